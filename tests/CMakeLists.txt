@@ -1,0 +1,39 @@
+find_package(doctest QUIET)
+if(NOT doctest_FOUND)
+  message(STATUS "graft: doctest was not found, so the tests are left out")
+  return()
+endif()
+
+add_library(test_main OBJECT main.cpp)
+target_link_libraries(test_main PUBLIC doctest::doctest)
+target_include_directories(test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
+
+# One program, test_NAME, from every source in the given folders. A unity build compiles them as
+# one file, so their helpers need distinct names.
+function(graft_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "FOLDERS;USES")
+  list(TRANSFORM suite_FOLDERS APPEND /*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS ${suite_FOLDERS})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  target_link_libraries(test_${name} PRIVATE test_main ${suite_USES})
+  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
+
+graft_suite(tensor FOLDERS support tensor USES graft::tensor)
+
+graft_suite(passes FOLDERS passes USES graft::tensor)
+
+if(TARGET graft::pt2)
+  graft_suite(pt2 FOLDERS pt2 USES graft::pt2)
+endif()
+
+if(TARGET graft::circle)
+  graft_suite(circle FOLDERS circle USES graft::circle)
+endif()
