@@ -1,0 +1,154 @@
+// An output file that appears whole or not at all.
+#pragma once
+#include <graft/support/error.hpp>
+#include <graft/support/mapped_file.hpp>
+
+#include <array>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#if defined(__linux__)
+#include <fcntl.h>
+#include <unistd.h>
+#endif
+
+namespace graft::inline v0 {
+
+/// Streams bytes to a draft beside the target, which takes the target's place on `commit`. Until
+/// then an earlier file is untouched, and a `mapped_file` of it stays valid afterwards too.
+/// A symbolic link is followed. A device or a pipe cannot be replaced, and is written directly.
+class atomic_file {
+public:
+  explicit atomic_file(const std::filesystem::path& path)
+      : name_(path.string()), target_(follow_links(path)) {
+    std::error_code ignored;
+    const auto status = std::filesystem::status(path, ignored);
+    direct_ = exists(status) && !is_regular_file(status);
+    if (direct_)
+      file_.reset(std::fopen(name_.c_str(), "wb"));
+    else if (!open_nameless_draft())
+      name_draft([&](const char* name) {
+        file_.reset(std::fopen(name, "wbx"));
+        return file_ != nullptr;
+      });
+    if (!file_)
+      refuse();
+  }
+
+  atomic_file(const atomic_file&) = delete;
+  atomic_file& operator=(const atomic_file&) = delete;
+
+  ~atomic_file() {
+    file_.reset();
+    if (!draft_.empty())
+      static_cast<void>(std::remove(draft_.c_str()));
+  }
+
+  void write(std::span<const std::byte> bytes) {
+    expect_open();
+    if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
+      refuse();
+    size_ += bytes.size();
+  }
+  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+
+  /// Writes zeros until the size is a multiple of `alignment`.
+  void align(std::size_t alignment) {
+    while (size_ % alignment != 0)
+      write(std::array<std::byte, 1>{});
+  }
+
+  /// How many bytes have been written.
+  std::uint64_t size() const { return size_; }
+
+  void commit() {
+    expect_open();
+    if (std::fflush(file_.get()) != 0)
+      refuse();
+    if (!direct_ && draft_.empty())
+      link_nameless_draft();
+    if (std::fclose(file_.release()) != 0)
+      refuse();
+    if (direct_)
+      return;
+    std::error_code problem;
+    if (const auto earlier = std::filesystem::status(target_, problem); exists(earlier))
+      std::filesystem::permissions(draft_, earlier.permissions(), problem);
+    std::filesystem::rename(draft_, target_, problem);
+    if (problem)
+      fail("cannot write ", name_, ": ", problem.message());
+    draft_.clear();
+  }
+
+private:
+  /// Closes the draft as well, so that one with a gap can never be committed.
+  [[noreturn]] void refuse() {
+    const std::string cause = detail::last_system_error();
+    file_.reset();
+    fail("cannot write ", name_, ": ", cause);
+  }
+
+  void expect_open() const {
+    if (!file_)
+      fail("cannot write ", name_, ": it is closed");
+  }
+
+  static std::filesystem::path follow_links(std::filesystem::path path) {
+    constexpr int most_links = 40;
+    std::error_code ignored;
+    for (int links = 0; links < most_links && is_symlink(path, ignored); ++links)
+      path = path.parent_path() / read_symlink(path, ignored);
+    return path;
+  }
+
+  /// Offers names to `claim` until it takes one. It fails with EEXIST on another writer's draft.
+  template <class Claim> void name_draft(Claim claim) {
+    for (std::uint64_t attempt = 0;; ++attempt) {
+      std::string name = (target_.parent_path() / message(".graft-draft-", attempt)).string();
+      if (claim(name.c_str())) {
+        draft_ = std::move(name);
+        return;
+      }
+      if (errno != EEXIST)
+        refuse();
+    }
+  }
+
+  /// A draft without a name leaves nothing behind even if the process is killed.
+  bool open_nameless_draft() {
+#if defined(__linux__) && defined(O_TMPFILE)
+    if (::access("/proc/self/fd", X_OK) != 0)
+      return false;
+    const auto folder = target_.has_parent_path() ? target_.parent_path() : ".";
+    const int descriptor = ::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+      return false;
+    file_.reset(::fdopen(descriptor, "wb"));
+    if (!file_)
+      ::close(descriptor);
+#endif
+    return file_ != nullptr;
+  }
+
+  void link_nameless_draft() {
+#if defined(__linux__) && defined(O_TMPFILE)
+    const std::string source = message("/proc/self/fd/", ::fileno(file_.get()));
+    name_draft([&](const char* name) {
+      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    });
+#endif
+  }
+
+  std::string name_;
+  std::filesystem::path target_;
+  std::string draft_;
+  detail::open_file file_;
+  std::uint64_t size_ = 0;
+  bool direct_ = false;
+};
+
+}
