@@ -1,0 +1,260 @@
+// Reads sizes and conditions on them, in Python's notation.
+#pragma once
+#include <functional>
+#include <graft/support/size_condition.hpp>
+#include <variant>
+
+namespace graft::inline v0 {
+
+/// Gives the size that a name stands for, or fails. A name written with its range, as in
+/// `n[1..64]`, is not looked up.
+using size_lookup = std::function<size_expr(std::string_view name)>;
+
+namespace detail {
+
+class size_parser {
+public:
+  size_parser(std::string_view text, const size_lookup& lookup)
+      : text_(text), rest_(text), lookup_(lookup) {}
+
+  size_expr size() { return as_size(sum()); }
+  size_condition condition() { return as_condition(disjunction()); }
+
+  size_range range() {
+    size_range range{-size_range::unbounded, size_range::unbounded};
+    range.low = integer().value_or(range.low);
+    expect("..");
+    range.high = integer().value_or(range.high);
+    return range;
+  }
+
+  void finish() {
+    skip_spaces();
+    if (!rest_.empty())
+      refuse("the end");
+  }
+
+private:
+  /// Parentheses may hold either.
+  using parsed = std::variant<size_expr, size_condition>;
+  static constexpr int deepest = 64;
+  static constexpr std::int64_t highest_power = 16;
+
+  [[noreturn]] void refuse(std::string_view wanted) const {
+    fail("cannot read the size expression \"", text_, "\": expected ", wanted, " at column ",
+         text_.size() - rest_.size() + 1);
+  }
+
+  static size_expr as_size(const parsed& item) {
+    const auto* size = std::get_if<size_expr>(&item);
+    return size ? *size : indicator(std::get<size_condition>(item));
+  }
+  static size_condition as_condition(const parsed& item) {
+    const auto* size = std::get_if<size_expr>(&item);
+    return size ? size_condition::not_equal(*size, 0) : std::get<size_condition>(item);
+  }
+
+  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size())); }
+
+  bool accept(std::string_view sign) {
+    skip_spaces();
+    const bool found = rest_.starts_with(sign);
+    rest_.remove_prefix(found ? sign.size() : 0);
+    return found;
+  }
+  void expect(std::string_view sign) {
+    if (!accept(sign))
+      refuse(sign);
+  }
+
+  std::string_view next_word() {
+    skip_spaces();
+    return rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789"
+                                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+  }
+  bool accept_word(std::string_view word) { return next_word() == word && accept(word); }
+
+  std::optional<std::int64_t> integer() {
+    skip_spaces();
+    std::int64_t number = 0;
+    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    if (problem == std::errc::result_out_of_range)
+      refuse("a number of at most 64 bits");
+    if (problem != std::errc())
+      return std::nullopt;
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return number;
+  }
+
+  parsed nested(parsed (size_parser::*rule)()) {
+    if (++depth_ > deepest)
+      refuse("less nesting");
+    parsed item = (this->*rule)();
+    --depth_;
+    return item;
+  }
+
+  parsed joined(std::string_view word, size_condition::kind what, parsed (size_parser::*rule)()) {
+    parsed first = (this->*rule)();
+    if (next_word() != word)
+      return first;
+    size_condition whole{what, {}, {}, {as_condition(first)}};
+    while (accept_word(word))
+      whole.parts.push_back(as_condition((this->*rule)()));
+    return whole;
+  }
+  parsed disjunction() {
+    return joined("or", size_condition::kind::any, &size_parser::conjunction);
+  }
+  parsed conjunction() { return joined("and", size_condition::kind::all, &size_parser::negation); }
+
+  parsed negation() {
+    if (accept_word("not"))
+      return !as_condition(nested(&size_parser::negation));
+    return comparison();
+  }
+
+  std::optional<size_condition> compared_with(const parsed& left) {
+    using enum size_condition::kind;
+    struct relation {
+      std::string_view sign;
+      size_condition::kind what;
+      bool mirrored;
+    };
+    for (const auto& [sign, what, mirrored] :
+         {relation{"==", equal, false}, relation{"!=", not_equal, false},
+          relation{"<=", less_equal, false}, relation{">=", less_equal, true},
+          relation{"<", less, false}, relation{">", less, true}})
+      if (accept(sign)) {
+        const size_expr a = as_size(left);
+        last_compared_ = size();
+        return size_condition{
+            what, mirrored ? last_compared_ : a, mirrored ? a : last_compared_, {}};
+      }
+    return std::nullopt;
+  }
+
+  /// `a < b < c` means `a < b and b < c`.
+  parsed comparison() {
+    parsed left = sum();
+    std::vector<size_condition> chain;
+    while (auto link = compared_with(left)) {
+      chain.push_back(std::move(*link));
+      left = last_compared_;
+    }
+    if (chain.empty())
+      return left;
+    return chain.size() == 1 ? chain.front() : size_condition::all(chain);
+  }
+
+  parsed sum() {
+    parsed total = product();
+    for (bool plus = false; (plus = accept("+")) || accept("-");) {
+      const size_expr next = as_size(product());
+      total = plus ? as_size(total) + next : as_size(total) - next;
+    }
+    return total;
+  }
+
+  parsed product() {
+    parsed total = signed_power();
+    for (int steps = 0; steps < deepest; ++steps) {
+      if (accept("*"))
+        total = as_size(total) * as_size(signed_power());
+      else if (accept("//"))
+        total = floor_div(as_size(total), as_size(signed_power()));
+      else if (accept("%"))
+        total = floor_mod(as_size(total), as_size(signed_power()));
+      else
+        return total;
+    }
+    refuse("a shorter product");
+  }
+
+  parsed signed_power() {
+    if (accept("-9223372036854775808")) // It has no positive twin.
+      return size_expr(int64_min);
+    if (accept("-"))
+      return -as_size(nested(&size_parser::signed_power));
+    parsed base = primary();
+    if (!accept("**"))
+      return base;
+    const std::int64_t exponent = as_size(primary()).known().value_or(-1);
+    if (exponent < 0 || exponent > highest_power)
+      refuse("a small whole exponent");
+    size_expr power = 1;
+    for (std::int64_t i = 0; i < exponent; ++i)
+      power *= as_size(base);
+    return power;
+  }
+
+  parsed primary() {
+    if (const auto number = integer())
+      return size_expr(*number);
+    if (accept("(")) {
+      parsed inner = nested(&size_parser::disjunction);
+      expect(")");
+      return inner;
+    }
+    const std::string_view name = next_word();
+    if (name.empty())
+      refuse("a number or a name");
+    accept(name);
+    if (name == "True" || name == "False")
+      return name == "True" ? size_condition::all({}) : size_condition::any({});
+    if (name == "min" || name == "max")
+      return extremum_of_arguments(name == "min" ? size_atom::kind::min : size_atom::kind::max);
+    if (accept("[")) {
+      const size_range bounds = range();
+      expect("]");
+      return size_expr::symbol(std::string(name), bounds);
+    }
+    if (!lookup_)
+      refuse("the symbol's range");
+    return lookup_(name);
+  }
+
+  size_expr extremum_of_arguments(size_atom::kind what) {
+    expect("(");
+    size_expr best = as_size(nested(&size_parser::sum));
+    for (int count = 0; count < deepest && accept(","); ++count)
+      best = extremum(what, best, as_size(nested(&size_parser::sum)));
+    expect(")");
+    return best;
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  const size_lookup& lookup_;
+  size_expr last_compared_;
+  int depth_ = 0;
+};
+
+} // namespace detail
+
+/// Reads numbers, names, `+ - * // % **`, `min`, `max` and parentheses.
+inline size_expr parse_size(std::string_view text, const size_lookup& lookup = {}) {
+  detail::size_parser parser(text, lookup);
+  size_expr size = parser.size();
+  parser.finish();
+  return size;
+}
+
+/// Reads comparisons of sizes, joined by `and`, `or` and `not`.
+inline size_condition parse_condition(std::string_view text, const size_lookup& lookup = {}) {
+  detail::size_parser parser(text, lookup);
+  size_condition condition = parser.condition();
+  parser.finish();
+  return condition;
+}
+
+/// Reads "1..64". An end that is left out is unbounded.
+inline size_range parse_range(std::string_view text) {
+  const size_lookup no_names;
+  detail::size_parser parser(text, no_names);
+  const size_range range = parser.range();
+  parser.finish();
+  return range;
+}
+
+}
