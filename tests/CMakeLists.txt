@@ -24,6 +24,9 @@ function(graft_suite name)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
+graft_suite(project FOLDERS project USES graft::engine)
+add_subdirectory(single_header)
+
 graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
 
 graft_suite(tensor FOLDERS support tensor USES graft::tensor)

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Builds graft, runs the unit tests, then judges graftc against PyTorch with each line of
+# tests/conformance/runs.txt. Installs what that takes. Ends with "N passed, N failed".
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source .ci/packages.sh
+
+need_packages "${build_packages[@]}" doctest-dev git mesa-vulkan-drivers vulkan-validationlayers
+build_preset release
+
+reports=build-release/reports
+rm -rf "$reports"
+mkdir "$reports"
+passed=0
+failed=0
+
+# Adds a step's counts. A step that fails without naming a failed test counts as one.
+tally() {
+  local status=$1 good=$2 bad=$3
+  passed=$((passed + good))
+  failed=$((failed + (status != 0 && bad == 0 ? 1 : bad)))
+}
+
+occurrences() { grep -c -- "$1" "$2" || true; }
+
+status=0
+report=$PWD/$reports/ctest.xml
+touch "$report"
+ctest --preset release --parallel "$(nproc)" --output-junit "$report" || status=$?
+tally $status "$(occurrences 'status="run"' "$report")" "$(occurrences 'status="fail"' "$report")"
+
+need_requirements tests/conformance/requirements-models.txt
+number=0
+while read -r -a arguments; do
+  echo "judge.py ${arguments[*]}"
+  status=0
+  report=$reports/judge-$((++number)).json
+  touch "$report"
+  "$venv/bin/python" tests/conformance/judge.py --graftc build-release/graftc --json "$report" \
+    "${arguments[@]}" </dev/null || status=$?
+  tally $status "$(occurrences '"acceptable": true' "$report")" \
+    "$(occurrences '"acceptable": false' "$report")"
+done < <(grep -v -E '^\s*(#|$)' tests/conformance/runs.txt)
+
+echo "$passed passed, $failed failed"
+((failed == 0))

@@ -1,0 +1,4 @@
+// A program with one rule, built from the single header alone.
+#include <graft.hpp>
+
+int main() {}
