@@ -1,0 +1,98 @@
+// A Circle or TFLite model as plain data: what the emitter hands to the writer.
+#pragma once
+#include <functional>
+#include <graft/circle/format/schema.hpp>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::circle {
+
+/// real = scale * (stored - zero point), with one pair in all or one for each index of `axis`.
+/// Without scales, the tensor is not quantised.
+struct grid {
+  std::vector<float> scales;
+  std::vector<std::int64_t> zero_points;
+  std::int32_t axis = 0;
+
+  explicit operator bool() const { return !scales.empty(); }
+  bool per_channel() const { return scales.size() > 1; }
+  friend bool operator==(const grid&, const grid&) = default;
+};
+
+/// Takes the bytes of a buffer, in any number of pieces.
+using byte_sink = std::function<void(std::span<const std::byte>)>;
+
+/// Data that is produced only when it is written, so that one weight is in memory at a time.
+struct buffer_entry {
+  std::uint64_t size = 0;
+  std::function<void(const byte_sink&)> produce;
+};
+
+struct tensor_entry {
+  std::string name;
+  dtype type = dtype::float32;
+  /// -1 stands for an extent that is known only at run time.
+  std::vector<std::int32_t> shape;
+  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
+  bool has_signature = false;
+  /// An index into `model::buffers`; 0 is no data.
+  std::uint32_t buffer = 0;
+  grid quantization;
+};
+
+/// A field of an options table and its value. A double holds every type of field exactly.
+struct option_entry {
+  option_slot slot;
+  double value = 0;
+};
+
+struct operator_entry {
+  builtin code = builtin::custom;
+  std::int32_t version = 1;
+  /// Indices of tensors; -1 is an absent input.
+  std::vector<std::int32_t> inputs;
+  std::vector<std::int32_t> outputs;
+  std::uint8_t options_tag = 0;
+  std::vector<option_entry> options;
+  /// For `builtin::custom`: the name of the kernel, and the bytes that it is given.
+  std::string custom_code;
+  std::vector<std::uint8_t> custom_options;
+};
+
+/// An input or output of a subgraph. The name is the one in its signature.
+struct port_entry {
+  std::string name;
+  std::int32_t tensor = 0;
+};
+
+struct subgraph_entry {
+  std::string name;
+  /// Empty for a subgraph that only an operator calls.
+  std::string signature_key;
+  std::vector<tensor_entry> tensors;
+  std::vector<port_entry> inputs;
+  std::vector<port_entry> outputs;
+  std::vector<operator_entry> operators;
+};
+
+struct metadata_entry {
+  std::string name;
+  std::uint32_t buffer = 0;
+};
+
+struct model {
+  std::string description;
+  std::vector<subgraph_entry> subgraphs;
+  std::vector<buffer_entry> buffers{1};
+  std::vector<metadata_entry> metadata;
+};
+
+/// How one of the two formats marks its files, and what its readers take.
+struct container {
+  std::string_view identifier;
+  std::uint32_t version = 0;
+  /// Whether the weights of a file of over 2 GB may lie outside the FlatBuffer.
+  bool has_outside_buffers = true;
+};
+
+}

@@ -1,0 +1,298 @@
+// Writes a model with FlatBuffers' schema-free builder. Weights never pass through the builder:
+// offsets point forwards, so they are streamed after the tables, one at a time.
+#pragma once
+#include <algorithm>
+#include <bit>
+#include <flatbuffers/flatbuffers.h>
+#include <graft/circle/format/model.hpp>
+#include <graft/support/error.hpp>
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+static_assert(std::endian::native == std::endian::little, "Circle files are little-endian");
+
+inline constexpr std::uint64_t data_alignment = 16;
+/// The largest FlatBuffer that readers accept.
+inline constexpr std::uint64_t most_flat_bytes = 0x7fffffff;
+/// Smaller buffers stay among the tables, where every tool looks for shapes and axes.
+inline constexpr std::uint64_t least_streamed_bytes = 256;
+
+/// Builds every table of a model. The buffers that are streamed get placeholders.
+class table_builder {
+public:
+  struct placeholder {
+    const buffer_entry* buffer;
+    /// How far before the end of the tables the field lies.
+    std::uint64_t from_end;
+  };
+
+  table_builder(const model& source, const container& format, bool outside) : outside_(outside) {
+    flat_.ForceDefaults(true);
+    const offset buffers = each(source.buffers, &table_builder::buffer);
+    const offset subgraphs = each(source.subgraphs, &table_builder::subgraph);
+    const offset codes = each(codes_, &table_builder::operator_code);
+    const offset description = text(source.description);
+    const offset metadata = each(source.metadata, &table_builder::metadatum);
+    const offset signatures = this->signatures(source.subgraphs);
+
+    const auto start = flat_.StartTable();
+    put(0, format.version);
+    put({{1, codes}, {2, subgraphs}, {3, description}, {4, buffers}, {6, metadata}});
+    put({{7, signatures}});
+    flat_.Finish(end(start), std::string(format.identifier).c_str());
+  }
+
+  std::span<std::uint8_t> bytes() { return {flat_.GetBufferPointer(), flat_.GetSize()}; }
+  const std::vector<placeholder>& placeholders() const { return placeholders_; }
+
+private:
+  using offset = flatbuffers::Offset<void>;
+
+  static flatbuffers::voffset_t field(int slot) {
+    return flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(slot));
+  }
+  template <class Scalar> void put(int slot, Scalar number) {
+    flat_.AddElement<Scalar>(field(slot), number, 0);
+  }
+  /// Null offsets are left out.
+  void put(std::initializer_list<std::pair<int, offset>> fields) {
+    for (const auto& [slot, target] : fields)
+      flat_.AddOffset(field(slot), target);
+  }
+  offset end(flatbuffers::uoffset_t start) { return flat_.EndTable(start); }
+  offset text(const std::string& string) { return flat_.CreateString(string).Union(); }
+  template <class T> offset list(const std::vector<T>& items) {
+    return flat_.CreateVector(items).Union();
+  }
+  template <class T>
+  offset each(const std::vector<T>& entries, offset (table_builder::*table)(const T&)) {
+    std::vector<offset> tables;
+    tables.reserve(entries.size());
+    for (const T& entry : entries)
+      tables.push_back((this->*table)(entry));
+    return list(tables);
+  }
+
+  offset buffer(const buffer_entry& entry) {
+    const bool streamed = entry.size >= least_streamed_bytes;
+    const offset data = streamed || entry.size == 0 ? offset() : contents(entry);
+    const auto start = flat_.StartTable();
+    put({{0, data}});
+    if (streamed && outside_) {
+      put(2, entry.size);
+      put(1, std::uint64_t{0});
+    } else if (streamed) {
+      put(0, std::uint32_t{0});
+    }
+    if (streamed)
+      placeholders_.push_back({&entry, flat_.GetSize()});
+    return end(start);
+  }
+
+  offset contents(const buffer_entry& entry) {
+    std::vector<std::uint8_t> data;
+    entry.produce([&](std::span<const std::byte> piece) {
+      for (const std::byte byte : piece)
+        data.push_back(static_cast<std::uint8_t>(byte));
+    });
+    flat_.ForceVectorAlignment(data.size(), 1, data_alignment);
+    return list(data);
+  }
+
+  offset quantization(const grid& parameters) {
+    const offset scales = list(parameters.scales);
+    const offset zero_points = list(parameters.zero_points);
+    const auto start = flat_.StartTable();
+    put({{2, scales}, {3, zero_points}});
+    put(6, parameters.axis);
+    return end(start);
+  }
+
+  offset tensor(const tensor_entry& entry) {
+    std::vector<std::int32_t> extents = entry.shape;
+    std::replace(extents.begin(), extents.end(), -1, 1);
+    const offset shape = list(extents);
+    const offset signature =
+        entry.has_signature && extents != entry.shape ? list(entry.shape) : offset();
+    const offset name = text(entry.name);
+    const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
+    const auto start = flat_.StartTable();
+    put({{0, shape}, {3, name}, {4, parameters}, {7, signature}});
+    put(2, entry.buffer);
+    put(1, code_of(entry.type));
+    put(8, std::uint8_t{1}); // has_rank, without which an empty shape is an unknown one
+    return end(start);
+  }
+
+  offset options(const std::vector<option_entry>& entries) {
+    const auto start = flat_.StartTable();
+    for (const auto& [slot, number] : entries) {
+      if (slot.type == option_slot::scalar::float32)
+        put(slot.index, static_cast<float>(number));
+      else if (slot.type == option_slot::scalar::int32)
+        put(slot.index, static_cast<std::int32_t>(number));
+      else
+        put(slot.index, static_cast<std::int8_t>(number));
+    }
+    return end(start);
+  }
+
+  std::uint32_t code_index(const operator_entry& entry) {
+    const auto found = std::find_if(codes_.begin(), codes_.end(), [&](const operator_entry* seen) {
+      return seen->code == entry.code && seen->version == entry.version &&
+             seen->custom_code == entry.custom_code;
+    });
+    const auto index = static_cast<std::uint32_t>(found - codes_.begin());
+    if (found == codes_.end())
+      codes_.push_back(&entry);
+    return index;
+  }
+
+  offset operation(const operator_entry& entry) {
+    const offset inputs = list(entry.inputs);
+    const offset outputs = list(entry.outputs);
+    const offset settings = entry.options_tag == 0 ? offset() : options(entry.options);
+    const offset custom = entry.custom_options.empty() ? offset() : list(entry.custom_options);
+    const auto start = flat_.StartTable();
+    put(0, code_index(entry));
+    put({{1, inputs}, {2, outputs}, {4, settings}, {5, custom}});
+    put(3, entry.options_tag);
+    return end(start);
+  }
+
+  offset operator_code(const operator_entry* const& entry) {
+    const auto code = static_cast<std::int32_t>(entry->code);
+    const offset custom = entry->custom_code.empty() ? offset() : text(entry->custom_code);
+    const auto start = flat_.StartTable();
+    put({{1, custom}});
+    put(2, entry->version);
+    put(3, code);
+    put(0, static_cast<std::int8_t>(std::min(code, 127))); // The field that older readers know.
+    return end(start);
+  }
+
+  offset tensors_of(const std::vector<port_entry>& ports) {
+    std::vector<std::int32_t> indices;
+    indices.reserve(ports.size());
+    for (const port_entry& port : ports)
+      indices.push_back(port.tensor);
+    return list(indices);
+  }
+
+  offset subgraph(const subgraph_entry& entry) {
+    const offset tensors = each(entry.tensors, &table_builder::tensor);
+    const offset inputs = tensors_of(entry.inputs);
+    const offset outputs = tensors_of(entry.outputs);
+    const offset operators = each(entry.operators, &table_builder::operation);
+    const offset name = text(entry.name);
+    const auto start = flat_.StartTable();
+    put({{0, tensors}, {1, inputs}, {2, outputs}, {3, operators}, {4, name}});
+    return end(start);
+  }
+
+  /// `Metadata` and `TensorMap` are both a name and an index.
+  offset named_index(const std::string& string, std::uint32_t index) {
+    const offset name = text(string);
+    const auto start = flat_.StartTable();
+    put({{0, name}});
+    put(1, index);
+    return end(start);
+  }
+  offset metadatum(const metadata_entry& entry) { return named_index(entry.name, entry.buffer); }
+  offset port(const port_entry& entry) {
+    return named_index(entry.name, static_cast<std::uint32_t>(entry.tensor));
+  }
+
+  offset signatures(const std::vector<subgraph_entry>& subgraphs) {
+    std::vector<offset> tables;
+    for (std::uint32_t index = 0; index < subgraphs.size(); ++index) {
+      const subgraph_entry& entry = subgraphs[index];
+      if (entry.signature_key.empty())
+        continue;
+      const offset inputs = each(entry.inputs, &table_builder::port);
+      const offset outputs = each(entry.outputs, &table_builder::port);
+      const offset key = text(entry.signature_key);
+      const auto start = flat_.StartTable();
+      put({{0, inputs}, {1, outputs}, {2, key}});
+      put(4, index);
+      tables.push_back(end(start));
+    }
+    return list(tables);
+  }
+
+  flatbuffers::FlatBufferBuilder flat_;
+  bool outside_;
+  std::vector<placeholder> placeholders_;
+  std::vector<const operator_entry*> codes_;
+};
+
+/// Where the data of a buffer starts if the file so far has `size` bytes. Its length comes first.
+constexpr std::uint64_t data_position(std::uint64_t size) {
+  const std::uint64_t earliest = size + sizeof(std::uint32_t);
+  return (earliest + data_alignment - 1) / data_alignment * data_alignment;
+}
+
+/// Vector kernels may read a little past the last weight.
+inline constexpr std::array<std::byte, data_alignment> zeros{};
+
+inline std::uint64_t file_size(table_builder& tables) {
+  std::uint64_t size = tables.bytes().size();
+  for (const auto& entry : tables.placeholders())
+    size = data_position(size) + entry.buffer->size;
+  return size + zeros.size();
+}
+
+inline void fill_placeholders(table_builder& tables, bool outside) {
+  const std::span<std::uint8_t> bytes = tables.bytes();
+  std::uint64_t size = bytes.size();
+  for (const auto& [buffer, from_end] : tables.placeholders()) {
+    const std::uint64_t field = bytes.size() - from_end;
+    const std::uint64_t data = data_position(size);
+    if (outside)
+      flatbuffers::WriteScalar(&bytes[field], data);
+    else
+      flatbuffers::WriteScalar(&bytes[field], static_cast<std::uint32_t>(data - 4 - field));
+    size = data + buffer->size;
+  }
+}
+
+inline void stream(table_builder& tables, bool outside, const byte_sink& out) {
+  fill_placeholders(tables, outside);
+  std::uint64_t size = 0;
+  const byte_sink counted = [&](std::span<const std::byte> piece) {
+    size += piece.size();
+    out(piece);
+  };
+  counted(std::as_bytes(tables.bytes()));
+  for (const auto& entry : tables.placeholders()) {
+    const std::uint64_t data = data_position(size);
+    const std::array length{static_cast<std::uint32_t>(entry.buffer->size)};
+    counted(std::span(zeros).first(data - sizeof(length) - size));
+    counted(std::as_bytes(std::span(length)));
+    entry.buffer->produce(counted);
+    if (size != data + entry.buffer->size)
+      fail("a buffer of ", entry.buffer->size, " bytes produced ", size - data);
+  }
+  counted(zeros);
+}
+
+} // namespace detail
+
+/// Gives the bytes of the file to `out`. One of more than `most_flat_bytes` keeps its weights
+/// outside the FlatBuffer; if the container cannot, this fails before it gives anything.
+inline void write_model(const model& source, const container& format, const byte_sink& out,
+                        std::uint64_t most_flat_bytes = detail::most_flat_bytes) {
+  detail::table_builder tables(source, format, false);
+  const std::uint64_t size = detail::file_size(tables);
+  if (size <= most_flat_bytes)
+    return detail::stream(tables, false, out);
+  if (!format.has_outside_buffers)
+    fail("the file would take ", size, " bytes, and this runtime cannot load more than ",
+         most_flat_bytes, "; quantise the model, or write .tflite or the profile full");
+  detail::table_builder outside(source, format, true);
+  detail::stream(outside, true, out);
+}
+
+}

@@ -1,0 +1,116 @@
+// What a consumer of Circle or TFLite files runs correctly. The lowering asks nothing else.
+#pragma once
+#include <concepts>
+#include <graft/circle/format/model.hpp>
+
+namespace graft::inline v0::circle {
+
+class dtype_set {
+public:
+  constexpr dtype_set() = default;
+  constexpr dtype_set(dtype type) : bits_(1U << static_cast<unsigned>(type)) {}
+
+  constexpr bool has(dtype type) const { return (bits_ & dtype_set(type).bits_) != 0; }
+  friend constexpr dtype_set operator|(dtype_set a, dtype_set b) {
+    a.bits_ |= b.bits_;
+    return a;
+  }
+
+private:
+  unsigned bits_ = 0;
+};
+
+/// Short names for the columns of a capability table.
+namespace sets {
+inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
+inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
+inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
+inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
+} // namespace sets
+
+/// A way in which a kernel is wrong about values that are not finite. The lowering repairs it.
+enum class flaw : std::uint8_t {
+  sound,
+  /// An infinite result becomes the largest finite one.
+  saturates,
+  /// The same, but only where the operands broadcast over more than one run of axes each.
+  saturates_in_general_broadcasts,
+  /// An operand that is NaN may give a number.
+  drops_nan,
+  /// An operand that is NaN or infinity may give a finite number.
+  drops_nan_and_infinity,
+  /// A zero among the operands gives NaN, or stops the run.
+  fails_on_zero,
+};
+
+/// One operator of a runtime.
+struct kernel {
+  builtin code;
+  /// The element types of the data that it reads. A CAST also writes any of them.
+  dtype_set types;
+  /// The most axes that its operands and results may have.
+  std::uint8_t rank;
+  /// The 8-bit types that it takes with a scale and a zero point.
+  dtype_set quantized = {};
+  /// The flaw of its float32 form.
+  flaw fault = flaw::sound;
+};
+
+struct capabilities {
+  std::string_view name;
+  container format;
+  std::span<const kernel> kernels;
+  /// The element types that a graph's inputs and outputs may have.
+  dtype_set interface;
+  /// The most axes of any tensor.
+  std::uint8_t rank = 6;
+  /// The 8-bit types in which quantised operators run. Others are shifted to the first of these.
+  dtype_set quantized_types;
+
+  /// Whether every tensor with a dynamic extent says so, or only the inputs.
+  bool signs_every_tensor = true;
+  /// Whether operators carry the version that their types and options call for.
+  bool versions_operators = false;
+  bool grouped_convolution = true;
+  /// If not, a dilated convolution is a plain one between SPACE_TO_BATCH_ND and its inverse.
+  bool fast_dilated_convolution = true;
+  /// If not, a mean is an AVERAGE_POOL_2D or a SUM, and a large softmax is given four axes.
+  bool fast_reductions = true;
+  bool constant_left_of_matmul = true;
+  bool per_channel_fully_connected = true;
+  bool per_channel_dequantize = true;
+  /// Whether a STRIDED_SLICE may have bounds that are computed at run time.
+  bool computed_strided_slice = true;
+  /// Whether a reduction of four axes may drop any of them, or only height and width or channels.
+  bool drops_any_axis = true;
+  /// Whether an operator may read a tensor that is also an output of the graph.
+  bool reads_outputs = true;
+
+  /// Null if the runtime lacks the operator.
+  constexpr const kernel* find(builtin code) const {
+    for (const kernel& entry : kernels)
+      if (entry.code == code)
+        return &entry;
+    return nullptr;
+  }
+  constexpr bool runs(builtin code, dtype type, std::size_t axes = 0) const {
+    const kernel* entry = find(code);
+    return entry && entry->types.has(type) && axes <= entry->rank;
+  }
+  constexpr bool runs_quantized(builtin code, dtype type) const {
+    const kernel* entry = find(code);
+    return entry && entry->quantized.has(type);
+  }
+  constexpr flaw flaw_of(builtin code) const {
+    const kernel* entry = find(code);
+    return entry ? entry->fault : flaw::sound;
+  }
+};
+
+/// A policy that names a runtime by its table.
+template <class Policy>
+concept profile = requires {
+  { Policy::table } -> std::convertible_to<const capabilities&>;
+};
+
+}
