@@ -1,0 +1,140 @@
+// What `torch.save` writes: a zip of one pickle and of the storages that it refers to.
+#pragma once
+#include <graft/pt2/container/pickle.hpp>
+#include <graft/pt2/container/stored_tensor.hpp>
+#include <graft/pt2/container/zip.hpp>
+
+#include <map>
+#include <vector>
+
+namespace graft::inline v0::pt2::detail {
+
+/// The folder, with its slash, that holds a file of this name and lies at most one level down.
+inline std::optional<std::string> folder_of(const zip_file& zip, std::string_view file) {
+  for (const auto& [name, entry] : zip.entries())
+    if (const std::size_t start = name.find('/') + 1; name.substr(start) == file)
+      return std::string(name.substr(0, start));
+  return std::nullopt;
+}
+
+inline void expect_little_endian(zip_file& zip, const std::string& folder) {
+  if (zip.contains(folder + "byteorder") && zip.open(folder + "byteorder").text() == "big")
+    fail("the archive was saved on a big-endian machine, which is not supported");
+}
+
+class saved_file {
+public:
+  explicit saved_file(mapped_file file)
+      : zip_(std::move(file)), folder_(folder_of(zip_, "data.pkl").value_or("")),
+        bytes_(zip_.open(folder_ + "data.pkl")), pickle_(bytes_.text()) {
+    expect_little_endian(zip_, folder_);
+    const auto& items = pickle_.root().items;
+    for (std::size_t i = 0; i + 1 < items.size(); i += 2)
+      named_[items[i]->text] = items[i + 1];
+  }
+
+  /// For a saved tensor.
+  stored_tensor tensor() { return rebuild(pickle_.root()); }
+
+  /// For a saved dictionary.
+  std::optional<stored_tensor> tensor(std::string_view name) {
+    const auto found = named_.find(name);
+    return found == named_.end() ? std::nullopt : std::optional(rebuild(*found->second));
+  }
+
+  /// For anything else: the tensors in its lists, dictionaries and objects, in order.
+  std::vector<stored_tensor> all_tensors() {
+    std::vector<stored_tensor> found;
+    std::vector<const pickled*> pending{&pickle_.root()};
+    for (std::size_t met = 1; !pending.empty();) {
+      const pickled& object = *pending.back();
+      pending.pop_back();
+      if (function_of(object).starts_with("_rebuild_")) {
+        found.push_back(rebuild(object));
+        continue;
+      }
+      // Each mention takes a byte of the pickle, unless containers are shared or hold themselves.
+      met += object.items.size() + 1;
+      if (met > 4 * bytes_.size())
+        fail("the sample inputs repeat themselves without end");
+      if (object.state != nullptr)
+        pending.push_back(object.state);
+      pending.insert(pending.end(), object.items.rbegin(), object.items.rend());
+      if (object.arguments != nullptr)
+        pending.push_back(object.arguments);
+    }
+    return found;
+  }
+
+private:
+  using kind = pickled::kind;
+
+  static std::string_view function_of(const pickled& object) {
+    const bool ours = object.is == kind::call && object.callee->scope.starts_with("torch.");
+    return ours ? object.callee->text : "";
+  }
+
+  static const pickled& item(const pickled& tuple, std::size_t index, kind expected) {
+    if (index >= tuple.items.size() || tuple.items[index]->is != expected)
+      fail("its pickle does not describe a plain tensor");
+    return *tuple.items[index];
+  }
+
+  static std::vector<std::int64_t> integers(const pickled& tuple) {
+    std::vector<std::int64_t> numbers(tuple.items.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = item(tuple, i, kind::integer).number;
+    return numbers;
+  }
+
+  /// Looks through what wraps a parameter, or a tensor that has Python attributes.
+  stored_tensor rebuild(const pickled& object) {
+    constexpr int most_wrappers = 4;
+    const pickled *function = object.callee, *arguments = object.arguments;
+    for (int depth = 0; function != nullptr && depth <= most_wrappers; ++depth) {
+      const std::string_view name = function->text;
+      if (name == "_rebuild_tensor_v2" || name == "_rebuild_tensor_v3")
+        return rebuild_plain(*arguments, name.ends_with('3'));
+      if (name == "_rebuild_meta_tensor_no_storage" || name == "_reconstruct_fake_tensor")
+        stored_tensor::refuse_missing_data();
+      if (name == "_rebuild_from_type_v2") {
+        const pickled& type = item(*arguments, 1, kind::global);
+        if (!type.scope.starts_with("torch") || (type.text != "Tensor" && type.text != "Parameter"))
+          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported");
+        function = &item(*arguments, 0, kind::global);
+        arguments = &item(*arguments, 2, kind::sequence);
+      } else if (name.starts_with("_rebuild_parameter")) {
+        const pickled& inner = item(*arguments, 0, kind::call);
+        function = inner.callee;
+        arguments = inner.arguments;
+      } else {
+        fail("it is made by ", function->scope, '.', name, ", and is not a plain dense tensor");
+      }
+    }
+    fail("it is not a tensor");
+  }
+
+  /// From (storage, offset, sizes, strides, requires_grad, hooks, [dtype], [flags]).
+  stored_tensor rebuild_plain(const pickled& arguments, bool has_dtype) {
+    constexpr std::size_t dtype_position = 6;
+    const pickled& storage = *item(arguments, 0, kind::persistent).arguments;
+    const pickled& type =
+        has_dtype ? item(arguments, dtype_position, kind::global) : item(storage, 1, kind::global);
+    const std::size_t flags = dtype_position + (has_dtype ? 1 : 0);
+    if (flags < arguments.items.size() && !arguments.items[flags]->items.empty())
+      fail("it is a lazily negated or conjugated view, which is not supported");
+    return {zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text)),
+            dtype_of_global(type.text),
+            {integers(item(arguments, 2, kind::sequence)),
+             integers(item(arguments, 3, kind::sequence)),
+             item(arguments, 1, kind::integer).number}};
+  }
+
+  zip_file zip_;
+  std::string folder_;
+  mapped_file bytes_;
+  pickle pickle_;
+  std::map<std::string_view, const pickled*> named_;
+};
+
+}

@@ -1,0 +1,182 @@
+// What torch's formulas on sizes stand for, and the functions that they are made of.
+#pragma once
+#include <graft/support/size_condition.hpp>
+
+#include <cmath>
+#include <span>
+
+namespace graft::inline v0::pt2::detail {
+
+/// A number, `top / bottom` with a positive `bottom`, or a `condition`. Floats are followed only
+/// while they are exact: once a quotient is `rounded`, it can be compared or made whole, no more.
+struct formula {
+  size_expr top;
+  size_expr bottom = 1;
+  bool rounded = false;
+  std::optional<size_condition> condition{};
+
+  static formula of(size_condition truth) { return {indicator(truth), 1, false, std::move(truth)}; }
+
+  static formula of(double number) {
+    constexpr double scale = 1 << 20;
+    if (!(std::abs(number) < 1e12) || number * scale != std::floor(number * scale))
+      fail("arithmetic on sizes with the inexact factor ", number, " is not supported");
+    std::int64_t bottom = 1;
+    for (; number != std::floor(number); number *= 2)
+      bottom *= 2;
+    return {static_cast<std::int64_t>(number), bottom};
+  }
+
+  const formula& exact() const {
+    if (rounded)
+      fail("arithmetic on a rounded quotient of sizes is not supported");
+    return *this;
+  }
+  const size_expr& size() const {
+    if (bottom != 1)
+      fail("a whole number is needed, not (", top, ") / (", bottom, ')');
+    return top;
+  }
+  size_condition truth() const { return condition.value_or(size_condition::not_equal(top, 0)); }
+};
+
+namespace formulas {
+
+using operand = const formula&;
+
+inline formula negate(operand a) { return {-a.top, a.bottom, a.rounded}; }
+inline formula add(operand a, operand b) {
+  return {a.exact().top * b.bottom + b.exact().top * a.bottom, a.bottom * b.bottom};
+}
+inline formula subtract(operand a, operand b) { return add(a, negate(b)); }
+inline formula multiply(operand a, operand b) {
+  return {a.exact().top * b.exact().top, a.bottom * b.bottom};
+}
+inline formula divide(operand a, operand b) {
+  if (provably(b.top < 0))
+    return divide(negate(a), negate(b));
+  if (!provably(b.top >= 0) || b.top == 0)
+    fail("the divisor ", b.top, " is not known to be positive");
+  const size_expr top = a.exact().top * b.bottom;
+  const size_expr bottom = a.bottom * b.exact().top;
+  if (const auto whole = exact_quotient(top, bottom))
+    return {*whole};
+  const std::int64_t fixed = bottom.known().value_or(3);
+  return {top, bottom, (fixed & (fixed - 1)) != 0};
+}
+inline formula power(operand a, operand b) {
+  constexpr std::int64_t highest = 62;
+  const std::int64_t exponent = floor_div(b.top, b.bottom).fixed();
+  if (exponent * b.bottom != b.top || exponent < -highest || exponent > highest)
+    fail("this power of a size is not supported");
+  formula product{1};
+  for (std::int64_t i = 0; i < std::abs(exponent); ++i)
+    product = multiply(product, a);
+  return exponent < 0 ? divide({1}, product) : product;
+}
+
+inline formula same(operand a) { return a; }
+inline formula floor(operand a) { return {floor_div(a.top, a.bottom)}; }
+inline formula ceil(operand a) { return {ceil_div(a.top, a.bottom)}; }
+inline formula truncate(operand a) {
+  return {floor_div(max_size(a.top, 0), a.bottom) - floor_div(max_size(-a.top, 0), a.bottom)};
+}
+/// Halves go to the even neighbour.
+inline formula round(operand a) {
+  const size_expr raised = 2 * a.top + a.bottom;
+  const auto tie_below_odd = size_condition::equal(floor_mod(raised, 4 * a.bottom), 2 * a.bottom);
+  return {floor_div(raised, 2 * a.bottom) - indicator(tie_below_odd)};
+}
+inline formula absolute(operand a) { return {max_size(a.top, -a.top), a.bottom, a.rounded}; }
+inline formula floor_divide(operand a, operand b) { return {floor_div(a.size(), b.size())}; }
+inline formula ceil_divide(operand a, operand b) { return {ceil_div(a.size(), b.size())}; }
+inline formula modulo(operand a, operand b) { return {floor_mod(a.size(), b.size())}; }
+inline formula shift_left(operand a, operand b) { return multiply(a, power({2}, b)); }
+inline formula shift_right(operand a, operand b) { return floor_divide(a, power({2}, b)); }
+inline formula greatest(operand a, operand b) {
+  return {max_size(a.top * b.bottom, b.top * a.bottom), a.bottom * b.bottom,
+          a.rounded || b.rounded};
+}
+inline formula least(operand a, operand b) { return negate(greatest(negate(a), negate(b))); }
+
+template <size_condition::kind Relation, bool Mirrored = false>
+formula compare(operand a, operand b) {
+  const size_expr left = a.top * b.bottom;
+  const size_expr right = b.top * a.bottom;
+  return formula::of(
+      size_condition{Relation, Mirrored ? right : left, Mirrored ? left : right, {}});
+}
+template <size_condition::kind Connective> formula join(operand a, operand b) {
+  size_condition whole = a.truth();
+  if (whole.what != Connective)
+    whole = {Connective, {}, {}, {whole}};
+  whole.parts.push_back(b.truth());
+  return formula::of(std::move(whole));
+}
+inline formula invert(operand a) { return formula::of(!a.truth()); }
+inline formula choose(operand test, operand yes, operand no) {
+  return add(multiply({indicator(test.truth())}, subtract(yes, no)), no);
+}
+
+/// One function under the names that sympy, torch and Python give it. A binary one folds any
+/// number of operands.
+struct function {
+  std::array<std::string_view, 6> names;
+  formula (*unary)(operand) = nullptr;
+  formula (*binary)(operand, operand) = nullptr;
+};
+
+using enum size_condition::kind;
+
+inline constexpr auto functions = std::to_array<function>({
+    {{"Integer", "Float", "ToFloat", "Identity", "float", "sym_float"}, same},
+    {{"FloorToInt", "floor"}, floor},
+    {{"CeilToInt", "ceiling", "ceil"}, ceil},
+    {{"TruncToInt", "TruncToFloat", "trunc", "int", "sym_int"}, truncate},
+    {{"RoundToInt", "round"}, round},
+    {{"Abs", "abs"}, absolute},
+    {{"Not", "not", "sym_not"}, invert},
+    {{"Add", "+"}, nullptr, add},
+    {{"-"}, negate, subtract},
+    {{"Mul", "*"}, nullptr, multiply},
+    {{"IntTrueDiv", "FloatTrueDiv", "Rational", "/"}, nullptr, divide},
+    {{"FloorDiv", "CleanDiv", "//"}, nullptr, floor_divide},
+    {{"CeilDiv"}, nullptr, ceil_divide},
+    {{"Mod", "PythonMod", "%"}, nullptr, modulo},
+    {{"Pow", "PowByNatural", "FloatPow", "pow", "**"}, nullptr, power},
+    {{"LShift", "<<"}, nullptr, shift_left},
+    {{"RShift", ">>"}, nullptr, shift_right},
+    {{"Max", "max", "sym_max"}, nullptr, greatest},
+    {{"Min", "min", "sym_min"}, nullptr, least},
+    {{"Equality", "Eq", "=="}, nullptr, compare<equal>},
+    {{"Unequality", "Ne", "!="}, nullptr, compare<not_equal>},
+    {{"StrictLessThan", "Lt", "<"}, nullptr, compare<less>},
+    {{"LessThan", "Le", "<="}, nullptr, compare<less_equal>},
+    {{"StrictGreaterThan", "Gt", ">"}, nullptr, compare<less, true>},
+    {{"GreaterThan", "Ge", ">="}, nullptr, compare<less_equal, true>},
+    {{"And", "and"}, nullptr, join<all>},
+    {{"Or", "or"}, nullptr, join<any>},
+});
+
+inline formula apply(std::string_view name, std::span<const formula> operands) {
+  if ((name == "Where" || name == "sym_ite") && operands.size() == 3)
+    return choose(operands[0], operands[1], operands[2]);
+  if (name == "ModularIndexing" && operands.size() == 3)
+    return modulo(floor_divide(operands[0], operands[1]), operands[2]);
+  for (const auto& [names, unary, binary] : functions) {
+    if (name.empty() || std::find(names.begin(), names.end(), name) == names.end())
+      continue;
+    if (operands.size() == 1 && unary != nullptr)
+      return unary(operands[0]);
+    if (operands.size() < 2 || binary == nullptr)
+      break;
+    formula total = operands[0];
+    for (const formula& next : operands.subspan(1))
+      total = binary(total, next);
+    return total;
+  }
+  fail("the function ", name, " of ", operands.size(), " sizes is not supported");
+}
+
+}
+}

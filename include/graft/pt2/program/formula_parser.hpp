@@ -1,0 +1,208 @@
+// Reads torch's formulas on sizes. Both notations are Python: sympy's calls, as in
+// `Mul(Integer(2), Symbol('s0'))`, and the infix of guards, as in `L['x'].size()[0] % 2 == 0`.
+#pragma once
+#include <graft/pt2/limits.hpp>
+#include <graft/pt2/program/formula.hpp>
+
+#include <charconv>
+#include <functional>
+
+namespace graft::inline v0::pt2::detail {
+
+/// Gives what a symbol, or a path such as `L['x'].size()[0]`, stands for; or fails.
+using formula_lookup = std::function<size_expr(std::string_view)>;
+
+class formula_parser {
+public:
+  formula_parser(std::string_view text, const formula_lookup& lookup)
+      : rest_(text), lookup_(lookup) {}
+
+  formula whole() {
+    if (rest_.size() > limits::expression_size)
+      fail("it is longer than the limit of ", limits::expression_size, " bytes");
+    formula result = conditional();
+    skip_spaces();
+    if (!rest_.empty())
+      refuse("the end");
+    return result;
+  }
+
+private:
+  struct infix {
+    std::string_view sign;
+    int precedence;
+  };
+  static constexpr int negation = 3, unary_minus = 8;
+  /// Longer signs come before their prefixes.
+  static constexpr auto infixes = std::to_array<infix>({{"or", 1},
+                                                        {"and", 2},
+                                                        {"<<", 5},
+                                                        {">>", 5},
+                                                        {"==", 4},
+                                                        {"!=", 4},
+                                                        {"<=", 4},
+                                                        {">=", 4},
+                                                        {"<", 4},
+                                                        {">", 4},
+                                                        {"+", 6},
+                                                        {"-", 6},
+                                                        {"**", 8},
+                                                        {"*", 7},
+                                                        {"//", 7},
+                                                        {"/", 7},
+                                                        {"%", 7}});
+  static constexpr std::string_view name_characters =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
+
+  [[noreturn]] void refuse(std::string_view wanted) const {
+    fail("expected ", wanted, " before \"", rest_.substr(0, 20), '"');
+  }
+  std::string_view take(std::size_t length) {
+    const std::string_view taken = rest_.substr(0, length);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+  void skip_spaces() { take(rest_.find_first_not_of(' ')); }
+  bool accept(std::string_view sign) {
+    skip_spaces();
+    return rest_.starts_with(sign) && !take(sign.size()).empty();
+  }
+  void expect(std::string_view sign) {
+    if (!accept(sign))
+      refuse(sign);
+  }
+  std::string_view quoted() {
+    const char quote = accept("\"") ? '"' : (expect("'"), '\'');
+    const std::string_view text = take(rest_.find(quote));
+    expect({&quote, 1});
+    return text;
+  }
+
+  /// Each operation counts, since it may wrap all before it.
+  formula apply(std::string_view name, std::span<const formula> operands) {
+    constexpr std::size_t most_operands = 2'000;
+    if ((operands_ += operands.size()) > most_operands)
+      fail("it has more than the limit of ", most_operands, " operands");
+    return formulas::apply(name, operands);
+  }
+
+  formula conditional() {
+    formula yes = above(0);
+    if (!accept("if "))
+      return yes;
+    const formula test = above(0);
+    expect("else ");
+    return apply("Where", std::array{test, yes, above(0)});
+  }
+
+  /// An expression whose operators bind tighter than `precedence`.
+  formula above(int precedence) {
+    if (++depth_ > limits::nesting)
+      fail("it nests deeper than the limit of ", limits::nesting);
+    formula left = accept("not ") ? apply("not", std::array{above(negation)})
+                   : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
+                                  : primary();
+    for (std::optional<formula> compared;;) {
+      skip_spaces();
+      const auto* next = std::find_if(infixes.begin(), infixes.end(),
+                                      [&](infix i) { return rest_.starts_with(i.sign); });
+      if (next == infixes.end() || next->precedence <= precedence)
+        break;
+      take(next->sign.size());
+      const formula right = above(next->precedence - (next->sign == "**" ? 1 : 0));
+      const bool comparison = next->precedence == negation + 1;
+      // `a < b < c` means `a < b and b < c`.
+      left = comparison && compared
+                 ? apply("and", std::array{left, apply(next->sign, std::array{*compared, right})})
+                 : apply(next->sign, std::array{left, right});
+      compared = comparison ? std::optional(right) : std::nullopt;
+    }
+    --depth_;
+    return left;
+  }
+
+  formula primary() {
+    if (accept("(")) {
+      formula inner = conditional();
+      expect(")");
+      return inner;
+    }
+    if (rest_.starts_with('\'')) { // As in Float('0.5').
+      std::string_view digits = quoted();
+      return number(digits);
+    }
+    if (rest_.find_first_of("0123456789") == 0)
+      return number(rest_);
+    if (rest_.starts_with("L["))
+      return {lookup_(path())};
+    const std::string_view name = take(rest_.find_first_not_of(name_characters));
+    if (name.empty())
+      refuse("a number or a name");
+    if (accept("("))
+      return call(name.substr(name.rfind('.') + 1));
+    if (name == "True" || name == "true" || name == "False" || name == "false")
+      return formula::of(name.ends_with("rue") ? size_condition::all({}) : size_condition::any({}));
+    return {lookup_(name)};
+  }
+
+  formula number(std::string_view& text) const {
+    const char* end = text.data() + text.size();
+    std::int64_t whole = 0;
+    double real = 0;
+    const auto as_whole = std::from_chars(text.data(), end, whole);
+    const auto as_real = std::from_chars(text.data(), end, real);
+    if (as_real.ec != std::errc())
+      refuse("a number");
+    text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
+    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr ? formula{whole}
+                                                                     : formula::of(real);
+  }
+
+  /// `L`, then subscripts, attributes and calls without arguments.
+  std::string_view path() {
+    const char* start = take(1).data();
+    while (true) {
+      if (rest_.starts_with("['") || rest_.starts_with("[\"")) {
+        take(1);
+        quoted();
+        expect("]");
+      } else if (rest_.starts_with('[')) {
+        take(rest_.find(']'));
+        expect("]");
+      } else if (rest_.starts_with('.')) {
+        take(rest_.find_first_of("[( ),*+-/%"));
+      } else if (rest_.starts_with("()")) {
+        take(2);
+      } else {
+        return {start, rest_.data()};
+      }
+    }
+  }
+
+  /// Keyword arguments only repeat what the ranges say, or give a float's precision.
+  formula call(std::string_view name) {
+    const bool symbol = name == "Symbol";
+    std::vector<formula> operands{symbol ? formula{lookup_(quoted())} : conditional()};
+    if (symbol || name == "Float")
+      take(rest_.find(')'));
+    while (accept(","))
+      operands.push_back(conditional());
+    expect(")");
+    return symbol ? operands.front() : apply(name, operands);
+  }
+
+  std::string_view rest_;
+  const formula_lookup& lookup_;
+  std::size_t depth_ = 0, operands_ = 0;
+};
+
+inline formula parse_formula(std::string_view text, const formula_lookup& lookup) {
+  try {
+    return formula_parser(text, lookup).whole();
+  } catch (const error& cause) {
+    constexpr std::size_t shown = 200;
+    fail(cause.what(), ", in the size formula ", text.substr(0, shown));
+  }
+}
+
+}
