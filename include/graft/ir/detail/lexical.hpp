@@ -1,0 +1,44 @@
+// The words and quoted strings of the text form.
+#pragma once
+#include <graft/support/version.hpp>
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+namespace graft::inline v0::detail {
+
+inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_' || c == '.';
+}
+
+/// Whether `text` can stand without quotes.
+constexpr bool is_word(std::string_view text) {
+  return !text.empty() && !is_digit(text[0]) &&
+         std::all_of(text.begin(), text.end(), is_word_character);
+}
+
+/// Control characters are escaped, so a name cannot end a line or steer a terminal.
+inline std::string quote(std::string_view text) {
+  std::string result = "\"";
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    if (c == '"' || c == '\\')
+      result.append({'\\', c});
+    else if (code < 0x20 || code == 0x7f)
+      result.append({'\\', 'x', hex_digits[code >> 4], hex_digits[code & 15]});
+    else
+      result += c;
+  }
+  return result += '"';
+}
+
+inline std::string quote_unless_word(std::string_view text) {
+  return is_word(text) ? std::string(text) : quote(text);
+}
+
+}

@@ -1,0 +1,132 @@
+// All that is known of an operator once its type is erased.
+#pragma once
+#include <graft/ir/operator.hpp>
+
+namespace graft::inline v0::detail {
+
+template <class Domain> struct op_info {
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+  using evaluator = void (*)(const void*, evaluation<Domain>&, std::span<const data* const>,
+                             std::vector<data>&);
+
+  std::uint64_t id;
+  /// Tells apart two C++ types that claim one name.
+  std::uint64_t fingerprint;
+  op_signature signature;
+  std::span<const std::uint64_t> traits;
+  fields::reflector reflect;
+  /// Copies the attributes to the heap, or value-initialises them if given null.
+  void* (*clone)(const void*);
+  void (*destroy)(const void*);
+  void (*infer)(const void*, std::span<const type* const>, std::vector<type>&);
+  /// Null if the operator has no `evaluate`.
+  evaluator evaluate;
+};
+
+template <class Traits> struct trait_ids;
+template <class... Traits> struct trait_ids<list<Traits...>> {
+  static constexpr std::array<std::uint64_t, sizeof...(Traits)> ids{Traits::id...};
+};
+
+template <class Op> struct traits_of : trait_ids<list<>> {};
+template <class Op>
+  requires requires { typename Op::traits; }
+struct traits_of<Op> : trait_ids<typename Op::traits> {};
+
+/// Operand `I` in the form that `infer` and `evaluate` take.
+template <std::size_t I, std::size_t Required, std::size_t Optional, class T>
+decltype(auto) argument(std::span<const T* const> operands) {
+  if constexpr (I < Required)
+    return *operands[I];
+  else if constexpr (I < Required + Optional)
+    return static_cast<const T*>(operands[I]);
+  else
+    return variadic<T>(operands.subspan(I));
+}
+
+/// `(call(), sink)` stores one result or several, and is the built-in comma if there is none.
+template <class T> struct result_sink {
+  std::vector<T>& results;
+
+  template <class Result> friend void operator,(Result&& result, result_sink sink) {
+    if constexpr (std::is_same_v<std::remove_cvref_t<Result>, std::vector<T>>)
+      sink.results = std::forward<Result>(result);
+    else
+      sink.results.emplace_back(std::forward<Result>(result));
+  }
+};
+
+template <class Op>
+inline constexpr std::size_t argument_count =
+    Op::signature.operands + Op::signature.optional + (Op::signature.variadic ? 1 : 0);
+
+template <class Op, class Domain, class = std::make_index_sequence<argument_count<Op>>>
+struct erased_op;
+
+template <class Op, class Domain, std::size_t... I>
+struct erased_op<Op, Domain, std::index_sequence<I...>> {
+  static_assert(reflectable<Op>,
+                "graft: declare an operator's attributes with BOOST_HANA_DEFINE_STRUCT");
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+  static constexpr std::size_t required = Op::signature.operands;
+  static constexpr std::size_t optional = Op::signature.optional;
+
+  static constexpr std::uint64_t fingerprint() {
+    const std::string_view text = __PRETTY_FUNCTION__;
+    return hash_text(text.substr(text.find("Op = ")));
+  }
+
+  static void* clone(const void* from) {
+    return from != nullptr ? new Op(*static_cast<const Op*>(from)) : new Op{};
+  }
+
+  static void destroy(const void* op) { delete static_cast<const Op*>(op); }
+
+  static void infer(const void* op, [[maybe_unused]] std::span<const type* const> operands,
+                    std::vector<type>& results) {
+    const Op& self = *static_cast<const Op*>(op);
+    (void)(self.infer(argument<I, required, optional>(operands)...), result_sink<type>{results});
+  }
+
+  static void evaluate(const void* op, [[maybe_unused]] evaluation<Domain>& run,
+                       [[maybe_unused]] std::span<const data* const> operands,
+                       std::vector<data>& results) {
+    const Op& self = *static_cast<const Op*>(op);
+    const result_sink<data> sink{results};
+    if constexpr (takes_run)
+      (void)(self.evaluate(run, argument<I, required, optional>(operands)...), sink);
+    else
+      (void)(self.evaluate(argument<I, required, optional>(operands)...), sink);
+  }
+
+  static constexpr bool takes_run =
+      requires(const Op& op, evaluation<Domain>& run, std::span<const data* const> operands) {
+        op.evaluate(run, argument<I, required, optional>(operands)...);
+      };
+
+  /// An `evaluate` with the wrong parameters must fail the build, not go unused.
+  static constexpr bool evaluates = takes_run || requires { &Op::evaluate; } ||
+                                    requires(const Op& op, std::span<const data* const> operands) {
+                                      op.evaluate(argument<I, required, optional>(operands)...);
+                                    };
+
+  static constexpr typename op_info<Domain>::evaluator evaluator() {
+    if constexpr (evaluates && !std::is_same_v<data, std::monostate>)
+      return evaluate;
+    else
+      return nullptr;
+  }
+};
+
+/// A function and not inline, so that a program can compile an operator once, by `extern template`.
+template <class Op, class Domain> const op_info<Domain>& info_of() {
+  using erased = erased_op<Op, Domain>;
+  static constexpr op_info<Domain> info{
+      op_id<Op>,     erased::fingerprint(), Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
+      erased::clone, erased::destroy,       erased::infer, erased::evaluator()};
+  return info;
+}
+
+}

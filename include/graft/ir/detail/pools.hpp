@@ -1,0 +1,84 @@
+// The distinct operations, types and origins of a graph. Nodes hold their numbers.
+#pragma once
+#include <graft/ir/detail/intern_table.hpp>
+#include <graft/ir/detail/segmented.hpp>
+#include <graft/ir/operation.hpp>
+#include <graft/ir/origin.hpp>
+
+namespace graft::inline v0::detail {
+
+template <class T> class pool {
+public:
+  std::size_t size() const { return items_.size(); }
+  const T& operator[](std::uint32_t number) const { return items_[number]; }
+  std::uint64_t hash(std::uint32_t number) const { return table_.hash(number); }
+
+  template <class Equal> std::uint32_t find(std::uint64_t hash, Equal equal) const {
+    return table_.find(hash, [&](std::uint32_t number) { return equal(items_[number]); });
+  }
+
+  std::uint32_t add(std::uint64_t hash, T item) {
+    items_.emplace_back(std::move(item));
+    return table_.add(hash);
+  }
+
+private:
+  intern_table table_;
+  segmented<T, 32> items_;
+};
+
+template <class Type> std::uint32_t intern_type(pool<Type>& types, Type type) {
+  using traits = attribute_traits<Type>;
+  const std::uint64_t hash = traits::hash(type);
+  const auto found = types.find(hash, [&](const Type& t) { return traits::equal(t, type); });
+  return found != intern_table::missing ? found : types.add(hash, std::move(type));
+}
+
+inline std::uint32_t intern_origin(pool<origin>& origins, const origin& from) {
+  const std::uint64_t hash = hash_combine(hash_text(from.module_path), hash_text(from.source));
+  const auto found = origins.find(hash, [&](const origin& other) { return other == from; });
+  return found != intern_table::missing ? found : origins.add(hash, from);
+}
+
+/// Equal operations have one number, so comparing two costs nothing.
+template <class Domain> class operation_pool {
+public:
+  const operation<Domain>& operator[](std::uint32_t number) const { return operations_[number]; }
+  std::size_t size() const { return operations_.size(); }
+
+  /// Copies `attributes` only if they are new, and not then if `owner` already holds them.
+  std::uint32_t intern(const op_info<Domain>& info, const void* attributes,
+                       const operation<Domain>* owner = nullptr) {
+    check_name(info);
+    const fields wanted(info.reflect, attributes);
+    const std::uint64_t hash = hash_combine(info.id, wanted.hash());
+    const auto found = operations_.find(hash, [&](const operation<Domain>& op) {
+      return op.id() == info.id && (op.attributes() == attributes || op.fields().equal(wanted));
+    });
+    if (found != intern_table::missing)
+      return found;
+    return operations_.add(hash, owner != nullptr ? *owner : operation<Domain>(info, attributes));
+  }
+
+  /// Keeps just the listed operations, numbered in that order.
+  void keep(std::span<const std::uint32_t> numbers) {
+    pool<operation<Domain>> kept;
+    for (const std::uint32_t number : numbers)
+      kept.add(operations_.hash(number), operations_[number]);
+    operations_ = std::move(kept);
+  }
+
+private:
+  void check_name(const op_info<Domain>& info) {
+    const auto found = fingerprints_.find(info.id, [](std::uint64_t) { return true; });
+    if (found == intern_table::missing)
+      fingerprints_.add(info.id, info.fingerprint);
+    else if (fingerprints_[found] != info.fingerprint)
+      fail("two different operator types are both named '", info.signature.name, "'");
+  }
+
+  pool<operation<Domain>> operations_;
+  pool<std::uint64_t> fingerprints_;
+};
+
+}

@@ -1,0 +1,125 @@
+// Runs a graph by calling each operator's `evaluate`.
+#pragma once
+#include <graft/ir/module.hpp>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+/// A domain may check every input and result: `static void check(type, data, state&)`.
+template <class Domain>
+void check_data(const typename Domain::type& type, const data_of<Domain>& data,
+                state_of<Domain>& state) {
+  if constexpr (requires { Domain::check(type, data, state); })
+    Domain::check(type, data, state);
+}
+
+template <class Domain>
+std::vector<data_of<Domain>>
+evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>* const> operands,
+              state_of<Domain>& state, const typename evaluation<Domain>::caller& call = {}) {
+  std::vector<const typename Domain::type*> types;
+  for (const value v : g.results(n))
+    types.push_back(&g.type_of(v));
+  evaluation<Domain> run(types, state, call);
+  try {
+    auto results = g.op(n).evaluate(run, operands);
+    for (std::size_t i = 0; i < results.size(); ++i)
+      check_data<Domain>(*types[i], results[i], state);
+    return results;
+  } catch (const error& cause) {
+    fail(g.where(n), ": ", cause.what());
+  }
+}
+
+template <class Domain> class evaluator {
+public:
+  using data = data_of<Domain>;
+  static constexpr int deepest_call = 200;
+
+  evaluator(const graph_module<Domain>* m, state_of<Domain>& state) : module_(m), state_(state) {}
+
+  /// A value is let go after its last use.
+  std::vector<data> run(const graph<Domain>& g, std::vector<data> inputs, int depth = 0) const {
+    const std::vector<node_id> order = g.schedule();
+    std::vector<std::vector<data>> held(g.size());
+    bind_inputs(g, std::move(inputs), held);
+    std::vector<std::size_t> waiting(g.size());
+    for (const node_id n : order)
+      for (const value v : g.operands(n))
+        if (v)
+          ++waiting[index_of(v)];
+
+    const auto call = caller(depth);
+    std::vector<data> outputs;
+    std::vector<const data*> operands;
+    for (const node_id n : order) {
+      const values used = g.operands(n);
+      operands.clear();
+      for (const value v : used)
+        operands.push_back(v ? &held[index_of(v)][v.index] : nullptr);
+      if (g.template is<output_op>(n))
+        outputs.push_back(*operands[0]);
+      else if (!g.template is<input_op<Domain>>(n))
+        held[index_of(n)] = evaluate_node<Domain>(g, n, operands, state_, call);
+      for (const value v : used)
+        if (v && --waiting[index_of(v)] == 0)
+          held[index_of(v)].clear();
+    }
+    return outputs;
+  }
+
+private:
+  void bind_inputs(const graph<Domain>& g, std::vector<data> given,
+                   std::vector<std::vector<data>>& held) const {
+    const values inputs = g.inputs();
+    if (given.size() != inputs.size())
+      fail("expected ", inputs.size(), " inputs, but got ", given.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      try {
+        check_data<Domain>(g.type_of(inputs[i]), given[i], state_);
+        held[index_of(inputs[i])].push_back(std::move(given[i]));
+      } catch (const error& cause) {
+        fail("input ", i, " (", g.input_name(i), "): ", cause.what());
+      }
+  }
+
+  typename evaluation<Domain>::caller caller(int depth) const {
+    if (module_ == nullptr)
+      return {};
+    return [this, depth](const function_ref& function, std::vector<data> arguments) {
+      if (depth == deepest_call)
+        fail("calls are nested more than ", deepest_call, " deep");
+      return run(module_->function(function.name), std::move(arguments), depth + 1);
+    };
+  }
+
+  const graph_module<Domain>* module_;
+  state_of<Domain>& state_;
+};
+
+} // namespace detail
+
+template <class Domain>
+std::vector<data_of<Domain>> evaluate(const graph_module<Domain>& m, std::string_view function,
+                                      std::vector<data_of<Domain>> inputs,
+                                      state_of<Domain>& state) {
+  return detail::evaluator<Domain>(&m, state).run(m.function(function), std::move(inputs));
+}
+
+/// Runs a graph that calls no function, from a fresh state.
+template <class Domain>
+std::vector<data_of<Domain>> evaluate(const graph<Domain>& g, std::vector<data_of<Domain>> inputs) {
+  state_of<Domain> state{};
+  return detail::evaluator<Domain>(nullptr, state).run(g, std::move(inputs));
+}
+
+/// The data of a value whose operator is `constant_like`.
+template <class Domain> data_of<Domain> evaluate_constant(const graph<Domain>& g, value v) {
+  if (!v || !g.op(v).template has<constant_like>())
+    fail(v ? g.where(v) : "an absent operand", " is not a constant");
+  state_of<Domain> state{};
+  return std::move(detail::evaluate_node<Domain>(g, v, {}, state)[v.index]);
+}
+
+}

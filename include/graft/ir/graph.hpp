@@ -1,0 +1,296 @@
+// A dataflow graph on boost::adjacency_list.
+#pragma once
+#include <graft/ir/builtin.hpp>
+#include <graft/ir/detail/pools.hpp>
+#include <graft/ir/detail/schedule.hpp>
+
+namespace graft::inline v0 {
+
+template <class Domain> class edit;
+
+/// Free-form facts about a function or a module.
+using attribute_map = std::map<std::string, std::string, std::less<>>;
+
+/// The graph stores no schedule. Operators that are not pure follow each other, in the order in
+/// which they were added, by a hidden token. Handles last until `compact`, and so do references to
+/// operations; references to types and origins last as long as the graph.
+template <class Domain> class graph {
+public:
+  using domain = Domain;
+  using type = typename Domain::type;
+
+  attribute_map attributes;
+
+  graph() { detail::intern_origin(origins_, {}); }
+
+  // Building. While a rule runs, these make drafts, which count only if the rule succeeds.
+
+  value input(std::string name, type input_type) {
+    return add(input_op<Domain>{std::move(name), std::move(input_type)});
+  }
+
+  void output(std::string name, value result) { add(output_op{std::move(name)}, result); }
+
+  /// Adds a node, infers its types and returns its first result. Optional operands may be `none`,
+  /// or left off at the end.
+  template <operator_type Op, std::same_as<value>... Values>
+  value add(const Op& op, Values... operands) {
+    constexpr op_signature signature = Op::signature;
+    constexpr std::size_t count = sizeof...(Values);
+    static_assert(count >= signature.operands &&
+                      (signature.variadic || count <= signature.operands + signature.optional),
+                  "graft: wrong operand count for this operator");
+    const std::array<value, count> listed{operands...};
+    return add(detail::info_of<Op, Domain>(), &op, listed);
+  }
+
+  template <operator_type Op> value add(const Op& op, std::span<const value> operands) {
+    return add(detail::info_of<Op, Domain>(), &op, operands);
+  }
+
+  template <std::same_as<value>... Values>
+  value add(const operation<Domain>& op, Values... operands) {
+    return add(op, std::array<value, sizeof...(Values)>{operands...});
+  }
+
+  value add(const operation<Domain>& op, std::span<const value> operands) {
+    return append(operations_.intern(op.info(), op.attributes(), &op), operands);
+  }
+
+  /// Adds the operation of `model` once more, with its origin, on other operands.
+  value add_like(node_id model, std::span<const value> operands) {
+    const value result = append(topology_[model].op, operands);
+    if (topology_[model].origin != 0)
+      topology_[result].origin = topology_[model].origin;
+    return result;
+  }
+
+  /// The origin of the nodes added from now on.
+  void set_origin(const origin& from) { origin_ = detail::intern_origin(origins_, from); }
+
+  // Reading.
+
+  /// One more than the largest node number. Dead and retired nodes count until `compact`.
+  std::size_t size() const { return topology_.nodes.size(); }
+  bool is_retired(node_id n) const { return topology_[n].retired; }
+
+  const operation<Domain>& op(node_id n) const { return operations_[topology_[n].op]; }
+  bool is_pure(node_id n) const { return topology_[n].kind == detail::node_kind::pure; }
+
+  /// False for `none`.
+  template <operator_type Op> bool is(node_id n) const {
+    return n != no_node && topology_[n].op_id == op_id<Op>;
+  }
+
+  template <operator_type Op> const Op* get_if(node_id n) const {
+    return is<Op>(n) ? static_cast<const Op*>(op(n).attributes()) : nullptr;
+  }
+
+  /// Every optional operand counts, present or not.
+  std::size_t operand_count(node_id n) const { return topology_[n].operand_count; }
+  value operand(node_id n, std::size_t i) const { return topology_.operand(n, i); }
+
+  values operands(node_id n) const {
+    values all(operand_count(n));
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i] = operand(n, i);
+    return all;
+  }
+
+  std::size_t result_count(node_id n) const { return topology_[n].result_count; }
+
+  values results(node_id n) const {
+    values all(result_count(n));
+    for (std::uint32_t i = 0; i < all.size(); ++i)
+      all[i] = {n, i};
+    return all;
+  }
+
+  /// Equal types have one address.
+  const type& type_of(value v) const {
+    if (!holds(v))
+      fail("the value is absent, so it has no type");
+    return types_[topology_.result(v).type];
+  }
+
+  /// An output is a use, and `mul(x, x)` is two.
+  std::size_t use_count(value v) const { return topology_.result(v).uses; }
+  std::size_t use_count(node_id n) const { return topology_[n].uses; }
+
+  /// One entry for each use of any result.
+  std::vector<node_id> users(node_id n) const {
+    std::vector<node_id> all;
+    if (!topology_.is_draft(n))
+      topology_.for_each_use(n, [&](node_id user, std::uint32_t slot) {
+        if (topology_.slots[slot].operand.index != detail::token)
+          all.push_back(user);
+      });
+    return all;
+  }
+
+  values inputs() const {
+    values all;
+    for (const node_id n : topology_.inputs)
+      all.push_back({n, 0});
+    return all;
+  }
+
+  /// The values that the graph returns.
+  values outputs() const {
+    values all;
+    for (const node_id n : topology_.outputs)
+      all.push_back(operand(n, 0));
+    return all;
+  }
+
+  const std::string& input_name(std::size_t i) const {
+    return get_if<input_op<Domain>>(topology_.inputs.at(i))->name;
+  }
+
+  const std::string& output_name(std::size_t i) const {
+    return get_if<output_op>(topology_.outputs.at(i))->name;
+  }
+
+  const origin& origin_of(node_id n) const { return origins_[topology_[n].origin]; }
+
+  /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
+  std::string where(node_id n) const {
+    const auto* unknown = get_if<opaque_op<Domain>>(n);
+    const std::string_view name = unknown != nullptr ? unknown->name : op(n).name();
+    if (origin_of(n).empty())
+      return message(name, " at node ", index_of(n));
+    return message(name, " at ", origin_of(n));
+  }
+
+  /// The inputs, then each node that an effect or an output needs, after its operands, then the
+  /// output nodes. The order derives from the graph's shape alone.
+  std::vector<node_id> schedule() const { return detail::schedule(topology_); }
+
+  /// The graph for Boost.Graph algorithms. A vertex is `index_of` a node, and an edge runs from a
+  /// user to its operand, or from an effect to the one before it. It is const so that it
+  /// binds to the `Graph&` that some algorithms take.
+  const detail::topology::view_type view() const { return topology_.view(); }
+
+  /// Keeps the nodes of `schedule` alone, renumbered in its order. Returns whether any was dead.
+  bool compact() {
+    refuse_in_edit("compacted");
+    const std::vector<node_id> order = schedule();
+    std::size_t before = 0;
+    for (std::size_t n = 0; n < size(); ++n)
+      before += topology_.nodes[n].retired ? 0 : 1;
+    detail::renumber(topology_, order);
+    release_unused_operations();
+    return before != size();
+  }
+
+  /// The structure without the domain, for the engine's own use.
+  const detail::topology& topology() const { return topology_; }
+
+private:
+  friend class edit<Domain>;
+
+  bool holds(value v) const {
+    return index_of(v) < size() && !topology_[v].retired && v.index < result_count(v);
+  }
+
+  void refuse_in_edit(const char* action) const {
+    if (edited_ != no_node)
+      fail("a graph cannot be ", action, " during a rewrite");
+  }
+
+  // What every rule calls stays out of line, or each rule would compile its own copy.
+  [[gnu::noinline]] value add(const detail::op_info<Domain>& info, const void* op,
+                              std::span<const value> operands) {
+    return append(operations_.intern(info, op), operands);
+  }
+
+  [[gnu::noinline]] value append(std::uint32_t op, std::span<const value> operands) {
+    const auto& info = operations_[op].info();
+    detail::node_record node{.op_id = info.id, .op = op, .origin = origin_};
+    try {
+      node.kind = kind_of(info);
+      infer(operations_[op], operands);
+    } catch (const error& cause) {
+      const origin& from = origins_[origin_];
+      fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
+    }
+    node.first_slot = static_cast<std::uint32_t>(topology_.slots.size());
+    node.operand_count = static_cast<std::uint32_t>(operand_types_.size());
+    node.first_result = static_cast<std::uint32_t>(topology_.results.size());
+    node.result_count = static_cast<std::uint32_t>(result_types_.size());
+    for (std::size_t i = 0; i < node.operand_count; ++i)
+      topology_.slots.push_back({i < operands.size() ? operands[i] : none});
+    for (type& result : result_types_)
+      topology_.results.push_back({detail::intern_type(types_, std::move(result))});
+    return place(node);
+  }
+
+  value place(const detail::node_record& node) {
+    const auto n = node_id(size());
+    topology_.nodes.push_back(node);
+    if (node.kind == detail::node_kind::effect)
+      topology_.slots.push_back({{std::exchange(topology_.last_effect, n), detail::token}});
+    else if (node.kind != detail::node_kind::pure)
+      (node.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+    if (edited_ == no_node)
+      topology_.commit_drafts();
+    return {n, 0};
+  }
+
+  detail::node_kind kind_of(const detail::op_info<Domain>& info) const {
+    if (info.signature.pure)
+      return detail::node_kind::pure;
+    if (info.id == op_id<input_op<Domain>> || info.id == op_id<output_op>) {
+      refuse_in_edit("given another signature");
+      return info.id == op_id<output_op> ? detail::node_kind::output : detail::node_kind::input;
+    }
+    if (edited_ != no_node && is_pure(edited_))
+      fail("an operator with effects cannot replace a pure one");
+    return detail::node_kind::effect;
+  }
+
+  /// Fills `operand_types_` and `result_types_`.
+  void infer(const operation<Domain>& op, std::span<const value> operands) {
+    const op_signature& signature = op.signature();
+    const std::size_t fixed = signature.operands + signature.optional;
+    if (operands.size() < signature.operands || (operands.size() > fixed && !signature.variadic))
+      fail("it takes ", signature.operands, signature.variadic ? " or more" : "",
+           !signature.variadic && fixed > signature.operands ? message(" to ", fixed) : "",
+           " operands, not ", operands.size());
+    operand_types_.assign(std::max(fixed, operands.size()), nullptr);
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (holds(operands[i]))
+        operand_types_[i] = &types_[topology_.result(operands[i]).type];
+      else if (operands[i] != none || i < signature.operands || i >= fixed)
+        fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
+    result_types_.clear();
+    op.info().infer(op.attributes(), operand_types_, result_types_);
+  }
+
+  /// Lets go of attributes, which may hold weights.
+  void release_unused_operations() {
+    std::vector<std::uint32_t> kept;
+    std::vector<std::uint32_t> renamed(operations_.size(), ~0U);
+    for (std::size_t n = 0; n < size(); ++n) {
+      std::uint32_t& op = topology_.nodes[n].op;
+      if (renamed[op] == ~0U) {
+        renamed[op] = static_cast<std::uint32_t>(kept.size());
+        kept.push_back(op);
+      }
+      op = renamed[op];
+    }
+    operations_.keep(kept);
+  }
+
+  detail::topology topology_;
+  detail::operation_pool<Domain> operations_;
+  detail::pool<type> types_;
+  detail::pool<origin> origins_;
+  std::uint32_t origin_ = 0;
+  /// The root of the edit under way.
+  node_id edited_ = no_node;
+  std::vector<const type*> operand_types_;
+  std::vector<type> result_types_;
+};
+
+}

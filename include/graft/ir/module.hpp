@@ -1,0 +1,41 @@
+// Named functions, with what is known about them.
+#pragma once
+#include <graft/ir/graph.hpp>
+
+#include <set>
+
+namespace graft::inline v0 {
+
+/// A value: copies are independent, and share only what is immutable.
+template <class Domain> struct graph_module {
+  using domain = Domain;
+
+  std::map<std::string, graph<Domain>, std::less<>> functions;
+  attribute_map attributes;
+  /// The names of the properties that passes have established.
+  std::set<std::string, std::less<>> properties;
+
+  graph_module() = default;
+
+  /// A module of one function.
+  explicit graph_module(graph<Domain> forward) { functions.emplace("forward", std::move(forward)); }
+
+  const graph<Domain>& function(std::string_view name = "forward") const {
+    const auto found = functions.find(name);
+    if (found == functions.end()) {
+      std::string known;
+      for (const auto& entry : functions)
+        known += message(known.empty() ? "; it has " : ", ", entry.first);
+      fail("the module has no function '", name, "'", known);
+    }
+    return found->second;
+  }
+
+  graph<Domain>& function(std::string_view name = "forward") {
+    return const_cast<graph<Domain>&>(std::as_const(*this).function(name));
+  }
+
+  template <class Property> bool has() const { return properties.contains(Property::name); }
+};
+
+}

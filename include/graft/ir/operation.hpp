@@ -1,0 +1,71 @@
+// An operator of any type, with its attributes.
+#pragma once
+#include <graft/ir/detail/op_info.hpp>
+
+namespace graft::inline v0 {
+
+/// Immutable, and cheap to copy.
+template <class Domain> class operation {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  template <operator_type Op>
+  operation(const Op& op) : operation(detail::info_of<Op, Domain>(), &op) {}
+
+  /// Copies `attributes`, which point to the operator that `info` describes.
+  operation(const detail::op_info<Domain>& info, const void* attributes)
+      : info_(&info), attributes_(static_cast<const void*>(info.clone(attributes)), info.destroy) {}
+
+  std::uint64_t id() const { return info_->id; }
+  std::string_view name() const { return info_->signature.name; }
+  const op_signature& signature() const { return info_->signature; }
+
+  template <operator_type Op> bool is() const { return id() == op_id<Op>; }
+
+  template <operator_type Op> const Op* get_if() const {
+    return is<Op>() ? static_cast<const Op*>(attributes()) : nullptr;
+  }
+
+  template <class Trait> bool has() const { return has(Trait::id); }
+
+  bool has(std::uint64_t trait) const {
+    return std::find(info_->traits.begin(), info_->traits.end(), trait) != info_->traits.end();
+  }
+
+  bool evaluates() const { return info_->evaluate != nullptr; }
+
+  /// There is an entry for every optional operand, null if it is absent.
+  std::vector<data> evaluate(evaluation<Domain>& run, std::span<const data* const> operands) const {
+    if (!evaluates())
+      fail("the operator cannot be evaluated");
+    std::vector<data> results;
+    info_->evaluate(attributes(), run, operands, results);
+    if (results.size() != run.result_count())
+      fail("evaluation gave ", results.size(), " results, but inference ", run.result_count());
+    return results;
+  }
+
+  /// The functions that its attributes name.
+  std::vector<std::string> callees() const {
+    std::vector<std::string> names;
+    for (const detail::field& member : fields())
+      if (member.type->names_function)
+        names.push_back(static_cast<const function_ref*>(member.address)->name);
+    return names;
+  }
+
+  friend bool operator==(const operation& a, const operation& b) {
+    return a.id() == b.id() && a.fields().equal(b.fields());
+  }
+
+  const detail::op_info<Domain>& info() const { return *info_; }
+  const void* attributes() const { return attributes_.get(); }
+  detail::fields fields() const { return {info_->reflect, attributes()}; }
+
+private:
+  const detail::op_info<Domain>* info_;
+  std::shared_ptr<const void> attributes_;
+};
+
+}

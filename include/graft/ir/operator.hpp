@@ -1,0 +1,107 @@
+// What an operator is: a Hana struct of attributes with a `signature`, an `infer` and, optionally,
+// `traits` and an `evaluate`.
+//
+// `infer` takes the operands' types: a reference for each required operand, a pointer for each
+// optional one, then a `variadic`. It returns a type, a vector of types or nothing, and fails if
+// the operands do not suit. `evaluate` does the same with data, and may take an `evaluation` first.
+#pragma once
+#include <graft/ir/attribute.hpp>
+
+#include <boost/iterator/indirect_iterator.hpp>
+#include <variant>
+
+namespace graft::inline v0 {
+
+struct op_signature {
+  /// Unique in its domain, so qualify your own: `acme.swizzle`.
+  std::string_view name;
+  std::size_t operands = 0;
+  /// How many more may follow, each of which may be `none`.
+  std::size_t optional = 0;
+  /// Whether any number follow those.
+  bool variadic = false;
+  /// Only a pure operator is merged, folded or dropped. The others keep their order.
+  bool pure = false;
+  /// Whether the required operands may come in any order.
+  bool commutative = false;
+};
+
+/// A mark that operators share, and that a pattern can ask for: `using traits = list<...>`.
+template <fixed_string Name> struct trait {
+  static constexpr std::string_view name = Name.view();
+  static constexpr std::uint64_t id = hash_text(name);
+};
+
+/// The operator has no operands, and its value is known at compile time.
+struct constant_like : trait<"constant"> {};
+
+template <class Op>
+concept operator_type = requires {
+  { Op::signature } -> std::convertible_to<op_signature>;
+};
+
+template <operator_type Op> inline constexpr std::uint64_t op_id = hash_text(Op::signature.name);
+
+/// The types or the data of an operator's trailing operands.
+template <class T> class variadic {
+public:
+  explicit variadic(std::span<const T* const> items) : items_(items) {}
+
+  std::size_t size() const { return items_.size(); }
+  bool empty() const { return items_.empty(); }
+  const T& operator[](std::size_t i) const { return *items_[i]; }
+  const T& front() const { return *items_.front(); }
+  const T& back() const { return *items_.back(); }
+  auto begin() const { return boost::make_indirect_iterator(items_.data()); }
+  auto end() const { return boost::make_indirect_iterator(items_.data() + size()); }
+
+private:
+  std::span<const T* const> items_;
+};
+
+namespace detail {
+
+template <class Domain> struct domain_data : std::type_identity<std::monostate> {};
+template <class Domain>
+  requires requires { typename Domain::data; }
+struct domain_data<Domain> : std::type_identity<typename Domain::data> {};
+
+template <class Domain> struct domain_state : std::type_identity<std::monostate> {};
+template <class Domain>
+  requires requires { typename Domain::state; }
+struct domain_state<Domain> : std::type_identity<typename Domain::state> {};
+
+} // namespace detail
+
+/// A domain is a struct that names the `type` of its values. One that evaluates also names their
+/// `data`, and may name a `state` that lasts through a run.
+template <class Domain> using data_of = typename detail::domain_data<Domain>::type;
+template <class Domain> using state_of = typename detail::domain_state<Domain>::type;
+
+/// What an operator's `evaluate` may ask about the run.
+template <class Domain> class evaluation {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+  using caller = std::function<std::vector<data>(const function_ref&, std::vector<data>)>;
+
+  evaluation(std::span<const type* const> results, state_of<Domain>& state, caller call = {})
+      : results_(results), state_(state), call_(std::move(call)) {}
+
+  std::size_t result_count() const { return results_.size(); }
+  const type& result_type(std::size_t i = 0) const { return *results_[i]; }
+  state_of<Domain>& state() const { return state_; }
+
+  std::vector<data> call(const function_ref& function, std::vector<data> arguments) const {
+    if (!call_)
+      fail("@", function.name, " cannot be called without its module");
+    return call_(function, std::move(arguments));
+  }
+
+private:
+  std::span<const type* const> results_;
+  state_of<Domain>& state_;
+  caller call_;
+};
+
+}

@@ -1,0 +1,24 @@
+// Where a node came from.
+#pragma once
+#include <graft/support/error.hpp>
+
+#include <string>
+
+namespace graft::inline v0 {
+
+/// It follows a node through rewrites, and into error messages.
+struct origin {
+  std::string module_path = {}; ///< Such as `layer1.0.conv1`.
+  std::string source = {};      ///< Such as `resnet.py:94`.
+
+  bool empty() const { return module_path.empty() && source.empty(); }
+  friend bool operator==(const origin&, const origin&) = default;
+};
+
+inline std::string to_string(const origin& from) {
+  if (from.module_path.empty() || from.source.empty())
+    return from.module_path + from.source;
+  return message(from.module_path, " (", from.source, ")");
+}
+
+}

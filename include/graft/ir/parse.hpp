@@ -1,0 +1,229 @@
+// Reads the text form.
+#pragma once
+#include <graft/ir/print.hpp>
+#include <graft/ir/registry.hpp>
+#include <graft/ir/verify.hpp>
+
+#include <unordered_map>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+inline void parse_attribute(text_reader& in, attribute_map& attributes) {
+  std::string key = in.name();
+  in.expect("=");
+  if (attributes.contains(key))
+    in.fail("the attribute ", quote_unless_word(key), " is given twice");
+  attributes.emplace(std::move(key), in.quoted());
+}
+
+/// The text from an opening brace to its closing one, or nothing if no brace comes next.
+inline std::string parse_braced(text_reader& in) {
+  if (in.peek() != '{')
+    return {};
+  const std::string_view line = in.rest_of_line();
+  const std::size_t start = in.offset();
+  for (std::size_t depth = 0;;) {
+    const char next = in.peek();
+    if (next == '\n' || next == '\0')
+      in.fail_expecting("'}'");
+    if (next == '"') {
+      in.quoted();
+      continue;
+    }
+    const std::size_t length = in.offset() - start + 1;
+    in.advance(1);
+    if (next == '{')
+      ++depth;
+    else if (next == '}' && --depth == 0)
+      return std::string(line.substr(0, length));
+  }
+}
+
+template <class Domain> class function_parser {
+public:
+  using type = typename Domain::type;
+
+  function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g)
+      : in_(in), known_(known), graph_(g) {}
+
+  void parse_line() {
+    const std::size_t start = in_.offset();
+    try {
+      if (in_.accept("attribute"))
+        parse_attribute(in_, graph_.attributes);
+      else if (in_.accept("output"))
+        parse_output();
+      else
+        parse_node();
+    } catch (const text_reader::located_error&) {
+      throw;
+    } catch (const error& cause) {
+      in_.fail_at(start, cause.what());
+    }
+    in_.end_line();
+  }
+
+private:
+  value parse_value() {
+    if (in_.accept("_"))
+      return none;
+    const std::size_t start = in_.offset();
+    in_.expect("%");
+    const std::string_view name = in_.word();
+    const auto found = values_.find(name);
+    if (found == values_.end())
+      in_.fail_at(start, message("%", name, " is not defined above"));
+    return found->second;
+  }
+
+  void parse_output() {
+    std::string name;
+    if (in_.peek() != '%') {
+      name = in_.name();
+      in_.expect("=");
+    }
+    graph_.set_origin({});
+    graph_.output(std::move(name), parse_value());
+  }
+
+  void parse_node() {
+    std::vector<std::string_view> names;
+    if (in_.peek() == '%')
+      in_.each_until("=", [&] {
+        in_.expect("%");
+        names.push_back(in_.word());
+      });
+    const node_id n = in_.accept("input") ? parse_input(names) : parse_operation(names.size());
+    if (names.size() != graph_.result_count(n))
+      fail(graph_.op(n).name(), " has ", graph_.result_count(n), " results, not ", names.size());
+    for (std::uint32_t i = 0; i < names.size(); ++i)
+      if (!values_.emplace(names[i], value{n, i}).second)
+        fail("%", names[i], " is defined twice");
+  }
+
+  node_id parse_input(std::span<const std::string_view> names) {
+    std::string name = in_.peek() == '"' || names.empty() ? in_.quoted() : std::string(names[0]);
+    in_.expect(":");
+    type input_type = attribute_traits<type>::parse(in_);
+    graph_.set_origin(parse_origin());
+    return graph_.input(std::move(name), std::move(input_type));
+  }
+
+  node_id parse_operation(std::size_t result_count) {
+    const std::size_t start = in_.offset();
+    const bool marked_opaque = in_.peek() == '"';
+    std::string name = in_.name();
+    const op_info<Domain>* info = marked_opaque ? nullptr : known_.find(name);
+    values operands;
+    in_.expect("(");
+    in_.each_until(")", [&] { operands.push_back(parse_value()); });
+
+    if (info == nullptr) {
+      std::string attributes = parse_braced(in_);
+      std::vector<type> types = parse_types();
+      if (types.size() != result_count)
+        in_.fail_at(start, message("unknown operator ", quote_unless_word(name)));
+      const origin from = parse_origin();
+      graph_.set_origin(from.empty() && !marked_opaque ? origin{"", in_.place(start)} : from);
+      return graph_.add(opaque_op<Domain>{std::move(name), std::move(types), std::move(attributes)},
+                        operands);
+    }
+
+    const operation<Domain> op(*info, nullptr);
+    op.fields().parse(in_);
+    const std::vector<type> types = parse_types();
+    graph_.set_origin(parse_origin());
+    const node_id n = graph_.add(op, operands);
+    check_types(n, types);
+    return n;
+  }
+
+  std::vector<type> parse_types() {
+    std::vector<type> types;
+    while (in_.accept(types.empty() ? ":" : ","))
+      types.push_back(attribute_traits<type>::parse(in_));
+    return types;
+  }
+
+  void check_types(node_id n, const std::vector<type>& stated) const {
+    if (!stated.empty() && stated.size() != graph_.result_count(n))
+      fail(stated.size(), " types are given for ", graph_.result_count(n), " results");
+    for (std::uint32_t i = 0; i < stated.size(); ++i)
+      if (!attribute_traits<type>::equal(stated[i], graph_.type_of({n, i})))
+        fail(graph_.op(n).name(), " gives ", attribute_text(graph_.type_of({n, i})), ", not ",
+             attribute_text<type>(stated[i]));
+  }
+
+  origin parse_origin() {
+    origin from;
+    if (in_.accept("at")) {
+      from.module_path = in_.quoted();
+      if (in_.peek() == '"')
+        from.source = in_.quoted();
+    }
+    return from;
+  }
+
+  text_reader& in_;
+  const registry<Domain>& known_;
+  graph<Domain>& graph_;
+  std::unordered_map<std::string_view, value> values_;
+};
+
+template <class Domain>
+void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m) {
+  const auto [entry, added] = m.functions.try_emplace(in.name());
+  if (!added)
+    in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
+  in.expect("{");
+  function_parser<Domain> body(in, known, entry->second);
+  while (in.next_line() && in.peek() != '}')
+    body.parse_line();
+  in.expect("}");
+  entry->second.set_origin({});
+}
+
+} // namespace detail
+
+/// Reads what `to_text` wrote. An operator that `known` lacks becomes an `opaque_op` if the text
+/// gives its result types. Text without the `graft` line may be the bare body of `forward`.
+/// `owner` keeps `text` alive, which spares copying its blobs.
+template <class Domain>
+graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
+                           std::shared_ptr<const void> owner = {}) {
+  text_reader in(text, std::move(owner));
+  graph_module<Domain> m;
+  const bool whole = in.next_line() && in.accept("graft");
+  if (whole)
+    if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
+      in.fail("this is version ", stated, " of the text form, and graft ", version,
+              " reads up to version ", text_version);
+  for (; in.next_line(); in.end_line()) {
+    if (in.accept("let"))
+      in.read_definition();
+    else if (in.accept("property"))
+      m.properties.insert(in.name());
+    else if (in.accept("function"))
+      detail::parse_function(in, known, m);
+    else if (whole && in.accept("attribute"))
+      detail::parse_attribute(in, m.attributes);
+    else if (whole || m.functions.contains("forward"))
+      in.fail_expecting("let, property, attribute or function");
+    else {
+      detail::function_parser<Domain> body(in, known, m.functions["forward"]);
+      while (in.next_line() && !in.rest_of_line().starts_with("function "))
+        body.parse_line();
+      m.function().set_origin({});
+      while (in.next_line() && in.accept("function"))
+        detail::parse_function(in, known, m);
+    }
+  }
+  if (m.functions.empty())
+    in.fail("the text holds no function");
+  verify(m);
+  return m;
+}
+
+}

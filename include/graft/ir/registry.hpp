@@ -1,0 +1,49 @@
+// The operators that a parser knows by name.
+#pragma once
+#include <graft/ir/operation.hpp>
+
+namespace graft::inline v0 {
+
+/// Registries add up, so each family of operators can have its own.
+template <class Domain> class registry {
+public:
+  template <operator_type... Ops> static registry of() {
+    registry result;
+    (result.add(detail::info_of<Ops, Domain>()), ...);
+    return result;
+  }
+
+  template <operator_type... Ops> static registry of(list<Ops...>) { return of<Ops...>(); }
+
+  friend registry operator+(registry a, const registry& b) {
+    for (const auto& entry : b.operators_)
+      a.add(*entry.second);
+    return a;
+  }
+
+  /// Null if there is none.
+  const detail::op_info<Domain>* find(std::string_view name) const {
+    const auto found = operators_.find(name);
+    return found == operators_.end() ? nullptr : found->second;
+  }
+
+  /// In alphabetical order.
+  std::vector<std::string_view> names() const {
+    std::vector<std::string_view> all;
+    all.reserve(operators_.size());
+    for (const auto& entry : operators_)
+      all.push_back(entry.first);
+    return all;
+  }
+
+private:
+  [[gnu::noinline]] void add(const detail::op_info<Domain>& info) {
+    if (operators_.emplace(info.signature.name, &info).first->second->fingerprint !=
+        info.fingerprint)
+      fail("two different operator types are both named '", info.signature.name, "'");
+  }
+
+  std::map<std::string_view, const detail::op_info<Domain>*> operators_;
+};
+
+}
