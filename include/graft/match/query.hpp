@@ -1,0 +1,96 @@
+// The matches of a pattern, for analyses and for edits with several roots.
+#pragma once
+#include <graft/match/match.hpp>
+
+#include <iterator>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+inline const option_set no_options;
+
+/// A root is a whole node, so a `result` there could never match.
+constexpr bool roots_at_result(const part* top) {
+  while (top->role == part_role::wrapper && top->result <= 0)
+    top = top->first_child();
+  return top->result > 0;
+}
+
+template <class Pattern> struct root_check {
+  static_assert(pattern<Pattern>, "graft: this is not a pattern; an operator needs its operands");
+  static_assert(!roots_at_result(outline_of<Pattern>.parts),
+                "graft: the root of a pattern is a whole node, so it takes no result<N>");
+};
+
+} // namespace detail
+
+/// The first way in which the pattern matches at `root`, if there is any.
+template <class Domain, class Pattern>
+auto match_at(const graph<Domain>& g, value root, Pattern,
+              const option_set& options = detail::no_options) {
+  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
+  detail::search s(g.topology(), options);
+  do
+    if (Pattern::match(g, s, root, 0))
+      found.emplace(g, s, root);
+  while (!found && s.retry());
+  return found;
+}
+
+namespace detail {
+
+template <class Domain, class Pattern> class match_range : root_check<Pattern> {
+public:
+  class iterator {
+  public:
+    using value_type = match_view<const graph<Domain>, typename Pattern::bindings>;
+    using difference_type = std::ptrdiff_t;
+
+    iterator() = default;
+    explicit iterator(const match_range& range) : range_(&range) { ++*this; }
+
+    value_type operator*() const { return *current_; }
+    const value_type* operator->() const { return &*current_; }
+    bool operator==(std::default_sentinel_t) const { return !current_; }
+    void operator++(int) { ++*this; }
+
+    iterator& operator++() {
+      const graph<Domain>& g = *range_->graph_;
+      for (current_.reset(); !current_ && next_ < range_->order_.size(); ++next_)
+        if (const node_id n = range_->order_[next_]; !g.is_retired(n))
+          current_ = match_at(g, value{n, 0}, Pattern{}, *range_->options_);
+      return *this;
+    }
+
+  private:
+    const match_range* range_ = nullptr;
+    std::size_t next_ = 0;
+    std::optional<value_type> current_;
+  };
+
+  match_range(const graph<Domain>& g, const option_set& options)
+      : graph_(&g), options_(&options), order_(g.schedule()) {}
+
+  iterator begin() const { return iterator(*this); }
+  std::default_sentinel_t end() const { return {}; }
+
+private:
+  const graph<Domain>* graph_;
+  const option_set* options_;
+  std::vector<node_id> order_;
+};
+
+} // namespace detail
+
+/// One match for each live node that has any, in the order of `schedule`. A node is matched only
+/// when the range reaches it, so the graph may be edited, but not compacted, along the way.
+template <class Domain, class Pattern>
+detail::match_range<Domain, Pattern> matches(const graph<Domain>& g, Pattern,
+                                             const option_set& options = detail::no_options) {
+  return {g, options};
+}
+
+template <class Domain, class Pattern> void matches(const graph<Domain>&&, Pattern) = delete;
+
+}

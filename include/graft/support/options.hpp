@@ -1,0 +1,40 @@
+// Settings chosen at run time, each known by its type.
+#pragma once
+#include <graft/support/hash.hpp>
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0 {
+
+class option_set {
+public:
+  template <class Options> void set(Options options) {
+    entries_.emplace_back(key<Options>(), std::make_shared<const Options>(std::move(options)));
+  }
+
+  /// What was set last, or else the defaults.
+  template <class Options> const Options& get() const {
+    static const Options defaults{};
+    const void* found = find(key<Options>());
+    return found != nullptr ? *static_cast<const Options*>(found) : defaults;
+  }
+
+private:
+  template <class Options> static std::uint64_t key() {
+    constexpr std::uint64_t id = hash_text(__PRETTY_FUNCTION__);
+    return id;
+  }
+
+  const void* find(std::uint64_t wanted) const {
+    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry)
+      if (entry->first == wanted)
+        return entry->second.get();
+    return nullptr;
+  }
+
+  std::vector<std::pair<std::uint64_t, std::shared_ptr<const void>>> entries_;
+};
+
+}
