@@ -1,15 +1,13 @@
 // The domain of the engine's own tests: unsigned integers, whose type is their width in bits.
 #pragma once
-#include <graft/ir/dot.hpp>
-#include <graft/ir/edit.hpp>
-#include <graft/ir/evaluate.hpp>
-#include <graft/ir/parse.hpp>
+#include <graft/engine.hpp>
 
 #include <doctest/doctest.h>
 #include <random>
 
 namespace bit_vectors {
 using namespace graft;
+using namespace graft::captures;
 
 using word = std::uint64_t;
 
@@ -145,6 +143,33 @@ struct call_op {
   word evaluate(run_state& run, word a) const { return run.call(callee, {a}).at(0); }
 };
 
+inline constexpr op<number_op> number;
+inline constexpr op<add_op> add;
+inline constexpr op<mul_op> mul;
+inline constexpr op<sub_op> sub;
+inline constexpr op<neg_op> neg;
+inline constexpr op<shift_op> shift;
+inline constexpr op<resize_op> resize;
+inline constexpr op<fused_op> fused;
+inline constexpr op<sum_op> sum;
+inline constexpr op<divide_op> divide;
+inline constexpr op<write_op> written;
+
+// Rules that several tests use.
+
+inline constexpr rule cancel_negations{"cancel-negations", neg(neg(x)), x};
+
+inline constexpr rule merge_shifts{"merge-shifts", shift[outer](shift[inner](x)), [](auto m) {
+                                     return m.make(shift_op{m[inner].by + m[outer].by}, x);
+                                   }};
+
+inline constexpr auto moves_nothing =
+    guard<"it shifts by 0">([](auto m) { return m[outer].by == 0; });
+
+inline constexpr rule drop_shift{"drop-shift", where(shift[outer](x), moves_nothing), x};
+
+inline constexpr rule fuse{"fuse", add(only_use(mul(x, y)), z), fused(x, y, z)};
+
 inline graph_module<bits> read_module(std::string_view text) {
   return parse(text,
                registry<bits>::of<number_op, add_op, mul_op, sub_op, neg_op, shift_op, resize_op,
@@ -168,6 +193,12 @@ inline std::string show(const graph<bits>& g) {
       body += (body.empty() ? "" : "; ") + line;
   }
   return body;
+}
+
+template <const auto&... Rules> std::string rewritten(const std::string& body) {
+  graph<bits> g = read(body);
+  rewrite<Rules...>(g);
+  return show(g);
 }
 
 /// The message of the `error` that `action` throws.

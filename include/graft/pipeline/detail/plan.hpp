@@ -1,0 +1,85 @@
+// A pipeline as it will run: without the skipped passes, and with its order checked.
+#pragma once
+#include <graft/pipeline/detail/pass_info.hpp>
+
+namespace graft::inline v0::detail {
+
+/// One pass, rule passes that share a worklist, or else a fixpoint.
+template <class Domain> struct plan_step {
+  std::vector<const pass_info<Domain>*> passes;
+  std::vector<plan_step> repeated;
+};
+
+template <class Domain> using plan = std::vector<plan_step<Domain>>;
+
+using property_set = std::set<std::string, std::less<>>;
+
+template <class Domain> void update_properties(property_set& held, const pass_info<Domain>& pass) {
+  for (const std::string_view broken : pass.breaks)
+    held.erase(std::string(broken));
+  for (const std::string_view given : pass.gives)
+    held.emplace(given);
+}
+
+template <class Domain> class planner {
+public:
+  plan<Domain> steps;
+
+  planner(property_set held, const context<Domain>& c) : held_(std::move(held)), context_(c) {}
+
+  void add(const pass_info<Domain>& pass) { add(pass, steps, false); }
+
+  /// Fails unless the properties will hold after the passes added so far.
+  void require(std::string_view who, property_names needs) const {
+    for (const std::string_view needed : needs)
+      if (!held_.contains(needed)) {
+        const auto giver = skipped_givers_.find(needed);
+        fail(who, " needs the property '", needed, "', which ",
+             giver == skipped_givers_.end()
+                 ? "no pass before it gives"
+                 : message("the skipped pass ", giver->second, " gives"));
+      }
+  }
+
+private:
+  void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
+    if (pass.is_pipeline() && pass.repeats) {
+      plan<Domain> body;
+      for (int round = 0; round < 2; ++round) { // The second finds what the first one broke.
+        body.clear();
+        for (const auto member : pass.passes)
+          add(member(), body, true);
+      }
+      to.push_back({{}, std::move(body)});
+    } else if (pass.is_pipeline()) {
+      for (const auto member : pass.passes)
+        add(member(), to, repeating);
+    } else if (context_.skip.contains(pass.name)) {
+      for (const std::string_view given : pass.gives)
+        skipped_givers_[given] = pass.name;
+    } else {
+      require(message("the pass ", pass.name), pass.needs);
+      update_properties(held_, pass);
+      if (!repeating || to.empty() || !can_join(pass, to.back()))
+        to.emplace_back();
+      to.back().passes.push_back(&pass);
+    }
+  }
+
+  /// A pass waits for one that gives what it needs, since that holds only once the other is done.
+  static bool can_join(const pass_info<Domain>& pass, const plan_step<Domain>& step) {
+    const auto is_independent = [&](const pass_info<Domain>* other) {
+      return other->run == nullptr &&
+             std::find_first_of(pass.needs.begin(), pass.needs.end(), other->gives.begin(),
+                                other->gives.end()) == pass.needs.end();
+    };
+    return pass.run == nullptr && pass.breaks.empty() && !step.passes.empty() &&
+           std::all_of(step.passes.begin(), step.passes.end(), is_independent);
+  }
+
+  property_set held_;
+  const context<Domain>& context_;
+  std::map<std::string_view, std::string_view> skipped_givers_;
+};
+
+}

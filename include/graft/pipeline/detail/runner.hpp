@@ -1,0 +1,149 @@
+// Carries out a plan.
+#pragma once
+#include <graft/ir/verify.hpp>
+#include <graft/pipeline/detail/plan.hpp>
+
+namespace graft::inline v0::detail {
+
+inline std::string joined(std::span<const std::string_view> names, std::string_view separator) {
+  std::string text;
+  for (const std::string_view name : names)
+    text += message(text.empty() ? "" : separator, name);
+  return text;
+}
+
+/// Lists who changes the module: a rule if there is one, or else the pass.
+template <class Domain> class change_log : public observer<Domain> {
+public:
+  std::vector<std::string> changers;
+
+  void before_pass(pass_names, const graph_module<Domain>&) override { by_rule_ = false; }
+
+  void before_rewrite(const rewrite_event<Domain>& event) override {
+    by_rule_ = true;
+    note(event.pass.empty() ? message(event.rule) : message(event.rule, " (", event.pass, ")"));
+  }
+
+  void after_pass(pass_names names, const graph_module<Domain>&, bool changed) override {
+    if (changed && !by_rule_)
+      note(joined(names, ", "));
+  }
+
+private:
+  void note(std::string name) {
+    if (std::find(changers.begin(), changers.end(), name) == changers.end())
+      changers.push_back(std::move(name));
+  }
+
+  bool by_rule_ = false;
+};
+
+template <class Domain> class runner {
+public:
+  runner(graph_module<Domain>& m, context<Domain>& c) : module_(m), context_(c) {}
+
+  bool run(const plan<Domain>& steps) {
+    bool changed = false;
+    for (const plan_step<Domain>& step : steps)
+      changed |= run(step);
+    return changed;
+  }
+
+private:
+  bool run(const plan_step<Domain>& step) {
+    if (step.passes.empty())
+      return repeat(step.repeated);
+    std::vector<std::string_view> names;
+    for (const pass_info<Domain>* pass : step.passes)
+      names.push_back(pass->name);
+    for (observer<Domain>* listener : context_.observers)
+      listener->before_pass(names, module_);
+    const bool changed =
+        step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
+    for (const pass_info<Domain>* pass : step.passes)
+      update_properties(module_.properties, *pass);
+    check(step, names, changed);
+    for (observer<Domain>* listener : context_.observers)
+      listener->after_pass(names, module_, changed);
+    return changed;
+  }
+
+  bool run_alone(const pass_info<Domain>& pass) {
+    try {
+      if (!pass.run(module_, context_))
+        return false;
+      for (auto& function : module_.functions)
+        function.second.compact();
+      return true;
+    } catch (const error& cause) {
+      fail(pass.name, ": ", cause.what());
+    }
+  }
+
+  bool run_together(std::span<const pass_info<Domain>* const> passes) {
+    std::vector<const rule_set<Domain>*> sets;
+    for (const pass_info<Domain>* pass : passes)
+      sets.push_back(pass->rules);
+    bool changed = false;
+    for (auto& function : module_.functions)
+      changed |= run_rules<Domain>(function.second, sets, context_);
+    return changed;
+  }
+
+  void check(const plan_step<Domain>& step, pass_names names, bool changed) const {
+    try {
+      if (changed && context_.verify)
+        verify(module_);
+    } catch (const error& cause) {
+      fail(joined(names, ", "), " left a broken module: ", cause.what());
+    }
+    for (const pass_info<Domain>* pass : step.passes)
+      try {
+        pass->postcondition(module_);
+      } catch (const error& cause) {
+        fail("the postcondition of ", pass->name, " does not hold: ", cause.what());
+      }
+  }
+
+  /// Stops once every step has seen the module as it now is.
+  bool repeat(const plan<Domain>& steps) {
+    bool changed = false;
+    for (std::size_t turn = 0, quiet = 0; quiet < steps.size(); ++turn) {
+      if (turn == context_.rounds * steps.size())
+        report_loop(steps);
+      const plan_step<Domain>& step = steps[turn % steps.size()];
+      const bool moved = run(step);
+      quiet = moved ? 0 : quiet + 1;
+      changed |= moved;
+    }
+    return changed;
+  }
+
+  [[noreturn]] void report_loop(const plan<Domain>& steps) {
+    change_log<Domain> log;
+    context<Domain> logging = context_;
+    logging.observers = {&log};
+    runner(module_, logging).run(steps);
+    std::string cycle;
+    for (const std::string& changer : log.changers)
+      cycle += changer + " -> ";
+    fail("a fixpoint does not settle after ", context_.rounds, " rounds",
+         log.changers.empty() ? "" : "; each round goes " + cycle + log.changers.front());
+  }
+
+  graph_module<Domain>& module_;
+  context<Domain>& context_;
+};
+
+/// Checks the order, and what `consumer` needs afterwards, before it changes anything.
+template <class Domain>
+bool run_passes(std::span<const pass_info<Domain>* const> passes, graph_module<Domain>& m,
+                context<Domain>& c, std::string_view consumer = {}, property_names needs = {}) {
+  planner<Domain> planned(m.properties, c);
+  for (const pass_info<Domain>* pass : passes)
+    planned.add(*pass);
+  planned.require(consumer, needs);
+  return runner<Domain>(m, c).run(planned.steps);
+}
+
+}

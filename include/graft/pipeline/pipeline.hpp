@@ -1,0 +1,78 @@
+// Passes in sequence, and edits of such a sequence.
+#pragma once
+#include <graft/pipeline/pass.hpp>
+
+namespace graft::inline v0 {
+
+template <class... Passes> struct pipeline;
+template <class... Passes> struct fixpoint;
+
+namespace detail {
+
+template <class Pass>
+concept composed = requires { typename Pass::passes; };
+
+template <class Target, class Pass> constexpr bool holds_pass();
+
+template <class Target, class... Passes> constexpr bool any_holds_pass(list<Passes...>) {
+  return (holds_pass<Target, Passes>() || ...);
+}
+
+template <class Target, class Pass> constexpr bool holds_pass() {
+  if constexpr (composed<Pass> && !std::is_same_v<Target, Pass>)
+    return any_holds_pass<Target>(typename Pass::passes{});
+  else
+    return std::is_same_v<Target, Pass>;
+}
+
+template <bool Repeats, class... Passes>
+std::conditional_t<Repeats, fixpoint<Passes...>, pipeline<Passes...>> compose(list<Passes...>);
+
+/// Puts the list `With` in the place of each `Target` among `Passes`, at any depth.
+template <class Target, class With, bool Repeats, class Passes> struct substituted;
+
+template <class Target, class With, class Pass> constexpr auto substitute_in() {
+  if constexpr (std::is_same_v<Pass, Target>)
+    return With{};
+  else if constexpr (holds_pass<Target, Pass>())
+    return list<typename substituted<Target, With, Pass::repeats, typename Pass::passes>::type>{};
+  else
+    return list<Pass>{};
+}
+
+template <class Target, class With, bool Repeats, class... Passes>
+struct substituted<Target, With, Repeats, list<Passes...>> {
+  using type =
+      decltype(compose<Repeats>(join<decltype(substitute_in<Target, With, Passes>())...>{}));
+};
+
+template <class Target, bool Present> struct pass_to_edit {
+  static_assert(Present, "graft: the pipeline does not hold the pass that this edit names");
+  using type = Target;
+};
+
+template <bool Repeats, class... Passes> struct sequence {
+  using passes = list<Passes...>;
+  static constexpr bool repeats = Repeats;
+
+  // Each edit reaches into nested pipelines, and touches every occurrence.
+
+  template <class Target, class... With>
+  using replace =
+      typename substituted<typename pass_to_edit<Target, any_holds_pass<Target>(passes{})>::type,
+                           list<With...>, Repeats, passes>::type;
+
+  template <class Target> using without = replace<Target>;
+  template <class Target, class... Added> using before = replace<Target, Added..., Target>;
+  template <class Target, class... Added> using after = replace<Target, Target, Added...>;
+};
+
+} // namespace detail
+
+/// Runs each pass once. It can stand wherever a pass can.
+template <class... Passes> struct pipeline : detail::sequence<false, Passes...> {};
+
+/// Repeats the passes until none changes anything. Neighbouring rule passes share one worklist.
+template <class... Passes> struct fixpoint : detail::sequence<true, Passes...> {};
+
+}

@@ -1,0 +1,19 @@
+// Running a pass or a pipeline.
+#pragma once
+#include <graft/pipeline/detail/order.hpp>
+#include <graft/pipeline/detail/runner.hpp>
+
+namespace graft::inline v0 {
+
+/// Returns whether anything changed. The build fails if a pass comes before what it needs.
+template <class Pipeline, class Domain> bool run(graph_module<Domain>& m, context<Domain>& c) {
+  (void)detail::established_by<Pipeline, Domain>{};
+  return detail::run_passes<Domain>(std::array{&detail::info_of_pass<Pipeline, Domain>()}, m, c);
+}
+
+template <class Pipeline, class Domain> bool run(graph_module<Domain>& m) {
+  context<Domain> defaults;
+  return run<Pipeline>(m, defaults);
+}
+
+}

@@ -1,0 +1,30 @@
+// How passes are to run.
+#pragma once
+#include <graft/rewrite/observer.hpp>
+
+namespace graft::inline v0 {
+
+template <class Domain> struct context {
+  /// For passes and rules that take some.
+  option_set options;
+  /// The names of passes to leave out.
+  std::set<std::string, std::less<>> skip;
+  /// They are not owned, and must outlive the run.
+  std::vector<observer<Domain>*> observers;
+
+  /// Whether the verifier runs after each pass that changed something.
+#ifdef NDEBUG
+  bool verify = false;
+#else
+  bool verify = true;
+#endif
+
+  /// Rules that rewrite more often than these two allow together are taken to loop. A higher limit
+  /// suits rules that work in very many small steps, but reports a real loop later.
+  std::size_t rewrites_per_graph = 100'000;
+  std::size_t rewrites_per_node = 20;
+  /// Likewise for the rounds of a `fixpoint`.
+  std::size_t rounds = 100;
+};
+
+}

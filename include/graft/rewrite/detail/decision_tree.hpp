@@ -1,0 +1,180 @@
+// The patterns of a pass, merged at compile time so that a test they share is made once.
+//
+// A state asks which operator stands at some paths from the root, and each answer leads to another
+// state. The rules of the states that are reached are the only ones that can match.
+#pragma once
+#include <graft/ir/detail/topology.hpp>
+#include <graft/match/detail/outline.hpp>
+
+#include <bit>
+
+namespace graft::inline v0::detail {
+
+/// The way from a root to a node: one byte a step, the first step lowest. A step is one more than
+/// an operand's position, or `either` plus the number of operands that commute.
+struct operand_path {
+  static constexpr unsigned either = 0x80;
+  std::uint64_t steps = 0;
+
+  constexpr bool empty() const { return steps == 0; }
+  constexpr bool can_take(std::size_t count) const { return count < either && steps >> 56 == 0; }
+  constexpr unsigned first() const { return steps & 0xff; }
+  constexpr operand_path rest() const { return {steps >> 8}; }
+
+  constexpr operand_path then(std::size_t step) const {
+    return {steps | std::uint64_t{step} << (std::bit_width(steps) + 7) / 8 * 8};
+  }
+};
+
+// Questions and leaves are linked lists, in which 0 ends the list.
+
+struct tree_state {
+  std::uint32_t first_question = 0;
+  std::uint32_t first_leaf = 0;
+};
+
+struct tree_question {
+  operand_path path;
+  std::uint32_t next = 0;
+};
+
+struct tree_leaf {
+  std::uint32_t rule = 0;
+  std::uint32_t next = 0;
+};
+
+struct tree_answer {
+  std::uint64_t op_id = 0;
+  std::uint32_t question = 0;
+  std::uint32_t state = 0;
+};
+
+/// The answer's slot in an open-addressed table, or the free one where it belongs.
+constexpr std::size_t answer_slot(const tree_answer* table, std::size_t size,
+                                  std::uint32_t question, std::uint64_t op_id) {
+  std::size_t slot = ((op_id + question) * 0x9e3779b97f4a7c15 >> 40) & (size - 1);
+  while (table[slot].question != 0 &&
+         (table[slot].question != question || table[slot].op_id != op_id))
+    slot = (slot + 1) & (size - 1);
+  return slot;
+}
+
+struct decision_tree {
+  const tree_state* states;
+  const tree_question* questions;
+  const tree_leaf* leaves;
+  const tree_answer* answers;
+  std::size_t answer_slots;
+};
+
+/// `Capacity` is a power of two above the number of parts in all the patterns.
+template <std::size_t Capacity> class tree_builder {
+public:
+  constexpr explicit tree_builder(std::span<const part* const> patterns) {
+    for (std::uint32_t rule = 0; rule < patterns.size(); ++rule)
+      add_root(*patterns[rule], rule);
+  }
+
+  constexpr decision_tree tree() const {
+    return {states_, questions_, leaves_, answers_, 2 * Capacity};
+  }
+
+private:
+  constexpr void add_root(const part& top, std::uint32_t rule) {
+    if (top.role == part_role::wrapper || top.role == part_role::choice) {
+      for (const part* child = top.first_child(); child != top.next(); child = child->next())
+        add_root(*child, rule);
+      return;
+    }
+    tree_state& last = states_[add_tests(top, {}, 0)];
+    leaves_[++leaf_count_] = {rule, last.first_leaf};
+    last.first_leaf = leaf_count_;
+  }
+
+  /// Returns the state in which all that the pattern certainly needs has been found.
+  constexpr std::uint32_t add_tests(const part& top, operand_path path, std::uint32_t state) {
+    if (top.role == part_role::wrapper)
+      return add_tests(*top.first_child(), path, state);
+    if (top.op_id == 0)
+      return state;
+    state = follow(question_for(state, path), top.op_id);
+    std::size_t position = 0;
+    for (const part* child = top.first_child();
+         child != top.next() && child->role != part_role::spread && path.can_take(++position);
+         child = child->next()) {
+      const bool commutes = position <= top.commuting;
+      state =
+          add_tests(*child, path.then(commutes ? path.either + top.commuting : position), state);
+    }
+    return state;
+  }
+
+  constexpr std::uint32_t question_for(std::uint32_t state, operand_path path) {
+    std::uint32_t& first = states_[state].first_question;
+    for (std::uint32_t asked = first; asked != 0; asked = questions_[asked].next)
+      if (questions_[asked].path.steps == path.steps)
+        return asked;
+    questions_[++question_count_] = {path, first};
+    return first = question_count_;
+  }
+
+  constexpr std::uint32_t follow(std::uint32_t question, std::uint64_t op_id) {
+    tree_answer& answer = answers_[answer_slot(answers_, 2 * Capacity, question, op_id)];
+    if (answer.question == 0)
+      answer = {op_id, question, ++state_count_};
+    return answer.state;
+  }
+
+  tree_state states_[Capacity]{};
+  tree_question questions_[Capacity]{};
+  tree_leaf leaves_[Capacity]{};
+  tree_answer answers_[2 * Capacity]{};
+  std::uint32_t state_count_ = 0;
+  std::uint32_t question_count_ = 0;
+  std::uint32_t leaf_count_ = 0;
+};
+
+/// Walks decision trees. It keeps its buffers from one node to the next.
+class tree_walker {
+public:
+  /// The rules that may match at `root`, in the order in which they were listed.
+  std::span<const std::uint32_t> candidates(const decision_tree& tree, const topology& links,
+                                            node_id root) {
+    rules_.clear();
+    reached_.assign(1, 0);
+    for (std::size_t i = 0; i < reached_.size(); ++i) {
+      const tree_state& state = tree.states[reached_[i]];
+      for (std::uint32_t leaf = state.first_leaf; leaf != 0; leaf = tree.leaves[leaf].next)
+        rules_.push_back(tree.leaves[leaf].rule);
+      for (auto asked = state.first_question; asked != 0; asked = tree.questions[asked].next)
+        ask(tree, links, asked, root, tree.questions[asked].path);
+    }
+    if (rules_.size() > 1) {
+      std::sort(rules_.begin(), rules_.end());
+      rules_.erase(std::unique(rules_.begin(), rules_.end()), rules_.end());
+    }
+    return rules_;
+  }
+
+private:
+  void ask(const decision_tree& tree, const topology& links, std::uint32_t question, node_id n,
+           operand_path path) {
+    const node_record& node = links[n];
+    if (path.empty()) {
+      const std::size_t slot = answer_slot(tree.answers, tree.answer_slots, question, node.op_id);
+      const std::uint32_t state = tree.answers[slot].state;
+      if (state != 0 && std::find(reached_.begin(), reached_.end(), state) == reached_.end())
+        reached_.push_back(state);
+      return;
+    }
+    const unsigned end = path.first() % path.either;
+    for (unsigned i = path.first() > end ? 0 : end - 1; i < std::min(end, node.operand_count); ++i)
+      if (const value v = links.slots[node.first_slot + i].operand)
+        ask(tree, links, question, v, path.rest());
+  }
+
+  std::vector<std::uint32_t> reached_;
+  std::vector<std::uint32_t> rules_;
+};
+
+}

@@ -1,0 +1,69 @@
+// The order in which a driver visits nodes.
+#pragma once
+#include <graft/ir/detail/topology.hpp>
+
+#include <deque>
+
+namespace graft::inline v0::detail {
+
+/// One sweep from operands to users, and then the nodes around what changed, oldest first. A change
+/// spreads to users only when its node's turn comes, so many changes to a much-used value cost one
+/// scan of its users.
+class worklist {
+public:
+  static constexpr std::uint16_t no_cause = 0xffff;
+
+  struct item {
+    node_id node = no_node;
+    /// How many levels of users are to be visited after it.
+    std::uint8_t reach = 0;
+    /// The rule whose rewrite led here.
+    std::uint16_t cause = no_cause;
+  };
+
+  /// The graph's `count` nodes are in topological order.
+  explicit worklist(std::size_t count) : count_(count) {}
+
+  /// The node is `no_node` at the end.
+  item pop() {
+    if (swept_ < count_)
+      return {node_id(swept_++)};
+    sweeping_ = false;
+    if (queue_.empty())
+      return {};
+    const node_id n = queue_.front();
+    queue_.pop_front();
+    const waiting entry = std::exchange(waiting_[index_of(n)], {});
+    return {n, entry.reach, entry.cause};
+  }
+
+  /// While this holds, the users of the last node are yet to come.
+  bool sweeping() const { return sweeping_; }
+
+  void push(item next) {
+    const std::size_t n = index_of(next.node);
+    if (n >= swept_ && n < count_)
+      return;
+    if (n >= waiting_.size())
+      waiting_.resize(std::max(count_, 2 * n + 1));
+    waiting& entry = waiting_[n];
+    if (!entry.queued)
+      queue_.push_back(next.node);
+    entry = {true, std::max(entry.reach, next.reach), next.cause};
+  }
+
+private:
+  struct waiting {
+    bool queued = false;
+    std::uint8_t reach = 0;
+    std::uint16_t cause = no_cause;
+  };
+
+  std::size_t count_;
+  std::size_t swept_ = 0;
+  bool sweeping_ = true;
+  std::vector<waiting> waiting_;
+  std::deque<node_id> queue_;
+};
+
+}

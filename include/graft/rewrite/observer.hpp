@@ -1,0 +1,47 @@
+// Run-time hooks that hear of each pass and each rewrite.
+#pragma once
+#include <graft/ir/module.hpp>
+#include <graft/rewrite/detail/rule_set.hpp>
+
+#include <chrono>
+
+namespace graft::inline v0 {
+
+/// Rule passes that share a worklist run as one, so there may be several names.
+using pass_names = std::span<const std::string_view>;
+
+template <class Domain> struct rewrite_event {
+  std::string_view pass;
+  std::string_view rule;
+  const graph<Domain>& in;
+  node_id root;
+  /// What replaces each result of the root.
+  std::span<const value> with;
+  /// Nodes from this number on were made by the rule.
+  std::size_t first_new;
+};
+
+template <class Domain> class observer {
+public:
+  observer() = default;
+  observer(const observer&) = delete;
+  observer& operator=(const observer&) = delete;
+  virtual ~observer() = default;
+
+  virtual void before_pass(pass_names, const graph_module<Domain>&) {}
+  virtual void after_pass(pass_names, const graph_module<Domain>&, bool /*changed*/) {}
+
+  /// Both the root and its replacement can be read.
+  virtual void before_rewrite(const rewrite_event<Domain>&) {}
+  virtual void after_rewrite(const graph<Domain>&) {}
+
+  /// A rule got past the decision tree at some node, whether or not it then fired.
+  virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/,
+                             std::chrono::nanoseconds) {}
+
+  /// None of the rules applies anywhere in the graph.
+  virtual void after_settling(const detail::rule_set<Domain>&, const graph<Domain>&,
+                              const option_set&) {}
+};
+
+}

@@ -1,0 +1,53 @@
+// What a rule's action returns.
+#pragma once
+#include <graft/ir/value.hpp>
+
+#include <span>
+
+namespace graft::inline v0 {
+
+namespace detail {
+struct decline_tag {};
+struct erased_tag {};
+} // namespace detail
+
+/// The rule does not apply after all. Nodes that it made are discarded.
+inline constexpr detail::decline_tag decline;
+
+/// The root goes, and nothing takes its place. None of its results may be in use.
+inline constexpr detail::erased_tag erased;
+
+class replacement {
+public:
+  replacement(detail::decline_tag) : form_(form::declined) {}
+  replacement(detail::erased_tag) : form_(form::erased) {}
+
+  /// For a root with several results, it stands for all the results of its node.
+  replacement(value one) : form_(form::one), one_(one) {}
+
+  /// One for each result of the root; `none` will do for one that is unused.
+  replacement(values several) : form_(form::several), several_(std::move(several)) {}
+
+  bool declined() const { return form_ == form::declined; }
+
+  /// The values for a root with `count` results. They last as long as this does.
+  std::span<const value> values_for(std::size_t count) {
+    if (form_ == form::one && count == 1)
+      return {&one_, 1};
+    if (form_ != form::several) {
+      several_.assign(count, none);
+      for (std::uint32_t i = 0; one_ && i < count; ++i)
+        several_[i] = {one_.node, one_.index + i};
+    }
+    return several_;
+  }
+
+private:
+  enum class form : std::uint8_t { declined, erased, one, several };
+
+  form form_;
+  value one_;
+  values several_;
+};
+
+}

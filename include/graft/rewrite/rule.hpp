@@ -1,0 +1,82 @@
+// A named pattern, and what replaces its root.
+#pragma once
+#include <graft/match/query.hpp>
+#include <graft/rewrite/replacement.hpp>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Tree, class Pattern> struct tree_check {};
+
+template <class... Used, class Pattern> struct tree_check<list<Used...>, Pattern> {
+  static_assert((binds<typename Used::capture, typename Pattern::bindings> && ...),
+                "graft: the replacement uses a capture that the pattern does not bind");
+};
+
+} // namespace detail
+
+/// `action` is one of:
+/// - a tree of operators and captures;
+/// - a lambda from the match to such a tree, or to anything that makes a `replacement`;
+/// - a function `replacement(graph<Domain>&, node_id root)`.
+///
+/// Declare a rule `inline constexpr` at namespace scope, so that it is the same in every file.
+template <class Pattern, class Action> struct rule : detail::root_check<Pattern> {
+  using pattern_type = Pattern;
+
+  std::string_view name;
+  Action action;
+
+  constexpr rule(std::string_view rule_name, Pattern, Action rule_action)
+      : name(rule_name), action(rule_action) {
+    if constexpr (pattern<Action>)
+      (void)detail::tree_check<typename Action::bindings, Pattern>{};
+  }
+};
+
+namespace detail {
+
+/// All that a driver needs of a rule, so that one driver serves every rule of a domain.
+template <class Domain> struct erased_rule {
+  std::string_view name;
+  const part* outline;
+  bool (*match)(const graph<Domain>&, search&, value, int);
+  replacement (*replace)(graph<Domain>&, const search&, value);
+};
+
+template <class Outcome, class Match> replacement as_replacement(Outcome outcome, const Match& m) {
+  if constexpr (pattern<Outcome>)
+    return build<Outcome>(m);
+  else {
+    static_assert(std::is_convertible_v<Outcome, replacement>,
+                  "graft: a rule's action returns a value, values, a tree, decline or erased");
+    return outcome;
+  }
+}
+
+template <class Domain, const auto& Rule>
+replacement run_action(graph<Domain>& g, [[maybe_unused]] const search& s, value root) {
+  using rule_type = std::remove_cvref_t<decltype(Rule)>;
+  using action = decltype(rule_type::action);
+  if constexpr (std::is_invocable_v<action, graph<Domain>&, node_id>)
+    return Rule.action(g, root);
+  else {
+    const match_view<graph<Domain>, typename rule_type::pattern_type::bindings> m(g, s, root);
+    if constexpr (pattern<action> || std::is_convertible_v<action, replacement>)
+      return as_replacement(Rule.action, m);
+    else
+      return as_replacement(Rule.action(m), m);
+  }
+}
+
+template <const auto& Rule>
+using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
+
+template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
+  return {Rule.name, outline_of<pattern_of<Rule>>.parts,
+          pattern_of<Rule>::template match<graph<Domain>>, run_action<Domain, Rule>};
+}
+
+} // namespace detail
+}
