@@ -8,6 +8,7 @@
 #include <graft/match/constant.hpp>
 #include <graft/match/many.hpp>
 #include <graft/match/maybe.hpp>
+#include <graft/match/one_of.hpp>
 #include <graft/match/where.hpp>
 #include <graft/pipeline/pass.hpp>
 
@@ -22,8 +23,11 @@ std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& 
     return {};
   std::deque<data_of<Domain>> held;
   std::vector<const data_of<Domain>*> operands;
-  for (const value v : g.operands(n))
+  for (const value v : g.operands(n)) {
+    if (v && !g.op(v).has(constant_like::id))
+      return {};
     operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
+  }
   try {
     state_of<Domain> state{};
     return evaluate_node<Domain>(g, n, operands, state);
@@ -53,9 +57,12 @@ inline constexpr auto can_be_folded = guard<"it is pure, and not yet a constant"
   return m.graph().is_pure(m.root()) && !m.graph().op(m.root()).has(constant_like::id);
 });
 
+/// A domain may leave a cheap view of a constant as it is, and still fold what uses it.
+inline constexpr auto nearly_constant = one_of(constant(any), any_op<>(constant(any)));
+
 // f(constants...) → constant
 inline constexpr rule fold_operator{
-    "fold-operator", where(any_op<>(many(captures::xs, maybe(constant(any)))), can_be_folded),
+    "fold-operator", where(any_op<>(many(captures::xs, maybe(nearly_constant))), can_be_folded),
     [](auto m) { return fold(m.graph(), m.root()); }};
 
 } // namespace detail
