@@ -1,0 +1,9 @@
+// The tensor domain: types, operators, their evaluation, and files.
+#pragma once
+#include <graft/engine.hpp>
+#include <graft/tensor/expr.hpp>
+#include <graft/tensor/fold.hpp>
+#include <graft/tensor/interpreter.hpp>
+#include <graft/tensor/npy.hpp>
+#include <graft/tensor/patterns.hpp>
+#include <graft/tensor/text_file.hpp>

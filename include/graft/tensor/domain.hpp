@@ -1,0 +1,114 @@
+// Tensors as a domain of the engine.
+#pragma once
+#include <graft/pipeline/pass.hpp>
+#include <graft/rewrite/replacement.hpp>
+#include <graft/tensor/compare.hpp>
+#include <graft/tensor/lazy_array.hpp>
+
+#include <random>
+
+namespace graft::inline v0::tensor {
+
+/// No operator writes in place, so nodes may be merged, moved and dropped.
+struct functional : property<"functional"> {};
+
+/// What the operators of one run share.
+struct run_state {
+  size_bindings sizes;
+  /// The values that earlier runs gave to `state` operators.
+  std::map<std::string, array> current;
+  /// Those that this run gives them.
+  std::map<std::string, array> next;
+};
+
+struct domain {
+  using type = tensor_type;
+  using data = array;
+  using state = run_state;
+  using needs = list<functional>;
+
+  /// Fails unless `given` has the type. Symbols that are still free take their values from it.
+  static void check(const type& wanted, const array& given, run_state& run) {
+    bool suits = wanted.element == given.element() && wanted.rank() == given.rank();
+    for (std::int64_t axis = 0; suits && axis < given.rank(); ++axis) {
+      if (!wanted.size(axis).is_static())
+        graft::detail::solve_linear({wanted.size(axis), given.size(axis), message("axis ", axis)},
+                                    run.sizes);
+      suits = !provably_different(substitute(wanted.size(axis), run.sizes), given.size(axis));
+    }
+    if (!suits)
+      fail("expected ", wanted, ", but got ", type_of(given), run.sizes.empty() ? "" : ", where ",
+           describe_sizes(run.sizes));
+  }
+
+  /// Floats from -2 to 2, or small integers. A symbol has the same small value in every sample.
+  static array sample(const type& wanted, std::mt19937_64& random) {
+    std::vector<const size_atom*> symbols;
+    for (const size_expr& size : wanted.shape)
+      collect_symbols(size, symbols);
+    size_bindings sizes;
+    for (const size_atom* symbol : symbols) {
+      const auto small = static_cast<std::int64_t>(2 + hash_text(symbol->name) % 4);
+      sizes[symbol->name] = std::clamp(small, symbol->range.low, symbol->range.high);
+    }
+    const int_list shape = fixed_shape(wanted.shape, sizes);
+    std::vector<double> numbers(product(shape));
+    for (double& number : numbers)
+      number = is_floating(wanted.element)
+                   ? static_cast<double>(random() >> 11) * 0x1p-51 - 2
+                   : static_cast<double>(random() % (is_integer(wanted.element) ? 4 : 2));
+    return array::of(shape, std::move(numbers)).to(wanted.element);
+  }
+
+  static std::optional<std::string> differs(const array& a, const array& b) {
+    return difference(a, b);
+  }
+
+  /// Defined in fold.hpp.
+  static inline replacement fold(graph<domain>& g, node_id n);
+};
+
+using tensor_graph = graph<domain>;
+using tensor_module = graph_module<domain>;
+using tensor_operation = operation<domain>;
+using tensor_evaluation = evaluation<domain>;
+
+/// Each element of the result depends only on the operands' elements at that position, after
+/// broadcasting.
+struct elementwise : trait<"elementwise"> {};
+/// The result's elements are copies.
+struct data_movement : trait<"data-movement"> {};
+/// Applied to a reference, it gives a reference to the same storage.
+struct view_like : trait<"view"> {};
+
+/// The sizes as they are in this run.
+inline std::int64_t actual(const tensor_evaluation& run, const size_expr& size) {
+  return value_of(size, run.state().sizes);
+}
+inline int_list actual(const tensor_evaluation& run, const dimensions& shape) {
+  return fixed_shape(shape, run.state().sizes);
+}
+
+/// Records a condition that the sizes of the function's inputs must meet.
+inline void add_guard(tensor_graph& g, const size_condition& guard) {
+  if (provably(guard))
+    return;
+  std::string& guards = g.attributes["guards"];
+  const std::string text = to_string(guard, symbol_ranges::shown);
+  if (message("; ", guards, "; ").find(message("; ", text, "; ")) == std::string::npos)
+    guards += message(guards.empty() ? "" : "; ", text);
+}
+
+inline std::vector<size_condition> guards_of(const tensor_graph& g) {
+  std::vector<size_condition> guards;
+  const auto found = g.attributes.find("guards");
+  for (std::string_view rest = found == g.attributes.end() ? std::string_view() : found->second;
+       !rest.empty();) {
+    const std::string_view text = rest.substr(0, rest.find(';'));
+    guards.push_back(parse_condition(text));
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  }
+  return guards;
+}
+
+}

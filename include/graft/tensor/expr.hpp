@@ -1,0 +1,214 @@
+// Building tensor graphs as formulas: `(x - x.reduce(reduction::mean, {1}, true)) * 0.5`.
+#pragma once
+#include <graft/tensor/operators.hpp>
+
+namespace graft::inline v0::tensor {
+
+class expr;
+
+/// The other operand of a binary function: an `expr`, or a number that takes the first's dtype.
+class expr_or_number {
+public:
+  expr_or_number(const expr& tensor) : tensor_(&tensor) {}
+  expr_or_number(double number) : real_(number) {}
+  template <std::integral Integer>
+  expr_or_number(Integer number) : whole_(static_cast<std::int64_t>(number)) {}
+
+  /// Itself, or a constant in the graph and dtype of `other`, which must then be no number.
+  expr beside(const expr_or_number& other) const;
+
+private:
+  const expr* tensor_ = nullptr;
+  std::optional<std::int64_t> whole_;
+  double real_ = 0;
+};
+
+/// A value and its graph. Each method adds the nodes that it needs, and none if it would do
+/// nothing. Dtypes are never promoted.
+class expr {
+public:
+  /// An absent operand.
+  expr() = default;
+  expr(tensor_graph& g, value v) : graph_(&g), value_(v) {}
+
+  operator value() const { return value_; }
+  value id() const { return value_; }
+  bool is_present() const { return static_cast<bool>(value_); }
+  tensor_graph& graph() const {
+    if (graph_ == nullptr)
+      fail("a required operand is absent");
+    return *graph_;
+  }
+
+  const tensor_type& type() const { return graph().type_of(value_); }
+  dtype element() const { return type().element; }
+  const dimensions& shape() const { return type().shape; }
+  std::int64_t rank() const { return type().rank(); }
+  const size_expr& size(std::int64_t axis) const { return type().size(axis); }
+
+  /// Another result of the same node.
+  expr result(std::uint32_t index) const { return {graph(), {value_.node, index}}; }
+
+  /// Adds a node whose first operand is this.
+  template <class Op, std::convertible_to<value>... Others>
+    requires operator_type<Op> || std::same_as<Op, tensor_operation>
+  expr apply(const Op& op, const Others&... others) const {
+    return {graph(), graph().add(op, value_, static_cast<value>(others)...)};
+  }
+
+  /// A constant of rank 0 with this dtype.
+  expr scalar(const expr_or_number& number) const { return number.beside(*this); }
+
+  // Elementwise.
+
+  expr apply(unary function) const { return apply(operation_for(function)); }
+  expr apply(binary function, const expr_or_number& other) const {
+    return apply(operation_for(function), other.beside(*this));
+  }
+  expr apply(comparison function, const expr_or_number& other) const {
+    return apply(operation_for(function), other.beside(*this));
+  }
+  expr clamp(double low, double high) const { return apply(clamp_op{low, high}); }
+  expr cast(dtype to) const { return to == element() ? *this : apply(cast_op{to}); }
+  expr choose(const expr_or_number& yes, const expr_or_number& no) const {
+    const expr first = yes.beside(no);
+    return apply(choose_op{}, first, no.beside(first));
+  }
+
+  friend expr operator-(const expr& x) { return x.apply(unary::neg); }
+  friend expr operator!(const expr& x) { return x.apply(unary::logical_not); }
+  using operand = const expr_or_number&;
+  friend expr operator+(operand a, operand b) { return a.beside(b).apply(binary::add, b); }
+  friend expr operator-(operand a, operand b) { return a.beside(b).apply(binary::sub, b); }
+  friend expr operator*(operand a, operand b) { return a.beside(b).apply(binary::mul, b); }
+  friend expr operator/(operand a, operand b) { return a.beside(b).apply(binary::div, b); }
+  friend expr operator&(operand a, operand b) { return a.beside(b).apply(binary::bit_and, b); }
+  friend expr operator|(operand a, operand b) { return a.beside(b).apply(binary::bit_or, b); }
+  friend expr operator^(operand a, operand b) { return a.beside(b).apply(binary::bit_xor, b); }
+  friend expr operator<(operand a, operand b) { return a.beside(b).apply(comparison::less, b); }
+  friend expr operator<=(operand a, operand b) {
+    return a.beside(b).apply(comparison::less_equal, b);
+  }
+  friend expr operator>(operand a, operand b) { return b.beside(a).apply(comparison::less, a); }
+  friend expr operator>=(operand a, operand b) {
+    return b.beside(a).apply(comparison::less_equal, a);
+  }
+
+  // Movement.
+
+  expr reshape(const dimensions& to) const { return to == shape() ? *this : apply(reshape_op{to}); }
+  expr expand(const dimensions& to) const { return to == shape() ? *this : apply(expand_op{to}); }
+  expr permute(const int_list& axes) const {
+    return axes == axis_range(0, rank()) ? *this : apply(permute_op{axes});
+  }
+
+  expr transpose(std::int64_t a, std::int64_t b) const {
+    return permute(replaced(replaced(axis_range(0, rank()), checked(a), b), checked(b), a));
+  }
+  expr move_axis(std::int64_t from, std::int64_t to) const {
+    return permute(moving_axis(rank(), checked(from), checked(to)));
+  }
+
+  expr unsqueeze(std::int64_t axis) const {
+    check_axis(axis, rank() + 1);
+    return reshape(spliced(shape(), axis, 0, {1}));
+  }
+  expr squeeze(std::int64_t axis) const { return reshape(spliced(shape(), checked(axis), 1)); }
+
+  /// Merges the axes from `first` to `last`, both included.
+  expr flatten(std::int64_t first, std::int64_t last) const {
+    check_axis(first, checked(last) + 1);
+    const std::int64_t count = last - first + 1;
+    return reshape(
+        spliced(shape(), first, count, {product(std::span(shape()).subspan(first, count))}));
+  }
+
+  /// Lays the elements along one axis of `rank`: [C] as [1, C, 1, 1].
+  expr along(std::int64_t axis, std::int64_t rank) const {
+    check_axis(axis, rank);
+    return reshape(replaced(dimensions(rank, 1), axis, type().count()));
+  }
+
+  expr slice(std::int64_t axis, const size_expr& start, const size_expr& length,
+             std::int64_t step = 1) const {
+    return start == 0 && length == size(axis) && step == 1
+               ? *this
+               : apply(slice_op{axis, start, length, step});
+  }
+  /// One position of an axis, without that axis.
+  expr at(std::int64_t axis, const size_expr& position) const {
+    return slice(axis, position, 1).squeeze(axis);
+  }
+  expr flip(std::int64_t axis) const {
+    return size(axis) == 1 ? *this : slice(axis, size(axis) - 1, size(axis), -1);
+  }
+
+  expr pad(std::int64_t axis, const size_expr& before, const size_expr& after,
+           double fill = 0) const {
+    const dimensions zeros(rank());
+    if (before == 0 && after == 0)
+      return *this;
+    return apply(pad_op{replaced(zeros, checked(axis), before), replaced(zeros, axis, after),
+                        pad_mode::constant, fill});
+  }
+
+  expr take(std::int64_t axis, value indices) const { return apply(take_op{axis}, indices); }
+
+  // Sums.
+
+  expr reduce(reduction kind, const int_list& axes, bool keep_dims = false) const {
+    return axes.empty() ? *this : apply(reduce_op{kind, axes, keep_dims});
+  }
+  expr matmul(value other) const { return apply(matmul_op{false, false}, other); }
+
+private:
+  std::int64_t checked(std::int64_t axis) const {
+    check_axis(axis, rank());
+    return axis;
+  }
+
+  tensor_graph* graph_ = nullptr;
+  value value_;
+};
+
+inline expr make_constant(tensor_graph& g, lazy_array data) {
+  return {g, g.add(constant_op{std::move(data)})};
+}
+
+template <class Number> expr make_scalar(tensor_graph& g, dtype element, Number number) {
+  return make_constant(g, array::scalar(element, number));
+}
+
+template <class Number> expr make_full(tensor_graph& g, const tensor_type& type, Number number) {
+  return make_scalar(g, type.element, number).expand(type.shape);
+}
+
+inline expr make_iota(tensor_graph& g, const size_expr& length) {
+  return {g, g.add(iota_op{length})};
+}
+
+/// A size as an int64 tensor of rank 0.
+inline expr make_size(tensor_graph& g, const size_expr& size) {
+  return size.is_static() ? make_scalar(g, dtype::int64, size.fixed())
+                          : expr(g, g.add(sym_size_op{size}));
+}
+
+inline expr make_concat(const std::vector<expr>& parts, std::int64_t axis) {
+  if (parts.empty())
+    fail("there is nothing to join");
+  tensor_graph& g = parts.front().graph();
+  return parts.size() == 1 ? parts.front()
+                           : expr(g, g.add(concat_op{axis}, values(parts.begin(), parts.end())));
+}
+
+inline expr expr_or_number::beside(const expr_or_number& other) const {
+  if (tensor_ != nullptr)
+    return *tensor_;
+  if (other.tensor_ == nullptr)
+    fail("two numbers have no dtype; make one a constant");
+  tensor_graph& g = other.tensor_->graph();
+  return whole_ ? make_scalar(g, other.tensor_->element(), *whole_)
+                : make_scalar(g, other.tensor_->element(), real_);
+}
+
+}

@@ -1,0 +1,186 @@
+// Operators that work on each element alone. Operands have one dtype and broadcast as in NumPy.
+#pragma once
+#include <graft/tensor/domain.hpp>
+#include <graft/tensor/kernels/elementwise.hpp>
+
+namespace graft::inline v0::tensor {
+
+namespace detail {
+
+inline tensor_type infer_function(const scalar_function& function, const tensor_type& a,
+                                  const tensor_type& b) {
+  check_operands(function, a.element, b.element);
+  return a.with(broadcast_shapes(a.shape, b.shape));
+}
+
+} // namespace detail
+
+/// One operator for each function, or comparison, of kernels/elementwise.hpp.
+template <unary Function> struct unary_op {
+  static constexpr op_signature signature{.name = to_string(Function), .operands = 1, .pure = true};
+  using traits = list<elementwise>;
+
+  static tensor_type infer(const tensor_type& x) {
+    return detail::infer_function(detail::function_of(Function), x, x);
+  }
+  static array evaluate(const array& x) { return compute(Function, x); }
+};
+
+template <binary Function> struct binary_op {
+  static constexpr op_signature signature{.name = to_string(Function),
+                                          .operands = 2,
+                                          .pure = true,
+                                          .commutative = detail::function_of(Function).commutative};
+  using traits = list<elementwise>;
+
+  static tensor_type infer(const tensor_type& a, const tensor_type& b) {
+    return detail::infer_function(detail::function_of(Function), a, b);
+  }
+  static array evaluate(const array& a, const array& b) { return compute(Function, a, b); }
+};
+
+template <comparison Function> struct compare_op {
+  static constexpr op_signature signature{.name = to_string(Function),
+                                          .operands = 2,
+                                          .pure = true,
+                                          .commutative = detail::function_of(Function).commutative};
+  using traits = list<elementwise>;
+
+  static tensor_type infer(const tensor_type& a, const tensor_type& b) {
+    return detail::infer_function(detail::function_of(Function), a, b).with(dtype::boolean);
+  }
+  static array evaluate(const array& a, const array& b) { return compute(Function, a, b); }
+};
+
+using abs_op = unary_op<unary::abs>;
+using neg_op = unary_op<unary::neg>;
+using sign_op = unary_op<unary::sign>;
+using floor_op = unary_op<unary::floor>;
+using ceil_op = unary_op<unary::ceil>;
+using round_op = unary_op<unary::round>;
+using trunc_op = unary_op<unary::trunc>;
+using sqrt_op = unary_op<unary::sqrt>;
+using rsqrt_op = unary_op<unary::rsqrt>;
+using exp_op = unary_op<unary::exp>;
+using expm1_op = unary_op<unary::expm1>;
+using log_op = unary_op<unary::log>;
+using log1p_op = unary_op<unary::log1p>;
+using sin_op = unary_op<unary::sin>;
+using cos_op = unary_op<unary::cos>;
+using tanh_op = unary_op<unary::tanh>;
+using erf_op = unary_op<unary::erf>;
+using sigmoid_op = unary_op<unary::sigmoid>;
+using silu_op = unary_op<unary::silu>;
+using gelu_op = unary_op<unary::gelu>;
+using gelu_tanh_op = unary_op<unary::gelu_tanh>;
+using hardswish_op = unary_op<unary::hardswish>;
+using logical_not_op = unary_op<unary::logical_not>;
+
+using add_op = binary_op<binary::add>;
+using sub_op = binary_op<binary::sub>;
+using mul_op = binary_op<binary::mul>;
+using div_op = binary_op<binary::div>;
+using floor_divide_op = binary_op<binary::floor_divide>;
+using remainder_op = binary_op<binary::remainder>;
+using fmod_op = binary_op<binary::fmod>;
+using pow_op = binary_op<binary::pow>;
+using maximum_op = binary_op<binary::maximum>;
+using minimum_op = binary_op<binary::minimum>;
+using atan2_op = binary_op<binary::atan2>;
+using bit_and_op = binary_op<binary::bit_and>;
+using bit_or_op = binary_op<binary::bit_or>;
+using bit_xor_op = binary_op<binary::bit_xor>;
+
+using equal_op = compare_op<comparison::equal>;
+using not_equal_op = compare_op<comparison::not_equal>;
+using less_op = compare_op<comparison::less>;
+using less_equal_op = compare_op<comparison::less_equal>;
+
+/// min(max(x, low), high). ReLU is {0, inf}.
+struct clamp_op {
+  static constexpr op_signature signature{.name = "clamp", .operands = 1, .pure = true};
+  using traits = list<elementwise>;
+  BOOST_HANA_DEFINE_STRUCT(clamp_op, (double, low), (double, high));
+
+  static tensor_type infer(const tensor_type& x) { return x; }
+  array evaluate(const array& x) const { return clamped(x, low, high); }
+};
+
+/// `yes` where `test` holds, else `no`.
+struct choose_op {
+  static constexpr op_signature signature{.name = "choose", .operands = 3, .pure = true};
+  using traits = list<elementwise>;
+
+  static tensor_type infer(const tensor_type& test, const tensor_type& yes, const tensor_type& no) {
+    check_element(test, dtype::boolean, "the test");
+    check_element(no, yes.element, "the second choice");
+    return yes.with(broadcast_shapes(test.shape, broadcast_shapes(yes.shape, no.shape)));
+  }
+  static array evaluate(const array& test, const array& yes, const array& no) {
+    return chosen(test, yes,
+                  no.expanded(fixed_shape(infer(type_of(test), type_of(yes), type_of(no)).shape)));
+  }
+};
+
+/// Floats truncate to integers, integers wrap, and whatever is not zero is true.
+struct cast_op {
+  static constexpr op_signature signature{.name = "cast", .operands = 1, .pure = true};
+  using traits = list<elementwise>;
+  BOOST_HANA_DEFINE_STRUCT(cast_op, (dtype, to));
+
+  tensor_type infer(const tensor_type& x) const { return x.with(to); }
+  array evaluate(const array& x) const { return x.to(to); }
+};
+
+namespace detail {
+
+template <class Kind, template <Kind> class Op, std::size_t... I>
+list<Op<static_cast<Kind>(I)>...> family(std::index_sequence<I...>);
+
+using unary_operators =
+    decltype(family<unary, unary_op>(std::make_index_sequence<formula::unary_functions.size()>()));
+using binary_operators = decltype(family<binary, binary_op>(
+    std::make_index_sequence<formula::binary_functions.size()>()));
+using compare_operators = decltype(family<comparison, compare_op>(
+    std::make_index_sequence<formula::comparisons.size()>()));
+
+template <class Kind, class... Ops>
+std::optional<Kind> kind_of(const tensor_operation& op, list<Ops...>) {
+  static constexpr std::array ids{op_id<Ops>...};
+  const auto found = std::find(ids.begin(), ids.end(), op.id());
+  return found == ids.end() ? std::nullopt : std::optional(static_cast<Kind>(found - ids.begin()));
+}
+
+template <class Kind, class... Ops> tensor_operation member_of(Kind kind, list<Ops...>) {
+  static constexpr std::array members{&graft::detail::info_of<Ops, domain>...};
+  return {members[static_cast<std::size_t>(kind)](), nullptr};
+}
+
+} // namespace detail
+
+// From an operator of these families to its function, and back.
+
+inline std::optional<unary> unary_of(const tensor_operation& op) {
+  return detail::kind_of<unary>(op, detail::unary_operators{});
+}
+inline std::optional<binary> binary_of(const tensor_operation& op) {
+  return detail::kind_of<binary>(op, detail::binary_operators{});
+}
+inline std::optional<comparison> comparison_of(const tensor_operation& op) {
+  return detail::kind_of<comparison>(op, detail::compare_operators{});
+}
+
+inline tensor_operation operation_for(unary function) {
+  return detail::member_of(function, detail::unary_operators{});
+}
+inline tensor_operation operation_for(binary function) {
+  return detail::member_of(function, detail::binary_operators{});
+}
+inline tensor_operation operation_for(comparison function) {
+  return detail::member_of(function, detail::compare_operators{});
+}
+
+using elementwise_operators = join<detail::unary_operators, detail::binary_operators,
+                                   detail::compare_operators, list<clamp_op, choose_op, cast_op>>;
+
+}

@@ -1,0 +1,73 @@
+// Operators that read or write at computed positions. An index outside 0..size-1 is an error.
+#pragma once
+#include <graft/tensor/domain.hpp>
+#include <graft/tensor/kernels/lines.hpp>
+
+namespace graft::inline v0::tensor {
+
+namespace detail {
+
+inline void check_indices(const tensor_type& indices) {
+  if (!is_integer(indices.element))
+    fail("the indices must be integers, but are ", indices);
+}
+
+} // namespace detail
+
+/// The indices, of any rank, take the place of `axis`: an embedding, or `index_select`.
+struct take_op {
+  static constexpr op_signature signature{.name = "take", .operands = 2, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
+
+  tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
+    detail::check_indices(indices);
+    check_axis(axis, x.rank());
+    return x.with(spliced(x.shape, axis, 1, indices.shape));
+  }
+  array evaluate(const array& x, const array& indices) const {
+    return detail::taken(x, axis, indices);
+  }
+};
+
+/// For axis 1, `out[i][j] = x[i][indices[i][j]]`.
+struct gather_op {
+  static constexpr op_signature signature{.name = "gather", .operands = 2, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(gather_op, (std::int64_t, axis));
+
+  tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
+    detail::check_indices(indices);
+    check_axis(axis, x.rank());
+    check_type(&indices, indices.with(replaced(x.shape, axis, indices.size(axis))),
+               "the index tensor");
+    return indices.with(x.element);
+  }
+  array evaluate(const array& x, const array& indices) const {
+    infer(type_of(x), type_of(indices));
+    return detail::gathered(x, axis, indices);
+  }
+};
+
+/// For axis 1, `x` with `source[i][j]` at `[i][indices[i][j]]`. It is combined with what is there;
+/// without `combine` the last write wins.
+struct scatter_op {
+  static constexpr op_signature signature{.name = "scatter", .operands = 3, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(scatter_op, (std::int64_t, axis), (std::optional<reduction>, combine));
+
+  tensor_type infer(const tensor_type& x, const tensor_type& indices,
+                    const tensor_type& source) const {
+    if (combine == reduction::mean)
+      fail("a mean does not combine two elements");
+    check_type(&source, gather_op{axis}.infer(x, indices), "the source");
+    return x;
+  }
+  array evaluate(const array& x, const array& indices, const array& source) const {
+    infer(type_of(x), type_of(indices), type_of(source));
+    return is_floating(x.element())
+               ? detail::scattered<double>(x, axis, indices, source, combine)
+               : detail::scattered<std::int64_t>(x, axis, indices, source, combine);
+  }
+};
+
+using indexing_operators = list<take_op, gather_op, scatter_op>;
+
+}

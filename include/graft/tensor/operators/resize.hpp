@@ -1,0 +1,154 @@
+// Resampling, with PyTorch's choice of positions and weights.
+#pragma once
+#include <graft/tensor/domain.hpp>
+#include <graft/tensor/kernels/lines.hpp>
+
+namespace graft::inline v0::tensor {
+
+/// `area` is adaptive average pooling.
+enum class resize_mode : std::uint8_t { nearest, nearest_exact, linear, cubic, area };
+
+constexpr std::array<std::string_view, 5> names_of(resize_mode) {
+  return {"nearest", "nearest_exact", "linear", "cubic", "area"};
+}
+
+/// Gives the axes after batch and channel new `sizes`. `scales` is empty, or holds the factors that
+/// place the samples instead of the ratios of the sizes.
+struct resize_op {
+  static constexpr op_signature signature{.name = "resize", .operands = 1, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(resize_op, (dimensions, sizes), (resize_mode, mode),
+                           (bool, align_corners), (std::vector<double>, scales), (bool, antialias));
+
+  /// Whether each result is one of the operand's elements.
+  bool copies() const { return mode == resize_mode::nearest || mode == resize_mode::nearest_exact; }
+
+  tensor_type infer(const tensor_type& x) const {
+    check_rank(x, std::ssize(sizes) + 2, "the input");
+    check_shape(sizes);
+    const auto usable = [](double scale) { return scale >= 0x1p-32 && scale <= 0x1p32; };
+    if (!scales.empty() &&
+        (scales.size() != sizes.size() || !std::all_of(scales.begin(), scales.end(), usable)))
+      fail("the scales ", list_text(scales), " do not suit the sizes ", list_text(sizes));
+    if (!copies())
+      check_floating(x);
+    return x.with(spliced(x.shape, 2, x.rank() - 2, sizes));
+  }
+  array evaluate(tensor_evaluation& run, const array& x) const;
+};
+
+/// Along one axis, result `i` is the sum over `t` of `weights[i][t] * x[indices[i][t]]`.
+struct tap_table {
+  array indices; ///< int64 [out, taps]
+  array weights; ///< float64 [out, taps]
+};
+
+namespace detail {
+
+/// The weights of the positions `first`, `first + 1`, ...
+struct taps {
+  std::int64_t first;
+  std::vector<double> weights;
+};
+
+/// The weight of a sample at some distance. `slope` is the cubic's at distance 1.
+inline double filter_weight(resize_mode mode, double distance, double slope) {
+  const double x = std::abs(distance);
+  if (mode == resize_mode::linear)
+    return std::max(1 - x, 0.0);
+  if (x < 1)
+    return ((slope + 2) * x - (slope + 3)) * x * x + 1;
+  return x < 2 ? (((x - 5) * x + 8) * x - 4) * slope : 0;
+}
+
+/// When shrinking, the filter widens with the step.
+inline taps antialiased_taps(resize_mode mode, double centre, double step, std::int64_t in) {
+  const double width = std::max(step, 1.0);
+  const double reach = (mode == resize_mode::linear ? 1 : 2) * width;
+  taps result{std::max<std::int64_t>(static_cast<std::int64_t>(centre - reach + 0.5), 0), {}};
+  for (std::int64_t k = result.first;
+       k < std::min(static_cast<std::int64_t>(centre + reach + 0.5), in); ++k)
+    result.weights.push_back(
+        filter_weight(mode, (static_cast<double>(k) - centre + 0.5) / width, -0.5));
+  const double total = std::accumulate(result.weights.begin(), result.weights.end(), 0.0);
+  for (double& weight : result.weights)
+    weight /= total != 0 ? total : 1;
+  return result;
+}
+
+/// Positions are found in `float`, as PyTorch finds them: it decides which neighbour is nearest.
+inline taps taps_at(const resize_op& op, std::int64_t i, float step, std::int64_t in,
+                    std::int64_t out) {
+  const auto position = static_cast<float>(i);
+  const float centre = (position + 0.5F) * step;
+  if (op.copies())
+    return {static_cast<std::int64_t>(op.mode == resize_mode::nearest ? position * step : centre),
+            {1}};
+  if (op.mode == resize_mode::area) {
+    const std::int64_t first = i * in / out;
+    const std::int64_t count = ((i + 1) * in + out - 1) / out - first;
+    return {first, std::vector<double>(count, 1 / static_cast<double>(count))};
+  }
+  if (op.antialias)
+    return antialiased_taps(op.mode, centre, step, in);
+  const bool is_linear = op.mode == resize_mode::linear;
+  if (is_linear && in == out)
+    return {i, {1}};
+  const float source = op.align_corners ? position * step : centre - 0.5F;
+  taps result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
+  for (std::int64_t k = result.first; k < result.first + (is_linear ? 2 : 4); ++k)
+    result.weights.push_back(filter_weight(op.mode, static_cast<double>(k) - source, -0.75));
+  return result;
+}
+
+inline float resize_step(const resize_op& op, std::int64_t axis, std::int64_t in,
+                         std::int64_t out) {
+  if (op.align_corners && !op.copies())
+    return out > 1 ? static_cast<float>(in - 1) / static_cast<float>(out - 1) : 0;
+  return op.scales.empty() ? static_cast<float>(in) / static_cast<float>(out)
+                           : static_cast<float>(1 / op.scales[axis]);
+}
+
+} // namespace detail
+
+/// How spatial axis number `axis` goes from size `in` to size `out`.
+inline tap_table resize_taps(const resize_op& op, std::int64_t axis, std::int64_t in,
+                             std::int64_t out) {
+  if (in < 1)
+    fail("an empty axis cannot be resized");
+  std::vector<detail::taps> all;
+  std::size_t most = 1;
+  for (std::int64_t i = 0; i < out; ++i) {
+    all.push_back(detail::taps_at(op, i, detail::resize_step(op, axis, in, out), in, out));
+    most = std::max(most, all.back().weights.size());
+  }
+  int_list indices;
+  std::vector<double> weights;
+  for (const auto& [first, own] : all)
+    for (std::size_t t = 0; t < most; ++t) {
+      indices.push_back(std::clamp<std::int64_t>(
+          first + static_cast<std::int64_t>(t < own.size() ? t : 0), 0, in - 1));
+      weights.push_back(t < own.size() ? own[t] : 0);
+    }
+  const int_list shape{out, static_cast<std::int64_t>(most)};
+  return {array::of(shape, std::move(indices)), array::of(shape, std::move(weights))};
+}
+
+inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
+  array y = copies() ? x : x.to(accumulator_of(x.element()));
+  for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
+    const std::int64_t out = actual(run, sizes[axis - 2]);
+    const auto [indices, weights] = resize_taps(*this, axis - 2, x.size(axis), out);
+    const array source = y;
+    for (std::int64_t t = 0; t < indices.size(1); ++t) {
+      array term = detail::taken(source, axis, indices.at(1, t));
+      if (!copies())
+        term = term * weights.at(1, t)
+                          .to(term.element())
+                          .reshaped(replaced(int_list(x.rank(), 1), axis, out));
+      y = t == 0 ? term : y + term;
+    }
+  }
+  return y.to(x.element());
+}
+
+}
