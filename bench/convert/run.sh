@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Times graftc beside cp and TICO's pt2-to-circle. Arguments go to convert.py; try --help.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source .ci/packages.sh
+
+if [[ -z ${GRAFTC:-} ]]; then
+  need_packages "${build_packages[@]}"
+  build_preset release --target graftc
+fi
+need_requirements tests/conformance/requirements-models.txt
+
+# TICO gets an environment of its own, which borrows the packages of the tests' one.
+peer=$venv-tico
+if [[ ! -x $peer/bin/pt2-to-circle ]]; then
+  "$venv/bin/python" -m venv --clear "$peer"
+  "$peer/bin/pip" install --quiet --no-deps --requirement bench/convert/requirements.txt
+  packages='import sysconfig; print(sysconfig.get_path("purelib"))'
+  "$venv/bin/python" -c "$packages" >"$("$peer/bin/python" -c "$packages")/borrowed.pth"
+fi
+
+PYTHONPATH=tests/conformance exec "$venv/bin/python" bench/convert/convert.py \
+  --graftc "${GRAFTC:-build-release/graftc}" --tico "$peer/bin/pt2-to-circle" "$@"
