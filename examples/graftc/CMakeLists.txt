@@ -1,0 +1,26 @@
+# The operators, their kernels and the rewrite driver, compiled once. A target that links this gets
+# precompiled.hpp in front of each of its sources.
+add_library(graftc_precompiled STATIC precompiled.cpp)
+target_link_libraries(graftc_precompiled PUBLIC graft::tensor)
+target_precompile_headers(graftc_precompiled PRIVATE precompiled.hpp)
+
+function(graftc_use_precompiled target)
+  target_link_libraries(${target} PRIVATE graftc_precompiled)
+  target_precompile_headers(${target} REUSE_FROM graftc_precompiled)
+endfunction()
+
+add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp model.cpp passes.cpp pt2.cpp
+                      run.cpp targets.cpp)
+target_link_libraries(graftc PRIVATE graft::pt2)
+graftc_use_precompiled(graftc)
+set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A backend is NAME.cpp, and is left out if its dependencies are missing.
+foreach(backend circle vulkan)
+  if(TARGET graft::${backend} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${backend}.cpp)
+    string(TOUPPER ${backend} upper)
+    target_sources(graftc PRIVATE ${backend}.cpp)
+    target_link_libraries(graftc PRIVATE graft::${backend})
+    set_property(SOURCE targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS GRAFTC_WITH_${upper})
+  endif()
+endforeach()

@@ -1,0 +1,58 @@
+// The command line.
+#pragma once
+#include <map>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graftc {
+
+/// Ends the program with status 2, where a `graft::error` ends it with 1.
+struct usage_error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+/// What the user typed, checked against the tables in arguments.cpp. Flags go by their long names,
+/// as in `has("--quiet")`.
+class arguments {
+public:
+  explicit arguments(std::span<const std::string> words);
+
+  /// Empty if there is only `--help` or `--version`.
+  const std::string& command() const { return command_; }
+  const std::string& model() const { return model_; }
+
+  bool has(std::string_view flag) const { return flags_.contains(flag); }
+  std::string text(std::string_view flag, std::string_view otherwise = {}) const;
+  std::string required(std::string_view flag) const;
+  /// The values of a flag that may be repeated.
+  std::vector<std::string> all(std::string_view flag) const;
+  /// The same, with each value cut at its commas.
+  std::vector<std::string> names(std::string_view flag) const;
+  /// A number that is not negative.
+  std::optional<double> number(std::string_view flag) const;
+  /// A whole number from 1 on.
+  std::optional<int> count(std::string_view flag) const;
+
+private:
+  std::size_t read_flag(std::span<const std::string> rest);
+  void read_word(const std::string& word);
+
+  std::string command_;
+  std::string model_;
+  std::map<std::string, std::vector<std::string>, std::less<>> flags_;
+};
+
+/// For one command, or for the program if `command` is empty.
+std::string help_text(std::string_view command);
+
+/// "; did you mean X?" if one of `known` is close to `word`, else nothing.
+std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+
+/// `text` and spaces up to `width`, but at least two.
+std::string column(std::string text, std::size_t width);
+
+}

@@ -1,0 +1,83 @@
+// `graftc compile` and `graftc opt`.
+#include "progress.hpp"
+
+namespace graftc {
+namespace {
+
+using transformation = std::function<tensor_module(tensor_module, context)>;
+
+std::size_t operator_total(const tensor_module& m) {
+  std::size_t total = 0;
+  for (const auto& entry : count_operators(m))
+    total += entry.second;
+  return total;
+}
+
+const target& output_target(const arguments& given) {
+  const std::string path = given.required("--output");
+  refuse_missing_backend(path);
+  const target* chosen = target_for(path);
+  std::string endings;
+  for (const target& kind : targets()) {
+    endings += message(endings.empty() ? "" : ", ", kind.extension);
+    for (const std::string_view flag : kind.flags)
+      if (chosen != nullptr && given.has(flag) && std::ranges::count(chosen->flags, flag) == 0)
+        throw usage_error(message(flag, " does not apply to ", chosen->extension, " files"));
+  }
+  if (chosen == nullptr)
+    throw usage_error(message("the output ", path, " must end in one of ", endings));
+  return *chosen;
+}
+
+/// Spares the user from naming remove-mutation where it has nothing to do.
+void mark_if_functional(tensor_module& m) {
+  if (!count_operators(m).contains(std::string(graft::tensor::variable_op::signature.name)))
+    m.properties.emplace(graft::tensor::functional::name);
+}
+
+/// Reads the model, transforms it, writes it and says so.
+void translate(const arguments& given, const target& kind, const transformation& transform) {
+  progress meter(given);
+  context c = context_for(given);
+  c.observers.push_back(&meter);
+  tensor_module source = read_model(given);
+  refuse_unknown_operators(source);
+  const std::size_t before = operator_total(source);
+  const tensor_module result = transform(std::move(source), std::move(c));
+
+  const std::string path = given.required("--output");
+  graft::atomic_file file(path);
+  kind.emit(result, given, [&](std::span<const std::byte> bytes) {
+    file.write(bytes);
+    if (meter.is_due())
+      meter.show(message("writing, ", size_text(file.size())));
+  });
+  file.commit();
+  meter.clear();
+  if (!given.has("--quiet"))
+    print(message(path, ": ", before, " -> ", operator_total(result), " operators, ",
+                  size_text(file.size()), ", ", decimal_text(meter.seconds(), 2), " s\n"));
+}
+
+} // namespace
+
+void compile(const arguments& given) {
+  const target& kind = output_target(given);
+  translate(given, kind, [&](tensor_module m, context c) {
+    return kind.lower(std::move(m), given, std::move(c));
+  });
+}
+
+void optimize(const arguments& given) {
+  if (!is_text_file(given.required("--output")))
+    throw usage_error("opt writes the text form, so its output must end in .graft");
+  const std::vector<std::string> names = given.names("--passes");
+  check_pass_names(names);
+  translate(given, output_target(given), [&](tensor_module m, context c) {
+    mark_if_functional(m);
+    all_passes().run(m, names, c);
+    return m;
+  });
+}
+
+}

@@ -1,0 +1,88 @@
+// What the source files of graftc offer each other. Each large part of the library is compiled in
+// one file only.
+#pragma once
+#include "arguments.hpp"
+
+#include <graft/tensor.hpp>
+
+namespace graftc {
+
+using graft::fail;
+using graft::message;
+using graft::tensor::array;
+using graft::tensor::tensor_graph;
+using graft::tensor::tensor_module;
+using context = graft::context<graft::tensor::domain>;
+using pass_table = graft::pass_table<graft::tensor::domain>;
+using registry = graft::registry<graft::tensor::domain>;
+
+/// Runs a loaded model once.
+using runner = std::function<std::vector<array>(const std::vector<array>&)>;
+
+/// A kind of file that `compile` writes.
+struct target {
+  /// Such as ".circle".
+  std::string_view extension;
+  /// The flags that only this kind takes, and others do not.
+  std::vector<std::string_view> flags;
+  /// Runs all passes, and fails if the result cannot be emitted.
+  tensor_module (*lower)(tensor_module, const arguments&, context);
+  void (*emit)(const tensor_module& lowered, const arguments&, const graft::byte_sink&);
+  pass_table (*passes)();
+  /// Its own operators, so that a lowered module can be read back from text.
+  registry (*operators)() = nullptr;
+  /// For `run`, if there is a runtime.
+  runner (*load)(const arguments&) = nullptr;
+};
+
+// The commands: compile.cpp, run.cpp and inspect.cpp.
+void compile(const arguments& given);
+void optimize(const arguments& given);
+void run(const arguments& given);
+void inspect(const arguments& given);
+void list_passes(const arguments& given);
+
+// targets.cpp, and the files that it gathers them from.
+const std::vector<target>& targets();
+/// By the path's ending. Null if there is none.
+const target* target_for(const std::filesystem::path& path);
+/// Fails if the path's ending belongs to a backend that this build lacks.
+void refuse_missing_backend(const std::filesystem::path& path);
+pass_table all_passes();
+target text_target();
+std::vector<target> circle_targets();
+std::vector<target> vulkan_targets();
+
+// passes.cpp
+/// Tells the passes of `--preserve`.
+void set_preserved(context& c, std::vector<std::string> names);
+
+// pt2.cpp
+tensor_module read_archive(const arguments& given);
+/// Those that the archive holds, if any.
+std::vector<array> sample_inputs(const arguments& given);
+void refuse_unknown_operators(const tensor_module& m);
+
+// model.cpp
+/// Reads the model, an archive or text, with the chosen method as `forward`.
+tensor_module read_model(const arguments& given);
+bool is_text_file(const std::filesystem::path& path);
+/// The files of `--input`.
+std::vector<array> read_inputs(const arguments& given);
+/// With `--skip` and `--preserve` applied.
+context context_for(const arguments& given);
+/// Fails with a suggestion unless each name is that of a pass.
+void check_pass_names(std::span<const std::string> names);
+/// How often each operator occurs, apart from inputs, outputs and weights.
+std::map<std::string, std::size_t> count_operators(const tensor_module& m);
+/// "46.8 MB"
+std::string size_text(std::uint64_t bytes);
+std::string decimal_text(double number, int decimals);
+
+// main.cpp
+/// To standard output. Control characters, which a model's names may hold, are escaped.
+void print(std::string_view text);
+/// The same to standard error.
+void print_error(std::string_view text);
+
+}

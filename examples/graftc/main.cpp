@@ -1,0 +1,72 @@
+// graftc, the command-line compiler. docs/graftc.md is its manual.
+#include "graftc.hpp"
+
+#include <csignal>
+#include <cstdio>
+
+namespace graftc {
+namespace {
+
+void write_escaped(std::string_view text, std::FILE* stream) {
+  constexpr std::string_view digits = "0123456789abcdef";
+  std::string shown;
+  for (const char c : text)
+    if (const auto code = static_cast<unsigned char>(c); (code < ' ' && c != '\n') || code == 0x7f)
+      shown += message("\\x", digits[code / 16], digits[code % 16]);
+    else
+      shown += c;
+  static_cast<void>(std::fputs(shown.c_str(), stream));
+}
+
+void dispatch(const arguments& given) {
+  const std::map<std::string_view, void (*)(const arguments&)> commands{{"compile", compile},
+                                                                        {"opt", optimize},
+                                                                        {"run", run},
+                                                                        {"inspect", inspect},
+                                                                        {"passes", list_passes}};
+  if (given.has("--help"))
+    print(help_text(given.command()));
+  else if (given.has("--version"))
+    print(message("graftc ", graft::version, "\n"));
+  else
+    commands.at(given.command())(given);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    fail("cannot write to standard output");
+}
+
+int report(std::string_view cause, int status) {
+  print_error(message("graftc: ", cause, "\n"));
+  return status;
+}
+
+} // namespace
+
+void print(std::string_view text) { write_escaped(text, stdout); }
+
+void print_error(std::string_view text) {
+  static_cast<void>(std::fflush(stdout));
+  write_escaped(text, stderr);
+}
+
+} // namespace graftc
+
+int main(int count, char** words) {
+#ifdef SIGXFSZ
+  // A limit on file size is then an error that gets its message, as a full disk does.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#endif
+  if (count < 2) {
+    graftc::print_error(graftc::help_text({}));
+    return 2;
+  }
+  try {
+    graftc::dispatch(graftc::arguments(std::vector<std::string>(words + 1, words + count)));
+    return 0;
+  } catch (const graftc::usage_error& cause) {
+    return graftc::report(graft::message(cause.what(), "\nSee 'graftc --help'."), 2);
+  } catch (const std::bad_alloc&) {
+    return graftc::report("out of memory", 1);
+  } catch (const std::exception& cause) {
+    return graftc::report(cause.what(), 1);
+  }
+}

@@ -1,0 +1,95 @@
+// What several commands do with a model and its options.
+#include "graftc.hpp"
+
+namespace graftc {
+namespace {
+
+using namespace graft::tensor;
+
+registry all_operators_known() {
+  registry known = tensor_registry();
+  for (const target& kind : targets())
+    if (kind.operators != nullptr)
+      known = std::move(known) + kind.operators();
+  return known;
+}
+
+tensor_module read_text(const arguments& given) {
+  tensor_module m = read_module(given.model(), all_operators_known());
+  tensor_graph& chosen = m.function(given.text("--method", "forward"));
+  if (given.text("--method", "forward") != "forward")
+    m.functions.insert_or_assign("forward", chosen);
+  return m;
+}
+
+} // namespace
+
+bool is_text_file(const std::filesystem::path& path) { return path.extension() == ".graft"; }
+
+tensor_module read_model(const arguments& given) {
+  if (is_text_file(given.model()))
+    return read_text(given);
+  refuse_missing_backend(given.model());
+  if (const target* kind = target_for(given.model()))
+    fail(given.model(), " is compiled already, and ", given.command(), " does not read ",
+         kind->extension, " files; give it a .pt2 or a .graft");
+  return read_archive(given);
+}
+
+std::vector<array> read_inputs(const arguments& given) {
+  std::vector<array> inputs;
+  for (const std::string& path : given.all("--input"))
+    inputs.push_back(read_npy(path));
+  return inputs;
+}
+
+void check_pass_names(std::span<const std::string> names) {
+  if (names.empty())
+    return;
+  std::vector<std::string_view> known;
+  for (const graft::pass_description& pass : all_passes().passes())
+    known.push_back(pass.name);
+  for (const std::string& name : names)
+    if (std::find(known.begin(), known.end(), name) == known.end())
+      throw usage_error(message("there is no pass '", name, "' in the list of 'graftc passes'",
+                                suggestion(name, known)));
+}
+
+context context_for(const arguments& given) {
+  const std::vector<std::string> skipped = given.names("--skip");
+  check_pass_names(skipped);
+  context c;
+  c.skip.insert(skipped.begin(), skipped.end());
+  set_preserved(c, given.all("--preserve"));
+  return c;
+}
+
+std::map<std::string, std::size_t> count_operators(const tensor_module& m) {
+  std::map<std::string, std::size_t> counts;
+  for (const auto& [name, g] : m.functions)
+    for (const graft::node_id n : g.schedule())
+      if (const auto* unknown = g.get_if<graft::opaque_op<domain>>(n))
+        ++counts[unknown->name];
+      else if (!g.is<graft::input_op<domain>>(n) && !g.is<graft::output_op>(n) &&
+               !g.is<state_op>(n) && !g.op(n).has<graft::constant_like>())
+        ++counts[std::string(g.op(n).name())];
+  return counts;
+}
+
+std::string decimal_text(double number, int decimals) {
+  std::array<char, 64> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number,
+                                     std::chars_format::fixed, decimals)
+                           .ptr};
+}
+
+std::string size_text(std::uint64_t bytes) {
+  constexpr std::array units{" bytes", " kB", " MB", " GB"};
+  auto amount = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; amount >= 1000 && unit + 1 < units.size(); ++unit)
+    amount /= 1000;
+  return decimal_text(amount, unit == 0 ? 0 : 1) + units[unit];
+}
+
+}

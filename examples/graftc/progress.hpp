@@ -1,0 +1,62 @@
+// One line on a terminal that says what a long command is doing.
+#pragma once
+#include "graftc.hpp"
+
+#include <chrono>
+#include <cstdio>
+
+#if __has_include(<unistd.h>)
+#include <unistd.h>
+#endif
+
+namespace graftc {
+
+/// Quick work shows nothing, and the line is gone at the end.
+class progress : public graft::observer<graft::tensor::domain> {
+public:
+  explicit progress(const arguments& given) : enabled_(!given.has("--quiet") && on_terminal()) {}
+  ~progress() override { clear(); }
+
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  }
+
+  bool is_due() const { return enabled_ && seconds() >= due_; }
+
+  void show(std::string_view activity) {
+    if (!is_due())
+      return;
+    due_ = seconds() + 0.1;
+    shown_ = true;
+    write(message(erase_line, decimal_text(seconds(), 1), " s: ", activity));
+  }
+
+  void clear() {
+    if (std::exchange(shown_, false))
+      write(erase_line);
+  }
+
+  void before_pass(graft::pass_names names, const tensor_module&) override { show(names.front()); }
+
+private:
+  static constexpr const char* erase_line = "\r\x1b[K";
+
+  static void write(const std::string& text) {
+    static_cast<void>(std::fputs(text.c_str(), stderr));
+  }
+
+  static bool on_terminal() {
+#if __has_include(<unistd.h>)
+    return ::isatty(STDERR_FILENO) != 0;
+#else
+    return false;
+#endif
+  }
+
+  bool enabled_;
+  bool shown_ = false;
+  double due_ = 0.5;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}

@@ -1,0 +1,45 @@
+// The kinds of file that this build can write.
+#include "graftc.hpp"
+
+namespace graftc {
+
+const std::vector<target>& targets() {
+  static const std::vector<target> all = [] {
+    std::vector<target> found{text_target()};
+#ifdef GRAFTC_WITH_CIRCLE
+    std::ranges::copy(circle_targets(), std::back_inserter(found));
+#endif
+#ifdef GRAFTC_WITH_VULKAN
+    std::ranges::copy(vulkan_targets(), std::back_inserter(found));
+#endif
+    return found;
+  }();
+  return all;
+}
+
+const target* target_for(const std::filesystem::path& path) {
+  for (const target& kind : targets())
+    if (path.extension() == kind.extension)
+      return &kind;
+  return nullptr;
+}
+
+void refuse_missing_backend(const std::filesystem::path& path) {
+  const std::map<std::string, std::string_view> dependencies{
+      {".circle", "FlatBuffers"},
+      {".tflite", "FlatBuffers"},
+      {".gvk", "FlatBuffers, Vulkan and glslang"}};
+  const auto needed = dependencies.find(path.extension().string());
+  if (needed != dependencies.end() && target_for(path) == nullptr)
+    fail("this graftc was built without the backend for ", needed->first, " files, which needs ",
+         needed->second);
+}
+
+pass_table all_passes() {
+  pass_table table;
+  for (const target& kind : targets())
+    table = std::move(table) + kind.passes();
+  return table;
+}
+
+}
