@@ -1,0 +1,128 @@
+// Folds a batch norm, or any constant scale or shift of the channels, into the layer before it.
+#pragma once
+#include <graft/passes/detail/channel_map.hpp>
+
+namespace graft::inline v0::tensor {
+
+namespace detail {
+
+inline std::int64_t channel_axis(const tensor_graph& g, value layer) {
+  return g.is<linear_op>(layer) ? g.type_of(layer).rank() - 1 : 1;
+}
+
+/// A constant with one value, or one for each channel of `layer`, as a vector of the latter.
+inline expr per_channel(const expr& numbers, const expr& layer) {
+  return numbers.reshape({numbers.type().count()})
+      .cast(working_dtype(layer))
+      .expand({layer.size(channel_axis(layer.graph(), layer))});
+}
+
+/// Weights that a factor has made infinite sum to NaN, where the scaled result would not be.
+inline bool keeps_weights_finite(const expr& scale, dtype element) {
+  const double limit = element == dtype::float16 ? 0x1p8 : 0x1p64;
+  const std::optional<lazy_array> factors = folded(scale.graph(), scale);
+  return factors && std::ranges::all_of(factors->get().to_vector<double>(),
+                                        [&](double factor) { return std::abs(factor) <= limit; });
+}
+
+inline expr scaled_weight(const expr& layer, const expr& weight, const expr& scale) {
+  const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
+  if (transposed == nullptr)
+    return weight * scale.along(0, weight.rank());
+  // The output channels are on axis 1, and each group of rows has its own.
+  const std::int64_t groups = transposed->groups;
+  const size_expr taps = product(std::span(weight.shape()).subspan(2));
+  const expr grouped =
+      weight.reshape({groups, floor_div(weight.size(0), groups), weight.size(1), taps});
+  return (grouped * scale.reshape({groups, 1, weight.size(1), 1})).reshape(weight.shape());
+}
+
+/// The new weights are new constants, so other layers that share the old ones keep them.
+inline replacement fold_into(const expr& layer, const channel_map& map) {
+  const dtype wide = working_dtype(layer);
+  const auto stored = [&](const expr& e) {
+    return rules::precomputed(e.cast(layer.element())).id();
+  };
+  values operands = layer.graph().operands(layer.id());
+  expr bias = operands[2] ? rules::operand_of(layer, 2).cast(wide) : expr{};
+  if (map.scale.is_present()) {
+    if (!keeps_weights_finite(map.scale, layer.element()))
+      return decline;
+    operands[1] = stored(scaled_weight(layer, rules::operand_of(layer, 1).cast(wide), map.scale));
+    bias = bias.is_present() ? bias * map.scale : bias;
+  }
+  if (map.shift.is_present())
+    bias = bias.is_present() ? bias + map.shift : map.shift;
+  operands[2] = bias.is_present() ? stored(bias) : none;
+  return layer.graph().add_like(layer.id(), operands);
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto is_float = guard<"it computes in floating point">(
+    [](auto m) { return is_floating(m.type(m.root()).element); });
+
+constexpr auto with_constant_weights(auto word) {
+  return word(any, constant(any), maybe(constant(any)));
+}
+
+inline constexpr auto layer =
+    as(x, where(only_use(one_of(with_constant_weights(conv), with_constant_weights(conv_transpose),
+                                with_constant_weights(linear))),
+                is_float));
+
+inline constexpr auto same_channels = guard<"the channels of the layer are on axis 1">(
+    [](auto m) { return detail::channel_axis(m.graph(), m[x]) == 1; });
+
+// batch_norm(layer(w, b)) → layer(w * scale, b * scale + shift)
+inline constexpr rule fold_statistics{
+    "fold-statistics", where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels),
+    [](auto m) {
+      return detail::fold_into(expr_of(m, x), detail::map_of_batch_norm(expr_of(m, m.root())));
+    }};
+
+inline constexpr auto varies_by_channel = guard<"c varies along the channels alone">([](auto m) {
+  const tensor_type& numbers = m.type(c);
+  const std::int64_t axis =
+      detail::channel_axis(m.graph(), m[x]) - m.type(x).rank() + numbers.rank();
+  return numbers.count() == (axis >= 0 ? numbers.size(axis) : 1);
+});
+
+constexpr auto layer_and_channels(auto word) {
+  return where(word(layer, constant(c)), keeps_type, varies_by_channel);
+}
+
+expr channels_of(const auto& m) { return detail::per_channel(expr_of(m, c), expr_of(m, x)); }
+
+// layer(w, b) * c → layer(w * c, b * c)
+inline constexpr rule fold_factor{
+    "fold-factor", layer_and_channels(mul),
+    [](auto m) { return detail::fold_into(expr_of(m, x), {.scale = channels_of(m)}); }};
+
+// layer(w, b) / c → layer(w / c, b / c)
+inline constexpr rule fold_divisor{
+    "fold-divisor", layer_and_channels(div),
+    [](auto m) { return detail::fold_into(expr_of(m, x), {.scale = 1.0 / channels_of(m)}); }};
+
+// layer(w, b) + c → layer(w, b + c)
+inline constexpr rule fold_addend{
+    "fold-addend", layer_and_channels(add),
+    [](auto m) { return detail::fold_into(expr_of(m, x), {.shift = channels_of(m)}); }};
+
+// layer(w, b) - c → layer(w, b - c)
+inline constexpr rule fold_subtrahend{
+    "fold-subtrahend", layer_and_channels(sub),
+    [](auto m) { return detail::fold_into(expr_of(m, x), {.shift = -channels_of(m)}); }};
+
+} // namespace rules
+
+struct fold_batch_norm
+    : functional_rewrite<"fold-batch-norm", rules::fold_statistics, rules::fold_factor,
+                         rules::fold_divisor, rules::fold_addend, rules::fold_subtrahend> {
+  static constexpr std::string_view summary =
+      "Folds batch norms, scales and shifts into the weights of the layer before";
+};
+
+}
