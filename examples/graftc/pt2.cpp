@@ -1,12 +1,27 @@
 // The reader of archives.
 #include "graftc.hpp"
 
-namespace graftc {
+#include <graft/pt2.hpp>
 
-tensor_module read_archive(const arguments& given) {
-  fail(given.model(), ": this graftc reads only .graft files");
+namespace graftc {
+namespace {
+
+graft::pt2::options reader_options(const arguments& given) {
+  return {.method = given.text("--method"),
+          .preserved = given.all("--preserve"),
+          .check_checksums = given.has("--verify")};
 }
 
-void refuse_unknown_operators(const tensor_module& m) { graft::refuse_opaque(m); }
+} // namespace
+
+tensor_module read_archive(const arguments& given) {
+  return graft::pt2::read(given.model(), reader_options(given));
+}
+
+std::vector<array> sample_inputs(const arguments& given) {
+  return graft::pt2::sample_inputs(given.model(), reader_options(given));
+}
+
+void refuse_unknown_operators(const tensor_module& m) { graft::pt2::refuse_unknown_operators(m); }
 
 }

@@ -1,0 +1,4 @@
+// The reader of PyTorch's .pt2 archives.
+#pragma once
+#include <graft/pt2/read.hpp>
+#include <graft/tensor.hpp>

@@ -1,0 +1,114 @@
+// What ATen's operators have in common: axes, promotion, and the precision of half floats.
+#pragma once
+#include <graft/pt2/spelling.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+using namespace graft::tensor;
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
+inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
+  const std::int64_t count = std::max<std::int64_t>(rank, 1);
+  if (axis < -count || axis >= count)
+    fail("there is no axis ", axis, " in a tensor of rank ", rank);
+  return axis < 0 ? axis + count : axis;
+}
+
+inline std::int64_t axis_of(call& c, expr x, std::int64_t fallback = 0, call::key k = "dim") {
+  return wrap_axis(c.integer(k, fallback), x.rank());
+}
+
+inline int_list wrap_axes(int_list axes, std::int64_t rank) {
+  for (std::int64_t& axis : axes)
+    axis = wrap_axis(axis, rank);
+  return axes;
+}
+
+/// `size(x, -1)` is that of the last axis.
+inline size_expr size(expr x, std::int64_t axis) { return x.size(wrap_axis(axis, x.rank())); }
+
+/// The sizes of the axes from `first` up to, not including, `last`.
+inline dimensions sizes(expr x, std::int64_t first, std::int64_t last) {
+  if (first < 0 || first > last || last > x.rank())
+    fail("a tensor of rank ", x.rank(), " does not suit it");
+  return {x.shape().begin() + first, x.shape().begin() + last};
+}
+
+inline dimensions joined(std::initializer_list<dimensions> parts) {
+  dimensions all;
+  for (const dimensions& part : parts)
+    all.insert(all.end(), part.begin(), part.end());
+  return all;
+}
+
+/// Adds leading axes of size 1, if any are lacking.
+inline expr with_rank(expr x, std::int64_t rank) {
+  return x.reshape(joined({dimensions(std::max<std::int64_t>(rank - x.rank(), 0), 1), x.shape()}));
+}
+
+/// Replaces one axis by several.
+inline expr unflatten(expr x, std::int64_t axis, const dimensions& parts) {
+  return x.reshape(joined({sizes(x, 0, axis), parts, sizes(x, axis + 1, x.rank())}));
+}
+
+inline expr number(tensor_graph& g, const size_expr& size, dtype element = dtype::int64) {
+  return operand{make_size(g, size), true}.as(element);
+}
+
+inline expr filled(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }
+inline expr is_nan(expr x) { return x.apply(comparison::not_equal, x); }
+inline expr equals(expr a, expr b) { return a.apply(comparison::equal, b); }
+inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
+inline expr magnitude(expr x) { return x.apply(unary::abs); }
+inline expr times(expr x, double factor) { return factor == 1 ? x : x * factor; }
+
+/// For loops whose length an archive chooses.
+inline void expect_room(const tensor_graph& g) {
+  if (g.size() > limits::nodes)
+    fail("the graph has more than the limit of ", limits::nodes, " nodes");
+}
+
+[[noreturn]] inline void refuse_training() {
+  fail("it is in training mode; call eval() on the model before exporting it");
+}
+
+/// PyTorch computes on half floats in float32, and rounds once.
+inline dtype widened(dtype element) {
+  return is_floating(element) ? promote(element, dtype::float32) : element;
+}
+
+/// As `result_type`, but integers become floats where the result is one, as in a true division.
+inline dtype promoted(const call& c, std::initializer_list<operand> operands) {
+  const bool has_floats = std::any_of(operands.begin(), operands.end(), [](const operand& x) {
+    return !x.is_number && is_floating(x.value.element());
+  });
+  return !has_floats && is_floating(c.result().element) ? c.result().element
+                                                        : result_type(operands);
+}
+
+/// An argument in the precision in which the result is computed.
+inline expr wide(call& c, call::key k) { return c.any(k).as(widened(c.result().element)); }
+
+/// An operator that is composed of several. It gets its first argument `wide`, and its result is
+/// rounded to the declared dtype.
+inline spelling composed(expr (*formula)(call&, expr)) {
+  return {[formula](call& c) { return exprs{formula(c, wide(c, 0)).cast(c.result().element)}; }};
+}
+inline spelling composed(expr (*formula)(expr)) {
+  return {[formula](call& c) { return exprs{formula(wide(c, 0)).cast(c.result().element)}; }};
+}
+
+/// An operator on the axis `dim`, by default the last. It gets a tensor of rank 0 as one of rank 1.
+inline spelling along_axis(exprs (*read)(call&, expr, std::int64_t)) {
+  return {[read](call& c) {
+    const expr x = with_rank(c.self(), 1);
+    exprs results = read(c, x, axis_of(c, x, -1));
+    for (expr& result : results)
+      result = c.result().rank() == 0 ? result.reshape({}) : result;
+    return results;
+  }};
+}
+
+}

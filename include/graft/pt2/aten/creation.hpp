@@ -1,0 +1,120 @@
+// Operators that make a tensor from numbers, or that overwrite one.
+#pragma once
+#include <graft/pt2/aten/positions.hpp>
+
+#include <numbers>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// A tensor of the declared type. Any tensor among the arguments serves only as a template.
+inline expr full(call& c, const operand& fill) {
+  c.ignore({"self", "size", "stride", "physical_layout"});
+  const bool like = c.name().ends_with("_like") || c.name() == "fill" || c.name() == "zero";
+  return fill.as(c.result().element).expand(like ? c.self().shape() : c.result().shape);
+}
+
+inline spelling full_of(std::int64_t fill) {
+  return {[fill](call& c) { return exprs{full(c, {number(c.graph(), fill), true})}; }};
+}
+
+/// A constant of the declared type, whose elements are worked out in float64 when they are needed.
+inline expr tabulate(call& c, std::function<double(double)> element_at) {
+  const dtype element = c.result().element;
+  const int_list shape = fixed_shape(c.result().shape);
+  const auto make = [=, element_at = std::move(element_at)] {
+    std::vector<double> elements(product(shape));
+    for (std::size_t i = 0; i < elements.size(); ++i)
+      elements[i] = element_at(static_cast<double>(i));
+    return array::of(shape, std::move(elements)).to(element);
+  };
+  return make_constant(c.graph(), lazy_array::deferred(element, shape, make));
+}
+
+/// The archive gives the length.
+inline expr arange(call& c) {
+  c.ignore({"end"});
+  const operand start = c.any("start", 0);
+  const operand step = c.any("step", 1);
+  const dtype element = c.result().element;
+  if (is_floating(element) && c.result().is_static() && start.literal() && step.literal())
+    return tabulate(c, [a = *start.literal(), b = *step.literal()](double i) { return a + b * i; });
+  const dtype exact = is_floating(element) ? widened(element) : dtype::int64;
+  expr x = make_iota(c.graph(), c.result().size(0)).cast(exact);
+  x = step.literal() == 1 ? x : x * step.as(exact);
+  return (start.literal() == 0 ? x : x + start.as(exact)).cast(element);
+}
+
+inline expr linspace(call& c) {
+  const size_expr gaps = max_size(c.size("steps") - 1, 1);
+  const operand start = c.any("start");
+  const operand end = c.any("end");
+  const dtype element = c.result().element;
+  if (gaps.is_static() && start.literal() && end.literal()) {
+    const double a = is_floating(element) ? *start.literal() : std::trunc(*start.literal());
+    const double b = is_floating(element) ? *end.literal() : std::trunc(*end.literal());
+    const auto n = static_cast<double>(gaps.fixed());
+    return tabulate(c, [=](double i) { return a + (b - a) * i / n; });
+  }
+  const dtype exact = promote(element, dtype::float32);
+  const expr share =
+      make_iota(c.graph(), c.size("steps")).cast(exact) / number(c.graph(), gaps, exact);
+  return (start.as(exact) + (end.as(exact) - start.as(exact)) * share).cast(element);
+}
+
+/// a - b * cos(2πi / n)
+inline expr cosine_window(call& c, double a, double b) {
+  const double length = c.real("window_length");
+  const double period = c.flag("periodic", true) ? length : length - 1;
+  return tabulate(c, [=](double i) {
+    return length == 1 ? 1 : a - b * std::cos(2 * std::numbers::pi * i / period);
+  });
+}
+
+inline expr identity_matrix(call& c) {
+  const expr rows = make_iota(c.graph(), c.size("n")).unsqueeze(1);
+  return equals(rows, make_iota(c.graph(), c.size("m", c.size("n")))).cast(c.result().element);
+}
+
+inline expr fill_diagonal(call& c) {
+  const expr x = c.self();
+  if (c.flag("wrap"))
+    fail("wrapping is not supported");
+  expr hit = equals(coordinate(x, 0), coordinate(x, 1));
+  for (std::int64_t axis = 2; axis < x.rank(); ++axis)
+    hit = hit & equals(coordinate(x, 0), coordinate(x, axis));
+  return hit.choose(c.any("fill_value").as(x.element()), x);
+}
+
+inline expr copy(call& c) {
+  const expr target = c.self();
+  const operand source = c.any("src");
+  expr contents = source.is_number ? source.as(target.element()) : source.value;
+  while (contents.rank() > target.rank())
+    contents = contents.squeeze(0);
+  return target.apply(copy_op{}, contents);
+}
+
+inline void add_creation(spelling_table& t) {
+  t.add("full full_like new_full", [](call& c) { return full(c, c.any("fill_value")); });
+  t.add("fill", [](call& c) { return full(c, c.any("value")); });
+  t.add("scalar_tensor", [](call& c) { return full(c, c.any("s")); });
+  t.add("ones ones_like new_ones", full_of(1));
+  t.add("zeros zeros_like new_zeros zero", full_of(0));
+  t.add("empty empty_like new_empty empty_strided new_empty_strided empty_permuted", full_of(0));
+  t.add("copy", copy);
+  t.add("arange", arange);
+  t.add("linspace", linspace);
+  t.add("hann_window", [](call& c) { return cosine_window(c, 0.5, 0.5); });
+  t.add("hamming_window",
+        [](call& c) { return cosine_window(c, c.real("alpha", 0.54), c.real("beta", 0.46)); });
+  t.add("eye", identity_matrix);
+  t.add("fill_diagonal", fill_diagonal);
+  t.add("one_hot", [](call& c) {
+    const expr x = c.self();
+    c.ignore({"num_classes"});
+    return equals(x.unsqueeze(x.rank()), make_iota(c.graph(), c.result().size(x.rank())))
+        .cast(dtype::int64);
+  });
+}
+
+}

@@ -1,0 +1,131 @@
+// Mathematical functions of one tensor.
+#pragma once
+#include <graft/pt2/aten/conventions.hpp>
+#include <numbers>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// A function of floats, which integers are converted to.
+inline spelling of_floats(unary function) {
+  return {[function](call& c) { return exprs{c.any(0).as(c.result().element).apply(function)}; }};
+}
+
+/// A function that changes only the dtypes that `changes` accepts.
+inline spelling only_for(bool (*changes)(dtype), unary function) {
+  return {[=](call& c) {
+    const expr x = c.self();
+    return exprs{changes(x.element()) ? x.apply(function) : x};
+  }};
+}
+
+inline bool is_numeric(dtype element) { return element != dtype::boolean; }
+
+inline expr root(expr x) { return x.apply(unary::sqrt); }
+inline expr logarithm(expr x) { return x.apply(unary::log); }
+inline expr exponential(expr x) { return x.apply(unary::exp); }
+
+inline expr is_infinite(expr x) {
+  return is_floating(x.element()) ? equals(magnitude(x), infinity)
+                                  : filled(x, 0).cast(dtype::boolean);
+}
+
+inline double largest_float(dtype element) {
+  constexpr std::array<double, 4> largest{65504, 0x1.fep127, std::numeric_limits<float>::max(),
+                                          std::numeric_limits<double>::max()};
+  return largest.at(static_cast<std::size_t>(element) - static_cast<std::size_t>(dtype::float16));
+}
+
+inline expr replace_non_finite(call& c) {
+  const expr x = c.self();
+  c.ignore({"nan", "posinf", "neginf"});
+  if (!is_floating(x.element()))
+    return x;
+  const double largest = largest_float(x.element());
+  const expr below = equals(x, infinity).choose(x.scalar(c.real("posinf", largest)), x);
+  const expr bounded = equals(x, -infinity).choose(x.scalar(c.real("neginf", -largest)), below);
+  return is_nan(x).choose(x.scalar(c.real("nan", 0)), bounded);
+}
+
+inline expr round_to_decimals(call& c, expr x) {
+  const double decimals = c.real("decimals");
+  const double scale = std::pow(10.0, std::abs(decimals));
+  return decimals < 0 ? (x / scale).apply(unary::round) * scale
+                      : (x * scale).apply(unary::round) / scale;
+}
+
+/// log(a + sqrt(a² + 1)) for a = |x|, in a form that neither overflows nor cancels.
+inline expr inverse_sinh(expr x) {
+  const expr a = magnitude(x);
+  const expr inverse = 1 / a;
+  return x.apply(unary::sign) *
+         (a + a / (inverse + root(1 + inverse * inverse))).apply(unary::log1p);
+}
+
+inline void add_functions(spelling_table& t) {
+  using namespace std::numbers;
+  t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
+  t.add("neg negative python::neg", only_for(is_numeric, unary::neg));
+  t.add("sign sgn", only_for(is_numeric, unary::sign));
+  t.add("floor python::floor", only_for(is_floating, unary::floor));
+  t.add("ceil python::ceil", only_for(is_floating, unary::ceil));
+  t.add("round special_round python::round", only_for(is_floating, unary::round));
+  t.add("trunc fix python::trunc", only_for(is_floating, unary::trunc));
+  t.add("round.decimals", composed(round_to_decimals));
+  t.add("frac", composed([](expr x) { return x - x.apply(unary::trunc); }));
+
+  t.add("sqrt python::sqrt python::_sym_sqrt", of_floats(unary::sqrt));
+  t.add("rsqrt", of_floats(unary::rsqrt));
+  t.add("reciprocal", composed([](expr x) { return 1 / x; }));
+  t.add("square", composed([](expr x) { return x * x; }));
+  t.add("exp", of_floats(unary::exp));
+  t.add("expm1 special_expm1", of_floats(unary::expm1));
+  t.add("exp2 special_exp2", composed([](expr x) { return x.scalar(2).apply(binary::pow, x); }));
+  t.add("log", of_floats(unary::log));
+  t.add("log1p special_log1p", of_floats(unary::log1p));
+  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm(x) / ln2; }));
+  t.add("log10", composed([](expr x) { return logarithm(x) / ln10; }));
+  t.add("logit special_logit", composed([](call& c, expr x) {
+          x = c.has("eps") ? x.clamp(c.real("eps"), 1 - c.real("eps")) : x;
+          return logarithm(x / (1 - x));
+        }));
+  t.add("erf special_erf", of_floats(unary::erf));
+  t.add("erfc special_erfc", composed([](expr x) { return 1 - x.apply(unary::erf); }));
+  t.add("special_ndtr", composed([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
+
+  t.add("sin", of_floats(unary::sin));
+  t.add("cos", of_floats(unary::cos));
+  t.add("tan", composed([](expr x) { return x.apply(unary::sin) / x.apply(unary::cos); }));
+  t.add("asin arcsin",
+        composed([](expr x) { return x.apply(binary::atan2, root((1 - x) * (1 + x))); }));
+  t.add("acos arccos",
+        composed([](expr x) { return root((1 - x) * (1 + x)).apply(binary::atan2, x); }));
+  t.add("atan arctan", composed([](expr x) { return x.apply(binary::atan2, 1); }));
+  t.add("sinc special_sinc", composed([](expr x) {
+          const expr angle = x * pi;
+          return equals(x, 0).choose(1, angle.apply(unary::sin) / angle);
+        }));
+  t.add("deg2rad", composed([](expr x) { return x * (pi / 180); }));
+  t.add("rad2deg", composed([](expr x) { return x * (180 / pi); }));
+
+  t.add("sinh",
+        composed([](expr x) { return (x.apply(unary::expm1) - (-x).apply(unary::expm1)) * 0.5; }));
+  t.add("cosh", composed([](expr x) { return (exponential(x) + exponential(-x)) * 0.5; }));
+  t.add("tanh", of_floats(unary::tanh));
+  t.add("asinh arcsinh", composed(inverse_sinh));
+  t.add("acosh arccosh", composed([](expr x) { return logarithm(x + root(x - 1) * root(x + 1)); }));
+  t.add("atanh arctanh",
+        composed([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
+
+  t.add("isnan", [](call& c) { return is_nan(c.self()); });
+  t.add("isinf", [](call& c) { return is_infinite(c.self()); });
+  t.add("isposinf", [](call& c) {
+    return equals(c.self().cast(promote(c.self().element(), dtype::float32)), infinity);
+  });
+  t.add("isneginf", [](call& c) {
+    return equals(c.self().cast(promote(c.self().element(), dtype::float32)), -infinity);
+  });
+  t.add("isfinite", [](call& c) { return !(is_infinite(c.self()) | is_nan(c.self())); });
+  t.add("nan_to_num", replace_non_finite);
+}
+
+}

@@ -1,0 +1,154 @@
+// Reading and writing through tensors of indices, as in `x[i, :, j]`.
+#pragma once
+#include <graft/pt2/aten/positions.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline bool is_mask(expr index) {
+  return index.is_present() &&
+         (index.element() == dtype::boolean || index.element() == dtype::uint8);
+}
+
+/// Several indices as one, into the indexed axes merged into one. That axis stays in place if the
+/// indexed axes are neighbours, and otherwise comes first, as does the result's.
+struct merged_index {
+  int_list order;
+  std::int64_t axis = 0;
+  std::int64_t count = 0;
+  expr positions{};
+
+  merged_index(expr x, const exprs& indices) : order(axis_range(0, x.rank())) {
+    int_list indexed;
+    for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
+      if (is_mask(indices[i]))
+        fail("a mask beside other indices is not supported");
+      if (!indices[i].is_present())
+        continue;
+      const expr wrapped = wrap_indices(indices[i], x.size(i));
+      positions =
+          positions.is_present() ? positions * number(x.graph(), x.size(i)) + wrapped : wrapped;
+      indexed.push_back(i);
+    }
+    if (indexed.empty())
+      fail("it has no index");
+    count = std::ssize(indexed);
+    axis = indexed.back() - indexed.front() + 1 == count ? indexed.front() : 0;
+    std::erase_if(order, [&](std::int64_t i) {
+      return std::binary_search(indexed.begin(), indexed.end(), i);
+    });
+    order.insert(order.begin() + axis, indexed.begin(), indexed.end());
+  }
+
+  expr merge(expr x) const { return x.permute(order).flatten(axis, axis + count - 1); }
+  expr restore(expr merged, const dimensions& shape) const {
+    return merged.reshape(reorder(shape, order)).permute(inverse_permutation(order));
+  }
+};
+
+inline expr index(call& c) {
+  const merged_index merged(c.self(), c.tensors("indices"));
+  return merged.merge(c.self()).take(merged.axis, merged.positions);
+}
+
+/// Drops leading axes of size 1, or adds them.
+inline expr to_rank(expr x, std::int64_t rank) {
+  return x.rank() > rank ? x.reshape(sizes(x, x.rank() - rank, x.rank())) : with_rank(x, rank);
+}
+
+/// For each element of a flat mask, how many before it are set. `available` bounds the count.
+inline expr rank_in_mask(expr mask, const size_expr& available) {
+  const expr count = mask.cast(dtype::int64).apply(scan_op{reduction::sum, 0});
+  return (count - 1).clamp(0, infinity).apply(binary::minimum, number(mask.graph(), available - 1));
+}
+
+/// x[..., mask, ...] = contents, where the mask starts at `axis`.
+inline expr put_under_mask(expr x, std::int64_t axis, expr mask, expr contents, bool accumulate) {
+  const std::int64_t rank = x.rank() - mask.rank() + 1;
+  const expr line = flat(mask.cast(dtype::boolean));
+  contents = to_rank(contents, rank);
+  if (contents.size(axis) == 0)
+    return x;
+  if (contents.size(axis) == 1)
+    contents = unflatten(contents, axis, dimensions(mask.rank(), 1));
+  else
+    contents =
+        unflatten(contents.take(axis, rank_in_mask(line, contents.size(axis))), axis, mask.shape());
+  const expr test = line.reshape(joined({mask.shape(), dimensions(rank - axis - 1, 1)}));
+  return test.choose(accumulate ? x + contents : contents, x);
+}
+
+inline expr index_put(call& c) {
+  c.ignore({"unsafe"});
+  const expr x = c.self();
+  const exprs indices = c.tensors("indices");
+  const expr contents = c.any("values").as(x.element());
+  const bool accumulate = c.flag("accumulate");
+  const auto given = std::mem_fn(&expr::is_present);
+  if (const auto first = std::find_if(indices.begin(), indices.end(), given);
+      std::count_if(indices.begin(), indices.end(), given) == 1 && is_mask(*first))
+    return put_under_mask(x, first - indices.begin(), *first, contents, accumulate);
+
+  const merged_index merged(x, indices);
+  const expr target = merged.merge(x);
+  const std::int64_t axis = merged.axis;
+  const dimensions picked = target.take(axis, merged.positions).shape();
+  const dimensions shape = replaced(target.shape(), axis, product(merged.positions.shape()));
+  const expr source = to_rank(contents, std::ssize(picked)).expand(picked).reshape(shape);
+  const expr where = flat(merged.positions).along(axis, target.rank()).expand(shape);
+  const auto combine = accumulate ? std::optional(reduction::sum) : std::nullopt;
+  return merged.restore(target.apply(scatter_op{axis, combine}, where, source), x.shape());
+}
+
+inline expr masked_scatter(call& c) {
+  const dimensions shape = c.result().shape;
+  const expr mask = c.tensor("mask").expand(shape);
+  return put_under_mask(c.self().expand(shape), 0, mask, flat(c.tensor("source")), false);
+}
+
+/// The part of `x` that has the sizes of `like`, apart from the axis `except`.
+inline expr leading_part(expr x, expr like, std::int64_t except = -1) {
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+    x = axis == except ? x : x.slice(axis, 0, like.size(axis));
+  return x;
+}
+
+inline exprs gather(call& c, expr x, std::int64_t axis) {
+  const expr indices = with_rank(c.tensor("index"), 1);
+  if (product(indices.shape()) == 0)
+    return {x.scalar(0).expand(indices.shape())};
+  return {leading_part(x, indices, axis).apply(gather_op{axis}, indices)};
+}
+
+inline expr take_along(call& c) {
+  const expr x = c.has("dim") ? c.self() : flat(c.self());
+  const expr indices = c.has("dim") ? c.tensor("indices") : flat(c.tensor("indices"));
+  const std::int64_t axis = axis_of(c, x);
+  const dimensions shape = c.result().shape;
+  return x.expand(replaced(shape, axis, x.size(axis)))
+      .apply(gather_op{axis}, wrap_indices(indices, x.size(axis)).expand(shape));
+}
+
+inline void add_indexing(spelling_table& t) {
+  t.add("index _unsafe_index", index);
+  t.add("index_put _unsafe_index_put _index_put_impl", index_put);
+  t.add("masked_scatter", masked_scatter);
+  t.add("embedding", [](call& c) {
+    c.ignore({"padding_idx"});
+    return c.self().take(0, c.tensor("indices"));
+  });
+  t.add("index_select", along_axis([](call& c, expr x, std::int64_t axis) {
+          return exprs{x.take(axis, flat(c.tensor("index")))};
+        }));
+  t.add("gather", along_axis(gather));
+  t.add("take_along_dim", take_along);
+  t.add("take", [](call& c) {
+    return flat(c.self()).take(0, wrap_indices(c.tensor("index"), product(c.self().shape())));
+  });
+  t.add("put", [](call& c) {
+    const expr where = flat(wrap_indices(c.tensor("index"), product(c.self().shape())));
+    return put(c.self(), where, flat(c.tensor("source")),
+               c.flag("accumulate") ? std::optional(reduction::sum) : std::nullopt);
+  });
+}
+
+}

@@ -1,0 +1,76 @@
+// The loss functions that a model may return beside its predictions.
+#pragma once
+#include <graft/pt2/aten/activations.hpp>
+#include <graft/pt2/aten/positions.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// By the argument `reduction`: 0 keeps each loss, 1 takes their mean and 2 their sum.
+inline expr total_loss(call& c, expr losses) {
+  const std::int64_t mode = c.integer("reduction", 1);
+  return mode == 0 ? losses
+                   : flat(losses).reduce(mode == 1 ? reduction::mean : reduction::sum, {0});
+}
+
+inline expr weighted(call& c, expr losses) {
+  return c.has("weight") ? losses * wide(c, "weight") : losses;
+}
+
+/// Half the square of an error up to `delta`, and linear beyond.
+inline expr huber(expr error, double delta) {
+  const expr inner = magnitude(error).clamp(0, delta);
+  return inner * (magnitude(error) - inner * 0.5);
+}
+
+inline std::int64_t class_axis(expr scores) { return scores.rank() == 1 ? 0 : 1; }
+
+/// The mean is over the weights of the targets that are not ignored.
+inline expr negative_log_likelihood(call& c, expr scores) {
+  const std::int64_t axis = class_axis(scores);
+  const expr target = c.tensor("target");
+  if (is_floating(target.element()) || c.real("label_smoothing", 0) != 0)
+    fail("soft targets are not supported");
+  const expr ignored =
+      equals(target, number(c.graph(), c.integer("ignore_index", -100), target.element()));
+  const expr classes = ignored.choose(target.scalar(0), target);
+  const expr weights = c.has("weight") ? wide(c, "weight").take(0, classes) : scores.scalar(1);
+  const expr picked = scores.apply(gather_op{axis}, classes.unsqueeze(axis)).squeeze(axis);
+  const expr total = total_loss(c, ignored.choose(scores.scalar(0), -picked * weights));
+  return c.integer("reduction", 1) == 1
+             ? total / total_loss(c, ignored.choose(scores.scalar(0), weights))
+             : total;
+}
+
+inline void add_losses(spelling_table& t) {
+  t.add("l1_loss",
+        composed([](call& c, expr x) { return total_loss(c, magnitude(x - wide(c, 1))); }));
+  t.add("mse_loss", composed([](call& c, expr x) {
+          const expr error = x - wide(c, 1);
+          return total_loss(c, error * error);
+        }));
+  t.add("huber_loss", composed([](call& c, expr x) {
+          return total_loss(c, huber(x - wide(c, 1), c.real("delta", 1)));
+        }));
+  t.add("smooth_l1_loss", composed([](call& c, expr x) {
+          const double beta = c.real("beta", 1);
+          return total_loss(c, beta == 0 ? magnitude(x - wide(c, 1))
+                                         : huber(x - wide(c, 1), beta) / beta);
+        }));
+  t.add("nll_loss nll_loss_nd nll_loss_forward nll_loss2d nll_loss2d_forward",
+        composed(negative_log_likelihood));
+  t.add("cross_entropy_loss", composed([](call& c, expr x) {
+          return negative_log_likelihood(c, x.apply(log_softmax_op{class_axis(x)}));
+        }));
+  t.add("binary_cross_entropy", composed([](call& c, expr x) {
+          const auto bounded_log = [](expr p) { return logarithm(p).clamp(-100, infinity); };
+          const expr y = wide(c, 1);
+          return total_loss(c, weighted(c, (y - 1) * bounded_log(1 - x) - y * bounded_log(x)));
+        }));
+  t.add("binary_cross_entropy_with_logits", composed([](call& c, expr x) {
+          const expr y = wide(c, 1);
+          const expr positive = c.has("pos_weight") ? y * wide(c, "pos_weight") : y;
+          return total_loss(c, weighted(c, positive * soft_plus(-x) + (1 - y) * soft_plus(x)));
+        }));
+}
+
+}

@@ -1,0 +1,107 @@
+// Running totals, sorting and searching along one axis.
+#pragma once
+#include <graft/pt2/aten/arithmetic.hpp>
+#include <graft/pt2/aten/positions.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline exprs running_total(call& c, expr x, std::int64_t axis) {
+  const reduction kind = c.name() == "cumsum" ? reduction::sum : reduction::prod;
+  return {x.cast(c.result().element).apply(scan_op{kind, axis})};
+}
+
+/// With the position where the extreme was last seen.
+inline exprs running_extreme(call& c, expr x, std::int64_t axis) {
+  const expr extreme =
+      x.apply(scan_op{c.name() == "cummax" ? reduction::max : reduction::min, axis});
+  const expr hits =
+      (equals(x, extreme) | is_nan(x)).choose(coordinate(x, axis), number(c.graph(), 0));
+  return {extreme, hits.apply(scan_op{reduction::max, axis})};
+}
+
+inline exprs differences(call& c, expr x, std::int64_t axis) {
+  exprs parts;
+  for (const expr part : {c.maybe("prepend"), x, c.maybe("append")})
+    if (part.is_present())
+      parts.push_back(part.cast(c.result().element));
+  x = make_concat(parts, axis);
+  const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
+  for (std::int64_t n = c.integer("n", 1); n > 0 && x.size(axis) != 0; --n) {
+    expect_room(c.graph());
+    const size_expr length = x.size(axis) - 1;
+    x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
+  }
+  return {x};
+}
+
+inline exprs top(expr x, std::int64_t axis, const size_expr& count, bool smallest) {
+  const expr found = x.apply(top_k_op{axis, count, smallest});
+  return {found, found.result(1)};
+}
+
+inline exprs sort(call& c, expr x, std::int64_t axis) {
+  c.ignore({"stable"});
+  return top(x, axis, x.size(axis), !c.flag("descending"));
+}
+
+/// The element at `position` in ascending order, and where it was.
+inline exprs ranked(call& c, expr x, std::int64_t axis, const size_expr& position) {
+  c.ignore({"keepdim"});
+  exprs found = top(x, axis, position + 1, true);
+  for (expr& part : found)
+    part = part.slice(axis, position, 1).reshape(c.result().shape);
+  return found;
+}
+
+/// The lower of two middle elements, or the first NaN.
+inline exprs median(call& c, expr x, std::int64_t axis) {
+  const exprs middle = ranked(c, x, axis, floor_div(x.size(axis) - 1, 2));
+  const exprs largest = top(x, axis, 1, false);
+  const expr spoiled = is_nan(largest[0]).reshape(c.result().shape);
+  return {spoiled.choose(largest[0].reshape(spoiled.shape()), middle[0]),
+          spoiled.choose(largest[1].reshape(spoiled.shape()), middle[1])};
+}
+
+/// How many of the `sorted` elements come before each of those `sought`.
+inline expr search(call& c, const operand& sorted, const operand& sought) {
+  c.ignore({"out_int32", "sorter"}); // Counting needs no order.
+  const bool after_equals = c.flag("right", c.text("side", "left") == "right");
+  const dtype element = result_type({sorted, sought});
+  const expr x = sought.as(element).unsqueeze(sought.value.rank());
+  const expr row = sorted.value.rank() > 1 ? sorted.as(element).unsqueeze(sorted.value.rank() - 1)
+                                           : sorted.as(element);
+  const expr before = !(after_equals ? x < row : x <= row);
+  return before.cast(c.result().element).reduce(reduction::sum, {before.rank() - 1});
+}
+
+inline expr is_in(call& c) {
+  c.ignore({"assume_unique"});
+  const dtype element = result_type({c.any(0), c.any(1)});
+  const expr x = c.any(0).as(element);
+  const expr found =
+      equals(x.unsqueeze(x.rank()), flat(c.any(1).as(element))).reduce(reduction::max, {x.rank()});
+  return c.flag("invert") ? !found : found;
+}
+
+inline void add_ordering(spelling_table& t) {
+  t.add("cumsum cumprod", along_axis(running_total));
+  t.add("cummax cummin", along_axis(running_extreme));
+  t.add("diff", along_axis(differences));
+  t.add("sort", along_axis(sort));
+  t.add("argsort",
+        along_axis([](call& c, expr x, std::int64_t axis) { return exprs{sort(c, x, axis)[1]}; }));
+  t.add("topk", along_axis([](call& c, expr x, std::int64_t axis) {
+          c.ignore({"sorted"});
+          return top(x, axis, c.size("k"), !c.flag("largest", true));
+        }));
+  t.add("kthvalue", along_axis([](call& c, expr x, std::int64_t axis) {
+          return ranked(c, x, axis, c.size("k") - 1);
+        }));
+  t.add("median.dim", along_axis(median));
+  t.add("median", [](call& c) { return median(c, flat(c.self()), 0); });
+  t.add("searchsorted", [](call& c) { return search(c, c.any(0), c.any(1)); });
+  t.add("bucketize", [](call& c) { return search(c, c.any(1), c.any(0)); });
+  t.add("isin", is_in);
+}
+
+}

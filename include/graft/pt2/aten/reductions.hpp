@@ -1,0 +1,188 @@
+// Sums, extremes, statistics and norms over axes.
+#pragma once
+#include <graft/pt2/aten/functions.hpp>
+#include <graft/pt2/aten/positions.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The arguments `dim` and `keepdim`. No axis means all of them.
+struct over_axes {
+  int_list axes;
+  bool keep = false;
+
+  over_axes(int_list listed, std::int64_t rank, bool keep)
+      : axes(rank == 0 ? int_list{} : wrap_axes(std::move(listed), rank)), keep(keep) {
+    std::sort(axes.begin(), axes.end());
+  }
+  over_axes(call& c, expr x)
+      : over_axes(c.integers("dim", axis_range(0, x.rank())), x.rank(), c.flag("keepdim")) {}
+
+  expr operator()(reduction kind, expr x) const { return x.reduce(kind, axes, keep); }
+  /// In a shape that broadcasts to that of `x`.
+  expr kept(reduction kind, expr x) const { return x.reduce(kind, axes, true); }
+  size_expr count(expr x) const { return product(reorder(x.shape(), axes)); }
+};
+
+inline spelling reducing(reduction kind) {
+  return {[kind](call& c) {
+    const expr x = c.self().cast(c.result().element);
+    return exprs{over_axes(c, x)(kind, x)};
+  }};
+}
+
+/// Here an empty list of axes reduces none.
+inline spelling quantifier(reduction kind) {
+  return {[kind](call& c) {
+    const expr x = c.self().cast(dtype::boolean);
+    over_axes over(c, x);
+    if (c.has("dim") && c.sizes("dim").empty())
+      over.axes.clear();
+    return exprs{over(kind, x).cast(c.result().element)};
+  }};
+}
+
+inline expr position_of_extreme(call& c) {
+  const expr x = c.has("dim") ? with_rank(c.self(), 1) : flat(c.self());
+  c.ignore({"keepdim"});
+  return x.apply(argmax_op{axis_of(c, x), c.name().ends_with("min")}).reshape(c.result().shape);
+}
+
+inline exprs extreme_and_position(call& c) {
+  const reduction kind = c.name() == "min" ? reduction::min : reduction::max;
+  return {over_axes(c, c.self())(kind, c.self()), position_of_extreme(c)};
+}
+
+inline expr variance(expr x, const over_axes& over, double correction) {
+  const expr deviation = x - over.kept(reduction::mean, x);
+  if (correction == 0)
+    return over(reduction::mean, deviation * deviation);
+  const expr freedom = number(x.graph(), over.count(x), x.element()) - correction;
+  return over(reduction::sum, deviation * deviation) / freedom.clamp(0, infinity);
+}
+
+/// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
+inline exprs spread_and_mean(call& c) {
+  const expr x = wide(c, 0);
+  const over_axes over(c, x);
+  const expr spread = variance(x, over, c.real("correction", c.real("unbiased", 1)));
+  return {(c.name().starts_with("std") ? root(spread) : spread).cast(c.result().element),
+          over(reduction::mean, x).cast(c.result().element)};
+}
+
+inline expr log_sum_exp(call& c, expr x) {
+  const over_axes over(c, x);
+  const expr largest = over.kept(reduction::max, x);
+  const expr shift = is_infinite(largest).choose(0, largest);
+  const expr rest = logarithm(over(reduction::sum, exponential(x - shift)));
+  return rest + shift.reshape(rest.shape());
+}
+
+inline expr vector_norm(expr x, double order, const over_axes& over) {
+  if (order == 2)
+    return root(over(reduction::sum, x * x));
+  if (order == 0)
+    return over(reduction::sum, x.cast(dtype::boolean).cast(x.element()));
+  if (order == 1 || std::isinf(order))
+    return over(order == 1  ? reduction::sum
+                : order > 0 ? reduction::max
+                            : reduction::min,
+                magnitude(x));
+  return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
+}
+
+/// Of the norms of a matrix, only Frobenius's is that of its elements.
+inline expr matrix_or_vector_norm(call& c, expr x) {
+  const bool of_matrix = c.name() == "linalg_matrix_norm";
+  const over_axes over(c.integers("dim", of_matrix ? int_list{-2, -1} : axis_range(0, x.rank())),
+                       x.rank(), c.flag("keepdim"));
+  if (!c.has("ord") || (c.holds<std::string_view>("ord") && c.text("ord", "") == "fro"))
+    return vector_norm(x, 2, over);
+  if (over.axes.size() != 1)
+    fail("of the matrix norms, only Frobenius's is supported");
+  return vector_norm(x, c.real("ord"), over);
+}
+
+inline expr distance(expr difference, double order, bool keep = false) {
+  return vector_norm(difference, order, {{-1}, difference.rank(), keep});
+}
+
+inline expr all_distances(expr a, expr b, double order) {
+  return distance(a.unsqueeze(a.rank() - 1) - b.unsqueeze(b.rank() - 2), order);
+}
+
+/// The distances above the diagonal, row by row.
+inline expr distances_within(call& c, expr x) {
+  const std::int64_t count = x.size(0).fixed();
+  const auto list_pairs = [count] {
+    int_list pairs;
+    for (std::int64_t i = 0; i < count * count; ++i)
+      if (i / count < i % count)
+        pairs.push_back(i);
+    return array::of({std::ssize(pairs)}, pairs);
+  };
+  const lazy_array pairs =
+      lazy_array::deferred(dtype::int64, {checked_multiply(count, count - 1) / 2}, list_pairs);
+  return flat(all_distances(x, x, c.real("p", 2))).take(0, make_constant(c.graph(), pairs));
+}
+
+inline expr cosine_similarity(call& c, expr a) {
+  const expr b = wide(c, 1);
+  const dimensions shape = broadcast_shapes(a.shape(), b.shape());
+  over_axes over({c.integer("dim", 1)}, std::ssize(shape), true);
+  const auto direction = [&](expr x) {
+    return x / vector_norm(x.expand(shape), 2, over).clamp(c.real("eps", 1e-8), infinity);
+  };
+  const expr both = direction(a) * direction(b);
+  over.keep = false;
+  return over(reduction::sum, both);
+}
+
+inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
+
+inline void add_reductions(spelling_table& t) {
+  t.add("sum", reducing(reduction::sum));
+  t.add("mean", reducing(reduction::mean));
+  t.add("prod", reducing(reduction::prod));
+  t.add("amax max", reducing(reduction::max));
+  t.add("amin min", reducing(reduction::min));
+  t.add("any", quantifier(reduction::max));
+  t.add("all", quantifier(reduction::min));
+  t.add("argmax argmin", position_of_extreme);
+  t.add("max.dim min.dim", extreme_and_position);
+  t.add("aminmax", [](call& c) {
+    const over_axes over(c, c.self());
+    return exprs{over(reduction::min, c.self()), over(reduction::max, c.self())};
+  });
+  t.add("count_nonzero", [](call& c) {
+    return over_axes(c, c.self())(reduction::sum, c.self().cast(dtype::boolean).cast(dtype::int64));
+  });
+  t.add("nansum", [](call& c) {
+    return over_axes(c, c.self())(reduction::sum, without_nan(c.self()).cast(c.result().element));
+  });
+  t.add("nanmean", composed([](call& c, expr x) {
+          const over_axes over(c, x);
+          return over(reduction::sum, without_nan(x)) /
+                 over(reduction::sum, equals(x, x).cast(x.element()));
+        }));
+  t.add("trace", composed([](expr x) { return diagonal(x, 0, 1).reduce(reduction::sum, {0}); }));
+  t.add("var std var_mean std_mean prims::var", spread_and_mean);
+  t.add("logsumexp special_logsumexp", composed(log_sum_exp));
+
+  t.add("linalg_vector_norm norm frobenius_norm", composed([](call& c, expr x) {
+          return vector_norm(x, c.real("ord", c.real("p", 2)), {c, x});
+        }));
+  t.add("linalg_norm linalg_matrix_norm", composed(matrix_or_vector_norm));
+  t.add("dist",
+        composed([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
+  t.add("pairwise_distance", composed([](call& c, expr x) {
+          return distance(x - wide(c, 1) + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
+        }));
+  t.add("cdist _cdist_forward _euclidean_dist", composed([](call& c, expr x) {
+          c.ignore({"compute_mode"});
+          return all_distances(x, wide(c, 1), c.real("p", 2));
+        }));
+  t.add("pdist _pdist_forward", composed(distances_within));
+  t.add("cosine_similarity", composed(cosine_similarity));
+}
+
+}

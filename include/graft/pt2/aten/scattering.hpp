@@ -1,0 +1,104 @@
+// Writing and accumulating along one axis, at positions that a tensor gives.
+#pragma once
+#include <graft/pt2/aten/arithmetic.hpp>
+#include <graft/pt2/aten/indexing.hpp>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Nothing stands for plain assignment.
+inline std::optional<reduction> reduction_named(std::string_view name) {
+  constexpr auto known =
+      std::to_array<std::pair<std::string_view, reduction>>({{"add", reduction::sum},
+                                                             {"sum", reduction::sum},
+                                                             {"multiply", reduction::prod},
+                                                             {"prod", reduction::prod},
+                                                             {"mean", reduction::mean},
+                                                             {"amax", reduction::max},
+                                                             {"amin", reduction::min}});
+  for (const auto& [word, kind] : known)
+    if (word == name)
+      return kind;
+  if (!name.empty())
+    fail("the reduction ", name, " is not supported");
+  return std::nullopt;
+}
+
+/// `indices` and `source` have one shape, which is that of `x` on the other axes. Unless
+/// `with_self`, an element that is written to does not count itself.
+inline expr scatter(expr x, std::int64_t axis, expr indices, expr source,
+                    std::optional<reduction> kind, bool with_self = true) {
+  if (kind == reduction::mean) {
+    const expr total = scatter(x, axis, indices, source, reduction::sum, with_self);
+    const expr count =
+        scatter(filled(x, 1), axis, indices, filled(source, 1), reduction::sum, with_self);
+    return total.apply(is_floating(x.element()) ? binary::div : binary::floor_divide, count);
+  }
+  if (kind && !with_self) {
+    const bool extreme = kind == reduction::max || kind == reduction::min;
+    x = x.apply(scatter_op{axis, {}}, indices,
+                extreme ? source : filled(source, kind == reduction::prod ? 1 : 0));
+  }
+  return x.apply(scatter_op{axis, kind}, indices, source);
+}
+
+inline std::optional<reduction> combination(call& c) {
+  return c.name().ends_with("_add") ? reduction::sum : reduction_named(c.text("reduce", ""));
+}
+
+/// The indices may cover only a corner of `x`, and of the source.
+inline exprs scatter_elements(call& c, expr x, std::int64_t axis) {
+  const expr indices = with_rank(c.tensor("index"), 1);
+  const expr given = c.any(c.has("src") ? "src" : "value").as(x.element());
+  const std::optional<reduction> kind = combination(c);
+  const bool with_self = c.flag("include_self", true);
+  if (product(indices.shape()) == 0)
+    return {x};
+  const expr source =
+      given.rank() == 0 ? given.expand(indices.shape()) : leading_part(given, indices);
+  const expr corner = leading_part(x, indices, axis);
+  const expr result = scatter(corner, axis, indices, source, kind, with_self);
+  if (corner.id() == x.id())
+    return {result};
+  return {put(x, leading_part(positions_in(x), indices, axis), result)};
+}
+
+/// Whole slices go to the positions in a list.
+inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
+  const bool fills = c.has("value");
+  const expr listed = flat(c.tensor("index"));
+  const dimensions shape = replaced(x.shape(), axis, listed.size(0));
+  const expr indices = (fills ? wrap_indices(listed, x.size(axis)) : listed).along(axis, x.rank());
+  const expr source =
+      scaled(c, c.any(fills ? "value" : "source"), "alpha", x.element()).as(x.element());
+  return {scatter(x, axis, indices.expand(shape), source.expand(shape), combination(c),
+                  c.flag("include_self", true))};
+}
+
+/// Rows that belong to no bag go to a spare one at the end.
+inline expr embedding_bag(call& c) {
+  constexpr std::array modes{reduction::sum, reduction::mean, reduction::max};
+  c.ignore({"include_last_offset"});
+  const std::int64_t mode = c.integer("mode", 0);
+  if (mode < 0 || mode >= std::ssize(modes))
+    fail("there is no mode ", mode);
+  const expr indices = c.tensor("indices").cast(dtype::int64);
+  expr rows = c.self().take(0, indices);
+  if (c.has("per_sample_weights"))
+    rows = rows * c.tensor("per_sample_weights").unsqueeze(1);
+  const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);
+  const size_expr bags = c.result().size(0);
+  expr bag = passed.cast(dtype::int64).reduce(reduction::sum, {1}) - 1;
+  if (const std::int64_t padding = c.integer("padding_idx", -1); padding >= 0)
+    bag = equals(indices, number(c.graph(), padding)).choose(number(c.graph(), bags), bag);
+  const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
+  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, modes[mode], false)
+      .slice(0, 0, bags);
+}
+
+inline void add_scattering(spelling_table& t) {
+  t.add("scatter scatter_add scatter_reduce", along_axis(scatter_elements));
+  t.add("index_copy index_add index_fill index_reduce", along_axis(scatter_slices));
+  t.add("embedding_bag _embedding_bag _embedding_bag_forward_only", embedding_bag);
+}
+
+}

@@ -1,0 +1,44 @@
+// All of our spellings, family by family.
+#pragma once
+#include <graft/pt2/aten/activations.hpp>
+#include <graft/pt2/aten/arithmetic.hpp>
+#include <graft/pt2/aten/convolution.hpp>
+#include <graft/pt2/aten/creation.hpp>
+#include <graft/pt2/aten/functions.hpp>
+#include <graft/pt2/aten/indexing.hpp>
+#include <graft/pt2/aten/losses.hpp>
+#include <graft/pt2/aten/movement.hpp>
+#include <graft/pt2/aten/norms.hpp>
+#include <graft/pt2/aten/ordering.hpp>
+#include <graft/pt2/aten/padding.hpp>
+#include <graft/pt2/aten/pooling.hpp>
+#include <graft/pt2/aten/products.hpp>
+#include <graft/pt2/aten/quantisation.hpp>
+#include <graft/pt2/aten/recurrent.hpp>
+#include <graft/pt2/aten/reductions.hpp>
+#include <graft/pt2/aten/resampling.hpp>
+#include <graft/pt2/aten/scalars.hpp>
+#include <graft/pt2/aten/scattering.hpp>
+#include <graft/pt2/aten/slices.hpp>
+#include <graft/pt2/aten/views.hpp>
+
+namespace graft::inline v0::pt2 {
+
+/// The operators that graft reads. docs/operators.md lists them.
+inline const spelling_table& aten_spellings() {
+  static const spelling_table table = [] {
+    using namespace detail::aten;
+    spelling_table all;
+    for (const auto add :
+         {add_activations, add_arithmetic, add_convolutions, add_creation, add_functions,
+          add_indexing,    add_logic,      add_losses,       add_movement, add_norms,
+          add_ordering,    add_padding,    add_pooling,      add_products, add_quantisation,
+          add_recurrent,   add_reductions, add_resampling,   add_scalars,  add_scattering,
+          add_slices,      add_views})
+      add(all);
+    return all;
+  }();
+  return table;
+}
+
+}

@@ -1,0 +1,68 @@
+// Applies a spelling to a call, and holds its results to the types that the archive declares.
+#pragma once
+#include <graft/pt2/program/targets.hpp>
+#include <graft/pt2/unknown.hpp>
+
+namespace graft::inline v0::pt2::detail {
+
+/// Arguments that change no value, or whose effect shows in the result's type.
+inline constexpr auto inert_arguments = std::to_array<std::string_view>(
+    {"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic", "device", "dtype",
+     "layout", "memory_format", "non_blocking", "out", "pin_memory", "requires_grad",
+     "scale_grad_by_freq", "sparse", "sparse_grad"});
+
+inline bool has_unknown_size(const tensor_type& type) {
+  return std::any_of(type.shape.begin(), type.shape.end(), size_table::is_unknown);
+}
+
+inline bool reads_unknown_size(const call& c) {
+  for (const argument& given : c.arguments())
+    for (const datum& entry : given.items)
+      if (const auto* tensor = std::get_if<operand>(&entry))
+        if (has_unknown_size(tensor->value.type()))
+          return true;
+  return false;
+}
+
+inline void check_type(const tensor_type& ours, const tensor_type& declared,
+                       const size_table& sizes) {
+  const auto agree = [&](const size_expr& a, const size_expr& b) { return sizes.agree(a, b); };
+  if (ours.element != declared.element ||
+      !std::equal(ours.shape.begin(), ours.shape.end(), declared.shape.begin(),
+                  declared.shape.end(), agree))
+    fail("graft infers the type ", attribute_text(ours), ", but the archive says ",
+         attribute_text(declared));
+}
+
+/// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
+inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
+  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) &&
+      !reads_unknown_size(c))
+    fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
+  exprs results = how.read(c);
+  for (const argument& given : c.arguments())
+    if (!given.was_read && !given.is_none() &&
+        std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
+            inert_arguments.end())
+      fail("the argument ", given.name, " is not understood");
+  results.resize(std::min(results.size(), c.results().size()));
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    if (converts)
+      results[i] = results[i].cast(c.results()[i].element);
+    check_type(results[i].type(), c.results()[i], c.symbols());
+  }
+  return results;
+}
+
+/// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
+inline exprs spell(const target& what, call& c, bool converts, bool& spelt) {
+  try {
+    spelt = what.how != nullptr;
+    return spelt ? apply_spelling(*what.how, c, converts) : add_unknown(c, what.title, "");
+  } catch (const error& cause) {
+    spelt = false;
+    return add_unknown(c, what.title, cause.what());
+  }
+}
+
+}

@@ -1,0 +1,182 @@
+// Reads one method: its signature, its weights, and what it leaves changed.
+#pragma once
+#include <graft/pt2/container/archive.hpp>
+#include <graft/pt2/program/graph_reader.hpp>
+
+namespace graft::inline v0::pt2::detail {
+
+inline tensor::array array_of(const stored_tensor& stored) {
+  const mapped_file bytes = stored.window();
+  return {stored.type, stored.layout.sizes, stored.layout.strides, 0, bytes.bytes(), bytes.owner()};
+}
+
+/// The parameters and buffers that the methods read so far have used.
+using state_table = std::map<std::string, tensor::array, std::less<>>;
+
+class method_reader {
+public:
+  /// Adds the archive's `method` to `m`, as the function `name`.
+  method_reader(archive& file, const std::string& method, const std::string& name, tensor_module& m,
+                std::vector<const spelling_table*> spellings, state_table& states)
+      : name_(name), states_(states), document_(file.program(method)),
+        module_(document_.root()["graph_module"]), weights_(file.weights(method)),
+        constants_(file.constants(method)), targets_(std::move(spellings)),
+        sizes_(document_.root(), user_inputs()), names_(module_["graph"], sizes_),
+        reader_(m, name, targets_, sizes_), graph_(reader_.function()) {}
+
+  void read() {
+    for (const json spec : module_["signature"]["input_specs"])
+      read_input(spec.choice());
+    reader_.read_nodes(module_["graph"], names_);
+    read_outputs();
+    for (const auto& [kind, name, id] : writable_)
+      if (reader_.tensors().was_written(id))
+        publish(kind, name, reader_.tensors().read(id));
+    for (const size_condition& guard : sizes_.guards())
+      tensor::add_guard(graph_, guard);
+    graph_.compact();
+  }
+
+private:
+  /// A tensor that outlives the call.
+  struct outside_tensor {
+    std::string_view kind;
+    std::string name;
+    tensor_id id;
+  };
+
+  std::vector<json> user_inputs() const {
+    std::vector<json> inputs;
+    for (const json spec : module_["signature"]["input_specs"])
+      if (const json input = spec.choice(); input.key() == "user_input")
+        inputs.push_back(input["arg"]);
+      else if (input.key() == "constant_input")
+        inputs.push_back(input["value"]);
+    return inputs;
+  }
+
+  void read_input(json spec) {
+    const std::string_view kind = spec.key();
+    if (kind == "user_input") {
+      std::vector<item> items;
+      append_items(spec["arg"], items);
+      for (const item& input : items)
+        if (input.is_name())
+          add_input(input.content.string());
+    } else if (kind == "parameter" || kind == "buffer" || kind == "tensor_constant") {
+      const std::string_view name = spec[message(kind, "_name")].string();
+      const std::string_view local = spec["arg"]["name"].string();
+      placeholders_.emplace(name, spec["arg"]["name"]);
+      names_.bind(local, scope::weight([=, this] { return open_weight(kind, name, local); }));
+    } else if (kind != "constant_input") {
+      fail("an input of the kind ", kind, " is not supported");
+    }
+  }
+
+  /// An integer that was exported as dynamic becomes a tensor of rank 0.
+  void add_input(std::string_view name) {
+    const value input = graph_.input(std::string(name), names_.type(name));
+    if (const auto meta = names_.meta(name)) {
+      writable_.push_back({"user_input", std::string(name), reader_.tensors().fresh(input, *meta)});
+      names_.bind(name, writable_.back().id);
+    } else {
+      reader_.define(names_, name, input);
+    }
+  }
+
+  tensor_id open_weight(std::string_view kind, std::string_view name, std::string_view local) {
+    const tensor::array data = stored_weight(name, names_.type(local));
+    std::string state = kind == "tensor_constant" ? std::string(name) : state_name(name, data);
+    const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
+                                                     : graph_.add(tensor::state_op{state, data});
+    writable_.push_back(
+        {kind, std::move(state), reader_.tensors().fresh(contents, names_.meta(local).value())});
+    return writable_.back().id;
+  }
+
+  /// Buffers that are not persistent lie with the constants.
+  tensor::array stored_weight(std::string_view name, const tensor_type& declared) const {
+    try {
+      auto stored = weights_.find(name);
+      if (!stored && !(stored = constants_.find(name)))
+        fail("the archive does not hold it");
+      tensor::array data = array_of(*stored);
+      check_type({data.element(), tensor::to_dimensions(data.shape())}, declared, sizes_);
+      return data;
+    } catch (const error& cause) {
+      fail("the weight ", name, ": ", cause.what());
+    }
+  }
+
+  /// Methods share a state of one name, unless their contents show them to be different tensors.
+  std::string state_name(std::string_view name, const tensor::array& data) {
+    const auto [entry, fresh] = states_.emplace(name, data);
+    return fresh || same_contents(entry->second, data) ? entry->first : message(name_, ':', name);
+  }
+
+  /// A decomposed graph returns what it would have written.
+  void read_outputs() {
+    const std::vector<std::string> paths = output_paths(module_);
+    std::vector<std::pair<scope::meaning, datum>> writes;
+    std::size_t position = 0;
+    for (const json spec : module_["signature"]["output_specs"]) {
+      const json output = spec.choice();
+      const std::string_view kind = output.key();
+      if (kind == "user_output") {
+        add_output(output["arg"],
+                   position < paths.size() ? paths[position] : message("output_", position));
+        ++position;
+      } else if (kind.ends_with("_mutation")) {
+        const json name = output[message(kind.substr(0, kind.rfind('_')), "_name")];
+        const auto weight =
+            kind == "user_input_mutation" ? placeholders_.end() : placeholders_.find(name.string());
+        const scope::meaning target =
+            names_[{"name", weight == placeholders_.end() ? name : weight->second}];
+        writes.emplace_back(target, reader_.present(names_[{"name", output["arg"]["name"]}]));
+      } else {
+        fail("an output of the kind ", kind,
+             " is not supported: graft compiles for inference only");
+      }
+    }
+    for (const auto& [target, contents] : writes) {
+      if (!std::holds_alternative<tensor_id>(target) || !std::holds_alternative<operand>(contents))
+        fail("the archive is malformed: it mutates what is not a tensor");
+      reader_.tensors().write(std::get<tensor_id>(target), std::get<operand>(contents).value);
+    }
+  }
+
+  /// Results that are not tensors are left out.
+  void add_output(json argument, const std::string& name) {
+    if (argument.choice().key() != "as_tensor")
+      return;
+    const datum result = reader_.present(names_[{"name", argument.choice()["name"]}]);
+    if (!std::holds_alternative<operand>(result))
+      fail("the archive is malformed: the result ", name, " is not a tensor");
+    graph_.output(name, std::get<operand>(result).value);
+  }
+
+  void publish(std::string_view kind, const std::string& name, value contents) {
+    if (kind == "tensor_constant")
+      fail("the model writes to the constant ", name, "; register it as a buffer");
+    if (kind == "user_input")
+      graph_.output(name + "_after", contents);
+    else
+      graph_.add(tensor::set_state_op{name}, contents);
+  }
+
+  std::string name_;
+  state_table& states_;
+  json_document document_;
+  json module_;
+  tensor_store weights_, constants_;
+  target_table targets_;
+  size_table sizes_;
+  scope names_;
+  graph_reader reader_;
+  tensor_graph& graph_;
+  /// What the graph calls each weight.
+  std::map<std::string_view, json> placeholders_;
+  std::vector<outside_tensor> writable_;
+};
+
+}

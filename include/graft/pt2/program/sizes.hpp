@@ -1,0 +1,151 @@
+// The symbolic sizes of one method: their ranges, the guards on them, and the sample's values.
+#pragma once
+#include <graft/pt2/container/tensor_meta.hpp>
+#include <graft/pt2/program/formula_parser.hpp>
+#include <graft/pt2/program/paths.hpp>
+#include <graft/support/size_bindings.hpp>
+
+#include <set>
+
+namespace graft::inline v0::pt2::detail {
+
+class size_table {
+public:
+  /// `inputs` are the user's inputs of the graph. The symbols in their shapes are ours; any other
+  /// symbol stands for a number that only the data tells.
+  size_table(json program, const std::vector<json>& inputs)
+      : tensors_(program["graph_module"]["graph"]["tensor_values"]) {
+    const auto ranges = program.find("range_constraints");
+    const formula_lookup declare = [&](std::string_view name) {
+      const size_range range = range_of(ranges ? ranges->find(name) : std::nullopt);
+      smallest_.emplace(name, std::max<std::int64_t>(range.low, 1));
+      return symbols_.emplace(name, size_expr::symbol(std::string(name), range)).first->second;
+    };
+    std::vector<size_equation> sample;
+    for (const json input : inputs)
+      if (input.choice().key() == "as_tensor")
+        for (const json size : sizes_of(input))
+          if (const json written = size.choice(); written.key() == "as_expr")
+            sample.push_back({parse_formula(written["expr_str"].string(), declare).size(),
+                              sample_value(size), "an axis of the sample input"});
+    sample_ = solve_sizes(sample);
+    if (const auto code = program.find("guards_code"); code && code->size() > 0)
+      read_guards(*code, input_paths(program["graph_module"], inputs));
+  }
+
+  /// What a symbolic integer or truth value stands for. Nothing if it depends on data, or on
+  /// arithmetic that sizes cannot follow exactly.
+  const std::optional<formula>& find(std::string_view text) {
+    const auto [entry, fresh] = parsed_.try_emplace(text);
+    try {
+      if (fresh)
+        entry->second = parse_formula(text, [&](std::string_view name) { return symbol(name); });
+    } catch (const error&) {
+      entry->second = std::nullopt;
+    }
+    return entry->second;
+  }
+
+  /// From `{"as_int": 3}` or `{"as_expr": ...}`.
+  size_expr size_or_unknown(json number) {
+    const json written = number.choice();
+    if (written.key() == "as_int")
+      return written.integer();
+    const std::optional<formula>& found = find(written["expr_str"].string());
+    return found ? found->size() : size_expr::symbol(std::string(unknown));
+  }
+
+  size_expr size(json number) {
+    size_expr found = size_or_unknown(number);
+    if (is_unknown(found))
+      fail("a size that depends on data is not supported");
+    return found;
+  }
+
+  static bool is_unknown(const size_expr& size) {
+    std::vector<const size_atom*> symbols;
+    collect_symbols(size, symbols);
+    return std::any_of(symbols.begin(), symbols.end(),
+                       [](const size_atom* symbol) { return symbol->name == unknown; });
+  }
+
+  /// Whether two formulas can both be right for one size: the sample inputs give them one value.
+  bool agree(const size_expr& a, const size_expr& b) const {
+    return a == b || is_unknown(a) || is_unknown(b) || value_of(a, sample_) == value_of(b, sample_);
+  }
+
+  /// torch reasons as if no dynamic size were 0 or 1, so its formula is often simpler than the
+  /// `exact` one. It is taken, under a guard, unless that would turn away the smallest inputs.
+  size_expr simplest(const size_expr& exact, const size_expr& declared) {
+    if (exact == declared || is_unknown(exact) || is_unknown(declared) || !agree(exact, declared) ||
+        value_of(exact, smallest_) != value_of(declared, smallest_))
+      return exact;
+    require(size_condition::equal(exact, declared));
+    return declared;
+  }
+
+  void require(size_condition guard) {
+    const std::string text = to_string(guard);
+    if (!provably(guard) && guarded_.insert(text).second)
+      guards_.push_back(std::move(guard));
+  }
+  const std::vector<size_condition>& guards() const { return guards_; }
+
+private:
+  static constexpr std::string_view unknown = "unknown";
+
+  /// torch accepts a size of 1 under a minimum of 2, which it gives to every size by default.
+  static size_range range_of(std::optional<json> written) {
+    const auto low = written ? written->find("min_val") : std::nullopt;
+    const auto high = written ? written->find("max_val") : std::nullopt;
+    const size_range range{!low || low->integer() == 2 ? 1 : std::max(low->integer(), {}),
+                           high ? high->integer() : size_range::unbounded};
+    if (range.low > range.high)
+      fail("the archive is malformed: the range ", range, " is empty");
+    return range;
+  }
+
+  json sizes_of(json input) const { return tensors_[input.choice()["name"].string()]["sizes"]; }
+
+  size_expr symbol(std::string_view name) const {
+    const auto found = symbols_.find(name);
+    if (found == symbols_.end())
+      fail("the symbol ", name, " depends on data");
+    return found->second;
+  }
+
+  void read_guards(json code, const input_paths& inputs) {
+    const formula_lookup lookup = [&](std::string_view path) { return size_at(path, inputs); };
+    for (const json line : code) {
+      // Our inputs are always dense, and the operators' results do not depend on strides.
+      const std::string_view text = line.string();
+      if (text.find(".stride()") == text.npos && text.find(".storage_offset()") == text.npos)
+        require(parse_formula(text, lookup).truth());
+    }
+  }
+
+  /// From a path such as `L['x'].size()[0]`.
+  size_expr size_at(std::string_view path, const input_paths& inputs) {
+    constexpr std::string_view accessor = ".size()[";
+    const std::size_t end = path.rfind(accessor);
+    const json input = inputs.find(path.substr(0, end));
+    if (end == path.npos && input.choice().key() == "as_int")
+      return input.choice().integer();
+    if (end != path.npos && input.choice().key() == "as_tensor") {
+      std::size_t axis = 0;
+      for (const json written : sizes_of(input))
+        if (path.substr(end) == message(accessor, axis++, ']'))
+          return size(written);
+    }
+    fail(path, " is not the size of an input");
+  }
+
+  json tensors_;
+  std::map<std::string, size_expr, std::less<>> symbols_;
+  std::map<std::string_view, std::optional<formula>> parsed_;
+  size_bindings sample_, smallest_;
+  std::vector<size_condition> guards_;
+  std::set<std::string> guarded_;
+};
+
+}

@@ -1,0 +1,62 @@
+// The table that says what each PyTorch operator is in ours.
+#pragma once
+#include <graft/pt2/call.hpp>
+
+#include <unordered_map>
+
+namespace graft::inline v0::pt2 {
+
+/// Whether a write to an operator's results shows in its first argument.
+enum class sharing : std::uint8_t {
+  never,
+  always,
+  /// Unless PyTorch had to copy, as `reshape` and `contiguous` may.
+  if_possible,
+};
+
+struct spelling {
+  /// Adds nodes and returns the results in order. Trailing ones that are seldom used may be left
+  /// off. A result that shares memory must derive from the argument through first operands.
+  std::function<exprs(call&)> read;
+  sharing shares = sharing::never;
+};
+
+inline spelling one_result(expr (*read)(call&), sharing shares = sharing::never) {
+  return {[read](call& c) { return exprs{read(c)}; }, shares};
+}
+
+/// A name such as `acme::swizzle` covers all overloads, and `acme::swizzle.out` one. It also
+/// covers the twins `swizzle_`, which writes to its first argument, and `swizzle_copy`, which
+/// shares nothing. The namespace `aten` may be left out.
+class spelling_table {
+public:
+  /// `names` are separated by spaces. A later entry replaces an earlier one.
+  void add(std::string_view names, const spelling& how) {
+    while (!names.empty()) {
+      const std::string_view name = names.substr(0, names.find(' '));
+      names.remove_prefix(std::min(name.size() + 1, names.size()));
+      entries_[message(name.find("::") == name.npos ? "aten::" : "", name)] = how;
+    }
+  }
+  void add(std::string_view names, expr (*read)(call&)) { add(names, one_result(read)); }
+  void add(std::string_view names, exprs (*read)(call&)) { add(names, spelling{read}); }
+
+  /// By its qualified name, exactly.
+  const spelling* find(const std::string& name) const {
+    const auto found = entries_.find(name);
+    return found == entries_.end() ? nullptr : &found->second;
+  }
+
+  /// Qualified and sorted.
+  std::set<std::string> names() const {
+    std::set<std::string> all;
+    for (const auto& entry : entries_)
+      all.insert(entry.first);
+    return all;
+  }
+
+private:
+  std::unordered_map<std::string, spelling> entries_;
+};
+
+}

@@ -1,0 +1,92 @@
+// Operators that the reader could not spell. They stay in the graph as opaque ones, for a rule to
+// rewrite or for an error to list.
+#pragma once
+#include <graft/pt2/call.hpp>
+
+namespace graft::inline v0::pt2 {
+
+using unknown_op = opaque_op<tensor::domain>;
+
+namespace detail {
+
+inline constexpr std::string_view reason_opening = "{unsupported=";
+
+inline void print_datum(text_writer& out, const datum& entry) {
+  if (const auto* size = std::get_if<size_expr>(&entry))
+    out << *size;
+  else if (const auto* number = std::get_if<double>(&entry))
+    out << *number;
+  else if (const auto* truth = std::get_if<bool>(&entry))
+    out << *truth;
+  else if (const auto* text = std::get_if<std::string_view>(&entry))
+    out.quoted(*text);
+  else if (const auto* element = std::get_if<dtype>(&entry))
+    out << *element;
+  else
+    out << '_';
+}
+
+/// The tensors become operands and the other arguments attributes, after the `reason` why a known
+/// operator could not be read, if there is one.
+inline exprs add_unknown(const call& c, std::string_view title, std::string_view reason) {
+  text_writer out;
+  const char* separator = "{";
+  if (!reason.empty()) {
+    (out << reason_opening).quoted(reason);
+    separator = ", ";
+  }
+  values operands;
+  for (const argument& given : c.arguments()) {
+    const std::size_t before = operands.size();
+    for (const datum& entry : given.items)
+      if (const auto* tensor = std::get_if<operand>(&entry))
+        operands.push_back(tensor->value);
+    if (operands.size() > before || !graft::detail::is_word(given.name))
+      continue;
+    out << std::exchange(separator, ", ") << given.name << (given.is_list ? "=[" : "=");
+    for (const datum& entry : given.items)
+      print_datum(out << (&entry == given.items.data() ? "" : ","), entry);
+    out << (given.is_list ? "]" : "");
+  }
+  out << (*separator == '{' ? "" : "}");
+  const value node =
+      c.graph().add(unknown_op{std::string(title), c.results(), out.take()}, operands);
+  exprs results;
+  for (const value result : c.graph().results(node))
+    results.emplace_back(c.graph(), result);
+  return results;
+}
+
+inline std::string describe_unknown(const unknown_op& op) {
+  if (!op.attributes.starts_with(reason_opening))
+    return op.name;
+  text_reader in(std::string_view(op.attributes).substr(reason_opening.size()));
+  return message(op.name, " (", in.quoted(), ')');
+}
+
+} // namespace detail
+
+/// Fails if any function holds opaque operators, and lists them all with where they came from.
+inline void refuse_unknown_operators(const tensor_module& m) {
+  constexpr std::size_t most_places = 8;
+  std::map<std::string, std::vector<std::string>> places;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* op = g.get_if<unknown_op>(n))
+        places[detail::describe_unknown(*op)].push_back(
+            g.origin_of(n).empty() ? name : to_string(g.origin_of(n)));
+  if (places.empty())
+    return;
+  std::string text = places.size() == 1 ? "an operator is not supported:"
+                                        : message(places.size(), " operators are not supported:");
+  for (const auto& [op, all] : places) {
+    text += message("\n  ", op);
+    for (std::size_t i = 0; i < std::min(all.size(), most_places); ++i)
+      text += message("\n    at ", all[i]);
+    if (all.size() > most_places)
+      text += message("\n    and at ", all.size() - most_places, " more places");
+  }
+  fail(text);
+}
+
+}
