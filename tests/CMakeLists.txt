@@ -34,7 +34,10 @@ graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
 
 graft_suite(tensor FOLDERS support tensor USES graft::tensor)
 
-graft_suite(passes FOLDERS passes USES graft::tensor)
+if(TARGET graftc_passes)
+  graft_suite(passes FOLDERS passes USES graftc_passes)
+  graftc_use_precompiled(test_passes)
+endif()
 
 if(TARGET graft::pt2)
   graft_suite(pt2 FOLDERS pt2 USES graft::pt2)

@@ -9,9 +9,14 @@ function(graftc_use_precompiled target)
   target_precompile_headers(${target} REUSE_FROM graftc_precompiled)
 endfunction()
 
+# The shared passes, compiled once for the targets that include precompiled_passes.hpp.
+add_library(graftc_passes STATIC precompiled_passes.cpp)
+target_include_directories(graftc_passes PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+graftc_use_precompiled(graftc_passes)
+
 add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp model.cpp passes.cpp pt2.cpp
                       run.cpp targets.cpp)
-target_link_libraries(graftc PRIVATE graft::pt2)
+target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
 graftc_use_precompiled(graftc)
 set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -1,13 +1,14 @@
 // The passes for every backend, and `.graft` files, which hold their result.
 #include "graftc.hpp"
+#include "precompiled_passes.hpp"
 
 namespace graftc {
 
 using namespace graft::tensor;
-using shared_pipeline =
-    graft::pipeline<graft::assume<functional>, graft::fold_constants, graft::cse, graft::dce>;
 
-void set_preserved(context& c, std::vector<std::string> names) { c.options.set(std::move(names)); }
+void set_preserved(context& c, std::vector<std::string> names) {
+  c.options.set(freeze::options{std::move(names)});
+}
 
 target text_target() {
   const auto lower = [](tensor_module m, const arguments&, context c) {
@@ -17,7 +18,7 @@ target text_target() {
   const auto emit = [](const tensor_module& m, const arguments&, const graft::byte_sink& out) {
     graft::write_text(m, out);
   };
-  return {".graft", {}, lower, emit, pass_table::of<shared_pipeline>};
+  return {".graft", {}, lower, emit, pass_table::of<shared_pipeline, optional_passes>};
 }
 
 }

@@ -86,7 +86,7 @@ inline value permuted_operand(const expr& operand, const int_list& axes) {
     return operand;
   dimensions shape = operand.shape();
   shape.insert(shape.begin(), axes.size() - shape.size(), 1);
-  return operand.reshape(shape).permute(axes);
+  return precomputed(operand.reshape(shape).permute(axes));
 }
 
 // permute(f(permute(x), c)) → f(permute(permute(x)), permute(c)), for an elementwise f

@@ -56,12 +56,22 @@ inline constexpr rule read_what_was_written{
 inline constexpr rule write_what_was_read{
     "write-what-was-read", where(update_slice[outer](x, slice[inner](x)), same_window), x};
 
+inline constexpr auto same_length =
+    guard<"both parts are equally long">([](auto m) { return m.type(x) == m.type(z); });
+
+// update_slice(update_slice(y, z), x) → update_slice(y, x)
+inline constexpr rule overwrite_update{
+    "overwrite-update",
+    where(update_slice[outer](update_slice[inner](y, z), x), same_window, same_length),
+    update_slice[outer](y, x)};
+
 } // namespace rules
 
 struct remove_redundant_slice
     : functional_rewrite<"remove-redundant-slice", rules::drop_slice, rules::compose_slices,
                          rules::slice_of_one_piece, rules::update_of_everything,
-                         rules::read_what_was_written, rules::write_what_was_read> {
+                         rules::read_what_was_written, rules::write_what_was_read,
+                         rules::overwrite_update> {
   static constexpr std::string_view summary = "Composes slices, and drops those that do nothing";
 };
 
