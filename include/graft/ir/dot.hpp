@@ -85,7 +85,7 @@ private:
   std::string edges(node_id n) const {
     std::string text;
     const node_record& node = graph_.topology()[n];
-    for (std::uint32_t i = 0; i < node.end_slot() - node.first_slot; ++i)
+    for (std::uint32_t i = 0; i < node.slot_count(); ++i)
       if (const value v = graph_.operand(n, i); v && !is_leaf(v))
         text += message("    ", id(v), " -> ", id(n),
                         v.index == token ? " [style=dashed];\n"

@@ -53,13 +53,11 @@ public:
     return !splice.restates(links(), root_, with);
   }
 
-  /// Returns whether the root's number now stands for its replacement.
-  bool commit(std::span<const value> with, detail::splicer& splice) {
+  void commit(std::span<const value> with, detail::splicer& splice) {
     const node_id effect = links().last_effect;
-    const bool in_place = splice.replace(links(), root_, with, {effect, detail::token});
+    splice.replace(links(), root_, with, {effect, detail::token});
     if (last_effect_ == root_)
       last_effect_ = effect;
-    return in_place;
   }
 
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a

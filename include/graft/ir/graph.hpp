@@ -1,6 +1,7 @@
 // A dataflow graph on boost::adjacency_list.
 #pragma once
 #include <graft/ir/builtin.hpp>
+#include <graft/ir/detail/inference_cache.hpp>
 #include <graft/ir/detail/pools.hpp>
 #include <graft/ir/detail/schedule.hpp>
 
@@ -175,9 +176,7 @@ public:
   bool compact() {
     refuse_in_edit("compacted");
     const std::vector<node_id> order = schedule();
-    std::size_t before = 0;
-    for (std::size_t n = 0; n < size(); ++n)
-      before += topology_.nodes[n].retired ? 0 : 1;
+    const std::size_t before = size() - topology_.retired;
     detail::renumber(topology_, order);
     release_unused_operations();
     return before != size();
@@ -206,26 +205,28 @@ private:
 
   [[gnu::noinline]] value append(std::uint32_t op, std::span<const value> operands) {
     const auto& info = operations_[op].info();
-    detail::node_record node{.op_id = info.id, .op = op, .origin = origin_};
+    const std::size_t count =
+        std::max(info.signature.operands + info.signature.optional, operands.size());
+    detail::node_record node{.op_id = info.id,
+                             .op = op,
+                             .origin = origin_,
+                             .first_slot = static_cast<std::uint32_t>(topology_.slots.size()),
+                             .operand_count = static_cast<std::uint32_t>(count),
+                             .first_result = static_cast<std::uint32_t>(topology_.results.size())};
     try {
       node.kind = kind_of(info);
-      infer(operations_[op], operands);
+      add_results(op, operands);
     } catch (const error& cause) {
       const origin& from = origins_[origin_];
       fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
     }
-    node.first_slot = static_cast<std::uint32_t>(topology_.slots.size());
-    node.operand_count = static_cast<std::uint32_t>(operand_types_.size());
-    node.first_result = static_cast<std::uint32_t>(topology_.results.size());
-    node.result_count = static_cast<std::uint32_t>(result_types_.size());
-    for (std::size_t i = 0; i < node.operand_count; ++i)
+    node.result_count = static_cast<std::uint32_t>(topology_.results.size()) - node.first_result;
+    for (std::size_t i = 0; i < count; ++i)
       topology_.slots.push_back({i < operands.size() ? operands[i] : none});
-    for (type& result : result_types_)
-      topology_.results.push_back({detail::intern_type(types_, std::move(result))});
     return place(node);
   }
 
-  value place(const detail::node_record& node) {
+  [[gnu::always_inline]] value place(const detail::node_record& node) {
     const auto n = node_id(size());
     topology_.nodes.push_back(node);
     if (node.kind == detail::node_kind::effect)
@@ -249,22 +250,42 @@ private:
     return detail::node_kind::effect;
   }
 
-  /// Fills `operand_types_` and `result_types_`.
-  void infer(const operation<Domain>& op, std::span<const value> operands) {
+  void add_results(std::uint32_t op, std::span<const value> operands) {
+    using cache = detail::inference_cache;
+    cache::key asked{op, cache::missing, cache::missing, cache::missing};
+    std::size_t keyed = 0;
+    for (; keyed < std::min(operands.size(), cache::most_operands) && holds(operands[keyed]);
+         ++keyed)
+      asked[1 + keyed] = topology_.result(operands[keyed]).type;
+    const bool cacheable = keyed == operands.size();
+    if (const std::uint32_t known = inferred_.find(asked); cacheable && known != cache::missing) {
+      topology_.results.push_back({known});
+      return;
+    }
+    std::vector<type> results = infer(operations_[op], operands);
+    for (type& result : results)
+      topology_.results.push_back({detail::intern_type(types_, std::move(result))});
+    if (cacheable && results.size() == 1)
+      inferred_.store(asked, topology_.results.back().type);
+  }
+
+  [[gnu::noinline]] std::vector<type> infer(const operation<Domain>& op,
+                                            std::span<const value> operands) const {
     const op_signature& signature = op.signature();
     const std::size_t fixed = signature.operands + signature.optional;
     if (operands.size() < signature.operands || (operands.size() > fixed && !signature.variadic))
       fail("it takes ", signature.operands, signature.variadic ? " or more" : "",
            !signature.variadic && fixed > signature.operands ? message(" to ", fixed) : "",
            " operands, not ", operands.size());
-    operand_types_.assign(std::max(fixed, operands.size()), nullptr);
+    std::vector<const type*> types(std::max(fixed, operands.size()));
     for (std::size_t i = 0; i < operands.size(); ++i)
       if (holds(operands[i]))
-        operand_types_[i] = &types_[topology_.result(operands[i]).type];
+        types[i] = &type_of(operands[i]);
       else if (operands[i] != none || i < signature.operands || i >= fixed)
         fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
-    result_types_.clear();
-    op.info().infer(op.attributes(), operand_types_, result_types_);
+    std::vector<type> results;
+    op.info().infer(op.attributes(), types, results);
+    return results;
   }
 
   /// Lets go of attributes, which may hold weights.
@@ -280,6 +301,7 @@ private:
       op = renamed[op];
     }
     operations_.keep(kept);
+    inferred_.clear();
   }
 
   detail::topology topology_;
@@ -289,8 +311,7 @@ private:
   std::uint32_t origin_ = 0;
   /// The root of the edit under way.
   node_id edited_ = no_node;
-  std::vector<const type*> operand_types_;
-  std::vector<type> result_types_;
+  detail::inference_cache inferred_;
 };
 
 }

@@ -49,6 +49,12 @@ public:
     }
   }
 
+  /// Calls the first result of `n` by this number, and its others by the next ones.
+  void name(node_id n, std::size_t number) {
+    numbers_.resize(graph_.size());
+    numbers_[index_of(n)] = number;
+  }
+
   void print(node_id n) {
     if (const auto* output = graph_.template get_if<output_op>(n)) {
       out_ << "output " << (output->name.empty() ? "" : quote_unless_word(output->name) + " = ");

@@ -30,7 +30,8 @@ private:
 
   driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
       : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size()),
-        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(links_, c.options) {
+        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(links_, c.options),
+        walker_(links_) {
     for (const rule_set<Domain>* set : sets)
       for (const erased_rule<Domain>& rule : set->rules) {
         watch_.add_rule(set->pass, rule.name);
@@ -67,7 +68,7 @@ private:
     }
     std::size_t first_rule = 0;
     for (const rule_set<Domain>* set : sets_) {
-      for (const std::uint32_t candidate : walker_.candidates(set->tree, links_, at.node))
+      for (const std::uint32_t candidate : walker_.candidates(set->tree, at.node))
         if (attempt(*set, set->rules[candidate], at.node)) {
           account_for(static_cast<std::uint16_t>(first_rule + candidate), at);
           return true;
@@ -102,7 +103,7 @@ private:
     const bool fired = apply(set, rule, root);
     const auto time = std::chrono::steady_clock::now() - start;
     for (observer<Domain>* listener : context_.observers)
-      listener->after_attempt(set.pass, rule.name, time);
+      listener->after_attempt(set.pass, rule.name, fired, time);
     return fired;
   }
 

@@ -10,6 +10,22 @@ namespace graft::inline v0 {
 /// Rule passes that share a worklist run as one, so there may be several names.
 using pass_names = std::span<const std::string_view>;
 
+namespace detail {
+
+inline std::string joined(pass_names names) {
+  std::string text;
+  for (const std::string_view name : names)
+    text += message(text.empty() ? "" : ", ", name);
+  return text;
+}
+
+/// Such as "compose-permutes (remove-redundant-permute)".
+inline std::string rule_in_pass(std::string_view rule, std::string_view pass) {
+  return pass.empty() ? std::string(rule) : message(rule, " (", pass, ")");
+}
+
+} // namespace detail
+
 template <class Domain> struct rewrite_event {
   std::string_view pass;
   std::string_view rule;
@@ -35,8 +51,8 @@ public:
   virtual void before_rewrite(const rewrite_event<Domain>&) {}
   virtual void after_rewrite(const graph<Domain>&) {}
 
-  /// A rule got past the decision tree at some node, whether or not it then fired.
-  virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/,
+  /// A rule got past the decision tree at some node.
+  virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/, bool /*fired*/,
                              std::chrono::nanoseconds) {}
 
   /// None of the rules applies anywhere in the graph.

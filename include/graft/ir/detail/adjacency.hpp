@@ -31,7 +31,7 @@ public:
 
   void push_back(const Edge& edge) {
     if (size_ == capacity_)
-      reserve(2 * capacity_);
+      grow(2 * capacity_);
     std::construct_at(end(), edge);
     ++size_;
   }
@@ -40,19 +40,22 @@ public:
   void clear() { size_ = 0; }
 
   void reserve(std::uint32_t capacity) {
-    if (capacity <= capacity_)
-      return;
-    Edge* larger = std::allocator<Edge>().allocate(capacity);
-    std::uninitialized_copy(begin(), end(), larger);
-    release();
-    many_ = larger;
-    capacity_ = capacity;
+    if (capacity > capacity_)
+      grow(capacity);
   }
 
   friend boost::graph_detail::vector_tag container_category(const edge_list&) { return {}; }
 
 private:
   static_assert(std::is_trivially_destructible_v<Edge>);
+
+  [[gnu::noinline]] void grow(std::uint32_t capacity) {
+    Edge* larger = std::allocator<Edge>().allocate(capacity);
+    std::uninitialized_copy(begin(), end(), larger);
+    release();
+    many_ = larger;
+    capacity_ = capacity;
+  }
 
   void release() {
     if (capacity_ > 1)

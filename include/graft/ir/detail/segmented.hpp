@@ -91,8 +91,9 @@ public:
 
   /// Keeps the blocks, for what comes next.
   void clear() {
-    while (size_ > 0)
-      pop_back();
+    for (std::size_t i = 0; i < size_; ++i)
+      std::destroy_at(address(i));
+    size_ = 0;
   }
 
   /// Boost.Graph's `add_edge` needs this, to take back an edge.

@@ -8,9 +8,9 @@ namespace graft::inline v0::detail {
 class splicer {
 public:
   /// The nodes that were added.
-  std::vector<node_id> created;
+  record_array<node_id> created;
   /// The older nodes that have a new operand or are down to one use.
-  std::vector<node_id> touched;
+  record_array<node_id> touched;
 
   void clear() {
     created.clear();
@@ -19,6 +19,47 @@ public:
 
   /// Whether `with` is `root` again, or drafts that spell out the same operators and operands.
   bool restates(const topology& graph, node_id root, std::span<const value> with) {
+    return !(with.size() == 1 && plainly_differs(graph, with[0], root)) &&
+           spell_the_same(graph, root, with);
+  }
+
+  /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
+  /// If it can, `root` lives on as the last draft, which spares its users any change.
+  void replace(topology& graph, node_id root, std::span<const value> with, value effect) {
+    const bool wraps = hold_what_is_needed(graph, root, with);
+    if (wraps && graph[root].kind == node_kind::effect) {
+      while (!held_.empty())
+        graph[held_.pop_back()].held = false;
+      fail("the replacement of an effect cannot use that effect");
+    }
+    graph.ordered = false;
+    if (!wraps && is_last_draft(graph, root, with))
+      overwrite(graph, root);
+    else
+      redirect(graph, root, with, effect);
+    let_go(graph);
+  }
+
+  /// Retires `n`, and then each pure node that loses its last use.
+  void erase(topology& graph, node_id n) {
+    graph.ordered = false;
+    retire(graph, n);
+    collect(graph);
+  }
+
+private:
+  /// The quick answer, for nearly every rewrite.
+  static bool plainly_differs(const topology& graph, value made, node_id root) {
+    if (!made || !graph.is_draft(made))
+      return made.node != root;
+    if (graph[made].op != graph[root].op || graph[made].operand_count == 0 ||
+        graph[root].operand_count == 0)
+      return graph[made].op != graph[root].op;
+    const value first = graph.operand(made, 0);
+    return first && !graph.is_draft(first) && first != graph.operand(root, 0);
+  }
+
+  bool spell_the_same(const topology& graph, node_id root, std::span<const value> with) {
     pairs_.clear();
     for (std::uint32_t i = 0; i < with.size(); ++i)
       if (with[i])
@@ -37,30 +78,6 @@ public:
     return true;
   }
 
-  /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
-  /// Returns whether `root` lives on as the last draft, which spares its users any change.
-  bool replace(topology& graph, node_id root, std::span<const value> with, value effect) {
-    const bool wraps = mark_needed_drafts(graph, root, with);
-    if (wraps && graph[root].kind == node_kind::effect)
-      fail("the replacement of an effect cannot use that effect");
-    graph.ordered = false;
-    const bool in_place = !wraps && is_last_draft(graph, root, with);
-    if (in_place)
-      overwrite(graph, root);
-    else
-      redirect(graph, root, with, effect);
-    collect(graph);
-    return in_place;
-  }
-
-  /// Retires `n`, and then each pure node that loses its last use.
-  void erase(topology& graph, node_id n) {
-    graph.ordered = false;
-    retire(graph, n);
-    collect(graph);
-  }
-
-private:
   bool pair_up(const topology& graph, value made, value old) {
     if (!made || !old || made.index != old.index || !graph.is_draft(made))
       return false;
@@ -71,19 +88,21 @@ private:
     if (a.op != graph[old].op || a.operand_count != graph[old].operand_count)
       return false;
     twin = old;
-    for (std::uint32_t i = 0; i < a.end_slot() - a.first_slot; ++i)
+    for (std::uint32_t i = 0; i < a.slot_count(); ++i)
       pairs_.emplace_back(graph.operand(made, i), graph.operand(old, i));
     return true;
   }
 
-  /// Retires the drafts that nothing needs. Returns whether the replacement uses `root` itself.
-  static bool mark_needed_drafts(topology& graph, node_id root, std::span<const value> with) {
+  /// Retires the drafts that nothing needs, and holds the older nodes that are about to get a use.
+  /// The dead can then go before the new edges come, which keeps edge lists short. Returns whether
+  /// the replacement uses `root` itself.
+  bool hold_what_is_needed(topology& graph, node_id root, std::span<const value> with) {
     const std::size_t first = graph.first_draft();
-    bool wraps = false;
     const auto need = [&](value v) {
-      wraps |= v.node == root;
       if (v && index_of(v) >= first)
         graph[v].retired = false;
+      else if (v && !std::exchange(graph[v].held, true))
+        held_.push_back(v);
     };
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
@@ -92,7 +111,18 @@ private:
       if (const node_record& node = graph.nodes[n]; !node.retired)
         for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
           need(graph.slots[slot].operand);
-    return wraps;
+    return graph[root].held;
+  }
+
+  /// A held node that is down to one use need not be reported: that use is new.
+  void let_go(topology& graph) {
+    for (const node_id n : held_) {
+      graph[n].held = false;
+      if (graph[n].uses == 0 || graph[n].result_count > 1)
+        suspects_.push_back(n);
+    }
+    held_.clear();
+    collect(graph);
   }
 
   static bool is_last_draft(const topology& graph, node_id root, std::span<const value> with) {
@@ -107,95 +137,91 @@ private:
   }
 
   void overwrite(topology& graph, node_id root) {
-    node_record next = graph.nodes.back();
-    graph.results.resize(next.first_result);
-    graph.nodes.pop_back();
+    node_record next = graph.nodes.pop_back();
+    graph.results.truncate(next.first_result);
     node_record& node = graph[root];
     next.first_result = node.first_result;
     next.uses = node.uses;
     release_operands(graph, node);
+    collect(graph);
     commit(graph);
+    if (next.operand_count <= node.operand_count) {
+      for (std::uint32_t i = 0; i < next.operand_count; ++i)
+        graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
+      graph.slots.truncate(std::exchange(next.first_slot, node.first_slot));
+    }
     node = next;
     graph.link_operands(root);
-    mark_operands(graph, node);
   }
 
   void redirect(topology& graph, node_id root, std::span<const value> with, value effect) {
     moved_.clear();
-    graph.for_each_use(root, [&](node_id user, auto slot) { moved_.emplace_back(user, slot); });
+    graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
+      moved_.push_back({user, slot, graph.slots[slot].operand.index});
+    });
+    for (const use& old : moved_)
+      graph.unlink(old.slot);
+    if (!graph[root].held)
+      retire(graph, root);
+    collect(graph);
     commit(graph);
-    for (const auto& [user, slot] : moved_) {
-      const value old = graph.unlink(slot);
-      graph.link(user, slot, old.index == token ? effect : with[old.index]);
-      if (old.index != token)
+    for (const auto [user, slot, result] : moved_) {
+      graph.link(user, slot, result == token ? effect : with[result]);
+      if (result != token)
         touched.push_back(user);
     }
-    if (graph[root].kind == node_kind::effect)
-      retire(graph, root);
-    else
-      suspects_.push_back(root);
+    // What only an unused result needed goes again.
     for (const value v : with)
       if (v && graph[v].uses == 0)
         suspects_.push_back(v);
-      else if (v && with.size() == 1 && graph[root].kind == node_kind::pure && !moved_.empty())
-        mark(graph, v);
   }
 
   void commit(topology& graph) {
     const std::size_t first = graph.first_draft();
+    if (first == graph.nodes.size())
+      return;
     graph.commit_drafts();
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
-      if (!graph.nodes[n].retired) {
+      if (!graph.nodes[n].retired)
         created.push_back(node_id(n));
-        mark_operands(graph, graph.nodes[n]);
-      }
-  }
-
-  /// An operand of a new node need not be reported as down to one use: that use is new.
-  void mark_operands(topology& graph, const node_record& node) {
-    for (std::uint32_t i = 0; i < node.operand_count; ++i)
-      if (const value v = graph.slots[node.first_slot + i].operand)
-        mark(graph, v);
-  }
-
-  void mark(topology& graph, node_id n) {
-    graph[n].marked = true;
-    marked_.push_back(n);
   }
 
   void release_operands(topology& graph, const node_record& node) {
-    for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
-      if (const value v = graph.unlink(slot); v && v.index != token)
+    for (std::uint32_t slot = node.first_slot, end = node.end_slot(); slot < end; ++slot)
+      if (const value v = graph.unlink(slot); v && v.index != token && !graph[v].held)
         suspects_.push_back(v);
   }
 
   void retire(topology& graph, node_id n) {
     graph[n].retired = true;
+    ++graph.retired;
     release_operands(graph, graph[n]);
   }
 
   void collect(topology& graph) {
     while (!suspects_.empty()) {
-      const node_id n = suspects_.back();
-      suspects_.pop_back();
+      const node_id n = suspects_.pop_back();
       const node_record& node = graph[n];
       if (node.retired)
         continue;
       if (node.uses == 0 && node.kind == node_kind::pure)
         retire(graph, n);
-      else if (node.uses == 0 || (node.uses == 1 && !node.marked) || node.result_count > 1)
+      else if (node.uses <= 1 || node.result_count > 1)
         touched.push_back(n);
     }
-    for (const node_id n : marked_)
-      graph[n].marked = false;
-    marked_.clear();
   }
 
-  std::vector<std::pair<node_id, std::uint32_t>> moved_;
+  struct use {
+    node_id user;
+    std::uint32_t slot;
+    std::uint32_t result;
+  };
+
+  record_array<use> moved_;
   std::vector<std::pair<value, value>> pairs_;
   std::vector<node_id> twins_;
-  std::vector<node_id> suspects_;
-  std::vector<node_id> marked_;
+  record_array<node_id> suspects_;
+  record_array<node_id> held_;
 };
 
 }

@@ -1,6 +1,7 @@
 // The nodes of a graph and the links between them, whatever its domain.
 #pragma once
 #include <graft/ir/detail/adjacency.hpp>
+#include <graft/ir/detail/record_array.hpp>
 #include <graft/ir/value.hpp>
 #include <graft/support/error.hpp>
 
@@ -27,13 +28,12 @@ struct node_record {
   std::uint32_t uses = 0;
   node_kind kind = node_kind::pure;
   bool retired = false;
-  /// Scratch for the edit under way.
-  bool marked = false;
+  /// Whether the edit under way needs it, whatever its uses.
+  bool held = false;
 
   /// An effect has one more slot, for its token.
-  std::uint32_t end_slot() const {
-    return first_slot + operand_count + (kind == node_kind::effect ? 1 : 0);
-  }
+  std::uint32_t slot_count() const { return operand_count + (kind == node_kind::effect ? 1 : 0); }
+  std::uint32_t end_slot() const { return first_slot + slot_count(); }
 };
 
 struct slot_record {
@@ -49,12 +49,14 @@ struct result_record {
 /// A node starts as a draft, which Boost.Graph has not seen: discarding it leaves no trace.
 class topology {
 public:
-  segmented<node_record> nodes;
-  segmented<slot_record, 1024> slots;
-  segmented<result_record, 1024> results;
+  record_array<node_record> nodes;
+  record_array<slot_record> slots;
+  record_array<result_record> results;
   std::vector<node_id> inputs;
   std::vector<node_id> outputs;
   node_id last_effect = no_node;
+  /// How many nodes are retired, drafts aside.
+  std::size_t retired = 0;
   /// Whether no node is retired, and each comes after its operands.
   bool ordered = true;
 
@@ -65,7 +67,8 @@ public:
 
   topology(const topology& other)
       : nodes(other.nodes), slots(other.slots), results(other.results), inputs(other.inputs),
-        outputs(other.outputs), last_effect(other.last_effect), ordered(other.ordered) {
+        outputs(other.outputs), last_effect(other.last_effect), retired(other.retired),
+        ordered(other.ordered) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -78,12 +81,12 @@ public:
 
   value operand(node_id n, std::size_t i) const { return slots[(*this)[n].first_slot + i].operand; }
   const result_record& result(value v) const { return results[(*this)[v].first_result + v.index]; }
-  std::size_t first_draft() const { return links_ ? num_vertices(*links_) : 0; }
+  std::size_t first_draft() const { return committed_; }
   bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
 
   void pop_draft() {
-    slots.resize(nodes.back().first_slot);
-    results.resize(nodes.back().first_result);
+    slots.truncate(nodes.back().first_slot);
+    results.truncate(nodes.back().first_result);
     nodes.pop_back();
   }
 
@@ -95,38 +98,47 @@ public:
   void commit_drafts() {
     if (!links_)
       links_ = std::make_unique<adjacency>();
-    const std::size_t first = first_draft();
-    for (std::size_t n = first; n < nodes.size(); ++n)
+    // A draft's operands come before it.
+    for (; committed_ < nodes.size(); ++committed_) {
       add_vertex(*links_);
-    for (std::size_t n = first; n < nodes.size(); ++n)
-      if (!nodes[n].retired)
-        link_operands(node_id(n));
+      if (nodes[committed_].retired)
+        ++retired;
+      else
+        link_operands(node_id(committed_));
+    }
   }
 
   /// Builds the edges and the use counts anew from the slots.
   void relink() {
     if (links_)
       links_->clear();
-    for (std::size_t n = 0; n < nodes.size(); ++n)
-      nodes[n].uses = 0;
-    for (std::size_t r = 0; r < results.size(); ++r)
-      results[r].uses = 0;
-    commit_drafts();
+    else
+      links_ = std::make_unique<adjacency>();
+    for (node_record& node : nodes)
+      node.uses = 0;
+    for (result_record& result : results)
+      result.uses = 0;
+    committed_ = nodes.size();
+    links_->m_vertices.resize(committed_);
+    for (std::size_t n = 0; n < committed_; ++n)
+      if (!nodes[n].retired)
+        link_operands(node_id(n));
     links_->m_vertices.shrink_to_fit();
     links_->m_edges.shrink_to_fit();
   }
 
   /// Any edges that left `user` before must be retired.
   void link_operands(node_id user) {
-    const node_record& node = (*this)[user];
+    const std::uint32_t first = (*this)[user].first_slot;
+    const std::uint32_t end = (*this)[user].end_slot();
     auto& edges = links_->out_edge_list(index_of(user));
     edges.clear();
-    edges.reserve(node.end_slot() - node.first_slot);
-    for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
+    edges.reserve(end - first);
+    for (std::uint32_t slot = first; slot < end; ++slot)
       link(user, slot, slots[slot].operand);
   }
 
-  void link(node_id user, std::uint32_t slot, value to) {
+  [[gnu::flatten]] void link(node_id user, std::uint32_t slot, value to) {
     slots[slot].operand = to;
     if (!to)
       return;
@@ -188,16 +200,22 @@ private:
     edges.erase_from(std::remove_if(edges.begin(), edges.end(), retired));
   }
 
-  /// A full list sheds its retired edges, and grows unless that freed half: amortised O(1).
   void make_room(edges_of_vertex& edges) const {
-    if (edges.size() < edges.capacity())
-      return;
+    if (edges.size() == 1 && !is_live(edges.begin()->get_property()))
+      edges.clear();
+    else if (edges.size() == edges.capacity())
+      shed_or_grow(edges);
+  }
+
+  /// A full list sheds its retired edges, and grows unless that freed half: amortised O(1).
+  [[gnu::noinline]] void shed_or_grow(edges_of_vertex& edges) const {
     prune(edges);
     if (2 * edges.size() > edges.capacity())
       edges.reserve(static_cast<std::uint32_t>(2 * edges.capacity()));
   }
 
   std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
+  std::size_t committed_ = 0;
 };
 
 }

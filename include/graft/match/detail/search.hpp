@@ -92,7 +92,7 @@ public:
   }
 
   /// Gives `none` for a name that is not bound.
-  [[gnu::noinline]] void look_up(std::span<const std::uint64_t> names, captured* out) const {
+  void look_up(std::span<const std::uint64_t> names, captured* out) const {
     for (const std::uint64_t name : names) {
       const captured* found = find(name);
       *out++ = found != nullptr ? *found : captured{no_node, 0, 0};

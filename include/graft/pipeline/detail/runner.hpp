@@ -5,13 +5,6 @@
 
 namespace graft::inline v0::detail {
 
-inline std::string joined(std::span<const std::string_view> names, std::string_view separator) {
-  std::string text;
-  for (const std::string_view name : names)
-    text += message(text.empty() ? "" : separator, name);
-  return text;
-}
-
 /// Lists who changes the module: a rule if there is one, or else the pass.
 template <class Domain> class change_log : public observer<Domain> {
 public:
@@ -21,12 +14,12 @@ public:
 
   void before_rewrite(const rewrite_event<Domain>& event) override {
     by_rule_ = true;
-    note(event.pass.empty() ? message(event.rule) : message(event.rule, " (", event.pass, ")"));
+    note(rule_in_pass(event.rule, event.pass));
   }
 
   void after_pass(pass_names names, const graph_module<Domain>&, bool changed) override {
     if (changed && !by_rule_)
-      note(joined(names, ", "));
+      note(joined(names));
   }
 
 private:
@@ -95,7 +88,7 @@ private:
       if (changed && context_.verify)
         verify(module_);
     } catch (const error& cause) {
-      fail(joined(names, ", "), " left a broken module: ", cause.what());
+      fail(joined(names), " left a broken module: ", cause.what());
     }
     for (const pass_info<Domain>* pass : step.passes)
       try {

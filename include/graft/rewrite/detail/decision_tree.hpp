@@ -137,44 +137,71 @@ private:
 /// Walks decision trees. It keeps its buffers from one node to the next.
 class tree_walker {
 public:
+  explicit tree_walker(const topology& links) : links_(links) {}
+
   /// The rules that may match at `root`, in the order in which they were listed.
-  std::span<const std::uint32_t> candidates(const decision_tree& tree, const topology& links,
-                                            node_id root) {
+  std::span<const std::uint32_t> candidates(const decision_tree& tree, node_id root) {
     rules_.clear();
-    reached_.assign(1, 0);
-    for (std::size_t i = 0; i < reached_.size(); ++i) {
-      const tree_state& state = tree.states[reached_[i]];
-      for (std::uint32_t leaf = state.first_leaf; leaf != 0; leaf = tree.leaves[leaf].next)
-        rules_.push_back(tree.leaves[leaf].rule);
-      for (auto asked = state.first_question; asked != 0; asked = tree.questions[asked].next)
-        ask(tree, links, asked, root, tree.questions[asked].path);
-    }
-    if (rules_.size() > 1) {
-      std::sort(rules_.begin(), rules_.end());
-      rules_.erase(std::unique(rules_.begin(), rules_.end()), rules_.end());
-    }
-    return rules_;
+    const tree_state& start = tree.states[0];
+    add_rules(tree, start);
+    // The only question of the first state is about the root.
+    if (const std::uint32_t state = answer(tree, start.first_question, links_[root]))
+      enter(tree, state, root);
+    return {rules_.begin(), rules_.size()};
   }
 
 private:
-  void ask(const decision_tree& tree, const topology& links, std::uint32_t question, node_id n,
-           operand_path path) {
-    const node_record& node = links[n];
-    if (path.empty()) {
-      const std::size_t slot = answer_slot(tree.answers, tree.answer_slots, question, node.op_id);
-      const std::uint32_t state = tree.answers[slot].state;
-      if (state != 0 && std::find(reached_.begin(), reached_.end(), state) == reached_.end())
-        reached_.push_back(state);
-      return;
-    }
-    const unsigned end = path.first() % path.either;
-    for (unsigned i = path.first() > end ? 0 : end - 1; i < std::min(end, node.operand_count); ++i)
-      if (const value v = links.slots[node.first_slot + i].operand)
-        ask(tree, links, question, v, path.rest());
+  static std::uint32_t answer(const decision_tree& tree, std::uint32_t question,
+                              const node_record& node) {
+    return tree.answers[answer_slot(tree.answers, tree.answer_slots, question, node.op_id)].state;
   }
 
-  std::vector<std::uint32_t> reached_;
-  std::vector<std::uint32_t> rules_;
+  void add_rules(const decision_tree& tree, const tree_state& state) {
+    for (std::uint32_t leaf = state.first_leaf; leaf != 0; leaf = tree.leaves[leaf].next) {
+      const std::uint32_t rule = tree.leaves[leaf].rule;
+      std::size_t place = rules_.size();
+      while (place > 0 && rules_[place - 1] > rule)
+        --place;
+      if (place > 0 && rules_[place - 1] == rule)
+        continue;
+      rules_.push_back(rule);
+      for (std::size_t i = rules_.size() - 1; i > place; --i)
+        std::swap(rules_[i], rules_[i - 1]);
+    }
+  }
+
+  void enter(const decision_tree& tree, std::uint32_t state, node_id root) {
+    add_rules(tree, tree.states[state]);
+    for (auto asked = tree.states[state].first_question; asked != 0;
+         asked = tree.questions[asked].next) {
+      const std::size_t first = reached_.size();
+      ask(tree, asked, root, tree.questions[asked].path, first);
+      while (reached_.size() > first)
+        enter(tree, reached_.pop_back(), root);
+    }
+  }
+
+  /// Adds the answers to those in `reached_` from `first` on. Where operands commute, there may be
+  /// several.
+  void ask(const decision_tree& tree, std::uint32_t question, node_id n, operand_path path,
+           std::size_t first) {
+    for (; n != no_node && !path.empty(); path = path.rest()) {
+      const unsigned count = path.first() % path.either;
+      if (count > links_[n].operand_count)
+        return;
+      if (path.first() > count)
+        for (unsigned i = 0; i + 1 < count; ++i)
+          ask(tree, question, links_.operand(n, i), path.rest(), first);
+      n = links_.operand(n, count - 1);
+    }
+    const std::uint32_t state = n == no_node ? 0 : answer(tree, question, links_[n]);
+    if (state != 0 && std::find(reached_.begin() + first, reached_.end(), state) == reached_.end())
+      reached_.push_back(state);
+  }
+
+  const topology& links_;
+  record_array<std::uint32_t> reached_;
+  record_array<std::uint32_t> rules_;
 };
 
 }

@@ -1,6 +1,7 @@
 // Notices rules that never settle, and finds their cycle.
 #pragma once
 #include <graft/rewrite/detail/worklist.hpp>
+#include <graft/rewrite/observer.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -34,8 +35,7 @@ public:
     std::rotate(chain.begin(), std::min_element(chain.begin(), chain.end()), chain.end());
     std::string cycle;
     for (const std::uint16_t step : chain)
-      cycle += message(rules_[step].name, rules_[step].pass.empty() ? "" : " (", rules_[step].pass,
-                       rules_[step].pass.empty() ? "" : ")", " -> ");
+      cycle += rule_in_pass(rules_[step].name, rules_[step].pass) + " -> ";
     fail("the rules do not settle after ", rewrites_, " rewrites; near ", place,
          " they cycle: ", cycle, rules_[chain.front()].name);
   }

@@ -1,0 +1,79 @@
+// A vector of plain records that grows by a quarter, and in place where the allocator can.
+#pragma once
+#include <graft/support/version.hpp>
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace graft::inline v0::detail {
+
+template <class T> class record_array {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+public:
+  record_array() = default;
+
+  record_array(const record_array& other) {
+    resize_for_overwrite(other.size_);
+    std::copy(other.begin(), other.end(), items_);
+  }
+
+  record_array(record_array&& other) noexcept { swap(other); }
+
+  record_array& operator=(record_array other) noexcept {
+    swap(other);
+    return *this;
+  }
+
+  ~record_array() { std::free(items_); }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t i) { return items_[i]; }
+  const T& operator[](std::size_t i) const { return items_[i]; }
+  T& back() { return items_[size_ - 1]; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
+  const T* begin() const { return items_; }
+  const T* end() const { return items_ + size_; }
+
+  [[gnu::always_inline]] T& push_back(T item) {
+    if (size_ == capacity_)
+      reallocate(size_ + size_ / 4 + 16);
+    return items_[size_++] = item;
+  }
+
+  T pop_back() { return items_[--size_]; }
+  void truncate(std::size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+  /// Holds exactly that much. Records past the old size are yet to be written.
+  void resize_for_overwrite(std::size_t size) {
+    reallocate(size);
+    size_ = size;
+  }
+
+private:
+  void swap(record_array& other) noexcept {
+    std::swap(items_, other.items_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void reallocate(std::size_t capacity) {
+    void* moved = std::realloc(items_, std::max<std::size_t>(capacity, 1) * sizeof(T));
+    if (moved == nullptr)
+      throw std::bad_alloc();
+    items_ = static_cast<T*>(moved);
+    capacity_ = capacity;
+  }
+
+  T* items_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}

@@ -1,0 +1,147 @@
+// Tests a rule on seeded graphs that match it, by evaluating both sides.
+//
+// The domain gives `static data sample(const type&, std::mt19937_64&)`. Data are compared by `==`,
+// or by `static std::optional<std::string> differs(expected, found)` if the domain gives that.
+#pragma once
+#include <graft/ir/print.hpp>
+#include <graft/rewrite/detail/example_builder.hpp>
+#include <graft/rewrite/driver.hpp>
+
+namespace graft::inline v0 {
+
+template <class Domain> struct rule_check {
+  /// What the graphs' inputs and constants may be.
+  std::vector<typename Domain::type> types;
+  /// Examples to draw from. Attributes that are numbers, enums, or lists, optionals or structs of
+  /// those are also made up; other attributes, and `any_op`, need examples.
+  std::vector<operation<Domain>> operations = {};
+  /// For the rule.
+  option_set options = {};
+  std::size_t graphs = 1000;
+  std::size_t runs_per_graph = 4;
+  std::uint64_t seed = 0;
+};
+
+namespace detail {
+
+template <class Domain>
+std::optional<std::string> difference(const data_of<Domain>& expected,
+                                      const data_of<Domain>& found) {
+  if constexpr (requires { Domain::differs(expected, found); })
+    return Domain::differs(expected, found);
+  else if (expected == found)
+    return {};
+  else if constexpr (std::is_arithmetic_v<data_of<Domain>>)
+    return message(found, ", not ", expected);
+  else
+    return "it differs";
+}
+
+template <class Domain> class rule_checker {
+public:
+  using data = data_of<Domain>;
+
+  explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
+    if (check.types.empty())
+      fail("a rule check needs some types for its inputs");
+    context_.options = check.options;
+    context_.rewrites_per_graph = 200;
+  }
+
+  std::string run(graph<Domain> (*build)(example_builder<Domain>&&),
+                  bool (*apply)(graph<Domain>&, const context<Domain>&)) {
+    std::string obstacle;
+    std::size_t built = 0;
+    for (std::size_t number = 0; number < check_.graphs; ++number) {
+      sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size);
+      graph_module<Domain> before;
+      try {
+        before = graph_module<Domain>(build({chance, check_.types, check_.operations}));
+        ++built;
+      } catch (const error& cause) {
+        obstacle = cause.what();
+        continue;
+      }
+      try_on(before, apply, chance);
+    }
+    if (compared_ > 0 || !smallest_.empty())
+      return smallest_;
+    return "the rule was never put to the test: " +
+           (built > 0 ? "it declined each graph, or none could be evaluated" : obstacle);
+  }
+
+private:
+  static constexpr std::size_t largest_size = 6;
+
+  void try_on(const graph_module<Domain>& before,
+              bool (*apply)(graph<Domain>&, const context<Domain>&), sampler& chance) {
+    graph_module<Domain> after = before;
+    std::optional<std::string> symptom;
+    try {
+      if (!apply(after.function(), context_))
+        return;
+      for (std::size_t run = 0; !symptom && run < check_.runs_per_graph; ++run)
+        symptom = compare(before, after, chance);
+    } catch (const error& cause) {
+      symptom = cause.what();
+    }
+    if (!symptom)
+      return;
+    const std::string text = to_text(before.function());
+    if (const std::pair size(before.function().size(), text.size());
+        smallest_.empty() || size < size_) {
+      size_ = size;
+      smallest_ = message(*symptom, "\nbefore:\n", text, "after:\n", to_text(after.function()));
+    }
+  }
+
+  std::optional<std::string> compare(const graph_module<Domain>& before,
+                                     const graph_module<Domain>& after, sampler& chance) {
+    const graph<Domain>& g = before.function();
+    std::vector<data> inputs;
+    std::string given;
+    for (const value v : g.inputs()) {
+      inputs.push_back(Domain::sample(g.type_of(v), chance.random));
+      if constexpr (std::is_arithmetic_v<data>)
+        given += message(given.empty() ? " for the inputs " : ", ", data{inputs.back()});
+    }
+    state_of<Domain> expected_state{};
+    std::vector<data> expected;
+    try {
+      expected = evaluate(before, "forward", inputs, expected_state);
+    } catch (const error&) {
+      return {}; // A rule owes nothing where the original fails.
+    }
+    ++compared_;
+    state_of<Domain> state{};
+    const std::vector<data> found = evaluate(after, "forward", inputs, state);
+    for (std::size_t i = 0; i < found.size(); ++i)
+      if (const auto symptom = difference<Domain>(expected[i], found[i]))
+        return message("output ", i, given, ": ", *symptom);
+    if constexpr (std::equality_comparable<state_of<Domain>>)
+      if (state != expected_state)
+        return "the effects differ" + given;
+    return {};
+  }
+
+  const rule_check<Domain>& check_;
+  context<Domain> context_;
+  std::size_t compared_ = 0;
+  std::string smallest_;
+  /// Of the graph in `smallest_`: its nodes, then the length of its text.
+  std::pair<std::size_t, std::size_t> size_;
+};
+
+} // namespace detail
+
+/// Returns the smallest failure, with the graph before and after, or an empty string if there is
+/// none. A rule that fails, loops or never fires is reported too.
+template <const auto& Rule, class Domain> std::string check_rule(const rule_check<Domain>& check) {
+  return detail::rule_checker<Domain>(check).run(
+      [](detail::example_builder<Domain>&& builder) {
+        return std::move(builder).build(detail::pattern_of<Rule>{});
+      },
+      [](graph<Domain>& g, const context<Domain>& c) { return rewrite<Rule>(g, c); });
+}
+
+}

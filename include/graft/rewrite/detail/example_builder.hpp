@@ -1,0 +1,168 @@
+// Builds a seeded graph in the shape of a pattern. Guards are left for the match to test.
+#pragma once
+#include <graft/match/any.hpp>
+#include <graft/match/any_op.hpp>
+#include <graft/match/as.hpp>
+#include <graft/match/constant.hpp>
+#include <graft/match/many.hpp>
+#include <graft/match/maybe.hpp>
+#include <graft/match/one_of.hpp>
+#include <graft/match/only_use.hpp>
+#include <graft/match/op.hpp>
+#include <graft/match/result.hpp>
+#include <graft/match/where.hpp>
+#include <graft/rewrite/detail/sampler.hpp>
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class example_builder {
+public:
+  using type = typename Domain::type;
+
+  example_builder(sampler& chance, std::span<const type> types,
+                  std::span<const operation<Domain>> operations)
+      : chance_(chance), types_(types), operations_(operations), type_(&chance.pick(types)) {}
+
+  /// Fails if the operators and types that it drew do not fit together.
+  template <class Pattern> graph<Domain> build(Pattern) && {
+    for (const value v : graph_.results(grow(Pattern{})))
+      graph_.output("", v);
+    return std::move(graph_);
+  }
+
+private:
+  static constexpr int attempts = 40;
+
+  /// Now and then a value serves twice, since rules go wrong when captures coincide.
+  value grow(any_pattern) {
+    if (const values inputs = graph_.inputs(); !inputs.empty() && chance_.one_in(8))
+      return chance_.pick(inputs);
+    return graph_.input(message("in", graph_.inputs().size()), next_type());
+  }
+
+  template <fixed_string Name> value grow(capture<Name> name) {
+    return once(name.id, [&] { return grow(any); });
+  }
+
+  template <class Name, class P> value grow(as_pattern<Name, P>) {
+    return once(Name::id, [&] { return grow(P{}); });
+  }
+
+  value grow(absent_pattern) { return none; }
+  template <class P> value grow(maybe_pattern<P>) { return chance_.one_in(2) ? none : grow(P{}); }
+  template <class P> value grow(only_use_pattern<P>) { return grow(P{}); }
+  template <class P, class Guard> value grow(where_pattern<P, Guard>) { return grow(P{}); }
+  template <std::uint32_t N, class P> value grow(result_pattern<N, P>) {
+    return {grow(P{}).node, N};
+  }
+
+  template <class... P> value grow(one_of_pattern<P...>) {
+    value made;
+    std::size_t to_skip = chance_.below(sizeof...(P));
+    ((to_skip-- == 0 ? made = grow(P{}) : made), ...);
+    return made;
+  }
+
+  template <class P> value grow(constant_pattern<P>) {
+    if constexpr (is_capture<P>)
+      return once(P::id, [&] { return grow(constant(any)); });
+    else if constexpr (std::is_same_v<P, any_pattern>)
+      return grow_constant();
+    else
+      return grow(P{});
+  }
+
+  template <class Op, class Name, class... P> value grow(op_pattern<Op, Name, P...>) {
+    const auto given = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
+    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
+      if (Op op{}; (given.empty() || chance_.one_in(2)) && chance_.fill(op))
+        return op;
+      return pick_example(given, Op::signature.name);
+    });
+  }
+
+  template <class Trait, class Name, class... P> value grow(any_op_pattern<Trait, Name, P...>) {
+    const auto given = examples([]([[maybe_unused]] const operation<Domain>& op) {
+      if constexpr (std::is_void_v<Trait>)
+        return true;
+      else
+        return op.has(Trait::id);
+    });
+    return add<Name>(operands(P{}...), [&] { return pick_example(given, "any_op"); });
+  }
+
+  template <class Name, class... Each> values grow(many_pattern<Name, Each...>) {
+    if (!named_.contains(Name::id)) {
+      values run(chance_.small());
+      for (value& v : run)
+        v = grow(typename type_at<0, list<Each..., any_pattern>>::type{});
+      named_[Name::id] = run;
+    }
+    return named_[Name::id];
+  }
+
+  value grow_constant() {
+    const auto given =
+        examples([](const operation<Domain>& op) { return op.has(constant_like::id); });
+    if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
+      if (given.empty() || chance_.one_in(2)) {
+        const type& chosen = next_type();
+        return Domain::constant(graph_, chosen, Domain::sample(chosen, chance_.random));
+      }
+    return graph_.add(pick_example(given, "a constant"));
+  }
+
+  template <class... P> values operands(P...) {
+    values all;
+    (append_values(all, grow(P{})), ...);
+    return all;
+  }
+
+  /// Draws operations until one takes these operands.
+  template <class Name, class Draw> value add(const values& used, Draw draw) {
+    if constexpr (!std::is_void_v<Name>) {
+      if (const auto earlier = named_.find(Name::id); earlier != named_.end())
+        return graph_.add_like(earlier->second[0], used);
+      return once(Name::id, [&] { return add<void>(used, draw); });
+    } else
+      for (int attempt = 1;; ++attempt)
+        try {
+          return graph_.add(draw(), used);
+        } catch (const error&) {
+          if (attempt == attempts)
+            throw;
+        }
+  }
+
+  template <class Make> value once(std::uint64_t name, Make make) {
+    if (!named_.contains(name)) {
+      const value made = make();
+      named_[name] = {made};
+    }
+    return named_[name][0];
+  }
+
+  /// Most operators want their operands alike, so the type seldom changes.
+  const type& next_type() { return *(type_ = chance_.one_in(3) ? &chance_.pick(types_) : type_); }
+
+  template <class Test> std::vector<operation<Domain>> examples(Test suits) const {
+    std::vector<operation<Domain>> found;
+    std::copy_if(operations_.begin(), operations_.end(), std::back_inserter(found), suits);
+    return found;
+  }
+
+  operation<Domain> pick_example(const std::vector<operation<Domain>>& given, std::string_view of) {
+    if (given.empty())
+      fail("the check's operations hold no example of ", of);
+    return chance_.pick(given);
+  }
+
+  sampler& chance_;
+  std::span<const type> types_;
+  std::span<const operation<Domain>> operations_;
+  const type* type_;
+  graph<Domain> graph_;
+  std::map<std::uint64_t, values> named_;
+};
+
+}
