@@ -72,6 +72,13 @@ TEST_CASE("a broadcast does not grow into a constant, but what uses it may fold"
   CHECK(mismatch(sum.data().get(), "float32[] 90000") == "");
 }
 
+TEST_CASE("a fold that would take very long is left to the run") {
+  const folding sum([](tensor_graph& g) {
+    return make_full(g, {dtype::float32, {1 << 20, 1 << 20}}, 1).reduce(reduction::sum, {0, 1});
+  });
+  CHECK(sum.name() == "reduce");
+}
+
 TEST_CASE("what is not known at compile time, or fails, is not folded") {
   const size_expr n = size_expr::symbol("n", {1, 9});
   CHECK(folding([&](tensor_graph& g) { return make_size(g, n); }).name() == "sym_size");

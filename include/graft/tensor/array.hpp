@@ -1,26 +1,12 @@
 // A concrete tensor: a strided view of shared memory.
 #pragma once
-#include <graft/tensor/kernels/rows.hpp>
+#include <graft/tensor/kernels/codecs.hpp>
 #include <graft/tensor/kernels/strides.hpp>
 
 #include <memory>
 #include <span>
 
 namespace graft::inline v0::tensor {
-
-/// The dtype whose elements are `Element`s.
-template <class Element> consteval dtype dtype_of() {
-  constexpr std::array<bool, dtype_count> matches{
-      std::same_as<Element, bool>,         std::same_as<Element, std::uint8_t>,
-      std::same_as<Element, std::int8_t>,  std::same_as<Element, std::uint16_t>,
-      std::same_as<Element, std::int16_t>, std::same_as<Element, std::uint32_t>,
-      std::same_as<Element, std::int32_t>, std::same_as<Element, std::int64_t>,
-      std::same_as<Element, float16>,      std::same_as<Element, bfloat16>,
-      std::same_as<Element, float>,        std::same_as<Element, double>};
-  constexpr auto position = std::find(matches.begin(), matches.end(), true) - matches.begin();
-  static_assert(position < dtype_count, "no dtype has elements of this type");
-  return static_cast<dtype>(position);
-}
 
 /// Copies and views share their elements, which are immutable once the array has been handed on:
 /// only its maker may call `assign` or `writable`. Every view is checked to stay in bounds.

@@ -15,7 +15,7 @@ inline tensor_type infer_function(const scalar_function& function, const tensor_
 
 } // namespace detail
 
-/// One operator for each function, or comparison, of kernels/elementwise.hpp.
+/// One operator for each function, or comparison, of kernels/formulas.hpp.
 template <unary Function> struct unary_op {
   static constexpr op_signature signature{.name = to_string(Function), .operands = 1, .pure = true};
   using traits = list<elementwise>;
