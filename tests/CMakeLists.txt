@@ -46,3 +46,8 @@ endif()
 if(TARGET graft::circle)
   graft_suite(circle FOLDERS circle USES graft::circle)
 endif()
+
+if(TARGET graftc)
+  add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
+           -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/graftc -P ${CMAKE_CURRENT_SOURCE_DIR}/graftc/commands.cmake)
+endif()

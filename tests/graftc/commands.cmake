@@ -1,0 +1,82 @@
+# Runs GRAFTC as a user would, in the empty folder SCRATCH.
+file(REMOVE_RECURSE ${SCRATCH})
+file(MAKE_DIRECTORY ${SCRATCH})
+set(digits ${CMAKE_CURRENT_LIST_DIR}/../../examples/digits)
+file(COPY ${digits}/digits.pt2 ${digits}/sample.npy DESTINATION ${SCRATCH})
+
+# The command must end with `status` and print something that matches `pattern`: to standard output
+# if it succeeds, and else to standard error.
+function(expect status pattern)
+  execute_process(COMMAND ${GRAFTC} ${ARGN} WORKING_DIRECTORY ${SCRATCH}
+                  RESULT_VARIABLE got OUTPUT_VARIABLE printed ERROR_VARIABLE complaint)
+  if(NOT status EQUAL 0)
+    set(printed "${complaint}")
+  endif()
+  if(NOT got STREQUAL status OR NOT printed MATCHES "${pattern}")
+    list(JOIN ARGN " " words)
+    message(SEND_ERROR "graftc ${words}\nwanted ${status} and /${pattern}/, got ${got}:\n"
+                       "${printed}${complaint}")
+  endif()
+endfunction()
+
+function(expect_same_files a b)
+  file(SHA256 ${SCRATCH}/${a} first)
+  file(SHA256 ${SCRATCH}/${b} second)
+  if(NOT first STREQUAL second)
+    message(SEND_ERROR "${a} and ${b} differ")
+  endif()
+endfunction()
+
+# Help, and bad usage.
+expect(0 "Commands:.*compile.*Examples:" --help)
+expect(0 "--repeat N" run -h)
+expect(0 "^graftc [0-9]+\\.[0-9]+\\.[0-9]+\n$" --version)
+expect(2 "Commands:")
+expect(2 "did you mean compile" compyle)
+expect(2 "did you mean --skip" compile digits.pt2 -o a.graft --skp cse)
+expect(2 "did you mean fold-batch-norm" compile digits.pt2 -o a.graft --skip fold-batchnorm)
+expect(2 "needs a model" run)
+expect(2 "needs --output" compile digits.pt2)
+expect(2 "--output needs a value" compile digits.pt2 -o)
+expect(2 "given twice" compile digits.pt2 -o a.graft -o b.graft)
+expect(2 "one argument too many" run digits.pt2 sample.npy)
+expect(2 "must end in one of .graft" compile digits.pt2 -o a.onnx)
+expect(2 "run does not take --skip" run digits.pt2 --skip cse)
+expect(2 "whole number from 1 on" run digits.pt2 --repeat 0)
+
+# Compiling gives the same bytes each time, and text reads back as it was.
+expect(0 "^a.graft: [0-9]+ -> [0-9]+ operators, .* kB, .* s\n$" compile digits.pt2 -o a.graft)
+expect(0 "^$" compile digits.pt2 --output=b.graft --quiet)
+expect_same_files(a.graft b.graft)
+expect(0 "b.graft" opt b.graft -o b.graft)
+expect_same_files(a.graft b.graft)
+
+# Passes by name.
+expect(0 "\nremove-redundant-permute +[A-Z].*\n  compose-permutes " passes)
+expect(0 "" opt digits.pt2 --passes remove-mutation,freeze --passes dce -o frozen.graft)
+expect(0 "batch_norm" inspect frozen.graft)
+expect(0 "" compile digits.pt2 --skip fold-batch-norm -o kept.graft)
+expect(0 "batch_norm" inspect kept.graft)
+expect(1 "skipped pass remove-mutation" compile digits.pt2 --skip remove-mutation -o c.graft)
+
+# Running and inspecting.
+expect(0 "^output_0: float32" run digits.pt2 --input sample.npy --output-dir new/folder)
+expect(0 "\nmedian_ms [0-9.]+\n$" run a.graft --input sample.npy --repeat 2)
+expect(0 "input .*float32.*output .*operators, .* of weights.*\\.graft +accepts" inspect digits.pt2)
+expect(0 "^digraph" inspect a.graft --dot)
+
+# Refusals name their cause, and leave an earlier output as it was.
+file(WRITE ${SCRATCH}/typo.graft "%x = input : float32[2]\n%y = exp(%z)\noutput %y\n")
+file(WRITE ${SCRATCH}/unknown.graft
+     "%x = input : float32[2]\n%y = \"odd\\x1b\"(%x) : float32[2] at \"block.0\"\noutput %y\n")
+expect(1 "cannot open absent.pt2" compile absent.pt2 -o b.graft)
+expect(1 "sample.npy: " compile sample.npy -o b.graft)
+expect(1 "typo.graft: line 2, column 10" compile typo.graft -o b.graft)
+expect(1 "odd\\\\x1b.*at block.0" compile unknown.graft -o b.graft)
+expect_same_files(a.graft b.graft)
+expect(0 "all refuse: .*block.0" inspect unknown.graft)
+expect(1 "absent/a.graft" compile digits.pt2 -o absent/a.graft)
+expect(1 "no function 'other'" run a.graft --method other)
+expect(1 "takes 1 input .*but got 0" run digits.pt2)
+expect(1 "but the model expects float32" run digits.pt2 --input new/folder/output_0.npy)
+expect(1 "a.graft: this is not a .npy file" run digits.pt2 --input a.graft)
