@@ -27,6 +27,20 @@ if(GRAFT_FLATBUFFERS_INCLUDE_DIR)
   target_include_directories(graft_circle SYSTEM INTERFACE ${GRAFT_FLATBUFFERS_INCLUDE_DIR})
 endif()
 
+find_package(Vulkan 1.1 QUIET)
+if(GRAFT_FLATBUFFERS_INCLUDE_DIR AND Vulkan_FOUND)
+  graft_layer(vulkan_runtime Vulkan::Vulkan)
+  target_include_directories(graft_vulkan_runtime SYSTEM INTERFACE ${GRAFT_FLATBUFFERS_INCLUDE_DIR})
+  find_package(Threads REQUIRED) # Also for glslang, whose package file forgets it.
+  find_package(glslang CONFIG QUIET)
+endif()
+if(TARGET graft::vulkan_runtime AND glslang_FOUND)
+  graft_layer(vulkan graft::tensor graft::vulkan_runtime Threads::Threads glslang::glslang
+              glslang::SPIRV glslang::glslang-default-resource-limits)
+else()
+  message(STATUS "graft: the Vulkan backend is left out; it needs FlatBuffers, Vulkan and glslang")
+endif()
+
 if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

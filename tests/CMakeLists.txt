@@ -51,3 +51,8 @@ if(TARGET graftc)
   add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
            -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/graftc -P ${CMAKE_CURRENT_SOURCE_DIR}/graftc/commands.cmake)
 endif()
+
+if(TARGET graftc_vulkan)
+  find_package(SPIRV-Tools REQUIRED CONFIG)
+  graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static)
+endif()

@@ -14,6 +14,13 @@ add_library(graftc_passes STATIC precompiled_passes.cpp)
 target_include_directories(graftc_passes PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 graftc_use_precompiled(graftc_passes)
 
+# Likewise the Vulkan passes and backend, for those that include precompiled_vulkan.hpp.
+if(TARGET graft::vulkan)
+  add_library(graftc_vulkan STATIC precompiled_vulkan_backend.cpp precompiled_vulkan_passes.cpp)
+  target_link_libraries(graftc_vulkan PUBLIC graft::vulkan graftc_passes)
+  graftc_use_precompiled(graftc_vulkan)
+endif()
+
 add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp model.cpp passes.cpp pt2.cpp
                       run.cpp targets.cpp)
 target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
@@ -29,3 +36,6 @@ foreach(backend circle vulkan)
     set_property(SOURCE targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS GRAFTC_WITH_${upper})
   endif()
 endforeach()
+if(TARGET graftc_vulkan)
+  target_link_libraries(graftc PRIVATE graftc_vulkan)
+endif()

@@ -45,6 +45,7 @@ constexpr auto commands = std::to_array<command_row>({
     {"inspect", "MODEL", "Show the signature, the operators, and what each backend refuses",
      "resnet18.pt2"},
     {"passes", "", "List every pass and rule", ""},
+    {"devices", "", "List the Vulkan devices", ""},
 });
 
 constexpr auto flags = std::to_array<flag_row>({
@@ -52,6 +53,11 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--passes", "A,B...", "opt", "The passes to run, in this order"},
     {"--skip", "PASS...", "compile opt inspect", "Leave a pass out"},
     {"--profile", "NAME", "compile", ".circle: onert or full. .gvk: portable or native"},
+    {"--precision", "NAME", "compile", ".gvk: store weights as fp32 or fp16"},
+    {"--dump-shaders", "DIR", "compile", ".gvk: also write each shader's GLSL there"},
+    {"--device", "NAME", "compile run", ".gvk: a number or part of a name from 'graftc devices'"},
+    {"--timings", "", "run", ".gvk: list each dispatch with its time and its layer"},
+    {"--pipeline-cache", "FILE", "run", ".gvk: keep the driver's compiled shaders there"},
     {"--method", "NAME", "compile opt run inspect", "Pick one of several methods"},
     {"--preserve", "NAME...", "compile opt inspect", "Keep a further method, or a weight as state"},
     {"--input", "FILE...", "run", "The next input, as a .npy file"},

@@ -41,6 +41,8 @@ void optimize(const arguments& given);
 void run(const arguments& given);
 void inspect(const arguments& given);
 void list_passes(const arguments& given);
+/// In vulkan.cpp, or else in targets.cpp.
+void list_devices(const arguments& given);
 
 // targets.cpp, and the files that it gathers them from.
 const std::vector<target>& targets();

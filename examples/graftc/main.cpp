@@ -19,11 +19,9 @@ void write_escaped(std::string_view text, std::FILE* stream) {
 }
 
 void dispatch(const arguments& given) {
-  const std::map<std::string_view, void (*)(const arguments&)> commands{{"compile", compile},
-                                                                        {"opt", optimize},
-                                                                        {"run", run},
-                                                                        {"inspect", inspect},
-                                                                        {"passes", list_passes}};
+  const std::map<std::string_view, void (*)(const arguments&)> commands{
+      {"compile", compile}, {"opt", optimize},       {"run", run},
+      {"inspect", inspect}, {"passes", list_passes}, {"devices", list_devices}};
   if (given.has("--help"))
     print(help_text(given.command()));
   else if (given.has("--version"))

@@ -35,6 +35,10 @@ void refuse_missing_backend(const std::filesystem::path& path) {
          needed->second);
 }
 
+#ifndef GRAFTC_WITH_VULKAN
+void list_devices(const arguments&) { refuse_missing_backend("any.gvk"); }
+#endif
+
 pass_table all_passes() {
   pass_table table;
   for (const target& kind : targets())

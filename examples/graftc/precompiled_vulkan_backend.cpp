@@ -1,0 +1,3 @@
+#include <graft/vulkan/backend.hpp>
+
+template struct graft::vulkan::backend<>;

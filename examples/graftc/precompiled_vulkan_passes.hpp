@@ -1,0 +1,23 @@
+// Include this in the place of <graft/vulkan/pipeline.hpp>, to use the one copy of each pass.
+#pragma once
+#include "precompiled_passes.hpp"
+
+#include <graft/vulkan/pipeline.hpp>
+
+// clang-format off
+#define GRAFTC_VULKAN_PASSES(EACH) \
+  EACH(merge_projections) EACH(fit_limits) EACH(lower_quantized) EACH(insert_prepack) \
+  EACH(fuse_clamp) EACH(fold_prepack) EACH(halve_weights) EACH(insert_transfers) \
+  EACH(mark_optimized)
+// clang-format on
+
+#define GRAFTC_VULKAN_PASS(name)                                                                   \
+  template const detail::pass_info<tensor::domain>&                                                \
+  detail::info_of_pass<vulkan::name, tensor::domain>();
+#define GRAFTC_EXTERN_VULKAN_PASS(name) extern GRAFTC_VULKAN_PASS(name)
+
+namespace graft::inline v0 {
+
+GRAFTC_VULKAN_PASSES(GRAFTC_EXTERN_VULKAN_PASS)
+
+}

@@ -1,0 +1,165 @@
+// `.gvk` files: compiling them, running them, and `graftc devices`.
+#include "graftc.hpp"
+
+#include "precompiled_vulkan.hpp"
+
+namespace graftc {
+namespace {
+
+namespace vulkan = graft::vulkan;
+
+/// Whether the flag has its second value, rather than its first and default one.
+bool is_second(const arguments& given, std::string_view flag, std::string_view first,
+               std::string_view second) {
+  const std::string chosen = given.text(flag, first);
+  if (chosen != first && chosen != second)
+    throw usage_error(
+        message(flag, " is ", first, " or ", second, " for .gvk files, not '", chosen, "'"));
+  return chosen == second;
+}
+
+vulkan::device device_for(const arguments& given) {
+  return vulkan::device(vulkan::device_options{given.text("--device")});
+}
+
+tensor_module lower(tensor_module m, const arguments& given, context c) {
+  if (!is_second(given, "--profile", "portable", "native") && given.has("--device"))
+    throw usage_error("--device needs --profile native: a portable file suits every device");
+  if (is_second(given, "--precision", "fp32", "fp16"))
+    c.options.set(vulkan::weight_precision::fp16);
+  m = graft::compiler<vulkan::default_pipeline, vulkan::backend<>>().lower(std::move(m),
+                                                                           std::move(c));
+  if (given.command() == "inspect")
+    vulkan::backend<>().draft(m);
+  return m;
+}
+
+void write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+  graft::atomic_file file(path);
+  file.write(bytes);
+  file.commit();
+}
+
+void emit(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
+  vulkan::backend<> backend;
+  if (is_second(given, "--profile", "portable", "native"))
+    backend.target = vulkan::native_profile(device_for(given).info());
+  if (given.has("--dump-shaders")) {
+    const std::filesystem::path folder = given.text("--dump-shaders");
+    std::filesystem::create_directories(folder);
+    backend.on_shader = [folder](const std::string& name, const std::string& glsl) {
+      write_file(folder / (name + ".comp"), graft::bytes_of(glsl));
+    };
+  }
+  backend.emit(m, out);
+}
+
+array to_array(const vulkan::tensor_info& info, std::vector<std::byte> bytes) {
+  const auto held = std::make_shared<const std::vector<std::byte>>(std::move(bytes));
+  return {info.element, info.shape, graft::tensor::dense_strides(info.shape), 0, *held, held};
+}
+
+/// For a file that was compiled without its transfers, graftc is the caller that binds buffers.
+std::vector<vulkan::host_output> run_on_own_buffers(const vulkan::device& on, vulkan::model& model,
+                                                    std::span<const vulkan::host_input> inputs,
+                                                    const std::string& method) {
+  std::vector<vulkan::device_buffer> buffers;
+  std::vector<vulkan::tensor_info> infos;
+  std::vector<vulkan::device_input> bound;
+  for (const auto& [info, bytes] : inputs) {
+    std::ranges::copy(bytes, buffers.emplace_back(on, bytes.size()).mapped().begin());
+    infos.push_back(info);
+    bound.push_back({info, buffers.back().range()});
+  }
+  std::vector<vulkan::host_output> outputs;
+  std::vector<vulkan::device_range> ranges;
+  for (const vulkan::tensor_info& info : model.output_infos(infos, method)) {
+    ranges.push_back(buffers.emplace_back(on, info.bytes()).range());
+    outputs.push_back({info, std::vector<std::byte>(info.bytes())});
+  }
+  model.run(bound, ranges, method);
+  model.forget_buffers();
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    std::copy_n(buffers[inputs.size() + i].mapped().begin(), outputs[i].bytes.size(),
+                outputs[i].bytes.begin());
+  return outputs;
+}
+
+std::vector<array> run_once(const vulkan::device& on, vulkan::model& model,
+                            std::vector<array> arrays, const std::string& method) {
+  std::vector<vulkan::host_input> inputs;
+  for (array& each : arrays) {
+    each = each.contiguous();
+    inputs.push_back({{each.element(), each.shape()}, each.bytes()});
+  }
+  std::vector<array> results;
+  for (auto& [info, bytes] : model.program().requires_backend_transfers
+                                 ? run_on_own_buffers(on, model, inputs, method)
+                                 : model.run(inputs, method))
+    results.push_back(to_array(info, std::move(bytes)));
+  return results;
+}
+
+void print_timings(const vulkan::model& model, const std::string& method) {
+  const vulkan::method_statistics& statistics = model.statistics(method);
+  for (std::size_t i = 0; i < statistics.milliseconds.size(); ++i) {
+    const vulkan::gvk::dispatch& dispatch = model.method(method).dispatches[i];
+    print(message(column(decimal_text(statistics.milliseconds[i], 3) + " ms", 13),
+                  column(model.program().shaders[dispatch.shader].name, 16), dispatch.label, "\n"));
+  }
+  print(message(statistics.dispatches, " dispatches, ", statistics.barriers, " barriers, ",
+                model.program().shaders.size(), " shaders, ",
+                size_text(statistics.activation_bytes), " of activations for a peak of ",
+                size_text(statistics.peak_live_bytes), "\n"));
+}
+
+runner load(const arguments& given) {
+  const vulkan::device on = device_for(given);
+  const std::filesystem::path cache_path = given.text("--pipeline-cache");
+  const auto saved =
+      std::filesystem::exists(cache_path) ? graft::mapped_file(cache_path) : graft::mapped_file();
+  const vulkan::pipeline_cache cache(on, saved.bytes());
+  bool wants_timings = given.has("--timings");
+  const auto model = std::make_shared<vulkan::model>(
+      on, given.model(), vulkan::load_options{cache.handle(), wants_timings});
+  if (!cache_path.empty())
+    write_file(cache_path, cache.bytes());
+
+  return [=, method = given.text("--method")](const std::vector<array>& inputs) mutable {
+    std::vector<array> outputs = run_once(on, *model, inputs, method);
+    // A driver may compile shaders during the first run, so a second one is timed.
+    if (std::exchange(wants_timings, false)) {
+      run_once(on, *model, inputs, method);
+      print_timings(*model, method);
+    }
+    return outputs;
+  };
+}
+
+} // namespace
+
+void list_devices(const arguments&) {
+  constexpr std::array kinds{"other", "integrated GPU", "discrete GPU", "virtual GPU", "CPU"};
+  const std::vector<vulkan::device_info> all = vulkan::devices();
+  if (all.empty())
+    fail("there is no Vulkan device");
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const VkPhysicalDeviceProperties& properties = all[i].properties;
+    print(message(i, ": ", all[i].name(), ", ", kinds.at(properties.deviceType), ", Vulkan ",
+                  VK_API_VERSION_MAJOR(properties.apiVersion), '.',
+                  VK_API_VERSION_MINOR(properties.apiVersion), all[i].float64 ? ", float64" : "",
+                  all[i].usable() ? "\n" : ", not usable\n"));
+  }
+}
+
+std::vector<target> vulkan_targets() {
+  return {{".gvk",
+           {"--profile", "--precision", "--device", "--dump-shaders"},
+           lower,
+           emit,
+           pass_table::of<vulkan::default_pipeline>,
+           vulkan::vulkan_registry,
+           load}};
+}
+
+}

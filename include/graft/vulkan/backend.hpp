@@ -1,0 +1,94 @@
+// Writes a lowered module as a .gvk file.
+#pragma once
+#include <graft/vulkan/emit/emitter.hpp>
+#include <graft/vulkan/glslang.hpp>
+#include <graft/vulkan/kernels.hpp>
+#include <graft/vulkan/passes/mark_optimized.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <future>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+/// Compiles the shaders on as many threads as the machine has.
+inline void
+compile_shaders(draft_program& draft,
+                const std::function<std::vector<std::uint32_t>(const std::string&)>& compile) {
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < draft.sources.size(); i = next++)
+      try {
+        draft.program.shaders[i].spirv = compile(draft.sources[i]);
+      } catch (const error& cause) {
+        fail("the shader ", draft.program.shaders[i].name, " does not compile:\n", cause.what());
+      }
+  };
+  constexpr std::size_t shaders_worth_a_thread = 8;
+  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(),
+                                                    draft.sources.size() / shaders_worth_a_thread);
+  std::vector<std::future<void>> helpers;
+  for (std::size_t i = 1; i < threads; ++i)
+    helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& helper : helpers)
+    helper.get();
+}
+
+/// One weight at a time is in memory.
+inline void write_program(const draft_program& draft, const byte_sink& out) {
+  out(gvk::encode(draft.program));
+  const std::array<std::byte, gvk::stored_alignment> zeros{};
+  std::uint64_t end = 0;
+  for (std::size_t i = 0; i < draft.contents.size(); ++i) {
+    const gvk::stored_tensor& stored = draft.program.stored[i];
+    const array data = draft.contents[i].get().contiguous();
+    out(std::span(zeros).first(stored.offset - end));
+    out(data.bytes());
+    end = stored.offset + stored.bytes;
+  }
+}
+
+}
+
+/// `Kernels` has `static void add_to(kernel_table&)`. To add operators of your own, pass
+/// `kernel_set<standard_kernels, your_kernels>`.
+template <shader_compiler Compiler = glslang_compiler, class Kernels = standard_kernels>
+struct backend {
+  using domain = tensor::domain;
+  using needs = list<optimized_for_vulkan>;
+
+  profile target{};
+  Compiler compiler{};
+  /// If set, it is given each shader's name and GLSL before any is compiled.
+  std::function<void(const std::string& name, const std::string& glsl)> on_shader{};
+
+  /// What `emit` would write, before the shaders are compiled.
+  draft_program draft(const tensor_module& m) const;
+  void emit(const tensor_module& m, const byte_sink& out) const;
+};
+
+template <shader_compiler Compiler, class Kernels>
+draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
+  if (!m.has<optimized_for_vulkan>())
+    fail("the module is not optimized_for_vulkan: run the Vulkan pipeline first");
+  kernel_table kernels;
+  Kernels::add_to(kernels);
+  return detail::emit_program(m, kernels, target);
+}
+
+template <shader_compiler Compiler, class Kernels>
+void backend<Compiler, Kernels>::emit(const tensor_module& m, const byte_sink& out) const {
+  draft_program made = draft(m);
+  for (std::size_t i = 0; on_shader && i < made.sources.size(); ++i)
+    on_shader(made.program.shaders[i].name, made.sources[i]);
+  detail::compile_shaders(made, [&](const std::string& glsl) { return compiler.compile(glsl); });
+  detail::write_program(made, out);
+}
+
+}

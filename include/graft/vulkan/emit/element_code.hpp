@@ -1,0 +1,120 @@
+// The GLSL for single elements of a graph's values: a load, or a formula over further elements.
+#pragma once
+#include <graft/vulkan/emit/builders.hpp>
+#include <graft/vulkan/emit/kernel_table.hpp>
+#include <graft/vulkan/glsl/memory.hpp>
+
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+/// A branch runs only if each enclosing test has the wanted value.
+struct branch_test {
+  glsl::place test;
+  bool wanted = true;
+};
+
+/// One function of the module, while its dispatches are written.
+struct scope {
+  using places = std::span<const glsl::place>;
+
+  const tensor_graph& graph;
+  const kernel_table& kernels;
+  const profile& target;
+  method_builder& method;
+  std::vector<branch_test> tests;
+  /// Writes the dispatches of another function, from its inputs to its results.
+  std::function<void(const std::string&, places, places, const branch_test&)> branch;
+  /// The values that are in memory by now, and the places that are promised to others.
+  std::map<value, glsl::place> stored{};
+  std::map<value, glsl::place> promised{};
+
+  /// Null for a value that must be computed.
+  const glsl::place* place_of(value v) {
+    if (const auto known = stored.find(v); known != stored.end())
+      return &known->second;
+    if (const auto* constant = graph.get_if<tensor::constant_op>(v))
+      return &(stored[v] = method.stored(constant->data));
+    if (const auto* state = graph.get_if<tensor::state_op>(v))
+      return &(stored[v] = method.stored(state->initial, state->name));
+    return nullptr;
+  }
+};
+
+inline std::string literal_of(const tensor::array& data) {
+  return is_floating(data.element())
+             ? glsl::literal(data.element(), data.item<double>())
+             : glsl::integer_literal(data.element(), data.item<std::int64_t>());
+}
+
+}
+
+/// What a formula writes with. Positions count in row-major order, whatever the order in memory.
+class element_code : public glsl::block {
+public:
+  element_code(glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
+
+  const tensor_graph& graph() const { return scope_.graph; }
+  template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
+  const tensor_type& result_type(node_id n) const { return graph().type_of({n, 0}); }
+  const tensor_type& operand_type(node_id n, std::size_t i) const {
+    return graph().type_of(graph().operand(n, i));
+  }
+
+  std::string operand(node_id n, std::size_t i, const glsl::index& at) {
+    return read(graph().operand(n, i), at);
+  }
+
+  /// The operand's element that broadcasts to position `at` of the result.
+  std::string broadcast_operand(node_id n, std::size_t i, const glsl::index& at) {
+    const dimensions& shape = result_type(n).shape;
+    const glsl::walk over = glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
+    return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
+  }
+
+  /// A name or a literal.
+  std::string read(value v, const glsl::index& at) {
+    const std::pair key(v, owner().spell(at));
+    if (const auto known = known_.find(key); known != known_.end())
+      return known->second;
+    if (v == given_)
+      return given_name_;
+    return known_[key] = compute(v, at);
+  }
+
+  /// From now on `v` is `name`, at whichever position it is read.
+  void assume(value v, std::string name) {
+    known_.clear();
+    given_ = v;
+    given_name_ = std::move(name);
+  }
+
+private:
+  std::string compute(value v, const glsl::index& at) {
+    const tensor_type& type = graph().type_of(v);
+    if (type.element == dtype::float64)
+      scope_.method.program().require(gvk::float64_feature);
+    if (type.count() == 0)
+      return glsl::literal(type.element, 0);
+    if (detail::is_literal(graph(), v))
+      return detail::literal_of(op<tensor::constant_op>(v).data.get());
+    if (const glsl::place* where = scope_.place_of(v))
+      return glsl::load(*this, *where, at);
+    const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
+    const bool is_atom = expression.find_first_of(" (-!") == std::string::npos;
+    return is_atom ? expression : let(type.element, expression);
+  }
+
+  detail::scope& scope_;
+  std::map<std::pair<value, std::string>, std::string> known_;
+  value given_ = none;
+  std::string given_name_;
+};
+
+}

@@ -1,0 +1,164 @@
+// Turns the methods of a lowered module into dispatches.
+#pragma once
+#include <graft/support/version.hpp>
+#include <graft/vulkan/emit/pointwise.hpp>
+#include <graft/vulkan/ops/transfer.hpp>
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+class method_emitter {
+public:
+  method_emitter(const tensor_module& module, const kernel_table& kernels, const profile& target,
+                 program_builder& program, const std::string& name)
+      : module_(module), graph_(module.function(name)), kernels_(kernels), profile_(target),
+        method_(program, name) {
+    for (const auto& [unused, g] : module.functions)
+      for (const node_id n : g.schedule())
+        if (const auto* state = g.get_if<tensor::state_op>(n))
+          states_[state->name] = state;
+  }
+
+  gvk::method emit() && {
+    std::vector<glsl::place> inputs;
+    for (const value v : graph_.inputs())
+      inputs.push_back(method_.port(gvk::buffer_role::input, graph_.input_name(inputs.size()),
+                                    graph_.type_of(v)));
+    std::vector<delivery> results;
+    for (const value v : graph_.outputs())
+      results.push_back({graph_.is<download_op>(v) ? graph_.operand(v, 0) : v,
+                         method_.port(gvk::buffer_role::output, graph_.output_name(results.size()),
+                                      graph_.type_of(v))});
+
+    // New state waits in scratch memory until nothing reads the old, and nothing can fail.
+    std::vector<std::pair<node_id, glsl::place>> updates;
+    for (const node_id n : graph_.schedule())
+      if (state_set_by(n) != nullptr) {
+        const value v = graph_.operand(n, 0);
+        const tensor_type& type = graph_.type_of(v);
+        updates.emplace_back(n, method_.scratch(type.element, type.count(), true));
+        results.push_back({v, updates.back().second});
+      }
+    emit_function(graph_, inputs, results, {});
+    for (const auto& [n, fresh] : updates)
+      commit_state(n, fresh);
+    return std::move(method_).finish(tensor::guards_of(graph_));
+  }
+
+private:
+  static constexpr std::size_t deepest_branch = 12;
+
+  void emit_function(const tensor_graph& g, scope::places inputs, std::span<const delivery> results,
+                     const std::vector<branch_test>& tests) {
+    scope here{g, kernels_, profile_, method_, tests, {}};
+    here.branch = [&](const std::string& name, scope::places from, scope::places to,
+                      const branch_test& test) { emit_branch(name, from, to, tests, test); };
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      here.stored[g.inputs()[i]] = inputs[i];
+
+    // A result is computed in its place if that is free and as wide as an activation.
+    std::vector<delivery> kept;
+    std::vector<delivery> copies;
+    for (const delivery& result : results) {
+      const bool in_place = !is_source(g, result.what) && !result.where.shares_words() &&
+                            here.promised.emplace(result.what, result.where).second;
+      (in_place ? kept : copies).push_back(result);
+    }
+    for (const step& next : fusion_planner(g, kernels_, profile_).plan(kept, copies))
+      emit_step(here, next);
+  }
+
+  void emit_branch(const std::string& name, scope::places inputs, scope::places outputs,
+                   std::vector<branch_test> tests, const branch_test& test) {
+    if (tests.size() == deepest_branch)
+      fail("branches are nested more than ", deepest_branch, " deep");
+    tests.push_back(test);
+    const tensor_graph& g = module_.function(name);
+    std::vector<delivery> results;
+    for (const value v : g.outputs())
+      results.push_back({v, outputs[results.size()]});
+    emit_function(g, inputs, results, tests);
+  }
+
+  void emit_step(scope& here, const step& next) const {
+    job work(here, next);
+    const auto launch =
+        next.anchor == no_node ? nullptr : kernels_.at(here.graph.op(next.anchor).name()).launch;
+    try {
+      (launch != nullptr ? launch : launch_pointwise)(work);
+    } catch (const error& cause) {
+      fail(here.graph.where(work.node()), ": ", cause.what());
+    }
+    work.finish();
+  }
+
+  /// Null unless `n` sets a state that some function reads.
+  const tensor::state_op* state_set_by(node_id n) const {
+    const auto* setter = graph_.get_if<tensor::set_state_op>(n);
+    const auto state = setter != nullptr ? states_.find(setter->name) : states_.end();
+    return state == states_.end() ? nullptr : state->second;
+  }
+
+  void commit_state(node_id n, const glsl::place& fresh) {
+    const tensor::state_op& state = *state_set_by(n);
+    const size_expr words = ceil_div(fresh.bytes(), 16) * 4;
+    scope here{graph_, kernels_, profile_, method_, {}, {}};
+    const step only{.root = {n, 0}};
+    job work(here, only);
+    kernel k(work, "commit_state");
+    const std::vector<counter> quads{in_quads(each("quad", words, 1))};
+    k.reader("read_new", glsl::place{fresh.buffer, dtype::int32, words}, quads);
+    k.writer("write_state",
+             glsl::place{method_.stored(state.initial, state.name).buffer, dtype::int32, words},
+             quads);
+    k.define_text("SUCCEEDED", method_.may_fail() ? "!has_failed()" : "true");
+    k.dispatch("\nvoid run(int quad) {\n  if (SUCCEEDED) write_state(quad, read_new(quad));\n}\n",
+               ceil_div(words, 4));
+  }
+
+  const tensor_module& module_;
+  const tensor_graph& graph_;
+  const kernel_table& kernels_;
+  const profile& profile_;
+  method_builder method_;
+  std::map<std::string, const tensor::state_op*> states_;
+};
+
+/// Each operator that has no kernel, once, with its first place.
+inline std::vector<std::string> missing_kernels(const tensor_module& module,
+                                                const kernel_table& kernels) {
+  std::set<std::string_view> seen;
+  std::vector<std::string> places;
+  for (const auto& [name, g] : module.functions)
+    for (const node_id n : g.schedule())
+      if (!is_source(g, n) && !is_sink(g, n) && !kernels.contains(g.op(n).name()) &&
+          seen.insert(g.op(n).name()).second)
+        places.push_back(g.where(n));
+  return places;
+}
+
+inline draft_program emit_program(const tensor_module& module, const kernel_table& kernels,
+                                  const profile& target) {
+  std::string missing;
+  for (const std::string& place : missing_kernels(module, kernels))
+    missing += "\n  " + place;
+  if (!missing.empty())
+    fail("there is no Vulkan kernel for:", missing);
+
+  program_builder builder;
+  for (const std::string& name : methods_of(module))
+    builder.draft.program.methods.push_back(
+        method_emitter(module, kernels, target, builder, name).emit());
+  gvk::program& program = builder.draft.program;
+  program.producer = message("graft ", version);
+  program.profile = target.name;
+  program.requires_backend_transfers = requires_backend_transfers(module);
+  return std::move(builder.draft);
+}
+
+}

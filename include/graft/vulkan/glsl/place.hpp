@@ -1,0 +1,35 @@
+// Where a tensor lies on the device, and in what form.
+#pragma once
+#include <graft/support/dtype.hpp>
+#include <graft/support/size_expr.hpp>
+
+#include <cstdint>
+
+namespace graft::inline v0::vulkan::glsl {
+
+struct place {
+  /// A position among the method's buffers.
+  std::uint32_t buffer = 0;
+  dtype element = dtype::float32;
+  size_expr count;
+  /// Whether elements of one or two bytes share a word, as in inputs, outputs and weights.
+  /// Activations give each a word, so that one invocation can write one element.
+  bool compact = false;
+  /// Four elements this far apart in row-major order are stored side by side. After a convolution
+  /// it is the number of pixels, so that one fetch gives four channels.
+  size_expr quad_stride = 1;
+
+  bool shares_words() const { return compact && size_of(element) < 4; }
+  size_expr bytes() const {
+    return count * (size_of(element) < 4 && !compact ? 4 : size_of(element));
+  }
+
+  /// The dtype whose bits are in memory.
+  dtype stored_element() const {
+    if (compact || size_of(element) >= 4 || element == dtype::boolean)
+      return element;
+    return is_floating(element) ? dtype::float32 : dtype::int32;
+  }
+};
+
+}

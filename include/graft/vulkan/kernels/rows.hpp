@@ -1,0 +1,222 @@
+// Kernels in which neighbouring invocations share a line: reductions, softmax and the norms.
+#pragma once
+#include <graft/vulkan/kernels/lines.hpp>
+#include <graft/vulkan/ops/norm.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <string>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+inline constexpr std::string_view rows_prelude = R"glsl(
+// LANES invocations share a line. The last workgroup repeats the last line, to reach the barriers.
+#define LINE_OF(id) min(id / LANES, LINES - 1)
+#define IS_REPEAT(id) (id / LANES >= LINES)
+#define LANE (int(gl_LocalInvocationID.x) % LANES)
+
+#define FOR_MY_PART(i, statement)                             \
+  for (int base = LANE; base < LENGTH; base += LANES * DEPTH) \
+    UNROLL(u, DEPTH) {                                        \
+      int i = base + u * LANES;                               \
+      if (u == 0 || i < LENGTH) { statement; }                \
+    }
+
+#if LANES == 1
+#define MERGE_LANES(mine, merge)
+#else
+shared PARTIAL partials[WORKGROUP];
+#define MERGE_LANES(mine, merge)                                    \
+  UNROLL(level, findMSB(LANES)) {                                   \
+    partials[gl_LocalInvocationIndex] = mine;                       \
+    barrier();                                                      \
+    mine = merge(partials[gl_LocalInvocationIndex & ~(1 << level)], \
+                 partials[gl_LocalInvocationIndex | 1 << level]);   \
+    barrier();                                                      \
+  }
+#endif
+)glsl";
+
+inline constexpr std::string_view reduce_source = R"glsl(
+void run(int id) {
+  SCALAR total = IDENTITY;
+  FOR_MY_PART(i, total = combine(total, read_x(LINE_OF(id), i)))
+  MERGE_LANES(total, combine)
+#if IS_MEAN
+  total /= SCALAR(LENGTH);
+#endif
+  if (LANE == 0 && !IS_REPEAT(id)) write_y(LINE_OF(id), total);
+}
+)glsl";
+
+inline constexpr std::string_view argmax_partial = R"glsl(
+struct Candidate { SCALAR x; int i; };
+)glsl";
+
+inline constexpr std::string_view argmax_source = R"glsl(
+Candidate better(Candidate a, Candidate b) {
+  if (precedes(b.x, b.i, a.x, a.i)) return b;
+  return a;
+}
+
+void run(int id) {
+  Candidate best = Candidate(read_x(LINE_OF(id), 0), 0);
+  FOR_MY_PART(i, best = better(best, Candidate(read_x(LINE_OF(id), i), i)))
+  MERGE_LANES(best, better)
+  if (LANE == 0 && !IS_REPEAT(id)) write_y(LINE_OF(id), to_long(best.i));
+}
+)glsl";
+
+inline constexpr std::string_view softmax_source = R"glsl(
+void run(int id) {
+  int line = LINE_OF(id);
+  SCALAR top = -infinity(), total = 0.0;
+  FOR_MY_PART(i, top = maximum(top, read_x(line, i)))
+  MERGE_LANES(top, maximum)
+  FOR_MY_PART(i, total += exponential(read_x(line, i) - top))
+  MERGE_LANES(total, combine)
+  if (IS_REPEAT(id)) return;
+#if IS_LOG
+  SCALAR shift = logarithm(total);
+  FOR_MY_PART(i, write_y(line, i, read_x(line, i) - top - shift))
+#else
+  bool is_empty = IS_SAFE == 1 && top == -infinity();
+  FOR_MY_PART(i, write_y(line, i, is_empty ? SCALAR(0) : exponential(read_x(line, i) - top) / total))
+#endif
+}
+)glsl";
+
+inline constexpr std::string_view norm_source = R"glsl(
+SCALAR squared(SCALAR x) { return x * x; }
+
+void run(int id) {
+  int line = LINE_OF(id);
+  SCALAR mean = 0.0, squares = 0.0;
+#if CENTRES
+  // Summing differences from the first element keeps the digits of a line that is far from 0.
+  SCALAR first = read_x(line, 0);
+  FOR_MY_PART(i, mean += read_x(line, i) - first)
+  MERGE_LANES(mean, combine)
+  mean = first + mean / SCALAR(LENGTH);
+#endif
+  FOR_MY_PART(i, squares += squared(read_x(line, i) - mean))
+  MERGE_LANES(squares, combine)
+  if (IS_REPEAT(id)) return;
+  SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
+  FOR_MY_PART(i, write_y(line, i, AFFINE((read_x(line, i) - mean) * scale, i)))
+}
+)glsl";
+
+/// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
+/// times.
+inline void dispatch_rows(kernel& k, const profile& target, const std::vector<counter>& lines,
+                          std::int64_t passes, std::string_view source) {
+  constexpr std::int64_t usual_dynamic_length = 512;
+  const size_expr count = lines[0].over.count();
+  const size_expr length = lines[1].over.count();
+  const std::int64_t longest = std::min(length.range().high, binding_bytes / 4);
+  const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
+  const std::int64_t steps = (gvk::most_loop_steps - 1024) / passes;
+  const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
+  const std::int64_t lanes =
+      std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
+  const std::int64_t depth =
+      std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
+  k.define("LINES", count);
+  k.define("LENGTH", length);
+  k.define("LANES", lanes);
+  k.define("DEPTH", depth);
+  k.dispatch(message(rows_prelude, source),
+             ceil_div(count * lanes, target.workgroup) * target.workgroup,
+             ceil_div(length, lanes * depth) * passes);
+}
+
+inline std::vector<counter> read_lines(kernel& k, const job& work, const int_list& axes) {
+  const tensor_type& x = work.operand_type(0);
+  const std::vector<counter> lines = lines_of(x.shape, axes);
+  k.define_types(x.element);
+  k.reader("read_x", work.operand(0), lines);
+  return lines;
+}
+
+inline void launch_reduce(job& work) {
+  const auto& op = work.op<tensor::reduce_op>();
+  kernel k(work, "reduce");
+  const auto lines = read_lines(k, work, op.axes);
+  k.writer("write_y", work.result(), {each("line", work.result_type().count(), 1)});
+  define_reduction(k, op.kind, work.result_type().element);
+  k.define_text("PARTIAL", "SCALAR");
+  k.define_flag("IS_MEAN", op.kind == tensor::reduction::mean);
+  dispatch_rows(k, work.target(), lines, 1, reduce_source);
+}
+
+inline void launch_argmax(job& work) {
+  const auto& op = work.op<tensor::argmax_op>();
+  kernel k(work, "argmax");
+  const auto lines = read_lines(k, work, {op.axis});
+  k.writer("write_y", work.result(), {each("line", work.result_type().count(), 1)});
+  define_order(k, work.operand_type(0).element, op.smallest, true);
+  k.shader().append(argmax_partial);
+  k.define_text("PARTIAL", "Candidate");
+  dispatch_rows(k, work.target(), lines, 1, argmax_source);
+}
+
+/// For a kernel that sums over a line and then writes the whole of it.
+inline void rewrite_lines(kernel& k, job& work, std::int64_t axis, std::string_view source) {
+  const auto lines = read_lines(k, work, {axis});
+  k.writer("write_y", work.result(), lines);
+  define_reduction(k, tensor::reduction::sum, work.result_type().element);
+  k.define_text("PARTIAL", "SCALAR");
+  dispatch_rows(k, work.target(), lines, 3, source);
+}
+
+inline void launch_softmax(job& work) {
+  const auto* plain = work.graph().get_if<tensor::softmax_op>(work.node());
+  kernel k(work, "softmax");
+  k.define_flag("IS_LOG", plain == nullptr);
+  k.define_flag("IS_SAFE", plain != nullptr && plain->safe);
+  rewrite_lines(k, work, plain != nullptr ? plain->axis : work.op<tensor::log_softmax_op>().axis,
+                softmax_source);
+}
+
+inline void launch_norm(job& work) {
+  const auto* layer = work.graph().get_if<run_layer_norm_op>(work.node());
+  const tensor_type& type = work.result_type();
+  const size_expr length = type.shape.back();
+  kernel k(work, "norm");
+  if (!work.operand(1)) {
+    k.define_text("AFFINE(y, i)", "(y)");
+  } else if (layer != nullptr) {
+    k.reader("read_pack", work.operand(1),
+             row_major({"block", "which", "part"}, {ceil_div(length, 4), 2, 4}));
+    k.define_text(
+        "AFFINE(y, i)",
+        "((y) * SCALAR(read_pack(i >> 2, 0, i & 3)) + SCALAR(read_pack(i >> 2, 1, i & 3)))");
+  } else {
+    k.reader("read_weight", work.operand(1), {each("i", length, 1)});
+    k.define_text("AFFINE(y, i)", "((y) * SCALAR(read_weight(i)))");
+  }
+  k.define_flag("CENTRES", layer != nullptr);
+  k.define_text("EPSILON",
+                glsl::literal(type.element, layer != nullptr
+                                                ? layer->epsilon
+                                                : work.op<tensor::rms_norm_op>().epsilon));
+  rewrite_lines(k, work, type.rank() - 1, norm_source);
+}
+
+}
+
+struct row_kernels {
+  static void add_to(kernel_table& table) {
+    using enum fusion;
+    add_kernel<tensor::reduce_op>(table, {reduction, nullptr, detail::launch_reduce});
+    add_kernel<tensor::argmax_op>(table, {reduction, nullptr, detail::launch_argmax});
+    add_kernel<tensor::softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
+    add_kernel<tensor::log_softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
+    add_kernel<tensor::rms_norm_op>(table, {anchor, nullptr, detail::launch_norm});
+    add_kernel<run_layer_norm_op>(table, {anchor, nullptr, detail::launch_norm});
+  }
+};
+
+}

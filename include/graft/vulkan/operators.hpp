@@ -1,0 +1,31 @@
+// The operators that lowering for Vulkan adds to the tensor operators, and their pattern words.
+#pragma once
+#include <graft/ir/registry.hpp>
+#include <graft/match/op.hpp>
+#include <graft/vulkan/ops/norm.hpp>
+#include <graft/vulkan/ops/pack.hpp>
+#include <graft/vulkan/ops/product.hpp>
+#include <graft/vulkan/ops/quantized.hpp>
+#include <graft/vulkan/ops/recurrent.hpp>
+#include <graft/vulkan/ops/transfer.hpp>
+
+namespace graft::inline v0::vulkan {
+
+inline constexpr op<pack_op> pack;
+inline constexpr op<run_linear_op> run_linear;
+inline constexpr op<run_conv_op> run_conv;
+inline constexpr op<run_layer_norm_op> run_layer_norm;
+inline constexpr op<run_batch_norm_op> run_batch_norm;
+inline constexpr op<run_recurrent_op> run_recurrent;
+inline constexpr op<quantized_op> quantized;
+inline constexpr op<upload_op> upload;
+inline constexpr op<download_op> download;
+
+/// Add it to `tensor_registry()` to read a lowered module.
+inline registry<tensor::domain> vulkan_registry() {
+  return registry<tensor::domain>::of<pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
+                                      run_batch_norm_op, run_recurrent_op, quantized_op, upload_op,
+                                      download_op>();
+}
+
+}

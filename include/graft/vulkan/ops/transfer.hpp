@@ -1,0 +1,46 @@
+// The border between host memory and the device.
+#pragma once
+#include <graft/vulkan/ops/names.hpp>
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+/// The runtime copies this input to the device.
+struct upload_op {
+  static constexpr op_signature signature{.name = "vulkan.upload", .operands = 1, .pure = true};
+
+  static tensor_type infer(const tensor_type& x) { return x; }
+  static array evaluate(const array& x) { return x; }
+};
+
+/// The runtime copies this output to the host.
+struct download_op : upload_op {
+  static constexpr op_signature signature{.name = "vulkan.download", .operands = 1, .pure = true};
+};
+
+inline constexpr std::string_view transfers_attribute = "requires_backend_transfers";
+
+/// Whether the caller must bind device buffers of its own.
+inline bool requires_backend_transfers(const tensor_module& m) {
+  const auto found = m.attributes.find(transfers_attribute);
+  return found == m.attributes.end() || found->second != "false";
+}
+
+/// The functions that are not branches of another.
+inline std::vector<std::string> methods_of(const tensor_module& m) {
+  std::set<std::string> called;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      for (const auto& callee : g.op(n).callees())
+        called.insert(callee);
+  std::vector<std::string> methods;
+  for (const auto& [name, g] : m.functions)
+    if (!called.contains(name))
+      methods.push_back(name);
+  return methods;
+}
+
+}

@@ -1,0 +1,51 @@
+// If asked to, stores the packed weights of linear layers and convolutions as float16.
+#pragma once
+#include <graft/vulkan/passes/rules.hpp>
+
+#include <cmath>
+
+namespace graft::inline v0::vulkan {
+
+/// A pass option. Activations and sums stay float32 either way.
+enum class weight_precision : std::uint8_t { fp32, fp16 };
+
+namespace rules {
+
+inline array halved(std::span<const array> weights) {
+  const array rounded = weights[0].to(dtype::float16);
+  const array full = weights[0].contiguous();
+  for (const float weight : full.values<float>())
+    if (std::isfinite(weight) && std::abs(weight) >= 65520)
+      fail("the weight ", weight, " is too large for float16; compile with fp32 precision");
+  return rounded;
+}
+
+inline constexpr auto may_be_halved =
+    guard<"float16 was asked for, and the weights are float32">([](auto m) {
+      return m.template options<weight_precision>() == weight_precision::fp16 &&
+             m.type(w).element == dtype::float32;
+    });
+
+inline constexpr auto with_half_weights = [](auto m) {
+  const lazy_array full = *constant_of(m.graph(), m.value_of(w));
+  const value half = make_constant(
+      m.graph(), lazy_array::derived(dtype::float16, full.shape(), "halved", {full}, halved));
+  return m.make(m[outer], x, half, bias);
+};
+
+// run(x, constant) → run(x, float16(constant))
+inline constexpr rule halve_linear{
+    "halve-linear", run_linear[outer](x, where(constant(w), may_be_halved), maybe(bias)),
+    with_half_weights};
+inline constexpr rule halve_conv{"halve-conv",
+                                 run_conv[outer](x, where(constant(w), may_be_halved), maybe(bias)),
+                                 with_half_weights};
+
+}
+
+struct halve_weights : functional_rewrite<"halve-weights", rules::halve_linear, rules::halve_conv> {
+  static constexpr std::string_view summary =
+      "With --precision fp16, stores packed weights as float16";
+};
+
+}

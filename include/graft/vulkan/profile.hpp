@@ -1,0 +1,71 @@
+// What kernels may ask of a device, and the shapes of work that suit it.
+#pragma once
+#include <graft/vulkan/runtime/device.hpp>
+#include <graft/vulkan/runtime/pipeline.hpp>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+/// The largest storage buffer that every device can bind.
+inline constexpr std::int64_t binding_bytes = std::int64_t{1} << 27;
+
+/// The part of a matrix product that one invocation keeps in registers.
+struct tile {
+  std::int64_t rows = 1;
+  /// A multiple of 4, or of 8 if the tile shuffles.
+  std::int64_t columns = 4;
+  /// The time of a multiply-add, relative to the other tiles of its profile.
+  double cost = 1;
+  /// Whether eight invocations fetch different weights and pass them round.
+  bool shuffles = false;
+};
+
+/// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
+struct profile {
+  std::string name = "portable";
+  /// A tensor up to this size is read as a texel buffer, a larger one as a storage buffer.
+  std::int64_t texel_bytes = std::int64_t{1} << 20;
+  std::int64_t texel_bindings = 16;
+  std::int64_t storage_bindings = 4;
+  std::int64_t workgroup = 64;
+  /// Invocations share the row of a reduction, so that each has about this many elements.
+  std::int64_t row_share = 16;
+  std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
+
+  /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
+  bool reads_as_texels(const size_expr& bytes) const {
+    return std::min(bytes.range().high, binding_bytes) <= texel_bytes;
+  }
+};
+
+/// The profile that suits one device. Other devices may refuse its files.
+inline profile native_profile(const device_info& info) {
+  const VkPhysicalDeviceLimits& limits = info.properties.limits;
+  constexpr std::uint32_t enough_bindings = 16;
+  profile native;
+  native.name = "native";
+  native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
+  native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
+  if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
+    native.workgroup = std::clamp<std::int64_t>(2 * std::int64_t{info.subgroup_size}, 64, 128);
+    return native;
+  }
+  // On a CPU, invocations are the lanes of one register, and shared memory is slow.
+  native.row_share = 4096;
+  native.tiles = {{8, 8, 1.6}, {4, 4, 2.2}, {2, 8, 3}, {1, 16, 5}, {1, 4, 6}};
+  if (detail::has_feature(info, gvk::shuffle_feature))
+    native.tiles.insert(native.tiles.end(), {{7, 16, 1, true},
+                                             {5, 32, 1, true},
+                                             {4, 32, 1.02, true},
+                                             {5, 24, 1.05, true},
+                                             {4, 16, 1.1, true},
+                                             {2, 32, 1.4, true},
+                                             {1, 32, 2.2, true}});
+  return native;
+}
+
+}

@@ -1,0 +1,104 @@
+// The tensors that a caller passes to a model, and their check against a method's signature.
+#pragma once
+#include <graft/support/dtype.hpp>
+#include <graft/support/size_bindings.hpp>
+#include <graft/vulkan/runtime/buffer.hpp>
+#include <graft/vulkan/runtime/program.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+/// On the host and on the device alike, a tensor is dense and in row-major order.
+struct tensor_info {
+  dtype element = dtype::float32;
+  std::vector<std::int64_t> shape;
+
+  bool operator==(const tensor_info&) const = default;
+  std::uint64_t bytes() const {
+    return static_cast<std::uint64_t>(gvk::bytes_of(element, {shape.begin(), shape.end()}).fixed());
+  }
+};
+
+struct host_input {
+  tensor_info info;
+  std::span<const std::byte> bytes;
+};
+
+struct host_output {
+  tensor_info info;
+  std::vector<std::byte> bytes;
+};
+
+struct device_input {
+  tensor_info info;
+  device_range range;
+};
+
+namespace detail {
+
+inline std::string port_name(const char* kind, std::size_t position, const gvk::port& port) {
+  return message(kind, ' ', position, " (", port.name, ')');
+}
+
+/// The sizes that these inputs imply. Fails unless the method takes them.
+inline size_bindings match_inputs(const gvk::method& method, std::span<const tensor_info> inputs) {
+  if (inputs.size() != method.inputs.size())
+    fail(method.name, " takes ", method.inputs.size(), " inputs, but got ", inputs.size());
+  std::vector<size_equation> equations;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const gvk::port& port = method.inputs[i];
+    const std::string name = port_name("input", i, port);
+    if (inputs[i].element != port.element)
+      fail(name, " is ", inputs[i].element, ", but the model expects ", port.element);
+    if (inputs[i].shape.size() != port.shape.size())
+      fail(name, " has ", inputs[i].shape.size(), " axes, but the model expects ",
+           port.shape.size());
+    for (std::size_t axis = 0; axis < port.shape.size(); ++axis)
+      equations.push_back(
+          {port.shape[axis], inputs[i].shape[axis], message("axis ", axis, " of ", name)});
+  }
+  size_bindings sizes = solve_sizes(equations);
+  for (const size_condition& guard : method.guards)
+    check_guard(guard, sizes);
+  return sizes;
+}
+
+template <class Input> std::vector<tensor_info> infos_of(std::span<const Input> inputs) {
+  std::vector<tensor_info> infos;
+  infos.reserve(inputs.size());
+  for (const Input& input : inputs)
+    infos.push_back(input.info);
+  return infos;
+}
+
+inline tensor_info info_of(const gvk::port& port, const size_bindings& sizes) {
+  tensor_info info{port.element, {}};
+  for (const size_expr& extent : port.shape)
+    info.shape.push_back(value_of(extent, sizes));
+  return info;
+}
+
+/// The part of a caller's range that holds the tensor.
+inline device_range fit_range(device_range range, const tensor_info& info, const device& on,
+                              const std::string& name) {
+  const VkPhysicalDeviceLimits& limits = on.info().properties.limits;
+  const VkDeviceSize alignment =
+      std::max(limits.minStorageBufferOffsetAlignment, limits.minTexelBufferOffsetAlignment);
+  const std::uint64_t bytes = bound_bytes(info.bytes());
+  if (range.buffer == VK_NULL_HANDLE)
+    fail(name, " has no buffer");
+  if (range.bytes < bytes)
+    fail(name, " needs a range of ", bytes, " bytes, but got ", range.bytes);
+  if (range.offset % alignment != 0)
+    fail(name, " lies at offset ", range.offset, ", which is not a multiple of ", alignment);
+  range.bytes = bytes;
+  return range;
+}
+
+}
+}

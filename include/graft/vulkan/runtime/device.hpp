@@ -1,0 +1,254 @@
+// Choosing a Vulkan device, or borrowing the application's.
+#pragma once
+#include <graft/support/error.hpp>
+#include <graft/vulkan/runtime/handle.hpp>
+
+#include <vulkan/vulkan_core.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+/// What a physical device is and can do.
+struct device_info {
+  VkPhysicalDeviceProperties properties{};
+  bool float64 = false;
+  std::uint32_t subgroup_size = 1;
+  /// Whether compute shaders may shuffle within a subgroup.
+  bool shuffles = false;
+  std::optional<std::uint32_t> compute_family;
+
+  std::string_view name() const { return properties.deviceName; }
+  bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
+};
+
+struct device_options {
+  /// A position in `devices()`, or part of a name in any case. Empty picks the best device.
+  std::string name{};
+  /// Copies through a staging buffer even where the host could write to the device's memory.
+  bool force_staging = false;
+};
+
+/// The application's own Vulkan 1.1 objects, which must outlive everything made from them. The
+/// application does not use the queue while a model is being loaded or run.
+struct borrowed_device {
+  VkPhysicalDevice physical = VK_NULL_HANDLE;
+  VkDevice device = VK_NULL_HANDLE;
+  VkQueue queue = VK_NULL_HANDLE;
+  std::uint32_t queue_family = 0;
+  /// Whether the device was created with `shaderFloat64`.
+  bool float64 = false;
+};
+
+namespace detail {
+
+struct instance_closer {
+  void operator()(VkInstance instance) const { vkDestroyInstance(instance, nullptr); }
+};
+struct device_closer {
+  void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
+};
+using owned_instance = std::unique_ptr<VkInstance_T, instance_closer>;
+
+inline owned_instance open_instance() {
+  auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
+  application.pEngineName = "graft";
+  application.apiVersion = VK_API_VERSION_1_1;
+  auto info = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
+  info.pApplicationInfo = &application;
+  VkInstance instance = VK_NULL_HANDLE;
+  check(vkCreateInstance(&info, nullptr, &instance), "start Vulkan");
+  return owned_instance(instance);
+}
+
+inline std::vector<VkPhysicalDevice> physical_devices(VkInstance instance) {
+  std::uint32_t count = 0;
+  check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "list the Vulkan devices");
+  std::vector<VkPhysicalDevice> all(count);
+  check(vkEnumeratePhysicalDevices(instance, &count, all.data()), "list the Vulkan devices");
+  all.resize(count);
+  return all;
+}
+
+inline void describe_subgroups(VkPhysicalDevice physical, device_info& info) {
+  auto subgroups = blank<VkPhysicalDeviceSubgroupProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  all.pNext = &subgroups;
+  vkGetPhysicalDeviceProperties2(physical, &all);
+  info.subgroup_size = subgroups.subgroupSize;
+  info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+                  (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
+}
+
+inline device_info describe(VkPhysicalDevice physical) {
+  device_info info;
+  vkGetPhysicalDeviceProperties(physical, &info.properties);
+  if (info.properties.apiVersion >= VK_API_VERSION_1_1)
+    describe_subgroups(physical, info);
+  VkPhysicalDeviceFeatures features{};
+  vkGetPhysicalDeviceFeatures(physical, &features);
+  info.float64 = features.shaderFloat64 != VK_FALSE;
+
+  std::uint32_t count = 0;
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
+  for (std::uint32_t family = 0; family < count && !info.compute_family; ++family)
+    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0)
+      info.compute_family = family;
+  return info;
+}
+
+inline std::vector<device_info> describe(const std::vector<VkPhysicalDevice>& physical) {
+  std::vector<device_info> all;
+  all.reserve(physical.size());
+  for (VkPhysicalDevice each : physical)
+    all.push_back(describe(each));
+  return all;
+}
+
+inline int preference(const device_info& info) {
+  switch (info.properties.deviceType) {
+  case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU:
+    return 3;
+  case VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU:
+    return 2;
+  case VK_PHYSICAL_DEVICE_TYPE_VIRTUAL_GPU:
+    return 1;
+  default:
+    return 0;
+  }
+}
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower)
+    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return lower;
+}
+
+/// The position of the best usable device that answers to `name`.
+inline std::size_t choose_device(const std::vector<device_info>& all, const std::string& name) {
+  const auto answers = [&](std::size_t i) {
+    for (std::size_t position = 0; position < all.size(); ++position)
+      if (name == message(position))
+        return i == position;
+    const bool lone_digit = name.size() == 1 && name[0] >= '0' && name[0] <= '9';
+    return !lone_digit && lower_case(all[i].name()).find(lower_case(name)) != std::string::npos;
+  };
+  std::optional<std::size_t> best;
+  std::string listing;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    listing += message(i == 0 ? "" : ", ", i, ": ", all[i].name(),
+                       all[i].usable() ? "" : " (lacks Vulkan 1.1 or a compute queue)");
+    if (all[i].usable() && answers(i) && (!best || preference(all[i]) > preference(all[*best])))
+      best = i;
+  }
+  if (!best)
+    fail("there is no usable Vulkan device", name.empty() ? "" : message(" called '", name, "'"),
+         all.empty() ? "" : "; found ", listing);
+  return *best;
+}
+
+/// The caller destroys the device.
+inline borrowed_device open_device(VkPhysicalDevice physical, const device_info& info) {
+  const float priority = 1;
+  auto queue = blank<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
+  queue.queueFamilyIndex = info.compute_family.value_or(0);
+  queue.queueCount = 1;
+  queue.pQueuePriorities = &priority;
+  VkPhysicalDeviceFeatures features{};
+  features.shaderFloat64 = info.float64 ? VK_TRUE : VK_FALSE;
+  auto request = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  request.queueCreateInfoCount = 1;
+  request.pQueueCreateInfos = &queue;
+  request.pEnabledFeatures = &features;
+
+  borrowed_device opened{
+      .physical = physical, .queue_family = queue.queueFamilyIndex, .float64 = info.float64};
+  check(vkCreateDevice(physical, &request, nullptr, &opened.device), message("open ", info.name()));
+  vkGetDeviceQueue(opened.device, opened.queue_family, 0, &opened.queue);
+  return opened;
+}
+
+/// What the copies of a `device` share.
+struct device_state {
+  owned_instance own_instance;
+  std::unique_ptr<VkDevice_T, device_closer> own_device;
+  borrowed_device handles;
+  device_info info;
+  VkPhysicalDeviceMemoryProperties memory{};
+  bool force_staging = false;
+  std::mutex queue_lock;
+};
+
+}
+
+/// The physical devices of this machine.
+inline std::vector<device_info> devices() {
+  return detail::describe(detail::physical_devices(detail::open_instance().get()));
+}
+
+/// A device and one of its compute queues. Copies share it, and so do the models loaded on it.
+class device {
+public:
+  explicit device(const device_options& options = {}) {
+    state_->own_instance = detail::open_instance();
+    const auto physical = detail::physical_devices(state_->own_instance.get());
+    const auto all = detail::describe(physical);
+    const std::size_t chosen = detail::choose_device(all, options.name);
+    const borrowed_device opened = detail::open_device(physical[chosen], all[chosen]);
+    state_->own_device.reset(opened.device);
+    adopt(opened, options.force_staging);
+  }
+
+  explicit device(const borrowed_device& handles, bool force_staging = false) {
+    if (handles.physical == VK_NULL_HANDLE || handles.device == VK_NULL_HANDLE ||
+        handles.queue == VK_NULL_HANDLE)
+      fail("a borrowed device needs its physical device, device and queue");
+    adopt(handles, force_staging);
+    if (!info().usable())
+      fail(info().name(), " lacks Vulkan 1.1 or a compute queue");
+  }
+
+  const device_info& info() const { return state_->info; }
+  const borrowed_device& handles() const { return state_->handles; }
+  const VkPhysicalDeviceMemoryProperties& memory() const { return state_->memory; }
+
+  /// Whether the host reaches tensors through a staging buffer rather than in place.
+  bool stages() const {
+    const VkPhysicalDeviceType type = info().properties.deviceType;
+    return state_->force_staging ||
+           (type != VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU && type != VK_PHYSICAL_DEVICE_TYPE_CPU);
+  }
+
+  /// Submits to the queue. Threads may do so at the same time.
+  void submit(VkCommandBuffer commands, VkFence done) const {
+    auto info = detail::blank<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
+    info.commandBufferCount = 1;
+    info.pCommandBuffers = &commands;
+    const std::lock_guard lock(state_->queue_lock);
+    detail::check(vkQueueSubmit(handles().queue, 1, &info, done), "submit work");
+  }
+
+private:
+  void adopt(const borrowed_device& handles, bool force_staging) {
+    state_->handles = handles;
+    state_->info = detail::describe(handles.physical);
+    state_->info.float64 = handles.float64;
+    state_->force_staging = force_staging;
+    vkGetPhysicalDeviceMemoryProperties(handles.physical, &state_->memory);
+  }
+
+  std::shared_ptr<detail::device_state> state_ = std::make_shared<detail::device_state>();
+};
+
+}

@@ -1,0 +1,163 @@
+// A .gvk file loaded on a device.
+#pragma once
+#include <graft/support/mapped_file.hpp>
+#include <graft/vulkan/runtime/arguments.hpp>
+#include <graft/vulkan/runtime/device.hpp>
+#include <graft/vulkan/runtime/file.hpp>
+#include <graft/vulkan/runtime/method_runner.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+struct load_options {
+  /// The application's cache, which makes loading the same shaders again quicker.
+  VkPipelineCache pipeline_cache = VK_NULL_HANDLE;
+  /// Has the device time each dispatch, for `model::statistics`.
+  bool timings = false;
+};
+
+/// Weights, state and pipelines on a device. One thread at a time may use a model. A run is one
+/// submission, which has finished when `run` returns. A run that fails leaves the state as it was.
+/// An empty method name means `forward`, or the only method.
+class model {
+public:
+  model(const device& on, const std::filesystem::path& path, const load_options& options = {}) {
+    const mapped_file source(path);
+    try {
+      load(on, source.bytes(), source, options);
+    } catch (const error& problem) {
+      fail(path.string(), ": ", problem.what());
+    }
+  }
+
+  /// The bytes are not needed afterwards.
+  model(const device& on, std::span<const std::byte> bytes, const load_options& options = {}) {
+    load(on, bytes, {}, options);
+  }
+
+  const gvk::program& program() const { return loaded_->program; }
+  const gvk::method& method(std::string_view name = {}) const {
+    return runners_[position_of(name)].method();
+  }
+  const method_statistics& statistics(std::string_view name = {}) const {
+    return runners_[position_of(name)].statistics();
+  }
+
+  /// What a method gives for inputs like these.
+  std::vector<tensor_info> output_infos(std::span<const tensor_info> inputs,
+                                        std::string_view name = {}) const {
+    const size_bindings sizes = detail::match_inputs(method(name), inputs);
+    std::vector<tensor_info> infos;
+    for (const gvk::port& port : method(name).outputs)
+      infos.push_back(detail::info_of(port, sizes));
+    return infos;
+  }
+
+  /// Runs a file that was compiled with its transfers, from host memory to host memory.
+  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view name = {}) {
+    if (program().requires_backend_transfers)
+      fail("the model was compiled without insert-transfers, so it takes device buffers");
+    detail::method_runner& runner = runners_[position_of(name)];
+    const gvk::method& chosen = runner.method();
+    const size_bindings sizes = detail::match_inputs(chosen, detail::infos_of(inputs));
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      if (inputs[i].bytes.size() != inputs[i].info.bytes())
+        fail(detail::port_name("input", i, chosen.inputs[i]), " has ", inputs[i].bytes.size(),
+             " bytes, but its shape takes ", inputs[i].info.bytes());
+
+    runner.prepare(sizes, {});
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      std::copy(inputs[i].bytes.begin(), inputs[i].bytes.end(),
+                runner.host_memory(chosen.inputs[i].buffer));
+    runner.run();
+
+    std::vector<host_output> outputs;
+    for (const gvk::port& port : chosen.outputs) {
+      const tensor_info info = detail::info_of(port, sizes);
+      const std::byte* start = runner.host_memory(port.buffer);
+      outputs.push_back({info, {start, start + info.bytes()}});
+    }
+    return outputs;
+  }
+
+  /// Runs a file that was compiled without its transfers, on the caller's buffers. The recorded
+  /// commands refer to those until other ones are passed, or until `forget_buffers`.
+  void run(std::span<const device_input> inputs, std::span<const device_range> outputs,
+           std::string_view name = {}) {
+    if (!program().requires_backend_transfers)
+      fail("the model takes host memory; compile it without insert-transfers for device buffers");
+    detail::method_runner& runner = runners_[position_of(name)];
+    const gvk::method& chosen = runner.method();
+    const size_bindings sizes = detail::match_inputs(chosen, detail::infos_of(inputs));
+    if (outputs.size() != chosen.outputs.size())
+      fail(chosen.name, " gives ", chosen.outputs.size(), " outputs, but got ranges for ",
+           outputs.size());
+
+    std::vector<device_range> ranges;
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      ranges.push_back(detail::fit_range(inputs[i].range, inputs[i].info, loaded_->on,
+                                         detail::port_name("input", i, chosen.inputs[i])));
+    for (std::size_t i = 0; i < outputs.size(); ++i) {
+      const std::string port = detail::port_name("output", i, chosen.outputs[i]);
+      const device_range range = detail::fit_range(
+          outputs[i], detail::info_of(chosen.outputs[i], sizes), loaded_->on, port);
+      for (const device_range& other : ranges)
+        if (range.overlaps(other))
+          fail(port, " overlaps another input or output");
+      ranges.push_back(range);
+    }
+    runner.prepare(sizes, ranges);
+    runner.run();
+  }
+
+  /// Drops recorded commands and activation memory. Call it before destroying a buffer that a run
+  /// has used, because a driver may give the same handle to a new one.
+  void forget_buffers() {
+    for (detail::method_runner& runner : runners_)
+      runner = {*loaded_, runner.method()};
+  }
+
+  /// Gives the buffers that methods write their first values again.
+  void reset_state() { loaded_->stored.reset_state(); }
+
+private:
+  void load(const device& on, std::span<const std::byte> bytes, const mapped_file& source,
+            const load_options& options) {
+    gvk::file file = gvk::decode(bytes);
+    detail::check_features(file.contents, on.info());
+    detail::weights stored(on, file, source);
+    std::vector<detail::compute_pipeline> pipelines;
+    for (const gvk::shader& shader : file.contents.shaders)
+      pipelines.push_back(
+          detail::make_pipeline(on.handles().device, shader, options.pipeline_cache));
+    loaded_ = std::make_unique<detail::loaded_program>(detail::loaded_program{
+        on, std::move(file.contents), std::move(pipelines), std::move(stored), options.timings});
+    for (const gvk::method& each : loaded_->program.methods)
+      runners_.emplace_back(*loaded_, each);
+  }
+
+  std::size_t position_of(std::string_view name) const {
+    if (name.empty() && runners_.size() == 1)
+      return 0;
+    name = name.empty() ? "forward" : name;
+    std::string known;
+    for (std::size_t i = 0; i < runners_.size(); ++i) {
+      if (runners_[i].method().name == name)
+        return i;
+      known += message(i == 0 ? "" : ", ", runners_[i].method().name);
+    }
+    fail("the model has no method '", name, "'; it has ", known);
+  }
+
+  std::unique_ptr<detail::loaded_program> loaded_;
+  std::vector<detail::method_runner> runners_;
+};
+
+}

@@ -1,0 +1,116 @@
+// The stored tensors of a program, on the device.
+#pragma once
+#include <graft/support/mapped_file.hpp>
+#include <graft/vulkan/runtime/buffer.hpp>
+#include <graft/vulkan/runtime/commands.hpp>
+#include <graft/vulkan/runtime/file.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Writes host bytes into an arena: in place, or in batches through a staging buffer.
+class uploader {
+public:
+  uploader(const device& on, const arena& target) : device_(on), target_(target) {
+    if (on.stages() && target.bytes() != 0)
+      staging_.emplace(on, std::min(target.bytes(), batch_bytes));
+  }
+
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) {
+    if (!staging_) {
+      std::copy(bytes.begin(), bytes.end(), target_.mapped(offset));
+      return;
+    }
+    while (!bytes.empty()) {
+      const auto room = staging_->mapped().subspan(used_);
+      const std::size_t length = std::min(bytes.size(), room.size());
+      std::copy_n(bytes.begin(), length, room.begin());
+      if (!commands_)
+        commands_.emplace(device_);
+      commands_->copy({staging_->range().buffer, used_, length}, target_.range(offset, length));
+      bytes = bytes.subspan(length);
+      offset += length;
+      used_ += length;
+      if (length == room.size())
+        flush();
+    }
+  }
+
+  void flush() {
+    if (commands_) {
+      commands_->finish();
+      commands_->submit_and_wait();
+    }
+    commands_.reset();
+    used_ = 0;
+  }
+
+private:
+  static constexpr std::uint64_t batch_bytes = std::uint64_t{16} << 20;
+
+  const device& device_;
+  const arena& target_;
+  std::optional<device_buffer> staging_;
+  std::optional<command_list> commands_;
+  std::size_t used_ = 0;
+};
+
+/// Weights and state, which all methods share.
+class weights {
+public:
+  /// Pages of `source` are given back as soon as they are on the device.
+  weights(const device& on, const gvk::file& file, const mapped_file& source) : device_(on) {
+    std::uint64_t end = 0;
+    for (const gvk::stored_tensor& stored : file.contents.stored) {
+      const std::uint64_t bytes = bound_bytes(stored.bytes);
+      places_.push_back({next_offset(end, bytes), bytes});
+      end = places_.back().offset + bytes;
+    }
+    memory_ = arena(on, end, tensor_access(on));
+
+    uploader upload(on, memory_);
+    for (std::size_t i = 0; i < places_.size(); ++i) {
+      const gvk::stored_tensor& stored = file.contents.stored[i];
+      const auto bytes = file.stored.subspan(stored.offset, stored.bytes);
+      upload.write(places_[i].offset, bytes);
+      if (!stored.state.empty())
+        first_state_.push_back({places_[i].offset, {bytes.begin(), bytes.end()}});
+      source.release(bytes);
+    }
+    upload.flush();
+  }
+
+  device_range range(std::uint32_t stored) const {
+    return memory_.range(places_[stored].offset, places_[stored].bytes);
+  }
+
+  void reset_state() {
+    uploader upload(device_, memory_);
+    for (const state& each : first_state_)
+      upload.write(each.offset, each.bytes);
+    upload.flush();
+  }
+
+private:
+  struct place {
+    std::uint64_t offset;
+    std::uint64_t bytes;
+  };
+  struct state {
+    std::uint64_t offset;
+    std::vector<std::byte> bytes;
+  };
+
+  device device_;
+  std::vector<place> places_;
+  std::vector<state> first_state_;
+  arena memory_;
+};
+
+}
