@@ -57,35 +57,38 @@ inline exprs add_unknown(const call& c, std::string_view title, std::string_view
   return results;
 }
 
-inline std::string describe_unknown(const unknown_op& op) {
+inline std::string reason_of(const unknown_op& op) {
   if (!op.attributes.starts_with(reason_opening))
-    return op.name;
-  text_reader in(std::string_view(op.attributes).substr(reason_opening.size()));
-  return message(op.name, " (", in.quoted(), ')');
+    return "";
+  return text_reader(std::string_view(op.attributes).substr(reason_opening.size())).quoted();
+}
+
+inline std::string list_places(const std::vector<std::string>& places) {
+  constexpr std::size_t most = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(places.size(), most); ++i)
+    text += message(i == 0 ? "" : ", ", places[i]);
+  return places.size() > most ? message(text, " and ", places.size() - most, " more") : text;
 }
 
 } // namespace detail
 
 /// Fails if any function holds opaque operators, and lists them all with where they came from.
 inline void refuse_unknown_operators(const tensor_module& m) {
-  constexpr std::size_t most_places = 8;
-  std::map<std::string, std::vector<std::string>> places;
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const auto* op = g.get_if<unknown_op>(n))
-        places[detail::describe_unknown(*op)].push_back(
-            g.origin_of(n).empty() ? name : to_string(g.origin_of(n)));
+      if (const auto* op = g.get_if<unknown_op>(n)) {
+        const std::string place = g.origin_of(n).empty() ? name : to_string(g.origin_of(n));
+        std::vector<std::string>& seen = places[{op->name, detail::reason_of(*op)}];
+        if (seen.empty() || seen.back() != place)
+          seen.push_back(place);
+      }
   if (places.empty())
     return;
-  std::string text = places.size() == 1 ? "an operator is not supported:"
-                                        : message(places.size(), " operators are not supported:");
-  for (const auto& [op, all] : places) {
-    text += message("\n  ", op);
-    for (std::size_t i = 0; i < std::min(all.size(), most_places); ++i)
-      text += message("\n    at ", all[i]);
-    if (all.size() > most_places)
-      text += message("\n    and at ", all.size() - most_places, " more places");
-  }
+  std::string text = "the model uses operators that are not supported:";
+  for (const auto& [op, seen] : places)
+    text += message("\n  ", op.first, " at ", detail::list_places(seen), op.second.empty() ? "" : ": ", op.second);
   fail(text);
 }
 

@@ -48,6 +48,11 @@ inline expr with_rank(expr x, std::int64_t rank) {
   return x.reshape(joined({dimensions(std::max<std::int64_t>(rank - x.rank(), 0), 1), x.shape()}));
 }
 
+/// Drops leading axes of size 1, or adds them.
+inline expr to_rank(expr x, std::int64_t rank) {
+  return x.rank() > rank ? x.reshape(sizes(x, x.rank() - rank, x.rank())) : with_rank(x, rank);
+}
+
 /// Replaces one axis by several.
 inline expr unflatten(expr x, std::int64_t axis, const dimensions& parts) {
   return x.reshape(joined({sizes(x, 0, axis), parts, sizes(x, axis + 1, x.rank())}));
@@ -55,6 +60,10 @@ inline expr unflatten(expr x, std::int64_t axis, const dimensions& parts) {
 
 inline expr number(tensor_graph& g, const size_expr& size, dtype element = dtype::int64) {
   return operand{make_size(g, size), true}.as(element);
+}
+
+inline bool has_unknown_size(const tensor_type& type) {
+  return std::any_of(type.shape.begin(), type.shape.end(), size_table::is_unknown);
 }
 
 inline expr filled(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }

@@ -1,13 +1,8 @@
 // Reading and writing through tensors of indices, as in `x[i, :, j]`.
 #pragma once
-#include <graft/pt2/aten/positions.hpp>
+#include <graft/pt2/aten/masks.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
-
-inline bool is_mask(expr index) {
-  return index.is_present() &&
-         (index.element() == dtype::boolean || index.element() == dtype::uint8);
-}
 
 /// Several indices as one, into the indexed axes merged into one. That axis stays in place if the
 /// indexed axes are neighbours, and otherwise comes first, as does the result's.
@@ -45,36 +40,19 @@ struct merged_index {
   }
 };
 
+/// The axis at which the only index starts, if that is a mask.
+inline std::optional<std::int64_t> lone_mask(const exprs& indices) {
+  const auto mask = std::find_if(indices.begin(), indices.end(), is_mask);
+  const bool alone = std::count_if(indices.begin(), indices.end(), std::mem_fn(&expr::is_present)) == 1;
+  return alone && mask != indices.end() ? std::optional(mask - indices.begin()) : std::nullopt;
+}
+
 inline expr index(call& c) {
-  const merged_index merged(c.self(), c.tensors("indices"));
+  const exprs indices = c.tensors("indices");
+  if (const auto axis = lone_mask(indices))
+    return select_under_mask(c.self(), *axis, indices[*axis]);
+  const merged_index merged(c.self(), indices);
   return merged.merge(c.self()).take(merged.axis, merged.positions);
-}
-
-/// Drops leading axes of size 1, or adds them.
-inline expr to_rank(expr x, std::int64_t rank) {
-  return x.rank() > rank ? x.reshape(sizes(x, x.rank() - rank, x.rank())) : with_rank(x, rank);
-}
-
-/// For each element of a flat mask, how many before it are set. `available` bounds the count.
-inline expr rank_in_mask(expr mask, const size_expr& available) {
-  const expr count = mask.cast(dtype::int64).apply(scan_op{reduction::sum, 0});
-  return (count - 1).clamp(0, infinity).apply(binary::minimum, number(mask.graph(), available - 1));
-}
-
-/// x[..., mask, ...] = contents, where the mask starts at `axis`.
-inline expr put_under_mask(expr x, std::int64_t axis, expr mask, expr contents, bool accumulate) {
-  const std::int64_t rank = x.rank() - mask.rank() + 1;
-  const expr line = flat(mask.cast(dtype::boolean));
-  contents = to_rank(contents, rank);
-  if (contents.size(axis) == 0)
-    return x;
-  if (contents.size(axis) == 1)
-    contents = unflatten(contents, axis, dimensions(mask.rank(), 1));
-  else
-    contents =
-        unflatten(contents.take(axis, rank_in_mask(line, contents.size(axis))), axis, mask.shape());
-  const expr test = line.reshape(joined({mask.shape(), dimensions(rank - axis - 1, 1)}));
-  return test.choose(accumulate ? x + contents : contents, x);
 }
 
 inline expr index_put(call& c) {
@@ -83,10 +61,8 @@ inline expr index_put(call& c) {
   const exprs indices = c.tensors("indices");
   const expr contents = c.any("values").as(x.element());
   const bool accumulate = c.flag("accumulate");
-  const auto given = std::mem_fn(&expr::is_present);
-  if (const auto first = std::find_if(indices.begin(), indices.end(), given);
-      std::count_if(indices.begin(), indices.end(), given) == 1 && is_mask(*first))
-    return put_under_mask(x, first - indices.begin(), *first, contents, accumulate);
+  if (const auto axis = lone_mask(indices))
+    return put_under_mask(x, *axis, indices[*axis], contents, accumulate);
 
   const merged_index merged(x, indices);
   const expr target = merged.merge(x);

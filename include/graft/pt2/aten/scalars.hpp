@@ -1,6 +1,6 @@
 // Python numbers that come from tensors, assertions, and what is refused with a reason.
 #pragma once
-#include <graft/pt2/aten/conventions.hpp>
+#include <graft/pt2/aten/masks.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -31,7 +31,7 @@ inline void add_scalars(spelling_table& t) {
   // The reader converts a result that is a Python number to the declared kind.
   t.add("item _local_scalar_dense is_nonzero python::sym_int python::sym_float python::pos",
         [](call& c) { return c.self().reshape({}); });
-  t.add("sym_size", [](call& c) { return number(c.graph(), size(c.self(), c.integer("dim"))); });
+  t.add("sym_size", [](call& c) { return length_of(c.self(), axis_of(c, c.self())); });
   t.add("sym_numel", [](call& c) { return number(c.graph(), product(c.self().shape())); });
   t.add("python::sym_sum", [](call& c) {
     expr total = number(c.graph(), 0);

@@ -1,7 +1,9 @@
 // Applies a spelling to a call, and holds its results to the types that the archive declares.
 #pragma once
+#include <graft/pt2/aten/masks.hpp>
 #include <graft/pt2/program/targets.hpp>
 #include <graft/pt2/unknown.hpp>
+#include <graft/rewrite/convert.hpp>
 
 namespace graft::inline v0::pt2::detail {
 
@@ -11,9 +13,7 @@ inline constexpr auto inert_arguments = std::to_array<std::string_view>(
      "layout", "memory_format", "non_blocking", "out", "pin_memory", "requires_grad",
      "scale_grad_by_freq", "sparse", "sparse_grad"});
 
-inline bool has_unknown_size(const tensor_type& type) {
-  return std::any_of(type.shape.begin(), type.shape.end(), size_table::is_unknown);
-}
+using aten::has_unknown_size;
 
 inline bool reads_unknown_size(const call& c) {
   for (const argument& given : c.arguments())
@@ -36,10 +36,10 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
 
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
 inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
-  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) &&
-      !reads_unknown_size(c))
-    fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   exprs results = how.read(c);
+  const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
+  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects && !reads_unknown_size(c))
+    fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& given : c.arguments())
     if (!given.was_read && !given.is_none() &&
         std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
@@ -55,14 +55,27 @@ inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
 }
 
 /// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
-inline exprs spell(const target& what, call& c, bool converts, bool& spelt) {
+inline exprs spell(const target& what, call& c, bool converts) {
   try {
-    spelt = what.how != nullptr;
-    return spelt ? apply_spelling(*what.how, c, converts) : add_unknown(c, what.title, "");
+    return what.how != nullptr ? apply_spelling(*what.how, c, converts) : add_unknown(c, what.title, "");
   } catch (const error& cause) {
-    spelt = false;
     return add_unknown(c, what.title, cause.what());
   }
+}
+
+/// Drops dead nodes, and makes opaque the selections that no write has taken in.
+inline void finish(tensor_graph& g) {
+  g.compact();
+  const std::vector<node_id> order = g.schedule();
+  if (std::none_of(order.begin(), order.end(), [&](node_id n) { return g.is<aten::selection_op>(n); }))
+    return;
+  const std::string attributes = message(reason_opening, "\"the size of its result depends on data\"}");
+  g = convert(g, [&](conversion<tensor::domain>& c, node_id n) {
+    if (g.is<aten::selection_op>(n))
+      c.map(n, c.to.add(unknown_op{"aten.index.Tensor", {g.type_of({n, 0})}, attributes}, c.operands(n)));
+    else
+      c.copy(n);
+  });
 }
 
 }

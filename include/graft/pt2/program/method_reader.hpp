@@ -29,12 +29,9 @@ public:
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
     read_outputs();
-    for (const auto& [kind, name, id] : writable_)
-      if (reader_.tensors().was_written(id))
-        publish(kind, name, reader_.tensors().read(id));
-    for (const size_condition& guard : sizes_.guards())
-      tensor::add_guard(graph_, guard);
-    graph_.compact();
+    for (const outside_tensor& outside : writable_) if (reader_.tensors().was_written(outside.id)) publish(outside);
+finish(graph_);
+for (const size_condition& guard : sizes_.guards()) tensor::add_guard(graph_, guard);
   }
 
 private:
@@ -43,7 +40,8 @@ private:
     std::string_view kind;
     std::string name;
     tensor_id id;
-  };
+/// Where a weight lies in the archive.
+mapped_file bytes{}; };
 
   std::vector<json> user_inputs() const {
     std::vector<json> inputs;
@@ -85,24 +83,24 @@ private:
   }
 
   tensor_id open_weight(std::string_view kind, std::string_view name, std::string_view local) {
-    const tensor::array data = stored_weight(name, names_.type(local));
+    const stored_tensor stored = stored_weight(name, local);
+const tensor::array data = array_of(stored);
     std::string state = kind == "tensor_constant" ? std::string(name) : state_name(name, data);
     const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
                                                      : graph_.add(tensor::state_op{state, data});
     writable_.push_back(
-        {kind, std::move(state), reader_.tensors().fresh(contents, names_.meta(local).value())});
+        {kind, std::move(state), reader_.tensors().fresh(contents, *names_.meta(local)), stored.window()});
     return writable_.back().id;
   }
 
   /// Buffers that are not persistent lie with the constants.
-  tensor::array stored_weight(std::string_view name, const tensor_type& declared) const {
+  stored_tensor stored_weight(std::string_view name, std::string_view local) {
     try {
       auto stored = weights_.find(name);
-      if (!stored && !(stored = constants_.find(name)))
+      stored = stored ? stored : constants_.find(name);
+if (!stored || !names_.meta(local))
         fail("the archive does not hold it");
-      tensor::array data = array_of(*stored);
-      check_type({data.element(), tensor::to_dimensions(data.shape())}, declared, sizes_);
-      return data;
+      check_type(type_of(array_of(*stored)), names_.type(local), sizes_); return *stored;
     } catch (const error& cause) {
       fail("the weight ", name, ": ", cause.what());
     }
@@ -155,13 +153,22 @@ private:
     graph_.output(name, std::get<operand>(result).value);
   }
 
-  void publish(std::string_view kind, const std::string& name, value contents) {
-    if (kind == "tensor_constant")
-      fail("the model writes to the constant ", name, "; register it as a buffer");
-    if (kind == "user_input")
-      graph_.output(name + "_after", contents);
+  static bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {
+    const std::less<> before;
+    return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
+  }
+
+  void publish(const outside_tensor& written) {
+    if (written.kind == "tensor_constant")
+      fail("the model writes to the constant ", written.name, "; register it as a buffer");
+    for (const outside_tensor& other : writable_)
+      if (&other != &written && overlap(written.bytes.bytes(), other.bytes.bytes()))
+        fail("the model writes to ", written.name, ", which shares its memory with ", other.name);
+    const value contents = reader_.tensors().read(written.id);
+    if (written.kind == "user_input")
+      graph_.output(written.name + "_after", contents);
     else
-      graph_.add(tensor::set_state_op{name}, contents);
+      graph_.add(tensor::set_state_op{written.name}, contents);
   }
 
   std::string name_;

@@ -52,7 +52,7 @@ public:
     if (written.key() == "as_int")
       return written.integer();
     const std::optional<formula>& found = find(written["expr_str"].string());
-    return found ? found->size() : size_expr::symbol(std::string(unknown));
+    return found ? found->size() : unknown_size();
   }
 
   size_expr size(json number) {
@@ -62,7 +62,10 @@ public:
     return found;
   }
 
-  static bool is_unknown(const size_expr& size) {
+  /// Stands for any size that `find` cannot give.
+static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
+
+static bool is_unknown(const size_expr& size) {
     std::vector<const size_atom*> symbols;
     collect_symbols(size, symbols);
     return std::any_of(symbols.begin(), symbols.end(),
@@ -71,14 +74,14 @@ public:
 
   /// Whether two formulas can both be right for one size: the sample inputs give them one value.
   bool agree(const size_expr& a, const size_expr& b) const {
-    return a == b || is_unknown(a) || is_unknown(b) || value_of(a, sample_) == value_of(b, sample_);
+    return a == b || is_unknown(a) || is_unknown(b) || equal_at(sample_, a, b);
   }
 
   /// torch reasons as if no dynamic size were 0 or 1, so its formula is often simpler than the
   /// `exact` one. It is taken, under a guard, unless that would turn away the smallest inputs.
   size_expr simplest(const size_expr& exact, const size_expr& declared) {
-    if (exact == declared || is_unknown(exact) || is_unknown(declared) || !agree(exact, declared) ||
-        value_of(exact, smallest_) != value_of(declared, smallest_))
+    const bool simpler = !exact.is_static() && (declared.is_static() || to_string(declared).size() < to_string(exact).size());
+if (!simpler || !equal_at(sample_, exact, declared) || !equal_at(smallest_, exact, declared))
       return exact;
     require(size_condition::equal(exact, declared));
     return declared;
@@ -105,7 +108,12 @@ private:
     return range;
   }
 
-  json sizes_of(json input) const { return tensors_[input.choice()["name"].string()]["sizes"]; }
+  /// False also where one has no value, as after a division by zero.
+static bool equal_at(const size_bindings& sizes, const size_expr& a, const size_expr& b) {
+  try { return value_of(a, sizes) == value_of(b, sizes); } catch (const error&) { return false; }
+}
+
+json sizes_of(json input) const { return tensors_[input.choice()["name"].string()]["sizes"]; }
 
   size_expr symbol(std::string_view name) const {
     const auto found = symbols_.find(name);
