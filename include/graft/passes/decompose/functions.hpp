@@ -1,0 +1,158 @@
+// Elementwise functions from commoner ones.
+#pragma once
+#include <graft/passes/decompose/integers.hpp>
+
+#include <numbers>
+
+namespace graft::inline v0::tensor {
+
+namespace decompose {
+
+/// c[0]·x + c[1]·x³ + c[2]·x⁵ + ...
+inline expr odd_polynomial(const expr& x, std::span<const double> c) {
+  const expr square = x * x;
+  expr sum = x.scalar(c.back());
+  for (std::size_t i = c.size() - 1; i-- > 0;)
+    sum = sum * square + c[i];
+  return sum * x;
+}
+
+/// A minimax fit of atanh(erf(x)), within 1e-7 of erf. Beyond 4, float32 cannot tell erf from 1.
+inline expr error_function(const expr& x) {
+  static constexpr std::array fit{1.12837927,     0.102769056,   -1.91830889e-4, -6.19784599e-4,
+                                  8.76373097e-05, -5.6684734e-6, 1.41852129e-7};
+  return odd_polynomial(x.clamp(-4, 4), fit).apply(unary::tanh);
+}
+
+/// A minimax fit of atan on [0, 1], within 1e-7, is mirrored into the other seven octants.
+inline expr angle(const expr& y, const expr& x) {
+  static constexpr std::array fit{0.999999901,  -0.333319905,  0.199697208,  -0.140194616,
+                                  0.0991423508, -0.0594854965, 0.0242517108, -0.004693066};
+  const auto has_sign_bit = [](const expr& z) { return (z < 0) | (1 / z < 0); };
+  const expr across = x.apply(unary::abs);
+  const expr up = y.apply(unary::abs);
+  const expr steep = across < up;
+  const expr slope = steep.choose(across, up) / steep.choose(up, across);
+  // The quotient is NaN if both are zero or both infinite.
+  const expr ratio = equals(across, up).choose((up > 0).cast(x.element()), slope);
+  const expr octant = odd_polynomial(ratio, fit);
+  const expr quadrant = steep.choose(std::numbers::pi / 2 - octant, octant);
+  const expr half = has_sign_bit(x).choose(std::numbers::pi - quadrant, quadrant);
+  return has_sign_bit(y).choose(-half, half);
+}
+
+/// Near 0, the second term gives back what the rounding of 1 + x lost.
+inline expr log_of_one_plus(const expr& x) {
+  const expr sum = x + 1;
+  const expr lost = (x.apply(unary::abs) < 1).choose((x - (sum - 1)) / sum, 0);
+  return sum.apply(unary::log) + lost;
+}
+
+inline expr unary_function(unary function, const expr& x) {
+  switch (function) {
+  case unary::abs:
+    return is_integer(x.element()) ? (x < 0).choose(-x, x) : expr();
+  case unary::sign:
+    return (x > 0).cast(x.element()) - (x < 0).cast(x.element());
+  case unary::ceil:
+    return -(-x).apply(unary::floor);
+  case unary::trunc:
+    return (x < 0).choose(x.apply(unary::ceil), x.apply(unary::floor));
+  case unary::rsqrt:
+    return 1 / x.apply(unary::sqrt);
+  case unary::expm1:
+    return (x * 0.5).apply(unary::tanh) * (x.apply(unary::exp) + 1);
+  case unary::log1p:
+    return log_of_one_plus(x);
+  case unary::erf:
+    return error_function(x);
+  case unary::silu:
+    return x * x.apply(unary::sigmoid);
+  case unary::hardswish:
+    return x * ((x + 3).clamp(0, 6) * (1.0 / 6));
+  default:
+    return {};
+  }
+}
+
+/// Unlike floor(a / b), this is not misled by a quotient that rounds up to a whole number.
+inline expr floored_quotient(const expr& a, const expr& b) {
+  const expr whole = ((a - a.apply(binary::remainder, b)) / b).apply(unary::round);
+  return equals(b, 0).choose(a / b, whole);
+}
+
+inline expr binary_function(binary function, const expr& a, const expr& b) {
+  const bool real = is_floating(a.element());
+  switch (function) {
+  case binary::maximum:
+    return (real ? (a < b) | is_nan(b) : a < b).choose(b, a);
+  case binary::minimum:
+    return (real ? (b < a) | is_nan(b) : b < a).choose(b, a);
+  case binary::atan2:
+    return angle(a, b);
+  case binary::fmod: {
+    const expr rest = a.apply(unary::abs).apply(binary::remainder, b.apply(unary::abs));
+    return (a < 0).choose(-rest, rest);
+  }
+  case binary::floor_divide:
+    return real ? floored_quotient(a, b) : whole_quotient(a, b);
+  case binary::pow:
+    return real ? expr() : whole_power(a, b);
+  case binary::bit_and:
+  case binary::bit_or:
+  case binary::bit_xor:
+    return is_integer(a.element()) ? bit_by_bit(function, a, b) : expr();
+  default:
+    return {};
+  }
+}
+
+inline expr function(const root_expr& y) {
+  if (const auto function = unary_of(y.op()))
+    return unary_function(*function, y.operand(0));
+  const auto function = binary_of(y.op());
+  return function ? binary_function(*function, y.operand(0), y.operand(1)) : expr();
+}
+
+inline expr clamping(const clamp_op& op, const expr& x) {
+  // A bound that an integer type cannot hold limits nothing.
+  const bool real = is_floating(x.element());
+  const double lowest = real ? -infinity : static_cast<double>(lowest_integer(x.element()));
+  const double highest = real ? infinity : static_cast<double>(highest_integer(x.element()));
+  const expr raised = op.low <= lowest ? x : at_least(x, op.low);
+  return op.high >= highest ? raised : at_most(raised, op.high);
+}
+
+inline expr small_power(const expr& x, const expr& exponent) {
+  const double e = scalar_of(x.graph(), exponent).value_or(0);
+  if (exponent.rank() > x.rank() || (e < 0 && !is_floating(x.element())))
+    return {};
+  if (std::abs(e) == 0.5)
+    return x.apply(e < 0 ? unary::rsqrt : unary::sqrt);
+  if (e == 0 || std::abs(e) > 4 || e != std::floor(e))
+    return {};
+  const expr factor = e < 0 ? 1 / x : x;
+  expr power = factor;
+  for (int count = 1; count < std::abs(e); ++count)
+    power = power * factor;
+  return power;
+}
+
+} // namespace decompose
+
+namespace rules {
+
+// f(xs) → the formula for f, where there is one
+inline constexpr rule decompose_function{"decompose-function", any_op<elementwise>(many(xs)),
+                                         by<decompose::function>};
+
+// clamp(x, low, high) → minimum(maximum(x, low), high)
+inline constexpr rule decompose_clamp{"decompose-clamp", clamp(x), by<decompose::clamping>};
+
+// x³ → x·x·x
+inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, constant(y)),
+                                            by<decompose::small_power>};
+
+} // namespace rules
+
+}

@@ -1,0 +1,133 @@
+// Scans, reductions and rankings from elementwise functions, and from each other.
+#pragma once
+#include <graft/passes/decompose/formula.hpp>
+
+namespace graft::inline v0::tensor {
+
+namespace decompose {
+
+/// Reverses the order of numbers. Unlike negation, it overflows for no integer.
+inline expr mirrored(const expr& x) { return is_floating(x.element()) ? -x : -1 - x; }
+
+/// Each round combines every element with the one a doubling distance before it.
+inline expr scanned(const scan_op& op, const expr& x) {
+  const size_expr& size = x.size(op.axis);
+  const auto margin = [&](std::int64_t width) {
+    return neutral(op.kind, x).expand(replaced(x.shape(), op.axis, width));
+  };
+  const std::int64_t longest = std::min(size.range().high, highest_integer(dtype::int32));
+  expr y = x;
+  for (std::int64_t distance = 1; distance < longest; distance *= 2) {
+    const expr earlier =
+        size.is_static()
+            ? make_concat({margin(distance), y.slice(op.axis, 0, size - distance)}, op.axis)
+            : make_concat({margin(1), y}, op.axis)
+                  .take(op.axis, at_least(positions(x.graph(), size) + (1 - distance), 0));
+    y = y.apply(step_of(op.kind), earlier);
+  }
+  return y;
+}
+
+/// Keeps the axis. A static one is folded in half until one element is left.
+inline expr axis_reduced(reduction kind, expr x, std::int64_t axis) {
+  if (!x.size(axis).is_static())
+    return x.apply(scan_op{kind, axis}).slice(axis, x.size(axis) - 1, 1);
+  for (std::int64_t size = x.size(axis).fixed(); size > 1; size = x.size(axis).fixed()) {
+    const std::int64_t half = size / 2;
+    const expr pairs = x.slice(axis, 0, half).apply(step_of(kind), x.slice(axis, half, half));
+    x = size % 2 == 0 ? pairs : make_concat({pairs, x.slice(axis, size - 1, 1)}, axis);
+  }
+  return x;
+}
+
+inline expr reduced_in_pairs(const reduce_op& op, const root_expr& y, const expr& x) {
+  if (op.kind == reduction::mean)
+    return {};
+  expr rest = x;
+  for (const std::int64_t axis : op.axes)
+    rest = axis_reduced(op.kind, rest, axis);
+  return rest.reshape(y.shape());
+}
+
+inline expr mean_by_sum(const reduce_op& op, const expr& x) {
+  if (op.kind != reduction::mean)
+    return {};
+  const expr count = size_beside(x, product(reorder(x.shape(), op.axes)));
+  return x.reduce(reduction::sum, op.axes, op.keep_dims) / count;
+}
+
+inline expr min_by_max(const reduce_op& op, const expr& x) {
+  if (op.kind != reduction::min || x.element() == dtype::boolean)
+    return {};
+  return mirrored(mirrored(x).reduce(reduction::max, op.axes, op.keep_dims));
+}
+
+inline expr position_by_comparing(const argmax_op& op, const expr& x) {
+  const expr best = x.reduce(op.smallest ? reduction::min : reduction::max, {op.axis}, true);
+  return equals(x, best).cast(dtype::int32).apply(argmax_op{op.axis, false});
+}
+
+inline std::vector<expr> largest_along_last(const top_k_op& op, const expr& x) {
+  const std::int64_t last = x.rank() - 1;
+  if (op.axis == last && !op.smallest)
+    return {};
+  const auto ordered = [&](const expr& z) { return op.smallest ? mirrored(z) : z; };
+  const expr best = ordered(x.move_axis(op.axis, last)).apply(top_k_op{last, op.k, false});
+  return {ordered(best).move_axis(last, op.axis), best.result(1).move_axis(last, op.axis)};
+}
+
+inline expr guarded_softmax(const softmax_op& op, const expr& x) {
+  if (!op.safe)
+    return {};
+  const expr seen = x.apply(comparison::not_equal, -infinity);
+  return seen.reduce(reduction::max, {op.axis}, true)
+      .choose(x.apply(softmax_op{op.axis, false}), 0);
+}
+
+inline expr softmax_along_last(const root_expr& y, const expr& x) {
+  const auto* plain = y.op().get_if<softmax_op>();
+  const std::int64_t axis = plain ? plain->axis : y.op().get_if<log_softmax_op>()->axis;
+  const std::int64_t last = x.rank() - 1;
+  if (axis == last)
+    return {};
+  const expr rows = x.move_axis(axis, last);
+  return (plain ? rows.apply(softmax_op{last, plain->safe}) : rows.apply(log_softmax_op{last}))
+      .move_axis(last, axis);
+}
+
+} // namespace decompose
+
+namespace rules {
+
+// scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
+inline constexpr rule decompose_scan{"decompose-scan", scan(x), by<decompose::scanned>};
+
+// reduce(x) → reduce(first half ∘ second half)
+inline constexpr rule reduce_in_pairs{"reduce-in-pairs", reduce(x),
+                                      by<decompose::reduced_in_pairs>};
+
+// mean(x) → sum(x) / count
+inline constexpr rule mean_by_sum{"mean-by-sum", reduce(x), by<decompose::mean_by_sum>};
+
+// min(x) → -max(-x)
+inline constexpr rule min_by_max{"min-by-max", reduce(x), by<decompose::min_by_max>};
+
+// argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
+inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
+                                          by<decompose::position_by_comparing>};
+
+// top_k(x) → the largest of ±x, with the axis moved to the end
+inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
+                                       by<decompose::largest_along_last>};
+
+// safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
+inline constexpr rule decompose_safe_softmax{"decompose-safe-softmax", softmax(x),
+                                             by<decompose::guarded_softmax>};
+
+// softmax(x) → softmax with the axis moved to the end
+inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x), log_softmax(x)),
+                                         by<decompose::softmax_along_last>};
+
+} // namespace rules
+
+}

@@ -1,0 +1,97 @@
+// Resampling, one axis at a time, as a weighted sum of takes.
+#pragma once
+#include <graft/passes/decompose/formula.hpp>
+
+namespace graft::inline v0::tensor {
+
+namespace decompose {
+
+inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t axis) {
+  const tap_table taps =
+      resize_taps(op, axis - 2, x.size(axis).fixed(), op.sizes[axis - 2].fixed());
+  expr sum;
+  for (std::int64_t tap = 0; tap < taps.indices.size(1); ++tap) {
+    expr term = x.take(axis, make_constant(x.graph(), taps.indices.at(1, tap).to(dtype::int32)));
+    if (!op.copies()) {
+      const expr weights = make_constant(x.graph(), taps.weights.at(1, tap).to(x.element()));
+      term = term * weights.along(axis, x.rank());
+    }
+    sum = tap == 0 ? term : sum + term;
+  }
+  return sum;
+}
+
+/// Windows of a size that is not known become the columns of a matrix of weights.
+inline expr averaged_by_matrix(const expr& x, std::int64_t axis, const size_expr& length) {
+  const expr source = positions(x.graph(), x.size(axis)).unsqueeze(1);
+  const expr target = positions(x.graph(), length);
+  const expr in = size_beside(source, x.size(axis));
+  const expr out = size_beside(source, length);
+  const expr overlaps = (source * out < (target + 1) * in) & (target * in < (source + 1) * out);
+  const expr weights = overlaps.cast(x.element());
+  const std::int64_t last = x.rank() - 1;
+  const expr sums = x.move_axis(axis, last).matmul(weights);
+  return (sums / weights.reduce(reduction::sum, {0})).move_axis(last, axis);
+}
+
+/// Keys's cubic with a slope of -0.75, for the sample at `offset` from the one before a position.
+inline expr cubic_weight(const expr& fraction, int offset) {
+  const expr d = offset > 0 ? offset - fraction : fraction - offset;
+  return offset == 0 || offset == 1 ? (1.25 * d - 2.25) * d * d + 1
+                                    : (((d - 5) * d + 8) * d - 4) * -0.75;
+}
+
+/// Finds the positions at run time, in float32 as PyTorch does.
+inline expr resampled_by_formula(const resize_op& op, const expr& x, std::int64_t axis) {
+  if (op.antialias)
+    fail("an antialiased resize needs static sizes");
+  const size_expr& in = x.size(axis);
+  const size_expr& out = op.sizes[axis - 2];
+  const expr i = positions(x.graph(), out).cast(dtype::float32);
+  const auto sample = [&](const expr& at) {
+    return x.take(axis, at_most(at_least(at, 0), size_beside(at, in - 1)).cast(dtype::int32));
+  };
+  const expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
+                                      : i.scalar(1 / op.scales[axis - 2]);
+  if (op.copies())
+    return sample((op.mode == resize_mode::nearest ? i : i + 0.5) * step);
+
+  const expr position = op.align_corners
+                            ? i * (size_beside(i, in - 1) / size_beside(i, max_size(out - 1, 1)))
+                            : (i + 0.5) * step - 0.5;
+  const expr before = position.apply(unary::floor);
+  const expr fraction = (position - before).cast(x.element()).along(axis, x.rank());
+  if (op.mode == resize_mode::linear)
+    return sample(before) * (1 - fraction) + sample(before + 1) * fraction;
+  expr sum = sample(before - 1) * cubic_weight(fraction, -1);
+  for (int offset = 0; offset <= 2; ++offset)
+    sum = sum + sample(before + offset) * cubic_weight(fraction, offset);
+  return sum;
+}
+
+inline expr resampled(const resize_op& op, const expr& x) {
+  expr y = x;
+  for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
+    const size_expr& length = op.sizes[axis - 2];
+    if (x.size(axis) == length && (op.scales.empty() || op.scales[axis - 2] == 1))
+      continue;
+    if (x.size(axis).is_static() && length.is_static())
+      y = resampled_by_table(op, y, axis);
+    else if (op.mode == resize_mode::area)
+      y = averaged_by_matrix(y, axis, length);
+    else
+      y = resampled_by_formula(op, y, axis);
+  }
+  return y;
+}
+
+} // namespace decompose
+
+namespace rules {
+
+// resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
+inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resampled>};
+
+} // namespace rules
+
+}

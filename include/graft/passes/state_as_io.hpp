@@ -1,0 +1,49 @@
+// Hands the buffers that a module writes to its caller, for formats that keep no state.
+#pragma once
+#include <graft/passes/rules.hpp>
+
+namespace graft::inline v0::tensor {
+
+/// Each buffer that a function reads or writes becomes a further input, and each that it writes a
+/// further output. Both bear its name and come in the order of the names. The caller supplies the
+/// first values. It must follow freeze, or every parameter would count.
+struct state_as_io : pass<"state-as-io"> {
+  static constexpr std::string_view summary =
+      "Makes each written buffer a further input and output";
+  using needs = list<functional>;
+
+  static bool run(tensor_graph& g) {
+    std::map<std::string, tensor_type> used;
+    std::map<std::string, value> written;
+    for (const node_id n : g.schedule())
+      if (const auto* read = g.get_if<state_op>(n)) {
+        used[read->name] = read->initial.type();
+      } else if (const auto* write = g.get_if<set_state_op>(n)) {
+        written[write->name] = g.operand(n, 0);
+        used[write->name] = g.type_of(g.operand(n, 0));
+      }
+    if (used.empty())
+      return false;
+
+    conversion<domain> c(g);
+    for (const value input : g.inputs())
+      c.copy(input);
+    std::map<std::string, value> given;
+    for (const auto& [name, type] : used)
+      given[name] = c.to.input(name, type);
+    for (const node_id n : g.schedule()) {
+      c.to.set_origin(g.origin_of(n));
+      if (const auto* read = g.get_if<state_op>(n))
+        c.map(n, given[read->name]);
+      else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
+        c.copy(n);
+    }
+    c.to.set_origin({});
+    for (const auto& [name, next] : written)
+      c.to.output(name, c[next]);
+    g = std::move(c.to);
+    return true;
+  }
+};
+
+}
