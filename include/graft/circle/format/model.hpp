@@ -1,26 +1,13 @@
 // A Circle or TFLite model as plain data: what the emitter hands to the writer.
 #pragma once
-#include <functional>
+#include <graft/circle/format/grid.hpp>
 #include <graft/circle/format/schema.hpp>
+#include <graft/support/bytes.hpp>
+
 #include <string>
 #include <vector>
 
 namespace graft::inline v0::circle {
-
-/// real = scale * (stored - zero point), with one pair in all or one for each index of `axis`.
-/// Without scales, the tensor is not quantised.
-struct grid {
-  std::vector<float> scales;
-  std::vector<std::int64_t> zero_points;
-  std::int32_t axis = 0;
-
-  explicit operator bool() const { return !scales.empty(); }
-  bool per_channel() const { return scales.size() > 1; }
-  friend bool operator==(const grid&, const grid&) = default;
-};
-
-/// Takes the bytes of a buffer, in any number of pieces.
-using byte_sink = std::function<void(std::span<const std::byte>)>;
 
 /// Data that is produced only when it is written, so that one weight is in memory at a time.
 struct buffer_entry {
@@ -37,7 +24,7 @@ struct tensor_entry {
   bool has_signature = false;
   /// An index into `model::buffers`; 0 is no data.
   std::uint32_t buffer = 0;
-  grid quantization;
+  grid quantization{};
 };
 
 /// A field of an options table and its value. A double holds every type of field exactly.
@@ -50,13 +37,13 @@ struct operator_entry {
   builtin code = builtin::custom;
   std::int32_t version = 1;
   /// Indices of tensors; -1 is an absent input.
-  std::vector<std::int32_t> inputs;
-  std::vector<std::int32_t> outputs;
+  std::vector<std::int32_t> inputs = {};
+  std::vector<std::int32_t> outputs = {};
   std::uint8_t options_tag = 0;
-  std::vector<option_entry> options;
+  std::vector<option_entry> options = {};
   /// For `builtin::custom`: the name of the kernel, and the bytes that it is given.
-  std::string custom_code;
-  std::vector<std::uint8_t> custom_options;
+  std::string custom_code = {};
+  std::vector<std::uint8_t> custom_options = {};
 };
 
 /// An input or output of a subgraph. The name is the one in its signature.
@@ -91,7 +78,9 @@ struct model {
 struct container {
   std::string_view identifier;
   std::uint32_t version = 0;
-  /// Whether the weights of a file of over 2 GB may lie outside the FlatBuffer.
+  /// The largest FlatBuffer that readers accept.
+  std::uint64_t most_flat_bytes = 0x7fffffff;
+  /// Whether the weights of a larger file may lie outside the FlatBuffer.
   bool has_outside_buffers = true;
 };
 

@@ -14,8 +14,6 @@ namespace detail {
 static_assert(std::endian::native == std::endian::little, "Circle files are little-endian");
 
 inline constexpr std::uint64_t data_alignment = 16;
-/// The largest FlatBuffer that readers accept.
-inline constexpr std::uint64_t most_flat_bytes = 0x7fffffff;
 /// Smaller buffers stay among the tables, where every tool looks for shapes and axes.
 inline constexpr std::uint64_t least_streamed_bytes = 256;
 
@@ -77,7 +75,7 @@ private:
 
   offset buffer(const buffer_entry& entry) {
     const bool streamed = entry.size >= least_streamed_bytes;
-    const offset data = streamed || entry.size == 0 ? offset() : contents(entry);
+    const offset data = streamed || !entry.produce ? offset() : contents(entry);
     const auto start = flat_.StartTable();
     put({{0, data}});
     if (streamed && outside_) {
@@ -278,19 +276,28 @@ inline void stream(table_builder& tables, bool outside, const byte_sink& out) {
   counted(zeros);
 }
 
+/// Fails if the container cannot hold that much.
+inline bool needs_outside_buffers(table_builder& tables, const container& format) {
+  const std::uint64_t size = file_size(tables);
+  if (size > format.most_flat_bytes && !format.has_outside_buffers)
+    fail("the file would take ", size, " bytes, and this runtime cannot load more than ",
+         format.most_flat_bytes, "; quantise the model, or write .tflite or the profile full");
+  return size > format.most_flat_bytes;
+}
+
 } // namespace detail
 
-/// Gives the bytes of the file to `out`. One of more than `most_flat_bytes` keeps its weights
-/// outside the FlatBuffer; if the container cannot, this fails before it gives anything.
-inline void write_model(const model& source, const container& format, const byte_sink& out,
-                        std::uint64_t most_flat_bytes = detail::most_flat_bytes) {
+/// Fails if `write_model` would refuse the size of the file.
+inline void check_size(const model& source, const container& format) {
   detail::table_builder tables(source, format, false);
-  const std::uint64_t size = detail::file_size(tables);
-  if (size <= most_flat_bytes)
+  detail::needs_outside_buffers(tables, format);
+}
+
+/// Gives the bytes of the file to `out`. A refusal comes before the first of them.
+inline void write_model(const model& source, const container& format, const byte_sink& out) {
+  detail::table_builder tables(source, format, false);
+  if (!detail::needs_outside_buffers(tables, format))
     return detail::stream(tables, false, out);
-  if (!format.has_outside_buffers)
-    fail("the file would take ", size, " bytes, and this runtime cannot load more than ",
-         most_flat_bytes, "; quantise the model, or write .tflite or the profile full");
   detail::table_builder outside(source, format, true);
   detail::stream(outside, true, out);
 }

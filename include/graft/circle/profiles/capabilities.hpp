@@ -50,7 +50,7 @@ struct kernel {
   dtype_set types;
   /// The most axes that its operands and results may have.
   std::uint8_t rank;
-  /// The 8-bit types that it takes with a scale and a zero point.
+  /// The 8-bit types that it takes with a scale and a zero point, or that a QUANTIZE gives.
   dtype_set quantized = {};
   /// The flaw of its float32 form.
   flaw fault = flaw::sound;
@@ -79,8 +79,6 @@ struct capabilities {
   bool constant_left_of_matmul = true;
   bool per_channel_fully_connected = true;
   bool per_channel_dequantize = true;
-  /// Whether a STRIDED_SLICE may have bounds that are computed at run time.
-  bool computed_strided_slice = true;
   /// Whether a reduction of four axes may drop any of them, or only height and width or channels.
   bool drops_any_axis = true;
   /// Whether an operator may read a tensor that is also an output of the graph.

@@ -12,7 +12,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     // Elementwise.
     {builtin::abs, floats, 6},
     {builtin::cos, floats, 6},
-    {builtin::elu, floats, 6},
     {builtin::exp, floats, 6},
     {builtin::floor, floats, 6},
     {builtin::gelu, floats, 6},
@@ -33,7 +32,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::mul, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
     {builtin::div, floats, 6, none_of, flaw::saturates},
     {builtin::pow, floats, 6, none_of, flaw::saturates},
-    {builtin::floor_div, floats | int32s, 4},
+    {builtin::floor_div, int32s, 4},
     {builtin::floor_mod, floats | int64s, 4},
     {builtin::maximum, floats, 4, none_of, flaw::drops_nan},
     {builtin::minimum, floats | int32s, 4, none_of, flaw::drops_nan},
@@ -41,8 +40,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::not_equal, plain, 4},
     {builtin::less, numbers, 4},
     {builtin::less_equal, numbers, 4},
-    {builtin::greater, numbers, 4},
-    {builtin::greater_equal, numbers, 4},
     {builtin::logical_and, bools, 4},
     {builtin::logical_or, bools, 4},
     {builtin::logical_not, bools, 6},
@@ -63,7 +60,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     // Reductions.
     {builtin::sum, floats | int32s, 4},
     {builtin::reduce_prod, floats | int32s, 4},
-    {builtin::reduce_max, floats | int32s, 4},
+    {builtin::reduce_max, floats | int32s, 4, none_of, flaw::drops_nan},
     {builtin::mean, floats, 4, uint8s},
     {builtin::reduce_any, bools, 4},
     {builtin::reduce_all, bools, 4},
@@ -82,7 +79,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::resize_bilinear, floats, 4},
     {builtin::space_to_batch_nd, floats, 4},
     {builtin::batch_to_space_nd, floats, 4},
-    {builtin::quantize, floats, 6, bytes},
+    {builtin::quantize, none_of, 6, uint8s},
     {builtin::dequantize, none_of, 6, bytes},
     {builtin::if_then_else, bools, 6},
 });
@@ -105,7 +102,6 @@ struct onert {
       .constant_left_of_matmul = false,
       .per_channel_fully_connected = false,
       .per_channel_dequantize = false,
-      .computed_strided_slice = false,
       .drops_any_axis = false,
       .reads_outputs = false,
   };

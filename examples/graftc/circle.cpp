@@ -1,0 +1,58 @@
+// `.circle` and `.tflite` files.
+#include "graftc.hpp"
+#include "precompiled_passes.hpp"
+
+#include <graft/circle.hpp>
+
+namespace graftc {
+namespace {
+
+namespace circle = graft::circle;
+
+/// Calls `use` with the backend that `--profile` names.
+template <class Use> auto with_circle_backend(const arguments& given, Use use) {
+  const std::string profile = given.text("--profile", "onert");
+  if (profile != "onert" && profile != "full")
+    throw usage_error(
+        message("the profile of a .circle file is onert or full, not '", profile, "'"));
+  return profile == "full" ? use(circle::backend<circle::full>{}) : use(circle::backend<>{});
+}
+
+template <class Backend>
+tensor_module lower_for(Backend, tensor_module m, const arguments& given, context c) {
+  m = graft::compiler<circle::default_pipeline, Backend>{}.lower(std::move(m), std::move(c));
+  Backend::check(m);
+  if (given.command() == "compile" && !given.has("--quiet"))
+    for (const std::string& line : circle::size_conditions(m))
+      print(message("the file cannot check: ", line, "\n"));
+  return m;
+}
+
+tensor_module lower_circle(tensor_module m, const arguments& given, context c) {
+  return with_circle_backend(
+      given, [&](auto backend) { return lower_for(backend, std::move(m), given, std::move(c)); });
+}
+
+void emit_circle(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
+  with_circle_backend(given, [&](auto backend) { backend.emit(m, out); });
+}
+
+tensor_module lower_tflite(tensor_module m, const arguments& given, context c) {
+  return lower_for(circle::backend<circle::litert>{}, std::move(m), given, std::move(c));
+}
+
+void emit_tflite(const tensor_module& m, const arguments&, const graft::byte_sink& out) {
+  circle::backend<circle::litert>::emit(m, out);
+}
+
+registry circle_operators() { return registry::of(circle::operators{}); }
+
+} // namespace
+
+std::vector<target> circle_targets() {
+  const auto passes = pass_table::of<circle::default_pipeline>;
+  return {{".circle", {"--profile"}, lower_circle, emit_circle, passes, circle_operators},
+          {".tflite", {}, lower_tflite, emit_tflite, passes, circle_operators}};
+}
+
+}

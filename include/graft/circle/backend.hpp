@@ -1,0 +1,50 @@
+// The backend that writes Circle and TFLite files.
+#pragma once
+#include <graft/circle/format/writer.hpp>
+#include <graft/circle/passes/lower_operators.hpp>
+#include <graft/circle/profiles/full.hpp>
+#include <graft/circle/profiles/litert.hpp>
+#include <graft/circle/refusals.hpp>
+
+namespace graft::inline v0::circle {
+
+/// An operator of the consumer's, for which the runtime has been given a kernel. It says how it is
+/// written, and the backend fills in its tensors:
+///
+///     circle::operator_entry encode() const { return {.custom_code = "Swizzle"}; }
+template <class Op>
+concept custom_operator = operator_type<Op> && requires(const Op& op) {
+  { op.encode() } -> std::same_as<operator_entry>;
+};
+
+/// `Profile` is `onert`, `full`, `litert`, or a table of your own.
+template <profile Profile = onert, custom_operator... Custom> struct backend {
+  using domain = tensor::domain;
+  using needs = list<lowered>;
+
+  static void configure(context<domain>& c) { c.options.set(target{&Profile::table}); }
+
+  /// Fails with all that `emit` would refuse, and computes no weight.
+  static void check(const tensor::tensor_module& m) {
+    check_size(lay_out(m), Profile::table.format);
+  }
+
+  static void emit(const tensor::tensor_module& m, const byte_sink& out) {
+    write_model(lay_out(m), Profile::table.format, out);
+  }
+
+private:
+  static model lay_out(const tensor::tensor_module& m) {
+    detail::refuse_unless_runnable(m, Profile::table, encode_custom);
+    return detail::lay_out(m, Profile::table, encode_custom);
+  }
+
+  static std::optional<operator_entry>
+  encode_custom([[maybe_unused]] const tensor::tensor_operation& op) {
+    std::optional<operator_entry> entry;
+    ((op.is<Custom>() ? void(entry = op.get_if<Custom>()->encode()) : void()), ...);
+    return entry;
+  }
+};
+
+}

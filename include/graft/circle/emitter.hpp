@@ -1,0 +1,208 @@
+// Lays a lowered module out as the tables of a file. It rewrites nothing.
+#pragma once
+#include <graft/circle/operators.hpp>
+#include <graft/circle/profiles/capabilities.hpp>
+#include <graft/circle/versions.hpp>
+#include <graft/passes/methods.hpp>
+
+namespace graft::inline v0::circle {
+
+/// One line for each range and guard that the inputs of `forward` must meet. No file can check
+/// them.
+inline std::vector<std::string> size_conditions(const tensor::tensor_module& m) {
+  const tensor::tensor_graph& g = m.function();
+  const values inputs = g.inputs();
+  std::vector<std::string> lines;
+  std::vector<const size_atom*> symbols;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const tensor::tensor_type& type = g.type_of(inputs[i]);
+    if (!type.is_static())
+      lines.push_back(message(g.input_name(i), ": ", type));
+    for (const size_expr& size : type.shape)
+      collect_symbols(size, symbols);
+  }
+  for (const size_atom* symbol : symbols)
+    lines.push_back(message(symbol->name, " in ", symbol->range));
+  for (const size_condition& guard : tensor::guards_of(g))
+    lines.push_back(to_string(guard));
+  return lines;
+}
+
+namespace detail {
+
+/// Empty for an operator that is not the consumer's own.
+using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&);
+
+/// What the subgraphs of one file share.
+struct file_layout {
+  const capabilities& runtime;
+  custom_encoder encode_custom;
+  /// The functions, in the order of their subgraphs.
+  std::vector<std::string> functions;
+  model file{};
+  std::multimap<std::uint64_t, std::pair<lazy_array, std::uint32_t>> buffers{};
+
+  /// Equal constants share a buffer.
+  std::uint32_t buffer_of(const lazy_array& data) {
+    for (auto [seen, end] = buffers.equal_range(data.hash()); seen != end; ++seen)
+      if (seen->second.first == data)
+        return seen->second.second;
+    const auto index = static_cast<std::uint32_t>(file.buffers.size());
+    file.buffers.push_back({data.byte_count(), [data](const byte_sink& out) {
+                              out(data.get().contiguous().bytes());
+                            }});
+    buffers.emplace(data.hash(), std::pair(data, index));
+    return index;
+  }
+
+  std::ptrdiff_t index_of(const function_ref& function) const {
+    return std::ranges::find(functions, function.name) - functions.begin();
+  }
+};
+
+inline operator_entry entry_for(builtin code, const option_list& options) {
+  const options_table& table = facts_of(code)->options;
+  operator_entry entry{.code = code, .options_tag = table.tag};
+  for (const option_slot& slot : table.slots)
+    entry.options.push_back({slot, options.real(slot.name)});
+  return entry;
+}
+
+class subgraph_emitter {
+public:
+  subgraph_emitter(file_layout& layout, const tensor_graph& g) : layout_(layout), graph_(g) {}
+
+  subgraph_entry emit() && {
+    const values inputs = graph_.inputs();
+    const values outputs = graph_.outputs();
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      entry_.inputs.push_back(
+          {graph_.input_name(i), declare(inputs[i], graph_.input_name(i), input_grid(inputs[i]))});
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      output_names_.emplace(outputs[i], graph_.output_name(i));
+    for (const node_id n : graph_.schedule())
+      if (!graph_.is<input_op<domain>>(n) && !graph_.is<output_op>(n) && !graph_.is<constant_op>(n))
+        emit(n);
+    for (const value v : outputs) {
+      const std::int32_t index = tensor_of(v, {}, "output");
+      entry_.outputs.push_back({entry_.tensors[index].name, index});
+    }
+    return std::move(entry_);
+  }
+
+private:
+  grid input_grid(value input) const {
+    for (const node_id user : graph_.users(input))
+      if (const auto* op = graph_.get_if<builtin_op>(user))
+        for (std::size_t i = 0; i < graph_.operand_count(user); ++i)
+          if (graph_.operand(user, i) == input && op->operand_grid(i))
+            return op->operand_grid(i);
+    return {};
+  }
+
+  std::string unique(const std::string& name) {
+    std::string candidate = name;
+    for (int& count = repeats_[name]; !names_.insert(candidate).second;)
+      candidate = message(name, '_', ++count);
+    return candidate;
+  }
+
+  std::int32_t declare(value v, const std::string& name, grid steps) {
+    const tensor_type& type = graph_.type_of(v);
+    tensor_entry tensor{unique(name), type.element, {}};
+    for (const size_expr& size : type.shape)
+      tensor.shape.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
+    tensor.has_signature = layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v);
+    tensor.quantization = std::move(steps);
+    if (const lazy_array* data = constant_of(graph_, v))
+      tensor.buffer = layout_.buffer_of(*data);
+    entry_.tensors.push_back(std::move(tensor));
+    return tensors_.emplace(v, static_cast<std::int32_t>(entry_.tensors.size() - 1))->second;
+  }
+
+  /// A constant is declared when it is first read, once for each grid that it is read on.
+  std::int32_t tensor_of(value v, const grid& steps, const std::string& name) {
+    const bool is_constant = graph_.is<constant_op>(v);
+    for (auto [seen, end] = tensors_.equal_range(v); seen != end; ++seen)
+      if (entry_.tensors[seen->second].quantization == steps || (!steps && !is_constant))
+        return seen->second;
+    if (!is_constant)
+      fail("the result of ", graph_.where(v), " is read on two different grids");
+    return declare(v, name, steps);
+  }
+
+  operator_entry encode(node_id n) const {
+    if (const auto* op = graph_.get_if<builtin_op>(n)) {
+      operator_entry entry = entry_for(op->code, op->options);
+      if (layout_.runtime.versions_operators)
+        entry.version = version_of(graph_, n);
+      return entry;
+    }
+    if (const auto* branch = graph_.get_if<cond_op>(n))
+      return entry_for(builtin::if_then_else,
+                       {{"then_subgraph_index", layout_.index_of(branch->on_true)},
+                        {"else_subgraph_index", layout_.index_of(branch->on_false)}});
+    return *layout_.encode_custom(graph_.op(n));
+  }
+
+  /// Tensors are named like `layer1.0.conv1/CONV_2D`, and constants after their reader.
+  void emit(node_id n) {
+    operator_entry entry = encode(n);
+    const std::string& path = graph_.origin_of(n).module_path;
+    const std::string name =
+        message(path, path.empty() ? "" : "/",
+                entry.custom_code.empty() ? message(entry.code) : entry.custom_code);
+    const auto* op = graph_.get_if<builtin_op>(n);
+    for (std::size_t i = 0; i < graph_.operand_count(n); ++i) {
+      const value v = graph_.operand(n, i);
+      entry.inputs.push_back(
+          v ? tensor_of(v, op ? op->operand_grid(i) : grid{}, message(name, "/operand", i)) : -1);
+    }
+    if (entry.code == builtin::fully_connected)
+      entry.inputs.resize(3, -1);
+    for (const value v : graph_.results(n)) {
+      const auto output = output_names_.find(v);
+      entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
+                                      op ? op->result_grid() : grid{}));
+    }
+    entry_.operators.push_back(std::move(entry));
+  }
+
+  file_layout& layout_;
+  const tensor_graph& graph_;
+  subgraph_entry entry_;
+  std::multimap<value, std::int32_t> tensors_;
+  std::map<value, std::string> output_names_;
+  std::set<std::string> names_;
+  std::map<std::string, int> repeats_;
+};
+
+/// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
+inline model lay_out(const tensor_module& m, const capabilities& runtime,
+                     custom_encoder encode_custom) {
+  file_layout layout{runtime, encode_custom, methods_of(m)};
+  const std::size_t method_count = layout.functions.size();
+  for (const auto& function : m.functions)
+    if (layout.index_of({function.first}) == std::ssize(layout.functions))
+      layout.functions.push_back(function.first);
+  for (const std::string& name : layout.functions) {
+    subgraph_entry entry = subgraph_emitter(layout, m.function(name)).emit();
+    entry.name = name;
+    entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
+    layout.file.subgraphs.push_back(std::move(entry));
+  }
+  layout.file.description = message("graft, for ", runtime.name);
+  std::vector<std::uint8_t> text;
+  for (const std::string& line : size_conditions(m)) {
+    text.insert(text.end(), line.begin(), line.end());
+    text.push_back('\n');
+  }
+  if (!text.empty())
+    layout.file.metadata.push_back(
+        {"graft.sizes", layout.buffer_of(array::of({std::ssize(text)}, text))});
+  return std::move(layout.file);
+}
+
+} // namespace detail
+
+}

@@ -1,0 +1,41 @@
+// Takes apart the compound operators that the runtime lacks.
+#pragma once
+#include <graft/circle/passes/to_channels_last.hpp>
+#include <graft/passes/decompose/attention.hpp>
+#include <graft/passes/decompose/indexing.hpp>
+#include <graft/passes/decompose/norms.hpp>
+#include <graft/passes/decompose/recurrent.hpp>
+#include <graft/passes/decompose/resize.hpp>
+#include <graft/passes/split_grouped_conv.hpp>
+
+namespace graft::inline v0::circle {
+
+namespace rules {
+
+inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
+  return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
+});
+
+inline constexpr auto lacks_groups = guard<"the runtime's convolution has no groups">(
+    [](auto m) { return !m.template options<target>()->grouped_convolution; });
+
+inline constexpr auto split_groups = only_if(split_conv, lacks_groups);
+inline constexpr auto spread_and_convolve = only_if(decompose_conv_transpose, has_no_image_kernel);
+inline constexpr auto max_of_slices = only_if(decompose_max_pool, has_no_image_kernel);
+inline constexpr auto mean_of_slices = only_if(decompose_avg_pool, has_no_image_kernel);
+inline constexpr auto resize_by_takes = only_if(decompose_resize, has_no_image_kernel);
+
+} // namespace rules
+
+struct decompose_layers
+    : tensor::functional_rewrite<
+          "decompose-layers", rules::decompose_attention, rules::decompose_layer_norm,
+          rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
+          rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
+          rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
+          rules::decompose_gather, rules::decompose_scatter, rules::decompose_update_slice> {
+  static constexpr std::string_view summary =
+      "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
+};
+
+}

@@ -1,0 +1,132 @@
+// Moves integers and booleans into a type that the runtime has the kernel for, where that type is
+// proved to hold them.
+#pragma once
+#include <graft/circle/passes/widen_floats.hpp>
+#include <graft/passes/decompose/rounding.hpp>
+#include <graft/passes/value_range.hpp>
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// Whether every element of the result is one of an operand, or a position.
+inline bool only_picks(const tensor_operation& op) {
+  const auto* reduce = op.get_if<reduce_op>();
+  return op.has<data_movement>() || op.is<take_op>() || op.is<choose_op>() || op.is<abs_op>() ||
+         op.is<maximum_op>() || op.is<minimum_op>() || op.is<argmax_op>() || op.is<top_k_op>() ||
+         (reduce != nullptr && (reduce->kind == reduction::max || reduce->kind == reduction::min));
+}
+
+inline bool is_data_operand(const tensor_operation& op, std::size_t i) {
+  return !(op.is<choose_op>() && i == 0) && !(op.is<take_op>() && i == 1);
+}
+
+inline bool is_exact_in(const root_expr& y, dtype carrier) {
+  if (is_floating(carrier) && !only_picks(y.op()))
+    return false;
+  const std::vector<expr> operands = y.operands();
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    if (operands[i].is_present() && is_data_operand(y.op(), i) &&
+        !provably_fits(y.graph(), operands[i], carrier))
+      return false;
+  return y.op().is<argmax_op>() || provably_fits(y.graph(), y, carrier);
+}
+
+inline std::optional<dtype> carrier_for(const target& runtime, const root_expr& y) {
+  const dtype element = data_type(y.graph(), y.id()).element;
+  if (is_floating(element))
+    return std::nullopt;
+  if (const std::optional<demand> needed = demand_of(y.graph(), y.id()))
+    for (const dtype carrier : {dtype::int32, dtype::int64, dtype::float32})
+      if (kernel_for(runtime, needed->code, carrier) && is_exact_in(y, carrier))
+        return carrier;
+  // The formulas for what has no kernel at all are written for int32 and int64.
+  if (element == dtype::int32 || element == dtype::int64 || element == dtype::boolean)
+    return std::nullopt;
+  return promote(element, dtype::int32);
+}
+
+inline std::vector<expr> in_carrier(const target& runtime, const root_expr& y) {
+  std::vector<expr> operands = y.operands();
+  const std::optional<dtype> carrier =
+      !operands.empty() && is_generic(y.op()) ? carrier_for(runtime, y) : std::nullopt;
+  if (!carrier)
+    return {};
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    if (operands[i].is_present() && is_data_operand(y.op(), i))
+      operands[i] = operands[i].cast(*carrier);
+  return recomputed(y, operands);
+}
+
+inline expr with_wide_indices(const take_op& op, const expr& x, const expr& indices) {
+  const bool wide = indices.element() == dtype::int32 || indices.element() == dtype::int64;
+  return wide ? expr() : x.take(op.axis, indices.cast(dtype::int32));
+}
+
+inline expr cast_once(const target& runtime, const cast_op& op, const expr& middle) {
+  const expr x = decompose::operand_of(middle);
+  // A float that is narrowed saturates, or worse, where an integer wraps.
+  if (provably_fits(x.graph(), x, middle.element()) &&
+      (!is_floating(x.element()) || provably_fits(x.graph(), x, op.to)))
+    return x.cast(op.to);
+  if (runtime->runs(builtin::cast, middle.element()) || middle.element() == dtype::float64)
+    return {};
+  return as_if_cast(x, middle.element()).cast(op.to);
+}
+
+inline const grid unit_grid{{1}, {0}, 0};
+
+/// Without a CAST for int8, whole numbers are a grid too.
+inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& x) {
+  const tensor_graph& g = y.graph();
+  if (runtime->runs(builtin::cast, dtype::int8) || constant_of(g, x) != nullptr)
+    return {};
+  if (x.element() == dtype::int8 && !g.is<cast_op>(x.id()))
+    return make_builtin(builtin::dequantize, x.type().with(dtype::float32), {x}, {},
+                        {unit_grid, {}})
+        .cast(y.element());
+  const values outputs = g.outputs();
+  if (y.element() != dtype::int8 || std::ranges::find(outputs, y.id()) == outputs.end())
+    return {};
+  return make_builtin(builtin::quantize, y.type(),
+                      {as_if_cast(x, dtype::int8).cast(dtype::float32)}, {}, {{}, unit_grid});
+}
+
+inline expr without_elements(const root_expr& y) {
+  if (!y.op().signature().pure || y.graph().result_count(y.id()) != 1 || y.type().count() != 0 ||
+      !y.type().is_static())
+    return {};
+  return make_constant(y.graph(), array(y.element(), fixed_shape(y.shape())));
+}
+
+} // namespace detail
+
+namespace rules {
+
+// f(x) → T(f(U(x))), where the runtime has f for U, and U holds x and f(x)
+inline constexpr rule use_carrier{"use-carrier", where(any_operator, has_no_kernel),
+                                  by<detail::in_carrier>};
+
+// take(x, narrow indices) → take(x, int32(indices))
+inline constexpr rule widen_indices{"widen-indices", take(x, y), by<detail::with_wide_indices>};
+
+// T(U(x)) → T(x) if U holds x, or with U's rounding spelt out if the runtime lacks U
+inline constexpr rule merge_casts{"merge-casts", cast(cast(x)), by<detail::cast_once>};
+
+// int8(x) → QUANTIZE(x), and float(int8 x) → DEQUANTIZE(x)
+inline constexpr rule cast_int8{"cast-int8", cast(x), by<detail::cast_by_grid>};
+
+// f(...) → a constant, if it has no elements. The runtimes misread an empty range.
+inline constexpr rule drop_empty{"drop-empty", any_op<>(any, many(xs, maybe(any))),
+                                 by<detail::without_elements>};
+
+} // namespace rules
+
+struct fit_types
+    : tensor::functional_rewrite<"fit-types", rules::drop_empty, rules::merge_casts,
+                                 rules::cast_int8, rules::widen_indices, rules::use_carrier> {
+  static constexpr std::string_view summary =
+      "Computes integers and booleans in a type that has the kernel and provably holds them";
+};
+
+}

@@ -1,0 +1,258 @@
+// Turns an operator between DEQUANTIZE and QUANTIZE into one on integers.
+#pragma once
+#include <graft/circle/passes/lower_operators.hpp>
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// Integers and their grid. The grid is empty for a tensor that is not quantised.
+struct stored_tensor {
+  expr data;
+  grid steps{};
+
+  double scale() const { return steps.scales[0]; }
+  bool is_activation() const { return steps && !steps.per_channel(); }
+};
+
+/// What `x` was dequantised from, or else `x` itself.
+inline stored_tensor stored_form(const expr& x) {
+  const builtin_op* widening = builtin_at(x.graph(), x, builtin::dequantize);
+  return widening ? stored_tensor{decompose::operand_of(x), widening->grids[0]} : stored_tensor{x};
+}
+
+inline expr make_quantized(const builtin_op& real, const std::vector<stored_tensor>& operands,
+                           dtype element, const grid& steps) {
+  std::vector<expr> data;
+  std::vector<grid> grids;
+  for (const stored_tensor& operand : operands) {
+    data.push_back(operand.data);
+    grids.push_back(operand.steps);
+  }
+  grids.push_back(steps);
+  return make_builtin(real.code, real.results[0].with(element), data, real.options,
+                      std::move(grids));
+}
+
+inline std::vector<stored_tensor> stored_operands(const expr& y) {
+  std::vector<stored_tensor> operands;
+  for (const expr& operand : root_expr(y.graph(), y.id()).operands())
+    operands.push_back(stored_form(operand));
+  return operands;
+}
+
+/// Whether every element of the result is one of the first operand, or zero.
+inline bool keeps_grid(const builtin_op& op) {
+  constexpr std::array codes{builtin::reshape,       builtin::transpose, builtin::slice,
+                             builtin::strided_slice, builtin::gather,    builtin::pad,
+                             builtin::max_pool_2d};
+  return std::ranges::find(codes, op.code) != codes.end() &&
+         !op.options.flag("fused_activation_function");
+}
+
+/// A border of -inf that only max pools read may as well be the lowest number of the grid.
+inline bool pads_for_max_pool(const root_expr& y) {
+  const tensor_graph& g = y.graph();
+  return builtin_at(g, y, builtin::padv2) && scalar_of(g, y.operand(2)) == -infinity &&
+         std::ranges::all_of(g.users(y.id()), [&](node_id user) {
+           return builtin_at(g, {user, 0}, builtin::max_pool_2d);
+         });
+}
+
+inline expr moved_as_integers(const target& runtime, const builtin_op& op, const root_expr& y) {
+  std::vector<stored_tensor> operands = stored_operands(y);
+  const stored_tensor x = operands[0];
+  const dtype element = x.data.element();
+  if (!x.is_activation() || !runtime->runs_quantized(op.code, element))
+    return {};
+  const auto is_alike = [&](const stored_tensor& part) {
+    return part.steps == x.steps && part.data.element() == element;
+  };
+  if (pads_for_max_pool(y))
+    operands[2] = {x.data.scalar(lowest_integer(element)), x.steps};
+  else if (!keeps_grid(op) &&
+           !(op.code == builtin::concatenation && std::ranges::all_of(operands, is_alike)))
+    return {};
+  return make_builtin(builtin::dequantize, y.type(),
+                      {make_quantized(op, operands, element, x.steps)}, {}, {x.steps, {}});
+}
+
+/// The bias as int32, in units of the products that it is added to.
+inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
+                                                const stored_tensor& weight) {
+  const lazy_array* known = constant_of(bias.graph(), bias);
+  if (known == nullptr)
+    return std::nullopt;
+  grid steps{{}, int_list(weight.steps.scales.size()), 0};
+  for (const float scale : weight.steps.scales)
+    steps.scales.push_back(x.steps.scales[0] * scale);
+  std::vector<std::int32_t> units;
+  for (const double real : known->get().to_vector<double>()) {
+    const double count = std::round(real / steps.scales[steps.per_channel() ? units.size() : 0]);
+    if (!(std::abs(count) < 0x1p30))
+      return std::nullopt;
+    units.push_back(static_cast<std::int32_t>(count));
+  }
+  return stored_tensor{make_constant(bias.graph(), array::of(known->shape(), std::move(units))),
+                       steps};
+}
+
+/// The kernels scale their sums by a fixed-point factor, which has limits.
+inline bool is_within(double factor, double least, double most) {
+  return least <= factor && factor < most;
+}
+
+/// Kernels take a weight's zero point to be the middle of its type. Only uint8 ones with a single
+/// scale read it.
+inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const stored_tensor& weight,
+                         const grid& result) {
+  const dtype element = weight.data.element();
+  const grid& steps = weight.steps;
+  if (!steps || element != x.data.element() ||
+      constant_of(weight.data.graph(), weight.data) == nullptr)
+    return false;
+  const bool centred =
+      steps.zero_points == int_list(steps.scales.size(), lowest_integer(element) + 128);
+  const int output_axis = op.code == builtin::depthwise_conv_2d ? 3 : 0;
+  const auto is_scalable = [&](float scale) {
+    return is_within(x.scale() * scale / result.scales[0], 0x1p-31, 1);
+  };
+  return (steps.per_channel() ? centred && steps.axis == output_axis
+                              : centred || element == dtype::uint8) &&
+         std::ranges::all_of(steps.scales, is_scalable);
+}
+
+/// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
+inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
+                            const grid& result) {
+  stored_tensor& x = operands[0];
+  expr& weight = operands[1].data;
+  const size_expr rows = product(std::span(x.data.shape()).first(x.data.rank() - 1));
+  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.steps);
+  weight = tensor::rules::precomputed(weight.reshape({weight.size(0), 1, 1, weight.size(1)}));
+  const builtin_op conv{
+      builtin::conv_2d,
+      {{"padding", padding_mode::valid},
+       {"stride_h", 1},
+       {"stride_w", 1},
+       {"dilation_h_factor", 1},
+       {"dilation_w_factor", 1},
+       {"fused_activation_function", op.options.real("fused_activation_function")}},
+      {},
+      {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
+  return make_reshape(make_quantized(conv, operands, weight.element(), result), op.results[0].shape,
+                      result);
+}
+
+inline expr integer_layer(const target& runtime, const builtin_op& op,
+                          std::vector<stored_tensor> operands, dtype element, const grid& result) {
+  const bool transposed = op.code == builtin::transpose_conv;
+  const stored_tensor x = operands[transposed ? 2 : 0];
+  const stored_tensor weight = operands[1];
+  if (!x.is_activation() || x.data.element() != element || !suits_kernel(op, x, weight, result))
+    return {};
+  if (operands.size() == 2)
+    operands.push_back({make_constant(
+        x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
+  const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
+  if (!bias || operands.back().steps)
+    return {};
+  operands.back() = *bias;
+  if (op.code == builtin::fully_connected && weight.steps.per_channel() &&
+      !runtime->per_channel_fully_connected)
+    return pointwise_layer(op, std::move(operands), result);
+  return make_quantized(op, operands, element, result);
+}
+
+inline bool suits_arithmetic(builtin code, const std::vector<stored_tensor>& operands,
+                             dtype element, const grid& result) {
+  const auto is_stored = [&](const stored_tensor& x) {
+    return x.is_activation() && x.data.element() == element;
+  };
+  const auto is_comparable = [&](const stored_tensor& x) {
+    return is_stored(x) && is_within(x.scale() / result.scales[0], 0x1p-10, 0x1p8);
+  };
+  switch (code) {
+  case builtin::add:
+  case builtin::sub:
+    return std::ranges::all_of(operands, is_comparable);
+  case builtin::mul:
+    return std::ranges::all_of(operands, is_stored) &&
+           is_within(operands[0].scale() * operands[1].scale() / result.scales[0], 0x1p-16, 1);
+  case builtin::mean:
+    return is_stored(operands[0]) &&
+           is_within(operands[0].scale() / result.scales[0], 0x1p-8, 0x1p8);
+  case builtin::average_pool_2d:
+    return is_stored(operands[0]) && operands[0].steps == result;
+  default:
+    return false;
+  }
+}
+
+inline expr on_integers(const target& runtime, const root_expr& y, const expr& real) {
+  const tensor_graph& g = y.graph();
+  const builtin_op& op = *g.get_if<builtin_op>(real.id());
+  const grid steps = g.get_if<builtin_op>(y.id())->result_grid();
+  std::vector<stored_tensor> operands = stored_operands(real);
+  if (!runtime->runs_quantized(op.code, y.element()) || !op.grids.empty())
+    return {};
+  switch (op.code) {
+  case builtin::conv_2d:
+  case builtin::depthwise_conv_2d:
+  case builtin::transpose_conv:
+  case builtin::fully_connected:
+    return integer_layer(runtime, op, std::move(operands), y.element(), steps);
+  case builtin::reshape:
+  case builtin::transpose:
+  case builtin::strided_slice:
+    // The QUANTIZE moves on towards the layer that made the operand.
+    if (const expr x = decompose::operand_of(real);
+        g.use_count(x.id()) == 1 && g.is<builtin_op>(x.id())) {
+      operands[0] = {
+          make_builtin(builtin::quantize, x.type().with(y.element()), {x}, {}, {{}, steps}), steps};
+      return make_quantized(op, operands, y.element(), steps);
+    }
+    return {};
+  default:
+    return suits_arithmetic(op.code, operands, y.element(), steps)
+               ? make_quantized(op, operands, y.element(), steps)
+               : expr();
+  }
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto is_quantize =
+    guard<"it is a QUANTIZE">([](auto m) { return m[outer].code == builtin::quantize; });
+inline constexpr auto is_dequantize =
+    guard<"it is a DEQUANTIZE">([](auto m) { return m[inner].code == builtin::dequantize; });
+inline constexpr auto dequantized = where(any_builtin[inner](x), is_dequantize);
+
+inline constexpr auto has_same_grid = guard<"the grid and the type stay the same">(
+    [](auto m) { return m[inner].operand_grid(0) == m[outer].result_grid() && keeps_type(m); });
+
+// QUANTIZE(DEQUANTIZE(x)) → x. The other order rounds, and stays.
+inline constexpr rule drop_requantize{
+    "drop-requantize", where(any_builtin[outer](dequantized), is_quantize, has_same_grid), x};
+
+// MOVE(DEQUANTIZE(x)) → DEQUANTIZE(MOVE(x))
+inline constexpr rule move_integers{"move-integers", any_builtin(dequantized, many(xs)),
+                                    by<detail::moved_as_integers>};
+
+// QUANTIZE(F(DEQUANTIZE(x), DEQUANTIZE(w), bias)) → F(x, w, int32 bias)
+inline constexpr rule compute_on_integers{
+    "compute-on-integers", where(any_builtin[outer](only_use(any_builtin(many(xs)))), is_quantize),
+    by<detail::on_integers>};
+
+} // namespace rules
+
+struct fold_quantization : rewrite_pass<"fold-quantization", rules::drop_requantize,
+                                        rules::move_integers, rules::compute_on_integers> {
+  static constexpr std::string_view summary =
+      "Turns operators between dequantize and quantize into integer ones";
+  using needs = list<lowered>;
+};
+
+}

@@ -1,0 +1,36 @@
+// Gives each output a tensor of its own, which an operator writes.
+#pragma once
+#include <graft/circle/passes/lower_sym_size.hpp>
+
+namespace graft::inline v0::circle {
+
+/// It must follow the last cse, which would merge its copies.
+struct isolate_outputs : pass<"isolate-outputs"> {
+  static constexpr std::string_view summary =
+      "Copies each output that is an input, a constant, another output or, for onert, read again";
+  using needs = list<lowered>;
+
+  static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
+    const bool may_be_read = c.options.get<target>()->reads_outputs;
+    const values outputs = g.outputs();
+    const auto is_shared = [&](value v) {
+      const bool computed = g.operand_count(v) > 0;
+      return !computed || std::ranges::count(outputs, v) > 1 ||
+             (!may_be_read && g.use_count(v) > 1);
+    };
+    if (std::ranges::none_of(outputs, is_shared))
+      return false;
+    g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
+      if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
+        return void(step.copy(n));
+      const value result = g.operand(n, 0);
+      const auto* maker = g.get_if<builtin_op>(result);
+      const tensor::expr x(step.to, step[result]);
+      step.to.add(g.op(n), make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
+    });
+    rewrite<rules::compute_sizes>(g, c);
+    return true;
+  }
+};
+
+}

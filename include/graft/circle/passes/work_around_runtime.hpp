@@ -1,0 +1,71 @@
+// Rewrites the Circle operators that the runtime takes in other forms only. These had to wait until
+// the fusions had their chance.
+#pragma once
+#include <graft/circle/passes/fold_quantization.hpp>
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline expr clamped_by_add(const target& runtime, const builtin_op& op, const expr& x) {
+  if (op.code != builtin::relu_n1_to_1 || runtime->find(op.code))
+    return {};
+  return make_builtin(builtin::add, x.type(), {x, x.scalar(-0.0)},
+                      {{"fused_activation_function", activation::relu_n1_to_1}});
+}
+
+inline expr with_computed_left(const target& runtime, const builtin_op& op, const expr& a,
+                               const expr& b) {
+  if (op.code != builtin::batch_matmul || runtime->constant_left_of_matmul)
+    return {};
+  return make_reshape(a, a.shape()).apply(op, b);
+}
+
+inline expr dequantized_now(const target& runtime, const builtin_op& op, const root_expr& y) {
+  if (op.code != builtin::dequantize || !op.grids[0].per_channel() ||
+      runtime->per_channel_dequantize)
+    return {};
+  return tensor::rules::precomputed(regridded(y.operand(0), op.grids[0], dtype::float32));
+}
+
+inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, const expr& x) {
+  if (op.code != builtin::quantize || x.element() != dtype::float32 ||
+      runtime->runs_quantized(op.code, op.results[0].element))
+    return {};
+  grid shifted = op.result_grid();
+  shifted.zero_points[0] += 128;
+  const expr unsigned_form =
+      make_builtin(op.code, x.type().with(dtype::uint8), {x}, {}, {{}, shifted});
+  return make_builtin(op.code, op.results[0], {unsigned_form}, {}, {shifted, op.result_grid()});
+}
+
+} // namespace detail
+
+namespace rules {
+
+// RELU_N1_TO_1(x) → ADD(x, -0){RELU_N1_TO_1}
+inline constexpr rule clamp_by_add{"clamp-by-add", any_builtin(x), by<detail::clamped_by_add>};
+
+// BATCH_MATMUL(constant, y) → BATCH_MATMUL(RESHAPE(constant), y)
+inline constexpr rule copy_constant_left{"copy-constant-left", any_builtin(constant(x), y),
+                                         by<detail::with_computed_left>};
+
+// DEQUANTIZE(constant with a scale for each channel) → constant
+inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constant(x)),
+                                        by<detail::dequantized_now>};
+
+// QUANTIZE to int8 → QUANTIZE to uint8, and from that to int8
+inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),
+                                         by<detail::quantized_via_uint8>};
+
+} // namespace rules
+
+struct work_around_runtime
+    : rewrite_pass<"work-around-runtime", rules::clamp_by_add, rules::copy_constant_left,
+                   rules::dequantize_weight, rules::quantize_via_uint8> {
+  static constexpr std::string_view summary =
+      "Gives Circle operators the forms that the runtime takes";
+  using needs = list<lowered>;
+};
+
+}

@@ -1,0 +1,42 @@
+// The passes from a module as it was read to one that the Circle backend writes.
+#pragma once
+#include <graft/circle/passes/avoid_slow_kernels.hpp>
+#include <graft/circle/passes/compound_kernels.hpp>
+#include <graft/circle/passes/decompose_layers.hpp>
+#include <graft/circle/passes/decompose_missing.hpp>
+#include <graft/circle/passes/fit_ranks.hpp>
+#include <graft/circle/passes/fit_types.hpp>
+#include <graft/circle/passes/fuse_activation.hpp>
+#include <graft/circle/passes/isolate_outputs.hpp>
+#include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/circle/passes/repair_flaws.hpp>
+#include <graft/circle/passes/work_around_runtime.hpp>
+#include <graft/passes.hpp>
+
+namespace graft::inline v0::circle {
+
+/// Clears up after the passes that fit a graph to the runtime. Unlike `tidy`, it moves nothing, and
+/// so undoes none of their work.
+struct drop_leftovers
+    : tensor::functional_rewrite<"drop-leftovers", rules::merge_reshapes, rules::drop_reshape,
+                                 rules::compose_permutes, rules::drop_permute,
+                                 rules::permute_of_unit_axes, rules::drop_cast,
+                                 rules::drop_neutral_mask, rules::drop_one> {
+  static constexpr std::string_view summary =
+      "Drops the idle reshapes, permutes and casts that fitting leaves";
+};
+
+/// Leaves only tensor operators that are one kernel of the runtime each.
+using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, fit_types, decompose_missing,
+                                avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
+
+/// What follows the passes for every backend.
+using lowering = pipeline<widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
+                          fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, tensor::tidy,
+                          to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
+                          fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
+                          work_around_runtime, lower_sym_size, cse, isolate_outputs>;
+
+using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
+
+}

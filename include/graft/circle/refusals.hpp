@@ -1,0 +1,78 @@
+// What in a lowered module a runtime would not run, or would run wrongly.
+#pragma once
+#include <graft/circle/emitter.hpp>
+
+namespace graft::inline v0::circle::detail {
+
+using refusal = std::optional<std::string>;
+
+inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) {
+  if (!runtime.interface.has(type.element))
+    return message(runtime.name, " has no ", type.element, " tensors");
+  if (type.rank() > runtime.rank)
+    return message(runtime.name, " takes at most ", int{runtime.rank}, " axes, but this is ", type);
+  for (const size_expr& size : type.shape)
+    if (size.range().low > highest_integer(dtype::int32))
+      return message("an axis of ", type, " is longer than the file can say");
+  return std::nullopt;
+}
+
+inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
+                          node_id n) {
+  const std::size_t data = std::min(data_operand(op.code), g.operand_count(n) - 1);
+  const tensor_type& x = g.type_of(g.operand(n, data));
+  const bool runs = op.grids.empty()
+                        ? runtime.runs(op.code, x.element, x.shape.size())
+                        : runtime.runs_quantized(
+                              op.code, is_floating(x.element) ? op.results[0].element : x.element);
+  return runs ? refusal() : message(runtime.name, " has no ", op.code, " for ", x);
+}
+
+inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_custom,
+                          const tensor_graph& g, node_id n) {
+  const tensor_operation& op = g.op(n);
+  if (op.is<state_op>() || op.is<set_state_op>())
+    return message("the file cannot keep the buffer '",
+                   op.is<state_op>() ? op.get_if<state_op>()->name
+                                     : op.get_if<set_state_op>()->name,
+                   "' between runs; --state-as-io makes it an input and an output");
+  for (const value v : op.is<output_op>() ? g.operands(n) : g.results(n))
+    if (refusal cause = refusal_of(runtime, g.type_of(v)))
+      return cause;
+  if (const auto* lowered = op.get_if<builtin_op>())
+    return refusal_of(runtime, *lowered, g, n);
+  if (op.is<input_op<domain>>() || op.is<output_op>() || op.is<constant_op>() || op.is<cond_op>() ||
+      encode_custom(op))
+    return std::nullopt;
+  const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
+  if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
+    return refusal_of(runtime, g.type_of(g.operand(n, 0)));
+  return message(runtime.name, " cannot compute ", op.name(),
+                 has_operand ? message(" of ", g.type_of(g.operand(n, 0))) : "");
+}
+
+inline std::string place_of(const tensor_graph& g, node_id n) {
+  if (const auto* input = g.get_if<input_op<domain>>(n))
+    return "input " + input->name;
+  if (const auto* output = g.get_if<output_op>(n))
+    return "output " + output->name;
+  const auto* op = g.get_if<builtin_op>(n);
+  const std::string name = op ? message(op->code) : std::string(g.op(n).name());
+  return g.origin_of(n).empty() ? name : message(name, " at ", g.origin_of(n));
+}
+
+/// Fails with every cause at once, each at the first place where it arises.
+inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
+                                   custom_encoder encode_custom) {
+  std::string lines;
+  std::set<std::string> seen;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const refusal cause = refusal_of(runtime, encode_custom, g, n);
+          cause && seen.insert(*cause).second)
+        lines += message("\n  ", place_of(g, n), ": ", *cause);
+  if (!lines.empty())
+    fail("the model cannot be written for ", runtime.name, ':', lines);
+}
+
+}
