@@ -2,6 +2,8 @@
 #pragma once
 #include <graft/pt2/aten/conventions.hpp>
 
+#include <numbers>
+
 namespace graft::inline v0::pt2::detail::aten {
 
 /// On booleans, a sum is an `or` and a product an `and`.
@@ -116,6 +118,22 @@ inline expr product_from_zero(expr x, expr y, expr argument) {
   return (equals(x, 0) & !is_nan(argument)).choose(0, x * y);
 }
 
+/// Scaled by the longer side, so that no square overflows.
+inline expr hypotenuse(expr a, expr b) {
+  const expr longer = magnitude(a).apply(binary::maximum, magnitude(b));
+  const expr shorter = magnitude(a).apply(binary::minimum, magnitude(b));
+  const expr ratio = equals(shorter, longer).choose(1, shorter / longer);
+  const expr endless = equals(magnitude(a), infinity) | equals(magnitude(b), infinity);
+  return endless.choose(infinity, longer * (1 + ratio * ratio).apply(unary::sqrt));
+}
+
+/// log(exp(a) + exp(b)) to the base whose natural logarithm is `rate`.
+inline expr log_add_exp(expr a, expr b, double rate = 1) {
+  const expr gap = equals(a, b).choose(0, magnitude(a - b)); // Also of equal infinities.
+  return a.apply(binary::maximum, b) +
+         times((gap * -rate).apply(unary::exp).apply(unary::log1p), 1 / rate);
+}
+
 inline expr is_negative(expr x) { return is_floating(x.element()) ? (x < 0) | (1 / x < 0) : x < 0; }
 
 inline expr is_close(call& c) {
@@ -138,7 +156,8 @@ inline void add_arithmetic(spelling_table& t) {
   t.add("floor_divide python::floordiv", arithmetic(binary::floor_divide));
   t.add("remainder python::mod", arithmetic(binary::remainder));
   t.add("fmod", arithmetic(binary::fmod));
-  t.add("pow float_power python::pow", arithmetic(binary::pow));
+  t.add("pow python::pow", arithmetic(binary::pow));
+  t.add("float_power", composed([](call& c, expr x) { return x.apply(binary::pow, wide(c, 1)); }));
   t.add("maximum max.other python::sym_max", arithmetic(binary::maximum));
   t.add("minimum min.other python::sym_min", arithmetic(binary::minimum));
   t.add("fmax", ignoring_nan(binary::maximum));
@@ -153,17 +172,12 @@ inline void add_arithmetic(spelling_table& t) {
           return x + scaled(c, {wide(c, 1) / wide(c, 2)}, "value", x.element()).value;
         }));
   t.add("lerp", composed([](call& c, expr x) { return x + wide(c, 2) * (wide(c, 1) - x); }));
-  t.add("hypot", composed([](call& c, expr x) {
-          const expr y = wide(c, 1);
-          return (x * x + y * y).apply(unary::sqrt);
-        }));
+  t.add("hypot", composed([](call& c, expr x) { return hypotenuse(x, wide(c, 1)); }));
   t.add("ldexp",
         composed([](call& c, expr x) { return x * x.scalar(2).apply(binary::pow, wide(c, 1)); }));
-  t.add("logaddexp", composed([](call& c, expr x) {
-          const expr y = wide(c, 1);
-          const expr gap = equals(x, y).choose(0, magnitude(x - y)); // Also of equal infinities.
-          return x.apply(binary::maximum, y) + (-gap).apply(unary::exp).apply(unary::log1p);
-        }));
+  t.add("logaddexp", composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1)); }));
+  t.add("logaddexp2",
+        composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1), std::numbers::ln2); }));
   t.add("xlogy special_xlogy", composed([](call& c, expr x) {
           return product_from_zero(x, wide(c, 1).apply(unary::log), wide(c, 1));
         }));

@@ -44,6 +44,20 @@ inline expr arange(call& c) {
   return (start.literal() == 0 ? x : x + start.as(exact)).cast(element);
 }
 
+/// For a result of integers, PyTorch first truncates the ends.
+inline expr end_of_space(call& c, call::key k, dtype exact) {
+  return is_floating(c.result().element) ? c.any(k).as(exact)
+                                         : c.any(k).as(c.result().element).cast(exact);
+}
+
+/// `steps` numbers at even distances from `start` to `end`.
+inline expr evenly_spaced(call& c, dtype exact) {
+  const expr start = end_of_space(c, "start", exact);
+  const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1), exact);
+  return start + (end_of_space(c, "end", exact) - start) *
+                     make_iota(c.graph(), c.size("steps")).cast(exact) / gaps;
+}
+
 inline expr linspace(call& c) {
   const size_expr gaps = max_size(c.size("steps") - 1, 1);
   const operand start = c.any("start");
@@ -55,10 +69,30 @@ inline expr linspace(call& c) {
     const auto n = static_cast<double>(gaps.fixed());
     return tabulate(c, [=](double i) { return a + (b - a) * i / n; });
   }
-  const dtype exact = promote(element, dtype::float32);
-  const expr share =
-      make_iota(c.graph(), c.size("steps")).cast(exact) / number(c.graph(), gaps, exact);
-  return (start.as(exact) + (end.as(exact) - start.as(exact)) * share).cast(element);
+  return evenly_spaced(c, promote(element, dtype::float32)).cast(element);
+}
+
+inline expr logspace(call& c) {
+  const expr exponents = evenly_spaced(c, dtype::float64);
+  return exponents.scalar(c.real("base", 10))
+      .apply(binary::pow, exponents)
+      .cast(c.result().element);
+}
+
+/// The rows, and then the columns, of a triangle's elements in row-major order.
+inline expr triangle_indices(call& c) {
+  const auto list = [rows = c.integer("row"), columns = c.integer("col"),
+                     offset = c.integer("offset", 0), lower = c.name() == "tril_indices",
+                     element = c.result().element] {
+    int_list pairs;
+    for (std::int64_t i = 0; i < rows; ++i)
+      for (std::int64_t j = 0; j < columns; ++j)
+        if (lower ? j - i <= offset : j - i >= offset)
+          pairs.insert(pairs.end(), {i, j});
+    return array::of({std::ssize(pairs) / 2, 2}, pairs).moved(1, 0).to(element);
+  };
+  return make_constant(
+      c.graph(), lazy_array::deferred(c.result().element, fixed_shape(c.result().shape), list));
 }
 
 /// a - b * cos(2πi / n)
@@ -104,9 +138,11 @@ inline void add_creation(spelling_table& t) {
   t.add("copy", copy);
   t.add("arange", arange);
   t.add("linspace", linspace);
+  t.add("logspace", logspace);
   t.add("hann_window", [](call& c) { return cosine_window(c, 0.5, 0.5); });
   t.add("hamming_window",
         [](call& c) { return cosine_window(c, c.real("alpha", 0.54), c.real("beta", 0.46)); });
+  t.add("tril_indices triu_indices", triangle_indices);
   t.add("eye", identity_matrix);
   t.add("fill_diagonal", fill_diagonal);
   t.add("one_hot", [](call& c) {

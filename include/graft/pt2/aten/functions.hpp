@@ -61,6 +61,28 @@ inline expr inverse_sinh(expr x) {
          (a + a / (inverse + root(1 + inverse * inverse))).apply(unary::log1p);
 }
 
+/// The coefficients run from the highest power down.
+inline expr polynomial(expr x, std::initializer_list<double> coefficients) {
+  expr total;
+  for (const double coefficient : coefficients)
+    total = total.is_present() ? total * x + coefficient : x.scalar(coefficient);
+  return total;
+}
+
+/// Giles's approximation, which has the precision of float32.
+inline expr inverse_erf(expr x) {
+  if (x.element() == dtype::float64)
+    fail("float64 is not supported");
+  const expr w = -logarithm((1 - x) * (1 + x));
+  const expr centre =
+      polynomial(w - 2.5, {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
+                           0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941});
+  const expr tail = polynomial(root(w) - 3, {-0.000200214257, 0.000100950558, 0.00134934322,
+                                             -0.00367342844, 0.00573950773, -0.0076224613,
+                                             0.00943887047, 1.00167406, 2.83297682});
+  return x * equals(w, infinity).choose(w, (w < 5).choose(centre, tail));
+}
+
 inline void add_functions(spelling_table& t) {
   using namespace std::numbers;
   t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
@@ -85,10 +107,15 @@ inline void add_functions(spelling_table& t) {
   t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm(x) / ln2; }));
   t.add("log10", composed([](expr x) { return logarithm(x) / ln10; }));
   t.add("logit special_logit", composed([](call& c, expr x) {
-          x = c.has("eps") ? x.clamp(c.real("eps"), 1 - c.real("eps")) : x;
+          if (const double margin = c.real("eps", -1); margin >= 0)
+            x = (x < margin).choose(margin, x.clamp(-infinity, 1 - margin));
           return logarithm(x / (1 - x));
         }));
+  t.add("special_entr", composed([](expr x) {
+          return (x < 0).choose(-infinity, equals(x, 0).choose(0, -x * logarithm(x)));
+        }));
   t.add("erf special_erf", of_floats(unary::erf));
+  t.add("erfinv special_erfinv", composed(inverse_erf));
   t.add("erfc special_erfc", composed([](expr x) { return 1 - x.apply(unary::erf); }));
   t.add("special_ndtr", composed([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
 
@@ -104,6 +131,7 @@ inline void add_functions(spelling_table& t) {
           const expr angle = x * pi;
           return equals(x, 0).choose(1, angle.apply(unary::sin) / angle);
         }));
+  t.add("angle", composed([](expr x) { return (x < 0).choose(pi, is_nan(x).choose(x, 0)); }));
   t.add("deg2rad", composed([](expr x) { return x * (pi / 180); }));
   t.add("rad2deg", composed([](expr x) { return x * (180 / pi); }));
 
@@ -116,6 +144,7 @@ inline void add_functions(spelling_table& t) {
   t.add("atanh arctanh",
         composed([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
 
+  t.add("isreal", [](call& c) { return filled(c.self(), 1).cast(dtype::boolean); });
   t.add("isnan", [](call& c) { return is_nan(c.self()); });
   t.add("isinf", [](call& c) { return is_infinite(c.self()); });
   t.add("isposinf", [](call& c) {

@@ -24,21 +24,57 @@ inline expr huber(expr error, double delta) {
 
 inline std::int64_t class_axis(expr scores) { return scores.rank() == 1 ? 0 : 1; }
 
+/// Each class's weighted loss.
+inline expr class_losses(call& c, expr scores) {
+  return c.has("weight") ? -scores * wide(c, "weight").along(class_axis(scores), scores.rank())
+                         : -scores;
+}
+
 /// The mean is over the weights of the targets that are not ignored.
 inline expr negative_log_likelihood(call& c, expr scores) {
   const std::int64_t axis = class_axis(scores);
   const expr target = c.tensor("target");
-  if (is_floating(target.element()) || c.real("label_smoothing", 0) != 0)
-    fail("soft targets are not supported");
   const expr ignored =
       equals(target, number(c.graph(), c.integer("ignore_index", -100), target.element()));
-  const expr classes = ignored.choose(target.scalar(0), target);
+  const expr classes = ignored.choose(0, target);
   const expr weights = c.has("weight") ? wide(c, "weight").take(0, classes) : scores.scalar(1);
-  const expr picked = scores.apply(gather_op{axis}, classes.unsqueeze(axis)).squeeze(axis);
-  const expr total = total_loss(c, ignored.choose(scores.scalar(0), -picked * weights));
-  return c.integer("reduction", 1) == 1
-             ? total / total_loss(c, ignored.choose(scores.scalar(0), weights))
-             : total;
+  expr losses = -scores.apply(gather_op{axis}, classes.unsqueeze(axis)).squeeze(axis) * weights;
+  if (const double smoothing = c.real("label_smoothing", 0); smoothing != 0)
+    losses = losses * (1 - smoothing) +
+             class_losses(c, scores).reduce(reduction::mean, {axis}) * smoothing;
+  const expr total = total_loss(c, ignored.choose(0, losses));
+  return c.integer("reduction", 1) == 1 ? total / total_loss(c, ignored.choose(0, weights)) : total;
+}
+
+/// The target is a class, or each class's probability.
+inline expr cross_entropy(call& c, expr x) {
+  const std::int64_t axis = class_axis(x);
+  const expr scores = x.apply(log_softmax_op{axis});
+  if (!is_floating(c.tensor("target").element()))
+    return negative_log_likelihood(c, scores);
+  c.ignore({"ignore_index"});
+  const double smoothing = c.real("label_smoothing", 0);
+  const expr even = smoothing / number(c.graph(), x.size(axis), x.element());
+  const expr target = times(wide(c, "target"), 1 - smoothing) + even;
+  return total_loss(c, (class_losses(c, scores) * target).reduce(reduction::sum, {axis}));
+}
+
+inline expr divergence(call& c, expr x) {
+  const expr y = wide(c, 1);
+  if (c.flag("log_target"))
+    return total_loss(c, exponential(y) * (y - x));
+  return total_loss(c, equals(y, 0).choose(0, y * logarithm(y)) - y * x);
+}
+
+/// `full` adds Stirling's estimate of log(target!).
+inline expr poisson_loss(call& c, expr x) {
+  const expr y = wide(c, 1);
+  const double epsilon = c.real("eps");
+  const expr losses = c.flag("log_input") ? exponential(x) - y * x : x - y * logarithm(x + epsilon);
+  if (!c.flag("full"))
+    return total_loss(c, losses);
+  const expr estimate = y * logarithm(y) - y + logarithm(y * (2 * std::numbers::pi)) * 0.5;
+  return total_loss(c, losses + (y <= 1).choose(0, estimate));
 }
 
 inline void add_losses(spelling_table& t) {
@@ -58,9 +94,9 @@ inline void add_losses(spelling_table& t) {
         }));
   t.add("nll_loss nll_loss_nd nll_loss_forward nll_loss2d nll_loss2d_forward",
         composed(negative_log_likelihood));
-  t.add("cross_entropy_loss", composed([](call& c, expr x) {
-          return negative_log_likelihood(c, x.apply(log_softmax_op{class_axis(x)}));
-        }));
+  t.add("cross_entropy_loss", composed(cross_entropy));
+  t.add("kl_div", composed(divergence));
+  t.add("poisson_nll_loss", composed(poisson_loss));
   t.add("binary_cross_entropy", composed([](call& c, expr x) {
           const auto bounded_log = [](expr p) { return logarithm(p).clamp(-100, infinity); };
           const expr y = wide(c, 1);

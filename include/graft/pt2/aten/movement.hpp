@@ -144,6 +144,28 @@ inline expr embed_diagonal(call& c) {
       .move_axis(last, std::max(rows, columns));
 }
 
+inline expr block_diagonal(call& c) {
+  exprs blocks = parts_of(c);
+  size_expr left;
+  for (expr& block : blocks) {
+    const size_expr width = with_rank(block, 2).size(1);
+    block = with_rank(block, 2).pad(1, left, c.result().size(1) - left - width);
+    left += width;
+  }
+  return make_concat(blocks, 0);
+}
+
+/// One row for each choice of an element from every vector.
+inline expr cartesian_product(call& c) {
+  exprs columns = parts_of(c);
+  dimensions grid;
+  for (const expr column : columns)
+    grid.push_back(column.size(0));
+  for (std::int64_t i = 0; i < std::ssize(columns); ++i)
+    columns[i] = flat(columns[i].along(i, std::ssize(grid)).expand(grid));
+  return stack(columns, 1).reshape(c.result().shape);
+}
+
 inline void add_movement(spelling_table& t) {
   t.add("cat concat concatenate", concatenate);
   t.add("stack", [](call& c) {
@@ -152,6 +174,8 @@ inline void add_movement(spelling_table& t) {
   t.add("vstack row_stack", [](call& c) { return stack_along(c, 0); });
   t.add("hstack column_stack", [](call& c) { return stack_along(c, 1); });
   t.add("dstack", [](call& c) { return stack_along(c, 2); });
+  t.add("block_diag", block_diagonal);
+  t.add("cartesian_prod", cartesian_product);
   t.add("repeat tile", repeat);
   t.add("repeat_interleave", repeat_each);
 

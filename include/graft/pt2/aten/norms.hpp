@@ -50,11 +50,28 @@ inline expr rms_norm(call& c) {
       .reshape(c.self().shape());
 }
 
+/// Adds the results of a `native_` norm: the mean and the inverse deviation of the `rows`.
+inline exprs with_statistics(call& c, expr normalised, expr rows) {
+  if (c.results().size() != 3)
+    return {normalised};
+  rows = rows.cast(widened(rows.element()));
+  const over_axes over({-1}, rows.rank(), false);
+  const auto declared = [&](expr x, std::size_t i) {
+    return x.reshape(c.results()[i].shape).cast(c.results()[i].element);
+  };
+  const expr spread = variance(rows, over, 0) + c.real("eps", usual_epsilon);
+  return {normalised, declared(over(reduction::mean, rows), 1),
+          declared(spread.apply(unary::rsqrt), 2)};
+}
+
+inline expr group_rows(expr x, const size_expr& groups) {
+  return x.reshape(
+      {x.size(0), groups, floor_div(x.size(1), groups) * product(sizes(x, 2, x.rank()))});
+}
+
 /// Statistics are per group of channels; scale and shift are per channel.
 inline expr group_norm(call& c, expr x, const size_expr& groups) {
-  const dimensions rows{x.size(0), groups,
-                        floor_div(x.size(1), groups) * product(sizes(x, 2, x.rank()))};
-  x = x.reshape(rows).apply(layer_norm_op{c.real("eps", usual_epsilon)}).reshape(x.shape());
+  x = group_rows(x, groups).apply(layer_norm_op{c.real("eps", usual_epsilon)}).reshape(x.shape());
   x = c.has("weight") ? x * wide(c, "weight").along(1, x.rank()) : x;
   return c.has("bias") ? x + wide(c, "bias").along(1, x.rank()) : x;
 }
@@ -81,12 +98,15 @@ inline void add_norms(spelling_table& t) {
       "batch_norm native_batch_norm _native_batch_norm_legit _native_batch_norm_legit_no_training "
       "_native_batch_norm_legit_functional _batch_norm_no_update cudnn_batch_norm",
       batch_norm);
-  t.add("layer_norm native_layer_norm", layer_norm);
+  t.add("layer_norm native_layer_norm",
+        [](call& c) { return with_statistics(c, layer_norm(c), rows_to_normalise(c)); });
   t.add("rms_norm _fused_rms_norm", rms_norm);
-  t.add("group_norm native_group_norm", composed([](call& c, expr x) {
-          c.ignore({"N", "C", "HxW"});
-          return group_norm(c, x, c.size(c.has("group") ? "group" : "num_groups"));
-        }));
+  t.add("group_norm native_group_norm", [](call& c) {
+    c.ignore({"N", "C", "HxW"});
+    const size_expr groups = c.size(c.has("group") ? "group" : "num_groups");
+    const expr y = group_norm(c, wide(c, 0), groups).cast(c.result().element);
+    return with_statistics(c, y, group_rows(c.self(), groups));
+  });
   t.add("instance_norm", composed(instance_norm));
   t.add("norm_except_dim",
         composed([](call& c, expr x) { return norm_except(c, x, c.real("pow", 2)); }));

@@ -20,6 +20,9 @@ inline exprs running_extreme(call& c, expr x, std::int64_t axis) {
 }
 
 inline exprs differences(call& c, expr x, std::int64_t axis) {
+  c.ignore({"prepend", "append"});
+  if (c.integer("n", 1) == 0)
+    return {x};
   exprs parts;
   for (const expr part : {c.maybe("prepend"), x, c.maybe("append")})
     if (part.is_present())
@@ -88,6 +91,8 @@ inline void add_ordering(spelling_table& t) {
   t.add("cummax cummin", along_axis(running_extreme));
   t.add("diff", along_axis(differences));
   t.add("sort", along_axis(sort));
+  t.add("msort",
+        [](call& c) { return sort(c, with_rank(c.self(), 1), 0)[0].reshape(c.self().shape()); });
   t.add("argsort",
         along_axis([](call& c, expr x, std::int64_t axis) { return exprs{sort(c, x, axis)[1]}; }));
   t.add("topk", along_axis([](call& c, expr x, std::int64_t axis) {

@@ -43,6 +43,29 @@ inline expr bilinear(call& c) {
   return c.has("bias") ? plain + c.tensor("bias") : plain;
 }
 
+inline expr chained_product(call& c) {
+  expr total;
+  for (const expr next : c.tensors(0))
+    total = total.is_present() ? matrix_product(total, next) : next;
+  return total;
+}
+
+/// By repeated squaring.
+inline expr matrix_power(call& c) {
+  std::int64_t exponent = c.integer("n");
+  if (exponent < 0)
+    fail("the inverse of a matrix is not supported");
+  expr square = c.self();
+  const expr index = make_iota(c.graph(), size(square, -1));
+  expr total;
+  for (; exponent > 0; exponent /= 2, square = square.matmul(square))
+    if (exponent % 2 == 1)
+      total = total.is_present() ? total.matmul(square) : square;
+  return total.is_present()
+             ? total
+             : equals(index.unsqueeze(1), index).cast(square.element()).expand(square.shape());
+}
+
 inline expr cross_product(call& c) {
   const dimensions shape = c.result().shape;
   const std::int64_t first_of_three = std::find(shape.begin(), shape.end(), 3) - shape.begin();
@@ -110,6 +133,8 @@ inline void add_products(spelling_table& t) {
   t.add("outer ger", [](call& c) { return outer_product(factor(c, 0), factor(c, 1)); });
   t.add("addr",
         [](call& c) { return added_to_self(c, outer_product(factor(c, 1), factor(c, 2))); });
+  t.add("linalg_multi_dot chain_matmul", chained_product);
+  t.add("linalg_matrix_power matrix_power", matrix_power);
   t.add("linear", linear);
   t.add("bilinear", bilinear);
   t.add("einsum", einsum);

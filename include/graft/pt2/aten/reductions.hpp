@@ -90,16 +90,22 @@ inline expr vector_norm(expr x, double order, const over_axes& over) {
   return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
 }
 
-/// Of the norms of a matrix, only Frobenius's is that of its elements.
+/// Of a matrix, the norms 1 and infinity are the extremes of its column and row sums.
 inline expr matrix_or_vector_norm(call& c, expr x) {
   const bool of_matrix = c.name() == "linalg_matrix_norm";
   const over_axes over(c.integers("dim", of_matrix ? int_list{-2, -1} : axis_range(0, x.rank())),
                        x.rank(), c.flag("keepdim"));
   if (!c.has("ord") || (c.holds<std::string_view>("ord") && c.text("ord", "") == "fro"))
     return vector_norm(x, 2, over);
-  if (over.axes.size() != 1)
-    fail("of the matrix norms, only Frobenius's is supported");
-  return vector_norm(x, c.real("ord"), over);
+  if (over.axes.size() == 1)
+    return vector_norm(x, c.real("ord"), over);
+  const double order = c.holds<std::string_view>("ord") ? 0 : c.real("ord");
+  if (std::abs(order) != 1 && !std::isinf(order))
+    fail("a norm of the singular values is not supported");
+  const std::int64_t summed =
+      wrap_axis(c.integers("dim", {-2, -1}).at(std::isinf(order) ? 1 : 0), x.rank());
+  return over(order > 0 ? reduction::max : reduction::min,
+              magnitude(x).reduce(reduction::sum, {summed}, true));
 }
 
 inline expr distance(expr difference, double order, bool keep = false) {
@@ -137,10 +143,21 @@ inline expr cosine_similarity(call& c, expr a) {
   return over(reduction::sum, both);
 }
 
+/// Sums over the axes that a broadcast from the result's shape would add or stretch.
+inline expr sum_to_size(call& c) {
+  c.ignore({"size"});
+  const expr x = c.self().cast(c.result().element);
+  const dimensions kept = with_rank(make_full(c.graph(), c.result(), 0), x.rank()).shape();
+  int_list axes = axis_range(0, x.rank());
+  std::erase_if(axes, [&](std::int64_t axis) { return kept[axis] != 1; });
+  return x.reduce(reduction::sum, axes).reshape(c.result().shape);
+}
+
 inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
 
 inline void add_reductions(spelling_table& t) {
   t.add("sum", reducing(reduction::sum));
+  t.add("sum_to_size", sum_to_size);
   t.add("mean", reducing(reduction::mean));
   t.add("prod", reducing(reduction::prod));
   t.add("amax max", reducing(reduction::max));

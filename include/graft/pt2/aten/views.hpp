@@ -73,8 +73,13 @@ inline expr move_axes(call& c) {
   return x.permute(order);
 }
 
-/// For operators that only add axes of size 1.
-inline expr to_declared_shape(call& c) { return c.self().reshape(c.result().shape); }
+/// For operators that only add axes of size 1, to one tensor or to each of a list.
+inline exprs to_declared_shapes(call& c) {
+  exprs all = c.tensors(0);
+  for (std::size_t i = 0; i < std::min(all.size(), c.results().size()); ++i)
+    all[i] = all[i].reshape(c.results()[i].shape);
+  return all;
+}
 
 inline exprs broadcast_all(call& c) {
   exprs all = c.tensors(0);
@@ -103,7 +108,8 @@ inline spelling view_or_copy(expr (*read)(call&)) { return one_result(read, shar
 
 inline void add_views(spelling_table& t) {
   const auto same = [](call& c) { return c.self(); };
-  t.add("alias detach lift_fresh positive real conj _conj resolve_conj resolve_neg", view(same));
+  t.add("alias detach lift_fresh positive real conj _conj conj_physical resolve_conj resolve_neg",
+        view(same));
   t.add("contiguous", view_or_copy(same));
   t.add("clone", same);
   t.add("to type_as", view_or_copy(convert));
@@ -126,7 +132,8 @@ inline void add_views(spelling_table& t) {
   t.add("unsqueeze", view([](call& c) {
           return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
         }));
-  t.add("atleast_1d atleast_2d atleast_3d", view(to_declared_shape));
+  t.add("atleast_1d atleast_2d atleast_3d", spelling{to_declared_shapes, sharing::always});
+  t.add("atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence", to_declared_shapes);
 
   t.add("permute", view([](call& c) {
           return c.self().permute(wrap_axes(c.integers("dims"), c.self().rank()));

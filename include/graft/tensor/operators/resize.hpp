@@ -42,13 +42,47 @@ struct tap_table {
   array weights; ///< float64 [out, taps]
 };
 
-namespace detail {
-
-/// The weights of the positions `first`, `first + 1`, ...
-struct taps {
+/// The weights of the positions `first`, `first + 1`, ... in one result.
+struct resize_window {
   std::int64_t first;
   std::vector<double> weights;
 };
+
+/// A position beyond an axis of size `in` stands for the nearer end.
+inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::int64_t in) {
+  if (in < 1)
+    fail("an empty axis cannot be resized");
+  std::size_t most = 1;
+  for (const resize_window& window : windows)
+    most = std::max(most, window.weights.size());
+  int_list indices;
+  std::vector<double> weights;
+  for (const auto& [first, own] : windows)
+    for (std::size_t t = 0; t < most; ++t) {
+      indices.push_back(std::clamp<std::int64_t>(
+          first + static_cast<std::int64_t>(t < own.size() ? t : 0), 0, in - 1));
+      weights.push_back(t < own.size() ? own[t] : 0);
+    }
+  const int_list shape{std::ssize(windows), static_cast<std::int64_t>(most)};
+  return {array::of(shape, std::move(indices)), array::of(shape, std::move(weights))};
+}
+
+/// Samples a `filter` that reaches `radius` positions, and widens it by `step` when shrinking.
+inline resize_window antialiased_window(double centre, double step, std::int64_t in, double radius,
+                                        const std::function<double(double)>& filter) {
+  const double width = std::max(step, 1.0);
+  const double start = std::max(std::floor(centre - radius * width + 0.5), 0.0);
+  const double end = std::min(std::floor(centre + radius * width + 0.5), static_cast<double>(in));
+  resize_window window{static_cast<std::int64_t>(start), {}};
+  for (std::int64_t k = window.first; static_cast<double>(k) < end; ++k)
+    window.weights.push_back(filter((static_cast<double>(k) - centre + 0.5) / width));
+  const double total = std::accumulate(window.weights.begin(), window.weights.end(), 0.0);
+  for (double& weight : window.weights)
+    weight /= total != 0 ? total : 1;
+  return window;
+}
+
+namespace detail {
 
 /// The weight of a sample at some distance. `slope` is the cubic's at distance 1.
 inline double filter_weight(resize_mode mode, double distance, double slope) {
@@ -60,24 +94,9 @@ inline double filter_weight(resize_mode mode, double distance, double slope) {
   return x < 2 ? (((x - 5) * x + 8) * x - 4) * slope : 0;
 }
 
-/// When shrinking, the filter widens with the step.
-inline taps antialiased_taps(resize_mode mode, double centre, double step, std::int64_t in) {
-  const double width = std::max(step, 1.0);
-  const double reach = (mode == resize_mode::linear ? 1 : 2) * width;
-  taps result{std::max<std::int64_t>(static_cast<std::int64_t>(centre - reach + 0.5), 0), {}};
-  for (std::int64_t k = result.first;
-       k < std::min(static_cast<std::int64_t>(centre + reach + 0.5), in); ++k)
-    result.weights.push_back(
-        filter_weight(mode, (static_cast<double>(k) - centre + 0.5) / width, -0.5));
-  const double total = std::accumulate(result.weights.begin(), result.weights.end(), 0.0);
-  for (double& weight : result.weights)
-    weight /= total != 0 ? total : 1;
-  return result;
-}
-
 /// Positions are found in `float`, as PyTorch finds them: it decides which neighbour is nearest.
-inline taps taps_at(const resize_op& op, std::int64_t i, float step, std::int64_t in,
-                    std::int64_t out) {
+inline resize_window window_at(const resize_op& op, std::int64_t i, float step, std::int64_t in,
+                               std::int64_t out) {
   const auto position = static_cast<float>(i);
   const float centre = (position + 0.5F) * step;
   if (op.copies())
@@ -88,13 +107,15 @@ inline taps taps_at(const resize_op& op, std::int64_t i, float step, std::int64_
     const std::int64_t count = ((i + 1) * in + out - 1) / out - first;
     return {first, std::vector<double>(count, 1 / static_cast<double>(count))};
   }
-  if (op.antialias)
-    return antialiased_taps(op.mode, centre, step, in);
   const bool is_linear = op.mode == resize_mode::linear;
+  if (op.antialias)
+    return antialiased_window(centre, step, in, is_linear ? 1 : 2, [&](double distance) {
+      return filter_weight(op.mode, distance, -0.5);
+    });
   if (is_linear && in == out)
     return {i, {1}};
   const float source = op.align_corners ? position * step : centre - 0.5F;
-  taps result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
+  resize_window result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
   for (std::int64_t k = result.first; k < result.first + (is_linear ? 2 : 4); ++k)
     result.weights.push_back(filter_weight(op.mode, static_cast<double>(k) - source, -0.75));
   return result;
@@ -113,24 +134,10 @@ inline float resize_step(const resize_op& op, std::int64_t axis, std::int64_t in
 /// How spatial axis number `axis` goes from size `in` to size `out`.
 inline tap_table resize_taps(const resize_op& op, std::int64_t axis, std::int64_t in,
                              std::int64_t out) {
-  if (in < 1)
-    fail("an empty axis cannot be resized");
-  std::vector<detail::taps> all;
-  std::size_t most = 1;
-  for (std::int64_t i = 0; i < out; ++i) {
-    all.push_back(detail::taps_at(op, i, detail::resize_step(op, axis, in, out), in, out));
-    most = std::max(most, all.back().weights.size());
-  }
-  int_list indices;
-  std::vector<double> weights;
-  for (const auto& [first, own] : all)
-    for (std::size_t t = 0; t < most; ++t) {
-      indices.push_back(std::clamp<std::int64_t>(
-          first + static_cast<std::int64_t>(t < own.size() ? t : 0), 0, in - 1));
-      weights.push_back(t < own.size() ? own[t] : 0);
-    }
-  const int_list shape{out, static_cast<std::int64_t>(most)};
-  return {array::of(shape, std::move(indices)), array::of(shape, std::move(weights))};
+  std::vector<resize_window> windows;
+  for (std::int64_t i = 0; i < out; ++i)
+    windows.push_back(detail::window_at(op, i, detail::resize_step(op, axis, in, out), in, out));
+  return tabulate_taps(windows, in);
 }
 
 inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
