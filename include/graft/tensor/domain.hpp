@@ -64,7 +64,8 @@ struct domain {
     return difference(a, b);
   }
 
-  /// Defined in fold.hpp.
+  // These two are defined in fold.hpp.
+  static inline value constant(graph<domain>& g, const type&, array data);
   static inline replacement fold(graph<domain>& g, node_id n);
 };
 

@@ -92,6 +92,10 @@ inline std::optional<lazy_array> operand_data(const tensor_graph& g, value v,
 
 } // namespace detail
 
+inline value domain::constant(tensor_graph& g, const tensor_type&, array data) {
+  return g.add(constant_op{std::move(data)});
+}
+
 /// Quantised weights stay quantised, and nothing grows far beyond its operands.
 inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);

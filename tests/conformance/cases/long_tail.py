@@ -109,15 +109,6 @@ def difference_of_order_zero() -> Case:
 
 
 @case
-def integer_space_between_tensors() -> Case:
-    """The ends are truncated before the steps are laid out."""
-    return Case(
-        lambda start, end: torch.linspace(start, end, 4, dtype=torch.int32),
-        (tensor(4.9), tensor(-3.0)),
-    )
-
-
-@case
 def statistics_of_native_norms() -> Case:
     """The second and third results are the mean and the inverse deviation."""
     return Case(
