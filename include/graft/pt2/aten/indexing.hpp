@@ -43,7 +43,8 @@ struct merged_index {
 /// The axis at which the only index starts, if that is a mask.
 inline std::optional<std::int64_t> lone_mask(const exprs& indices) {
   const auto mask = std::find_if(indices.begin(), indices.end(), is_mask);
-  const bool alone = std::count_if(indices.begin(), indices.end(), std::mem_fn(&expr::is_present)) == 1;
+  const bool alone =
+      std::count_if(indices.begin(), indices.end(), std::mem_fn(&expr::is_present)) == 1;
   return alone && mask != indices.end() ? std::optional(mask - indices.begin()) : std::nullopt;
 }
 

@@ -24,7 +24,8 @@ inline bool is_mask(expr index) {
 
 /// x[..., mask, ...], where the mask starts at `axis`.
 inline expr select_under_mask(expr x, std::int64_t axis, expr mask) {
-  return x.flatten(axis, axis + mask.rank() - 1).apply(selection_op{axis}, flat(mask.cast(dtype::boolean)));
+  return x.flatten(axis, axis + mask.rank() - 1)
+      .apply(selection_op{axis}, flat(mask.cast(dtype::boolean)));
 }
 
 /// The nodes from selections to `result`, operands first. Empty unless all between are elementwise.
@@ -34,7 +35,8 @@ inline std::set<node_id> selected_nodes(expr result) {
   for (values pending{result}; !pending.empty();) {
     const value next = pending.back();
     pending.pop_back();
-    if (!has_unknown_size(g.type_of(next)) || !found.insert(next).second || g.is<selection_op>(next))
+    if (!has_unknown_size(g.type_of(next)) || !found.insert(next).second ||
+        g.is<selection_op>(next))
       continue;
     if (!g.op(next).has<elementwise>())
       return {};
@@ -64,7 +66,9 @@ inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
     for (value& source : operands)
       source = widened.contains(source) ? widened[source] : source;
     const auto* selection = g.get_if<selection_op>(n);
-    if (selection != nullptr && (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis || !same_formula(g, operands[1], mask)))
+    if (selection != nullptr &&
+        (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis ||
+         !same_formula(g, operands[1], mask)))
       fail("it writes under one mask what another has selected");
     widened[n] = selection != nullptr ? operands[0] : g.add_like(n, operands);
   }
@@ -78,7 +82,9 @@ inline expr length_of(expr x, std::int64_t axis) {
   if (size_table::is_unknown(x.size(axis)))
     for (const node_id n : selected_nodes(x))
       if (x.graph().is<selection_op>(n))
-        return expr(x.graph(), x.graph().operand(n, 1)).cast(dtype::int64).reduce(reduction::sum, {0});
+        return expr(x.graph(), x.graph().operand(n, 1))
+            .cast(dtype::int64)
+            .reduce(reduction::sum, {0});
   return number(x.graph(), x.size(axis));
 }
 

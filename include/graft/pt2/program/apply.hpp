@@ -38,7 +38,8 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
 inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
   exprs results = how.read(c);
   const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
-  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects && !reads_unknown_size(c))
+  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects &&
+      !reads_unknown_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& given : c.arguments())
     if (!given.was_read && !given.is_none() &&
@@ -57,7 +58,8 @@ inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
 /// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
 inline exprs spell(const target& what, call& c, bool converts) {
   try {
-    return what.how != nullptr ? apply_spelling(*what.how, c, converts) : add_unknown(c, what.title, "");
+    return what.how != nullptr ? apply_spelling(*what.how, c, converts)
+                               : add_unknown(c, what.title, "");
   } catch (const error& cause) {
     return add_unknown(c, what.title, cause.what());
   }
@@ -67,12 +69,15 @@ inline exprs spell(const target& what, call& c, bool converts) {
 inline void finish(tensor_graph& g) {
   g.compact();
   const std::vector<node_id> order = g.schedule();
-  if (std::none_of(order.begin(), order.end(), [&](node_id n) { return g.is<aten::selection_op>(n); }))
+  if (std::none_of(order.begin(), order.end(),
+                   [&](node_id n) { return g.is<aten::selection_op>(n); }))
     return;
-  const std::string attributes = message(reason_opening, "\"the size of its result depends on data\"}");
+  const std::string attributes =
+      message(reason_opening, "\"the size of its result depends on data\"}");
   g = convert(g, [&](conversion<tensor::domain>& c, node_id n) {
     if (g.is<aten::selection_op>(n))
-      c.map(n, c.to.add(unknown_op{"aten.index.Tensor", {g.type_of({n, 0})}, attributes}, c.operands(n)));
+      c.map(n, c.to.add(unknown_op{"aten.index.Tensor", {g.type_of({n, 0})}, attributes},
+                        c.operands(n)));
     else
       c.copy(n);
   });

@@ -109,15 +109,16 @@ private:
       autocast(what.name, arguments, types.front().element);
 
     call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
-    
-    const exprs made = spell(
-        what, c, written || (!results.empty() && !names.meta(results[0].content.string())));
+
+    const exprs made =
+        spell(what, c, written || (!results.empty() && !names.meta(results[0].content.string())));
     for (std::size_t i = 0; i < made.size(); ++i) {
       const std::string_view name = results[i].content.string();
       if (written && i == 0) {
         memory_.write(*written, made[i]);
         names.bind(name, *written);
-      } else if (self && !graph_.is<unknown_op>(made[i].id()) && shares_memory(what.shares, c, names.meta(name))) {
+      } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
+                 shares_memory(what.shares, c, names.meta(name))) {
         names.bind(name, memory_.view(*self, made[i]));
       } else {
         define(names, name, made[i]);
@@ -129,7 +130,8 @@ private:
   static bool shares_memory(sharing shares, call& c, std::optional<json> result) {
     if (shares != sharing::if_possible || !result)
       return shares == sharing::always;
-    const std::optional<json> source = c.arguments().front().meta; return source && !c.flag("copy") && c.self().element() == c.result().element &&
+    const std::optional<json> source = c.arguments().front().meta;
+    return source && !c.flag("copy") && c.self().element() == c.result().element &&
            !has_unknown_size(c.result()) &&
            sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
   }

@@ -29,9 +29,12 @@ public:
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
     read_outputs();
-    for (const outside_tensor& outside : writable_) if (reader_.tensors().was_written(outside.id)) publish(outside);
-finish(graph_);
-for (const size_condition& guard : sizes_.guards()) tensor::add_guard(graph_, guard);
+    for (const outside_tensor& outside : writable_)
+      if (reader_.tensors().was_written(outside.id))
+        publish(outside);
+    finish(graph_);
+    for (const size_condition& guard : sizes_.guards())
+      tensor::add_guard(graph_, guard);
   }
 
 private:
@@ -40,8 +43,9 @@ private:
     std::string_view kind;
     std::string name;
     tensor_id id;
-/// Where a weight lies in the archive.
-mapped_file bytes{}; };
+    /// Where a weight lies in the archive.
+    mapped_file bytes{};
+  };
 
   std::vector<json> user_inputs() const {
     std::vector<json> inputs;
@@ -84,12 +88,12 @@ mapped_file bytes{}; };
 
   tensor_id open_weight(std::string_view kind, std::string_view name, std::string_view local) {
     const stored_tensor stored = stored_weight(name, local);
-const tensor::array data = array_of(stored);
+    const tensor::array data = array_of(stored);
     std::string state = kind == "tensor_constant" ? std::string(name) : state_name(name, data);
     const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
                                                      : graph_.add(tensor::state_op{state, data});
-    writable_.push_back(
-        {kind, std::move(state), reader_.tensors().fresh(contents, *names_.meta(local)), stored.window()});
+    writable_.push_back({kind, std::move(state),
+                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window()});
     return writable_.back().id;
   }
 
@@ -98,9 +102,10 @@ const tensor::array data = array_of(stored);
     try {
       auto stored = weights_.find(name);
       stored = stored ? stored : constants_.find(name);
-if (!stored || !names_.meta(local))
+      if (!stored || !names_.meta(local))
         fail("the archive does not hold it");
-      check_type(type_of(array_of(*stored)), names_.type(local), sizes_); return *stored;
+      check_type(type_of(array_of(*stored)), names_.type(local), sizes_);
+      return *stored;
     } catch (const error& cause) {
       fail("the weight ", name, ": ", cause.what());
     }

@@ -63,9 +63,9 @@ public:
   }
 
   /// Stands for any size that `find` cannot give.
-static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
+  static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
 
-static bool is_unknown(const size_expr& size) {
+  static bool is_unknown(const size_expr& size) {
     std::vector<const size_atom*> symbols;
     collect_symbols(size, symbols);
     return std::any_of(symbols.begin(), symbols.end(),
@@ -80,8 +80,10 @@ static bool is_unknown(const size_expr& size) {
   /// torch reasons as if no dynamic size were 0 or 1, so its formula is often simpler than the
   /// `exact` one. It is taken, under a guard, unless that would turn away the smallest inputs.
   size_expr simplest(const size_expr& exact, const size_expr& declared) {
-    const bool simpler = !exact.is_static() && (declared.is_static() || to_string(declared).size() < to_string(exact).size());
-if (!simpler || !equal_at(sample_, exact, declared) || !equal_at(smallest_, exact, declared))
+    const bool simpler =
+        !exact.is_static() &&
+        (declared.is_static() || to_string(declared).size() < to_string(exact).size());
+    if (!simpler || !equal_at(sample_, exact, declared) || !equal_at(smallest_, exact, declared))
       return exact;
     require(size_condition::equal(exact, declared));
     return declared;
@@ -109,11 +111,15 @@ private:
   }
 
   /// False also where one has no value, as after a division by zero.
-static bool equal_at(const size_bindings& sizes, const size_expr& a, const size_expr& b) {
-  try { return value_of(a, sizes) == value_of(b, sizes); } catch (const error&) { return false; }
-}
+  static bool equal_at(const size_bindings& sizes, const size_expr& a, const size_expr& b) {
+    try {
+      return value_of(a, sizes) == value_of(b, sizes);
+    } catch (const error&) {
+      return false;
+    }
+  }
 
-json sizes_of(json input) const { return tensors_[input.choice()["name"].string()]["sizes"]; }
+  json sizes_of(json input) const { return tensors_[input.choice()["name"].string()]["sizes"]; }
 
   size_expr symbol(std::string_view name) const {
     const auto found = symbols_.find(name);
