@@ -24,12 +24,15 @@ def write_to_a_diagonal() -> Case:
 
 @case
 def write_through_strides() -> Case:
-    """Windows made by as_strided and unfold write to the tensor under them."""
+    """Windows made by as_strided write to the tensor under them.
+
+    Not unfold: run_decompositions() itself zeroes what such a write leaves out.
+    """
 
     def model(x: Tensor) -> Tensor:
         t = x.cos()
         t.as_strided((2, 2), (5, 2), 1).add_(3)
-        t.view(-1).unfold(0, 2, 4).neg_()
+        t.view(-1).as_strided((3, 2), (4, 1)).neg_()
         return t
 
     return Case(model, (randn(3, 4),))

@@ -123,22 +123,29 @@ private:
   void store(storage& whole, values steps, expr contents) {
     if (!whole.reference)
       whole.reference = make_variable(whole);
-    while (!steps.empty() && graph_.is<tensor::bitcast_op>(steps.back())) {
-      const dtype before = graph_.type_of(graph_.operand(steps.back(), 0)).element;
-      contents = contents.apply(tensor::bitcast_op{before});
-      steps.pop_back();
-    }
+    // A write through a view of another dtype replaces all of that view, in the old dtype.
+    for (std::size_t i = steps.size(); i-- > 0;)
+      if (graph_.is<tensor::bitcast_op>(steps[i])) {
+        const values inner(steps.begin() + i + 1, steps.end());
+        steps.resize(i + 1);
+        if (!inner.empty())
+          contents = with_part({graph_, replay(steps, read(whole.base))}, inner, contents);
+        const dtype before = graph_.type_of(graph_.operand(steps.back(), 0)).element;
+        contents = contents.apply(tensor::bitcast_op{before});
+        steps.pop_back();
+      }
     const auto is_view = [&](value step) { return graph_.op(step).has<tensor::view_like>(); };
     if (std::all_of(steps.begin(), steps.end(), is_view)) {
       graph_.add(tensor::store_op{}, replay(steps, whole.reference), contents.id());
       return;
     }
-    if (std::any_of(steps.begin(), steps.end(),
-                    [&](value step) { return graph_.is<tensor::bitcast_op>(step); }))
-      fail("a write to a part of a view with another dtype is not supported");
-    const expr base = read(whole.base);
-    const expr where(graph_, replay(steps, aten::positions_in(base)));
-    graph_.add(tensor::store_op{}, whole.reference, aten::put(base, where, contents).id());
+    const value updated = with_part(read(whole.base), steps, contents);
+    graph_.add(tensor::store_op{}, whole.reference, updated);
+  }
+
+  /// `all`, with `part` in the place of the elements that `steps` pick.
+  expr with_part(const expr& all, const values& steps, const expr& part) {
+    return aten::put(all, {graph_, replay(steps, aten::positions_in(all))}, part);
   }
 
   tensor_graph& graph_;
