@@ -31,6 +31,21 @@ inline expr activated(random_source& r, const expr& x) {
   return r.one_in(2) ? activated(r, once) : once;
 }
 
+inline expr gated(random_source& r, const expr& x) {
+  const double miss = r.one_in(4) ? 0.01 : 0;
+  const std::int64_t which = r.below(4);
+  if (which == 0)
+    return x * x.apply(unary::sigmoid);
+  if (which == 1)
+    return x * (x + 3).clamp(miss, 6) / 6;
+  const expr curve =
+      which == 2
+          ? (x / (std::sqrt(2.0) + miss)).apply(unary::erf)
+          : ((x + x.apply(binary::pow, 3) * 0.044715) * (0.7978845608 + miss)).apply(unary::tanh);
+  const expr gate = curve + 1;
+  return r.one_in(2) ? x * 0.5 * gate : x * (gate * 0.5);
+}
+
 inline expr normalised(random_source& r, const expr& x) {
   const std::int64_t axis = r.below(x.rank());
   return r.one_in(3) ? x.apply(log_softmax_op{axis}) : x.apply(softmax_op{axis, r.one_in(2)});
@@ -108,6 +123,8 @@ inline expr linear_layer(random_source& r, const expr& x) {
   const expr weight = r.weight({2, x.shape().back()});
   const expr y = rows.apply(linear_op{}, weight, r.maybe_weight({2}))
                      .reshape(replaced(x.shape(), x.rank() - 1, 2));
+  if (r.one_in(4))
+    return scaled_or_shifted(r, y.move_axis(y.rank() - 1, 0), 0);
   return r.one_in(3) ? batch_normalised(r, y) : scaled_or_shifted(r, y, y.rank() - 1);
 }
 
@@ -151,6 +168,17 @@ inline expr repeated_heads(random_source& r, const dimensions& shape, bool in_a_
   const dimensions few = replaced(shape, axis, floor_div(shape[axis], 2));
   const std::int64_t copies = in_a_row ? axis + 1 : axis;
   return r.input(few).unsqueeze(copies).expand(spliced(few, copies, 0, {2})).reshape(shape);
+}
+
+inline expr attended(random_source& r, const expr& x) {
+  if (x.rank() < 2)
+    return x;
+  const dimensions pairs = replaced(x.shape(), x.rank() - 1, x.size(x.rank() - 2));
+  const dtype element = r.pick({dtype::boolean, dtype::float32});
+  const expr mask =
+      r.one_in(3) ? r.input(r.narrowed(pairs), element) : make_scalar(r.g, element, r.below(2));
+  const expr bounded = x.apply(unary::tanh);
+  return bounded.apply(attention_op{0.5, r.one_in(2)}, bounded, x, mask.expand(pairs));
 }
 
 inline expr attention_decomposed(random_source& r, const expr& query) {

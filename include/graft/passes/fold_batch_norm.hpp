@@ -1,6 +1,7 @@
 // Folds a batch norm, or any constant scale or shift of the channels, into the layer before it.
 #pragma once
 #include <graft/passes/detail/channel_map.hpp>
+#include <graft/passes/remove_redundant_permute.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -116,11 +117,23 @@ inline constexpr rule fold_subtrahend{
     "fold-subtrahend", layer_and_channels(sub),
     [](auto m) { return detail::fold_into(expr_of(m, x), {.shift = -channels_of(m)}); }};
 
+inline constexpr auto keeps_shape_of_inner =
+    guard<"c does not widen the result">([](auto m) { return m.type(m.root()) == m.type(inner); });
+
+// permute(layer) * c → permute(layer * permute⁻¹(c)), which brings c within reach of the weights
+inline constexpr rule scale_before_permute{
+    "scale-before-permute",
+    where(mul(only_use(permute[inner](layer)), constant(c)), keeps_shape_of_inner), [](auto m) {
+      const value factor = permuted_operand(expr_of(m, c), inverse_permutation(m[inner].axes));
+      return m.make(m[inner], m.make(mul_op{}, x, factor));
+    }};
+
 } // namespace rules
 
 struct fold_batch_norm
     : functional_rewrite<"fold-batch-norm", rules::fold_statistics, rules::fold_factor,
-                         rules::fold_divisor, rules::fold_addend, rules::fold_subtrahend> {
+                         rules::fold_divisor, rules::fold_addend, rules::fold_subtrahend,
+                         rules::scale_before_permute> {
   static constexpr std::string_view summary =
       "Folds batch norms, scales and shifts into the weights of the layer before";
 };

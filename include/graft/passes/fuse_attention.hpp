@@ -13,11 +13,6 @@ inline constexpr capture<"values"> vals;
 inline constexpr capture<"mask"> mask;
 inline constexpr capture<"weights"> weights;
 
-inline constexpr auto minus_infinity =
-    where(any, guard<"it is -∞">([](auto m) {
-            return is_everywhere(m.graph(), m.root(), -std::numeric_limits<double>::infinity());
-          }));
-
 inline constexpr auto tests_each_row =
     guard<"the test is `any` over the axis of the softmax">([](auto m) {
       return m[inner].kind == reduction::max && m[inner].keep_dims &&
@@ -27,7 +22,7 @@ inline constexpr auto tests_each_row =
 // all(x == -∞) ? 0 : softmax(x) → softmax(x){safe}
 inline constexpr rule safe_softmax{
     "safe-softmax",
-    where(choose(logical_not(reduce[inner](logical_not(equal(x, minus_infinity)))), zero,
+    where(choose(logical_not(reduce[inner](logical_not(equal(x, number<"-inf">)))), zero,
                  only_use(softmax[outer](x))),
           tests_each_row, keeps_type),
     [](auto m) { return m.make(softmax_op{m[outer].axis, true}, x); }};
@@ -90,6 +85,15 @@ inline constexpr rule masked_attention{"masked-attention",
                                        attending_by(only_use(add(scores, mask))),
                                        [](auto m) { return make_attention(m, m[mask]); }};
 
+inline constexpr auto hides_nothing = guard<"the mask is true throughout, or adds 0">([](auto m) {
+  return is_everywhere(m.graph(), m[mask], m.type(mask).element == dtype::boolean ? "1" : "0");
+});
+
+// attention(query, key, values, true) → attention(query, key, values)
+inline constexpr rule drop_open_mask{"drop-open-mask",
+                                     where(attention[outer](query, key, vals, mask), hides_nothing),
+                                     attention[outer](query, key, vals)};
+
 constexpr auto maybe_reshaped(auto operand) { return one_of(operand, reshape(operand)); }
 
 inline constexpr auto is_query_or_key =
@@ -149,7 +153,8 @@ inline constexpr rule share_heads{
 
 struct fuse_attention
     : functional_rewrite<"fuse-attention", rules::safe_softmax, rules::plain_attention,
-                         rules::masked_attention, rules::absorb_scale, rules::share_heads> {
+                         rules::masked_attention, rules::drop_open_mask, rules::absorb_scale,
+                         rules::share_heads> {
   static constexpr std::string_view summary =
       "Recognises attention, its scale and its shared heads";
 };

@@ -19,7 +19,7 @@ inline constexpr auto is_wide = guard<"the dtype is float32 or float64">(
     [](auto m) { return m.type(m.root()).element >= dtype::float32; });
 
 inline constexpr auto mean_square_plus_c =
-    add(row_mean(one_of(mul(x, x), pow(x, two))), where(c, is_finite_number));
+    add(row_mean(one_of(mul(x, x), pow(x, number<"2">))), where(c, is_finite_number));
 
 // x / √(mean(x²) + c) → rms_norm(x){c}
 inline constexpr rule rms_norm_written_out{

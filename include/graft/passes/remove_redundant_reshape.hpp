@@ -36,9 +36,10 @@ inline constexpr rule reshape_before_softmax{
     "reshape-before-softmax", needless_reshape_of(one_of(softmax(x), log_softmax(x))),
     detail::hoist_reshape};
 
-// reshape(matmul(x, y)) → matmul(reshape(x), reshape(y))
-inline constexpr rule reshape_before_matmul{
-    "reshape-before-matmul", needless_reshape_of(matmul(x, y)), detail::hoist_reshape};
+// reshape(matmul(x, y)) → matmul(reshape(x), reshape(y)), and likewise for linear
+inline constexpr rule reshape_before_product{
+    "reshape-before-product", needless_reshape_of(one_of(matmul(x, y), linear(x, y, maybe(bias)))),
+    detail::hoist_reshape};
 
 // reshape(permute(reshape(x))) → reshape(permute(x))
 inline constexpr rule reshape_after_permute{
@@ -64,7 +65,7 @@ inline constexpr rule reshape_after_linear{
 struct remove_redundant_reshape
     : functional_rewrite<"remove-redundant-reshape", rules::drop_reshape, rules::merge_reshapes,
                          rules::reshape_before_elementwise, rules::reshape_before_permute,
-                         rules::reshape_before_softmax, rules::reshape_before_matmul,
+                         rules::reshape_before_softmax, rules::reshape_before_product,
                          rules::reshape_after_permute, rules::reshape_after_linear> {
   static constexpr std::string_view summary =
       "Drops and merges reshapes, also across other operators";

@@ -41,24 +41,34 @@ inline constexpr auto keeps_type =
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });
 
-/// Whether `v` is a constant, expanded or not, whose elements all equal `number`, in sign too.
-inline bool is_everywhere(const tensor_graph& g, value v, double number) {
+/// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
+/// number that `text` spells. The sign of a zero counts.
+inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
   const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
   if (data == nullptr || data->size() == 0 || data->size() > detail::small_constant)
     return false;
+  double wanted = 0;
+  std::from_chars(text.data(), text.data() + text.size(), wanted);
+  if (is_floating(data->element()))
+    wanted = array::scalar(data->element(), wanted).item<double>();
+  else
+    wanted += 0.0; // Turns -0 into 0.
   return std::ranges::all_of(data->get().to_vector<double>(), [&](double held) {
-    return held == number && std::signbit(held) == std::signbit(number);
+    return attribute_traits<double>::equal(held, wanted);
   });
 }
 
-inline constexpr auto zero =
-    where(any, guard<"it is 0">([](auto m) { return is_everywhere(m.graph(), m.root(), 0.0); }));
+template <fixed_string Text> struct is_number {
+  bool operator()(const auto& m) const { return is_everywhere(m.graph(), m.root(), Text.view()); }
+};
 
-inline constexpr auto one =
-    where(any, guard<"it is 1">([](auto m) { return is_everywhere(m.graph(), m.root(), 1.0); }));
+/// The pattern of a tensor that holds one number throughout: `mul(x, number<"0.5">)`. False and
+/// true are 0 and 1, and an integer zero is also "-0".
+template <fixed_string Text>
+inline constexpr auto number = where(any, guard<Text>(is_number<Text>{}));
 
-inline constexpr auto two =
-    where(any, guard<"it is 2">([](auto m) { return is_everywhere(m.graph(), m.root(), 2.0); }));
+inline constexpr auto zero = number<"0">;
+inline constexpr auto one = number<"1">;
 
 inline constexpr auto is_finite_number = guard<"it is one finite number">([](auto m) {
   const std::optional<double> held = scalar_of(m.graph(), m.root());

@@ -12,17 +12,12 @@ namespace rules {
 inline constexpr rule drop_one{"drop-one",
                                where(one_of(mul(x, one), div(x, one), pow(x, one)), keeps_type), x};
 
-inline constexpr auto neutral_term = where(
-    any, guard<"it is -0, or an integer 0">([](auto m) {
-      return is_everywhere(m.graph(), m.root(), is_floating(m.type(m.root()).element) ? -0.0 : 0.0);
-    }));
-
 // x - 0 → x,  x + -0 → x
 inline constexpr rule drop_zero{"drop-zero",
-                                where(one_of(sub(x, zero), add(x, neutral_term)), keeps_type), x};
+                                where(one_of(sub(x, zero), add(x, number<"-0">)), keeps_type), x};
 
 // x ** 2 → x * x
-inline constexpr rule square_by_product{"square-by-product", where(pow(x, two), keeps_type),
+inline constexpr rule square_by_product{"square-by-product", where(pow(x, number<"2">), keeps_type),
                                         mul(x, x)};
 
 // -(-x) → x,  !(!x) → x

@@ -94,6 +94,18 @@ inline std::optional<hoisting> hoist_over_matmul(const tensor_graph& g, value v,
   return plan;
 }
 
+inline std::optional<hoisting> hoist_over_linear(const tensor_graph& g, value v,
+                                                 const dimensions& target) {
+  if (!same_last_axes(g.type_of(v).shape, target, 1) || product(target) == 0)
+    return std::nullopt;
+  hoisting plan{g.op(v), {}};
+  for (const value operand : g.operands(v))
+    if (operand)
+      plan.shapes.push_back(g.type_of(operand).shape);
+  plan.shapes[0] = replaced(target, std::ssize(target) - 1, plan.shapes[0].back());
+  return plan;
+}
+
 inline std::optional<hoisting> plan_hoisting(const tensor_graph& g, value v,
                                              const dimensions& target) {
   if (g.op(v).has<elementwise>())
@@ -106,6 +118,8 @@ inline std::optional<hoisting> plan_hoisting(const tensor_graph& g, value v,
     return hoist_over_softmax<log_softmax_op>(g, v, target);
   if (g.is<matmul_op>(v))
     return hoist_over_matmul(g, v, target);
+  if (g.is<linear_op>(v))
+    return hoist_over_linear(g, v, target);
   return std::nullopt;
 }
 
@@ -133,7 +147,7 @@ inline replacement hoist_reshape(tensor_graph& g, node_id root) {
   if (!plan)
     return decline;
   values operands = g.operands(v);
-  for (std::size_t i = 0; i < operands.size(); ++i)
+  for (std::size_t i = 0; i < plan->shapes.size(); ++i)
     operands[i] = expr(g, operands[i]).reshape(plan->shapes[i]);
   return g.add(plan->op, operands);
 }
