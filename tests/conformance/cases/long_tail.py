@@ -149,3 +149,14 @@ def matrices_from_matrices() -> Case:
         ]
 
     return Case(model, (randn(3, 3), randn(3, 2)))
+
+
+@case
+def dynamic_size_times_a_decimal() -> Case:
+    """floor(0.6 * n) is 3 * n // 5 for every n, although 0.6 is a little less than 3 / 5."""
+    return Case(
+        lambda x: F.interpolate(x, scale_factor=0.6, mode="linear"),
+        (randn(1, 2, 9),),
+        dynamic=({2: torch.export.Dim.AUTO},),
+        more_inputs=[(randn(1, 2, 15),), (randn(1, 2, 16),)],
+    )

@@ -14,17 +14,29 @@ struct formula {
   size_expr bottom = 1;
   bool rounded = false;
   std::optional<size_condition> condition{};
+  /// A rounded number that may still be multiplied, once, by a whole one.
+  bool is_factor = false;
 
   static formula of(size_condition truth) { return {indicator(truth), 1, false, std::move(truth)}; }
 
   static formula of(double number) {
     constexpr double scale = 1 << 20;
     if (!(std::abs(number) < 1e12) || number * scale != std::floor(number * scale))
-      fail("arithmetic on sizes with the inexact factor ", number, " is not supported");
+      return factor_near(number);
     std::int64_t bottom = 1;
     for (; number != std::floor(number); number *= 2)
       bottom *= 2;
     return {static_cast<std::int64_t>(number), bottom};
+  }
+
+  /// A factor such as 0.6 acts as its fraction if it is so close that each product which should be
+  /// whole rounds to that. 0.7 is not: `0.7 * 90` is below 63.
+  static formula factor_near(double number) {
+    for (int bottom = 3; bottom <= 1000 && std::abs(number) < 1000; ++bottom)
+      if (const double top = std::round(number * bottom);
+          std::abs(std::fma(number, bottom, -top)) <= std::abs(top) * 0x1p-54)
+        return {static_cast<std::int64_t>(top), bottom, true, std::nullopt, true};
+    fail("arithmetic on sizes with the inexact factor ", number, " is not supported");
   }
 
   const formula& exact() const {
@@ -46,10 +58,17 @@ using operand = const formula&;
 
 inline formula negate(operand a) { return {-a.top, a.bottom, a.rounded}; }
 inline formula add(operand a, operand b) {
-  return {a.exact().top * b.bottom + b.exact().top * a.bottom, a.bottom * b.bottom};
+  // torch guards against overflow with `x <= INT64_MAX - y`. Half of that is as far from any size.
+  const auto with_room = [](operand x) {
+    return x.exact().top == size_range::unbounded ? size_range::unbounded / 2 : x.top;
+  };
+  return {with_room(a) * b.bottom + with_room(b) * a.bottom, a.bottom * b.bottom};
 }
 inline formula subtract(operand a, operand b) { return add(a, negate(b)); }
 inline formula multiply(operand a, operand b) {
+  if (a.is_factor || b.is_factor)
+    return {(a.is_factor ? b : a).exact().size() * (a.is_factor ? a : b).top, a.bottom * b.bottom,
+            true};
   return {a.exact().top * b.exact().top, a.bottom * b.bottom};
 }
 inline formula divide(operand a, operand b) {
