@@ -4,6 +4,7 @@
 #include <graft/pt2/aten/arithmetic.hpp>
 #include <graft/pt2/aten/convolution.hpp>
 #include <graft/pt2/aten/creation.hpp>
+#include <graft/pt2/aten/experts.hpp>
 #include <graft/pt2/aten/filters.hpp>
 #include <graft/pt2/aten/functions.hpp>
 #include <graft/pt2/aten/indexing.hpp>
@@ -33,11 +34,12 @@ inline const spelling_table& aten_spellings() {
     using namespace detail::aten;
     spelling_table all;
     for (const auto add :
-         {add_activations, add_arithmetic,   add_convolutions, add_creation,   add_filters,
-          add_functions,   add_indexing,     add_logic,        add_losses,     add_margin_losses,
-          add_movement,    add_norms,        add_ordering,     add_padding,    add_pooling,
-          add_products,    add_quantisation, add_recurrent,    add_reductions, add_resampling,
-          add_scalars,     add_scattering,   add_slices,       add_statistics, add_views})
+         {add_activations,   add_arithmetic, add_convolutions, add_creation,  add_experts,
+          add_filters,       add_functions,  add_indexing,     add_logic,     add_losses,
+          add_margin_losses, add_movement,   add_norms,        add_ordering,  add_padding,
+          add_pooling,       add_products,   add_quantisation, add_recurrent, add_reductions,
+          add_resampling,    add_scalars,    add_scattering,   add_slices,    add_statistics,
+          add_views})
       add(all);
     return all;
   }();
