@@ -51,9 +51,7 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Werror)
 
-if(TARGET graft::pt2)
-  add_subdirectory(examples/graftc)
-endif()
+add_subdirectory(examples)
 
 enable_testing()
 add_subdirectory(tests)

@@ -31,6 +31,7 @@ graft_suite(project FOLDERS project USES graft::engine)
 add_subdirectory(single_header)
 
 graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
+add_subdirectory(build_errors)
 
 graft_suite(tensor FOLDERS support tensor USES graft::tensor)
 
@@ -47,9 +48,10 @@ if(TARGET graft::circle)
   graft_suite(circle FOLDERS circle USES graft::circle)
 endif()
 
+add_subdirectory(examples)
+
 if(TARGET graftc)
-  add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
-           -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/graftc -P ${CMAKE_CURRENT_SOURCE_DIR}/graftc/commands.cmake)
+  add_subdirectory(graftc)
 endif()
 
 if(TARGET graftc_vulkan)

@@ -22,7 +22,7 @@ if(TARGET graft::vulkan)
 endif()
 
 add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp model.cpp passes.cpp pt2.cpp
-                      run.cpp targets.cpp)
+                      run.cpp targets.cpp verify.cpp)
 target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
 graftc_use_precompiled(graftc)
 set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,10 +1,9 @@
 // `graftc compile` and `graftc opt`.
 #include "progress.hpp"
+#include "reports.hpp"
 
 namespace graftc {
 namespace {
-
-using transformation = std::function<tensor_module(tensor_module, context)>;
 
 std::size_t operator_total(const tensor_module& m) {
   std::size_t total = 0;
@@ -37,13 +36,31 @@ void mark_if_functional(tensor_module& m) {
 
 /// Reads the model, transforms it, writes it and says so.
 void translate(const arguments& given, const target& kind, const transformation& transform) {
+  for (const std::string_view flag : {"--input", "--tolerance"})
+    if (given.has(flag) && !given.has("--verify"))
+      throw usage_error(message(given.command(), " takes ", flag, " only with --verify"));
   progress meter(given);
   context c = context_for(given);
   c.observers.push_back(&meter);
+  reports asked_for(given, c);
   tensor_module source = read_model(given);
   refuse_unknown_operators(source);
   const std::size_t before = operator_total(source);
-  const tensor_module result = transform(std::move(source), std::move(c));
+  const bool verifies = given.has("--verify");
+  const tensor_module result = [&] {
+    try {
+      return transform(verifies ? tensor_module(source) : std::move(source), std::move(c));
+    } catch (const graft::error&) {
+      asked_for.print_all(); // A rule that did not fire may be the cause.
+      throw;
+    }
+  }();
+  meter.clear();
+  asked_for.print_all();
+  if (verifies) {
+    meter.show("verifying");
+    verify(given, source, transform);
+  }
 
   const std::string path = given.required("--output");
   graft::atomic_file file(path);
@@ -56,7 +73,8 @@ void translate(const arguments& given, const target& kind, const transformation&
   meter.clear();
   if (!given.has("--quiet"))
     print(message(path, ": ", before, " -> ", operator_total(result), " operators, ",
-                  size_text(file.size()), ", ", decimal_text(meter.seconds(), 2), " s\n"));
+                  size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
+                  verifies ? " s, verified\n" : " s\n"));
 }
 
 } // namespace

@@ -19,6 +19,9 @@ using registry = graft::registry<graft::tensor::domain>;
 /// Runs a loaded model once.
 using runner = std::function<std::vector<array>(const std::vector<array>&)>;
 
+/// Runs the passes of a command.
+using transformation = std::function<tensor_module(tensor_module, context)>;
+
 /// A kind of file that `compile` writes.
 struct target {
   /// Such as ".circle".
@@ -54,6 +57,10 @@ pass_table all_passes();
 target text_target();
 std::vector<target> circle_targets();
 std::vector<target> vulkan_targets();
+
+// verify.cpp
+/// Fails, and names the faulty step, if `transform` changes what `source` computes.
+void verify(const arguments& given, const tensor_module& source, const transformation& transform);
 
 // passes.cpp
 /// Tells the passes of `--preserve`.

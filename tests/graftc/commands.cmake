@@ -1,4 +1,4 @@
-# Runs GRAFTC as a user would, in the empty folder SCRATCH.
+# Runs GRAFTC as a user would, in the empty folder SCRATCH. PLANTED is a graftc with a wrong rule.
 file(REMOVE_RECURSE ${SCRATCH})
 file(MAKE_DIRECTORY ${SCRATCH})
 set(digits ${CMAKE_CURRENT_LIST_DIR}/../../examples/digits)
@@ -58,6 +58,30 @@ expect(0 "batch_norm" inspect frozen.graft)
 expect(0 "" compile digits.pt2 --skip fold-batch-norm -o kept.graft)
 expect(0 "batch_norm" inspect kept.graft)
 expect(1 "skipped pass remove-mutation" compile digits.pt2 --skip remove-mutation -o c.graft)
+
+# Looking into the passes.
+expect(0 "^compose-permutes \\(remove-redundant-permute\\): permute.*\nfired 0 times"
+       compile digits.pt2 -o c.graft --explain compose-permutes)
+expect(0 "missed at .*reshape.*the guard" compile digits.pt2 -o c.graft --explain drop-reshape)
+expect(2 "did you mean compose-permutes" compile digits.pt2 -o c.graft --explain compose-permute)
+expect(0 "== fold-batch-norm: .*\n- %[0-9]+ = batch_norm.*\n\\+ %[0-9]+ = conv"
+       compile digits.pt2 -o c.graft --trace)
+expect(0 "runs +changed +pass.*tried +fired +rule.*\\(fold-batch-norm\\)"
+       compile digits.pt2 -o c.graft --stats)
+
+# Verifying.
+expect(0 "verified\n$" compile digits.pt2 -o c.graft --verify)
+expect(0 "verified\n$" opt a.graft -o c.graft --passes cse --verify --input sample.npy)
+expect(1 "needs --input" compile a.graft -o c.graft --verify)
+expect(1 "fold-batch-norm.*changes the results" compile digits.pt2 -o c.graft --verify --tolerance 0)
+expect(2 "only with --verify" compile digits.pt2 -o c.graft --input sample.npy)
+function(expect_of_planted)
+  set(GRAFTC ${PLANTED})
+  expect(${ARGN})
+endfunction()
+expect_of_planted(1 "the rule drop-clamp \\(planted\\), on clamp at 2,.*in output 0.*= conv.*- %[0-9]+ = clamp.* is now %"
+                  compile digits.pt2 -o b.graft --verify)
+expect_same_files(a.graft b.graft)
 
 # Running and inspecting.
 expect(0 "^output_0: float32" run digits.pt2 --input sample.npy --output-dir new/folder)

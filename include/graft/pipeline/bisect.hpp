@@ -26,17 +26,18 @@ inline std::string to_string(const faulty_step& step) {
 
 namespace detail {
 
-/// The root and the nodes below it, down to those that its replacement reads; then the new nodes.
+/// What the replacement reads, the nodes from there to the root, and the new nodes.
 template <class Domain> std::string describe_change(const rewrite_event<Domain>& event) {
   constexpr std::size_t most_shown = 12;
   const graph<Domain>& g = event.in;
-  std::set<node_id> seen(event.with.begin(), event.with.end());
+  std::set<node_id> read(event.with.begin(), event.with.end());
   std::string added;
   for (std::size_t n = event.first_new; n < g.size(); ++n) {
     for (const value v : g.operands(node_id(n)))
-      seen.insert(v);
+      read.insert(v);
     added += "+ " + to_text(g, node_id(n)) + "\n";
   }
+  std::set<node_id> seen = read;
   std::vector<node_id> replaced{event.root};
   for (std::size_t i = 0; i < replaced.size(); ++i)
     for (const value v : g.operands(replaced[i]))
@@ -44,6 +45,10 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
         replaced.push_back(v);
 
   text_writer out;
+  for (const node_id n : read)
+    if (n != no_node && index_of(n) < event.first_new && n != event.root &&
+        read.size() <= most_shown)
+      out << "  " << to_text(g, n) << '\n';
   for (auto n = replaced.rbegin(); n != replaced.rend(); ++n)
     out << "- " << to_text(g, *n) << '\n';
   out << added;

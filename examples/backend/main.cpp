@@ -1,0 +1,20 @@
+// to_c MODEL.graft OUT.c
+#include <precompiled_passes.hpp> // Only to build sooner.
+
+#include "c_backend.hpp"
+
+#include <iostream>
+
+int main(int count, char** words) {
+  if (count != 3) {
+    std::cerr << "usage: to_c MODEL.graft OUT.c\n";
+    return 2;
+  }
+  try {
+    using namespace graft::tensor;
+    graft::compiler<shared_pipeline, tiny::c_backend>{}.compile(read_module(words[1]), words[2]);
+  } catch (const graft::error& cause) {
+    std::cerr << cause.what() << '\n';
+    return 1;
+  }
+}

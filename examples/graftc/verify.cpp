@@ -1,0 +1,122 @@
+// `--verify`: evaluates a model before and after its passes, and finds the step that changes it.
+#include "graftc.hpp"
+
+namespace graftc {
+namespace {
+
+using namespace graft::tensor;
+using graft::value;
+using graft::values;
+
+/// Integer kernels round where the float ones around a quantize do not.
+constexpr double default_steps = 2;
+
+/// The distance between neighbouring values of a quantised result, or nothing for another.
+std::optional<double> step_of(const tensor_graph& g, value result) {
+  while (g.op(result).has<data_movement>())
+    result = g.operand(result, 0);
+  if (g.is<quantize_op>(result))
+    return 1;
+  if (!g.is<dequantize_op>(result))
+    return {};
+  const value scale = g.operand(result, 1);
+  const auto* stored = g.get_if<state_op>(scale);
+  const std::optional<lazy_array> known = stored != nullptr ? stored->initial : folded(g, scale);
+  if (!known || known->get().size() == 0)
+    return {};
+  return std::ranges::max(known->get().to_vector<double>());
+}
+
+array in_steps(const array& data, double step) {
+  std::vector<std::int64_t> steps;
+  for (const double number : data.to_vector<double>())
+    steps.push_back(std::llround(number / step));
+  return array::of(data.shape(), std::move(steps));
+}
+
+/// The original's results, to which any later form of the model can be held.
+class reference {
+public:
+  reference(const tensor_module& original, std::vector<array> inputs,
+            std::optional<double> tolerance)
+      : original_(original.function()), inputs_(std::move(inputs)), tolerance_(tolerance) {
+    interpreter machine(original);
+    outputs_ = machine.run(inputs_);
+    state_ = machine.state();
+  }
+
+  std::optional<std::string> operator()(const tensor_module& m) const {
+    interpreter machine(m);
+    const std::vector<array> outputs = machine.run(inputs_);
+    if (outputs.size() != outputs_.size())
+      return message("there are ", outputs.size(), " outputs, not ", outputs_.size());
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      if (const auto found = difference_in_output(i, outputs[i]))
+        return message("in output ", i, ", ", *found);
+    for (const auto& [name, wanted] : state_) {
+      if (!machine.state().contains(name))
+        return message("the buffer ", name, " is no longer written");
+      if (const auto found = difference_in(machine.state().at(name), wanted))
+        return message("in the buffer ", name, ", ", *found);
+    }
+    return {};
+  }
+
+private:
+  std::optional<std::string> difference_in(const array& got, const array& wanted) const {
+    return difference(got, wanted, is_floating(got.element()) ? tolerance_ : std::nullopt);
+  }
+
+  std::optional<std::string> difference_in_output(std::size_t i, const array& got) const {
+    const std::optional<double> step = step_of(original_, original_.outputs()[i]);
+    if (!step || got.element() != outputs_[i].element())
+      return difference_in(got, outputs_[i]);
+    const auto found = difference(in_steps(got, *step), in_steps(outputs_[i], *step),
+                                  tolerance_.value_or(default_steps));
+    return found ? std::optional(*found + ", counted in steps") : found;
+  }
+
+  const tensor_graph& original_;
+  std::vector<array> inputs_;
+  std::optional<double> tolerance_;
+  std::vector<array> outputs_;
+  std::map<std::string, array> state_;
+};
+
+/// The archive's samples, with buffers of zeros for `--state-as-io`, in the layout that was asked
+/// for.
+std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
+  std::vector<array> samples =
+      is_text_file(given.model()) ? std::vector<array>() : sample_inputs(given);
+  if (samples.empty())
+    fail(given.model(), " holds no sample inputs, so --verify needs --input");
+  for (array& sample : samples)
+    if (given.has("--channels-last-io") && sample.rank() == 4)
+      sample = sample.permuted({0, 2, 3, 1});
+  for (const values inputs = g.inputs(); samples.size() < inputs.size();) {
+    const tensor_type& buffer = g.type_of(inputs[samples.size()]);
+    const int_list shape = fixed_shape(buffer.shape, {});
+    samples.push_back(array::of(shape, std::vector<double>(product(shape))).to(buffer.element));
+  }
+  try {
+    bind_sizes(g, samples);
+  } catch (const graft::error& cause) {
+    fail("the archive's sample inputs do not suit, so --verify needs --input: ", cause.what());
+  }
+  return samples;
+}
+
+} // namespace
+
+void verify(const arguments& given, const tensor_module& source, const transformation& transform) {
+  const tensor_graph& g = source.function();
+  const reference judge(source,
+                        given.has("--input") || g.inputs().empty() ? read_inputs(given)
+                                                                   : samples_for(given, g),
+                        given.number("--tolerance"));
+  const auto again = [&](tensor_module& m, context& c) { m = transform(std::move(m), c); };
+  if (const auto fault = graft::bisect(source, again, std::cref(judge), context_for(given)))
+    fail(*fault);
+}
+
+}

@@ -1,0 +1,73 @@
+// Mistakes that must fail the build. MISTAKE picks one, and its `says` line must be in the first
+// error. With none picked, the file builds.
+#include <graft/engine.hpp>
+
+using namespace graft;
+using namespace graft::captures;
+
+struct numbers {
+  using type = int;
+};
+
+struct neg_op {
+  static constexpr op_signature signature{.name = "neg", .operands = 1, .pure = true};
+  int infer(int a) const { return a; }
+};
+
+inline constexpr op<neg_op> neg;
+inline constexpr rule cancel{"cancel", neg(neg(x)), x};
+
+struct tidy : property<"tidy"> {};
+struct tidy_up : rewrite_pass<"tidy-up", cancel> {
+  using gives = list<tidy>;
+};
+struct polish : rewrite_pass<"polish", cancel> {
+  using needs = list<tidy>;
+};
+
+struct printer {
+  using domain = numbers;
+  using needs = list<tidy>;
+  void emit(const graph_module<numbers>&, const byte_sink&) const {}
+};
+
+using good = pipeline<tidy_up, polish>;
+
+#if MISTAKE == 1 // says: the replacement uses a capture that the pattern does not bind
+inline constexpr rule wrong{"wrong", neg(x), neg(y)};
+
+#elif MISTAKE == 2 // says: the pattern does not bind this capture
+inline constexpr rule wrong{"wrong", neg(x), [](auto m) { return m[y]; }};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 3 // says: the replacement uses a capture that the pattern does not bind
+inline constexpr rule wrong{"wrong", one_of(neg(neg(x)), neg(y)), x};
+
+#elif MISTAKE == 4 // says: wrong operand count for this operator
+inline constexpr rule wrong{"wrong", neg(x, y), x};
+
+#elif MISTAKE == 5 // says: wrong operand count for this operator
+value use(graph<numbers>& g, value a) { return g.add(neg_op{}, a, a); }
+
+#elif MISTAKE == 6 // says: this pass runs before any pass gives the property that it needs
+                   // names: polish
+bool use(graph_module<numbers>& m) { return run<pipeline<polish, tidy_up>>(m); }
+
+#elif MISTAKE == 7 // says: the pipeline does not give a property that this backend needs
+                   // names: tidy
+compiler<pipeline<dce>, printer> wrong;
+
+#elif MISTAKE == 8 // says: the pipeline does not hold the pass that this edit names
+                   // names: cse
+using wrong = good::without<cse>;
+
+#elif MISTAKE == 9 // says: this is not a backend
+compiler<good, tidy_up> wrong;
+
+#elif MISTAKE == 10 // says: this combinator only matches
+inline constexpr rule wrong{"wrong", neg(neg(x)), only_use(x)};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#else
+template class graft::compiler<good, printer>;
+#endif
