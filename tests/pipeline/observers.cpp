@@ -123,7 +123,7 @@ TEST_CASE("bisect finds the one wrong rewrite among right ones of the same rule"
   CHECK(to_string(*fault) ==
         R"(the rule planted (factoring), on add at r, changes the results: 93, not 113
   %1 = input "b" : 8
-  %14 = sub(%29, %2) : 8
+  %14 = sub(%11, %2) : 8
 - %16 = shift(%1) {by=2} : 8
 - %15 = shift(%14) {by=1} : 8
 - %17 = add(%15, %16) : 8 at "r"
