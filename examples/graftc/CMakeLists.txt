@@ -14,6 +14,13 @@ add_library(graftc_passes STATIC precompiled_passes.cpp)
 target_include_directories(graftc_passes PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 graftc_use_precompiled(graftc_passes)
 
+# Likewise the Circle passes, for those that include precompiled_circle.hpp.
+if(TARGET graft::circle)
+  add_library(graftc_circle STATIC precompiled_circle.cpp)
+  target_link_libraries(graftc_circle PUBLIC graft::circle graftc_passes)
+  graftc_use_precompiled(graftc_circle)
+endif()
+
 # Likewise the Vulkan passes and backend, for those that include precompiled_vulkan.hpp.
 if(TARGET graft::vulkan)
   add_library(graftc_vulkan STATIC precompiled_vulkan_backend.cpp precompiled_vulkan_passes.cpp)
@@ -21,8 +28,8 @@ if(TARGET graft::vulkan)
   graftc_use_precompiled(graftc_vulkan)
 endif()
 
-add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp model.cpp passes.cpp pt2.cpp
-                      run.cpp targets.cpp verify.cpp)
+add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp interface.cpp model.cpp
+                      passes.cpp pt2.cpp run.cpp targets.cpp verify.cpp)
 target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
 graftc_use_precompiled(graftc)
 set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -32,10 +39,7 @@ foreach(backend circle vulkan)
   if(TARGET graft::${backend} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${backend}.cpp)
     string(TOUPPER ${backend} upper)
     target_sources(graftc PRIVATE ${backend}.cpp)
-    target_link_libraries(graftc PRIVATE graft::${backend})
+    target_link_libraries(graftc PRIVATE graftc_${backend})
     set_property(SOURCE targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS GRAFTC_WITH_${upper})
   endif()
 endforeach()
-if(TARGET graftc_vulkan)
-  target_link_libraries(graftc PRIVATE graftc_vulkan)
-endif()

@@ -1,8 +1,6 @@
 // `.circle` and `.tflite` files.
 #include "graftc.hpp"
-#include "precompiled_passes.hpp"
-
-#include <graft/circle.hpp>
+#include "precompiled_circle.hpp"
 
 namespace graftc {
 namespace {

@@ -66,6 +66,11 @@ void verify(const arguments& given, const tensor_module& source, const transform
 /// Tells the passes of `--preserve`.
 void set_preserved(context& c, std::vector<std::string> names);
 
+// interface.cpp
+/// Applies `--shape`, `--state-as-io` and `--channels-last-io`.
+void change_interface(tensor_module& m, const arguments& given);
+pass_table interface_passes();
+
 // pt2.cpp
 tensor_module read_archive(const arguments& given);
 /// Those that the archive holds, if any.

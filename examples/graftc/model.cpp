@@ -27,13 +27,13 @@ tensor_module read_text(const arguments& given) {
 bool is_text_file(const std::filesystem::path& path) { return path.extension() == ".graft"; }
 
 tensor_module read_model(const arguments& given) {
-  if (is_text_file(given.model()))
-    return read_text(given);
   refuse_missing_backend(given.model());
-  if (const target* kind = target_for(given.model()))
+  if (const target* kind = target_for(given.model()); kind && !is_text_file(given.model()))
     fail(given.model(), " is compiled already, and ", given.command(), " does not read ",
          kind->extension, " files; give it a .pt2 or a .graft");
-  return read_archive(given);
+  tensor_module m = is_text_file(given.model()) ? read_text(given) : read_archive(given);
+  change_interface(m, given);
+  return m;
 }
 
 std::vector<array> read_inputs(const arguments& given) {

@@ -27,8 +27,9 @@ struct drop_leftovers
 };
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
-using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, fit_types, decompose_missing,
-                                avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
+using fit_to_runtime =
+    fixpoint<fold_constants, drop_leftovers, widen_floats, fit_types, decompose_missing,
+             avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
 using lowering = pipeline<widen_floats, tensor::decompose_batch_norm, use_norm_kernels,

@@ -2,6 +2,8 @@
 #pragma once
 #include <graft/passes/rules.hpp>
 
+#include <boost/hana/for_each.hpp>
+
 namespace graft::inline v0::tensor {
 
 namespace detail {

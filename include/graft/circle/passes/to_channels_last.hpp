@@ -64,7 +64,8 @@ inline bool is_worth_sinking(const root_expr& y, const expr& permuted,
                              const std::vector<expr>& operands) {
   const tensor_graph& g = y.graph();
   const int_list& axes = g.get_if<permute_op>(permuted.id())->axes;
-  bool adds_permute = false;
+  // Not every type has a TRANSPOSE, so a permute passes a change of type only to cancel.
+  bool adds_permute = y.element() != permuted.element();
   for (const expr& operand : operands) {
     const std::vector<node_id> users = g.users(operand.id());
     if (permutes_by(g, operand.id(), axes)) {

@@ -1,0 +1,26 @@
+// Include this in the place of <graft/circle.hpp>, to use the copy of each pass that
+// precompiled_circle.cpp holds. Edited pipelines use those too.
+#pragma once
+#include "precompiled_passes.hpp"
+
+#include <graft/circle.hpp>
+
+// clang-format off
+#define GRAFTC_CIRCLE_PASSES(EACH) \
+  EACH(widen_floats) EACH(use_norm_kernels) EACH(decompose_layers) EACH(to_channels_last) \
+  EACH(prepare_quantization) EACH(use_leaky_kernels) EACH(drop_leftovers) EACH(fit_types) \
+  EACH(decompose_missing) EACH(avoid_slow_kernels) EACH(fit_ranks) EACH(repair_flaws) \
+  EACH(lower_operators) EACH(fuse_activation) EACH(fold_quantization) EACH(work_around_runtime) \
+  EACH(lower_sym_size) EACH(isolate_outputs)
+// clang-format on
+
+#define GRAFTC_CIRCLE_PASS(name)                                                                   \
+  template const detail::pass_info<tensor::domain>&                                                \
+  detail::info_of_pass<circle::name, tensor::domain>();
+#define GRAFTC_EXTERN_CIRCLE_PASS(name) extern GRAFTC_CIRCLE_PASS(name)
+
+namespace graft::inline v0 {
+
+GRAFTC_CIRCLE_PASSES(GRAFTC_EXTERN_CIRCLE_PASS)
+
+}
