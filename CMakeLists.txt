@@ -53,5 +53,9 @@ add_compile_options(-Wall -Wextra -Werror)
 
 add_subdirectory(examples)
 
+if(TARGET graft::vulkan_runtime)
+  add_subdirectory(examples/vulkan_host)
+endif()
+
 enable_testing()
 add_subdirectory(tests)

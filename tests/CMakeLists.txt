@@ -56,5 +56,10 @@ endif()
 
 if(TARGET graftc_vulkan)
   find_package(SPIRV-Tools REQUIRED CONFIG)
-  graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static)
+  graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static ${CMAKE_DL_LIBS})
+  add_test(NAME vulkan_host COMMAND vulkan_host ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
+  set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n$")
+  add_test(NAME vulkan_without_driver COMMAND graftc run ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
+  set_tests_properties(vulkan_without_driver PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=missing.json
+                       PASS_REGULAR_EXPRESSION "no Vulkan 1.1 driver is installed")
 endif()

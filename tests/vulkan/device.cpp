@@ -1,6 +1,7 @@
 #include "device.hpp"
 
 #include <array>
+#include <dlfcn.h>
 #include <utility>
 
 namespace vulkan_checks {
@@ -73,6 +74,10 @@ validated_device& shared() {
   return made;
 }
 
+template <class Function> Function real(const char* name) {
+  return reinterpret_cast<Function>(dlsym(RTLD_NEXT, name));
+}
+
 } // namespace
 
 const vulkan::borrowed_device& test_handles() { return shared().handles; }
@@ -84,4 +89,22 @@ const vulkan::device& test_device() {
 
 std::string take_complaints() { return std::exchange(shared().complaints, {}); }
 
+}
+
+// These stand in front of the loader's functions of the same names.
+
+VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence done) {
+  ++vulkan_checks::driver.submissions;
+  const VkResult wanted = std::exchange(vulkan_checks::driver.next_submission, VK_SUCCESS);
+  return wanted != VK_SUCCESS ? wanted : vulkan_checks::real<PFN_vkQueueSubmit>(__func__)(queue, count, work, done);
+}
+
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+  const VkResult wanted = std::exchange(vulkan_checks::driver.next_allocation, VK_SUCCESS);
+  return wanted != VK_SUCCESS ? wanted : vulkan_checks::real<PFN_vkAllocateMemory>(__func__)(device, info, allocator, memory);
+}
+
+VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count, const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+  ++vulkan_checks::driver.pipelines;
+  return vulkan_checks::real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos, allocator, pipelines);
 }

@@ -12,4 +12,14 @@ const graft::vulkan::device& test_device();
 /// What the validation layer has reported since the last call.
 std::string take_complaints();
 
+/// Counts some calls to the driver, and makes the next one fail if asked to.
+struct calls {
+  int submissions = 0;
+  int pipelines = 0;
+  VkResult next_submission = VK_SUCCESS;
+  VkResult next_allocation = VK_SUCCESS;
+};
+
+inline calls driver;
+
 }

@@ -110,6 +110,18 @@ TEST_CASE("casts round, truncate and wrap as the evaluator does") {
   }
 }
 
+TEST_CASE("a driver's algebra drops no operation") {
+  tensor_graph g;
+  const expr x(g, g.input("x", type_of(awkward(dtype::float32))));
+  for (const double zero : {0.0, -0.0}) {
+    g.output("sign of the sum", 1 / (x + zero));
+    g.output("sign of the product", 1 / (x * zero));
+  }
+  g.output("rounded", (x + 1e7) - 1e7);
+  g.output("difference", x - x);
+  check_formulas(std::move(g), {awkward(dtype::float32)});
+}
+
 TEST_CASE("the sine of a huge angle is exact") {
   const array angles = array::of<float>({6}, {3.14159274F, -1e6F, 7.3e9F, 1e20F, -4.1e30F, 3e38F});
   tensor_graph g;

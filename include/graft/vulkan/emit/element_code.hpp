@@ -4,6 +4,7 @@
 #include <graft/vulkan/emit/kernel_table.hpp>
 #include <graft/vulkan/glsl/memory.hpp>
 
+#include <cmath>
 #include <functional>
 #include <map>
 #include <span>
@@ -96,6 +97,12 @@ public:
   }
 
 private:
+  std::string constant(const array& data) {
+    if (!is_floating(data.element()) || data.item<double>() != 0)
+      return detail::literal_of(data);
+    return let(data.element(), std::signbit(data.item<double>()) ? "-hidden_zero()" : "hidden_zero()");
+  }
+
   std::string compute(value v, const glsl::index& at) {
     const tensor_type& type = graph().type_of(v);
     if (type.element == dtype::float64)
@@ -103,7 +110,7 @@ private:
     if (type.count() == 0)
       return glsl::literal(type.element, 0);
     if (detail::is_literal(graph(), v))
-      return detail::literal_of(op<tensor::constant_op>(v).data.get());
+      return constant(op<tensor::constant_op>(v).data.get());
     if (const glsl::place* where = scope_.place_of(v))
       return glsl::load(*this, *where, at);
     const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);

@@ -39,8 +39,9 @@ public:
     return entry->second;
   }
 
+  /// Floats are `precise`, or a driver would take `x * 0` for 0 and `(x + 1) - 1` for `x`.
   std::string let(dtype element, const std::string& expression) {
-    return let(type_name(element), expression);
+    return let(message(is_floating(element) ? "precise " : "", type_name(element)), expression);
   }
 
   /// `yes` where the condition is empty or holds.

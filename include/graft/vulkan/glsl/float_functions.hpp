@@ -10,6 +10,9 @@ float infinity() { return uintBitsToFloat(0x7f800000u); }
 
 float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 
+// Mesa drops `x + 0.0` and `x * 0.0` even where they are precise, which loses signs and NaN.
+float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
+
 // By the bits, because a driver may assume that no float is NaN.
 bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
 
@@ -78,12 +81,13 @@ uint turns(float x) {
                                  0x36d8a566u, 0x4f10e410u);
   uint mantissa = (floatBitsToUint(x) & 0x7fffffu) | 0x800000u;
   int skipped = clamp(int(floatBitsToUint(x) >> 23 & 0xffu) - 118, 0, 136);
-  int word = skipped >> 5, bit = skipped & 31;
-  uint high = inverse[word] << bit | inverse[word + 1] >> 1 >> (31 - bit);
-  uint low = inverse[word + 1] << bit | inverse[word + 2] >> 1 >> (31 - bit);
+  uvec3 words = uvec3(0);
+  UNROLL(i, 5)
+    words = mix(words, uvec3(inverse[i], inverse[i + 1], inverse[i + 2]), bvec3(skipped >> 5 == i));
+  uvec2 bits = words.xy << (skipped & 31) | words.yz >> 1 >> (31 - (skipped & 31));
   uint carry, unused;
-  umulExtended(mantissa, low, carry, unused);
-  return mantissa * high + carry;
+  umulExtended(mantissa, bits.y, carry, unused);
+  return mantissa * bits.x + carry;
 }
 
 // The built-in functions are bounded only on [-pi, pi], and to 11 bits.

@@ -1,0 +1,50 @@
+// Runs the before-and-after examples in tests/vulkan/passes.md.
+#include "checks.hpp"
+
+#include <passes/checks.hpp>
+#include <passes/examples.hpp>
+
+namespace {
+
+using namespace vulkan_checks;
+
+const pass_table<domain>& vulkan_passes() {
+  static const auto table = pass_table<domain>::of<vulkan::lowering>();
+  return table;
+}
+
+/// With a limit so low that the examples' weights exceed it, and float16 asked for.
+bool run_vulkan_pass(const std::string& name, tensor_module& m) {
+  context<domain> c;
+  c.verify = true;
+  c.options.set(vulkan::weight_limit{256});
+  c.options.set(vulkan::weight_precision::fp16);
+  m.properties.emplace(functional::name);
+  return vulkan_passes().run(m, std::array{name}, c);
+}
+
+void check_vulkan_example(const pass_checks::example& e) {
+  const tensor_module before = parsed(e.before);
+  tensor_module after = before;
+  run_vulkan_pass(e.pass, after);
+  CHECK(pass_checks::text_of(after) == pass_checks::text_of(parsed(e.after)));
+  const std::vector<array> inputs = random_inputs(before.function(), 5);
+  check_agreement(interpreter(after).run(inputs), interpreter(before).run(inputs));
+  CHECK_FALSE(run_vulkan_pass(e.pass, after));
+}
+
+} // namespace
+
+TEST_CASE("each Vulkan pass turns its examples into what they say") {
+  const auto examples = pass_checks::examples_in("tests/vulkan/passes.md");
+  for (const pass_checks::example& e : examples) {
+    INFO(e.place);
+    CHECK_NOTHROW(check_vulkan_example(e));
+  }
+  for (const pass_description& pass : vulkan_passes().passes()) {
+    INFO(std::string(pass.name));
+    const auto shows_it = [&](const auto& e) { return e.pass == pass.name && e.before != e.after; };
+    const bool is_generic = pass.name == "fold-constants" || pass.name == "cse" || pass.name == "dce";
+    CHECK((is_generic || std::ranges::any_of(examples, shows_it)));
+  }
+}

@@ -1,0 +1,166 @@
+// What emitted programs look like: facts that agreement with the evaluator cannot show.
+#include "checks.hpp"
+
+namespace {
+
+using namespace vulkan_checks;
+
+/// Builds a graph with random weights.
+struct network {
+  tensor_graph g;
+  std::mt19937_64 random{1};
+
+  expr input(const dimensions& shape, dtype element = dtype::float32) { return {g, g.input("x", {element, shape})}; }
+  expr weight(const dimensions& shape, dtype element = dtype::float32) {
+    return make_constant(g, domain::sample({element, shape}, random));
+  }
+  expr conv3x3(const expr& x) {
+    const expr filter = weight({x.size(1), x.size(1), 3, 3});
+    return x.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, filter, weight({x.size(1)}));
+  }
+  expr dense(const expr& x, const size_expr& outputs) { return x.apply(linear_op{}, weight({outputs, x.shape().back()})); }
+  tensor_module giving(const expr& y) {
+    g.output("y", y);
+    return tensor_module(g);
+  }
+};
+
+vulkan::draft_program drafted(const tensor_module& m, const context<domain>& c = {}) {
+  return vulkan::backend<>().draft(lowered(m, c));
+}
+
+std::string families_of(const vulkan::draft_program& draft) {
+  std::string names;
+  for (const gvk::dispatch& dispatch : draft.program.methods.at(0).dispatches) {
+    const std::string& name = draft.program.shaders[dispatch.shader].name;
+    names += message(names.empty() ? "" : " ", name.substr(0, name.rfind('_')));
+  }
+  return names;
+}
+
+bool mentions(const std::string& source, std::string_view text) { return source.find(text) != std::string::npos; }
+
+} // namespace
+
+TEST_CASE("residual blocks are one dispatch a convolution, and share shaders and memory") {
+  network net;
+  expr x = net.conv3x3(net.input({1, 8, 8, 8}));
+  for (int block = 0; block < 4; ++block)
+    x = (net.conv3x3(net.conv3x3(x).clamp(0, 6)) + x).apply(unary::tanh);
+  const tensor_module m = net.giving(x.reduce(reduction::mean, {2, 3}));
+
+  const vulkan::draft_program draft = drafted(m);
+  CHECK(families_of(draft) == "conv conv conv conv conv conv conv conv conv reduce");
+  CHECK(draft.sources.size() == 5);
+  CHECK(mentions(draft.sources[1], "minimum(6.0, "));
+  CHECK(draft.contents[1].shape() == int_list{1, 2, 9, 2, 4, 4});
+
+  vulkan::model model(test_device(), emitted(lowered(m)));
+  run_on_device(model, random_inputs(m.function(), 1));
+  CHECK(model.statistics().activation_bytes == 3 * 512 * sizeof(float));
+}
+
+TEST_CASE("a transformer layer is seven dispatches, and its views are none") {
+  network net;
+  const expr x = net.input({1, 6, 16});
+  const auto heads = [&] { return net.dense(x, 16).reshape({1, 6, 2, 8}).transpose(1, 2); };
+  const expr q = heads(), k = heads(), v = heads();
+  const expr mixed = q.apply(attention_op{0.3, false}, k, v).transpose(1, 2).reshape({1, 6, 16});
+  const expr normed = (net.dense(mixed, 16) + x).apply(layer_norm_op{1e-5});
+  const expr wide = net.dense(normed, 32).apply(unary::gelu);
+  const tensor_module m = net.giving((net.dense(wide, 16) + normed).apply(rms_norm_op{1e-5}));
+  CHECK(families_of(drafted(m)) == "linear attention linear norm linear linear norm");
+  check_on_device(m, {random_inputs(m.function(), 1)});
+}
+
+TEST_CASE("a quantised convolution sums integers, from one byte a weight, in one dispatch") {
+  network net;
+  const expr x = net.input({1, 8, 4, 4}, dtype::int8);
+  const expr scale = make_scalar(net.g, dtype::float32, 0.5);
+  const expr zero = make_scalar(net.g, dtype::int32, 2);
+  const auto real = [&](const expr& q) { return q.apply(dequantize_op{dtype::float32, {}}, scale, zero); };
+  const expr filter = real(net.weight({8, 8, 1, 1}, dtype::int8));
+  const expr y = real(x).apply(conv_op{{1, 1}, {0, 0}, {0, 0}, {1, 1}, 1}, filter).clamp(0, HUGE_VAL);
+  const tensor_module m = net.giving(real(y.apply(quantize_op{dtype::int8, -128, 127, {}}, scale, zero)));
+
+  const vulkan::draft_program draft = drafted(m);
+  CHECK(families_of(draft) == "conv");
+  CHECK(mentions(draft.sources[0], "#define SCALAR int\n"));
+  REQUIRE(draft.program.stored.size() == 1);
+  CHECK(draft.program.stored[0].bytes == 64);
+  check_on_device(m, {random_inputs(m.function(), 1)});
+}
+
+TEST_CASE("methods share their packs, and computed weights are packed on the device") {
+  network net;
+  const expr x = net.input({2, 40});
+  tensor_module m = net.giving(net.dense(x, 40));
+  m.functions["again"] = m.function();
+  const vulkan::draft_program shared = drafted(m);
+  CHECK(shared.program.methods.size() == 2);
+  CHECK(shared.program.stored.size() == 1);
+  CHECK(shared.sources.size() == 1);
+
+  network computed;
+  const expr square = computed.input({4, 4});
+  CHECK(families_of(drafted(computed.giving(square.matmul(square)))) == "pointwise linear");
+}
+
+TEST_CASE("float16 weights take half the room, and one that they cannot hold is refused") {
+  context<domain> c;
+  c.options.set(vulkan::weight_precision::fp16);
+  network net;
+  const expr x = net.input({9, 40});
+  const expr exact = make_constant(net.g, (array::iota({40, 40}).to(dtype::float32) * 0.25));
+  const tensor_module m = net.giving(x.apply(linear_op{}, exact));
+  CHECK(drafted(m, c).program.stored.at(0).bytes == 40 * 40 * 2);
+  check_on_device(m, {random_inputs(m.function(), 1)}, {{}, native()}, c);
+
+  const tensor_module huge = net.giving(x.apply(linear_op{}, exact * 1000));
+  CHECK_THROWS_WITH(emitted(lowered(huge, c)), doctest::Contains("too large for float16"));
+}
+
+TEST_CASE("weights beyond a binding are cut, and indices are still checked") {
+  context<domain> c;
+  c.options.set(vulkan::weight_limit{256});
+  network net;
+  const expr ids = net.input({5}, dtype::int64);
+  const expr table = net.weight({19, 7});
+  const tensor_module m = net.giving(table.take(0, ids).apply(linear_op{}, table));
+  for (const gvk::stored_tensor& stored : drafted(m, c).program.stored)
+    CHECK(stored.bytes <= 256);
+  check_on_device(m, {{array::of<std::int64_t>({5}, {18, 0, 7, 8, 16})}}, {{}}, c);
+
+  vulkan::model model(test_device(), emitted(lowered(m, c)));
+  CHECK_THROWS_WITH(run_on_device(model, {array::of<std::int64_t>({5}, {1, 2, 19, 3, 4})}),
+                    doctest::Contains("an index is out of range (got 19)"));
+}
+
+TEST_CASE("a real 128 MiB limit is kept, and a tensor beyond it is refused by name") {
+  network net;
+  const expr x = net.input({1, 1024});
+  const lazy_array unread = lazy_array::deferred(dtype::float32, {50000, 1024}, []() -> array { fail("it was read"); });
+  const vulkan::draft_program draft = drafted(net.giving(x.apply(linear_op{}, make_constant(net.g, unread))));
+  CHECK(draft.program.stored.size() == 2);
+  check_portable(draft.program);
+
+  net.g.set_origin({"head"});
+  CHECK_THROWS_WITH(drafted(net.giving(x.expand({40000, 1024}))), doctest::Contains("expand at head: a tensor of 163840000 bytes"));
+}
+
+TEST_CASE("a long chain of large operands is fused as far as four storage buffers allow") {
+  network net;
+  expr sum = net.input({size_expr::symbol("n")});
+  for (int i = 0; i < 6; ++i)
+    sum = sum + net.input(sum.shape());
+  const tensor_module m = net.giving(sum);
+  CHECK(families_of(drafted(m)) == "pointwise pointwise pointwise");
+  check_on_device(m, random_runs(m));
+}
+
+TEST_CASE("what has no kernel, or has not been lowered, is refused by name") {
+  network net;
+  const tensor_module m = net.giving(net.input({2}).apply(dropout_op{0.5, false}));
+  CHECK_THROWS_WITH(vulkan::backend<>().draft(m), doctest::Contains("not optimized_for_vulkan"));
+  CHECK_THROWS_WITH(drafted(m), doctest::Contains("no Vulkan kernel for:\n  dropout"));
+}
