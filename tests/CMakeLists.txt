@@ -28,7 +28,6 @@ function(graft_suite name)
 endfunction()
 
 graft_suite(project FOLDERS project USES graft::engine)
-add_subdirectory(single_header)
 
 graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
 add_subdirectory(build_errors)

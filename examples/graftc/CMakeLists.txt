@@ -33,6 +33,7 @@ add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp interface.c
 target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
 graftc_use_precompiled(graftc)
 set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS graftc)
 
 # A backend is NAME.cpp, and is left out if its dependencies are missing.
 foreach(backend circle vulkan)
