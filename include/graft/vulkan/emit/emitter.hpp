@@ -151,7 +151,7 @@ inline draft_program emit_program(const tensor_module& module, const kernel_tabl
     fail("there is no Vulkan kernel for:", missing);
 
   program_builder builder;
-  for (const std::string& name : methods_of(module))
+  for (const std::string& name : tensor::methods_of(module))
     builder.draft.program.methods.push_back(
         method_emitter(module, kernels, target, builder, name).emit());
   gvk::program& program = builder.draft.program;

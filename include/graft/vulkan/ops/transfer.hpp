@@ -1,8 +1,8 @@
 // The border between host memory and the device.
 #pragma once
+#include <graft/passes/methods.hpp>
 #include <graft/vulkan/ops/names.hpp>
 
-#include <set>
 #include <string>
 #include <vector>
 
@@ -27,20 +27,6 @@ inline constexpr std::string_view transfers_attribute = "requires_backend_transf
 inline bool requires_backend_transfers(const tensor_module& m) {
   const auto found = m.attributes.find(transfers_attribute);
   return found == m.attributes.end() || found->second != "false";
-}
-
-/// The functions that are not branches of another.
-inline std::vector<std::string> methods_of(const tensor_module& m) {
-  std::set<std::string> called;
-  for (const auto& [name, g] : m.functions)
-    for (const node_id n : g.schedule())
-      for (const auto& callee : g.op(n).callees())
-        called.insert(callee);
-  std::vector<std::string> methods;
-  for (const auto& [name, g] : m.functions)
-    if (!called.contains(name))
-      methods.push_back(name);
-  return methods;
 }
 
 }

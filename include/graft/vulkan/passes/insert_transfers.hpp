@@ -11,7 +11,7 @@ struct insert_transfers : pass<"insert-transfers"> {
   static bool run(tensor_module& m) {
     if (!requires_backend_transfers(m))
       return false;
-    for (const std::string& name : methods_of(m))
+    for (const std::string& name : tensor::methods_of(m))
       m.function(name) = convert(m.function(name), add_transfer);
     m.attributes[std::string(transfers_attribute)] = "false";
     return true;
