@@ -22,7 +22,7 @@ public:
         module_(document_.root()["graph_module"]), weights_(file.weights(method)),
         constants_(file.constants(method)), targets_(std::move(spellings)),
         sizes_(document_.root(), user_inputs()), names_(module_["graph"], sizes_),
-        reader_(m, name, targets_, sizes_), graph_(reader_.function()) {}
+        reader_(m, name, targets_, sizes_), graph_(reader_.graph()) {}
 
   void read() {
     for (const json spec : module_["signature"]["input_specs"])
@@ -60,9 +60,7 @@ private:
   void read_input(json spec) {
     const std::string_view kind = spec.key();
     if (kind == "user_input") {
-      std::vector<item> items;
-      append_items(spec["arg"], items);
-      for (const item& input : items)
+      for (const item& input : items_of(spec["arg"]))
         if (input.is_name())
           add_input(input.content.string());
     } else if (kind == "parameter" || kind == "buffer" || kind == "tensor_constant") {
@@ -117,45 +115,44 @@ private:
     return fresh || same_contents(entry->second, data) ? entry->first : message(name_, ':', name);
   }
 
-  /// A decomposed graph returns what it would have written.
+  /// Results that are not tensors are left out. A decomposed graph also returns what it would have
+  /// written, and the writes take place after all results are read.
   void read_outputs() {
     const std::vector<std::string> paths = output_paths(module_);
-    std::vector<std::pair<scope::meaning, datum>> writes;
+    std::vector<std::pair<tensor_id, expr>> writes;
     std::size_t position = 0;
     for (const json spec : module_["signature"]["output_specs"]) {
       const json output = spec.choice();
-      const std::string_view kind = output.key();
-      if (kind == "user_output") {
-        add_output(output["arg"],
-                   position < paths.size() ? paths[position] : message("output_", position));
-        ++position;
-      } else if (kind.ends_with("_mutation")) {
-        const json name = output[message(kind.substr(0, kind.rfind('_')), "_name")];
-        const auto weight =
-            kind == "user_input_mutation" ? placeholders_.end() : placeholders_.find(name.string());
-        const scope::meaning target =
-            names_[{"name", weight == placeholders_.end() ? name : weight->second}];
-        writes.emplace_back(target, reader_.present(names_[{"name", output["arg"]["name"]}]));
-      } else {
-        fail("an output of the kind ", kind,
-             " is not supported: graft compiles for inference only");
+      if (output.key().ends_with("_mutation")) {
+        writes.emplace_back(mutated_by(output), tensor_named(output["arg"]));
+        continue;
       }
+      if (output.key() != "user_output")
+        fail("an output of the kind ", output.key(),
+             " is not supported: graft compiles for inference only");
+      if (const json result = output["arg"].choice(); result.key() == "as_tensor")
+        graph_.output(position < paths.size() ? paths[position] : message("output_", position),
+                      tensor_named(result));
+      ++position;
     }
-    for (const auto& [target, contents] : writes) {
-      if (!std::holds_alternative<tensor_id>(target) || !std::holds_alternative<operand>(contents))
-        fail("the archive is malformed: it mutates what is not a tensor");
-      reader_.tensors().write(std::get<tensor_id>(target), std::get<operand>(contents).value);
-    }
+    for (const auto& [target, contents] : writes)
+      reader_.tensors().write(target, contents);
   }
 
-  /// Results that are not tensors are left out.
-  void add_output(json argument, const std::string& name) {
-    if (argument.choice().key() != "as_tensor")
-      return;
-    const datum result = reader_.present(names_[{"name", argument.choice()["name"]}]);
-    if (!std::holds_alternative<operand>(result))
-      fail("the archive is malformed: the result ", name, " is not a tensor");
-    graph_.output(name, std::get<operand>(result).value);
+  expr tensor_named(json reference) {
+    return reader_.tensor_of(names_[{"name", reference["name"]}]);
+  }
+
+  /// From `"buffer_mutation": {"buffer_name": ...}` and its kin.
+  tensor_id mutated_by(json output) {
+    const std::string_view kind = output.key().substr(0, output.key().rfind('_'));
+    const json name = output[message(kind, "_name")];
+    const auto weight = placeholders_.find(name.string());
+    const bool is_weight = kind != "user_input" && weight != placeholders_.end();
+    const scope::meaning target = names_[{"name", is_weight ? weight->second : name}];
+    if (!std::holds_alternative<tensor_id>(target))
+      fail("the archive is malformed: it mutates ", name.string(), ", which is not a tensor");
+    return std::get<tensor_id>(target);
   }
 
   static bool overlap(std::span<const std::byte> a, std::span<const std::byte> b) {

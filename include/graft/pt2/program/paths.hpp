@@ -9,7 +9,8 @@ namespace graft::inline v0::pt2::detail {
 /// The keys of a dictionary or the fields of a dataclass; nothing for other containers.
 inline std::vector<std::string> keys_of(json tree) {
   const auto context = tree.find("context");
-  if (!context || !context->is(json_kind::string) || !context->string().starts_with('['))
+  if (!context || !context->is(json_kind::string) || !context->string().starts_with('[') ||
+      !nlohmann::json::accept(context->string()))
     return {};
   const json_document document(context->string(), "the keys of a dictionary");
   const json all = document.root();

@@ -33,6 +33,12 @@ inline void append_items(json argument, std::vector<item>& items) {
     append(content);
 }
 
+inline std::vector<item> items_of(json argument) {
+  std::vector<item> items;
+  append_items(argument, items);
+  return items;
+}
+
 inline std::vector<item> items_of_all(json arguments) {
   std::vector<item> items;
   for (const json argument : arguments)

@@ -1,0 +1,122 @@
+// Reads the nodes that call an operator, and keeps track of the tensors that they make and write.
+#pragma once
+#include <graft/pt2/program/apply.hpp>
+#include <graft/pt2/program/autocast.hpp>
+#include <graft/pt2/program/scope.hpp>
+
+namespace graft::inline v0::pt2::detail {
+
+class call_reader {
+public:
+  bool in_autocast = false;
+
+  call_reader(tensor_graph& g, size_table& sizes) : graph_(g), memory_(g), sizes_(sizes) {}
+
+  tensor_graph& graph() { return graph_; }
+  memory& tensors() { return memory_; }
+
+  /// Gives a name a value that shares no memory.
+  void define(scope& names, std::string_view name, value contents) {
+    if (const auto meta = names.meta(name))
+      names.bind(name, memory_.fresh(contents, *meta));
+    else
+      names.bind(name, operand{expr(graph_, contents), true});
+  }
+
+  /// A tensor gives its present value.
+  datum present(const scope::meaning& what) {
+    const auto* id = std::get_if<tensor_id>(&what);
+    return id != nullptr ? operand{memory_.read(*id)} : std::get<datum>(what);
+  }
+
+  /// A number becomes a tensor of rank 0.
+  expr tensor_of(const scope::meaning& what) {
+    return call(graph_, sizes_, "", {{"value", {present(what)}}}, {}).self();
+  }
+
+  void read(json node, const target& what, scope& names) {
+    std::vector<std::string_view> results;
+    bool needed = false;
+    for (const item& result : items_of_all(node["outputs"]))
+      if (result.is_name()) {
+        results.push_back(result.content.string());
+        needed = needed || !names.known_number(results.back());
+      } else if (result.kind != "none") {
+        return;
+      }
+    // Arithmetic on sizes needs no node: the archive gives each result's value or formula.
+    if (needed || results.empty())
+      read_call(node, what, results, names);
+  }
+
+private:
+  /// A call's arguments, with the tensors that its results may share or overwrite.
+  struct binding {
+    std::vector<argument> arguments;
+    std::optional<tensor_id> self, written;
+  };
+
+  binding bind_arguments(json node, const target& what, scope& names) {
+    binding bound;
+    for (const json input : node["inputs"]) {
+      const bool is_first = bound.arguments.empty();
+      argument given{input["name"].string(), {}, input["arg"].choice().is(json_kind::array)};
+      for (const item& entry : items_of(input["arg"])) {
+        const scope::meaning meant = names[entry];
+        given.items.push_back(present(meant));
+        const auto* id = std::get_if<tensor_id>(&meant);
+        if (id == nullptr || given.is_list)
+          continue;
+        given.meta = names.meta(entry.content.string());
+        if (is_first)
+          bound.self = *id;
+        if (given.name == "out" || (is_first && what.in_place))
+          bound.written = *id;
+      }
+      bound.arguments.push_back(std::move(given));
+    }
+    return bound;
+  }
+
+  void read_call(json node, const target& what, const std::vector<std::string_view>& results,
+                 scope& names) {
+    auto [arguments, self, written] = bind_arguments(node, what, names);
+    std::vector<tensor_type> types;
+    types.reserve(results.size());
+    for (const std::string_view result : results)
+      types.push_back(names.type(result));
+    if (in_autocast && !types.empty() && !written && what.shares == sharing::never)
+      autocast(what.name, arguments, types.front().element);
+
+    call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
+    const bool gives_number = !results.empty() && !names.meta(results.front());
+    const exprs made = spell(what, c, written || gives_number);
+    for (std::size_t i = 0; i < made.size(); ++i) {
+      if (written && i == 0) {
+        memory_.write(*written, made[i]);
+        names.bind(results[i], *written);
+      } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
+                 shares_memory(what.shares, c, names.meta(results[i]))) {
+        names.bind(results[i], memory_.view(*self, made[i]));
+      } else {
+        define(names, results[i], made[i]);
+      }
+    }
+  }
+
+  /// Where PyTorch could share, the result visits the same addresses as the argument.
+  static bool shares_memory(sharing shares, call& c, std::optional<json> result) {
+    if (shares != sharing::if_possible || !result)
+      return shares == sharing::always;
+    const std::optional<json> source = c.arguments().front().meta;
+    return source && !c.flag("copy") && c.self().element() == c.result().element &&
+           !has_unknown_size(c.result()) &&
+           sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
+  }
+
+  tensor_graph& graph_;
+  memory memory_;
+  size_table& sizes_;
+};
+
+}
