@@ -30,6 +30,7 @@ suitable_python() {
 is_provided() {
   case $1 in
     g++) has_command "${CXX:-c++}" ;;
+    dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;; # Only for making a .deb.
     ninja-build) has_command ninja ;;
     libboost-graph-dev) has_header boost/graph/graph_selectors.hpp ;;
     libflatbuffers-dev) has_header flatbuffers/base.h ;;

@@ -45,5 +45,5 @@ numbers examples/digits/sample.npy |
   awk '{ shade = substr(" .+#@", 1 + int($1 * 4), 1); printf "%s%s%s", shade, shade, NR % 8 ? "" : "\n" }'
 numbers $results/output_0.npy |
   awk '$1 > best { best = $1; digit = NR - 1 }
-       END { printf "\nIt is a %d, with probability %.3f.\n", digit, best }'
+       END { printf "\nThe network reads it as %d, with probability %.3f.\n", digit, best }'
 echo "The Circle file is $results/digits.circle."

@@ -1,0 +1,74 @@
+// The libFuzzer entry point for each of our parsers. GRAFT_FUZZ names the one to feed.
+// A parser may throw `graft::error`; anything else, and any sanitizer report, is a finding.
+#include <graft/passes.hpp>
+#include <graft/pt2.hpp>
+#include <graft/vulkan/runtime/file.hpp>
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace {
+
+using namespace graft;
+
+void read_archive(const mapped_file& input) {
+  tensor::tensor_module m = pt2::read(input);
+  run<tensor::shared_pipeline>(m);
+}
+
+void read_zip(const mapped_file& input) { pt2::detail::zip_file(input).check_checksums(); }
+
+void read_pickle(const mapped_file& input) { const pt2::detail::pickle parsed(input.text()); }
+
+size_expr any_symbol(std::string_view name) {
+  return size_expr::symbol(std::string(name), {1, 99});
+}
+
+void read_formula(const mapped_file& input) {
+  pt2::detail::parse_formula(input.text(), any_symbol);
+}
+
+void read_condition(const mapped_file& input) {
+  provably(parse_condition(input.text(), any_symbol));
+}
+
+void read_text(const mapped_file& input) {
+  tensor::tensor_module m = tensor::parse_module(input.text());
+  run<tensor::shared_pipeline>(m);
+}
+
+void read_npy(const mapped_file& input) { tensor::parse_npy(input).copy(); }
+
+void read_gvk(const mapped_file& input) { vulkan::gvk::decode(input.bytes()); }
+
+using parser = void (*)(const mapped_file&);
+
+parser chosen_parser() {
+  const std::map<std::string_view, parser> parsers{{"archive", read_archive},
+                                                   {"zip", read_zip},
+                                                   {"pickle", read_pickle},
+                                                   {"formula", read_formula},
+                                                   {"condition", read_condition},
+                                                   {"text", read_text},
+                                                   {"npy", read_npy},
+                                                   {"gvk", read_gvk}};
+  const char* name = std::getenv("GRAFT_FUZZ");
+  const auto found = parsers.find(name != nullptr ? name : "");
+  if (found == parsers.end()) {
+    std::fputs("GRAFT_FUZZ must name a parser\n", stderr);
+    std::exit(2);
+  }
+  return found->second;
+}
+
+} // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const parser parse = chosen_parser();
+  const auto bytes = std::as_bytes(std::span(data, size));
+  try {
+    parse(mapped_file(std::vector(bytes.begin(), bytes.end())));
+  } catch (const error&) { // NOLINT(bugprone-empty-catch): a refusal is the right answer.
+  }
+  return 0;
+}

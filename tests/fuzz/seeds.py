@@ -1,0 +1,47 @@
+"""seeds.py FOLDER: writes a first corpus for each parser, from the files of the other tests."""
+
+import hashlib
+import io
+import re
+import sys
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+LARGEST = 1 << 16
+CONDITIONS = (b"n % 2 == 0 or max(n, 3) < m*m", b"(n + 1) // 2 != min(m, 4) and n <= 2*m - 1")
+
+
+def inside(archive: bytes) -> Iterator[tuple[str, bytes]]:
+    """The pickles and formulas of a zip file, and of the zip files in it."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(archive)) as opened:
+            entries = {name: opened.read(name) for name in opened.namelist()}
+    except zipfile.BadZipFile:
+        return
+    for name, contents in entries.items():
+        if name.endswith(".pkl"):
+            yield "pickle", contents
+        for formula in re.findall(rb'"(?:expr_str": |guards_code": \[)"([^"]+)"', contents):
+            yield "formula", formula
+        yield from inside(contents)
+
+
+def seeds() -> Iterator[tuple[str, bytes]]:
+    for file in TESTS.rglob("*.pt2"):
+        archive = file.read_bytes()
+        yield from (("archive", archive), ("zip", archive), *inside(archive))
+    for parser, ending in (("npy", "npy"), ("gvk", "gvk"), ("text", "graft")):
+        yield from ((parser, file.read_bytes()) for file in TESTS.rglob(f"*.{ending}"))
+    for page in (TESTS / "passes").rglob("*.md"):
+        for block in re.findall(rb"```diff\n(.*?)```", page.read_bytes(), re.DOTALL):
+            yield "text", b"".join(re.findall(rb"^[ -](.*\n)", block, re.MULTILINE))
+    yield from (("condition", text) for text in CONDITIONS)
+
+
+for parser, seed in seeds():
+    if len(seed) <= LARGEST:
+        folder = Path(sys.argv[1], parser)
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
