@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS = ROOT / "include" / "graft"
 
-ENGINE = ("engine", "ir", "match", "rewrite", "pipeline")
+ENGINE = ("engine", "debugging", "ir", "match", "rewrite", "pipeline")
 TENSOR = ("support", "tensor", "passes")
 PARTS = {
     "GRAFT_WITH_TENSOR": TENSOR,

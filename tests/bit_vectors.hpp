@@ -1,6 +1,6 @@
 // The domain of the engine's own tests: unsigned integers, whose type is their width in bits.
 #pragma once
-#include <graft/engine.hpp>
+#include <graft/debugging.hpp>
 
 #include <doctest/doctest.h>
 #include <random>

@@ -1,6 +1,6 @@
 // And-inverter graphs as a domain.
 #pragma once
-#include <graft/engine.hpp>
+#include <graft/debugging.hpp>
 
 namespace logic {
 using namespace graft;

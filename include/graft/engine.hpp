@@ -1,4 +1,4 @@
-// The whole engine. It knows nothing of tensors, and needs only Boost.
+// The engine. It knows nothing of tensors, and needs only Boost.
 #pragma once
 #include <graft/ir/dot.hpp>
 #include <graft/ir/edit.hpp>
@@ -19,17 +19,12 @@
 #include <graft/match/query.hpp>
 #include <graft/match/result.hpp>
 #include <graft/match/where.hpp>
-#include <graft/pipeline/bisect.hpp>
 #include <graft/pipeline/compiler.hpp>
 #include <graft/pipeline/cse.hpp>
 #include <graft/pipeline/dce.hpp>
-#include <graft/pipeline/explainer.hpp>
 #include <graft/pipeline/fold_constants.hpp>
 #include <graft/pipeline/pass_table.hpp>
 #include <graft/pipeline/run.hpp>
-#include <graft/pipeline/statistics.hpp>
-#include <graft/pipeline/tracer.hpp>
-#include <graft/rewrite/check_rule.hpp>
 #include <graft/rewrite/convert.hpp>
 #include <graft/rewrite/driver.hpp>
 #include <graft/rewrite/rule.hpp>

@@ -1,6 +1,6 @@
 // The tensor domain: types, operators, their evaluation, and files.
 #pragma once
-#include <graft/engine.hpp>
+#include <graft/debugging.hpp>
 #include <graft/tensor/expr.hpp>
 #include <graft/tensor/fold.hpp>
 #include <graft/tensor/interpreter.hpp>

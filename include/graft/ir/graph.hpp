@@ -22,7 +22,13 @@ public:
 
   attribute_map attributes;
 
-  graph() { detail::intern_origin(origins_, {}); }
+  // Out of line, since each is long and has many callers.
+  [[gnu::noinline]] graph() { detail::intern_origin(origins_, {}); }
+  [[gnu::noinline]] graph(const graph&) = default;
+  [[gnu::noinline]] graph(graph&&) noexcept = default;
+  [[gnu::noinline]] graph& operator=(const graph&) = default;
+  [[gnu::noinline]] graph& operator=(graph&&) noexcept = default;
+  [[gnu::noinline]] ~graph() = default;
 
   // Building. While a rule runs, these make drafts, which count only if the rule succeeds.
 
@@ -59,7 +65,7 @@ public:
   }
 
   /// Adds the operation of `model` once more, with its origin, on other operands.
-  value add_like(node_id model, std::span<const value> operands) {
+  [[gnu::noinline]] value add_like(node_id model, std::span<const value> operands) {
     const value result = append(topology_[model].op, operands);
     if (topology_[model].origin != 0)
       topology_[result].origin = topology_[model].origin;
@@ -91,7 +97,7 @@ public:
   std::size_t operand_count(node_id n) const { return topology_[n].operand_count; }
   value operand(node_id n, std::size_t i) const { return topology_.operand(n, i); }
 
-  values operands(node_id n) const {
+  [[gnu::noinline]] values operands(node_id n) const {
     values all(operand_count(n));
     for (std::size_t i = 0; i < all.size(); ++i)
       all[i] = operand(n, i);
@@ -100,7 +106,7 @@ public:
 
   std::size_t result_count(node_id n) const { return topology_[n].result_count; }
 
-  values results(node_id n) const {
+  [[gnu::noinline]] values results(node_id n) const {
     values all(result_count(n));
     for (std::uint32_t i = 0; i < all.size(); ++i)
       all[i] = {n, i};
@@ -108,7 +114,7 @@ public:
   }
 
   /// Equal types have one address.
-  const type& type_of(value v) const {
+  [[gnu::noinline]] const type& type_of(value v) const {
     if (!holds(v))
       fail("the value is absent, so it has no type");
     return types_[topology_.result(v).type];
@@ -155,7 +161,7 @@ public:
   const origin& origin_of(node_id n) const { return origins_[topology_[n].origin]; }
 
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
-  std::string where(node_id n) const {
+  [[gnu::cold]] std::string where(node_id n) const {
     const auto* unknown = get_if<opaque_op<Domain>>(n);
     const std::string_view name = unknown != nullptr ? unknown->name : op(n).name();
     if (origin_of(n).empty())

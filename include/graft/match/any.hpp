@@ -6,10 +6,11 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+inline bool match_any(search& s, const part& at, value v) { return s.require_present(at, v); }
+
 struct any_pattern : composite<> {
-  static constexpr void describe(part* out) { *out = {.word = "any"}; }
-  static bool match(const auto&, search& s, value v, int part) {
-    return s.require_present(part, v);
+  template <class Graph> static constexpr void describe(part* out) {
+    *out = {.word = "any", .matcher = match_any};
   }
 };
 

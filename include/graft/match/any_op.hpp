@@ -7,33 +7,33 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+inline bool match_any_op(search& s, const part& at, value v) {
+  if (!s.require_present(at, v))
+    return false;
+  if (at.trait != 0 && !s.has_trait(v, at.trait))
+    return s.reject(at, v, "its operator lacks the trait");
+  return match_node(s, at, v, commuting_operands(at, s.signature(v)));
+}
+
 template <class Trait, class Capture, class... Operands>
 struct any_op_pattern : composite<Operands...> {
-  using row = operand_row<Operands...>;
   using bindings =
       join<bound_if<Capture, some_operation>, typename composite<Operands...>::bindings>;
 
-  static constexpr void describe(part* out) {
-    any_op_pattern::describe_as({.word = std::is_void_v<Trait> ? "any_op" : capture_name<Trait>(),
-                                 .role = part_role::node,
-                                 .capture = capture_name<Capture>()},
-                                out);
-  }
-
-  static bool match(const auto& g, search& s, value v, int part) {
-    if (!s.require_present(part, v))
-      return false;
-    if constexpr (!std::is_void_v<Trait>)
-      if (!g.op(v).has(Trait::id))
-        return s.reject(part, v, "its operator lacks the trait");
-    return enter_node<Capture>(s, v, part) &&
-           row::match(g, s, v, row::commuting(g.op(v).signature()), part);
+  template <class Graph> static constexpr void describe(part* out) {
+    any_op_pattern::template describe_as<Graph>(
+        {.word = std::is_void_v<Trait> ? "any_op" : name_of<Trait>.text,
+         .role = part_role::node,
+         .matcher = match_any_op,
+         .capture = name_of<Capture>,
+         .trait = name_of<Trait>.id},
+        out);
   }
 
   static value build(const auto& m)
     requires(!std::is_void_v<Capture>)
   {
-    return m.graph().add_like(m.value_of(Capture{}), row::build(m));
+    return m.graph().add_like(m.value_of(Capture{}), build_operands<Operands...>(m));
   }
 };
 

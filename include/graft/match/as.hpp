@@ -6,16 +6,19 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-template <class Capture, class Pattern> struct as_pattern : composite<Pattern> {
+inline bool match_as(search& s, const part& at, value v) {
+  return at.first_child()->matches(s, v) && bind_value(s, at, v);
+}
+
+template <class Capture, class Pattern> struct as_pattern : wrapper<Pattern> {
   using bindings = join<typename Capture::bindings, typename Pattern::bindings>;
 
-  static constexpr void describe(part* out) {
-    as_pattern::describe_as({.word = "as", .role = part_role::wrapper, .capture = Capture::name},
-                            out);
-  }
-
-  static bool match(const auto& g, search& s, value v, int part) {
-    return Pattern::match(g, s, v, part + 1) && bind_value(s, Capture::id, v, part);
+  template <class Graph> static constexpr void describe(part* out) {
+    as_pattern::template describe_as<Graph>({.word = "as",
+                                             .role = part_role::wrapper,
+                                             .matcher = match_as,
+                                             .capture = name_of<Capture>},
+                                            out);
   }
 };
 

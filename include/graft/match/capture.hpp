@@ -6,11 +6,16 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool bind_value(search& s, std::uint64_t name, value v, int part) {
-  if (const captured* earlier = s.find(name))
-    return earlier->single() == v || s.reject(part, v, "the capture already holds another value");
-  s.bind(name, {v.node, v.index, 1});
+/// It may be `none`.
+inline bool bind_value(search& s, const part& at, value v) {
+  if (const captured* earlier = s.find(at.capture.id))
+    return earlier->single() == v || s.reject(at, v, "the capture already holds another value");
+  s.bind(at.capture.id, {v.node, v.index, 1});
   return true;
+}
+
+inline bool match_capture(search& s, const part& at, value v) {
+  return s.require_present(at, v) && bind_value(s, at, v);
 }
 
 } // namespace detail
@@ -22,10 +27,8 @@ template <fixed_string Name> struct capture {
   static constexpr int parts = 1;
   using bindings = list<detail::bound<capture, detail::one_value>>;
 
-  static constexpr void describe(detail::part* out) { *out = {.word = name}; }
-
-  static bool match(const auto&, detail::search& s, value v, int part) {
-    return s.require_present(part, v) && detail::bind_value(s, id, v, part);
+  template <class Graph> static constexpr void describe(detail::part* out) {
+    *out = {.word = name, .matcher = detail::match_capture, .capture = {name, id}};
   }
 
   static auto build(const auto& m) { return m[capture{}]; }

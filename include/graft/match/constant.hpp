@@ -1,21 +1,21 @@
 // A value that is known at compile time.
 #pragma once
-#include <graft/ir/operator.hpp>
 #include <graft/match/pattern.hpp>
 
 namespace graft::inline v0 {
 
 namespace detail {
 
-template <class Pattern> struct constant_pattern : composite<Pattern> {
-  static constexpr void describe(part* out) {
-    constant_pattern::describe_as({.word = "constant", .role = part_role::wrapper}, out);
-  }
+inline bool match_constant(search& s, const part& at, value v) {
+  if (!v || !s.has_trait(v, constant_like::id))
+    return s.reject(at, v, "it is not a constant");
+  return s.advance() && at.first_child()->matches(s, v);
+}
 
-  static bool match(const auto& g, search& s, value v, int part) {
-    if (!v || !g.op(v).has(constant_like::id))
-      return s.reject(part, v, "it is not a constant");
-    return s.advance() && Pattern::match(g, s, v, part + 1);
+template <class Pattern> struct constant_pattern : wrapper<Pattern> {
+  template <class Graph> static constexpr void describe(part* out) {
+    constant_pattern::template describe_as<Graph>(
+        {.word = "constant", .role = part_role::wrapper, .matcher = match_constant}, out);
   }
 };
 

@@ -10,53 +10,45 @@ inline value operand_in(const search& s, const captured& run, std::uint32_t i) {
   return s.links.operand(run.node, run.index + i);
 }
 
-inline bool bind_run(search& s, std::uint64_t name, captured run, int part) {
-  const captured* earlier = s.find(name);
+inline bool bind_run(search& s, const part& at, captured run) {
+  const captured* earlier = s.find(at.capture.id);
   if (earlier == nullptr) {
-    s.bind(name, run);
+    s.bind(at.capture.id, run);
     return true;
   }
   bool same = earlier->count == run.count;
   for (std::uint32_t i = 0; same && i < run.count; ++i)
     same = operand_in(s, *earlier, i) == operand_in(s, run, i);
-  return same || s.reject(part, value{run.node, 0}, "the capture already holds other values");
+  return same || s.reject(at, value{run.node, 0}, "the capture already holds other values");
+}
+
+/// The first operand binds the captures. The others only have to agree, in whichever way.
+inline bool match_many(search& s, const part& at, captured run) {
+  for (std::uint32_t i = 0; at.singles > 0 && i < run.count; ++i) {
+    const value v = operand_in(s, run, i);
+    if (!(i == 0 ? at.first_child()->matches(s, v) : s.matches_somehow(*at.first_child(), v)))
+      return false;
+  }
+  return bind_run(s, at, run);
 }
 
 /// `Each` is one pattern, or none.
-template <class Capture, class... Each> struct many_pattern : composite<Each...> {
+template <class Capture, class... Each> struct many_pattern : wrapper<Each...> {
   static constexpr bool spreads = true;
   using bindings = join<list<bound<Capture, many_values>>, optionally<typename Each::bindings>...>;
 
-  static constexpr void describe(part* out) {
-    many_pattern::describe_as({.word = "many", .role = part_role::spread, .capture = Capture::name},
-                              out);
-  }
-
-  template <class Graph> static bool match(const Graph&, search&, value, int) {
-    static_assert(never<Graph>, "graft: many() stands only among an operator's operands");
-    return false;
-  }
-
-  static bool match_run([[maybe_unused]] const auto& g, search& s, captured run, int part) {
-    return (match_each<Each>(g, s, run, part + 1) && ...) && bind_run(s, Capture::id, run, part);
+  template <class Graph> static constexpr void describe(part* out) {
+    many_pattern::template describe_as<Graph>({.word = "many",
+                                               .role = part_role::spread,
+                                               .run_matcher = match_many,
+                                               .capture = name_of<Capture>},
+                                              out);
   }
 
   static values build(const auto& m)
     requires(sizeof...(Each) == 0)
   {
     return m[Capture{}];
-  }
-
-private:
-  /// The first operand binds the captures. The others only have to agree, in whichever way.
-  template <class Pattern>
-  static bool match_each(const auto& g, search& s, const captured& run, int part) {
-    for (std::uint32_t i = 0; i < run.count; ++i) {
-      const auto attempt = [&] { return Pattern::match(g, s, operand_in(s, run, i), part); };
-      if (!(i == 0 ? attempt() : s.holds_somehow(attempt)))
-        return false;
-    }
-    return true;
   }
 };
 

@@ -7,7 +7,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-template <class Graph> values values_of_run(const Graph& g, const captured& run) {
+[[gnu::noinline]] inline values values_of_run(const topology& g, const captured& run) {
   values all(run.count);
   for (std::uint32_t i = 0; i < run.count; ++i)
     all[i] = g.operand(run.node, run.index + i);
@@ -44,7 +44,7 @@ public:
     if constexpr (std::is_same_v<kind, one_value>)
       return held.single();
     else if constexpr (std::is_same_v<kind, many_values>)
-      return values_of_run(*graph_, held);
+      return values_of_run(graph_->topology(), held);
     else if constexpr (entry::optional)
       return held.node == no_node ? nullptr : &operation_at<kind>(held.node);
     else

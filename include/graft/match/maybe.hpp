@@ -6,28 +6,36 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-struct absent_pattern : composite<> {
-  static constexpr void describe(part* out) { *out = {.word = "absent"}; }
+inline bool match_absent(search& s, const part& at, value v) {
+  return !v || s.reject(at, v, "the operand is present");
+}
 
-  static bool match(const auto&, search& s, value v, int part) {
-    return !v || s.reject(part, v, "the operand is present");
+struct absent_pattern : composite<> {
+  template <class Graph> static constexpr void describe(part* out) {
+    *out = {.word = "absent", .matcher = match_absent};
   }
 
   static value build(const auto&) { return none; }
 };
 
-template <class Pattern> struct maybe_pattern : composite<Pattern> {
+inline bool match_maybe(search& s, const part& at, value v) {
+  return !v || at.first_child()->matches(s, v);
+}
+
+/// The capture is bound to `none` too, so that it must be absent wherever it is repeated.
+inline bool match_optional_capture(search& s, const part& at, value v) {
+  return bind_value(s, *at.first_child(), v);
+}
+
+template <class Pattern> struct maybe_pattern : wrapper<Pattern> {
   using bindings = optionally<typename Pattern::bindings>;
 
-  static constexpr void describe(part* out) {
-    maybe_pattern::describe_as({.word = "maybe", .role = part_role::choice}, out);
-  }
-
-  static bool match(const auto& g, search& s, value v, int part) {
-    if constexpr (is_capture<Pattern>)
-      return bind_value(s, Pattern::id, v, part + 1);
-    else
-      return !v || Pattern::match(g, s, v, part + 1);
+  template <class Graph> static constexpr void describe(part* out) {
+    maybe_pattern::template describe_as<Graph>(
+        {.word = "maybe",
+         .role = part_role::choice,
+         .matcher = is_capture<Pattern> ? match_optional_capture : match_maybe},
+        out);
   }
 
   static value build(const auto& m)

@@ -33,25 +33,20 @@ template <class Bound, class... Others> constexpr auto if_common() {
 template <class... Others, class... Bound>
 join<decltype(if_common<Bound, Others...>())...> common_bindings(list<Bound...>);
 
-template <class First, class... Others> struct one_of_pattern : composite<First, Others...> {
+inline bool match_one_of(search& s, const part& at, value v) {
+  const part* chosen = at.first_child();
+  for (std::uint32_t to_skip = s.choose(at.singles); to_skip > 0; --to_skip)
+    chosen = chosen->next();
+  return chosen->matches(s, v);
+}
+
+template <class First, class... Others> struct one_of_pattern : wrapper<First, Others...> {
   using bindings =
       decltype(common_bindings<typename Others::bindings...>(typename First::bindings{}));
 
-  static constexpr void describe(part* out) {
-    one_of_pattern::describe_as({.word = "one_of", .role = part_role::choice}, out);
-  }
-
-  static bool match(const auto& g, search& s, value v, int part) {
-    return match_chosen<First, Others...>(g, s, v, part + 1, s.choose(1 + sizeof...(Others)));
-  }
-
-private:
-  template <class Next, class... Rest>
-  static bool match_chosen(const auto& g, search& s, value v, int part, std::uint32_t to_skip) {
-    if constexpr (sizeof...(Rest) > 0)
-      if (to_skip > 0)
-        return match_chosen<Rest...>(g, s, v, part + Next::parts, to_skip - 1);
-    return Next::match(g, s, v, part);
+  template <class Graph> static constexpr void describe(part* out) {
+    one_of_pattern::template describe_as<Graph>(
+        {.word = "one_of", .role = part_role::choice, .matcher = match_one_of}, out);
   }
 };
 

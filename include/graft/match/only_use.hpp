@@ -6,14 +6,15 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-template <class Pattern> struct only_use_pattern : composite<Pattern> {
-  static constexpr void describe(part* out) {
-    only_use_pattern::describe_as({.word = "only_use", .role = part_role::wrapper}, out);
-  }
+inline bool match_only_use(search& s, const part& at, value v) {
+  return at.first_child()->matches(s, v) &&
+         (!v || s.links[v].uses == 1 || s.reject(at, v, "it has other uses"));
+}
 
-  static bool match(const auto& g, search& s, value v, int part) {
-    return Pattern::match(g, s, v, part + 1) &&
-           (!v || s.links[v].uses == 1 || s.reject(part, v, "it has other uses"));
+template <class Pattern> struct only_use_pattern : wrapper<Pattern> {
+  template <class Graph> static constexpr void describe(part* out) {
+    only_use_pattern::template describe_as<Graph>(
+        {.word = "only_use", .role = part_role::wrapper, .matcher = match_only_use}, out);
   }
 };
 

@@ -7,28 +7,27 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+inline bool match_op(search& s, const part& at, value v) {
+  if (!v || s.links[v].op_id != at.op_id)
+    return s.reject(at, v, v ? "it is another operator" : "the operand is absent");
+  return match_node(s, at, v, at.commuting);
+}
+
 template <class Op, class Capture, class... Operands> struct op_pattern : composite<Operands...> {
-  using row = operand_row<Operands...>;
   using bindings = join<bound_if<Capture, Op>, typename composite<Operands...>::bindings>;
-  static constexpr std::size_t commuting = row::commuting(Op::signature);
 
-  static constexpr void describe(part* out) {
-    op_pattern::describe_as({.word = Op::signature.name,
-                             .role = part_role::node,
-                             .capture = capture_name<Capture>(),
-                             .op_id = op_id<Op>,
-                             .commuting = commuting},
-                            out);
-  }
-
-  static bool match(const auto& g, search& s, value v, int part) {
-    if (!v || s.links[v].op_id != op_id<Op>)
-      return s.reject(part, v, v ? "it is another operator" : "the operand is absent");
-    return enter_node<Capture>(s, v, part) && row::match(g, s, v, commuting, part);
+  template <class Graph> static constexpr void describe(part* out) {
+    op_pattern::template describe_as<Graph>({.word = Op::signature.name,
+                                             .role = part_role::node,
+                                             .matcher = match_op,
+                                             .capture = name_of<Capture>,
+                                             .op_id = op_id<Op>},
+                                            out);
+    out->commuting = commuting_operands(*out, Op::signature);
   }
 
   static value build(const auto& m) {
-    const auto operands = row::build(m);
+    const auto operands = build_operands<Operands...>(m);
     if constexpr (std::is_void_v<Capture>) {
       static_assert(std::is_empty_v<Op>, "graft: this operator has attributes, so take them from "
                                          "a capture, as in shift[outer](x), or call m.make");
@@ -56,8 +55,8 @@ template <operator_type Op, class Capture = void> struct op {
   }
 
   template <class... Operands> constexpr auto operator()(Operands...) const {
-    using row = detail::operand_row<Operands...>;
-    static_assert(detail::takes_operands<Op, row::singles, row::spreads>,
+    constexpr int spreads = (0 + ... + int{detail::spreading<Operands>});
+    static_assert(detail::takes_operands<Op, int{sizeof...(Operands)} - spreads, spreads>,
                   "graft: wrong operand count for this operator");
     return detail::op_pattern<Op, Capture, Operands...>{};
   }

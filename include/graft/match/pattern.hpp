@@ -1,9 +1,9 @@
 // What a pattern is: an empty value whose type is the whole tree.
 //
 // Each combinator has
-// - `parts` and `describe(part*)`, which give its outline;
+// - `parts` and `describe<Graph>(part*)`, which give its outline, and in it the function that
+// matches;
 // - `bindings`, the list of what it captures;
-// - `match(graph, search, value, part)`, where `part` is its position in the whole outline;
 // - `build(match)`, if it can also stand in a replacement.
 #pragma once
 #include <graft/match/detail/bindings.hpp>
@@ -20,6 +20,19 @@ concept pattern = requires {
 
 namespace detail {
 
+/// Whether the pattern stands for any number of operands.
+template <class Pattern>
+concept spreading = requires { Pattern::spreads; };
+
+/// Fills in what `top` says of the children that follow it.
+constexpr void count_children(part* top, int parts) {
+  top->size = static_cast<std::uint8_t>(parts);
+  for (const part* child = top->first_child(); child != top->next(); child = child->next()) {
+    ++(child->role == part_role::spread ? top->spreads : top->singles);
+    top->leading_singles = top->spreads == 0 ? top->singles : top->leading_singles;
+  }
+}
+
 /// The base of a combinator that holds other patterns.
 template <class... Children> struct composite {
   static_assert((pattern<Children> && ...),
@@ -27,26 +40,35 @@ template <class... Children> struct composite {
   static constexpr int parts = (1 + ... + Children::parts);
   using bindings = join<typename Children::bindings...>;
 
-  static constexpr void describe_as(part top, part* out) {
-    top.size = parts;
-    *out++ = top;
-    ((Children::describe(out), out += Children::parts), ...);
+  template <class Graph> static constexpr void describe_as(const part& top, part* out) {
+    *out = top;
+    [[maybe_unused]] part* child = out + 1;
+    ((Children::template describe<Graph>(child), child += Children::parts), ...);
+    count_children(out, parts);
   }
 };
 
-template <class Pattern> struct outline {
+/// The base of a combinator whose children are not operands.
+template <class... Children> struct wrapper : composite<Children...> {
+  static_assert(!(spreading<Children> || ...),
+                "graft: many() stands only among an operator's operands");
+};
+
+template <class Pattern, class Graph> struct outline {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
   part parts[Pattern::parts];
 
-  constexpr outline() { Pattern::describe(parts); }
+  constexpr outline() { Pattern::template describe<Graph>(parts); }
 };
 
-template <class Pattern> inline constexpr outline<Pattern> outline_of;
+/// With void for `Graph`, it can be printed but not matched.
+template <class Pattern, class Graph> inline constexpr outline<Pattern, Graph> outline_of;
 
-inline void append_values(values& all, value v) { all.push_back(v); }
+[[gnu::noinline]] inline void append_values(values& all, value v) { all.push_back(v); }
 
 inline void append_values(values& all, std::span<const value> more) {
-  all.insert(all.end(), more.begin(), more.end());
+  for (const value v : more)
+    append_values(all, v);
 }
 
 template <class Pattern, class Match> auto build(const Match& m) {
@@ -59,7 +81,7 @@ template <class Pattern, class Match> auto build(const Match& m) {
 } // namespace detail
 
 template <pattern Pattern> std::string to_text(Pattern) {
-  return to_string(detail::outline_of<Pattern>.parts[0]);
+  return to_string(detail::outline_of<Pattern, void>.parts[0]);
 }
 
 }

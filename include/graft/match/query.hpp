@@ -19,9 +19,14 @@ constexpr bool roots_at_result(const part* top) {
 
 template <class Pattern> struct root_check {
   static_assert(pattern<Pattern>, "graft: this is not a pattern; an operator needs its operands");
-  static_assert(!roots_at_result(outline_of<Pattern>.parts),
-                "graft: the root of a pattern is a whole node, so it takes no result<N>");
+  static_assert(!spreading<Pattern>, "graft: many() stands only among an operator's operands");
 };
+
+template <class Pattern, class Domain> constexpr const part* root_outline() {
+  static_assert(!roots_at_result(outline_of<Pattern, graph<Domain>>.parts),
+                "graft: the root of a pattern is a whole node, so it takes no result<N>");
+  return outline_of<Pattern, graph<Domain>>.parts;
+}
 
 } // namespace detail
 
@@ -30,9 +35,9 @@ template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {
   std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
-  detail::search s(g.topology(), options);
+  detail::search s(g, options);
   do
-    if (Pattern::match(g, s, root, 0))
+    if (detail::outline_of<Pattern, graph<Domain>>.parts[0].matches(s, root))
       found.emplace(g, s, root);
   while (!found && s.retry());
   return found;
@@ -41,6 +46,8 @@ auto match_at(const graph<Domain>& g, value root, Pattern,
 namespace detail {
 
 template <class Domain, class Pattern> class match_range : root_check<Pattern> {
+  static_assert(root_outline<Pattern, Domain>()->size > 0);
+
 public:
   class iterator {
   public:

@@ -6,14 +6,16 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-template <std::uint32_t N, class Pattern> struct result_pattern : composite<Pattern> {
-  static constexpr void describe(part* out) {
-    result_pattern::describe_as({.word = "result", .role = part_role::wrapper, .result = N}, out);
-  }
+inline bool match_result(search& s, const part& at, value v) {
+  return at.first_child()->matches(s, {v.node, 0}) &&
+         (v.index == static_cast<std::uint32_t>(at.result) ||
+          s.reject(at, v, "it is another result"));
+}
 
-  static bool match(const auto& g, search& s, value v, int part) {
-    return Pattern::match(g, s, value{v.node, 0}, part + 1) &&
-           (v.index == N || s.reject(part, v, "it is another result"));
+template <std::uint32_t N, class Pattern> struct result_pattern : wrapper<Pattern> {
+  template <class Graph> static constexpr void describe(part* out) {
+    result_pattern::template describe_as<Graph>(
+        {.word = "result", .role = part_role::wrapper, .matcher = match_result, .result = N}, out);
   }
 
   static value build(const auto& m) { return {detail::build<Pattern>(m).node, N}; }

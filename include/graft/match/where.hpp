@@ -13,17 +13,20 @@ template <fixed_string Name, class Test> struct named_guard {
   bool operator()(const auto& m) const { return static_cast<bool>(Test{}(m)); }
 };
 
-template <class Pattern, class Guard> struct where_pattern : composite<Pattern> {
-  static constexpr void describe(part* out) {
-    where_pattern::describe_as({.word = "where", .role = part_role::wrapper, .guard = Guard::name},
-                               out);
-  }
+template <class Graph, class Bindings, class Guard>
+bool match_guarded(search& s, const part& at, value v) {
+  return at.first_child()->matches(s, v) &&
+         (Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v))
+              ? s.advance()
+              : s.reject(at, v, "it does not hold"));
+}
 
-  template <class Graph> static bool match(const Graph& g, search& s, value v, int part) {
-    if (!Pattern::match(g, s, v, part + 1))
-      return false;
-    const match_view<const Graph, typename Pattern::bindings> m(g, s, v);
-    return Guard{}(m) ? s.advance() : s.reject(part, v, "the guard does not hold");
+template <class Pattern, class Guard> struct where_pattern : wrapper<Pattern> {
+  template <class Graph> static constexpr void describe(part* out) {
+    where_pattern::template describe_as<Graph>(
+        {.word = "where", .role = part_role::wrapper, .guard = Guard::name}, out);
+    if constexpr (!std::is_void_v<Graph>)
+      out->matcher = match_guarded<Graph, typename Pattern::bindings, Guard>;
   }
 };
 

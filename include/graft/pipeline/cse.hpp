@@ -33,8 +33,9 @@ private:
     out.clear();
     for (std::size_t i = 0; i < links_[n].operand_count; ++i)
       out.push_back(links_.operand(n, i));
-    if (commuting > 1)
-      std::sort(out.begin(), out.begin() + std::min(commuting, out.size()));
+    for (std::size_t i = 1; i < std::min(commuting, out.size()); ++i)
+      for (std::size_t j = i; j > 0 && out[j] < out[j - 1]; --j)
+        std::swap(out[j], out[j - 1]);
   }
 
   const topology& links_;

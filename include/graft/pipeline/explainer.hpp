@@ -19,14 +19,14 @@ template <class Domain>
 std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<Domain>& g,
                                    const option_set& options) {
   std::vector<near_miss> found;
-  search s(g.topology(), options);
+  search s(g, options);
   for (const node_id n : g.schedule()) {
     if (g.template is<input_op<Domain>>(n) || g.template is<output_op>(n))
       continue;
     s.restart();
     bool matches = false;
     do
-      matches = rule.match(g, s, value{n, 0}, 0);
+      matches = rule.outline->matches(s, {n, 0});
     while (!matches && s.retry());
     if (matches)
       found.push_back({largest_pattern, n, {}});
@@ -39,12 +39,11 @@ std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<
   return found;
 }
 
-template <class Domain>
-std::string describe(const near_miss& near, const part* outline, const graph<Domain>& g) {
+template <class Domain> std::string describe(const near_miss& near, const graph<Domain>& g) {
   std::string text = message("  ", to_text(g, near.root), "\n    ");
   if (!near.cause)
     return text + "the pattern matches, but the action declines or changes nothing\n";
-  const part& failed = outline[near.cause->part];
+  const part& failed = *near.cause->failed;
   text += failed.guard.empty() ? message(failed, " does not match: ", near.cause->reason, "\n")
                                : message("the guard \"", failed.guard, "\" does not hold\n");
   if (const value found = near.cause->found; found && found.node != near.root)
@@ -100,7 +99,7 @@ public:
       for (const detail::near_miss& near : detail::near_misses(settled, g, options)) {
         rule.forget_if_outdated();
         if (++rule.missed <= shown_)
-          rule.misses += detail::describe(near, settled.outline, g);
+          rule.misses += detail::describe(near, g);
       }
     }
   }

@@ -21,7 +21,7 @@ template <class Domain>
 std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& g, node_id n) {
   if (!g.op(n).evaluates())
     return {};
-  std::deque<data_of<Domain>> held;
+  segmented<data_of<Domain>, 8> held;
   std::vector<const data_of<Domain>*> operands;
   for (const value v : g.operands(n)) {
     if (v && !g.op(v).has(constant_like::id))

@@ -28,9 +28,9 @@ public:
 private:
   using item = worklist::item;
 
-  driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
+  [[gnu::cold]] driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
       : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size()),
-        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(links_, c.options),
+        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(g, c.options),
         walker_(links_) {
     for (const rule_set<Domain>* set : sets)
       for (const erased_rule<Domain>& rule : set->rules) {
@@ -112,7 +112,7 @@ private:
     try {
       search_.restart();
       do
-        if (rule.match(graph_, search_, value{root, 0}, 0) && replace(set, rule, root))
+        if (rule.outline->matches(search_, {root, 0}) && replace(set, rule, root))
           return true;
       while (search_.retry());
       return false;

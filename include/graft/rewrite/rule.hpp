@@ -41,7 +41,6 @@ namespace detail {
 template <class Domain> struct erased_rule {
   std::string_view name;
   const part* outline;
-  bool (*match)(const graph<Domain>&, search&, value, int);
   replacement (*replace)(graph<Domain>&, const search&, value);
 };
 
@@ -74,8 +73,7 @@ template <const auto& Rule>
 using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
 
 template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
-  return {Rule.name, outline_of<pattern_of<Rule>>.parts,
-          pattern_of<Rule>::template match<graph<Domain>>, run_action<Domain, Rule>};
+  return {Rule.name, root_outline<pattern_of<Rule>, Domain>(), run_action<Domain, Rule>};
 }
 
 } // namespace detail

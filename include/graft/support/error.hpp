@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <concepts>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -33,30 +34,47 @@ template <class Part> void append(std::string& text, const Part& part) {
     text += to_string(part);
 }
 
-/// Literals of every length share one instantiation.
-template <class Part>
-using message_part = std::conditional_t<std::is_array_v<Part>, const char*, const Part&>;
+/// With the parts' types erased, every message shares one function, which keeps builds short.
+struct message_part {
+  const void* object;
+  void (*append_to)(std::string&, const void*);
 
-template <class... Parts> [[gnu::noinline]] std::string join_parts(Parts... parts) {
+  message_part(const char* literal) : object(literal), append_to(append_literal) {}
+
+  template <class Part>
+  message_part(const Part& part) : object(&part), append_to(append_object<Part>) {}
+
+  static void append_literal(std::string& text, const void* literal) {
+    text += static_cast<const char*>(literal);
+  }
+
+  template <class Part> static void append_object(std::string& text, const void* part) {
+    append(text, *static_cast<const Part*>(part));
+  }
+};
+
+[[gnu::noinline]] inline std::string join_parts(std::initializer_list<message_part> parts) {
   std::string text;
-  (append(text, parts), ...);
+  for (const message_part& part : parts)
+    part.append_to(text, part.object);
   return text;
 }
 
-template <class... Parts> [[noreturn, gnu::cold, gnu::noinline]] void raise(Parts... parts) {
-  throw error(join_parts<Parts...>(parts...));
+[[noreturn, gnu::cold, gnu::noinline]] inline void
+raise(std::initializer_list<message_part> parts) {
+  throw error(join_parts(parts));
 }
 
 } // namespace detail
 
 /// Joins strings, numbers and whatever has a `to_string` in its own namespace.
 template <class... Parts> std::string message(const Parts&... parts) {
-  return detail::join_parts<detail::message_part<Parts>...>(parts...);
+  return detail::join_parts({detail::message_part(parts)...});
 }
 
 /// Throws an `error` with `message(parts...)`.
 template <class... Parts> [[noreturn]] void fail(const Parts&... parts) {
-  detail::raise<detail::message_part<Parts>...>(parts...);
+  detail::raise({detail::message_part(parts)...});
 }
 
 }

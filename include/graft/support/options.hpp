@@ -28,9 +28,9 @@ private:
   }
 
   const void* find(std::uint64_t wanted) const {
-    for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry)
-      if (entry->first == wanted)
-        return entry->second.get();
+    for (std::size_t i = entries_.size(); i-- > 0;)
+      if (entries_[i].first == wanted)
+        return entries_[i].second.get();
     return nullptr;
   }
 

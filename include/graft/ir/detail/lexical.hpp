@@ -23,7 +23,7 @@ constexpr bool is_word(std::string_view text) {
 }
 
 /// Control characters are escaped, so a name cannot end a line or steer a terminal.
-inline std::string quote(std::string_view text) {
+[[gnu::cold]] inline std::string quote(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
     const auto code = static_cast<unsigned char>(c);

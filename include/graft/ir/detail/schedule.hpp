@@ -73,7 +73,8 @@ inline std::vector<node_id> schedule(const topology& graph, bool with_dead = fal
   plan.visit_live();
   if (with_dead)
     plan.visit_dead();
-  plan.order.insert(plan.order.end(), graph.outputs.begin(), graph.outputs.end());
+  for (const node_id output : graph.outputs)
+    plan.order.push_back(output);
   return std::move(plan.order);
 }
 

@@ -1,15 +1,16 @@
 // A vector that grows a block at a time: nothing moves, and at most one block is spare.
 #pragma once
-#include <graft/support/version.hpp>
+#include <graft/ir/detail/record_array.hpp>
 
 #include <boost/iterator/iterator_facade.hpp>
 #include <memory>
 #include <utility>
-#include <vector>
 
 namespace graft::inline v0::detail {
 
 template <class T, std::size_t Block = 256> class segmented {
+  static_assert(alignof(T) <= alignof(std::max_align_t));
+
   template <class Item>
   class cursor
       : public boost::iterator_facade<cursor<Item>, Item, std::random_access_iterator_tag> {
@@ -50,15 +51,14 @@ public:
       : blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
 
   segmented& operator=(segmented other) noexcept {
-    blocks_.swap(other.blocks_);
+    std::swap(blocks_, other.blocks_);
     std::swap(size_, other.size_);
     return *this;
   }
 
   ~segmented() {
     clear();
-    for (T* block : blocks_)
-      std::allocator<T>().deallocate(block, Block);
+    shrink_to_fit();
   }
 
   std::size_t size() const { return size_; }
@@ -103,20 +103,20 @@ public:
   }
 
   void shrink_to_fit() {
-    for (; blocks_.size() * Block >= size_ + Block; blocks_.pop_back())
-      std::allocator<T>().deallocate(blocks_.back(), Block);
+    while (blocks_.size() * Block >= size_ + Block)
+      ::operator delete(blocks_.pop_back());
   }
 
 private:
-  T* address(std::size_t i) const { return blocks_[i / Block] + i % Block; }
+  T* address(std::size_t i) const { return static_cast<T*>(blocks_[i / Block]) + i % Block; }
 
   [[gnu::noinline]] void add_block() {
-    if (blocks_.size() == blocks_.capacity())
-      blocks_.reserve(2 * blocks_.size() + 1);
-    blocks_.push_back(std::allocator<T>().allocate(Block));
+    blocks_.push_back(nullptr); // Makes room first, so that a failure leaks nothing.
+    blocks_.pop_back();
+    blocks_.push_back(::operator new(Block * sizeof(T)));
   }
 
-  std::vector<T*> blocks_;
+  record_array<void*> blocks_;
   std::size_t size_ = 0;
 };
 

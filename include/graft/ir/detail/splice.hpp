@@ -63,15 +63,15 @@ private:
     pairs_.clear();
     for (std::uint32_t i = 0; i < with.size(); ++i)
       if (with[i])
-        pairs_.emplace_back(with[i], value{root, i});
+        pairs_.push_back({with[i], {root, i}});
     if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
-      pairs_.emplace_back(value{graph.last_effect, token}, value{root, token});
+      pairs_.push_back({{graph.last_effect, token}, {root, token}});
     if (pairs_.empty())
       return false;
-    twins_.assign(graph.nodes.size() - graph.first_draft(), no_node);
+    for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
+      twins_.push_back(no_node);
     while (!pairs_.empty()) {
-      const auto [made, old] = pairs_.back();
-      pairs_.pop_back();
+      const auto [made, old] = pairs_.pop_back();
       if (made != old && !pair_up(graph, made, old))
         return false;
     }
@@ -89,7 +89,7 @@ private:
       return false;
     twin = old;
     for (std::uint32_t i = 0; i < a.slot_count(); ++i)
-      pairs_.emplace_back(graph.operand(made, i), graph.operand(old, i));
+      pairs_.push_back({graph.operand(made, i), graph.operand(old, i)});
     return true;
   }
 
@@ -211,6 +211,11 @@ private:
     }
   }
 
+  struct value_pair {
+    value made;
+    value old;
+  };
+
   struct use {
     node_id user;
     std::uint32_t slot;
@@ -218,8 +223,8 @@ private:
   };
 
   record_array<use> moved_;
-  std::vector<std::pair<value, value>> pairs_;
-  std::vector<node_id> twins_;
+  record_array<value_pair> pairs_;
+  record_array<node_id> twins_;
   record_array<node_id> suspects_;
   record_array<node_id> held_;
 };

@@ -1,5 +1,7 @@
-// A pattern as plain data, from which decision trees are built and failed matches are explained.
+// A pattern as constant data. Matching, the decision tree and explanations all read it, so a
+// pattern costs no code but that of its guards.
 #pragma once
+#include <graft/ir/value.hpp>
 #include <graft/support/error.hpp>
 
 #include <cstdint>
@@ -14,22 +16,54 @@ enum class part_role : std::uint8_t {
   spread,  ///< Stands for any number of operands.
 };
 
+class search;
+
+/// What a capture holds: a value, or `count` operands of `node` from position `index` on.
+struct captured {
+  node_id node;
+  std::uint32_t index;
+  std::uint32_t count;
+
+  value single() const { return {node, index}; }
+};
+
+struct part_name {
+  std::string_view text = {};
+  /// 0 if there is no name.
+  std::uint64_t id = 0;
+};
+
+/// Of a capture or a trait, or of nothing if `Named` is void.
+template <class Named> inline constexpr part_name name_of{Named::name, Named::id};
+template <> inline constexpr part_name name_of<void>{};
+
 /// One combinator. Its children follow it, each with its own children.
 struct part {
   std::string_view word;
   part_role role = part_role::leaf;
-  /// How many parts it spans, itself included.
-  int size = 1;
-  std::string_view capture = {};
+  bool (*matcher)(search&, const part&, value) = nullptr;
+  /// That of a spread.
+  bool (*run_matcher)(search&, const part&, captured) = nullptr;
+  part_name capture = {};
   std::string_view guard = {};
-  /// 0 unless it takes just one operator.
+  /// Each is 0 unless the part asks for one.
   std::uint64_t op_id = 0;
-  /// How many leading operands may come in any order.
-  std::size_t commuting = 0;
-  int result = -1;
+  std::uint64_t trait = 0;
+  /// Of a node: how many leading operands may come in any order, if that is known.
+  std::uint8_t commuting = 0;
+  std::int32_t result = -1;
+
+  // The rest is derived from the children.
+  /// How many parts it spans, itself included.
+  std::uint8_t size = 1;
+  /// How many children stand for one operand each, in all and before any spread.
+  std::uint8_t singles = 0;
+  std::uint8_t leading_singles = 0;
+  std::uint8_t spreads = 0;
 
   constexpr const part* first_child() const { return this + 1; }
   constexpr const part* next() const { return this + size; }
+  bool matches(search& s, value v) const { return matcher(s, *this, v); }
 };
 
 /// Through how many operators the pattern looks, at most.
@@ -46,10 +80,10 @@ inline std::string to_string(const part& top) {
   std::string text(top.word);
   if (top.result >= 0)
     text += message("<", top.result, ">");
-  if (!top.capture.empty())
-    text += message("[", top.capture, "]");
   if (top.role == part_role::leaf)
     return text;
+  if (top.capture.id != 0)
+    text += message("[", top.capture.text, "]");
   text += '(';
   for (const part* child = top.first_child(); child != top.next(); child = child->next())
     text += message(child == top.first_child() ? "" : ", ", *child);

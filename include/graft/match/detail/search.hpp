@@ -1,20 +1,13 @@
 // The state of matching one pattern at one node. It allocates nothing.
 #pragma once
 #include <graft/ir/detail/topology.hpp>
+#include <graft/ir/operator.hpp>
+#include <graft/match/detail/outline.hpp>
 #include <graft/support/options.hpp>
 
 namespace graft::inline v0::detail {
 
 inline constexpr int largest_pattern = 128;
-
-/// What a capture holds: a value, or `count` operands of `node` from position `index` on.
-struct captured {
-  node_id node;
-  std::uint32_t index;
-  std::uint32_t count;
-
-  value single() const { return {node, index}; }
-};
 
 struct binding {
   std::uint64_t name;
@@ -26,7 +19,7 @@ struct binding {
 struct miss {
   /// How many operators and guards had matched.
   int progress = -1;
-  int part = 0;
+  const part* failed = nullptr;
   value found;
   const char* reason = "";
 };
@@ -39,7 +32,19 @@ public:
   const option_set& options;
   miss nearest;
 
-  search(const topology& graph, const option_set& settings) : links(graph), options(settings) {}
+  template <class Graph>
+  search(const Graph& g, const option_set& settings)
+      : links(g.topology()), options(settings), graph_(&g), facts_(facts_in<Graph>) {}
+
+  template <class Graph> const Graph& graph() const { return *static_cast<const Graph*>(graph_); }
+  const op_signature& signature(node_id n) const { return *facts_(graph_, n).signature; }
+
+  bool has_trait(node_id n, std::uint64_t trait) const {
+    for (const std::uint64_t held : facts_(graph_, n).traits)
+      if (held == trait)
+        return true;
+    return false;
+  }
 
   void restart() {
     nearest = {};
@@ -59,18 +64,18 @@ public:
   /// Moves on to the next combination of choices, if there is one.
   bool retry() { return retry_from({}); }
 
-  /// Runs `attempt` with each combination of its own choices, and keeps none of its captures.
-  template <class Attempt> bool holds_somehow(Attempt attempt) {
+  /// Tries each combination of the pattern's own choices, and keeps none of its captures.
+  bool matches_somehow(const part& pattern, value v) {
     const position start{next_choice_, binding_count_, progress_};
     const int to_replay = choice_count_ - next_choice_;
-    std::array<choice, most_choices> saved;
-    std::copy_n(choices_ + next_choice_, to_replay, saved.begin());
+    choice saved[most_choices];
+    std::copy_n(choices_ + next_choice_, to_replay, saved);
     choice_count_ = next_choice_;
-    bool holds = attempt();
+    bool holds = pattern.matches(*this, v);
     while (!holds && retry_from(start))
-      holds = attempt();
+      holds = pattern.matches(*this, v);
     rewind(start);
-    std::copy_n(saved.begin(), to_replay, choices_ + next_choice_);
+    std::copy_n(saved, to_replay, choices_ + next_choice_);
     choice_count_ = next_choice_ + to_replay;
     return holds;
   }
@@ -92,7 +97,7 @@ public:
   }
 
   /// Gives `none` for a name that is not bound.
-  void look_up(std::span<const std::uint64_t> names, captured* out) const {
+  [[gnu::noinline]] void look_up(std::span<const std::uint64_t> names, captured* out) const {
     for (const std::uint64_t name : names) {
       const captured* found = find(name);
       *out++ = found != nullptr ? *found : captured{no_node, 0, 0};
@@ -104,17 +109,29 @@ public:
     return true;
   }
 
-  bool reject(int part, value found, const char* reason) {
+  bool reject(const part& failed, value found, const char* reason) {
     if (progress_ > nearest.progress)
-      nearest = {progress_, part, found, reason};
+      nearest = {progress_, &failed, found, reason};
     return false;
   }
 
-  bool require_present(int part, value v) { return v || reject(part, v, "the operand is absent"); }
+  bool require_present(const part& at, value v) {
+    return v || reject(at, v, "the operand is absent");
+  }
 
 private:
   /// A part chooses its operand, and perhaps an alternative or a length.
   static constexpr int most_choices = 2 * largest_pattern;
+
+  struct op_facts {
+    const op_signature* signature;
+    std::span<const std::uint64_t> traits;
+  };
+
+  template <class Graph> static op_facts facts_in(const void* g, node_id n) {
+    const auto& info = static_cast<const Graph*>(g)->op(n).info();
+    return {&info.signature, info.traits};
+  }
 
   struct choice {
     std::uint32_t taken;
@@ -141,6 +158,8 @@ private:
     return false;
   }
 
+  const void* graph_;
+  op_facts (*facts_)(const void*, node_id);
   choice choices_[most_choices];
   binding bindings_[largest_pattern];
   int choice_count_ = 0;

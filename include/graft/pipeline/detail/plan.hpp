@@ -30,7 +30,7 @@ public:
   void add(const pass_info<Domain>& pass) { add(pass, steps, false); }
 
   /// Fails unless the properties will hold after the passes added so far.
-  void require(std::string_view who, property_names needs) const {
+  [[gnu::cold]] void require(std::string_view who, property_names needs) const {
     for (const std::string_view needed : needs)
       if (!held_.contains(needed)) {
         const auto giver = skipped_givers_.find(needed);
@@ -42,7 +42,7 @@ public:
   }
 
 private:
-  void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
+  [[gnu::cold]] void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
     if (pass.is_pipeline() && pass.repeats) {
       plan<Domain> body;
       for (int round = 0; round < 2; ++round) { // The second finds what the first one broke.

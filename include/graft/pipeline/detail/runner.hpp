@@ -8,7 +8,8 @@ namespace graft::inline v0::detail {
 /// Lists who changes the module: a rule if there is one, or else the pass.
 template <class Domain> class change_log : public observer<Domain> {
 public:
-  std::vector<std::string> changers;
+  /// Such as "a -> b -> ".
+  std::string changers;
 
   void before_pass(pass_names, const graph_module<Domain>&) override { by_rule_ = false; }
 
@@ -23,9 +24,9 @@ public:
   }
 
 private:
-  void note(std::string name) {
-    if (std::find(changers.begin(), changers.end(), name) == changers.end())
-      changers.push_back(std::move(name));
+  [[gnu::cold]] void note(const std::string& name) {
+    if (message(" ", changers).find(message(" ", name, " -> ")) == std::string::npos)
+      changers += message(name, " -> ");
   }
 
   bool by_rule_ = false;
@@ -43,7 +44,7 @@ public:
   }
 
 private:
-  bool run(const plan_step<Domain>& step) {
+  [[gnu::cold]] bool run(const plan_step<Domain>& step) {
     if (step.passes.empty())
       return repeat(step.repeated);
     std::vector<std::string_view> names;
@@ -73,7 +74,7 @@ private:
     }
   }
 
-  bool run_together(std::span<const pass_info<Domain>* const> passes) {
+  [[gnu::cold]] bool run_together(std::span<const pass_info<Domain>* const> passes) {
     std::vector<const rule_set<Domain>*> sets;
     for (const pass_info<Domain>* pass : passes)
       sets.push_back(pass->rules);
@@ -83,7 +84,7 @@ private:
     return changed;
   }
 
-  void check(const plan_step<Domain>& step, pass_names names, bool changed) const {
+  [[gnu::cold]] void check(const plan_step<Domain>& step, pass_names names, bool changed) const {
     try {
       if (changed && context_.verify)
         verify(module_);
@@ -112,16 +113,13 @@ private:
     return changed;
   }
 
-  [[noreturn]] void report_loop(const plan<Domain>& steps) {
+  [[noreturn, gnu::cold]] void report_loop(const plan<Domain>& steps) {
     change_log<Domain> log;
     context<Domain> logging = context_;
-    logging.observers = {&log};
+    logging.observers.push_back(&log);
     runner(module_, logging).run(steps);
-    std::string cycle;
-    for (const std::string& changer : log.changers)
-      cycle += changer + " -> ";
-    fail("a fixpoint does not settle after ", context_.rounds, " rounds",
-         log.changers.empty() ? "" : "; each round goes " + cycle + log.changers.front());
+    fail("a fixpoint does not settle after ", context_.rounds, " rounds; each round goes ",
+         log.changers, std::string_view(log.changers).substr(0, log.changers.find(" -> ")));
   }
 
   graph_module<Domain>& module_;

@@ -70,9 +70,9 @@ struct decision_tree {
 /// `Capacity` is a power of two above the number of parts in all the patterns.
 template <std::size_t Capacity> class tree_builder {
 public:
-  constexpr explicit tree_builder(std::span<const part* const> patterns) {
-    for (std::uint32_t rule = 0; rule < patterns.size(); ++rule)
-      add_root(*patterns[rule], rule);
+  constexpr explicit tree_builder(const auto& rules) {
+    for (std::uint32_t rule = 0; rule < rules.size(); ++rule)
+      add_root(*rules[rule].outline, rule);
   }
 
   constexpr decision_tree tree() const {

@@ -22,22 +22,24 @@ public:
     return ++rewrites_ > allowed_;
   }
 
-  /// Follows the causes back from the rule that fired last, until they repeat.
-  [[noreturn]] void report(std::uint16_t last, const std::string& place) const {
-    std::vector<std::uint16_t> chain;
-    auto rule = last;
-    for (; rule != worklist::no_cause && std::count(chain.begin(), chain.end(), rule) == 0;
-         rule = rules_[rule].cause)
-      chain.push_back(rule);
-    if (rule != worklist::no_cause)
-      chain.erase(chain.begin(), std::find(chain.begin(), chain.end(), rule));
-    std::reverse(chain.begin(), chain.end());
-    std::rotate(chain.begin(), std::min_element(chain.begin(), chain.end()), chain.end());
-    std::string cycle;
-    for (const std::uint16_t step : chain)
-      cycle += rule_in_pass(rules_[step].name, rules_[step].pass) + " -> ";
+  /// Follows the causes back from the rule that fired last, which leads into their cycle.
+  [[noreturn, gnu::cold]] void report(std::uint16_t last, const std::string& place) const {
+    const auto cause_of = [&](std::uint16_t rule) {
+      return rules_[rule].cause == worklist::no_cause ? rule : rules_[rule].cause;
+    };
+    for (std::size_t step = 0; step < rules_.size(); ++step)
+      last = cause_of(last);
+    std::uint16_t first = last;
+    for (auto rule = cause_of(last); rule != last; rule = cause_of(rule))
+      first = std::min(first, rule);
+    std::string cycle(rules_[first].name);
+    std::uint16_t rule = first;
+    do {
+      rule = cause_of(rule);
+      cycle = message(rule_in_pass(rules_[rule].name, rules_[rule].pass), " -> ", cycle);
+    } while (rule != first);
     fail("the rules do not settle after ", rewrites_, " rewrites; near ", place,
-         " they cycle: ", cycle, rules_[chain.front()].name);
+         " they cycle: ", cycle);
   }
 
 private:
@@ -50,7 +52,7 @@ private:
   std::size_t per_node_;
   std::size_t allowed_;
   std::size_t rewrites_ = 0;
-  std::vector<watched> rules_;
+  record_array<watched> rules_;
 };
 
 }

@@ -11,29 +11,25 @@ template <class Domain> struct rule_set {
   decision_tree tree;
 };
 
-template <class... Patterns> struct merged_patterns {
-  static constexpr std::array<const part*, sizeof...(Patterns)> outlines{
-      outline_of<Patterns>.parts...};
+template <class Domain>
+constexpr std::size_t tree_capacity(std::span<const erased_rule<Domain>> rules) {
+  std::size_t parts = 1;
+  for (const erased_rule<Domain>& rule : rules)
+    parts += rule.outline->size;
+  return std::bit_ceil(parts);
+}
 
-  static constexpr std::size_t capacity() {
-    std::size_t parts = 1;
-    for (const part* top : outlines)
-      parts += static_cast<std::size_t>(top->size);
-    return std::bit_ceil(parts);
-  }
-
-  static constexpr tree_builder<capacity()> built{outlines};
-};
-
-template <class Domain, const auto&... Rules> struct erased_rules {
+template <class Domain, const auto&... Rules> struct merged_rules {
   static constexpr std::array<erased_rule<Domain>, sizeof...(Rules)> all{
       erase_rule<Domain, Rules>()...};
+  static constexpr std::span<const erased_rule<Domain>> listed{all.data(), all.size()};
+  static constexpr tree_builder<tree_capacity(listed)> built{listed};
 };
 
 template <class Domain, const auto&... Rules>
 constexpr rule_set<Domain> make_rule_set(std::string_view pass) {
-  return {pass, erased_rules<Domain, Rules...>::all,
-          merged_patterns<pattern_of<Rules>...>::built.tree()};
+  using merged = merged_rules<Domain, Rules...>;
+  return {pass, merged::listed, merged::built.tree()};
 }
 
 }

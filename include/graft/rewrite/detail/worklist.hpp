@@ -2,8 +2,6 @@
 #pragma once
 #include <graft/ir/detail/topology.hpp>
 
-#include <deque>
-
 namespace graft::inline v0::detail {
 
 /// One sweep from operands to users, and then the nodes around what changed, oldest first. A change
@@ -29,10 +27,14 @@ public:
     if (swept_ < count_)
       return {node_id(swept_++)};
     sweeping_ = false;
-    if (queue_.empty())
+    if (taken_ == round_.size()) {
+      std::swap(round_, next_round_);
+      next_round_.clear();
+      taken_ = 0;
+    }
+    if (round_.empty())
       return {};
-    const node_id n = queue_.front();
-    queue_.pop_front();
+    const node_id n = round_[taken_++];
     const waiting entry = std::exchange(waiting_[index_of(n)], {});
     return {n, entry.reach, entry.cause};
   }
@@ -44,11 +46,11 @@ public:
     const std::size_t n = index_of(next.node);
     if (n >= swept_ && n < count_)
       return;
-    if (n >= waiting_.size())
-      waiting_.resize(std::max(count_, 2 * n + 1));
+    while (n >= waiting_.size())
+      waiting_.push_back({});
     waiting& entry = waiting_[n];
     if (!entry.queued)
-      queue_.push_back(next.node);
+      next_round_.push_back(next.node);
     entry = {true, std::max(entry.reach, next.reach), next.cause};
   }
 
@@ -62,8 +64,10 @@ private:
   std::size_t count_;
   std::size_t swept_ = 0;
   bool sweeping_ = true;
-  std::vector<waiting> waiting_;
-  std::deque<node_id> queue_;
+  record_array<waiting> waiting_;
+  record_array<node_id> round_;
+  std::size_t taken_ = 0;
+  record_array<node_id> next_round_;
 };
 
 }
