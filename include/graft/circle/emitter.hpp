@@ -79,7 +79,8 @@ public:
       entry_.inputs.push_back(
           {graph_.input_name(i), declare(inputs[i], graph_.input_name(i), input_grid(inputs[i]))});
     for (std::size_t i = 0; i < outputs.size(); ++i)
-      output_names_.emplace(outputs[i], graph_.output_name(i));
+      output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
+                                                                      : graph_.output_name(i));
     for (const node_id n : graph_.schedule())
       if (!graph_.is<input_op<domain>>(n) && !graph_.is<output_op>(n) && !graph_.is<constant_op>(n))
         emit(n);

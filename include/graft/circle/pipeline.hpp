@@ -9,6 +9,7 @@
 #include <graft/circle/passes/fuse_activation.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/circle/passes/remove_empty.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
 #include <graft/circle/passes/work_around_runtime.hpp>
 #include <graft/passes.hpp>
@@ -28,15 +29,16 @@ struct drop_leftovers
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
 using fit_to_runtime =
-    fixpoint<fold_constants, drop_leftovers, widen_floats, fit_types, decompose_missing,
-             avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
+    fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types,
+             decompose_missing, avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
-using lowering = pipeline<widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
-                          fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, tensor::tidy,
-                          to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
-                          fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-                          work_around_runtime, lower_sym_size, cse, isolate_outputs>;
+using lowering =
+    pipeline<remove_empty, widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, tensor::tidy, to_channels_last,
+             prepare_quantization, tensor::tidy, use_leaky_kernels, fit_to_runtime, lower_operators,
+             fuse_activation, fold_quantization, work_around_runtime, lower_sym_size, cse,
+             isolate_outputs>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

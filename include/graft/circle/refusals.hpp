@@ -21,6 +21,8 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
                           node_id n) {
   const std::size_t data = std::min(data_operand(op.code), g.operand_count(n) - 1);
   const tensor_type& x = g.type_of(g.operand(n, data));
+  if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
+    return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
   const bool runs = op.grids.empty()
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(

@@ -16,6 +16,12 @@ inline constexpr auto could_be_run =
 
 template <const auto& Rule> inline constexpr auto if_missing = only_if(Rule, could_be_run);
 
+inline constexpr auto sorts_floats = guard<"the runtime has TOPK_V2 for this graph">([](auto m) {
+  return !detail::needs_static_graph(m.template options<target>(), m.graph(), builtin::topk_v2);
+});
+
+inline constexpr auto sort_floats_instead = only_if(sort_in_limbs, sorts_floats);
+
 // linear(x, w, b) → x @ wᵀ + b
 inline constexpr rule linear_by_matmul{
     "linear-by-matmul", where(linear(x, w, maybe(bias)), is_whole), [](auto m) {
@@ -36,8 +42,9 @@ struct decompose_missing
           rules::decompose_function, rules::decompose_clamp, rules::choose_by_product,
           rules::decompose_slice, rules::decompose_pad, rules::expand_by_sum, rules::move_in_limbs,
           rules::min_by_max, rules::reduce_in_pairs, rules::decompose_scan,
-          rules::argmax_by_comparing, rules::top_k_along_last, rules::sort_in_limbs,
-          rules::decompose_safe_softmax, rules::softmax_along_last, rules::linear_by_matmul,
+          rules::argmax_by_comparing, rules::top_k_along_last, rules::sort_floats_instead,
+          rules::top_k_by_comparing, rules::decompose_gather, rules::decompose_safe_softmax,
+          rules::softmax_along_last, rules::decompose_log_softmax, rules::linear_by_matmul,
           rules::matmul_by_sum> {
   static constexpr std::string_view summary = "Builds what the runtime lacks from what it has";
 };

@@ -141,9 +141,16 @@ inline const kernel* kernel_for(const target& runtime, builtin code, dtype eleme
   return runtime->runs(code, element) ? runtime->find(code) : nullptr;
 }
 
+inline bool needs_static_graph(const target& runtime, const tensor_graph& g, builtin code) {
+  return std::ranges::count(runtime->static_only, code) > 0 &&
+         !std::ranges::all_of(g.inputs(), [&](value v) { return g.type_of(v).is_static(); });
+}
+
 inline const kernel* kernel_for(const target& runtime, const tensor_graph& g, node_id n) {
   const std::optional<demand> needed = demand_of(g, n);
-  return needed ? kernel_for(runtime, needed->code, needed->element) : nullptr;
+  return needed && !needs_static_graph(runtime, g, needed->code)
+             ? kernel_for(runtime, needed->code, needed->element)
+             : nullptr;
 }
 
 inline expr make_axes(tensor_graph& g, const int_list& axes) {

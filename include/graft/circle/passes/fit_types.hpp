@@ -36,12 +36,14 @@ inline std::optional<dtype> carrier_for(const target& runtime, const root_expr& 
   const dtype element = data_type(y.graph(), y.id()).element;
   if (is_floating(element))
     return std::nullopt;
-  if (const std::optional<demand> needed = demand_of(y.graph(), y.id()))
+  const std::optional<demand> needed = demand_of(y.graph(), y.id());
+  if (needed && !needs_static_graph(runtime, y.graph(), needed->code))
     for (const dtype carrier : {dtype::int32, dtype::int64, dtype::float32})
       if (kernel_for(runtime, needed->code, carrier) && is_exact_in(y, carrier))
         return carrier;
   // The formulas for what has no kernel at all are written for int32 and int64.
-  if (element == dtype::int32 || element == dtype::int64 || element == dtype::boolean)
+  const bool stays_logical = element == dtype::boolean && !y.op().is<top_k_op>();
+  if (element == dtype::int32 || element == dtype::int64 || stays_logical)
     return std::nullopt;
   return promote(element, dtype::int32);
 }
@@ -92,13 +94,6 @@ inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& 
                       {as_if_cast(x, dtype::int8).cast(dtype::float32)}, {}, {{}, unit_grid});
 }
 
-inline expr without_elements(const root_expr& y) {
-  if (!y.op().signature().pure || y.graph().result_count(y.id()) != 1 || y.type().count() != 0 ||
-      !y.type().is_static())
-    return {};
-  return make_constant(y.graph(), array(y.element(), fixed_shape(y.shape())));
-}
-
 } // namespace detail
 
 namespace rules {
@@ -116,15 +111,10 @@ inline constexpr rule merge_casts{"merge-casts", cast(cast(x)), by<detail::cast_
 // int8(x) → QUANTIZE(x), and float(int8 x) → DEQUANTIZE(x)
 inline constexpr rule cast_int8{"cast-int8", cast(x), by<detail::cast_by_grid>};
 
-// f(...) → a constant, if it has no elements. The runtimes misread an empty range.
-inline constexpr rule drop_empty{"drop-empty", any_op<>(any, many(xs, maybe(any))),
-                                 by<detail::without_elements>};
-
 } // namespace rules
 
-struct fit_types
-    : tensor::functional_rewrite<"fit-types", rules::drop_empty, rules::merge_casts,
-                                 rules::cast_int8, rules::widen_indices, rules::use_carrier> {
+struct fit_types : tensor::functional_rewrite<"fit-types", rules::merge_casts, rules::cast_int8,
+                                              rules::widen_indices, rules::use_carrier> {
   static constexpr std::string_view summary =
       "Computes integers and booleans in a type that has the kernel and provably holds them";
 };

@@ -17,6 +17,9 @@ inline std::int64_t repeated_runs(const dimensions& result, const expr& x) {
 
 inline expr with_simple_broadcast(const root_expr& y) {
   std::vector<expr> operands = y.operands();
+  const auto is_finite = [&](const expr& x) { return y.graph().is<dequantize_op>(x.id()); };
+  if (std::ranges::all_of(operands, is_finite))
+    return {};
   for (expr& operand : operands)
     if (repeated_runs(y.shape(), operand) > 1) {
       operand = operand.expand(y.shape());
@@ -32,7 +35,7 @@ inline expr repaired(const target& runtime, const root_expr& y) {
     return {};
   if (entry->fault == flaw::saturates_in_general_broadcasts)
     return with_simple_broadcast(y);
-  if (entry->fault == flaw::fails_on_zero || y.op().is<maximum_op>() || y.op().is<minimum_op>())
+  if (entry->fault == flaw::fails_on_zero)
     return decompose::function(y);
 
   const std::vector<expr> lowered = directly(runtime, y);
@@ -44,10 +47,16 @@ inline expr repaired(const target& runtime, const root_expr& y) {
     return (raw.apply(unary::abs) < std::numeric_limits<float>::max()).choose(raw, raw * 2);
   if (entry->fault == flaw::drops_nan_and_infinity)
     return (x < infinity).choose(raw, x);
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   const auto* reduce = y.op().get_if<reduce_op>();
-  const expr spoilt =
-      reduce ? is_nan(x).reduce(reduction::max, reduce->axes, reduce->keep_dims) : is_nan(x);
-  return spoilt.choose(std::numeric_limits<double>::quiet_NaN(), raw);
+  if (reduce == nullptr)
+    return is_nan(x).choose(nan, raw);
+  const auto anywhere = [&](const expr& test) {
+    return test.reduce(reduction::max, reduce->axes, reduce->keep_dims);
+  };
+  const expr start = neutral(reduce->kind, x);
+  return anywhere(is_nan(x)).choose(
+      nan, anywhere(x.apply(comparison::not_equal, start)).choose(raw, start));
 }
 
 inline expr keeping_axes(const target& runtime, const reduce_op& op, const root_expr& y,

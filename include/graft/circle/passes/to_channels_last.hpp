@@ -58,12 +58,13 @@ inline bool is_vector(const expr& x) {
   return std::ranges::count(x.shape(), size_expr(1)) >= x.rank() - 1;
 }
 
-/// Whether to move the permute that gave `permuted` from the operands of `y` to its result. That
-/// must add no permute, or else lead to one that cancels.
+/// Whether to move the permute that gave `permuted` from the operands of `y` to its result. It must
+/// lead to one that cancels, or keep a kernel's layout at no cost.
 inline bool is_worth_sinking(const root_expr& y, const expr& permuted,
                              const std::vector<expr>& operands) {
   const tensor_graph& g = y.graph();
   const int_list& axes = g.get_if<permute_op>(permuted.id())->axes;
+  const bool from_image = comes_from_image(g, decompose::operand_of(permuted));
   // Not every type has a TRANSPOSE, so a permute passes a change of type only to cancel.
   bool adds_permute = y.element() != permuted.element();
   for (const expr& operand : operands) {
@@ -73,13 +74,13 @@ inline bool is_worth_sinking(const root_expr& y, const expr& permuted,
     } else if (!constant_of(g, operand) &&
                !(y.op().has<elementwise>() && is_vector(operand) && !is_vector(y))) {
       // This operand needs the inverse permute. The kernels' layout wins, so that it stays there.
-      if (!comes_from_image(g, decompose::operand_of(permuted)) || comes_from_image(g, operand))
+      if (!from_image || comes_from_image(g, operand))
         return false;
       adds_permute |= std::ranges::none_of(
           users, [&](node_id n) { return permutes_by(g, n, inverse_permutation(axes)); });
     }
   }
-  return !adds_permute || would_cancel(g, y.id(), axes);
+  return (!adds_permute && from_image) || would_cancel(g, y.id(), axes);
 }
 
 inline std::optional<int_list> sinking_axes(const root_expr& y, const std::vector<expr>& operands) {

@@ -35,7 +35,7 @@ enum class flaw : std::uint8_t {
   saturates,
   /// The same, but only where the operands broadcast over more than one run of axes each.
   saturates_in_general_broadcasts,
-  /// An operand that is NaN may give a number.
+  /// An operand that is NaN may give a number. A reduction also starts from a finite one.
   drops_nan,
   /// An operand that is NaN or infinity may give a finite number.
   drops_nan_and_infinity,
@@ -60,6 +60,8 @@ struct capabilities {
   std::string_view name;
   container format;
   std::span<const kernel> kernels;
+  /// The operators that keep the shapes in the file, and so cannot be in a dynamic graph.
+  std::span<const builtin> static_only = {};
   /// The element types that a graph's inputs and outputs may have.
   dtype_set interface;
   /// The most axes of any tensor.

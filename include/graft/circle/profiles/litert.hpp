@@ -10,7 +10,7 @@ using namespace sets;
 inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
 
 inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise.
+    // Elementwise. MAXIMUM and MINIMUM of floats lose NaN, and are left out.
     {builtin::ceil, floats, 6},
     {builtin::cos, floats, 6},
     {builtin::floor, floats, 6},
@@ -40,8 +40,8 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::pow, floats, 6},
     {builtin::floor_div, int32s, 6},
     {builtin::floor_mod, numbers, 6},
-    {builtin::maximum, numbers, 6, none_of, flaw::drops_nan},
-    {builtin::minimum, numbers, 6, none_of, flaw::drops_nan},
+    {builtin::maximum, int32s | int64s, 6},
+    {builtin::minimum, int32s | int64s, 6},
     {builtin::bitwise_xor, int32s, 4},
     {builtin::equal, plain, 6},
     {builtin::not_equal, plain, 6},

@@ -9,7 +9,7 @@ namespace detail::onert_table {
 using namespace sets;
 
 inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise.
+    // Elementwise. MAXIMUM and MINIMUM of floats lose NaN, and are left out.
     {builtin::abs, floats, 6},
     {builtin::cos, floats, 6},
     {builtin::exp, floats, 6},
@@ -34,8 +34,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::pow, floats, 6, none_of, flaw::saturates},
     {builtin::floor_div, int32s, 4},
     {builtin::floor_mod, floats | int64s, 4},
-    {builtin::maximum, floats, 4, none_of, flaw::drops_nan},
-    {builtin::minimum, floats | int32s, 4, none_of, flaw::drops_nan},
+    {builtin::minimum, int32s, 4},
     {builtin::equal, plain, 4},
     {builtin::not_equal, plain, 4},
     {builtin::less, numbers, 4},
@@ -53,7 +52,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::pad, floats, 4, uint8s},
     {builtin::padv2, floats, 4, uint8s},
     {builtin::reverse_v2, floats, 6},
-    {builtin::broadcast_to, floats | int32s, 6},
+    {builtin::broadcast_to, floats | int32s, 5},
     {builtin::gather, floats | int32s | bools, 6, uint8s},
     {builtin::range, int32s, 1},
     {builtin::shape, plain | bytes, 6},
@@ -61,7 +60,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::sum, floats | int32s, 4},
     {builtin::reduce_prod, floats | int32s, 4},
     {builtin::reduce_max, floats | int32s, 4, none_of, flaw::drops_nan},
-    {builtin::mean, floats, 4, uint8s},
     {builtin::reduce_any, bools, 4},
     {builtin::reduce_all, bools, 4},
     {builtin::arg_max, floats | int32s, 6},
@@ -84,6 +82,8 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 6},
 });
 
+inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2};
+
 } // namespace detail::onert_table
 
 /// Only what onert runs correctly, in the forms that it runs fast.
@@ -92,6 +92,7 @@ struct onert {
       .name = "onert",
       .format = {.identifier = "CIR0", .version = 0, .has_outside_buffers = false},
       .kernels = detail::onert_table::kernels,
+      .static_only = detail::onert_table::static_only,
       .interface = sets::plain | sets::bytes,
       .rank = 6,
       .quantized_types = sets::uint8s,

@@ -40,6 +40,8 @@ inline expr gathered(const gather_op& op, const expr& x, const expr& indices) {
 inline expr scattered(const scatter_op& op, const expr& x, const expr& indices,
                       const expr& source) {
   constexpr std::int64_t most_pairs = 1 << 28;
+  if (indices.type().count() == 0)
+    return x;
   const expr line = shared_line(indices, op.axis);
   const expr at = line.is_present() ? line.along(1, 3) : around(indices, op.axis);
   const expr targets = positions(x.graph(), x.size(op.axis)).along(1, 4);

@@ -76,6 +76,49 @@ inline std::vector<expr> largest_along_last(const top_k_op& op, const expr& x) {
   return {ordered(best).move_axis(last, op.axis), best.result(1).move_axis(last, op.axis)};
 }
 
+/// Each round takes the first of the largest elements that are left.
+inline expr positions_in_rounds(const expr& x, std::int64_t k) {
+  const std::int64_t last = x.rank() - 1;
+  const expr own = make_iota(x.graph(), x.size(last));
+  std::vector<expr> found{x.apply(argmax_op{last, false}).unsqueeze(last)};
+  expr left = make_scalar(x.graph(), dtype::boolean, true);
+  while (std::ssize(found) < k) {
+    left = left & own.apply(comparison::not_equal, found.back());
+    const expr best =
+        left.choose(x, neutral(reduction::max, x)).reduce(reduction::max, {last}, true);
+    found.push_back(
+        (equals(x, best) & left).cast(dtype::int32).apply(argmax_op{last, false}).unsqueeze(last));
+  }
+  return make_concat(found, last);
+}
+
+/// An element's place is the number of those that come before it, so the work is quadratic.
+inline expr positions_by_counting(const expr& x, const size_expr& k) {
+  const std::int64_t last = x.rank() - 1;
+  const expr own = positions(x.graph(), x.size(last));
+  const expr mine = x.unsqueeze(last + 1);
+  const expr others = x.unsqueeze(last);
+  const expr ahead = (mine < others) | (equals(mine, others) & (own < own.unsqueeze(1)));
+  const expr places = ahead.cast(dtype::int32).reduce(reduction::sum, {last + 1});
+  const expr hits = equals(places.unsqueeze(last), positions(x.graph(), k).unsqueeze(1));
+  return hits.cast(dtype::int32).apply(argmax_op{last + 1, false});
+}
+
+inline std::vector<expr> ranked_by_comparing(const top_k_op& op, const expr& x) {
+  constexpr std::int64_t most_rounds = 64;
+  if (op.axis != x.rank() - 1 || op.smallest)
+    return {};
+  const bool few = op.k.known().value_or(most_rounds + 1) <= most_rounds;
+  const expr order = few ? positions_in_rounds(x, op.k.fixed()) : positions_by_counting(x, op.k);
+  return {x.apply(gather_op{op.axis}, order), order};
+}
+
+inline expr log_softmax_by_sum(const log_softmax_op& op, const expr& x) {
+  const expr shifted = x - x.reduce(reduction::max, {op.axis}, true);
+  return shifted -
+         shifted.apply(unary::exp).reduce(reduction::sum, {op.axis}, true).apply(unary::log);
+}
+
 inline expr guarded_softmax(const softmax_op& op, const expr& x) {
   if (!op.safe)
     return {};
@@ -119,6 +162,14 @@ inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
 // top_k(x) → the largest of ±x, with the axis moved to the end
 inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
+
+// top_k(x) → the argmax of what is left, k times; or for a large k, each element's rank
+inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
+                                         by<decompose::ranked_by_comparing>};
+
+// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
+inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
+                                            by<decompose::log_softmax_by_sum>};
 
 // safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
 inline constexpr rule decompose_safe_softmax{"decompose-safe-softmax", softmax(x),
