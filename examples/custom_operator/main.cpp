@@ -1,0 +1,19 @@
+// to_acme MODEL.graft OUT.circle
+#include <precompiled_circle.hpp> // Only to build sooner.
+
+#include "swiglu.hpp"
+
+#include <iostream>
+
+int main(int count, char** words) {
+  if (count != 3) {
+    std::cerr << "usage: to_acme MODEL.graft OUT.circle\n";
+    return 2;
+  }
+  try {
+    acme::acme_compiler{}.compile(graft::tensor::read_module(words[1]), words[2]);
+  } catch (const graft::error& cause) {
+    std::cerr << cause.what() << '\n';
+    return 1;
+  }
+}
