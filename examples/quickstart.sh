@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # quickstart.sh [MODEL.pt2]: installs what is missing, builds graftc, and compiles a model to Circle.
-# With no argument it takes the digit classifier in examples/digits/, and also runs it.
+# With no argument it takes the digit classifier in examples/digits/, and also runs it on Vulkan.
 set -euo pipefail
 if (($# > 1)) || [[ $# == 1 && ! -f $1 ]]; then
   echo "usage: $0 [MODEL.pt2], where the model is a file that torch.export.save wrote" >&2
@@ -38,7 +38,10 @@ show $graftc compile examples/digits/digits.pt2 -o $results/digits.graft
 show $graftc inspect $results/digits.graft
 printf '\nThe passes have folded the batch norms into the convolutions and removed the dropout.\n'
 show $graftc compile examples/digits/digits.pt2 -o $results/digits.circle
-show $graftc run $results/digits.graft --input examples/digits/sample.npy --output-dir $results
+need_packages mesa-vulkan-drivers
+show $graftc compile examples/digits/digits.pt2 -o $results/digits.gvk
+show $graftc devices
+show $graftc run $results/digits.gvk --input examples/digits/sample.npy --output-dir $results
 
 printf '\nThe sample, which the network was not trained on:\n\n'
 numbers examples/digits/sample.npy |

@@ -9,6 +9,9 @@ namespace {
 runner load_model(const arguments& given) {
   if (const target* kind = target_for(given.model()); kind != nullptr && kind->load != nullptr)
     return kind->load(given);
+  for (const std::string_view flag : {"--device", "--timings", "--pipeline-cache"})
+    if (given.has(flag))
+      throw usage_error(message(flag, " applies only to .gvk files"));
   tensor_module m = read_model(given);
   refuse_unknown_operators(m);
   return [machine = graft::tensor::interpreter(std::move(m))](

@@ -17,7 +17,8 @@ namespace vulkan = graft::vulkan;
 
 /// The input's shape, with each dynamic size at its least.
 vulkan::tensor_info smallest_input(const vulkan::gvk::method& method) {
-  if (method.inputs.size() != 1 || method.outputs.size() != 1 || method.outputs[0].element != graft::dtype::float32)
+  if (method.inputs.size() != 1 || method.outputs.size() != 1 ||
+      method.outputs[0].element != graft::dtype::float32)
     throw std::runtime_error("this example takes a model of one float32 input and output");
   vulkan::tensor_info info{graft::dtype::float32, {}};
   for (const graft::size_expr& size : method.inputs[0].shape)
@@ -27,7 +28,8 @@ vulkan::tensor_info smallest_input(const vulkan::gvk::method& method) {
 
 void run(const std::vector<char>& file) {
   application app;
-  const vulkan::device device(vulkan::borrowed_device{app.physical, app.device, app.queue, app.queue_family});
+  const vulkan::device device(
+      vulkan::borrowed_device{app.physical, app.device, app.queue, app.queue_family});
   vulkan::model model(device, std::as_bytes(std::span(file)));
 
   // Both tensors lie in one buffer. Every device accepts offsets that are multiples of 256.
@@ -42,7 +44,8 @@ void run(const std::vector<char>& file) {
   model.run(std::array{x}, std::array{y});
 
   std::cout << model.method().outputs[0].name << ':';
-  for (const float number : std::span(app.floats + room / sizeof(float), output.bytes() / sizeof(float)))
+  for (const float number :
+       std::span(app.floats + room / sizeof(float), output.bytes() / sizeof(float)))
     std::cout << ' ' << number;
   std::cout << '\n';
 }

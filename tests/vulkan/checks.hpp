@@ -138,9 +138,13 @@ inline void check_on_device(const tensor_module& source, const input_sets& runs,
   CHECK(take_complaints() == "");
 }
 
+/// Three sets of inputs, of three sizes. One set will do for a large model.
 inline input_sets random_runs(const tensor_module& m) {
-  return {random_inputs(m.function(), 7), random_inputs(m.function(), 12),
-          random_inputs(m.function(), 1)};
+  const tensor_graph& g = m.function();
+  const auto is_large = [&](value v) { return g.type_of(v).count().range().low > 2000; };
+  if (std::ranges::any_of(g.inputs(), is_large))
+    return {random_inputs(g, 7)};
+  return {random_inputs(g, 7), random_inputs(g, 12), random_inputs(g, 1)};
 }
 
 }

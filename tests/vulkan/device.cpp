@@ -96,15 +96,23 @@ std::string take_complaints() { return std::exchange(shared().complaints, {}); }
 VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence done) {
   ++vulkan_checks::driver.submissions;
   const VkResult wanted = std::exchange(vulkan_checks::driver.next_submission, VK_SUCCESS);
-  return wanted != VK_SUCCESS ? wanted : vulkan_checks::real<PFN_vkQueueSubmit>(__func__)(queue, count, work, done);
+  return wanted != VK_SUCCESS
+             ? wanted
+             : vulkan_checks::real<PFN_vkQueueSubmit>(__func__)(queue, count, work, done);
 }
 
-VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
+VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
+                          const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
   const VkResult wanted = std::exchange(vulkan_checks::driver.next_allocation, VK_SUCCESS);
-  return wanted != VK_SUCCESS ? wanted : vulkan_checks::real<PFN_vkAllocateMemory>(__func__)(device, info, allocator, memory);
+  return wanted != VK_SUCCESS
+             ? wanted
+             : vulkan_checks::real<PFN_vkAllocateMemory>(__func__)(device, info, allocator, memory);
 }
 
-VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count, const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
+VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
+                                  const VkComputePipelineCreateInfo* infos,
+                                  const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
   ++vulkan_checks::driver.pipelines;
-  return vulkan_checks::real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos, allocator, pipelines);
+  return vulkan_checks::real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos,
+                                                                     allocator, pipelines);
 }

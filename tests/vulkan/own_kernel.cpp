@@ -28,7 +28,8 @@ struct counting_compiler {
   }
 };
 
-using backend = vulkan::backend<counting_compiler, vulkan::kernel_set<vulkan::movement_kernels, kernels>>;
+using backend =
+    vulkan::backend<counting_compiler, vulkan::kernel_set<vulkan::movement_kernels, kernels>>;
 
 } // namespace acme
 
@@ -40,10 +41,12 @@ TEST_CASE("a consumer's formula is fused like ours, and compiled by its compiler
 
   int compiled = 0;
   file_bytes file;
-  acme::backend{.compiler = {&compiled}}.emit(lowered(tensor_module(g)), [&](std::span<const std::byte> bytes) {
-    file.insert(file.end(), bytes.begin(), bytes.end());
-  });
+  acme::backend{.compiler = {&compiled}}.emit(lowered(tensor_module(g)),
+                                              [&](std::span<const std::byte> bytes) {
+                                                file.insert(file.end(), bytes.begin(), bytes.end());
+                                              });
   CHECK(compiled == 1);
   vulkan::model model(test_device(), file);
-  check_agreement(run_on_device(model, {array::of<float>({3}, {1, -3, 0})}), {array::of<float>({3}, {0, -0.75, 0.5})});
+  check_agreement(run_on_device(model, {array::of<float>({3}, {1, -3, 0})}),
+                  {array::of<float>({3}, {0, -0.75, 0.5})});
 }

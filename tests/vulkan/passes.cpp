@@ -44,7 +44,8 @@ TEST_CASE("each Vulkan pass turns its examples into what they say") {
   for (const pass_description& pass : vulkan_passes().passes()) {
     INFO(std::string(pass.name));
     const auto shows_it = [&](const auto& e) { return e.pass == pass.name && e.before != e.after; };
-    const bool is_generic = pass.name == "fold-constants" || pass.name == "cse" || pass.name == "dce";
+    const bool is_generic =
+        pass.name == "fold-constants" || pass.name == "cse" || pass.name == "dce";
     CHECK((is_generic || std::ranges::any_of(examples, shows_it)));
   }
 }

@@ -10,7 +10,9 @@ struct network {
   tensor_graph g;
   std::mt19937_64 random{1};
 
-  expr input(const dimensions& shape, dtype element = dtype::float32) { return {g, g.input("x", {element, shape})}; }
+  expr input(const dimensions& shape, dtype element = dtype::float32) {
+    return {g, g.input("x", {element, shape})};
+  }
   expr weight(const dimensions& shape, dtype element = dtype::float32) {
     return make_constant(g, domain::sample({element, shape}, random));
   }
@@ -18,7 +20,9 @@ struct network {
     const expr filter = weight({x.size(1), x.size(1), 3, 3});
     return x.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, filter, weight({x.size(1)}));
   }
-  expr dense(const expr& x, const size_expr& outputs) { return x.apply(linear_op{}, weight({outputs, x.shape().back()})); }
+  expr dense(const expr& x, const size_expr& outputs) {
+    return x.apply(linear_op{}, weight({outputs, x.shape().back()}));
+  }
   tensor_module giving(const expr& y) {
     g.output("y", y);
     return tensor_module(g);
@@ -38,7 +42,9 @@ std::string families_of(const vulkan::draft_program& draft) {
   return names;
 }
 
-bool mentions(const std::string& source, std::string_view text) { return source.find(text) != std::string::npos; }
+bool mentions(const std::string& source, std::string_view text) {
+  return source.find(text) != std::string::npos;
+}
 
 } // namespace
 
@@ -50,9 +56,10 @@ TEST_CASE("residual blocks are one dispatch a convolution, and share shaders and
   const tensor_module m = net.giving(x.reduce(reduction::mean, {2, 3}));
 
   const vulkan::draft_program draft = drafted(m);
-  CHECK(families_of(draft) == "conv conv conv conv conv conv conv conv conv reduce");
+  CHECK(families_of(draft) ==
+        "gather_channels conv conv conv conv conv conv conv conv conv reduce");
   CHECK(draft.sources.size() == 5);
-  CHECK(mentions(draft.sources[1], "minimum(6.0, "));
+  CHECK(mentions(draft.sources[2], "minimum(6.0, "));
   CHECK(draft.contents[1].shape() == int_list{1, 2, 9, 2, 4, 4});
 
   vulkan::model model(test_device(), emitted(lowered(m)));
@@ -78,10 +85,14 @@ TEST_CASE("a quantised convolution sums integers, from one byte a weight, in one
   const expr x = net.input({1, 8, 4, 4}, dtype::int8);
   const expr scale = make_scalar(net.g, dtype::float32, 0.5);
   const expr zero = make_scalar(net.g, dtype::int32, 2);
-  const auto real = [&](const expr& q) { return q.apply(dequantize_op{dtype::float32, {}}, scale, zero); };
+  const auto real = [&](const expr& q) {
+    return q.apply(dequantize_op{dtype::float32, {}}, scale, zero);
+  };
   const expr filter = real(net.weight({8, 8, 1, 1}, dtype::int8));
-  const expr y = real(x).apply(conv_op{{1, 1}, {0, 0}, {0, 0}, {1, 1}, 1}, filter).clamp(0, HUGE_VAL);
-  const tensor_module m = net.giving(real(y.apply(quantize_op{dtype::int8, -128, 127, {}}, scale, zero)));
+  const expr y =
+      real(x).apply(conv_op{{1, 1}, {0, 0}, {0, 0}, {1, 1}, 1}, filter).clamp(0, HUGE_VAL);
+  const tensor_module m =
+      net.giving(real(y.apply(quantize_op{dtype::int8, -128, 127, {}}, scale, zero)));
 
   const vulkan::draft_program draft = drafted(m);
   CHECK(families_of(draft) == "conv");
@@ -139,13 +150,28 @@ TEST_CASE("weights beyond a binding are cut, and indices are still checked") {
 TEST_CASE("a real 128 MiB limit is kept, and a tensor beyond it is refused by name") {
   network net;
   const expr x = net.input({1, 1024});
-  const lazy_array unread = lazy_array::deferred(dtype::float32, {50000, 1024}, []() -> array { fail("it was read"); });
-  const vulkan::draft_program draft = drafted(net.giving(x.apply(linear_op{}, make_constant(net.g, unread))));
+  const lazy_array unread =
+      lazy_array::deferred(dtype::float32, {50000, 1024}, []() -> array { fail("it was read"); });
+  const vulkan::draft_program draft =
+      drafted(net.giving(x.apply(linear_op{}, make_constant(net.g, unread))));
   CHECK(draft.program.stored.size() == 2);
   check_portable(draft.program);
 
   net.g.set_origin({"head"});
-  CHECK_THROWS_WITH(drafted(net.giving(x.expand({40000, 1024}))), doctest::Contains("expand at head: a tensor of 163840000 bytes"));
+  CHECK_THROWS_WITH(drafted(net.giving(x.expand({40000, 1024}))),
+                    doctest::Contains("expand at head: a tensor of 163840000 bytes"));
+}
+
+TEST_CASE("a broadcast of more elements than an int counts is refused, early or late") {
+  const auto sum_of_products = [](const size_expr& length) {
+    network net;
+    const expr x = net.input({length});
+    return net.giving((x * x.unsqueeze(1)).reduce(reduction::sum, {1}));
+  };
+  CHECK_THROWS_WITH(drafted(sum_of_products(50000)), doctest::Contains("too many"));
+  vulkan::model model(test_device(), emitted(lowered(sum_of_products(size_expr::symbol("n")))));
+  CHECK_THROWS_WITH(run_on_device(model, {array::full(dtype::float32, {50000}, 1)}),
+                    doctest::Contains("2147483647"));
 }
 
 TEST_CASE("a long chain of large operands is fused as far as four storage buffers allow") {

@@ -42,7 +42,9 @@ file_bytes altered(void (*change)(gvk::program&)) {
   return bytes;
 }
 
-void try_loading(std::span<const std::byte> bytes) { const vulkan::model loaded(test_device(), bytes); }
+void try_loading(std::span<const std::byte> bytes) {
+  const vulkan::model loaded(test_device(), bytes);
+}
 
 } // namespace
 
@@ -107,7 +109,8 @@ TEST_CASE("the branch that is not taken cannot fail") {
       %a = input : int32[]
       %y = floor_divide(%a, %a)
       output %y
-    })"), {{array::scalar(dtype::int32, 0)}, {array::scalar(dtype::int32, 7)}}, {{}});
+    })"),
+                  {{array::scalar(dtype::int32, 0)}, {array::scalar(dtype::int32, 7)}}, {{}});
 }
 
 TEST_CASE("dividing an integer by zero fails the run") {
@@ -116,13 +119,15 @@ TEST_CASE("dividing an integer by zero fails the run") {
     %y = remainder(%a, %a)
     output %y
   })"))));
-  CHECK_THROWS_WITH(run_on_device(model, {array::scalar(dtype::int64, 0)}), Contains("divided by zero"));
+  CHECK_THROWS_WITH(run_on_device(model, {array::scalar(dtype::int64, 0)}),
+                    Contains("divided by zero"));
 }
 
 TEST_CASE("a wrong input is named") {
   vulkan::model model(test_device(), counter_file());
   CHECK_THROWS_WITH(run_on_device(model, {}), "forward takes 1 inputs, but got 0");
-  CHECK_THROWS_WITH(run_on_device(model, {array::of<float>({1}, {0})}), Contains("input 0 (at) is float32"));
+  CHECK_THROWS_WITH(run_on_device(model, {array::of<float>({1}, {0})}),
+                    Contains("input 0 (at) is float32"));
   CHECK_THROWS_WITH(run_on_device(model, {array::iota({1, 1})}), Contains("has 2 axes"));
   CHECK_THROWS_WITH(count_up(model, {0, 0, 0, 0, 0}), Contains("in the range 1..4"));
   CHECK_THROWS_WITH(run_on_device(model, {}, "other"), Contains("it has forward, peek"));
@@ -132,26 +137,35 @@ TEST_CASE("a wrong input is named") {
 
 TEST_CASE("a cut, damaged, foreign or newer file is refused") {
   const file_bytes& whole = counter_file();
-  for (std::size_t length = 0; length < whole.size(); length += length + 200 < whole.size() ? 97 : 1)
+  for (std::size_t length = 0; length < whole.size();
+       length += length + 200 < whole.size() ? 97 : 1)
     CHECK_THROWS_AS(try_loading(std::span(whole).first(length)), error);
-  const std::size_t tables = whole.size() - gvk::decode(whole).stored.size() - gvk::stored_alignment;
+  const std::size_t tables =
+      whole.size() - gvk::decode(whole).stored.size() - gvk::stored_alignment;
   for (std::size_t at = 0; at < tables; at += 23) {
     file_bytes damaged = whole;
     damaged[at] ^= std::byte{0x41};
     CHECK_THROWS_AS(try_loading(damaged), error);
   }
-  CHECK_THROWS_WITH(try_loading(bytes_of("PK\3\4 an archive, not a program")), Contains("not a .gvk file"));
-  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.version = 2; })), Contains("format version 2"));
-  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.methods[0].dispatches[0].shader = 99; })), Contains("a dispatch has no shader"));
+  CHECK_THROWS_WITH(try_loading(bytes_of("PK\3\4 an archive, not a program")),
+                    Contains("not a .gvk file"));
+  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.version = 2; })),
+                    Contains("format version 2"));
+  CHECK_THROWS_WITH(
+      try_loading(altered([](gvk::program& p) { p.methods[0].dispatches[0].shader = 99; })),
+      Contains("a dispatch has no shader"));
 }
 
 TEST_CASE("a device that lacks something is refused") {
-  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.features = {"rayQuery"}; })), Contains("needs the feature rayQuery"));
+  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.features = {"rayQuery"}; })),
+                    Contains("needs the feature rayQuery"));
   vulkan::borrowed_device plain = test_handles();
   plain.float64 = false;
-  const file_bytes doubles = emitted(lowered(parsed("function forward {\n%x = input : float64[]\noutput %x\n}")));
+  const file_bytes doubles =
+      emitted(lowered(parsed("function forward {\n%x = input : float64[]\noutput %x\n}")));
   CHECK_THROWS_WITH(vulkan::model(vulkan::device(plain), doubles), Contains("shaderFloat64"));
-  CHECK_THROWS_WITH(vulkan::device(vulkan::device_options{"no such card"}), Contains("called 'no such card'; found 0: "));
+  CHECK_THROWS_WITH(vulkan::device(vulkan::device_options{"no such card"}),
+                    Contains("called 'no such card'; found 0: "));
 }
 
 TEST_CASE("the best device is chosen, unless one is named") {
@@ -182,20 +196,25 @@ TEST_CASE("the sample file of version 1 runs on the caller's buffers") {
   const vulkan::pipeline_cache cache(on, vulkan::pipeline_cache(on).bytes());
   vulkan::model model(on, "tests/vulkan/sample.gvk", {cache.handle()});
   const vulkan::device_buffer x(on, 16), y(on, 24);
-  std::ranges::copy(std::as_bytes(std::span<const float>(std::array{5.F, 2.F, -1.F, 3.F})), x.mapped().begin());
+  std::ranges::copy(std::as_bytes(std::span<const float>(std::array{5.F, 2.F, -1.F, 3.F})),
+                    x.mapped().begin());
   const std::array<vulkan::device_input, 1> inputs{{{{dtype::float32, {2, 2}}, x.range()}}};
   model.run(inputs, std::array{y.range()});
-  CHECK(array(dtype::float32, {6}, {1}, 0, y.mapped(), nullptr).to_vector<float>() == std::vector<float>{15, 22, 33, 10, 23, 30});
+  CHECK(array(dtype::float32, {6}, {1}, 0, y.mapped(), nullptr).to_vector<float>() ==
+        std::vector<float>{15, 22, 33, 10, 23, 30});
 
-  CHECK_THROWS_WITH(model.run(inputs, std::array{x.range()}), Contains("needs a range of 32 bytes"));
+  CHECK_THROWS_WITH(model.run(inputs, std::array{x.range()}),
+                    Contains("needs a range of 32 bytes"));
   CHECK_THROWS_WITH(run_on_device(model, {}), Contains("it takes device buffers"));
   CHECK(take_complaints() == "");
 }
 
 TEST_CASE("a thousand rounds of load, run and unload leave no object behind") {
-  const file_bytes file = emitted(lowered(parsed("function forward {\n%x = input : int32[]\noutput %x\n}")));
+  const file_bytes file =
+      emitted(lowered(parsed("function forward {\n%x = input : int32[]\noutput %x\n}")));
   VkPhysicalDevice physical = test_handles().physical;
-  const vulkan::borrowed_device handles = vulkan::detail::open_device(physical, test_device().info());
+  const vulkan::borrowed_device handles =
+      vulkan::detail::open_device(physical, test_device().info());
   for (int round = 0; round < 1000; ++round) {
     vulkan::model model(vulkan::device(handles, round % 2 == 0), file);
     REQUIRE(run_on_device(model, {array::scalar(dtype::int32, round)}).at(0).item<int>() == round);

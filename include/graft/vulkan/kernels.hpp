@@ -3,12 +3,13 @@
 #include <graft/vulkan/kernels/affine.hpp>
 #include <graft/vulkan/kernels/attention.hpp>
 #include <graft/vulkan/kernels/control.hpp>
+#include <graft/vulkan/kernels/conv.hpp>
 #include <graft/vulkan/kernels/elementwise.hpp>
 #include <graft/vulkan/kernels/indexing.hpp>
+#include <graft/vulkan/kernels/linear.hpp>
 #include <graft/vulkan/kernels/movement.hpp>
 #include <graft/vulkan/kernels/ordering.hpp>
 #include <graft/vulkan/kernels/pool.hpp>
-#include <graft/vulkan/kernels/product.hpp>
 #include <graft/vulkan/kernels/recurrent.hpp>
 #include <graft/vulkan/kernels/resize.hpp>
 #include <graft/vulkan/kernels/rows.hpp>
@@ -16,8 +17,8 @@
 namespace graft::inline v0::vulkan {
 
 using standard_kernels =
-    kernel_set<affine_kernels, attention_kernels, control_kernels, elementwise_kernels,
-               indexing_kernels, movement_kernels, ordering_kernels, pool_kernels, product_kernels,
-               recurrent_kernels, resize_kernels, row_kernels>;
+    kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
+               elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
+               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels>;
 
 }

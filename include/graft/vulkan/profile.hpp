@@ -35,6 +35,9 @@ struct profile {
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
   std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
+  /// What each sum in a tile adds to the driver's compile time, counted in multiply-adds a run. It
+  /// gives small layers small tiles.
+  double start_up_cost = 0;
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -56,6 +59,7 @@ inline profile native_profile(const device_info& info) {
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
   native.row_share = 4096;
+  native.start_up_cost = 30000;
   native.tiles = {{8, 8, 1.6}, {4, 4, 2.2}, {2, 8, 3}, {1, 16, 5}, {1, 4, 6}};
   if (detail::has_feature(info, gvk::shuffle_feature))
     native.tiles.insert(native.tiles.end(), {{7, 16, 1, true},
@@ -63,6 +67,9 @@ inline profile native_profile(const device_info& info) {
                                              {4, 32, 1.02, true},
                                              {5, 24, 1.05, true},
                                              {4, 16, 1.1, true},
+                                             {7, 8, 1.15, true},
+                                             {5, 8, 1.25, true},
+                                             {4, 8, 1.3, true},
                                              {2, 32, 1.4, true},
                                              {1, 32, 2.2, true}});
   return native;

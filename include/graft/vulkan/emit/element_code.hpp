@@ -100,7 +100,8 @@ private:
   std::string constant(const array& data) {
     if (!is_floating(data.element()) || data.item<double>() != 0)
       return detail::literal_of(data);
-    return let(data.element(), std::signbit(data.item<double>()) ? "-hidden_zero()" : "hidden_zero()");
+    return let(data.element(),
+               std::signbit(data.item<double>()) ? "-hidden_zero()" : "hidden_zero()");
   }
 
   std::string compute(value v, const glsl::index& at) {

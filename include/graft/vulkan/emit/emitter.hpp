@@ -17,7 +17,7 @@ public:
   method_emitter(const tensor_module& module, const kernel_table& kernels, const profile& target,
                  program_builder& program, const std::string& name)
       : module_(module), graph_(module.function(name)), kernels_(kernels), profile_(target),
-        method_(program, name) {
+        method_(program, name), guards_(tensor::guards_of(graph_)) {
     for (const auto& [unused, g] : module.functions)
       for (const node_id n : g.schedule())
         if (const auto* state = g.get_if<tensor::state_op>(n))
@@ -47,7 +47,7 @@ public:
     emit_function(graph_, inputs, results, {});
     for (const auto& [n, fresh] : updates)
       commit_state(n, fresh);
-    return std::move(method_).finish(tensor::guards_of(graph_));
+    return std::move(method_).finish(std::move(guards_));
   }
 
 private:
@@ -55,6 +55,7 @@ private:
 
   void emit_function(const tensor_graph& g, scope::places inputs, std::span<const delivery> results,
                      const std::vector<branch_test>& tests) {
+    keep_positions_small(g);
     scope here{g, kernels_, profile_, method_, tests, {}};
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
                       const branch_test& test) { emit_branch(name, from, to, tests, test); };
@@ -71,6 +72,19 @@ private:
     }
     for (const step& next : fusion_planner(g, kernels_, profile_).plan(kept, copies))
       emit_step(here, next);
+  }
+
+  /// Positions are `int`s, even in a tensor that is never stored, such as a broadcast in a sum.
+  void keep_positions_small(const tensor_graph& g) {
+    for (const node_id n : g.schedule())
+      for (const value v : g.results(n)) {
+        const size_expr count = g.type_of(v).count();
+        const size_condition fits = count <= highest_integer(dtype::int32);
+        if (provably(!fits))
+          fail(g.where(n), ": ", count, " elements are too many for a shader to count");
+        if (!provably(fits) && guarded_.insert(to_string(count)).second)
+          guards_.push_back(fits);
+      }
   }
 
   void emit_branch(const std::string& name, scope::places inputs, scope::places outputs,
@@ -126,6 +140,8 @@ private:
   const kernel_table& kernels_;
   const profile& profile_;
   method_builder method_;
+  std::vector<size_condition> guards_;
+  std::set<std::string> guarded_;
   std::map<std::string, const tensor::state_op*> states_;
 };
 

@@ -71,6 +71,17 @@ public:
     return sum;
   }
 
+  /// A push constant. The runtime checks that it fits an `int`.
+  std::string parameter(const size_expr& size) {
+    const std::size_t at =
+        std::find(parameters_.begin(), parameters_.end(), size) - parameters_.begin();
+    if (at == gvk::most_parameters)
+      fail("a shader would need more than ", at, " dynamic sizes");
+    if (at == parameters_.size())
+      parameters_.push_back(size);
+    return message("size", at);
+  }
+
   void define(std::string_view name, std::string_view text) {
     defines_ += message("#define ", name, ' ', text, '\n');
   }
@@ -146,16 +157,6 @@ void main() {
   if (id < INVOCATIONS) run(id);
 }
 )glsl";
-
-  std::string parameter(const size_expr& atom) {
-    const std::size_t at =
-        std::find(parameters_.begin(), parameters_.end(), atom) - parameters_.begin();
-    if (at == gvk::most_parameters)
-      fail("a shader would need more than ", at, " dynamic sizes");
-    if (at == parameters_.size())
-      parameters_.push_back(atom);
-    return message("size", at);
-  }
 
   const profile& profile_;
   std::vector<binding> bindings_;

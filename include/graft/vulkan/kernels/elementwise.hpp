@@ -127,7 +127,7 @@ inline std::string iota_formula(element_code& code, node_id, const glsl::index& 
 }
 
 inline std::string size_formula(element_code& code, node_id n, const glsl::index&) {
-  return message("to_long(", code.owner().spell(code.op<tensor::sym_size_op>(n).size), ')');
+  return message("to_long(", code.owner().parameter(code.op<tensor::sym_size_op>(n).size), ')');
 }
 
 }

@@ -1,42 +1,13 @@
-// Kernels in which neighbouring invocations share a line: reductions, softmax and the norms.
+// Reductions, softmax and the norms.
 #pragma once
 #include <graft/vulkan/kernels/lines.hpp>
+#include <graft/vulkan/kernels/shared_lines.hpp>
 #include <graft/vulkan/ops/norm.hpp>
 
-#include <algorithm>
-#include <bit>
 #include <string>
 
 namespace graft::inline v0::vulkan {
 namespace detail {
-
-inline constexpr std::string_view rows_prelude = R"glsl(
-// LANES invocations share a line. The last workgroup repeats the last line, to reach the barriers.
-#define LINE_OF(id) min(id / LANES, LINES - 1)
-#define IS_REPEAT(id) (id / LANES >= LINES)
-#define LANE (int(gl_LocalInvocationID.x) % LANES)
-
-#define FOR_MY_PART(i, statement)                             \
-  for (int base = LANE; base < LENGTH; base += LANES * DEPTH) \
-    UNROLL(u, DEPTH) {                                        \
-      int i = base + u * LANES;                               \
-      if (u == 0 || i < LENGTH) { statement; }                \
-    }
-
-#if LANES == 1
-#define MERGE_LANES(mine, merge)
-#else
-shared PARTIAL partials[WORKGROUP];
-#define MERGE_LANES(mine, merge)                                    \
-  UNROLL(level, findMSB(LANES)) {                                   \
-    partials[gl_LocalInvocationIndex] = mine;                       \
-    barrier();                                                      \
-    mine = merge(partials[gl_LocalInvocationIndex & ~(1 << level)], \
-                 partials[gl_LocalInvocationIndex | 1 << level]);   \
-    barrier();                                                      \
-  }
-#endif
-)glsl";
 
 inline constexpr std::string_view reduce_source = R"glsl(
 void run(int id) {
@@ -108,30 +79,6 @@ void run(int id) {
 }
 )glsl";
 
-/// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
-/// times.
-inline void dispatch_rows(kernel& k, const profile& target, const std::vector<counter>& lines,
-                          std::int64_t passes, std::string_view source) {
-  constexpr std::int64_t usual_dynamic_length = 512;
-  const size_expr count = lines[0].over.count();
-  const size_expr length = lines[1].over.count();
-  const std::int64_t longest = std::min(length.range().high, binding_bytes / 4);
-  const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
-  const std::int64_t steps = (gvk::most_loop_steps - 1024) / passes;
-  const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
-  const std::int64_t lanes =
-      std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
-  const std::int64_t depth =
-      std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
-  k.define("LINES", count);
-  k.define("LENGTH", length);
-  k.define("LANES", lanes);
-  k.define("DEPTH", depth);
-  k.dispatch(message(rows_prelude, source),
-             ceil_div(count * lanes, target.workgroup) * target.workgroup,
-             ceil_div(length, lanes * depth) * passes);
-}
-
 inline std::vector<counter> read_lines(kernel& k, const job& work, const int_list& axes) {
   const tensor_type& x = work.operand_type(0);
   const std::vector<counter> lines = lines_of(x.shape, axes);
@@ -148,7 +95,7 @@ inline void launch_reduce(job& work) {
   define_reduction(k, op.kind, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
   k.define_flag("IS_MEAN", op.kind == tensor::reduction::mean);
-  dispatch_rows(k, work.target(), lines, 1, reduce_source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, reduce_source);
 }
 
 inline void launch_argmax(job& work) {
@@ -159,7 +106,7 @@ inline void launch_argmax(job& work) {
   define_order(k, work.operand_type(0).element, op.smallest, true);
   k.shader().append(argmax_partial);
   k.define_text("PARTIAL", "Candidate");
-  dispatch_rows(k, work.target(), lines, 1, argmax_source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, argmax_source);
 }
 
 /// For a kernel that sums over a line and then writes the whole of it.
@@ -168,7 +115,7 @@ inline void rewrite_lines(kernel& k, job& work, std::int64_t axis, std::string_v
   k.writer("write_y", work.result(), lines);
   define_reduction(k, tensor::reduction::sum, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
-  dispatch_rows(k, work.target(), lines, 3, source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 3, source);
 }
 
 inline void launch_softmax(job& work) {

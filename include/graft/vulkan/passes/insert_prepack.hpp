@@ -19,7 +19,8 @@ inline replacement matmul_as_groups(tensor_graph& g, node_id root) {
   };
   const auto last_two = [](const expr& e) { return spliced(e.shape(), 0, e.rank() - 2); };
   const auto in_groups = [&](const expr& e) {
-    return e.expand(spliced(type.shape, type.rank() - 2, 2, last_two(e))).flatten(0, type.rank() - 3);
+    return e.expand(spliced(type.shape, type.rank() - 2, 2, last_two(e)))
+        .flatten(0, type.rank() - 3);
   };
   expr left = swapped(operand_of(g, root, 0), flags.transpose_a);
   expr right = swapped(operand_of(g, root, 1), !flags.transpose_b);

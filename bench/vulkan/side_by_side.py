@@ -1,0 +1,147 @@
+"""Runs whole models through both Vulkan profiles and through ncnn, on one device.
+
+Both sides compute in float32, pay for their transfers, and are checked against PyTorch. ncnn is
+given its best run under its best setting. Mesa's shader cache is off, so that starting up is cold.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import resource
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from corpus import Trial, find_groups
+
+MODELS = ("resnet18", "mobilenet_v2", "encoder")
+DECODER = "smollm2_decode"
+CONFORMANCE = Path(__file__).resolve().parents[2] / "tests/conformance"
+TOLERANCE = 1e-3
+
+
+def trial_of(model: str, cache: Path) -> Trial:
+    (group,) = find_groups([CONFORMANCE / "cases"], ["models"], cache)
+    if not group.ready(f"/{model}$", ["plain"]):
+        export = [sys.executable, str(CONFORMANCE / "exporter.py"), f"--cache={cache}"]
+        selection = [f"--containing=/{model}$", "--forms", "plain", "--", str(group.file)]
+        subprocess.run([*export, *selection], check=True)
+    return group.trial(model, "plain")
+
+
+def error_of(got: np.ndarray, trial: Trial) -> float:
+    """As a share of the largest expected magnitude."""
+    want = np.load(trial.runs[0].outputs[0]).ravel()
+    return float(np.abs(got.ravel() - want).max() / np.abs(want).max())
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+@dataclass(frozen=True)
+class Bench:
+    options: argparse.Namespace
+    scratch: Path
+
+    def clock(self) -> float:
+        return cpu_seconds() if self.options.cpu_time else time.perf_counter()
+
+    def graftc(self, *words: str | Path, cached: bool = False) -> tuple[float, str]:
+        """The seconds that a command takes, and the last line that it prints."""
+        cache = {"MESA_SHADER_CACHE_DISABLE": "false", "MESA_SHADER_CACHE_DIR": str(self.scratch)}
+        started = self.clock()
+        text = subprocess.check_output(
+            [self.options.graftc, *words, "--quiet"],
+            env=os.environ | (cache if cached else {}),
+            text=True,
+        )
+        return self.clock() - started, text.strip().rpartition("\n")[2]
+
+    def ours(self, trial: Trial, profile: str) -> float:
+        """Reports one profile, and returns the milliseconds of a run."""
+        file, device = self.scratch / "m.gvk", ("--device", str(self.options.device))
+        target = ["--profile", profile, *(device if profile == "native" else ())]
+        compiling, _ = self.graftc("compile", trial.model, "-o", file, *target)
+        run: list[str | Path] = ["run", file, *device]
+        for path in trial.runs[0].inputs:
+            run += ["--input", path]
+        starting, _ = self.graftc(*run, "--output-dir", self.scratch, cached=True)
+        error = error_of(np.load(self.scratch / "output_0.npy"), trial)
+        if not error <= TOLERANCE:
+            raise SystemExit(f"{trial.name} is off by {error:.1e} under {profile}")
+
+        # Two runs, then as many and the repeats: the difference is the CPU time of the repeats.
+        repeats = self.options.repeat
+        base, summary = self.graftc(*run, "--timings", cached=True)
+        more, median = self.graftc(*run, "--repeat", str(repeats + 1), cached=True)
+        milliseconds = (
+            1e3 * (more - base) / repeats if self.options.cpu_time else float(median.split()[1])
+        )
+        print(
+            f"  {profile:9}{milliseconds:8.1f} ms  error {error:.0e}, compiling {compiling:.1f} s,"
+            f" loading and first run {starting:.1f} s\n{'':24}{summary}",
+            flush=True,
+        )
+        return milliseconds
+
+    def theirs(self, trial: Trial) -> float:
+        import ncnn_side
+
+        x = np.load(trial.runs[0].inputs[0])
+        right = []
+        for it in ncnn_side.outcomes(
+            trial.model, x, self.scratch, self.options.device, 2, self.clock
+        ):
+            error = error_of(it.output, trial)
+            print(
+                f"  {'ncnn':9}{it.milliseconds:8.1f} ms  error {error:.0e}, loading and first run"
+                f" {it.start_seconds:.1f} s, {it.setting}; on the CPU: {it.layers_on_cpu}",
+                flush=True,
+            )
+            if error <= TOLERANCE:
+                right.append(it.milliseconds)
+        if not right:
+            raise SystemExit(f"ncnn disagrees with PyTorch on {trial.name}")
+        return min(right)
+
+    def measure(self, model: str) -> None:
+        trial = trial_of(model, self.options.cache)
+        print(model, flush=True)
+        times = {profile: self.ours(trial, profile) for profile in ("native", "portable")}
+        if model == DECODER:
+            print(" ", ", ".join(f"{name} {1e3 / ms:.1f} tokens/s" for name, ms in times.items()))
+        elif not self.options.without_ncnn:
+            peer = self.theirs(trial)
+            print(" ", ", ".join(f"{name} {peer / ms:.1f} x ncnn" for name, ms in times.items()))
+
+
+def main() -> None:
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft-judge"
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", default=MODELS, help=f"of the conformance cases; also try {DECODER}")
+    add("--graftc", required=True, type=Path)
+    add("--device", type=int, default=0, help="a number from 'graftc devices'")
+    add("--repeat", type=int, default=10, help="timed runs of each of our files")
+    add("--cpu-time", action="store_true", help="for a CPU driver on a busy machine")
+    add("--without-ncnn", action="store_true")
+    add("--cache", type=Path, default=cache)
+    options = parser.parse_args()
+    os.environ.setdefault("LP_NUM_THREADS", "1")
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
+    subprocess.run([options.graftc, "devices"], check=True)
+    for model in options.models:
+        with TemporaryDirectory(prefix="graft-bench-") as scratch:
+            Bench(options, Path(scratch)).measure(model)
+
+
+if __name__ == "__main__":
+    main()
