@@ -23,7 +23,8 @@ consume() {
 }
 
 # A project that wants only the engine has none of the other libraries.
-boost_alone=(-DCMAKE_DISABLE_FIND_PACKAGE_{nlohmann_json,Vulkan}=ON -DGRAFT_FLATBUFFERS_INCLUDE_DIR=)
+boost_alone=(-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON -DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON
+             -DGRAFT_FLATBUFFERS_INCLUDE_DIR=)
 
 consume subdirectory "$checkout" "${boost_alone[@]}"
 echo "As a subproject, graft builds and installs nothing"

@@ -19,7 +19,7 @@ inline replacement convolve_frames(tensor_graph& g, node_id root) {
   const expr result(g, {root, 0});
   const expr video = rules::operand_of(result, 0).move_axis(1, 4);
   const expr weight = rules::operand_of(result, 1);
-  const size_expr batch = result.size(0), depth = result.size(2);
+  const size_expr &batch = result.size(0), &depth = result.size(2);
   const expr frames = video.flatten(2, 4).pad(1, solid.pad_before[0], solid.pad_after[0]);
 
   expr sum;

@@ -48,11 +48,11 @@ inline std::optional<hoisting> hoist_over_elementwise(const tensor_graph& g, val
     plan.shapes.push_back(*shape);
   }
   // One operand gives the result its rank. The others may stay as they are, or were.
-  const auto anchor = std::ranges::find(plan.shapes, target) - plan.shapes.begin();
-  for (std::int64_t i = 0; i < std::ssize(operands); ++i) {
+  const auto whole = std::ranges::find(plan.shapes, target);
+  const std::size_t anchor = whole == plan.shapes.end() ? 0 : whole - plan.shapes.begin();
+  for (std::size_t i = 0; i < operands.size(); ++i) {
     const value base = g.is<reshape_op>(operands[i]) ? g.operand(operands[i], 0) : operands[i];
-    if (i != anchor % std::ssize(operands) &&
-        broadcasts_alike(g.type_of(base).shape, plan.shapes[i]))
+    if (i != anchor && broadcasts_alike(g.type_of(base).shape, plan.shapes[i]))
       plan.shapes[i] = g.type_of(base).shape;
   }
   return plan;
