@@ -1,6 +1,6 @@
 // Circle's operators in a graph.
 #pragma once
-#include <graft/circle/meaning.hpp>
+#include <graft/circle/meaning/builtins.hpp>
 #include <graft/match/op.hpp>
 
 namespace graft::inline v0::circle {

@@ -4,6 +4,7 @@
 #include <graft/circle/passes/compound_kernels.hpp>
 #include <graft/circle/passes/decompose_layers.hpp>
 #include <graft/circle/passes/decompose_missing.hpp>
+#include <graft/circle/passes/drop_leftovers.hpp>
 #include <graft/circle/passes/fit_ranks.hpp>
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
@@ -16,17 +17,6 @@
 
 namespace graft::inline v0::circle {
 
-/// Clears up after the passes that fit a graph to the runtime. Unlike `tidy`, it moves nothing, and
-/// so undoes none of their work.
-struct drop_leftovers
-    : tensor::functional_rewrite<"drop-leftovers", rules::merge_reshapes, rules::drop_reshape,
-                                 rules::compose_permutes, rules::drop_permute,
-                                 rules::permute_of_unit_axes, rules::drop_cast,
-                                 rules::drop_neutral_mask, rules::drop_one> {
-  static constexpr std::string_view summary =
-      "Drops the idle reshapes, permutes and casts that fitting leaves";
-};
-
 /// Leaves only tensor operators that are one kernel of the runtime each.
 using fit_to_runtime =
     fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types,
@@ -35,10 +25,10 @@ using fit_to_runtime =
 /// What follows the passes for every backend.
 using lowering =
     pipeline<remove_empty, widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
-             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, tensor::tidy, to_channels_last,
-             prepare_quantization, tensor::tidy, use_leaky_kernels, fit_to_runtime, lower_operators,
-             fuse_activation, fold_quantization, work_around_runtime, lower_sym_size, cse,
-             isolate_outputs>;
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, fold_constants, cse,
+             to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
+             fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
+             work_around_runtime, lower_sym_size, cse, isolate_outputs>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -1,6 +1,6 @@
 // Chooses the quicker of equivalent forms, for a runtime whose general kernels are slow.
 #pragma once
-#include <graft/circle/passes/image_operators.hpp>
+#include <graft/circle/passes/detail/image_operators.hpp>
 #include <graft/passes/decompose/reductions.hpp>
 
 namespace graft::inline v0::circle {

@@ -1,6 +1,6 @@
 // Uses the operators that do the work of several tensor operators, where the runtime has them.
 #pragma once
-#include <graft/circle/passes/image_operators.hpp>
+#include <graft/circle/passes/detail/image_operators.hpp>
 
 namespace graft::inline v0::circle {
 

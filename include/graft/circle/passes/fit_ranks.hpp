@@ -1,6 +1,6 @@
 // Merges neighbouring axes that an operator treats alike, until its kernel takes their number.
 #pragma once
-#include <graft/circle/passes/direct.hpp>
+#include <graft/circle/passes/detail/direct.hpp>
 #include <graft/passes/decompose/indexing.hpp>
 
 namespace graft::inline v0::circle {

@@ -76,13 +76,12 @@ inline expr cast_once(const target& runtime, const cast_op& op, const expr& midd
   return as_if_cast(x, middle.element()).cast(op.to);
 }
 
-inline const grid unit_grid{{1}, {0}, 0};
-
 /// Without a CAST for int8, whole numbers are a grid too.
 inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& x) {
   const tensor_graph& g = y.graph();
   if (runtime->runs(builtin::cast, dtype::int8) || constant_of(g, x) != nullptr)
     return {};
+  const grid unit_grid{{1}, {0}, 0};
   if (x.element() == dtype::int8 && !g.is<cast_op>(x.id()))
     return make_builtin(builtin::dequantize, x.type().with(dtype::float32), {x}, {},
                         {unit_grid, {}})

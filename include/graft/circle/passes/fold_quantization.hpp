@@ -1,45 +1,11 @@
 // Turns an operator between DEQUANTIZE and QUANTIZE into one on integers.
 #pragma once
+#include <graft/circle/passes/detail/integer_layers.hpp>
 #include <graft/circle/passes/lower_operators.hpp>
 
 namespace graft::inline v0::circle {
 
 namespace detail {
-
-/// Integers and their grid. The grid is empty for a tensor that is not quantised.
-struct stored_tensor {
-  expr data;
-  grid steps{};
-
-  double scale() const { return steps.scales[0]; }
-  bool is_activation() const { return steps && !steps.per_channel(); }
-};
-
-/// What `x` was dequantised from, or else `x` itself.
-inline stored_tensor stored_form(const expr& x) {
-  const builtin_op* widening = builtin_at(x.graph(), x, builtin::dequantize);
-  return widening ? stored_tensor{decompose::operand_of(x), widening->grids[0]} : stored_tensor{x};
-}
-
-inline expr make_quantized(const builtin_op& real, const std::vector<stored_tensor>& operands,
-                           dtype element, const grid& steps) {
-  std::vector<expr> data;
-  std::vector<grid> grids;
-  for (const stored_tensor& operand : operands) {
-    data.push_back(operand.data);
-    grids.push_back(operand.steps);
-  }
-  grids.push_back(steps);
-  return make_builtin(real.code, real.results[0].with(element), data, real.options,
-                      std::move(grids));
-}
-
-inline std::vector<stored_tensor> stored_operands(const expr& y) {
-  std::vector<stored_tensor> operands;
-  for (const expr& operand : root_expr(y.graph(), y.id()).operands())
-    operands.push_back(stored_form(operand));
-  return operands;
-}
 
 /// Whether every element of the result is one of the first operand, or zero.
 inline bool keeps_grid(const builtin_op& op) {
@@ -75,93 +41,6 @@ inline expr moved_as_integers(const target& runtime, const builtin_op& op, const
     return {};
   return make_builtin(builtin::dequantize, y.type(),
                       {make_quantized(op, operands, element, x.steps)}, {}, {x.steps, {}});
-}
-
-/// The bias as int32, in units of the products that it is added to.
-inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
-                                                const stored_tensor& weight) {
-  const lazy_array* known = constant_of(bias.graph(), bias);
-  if (known == nullptr)
-    return std::nullopt;
-  grid steps{{}, int_list(weight.steps.scales.size()), 0};
-  for (const float scale : weight.steps.scales)
-    steps.scales.push_back(x.steps.scales[0] * scale);
-  std::vector<std::int32_t> units;
-  for (const double real : known->get().to_vector<double>()) {
-    const double count = std::round(real / steps.scales[steps.per_channel() ? units.size() : 0]);
-    if (!(std::abs(count) < 0x1p30))
-      return std::nullopt;
-    units.push_back(static_cast<std::int32_t>(count));
-  }
-  return stored_tensor{make_constant(bias.graph(), array::of(known->shape(), std::move(units))),
-                       steps};
-}
-
-/// The kernels scale their sums by a fixed-point factor, which has limits.
-inline bool is_within(double factor, double least, double most) {
-  return least <= factor && factor < most;
-}
-
-/// Kernels take a weight's zero point to be the middle of its type. Only uint8 ones with a single
-/// scale read it.
-inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const stored_tensor& weight,
-                         const grid& result) {
-  const dtype element = weight.data.element();
-  const grid& steps = weight.steps;
-  if (!steps || element != x.data.element() ||
-      constant_of(weight.data.graph(), weight.data) == nullptr)
-    return false;
-  const bool centred =
-      steps.zero_points == int_list(steps.scales.size(), lowest_integer(element) + 128);
-  const int output_axis = op.code == builtin::depthwise_conv_2d ? 3 : 0;
-  const auto is_scalable = [&](float scale) {
-    return is_within(x.scale() * scale / result.scales[0], 0x1p-31, 1);
-  };
-  return (steps.per_channel() ? centred && steps.axis == output_axis
-                              : centred || element == dtype::uint8) &&
-         std::ranges::all_of(steps.scales, is_scalable);
-}
-
-/// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
-inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
-                            const grid& result) {
-  stored_tensor& x = operands[0];
-  expr& weight = operands[1].data;
-  const size_expr rows = product(std::span(x.data.shape()).first(x.data.rank() - 1));
-  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.steps);
-  weight = tensor::rules::precomputed(weight.reshape({weight.size(0), 1, 1, weight.size(1)}));
-  const builtin_op conv{
-      builtin::conv_2d,
-      {{"padding", padding_mode::valid},
-       {"stride_h", 1},
-       {"stride_w", 1},
-       {"dilation_h_factor", 1},
-       {"dilation_w_factor", 1},
-       {"fused_activation_function", op.options.real("fused_activation_function")}},
-      {},
-      {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
-  return make_reshape(make_quantized(conv, operands, weight.element(), result), op.results[0].shape,
-                      result);
-}
-
-inline expr integer_layer(const target& runtime, const builtin_op& op,
-                          std::vector<stored_tensor> operands, dtype element, const grid& result) {
-  const bool transposed = op.code == builtin::transpose_conv;
-  const stored_tensor x = operands[transposed ? 2 : 0];
-  const stored_tensor weight = operands[1];
-  if (!x.is_activation() || x.data.element() != element || !suits_kernel(op, x, weight, result))
-    return {};
-  if (operands.size() == 2)
-    operands.push_back({make_constant(
-        x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
-  const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
-  if (!bias || operands.back().steps)
-    return {};
-  operands.back() = *bias;
-  if (op.code == builtin::fully_connected && weight.steps.per_channel() &&
-      !runtime->per_channel_fully_connected)
-    return pointwise_layer(op, std::move(operands), result);
-  return make_quantized(op, operands, element, result);
 }
 
 inline bool suits_arithmetic(builtin code, const std::vector<stored_tensor>& operands,

@@ -1,7 +1,7 @@
 // Runs spatial operators with the channels last, and sinks the permutes that this leaves until they
 // cancel.
 #pragma once
-#include <graft/circle/passes/image_operators.hpp>
+#include <graft/circle/passes/detail/image_operators.hpp>
 #include <graft/passes/remove_redundant_permute.hpp>
 
 namespace graft::inline v0::circle {

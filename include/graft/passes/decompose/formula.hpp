@@ -92,7 +92,8 @@ inline expr positions(tensor_graph& g, const size_expr& length) {
 
 /// A size in the dtype of `other`.
 inline expr size_beside(const expr& other, const size_expr& size) {
-  return make_size(other.graph(), size).cast(other.element());
+  return size.is_static() ? other.scalar(size.fixed())
+                          : make_size(other.graph(), size).cast(other.element());
 }
 
 inline expr is_nan(const expr& x) { return x.apply(comparison::not_equal, x); }
