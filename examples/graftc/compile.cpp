@@ -15,17 +15,14 @@ std::size_t operator_total(const tensor_module& m) {
 const target& output_target(const arguments& given) {
   const std::string path = given.required("--output");
   refuse_missing_backend(path);
-  const target* chosen = target_for(path);
-  std::string endings;
-  for (const target& kind : targets()) {
-    endings += message(endings.empty() ? "" : ", ", kind.extension);
-    for (const std::string_view flag : kind.flags)
-      if (chosen != nullptr && given.has(flag) && std::ranges::count(chosen->flags, flag) == 0)
-        throw usage_error(message(flag, " does not apply to ", chosen->extension, " files"));
+  if (const target* chosen = target_for(path)) {
+    check_backend_flags(given, path);
+    return *chosen;
   }
-  if (chosen == nullptr)
-    throw usage_error(message("the output ", path, " must end in one of ", endings));
-  return *chosen;
+  std::string endings;
+  for (const target& kind : targets())
+    endings += message(endings.empty() ? "" : ", ", kind.extension);
+  throw usage_error(message("the output ", path, " must end in one of ", endings));
 }
 
 /// Spares the user from naming remove-mutation where it has nothing to do.
@@ -72,7 +69,7 @@ void translate(const arguments& given, const target& kind, const transformation&
   file.commit();
   meter.clear();
   if (!given.has("--quiet"))
-    print(message(path, ": ", before, " -> ", operator_total(result), " operators, ",
+    print(message(path, ": ", before, " -> ", operators_text(operator_total(result)), ", ",
                   size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
                   verifies ? " s, verified\n" : " s\n"));
 }

@@ -53,6 +53,8 @@ const std::vector<target>& targets();
 const target* target_for(const std::filesystem::path& path);
 /// Fails if the path's ending belongs to a backend that this build lacks.
 void refuse_missing_backend(const std::filesystem::path& path);
+/// A flag that is only for other kinds of file than `path` is bad usage.
+void check_backend_flags(const arguments& given, const std::filesystem::path& path);
 pass_table all_passes();
 target text_target();
 std::vector<target> circle_targets();
@@ -89,6 +91,8 @@ context context_for(const arguments& given);
 void check_pass_names(std::span<const std::string> names);
 /// How often each operator occurs, apart from inputs, outputs and weights.
 std::map<std::string, std::size_t> count_operators(const tensor_module& m);
+/// "3 operators"
+std::string operators_text(std::size_t count);
 /// "46.8 MB"
 std::string size_text(std::uint64_t bytes);
 std::string decimal_text(double number, int decimals);

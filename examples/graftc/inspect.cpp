@@ -50,7 +50,7 @@ void print_operators(const tensor_module& m) {
     by_count.emplace(count, name);
     total += count;
   }
-  print(message("\n", total, " operators, ", size_text(weight_bytes(m)), " of weights\n"));
+  print(message("\n", operators_text(total), ", ", size_text(weight_bytes(m)), " of weights\n"));
   for (const auto& [count, name] : by_count)
     print(message("  ", column(message(count), 8), name, "\n"));
 }

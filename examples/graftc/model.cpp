@@ -83,6 +83,10 @@ std::string decimal_text(double number, int decimals) {
                            .ptr};
 }
 
+std::string operators_text(std::size_t count) {
+  return message(count, count == 1 ? " operator" : " operators");
+}
+
 std::string size_text(std::uint64_t bytes) {
   constexpr std::array units{" bytes", " kB", " MB", " GB"};
   auto amount = static_cast<double>(bytes);

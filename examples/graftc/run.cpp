@@ -7,6 +7,7 @@ namespace graftc {
 namespace {
 
 runner load_model(const arguments& given) {
+  check_backend_flags(given, given.model());
   if (const target* kind = target_for(given.model()); kind != nullptr && kind->load != nullptr)
     return kind->load(given);
   for (const std::string_view flag : {"--device", "--timings", "--pipeline-cache"})

@@ -153,13 +153,14 @@ void list_devices(const arguments&) {
 }
 
 std::vector<target> vulkan_targets() {
-  return {{".gvk",
-           {"--profile", "--precision", "--device", "--dump-shaders"},
-           lower,
-           emit,
-           pass_table::of<vulkan::default_pipeline>,
-           vulkan::vulkan_registry,
-           load}};
+  return {
+      {".gvk",
+       {"--profile", "--precision", "--device", "--dump-shaders", "--timings", "--pipeline-cache"},
+       lower,
+       emit,
+       pass_table::of<vulkan::default_pipeline>,
+       vulkan::vulkan_registry,
+       load}};
 }
 
 }

@@ -42,6 +42,7 @@ expect(2 "given twice" compile digits.pt2 -o a.graft -o b.graft)
 expect(2 "one argument too many" run digits.pt2 sample.npy)
 expect(2 "must end in one of .graft" compile digits.pt2 -o a.onnx)
 expect(2 "run does not take --skip" run digits.pt2 --skip cse)
+expect(2 "--profile does not apply to .graft" compile digits.pt2 -o a.graft --profile full)
 expect(2 "whole number from 1 on" run digits.pt2 --repeat 0)
 
 # Compiling gives the same bytes each time, and text reads back as it was.
