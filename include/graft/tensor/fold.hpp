@@ -44,6 +44,7 @@ inline lazy_array::recipe recipe_for(const tensor_graph& g, value v) {
         for (const array* next = given.data(); const value slot : slots)
           operands.push_back(slot ? next++ : nullptr);
         std::vector<const tensor_type*> results;
+        results.reserve(types.size());
         for (const tensor_type& type : types)
           results.push_back(&type);
         run_state state;
@@ -65,9 +66,8 @@ inline std::optional<lazy_array> fold_value(const tensor_graph& g, value v,
   if (!formula)
     return std::nullopt;
   const tensor_type& type = g.type_of(v);
-  const lazy_array result =
-      lazy_array::derived(type.element, fixed_shape(type.shape), message(*formula, v.index),
-                          operands, recipe_for(g, v));
+  lazy_array result = lazy_array::derived(type.element, fixed_shape(type.shape),
+                                          message(*formula, v.index), operands, recipe_for(g, v));
   try {
     if (is_free_view(g, v, operands))
       return result.get();

@@ -60,6 +60,7 @@ inline expr filtered(call& c, expr x, filter window_at) {
       fail("an axis of over 2^20 pixels is not supported");
     const double step = pixel_step(c, x, axis);
     std::vector<resize_window> windows;
+    windows.reserve(std::max<std::int64_t>(count, 0));
     for (std::int64_t i = 0; i < count; ++i)
       windows.push_back(window_at(static_cast<double>(i), step, length));
     const auto [indices, weights] = tabulate_taps(windows, length);

@@ -135,6 +135,7 @@ inline float resize_step(const resize_op& op, std::int64_t axis, std::int64_t in
 inline tap_table resize_taps(const resize_op& op, std::int64_t axis, std::int64_t in,
                              std::int64_t out) {
   std::vector<resize_window> windows;
+  windows.reserve(std::max<std::int64_t>(out, 0));
   for (std::int64_t i = 0; i < out; ++i)
     windows.push_back(detail::window_at(op, i, detail::resize_step(op, axis, in, out), in, out));
   return tabulate_taps(windows, in);

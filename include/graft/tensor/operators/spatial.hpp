@@ -107,7 +107,8 @@ struct max_pool_op {
   array evaluate(const array& x) const { return detail::pooled(x, window(), reduction::max); }
 };
 
-/// Where `max_pool` finds each maximum, counted in row-major order within its channel.
+/// Where `max_pool` finds each maximum, counted in row-major order within its channel. Of equal
+/// elements, and of NaNs, it is the first.
 struct max_pool_indices_op {
   static constexpr op_signature signature{.name = "max_pool_indices", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(max_pool_indices_op, (int_list, kernel), (int_list, stride),

@@ -36,7 +36,7 @@ struct variable_op {
 
 namespace detail {
 
-inline const array& referent(const array& reference) {
+inline array referent(array reference) {
   if (!reference.is_variable())
     fail("the operand is no view of a variable");
   return reference;
