@@ -32,7 +32,7 @@ def write_through_strides() -> Case:
     def model(x: Tensor) -> Tensor:
         t = x.cos()
         t.as_strided((2, 2), (5, 2), 1).add_(3)
-        t.view(-1).as_strided((3, 2), (4, 1)).neg_()
+        t.as_strided((3, 2), (4, 1)).neg_()
         return t
 
     return Case(model, (randn(3, 4),))
