@@ -23,6 +23,7 @@ TEST_CASE("formulas have Python's values") {
       {"round((n - 2) / 2)", 2},
       {"Max(Integer(1), Min(n, Integer(5)))", 5},
       {"-n**2 + 2**3**2", 463},
+      {"int(n * 0.6)", 4},
       {"10 - n - 1", 2},
       {"1 if L['x']['a'].size()[0] % 2 == 0 else 2", 2},
       {"1 < n < 7", 0},
@@ -33,7 +34,7 @@ TEST_CASE("formulas have Python's values") {
 }
 
 TEST_CASE("what sizes cannot follow exactly is refused") {
-  const entries formulas{{"int(n * 0.1)", "inexact factor"},
+  const entries formulas{{"int(n * 0.7)", "inexact factor"},
                          {"int(n / 3 * 3)", "rounded quotient"},
                          {"n / 2", "a whole number is needed"},
                          {"math.sqrt(n)", "the function sqrt"},

@@ -64,7 +64,15 @@ TEST_CASE("further methods are read on request, and their weights stay apart") {
   CHECK(pt2::read(file, {.method = "decode"}).functions.size() == 1);
   const auto both = pt2::read(file, {.method = "decode", .preserved = {"encode", "0.weight"}});
   CHECK(both.functions.size() == 2);
-  CHECK(both.functions.contains("encode"));
+  const array x = tensor::read_npy("tests/archives/two_methods/input_0.npy");
+  tensor::interpreter machine(both);
+  tensor::interpreter encoder(pt2::read(file, {.method = "encode"}));
+  const array sample =
+      pt2::sample_inputs("tests/archives/two_methods/model.pt2", {.method = "encode"}).front();
+  CHECK_FALSE(difference(machine.run({x}).front(),
+                         tensor::read_npy("tests/archives/two_methods/expected_0.npy")));
+  CHECK(machine.run({sample}, "encode").front().to_vector<float>() ==
+        first_result(encoder, sample));
   check_refusal("no method train; its methods are [decode, encode]",
                 [&] { pt2::read(file, {.method = "train"}); });
 }
@@ -130,6 +138,22 @@ TEST_CASE("what a spelling did not foresee is refused, not misread") {
   // A cycle.
   refused_for("no earlier operator", {{R"("arg": {"as_tensor": {"name": "conv2d"}})",
                                        R"("arg": {"as_tensor": {"name": "relu"}})"}});
+}
+
+TEST_CASE("a spelling trusts neither ranks nor counts") {
+
+  const auto calling = [](const char* target, const char* arguments) {
+    return edited("guard_holds",
+                  {{"aten.add.Tensor", target},
+                   {R"({"name": "other", "arg": {"as_int": 1}, "kind": 1})", arguments}});
+  };
+  check_refusal("a loop of 1000000 steps", [&] {
+    read_and_list(calling("aten.diff.default", R"({"name": "n", "arg": {"as_int": 1000000}})"));
+  });
+  check_refusal("no axis 2", [&] {
+    read_and_list(calling("aten._upsample_inter_area2d.vec",
+                          R"({"name": "scale_factors", "arg": {"as_floats": [2.0]}})"));
+  });
 }
 
 TEST_CASE("a program with any value changed is read or refused, and nothing worse") {

@@ -11,7 +11,7 @@ inline constexpr std::size_t rank = 64;
 inline constexpr std::size_t nesting = 200;
 /// Depth of branches and regions within each other.
 inline constexpr std::size_t regions = 24;
-/// Steps of a `scan` or `map`, which are unrolled.
+/// Steps of a loop that is unrolled, such as a `scan` or a `map`.
 inline constexpr std::int64_t loop_steps = 1 << 14;
 /// Bytes of one JSON document or pickle.
 inline constexpr std::uint64_t document_size = std::uint64_t{1} << 30;

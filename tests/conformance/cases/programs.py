@@ -104,7 +104,7 @@ def position_from_data() -> Case:
         torch._check(start + 2 <= 6)
         y = x.clone()
         y.narrow(0, start, 2).mul_(3)
-        return x[start], y
+        return x[start].reshape(3, 1), y
 
     return Case(model, (randn(6, 3), tensor(1)), more_inputs=[(randn(6, 3), tensor(4))])
 

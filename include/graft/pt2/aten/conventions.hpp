@@ -73,10 +73,12 @@ inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
 inline expr magnitude(expr x) { return x.apply(unary::abs); }
 inline expr times(expr x, double factor) { return factor == 1 ? x : x * factor; }
 
-/// For loops whose length an archive chooses.
-inline void expect_room(const tensor_graph& g) {
-  if (g.size() > limits::nodes)
-    fail("the graph has more than the limit of ", limits::nodes, " nodes");
+/// For a loop that adds nodes, and whose length an archive chooses.
+inline std::int64_t unrolled(const size_expr& steps) {
+  if (!steps.is_static() || steps.fixed() > limits::loop_steps)
+    fail("a loop of ", steps, " steps is not supported: only a fixed number, up to ",
+         limits::loop_steps);
+  return steps.fixed();
 }
 
 [[noreturn]] inline void refuse_training() {

@@ -13,8 +13,8 @@ inline expr grouped_product(call& c) {
     fail("only groups of rows, with a matrix each, are supported");
   const expr ends = c.tensor("offs").cast(dtype::int64);
   expr result = rows.scalar(0).expand({rows.size(0), matrices.size(2)});
-  for (std::int64_t group = matrices.size(0).fixed(); group-- > 0;) {
-    expect_room(c.graph());
+  for (std::int64_t group = unrolled(matrices.size(0)); group-- > 0;) {
+
     const expr product = rows.matmul(matrices.at(0, group));
     result = (coordinate(rows, 0) < ends.at(0, group)).choose(product, result);
   }

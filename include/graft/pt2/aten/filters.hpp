@@ -42,6 +42,7 @@ inline resize_window blended_window(double i, double step, std::int64_t) {
 
 /// How far apart the results lie along a spatial axis, in pixels of `x`.
 inline double pixel_step(call& c, expr x, std::int64_t axis) {
+  check_axis(axis, x.rank());
   const std::vector<double> factors = scale_factors(c);
   if (!factors.empty() && (std::ssize(factors) != x.rank() - 2 || !(factors[axis - 2] >= 0x1p-32)))
     fail("the scales ", list_text(factors), " do not suit it");

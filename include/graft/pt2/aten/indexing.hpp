@@ -100,9 +100,10 @@ inline expr take_along(call& c) {
   const expr x = c.has("dim") ? c.self() : flat(c.self());
   const expr indices = c.has("dim") ? c.tensor("indices") : flat(c.tensor("indices"));
   const std::int64_t axis = axis_of(c, x);
-  const dimensions shape = c.result().shape;
+  const expr wrapped = wrap_indices(indices, x.size(axis));
+  const dimensions shape = broadcast_shapes(replaced(x.shape(), axis, 1), indices.shape());
   return x.expand(replaced(shape, axis, x.size(axis)))
-      .apply(gather_op{axis}, wrap_indices(indices, x.size(axis)).expand(shape));
+      .apply(gather_op{axis}, wrapped.expand(shape));
 }
 
 inline void add_indexing(spelling_table& t) {

@@ -29,8 +29,8 @@ inline exprs differences(call& c, expr x, std::int64_t axis) {
       parts.push_back(part.cast(c.result().element));
   x = make_concat(parts, axis);
   const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
-  for (std::int64_t n = c.integer("n", 1); n > 0 && x.size(axis) != 0; --n) {
-    expect_room(c.graph());
+  for (std::int64_t n = unrolled(c.size("n", 1)); n > 0 && x.size(axis) != 0; --n) {
+
     const size_expr length = x.size(axis) - 1;
     x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
   }

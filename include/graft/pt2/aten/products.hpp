@@ -94,12 +94,12 @@ inline expr attention(call& c) {
   c.ignore({"enable_gqa", "compute_log_sumexp", "return_debug_mask"});
   if (c.real("dropout_p", 0) > 0)
     refuse_training();
-  const dimensions& declared = c.result().shape;
+
   const auto batched = [&](expr x, std::int64_t own_axes) {
-    x = with_rank(x, std::ssize(declared));
+    x = with_rank(x, c.result().rank());
     dimensions shape = x.shape();
     for (std::int64_t axis = 0; axis < x.rank() - own_axes; ++axis)
-      shape[axis] = shape[axis] == 1 ? declared.at(axis) : shape[axis];
+      shape[axis] = shape[axis] == 1 ? c.result().size(axis) : shape[axis];
     return x.expand(shape);
   };
   expr query = batched(c.self(), 2);

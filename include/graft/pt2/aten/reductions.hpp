@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/pt2/aten/functions.hpp>
 #include <graft/pt2/aten/positions.hpp>
+#include <graft/pt2/aten/spatial.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -103,7 +104,7 @@ inline expr matrix_or_vector_norm(call& c, expr x) {
   if (std::abs(order) != 1 && !std::isinf(order))
     fail("a norm of the singular values is not supported");
   const std::int64_t summed =
-      wrap_axis(c.integers("dim", {-2, -1}).at(std::isinf(order) ? 1 : 0), x.rank());
+      wrap_axis(per_axis(c, "dim", {-2, -1})[std::isinf(order) ? 1 : 0], x.rank());
   return over(order > 0 ? reduction::max : reduction::min,
               magnitude(x).reduce(reduction::sum, {summed}, true));
 }

@@ -84,7 +84,9 @@ public:
     if (entry["use_pickle"].boolean())
       return saved_file(std::move(bytes)).tensor();
     const json meta = entry["tensor_meta"];
-    return stored_tensor{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
+    stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
+    stored.layout.offset = sample_value(meta["storage_offset"]);
+    return stored;
   }
 
 private:

@@ -12,11 +12,12 @@ inline std::int64_t sample_value(json number) {
     return choice.integer();
   if (const auto hint = choice.find("hint"))
     return hint->choice().integer();
-  fail("a size or offset depends on data, which is not supported");
+  fail("a size or stride depends on data, which is not supported");
 }
 
+/// Sizes and strides, without the offset: that of `x[i]` may depend on data.
 inline strided_layout sample_layout(json meta) {
-  strided_layout layout{{}, {}, sample_value(meta["storage_offset"])};
+  strided_layout layout;
   for (const json size : meta["sizes"])
     layout.sizes.push_back(sample_value(size));
   for (const json stride : meta["strides"])

@@ -108,9 +108,10 @@ private:
   static bool shares_memory(sharing shares, call& c, std::optional<json> result) {
     if (shares != sharing::if_possible || !result)
       return shares == sharing::always;
+    const auto device = [](json meta) { return meta["device"]["type"].string(); };
     const std::optional<json> source = c.arguments().front().meta;
     return source && !c.flag("copy") && c.self().element() == c.result().element &&
-           !has_unknown_size(c.result()) &&
+           !has_unknown_size(c.result()) && device(*source) == device(*result) &&
            sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
   }
 

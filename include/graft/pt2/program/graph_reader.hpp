@@ -28,7 +28,8 @@ public:
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
-      aten::expect_room(graph());
+      if (graph().size() > limits::nodes)
+        fail("the graph has more than the limit of ", limits::nodes, " nodes");
     }
     graph().set_origin({});
     --depth_;
@@ -112,13 +113,10 @@ private:
   void read_loop(const std::vector<items>& inputs, const items& results, scope& names) {
     expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && !inputs[2].empty() &&
                        results.size() >= inputs[1].size());
-    const size_expr length = tensor_of(names[inputs[2].front()]).size(0);
-    if (!length.is_static() || length.fixed() > limits::loop_steps)
-      fail("a loop of ", length, " steps is not supported: only a fixed number, up to ",
-           limits::loop_steps);
+    const std::int64_t length = aten::unrolled(tensor_of(names[inputs[2].front()]).size(0));
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
-    for (std::int64_t step = 0; step < length.fixed(); ++step) {
+    for (std::int64_t step = 0; step < length; ++step) {
       meanings given = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
         given.emplace_back(operand{tensor_of(sequence).at(0, step)});
@@ -129,7 +127,6 @@ private:
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
-      aten::expect_room(graph());
     }
     values finals;
     for (const scope::meaning& last : carried)
