@@ -43,8 +43,8 @@ if(TARGET graft::pt2)
   graft_suite(pt2 FOLDERS pt2 USES graft::pt2)
 endif()
 
-if(TARGET graft::circle)
-  graft_suite(circle FOLDERS circle USES graft::circle)
+if(TARGET graftc_circle)
+  graft_suite(circle FOLDERS circle USES graft::circle graftc_circle)
 endif()
 
 add_subdirectory(examples)

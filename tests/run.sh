@@ -42,5 +42,11 @@ while read -r -a arguments; do
     "$(occurrences '"acceptable": false' "$report")"
 done < <(grep -v -E '^\s*(#|$)' tests/conformance/runs.txt)
 
+for profile in onert litert full; do
+  status=0
+  "$venv/bin/python" tests/conformance/kernels.py $profile --graftc build-release/graftc || status=$?
+  tally $status $((status == 0)) 0
+done
+
 echo "$passed passed, $failed failed"
 ((failed == 0))

@@ -34,7 +34,7 @@ inline std::vector<expr> rnn_steps(const rnn_op& op, const expr& x, const expr& 
 inline std::vector<expr> gru_steps(const gru_op& op, const expr& x, const expr& first,
                                    const expr& w_ih, const expr& w_hh, const expr& b_ih,
                                    const expr& b_hh) {
-  const size_expr width = first.size(1);
+  const size_expr& width = first.size(1);
   const auto gate = [&](const expr& gates, int i) { return gates.slice(2, i * width, width); };
   expr h = first.unsqueeze(0);
   const expr y = unrolled(x.apply(linear_op{}, w_ih, b_ih), op.reverse, [&](const expr& input) {
@@ -49,7 +49,7 @@ inline std::vector<expr> gru_steps(const gru_op& op, const expr& x, const expr& 
 inline std::vector<expr> lstm_steps(const lstm_op& op, const expr& x, const expr& first,
                                     const expr& first_cell, const expr& w_ih, const expr& w_hh,
                                     const expr& b_ih, const expr& b_hh, const expr& w_hr) {
-  const size_expr width = first_cell.size(1);
+  const size_expr& width = first_cell.size(1);
   const auto gate = [&](const expr& gates, int i) { return gates.slice(2, i * width, width); };
   expr h = first.unsqueeze(0);
   expr cell = first_cell.unsqueeze(0);

@@ -1,0 +1,49 @@
+// Runs the before-and-after examples in tests/circle/examples/. A heading names a pass, and may go
+// on with " for " and a profile other than onert.
+#include "lowering.hpp"
+
+#include <passes/examples.hpp>
+
+namespace {
+
+using namespace circle_checks;
+
+const pass_table<domain>& circle_passes() {
+  static const auto table = pass_table<domain>::of<circle::default_pipeline>();
+  return table;
+}
+
+void check_circle_example(const example& e) {
+  const std::size_t cut = e.pass.find(" for ");
+  tensor_module m = parse_lowered(e.before);
+  const tensor_module before = m;
+  m.properties = {std::string(functional::name), std::string(circle::lowered::name)};
+  context<domain> c = context_for(cut == std::string::npos ? "onert" : e.pass.substr(cut + 5));
+  const auto apply = [&] { circle_passes().run(m, std::array{e.pass.substr(0, cut)}, c); };
+  if (!e.refusal.empty()) {
+    CHECK_THROWS_WITH_AS(apply(), doctest::Contains(e.refusal.c_str()), error);
+    return;
+  }
+  apply();
+  CHECK(text_of(m) == text_of(parse_lowered(e.after)));
+  check_same_results(before, m);
+}
+
+} // namespace
+
+TEST_CASE("each Circle pass turns its examples into what they say") {
+  std::set<std::string> changing;
+  for (const auto& file : project::files_under("tests/circle/examples", ".md"))
+    for (const example& e : examples_in(file)) {
+      INFO(e.place);
+      CHECK_NOTHROW(check_circle_example(e));
+      if (e.before != e.after)
+        changing.insert(e.pass.substr(0, e.pass.find(' ')));
+    }
+  for (const pass_description& shared : all_passes().passes())
+    changing.emplace(shared.name);
+  for (const pass_description& pass : circle_passes().passes()) {
+    INFO(std::string(pass.name));
+    CHECK(changing.contains(std::string(pass.name)));
+  }
+}

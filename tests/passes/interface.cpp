@@ -1,0 +1,98 @@
+// The passes that change a signature, and the ranges of values.
+#include "checks.hpp"
+
+#include <graft/passes/channels_last_io.hpp>
+#include <graft/passes/pin_shapes.hpp>
+#include <graft/passes/state_as_io.hpp>
+#include <graft/passes/value_range.hpp>
+
+namespace {
+
+using namespace pass_checks;
+
+template <class Pass>
+std::string text_after(const std::string& text, const context<domain>& c = {}) {
+  tensor_module m = parse_module(text);
+  run<pipeline<assume<functional>, Pass>>(m, c);
+  return text_of(m);
+}
+
+std::string pinned_to(const std::string& input, const int_list& shape) {
+  context<domain> c;
+  c.options.set(pin_shapes::options{{{input, shape}}});
+  return text_after<pin_shapes>(R"(
+    let n = 1..8
+    let m = 1..8
+    %x = input : float32[2*n,3]
+    %y = input : float32[n,m]
+    %z = reshape(%x) {shape=[6*n]}
+    output %z)",
+                                c);
+}
+
+std::string range_after(const std::string& lines) {
+  const tensor_module m = parse_module(
+      "let n = 1..8\n%any = input : int64[n]\n%mask = input : bool[n]\n" + lines + "\noutput %y");
+  const auto range = whole_range(m.function(), m.function().outputs()[0]);
+  if (!range)
+    return "fractional";
+  return holds_exactly(dtype::int32, *range) ? to_string(*range) : "wide";
+}
+
+} // namespace
+
+TEST_CASE("pin-shapes fixes the symbols that the shapes imply, and no others") {
+  const std::string wanted = text_of(parse_module(R"(
+    let m = 1..8
+    %x = input : float32[4,3]
+    %y = input : float32[2,m]
+    %z = reshape(%x) {shape=[12]}
+    output %z)"));
+  CHECK(pinned_to("x", {4, 3}) == wanted);
+  CHECK(pinned_to("0", {4, 3}) == wanted);
+  CHECK_THROWS_WITH_AS(pinned_to("x", {5, 3}), doctest::Contains("a whole number n"), error);
+  CHECK_THROWS_WITH_AS(pinned_to("x", {18, 3}), doctest::Contains("in the range 1..8"), error);
+  CHECK_THROWS_WITH_AS(pinned_to("x", {4, 4}), doctest::Contains("expects 3"), error);
+  CHECK_THROWS_WITH_AS(pinned_to("x", {4}), doctest::Contains("cannot have the shape"), error);
+  CHECK_THROWS_WITH_AS(pinned_to("w", {4}), doctest::Contains("it has x, y"), error);
+}
+
+TEST_CASE("state-as-io puts buffers after the other inputs and outputs") {
+  CHECK(text_after<state_as_io>(R"(
+    %x = input : float32[2]
+    %old = state() {name="total", initial=float32[2] 0}
+    %sum = add(%old, %x)
+    set_state(%sum) {name="total"}
+    output before = %old)") == text_of(parse_module(R"(
+    %x = input : float32[2]
+    %total = input : float32[2]
+    %sum = add(%total, %x)
+    output before = %total
+    output total = %sum)")));
+}
+
+TEST_CASE("channels-last-io changes tensors of four axes only") {
+  CHECK(text_after<channels_last_io>(R"(
+    %x = input : float32[1,3,4,5]
+    %y = input : float32[5]
+    %z = add(%x, %y)
+    output %z)") == text_of(parse_module(R"(
+    %x = input : float32[1,4,5,3]
+    %y = input : float32[5]
+    %first = permute(%x) {axes=[0,3,1,2]}
+    %z = add(%first, %y)
+    %last = permute(%z) {axes=[0,2,3,1]}
+    output %last)")));
+}
+
+TEST_CASE("ranges follow integers through arithmetic, and give up where a result may wrap") {
+  const std::string three = "%c = constant() {data=int64[] 3}\n";
+  CHECK(range_after("%i = cast(%mask) {to=int64}\n%y = scan(%i) {kind=sum, axis=0}") == "0..8");
+  CHECK(range_after(three + "%i = iota() {length=n}\n%y = sub(%i, %c)") == "-3..5");
+  CHECK(range_after(three + "%y = remainder(%any, %c)") == "0..2");
+  CHECK(range_after("%y = clamp(%any) {low=-1, high=9}") == "-1..9");
+  CHECK(range_after(three + "%y = add(%any, %c)") == "wide");
+  CHECK(range_after("%i = clamp(%any) {low=0, high=300}\n%y = cast(%i) {to=uint8}") == "0..255");
+  CHECK(range_after("%y = cast(%mask) {to=float32}") == "0..1");
+  CHECK(range_after("%y = cast(%any) {to=float32}") == "fractional");
+}
