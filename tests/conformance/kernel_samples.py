@@ -225,7 +225,9 @@ def snapped_input(g: Graph, shape: Shape, scale: float = STEP, zero: int = 5) ->
 
 
 EVERY_RANK = (0, 1, 4, 5, 6)
-for f in "floor ceil round trunc sqrt rsqrt exp expm1 log log1p sin cos tanh erf sigmoid".split():
+for f in ("floor", "ceil", "round", "trunc", "sqrt", "rsqrt", "erf", "sigmoid"):
+    sample(f, FLOATS, unary(f), EVERY_RANK)
+for f in ("exp", "expm1", "log", "log1p", "sin", "cos", "tanh"):
     sample(f, FLOATS, unary(f), EVERY_RANK)
 for f in ("silu", "gelu", "gelu_tanh", "hardswish"):
     sample(f, FLOATS, unary(f, "finite"), EVERY_RANK)
