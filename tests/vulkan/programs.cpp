@@ -184,6 +184,16 @@ TEST_CASE("a long chain of large operands is fused as far as four storage buffer
   check_on_device(m, random_runs(m));
 }
 
+TEST_CASE("a profile with tiles of its own works, and an unsound one is refused") {
+  network net;
+  const tensor_module m = net.giving(net.dense(net.input({7, 9}), 14));
+  check_on_device(m, random_runs(m), {{.name = "mine", .texel_bytes = 0, .tiles = {{3, 12}}}});
+  CHECK_THROWS_WITH(emitted(lowered(m), {.tiles = {{3, 6}}}),
+                    doctest::Contains("columns in fours"));
+  CHECK_THROWS_WITH(emitted(lowered(m), {.texel_bytes = 0, .storage_bindings = 2}),
+                    doctest::Contains("needs 3 storage"));
+}
+
 TEST_CASE("what has no kernel, or has not been lowered, is refused by name") {
   network net;
   const tensor_module m = net.giving(net.input({2}).apply(dropout_op{0.5, false}));

@@ -77,6 +77,7 @@ template <shader_compiler Compiler, class Kernels>
 draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
   if (!m.has<optimized_for_vulkan>())
     fail("the module is not optimized_for_vulkan: run the Vulkan pipeline first");
+  detail::check_profile(target);
   kernel_table kernels;
   Kernels::add_to(kernels);
   return detail::emit_program(m, kernels, target);

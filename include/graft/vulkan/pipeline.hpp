@@ -1,7 +1,7 @@
 // The passes that make a tensor module ready for the Vulkan backend.
 #pragma once
 #include <graft/passes.hpp>
-#include <graft/vulkan/passes/fit_limits.hpp>
+#include <graft/vulkan/passes/decompose_for_kernels.hpp>
 #include <graft/vulkan/passes/fold_prepack.hpp>
 #include <graft/vulkan/passes/fuse_clamp.hpp>
 #include <graft/vulkan/passes/halve_weights.hpp>
@@ -10,13 +10,14 @@
 #include <graft/vulkan/passes/lower_quantized.hpp>
 #include <graft/vulkan/passes/mark_optimized.hpp>
 #include <graft/vulkan/passes/merge_projections.hpp>
+#include <graft/vulkan/passes/split_large_operands.hpp>
 
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
-using lowering = pipeline<merge_projections, fit_limits, lower_quantized, insert_prepack,
-                          fuse_clamp, fold_prepack, halve_weights, insert_transfers, fold_constants,
-                          cse, dce, mark_optimized>;
+using lowering = pipeline<merge_projections, decompose_for_kernels, split_large_operands,
+                          lower_quantized, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
+                          insert_transfers, fold_constants, cse, dce, mark_optimized>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -1,9 +1,11 @@
 // What kernels may ask of a device, and the shapes of work that suit it.
 #pragma once
 #include <graft/vulkan/runtime/device.hpp>
+#include <graft/vulkan/runtime/memory_plan.hpp>
 #include <graft/vulkan/runtime/pipeline.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -27,10 +29,13 @@ struct tile {
 /// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
 struct profile {
   std::string name = "portable";
+  /// No tensor may be larger.
+  std::int64_t storage_bytes = binding_bytes;
   /// A tensor up to this size is read as a texel buffer, a larger one as a storage buffer.
   std::int64_t texel_bytes = std::int64_t{1} << 20;
   std::int64_t texel_bindings = 16;
   std::int64_t storage_bindings = 4;
+  /// A power of two.
   std::int64_t workgroup = 64;
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
@@ -41,9 +46,24 @@ struct profile {
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
-    return std::min(bytes.range().high, binding_bytes) <= texel_bytes;
+    return std::min(bytes.range().high, storage_bytes) <= texel_bytes;
   }
 };
+
+namespace detail {
+
+inline void check_profile(const profile& target) {
+  const auto is_sound = [](const tile& t) {
+    return t.rows > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
+  };
+  if (target.tiles.empty() || !std::all_of(target.tiles.begin(), target.tiles.end(), is_sound))
+    fail("the profile ", target.name,
+         " needs tiles of rows and of columns in fours, or in eights if they shuffle");
+  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)) || target.row_share < 1)
+    fail("the profile ", target.name, " needs a workgroup that is a power of two, and a row share");
+}
+
+} // namespace detail
 
 /// The profile that suits one device. Other devices may refuse its files.
 inline profile native_profile(const device_info& info) {
@@ -51,6 +71,7 @@ inline profile native_profile(const device_info& info) {
   constexpr std::uint32_t enough_bindings = 16;
   profile native;
   native.name = "native";
+  native.storage_bytes = std::min<std::int64_t>(limits.maxStorageBufferRange, detail::block_bytes);
   native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
   native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
   if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {

@@ -143,7 +143,7 @@ private:
     for (const value v : candidate.reads) {
       const tensor_type& type = graph_.type_of(v);
       storage +=
-          profile_.reads_as_texels(glsl::place{0, type.element, type.count()}.bytes()) ? 0 : 1;
+          profile_.reads_as_texels(glsl::activation_bytes(type.element, type.count())) ? 0 : 1;
     }
     return candidate.members <= most_members && storage <= profile_.storage_bindings &&
            std::ssize(candidate.reads) <= profile_.texel_bindings;

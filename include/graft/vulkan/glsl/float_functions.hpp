@@ -60,14 +60,14 @@ float log1p(float x) {
 // For x >= 0, within 1.5e-7: Abramowitz and Stegun, formula 7.1.26.
 float erfc(float x) {
   float t = 1.0 / (1.0 + 0.3275911 * x);
-  return t * exp(-x * x) *
-         (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+  float tail = 1.421413741 + t * (-1.453152027 + t * 1.061405429);
+  return t * exp(-x * x) * (0.254829592 + t * (-0.284496736 + t * tail));
 }
 
 float erf(float x) {
   float s = x * x;
-  float series = x * 1.12837917 * (1.0 - s * (1.0 / 3.0 - s * (0.1 - s * (1.0 / 42.0 - s / 216.0))));
-  return s < 0.1 ? series : with_sign(1.0 - erfc(abs(x)), x);
+  float series = 1.0 - s * (1.0 / 3.0 - s * (0.1 - s * (1.0 / 42.0 - s / 216.0)));
+  return s < 0.1 ? 1.12837917 * x * series : with_sign(1.0 - erfc(abs(x)), x);
 }
 
 float gelu(float x) {

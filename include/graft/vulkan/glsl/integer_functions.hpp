@@ -45,26 +45,30 @@ uvec2 truncate_to_long(double x) {
   return x < 0.0 ? long_neg(size) : size;
 }
 
-// The quotient rounded towards zero, then the remainder. It takes at most 64 steps.
-uvec4 long_divide(uvec2 a, uvec2 b) {
-  uvec2 quotient = long_abs(a), divisor = long_abs(b), rest = uvec2(0);
-  if (b == uvec2(0)) {
-    report_failure(b);
-  } else if ((quotient.y | divisor.y) == 0u) {
-    rest.x = quotient.x % divisor.x;
-    quotient.x /= divisor.x;
-  } else {
-    for (int i = 0; i < 64; ++i) {
-      rest = rest << 1 | uvec2(quotient.y, rest.x) >> 31;
-      quotient = quotient << 1 | uvec2(0u, quotient.x) >> 31;
-      if (rest.y == divisor.y ? rest.x >= divisor.x : rest.y > divisor.y) {
-        rest = long_sub(rest, divisor);
-        quotient.x |= 1u;
-      }
+// Of numbers without sign: the quotient, then the remainder. It takes at most 64 steps.
+uvec4 unsigned_divide(uvec2 a, uvec2 b) {
+  if ((a.y | b.y) == 0u) return uvec4(a.x / b.x, 0u, a.x % b.x, 0u);
+  uvec2 rest = uvec2(0);
+  for (int i = 0; i < 64; ++i) {
+    rest = rest << 1 | uvec2(a.y, rest.x) >> 31;
+    a = a << 1 | uvec2(0u, a.x) >> 31;
+    if (rest.y == b.y ? rest.x >= b.x : rest.y > b.y) {
+      rest = long_sub(rest, b);
+      a.x |= 1u;
     }
   }
-  return uvec4(long_negative(a ^ b) ? long_neg(quotient) : quotient,
-               long_negative(a) ? long_neg(rest) : rest);
+  return uvec4(a, rest);
+}
+
+// The quotient rounded towards zero, then the remainder.
+uvec4 long_divide(uvec2 a, uvec2 b) {
+  if (b == uvec2(0)) {
+    report_failure(b);
+    return uvec4(0);
+  }
+  uvec4 both = unsigned_divide(long_abs(a), long_abs(b));
+  return uvec4(long_negative(a ^ b) ? long_neg(both.xy) : both.xy,
+               long_negative(a) ? long_neg(both.zw) : both.zw);
 }
 
 // The quotient rounded down, then the remainder.

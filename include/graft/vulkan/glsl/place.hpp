@@ -7,13 +7,17 @@
 
 namespace graft::inline v0::vulkan::glsl {
 
+/// Activations give each element at least a word, so that one invocation can write one element.
+inline size_expr activation_bytes(dtype element, const size_expr& count) {
+  return count * (size_of(element) < 4 ? 4 : size_of(element));
+}
+
 struct place {
   /// A position among the method's buffers.
   std::uint32_t buffer = 0;
   dtype element = dtype::float32;
   size_expr count;
   /// Whether elements of one or two bytes share a word, as in inputs, outputs and weights.
-  /// Activations give each a word, so that one invocation can write one element.
   bool compact = false;
   /// Four elements this far apart in row-major order are stored side by side. After a convolution
   /// it is the number of pixels, so that one fetch gives four channels.
@@ -21,7 +25,7 @@ struct place {
 
   bool shares_words() const { return compact && size_of(element) < 4; }
   size_expr bytes() const {
-    return count * (size_of(element) < 4 && !compact ? 4 : size_of(element));
+    return compact ? count * size_of(element) : activation_bytes(element, count);
   }
 
   /// The dtype whose bits are in memory.

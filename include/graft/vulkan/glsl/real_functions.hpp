@@ -20,7 +20,9 @@ $0 hyperbolic_tangent($0 x) {
   return with_sign(e / (e + 2.0), x);
 }
 
-$0 gelu_tanh($0 x) { return x * sigmoid($0(1.5957691216057308lf) * (x + $0(0.044715lf) * x * x * x)); }
+$0 gelu_tanh($0 x) {
+  return x * sigmoid($0(1.5957691216057308lf) * (x + $0(0.044715lf) * x * x * x));
+}
 
 $0 power($0 x, $0 y) {
   bool whole = y == trunc(y);

@@ -29,9 +29,9 @@ public:
 
   /// The number of the binding. `quadN(i)` and `wordN(i)` read it, and `tensorN[i]` writes it.
   std::size_t bind(const place& tensor, bool writes) {
-    if (tensor.bytes().range().low > binding_bytes)
-      fail("a tensor of ", tensor.bytes(), " bytes exceeds the ", binding_bytes,
-           " that Vulkan can bind");
+    if (tensor.bytes().range().low > profile_.storage_bytes)
+      fail("a tensor of ", tensor.bytes(), " bytes exceeds the ", profile_.storage_bytes,
+           " that the ", profile_.name, " profile can bind");
     using enum gvk::binding_kind;
     const auto same = [&](const binding& bound) { return bound.buffer == tensor.buffer; };
     const std::size_t at =
@@ -104,6 +104,7 @@ public:
 
   /// The whole shader. It calls `run(int)`, which the appended text defines, once an invocation.
   std::string text(std::int64_t workgroup, const size_expr& invocations) {
+    check_bindings();
     define("WORKGROUP", message(workgroup));
     define("INVOCATIONS", spell(invocations));
     std::string head =
@@ -157,6 +158,14 @@ void main() {
   if (id < INVOCATIONS) run(id);
 }
 )glsl";
+
+  void check_bindings() const {
+    const auto texels = std::ranges::count(bindings_, gvk::binding_kind::texels, &binding::kind);
+    const auto storage = std::ssize(bindings_) - texels;
+    if (texels > profile_.texel_bindings || storage > profile_.storage_bindings)
+      fail("its kernel needs ", storage, " storage and ", texels,
+           " texel buffers, which is more than the ", profile_.name, " profile has");
+  }
 
   const profile& profile_;
   std::vector<binding> bindings_;

@@ -19,7 +19,8 @@ void run(int id) {
   for (int key = 0; key < (IS_CAUSAL == 1 ? min(KEYS, row + 1) : KEYS); ++key) {
     QUAD products = QUAD(0);
     UNROLL(e, KEY_QUADS) products += q[e] * read_k(head, key, e);
-    SCALAR score = MASKED((products.x + products.y + products.z + products.w) * SCALE, head, row, key);
+    SCALAR product = products.x + products.y + products.z + products.w;
+    SCALAR score = MASKED(product * SCALE, head, row, key);
     bool is_top = score > top;
     SCALAR ratio = exponential(is_top ? top - score : score - top);
     SCALAR kept = is_top ? ratio : SCALAR(1), weight = is_top ? SCALAR(1) : ratio;

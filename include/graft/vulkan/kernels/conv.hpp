@@ -23,7 +23,7 @@ inline void read_input(kernel& k, job& work, const run_conv_op& op, std::int64_t
   const glsl::place* stored = work.scope().place_of(work.operand(0));
   // The copy may take no storage binding, since the fusion has given those out.
   const bool is_small =
-      work.target().reads_as_texels(glsl::place{0, x.element, padded.count()}.bytes());
+      work.target().reads_as_texels(glsl::activation_bytes(x.element, padded.count()));
   if (op.taps() < taps_worth_a_copy || pixels == 1 || op.is_depthwise() || groups != 1 ||
       !is_small || (stored != nullptr && stored->quad_stride == pixels))
     return k.reader("read_x", work.operand(0), by_channel(x, groups));

@@ -74,9 +74,9 @@ void run(int id) {
 )glsl";
 
 /// How many bits the positions on an axis take.
-inline size_expr position_bits(const size_expr& length) {
+inline size_expr position_bits(const size_expr& length, std::int64_t longest) {
   size_expr bits;
-  for (std::int64_t reach = 1; reach < std::min(length.range().high, binding_bytes / 4); reach *= 2)
+  for (std::int64_t reach = 1; reach < std::min(length.range().high, longest); reach *= 2)
     bits += indicator(size_expr(reach) < length);
   return bits;
 }
@@ -98,7 +98,7 @@ inline void launch_top_k(job& work) {
   sort.reader("read_x", work.operand(0), lines);
   define_order(sort, x.element, op.smallest, false);
   sort.define("LENGTH", x.size(op.axis));
-  const size_expr stages = position_bits(x.size(op.axis));
+  const size_expr stages = position_bits(x.size(op.axis), work.target().storage_bytes / 4);
   work.repeat(floor_div(stages * (stages + 1), 2),
               [&] { sort.dispatch(sort_source, x.count(), 32); });
 

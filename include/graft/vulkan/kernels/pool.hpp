@@ -25,7 +25,9 @@ void run(int id) {
     ++count;
   }
 #if FINDS
-  write_y(0, image, pixel, quad, uvec2[4](to_long(found.x), to_long(found.y), to_long(found.z), to_long(found.w)));
+  uvec2 positions[4];
+  UNROLL(c, 4) positions[c] = to_long(found[c]);
+  write_y(0, image, pixel, quad, positions);
 #elif AVERAGES
   write_y(0, image, pixel, quad, total / SCALAR(count));
 #else

@@ -47,7 +47,8 @@ void run(int id) {
     h[g] += BIAS(g, unit);
   }
 #if PRODUCTS == 4
-  SCALAR c = sigmoid(x[1] + h[1]) * read_state(2, row, unit) + sigmoid(x[0] + h[0]) * hyperbolic_tangent(x[2] + h[2]);
+  SCALAR kept = sigmoid(x[1] + h[1]) * read_state(2, row, unit);
+  SCALAR c = kept + sigmoid(x[0] + h[0]) * hyperbolic_tangent(x[2] + h[2]);
   SCALAR next = sigmoid(x[3] + h[3]) * hyperbolic_tangent(c);
   write_state(2, row, unit, c);
 #elif PRODUCTS == 3

@@ -16,8 +16,11 @@ SCALAR filter_weight(SCALAR offset) {
   return x < 2.0 ? (((x - 5.0) * x + 8.0) * x - 4.0) * slope : 0.0;
 }
 
-// floor((i * FROM + extra) / TO), without the overflow of the product.
-int scaled(int i, int extra) { return i * (FROM / TO) + int(uint(i * (FROM % TO) + extra) / uint(TO)); }
+// floor((i * FROM + extra) / TO), whose product may pass 32 bits.
+int scaled(int i, int extra) {
+  uvec2 product = long_add(long_mul(to_long(i), to_long(FROM)), to_long(extra));
+  return int(unsigned_divide(product, to_long(TO)).x);
+}
 #endif
 
 void run(int id) {
@@ -94,7 +97,9 @@ inline void launch_resize(job& work) {
     k.define("INNER", tensor::product(std::span(shape).subspan(axis + 1)));
     k.define_text("STEP", step_text(op, axis - 2, from, to));
     const std::int64_t widths = op.antialias ? 4 : op.mode == tensor::resize_mode::area ? 1 : 0;
-    k.dispatch(resize_source, tensor::product(shape), widths * ceil_div(from, max_size(to, 1)) + 6);
+    // Beside the taps, two long divisions.
+    k.dispatch(resize_source, tensor::product(shape),
+               widths * ceil_div(from, max_size(to, 1)) + 140);
   }
 }
 
@@ -102,7 +107,7 @@ inline void launch_resize(job& work) {
 
 struct resize_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::resize_op>(table, {fusion::anchor, nullptr, detail::launch_resize});
+    add_kernel<tensor::resize_op>(table, {fusion::standalone, nullptr, detail::launch_resize});
   }
 };
 

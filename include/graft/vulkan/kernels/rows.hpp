@@ -53,7 +53,7 @@ void run(int id) {
   FOR_MY_PART(i, write_y(line, i, read_x(line, i) - top - shift))
 #else
   bool is_empty = IS_SAFE == 1 && top == -infinity();
-  FOR_MY_PART(i, write_y(line, i, is_empty ? SCALAR(0) : exponential(read_x(line, i) - top) / total))
+  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : exponential(read_x(line, i) - top) / total))
 #endif
 }
 )glsl";

@@ -40,7 +40,7 @@ shared PARTIAL partials[WORKGROUP];
 inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
                           const size_expr& length, std::int64_t passes, std::string_view source) {
   constexpr std::int64_t usual_dynamic_length = 512;
-  const std::int64_t longest = std::min(length.range().high, binding_bytes / 4);
+  const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
   const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
   const std::int64_t steps = (gvk::most_loop_steps - 1024) / passes;
   const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);

@@ -1,5 +1,6 @@
 // Splits each layer with weights into a `pack` of them and a `run` on that pack.
 #pragma once
+#include <graft/passes/fuse_transpose.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 
 namespace graft::inline v0::vulkan {
@@ -14,16 +15,13 @@ inline constexpr rule prepack_linear{
 inline replacement matmul_as_groups(tensor_graph& g, node_id root) {
   const matmul_op flags = *g.get_if<matmul_op>(root);
   const tensor_type& type = g.type_of({root, 0});
-  const auto swapped = [](const expr& e, bool swap) {
-    return swap ? e.transpose(e.rank() - 2, e.rank() - 1) : e;
-  };
   const auto last_two = [](const expr& e) { return spliced(e.shape(), 0, e.rank() - 2); };
   const auto in_groups = [&](const expr& e) {
     return e.expand(spliced(type.shape, type.rank() - 2, 2, last_two(e)))
         .flatten(0, type.rank() - 3);
   };
-  expr left = swapped(operand_of(g, root, 0), flags.transpose_a);
-  expr right = swapped(operand_of(g, root, 1), !flags.transpose_b);
+  expr left = transposed_if(flags.transpose_a, operand_of(g, root, 0));
+  expr right = transposed_if(!flags.transpose_b, operand_of(g, root, 1));
   if (product(spliced(right.shape(), right.rank() - 2, 2)) == 1) {
     right = right.reshape(last_two(right));
   } else {
