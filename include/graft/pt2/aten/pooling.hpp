@@ -99,7 +99,7 @@ inline exprs adaptive_max_pool(call& c) {
   expr where = make_iota(g, product(image)).reshape(image).expand(x.shape());
   for (std::int64_t axis = x.rank() - 1; axis >= 2; --axis) {
     const size_expr length = x.size(axis);
-    const size_expr count = counts[axis - 2];
+    const size_expr& count = counts[axis - 2];
     const expr edges = steps(g, count, length).unsqueeze(1);
     const expr first = edges.apply(binary::floor_divide, number(g, count));
     const expr last = (edges + number(g, length - 1)).apply(binary::floor_divide, number(g, count));

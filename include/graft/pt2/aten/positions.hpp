@@ -48,7 +48,7 @@ inline expr windows(expr x, std::int64_t axis, const size_expr& length, const si
 inline expr diagonal(expr x, std::int64_t rows, std::int64_t columns, std::int64_t offset = 0) {
   if (offset < 0)
     return diagonal(x, columns, rows, checked_multiply(offset, -1));
-  const size_expr width = x.size(columns);
+  const size_expr& width = x.size(columns);
   const size_expr length = max_size(min_size(x.size(rows), width - offset), 0);
   const std::int64_t last = x.rank() - 1;
   const expr square = x.move_axis(rows, last).move_axis(columns - (columns > rows ? 1 : 0), last);

@@ -112,7 +112,7 @@ inline expr affine_grid(call& c, expr matrices) {
   const dimensions column = replaced(extents, axes, 1);
   exprs coordinates;
   for (std::int64_t axis = axes; axis-- > 0;) {
-    const size_expr length = extents[axis];
+    const size_expr& length = extents[axis];
     const expr centred = steps(c.graph(), length, 2) - number(c.graph(), length - 1);
     const size_expr span = c.flag("align_corners") ? max_size(length - 1, 1) : length;
     const expr line =

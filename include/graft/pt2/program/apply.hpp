@@ -65,21 +65,38 @@ inline exprs spell(const target& what, call& c, bool converts) {
   }
 }
 
-/// Drops dead nodes, and makes opaque the selections that no write has taken in.
+/// Whether the node brings in a size that no input tells, as a selection does.
+inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
+  const auto any_unknown = [&](const values& all) {
+    return std::any_of(all.begin(), all.end(),
+                       [&](value v) { return v && has_unknown_size(g.type_of(v)); });
+  };
+  if (const auto* op = g.get_if<tensor::sym_size_op>(n))
+    return size_table::is_unknown(op->size);
+  return g.is<aten::selection_op>(n) ||
+         (g.is_pure(n) && any_unknown(g.results(n)) && !any_unknown(g.operands(n)));
+}
+
+/// Drops dead nodes, among them the selections that a write has taken in. What is left of sizes
+/// that depend on data becomes opaque.
 inline void finish(tensor_graph& g) {
   g.compact();
   const std::vector<node_id> order = g.schedule();
-  if (std::none_of(order.begin(), order.end(),
-                   [&](node_id n) { return g.is<aten::selection_op>(n); }))
+  if (std::none_of(order.begin(), order.end(), [&](node_id n) { return makes_unknown_size(g, n); }))
     return;
   const std::string attributes =
       message(reason_opening, "\"the size of its result depends on data\"}");
   g = convert(g, [&](conversion<tensor::domain>& c, node_id n) {
-    if (g.is<aten::selection_op>(n))
-      c.map(n, c.to.add(unknown_op{"aten.index.Tensor", {g.type_of({n, 0})}, attributes},
-                        c.operands(n)));
-    else
+    if (!makes_unknown_size(g, n)) {
       c.copy(n);
+      return;
+    }
+    unknown_op op{g.is<aten::selection_op>(n) ? "aten.index.Tensor" : std::string(g.op(n).name()),
+                  {},
+                  attributes};
+    for (const value result : g.results(n))
+      op.results.push_back(g.type_of(result));
+    c.map(n, c.to.results(c.to.add(op, c.operands(n))));
   });
 }
 

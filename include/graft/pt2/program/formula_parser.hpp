@@ -81,7 +81,8 @@ private:
   /// Each operation counts, since it may wrap all before it.
   formula apply(std::string_view name, std::span<const formula> operands) {
     constexpr std::size_t most_operands = 2'000;
-    if ((operands_ += operands.size()) > most_operands)
+    operands_ += operands.size();
+    if (operands_ > most_operands)
       fail("it has more than the limit of ", most_operands, " operands");
     return formulas::apply(name, operands);
   }
@@ -146,11 +147,11 @@ private:
   }
 
   formula number(std::string_view& text) const {
-    const char* end = text.data() + text.size();
+
     std::int64_t whole = 0;
     double real = 0;
-    const auto as_whole = std::from_chars(text.data(), end, whole);
-    const auto as_real = std::from_chars(text.data(), end, real);
+    const auto as_whole = std::from_chars(text.data(), text.data() + text.size(), whole);
+    const auto as_real = std::from_chars(text.data(), text.data() + text.size(), real);
     if (as_real.ec != std::errc())
       refuse("a number");
     text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
@@ -160,7 +161,8 @@ private:
 
   /// `L`, then subscripts, attributes and calls without arguments.
   std::string_view path() {
-    const char* start = take(1).data();
+    const std::string_view start = rest_;
+    take(1);
     while (true) {
       if (rest_.starts_with("['") || rest_.starts_with("[\"")) {
         take(1);
@@ -174,7 +176,7 @@ private:
       } else if (rest_.starts_with("()")) {
         take(2);
       } else {
-        return {start, rest_.data()};
+        return start.substr(0, start.size() - rest_.size());
       }
     }
   }
