@@ -16,13 +16,26 @@ template <class Use> auto with_circle_backend(const arguments& given, Use use) {
   return profile == "full" ? use(circle::backend<circle::full>{}) : use(circle::backend<>{});
 }
 
+/// A language model has dozens of dynamic inputs, so only the first few are shown.
+void print_size_conditions(const tensor_module& m) {
+  constexpr std::size_t most_shown = 4;
+  const auto [inputs, limits] = circle::size_conditions_of(m);
+  if (!inputs.empty())
+    print("The file cannot check these sizes, so its caller must:\n");
+  for (std::size_t i = 0; i < std::min(inputs.size(), most_shown); ++i)
+    print(message("  ", inputs[i], "\n"));
+  if (inputs.size() > most_shown)
+    print(message("  and ", inputs.size() - most_shown, " more inputs\n"));
+  for (const std::string& line : limits)
+    print(message("  ", line, "\n"));
+}
+
 template <class Backend>
 tensor_module lower_for(Backend, tensor_module m, const arguments& given, context c) {
   m = graft::compiler<circle::default_pipeline, Backend>{}.lower(std::move(m), std::move(c));
   Backend::check(m);
   if (given.command() == "compile" && !given.has("--quiet"))
-    for (const std::string& line : circle::size_conditions(m))
-      print(message("the file cannot check: ", line, "\n"));
+    print_size_conditions(m);
   return m;
 }
 

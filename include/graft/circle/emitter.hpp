@@ -2,31 +2,11 @@
 #pragma once
 #include <graft/circle/operators.hpp>
 #include <graft/circle/profiles/capabilities.hpp>
+#include <graft/circle/size_conditions.hpp>
 #include <graft/circle/versions.hpp>
 #include <graft/passes/methods.hpp>
 
 namespace graft::inline v0::circle {
-
-/// One line for each range and guard that the inputs of `forward` must meet. No file can check
-/// them.
-inline std::vector<std::string> size_conditions(const tensor::tensor_module& m) {
-  const tensor::tensor_graph& g = m.function();
-  const values inputs = g.inputs();
-  std::vector<std::string> lines;
-  std::vector<const size_atom*> symbols;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const tensor::tensor_type& type = g.type_of(inputs[i]);
-    if (!type.is_static())
-      lines.push_back(message(g.input_name(i), ": ", type));
-    for (const size_expr& size : type.shape)
-      collect_symbols(size, symbols);
-  }
-  for (const size_atom* symbol : symbols)
-    lines.push_back(message(symbol->name, " in ", symbol->range));
-  for (const size_condition& guard : tensor::guards_of(g))
-    lines.push_back(to_string(guard));
-  return lines;
-}
 
 namespace detail {
 
@@ -193,14 +173,11 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     layout.file.subgraphs.push_back(std::move(entry));
   }
   layout.file.description = message("graft, for ", runtime.name);
-  std::vector<std::uint8_t> text;
-  for (const std::string& line : size_conditions(m)) {
-    text.insert(text.end(), line.begin(), line.end());
-    text.push_back('\n');
-  }
-  if (!text.empty())
+  if (const std::string text = to_string(size_conditions_of(m)); !text.empty()) {
+    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
     layout.file.metadata.push_back(
-        {"graft.sizes", layout.buffer_of(array::of({std::ssize(text)}, text))});
+        {"graft.sizes", layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
+  }
   return std::move(layout.file);
 }
 

@@ -1,7 +1,6 @@
 // Makes up for kernels that are wrong about infinities, NaN or shapes.
 #pragma once
 #include <graft/circle/passes/fit_ranks.hpp>
-#include <graft/passes/decompose/functions.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -35,8 +34,6 @@ inline expr repaired(const target& runtime, const root_expr& y) {
     return {};
   if (entry->fault == flaw::saturates_in_general_broadcasts)
     return with_simple_broadcast(y);
-  if (entry->fault == flaw::fails_on_zero)
-    return decompose::function(y);
 
   const std::vector<expr> lowered = directly(runtime, y);
   if (lowered.empty())

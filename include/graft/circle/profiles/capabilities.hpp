@@ -39,8 +39,6 @@ enum class flaw : std::uint8_t {
   drops_nan,
   /// An operand that is NaN or infinity may give a finite number.
   drops_nan_and_infinity,
-  /// A zero among the operands gives NaN, or stops the run.
-  fails_on_zero,
 };
 
 /// One operator of a runtime.

@@ -10,7 +10,8 @@ using namespace sets;
 inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
 
 inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise. MAXIMUM and MINIMUM of floats lose NaN, and are left out.
+    // Elementwise. Left out for floats: MAXIMUM, MINIMUM and SIGN are wrong about NaN, and
+    // RSQRT fails on zero.
     {builtin::ceil, floats, 6},
     {builtin::cos, floats, 6},
     {builtin::floor, floats, 6},
@@ -27,12 +28,11 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::tanh, floats, 6},
     {builtin::exp, floats, 6, none_of, flaw::drops_nan},
     {builtin::log, floats, 6, none_of, flaw::drops_nan_and_infinity},
-    {builtin::rsqrt, floats, 6, none_of, flaw::fails_on_zero},
     {builtin::abs, floats | int32s, 6},
-    {builtin::sign, floats | int32s, 6},
+    {builtin::sign, int32s, 6},
     {builtin::neg, numbers, 6},
     {builtin::cast, stored, 6},
-    {builtin::bitcast, numbers, 6},
+    {builtin::bitcast, floats | int32s, 6},
     {builtin::add, numbers, 6, int8s},
     {builtin::sub, numbers, 6, int8s},
     {builtin::mul, numbers, 6, int8s},
