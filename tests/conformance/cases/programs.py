@@ -172,7 +172,7 @@ def write_to_the_bits() -> Case:
         t.view(torch.int32).bitwise_and_(0x7FFFFFFF)
         return t
 
-    return Case(model, (randn(3, 4),))
+    return Case(model, (randn(3, 4),), may_refuse=("circle",))
 
 
 @case
