@@ -95,7 +95,15 @@ inline expr multiplied(random_source& r, const expr& given) {
   x = r.one_in(3) ? transposed(x) : x;
   dimensions shape = r.narrowed(spliced(x.shape(), x.rank() - 2, 2));
   shape.insert(shape.end(), {3, x.shape().back()});
-  const expr other = transposed(r.weight(shape));
+  expr other = transposed(r.weight(shape));
+  if (r.one_in(3)) {
+    const dimensions sizes{x.shape().back(), 3};
+    const expr matrix = r.one_in(2) ? r.weight(sizes) : r.input(sizes);
+    other =
+        matrix
+            .reshape(spliced(dimensions(other.rank() - 2, 1), other.rank() - 2, 0, matrix.shape()))
+            .expand(other.shape());
+  }
   return r.one_in(2) ? x.matmul(other) : batched_product(x, other);
 }
 

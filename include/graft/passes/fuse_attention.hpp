@@ -9,7 +9,7 @@ namespace rules {
 
 inline constexpr capture<"query"> query;
 inline constexpr capture<"key"> key;
-inline constexpr capture<"values"> vals;
+inline constexpr capture<"content"> content;
 inline constexpr capture<"mask"> mask;
 inline constexpr capture<"weights"> weights;
 
@@ -55,7 +55,7 @@ inline constexpr auto uses_each_score_once = guard<"the scores are not broadcast
 });
 
 constexpr auto attending_by(auto logits) {
-  return where(matmul[outer](regrouped(softmax[weights](logits)), vals), weighs_the_keys,
+  return where(matmul[outer](regrouped(softmax[weights](logits)), content), weighs_the_keys,
                uses_each_score_once);
 }
 
@@ -69,18 +69,18 @@ inline expr batched_like(const expr& factor, const tensor_type& product,
 value make_attention(const auto& m, value added) {
   const expr q = batched_like(expr_of(m, query), m.type(inner), m.type(weights));
   const expr k = batched_like(expr_of(m, key), m.type(inner), m.type(weights));
-  const expr v = batched_like(expr_of(m, vals), m.type(outer), m.type(weights));
+  const expr v = batched_like(expr_of(m, content), m.type(outer), m.type(weights));
   const values operands{transposed_if(m[inner].transpose_a, q),
                         transposed_if(!m[inner].transpose_b, k),
                         transposed_if(m[outer].transpose_b, v), added};
   return expr_of(m, m.make(attention_op{1.0, false}, operands)).reshape(m.type(outer).shape);
 }
 
-// softmax(query keyᵀ) values → attention(query, key, values)
+// softmax(query keyᵀ) content → attention(query, key, content)
 inline constexpr rule plain_attention{"plain-attention", attending_by(scores),
                                       [](auto m) { return make_attention(m, none); }};
 
-// softmax(query keyᵀ + mask) values → attention(query, key, values, mask)
+// softmax(query keyᵀ + mask) content → attention(query, key, content, mask)
 inline constexpr rule masked_attention{"masked-attention",
                                        attending_by(only_use(add(scores, mask))),
                                        [](auto m) { return make_attention(m, m[mask]); }};
@@ -89,10 +89,10 @@ inline constexpr auto hides_nothing = guard<"the mask is true throughout, or add
   return is_everywhere(m.graph(), m[mask], m.type(mask).element == dtype::boolean ? "1" : "0");
 });
 
-// attention(query, key, values, true) → attention(query, key, values)
-inline constexpr rule drop_open_mask{"drop-open-mask",
-                                     where(attention[outer](query, key, vals, mask), hides_nothing),
-                                     attention[outer](query, key, vals)};
+// attention(query, key, content, true) → attention(query, key, content)
+inline constexpr rule drop_open_mask{
+    "drop-open-mask", where(attention[outer](query, key, content, mask), hides_nothing),
+    attention[outer](query, key, content)};
 
 constexpr auto maybe_reshaped(auto operand) { return one_of(operand, reshape(operand)); }
 
@@ -139,13 +139,13 @@ inline expr without_repeats(const expr& once, dimensions heads, std::int64_t cou
 inline constexpr rule share_heads{
     "share-heads",
     attention[outer](query, as(key, maybe_reshaped(as(z, expand(x)))),
-                     as(vals, maybe_reshaped(as(w, expand(y)))), maybe(mask)),
+                     as(content, maybe_reshaped(as(w, expand(y)))), maybe(mask)),
     [](auto m) -> replacement {
       const auto count = repeats_per_head(m.graph(), m[z], m.type(key));
-      if (!count || count != repeats_per_head(m.graph(), m[w], m.type(vals)))
+      if (!count || count != repeats_per_head(m.graph(), m[w], m.type(content)))
         return decline;
       const value k = without_repeats(expr_of(m, x), m.type(key).shape, *count);
-      const value v = without_repeats(expr_of(m, y), m.type(vals).shape, *count);
+      const value v = without_repeats(expr_of(m, y), m.type(content).shape, *count);
       return m.make(m[outer], query, k, v, mask);
     }};
 

@@ -86,7 +86,8 @@ inline value permuted_operand(const expr& operand, const int_list& axes) {
     return operand;
   dimensions shape = operand.shape();
   shape.insert(shape.begin(), axes.size() - shape.size(), 1);
-  return precomputed(operand.reshape(shape).permute(axes));
+  const expr permuted = operand.reshape(shape).permute(axes);
+  return constant_of(operand.graph(), operand) != nullptr ? precomputed(permuted) : permuted;
 }
 
 // permute(f(permute(x), c)) → f(permute(permute(x)), permute(c)), for an elementwise f
