@@ -10,8 +10,7 @@ namespace {
 
 using namespace pass_checks;
 
-template <class Pass>
-std::string text_after(const std::string& text, const context<domain>& c = {}) {
+template <class Pass> std::string text_after(const std::string& text, context<domain> c = {}) {
   tensor_module m = parse_module(text);
   run<pipeline<assume<functional>, Pass>>(m, c);
   return text_of(m);
