@@ -4,6 +4,10 @@
 #include <csignal>
 #include <cstdio>
 
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
 namespace graftc {
 namespace {
 
@@ -52,6 +56,12 @@ int main(int count, char** words) {
 #ifdef SIGXFSZ
   // A limit on file size is then an error that gets its message, as a full disk does.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+#endif
+#if defined(M_MMAP_THRESHOLD) && defined(M_TRIM_THRESHOLD)
+  // Each weight is rearranged in fresh memory. Reusing the last one's pages halves a compile's
+  // time.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
   if (count < 2) {
     graftc::print_error(graftc::help_text({}));
