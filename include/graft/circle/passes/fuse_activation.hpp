@@ -41,10 +41,18 @@ inline constexpr rule activate_first{
       return m.make(m[inner], make_builtin(m[outer].code, m.type(x), {expr_of(m, x)}).id(), y);
     }};
 
+inline constexpr auto are_reshapes = guard<"both are a RESHAPE">(
+    [](auto m) { return m[inner].code == builtin::reshape && m[outer].code == builtin::reshape; });
+
+// RESHAPE(RESHAPE(x), s) → RESHAPE(x, s), where an activation lay between the two
+inline constexpr rule join_reshapes{
+    "join-reshapes", where(any_builtin[outer](any_builtin[inner](x, any), y), are_reshapes),
+    any_builtin[outer](x, y)};
+
 } // namespace rules
 
-struct fuse_activation
-    : rewrite_pass<"fuse-activation", rules::take_in_activation, rules::activate_first> {
+struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activation,
+                                      rules::activate_first, rules::join_reshapes> {
   static constexpr std::string_view summary =
       "Moves relu, relu6 and clamp(-1, 1) into the operator before them";
   using needs = list<lowered>;
