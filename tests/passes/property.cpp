@@ -30,6 +30,7 @@ TEST_CASE("passes keep the results of random graphs, and every rule fires on som
     const tensor_module pure = checked_run("remove-mutation", exported, c);
     for (const pass_description& pass : passes)
       checked_run(std::string(pass.name), pure, c);
+    checked_run("shared_pipeline", random_graphs::random_shuffle(seed), c);
   }
 
   for (const pass_description& pass : passes)

@@ -26,4 +26,14 @@ inline tensor_module random_module(std::uint64_t seed) {
   return tensor_module(std::move(r.g));
 }
 
+/// Reshapes and permutes alone, in runs that the mixed steps are too rare to make.
+inline tensor_module random_shuffle(std::uint64_t seed) {
+  random_source r(seed);
+  expr x = r.input(r.shape(4));
+  for (int steps = 0; steps < 8; ++steps)
+    x = r.pick({reshaped, reshaped, permuted})(r, x);
+  r.g.output("", x);
+  return tensor_module(std::move(r.g));
+}
+
 } // namespace random_graphs

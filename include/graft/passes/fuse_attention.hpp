@@ -99,17 +99,26 @@ constexpr auto maybe_reshaped(auto operand) { return one_of(operand, reshape(ope
 inline constexpr auto is_query_or_key =
     guard<"the factor is on the query or the key">([](auto m) { return m[xs].size() < 2; });
 
+inline constexpr auto x_times_c =
+    only_use(maybe_reshaped(only_use(as(y, mul(x, where(c, is_finite_number))))));
+
+/// The few reshapes and permutes that lead from `old` to `last`, applied to `source` instead.
+inline value rearranged_alike(const expr& last, value old, const expr& source) {
+  if (last.id() == old)
+    return source.reshape(last.shape());
+  return last.graph().add_like(last.id(),
+                               values{rearranged_alike(operand_of(last, 0), old, source)});
+}
+
 // attention(c * query, key){scale} → attention(query, key){scale * c}, and likewise for the key
 inline constexpr rule absorb_scale{
     "absorb-scale",
-    where(attention[outer](
-              many(xs),
-              as(z, only_use(maybe_reshaped(only_use(mul(x, where(c, is_finite_number)))))),
-              many(ys)),
+    where(attention[outer](many(xs), as(z, one_of(x_times_c, only_use(permute(x_times_c)))),
+                           many(ys)),
           is_query_or_key),
     [](auto m) {
       const attention_op scaled{m[outer].scale * *scalar_of(m.graph(), m[c]), m[outer].causal};
-      return m.make(scaled, xs, expr_of(m, x).reshape(m.type(z).shape).id(), ys);
+      return m.make(scaled, xs, rearranged_alike(expr_of(m, z), m[y], expr_of(m, x)), ys);
     }};
 
 /// How many times in a row `expanded` repeats each matrix of `heads`, if that is all it does.

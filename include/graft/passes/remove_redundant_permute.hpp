@@ -65,6 +65,24 @@ inline constexpr rule compose_across_reshape{
       return decline;
     }};
 
+// permute(reshape(permute(x))) → reshape(permute(reshape(x))), where the reshape splits some axes,
+// which passes the first permute, and merges others, which passes the second
+inline constexpr rule compose_within_reshape{
+    "compose-within-reshape", permute[outer](only_use(as(z, reshape(only_use(permute[inner](x)))))),
+    [](auto m) -> replacement {
+      constexpr std::size_t widely_supported_rank = 5;
+      const auto split = detail::common_split(m.type(inner).shape, m.type(z).shape);
+      if (!split || split->size() > widely_supported_rank)
+        return decline;
+      const auto first = detail::reshape_first(m.type(x).shape, m[inner].axes, *split);
+      const auto second = detail::permute_first(*split, m.type(z).shape, m[outer].axes);
+      if (!first || !second)
+        return decline;
+      const expr permuted =
+          expr_of(m, x).reshape(first->shape).permute(reorder(first->axes, *second));
+      return permuted.reshape(m.type(outer).shape).id();
+    }};
+
 /// Whether permuting `v` adds no work: it is a constant, or a permute that merges or cancels.
 inline bool absorbs_permute(const tensor_graph& g, value v, const int_list& axes) {
   const auto* earlier = g.get_if<permute_op>(v);
@@ -107,7 +125,7 @@ struct remove_redundant_permute
     : functional_rewrite<"remove-redundant-permute", rules::compose_permutes, rules::drop_permute,
                          rules::permute_of_unit_axes, rules::compose_reshape_and_permute,
                          rules::compose_permute_and_reshape, rules::compose_across_reshape,
-                         rules::compose_across_elementwise> {
+                         rules::compose_within_reshape, rules::compose_across_elementwise> {
   static constexpr std::string_view summary =
       "Composes permutes, and drops those that move no data";
 };

@@ -51,6 +51,17 @@ def attention_for_one_token() -> Case:
 
 
 @case
+def attention_without_a_mask() -> Case:
+    """Nothing keeps the batch and the heads apart, yet the key loses its factor and transposes."""
+
+    def model(x: Tensor) -> Tensor:
+        heads = x.view(3, 5, 2, 4).transpose(1, 2)
+        return F.scaled_dot_product_attention(heads, heads, heads)
+
+    return Case(model, (randn(3, 5, 8),), at_most=NO_PARTS | {"mul": 0, "permute": 2})
+
+
+@case
 def hardswish_after_a_layer() -> Case:
     """The 3 inside a decomposed hardswish is no bias of the layer before it."""
     model = nn.Sequential(nn.Linear(5, 4), nn.Hardswish())

@@ -80,6 +80,25 @@ inline std::optional<int_list> as_permutation(const dimensions& from, const dime
   return reorder(sources, inverse_permutation(targets));
 }
 
+/// The shape that splitting the axes of either `a` or `b` gives: [2,3,4] for [6,4] and [2,12].
+inline std::optional<dimensions> common_split(dimensions a, dimensions b) {
+  std::erase(a, 1);
+  std::erase(b, 1);
+  dimensions split;
+  while (!a.empty() && !b.empty()) {
+    if (!exact_quotient(a.back(), b.back()))
+      a.swap(b);
+    const std::optional<size_expr> rest = exact_quotient(a.back(), b.back());
+    if (!rest)
+      return std::nullopt;
+    split.insert(split.begin(), b.back());
+    b.pop_back();
+    a.back() = *rest;
+    std::erase(a, 1);
+  }
+  return a.empty() && b.empty() ? std::optional(split) : std::nullopt;
+}
+
 struct reshape_then_permute {
   dimensions shape;
   int_list axes;
