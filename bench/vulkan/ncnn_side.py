@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import subprocess
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +32,8 @@ class Outcome:
 def convert(archive: Path, x: np.ndarray, folder: Path) -> dict[str, int]:
     """Writes m.ncnn.param and m.ncnn.bin, and returns the batch axis of each input and output."""
     module = torch.export.load(archive).module(check_guards=False)
-    trace(module, (torch.from_numpy(x),), check_trace=False).save(str(folder / "m.pt"))
+    with warnings.catch_warnings(action="ignore"):  # pnnx reads only TorchScript, now deprecated.
+        trace(module, (torch.from_numpy(x),), check_trace=False).save(str(folder / "m.pt"))
     shape = ",".join(map(str, x.shape))
     command = [pnnx.EXEC_PATH, "m.pt", f"inputshape=[{shape}]", "fp16=0"]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)

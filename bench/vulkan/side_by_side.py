@@ -65,6 +65,17 @@ class Bench:
         )
         return self.clock() - started, text.strip().rpartition("\n")[2]
 
+    def run_time(self, run: list[str | Path]) -> float:
+        """In milliseconds. CPU time is what the repeats add, in the best of three processes."""
+        repeats = self.options.repeat
+        if not self.options.cpu_time:
+            return float(self.graftc(*run, "--repeat", str(repeats), cached=True)[1].split()[1])
+        few, many = (
+            min(self.graftc(*run, "--repeat", str(count), cached=True)[0] for _ in range(3))
+            for count in (1, 1 + repeats)
+        )
+        return 1e3 * (many - few) / repeats
+
     def ours(self, trial: Trial, profile: str) -> float:
         """Reports one profile, and returns the milliseconds of a run."""
         file, device = self.scratch / "m.gvk", ("--device", str(self.options.device))
@@ -78,13 +89,8 @@ class Bench:
         if not error <= TOLERANCE:
             raise SystemExit(f"{trial.name} is off by {error:.1e} under {profile}")
 
-        # Two runs, then as many and the repeats: the difference is the CPU time of the repeats.
-        repeats = self.options.repeat
-        base, summary = self.graftc(*run, "--timings", cached=True)
-        more, median = self.graftc(*run, "--repeat", str(repeats + 1), cached=True)
-        milliseconds = (
-            1e3 * (more - base) / repeats if self.options.cpu_time else float(median.split()[1])
-        )
+        milliseconds = self.run_time(run)
+        _, summary = self.graftc(*run, "--timings", cached=True)
         print(
             f"  {profile:9}{milliseconds:8.1f} ms  error {error:.0e}, compiling {compiling:.1f} s,"
             f" loading and first run {starting:.1f} s\n{'':24}{summary}",

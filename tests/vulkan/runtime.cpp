@@ -27,7 +27,7 @@ const file_bytes& counter_file() {
   return file;
 }
 
-double count_up(vulkan::model& model, std::vector<std::int64_t> at) {
+double count_up(vulkan::model& model, const std::vector<std::int64_t>& at) {
   return run_on_device(model, {array::of({std::ssize(at)}, at)}).at(0).item<double>();
 }
 

@@ -13,13 +13,12 @@
 #include <cstdint>
 #include <cstring>
 #include <span>
-#include <string_view>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
 namespace detail {
 
-inline constexpr std::string_view file_identifier = "GVKP";
+inline constexpr const char* file_identifier = "GVKP";
 
 }
 
@@ -31,7 +30,7 @@ inline constexpr std::uint64_t stored_alignment = 16;
 /// Everything that comes before the stored tensors.
 inline std::vector<std::byte> encode(const program& contents) {
   detail::table_writer writer;
-  const auto tables = writer.finish(contents, detail::file_identifier.data());
+  const auto tables = writer.finish(contents, detail::file_identifier);
   const std::uint64_t checksum = hash_text(text_of(tables));
   std::vector<std::byte> head(detail::round_up(tables.size() + sizeof checksum, stored_alignment));
   std::memcpy(head.data(), tables.data(), tables.size());
