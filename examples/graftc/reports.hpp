@@ -10,7 +10,7 @@ namespace graftc {
 class reports {
 public:
   reports(const arguments& given, context& c) : wants_statistics_(given.has("--stats")) {
-    // First, so that a pass's time leaves out the writing of its trace.
+    // First, so that a pass's time leaves out its tracing.
     if (wants_statistics_)
       c.observers.push_back(&statistics_);
     if (given.has("--trace"))

@@ -62,8 +62,18 @@ private:
     }
     for (const value v : graph_.operands(n))
       if (v && is_leaf(v))
-        label += dot_note(message(graph_.op(v).name(), " ", type_text(v)), "#8a5a00");
+        label += dot_note(leaf_text(v), "#8a5a00");
     return message("    ", id(n), " [fillcolor=\"", fill, "\" label=<", label, ">];\n");
+  }
+
+  /// Attributes that are short, as those of a scalar are, say more than the type.
+  std::string leaf_text(value v) const {
+    text_writer out;
+    graph_.op(v).fields().print(out);
+    const std::string all = out.take();
+    const bool is_short = all.size() > 2 && all.size() <= 32 && all.find('#') == std::string::npos;
+    return message(graph_.op(v).name(), " ",
+                   is_short ? all.substr(1, all.size() - 2) : type_text(v));
   }
 
   /// As many to a line as fit.

@@ -85,7 +85,7 @@ private:
   void check(value old, value with) const {
     if (!with && graph_.use_count(old) == 0)
       return;
-    if (!graph_.holds(with))
+    if (!links().holds(with))
       fail("result ", old.index, " is in use, but the replacement has no value for it");
     if (links().result(with).type != links().result(old).type)
       fail("the replacement has type ", attribute_text(graph_.type_of(with)), ", not ",

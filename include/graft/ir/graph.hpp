@@ -1,9 +1,8 @@
 // A dataflow graph on boost::adjacency_list.
 #pragma once
 #include <graft/ir/builtin.hpp>
-#include <graft/ir/detail/inference_cache.hpp>
-#include <graft/ir/detail/pools.hpp>
 #include <graft/ir/detail/schedule.hpp>
+#include <graft/ir/detail/type_table.hpp>
 
 namespace graft::inline v0 {
 
@@ -115,7 +114,7 @@ public:
 
   /// Equal types have one address.
   [[gnu::noinline]] const type& type_of(value v) const {
-    if (!holds(v))
+    if (!topology_.holds(v))
       fail("the value is absent, so it has no type");
     return types_[topology_.result(v).type];
   }
@@ -194,10 +193,6 @@ public:
 private:
   friend class edit<Domain>;
 
-  bool holds(value v) const {
-    return index_of(v) < size() && !topology_[v].retired && v.index < result_count(v);
-  }
-
   void refuse_in_edit(const char* action) const {
     if (edited_ != no_node)
       fail("a graph cannot be ", action, " during a rewrite");
@@ -221,7 +216,7 @@ private:
                              .first_result = static_cast<std::uint32_t>(topology_.results.size())};
     try {
       node.kind = kind_of(info);
-      add_results(op, operands);
+      types_.add_results(operations_[op], op, operands, topology_);
     } catch (const error& cause) {
       const origin& from = origins_[origin_];
       fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
@@ -256,44 +251,6 @@ private:
     return detail::node_kind::effect;
   }
 
-  void add_results(std::uint32_t op, std::span<const value> operands) {
-    using cache = detail::inference_cache;
-    cache::key asked{op, cache::missing, cache::missing, cache::missing};
-    std::size_t keyed = 0;
-    for (; keyed < std::min(operands.size(), cache::most_operands) && holds(operands[keyed]);
-         ++keyed)
-      asked[1 + keyed] = topology_.result(operands[keyed]).type;
-    const bool cacheable = keyed == operands.size();
-    if (const std::uint32_t known = inferred_.find(asked); cacheable && known != cache::missing) {
-      topology_.results.push_back({known});
-      return;
-    }
-    std::vector<type> results = infer(operations_[op], operands);
-    for (type& result : results)
-      topology_.results.push_back({detail::intern_type(types_, std::move(result))});
-    if (cacheable && results.size() == 1)
-      inferred_.store(asked, topology_.results.back().type);
-  }
-
-  [[gnu::noinline]] std::vector<type> infer(const operation<Domain>& op,
-                                            std::span<const value> operands) const {
-    const op_signature& signature = op.signature();
-    const std::size_t fixed = signature.operands + signature.optional;
-    if (operands.size() < signature.operands || (operands.size() > fixed && !signature.variadic))
-      fail("it takes ", signature.operands, signature.variadic ? " or more" : "",
-           !signature.variadic && fixed > signature.operands ? message(" to ", fixed) : "",
-           " operands, not ", operands.size());
-    std::vector<const type*> types(std::max(fixed, operands.size()));
-    for (std::size_t i = 0; i < operands.size(); ++i)
-      if (holds(operands[i]))
-        types[i] = &type_of(operands[i]);
-      else if (operands[i] != none || i < signature.operands || i >= fixed)
-        fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
-    std::vector<type> results;
-    op.info().infer(op.attributes(), types, results);
-    return results;
-  }
-
   /// Lets go of attributes, which may hold weights.
   void release_unused_operations() {
     std::vector<std::uint32_t> kept;
@@ -307,17 +264,16 @@ private:
       op = renamed[op];
     }
     operations_.keep(kept);
-    inferred_.clear();
+    types_.forget_operations();
   }
 
   detail::topology topology_;
   detail::operation_pool<Domain> operations_;
-  detail::pool<type> types_;
+  detail::type_table<Domain> types_;
   detail::pool<origin> origins_;
   std::uint32_t origin_ = 0;
   /// The root of the edit under way.
   node_id edited_ = no_node;
-  detail::inference_cache inferred_;
 };
 
 }

@@ -9,7 +9,7 @@ template <class Domain> struct context {
   option_set options;
   /// The names of passes to leave out.
   std::set<std::string, std::less<>> skip;
-  /// They are not owned, and must outlive the run.
+  /// They are not owned. The first hears last of a pass's start, and first of its end.
   std::vector<observer<Domain>*> observers;
 
   /// Whether the verifier runs after each pass that changed something.

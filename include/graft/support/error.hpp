@@ -42,7 +42,8 @@ struct message_part {
   message_part(const char* literal) : object(literal), append_to(append_literal) {}
 
   template <class Part>
-  message_part(const Part& part) : object(&part), append_to(append_object<Part>) {}
+  message_part(const Part& part)
+      : object(static_cast<const void*>(&part)), append_to(append_object<Part>) {}
 
   static void append_literal(std::string& text, const void* literal) {
     text += static_cast<const char*>(literal);

@@ -28,7 +28,7 @@ public:
     return *this;
   }
 
-  ~record_array() { std::free(items_); }
+  ~record_array() { std::free(static_cast<void*>(items_)); }
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -64,7 +64,8 @@ private:
   }
 
   [[gnu::noinline]] void reallocate(std::size_t capacity) {
-    void* moved = std::realloc(items_, std::max<std::size_t>(capacity, 1) * sizeof(T));
+    void* moved =
+        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * sizeof(T));
     if (moved == nullptr)
       throw std::bad_alloc();
     items_ = static_cast<T*>(moved);

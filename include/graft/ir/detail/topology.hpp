@@ -84,6 +84,10 @@ public:
   std::size_t first_draft() const { return committed_; }
   bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
 
+  bool holds(value v) const {
+    return index_of(v) < nodes.size() && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  }
+
   void pop_draft() {
     slots.truncate(nodes.back().first_slot);
     results.truncate(nodes.back().first_result);

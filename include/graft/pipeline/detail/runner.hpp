@@ -48,10 +48,11 @@ private:
     if (step.passes.empty())
       return repeat(step.repeated);
     std::vector<std::string_view> names;
+    names.reserve(step.passes.size());
     for (const pass_info<Domain>* pass : step.passes)
       names.push_back(pass->name);
-    for (observer<Domain>* listener : context_.observers)
-      listener->before_pass(names, module_);
+    for (std::size_t i = context_.observers.size(); i-- > 0;)
+      context_.observers[i]->before_pass(names, module_);
     const bool changed =
         step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
     for (const pass_info<Domain>* pass : step.passes)
@@ -76,6 +77,7 @@ private:
 
   [[gnu::cold]] bool run_together(std::span<const pass_info<Domain>* const> passes) {
     std::vector<const rule_set<Domain>*> sets;
+    sets.reserve(passes.size());
     for (const pass_info<Domain>* pass : passes)
       sets.push_back(pass->rules);
     bool changed = false;
