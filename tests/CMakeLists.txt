@@ -62,3 +62,13 @@ if(TARGET graftc_vulkan)
   set_tests_properties(vulkan_without_driver PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=missing.json
                        PASS_REGULAR_EXPRESSION "no Vulkan 1.1 driver is installed")
 endif()
+
+# Sources that only scripts build, listed so that clang-tidy reads them too.
+foreach(source ../bench/engine/graft_side.cpp ../bench/engine/main.cpp build_errors/mistakes.cpp
+               vendoring/consumer/main.cpp vendoring/consumer/producer.cpp fuzz/parsers.cpp)
+  if(TARGET graft::vulkan AND TARGET graft::pt2)
+    string(MAKE_C_IDENTIFIER lint_${source} target)
+    add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${target} PRIVATE graft::vulkan graft::pt2)
+  endif()
+endforeach()
