@@ -32,7 +32,7 @@ public:
       const std::size_t length = std::min(bytes.size(), room.size());
       std::copy_n(bytes.begin(), length, room.begin());
       if (!commands_)
-        commands_.emplace(device_);
+        commands_ = std::make_unique<command_list>(device_);
       commands_->copy({staging_->range().buffer, used_, length}, target_.range(offset, length));
       bytes = bytes.subspan(length);
       offset += length;
@@ -57,7 +57,7 @@ private:
   const device& device_;
   const arena& target_;
   std::optional<device_buffer> staging_;
-  std::optional<command_list> commands_;
+  std::unique_ptr<command_list> commands_;
   std::size_t used_ = 0;
 };
 
