@@ -78,6 +78,7 @@ def quantiles_and_histogram() -> Case:
     return Case(
         lambda x, q: (x.quantile(q, 1), x.nanquantile(q, 1), x[0].histc(4, max=2), x[2].histc(3)),
         (x, tensor([0.1, 0.75])),
+        may_refuse=("circle", "tflite"),  # PyTorch decomposes a quantile into float64 arithmetic.
     )
 
 
