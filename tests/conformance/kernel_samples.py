@@ -148,9 +148,7 @@ def padding(mode: str, fill: float) -> Build:
 
 def ranking(smallest: bool) -> Build:
     def build(g: Graph, s: Shape) -> list[str]:
-        best = g.op(
-            "top_k", g.input(s, "finite"), axis=1, k=s[1] if smallest else 2, smallest=smallest
-        )
+        best = g.op("top_k", g.input(s), axis=1, k=s[1] if smallest else 2, smallest=smallest)
         g.lines[-1] = g.lines[-1].replace(best, f"{best}, {best}.at", 1)
         return [best, f"{best}.at"]
 
