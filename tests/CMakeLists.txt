@@ -58,6 +58,8 @@ if(TARGET graftc_vulkan)
   graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static ${CMAKE_DL_LIBS})
   add_test(NAME vulkan_host COMMAND vulkan_host ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n$")
+  set_tests_properties(vulkan vulkan_host PROPERTIES ENVIRONMENT
+      LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/vulkan/foreign_leaks.txt)
   add_test(NAME vulkan_without_driver COMMAND graftc run ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_without_driver PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=missing.json
                        PASS_REGULAR_EXPRESSION "no Vulkan 1.1 driver is installed")

@@ -84,7 +84,11 @@ struct shift_op {
 struct resize_op {
   static constexpr op_signature signature{.name = "resize", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(resize_op, (int, width));
-  int infer(int) const { return width; }
+  int infer(int) const {
+    if (width < 1)
+      fail("a width must be positive");
+    return width;
+  }
   word evaluate(word a) const { return truncated(a, width); }
 };
 

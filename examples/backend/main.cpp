@@ -3,6 +3,7 @@
 
 #include "c_backend.hpp"
 
+#include <graft/tensor.hpp>
 #include <iostream>
 
 int main(int count, char** words) {

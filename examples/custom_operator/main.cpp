@@ -3,6 +3,7 @@
 
 #include "swiglu.hpp"
 
+#include <graft/tensor.hpp>
 #include <iostream>
 
 int main(int count, char** words) {

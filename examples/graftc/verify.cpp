@@ -8,8 +8,13 @@ using namespace graft::tensor;
 using graft::value;
 using graft::values;
 
-/// Integer kernels round where the float ones around a quantize do not.
-constexpr double default_steps = 2;
+/// An integer kernel may round one step away from the float ones around a quantize, and over many
+/// layers such steps add up as a random walk does.
+double default_steps(const tensor_graph& g) {
+  const auto roundings =
+      std::ranges::distance(matches(g, quantize(graft::many(graft::captures::xs))));
+  return std::floor(2 * std::sqrt(static_cast<double>(roundings)));
+}
 
 /// The distance between neighbouring values of a quantised result, or nothing for another.
 std::optional<double> step_of(const tensor_graph& g, value result) {
@@ -72,7 +77,7 @@ private:
     if (!step || got.element() != outputs_[i].element())
       return difference_in(got, outputs_[i]);
     const auto found = difference(in_steps(got, *step), in_steps(outputs_[i], *step),
-                                  tolerance_.value_or(default_steps));
+                                  tolerance_.value_or(default_steps(original_)));
     return found ? std::optional(*found + ", counted in steps") : found;
   }
 

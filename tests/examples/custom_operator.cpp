@@ -2,6 +2,7 @@
 
 #include <custom_operator/swiglu.hpp>
 #include <doctest/doctest.h>
+#include <graft/tensor.hpp>
 
 namespace acme {
 
