@@ -72,7 +72,7 @@ public:
   program steps{{kind::input, {4, 8}, {}}};
 
   std::size_t last() const { return steps.size() - 1; }
-  std::size_t reshape(std::size_t x, shape size) { return push({kind::reshape, size, {x}}); }
+  std::size_t reshape(std::size_t x, const shape& size) { return push({kind::reshape, size, {x}}); }
   std::size_t tanh(std::size_t x) { return push({kind::tanh, steps[x].size, {x}}); }
   std::size_t add(std::size_t x, std::size_t y) { return push({kind::add, steps[x].size, {x, y}}); }
 

@@ -13,7 +13,9 @@ inline constexpr rule drop_clamp{"drop-clamp", clamp(as(x, conv(many(xs)))), x};
 struct planted : functional_rewrite<"planted", drop_clamp> {};
 using faulty_pipeline = shared_pipeline::after<fold_batch_norm, planted>;
 
-void set_preserved(graftc::context&, std::vector<std::string>) {}
+void set_preserved(graftc::context& c, std::vector<std::string> names) {
+  c.options.set(freeze::options{std::move(names)});
+}
 
 target text_target() {
   const auto lower = [](tensor_module m, const arguments&, graftc::context c) {
