@@ -71,7 +71,8 @@ need_packages() {
 build_preset() {
   local preset=$1
   shift
-  # With relative paths in ccache's keys, a clone in another folder finds the same entries.
+  # With relative paths in ccache's keys, a clone in another folder finds the same entries, but for
+  # the files that use a precompiled header.
   export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
   cmake --preset "$preset" --log-level=WARNING >/dev/null &&

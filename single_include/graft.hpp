@@ -27758,7 +27758,27 @@ struct to_channels_last
 
 namespace graft::inline v0::circle {
 
+namespace detail {
+
+/// PyTorch ranks NaN above infinity, and the kernels anywhere.
+inline std::vector<expr> ranked_without_nan(const top_k_op& op, const expr& x) {
+  const tensor_graph& g = x.graph();
+  const bool is_key = g.is<choose_op>(x.id()) && g.is<not_equal_op>(g.operand(x.id(), 0)) &&
+                      scalar_of(g, g.operand(x.id(), 1)) == infinity &&
+                      g.is<choose_op>(g.operand(x.id(), 2));
+  if (x.element() != dtype::float32 || is_key)
+    return {};
+  const expr finite = (x < infinity).choose(x, std::numeric_limits<float>::max());
+  const expr order = is_nan(x).choose(infinity, finite).apply(op).result(1);
+  return {x.apply(gather_op{op.axis}, order), order};
+}
+
+} // namespace detail
+
 namespace rules {
+
+// top_k(x) → gather(x, top_k(x with NaN as inf, and inf as the largest float))
+inline constexpr rule rank_nan_last{"rank-nan-last", top_k(x), by<detail::ranked_without_nan>};
 
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
@@ -27781,7 +27801,8 @@ struct decompose_layers
           rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
           rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
           rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
-          rules::decompose_gather, rules::decompose_scatter, rules::decompose_update_slice> {
+          rules::rank_nan_last, rules::decompose_gather, rules::decompose_scatter,
+          rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
 };
