@@ -69,4 +69,12 @@ TEST_CASE("a constant that does not suit its type is refused") {
   check_refused([] { literal("float32[n] 0"); }, "no 'let' defines n");
 }
 
+TEST_CASE("the weights of a text have different hashes, or finding one would compare all") {
+  const auto hash_of = [](text_reader& in) { return lazy_array::parse(in).hash(); };
+  text_reader in("int8[3] #0 int8[3] #1 int8[3] #0\n#0 3 AAAA\n#1 3 AAAB\n");
+  const std::uint64_t first = hash_of(in);
+  CHECK(hash_of(in) != first);
+  CHECK(hash_of(in) == first);
+}
+
 }

@@ -17,8 +17,8 @@ using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&
 struct file_layout {
   const capabilities& runtime;
   custom_encoder encode_custom;
-  /// The functions, in the order of their subgraphs.
-  std::vector<std::string> functions;
+  /// The number of each function's subgraph.
+  std::map<std::string, std::size_t> subgraphs{};
   model file{};
   std::multimap<std::uint64_t, std::pair<lazy_array, std::uint32_t>> buffers{};
 
@@ -33,10 +33,6 @@ struct file_layout {
                             }});
     buffers.emplace(data.hash(), std::pair(data, index));
     return index;
-  }
-
-  std::ptrdiff_t index_of(const function_ref& function) const {
-    return std::ranges::find(functions, function.name) - functions.begin();
   }
 };
 
@@ -121,8 +117,8 @@ private:
     }
     if (const auto* branch = graph_.get_if<cond_op>(n))
       return entry_for(builtin::if_then_else,
-                       {{"then_subgraph_index", layout_.index_of(branch->on_true)},
-                        {"else_subgraph_index", layout_.index_of(branch->on_false)}});
+                       {{"then_subgraph_index", layout_.subgraphs.at(branch->on_true.name)},
+                        {"else_subgraph_index", layout_.subgraphs.at(branch->on_false.name)}});
     return *layout_.encode_custom(graph_.op(n));
   }
 
@@ -161,12 +157,15 @@ private:
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
                      custom_encoder encode_custom) {
-  file_layout layout{runtime, encode_custom, methods_of(m)};
-  const std::size_t method_count = layout.functions.size();
+  file_layout layout{runtime, encode_custom};
+  std::vector<std::string> functions = methods_of(m);
+  const std::size_t method_count = functions.size();
+  for (std::size_t i = 0; i < method_count; ++i)
+    layout.subgraphs.emplace(functions[i], i);
   for (const auto& function : m.functions)
-    if (layout.index_of({function.first}) == std::ssize(layout.functions))
-      layout.functions.push_back(function.first);
-  for (const std::string& name : layout.functions) {
+    if (layout.subgraphs.emplace(function.first, functions.size()).second)
+      functions.push_back(function.first);
+  for (const std::string& name : functions) {
     subgraph_entry entry = subgraph_emitter(layout, m.function(name)).emit();
     entry.name = name;
     entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";

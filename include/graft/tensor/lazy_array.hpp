@@ -35,6 +35,7 @@ public:
   /// How many recipes `get` follows.
   std::size_t steps() const;
 
+  /// For looking up only: it may differ from run to run.
   std::uint64_t hash() const;
   /// Arrays at hand are compared bit by bit, and recipes by what they say.
   friend bool operator==(const lazy_array& a, const lazy_array& b);
@@ -117,9 +118,13 @@ inline array parse_elements(text_reader& in, dtype element, const int_list& shap
 } // namespace detail
 
 inline lazy_array::lazy_array(contents&& held) {
-  for (const std::int64_t extent : held.shape)
-    held.hash = hash_combine(held.hash, extent);
-  held_ = std::make_shared<const contents>(std::move(held));
+  const auto made = std::make_shared<contents>(std::move(held));
+  // A deferred array is known only by its identity. Without that, all of one shape would collide.
+  if (made->make && made->formula.empty())
+    made->hash = std::hash<const void*>{}(made->source != nullptr ? made->source : made.get());
+  for (const std::int64_t extent : made->shape)
+    made->hash = hash_combine(made->hash, extent);
+  held_ = made;
 }
 
 inline lazy_array::lazy_array(array data)
