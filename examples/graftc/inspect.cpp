@@ -5,24 +5,29 @@ namespace graftc {
 namespace {
 
 using namespace graft::tensor;
+using graft::escaped;
+
+void print_row(const char* kind, std::string_view name, const std::string& text) {
+  print(message("  ", column(kind, 8), column(escaped(name), 24), text, "\n"));
+}
 
 void print_signature(const std::string& name, const tensor_graph& g) {
   const graft::values inputs = g.inputs();
   const graft::values outputs = g.outputs();
   std::vector<const graft::size_atom*> symbols;
-  print(name + "\n");
+  print(escaped(name) + "\n");
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    print(message("  input   ", column(g.input_name(i), 24), g.type_of(inputs[i]), "\n"));
+    print_row("input", g.input_name(i), to_string(g.type_of(inputs[i])));
     for (const graft::size_expr& size : g.type_of(inputs[i]).shape)
       collect_symbols(size, symbols);
   }
   for (std::size_t i = 0; i < outputs.size(); ++i)
-    print(message("  output  ", column(g.output_name(i), 24), g.type_of(outputs[i]), "\n"));
+    print_row("output", g.output_name(i), to_string(g.type_of(outputs[i])));
   for (const graft::node_id n : g.schedule())
     if (const auto* written = g.get_if<set_state_op>(n))
-      print(message("  state   ", column(written->name, 24), g.type_of(g.operand(n, 0)), "\n"));
+      print_row("state", written->name, to_string(g.type_of(g.operand(n, 0))));
   for (const graft::size_atom* symbol : symbols)
-    print(message("  size    ", column(symbol->name, 24), symbol->range, "\n"));
+    print_row("size", symbol->name, to_string(symbol->range));
   for (const graft::size_condition& guard : guards_of(g))
     print(message("  guard   ", guard, "\n"));
 }
@@ -52,7 +57,7 @@ void print_operators(const tensor_module& m) {
   }
   print(message("\n", operators_text(total), ", ", size_text(weight_bytes(m)), " of weights\n"));
   for (const auto& [count, name] : by_count)
-    print(message("  ", column(message(count), 8), name, "\n"));
+    print(message("  ", column(message(count), 8), escaped(name), "\n"));
 }
 
 /// What `attempt` refuses, with its later lines indented. Nothing if it succeeds.

@@ -12,14 +12,7 @@ namespace graftc {
 namespace {
 
 void write_escaped(std::string_view text, std::FILE* stream) {
-  constexpr std::string_view digits = "0123456789abcdef";
-  std::string shown;
-  for (const char c : text)
-    if (const auto code = static_cast<unsigned char>(c); (code < ' ' && c != '\n') || code == 0x7f)
-      shown += message("\\x", digits[code / 16], digits[code % 16]);
-    else
-      shown += c;
-  static_cast<void>(std::fputs(shown.c_str(), stream));
+  static_cast<void>(std::fputs(graft::escaped(text, "\n").c_str(), stream));
 }
 
 void dispatch(const arguments& given) {

@@ -103,3 +103,26 @@ TEST_CASE("names stay text in DOT") {
   g.output("", g.input("<script>\"", 8));
   CHECK(to_dot(g).find("&#60;script&#62;&#34;") != std::string::npos);
 }
+
+TEST_CASE("a name of any bytes comes back from the text form, and is shown as plain text") {
+  std::string name = "\x1b\n\xff}\n#0 //";
+  for (int code = 0; code < 256; ++code)
+    name += static_cast<char>(code);
+  graph<bits> g;
+  const value x = g.input(name, 8);
+  g.set_origin({name, name});
+  const value y = g.add(opaque_op<bits>{name, {8}, ""}, x);
+  g.set_origin({});
+  g.output(name, y);
+  graph_module<bits> m;
+  m.functions[name] = g;
+
+  const graph<bits> again = read_module(to_text(m)).function(name);
+  CHECK(again.input_name(0) == name);
+  CHECK(again.output_name(0) == name);
+  CHECK(again.origin_of(again.outputs()[0]) == origin{name, name});
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+  CHECK(std::ranges::all_of(g.where(y), is_plain));
+  for (const std::string& text : {to_text(m), to_dot(m)})
+    CHECK(std::ranges::all_of(text, [&](char c) { return is_plain(c) || c == '\n'; }));
+}

@@ -114,3 +114,8 @@ TEST_CASE("sizes refuse overflow and malformed text") {
     CHECK_THROWS_AS(size_from(text), error);
   CHECK_THROWS_AS(size_from(std::string(10000, '(')), error);
 }
+
+TEST_CASE("a symbol's name cannot be taken for a formula") {
+  for (const char* name : {"", "2n", "n + 1", "n;", "n\n", "min", "True"})
+    CHECK_THROWS_WITH(size_expr::symbol(name), doctest::Contains("cannot be called"));
+}

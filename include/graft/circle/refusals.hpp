@@ -72,7 +72,7 @@ inline void refuse_unless_runnable(const tensor_module& m, const capabilities& r
     for (const node_id n : g.schedule())
       if (const refusal cause = refusal_of(runtime, encode_custom, g, n);
           cause && seen.insert(*cause).second)
-        lines += message("\n  ", place_of(g, n), ": ", *cause);
+        lines += "\n  " + escaped(message(place_of(g, n), ": ", *cause));
   if (!lines.empty())
     fail("the model cannot be written for ", runtime.name, ':', lines);
 }

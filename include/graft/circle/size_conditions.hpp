@@ -19,7 +19,7 @@ inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const tensor::tensor_type& type = g.type_of(inputs[i]);
     if (!type.is_static())
-      found.inputs.push_back(message(g.input_name(i), ": ", type));
+      found.inputs.push_back(message(escaped(g.input_name(i)), ": ", type));
     for (const size_expr& size : type.shape)
       collect_symbols(size, symbols);
   }

@@ -9,16 +9,16 @@ namespace detail {
 /// For an HTML-like label, cut to `limit` bytes at the edge of a character.
 inline std::string dot_text(std::string_view text, std::size_t limit = 48) {
   std::size_t end = std::min(text.size(), limit);
-  while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xc0) == 0x80)
+  while (end > 0 && end < text.size() && continues_character(text[end]))
     --end;
   std::string result;
-  for (const char c : text.substr(0, end))
+  for (const char c : escaped(text.substr(0, end)))
     if (std::string_view("<>&\"[]").find(c) != std::string_view::npos)
       result += message("&#", static_cast<int>(c), ";");
     else if (c == '\\')
       result += "\\\\";
     else
-      result += static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
+      result += c;
   return result + (end < text.size() ? "..." : "");
 }
 

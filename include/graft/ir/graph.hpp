@@ -162,7 +162,7 @@ public:
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
   [[gnu::cold]] std::string where(node_id n) const {
     const auto* unknown = get_if<opaque_op<Domain>>(n);
-    const std::string_view name = unknown != nullptr ? unknown->name : op(n).name();
+    const std::string name = escaped(unknown != nullptr ? unknown->name : op(n).name());
     if (origin_of(n).empty())
       return message(name, " at node ", index_of(n));
     return message(name, " at ", origin_of(n));

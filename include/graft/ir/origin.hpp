@@ -1,6 +1,7 @@
 // Where a node came from.
 #pragma once
 #include <graft/support/error.hpp>
+#include <graft/support/escape.hpp>
 
 #include <string>
 
@@ -15,10 +16,11 @@ struct origin {
   friend bool operator==(const origin&, const origin&) = default;
 };
 
+/// One line of text, whatever the names hold.
 inline std::string to_string(const origin& from) {
   if (from.module_path.empty() || from.source.empty())
-    return from.module_path + from.source;
-  return message(from.module_path, " (", from.source, ")");
+    return escaped(from.module_path + from.source);
+  return escaped(message(from.module_path, " (", from.source, ")"));
 }
 
 }

@@ -110,7 +110,7 @@ private:
     print(operands);
     out_ << ')';
     if (unknown != nullptr)
-      out_ << (unknown->attributes.empty() ? "" : " ") << unknown->attributes;
+      out_ << (unknown->attributes.empty() ? "" : " ") << escaped(unknown->attributes, "\t");
     else if (const fields attributes = graph_.op(n).fields(); !attributes.all_unset())
       attributes.print(out_ << ' ');
     return unknown == nullptr;

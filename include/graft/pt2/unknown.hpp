@@ -88,8 +88,8 @@ inline void refuse_unknown_operators(const tensor_module& m) {
     return;
   std::string text = "the model uses operators that are not supported:";
   for (const auto& [op, seen] : places)
-    text += message("\n  ", op.first, " at ", detail::list_places(seen),
-                    op.second.empty() ? "" : ": ", op.second);
+    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
+                                     op.second.empty() ? "" : ": ", op.second));
   fail(text);
 }
 

@@ -69,8 +69,7 @@ private:
 
   std::string_view next_word() {
     skip_spaces();
-    return rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789"
-                                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+    return rest_.substr(0, rest_.find_first_not_of(symbol_characters));
   }
   bool accept_word(std::string_view word) { return next_word() == word && accept(word); }
 

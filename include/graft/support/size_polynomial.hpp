@@ -1,6 +1,7 @@
 // `size_expr` and its ring operations. size_expr.hpp adds division, extrema and proofs.
 #pragma once
 #include <algorithm>
+#include <graft/support/escape.hpp>
 #include <graft/support/hash.hpp>
 #include <graft/support/size_range.hpp>
 #include <memory>
@@ -30,6 +31,7 @@ public:
   /// Sorts and merges the terms.
   size_expr(std::int64_t constant, std::vector<size_term> terms);
 
+  /// The name must be one that a formula can hold, such as `batch` or `s0`.
   static size_expr symbol(std::string name, size_range range = {});
 
   bool is_static() const { return !terms_; }
@@ -69,6 +71,18 @@ struct size_atom {
 namespace detail {
 
 inline constexpr std::size_t most_size_terms = 4096;
+
+inline constexpr std::string_view symbol_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+/// Formulas are stored as text, where any other name would mean something else.
+inline bool can_name_symbol(std::string_view name) {
+  for (const std::string_view word : {"", "and", "or", "not", "min", "max", "True", "False"})
+    if (name == word)
+      return false;
+  return name.find_first_of("0123456789") != 0 &&
+         name.find_first_not_of(symbol_characters) == std::string_view::npos;
+}
 
 inline std::strong_ordering compare_sizes(const size_expr& a, const size_expr& b);
 
@@ -140,6 +154,8 @@ inline size_expr::size_expr(std::int64_t constant, std::vector<size_term> terms)
 }
 
 inline size_expr size_expr::symbol(std::string name, size_range range) {
+  if (!detail::can_name_symbol(name))
+    fail("a size cannot be called '", escaped(name), "'");
   if (range.low > range.high)
     fail("the size ", name, " has the empty range ", range);
   return detail::size_of_atom({size_atom::kind::symbol, std::move(name), {}, {}, range});

@@ -1,14 +1,12 @@
 // The words and quoted strings of the text form.
 #pragma once
-#include <graft/support/version.hpp>
+#include <graft/support/escape.hpp>
 
 #include <algorithm>
 #include <string>
 #include <string_view>
 
 namespace graft::inline v0::detail {
-
-inline constexpr std::string_view hex_digits = "0123456789abcdef";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -22,19 +20,15 @@ constexpr bool is_word(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_word_character);
 }
 
-/// Control characters are escaped, so a name cannot end a line or steer a terminal.
+/// Escaped, so that a name cannot end a line or steer a terminal.
 [[gnu::cold]] inline std::string quote(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
     if (c == '"' || c == '\\')
-      result.append({'\\', c});
-    else if (code < 0x20 || code == 0x7f)
-      result.append({'\\', 'x', hex_digits[code >> 4], hex_digits[code & 15]});
-    else
-      result += c;
+      result += '\\';
+    result += c;
   }
-  return result += '"';
+  return escaped(result += '"');
 }
 
 inline std::string quote_unless_word(std::string_view text) {
