@@ -79,6 +79,8 @@ TEST_CASE("a typo gets its line and column") {
       {"%1 = neg(%a) : 4", "line 4, column 1: neg gives 8, not 4"},
       {"%1 = divide(%a, %b)", "line 4, column 1: divide has 2 results, not 1"},
       {"%a = neg(%b)", "line 4, column 1: %a is defined twice"},
+      {"%1 = neg(%a) at \"\xe5\x90\x8d\" 7",
+       "line 4, column 21: expected the end of the line, but found \"7\""},
       {"%1 = neg(%a", "line 4, column 12: expected ')', but the line ends"}};
   for (const auto& entry : cases)
     CHECK(refusal([&] { read(entry.first); }) == entry.second);
@@ -86,16 +88,15 @@ TEST_CASE("a typo gets its line and column") {
 
 TEST_CASE("a newer text, and a call to a missing function, are refused") {
   CHECK(refusal([] { read_module("graft 2\n"); }).find("version 2") != std::string::npos);
-  CHECK(refusal([] {
-          read("%1 = call(%a) {callee=@gone}; output %1");
-        }).ends_with("names @gone, which the module lacks"));
+  CHECK(refusal([] { read("%1 = call(%a) {callee=@gone}; output %1"); }) ==
+        "line 4, column 6: there is no function @gone");
 }
 
 TEST_CASE("all unknown operators are reported at once") {
   const graph_module<bits> m(
       read(R"(%1 = one(%a) : 8 at "f" "a.py:1"; %2 = two(%1) : 8; output %2)"));
   CHECK(refusal([&] { refuse_opaque(m); }) ==
-        "unsupported operators:\n  one at f (a.py:1)\n  two at line 5, column 7");
+        "unsupported operators:\n  one at f (a.py:1; line 4, column 6)\n  two at line 5, column 7");
 }
 
 TEST_CASE("names stay text in DOT") {

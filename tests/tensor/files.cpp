@@ -77,4 +77,29 @@ TEST_CASE("the weights of a text have different hashes, or finding one would com
   CHECK(hash_of(in) == first);
 }
 
+TEST_CASE("line ends, tabs and blank lines do not matter in sizes, definitions and blobs") {
+  const std::string plain = "let n = 1..8\n"
+                            "%x = input : int8[ n // 2 + 1 , 3 ]\n"
+                            "%w = constant() {data=int8[3] #0}\n"
+                            "%y = add(%x, %w)\n"
+                            "output %y\n"
+                            "function other {\n}\n"
+                            "#0 3 //8B\n";
+  const std::string wanted = to_text(parse_module(plain));
+  CHECK(wanted.find("int8[3] [-1,-1,1]") != std::string::npos);
+  for (const char* line_end : {"\r\n", "\t// remark\r\n\r\n\t", " \t\n \n "}) {
+    std::string text = "\xef\xbb\xbf";
+    for (const char c : plain)
+      text += c == '\n' ? line_end : std::string(1, c == ' ' ? '\t' : c);
+    CHECK(to_text(parse_module(text)) == wanted);
+  }
+}
+
+TEST_CASE("a typo in a size or in a range gets its line and column") {
+  check_refused([] { parse_module("\n%x = input : float32[2,3 +]"); },
+                "line 2, column 27: expected a number or a name");
+  check_refused([] { parse_module("let n = 1.8\n%x = input : float32[n]"); },
+                "line 1, column 10: expected ..");
+}
+
 }

@@ -41,12 +41,23 @@ inline std::string parse_braced(text_reader& in) {
   }
 }
 
+/// A function that an operator names, which may be defined further down.
+struct call_site {
+  std::string callee;
+  std::size_t offset;
+};
+
+inline bool starts_function(text_reader& in) {
+  return in.rest_of_line().starts_with("function ") || in.rest_of_line().starts_with("function\t");
+}
+
 template <class Domain> class function_parser {
 public:
   using type = typename Domain::type;
 
-  function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g)
-      : in_(in), known_(known), graph_(g) {}
+  function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g,
+                  std::vector<call_site>& calls)
+      : in_(in), known_(known), graph_(g), calls_(calls) {}
 
   void parse_line() {
     const std::size_t start = in_.offset();
@@ -125,14 +136,18 @@ private:
       std::vector<type> types = parse_types();
       if (types.size() != result_count)
         in_.fail_at(start, message("unknown operator ", quote_unless_word(name)));
-      const origin from = parse_origin();
-      graph_.set_origin(from.empty() && !marked_opaque ? origin{"", in_.place(start)} : from);
+      origin from = parse_origin();
+      if (!marked_opaque) // It may be a typo.
+        from.source += (from.source.empty() ? "" : "; ") + in_.place(start);
+      graph_.set_origin(from);
       return graph_.add(opaque_op<Domain>{std::move(name), std::move(types), std::move(attributes)},
                         operands);
     }
 
     const operation<Domain> op(*info, nullptr);
     op.fields().parse(in_);
+    for (std::string& callee : op.callees())
+      calls_.push_back({std::move(callee), start});
     const std::vector<type> types = parse_types();
     graph_.set_origin(parse_origin());
     const node_id n = graph_.add(op, operands);
@@ -169,16 +184,18 @@ private:
   text_reader& in_;
   const registry<Domain>& known_;
   graph<Domain>& graph_;
+  std::vector<call_site>& calls_;
   std::unordered_map<std::string_view, value> values_;
 };
 
 template <class Domain>
-void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m) {
+void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m,
+                    std::vector<call_site>& calls) {
   const auto [entry, added] = m.functions.try_emplace(in.name());
   if (!added)
     in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
   in.expect("{");
-  function_parser<Domain> body(in, known, entry->second);
+  function_parser<Domain> body(in, known, entry->second, calls);
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
@@ -195,6 +212,7 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {
   text_reader in(text, std::move(owner));
   graph_module<Domain> m;
+  std::vector<detail::call_site> calls;
   const bool whole = in.next_line() && in.accept("graft");
   if (whole)
     if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
@@ -206,22 +224,25 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("property"))
       m.properties.insert(in.name());
     else if (in.accept("function"))
-      detail::parse_function(in, known, m);
+      detail::parse_function(in, known, m, calls);
     else if (whole && in.accept("attribute"))
       detail::parse_attribute(in, m.attributes);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {
-      detail::function_parser<Domain> body(in, known, m.functions["forward"]);
-      while (in.next_line() && !in.rest_of_line().starts_with("function "))
+      detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
+      while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
       m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
-        detail::parse_function(in, known, m);
+        detail::parse_function(in, known, m, calls);
     }
   }
   if (m.functions.empty())
     in.fail("the text holds no function");
+  for (const auto& [callee, offset] : calls)
+    if (!m.functions.contains(callee))
+      in.fail_at(offset, "there is no function @" + detail::quote_unless_word(callee));
   verify(m);
   return m;
 }

@@ -38,8 +38,7 @@ public:
   /// `owner` keeps `text` alive for its blobs. Without one, they copy their digits.
   explicit text_reader(std::string_view text, std::shared_ptr<const void> owner = {})
       : text_(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0)), owner_(std::move(owner)) {
-    if (const std::size_t end = text_.find("\n#"); end != std::string_view::npos)
-      index_blobs(end + 1);
+    index_blobs(start_of_blobs());
   }
 
   /// The next character, or 0 at the end.
@@ -112,10 +111,9 @@ public:
   /// The rest of the line, for a parser of your own, which then calls `advance`.
   std::string_view rest_of_line() {
     skip_spaces();
-    std::string_view line = text_.substr(at_, text_.find('\n', at_) - at_);
-    while (!line.empty() && is_space(line.back()))
-      line.remove_suffix(1);
-    return line;
+    if (at_ >= line_end_)
+      line_end_ = at_ + trimmed(text_.substr(at_, text_.find('\n', at_) - at_)).size();
+    return text_.substr(at_, line_end_ - at_);
   }
 
   void advance(std::size_t characters) { at_ = std::min(at_ + characters, text_.size()); }
@@ -137,7 +135,7 @@ public:
     const std::string defined = name();
     expect("=");
     std::string_view text = rest_of_line();
-    text = text.substr(0, text.find(" //"));
+    text = trimmed(text.substr(0, std::min(text.find(" //"), text.find("\t//"))));
     if (!definitions_.emplace(defined, text).second)
       fail("'", defined, "' is defined twice");
     advance(text.size());
@@ -165,11 +163,21 @@ public:
     return at_;
   }
 
-  /// "line 3, column 14"
+  /// For a character of what `rest_of_line` or `definition` gave.
+  std::size_t offset_of(const char* character) const {
+    return static_cast<std::size_t>(character - text_.data());
+  }
+
+  /// "line 3, column 14". A column is a character, however many bytes that takes.
   std::string place(std::size_t offset) const {
     const std::string_view before = text_.substr(0, offset);
-    return message("line ", std::count(before.begin(), before.end(), '\n') + 1, ", column ",
-                   before.size() - (before.rfind('\n') + 1) + 1);
+    if (before.size() < counted_.offset)
+      counted_ = {};
+    counted_ = {before.size(),
+                counted_.line + std::count(before.begin() + counted_.offset, before.end(), '\n')};
+    const std::string_view line = before.substr(before.rfind('\n') + 1);
+    const auto further_bytes = std::count_if(line.begin(), line.end(), detail::continues_character);
+    return message("line ", counted_.line, ", column ", std::ssize(line) - further_bytes + 1);
   }
 
   /// An error that already names its line and column.
@@ -192,11 +200,26 @@ public:
   }
 
 private:
+  struct line_count {
+    std::size_t offset = 0;
+    std::ptrdiff_t line = 1;
+  };
+
   static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
-  void skip_spaces() {
+  static std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_space(text.back()))
+      text.remove_suffix(1);
+    return text;
+  }
+
+  void skip_blanks() {
     while (at_ < text_.size() && is_space(text_[at_]))
       ++at_;
+  }
+
+  void skip_spaces() {
+    skip_blanks();
     if (text_.substr(at_, 2) == "//")
       at_ = std::min(text_.find('\n', at_), text_.size());
   }
@@ -218,6 +241,14 @@ private:
     return static_cast<char>(high << 4 | low);
   }
 
+  /// The first line that starts with `#`, or else the end.
+  std::size_t start_of_blobs() const {
+    for (std::size_t at = 0; (at = text_.find('#', at)) != std::string_view::npos; ++at)
+      if (const std::string_view before = trimmed(text_.substr(0, at)); before.ends_with('\n'))
+        return before.size();
+    return text_.size();
+  }
+
   /// Steps over the digits by their count, so that a mapped file's pages stay untouched.
   void index_blobs(std::size_t start) {
     for (at_ = start; next_line(); end_line()) {
@@ -227,7 +258,7 @@ private:
       if (next.number_ + 1 != blobs_.size())
         fail("expected blob #", blobs_.size() - 1);
       next.size_ = number<std::size_t>();
-      advance(text_.substr(at_, 1) == " " ? 1 : 0);
+      skip_blanks(); // The digits may start with what looks like a comment.
       if (next.size_ > text_.size() || detail::base64_length(next.size_) > text_.size() - at_)
         fail("blob #", next.number_, " is cut short");
       next.digits_ = text_.substr(at_, detail::base64_length(next.size_));
@@ -246,6 +277,9 @@ private:
   std::string_view text_;
   std::shared_ptr<const void> owner_;
   std::size_t at_ = 0;
+  // These two spare a long line, or a long text, from being scanned again for each item.
+  std::size_t line_end_ = 0;
+  mutable line_count counted_;
   std::map<std::string, std::string_view, std::less<>> definitions_;
   std::vector<text_blob> blobs_;
 };

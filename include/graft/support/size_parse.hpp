@@ -12,6 +12,15 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
+/// Tells a reader of a longer text where in that the fault lies.
+struct size_syntax_error : error {
+  size_syntax_error(const std::string& text, const char* place, std::string_view missing)
+      : error(text), where(place), wanted(missing) {}
+
+  const char* where;
+  std::string_view wanted;
+};
+
 class size_parser {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)
@@ -40,9 +49,13 @@ private:
   static constexpr int deepest = 64;
   static constexpr std::int64_t highest_power = 16;
 
+  /// `wanted` is a literal.
   [[noreturn]] void refuse(std::string_view wanted) const {
-    fail("cannot read the size expression \"", text_, "\": expected ", wanted, " at column ",
-         text_.size() - rest_.size() + 1);
+    constexpr std::size_t shown = 200;
+    throw size_syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
+                                    "\": expected ", wanted, " at column ",
+                                    text_.size() - rest_.size() + 1),
+                            rest_.data(), wanted);
   }
 
   static size_expr as_size(const parsed& item) {
@@ -54,7 +67,9 @@ private:
     return size ? size_condition::not_equal(*size, 0) : std::get<size_condition>(item);
   }
 
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+  }
 
   bool accept(std::string_view sign) {
     skip_spaces();
@@ -229,6 +244,15 @@ private:
   int depth_ = 0;
 };
 
+/// Reads "1..64". An end that is left out is unbounded.
+inline size_range parse_range(std::string_view text) {
+  const size_lookup no_names;
+  size_parser parser(text, no_names);
+  const size_range range = parser.range();
+  parser.finish();
+  return range;
+}
+
 } // namespace detail
 
 /// Reads numbers, names, `+ - * // % **`, `min`, `max` and parentheses.
@@ -245,15 +269,6 @@ inline size_condition parse_condition(std::string_view text, const size_lookup& 
   size_condition condition = parser.condition();
   parser.finish();
   return condition;
-}
-
-/// Reads "1..64". An end that is left out is unbounded.
-inline size_range parse_range(std::string_view text) {
-  const size_lookup no_names;
-  detail::size_parser parser(text, no_names);
-  const size_range range = parser.range();
-  parser.finish();
-  return range;
 }
 
 }

@@ -28,11 +28,15 @@ template <> struct attribute_traits<size_expr> {
         break;
       depth += (next == '(' || next == '[' ? 1 : 0) - (next == ')' || next == ']' ? 1 : 0);
     }
-    size_expr size = parse_size(line.substr(0, length), [&](std::string_view name) {
-      return size_expr::symbol(std::string(name), parse_range(in.definition(name)));
-    });
-    in.advance(length);
-    return size;
+    try {
+      size_expr size = parse_size(line.substr(0, length), [&](std::string_view name) {
+        return size_expr::symbol(std::string(name), detail::parse_range(in.definition(name)));
+      });
+      in.advance(length);
+      return size;
+    } catch (const detail::size_syntax_error& cause) {
+      in.fail_at(in.offset_of(cause.where), message("expected ", cause.wanted, " in this size"));
+    }
   }
 };
 
