@@ -102,4 +102,37 @@ TEST_CASE("a tensor must lie in its storage") {
   check_refusal("overflow", [&] { window({{1LL << 40, 1LL << 40}, {0, 0}, 0}); });
 }
 
+TEST_CASE("a small file cannot ask for much memory") {
+  check_refusal("a.json holds more than the limit of 3 values",
+                [] { json_document("[0, [0]]", "a.json", 3); });
+  CHECK(json_document("[0, NaN]", "a.json", 3).root().size() == 2);
+  check_refusal("objects", [] { pickle{std::string(graft::limits::pickle_objects + 2, 'N')}; });
+
+  const std::string sizes = "(" + std::string(100, '\x88') + "t";
+  const auto tensor_of_sizes = [](const std::string& tuple) {
+    return "ctorch._utils\n_rebuild_tensor_v2\n((Nctorch\nFloatStorage\n\x8c\x01wtQ\x89" + tuple +
+           tuple + "tR";
+  };
+  const auto tensors_in = [](const std::string& bytes) {
+    return saved_file(file_of(zip_of({{"a/data.pkl", bytes}, {"a/data/w", "1234"}}))).all_tensors();
+  };
+  CHECK(tensors_in(tensor_of_sizes(")") + ".").size() == 1);
+  check_refusal("more axes than the limit", [&] { tensors_in(tensor_of_sizes(sizes) + "."); });
+  std::string repeated = "(" + tensor_of_sizes(")") + "q\1";
+  for (std::size_t i = 0; i < graft::limits::sample_inputs; ++i)
+    repeated += "h\1";
+  check_refusal("more sample inputs than the limit", [&] { tensors_in(repeated + "t."); });
+}
+
+TEST_CASE("the zip files in an archive share its limit on inflating") {
+  constexpr std::uint64_t claimed = graft::limits::inflated_size / 2 + 1;
+  std::string bytes = zip_of({{"a", std::string(claimed / 1000, '\xff')}});
+  const std::size_t entry = bytes.rfind("PK\1\2");
+  bytes.replace(entry + 10, 2, little_endian(8, 2)); // Deflated.
+  bytes.replace(entry + 24, 4, little_endian(claimed, 4));
+  const zip_file outer(file_of(zip_of({})));
+  check_refusal("does not inflate", [&] { zip_file(file_of(bytes), &outer).open("a"); });
+  check_refusal("past the limit", [&] { zip_file(file_of(bytes), &outer).open("a"); });
+}
+
 } // namespace pt2_test

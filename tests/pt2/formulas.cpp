@@ -39,6 +39,7 @@ TEST_CASE("what sizes cannot follow exactly is refused") {
                          {"n / 2", "a whole number is needed"},
                          {"math.sqrt(n)", "the function sqrt"},
                          {"(n", "expected )"},
+                         {"(((n**60)**60)**60)**60", "limit of 200 factors"},
                          {std::string(1000, '('), "nests deeper"}};
   for (const auto& bad : formulas)
     check_refusal(bad.second.c_str(), [&] { formula_of(bad.first).size(); });
@@ -51,6 +52,14 @@ TEST_CASE("an origin is the innermost module, and the innermost line outside tor
   CHECK(innermost_source("File \"/a/net.py\", line 8, in f\n  File \"/a/block.py\", line 21, in g\n"
                          "  File \"/v/site-packages/torch/nn/conv.py\", line 5, in forward") ==
         "block.py:21");
+}
+
+TEST_CASE("a long key is not copied into the path of every result under it") {
+  const json_document tree(R"({"type": "dict", "context": "[\")" + std::string(2000, 'k') +
+                               R"(\"]", "children_spec": [{}]})",
+                           "a tree");
+  std::vector<std::string> paths;
+  check_refusal("longer than the limit", [&] { append_paths(tree.root(), "output", paths); });
 }
 
 } // namespace pt2_test

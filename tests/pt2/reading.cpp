@@ -141,7 +141,6 @@ TEST_CASE("what a spelling did not foresee is refused, not misread") {
 }
 
 TEST_CASE("a spelling trusts neither ranks nor counts") {
-
   const auto calling = [](const char* target, const char* arguments) {
     return edited("guard_holds",
                   {{"aten.add.Tensor", target},

@@ -119,3 +119,23 @@ TEST_CASE("a symbol's name cannot be taken for a formula") {
   for (const char* name : {"", "2n", "n + 1", "n;", "n\n", "min", "True"})
     CHECK_THROWS_WITH(size_expr::symbol(name), doctest::Contains("cannot be called"));
 }
+
+TEST_CASE("a short text cannot make a huge formula") {
+  const auto wrapped = [](int times, const char* before, const char* after) {
+    std::string text = "m";
+    for (int i = 0; i < times; ++i)
+      text = message(before, text, after);
+    return text;
+  };
+  const auto refused_for = [](const std::string& text, const char* cause) {
+    CHECK_THROWS_WITH(size_from(text), doctest::Contains(cause));
+  };
+  refused_for(wrapped(20, "(", ")**16"), "limit of 200 factors");
+  refused_for(wrapped(20, "(", " + 1)**2 % n"), "symbols and functions");
+  refused_for(wrapped(50, "(", " != n)"), "symbols and functions");
+  refused_for(wrapped(300, "", " // n"), "nests deeper than the limit");
+  refused_for(wrapped(300, "(", ")"), "nests deeper than the limit");
+  refused_for("(a[1..] + b[1..] + c[1..] + n + m)**16", "limit of 1024 terms");
+  refused_for(std::string(100'000, ' '), "longer than the limit");
+  CHECK(size_from(wrapped(150, "(", " + 1)")) == size_m() + 150);
+}

@@ -1,6 +1,7 @@
 // Runs a graph by calling each operator's `evaluate`.
 #pragma once
 #include <graft/ir/module.hpp>
+#include <graft/support/limits.hpp>
 
 namespace graft::inline v0 {
 
@@ -35,12 +36,12 @@ evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>
 template <class Domain> class evaluator {
 public:
   using data = data_of<Domain>;
-  static constexpr int deepest_call = 200;
 
   evaluator(const graph_module<Domain>* m, state_of<Domain>& state) : module_(m), state_(state) {}
 
   /// A value is let go after its last use.
-  std::vector<data> run(const graph<Domain>& g, std::vector<data> inputs, int depth = 0) const {
+  std::vector<data> run(const graph<Domain>& g, std::vector<data> inputs,
+                        std::size_t depth = 0) const {
     const std::vector<node_id> order = g.schedule();
     std::vector<std::vector<data>> held(g.size());
     bind_inputs(g, std::move(inputs), held);
@@ -84,12 +85,12 @@ private:
       }
   }
 
-  typename evaluation<Domain>::caller caller(int depth) const {
+  typename evaluation<Domain>::caller caller(std::size_t depth) const {
     if (module_ == nullptr)
       return {};
     return [this, depth](const function_ref& function, std::vector<data> arguments) {
-      if (depth == deepest_call)
-        fail("calls are nested more than ", deepest_call, " deep");
+      if (depth == limits::nesting)
+        fail("calls are nested more than ", limits::nesting, " deep");
       return run(module_->function(function.name), std::move(arguments), depth + 1);
     };
   }

@@ -3,6 +3,7 @@
 #include <graft/ir/print.hpp>
 #include <graft/ir/registry.hpp>
 #include <graft/ir/verify.hpp>
+#include <graft/support/limits.hpp>
 
 #include <unordered_map>
 
@@ -41,10 +42,11 @@ inline std::string parse_braced(text_reader& in) {
   }
 }
 
-/// A function that an operator names, which may be defined further down.
-struct call_site {
-  std::string callee;
-  std::size_t offset;
+/// What is checked across the functions of a text.
+struct module_notes {
+  /// Each function that an operator names, which may be defined further down, and where it does.
+  std::vector<std::pair<std::string, std::size_t>> calls;
+  std::size_t nodes = 0;
 };
 
 inline bool starts_function(text_reader& in) {
@@ -56,11 +58,13 @@ public:
   using type = typename Domain::type;
 
   function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g,
-                  std::vector<call_site>& calls)
-      : in_(in), known_(known), graph_(g), calls_(calls) {}
+                  module_notes& notes)
+      : in_(in), known_(known), graph_(g), notes_(notes) {}
 
   void parse_line() {
     const std::size_t start = in_.offset();
+    if (++notes_.nodes > limits::nodes)
+      in_.fail("the module has more than the limit of ", limits::nodes, " nodes");
     try {
       if (in_.accept("attribute"))
         parse_attribute(in_, graph_.attributes);
@@ -147,7 +151,7 @@ private:
     const operation<Domain> op(*info, nullptr);
     op.fields().parse(in_);
     for (std::string& callee : op.callees())
-      calls_.push_back({std::move(callee), start});
+      notes_.calls.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
     graph_.set_origin(parse_origin());
     const node_id n = graph_.add(op, operands);
@@ -184,18 +188,20 @@ private:
   text_reader& in_;
   const registry<Domain>& known_;
   graph<Domain>& graph_;
-  std::vector<call_site>& calls_;
+  module_notes& notes_;
   std::unordered_map<std::string_view, value> values_;
 };
 
 template <class Domain>
 void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m,
-                    std::vector<call_site>& calls) {
+                    module_notes& notes) {
   const auto [entry, added] = m.functions.try_emplace(in.name());
   if (!added)
     in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
+  if (m.functions.size() > limits::functions)
+    in.fail("the module has more than the limit of ", limits::functions, " functions");
   in.expect("{");
-  function_parser<Domain> body(in, known, entry->second, calls);
+  function_parser<Domain> body(in, known, entry->second, notes);
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
@@ -212,7 +218,7 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {
   text_reader in(text, std::move(owner));
   graph_module<Domain> m;
-  std::vector<detail::call_site> calls;
+  detail::module_notes notes;
   const bool whole = in.next_line() && in.accept("graft");
   if (whole)
     if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
@@ -224,23 +230,23 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("property"))
       m.properties.insert(in.name());
     else if (in.accept("function"))
-      detail::parse_function(in, known, m, calls);
+      detail::parse_function(in, known, m, notes);
     else if (whole && in.accept("attribute"))
       detail::parse_attribute(in, m.attributes);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {
-      detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
+      detail::function_parser<Domain> body(in, known, m.functions["forward"], notes);
       while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
       m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
-        detail::parse_function(in, known, m, calls);
+        detail::parse_function(in, known, m, notes);
     }
   }
   if (m.functions.empty())
     in.fail("the text holds no function");
-  for (const auto& [callee, offset] : calls)
+  for (const auto& [callee, offset] : notes.calls)
     if (!m.functions.contains(callee))
       in.fail_at(offset, "there is no function @" + detail::quote_unless_word(callee));
   verify(m);

@@ -24,7 +24,7 @@ inline constexpr rule unbatch_reshaped_weight{
     }};
 
 /// The one matrix that a constant holds in every batch. Folding copies a weight only up to
-/// `growth_limit`, so no larger one is read.
+/// `limits::folded_growth`, so no larger one is read.
 inline std::optional<lazy_array> repeated_matrix(const expr& batch) {
   const lazy_array& all = *constant_of(batch.graph(), batch);
   if (batch.rank() == 2 || all.size() == 0)
@@ -33,7 +33,7 @@ inline std::optional<lazy_array> repeated_matrix(const expr& batch) {
   const std::optional<lazy_array> matrix = folded(first.graph(), first);
   if (!matrix || all.size() == matrix->size())
     return matrix;
-  const bool repeats = all.size() <= detail::growth_limit &&
+  const bool repeats = all.size() <= limits::folded_growth &&
                        same_contents(all.get(), matrix->get().expanded(all.shape()));
   return repeats ? matrix : std::nullopt;
 }

@@ -24,7 +24,10 @@ struct size_syntax_error : error {
 class size_parser {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)
-      : text_(text), rest_(text), lookup_(lookup) {}
+      : text_(text), rest_(text), lookup_(lookup) {
+    if (text.size() > limits::expression_size)
+      fail("a size is longer than the limit of ", limits::expression_size, " bytes");
+  }
 
   size_expr size() { return as_size(sum()); }
   size_condition condition() { return as_condition(disjunction()); }
@@ -46,7 +49,6 @@ public:
 private:
   /// Parentheses may hold either.
   using parsed = std::variant<size_expr, size_condition>;
-  static constexpr int deepest = 64;
   static constexpr std::int64_t highest_power = 16;
 
   /// `wanted` is a literal.
@@ -101,8 +103,8 @@ private:
   }
 
   parsed nested(parsed (size_parser::*rule)()) {
-    if (++depth_ > deepest)
-      refuse("less nesting");
+    if (++depth_ > limits::nesting)
+      fail("a size nests deeper than the limit of ", limits::nesting);
     parsed item = (this->*rule)();
     --depth_;
     return item;
@@ -172,7 +174,7 @@ private:
 
   parsed product() {
     parsed total = signed_power();
-    for (int steps = 0; steps < deepest; ++steps) {
+    while (true) {
       if (accept("*"))
         total = as_size(total) * as_size(signed_power());
       else if (accept("//"))
@@ -182,7 +184,6 @@ private:
       else
         return total;
     }
-    refuse("a shorter product");
   }
 
   parsed signed_power() {
@@ -231,7 +232,7 @@ private:
   size_expr extremum_of_arguments(size_atom::kind what) {
     expect("(");
     size_expr best = as_size(nested(&size_parser::sum));
-    for (int count = 0; count < deepest && accept(","); ++count)
+    while (accept(","))
       best = extremum(what, best, as_size(nested(&size_parser::sum)));
     expect(")");
     return best;
@@ -241,7 +242,7 @@ private:
   std::string_view rest_;
   const size_lookup& lookup_;
   size_expr last_compared_;
-  int depth_ = 0;
+  std::size_t depth_ = 0;
 };
 
 /// Reads "1..64". An end that is left out is unbounded.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <graft/support/escape.hpp>
 #include <graft/support/hash.hpp>
+#include <graft/support/limits.hpp>
 #include <graft/support/size_range.hpp>
 #include <memory>
 #include <span>
@@ -66,11 +67,13 @@ struct size_atom {
   size_expr left;
   size_expr right;
   size_range range;
+  /// The atoms in it, itself included, and how deep they nest. Atoms are shared, so a few steps can
+  /// make a formula that is too large to print or to compare.
+  std::size_t count = 1;
+  std::size_t depth = 1;
 };
 
 namespace detail {
-
-inline constexpr std::size_t most_size_terms = 4096;
 
 inline constexpr std::string_view symbol_characters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
@@ -116,9 +119,36 @@ inline std::strong_ordering compare_sizes(const size_expr& a, const size_expr& b
   return std::is_neq(order) ? order : a.constant() <=> b.constant();
 }
 
+inline void check_term_count(std::size_t count) {
+  if (count > limits::size_terms)
+    fail("a size has more than the limit of ", limits::size_terms, " terms");
+}
+
+inline void check_limits(std::span<const size_term> terms) {
+  check_term_count(terms.size());
+  std::size_t atoms = 0;
+  for (const size_term& term : terms) {
+    if (term.factors.size() > limits::nesting)
+      fail("a size has more than the limit of ", limits::nesting, " factors");
+    for (const auto& factor : term.factors) {
+      if (factor->depth > limits::nesting)
+        fail("a size nests deeper than the limit of ", limits::nesting);
+      atoms += factor->count;
+    }
+  }
+  if (atoms > limits::size_atoms)
+    fail("a size has more than the limit of ", limits::size_atoms, " symbols and functions");
+}
+
 inline size_expr size_of_atom(size_atom atom) {
   if (atom.range.low == atom.range.high)
     return atom.range.low;
+  for (const size_expr* side : {&atom.left, &atom.right})
+    for (const size_term& term : side->terms())
+      for (const auto& factor : term.factors) {
+        atom.count += factor->count;
+        atom.depth = std::max(atom.depth, factor->depth + 1);
+      }
   return {0, {size_term{1, {std::make_shared<const size_atom>(std::move(atom))}}}};
 }
 
@@ -140,15 +170,16 @@ inline size_expr::size_expr(std::int64_t constant, std::vector<size_term> terms)
       constant_ = checked_add(constant_, term.coefficient);
       continue;
     }
-    auto place = merged.begin();
-    while (place != merged.end() && std::is_lt(detail::compare_factors(*place, term)))
-      ++place;
+    const auto place = std::partition_point(merged.begin(), merged.end(), [&](const size_term& t) {
+      return std::is_lt(detail::compare_factors(t, term));
+    });
     if (place != merged.end() && std::is_eq(detail::compare_factors(*place, term)))
       place->coefficient = checked_add(place->coefficient, term.coefficient);
     else
       merged.insert(place, std::move(term));
   }
   std::erase_if(merged, [](const size_term& term) { return term.coefficient == 0; });
+  detail::check_limits(merged);
   if (!merged.empty())
     terms_ = std::make_shared<const std::vector<size_term>>(std::move(merged));
 }
@@ -214,8 +245,8 @@ inline size_expr operator*(const size_expr& a, const size_expr& b) {
     return checked_multiply(a.constant(), b.constant());
   const std::vector<size_term> left = detail::all_terms(a);
   const std::vector<size_term> right = detail::all_terms(b);
-  if (left.size() * right.size() > detail::most_size_terms)
-    fail("a size expression has more than ", detail::most_size_terms, " terms");
+  if (left.size() > 1 && right.size() > 1)
+    detail::check_term_count(left.size() * right.size());
   std::vector<size_term> terms;
   for (const size_term& x : left)
     for (const size_term& y : right) {

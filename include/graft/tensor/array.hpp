@@ -290,7 +290,15 @@ inline bool same_contents(const array& a, const array& b) {
     return false;
   if (a.size() == 0 || (a.data() == b.data() && a.strides() == b.strides()))
     return true;
-  return std::memcmp(a.contiguous().data(), b.contiguous().data(), a.byte_count()) == 0;
+  array x = a;
+  array y = b;
+  // What both repeat along an axis is compared once.
+  for (std::int64_t axis = 0; axis < a.rank(); ++axis)
+    if (a.strides()[axis] == 0 && b.strides()[axis] == 0) {
+      x = x.sliced(axis, 0, 1);
+      y = y.sliced(axis, 0, 1);
+    }
+  return std::memcmp(x.contiguous().data(), y.contiguous().data(), x.byte_count()) == 0;
 }
 
 }

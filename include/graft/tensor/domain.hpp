@@ -27,6 +27,8 @@ struct domain {
   using state = run_state;
   using needs = list<functional>;
 
+  static void validate(const type& inferred) { check_shape(inferred.shape); }
+
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
   static void check(const type& wanted, const array& given, run_state& run) {
     bool suits = wanted.element == given.element() && wanted.rank() == given.rank();

@@ -1,7 +1,7 @@
 // Constant folding that copies no weight: a large result is a view, or a recipe.
 #pragma once
 #include <graft/ir/evaluate.hpp>
-#include <graft/tensor/operators.hpp>
+#include <graft/tensor/fold_cost.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -9,10 +9,6 @@ namespace detail {
 
 /// Results of up to this many elements are computed at once, and may come from a broadcast.
 inline constexpr std::int64_t small_constant = 1024;
-/// A result may have this many elements, or as many as its operands. Attention masks fit.
-inline constexpr std::int64_t growth_limit = 1 << 16;
-/// The most elements that the operands may have together, counting those of a broadcast.
-inline constexpr std::int64_t most_folded = 1 << 30;
 /// A longer recipe is followed at once, so that none takes long or nests deeply.
 inline constexpr std::size_t most_recipe_steps = 32;
 
@@ -108,15 +104,11 @@ inline replacement domain::fold(tensor_graph& g, node_id n) {
       operands.push_back(std::move(*data));
     else if (v)
       return decline;
-  const auto plus_size = [](std::int64_t total, const lazy_array& data) {
-    return checked_add(total, data.size());
-  };
-  if (std::accumulate(operands.begin(), operands.end(), std::int64_t{0}, plus_size) >
-      detail::most_folded)
+  if (!detail::is_cheap_to_fold(g, n, operands))
     return decline;
 
   const std::int64_t limit =
-      std::max(stored, g.is<expand_op>(n) ? detail::small_constant : detail::growth_limit);
+      std::max(stored, g.is<expand_op>(n) ? detail::small_constant : limits::folded_growth);
   values constants = g.results(n);
   for (value& v : constants) {
     const bool fits = g.type_of(v).count().known().value_or(limit + 1) <= limit;

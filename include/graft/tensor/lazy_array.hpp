@@ -105,14 +105,17 @@ inline array parse_element(text_reader& in, dtype element) {
 }
 
 inline array parse_elements(text_reader& in, dtype element, const int_list& shape) {
-  std::vector<array> listed;
-  in.each_until("]", [&] { listed.push_back(parse_element(in, element)); });
-  if (std::ssize(listed) != product(shape))
-    in.fail(listed.size(), " elements do not make the shape ", list_text(shape));
-  const array flat(element, {std::ssize(listed)});
-  for (std::int64_t i = 0; i < flat.size(); ++i)
-    flat.at(0, i).assign(listed[i]);
-  return flat.reshaped(shape);
+  std::vector<std::uint8_t> bytes;
+  in.each_until("]", [&] {
+    const array one = parse_element(in, element);
+    for (const std::byte next : one.bytes())
+      bytes.push_back(static_cast<std::uint8_t>(next));
+  });
+  const std::int64_t byte_count = std::ssize(bytes);
+  if (const auto count = byte_count / static_cast<std::int64_t>(size_of(element));
+      count != product(shape))
+    in.fail(count, " elements do not make the shape ", list_text(shape));
+  return array::of({byte_count}, std::move(bytes)).reinterpreted(element, shape).copy();
 }
 
 } // namespace detail

@@ -33,7 +33,8 @@ inline int_list npy_shape(std::string_view text) {
   for (std::size_t at = 1; (at = text.find_first_not_of(", L", at)) < end;) {
     const auto [next, problem] =
         std::from_chars(text.data() + at, text.data() + end, shape.emplace_back());
-    if (problem != std::errc{} || std::ssize(shape) > max_rank)
+    check_rank_limit(shape.size());
+    if (problem != std::errc{})
       fail("the header's shape ", text.substr(0, std::min<std::size_t>(end + 1, 80)),
            " cannot be read");
     at = static_cast<std::size_t>(next - text.data());

@@ -11,8 +11,6 @@ using dimensions = std::vector<size_expr>;
 /// A concrete shape, or axes, strides and the like.
 using int_list = std::vector<std::int64_t>;
 
-inline constexpr std::int64_t max_rank = 64;
-
 /// "[2, n, 4]"
 template <class Item> std::string list_text(const std::vector<Item>& items) {
   std::string text = "[";
@@ -114,12 +112,27 @@ inline void check_permutation(const int_list& axes, std::int64_t rank) {
     fail(list_text(axes), " is no permutation of ", rank, " axes");
 }
 
+namespace detail {
+
+inline void check_rank_limit(std::size_t rank) {
+  if (rank > limits::rank)
+    fail("a rank of ", rank, " is over the limit of ", limits::rank);
+}
+
+} // namespace detail
+
+/// Also fails if the bytes of even the smallest tensor of this shape could not be counted.
 inline void check_shape(const dimensions& shape) {
-  if (std::ssize(shape) > max_rank)
-    fail("a rank of ", shape.size(), " is over the limit of ", max_rank);
-  for (const size_expr& size : shape)
-    if (size.range().high < 0)
+  detail::check_rank_limit(shape.size());
+  std::optional<std::int64_t> bytes = sizeof(double);
+  for (const size_expr& size : shape) {
+    const size_range range = size.range();
+    if (range.high < 0)
       fail("the shape ", list_text(shape), " has a negative size");
+    bytes = graft::detail::try_multiply(*bytes, std::max<std::int64_t>(range.low, 1));
+    if (!bytes)
+      fail("the size of the shape ", list_text(shape), " overflows");
+  }
 }
 
 // Inference refuses only what is wrong for every size in range. That `2*(n // 2)` is `n` follows

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/ir/parse.hpp>
 #include <graft/support/atomic_file.hpp>
+#include <graft/tensor/branches.hpp>
 #include <graft/tensor/operators.hpp>
 
 namespace graft::inline v0::tensor {
@@ -9,9 +10,13 @@ namespace graft::inline v0::tensor {
 /// Add to it to read operators of your own.
 inline registry<domain> tensor_registry() { return registry<domain>::of(all_operators{}); }
 
+/// `owner` keeps `text` alive, which spares copying its weights.
 inline tensor_module parse_module(std::string_view text,
-                                  const registry<domain>& known = tensor_registry()) {
-  return graft::parse(text, known);
+                                  const registry<domain>& known = tensor_registry(),
+                                  std::shared_ptr<const void> owner = {}) {
+  tensor_module m = graft::parse(text, known, std::move(owner));
+  detail::check_branches(m);
+  return m;
 }
 
 /// Weights stay encoded in the mapped file until they are used.
@@ -19,7 +24,7 @@ inline tensor_module read_module(const std::filesystem::path& path,
                                  const registry<domain>& known = tensor_registry()) {
   const mapped_file file(path);
   try {
-    return graft::parse(file.text(), known, file.owner());
+    return parse_module(file.text(), known, file.owner());
   } catch (const error& cause) {
     fail(path.string(), ": ", cause.what());
   }

@@ -51,6 +51,9 @@ private:
         fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
     std::vector<type> results;
     op.info().infer(op.attributes(), given, results);
+    if constexpr (requires(const type& result) { Domain::validate(result); })
+      for (const type& result : results)
+        Domain::validate(result);
     for (type& result : results)
       links.results.push_back({intern_type(types_, std::move(result))});
     return results.size();

@@ -69,7 +69,7 @@ public:
         entries_.emplace(entry.key(), entry);
     } else if (zip.contains(folder_ + pickle)) {
       if (mapped_file file = zip.open(folder_ + pickle); file.size() > 0)
-        pickled_ = std::make_unique<saved_file>(std::move(file));
+        pickled_ = std::make_unique<saved_file>(std::move(file), zip_);
     }
   }
 
@@ -82,7 +82,7 @@ public:
     const json entry = found->second;
     mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
     if (entry["use_pickle"].boolean())
-      return saved_file(std::move(bytes)).tensor();
+      return saved_file(std::move(bytes), zip_).tensor();
     const json meta = entry["tensor_meta"];
     stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
     stored.layout.offset = sample_value(meta["storage_offset"]);
@@ -138,7 +138,7 @@ public:
         root_ + (flat_ ? "serialized_example_inputs.pt" : "data/sample_inputs/" + method + ".pt");
     if (!zip_.contains(name) || zip_.open(name).size() == 0)
       return {};
-    return saved_file(zip_.open(name)).all_tensors();
+    return saved_file(zip_.open(name), &zip_).all_tensors();
   }
 
   void check_checksums() { zip_.check_checksums(); }

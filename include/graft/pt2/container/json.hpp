@@ -1,10 +1,11 @@
 // JSON as one flat array, filled from nlohmann's events, with accessors that check what they find.
 #pragma once
-#include <graft/pt2/limits.hpp>
 #include <graft/support/error.hpp>
+#include <graft/support/limits.hpp>
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -126,7 +127,9 @@ struct json_builder {
   std::vector<char> strings;
   std::vector<std::size_t> open;
   json_cell next;
+  std::size_t most_cells = 0;
   std::string problem;
+  bool is_malformed = false;
 
   bool null() { return add(json_kind::null, 0); }
   bool boolean(bool flag) { return add(json_kind::boolean, flag ? 1 : 0); }
@@ -159,6 +162,7 @@ struct json_builder {
   }
   bool parse_error(std::size_t position, const std::string&, const std::exception&) {
     problem = message("is not valid JSON at byte ", position);
+    is_malformed = true;
     return false;
   }
 
@@ -168,6 +172,10 @@ private:
     return static_cast<std::uint32_t>(strings.size() - text.size());
   }
   bool add(json_kind kind, std::uint64_t payload) {
+    if (cells.size() == most_cells) {
+      problem = message("holds more than the limit of ", most_cells, " values");
+      return false;
+    }
     if (!open.empty())
       ++cells[open.back()].payload;
     next.kind = kind;
@@ -187,20 +195,23 @@ private:
 class json_document {
 public:
   /// `name` is for errors.
-  json_document(std::string_view text, std::string_view name) {
+  json_document(std::string_view text, std::string_view name,
+                std::size_t most_values = limits::json_values) {
     if (text.size() > limits::document_size)
       fail(name, " is larger than the limit of ", limits::document_size, " bytes");
-    if (!parse(text) && !parse(quote_bare_words(text)))
+    if (!parse(text, most_values) &&
+        !(built_.is_malformed && parse(quote_bare_words(text), most_values)))
       fail(name, ' ', built_.problem);
   }
 
   json root() const { return {built_.cells.data(), built_.strings.data()}; }
 
 private:
-  bool parse(std::string_view text) {
+  bool parse(std::string_view text, std::size_t most_values) {
     constexpr std::size_t usual_bytes_per_cell = 16;
     built_ = {};
-    built_.cells.reserve(text.size() / usual_bytes_per_cell);
+    built_.most_cells = most_values;
+    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, most_values));
     built_.strings.reserve(text.size());
     return nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &built_);
   }

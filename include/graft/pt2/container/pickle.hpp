@@ -1,7 +1,7 @@
 // Python's pickle format, as data only: a call is recorded, and nothing is ever run.
 #pragma once
 #include <graft/pt2/container/byte_reader.hpp>
-#include <graft/pt2/limits.hpp>
+#include <graft/support/limits.hpp>
 
 #include <cstdint>
 #include <deque>
@@ -36,7 +36,8 @@ public:
     if (bytes.size() > limits::document_size)
       fail("a pickle is larger than the limit of ", limits::document_size, " bytes");
     for (std::size_t steps = 0; root_ == nullptr; ++steps) {
-      if (objects_.size() > limits::pickle_objects || steps > 4 * limits::pickle_objects)
+      if (std::max(objects_.size(), memo_.size()) > limits::pickle_objects ||
+          steps > 4 * limits::pickle_objects)
         fail("a pickle holds more than the limit of ", limits::pickle_objects, " objects");
       step(static_cast<opcode>(input_.number(1)));
     }

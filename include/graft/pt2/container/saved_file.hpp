@@ -24,8 +24,8 @@ inline void expect_little_endian(zip_file& zip, const std::string& folder) {
 
 class saved_file {
 public:
-  explicit saved_file(mapped_file file)
-      : zip_(std::move(file)), folder_(folder_of(zip_, "data.pkl").value_or("")),
+  explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
+      : zip_(std::move(file), outer), folder_(folder_of(zip_, "data.pkl").value_or("")),
         bytes_(zip_.open(folder_ + "data.pkl")), pickle_(bytes_.text()) {
     expect_little_endian(zip_, folder_);
     const auto& items = pickle_.root().items;
@@ -50,12 +50,14 @@ public:
       const pickled& object = *pending.back();
       pending.pop_back();
       if (function_of(object).starts_with("_rebuild_")) {
+        if (found.size() == limits::sample_inputs)
+          fail("there are more sample inputs than the limit of ", limits::sample_inputs);
         found.push_back(rebuild(object));
         continue;
       }
       // Each mention takes a byte of the pickle, unless containers are shared or hold themselves.
       met += object.items.size() + 1;
-      if (met > 4 * bytes_.size())
+      if (met > 4 * std::min(bytes_.size(), limits::pickle_objects))
         fail("the sample inputs repeat themselves without end");
       if (object.state != nullptr)
         pending.push_back(object.state);
@@ -81,6 +83,7 @@ private:
   }
 
   static std::vector<std::int64_t> integers(const pickled& tuple) {
+    strided_layout::check_rank(tuple.items.size());
     std::vector<std::int64_t> numbers(tuple.items.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = item(tuple, i, kind::integer).number;

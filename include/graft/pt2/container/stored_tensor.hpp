@@ -1,8 +1,8 @@
 // A tensor as an archive keeps it: a window on a storage that other tensors may share.
 #pragma once
-#include <graft/pt2/limits.hpp>
 #include <graft/support/checked.hpp>
 #include <graft/support/dtype.hpp>
+#include <graft/support/limits.hpp>
 #include <graft/support/mapped_file.hpp>
 
 #include <algorithm>
@@ -71,9 +71,13 @@ struct strided_layout {
   bool operator==(const strided_layout&) const = default;
   bool empty() const { return std::find(sizes.begin(), sizes.end(), 0) != sizes.end(); }
 
-  void validate() const {
-    if (sizes.size() > limits::rank)
+  static void check_rank(std::size_t rank) {
+    if (rank > limits::rank)
       fail("a tensor has more axes than the limit of ", limits::rank);
+  }
+
+  void validate() const {
+    check_rank(sizes.size());
     if (sizes.size() != strides.size())
       fail("a tensor has ", sizes.size(), " sizes but ", strides.size(), " strides");
     bool negative = offset < 0;

@@ -3,7 +3,7 @@
 #include <graft/pt2/container/byte_reader.hpp>
 #include <graft/pt2/container/crc32.hpp>
 #include <graft/pt2/container/inflate.hpp>
-#include <graft/pt2/limits.hpp>
+#include <graft/support/limits.hpp>
 #include <graft/support/mapped_file.hpp>
 
 #include <algorithm>
@@ -24,9 +24,13 @@ public:
     return bytes.starts_with(local_header) || bytes.starts_with(end_record);
   }
 
-  explicit zip_file(mapped_file file)
+  /// A zip file within an `outer` one shares its allowance for inflating.
+  explicit zip_file(mapped_file file, const zip_file* outer = nullptr)
       : file_(std::move(file)),
-        inflation_left_(std::max(limits::inflated_size, limits::inflation_ratio * file_.size())) {
+        inflation_left_(outer != nullptr
+                            ? outer->inflation_left_
+                            : std::make_shared<std::uint64_t>(std::max(
+                                  limits::inflated_size, limits::inflation_ratio * file_.size()))) {
     byte_reader directory(find_directory(), "the zip directory");
     while (directory.remaining() > 0)
       read_entry(directory);
@@ -158,10 +162,10 @@ private:
 
   mapped_file inflate_entry(std::string_view name, const entry& item) {
     const mapped_file packed = packed_bytes(name, item);
-    if (item.size > inflation_left_ || item.size > best_deflate_ratio * packed.size())
+    if (item.size > *inflation_left_ || item.size > best_deflate_ratio * packed.size())
       fail("the zip entry ", name, " would inflate to ", item.size,
            " bytes, which is past the limit; store it without compression");
-    inflation_left_ -= item.size;
+    *inflation_left_ -= item.size;
     auto bytes = inflate(packed.bytes(), item.size);
     if (!bytes)
       fail("the zip entry ", name, " is damaged: it does not inflate to ", item.size, " bytes");
@@ -178,7 +182,7 @@ private:
 
   mapped_file file_;
   std::map<std::string_view, entry> entries_;
-  std::uint64_t inflation_left_;
+  std::shared_ptr<std::uint64_t> inflation_left_;
 };
 
 }

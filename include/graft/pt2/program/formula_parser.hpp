@@ -1,8 +1,8 @@
 // Reads torch's formulas on sizes. Both notations are Python: sympy's calls, as in
 // `Mul(Integer(2), Symbol('s0'))`, and the infix of guards, as in `L['x'].size()[0] % 2 == 0`.
 #pragma once
-#include <graft/pt2/limits.hpp>
 #include <graft/pt2/program/formula.hpp>
+#include <graft/support/limits.hpp>
 
 #include <charconv>
 #include <functional>
@@ -80,10 +80,9 @@ private:
 
   /// Each operation counts, since it may wrap all before it.
   formula apply(std::string_view name, std::span<const formula> operands) {
-    constexpr std::size_t most_operands = 2'000;
     operands_ += operands.size();
-    if (operands_ > most_operands)
-      fail("it has more than the limit of ", most_operands, " operands");
+    if (operands_ > limits::expression_operands)
+      fail("it has more than the limit of ", limits::expression_operands, " operands");
     return formulas::apply(name, operands);
   }
 
@@ -147,7 +146,6 @@ private:
   }
 
   formula number(std::string_view& text) const {
-
     std::int64_t whole = 0;
     double real = 0;
     const auto as_whole = std::from_chars(text.data(), text.data() + text.size(), whole);

@@ -19,6 +19,7 @@ public:
   void read_nodes(json source, scope& names) {
     if (++depth_ > limits::regions)
       fail("branches and regions nest deeper than the limit of ", limits::regions);
+    check_node_count(static_cast<std::size_t>(repeats_) * source["nodes"].size());
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
@@ -28,8 +29,7 @@ public:
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
-      if (graph().size() > limits::nodes)
-        fail("the graph has more than the limit of ", limits::nodes, " nodes");
+      check_node_count(nodes_elsewhere_ + graph().size());
     }
     graph().set_origin({});
     --depth_;
@@ -38,6 +38,11 @@ public:
 private:
   using items = std::vector<item>;
   using meanings = std::vector<scope::meaning>;
+
+  static void check_node_count(std::size_t count) {
+    if (count > limits::nodes)
+      fail("the graph has more than the limit of ", limits::nodes, " nodes");
+  }
 
   void read_node(json node, const target& what, scope& names) {
     if (!what.title.starts_with("higher_order."))
@@ -114,6 +119,7 @@ private:
     expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && !inputs[2].empty() &&
                        results.size() >= inputs[1].size());
     const std::int64_t length = aten::unrolled(tensor_of(names[inputs[2].front()]).size(0));
+    const std::int64_t outer_repeats = std::exchange(repeats_, aten::unrolled(repeats_ * length));
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
@@ -128,6 +134,7 @@ private:
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
     }
+    repeats_ = outer_repeats;
     values finals;
     for (const scope::meaning& last : carried)
       finals.push_back(tensor_of(last));
@@ -179,8 +186,12 @@ private:
     if (module_.functions.contains(name))
       name = message(name, '.', module_.functions.size());
     expect_well_formed(!module_.functions.contains(name));
+    if (module_.functions.size() >= limits::functions)
+      fail("the module has more than the limit of ", limits::functions, " functions");
     graph_reader reader(module_, name, targets_, sizes_, depth_);
     reader.in_autocast = in_autocast;
+    reader.repeats_ = repeats_;
+    reader.nodes_elsewhere_ = nodes_elsewhere_ + graph().size();
     const json source = branch["graph"];
     scope names(source, sizes_);
     const items inputs = items_of_all(source["inputs"]);
@@ -195,6 +206,7 @@ private:
     for (const item& output : items_of_all(source["outputs"]))
       if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
+    nodes_elsewhere_ = reader.nodes_elsewhere_ + reader.graph().size() - graph().size();
     finish(reader.graph());
     return name;
   }
@@ -204,6 +216,10 @@ private:
   target_table& targets_;
   size_table& sizes_;
   std::size_t depth_;
+  /// How often the loops around a node make us read it.
+  std::int64_t repeats_ = 1;
+  /// Those of the method's other functions.
+  std::size_t nodes_elsewhere_ = 0;
 };
 
 }

@@ -24,6 +24,9 @@ inline std::vector<std::string> keys_of(json tree) {
 
 /// Appends a path such as `batch/left/0` for each leaf.
 inline void append_paths(json tree, const std::string& path, std::vector<std::string>& paths) {
+  if (path.size() > limits::path_size)
+    fail("the name of an input or a result is longer than the limit of ", limits::path_size,
+         " bytes");
   if (!tree.find("type"))
     return paths.push_back(path);
   const std::vector<std::string> keys = keys_of(tree);
