@@ -34,6 +34,12 @@ add_subdirectory(build_errors)
 
 graft_suite(tensor FOLDERS support tensor USES graft::tensor)
 
+# The tests of files once more, on the fallback for other systems.
+add_executable(test_portable_files support/files.cpp)
+target_link_libraries(test_portable_files PRIVATE test_main graft::engine)
+target_compile_definitions(test_portable_files PRIVATE GRAFT_NO_SYSTEM_CALLS)
+add_test(NAME portable_files COMMAND test_portable_files)
+
 if(TARGET graftc_passes)
   graft_suite(passes FOLDERS passes USES graftc_passes)
   graftc_use_precompiled(test_passes)

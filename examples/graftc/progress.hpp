@@ -2,19 +2,18 @@
 #pragma once
 #include "graftc.hpp"
 
+#include <graft/support/terminal.hpp>
+
 #include <chrono>
 #include <cstdio>
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 
 namespace graftc {
 
 /// Quick work shows nothing, and the line is gone at the end.
 class progress : public graft::observer<graft::tensor::domain> {
 public:
-  explicit progress(const arguments& given) : enabled_(!given.has("--quiet") && on_terminal()) {}
+  explicit progress(const arguments& given)
+      : enabled_(!given.has("--quiet") && graft::detail::errors_go_to_terminal()) {}
   ~progress() override { clear(); }
 
   double seconds() const {
@@ -43,14 +42,6 @@ private:
 
   static void write(const std::string& text) {
     static_cast<void>(std::fputs(text.c_str(), stderr));
-  }
-
-  static bool on_terminal() {
-#if __has_include(<unistd.h>)
-    return ::isatty(STDERR_FILENO) != 0;
-#else
-    return false;
-#endif
   }
 
   bool enabled_;

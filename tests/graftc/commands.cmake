@@ -19,6 +19,11 @@ function(expect status pattern)
   endif()
 endfunction()
 
+function(expect_on_full_disk)
+  set(GRAFTC sh -c "ulimit -f 1 && exec \"$0\" \"$@\"" ${GRAFTC})
+  expect(${ARGN})
+endfunction()
+
 function(expect_same_files a b)
   file(SHA256 ${SCRATCH}/${a} first)
   file(SHA256 ${SCRATCH}/${b} second)
@@ -107,3 +112,14 @@ expect(1 "no function 'other'" run a.graft --method other)
 expect(1 "takes 1 input .*but got 0" run digits.pt2)
 expect(1 "but the model expects float32" run digits.pt2 --input new/folder/output_0.npy)
 expect(1 "a.graft: this is not a .npy file" run digits.pt2 --input a.graft)
+
+# So do a full disk, and an output that is also the input.
+expect_on_full_disk(1 "cannot write b.graft" compile digits.pt2 -o b.graft)
+expect_on_full_disk(1 "cannot write b.graft" opt b.graft -o b.graft)
+expect_same_files(a.graft b.graft)
+
+# One changed byte of a weight is found by its checksum.
+file(COPY_FILE ${SCRATCH}/digits.pt2 ${SCRATCH}/damaged.pt2)
+execute_process(COMMAND sh -c "printf x | dd of=damaged.pt2 bs=1 seek=30000 conv=notrunc"
+                WORKING_DIRECTORY ${SCRATCH} ERROR_QUIET COMMAND_ERROR_IS_FATAL ANY)
+expect(1 "weight_6 is damaged: its checksum is wrong" compile damaged.pt2 -o b.graft --verify)

@@ -2,8 +2,12 @@
 #include <graft/support/mapped_file.hpp>
 
 #include "scratch_folder.hpp"
+#include <csignal>
 #include <doctest/doctest.h>
 #include <ostream>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace {
 
@@ -13,6 +17,76 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text) 
   file.commit();
 }
 
+/// Runs `action` in a process of its own, and says how that ended.
+std::string fate_of(const std::function<void()>& action) {
+  constexpr int refused = 3;
+  const pid_t child = fork();
+  REQUIRE(child >= 0);
+  if (child == 0) {
+    try {
+      action();
+    } catch (const graft::error&) {
+      _exit(refused);
+    }
+    _exit(0);
+  }
+  int status = 0;
+  REQUIRE(waitpid(child, &status, 0) == child);
+  if (WIFSIGNALED(status))
+    return WTERMSIG(status) == SIGKILL ? "killed" : "crashed";
+  return WEXITSTATUS(status) == refused ? "refused" : "done";
+}
+
+}
+
+TEST_CASE("a full disk leaves the earlier file, whether a write or the commit finds it") {
+  const scratch_folder folder;
+  write_whole_file(folder.path / "out", "old");
+  const auto with_room_for_100 = [&](std::size_t bytes) {
+    return fate_of([&] {
+      const rlimit room{100, 100};
+      if (std::signal(SIGXFSZ, SIG_IGN) != SIG_ERR && setrlimit(RLIMIT_FSIZE, &room) == 0)
+        write_whole_file(folder.path / "out", std::string(bytes, 'x'));
+    });
+  };
+  CHECK(with_room_for_100(101) == "refused");
+  CHECK(with_room_for_100(1'000'000) == "refused");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "old");
+  CHECK(folder.entries() == 1);
+  CHECK(with_room_for_100(100) == "done");
+  CHECK(graft::mapped_file(folder.path / "out").size() == 100);
+}
+
+TEST_CASE("a read-only folder is refused, and its file stays") {
+  using std::filesystem::perms;
+  const scratch_folder folder;
+  write_whole_file(folder.path / "out", "old");
+  permissions(folder.path / "out", perms::all);
+  permissions(folder.path,
+              perms::all & ~(perms::owner_write | perms::group_write | perms::others_write));
+  const std::string fate = fate_of([&] {
+    constexpr uid_t nobody = 65534;
+    if (geteuid() != 0 || setuid(nobody) == 0) // Permissions do not bind root.
+      write_whole_file(folder.path / "out", "new");
+  });
+  permissions(folder.path, perms::owner_all);
+  CHECK(fate == "refused");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "old");
+  CHECK(folder.entries() == 1);
+}
+
+TEST_CASE("a kill in the middle of a write leaves the earlier file, and hinders no later write") {
+  const scratch_folder folder;
+  write_whole_file(folder.path / "out", "old");
+  const std::string fate = fate_of([&] {
+    graft::atomic_file file(folder.path / "out");
+    file.write(std::string(1'000'000, 'x'));
+    static_cast<void>(std::raise(SIGKILL));
+  });
+  CHECK(fate == "killed");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "old");
+  write_whole_file(folder.path / "out", "new");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "new");
 }
 
 TEST_CASE("an uncommitted file leaves the earlier one, and no draft") {

@@ -11,7 +11,7 @@
 #include <span>
 #include <string_view>
 
-#if defined(__linux__)
+#if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <fcntl.h>
 #include <unistd.h>
 #endif
@@ -120,7 +120,7 @@ private:
 
   /// A draft without a name leaves nothing behind even if the process is killed.
   bool open_nameless_draft() {
-#if defined(__linux__) && defined(O_TMPFILE)
+#if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     if (::access("/proc/self/fd", X_OK) != 0)
       return false;
     const auto folder = target_.has_parent_path() ? target_.parent_path() : ".";
@@ -135,7 +135,7 @@ private:
   }
 
   void link_nameless_draft() {
-#if defined(__linux__) && defined(O_TMPFILE)
+#if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::string source = message("/proc/self/fd/", ::fileno(file_.get()));
     name_draft([&](const char* name) {
       return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;

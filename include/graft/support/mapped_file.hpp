@@ -13,7 +13,7 @@
 #include <system_error>
 #include <vector>
 
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -71,7 +71,7 @@ public:
   /// Gives back the memory under bytes that have been consumed. They stay readable, and are then
   /// fetched from the file again. Bytes that are not ours, or not mapped, are left alone.
   void release([[maybe_unused]] std::span<const std::byte> consumed) const {
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::less<const std::byte*> before;
     if (!mapped_ || consumed.empty() || before(consumed.data(), bytes_.data()) ||
         before(bytes_.data() + size(), consumed.data() + consumed.size()))
@@ -86,7 +86,7 @@ public:
 
 private:
   bool map([[maybe_unused]] std::FILE* file) {
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
     struct stat status = {};
     if (::fstat(::fileno(file), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
       return false;
