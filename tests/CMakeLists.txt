@@ -51,6 +51,8 @@ endif()
 
 if(TARGET graftc_circle)
   graft_suite(circle FOLDERS circle USES graft::circle graftc_circle)
+  find_package(Threads REQUIRED)
+  graft_suite(threads FOLDERS threads USES graft::pt2 graftc_circle Threads::Threads)
 endif()
 
 add_subdirectory(examples)
