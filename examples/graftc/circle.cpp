@@ -30,26 +30,23 @@ void print_size_conditions(const tensor_module& m) {
     print(message("  ", line, "\n"));
 }
 
-template <class Backend>
-tensor_module lower_for(Backend, tensor_module m, const arguments& given, context c) {
+template <class Backend> tensor_module lower_for(Backend, tensor_module m, context c) {
   m = graft::compiler<circle::default_pipeline, Backend>{}.lower(std::move(m), std::move(c));
   Backend::check(m);
-  if (given.command() == "compile" && !given.has("--quiet"))
-    print_size_conditions(m);
   return m;
 }
 
 tensor_module lower_circle(tensor_module m, const arguments& given, context c) {
   return with_circle_backend(
-      given, [&](auto backend) { return lower_for(backend, std::move(m), given, std::move(c)); });
+      given, [&](auto backend) { return lower_for(backend, std::move(m), std::move(c)); });
 }
 
 void emit_circle(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
   with_circle_backend(given, [&](auto backend) { backend.emit(m, out); });
 }
 
-tensor_module lower_tflite(tensor_module m, const arguments& given, context c) {
-  return lower_for(circle::backend<circle::litert>{}, std::move(m), given, std::move(c));
+tensor_module lower_tflite(tensor_module m, const arguments&, context c) {
+  return lower_for(circle::backend<circle::litert>{}, std::move(m), std::move(c));
 }
 
 void emit_tflite(const tensor_module& m, const arguments&, const graft::byte_sink& out) {
@@ -62,8 +59,22 @@ registry circle_operators() { return registry::of(circle::operators{}); }
 
 std::vector<target> circle_targets() {
   const auto passes = pass_table::of<circle::default_pipeline>;
-  return {{".circle", {"--profile"}, lower_circle, emit_circle, passes, circle_operators},
-          {".tflite", {}, lower_tflite, emit_tflite, passes, circle_operators}};
+  return {{".circle",
+           {"--profile"},
+           lower_circle,
+           emit_circle,
+           passes,
+           circle_operators,
+           nullptr,
+           print_size_conditions},
+          {".tflite",
+           {},
+           lower_tflite,
+           emit_tflite,
+           passes,
+           circle_operators,
+           nullptr,
+           print_size_conditions}};
 }
 
 }

@@ -56,7 +56,7 @@ void translate(const arguments& given, const target& kind, const transformation&
   asked_for.print_all();
   if (verifies) {
     meter.show("verifying");
-    verify(given, source, transform);
+    verify(given, source, result, transform);
   }
 
   const std::string path = given.required("--output");
@@ -68,10 +68,13 @@ void translate(const arguments& given, const target& kind, const transformation&
   });
   file.commit();
   meter.clear();
-  if (!given.has("--quiet"))
-    print(message(path, ": ", before, " -> ", operators_text(operator_total(result)), ", ",
-                  size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
-                  verifies ? " s, verified\n" : " s\n"));
+  if (given.has("--quiet"))
+    return;
+  if (kind.print_notes != nullptr)
+    kind.print_notes(result);
+  print(message(path, ": ", before, " -> ", operators_text(operator_total(result)), ", ",
+                size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
+                verifies ? " s, verified\n" : " s\n"));
 }
 
 } // namespace

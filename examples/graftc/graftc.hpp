@@ -36,6 +36,8 @@ struct target {
   registry (*operators)() = nullptr;
   /// For `run`, if there is a runtime.
   runner (*load)(const arguments&) = nullptr;
+  /// Prints what the user must know of a file that has been written.
+  void (*print_notes)(const tensor_module& lowered) = nullptr;
 };
 
 // The commands: compile.cpp, run.cpp and inspect.cpp.
@@ -61,8 +63,10 @@ std::vector<target> circle_targets();
 std::vector<target> vulkan_targets();
 
 // verify.cpp
-/// Fails, and names the faulty step, if `transform` changes what `source` computes.
-void verify(const arguments& given, const tensor_module& source, const transformation& transform);
+/// Fails if `result` computes something else than `source`. Only then does it run `transform`,
+/// which made the one from the other, again, to name the faulty step.
+void verify(const arguments& given, const tensor_module& source, const tensor_module& result,
+            const transformation& transform);
 
 // passes.cpp
 /// Tells the passes of `--preserve`.

@@ -44,13 +44,26 @@ class reference {
 public:
   reference(const tensor_module& original, std::vector<array> inputs,
             std::optional<double> tolerance)
-      : original_(original.function()), inputs_(std::move(inputs)), tolerance_(tolerance) {
+      : inputs_(std::move(inputs)), tolerance_(tolerance),
+        most_steps_(tolerance ? *tolerance : default_steps(original.function())) {
+    for (const value result : original.function().outputs())
+      steps_.push_back(step_of(original.function(), result));
     interpreter machine(original);
     outputs_ = machine.run(inputs_);
     state_ = machine.state();
   }
 
+  /// What is wrong with `m`, if anything.
   std::optional<std::string> operator()(const tensor_module& m) const {
+    try {
+      return difference_in_run(m);
+    } catch (const graft::error& cause) {
+      return cause.what();
+    }
+  }
+
+private:
+  std::optional<std::string> difference_in_run(const tensor_module& m) const {
     interpreter machine(m);
     const std::vector<array> outputs = machine.run(inputs_);
     if (outputs.size() != outputs_.size())
@@ -67,23 +80,23 @@ public:
     return {};
   }
 
-private:
   std::optional<std::string> difference_in(const array& got, const array& wanted) const {
     return difference(got, wanted, is_floating(got.element()) ? tolerance_ : std::nullopt);
   }
 
   std::optional<std::string> difference_in_output(std::size_t i, const array& got) const {
-    const std::optional<double> step = step_of(original_, original_.outputs()[i]);
+    const std::optional<double> step = steps_[i];
     if (!step || got.element() != outputs_[i].element())
       return difference_in(got, outputs_[i]);
-    const auto found = difference(in_steps(got, *step), in_steps(outputs_[i], *step),
-                                  tolerance_.value_or(default_steps(original_)));
+    const auto found = difference(in_steps(got, *step), in_steps(outputs_[i], *step), most_steps_);
     return found ? std::optional(*found + ", counted in steps") : found;
   }
 
-  const tensor_graph& original_;
   std::vector<array> inputs_;
   std::optional<double> tolerance_;
+  /// By how many steps a quantised result may be off, and the step of each output.
+  double most_steps_;
+  std::vector<std::optional<double>> steps_;
   std::vector<array> outputs_;
   std::map<std::string, array> state_;
 };
@@ -113,15 +126,20 @@ std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
 
 } // namespace
 
-void verify(const arguments& given, const tensor_module& source, const transformation& transform) {
+void verify(const arguments& given, const tensor_module& source, const tensor_module& result,
+            const transformation& transform) {
   const tensor_graph& g = source.function();
   const reference judge(source,
                         given.has("--input") || g.inputs().empty() ? read_inputs(given)
                                                                    : samples_for(given, g),
                         given.number("--tolerance"));
+  const std::optional<std::string> symptom = judge(result);
+  if (!symptom)
+    return;
   const auto again = [&](tensor_module& m, context& c) { m = transform(std::move(m), c); };
   if (const auto fault = graft::bisect(source, again, std::cref(judge), context_for(given)))
     fail(*fault);
+  fail("the passes change the results, but not each time: ", *symptom);
 }
 
 }

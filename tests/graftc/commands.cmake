@@ -89,6 +89,12 @@ expect_of_planted(1 "the rule drop-clamp \\(planted\\), on clamp at 2,.*in outpu
                   compile digits.pt2 -o b.graft --verify)
 expect_same_files(a.graft b.graft)
 
+if(WITH_CIRCLE)
+  file(COPY ${CMAKE_CURRENT_LIST_DIR}/../archives/dynamic_batch_of_one/model.pt2 DESTINATION ${SCRATCH})
+  expect(0 "^The file cannot check these sizes[^T]*a.circle: .*verified\n$"
+         compile model.pt2 -o a.circle --verify)
+endif()
+
 # Running and inspecting.
 expect(0 "^output_0: float32" run digits.pt2 --input sample.npy --output-dir new/folder)
 expect(0 "\nmedian_ms [0-9.]+\n$" run a.graft --input sample.npy --repeat 2)
