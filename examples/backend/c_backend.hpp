@@ -55,7 +55,7 @@ struct c_backend {
     std::string parameters;
     std::string body;
     for (const node_id n : g.schedule()) {
-      if (g.is<input_op<domain>>(n) || g.is<output_op>(n))
+      if (g.is_input_or_output(n))
         parameters += message(parameters.empty() ? "" : ", ", g.is<output_op>(n) ? "" : "const ",
                               "float* ", name(n));
       if (!g.is<input_op<domain>>(n))

@@ -70,8 +70,8 @@ std::map<std::string, std::size_t> count_operators(const tensor_module& m) {
     for (const graft::node_id n : g.schedule())
       if (const auto* unknown = g.get_if<graft::opaque_op<domain>>(n))
         ++counts[unknown->name];
-      else if (!g.is<graft::input_op<domain>>(n) && !g.is<graft::output_op>(n) &&
-               !g.is<state_op>(n) && !g.op(n).has<graft::constant_like>())
+      else if (!g.is_input_or_output(n) && !g.is<state_op>(n) &&
+               !g.op(n).has<graft::constant_like>())
         ++counts[std::string(g.op(n).name())];
   return counts;
 }

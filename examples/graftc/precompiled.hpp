@@ -32,12 +32,11 @@
   template bool detail::run_passes<tensor::domain>(                                                \
       std::span<const detail::pass_info<tensor::domain>* const>, tensor::tensor_module&,           \
       context<tensor::domain>&, std::string_view, detail::property_names);
-#define GRAFTC_EXTERN_OPERATOR(name) extern GRAFTC_OPERATOR(name)
 
 namespace graft::inline v0 {
 
 // clang-format off
-GRAFTC_OPERATORS(GRAFTC_EXTERN_OPERATOR)
+GRAFTC_OPERATORS(extern GRAFTC_OPERATOR)
 extern GRAFTC_RUN_RULES
 extern GRAFTC_RUN_PASSES
 // clang-format on

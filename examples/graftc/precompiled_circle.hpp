@@ -14,13 +14,10 @@
   EACH(lower_sym_size) EACH(isolate_outputs) EACH(remove_empty)
 // clang-format on
 
-#define GRAFTC_CIRCLE_PASS(name)                                                                   \
-  template const detail::pass_info<tensor::domain>&                                                \
-  detail::info_of_pass<circle::name, tensor::domain>();
-#define GRAFTC_EXTERN_CIRCLE_PASS(name) extern GRAFTC_CIRCLE_PASS(name)
+#define GRAFTC_CIRCLE_PASS(name) GRAFTC_COMPILED_PASS(circle::name)
 
 namespace graft::inline v0 {
 
-GRAFTC_CIRCLE_PASSES(GRAFTC_EXTERN_CIRCLE_PASS)
+GRAFTC_CIRCLE_PASSES(extern GRAFTC_CIRCLE_PASS)
 
 }

@@ -14,13 +14,13 @@
   EACH(split_grouped_conv) EACH(fuse_gated_activations)
 // clang-format on
 
-#define GRAFTC_PASS(name)                                                                          \
-  template const detail::pass_info<tensor::domain>&                                                \
-  detail::info_of_pass<tensor::name, tensor::domain>();
-#define GRAFTC_EXTERN_PASS(name) extern GRAFTC_PASS(name)
+// Each list of passes comes after `extern` in its header, and without it in its source file.
+#define GRAFTC_COMPILED_PASS(pass)                                                                 \
+  template const detail::pass_info<tensor::domain>& detail::info_of_pass<pass, tensor::domain>();
+#define GRAFTC_PASS(name) GRAFTC_COMPILED_PASS(tensor::name)
 
 namespace graft::inline v0 {
 
-GRAFTC_PASSES(GRAFTC_EXTERN_PASS)
+GRAFTC_PASSES(extern GRAFTC_PASS)
 
 }

@@ -11,13 +11,10 @@
   EACH(halve_weights) EACH(insert_transfers) EACH(mark_optimized)
 // clang-format on
 
-#define GRAFTC_VULKAN_PASS(name)                                                                   \
-  template const detail::pass_info<tensor::domain>&                                                \
-  detail::info_of_pass<vulkan::name, tensor::domain>();
-#define GRAFTC_EXTERN_VULKAN_PASS(name) extern GRAFTC_VULKAN_PASS(name)
+#define GRAFTC_VULKAN_PASS(name) GRAFTC_COMPILED_PASS(vulkan::name)
 
 namespace graft::inline v0 {
 
-GRAFTC_VULKAN_PASSES(GRAFTC_EXTERN_VULKAN_PASS)
+GRAFTC_VULKAN_PASSES(extern GRAFTC_VULKAN_PASS)
 
 }

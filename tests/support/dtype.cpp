@@ -11,7 +11,6 @@ static_assert(promote(dtype::boolean, dtype::uint8) == dtype::uint8);
 static_assert(promote(dtype::int64, dtype::float16) == dtype::float16);
 static_assert(promote(dtype::bfloat16, dtype::float16) == dtype::float32);
 static_assert(lowest_integer(dtype::int8) == -128 && highest_integer(dtype::uint16) == 65535);
-static_assert(dtype_named("bool") == dtype::boolean && !dtype_named("complex64"));
 
 TEST_CASE("every finite float16 survives a trip through float, and midpoints round to even") {
   int wrong = 0;

@@ -58,7 +58,7 @@ public:
       output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
                                                                       : graph_.output_name(i));
     for (const node_id n : graph_.schedule())
-      if (!graph_.is<input_op<domain>>(n) && !graph_.is<output_op>(n) && !graph_.is<constant_op>(n))
+      if (!graph_.is_input_or_output(n) && !graph_.is<constant_op>(n))
         emit(n);
     for (const value v : outputs) {
       const std::int32_t index = tensor_of(v, {}, "output");

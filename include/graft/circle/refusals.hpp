@@ -43,8 +43,7 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
       return cause;
   if (const auto* lowered = op.get_if<builtin_op>())
     return refusal_of(runtime, *lowered, g, n);
-  if (op.is<input_op<domain>>() || op.is<output_op>() || op.is<constant_op>() || op.is<cond_op>() ||
-      encode_custom(op))
+  if (g.is_input_or_output(n) || op.is<constant_op>() || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))

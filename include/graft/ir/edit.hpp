@@ -13,8 +13,7 @@ public:
   edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
     g.refuse_in_edit("edited a second time");
     const detail::node_record& node = links()[root];
-    if (node.retired || node.kind == detail::node_kind::input ||
-        node.kind == detail::node_kind::output)
+    if (node.retired || node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
     g.edited_ = root;
     origin_ = std::exchange(g.origin_, node.origin);

@@ -82,6 +82,8 @@ public:
 
   const operation<Domain>& op(node_id n) const { return operations_[topology_[n].op]; }
   bool is_pure(node_id n) const { return topology_[n].kind == detail::node_kind::pure; }
+  /// Whether the node is part of the signature, and computes nothing.
+  bool is_input_or_output(node_id n) const { return topology_[n].is_input_or_output(); }
 
   /// False for `none`.
   template <operator_type Op> bool is(node_id n) const {

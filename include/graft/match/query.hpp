@@ -37,7 +37,7 @@ auto match_at(const graph<Domain>& g, value root, Pattern,
   std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
   detail::search s(g, options);
   do
-    if (detail::outline_of<Pattern, graph<Domain>>.parts[0].matches(s, root))
+    if (detail::root_outline<Pattern, Domain>()->matches(s, root))
       found.emplace(g, s, root);
   while (!found && s.retry());
   return found;

@@ -21,7 +21,7 @@ std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<
   std::vector<near_miss> found;
   search s(g, options);
   for (const node_id n : g.schedule()) {
-    if (g.template is<input_op<Domain>>(n) || g.template is<output_op>(n))
+    if (g.is_input_or_output(n))
       continue;
     s.restart();
     bool matches = false;

@@ -67,7 +67,7 @@ private:
 template <class Domain, class Legal> void require_legal(const graph<Domain>& g, Legal is_legal) {
   std::string lines;
   for (const node_id n : g.schedule())
-    if (!g.template is<input_op<Domain>>(n) && !g.template is<output_op>(n) && !is_legal(g, n))
+    if (!g.is_input_or_output(n) && !is_legal(g, n))
       lines += "\n  " + g.where(n);
   if (!lines.empty())
     fail("these operators could not be converted:", lines);

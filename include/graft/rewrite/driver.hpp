@@ -59,7 +59,7 @@ private:
   /// Returns whether a rule fired, and makes it the cause of `at`.
   bool visit(item& at) {
     const node_record& node = links_[at.node];
-    if (node.retired || node.kind == node_kind::input || node.kind == node_kind::output)
+    if (node.retired || node.is_input_or_output())
       return false;
     if (node.kind == node_kind::pure && node.uses == 0) {
       edit<Domain>::erase(graph_, at.node, splice_);

@@ -36,13 +36,6 @@ constexpr std::string_view to_string(dtype type) {
   return names_of(type)[static_cast<std::size_t>(type)];
 }
 
-constexpr std::optional<dtype> dtype_named(std::string_view name) {
-  for (std::size_t i = 0; i < dtype_count; ++i)
-    if (to_string(static_cast<dtype>(i)) == name)
-      return static_cast<dtype>(i);
-  return std::nullopt;
-}
-
 /// The bytes that one element takes.
 constexpr std::size_t size_of(dtype type) {
   constexpr std::array<std::uint8_t, dtype_count> sizes{1, 1, 1, 2, 2, 4, 4, 8, 2, 2, 4, 8};

@@ -31,6 +31,8 @@ struct node_record {
   /// Whether the edit under way needs it, whatever its uses.
   bool held = false;
 
+  bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
+
   /// An effect has one more slot, for its token.
   std::uint32_t slot_count() const { return operand_count + (kind == node_kind::effect ? 1 : 0); }
   std::uint32_t end_slot() const { return first_slot + slot_count(); }

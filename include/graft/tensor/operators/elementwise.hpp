@@ -13,6 +13,13 @@ inline tensor_type infer_function(const scalar_function& function, const tensor_
   return a.with(broadcast_shapes(a.shape, b.shape));
 }
 
+template <class Kind> constexpr op_signature pairwise_signature(Kind function) {
+  return {.name = to_string(function),
+          .operands = 2,
+          .pure = true,
+          .commutative = function_of(function).commutative};
+}
+
 } // namespace detail
 
 /// One operator for each function, or comparison, of kernels/formulas.hpp.
@@ -27,10 +34,7 @@ template <unary Function> struct unary_op {
 };
 
 template <binary Function> struct binary_op {
-  static constexpr op_signature signature{.name = to_string(Function),
-                                          .operands = 2,
-                                          .pure = true,
-                                          .commutative = detail::function_of(Function).commutative};
+  static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
@@ -40,10 +44,7 @@ template <binary Function> struct binary_op {
 };
 
 template <comparison Function> struct compare_op {
-  static constexpr op_signature signature{.name = to_string(Function),
-                                          .operands = 2,
-                                          .pure = true,
-                                          .commutative = detail::function_of(Function).commutative};
+  static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
