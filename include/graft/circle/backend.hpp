@@ -26,15 +26,15 @@ template <profile Profile = onert, custom_operator... Custom> struct backend {
 
   /// Fails with all that `emit` would refuse, and computes no weight.
   static void check(const tensor::tensor_module& m) {
-    check_size(lay_out(m), Profile::table.format);
+    detail::check_size(lay_out(m), Profile::table.format);
   }
 
   static void emit(const tensor::tensor_module& m, const byte_sink& out) {
-    write_model(lay_out(m), Profile::table.format, out);
+    detail::write_model(lay_out(m), Profile::table.format, out);
   }
 
 private:
-  static model lay_out(const tensor::tensor_module& m) {
+  static detail::model lay_out(const tensor::tensor_module& m) {
     detail::refuse_unless_runnable(m, Profile::table, encode_custom);
     return detail::lay_out(m, Profile::table, encode_custom);
   }

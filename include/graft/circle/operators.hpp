@@ -17,12 +17,13 @@ struct builtin_op {
   grid result_grid() const { return grids.empty() ? grid{} : grids.back(); }
 
   bool has_option(std::string_view name) const {
-    const std::span<const option_slot> slots = facts_of(code)->options.slots;
+    const std::span<const option_slot> slots = detail::facts_of(code)->options.slots;
     return std::ranges::find(slots, name, &option_slot::name) != slots.end();
   }
 
   std::vector<tensor::tensor_type> infer(variadic<tensor::tensor_type> operands) const {
-    if (facts_of(code) == nullptr || code == builtin::custom || code == builtin::if_then_else)
+    if (detail::facts_of(code) == nullptr || code == builtin::custom ||
+        code == builtin::if_then_else)
       fail(code, " cannot be written as this operator");
     if (operands.empty() || results.empty())
       fail(code, " needs an operand and a result");

@@ -10,7 +10,7 @@ template <> struct attribute_traits<circle::builtin> {
   static bool equal(circle::builtin a, circle::builtin b) { return a == b; }
   static void print(text_writer& out, circle::builtin code) { out << code; }
   static circle::builtin parse(text_reader& in) {
-    for (const circle::builtin_facts& facts : circle::builtins)
+    for (const auto& facts : circle::detail::builtins)
       if (in.accept(facts.name))
         return facts.code;
     in.fail_expecting("the name of a Circle operator");

@@ -9,24 +9,6 @@
 
 namespace graft::inline v0::circle {
 
-/// Data that is produced only when it is written, so that one weight is in memory at a time.
-struct buffer_entry {
-  std::uint64_t size = 0;
-  std::function<void(const byte_sink&)> produce;
-};
-
-struct tensor_entry {
-  std::string name;
-  dtype type = dtype::float32;
-  /// -1 stands for an extent that is known only at run time.
-  std::vector<std::int32_t> shape;
-  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
-  bool has_signature = false;
-  /// An index into `model::buffers`; 0 is no data.
-  std::uint32_t buffer = 0;
-  grid quantization{};
-};
-
 /// A field of an options table and its value. A double holds every type of field exactly.
 struct option_entry {
   option_slot slot;
@@ -44,6 +26,36 @@ struct operator_entry {
   /// For `builtin::custom`: the name of the kernel, and the bytes that it is given.
   std::string custom_code = {};
   std::vector<std::uint8_t> custom_options = {};
+};
+
+/// How one of the two formats marks its files, and what its readers take.
+struct container {
+  std::string_view identifier;
+  std::uint32_t version = 0;
+  /// The largest FlatBuffer that readers accept.
+  std::uint64_t most_flat_bytes = 0x7fffffff;
+  /// Whether the weights of a larger file may lie outside the FlatBuffer.
+  bool has_outside_buffers = true;
+};
+
+namespace detail {
+
+/// Data that is produced only when it is written, so that one weight is in memory at a time.
+struct buffer_entry {
+  std::uint64_t size = 0;
+  std::function<void(const byte_sink&)> produce;
+};
+
+struct tensor_entry {
+  std::string name;
+  dtype type = dtype::float32;
+  /// -1 stands for an extent that is known only at run time.
+  std::vector<std::int32_t> shape;
+  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
+  bool has_signature = false;
+  /// An index into `model::buffers`; 0 is no data.
+  std::uint32_t buffer = 0;
+  grid quantization{};
 };
 
 /// An input or output of a subgraph. The name is the one in its signature.
@@ -74,14 +86,6 @@ struct model {
   std::vector<metadata_entry> metadata;
 };
 
-/// How one of the two formats marks its files, and what its readers take.
-struct container {
-  std::string_view identifier;
-  std::uint32_t version = 0;
-  /// The largest FlatBuffer that readers accept.
-  std::uint64_t most_flat_bytes = 0x7fffffff;
-  /// Whether the weights of a larger file may lie outside the FlatBuffer.
-  bool has_outside_buffers = true;
-};
+} // namespace detail
 
 }

@@ -8,12 +8,6 @@
 
 namespace graft::inline v0::circle {
 
-/// The schema's number for an element type.
-constexpr std::int8_t code_of(dtype type) {
-  constexpr std::array<std::int8_t, dtype_count> codes{6, 3, 9, 16, 7, 15, 2, 4, 1, 18, 0, 10};
-  return codes[static_cast<std::size_t>(type)];
-}
-
 enum class padding_mode : std::int8_t { same, valid };
 enum class activation : std::int8_t { none, relu, relu_n1_to_1, relu6 };
 
@@ -24,12 +18,6 @@ struct option_slot {
   std::string_view name;
   std::uint8_t index;
   scalar type;
-};
-
-/// A member of the `BuiltinOptions` union. Tag 0 is none.
-struct options_table {
-  std::uint8_t tag = 0;
-  std::span<const option_slot> slots = {};
 };
 
 namespace detail::slots {
@@ -169,6 +157,20 @@ enum class builtin : std::int32_t {
   bitwise_xor = 160,
 };
 
+namespace detail {
+
+/// The schema's number for an element type.
+constexpr std::int8_t code_of(dtype type) {
+  constexpr std::array<std::int8_t, dtype_count> codes{6, 3, 9, 16, 7, 15, 2, 4, 1, 18, 0, 10};
+  return codes[static_cast<std::size_t>(type)];
+}
+
+/// A member of the `BuiltinOptions` union. Tag 0 is none.
+struct options_table {
+  std::uint8_t tag = 0;
+  std::span<const option_slot> slots = {};
+};
+
 struct builtin_facts {
   builtin code;
   std::string_view name;
@@ -176,43 +178,43 @@ struct builtin_facts {
 };
 
 inline constexpr auto builtins = std::to_array<builtin_facts>({
-    {builtin::rms_norm, "RMS_NORM", {250, detail::slots::epsilon}},
-    {builtin::instance_norm, "INSTANCE_NORM", {254, detail::slots::epsilon}},
-    {builtin::add, "ADD", {11, detail::slots::arithmetic}},
-    {builtin::average_pool_2d, "AVERAGE_POOL_2D", {5, detail::slots::pool}},
-    {builtin::concatenation, "CONCATENATION", {10, detail::slots::axis}},
-    {builtin::conv_2d, "CONV_2D", {1, detail::slots::conv}},
-    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", {2, detail::slots::depthwise}},
+    {builtin::rms_norm, "RMS_NORM", {250, slots::epsilon}},
+    {builtin::instance_norm, "INSTANCE_NORM", {254, slots::epsilon}},
+    {builtin::add, "ADD", {11, slots::arithmetic}},
+    {builtin::average_pool_2d, "AVERAGE_POOL_2D", {5, slots::pool}},
+    {builtin::concatenation, "CONCATENATION", {10, slots::axis}},
+    {builtin::conv_2d, "CONV_2D", {1, slots::conv}},
+    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", {2, slots::depthwise}},
     {builtin::dequantize, "DEQUANTIZE", {38}},
     {builtin::floor, "FLOOR", {}},
-    {builtin::fully_connected, "FULLY_CONNECTED", {8, detail::slots::fully_connected}},
+    {builtin::fully_connected, "FULLY_CONNECTED", {8, slots::fully_connected}},
     {builtin::logistic, "LOGISTIC", {}},
-    {builtin::max_pool_2d, "MAX_POOL_2D", {5, detail::slots::pool}},
-    {builtin::mul, "MUL", {21, detail::slots::arithmetic}},
+    {builtin::max_pool_2d, "MAX_POOL_2D", {5, slots::pool}},
+    {builtin::mul, "MUL", {21, slots::arithmetic}},
     {builtin::relu, "RELU", {}},
     {builtin::relu_n1_to_1, "RELU_N1_TO_1", {}},
     {builtin::relu6, "RELU6", {}},
     {builtin::reshape, "RESHAPE", {}},
-    {builtin::resize_bilinear, "RESIZE_BILINEAR", {15, detail::slots::resize_bilinear}},
-    {builtin::softmax, "SOFTMAX", {9, detail::slots::softmax}},
+    {builtin::resize_bilinear, "RESIZE_BILINEAR", {15, slots::resize_bilinear}},
+    {builtin::softmax, "SOFTMAX", {9, slots::softmax}},
     {builtin::tanh, "TANH", {}},
     {builtin::custom, "CUSTOM", {}},
     {builtin::pad, "PAD", {22}},
-    {builtin::gather, "GATHER", {23, detail::slots::axis}},
+    {builtin::gather, "GATHER", {23, slots::axis}},
     {builtin::batch_to_space_nd, "BATCH_TO_SPACE_ND", {24}},
     {builtin::space_to_batch_nd, "SPACE_TO_BATCH_ND", {25}},
     {builtin::transpose, "TRANSPOSE", {26}},
-    {builtin::mean, "MEAN", {27, detail::slots::reducer}},
-    {builtin::sub, "SUB", {28, detail::slots::arithmetic}},
-    {builtin::div, "DIV", {29, detail::slots::arithmetic}},
+    {builtin::mean, "MEAN", {27, slots::reducer}},
+    {builtin::sub, "SUB", {28, slots::arithmetic}},
+    {builtin::div, "DIV", {29, slots::arithmetic}},
     {builtin::strided_slice, "STRIDED_SLICE", {32}},
     {builtin::exp, "EXP", {33}},
     {builtin::topk_v2, "TOPK_V2", {34}},
     {builtin::log_softmax, "LOG_SOFTMAX", {36}},
-    {builtin::cast, "CAST", {37, detail::slots::cast}},
+    {builtin::cast, "CAST", {37, slots::cast}},
     {builtin::prelu, "PRELU", {}},
     {builtin::maximum, "MAXIMUM", {39}},
-    {builtin::arg_max, "ARG_MAX", {40, detail::slots::arg_reduce}},
+    {builtin::arg_max, "ARG_MAX", {40, slots::arg_reduce}},
     {builtin::minimum, "MINIMUM", {39}},
     {builtin::less, "LESS", {41}},
     {builtin::neg, "NEG", {42}},
@@ -220,31 +222,29 @@ inline constexpr auto builtins = std::to_array<builtin_facts>({
     {builtin::less_equal, "LESS_EQUAL", {46}},
     {builtin::slice, "SLICE", {48}},
     {builtin::sin, "SIN", {}},
-    {builtin::transpose_conv, "TRANSPOSE_CONV", {49, detail::slots::transpose_conv}},
+    {builtin::transpose_conv, "TRANSPOSE_CONV", {49, slots::transpose_conv}},
     {builtin::equal, "EQUAL", {53}},
     {builtin::not_equal, "NOT_EQUAL", {54}},
     {builtin::log, "LOG", {}},
-    {builtin::sum, "SUM", {27, detail::slots::reducer}},
+    {builtin::sum, "SUM", {27, slots::reducer}},
     {builtin::sqrt, "SQRT", {}},
     {builtin::rsqrt, "RSQRT", {}},
-    {builtin::shape, "SHAPE", {55, detail::slots::shape}},
+    {builtin::shape, "SHAPE", {55, slots::shape}},
     {builtin::pow, "POW", {56}},
-    {builtin::arg_min, "ARG_MIN", {57, detail::slots::arg_reduce}},
-    {builtin::reduce_prod, "REDUCE_PROD", {27, detail::slots::reducer}},
-    {builtin::reduce_max, "REDUCE_MAX", {27, detail::slots::reducer}},
+    {builtin::arg_min, "ARG_MIN", {57, slots::arg_reduce}},
+    {builtin::reduce_prod, "REDUCE_PROD", {27, slots::reducer}},
+    {builtin::reduce_max, "REDUCE_MAX", {27, slots::reducer}},
     {builtin::logical_or, "LOGICAL_OR", {60}},
     {builtin::logical_and, "LOGICAL_AND", {62}},
     {builtin::logical_not, "LOGICAL_NOT", {63}},
-    {builtin::reduce_min, "REDUCE_MIN", {27, detail::slots::reducer}},
+    {builtin::reduce_min, "REDUCE_MIN", {27, slots::reducer}},
     {builtin::floor_div, "FLOOR_DIV", {65}},
-    {builtin::reduce_any, "REDUCE_ANY", {27, detail::slots::reducer}},
+    {builtin::reduce_any, "REDUCE_ANY", {27, slots::reducer}},
     {builtin::floor_mod, "FLOOR_MOD", {72}},
     {builtin::range, "RANGE", {73}},
-    {builtin::resize_nearest_neighbor,
-     "RESIZE_NEAREST_NEIGHBOR",
-     {74, detail::slots::resize_nearest}},
-    {builtin::leaky_relu, "LEAKY_RELU", {75, detail::slots::leaky_relu}},
-    {builtin::mirror_pad, "MIRROR_PAD", {77, detail::slots::mirror_pad}},
+    {builtin::resize_nearest_neighbor, "RESIZE_NEAREST_NEIGHBOR", {74, slots::resize_nearest}},
+    {builtin::leaky_relu, "LEAKY_RELU", {75, slots::leaky_relu}},
+    {builtin::mirror_pad, "MIRROR_PAD", {77, slots::mirror_pad}},
     {builtin::abs, "ABS", {78}},
     {builtin::ceil, "CEIL", {}},
     {builtin::reverse_v2, "REVERSE_V2", {81}},
@@ -252,13 +252,13 @@ inline constexpr auto builtins = std::to_array<builtin_facts>({
     {builtin::quantize, "QUANTIZE", {89}},
     {builtin::round, "ROUND", {}},
     {builtin::hard_swish, "HARD_SWISH", {91}},
-    {builtin::if_then_else, "IF", {92, detail::slots::branches}},
+    {builtin::if_then_else, "IF", {92, slots::branches}},
     {builtin::select_v2, "SELECT_V2", {98}},
-    {builtin::batch_matmul, "BATCH_MATMUL", {101, detail::slots::batch_matmul}},
+    {builtin::batch_matmul, "BATCH_MATMUL", {101, slots::batch_matmul}},
     {builtin::cumsum, "CUMSUM", {102}},
     {builtin::broadcast_to, "BROADCAST_TO", {104}},
-    {builtin::reduce_all, "REDUCE_ALL", {27, detail::slots::reducer}},
-    {builtin::gelu, "GELU", {116, detail::slots::gelu}},
+    {builtin::reduce_all, "REDUCE_ALL", {27, slots::reducer}},
+    {builtin::gelu, "GELU", {116, slots::gelu}},
     {builtin::sign, "SIGN", {123}},
     {builtin::bitcast, "BITCAST", {124}},
     {builtin::bitwise_xor, "BITWISE_XOR", {125}},
@@ -272,8 +272,10 @@ constexpr const builtin_facts* facts_of(builtin code) {
   return nullptr;
 }
 
+} // namespace detail
+
 constexpr std::string_view to_string(builtin code) {
-  const builtin_facts* facts = facts_of(code);
+  const detail::builtin_facts* facts = detail::facts_of(code);
   return facts ? facts->name : "an unlisted operator";
 }
 

@@ -7,9 +7,7 @@
 #include <graft/circle/format/model.hpp>
 #include <graft/support/error.hpp>
 
-namespace graft::inline v0::circle {
-
-namespace detail {
+namespace graft::inline v0::circle::detail {
 
 static_assert(std::endian::native == std::endian::little, "Circle files are little-endian");
 
@@ -285,21 +283,19 @@ inline bool needs_outside_buffers(table_builder& tables, const container& format
   return size > format.most_flat_bytes;
 }
 
-} // namespace detail
-
 /// Fails if `write_model` would refuse the size of the file.
 inline void check_size(const model& source, const container& format) {
-  detail::table_builder tables(source, format, false);
-  detail::needs_outside_buffers(tables, format);
+  table_builder tables(source, format, false);
+  needs_outside_buffers(tables, format);
 }
 
 /// Gives the bytes of the file to `out`. A refusal comes before the first of them.
 inline void write_model(const model& source, const container& format, const byte_sink& out) {
-  detail::table_builder tables(source, format, false);
-  if (!detail::needs_outside_buffers(tables, format))
-    return detail::stream(tables, false, out);
-  detail::table_builder outside(source, format, true);
-  detail::stream(outside, true, out);
+  table_builder tables(source, format, false);
+  if (!needs_outside_buffers(tables, format))
+    return stream(tables, false, out);
+  table_builder outside(source, format, true);
+  stream(outside, true, out);
 }
 
 }

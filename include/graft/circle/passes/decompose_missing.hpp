@@ -30,15 +30,14 @@ inline constexpr rule linear_by_matmul{
       return (m[bias] ? product + expr_of(m, bias) : product).id();
     }};
 
-} // namespace rules
-
 template <const auto&... Rules>
 using decompose_missing_by =
-    tensor::functional_rewrite<"decompose-missing", rules::decompose_small_power,
-                               rules::if_missing<Rules>...>;
+    tensor::functional_rewrite<"decompose-missing", decompose_small_power, if_missing<Rules>...>;
+
+} // namespace rules
 
 struct decompose_missing
-    : decompose_missing_by<
+    : rules::decompose_missing_by<
           rules::decompose_function, rules::decompose_clamp, rules::choose_by_product,
           rules::decompose_slice, rules::decompose_pad, rules::expand_by_sum, rules::move_in_limbs,
           rules::min_by_max, rules::reduce_in_pairs, rules::decompose_scan,

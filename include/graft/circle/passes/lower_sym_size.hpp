@@ -35,7 +35,7 @@ struct size_arithmetic {
 
   expr extent(const expr& input, std::int64_t axis) const {
     const expr shape = make_builtin(builtin::shape, {dtype::int32, {input.rank()}}, {input},
-                                    {{"out_type", code_of(dtype::int32)}});
+                                    {{"out_type", detail::code_of(dtype::int32)}});
     return input.rank() == 1 ? shape
                              : compute(builtin::strided_slice,
                                        {shape, number(axis), number(axis + 1), number(1)});

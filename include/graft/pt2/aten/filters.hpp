@@ -6,6 +6,9 @@
 
 namespace graft::inline v0::pt2::detail::aten {
 
+using tensor::detail::antialiased_window;
+using tensor::detail::resize_window;
+
 /// The pixels that make result `i`, when results lie `step` apart on an axis of `length` pixels.
 using filter = resize_window (*)(double i, double step, std::int64_t length);
 
@@ -64,7 +67,7 @@ inline expr filtered(call& c, expr x, filter window_at) {
     windows.reserve(std::max<std::int64_t>(count, 0));
     for (std::int64_t i = 0; i < count; ++i)
       windows.push_back(window_at(static_cast<double>(i), step, length));
-    const auto [indices, weights] = tabulate_taps(windows, length);
+    const auto [indices, weights] = tensor::detail::tabulate_taps(windows, length);
     const expr shares = make_constant(c.graph(), weights.to(x.element()));
     const expr taps = x.take(axis, make_constant(c.graph(), indices));
     x = (taps * shares.reshape(joined({shares.shape(), dimensions(x.rank() - axis - 1, 1)})))

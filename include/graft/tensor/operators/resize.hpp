@@ -42,6 +42,8 @@ struct tap_table {
   array weights; ///< float64 [out, taps]
 };
 
+namespace detail {
+
 /// The weights of the positions `first`, `first + 1`, ... in one result.
 struct resize_window {
   std::int64_t first;
@@ -81,8 +83,6 @@ inline resize_window antialiased_window(double centre, double step, std::int64_t
     weight /= total != 0 ? total : 1;
   return window;
 }
-
-namespace detail {
 
 /// The weight of a sample at some distance. `slope` is the cubic's at distance 1.
 inline double filter_weight(resize_mode mode, double distance, double slope) {
@@ -134,11 +134,11 @@ inline float resize_step(const resize_op& op, std::int64_t axis, std::int64_t in
 /// How spatial axis number `axis` goes from size `in` to size `out`.
 inline tap_table resize_taps(const resize_op& op, std::int64_t axis, std::int64_t in,
                              std::int64_t out) {
-  std::vector<resize_window> windows;
+  std::vector<detail::resize_window> windows;
   windows.reserve(std::max<std::int64_t>(out, 0));
   for (std::int64_t i = 0; i < out; ++i)
     windows.push_back(detail::window_at(op, i, detail::resize_step(op, axis, in, out), in, out));
-  return tabulate_taps(windows, in);
+  return detail::tabulate_taps(windows, in);
 }
 
 inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
