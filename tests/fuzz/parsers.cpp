@@ -1,5 +1,6 @@
 // The libFuzzer entry point for each of our parsers. GRAFT_FUZZ names the one to feed.
 // A parser may throw `graft::error`; anything else, and any sanitizer report, is a finding.
+#include <graft/circle/operators.hpp>
 #include <graft/passes.hpp>
 #include <graft/pt2.hpp>
 #include <graft/vulkan/runtime/file.hpp>
@@ -20,6 +21,12 @@ void read_zip(const mapped_file& input) { pt2::detail::zip_file(input).check_che
 
 void read_pickle(const mapped_file& input) { const pt2::detail::pickle parsed(input.text()); }
 
+/// What `torch.save` writes, as for sample inputs.
+void read_saved(const mapped_file& input) {
+  for (const auto& stored : pt2::detail::saved_file(input).all_tensors())
+    pt2::detail::array_of(stored);
+}
+
 size_expr any_symbol(std::string_view name) {
   return size_expr::symbol(std::string(name), {1, 99});
 }
@@ -33,7 +40,13 @@ void read_condition(const mapped_file& input) {
 }
 
 void read_text(const mapped_file& input) {
-  tensor::tensor_module m = tensor::parse_module(input.text());
+  static const auto known =
+      tensor::tensor_registry() + registry<tensor::domain>::of(circle::operators{});
+  tensor::tensor_module m = tensor::parse_module(input.text(), known);
+  for (const auto& function : m.functions)
+    tensor::guards_of(function.second);
+  to_text(m, {.blobs = false});
+  to_dot(m);
   run<tensor::shared_pipeline>(m);
 }
 
@@ -44,14 +57,10 @@ void read_gvk(const mapped_file& input) { vulkan::gvk::decode(input.bytes()); }
 using parser = void (*)(const mapped_file&);
 
 parser chosen_parser() {
-  const std::map<std::string_view, parser> parsers{{"archive", read_archive},
-                                                   {"zip", read_zip},
-                                                   {"pickle", read_pickle},
-                                                   {"formula", read_formula},
-                                                   {"condition", read_condition},
-                                                   {"text", read_text},
-                                                   {"npy", read_npy},
-                                                   {"gvk", read_gvk}};
+  const std::map<std::string_view, parser> parsers{
+      {"archive", read_archive}, {"zip", read_zip},         {"pickle", read_pickle},
+      {"saved", read_saved},     {"formula", read_formula}, {"condition", read_condition},
+      {"text", read_text},       {"npy", read_npy},         {"gvk", read_gvk}};
   const char* name = std::getenv("GRAFT_FUZZ");
   const auto found = parsers.find(name != nullptr ? name : "");
   if (found == parsers.end()) {

@@ -10,11 +10,15 @@ from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
 LARGEST = 1 << 16
-CONDITIONS = (b"n % 2 == 0 or max(n, 3) < m*m", b"(n + 1) // 2 != min(m, 4) and n <= 2*m - 1")
+CONDITIONS = (
+    b"n % 2 == 0 or max(n, 3) < m*m",
+    b"(n + 1) // 2 != min(m, 4) and n <= 2*m - 1",
+    b"not 1 < k[1..64]**2 <= -n or False",
+)
 
 
 def inside(archive: bytes) -> Iterator[tuple[str, bytes]]:
-    """The pickles and formulas of a zip file, and of the zip files in it."""
+    """The pickles, saved tensors and formulas of a zip file, and of the zip files in it."""
     try:
         with zipfile.ZipFile(io.BytesIO(archive)) as opened:
             entries = {name: opened.read(name) for name in opened.namelist()}
@@ -23,6 +27,8 @@ def inside(archive: bytes) -> Iterator[tuple[str, bytes]]:
     for name, contents in entries.items():
         if name.endswith(".pkl"):
             yield "pickle", contents
+        if contents.startswith(b"PK"):
+            yield "saved", contents
         for formula in re.findall(rb'"(?:expr_str": |guards_code": \[)"([^"]+)"', contents):
             yield "formula", formula
         yield from inside(contents)
@@ -34,9 +40,10 @@ def seeds() -> Iterator[tuple[str, bytes]]:
         yield from (("archive", archive), ("zip", archive), *inside(archive))
     for parser, ending in (("npy", "npy"), ("gvk", "gvk"), ("text", "graft")):
         yield from ((parser, file.read_bytes()) for file in TESTS.rglob(f"*.{ending}"))
-    for page in (TESTS / "passes").rglob("*.md"):
+    for page in TESTS.glob("*/examples/*.md"):
         for block in re.findall(rb"```diff\n(.*?)```", page.read_bytes(), re.DOTALL):
-            yield "text", b"".join(re.findall(rb"^[ -](.*\n)", block, re.MULTILINE))
+            for side in (rb"^[ -](.*\n)", rb"^[ +](.*\n)"):
+                yield "text", b"".join(re.findall(side, block, re.MULTILINE))
     yield from (("condition", text) for text in CONDITIONS)
 
 
