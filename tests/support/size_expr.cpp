@@ -132,7 +132,7 @@ TEST_CASE("a short text cannot make a huge formula") {
   };
   refused_for(wrapped(20, "(", ")**16"), "limit of 200 factors");
   refused_for(wrapped(20, "(", " + 1)**2 % n"), "symbols and functions");
-  refused_for(wrapped(50, "(", " != n)"), "symbols and functions");
+  refused_for(wrapped(50, "(", " != n - 2)"), "symbols and functions");
   refused_for(wrapped(300, "", " // n"), "nests deeper than the limit");
   refused_for(wrapped(300, "(", ")"), "nests deeper than the limit");
   refused_for("(a[1..] + b[1..] + c[1..] + n + m)**16", "limit of 1024 terms");
