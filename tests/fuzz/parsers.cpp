@@ -42,12 +42,14 @@ void read_condition(const mapped_file& input) {
 void read_text(const mapped_file& input) {
   static const auto known =
       tensor::tensor_registry() + registry<tensor::domain>::of(circle::operators{});
-  tensor::tensor_module m = tensor::parse_module(input.text(), known);
+  const tensor::tensor_module m = tensor::parse_module(input.text(), known);
   for (const auto& function : m.functions)
     tensor::guards_of(function.second);
   to_text(m, {.blobs = false});
   to_dot(m);
-  run<tensor::shared_pipeline>(m);
+  // Circle's operators declare their types, so folding one may take any amount of memory.
+  tensor::tensor_module plain = tensor::parse_module(input.text());
+  run<tensor::shared_pipeline>(plain);
 }
 
 void read_npy(const mapped_file& input) { tensor::parse_npy(input).copy(); }

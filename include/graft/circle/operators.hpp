@@ -5,6 +5,15 @@
 
 namespace graft::inline v0::circle {
 
+namespace detail {
+
+/// The operand whose type chooses the kernel.
+constexpr std::size_t data_operand(builtin code) {
+  return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
+}
+
+} // namespace detail
+
 /// Any built-in operator, as a file holds it: axes and shapes are operands, and the types of the
 /// results are declared. Evaluation derives them anew, so a run checks the declaration.
 struct builtin_op {
@@ -27,11 +36,16 @@ struct builtin_op {
       fail(code, " cannot be written as this operator");
     if (operands.empty() || results.empty())
       fail(code, " needs an operand and a result");
+    if (operands.size() <= (code == builtin::conv_2d ? 1 : detail::data_operand(code)))
+      fail(code, " has too few operands");
     if (!grids.empty() && grids.size() != operands.size() + 1)
       fail(code, " has ", operands.size(), " operands, but ", grids.size(), " grids");
     for (const auto& setting : options)
       if (!has_option(setting.first))
         fail(code, " has no option ", setting.first);
+    for (const option_slot& slot : detail::facts_of(code)->options.slots)
+      if (!slot.holds(options.real(slot.name)))
+        fail("the option ", slot.name, " of ", code, " cannot be ", options.real(slot.name));
     return results;
   }
 

@@ -5,11 +5,6 @@
 
 namespace graft::inline v0::circle::detail {
 
-/// The operand whose type chooses the kernel.
-constexpr std::size_t data_operand(builtin code) {
-  return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
-}
-
 struct type_version {
   builtin code;
   dtype element;
@@ -47,7 +42,7 @@ inline constexpr auto type_versions = std::to_array<type_version>({
 /// The version that its options, operands and rank call for.
 inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, node_id n) {
   const bool many_axes = op.results[0].rank() > 4;
-  const auto channels = [&](std::size_t i) { return g.type_of(g.operand(n, i)).shape.back(); };
+  const auto channels = [&](std::size_t i) { return g.type_of(g.operand(n, i)).size(3); };
   switch (op.code) {
   case builtin::broadcast_to:
     return 2;
@@ -57,7 +52,7 @@ inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, no
     return op.options.whole("dilation_h_factor") * op.options.whole("dilation_w_factor") > 1 ? 2
                                                                                              : 1;
   case builtin::dequantize:
-    return op.grids[0].per_channel() ? 5 : 1;
+    return op.operand_grid(0).per_channel() ? 5 : 1;
   case builtin::fully_connected:
     if (op.operand_grid(1).per_channel())
       return 12;

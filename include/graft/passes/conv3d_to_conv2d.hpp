@@ -23,7 +23,7 @@ inline replacement convolve_frames(tensor_graph& g, node_id root) {
   const expr frames = video.flatten(2, 4).pad(1, solid.pad_before[0], solid.pad_after[0]);
 
   expr sum;
-  for (std::int64_t tap = 0; tap < weight.size(2).fixed(); ++tap) {
+  for (std::int64_t tap = 0; tap < unrolled(weight.size(2)); ++tap) {
     const expr images = frames.slice(1, tap * solid.dilation[0], depth, solid.stride[0])
                             .reshape({batch * depth, video.size(2), video.size(3), video.size(4)})
                             .move_axis(3, 1);

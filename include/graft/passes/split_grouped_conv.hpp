@@ -14,7 +14,7 @@ inline constexpr auto is_not_depthwise =
 
 inline constexpr auto group_by_group = [](auto m) -> value {
   auto single = m[outer];
-  const std::int64_t groups = std::exchange(single.groups, 1);
+  const std::int64_t groups = detail::unrolled(std::exchange(single.groups, 1));
   std::vector<expr> results;
   for (std::int64_t group = 0; group < groups; ++group) {
     const auto share = [&](const expr& whole, std::int64_t axis) {

@@ -27,7 +27,7 @@ inline constexpr std::size_t size_terms = std::size_t{1} << 10;
 /// Symbols and functions in a size, once it is multiplied out. Each mention counts.
 inline constexpr std::size_t size_atoms = std::size_t{1} << 14;
 
-/// Steps of a loop that is unrolled, such as a `scan`, times those of the loops around it.
+/// Steps of a loop that the reader or a pass unrolls, times those of the loops around it.
 inline constexpr std::int64_t loop_steps = 1 << 16;
 /// Bytes of one JSON document or pickle.
 inline constexpr std::uint64_t document_size = std::uint64_t{1} << 30;

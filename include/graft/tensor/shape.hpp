@@ -119,6 +119,14 @@ inline void check_rank_limit(std::size_t rank) {
     fail("a rank of ", rank, " is over the limit of ", limits::rank);
 }
 
+/// For a loop that adds nodes, and whose length a model chooses.
+inline std::int64_t unrolled(const size_expr& steps) {
+  if (!steps.is_static() || steps.fixed() > limits::loop_steps)
+    fail("a loop of ", steps, " steps is not supported: only a fixed number, up to ",
+         limits::loop_steps);
+  return steps.fixed();
+}
+
 } // namespace detail
 
 /// Also fails if the bytes of even the smallest tensor of this shape could not be counted.

@@ -18,6 +18,12 @@ struct option_slot {
   std::string_view name;
   std::uint8_t index;
   scalar type;
+
+  constexpr bool holds(double number) const {
+    const double bound = type == scalar::int32 ? 0x1p31 : 0x1p7;
+    return type == scalar::float32 ||
+           (number >= -bound && number < bound && number == static_cast<std::int32_t>(number));
+  }
 };
 
 namespace detail::slots {

@@ -91,9 +91,9 @@ inline expr meaning_of(const invocation& call) {
   case builtin::gather:
     return x.take(options.whole("axis"), call[1]);
   case builtin::range:
-    return x +
-           call[2] * make_iota(x.graph(), ceil_div(call.number(1) - call.number(0), call.number(2)))
-                         .cast(x.element());
+    return x + call[2] * make_iota(x.graph(), ceil_div(size_expr(call.number(1)) - call.number(0),
+                                                       call.number(2)))
+                             .cast(x.element());
   case builtin::shape:
     return make_constant(x.graph(), array::of({x.rank()}, fixed_shape(x.shape())).to(call.result));
   case builtin::arg_max:
@@ -139,6 +139,15 @@ inline expr meaning_of(const invocation& call) {
   }
 }
 
+/// Inference takes the operands on trust, so a list of sizes or axes may be too short.
+inline expr checked_meaning_of(const invocation& call) {
+  try {
+    return meaning_of(call);
+  } catch (const std::out_of_range&) {
+    fail("an operand of ", call.code, " has too few axes or elements");
+  }
+}
+
 /// Between real numbers and the integers of a grid, whichever `x` is not.
 inline expr regridded(const expr& x, const grid& steps, dtype to) {
   const int_list shape = steps.per_channel() ? int_list{std::ssize(steps.scales)} : int_list{};
@@ -162,7 +171,7 @@ inline std::vector<array> run_builtin(builtin code, const option_list& options,
     const bool on_grid = !grids.empty() && grids[i];
     call.operands.push_back(on_grid ? regridded(given, grids[i], dtype::float32) : given);
   }
-  expr y = meaning_of(call);
+  expr y = checked_meaning_of(call);
   for (const activation_facts& bounds : activations)
     if (options.whole("fused_activation_function") == static_cast<int>(bounds.fused))
       y = y.clamp(bounds.low, bounds.high);

@@ -78,7 +78,7 @@ inline expr blocks_meaning(const invocation& call) {
       spliced(x.shape(), 0, 1, {block.at(0), block.at(1), floor_div(x.size(0), product(block))}));
   x = x.permute({2, 3, 0, 4, 1, 5}).flatten(3, 4).flatten(1, 2);
   for (std::int64_t i = 0; i < 2; ++i)
-    x = x.slice(1 + i, before.at(i), x.size(1 + i) - before[i] - after[i]);
+    x = x.slice(1 + i, before.at(i), x.size(1 + i) - before.at(i) - after.at(i));
   return x;
 }
 

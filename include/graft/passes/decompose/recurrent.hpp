@@ -11,7 +11,7 @@ inline expr unrolled(const expr& inputs, bool reverse,
                      const std::function<expr(const expr&)>& step) {
   if (!inputs.size(0).is_static())
     fail("the layer must be unrolled, but it takes ", inputs.size(0), " steps; pin that size");
-  const std::int64_t steps = inputs.size(0).fixed();
+  const std::int64_t steps = detail::unrolled(inputs.size(0));
   std::vector<expr> outputs(steps);
   for (std::int64_t i = 0; i < steps; ++i) {
     const std::int64_t time = reverse ? steps - 1 - i : i;

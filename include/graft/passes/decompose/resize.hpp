@@ -10,7 +10,7 @@ inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t 
   const tap_table taps =
       resize_taps(op, axis - 2, x.size(axis).fixed(), op.sizes[axis - 2].fixed());
   expr sum;
-  for (std::int64_t tap = 0; tap < taps.indices.size(1); ++tap) {
+  for (std::int64_t tap = 0; tap < detail::unrolled(taps.indices.size(1)); ++tap) {
     expr term = x.take(axis, make_constant(x.graph(), taps.indices.at(1, tap).to(dtype::int32)));
     if (!op.copies()) {
       const expr weights = make_constant(x.graph(), taps.weights.at(1, tap).to(x.element()));

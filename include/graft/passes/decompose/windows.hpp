@@ -29,7 +29,7 @@ inline expr tap_of(const detail::window& by, const expr& padded, std::int64_t i,
 inline expr combined_taps(const detail::window& by, expr padded, binary function) {
   for (std::int64_t i = 0; i < by.rank(); ++i) {
     expr combined = tap_of(by, padded, i, 0);
-    for (std::int64_t tap = 1; tap < by.kernel[i]; ++tap)
+    for (std::int64_t tap = 1; tap < detail::unrolled(by.kernel[i]); ++tap)
       combined = combined.apply(function, tap_of(by, padded, i, tap));
     padded = combined;
   }
@@ -61,7 +61,7 @@ inline expr peak_positions(const max_pool_indices_op& op, const expr& x) {
   const int_list strides = dense_strides(by.kernel);
   expr best;
   expr where;
-  for (std::int64_t tap = 0; tap < product(by.kernel); ++tap) {
+  for (std::int64_t tap = 0; tap < detail::unrolled(product(by.kernel)); ++tap) {
     expr number = numbers;
     expr place = places;
     for (std::int64_t i = 0; i < by.rank(); ++i) {

@@ -73,13 +73,7 @@ inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
 inline expr magnitude(expr x) { return x.apply(unary::abs); }
 inline expr times(expr x, double factor) { return factor == 1 ? x : x * factor; }
 
-/// For a loop that adds nodes, and whose length an archive chooses.
-inline std::int64_t unrolled(const size_expr& steps) {
-  if (!steps.is_static() || steps.fixed() > limits::loop_steps)
-    fail("a loop of ", steps, " steps is not supported: only a fixed number, up to ",
-         limits::loop_steps);
-  return steps.fixed();
-}
+using tensor::detail::unrolled;
 
 [[noreturn]] inline void refuse_training() {
   fail("it is in training mode; call eval() on the model before exporting it");

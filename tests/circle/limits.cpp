@@ -1,0 +1,44 @@
+// Short texts that would make the lowering loop, or read what is not there.
+#include "lowering.hpp"
+
+namespace {
+
+using namespace circle_checks;
+
+/// `%x` has the given type, and `%y` is the result.
+tensor_module module_on(const char* type, const std::string& lines) {
+  return parse_lowered(message("%x = input : ", type, "\n", lines, "\noutput %y"));
+}
+
+} // namespace
+
+TEST_CASE("a layer is not unrolled past the limit") {
+  const std::pair<const char*, const char*> cases[] = {
+      {"float32[1000000000,1,1]", "%h = input : float32[1,1]\n%y, %last = rnn(%x, %h, %h, %h)"},
+      {"float32[1,1,1000000,1,1]",
+       "%y = conv(%x, %x) {stride=[1,1,1], pad_before=[0,0,0], pad_after=[0,0,0], "
+       "dilation=[1,1,1], groups=1}"},
+      {"float32[1,1,1000000]", "%y = max_pool_indices(%x) {kernel=[100000], stride=[1], "
+                               "pad_before=[0], pad_after=[0], dilation=[1]}"},
+      {"float32[1,1,1000000]", "%y = max_pool(%x) {kernel=[100000], stride=[1], "
+                               "pad_before=[0], pad_after=[0], dilation=[2]}"}};
+  for (const auto& entry : cases)
+    CHECK_THROWS_WITH(lower(module_on(entry.first, entry.second), "onert"),
+                      doctest::Contains("steps is not supported"));
+}
+
+TEST_CASE("a Circle operator that was written by hand is checked") {
+  const auto with = [](const char* operands, const char* code, const char* options) {
+    return module_on("int32[1]", message("%y = circle(", operands, ") {code=", code, ", options={",
+                                         options, "}, grids=[], results=[int32[1]]}"));
+  };
+  const auto run_once = [](const tensor_module& m) {
+    interpreter(m).run({array::of<std::int32_t>({1}, {1})});
+  };
+  run_once(with("%x", "CONCATENATION", "axis=0"));
+  for (const char* options : {"axis=nan", "axis=0.5", "axis=1e30"})
+    CHECK_THROWS_WITH(with("%x", "CONCATENATION", options), doctest::Contains("cannot be"));
+  CHECK_THROWS_WITH(with("%x", "CONV_2D", ""), doctest::Contains("too few operands"));
+  CHECK_THROWS_WITH(with("%x, %x", "TRANSPOSE_CONV", ""), doctest::Contains("too few operands"));
+  CHECK_THROWS_AS(run_once(with("%x", "MAX_POOL_2D", "")), error);
+}
