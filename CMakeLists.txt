@@ -31,9 +31,9 @@ graft_layer(engine Boost::headers)
 graft_layer(tensor graft::engine)
 graft_layer(pt2 graft::tensor nlohmann_json::nlohmann_json)
 graft_layer(circle graft::tensor graft::flatbuffers)
-graft_layer(vulkan_runtime graft::flatbuffers Vulkan::Vulkan)
-graft_layer(vulkan graft::tensor graft::vulkan_runtime Threads::Threads glslang::glslang
-            glslang::SPIRV glslang::glslang-default-resource-limits)
+graft_layer(vulkan_runtime graft::flatbuffers Vulkan::Vulkan Threads::Threads)
+graft_layer(vulkan graft::tensor graft::vulkan_runtime glslang::glslang glslang::SPIRV
+            glslang::glslang-default-resource-limits)
 
 if(GRAFT_INSTALL)
   include(.cmake/install.cmake)

@@ -1,4 +1,4 @@
-"""Converts a .pt2 archive for ncnn, and times ncnn's float32 Vulkan path under each setting."""
+"""Converts a .pt2 archive for ncnn, and starts ncnn's float32 Vulkan path under each setting."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import subprocess
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import ncnn
@@ -21,12 +22,12 @@ CONVOLUTION_TRIALS = ((), ("winograd23_convolution", "sgemm_convolution"), ("sge
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Started:
     setting: str
-    start_seconds: float
-    milliseconds: float
+    seconds: float
     output: np.ndarray
     layers_on_cpu: list[str]
+    run: Callable[[], np.ndarray]
 
 
 def convert(archive: Path, x: np.ndarray, folder: Path) -> dict[str, int]:
@@ -67,9 +68,10 @@ def infer(net: ncnn.Net, x: np.ndarray, axes: dict[str, int]) -> np.ndarray:
         return y.numpy(batch_index=axes["out0"]).copy()
 
 
-def outcomes(
-    archive: Path, x: np.ndarray, folder: Path, device: int, rounds: int, clock: Callable[[], float]
-) -> list[Outcome]:
+def start(
+    archive: Path, x: np.ndarray, folder: Path, device: int, clock: Callable[[], float]
+) -> list[Started]:
+    """Loads the model under each setting, and runs it once."""
     axes = convert(archive, x, folder)
     convolves = "\nConvolution " in (folder / "m.ncnn.param").read_text()
     found = []
@@ -77,13 +79,8 @@ def outcomes(
         started = clock()
         net = load(folder, switched_off, device)
         output = infer(net, x, axes)
-        start_seconds = clock() - started
-        times = []
-        for _ in range(rounds):
-            started = clock()
-            infer(net, x, axes)
-            times.append(clock() - started)
+        seconds = clock() - started
         setting = "without " + ", ".join(switched_off) if switched_off else "defaults"
         on_cpu = sorted({layer.type for layer in net.layers() if not layer.support_vulkan})
-        found.append(Outcome(setting, start_seconds, 1e3 * min(times), output, on_cpu))
+        found.append(Started(setting, seconds, output, on_cpu, partial(infer, net, x, axes)))
     return found

@@ -1,7 +1,8 @@
 """Runs whole models through both Vulkan profiles and through ncnn, on one device.
 
-Both sides compute in float32, pay for their transfers, and are checked against PyTorch. ncnn is
-given its best run under its best setting. Mesa's shader cache is off, so that starting up is cold.
+Both sides compute in float32, pay for their transfers, and are checked against PyTorch. They
+take turns, and each keeps its best round: ours is the median of a few runs, ncnn's a single run
+under its best setting. Mesa's shader cache is empty, so that starting up is cold.
 """
 
 from __future__ import annotations
@@ -12,7 +13,9 @@ import resource
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +24,7 @@ import numpy as np
 from corpus import Trial, find_groups
 
 MODELS = ("resnet18", "mobilenet_v2", "encoder")
+PROFILES = ("native", "portable")
 DECODER = "smollm2_decode"
 CONFORMANCE = Path(__file__).resolve().parents[2] / "tests/conformance"
 TOLERANCE = 1e-3
@@ -44,6 +48,14 @@ def error_of(got: np.ndarray, trial: Trial) -> float:
 def cpu_seconds() -> float:
     children = resource.getrusage(resource.RUSAGE_CHILDREN)
     return time.process_time() + children.ru_utime + children.ru_stime
+
+
+@dataclass(frozen=True)
+class Contestant:
+    name: str
+    report: str
+    milliseconds: Callable[[], float]
+    """Times one round."""
 
 
 @dataclass(frozen=True)
@@ -76,9 +88,8 @@ class Bench:
         )
         return 1e3 * (many - few) / repeats
 
-    def ours(self, trial: Trial, profile: str) -> float:
-        """Reports one profile, and returns the milliseconds of a run."""
-        file, device = self.scratch / "m.gvk", ("--device", str(self.options.device))
+    def ours(self, trial: Trial, profile: str) -> Contestant:
+        file, device = self.scratch / f"{profile}.gvk", ("--device", str(self.options.device))
         target = ["--profile", profile, *(device if profile == "native" else ())]
         compiling, _ = self.graftc("compile", trial.model, "-o", file, *target)
         run: list[str | Path] = ["run", file, *device]
@@ -89,44 +100,53 @@ class Bench:
         if not error <= TOLERANCE:
             raise SystemExit(f"{trial.name} is off by {error:.1e} under {profile}")
 
-        milliseconds = self.run_time(run)
         _, summary = self.graftc(*run, "--timings", cached=True)
-        print(
-            f"  {profile:9}{milliseconds:8.1f} ms  error {error:.0e}, compiling {compiling:.1f} s,"
-            f" loading and first run {starting:.1f} s\n{'':24}{summary}",
-            flush=True,
+        report = (
+            f"error {error:.0e}, compiling {compiling:.1f} s,"
+            f" loading and first run {starting:.1f} s\n{'':24}{summary}"
         )
-        return milliseconds
+        return Contestant(profile, report, partial(self.run_time, run))
 
-    def theirs(self, trial: Trial) -> float:
+    def call_time(self, call: Callable[[], object]) -> float:
+        started = self.clock()
+        call()
+        return 1e3 * (self.clock() - started)
+
+    def theirs(self, trial: Trial) -> list[Contestant]:
+        """One for each setting under which ncnn is right."""
         import ncnn_side
 
         x = np.load(trial.runs[0].inputs[0])
         right = []
-        for it in ncnn_side.outcomes(
-            trial.model, x, self.scratch, self.options.device, 2, self.clock
-        ):
+        for it in ncnn_side.start(trial.model, x, self.scratch, self.options.device, self.clock):
             error = error_of(it.output, trial)
-            print(
-                f"  {'ncnn':9}{it.milliseconds:8.1f} ms  error {error:.0e}, loading and first run"
-                f" {it.start_seconds:.1f} s, {it.setting}; on the CPU: {it.layers_on_cpu}",
-                flush=True,
+            report = (
+                f"error {error:.0e}, loading and first run {it.seconds:.1f} s, {it.setting};"
+                f" on the CPU: {it.layers_on_cpu}"
             )
             if error <= TOLERANCE:
-                right.append(it.milliseconds)
+                right.append(Contestant("ncnn", report, partial(self.call_time, it.run)))
+            else:
+                print(f"  ncnn is wrong: {report}")
         if not right:
             raise SystemExit(f"ncnn disagrees with PyTorch on {trial.name}")
-        return min(right)
+        return right
 
     def measure(self, model: str) -> None:
         trial = trial_of(model, self.options.cache)
         print(model, flush=True)
-        times = {profile: self.ours(trial, profile) for profile in ("native", "portable")}
+        field = [self.ours(trial, profile) for profile in PROFILES]
+        if model != DECODER and not self.options.without_ncnn:
+            field += self.theirs(trial)
+        rounds = [[each.milliseconds() for each in field] for _ in range(self.options.rounds)]
+        best: dict[str, float] = {}
+        for each, times in zip(field, zip(*rounds, strict=True), strict=True):
+            print(f"  {each.name:9}{min(times):8.1f} ms  {each.report}")
+            best[each.name] = min(best.get(each.name, times[0]), *times)
         if model == DECODER:
-            print(" ", ", ".join(f"{name} {1e3 / ms:.1f} tokens/s" for name, ms in times.items()))
-        elif not self.options.without_ncnn:
-            peer = self.theirs(trial)
-            print(" ", ", ".join(f"{name} {peer / ms:.1f} x ncnn" for name, ms in times.items()))
+            print(" ", ", ".join(f"{name} {1e3 / best[name]:.1f} tokens/s" for name in PROFILES))
+        elif peer := best.get("ncnn"):
+            print(" ", ", ".join(f"{name} {peer / best[name]:.1f} x ncnn" for name in PROFILES))
 
 
 def main() -> None:
@@ -136,7 +156,8 @@ def main() -> None:
     add("models", nargs="*", default=MODELS, help=f"of the conformance cases; also try {DECODER}")
     add("--graftc", required=True, type=Path)
     add("--device", type=int, default=0, help="a number from 'graftc devices'")
-    add("--repeat", type=int, default=10, help="timed runs of each of our files")
+    add("--rounds", type=int, default=5, help="turns that each side gets")
+    add("--repeat", type=int, default=5, help="timed runs of each of our files in a round")
     add("--cpu-time", action="store_true", help="for a CPU driver on a busy machine")
     add("--without-ncnn", action="store_true")
     add("--cache", type=Path, default=cache)

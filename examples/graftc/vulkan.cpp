@@ -22,15 +22,21 @@ vulkan::device device_for(const arguments& given) {
   return vulkan::device(vulkan::device_options{given.text("--device")});
 }
 
-tensor_module lower(tensor_module m, const arguments& given, context c) {
-  if (!is_second(given, "--profile", "portable", "native") && given.has("--device"))
+vulkan::backend<> backend_for(const arguments& given) {
+  if (is_second(given, "--profile", "portable", "native"))
+    return {vulkan::native_profile(device_for(given).info())};
+  if (given.has("--device"))
     throw usage_error("--device needs --profile native: a portable file suits every device");
+  return {};
+}
+
+tensor_module lower(tensor_module m, const arguments& given, context c) {
+  const graft::compiler<vulkan::default_pipeline, vulkan::backend<>> compiler(backend_for(given));
   if (is_second(given, "--precision", "fp32", "fp16"))
     c.options.set(vulkan::weight_precision::fp16);
-  m = graft::compiler<vulkan::default_pipeline, vulkan::backend<>>().lower(std::move(m),
-                                                                           std::move(c));
+  m = compiler.lower(std::move(m), std::move(c));
   if (given.command() == "inspect")
-    vulkan::backend<>().draft(m);
+    compiler.backend().draft(m);
   return m;
 }
 
@@ -41,9 +47,7 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> by
 }
 
 void emit(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
-  vulkan::backend<> backend;
-  if (is_second(given, "--profile", "portable", "native"))
-    backend.target = vulkan::native_profile(device_for(given).info());
+  vulkan::backend<> backend = backend_for(given);
   if (given.has("--dump-shaders")) {
     const std::filesystem::path folder = given.text("--dump-shaders");
     std::filesystem::create_directories(folder);

@@ -1,6 +1,7 @@
 #include "device.hpp"
 
 #include <array>
+#include <atomic>
 #include <dlfcn.h>
 #include <utility>
 
@@ -112,7 +113,7 @@ VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
 VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
                                   const VkComputePipelineCreateInfo* infos,
                                   const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
-  ++vulkan_checks::driver.pipelines;
+  ++std::atomic_ref(vulkan_checks::driver.pipelines);
   return vulkan_checks::real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos,
                                                                      allocator, pipelines);
 }

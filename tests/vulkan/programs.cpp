@@ -1,46 +1,9 @@
 // What emitted programs look like: facts that agreement with the evaluator cannot show.
-#include "checks.hpp"
+#include "network.hpp"
 
 namespace {
 
 using namespace vulkan_checks;
-
-/// Builds a graph with random weights.
-struct network {
-  tensor_graph g;
-  std::mt19937_64 random{1};
-
-  expr input(const dimensions& shape, dtype element = dtype::float32) {
-    return {g, g.input("x", {element, shape})};
-  }
-  expr weight(const dimensions& shape, dtype element = dtype::float32) {
-    return make_constant(g, domain::sample({element, shape}, random));
-  }
-  expr conv3x3(const expr& x) {
-    const expr filter = weight({x.size(1), x.size(1), 3, 3});
-    return x.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, filter, weight({x.size(1)}));
-  }
-  expr dense(const expr& x, const size_expr& outputs) {
-    return x.apply(linear_op{}, weight({outputs, x.shape().back()}));
-  }
-  tensor_module giving(const expr& y) {
-    g.output("y", y);
-    return tensor_module(g);
-  }
-};
-
-vulkan::draft_program drafted(const tensor_module& m, const context<domain>& c = {}) {
-  return vulkan::backend<>().draft(lowered(m, c));
-}
-
-std::string families_of(const vulkan::draft_program& draft) {
-  std::string names;
-  for (const gvk::dispatch& dispatch : draft.program.methods.at(0).dispatches) {
-    const std::string& name = draft.program.shaders[dispatch.shader].name;
-    names += message(names.empty() ? "" : " ", name.substr(0, name.rfind('_')));
-  }
-  return names;
-}
 
 bool mentions(const std::string& source, std::string_view text) {
   return source.find(text) != std::string::npos;
@@ -192,6 +155,22 @@ TEST_CASE("a profile with tiles of its own works, and an unsound one is refused"
                     doctest::Contains("columns in fours"));
   CHECK_THROWS_WITH(emitted(lowered(m), {.texel_bytes = 0, .storage_bindings = 2}),
                     doctest::Contains("needs 3 storage"));
+}
+
+TEST_CASE("every native tile is right, and so are teams of a subgroup") {
+  network net;
+  const expr image = net.input({2, 3, 9, 7});
+  const expr wide =
+      image.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, net.weight({32, 3, 3, 3}));
+  const tensor_module m = net.giving(net.dense(net.conv3x3(wide).move_axis(1, 3), 21));
+  std::vector<vulkan::profile> profiles{{.name = "teams", .subgroup = 4}};
+  for (const vulkan::tile& only : native().tiles) {
+    profiles.push_back(native());
+    profiles.back().name = message(only.rows, 'x', only.columns, 'x', only.depth);
+    profiles.back().tiles = {only};
+  }
+  CHECK(mentions(vulkan::backend<>{profiles[0]}.draft(lowered(m)).sources[1], "#define TEAM 4\n"));
+  check_on_device(m, {random_inputs(m.function(), 1)}, profiles);
 }
 
 TEST_CASE("what has no kernel, or has not been lowered, is refused by name") {

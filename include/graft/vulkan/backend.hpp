@@ -4,40 +4,25 @@
 #include <graft/vulkan/glslang.hpp>
 #include <graft/vulkan/kernels.hpp>
 #include <graft/vulkan/passes/mark_optimized.hpp>
+#include <graft/vulkan/runtime/parallel.hpp>
 
-#include <algorithm>
-#include <atomic>
 #include <functional>
-#include <future>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
 namespace detail {
 
-/// Compiles the shaders on as many threads as the machine has.
 inline void
 compile_shaders(draft_program& draft,
                 const std::function<std::vector<std::uint32_t>(const std::string&)>& compile) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < draft.sources.size(); i = next++)
-      try {
-        draft.program.shaders[i].spirv = compile(draft.sources[i]);
-      } catch (const error& cause) {
-        fail("the shader ", draft.program.shaders[i].name, " does not compile:\n", cause.what());
-      }
-  };
-  constexpr std::size_t shaders_worth_a_thread = 8;
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(),
-                                                    draft.sources.size() / shaders_worth_a_thread);
-  std::vector<std::future<void>> helpers;
-  for (std::size_t i = 1; i < threads; ++i)
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& helper : helpers)
-    helper.get();
+  for_each_shader(draft.sources.size(), [&](std::size_t i) {
+    try {
+      draft.program.shaders[i].spirv = compile(draft.sources[i]);
+    } catch (const error& cause) {
+      fail("the shader ", draft.program.shaders[i].name, " does not compile:\n", cause.what());
+    }
+  });
 }
 
 /// One weight at a time is in memory.
@@ -67,6 +52,9 @@ struct backend {
   Compiler compiler{};
   /// If set, it is given each shader's name and GLSL before any is compiled.
   std::function<void(const std::string& name, const std::string& glsl)> on_shader{};
+
+  /// The passes take the profile as an option.
+  void configure(context<domain>& c) const { c.options.set(target); }
 
   /// What `emit` would write, before the shaders are compiled.
   draft_program draft(const tensor_module& m) const;

@@ -13,12 +13,14 @@
 #include <graft/vulkan/kernels/recurrent.hpp>
 #include <graft/vulkan/kernels/resize.hpp>
 #include <graft/vulkan/kernels/rows.hpp>
+#include <graft/vulkan/kernels/winograd.hpp>
 
 namespace graft::inline v0::vulkan {
 
 using standard_kernels =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
-               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels>;
+               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
+               winograd_kernels>;
 
 }

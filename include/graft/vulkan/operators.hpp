@@ -8,6 +8,7 @@
 #include <graft/vulkan/ops/quantized.hpp>
 #include <graft/vulkan/ops/recurrent.hpp>
 #include <graft/vulkan/ops/transfer.hpp>
+#include <graft/vulkan/ops/winograd.hpp>
 
 namespace graft::inline v0::vulkan {
 
@@ -17,6 +18,8 @@ inline constexpr op<run_conv_op> run_conv;
 inline constexpr op<run_layer_norm_op> run_layer_norm;
 inline constexpr op<run_batch_norm_op> run_batch_norm;
 inline constexpr op<run_recurrent_op> run_recurrent;
+inline constexpr op<winograd_input_op> winograd_input;
+inline constexpr op<winograd_output_op> winograd_output;
 inline constexpr op<quantized_op> quantized;
 inline constexpr op<upload_op> upload;
 inline constexpr op<download_op> download;
@@ -24,8 +27,8 @@ inline constexpr op<download_op> download;
 /// Add it to `tensor_registry()` to read a lowered module.
 inline registry<tensor::domain> vulkan_registry() {
   return registry<tensor::domain>::of<pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
-                                      run_batch_norm_op, run_recurrent_op, quantized_op, upload_op,
-                                      download_op>();
+                                      run_batch_norm_op, run_recurrent_op, winograd_input_op,
+                                      winograd_output_op, quantized_op, upload_op, download_op>();
 }
 
 }

@@ -11,13 +11,15 @@
 #include <graft/vulkan/passes/mark_optimized.hpp>
 #include <graft/vulkan/passes/merge_projections.hpp>
 #include <graft/vulkan/passes/split_large_operands.hpp>
+#include <graft/vulkan/passes/use_winograd.hpp>
 
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
-using lowering = pipeline<merge_projections, decompose_for_kernels, split_large_operands,
-                          lower_quantized, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
-                          insert_transfers, fold_constants, cse, dce, mark_optimized>;
+using lowering =
+    pipeline<merge_projections, decompose_for_kernels, split_large_operands, lower_quantized,
+             use_winograd, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
+             insert_transfers, fold_constants, cse, dce, mark_optimized>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,10 @@ struct tile {
   double cost = 1;
   /// Whether eight invocations fetch different weights and pass them round.
   bool shuffles = false;
+  /// The most quads of inputs that one step of its loop takes.
+  std::int64_t depth = 1;
+
+  bool operator==(const tile&) const = default;
 };
 
 /// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
@@ -37,12 +42,18 @@ struct profile {
   std::int64_t storage_bindings = 4;
   /// A power of two.
   std::int64_t workgroup = 64;
+  /// The invocations that run in step, or 1 if that is not known.
+  std::int64_t subgroup = 1;
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
   std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
-  /// What each sum in a tile adds to the driver's compile time, counted in multiply-adds a run. It
-  /// gives small layers small tiles.
+  /// What compiling one more shader costs, counted in multiply-adds a run. It gives a small layer
+  /// the tile that a like layer has, or else a small one.
   double start_up_cost = 0;
+  /// The most pixels of a column that one invocation of a depthwise convolution makes.
+  std::int64_t strip = 8;
+  /// The fewest channels, in and out, at which Winograd's method pays. If empty, it is not used.
+  std::optional<std::int64_t> winograd_channels{};
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -54,13 +65,15 @@ namespace detail {
 
 inline void check_profile(const profile& target) {
   const auto is_sound = [](const tile& t) {
-    return t.rows > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
+    return t.rows > 0 && t.depth > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
   };
   if (target.tiles.empty() || !std::all_of(target.tiles.begin(), target.tiles.end(), is_sound))
     fail("the profile ", target.name,
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
-  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)) || target.row_share < 1)
-    fail("the profile ", target.name, " needs a workgroup that is a power of two, and a row share");
+  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
+    fail("the profile ", target.name, " needs a workgroup that is a power of two");
+  if (std::min({target.subgroup, target.row_share, target.strip}) < 1)
+    fail("the profile ", target.name, " needs a subgroup, a row share and a strip of at least 1");
 }
 
 } // namespace detail
@@ -75,24 +88,24 @@ inline profile native_profile(const device_info& info) {
   native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
   native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
   if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
-    native.workgroup = std::clamp<std::int64_t>(2 * std::int64_t{info.subgroup_size}, 64, 128);
+    native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
+    native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
   native.row_share = 4096;
-  native.start_up_cost = 30000;
+  native.start_up_cost = 6e6;
+  native.strip = 16;
+  native.winograd_channels = 48;
   native.tiles = {{8, 8, 1.6}, {4, 4, 2.2}, {2, 8, 3}, {1, 16, 5}, {1, 4, 6}};
   if (detail::has_feature(info, gvk::shuffle_feature))
-    native.tiles.insert(native.tiles.end(), {{7, 16, 1, true},
-                                             {5, 32, 1, true},
-                                             {4, 32, 1.02, true},
-                                             {5, 24, 1.05, true},
-                                             {4, 16, 1.1, true},
-                                             {7, 8, 1.15, true},
-                                             {5, 8, 1.25, true},
-                                             {4, 8, 1.3, true},
-                                             {2, 32, 1.4, true},
-                                             {1, 32, 2.2, true}});
+    native.tiles.insert(native.tiles.end(), {{7, 16, 1, true, 2},
+                                             {4, 16, 1.03, true, 4},
+                                             {5, 16, 1.05, true, 2},
+                                             {7, 8, 1.2, true, 2},
+                                             {4, 8, 1.3, true, 2},
+                                             {2, 32, 1.4, true, 2},
+                                             {1, 32, 2.2, true, 2}});
   return native;
 }
 

@@ -1,7 +1,7 @@
-// Collects what a .gvk file will hold. Equal shaders and equal weights are kept once.
+// Collects what a .gvk file will hold. Equal weights are kept once.
 #pragma once
 #include <graft/vulkan/emit/kernel_table.hpp>
-#include <graft/vulkan/glsl/shader.hpp>
+#include <graft/vulkan/emit/shader_set.hpp>
 #include <graft/vulkan/runtime/file.hpp>
 
 #include <map>
@@ -26,19 +26,9 @@ namespace detail {
 class program_builder {
 public:
   draft_program draft;
-
-  std::uint32_t shader(std::string_view family, std::string source,
-                       const std::vector<glsl::binding>& bindings) {
-    const auto [entry, is_new] = shaders_.try_emplace(source, draft.sources.size());
-    if (is_new) {
-      gvk::shader made{message(family, '_', entry->second), {}, {}};
-      for (const glsl::binding& bound : bindings)
-        made.bindings.push_back(bound.kind);
-      draft.program.shaders.push_back(std::move(made));
-      draft.sources.push_back(std::move(source));
-    }
-    return entry->second;
-  }
+  shader_set shaders;
+  /// Those that products have so far, by the rest of their shaders.
+  std::map<glsl::detail::outline, std::vector<tile>> tiles;
 
   /// `state` is empty for weights.
   std::uint32_t stored(const tensor::lazy_array& data, const std::string& state) {
@@ -62,7 +52,6 @@ public:
   }
 
 private:
-  std::map<std::string, std::uint32_t> shaders_;
   std::multimap<std::uint64_t, std::uint32_t> stored_;
 };
 

@@ -171,6 +171,7 @@ inline draft_program emit_program(const tensor_module& module, const kernel_tabl
     builder.draft.program.methods.push_back(
         method_emitter(module, kernels, target, builder, name).emit());
   gvk::program& program = builder.draft.program;
+  builder.draft.sources = builder.shaders.resolve(program);
   program.producer = message("graft ", version);
   program.profile = target.name;
   program.requires_backend_transfers = requires_backend_transfers(module);

@@ -58,6 +58,10 @@ public:
   void define(std::string_view name, const size_expr& size) {
     shader_.define(name, shader_.spell(size));
   }
+  /// For a size that need not be a constant expression, so that more dispatches share the shader.
+  void define_loose(std::string_view name, const size_expr& size) {
+    shader_.define(name, shader_.loose(size));
+  }
   void define_text(std::string_view name, std::string_view text) { shader_.define(name, text); }
   void define_flag(std::string_view name, bool set) { shader_.define(name, set ? "1" : "0"); }
 
@@ -179,8 +183,8 @@ private:
           made.failure += message(made.failure.empty() ? "" : ", or ", failure);
     }
     made.label = work_.graph().where(work_.node());
-    made.shader =
-        method.program().shader(family_, shader_.text(workgroup_, invocations), shader_.bindings());
+    made.shader = method.program().shaders.add(family_, shader_.source(workgroup_, invocations),
+                                               shader_.bindings());
     for (const glsl::binding& bound : shader_.bindings())
       made.buffers.push_back(bound.buffer);
     made.parameters = shader_.parameters();

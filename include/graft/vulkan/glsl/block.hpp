@@ -99,9 +99,9 @@ public:
     const auto [units, within] = take_multiples(at, unit);
     const size_expr count = floor_div(length, unit);
     const std::string local = name(units + index(-floor_div(start, unit)));
-    const std::string last = shader_.spell(max_size(count - 1, 0));
+    const std::string last = shader_.loose(max_size(count - 1, 0));
     const index clamped = variable(message("clamp(", local, ", 0, ", last, ')'), count);
-    return {let("bool", message("uint(", local, ") < uint(", shader_.spell(count), ')')),
+    return {let("bool", message("uint(", local, ") < uint(", shader_.loose(count), ')')),
             clamped * unit + within};
   }
 

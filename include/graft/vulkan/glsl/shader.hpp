@@ -4,6 +4,7 @@
 #include <graft/vulkan/glsl/library.hpp>
 #include <graft/vulkan/glsl/place.hpp>
 #include <graft/vulkan/glsl/scalars.hpp>
+#include <graft/vulkan/glsl/source.hpp>
 #include <graft/vulkan/profile.hpp>
 #include <graft/vulkan/runtime/program.hpp>
 
@@ -45,30 +46,20 @@ public:
   }
 
   /// An `int` expression that needs no parentheses. What is not static is a push constant.
-  std::string spell(const size_expr& size) {
-    if (size.is_static() && !std::in_range<std::int32_t>(size.constant()))
-      fail("the size ", size, " is beyond 32 bits");
-    if (size.is_static())
-      return size.constant() < 0 ? message('(', size.constant(), ')') : message(size.constant());
-    std::string sum;
-    for (const size_term& term : size.terms()) {
-      std::string product = term.coefficient == 1 ? "" : spell(size_expr(term.coefficient));
-      for (const auto& atom : term.factors)
-        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
-      sum += message(sum.empty() ? "" : " + ", product);
-    }
-    sum += size.constant() == 0 ? "" : " + " + spell(size_expr(size.constant()));
-    return size.atom() != nullptr ? sum : message('(', sum, ')');
-  }
+  std::string spell(const size_expr& size) { return spelt(size, false); }
+
+  /// Like `spell`, but never a constant expression: where dispatches differ in such sizes alone,
+  /// they share a shader and push them. Do not divide by one in an inner loop.
+  std::string loose(const size_expr& size) { return spelt(size, true); }
 
   std::string spell(const index& at) {
+    if (at.terms.empty())
+      return spell(at.offset);
     std::string sum;
     for (const index::term& term : at.terms)
       sum += message(sum.empty() ? "" : " + ", term.variable,
-                     term.factor == 1 ? "" : " * " + spell(term.factor));
-    if (at.offset != 0 || sum.empty())
-      sum += message(sum.empty() ? "" : " + ", spell(at.offset));
-    return sum;
+                     term.factor == 1 ? "" : " * " + loose(term.factor));
+    return at.offset == 0 ? sum : message(sum, " + ", loose(at.offset));
   }
 
   /// A push constant. The runtime checks that it fits an `int`.
@@ -92,6 +83,11 @@ public:
 
   void append(std::string_view source) { body_ += source; }
 
+  /// Shaders that differ in this cannot be shared.
+  detail::outline outline_so_far() const {
+    return detail::source({}, parameters_.size(), defines_ + body_).form;
+  }
+
   /// Whether the text so far can report a failure, or asks whether there was one.
   bool uses_status() const {
     const std::string text = with_library(defines_ + body_);
@@ -103,22 +99,18 @@ public:
   }
 
   /// The whole shader. It calls `run(int)`, which the appended text defines, once an invocation.
-  std::string text(std::int64_t workgroup, const size_expr& invocations) {
+  detail::source source(std::int64_t workgroup, const size_expr& invocations) {
     check_bindings();
     define("WORKGROUP", message(workgroup));
-    define("INVOCATIONS", spell(invocations));
-    std::string head =
-        message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n", extensions_,
-                "layout(local_size_x = ", workgroup, ") in;\n\n",
-                "layout(push_constant) uniform Pushed {\n"
-                "  int iteration;\n  uint dispatch;\n");
-    for (std::size_t i = 0; i < parameters_.size(); ++i)
-      head += message("  int size", i, "; // ", parameters_[i], '\n');
-    head += "};\n";
+    define("INVOCATIONS", loose(invocations));
+    std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
-      head += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
-    return message(head, unroll_source, status_,
-                   with_library(message(defines_, body_, main_source)));
+      tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+    return {message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n",
+                    extensions_, "layout(local_size_x = ", workgroup, ") in;\n\n"),
+            parameters_.size(),
+            message(tensors, unroll_source, status_,
+                    with_library(message(defines_, body_, main_source)))};
   }
 
 private:
@@ -158,6 +150,25 @@ void main() {
   if (id < INVOCATIONS) run(id);
 }
 )glsl";
+
+  std::string spelt(const size_expr& size, bool is_loose) {
+    const auto number = [&](std::int64_t fixed) {
+      if (!std::in_range<std::int32_t>(fixed))
+        fail("the size ", size, " is beyond 32 bits");
+      return is_loose ? message(detail::loose_mark, fixed, ')') : detail::int_literal(fixed);
+    };
+    if (size.is_static())
+      return number(size.constant());
+    std::string sum;
+    for (const size_term& term : size.terms()) {
+      std::string product = term.coefficient == 1 ? "" : number(term.coefficient);
+      for (const auto& atom : term.factors)
+        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
+      sum += message(sum.empty() ? "" : " + ", product);
+    }
+    sum += size.constant() == 0 ? "" : " + " + number(size.constant());
+    return size.atom() != nullptr ? sum : message('(', sum, ')');
+  }
 
   void check_bindings() const {
     const auto texels = std::ranges::count(bindings_, gvk::binding_kind::texels, &binding::kind);

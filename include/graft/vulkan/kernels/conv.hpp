@@ -39,6 +39,19 @@ inline void read_input(kernel& k, job& work, const run_conv_op& op, std::int64_t
   k.reader("read_x", copy, by_channel(padded));
 }
 
+inline void define_conv_window(kernel& k, const run_conv_op& op, const tensor_type& x,
+                               const tensor_type& y) {
+  const auto& [stride, before, after, dilation, groups] = op.conv;
+  const int_list zeros(before.size());
+  // Where each pixel reads itself, one axis will do, and finding it takes no division.
+  if (op.taps() == 1 && tensor::product(stride) == 1 && before == zeros && after == zeros) {
+    const dimensions pixels{tensor::product(spatial_sizes(y))};
+    return define_window(k, {}, pixels, pixels);
+  }
+  define_window(k, {op.kernel(), stride, before, after, dilation, op.transposed, walks_strips(op)},
+                spatial_sizes(x), spatial_sizes(y));
+}
+
 inline void launch_conv(job& work) {
   const auto& op = work.op<run_conv_op>();
   const tensor_type& x = work.operand_type(0);
@@ -48,13 +61,11 @@ inline void launch_conv(job& work) {
                             floor_div(x.size(1), groups), floor_div(y.size(1), groups), op.taps()};
   work.place_for(work.result(), channel_stride(y));
   kernel k(work, op.is_depthwise() ? "depthwise" : "conv");
-  define_window(k,
-                {op.kernel(), op.conv.stride, op.conv.pad_before, op.conv.pad_after,
-                 op.conv.dilation, op.transposed},
-                spatial_sizes(x), spatial_sizes(y));
+  define_conv_window(k, op, x, y);
   read_input(k, work, op, groups);
   define_ends(k, work, shape, op.clamp, op.zeros, by_channel(y, groups));
-  (op.is_depthwise() ? dispatch_depthwise : dispatch_product)(k, work, shape);
+  const auto per_channel = walks_strips(op) ? dispatch_strips : dispatch_depthwise;
+  (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
 }
 
 } // namespace detail

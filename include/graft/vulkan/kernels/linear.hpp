@@ -24,7 +24,8 @@ void run(int id) {
   QUAD total = QUAD(0);
   FOR_MY_PART(quad, total += product(group, block, quad))
   MERGE_LANES(total, add)
-  if (LANE == 0 && !IS_REPEAT(id)) write_y(group, 0, 0, block, finish(total, group, block));
+  if (LANE == 0 && !IS_REPEAT(id))
+    write_y(group, 0, 0, block, bounded(total + bias_of(group, block)));
 }
 )glsl";
 

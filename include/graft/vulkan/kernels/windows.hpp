@@ -9,7 +9,8 @@ namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view window_source = R"glsl(
 ivec3 coordinates(int i, ivec3 size) {
-  uint rows = uint(i) / uint(size.z), planes = size.x == 1 ? 0u : rows / uint(size.y);
+  uint rows = size.x == 1 && size.y == 1 ? 0u : uint(i) / uint(size.z);
+  uint planes = size.x == 1 ? 0u : rows / uint(size.y);
   return ivec3(planes, rows - planes * uint(size.y), uint(i) - rows * uint(size.z));
 }
 
@@ -36,6 +37,8 @@ struct window {
   int_list after{};
   int_list dilation{};
   bool transposed = false;
+  /// Whether the kernel may ask for taps beyond the input even without padding.
+  bool overhangs = false;
 };
 
 inline dimensions spatial_sizes(const tensor_type& type) {
@@ -46,24 +49,26 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
                           const dimensions& output) {
   if (input.size() > 3)
     fail("Vulkan takes at most 3 spatial axes, not ", input.size());
-  const auto define = [&](std::string_view name, dimensions sizes, std::int64_t missing) {
+  const auto define = [&](std::string_view name, dimensions sizes, std::int64_t missing,
+                          bool is_loose = false) {
     sizes.insert(sizes.begin(), 3 - sizes.size(), missing);
     std::vector<std::string> parts;
     for (const size_expr& size : sizes)
-      parts.push_back(k.shader().spell(size));
+      parts.push_back(is_loose ? k.shader().loose(size) : k.shader().spell(size));
     k.define_text(name, glsl::fill_in("ivec3($0, $1, $2)", parts));
   };
-  define("INPUT", input, 1);
-  define("OUTPUT", output, 1);
+  define("INPUT", input, 1, true);
+  define("OUTPUT", output, 1, true);
   define("KERNEL", tensor::to_dimensions(by.kernel), 1);
   define("STRIDE", tensor::to_dimensions(by.stride), 1);
   define("DILATION", tensor::to_dimensions(by.dilation), 1);
   define("PADDING", tensor::to_dimensions(by.before), 0);
   const int_list zeros(by.before.size());
-  k.define_flag("IS_PADDED", by.transposed || by.before != zeros || by.after != zeros);
+  k.define_flag("IS_PADDED",
+                by.transposed || by.overhangs || by.before != zeros || by.after != zeros);
   k.define_flag("IS_TRANSPOSED", by.transposed);
   k.define("TAPS", tensor::product(by.kernel));
-  k.define("PIXELS", tensor::product(output));
+  k.define_loose("PIXELS", tensor::product(output));
   k.shader().append(window_source);
 }
 

@@ -5,6 +5,7 @@
 #include <graft/vulkan/runtime/device.hpp>
 #include <graft/vulkan/runtime/file.hpp>
 #include <graft/vulkan/runtime/method_runner.hpp>
+#include <graft/vulkan/runtime/parallel.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -133,10 +134,11 @@ private:
     gvk::file file = gvk::decode(bytes);
     detail::check_features(file.contents, on.info());
     detail::weights stored(on, file, source);
-    std::vector<detail::compute_pipeline> pipelines;
-    for (const gvk::shader& shader : file.contents.shaders)
-      pipelines.push_back(
-          detail::make_pipeline(on.handles().device, shader, options.pipeline_cache));
+    std::vector<detail::compute_pipeline> pipelines(file.contents.shaders.size());
+    detail::for_each_shader(pipelines.size(), [&](std::size_t i) {
+      pipelines[i] = detail::make_pipeline(on.handles().device, file.contents.shaders[i],
+                                           options.pipeline_cache);
+    });
     loaded_ = std::make_unique<detail::loaded_program>(detail::loaded_program{
         on, std::move(file.contents), std::move(pipelines), std::move(stored), options.timings});
     for (const gvk::method& each : loaded_->program.methods)
