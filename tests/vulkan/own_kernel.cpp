@@ -12,8 +12,8 @@ struct softsign_op {
 
 struct kernels {
   static void add_to(vulkan::kernel_table& table) {
-    const auto formula = [](vulkan::element_code& code, node_id n, const vulkan::glsl::index& at) {
-      return vulkan::glsl::fill_in("$0 / (1.0 + abs($0))", {code.operand(n, 0, at)});
+    const auto formula = [](vulkan::element_code& code, node_id n, const vulkan::position& at) {
+      return vulkan::fill_in("$0 / (1.0 + abs($0))", {code.operand(n, 0, at)});
     };
     vulkan::add_kernel<softsign_op>(table, {vulkan::fusion::elementwise, formula});
   }

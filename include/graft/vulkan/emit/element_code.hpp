@@ -57,9 +57,9 @@ inline std::string literal_of(const tensor::array& data) {
 }
 
 /// What a formula writes with. Positions count in row-major order, whatever the order in memory.
-class element_code : public glsl::block {
+class element_code : public detail::glsl::block {
 public:
-  element_code(glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
+  element_code(detail::glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
 
   const tensor_graph& graph() const { return scope_.graph; }
   template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
@@ -68,19 +68,19 @@ public:
     return graph().type_of(graph().operand(n, i));
   }
 
-  std::string operand(node_id n, std::size_t i, const glsl::index& at) {
+  std::string operand(node_id n, std::size_t i, const position& at) {
     return read(graph().operand(n, i), at);
   }
 
   /// The operand's element that broadcasts to position `at` of the result.
-  std::string broadcast_operand(node_id n, std::size_t i, const glsl::index& at) {
+  std::string broadcast_operand(node_id n, std::size_t i, const position& at) {
     const dimensions& shape = result_type(n).shape;
-    const glsl::walk over = glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
+    const detail::glsl::walk over = detail::glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
     return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
   }
 
   /// A name or a literal.
-  std::string read(value v, const glsl::index& at) {
+  std::string read(value v, const position& at) {
     const std::pair key(v, owner().spell(at));
     if (const auto known = known_.find(key); known != known_.end())
       return known->second;
@@ -104,16 +104,16 @@ private:
                std::signbit(data.item<double>()) ? "-hidden_zero()" : "hidden_zero()");
   }
 
-  std::string compute(value v, const glsl::index& at) {
+  std::string compute(value v, const position& at) {
     const tensor_type& type = graph().type_of(v);
     if (type.element == dtype::float64)
       scope_.method.program().require(gvk::float64_feature);
     if (type.count() == 0)
-      return glsl::literal(type.element, 0);
+      return detail::glsl::literal(type.element, 0);
     if (detail::is_literal(graph(), v))
       return constant(op<tensor::constant_op>(v).data.get());
-    if (const glsl::place* where = scope_.place_of(v))
-      return glsl::load(*this, *where, at);
+    if (const detail::glsl::place* where = scope_.place_of(v))
+      return detail::glsl::load(*this, *where, at);
     const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
     const bool is_atom = expression.find_first_of(" (-!") == std::string::npos;
     return is_atom ? expression : let(type.element, expression);

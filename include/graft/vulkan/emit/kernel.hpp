@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 /// An `int` parameter of a reader or a writer. An element's position is the sum of their walks.
 struct counter {
@@ -173,7 +173,7 @@ private:
   }
 
   gvk::dispatch finish(std::string_view source, const size_expr& invocations, dimensions groups) {
-    detail::method_builder& method = work_.scope().method;
+    method_builder& method = work_.scope().method;
     gvk::dispatch made;
     shader_.append(source);
     if (shader_.uses_status()) {
@@ -183,7 +183,7 @@ private:
           made.failure += message(made.failure.empty() ? "" : ", or ", failure);
     }
     made.label = work_.graph().where(work_.node());
-    made.shader = method.program().shaders.add(family_, shader_.source(workgroup_, invocations),
+    made.shader = method.program().shaders.add(family_, shader_.text(workgroup_, invocations),
                                                shader_.bindings());
     for (const glsl::binding& bound : shader_.bindings())
       made.buffers.push_back(bound.buffer);

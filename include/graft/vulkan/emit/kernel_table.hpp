@@ -1,6 +1,7 @@
 // How each operator becomes GLSL.
 #pragma once
 #include <graft/vulkan/glsl/index.hpp>
+#include <graft/vulkan/glsl/scalars.hpp>
 #include <graft/vulkan/ops/names.hpp>
 
 #include <map>
@@ -10,7 +11,15 @@
 namespace graft::inline v0::vulkan {
 
 class element_code;
+
+namespace detail {
 class job;
+}
+
+/// Where an element lies in its tensor. A formula passes it on to read its operands.
+using position = detail::glsl::index;
+/// `fill_in("$0 + $1", {a, b})` puts expressions into GLSL.
+using detail::glsl::fill_in;
 
 /// What an operator can share a dispatch with. The first four have a formula, the rest a launch.
 enum class fusion : std::uint8_t {
@@ -27,9 +36,9 @@ enum class fusion : std::uint8_t {
 struct kernel_entry {
   fusion role = fusion::elementwise;
   /// The expression for one element of the result.
-  std::string (*formula)(element_code& code, node_id n, const glsl::index& at) = nullptr;
+  std::string (*formula)(element_code& code, node_id n, const position& at) = nullptr;
   /// Writes the dispatches that make the results.
-  void (*launch)(job& work) = nullptr;
+  void (*launch)(detail::job& work) = nullptr;
   /// What it means when the GLSL calls `report_failure`. Empty if it never does.
   std::string_view failure{};
   /// Whether the formula has a loop for this dtype, and so must stay out of other kernels' loops.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 inline void fill(job& work, const glsl::place& where, value with) {
   constexpr std::int64_t steps_of_longest_formula = 2100;
@@ -21,8 +21,6 @@ inline void fill(job& work, const glsl::place& where, value with) {
   k.dispatch(message("\nvoid run(int quad) {\n", code.text(), "}\n"), quads,
              4 * steps_of_longest_formula);
 }
-
-namespace detail {
 
 /// Channels stay side by side if an operand has them so.
 inline size_expr inherited_stride(const job& work) {
@@ -43,5 +41,4 @@ inline void launch_pointwise(job& work) {
   fill(work, work.place_for(work.result(), inherited_stride(work)), work.step().root);
 }
 
-}
 }

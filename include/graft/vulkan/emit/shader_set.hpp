@@ -13,7 +13,7 @@ namespace graft::inline v0::vulkan::detail {
 class shader_set {
 public:
   /// A ticket, which stands in `dispatch::shader` until `resolve`.
-  std::uint32_t add(std::string_view family, glsl::detail::source source,
+  std::uint32_t add(std::string_view family, glsl::source source,
                     const std::vector<glsl::binding>& bindings) {
     const auto [entry, is_new] = groups_.try_emplace(std::move(source.form));
     group& alike = entry->second;
@@ -35,14 +35,14 @@ public:
     for (const auto* entry : in_order_) {
       const auto& [form, alike] = *entry;
       const auto share = [&form = form, &alike = alike, &sources, &resolved,
-                          &program](const std::vector<glsl::detail::numbers>& uses) {
-        auto shared = glsl::detail::shared_by(form, uses);
+                          &program](const std::vector<glsl::numbers>& uses) {
+        auto shared = glsl::shared_by(form, uses);
         if (!shared)
           return false;
         for (std::size_t i = 0; i < uses.size(); ++i) {
           gvk::dispatch& use = resolved[alike.tickets.at(uses[i])];
           use.shader = static_cast<std::uint32_t>(sources.size());
-          for (const glsl::detail::numbers& values : shared->pushed)
+          for (const glsl::numbers& values : shared->pushed)
             use.parameters.emplace_back(values[i]);
         }
         program.shaders.push_back(alike.blank);
@@ -50,11 +50,11 @@ public:
         sources.push_back(std::move(shared->text));
         return true;
       };
-      std::vector<glsl::detail::numbers> uses;
+      std::vector<glsl::numbers> uses;
       for (const auto& [gaps, ticket] : alike.tickets)
         uses.push_back(gaps);
       if (!share(uses))
-        for (const glsl::detail::numbers& alone : uses)
+        for (const glsl::numbers& alone : uses)
           share({alone});
     }
     for (gvk::method& method : program.methods)
@@ -71,11 +71,11 @@ private:
   /// The uses of one outline.
   struct group {
     gvk::shader blank;
-    std::map<glsl::detail::numbers, std::uint32_t> tickets;
+    std::map<glsl::numbers, std::uint32_t> tickets;
   };
 
-  std::map<glsl::detail::outline, group> groups_;
-  std::vector<const std::pair<const glsl::detail::outline, group>*> in_order_;
+  std::map<glsl::outline, group> groups_;
+  std::vector<const std::pair<const glsl::outline, group>*> in_order_;
   std::uint32_t tickets_ = 0;
 };
 

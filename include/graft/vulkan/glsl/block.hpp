@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// A position seen from within part of an axis.
 struct windowed {

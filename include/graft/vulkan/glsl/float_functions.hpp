@@ -2,7 +2,7 @@
 #pragma once
 #include <string_view>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// A blank line ends a function, which may call only those above it.
 inline constexpr std::string_view float_functions = R"glsl(

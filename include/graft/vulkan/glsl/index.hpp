@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// `offset + factor * variable + ...`. No part is negative.
 struct index {

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 inline bool calls(std::string_view source, std::string_view function) {
   const std::string call = std::string(function) + '(';

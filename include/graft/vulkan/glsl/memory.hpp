@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// From row-major order to the order in memory.
 inline index stored_position(block& code, const place& tensor, const index& at) {

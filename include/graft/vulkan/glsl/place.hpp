@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// Activations give each element at least a word, so that one invocation can write one element.
 inline size_expr activation_bytes(dtype element, const size_expr& count) {

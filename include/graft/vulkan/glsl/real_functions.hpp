@@ -2,7 +2,7 @@
 #pragma once
 #include <string_view>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// `$0` is the type. A blank line ends a function, which may call only those above it, and those
 /// of its type's own library.

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// Narrow dtypes are computed in 32 bits, and a `uint32` as an `int64`.
 enum class scalar : std::uint8_t { real, precise_real, integer, long_integer, truth };

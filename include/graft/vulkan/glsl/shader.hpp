@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 struct binding {
   std::uint32_t buffer = 0;
@@ -81,11 +81,11 @@ public:
     extensions_ += message("#extension ", extension, " : require\n");
   }
 
-  void append(std::string_view source) { body_ += source; }
+  void append(std::string_view code) { body_ += code; }
 
   /// Shaders that differ in this cannot be shared.
-  detail::outline outline_so_far() const {
-    return detail::source({}, parameters_.size(), defines_ + body_).form;
+  outline outline_so_far() const {
+    return source({}, parameters_.size(), defines_ + body_).form;
   }
 
   /// Whether the text so far can report a failure, or asks whether there was one.
@@ -99,7 +99,7 @@ public:
   }
 
   /// The whole shader. It calls `run(int)`, which the appended text defines, once an invocation.
-  detail::source source(std::int64_t workgroup, const size_expr& invocations) {
+  source text(std::int64_t workgroup, const size_expr& invocations) {
     check_bindings();
     define("WORKGROUP", message(workgroup));
     define("INVOCATIONS", loose(invocations));
@@ -155,7 +155,7 @@ void main() {
     const auto number = [&](std::int64_t fixed) {
       if (!std::in_range<std::int32_t>(fixed))
         fail("the size ", size, " is beyond 32 bits");
-      return is_loose ? message(detail::loose_mark, fixed, ')') : detail::int_literal(fixed);
+      return is_loose ? message(loose_mark, fixed, ')') : int_literal(fixed);
     };
     if (size.is_static())
       return number(size.constant());

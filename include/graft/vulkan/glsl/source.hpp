@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl::detail {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// `loose(56)` in a shader's text is a number that need not be a constant expression.
 inline constexpr std::string_view loose_mark = "loose(";

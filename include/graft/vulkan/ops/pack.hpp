@@ -13,6 +13,8 @@ enum class pack_layout : std::uint8_t {
 
 constexpr std::array<std::string_view, 2> names_of(pack_layout) { return {"matrix", "channels"}; }
 
+namespace detail {
+
 /// A tensor is padded with zeros, seen as `split`, and permuted by `order`.
 struct packing {
   dimensions padded;
@@ -35,8 +37,6 @@ inline packing packing_of(pack_layout layout, const dimensions& shape) {
           {shape[0], blocks, 4, shape[2], quads, 4},
           {0, 1, 3, 4, 2, 5}};
 }
-
-namespace detail {
 
 inline array leading_corner(array whole, const int_list& shape) {
   for (std::int64_t axis = 0; axis < whole.rank(); ++axis)
@@ -63,10 +63,10 @@ struct pack_op {
   BOOST_HANA_DEFINE_STRUCT(pack_op, (pack_layout, layout));
 
   tensor_type infer(const tensor_type& weight) const {
-    return weight.with(packing_of(layout, weight.shape).packed());
+    return weight.with(detail::packing_of(layout, weight.shape).packed());
   }
   array evaluate(const array& weight) const {
-    const packing plan = packing_of(layout, tensor::to_dimensions(weight.shape()));
+    const detail::packing plan = detail::packing_of(layout, tensor::to_dimensions(weight.shape()));
     array padded = weight;
     if (const int_list shape = tensor::fixed_shape(plan.padded); shape != weight.shape()) {
       padded = array::full(weight.element(), shape, 0);

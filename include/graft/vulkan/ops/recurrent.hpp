@@ -10,8 +10,13 @@ namespace graft::inline v0::vulkan {
 enum class cell : std::uint8_t { tanh, relu, gru, lstm };
 
 constexpr std::array<std::string_view, 4> names_of(cell) { return {"tanh", "relu", "gru", "lstm"}; }
+
+namespace detail {
+
 constexpr std::int64_t gate_count(cell kind) {
   return kind == cell::lstm ? 4 : kind == cell::gru ? 3 : 1;
+}
+
 }
 
 /// `gates` is the input's share of them at every step, [time, batch, gates * units]. `pack` and
@@ -30,7 +35,7 @@ struct run_recurrent_op {
     if ((kind == cell::lstm) != (c != nullptr) || (projection != nullptr && c == nullptr))
       fail("an LSTM, and nothing else, takes a cell state");
     const size_expr units = (projection != nullptr ? *c : h).size(1);
-    tensor::common_size(gates.size(2), gate_count(kind) * units, "the widths of the gates");
+    tensor::common_size(gates.size(2), detail::gate_count(kind) * units, "the widths of the gates");
     tensor::check_type(&h, gates.with({gates.size(1), h.size(1)}), "the hidden state");
     tensor::check_type(c, gates.with({gates.size(1), units}), "the cell state");
     tensor::check_type(bias, gates.with(dimensions{gates.size(2)}), "the bias");

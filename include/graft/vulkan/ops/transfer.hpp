@@ -21,11 +21,13 @@ struct download_op : upload_op {
   static constexpr op_signature signature{.name = "vulkan.download", .operands = 1, .pure = true};
 };
 
+namespace detail {
 inline constexpr std::string_view transfers_attribute = "requires_backend_transfers";
+}
 
 /// Whether the caller must bind device buffers of its own.
 inline bool requires_backend_transfers(const tensor_module& m) {
-  const auto found = m.attributes.find(transfers_attribute);
+  const auto found = m.attributes.find(detail::transfers_attribute);
   return found == m.attributes.end() || found->second != "false";
 }
 

@@ -13,7 +13,7 @@ struct insert_transfers : pass<"insert-transfers"> {
       return false;
     for (const std::string& name : tensor::methods_of(m))
       m.function(name) = convert(m.function(name), add_transfer);
-    m.attributes[std::string(transfers_attribute)] = "false";
+    m.attributes[std::string(detail::transfers_attribute)] = "false";
     return true;
   }
 

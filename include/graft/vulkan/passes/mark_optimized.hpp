@@ -13,7 +13,7 @@ struct mark_optimized : pass<"mark-optimized"> {
   using gives = list<optimized_for_vulkan>;
 
   static bool run(tensor_module& m) {
-    m.attributes.emplace(transfers_attribute, "true");
+    m.attributes.emplace(detail::transfers_attribute, "true");
     return m.attributes.emplace(optimized_for_vulkan::name, "true").second;
   }
 };
