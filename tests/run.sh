@@ -48,5 +48,9 @@ for profile in onert litert full; do
   tally $status $((status == 0)) 0
 done
 
+status=0
+"$venv/bin/python" tests/conformance/backend_table.py --check --graftc build-release/graftc || status=$?
+tally $status $((status == 0)) 0
+
 echo "$passed passed, $failed failed"
 ((failed == 0))
