@@ -75,7 +75,8 @@ public:
   /// The operand's element that broadcasts to position `at` of the result.
   std::string broadcast_operand(node_id n, std::size_t i, const position& at) {
     const dimensions& shape = result_type(n).shape;
-    const detail::glsl::walk over = detail::glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
+    const detail::glsl::walk over =
+        detail::glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
     return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
   }
 

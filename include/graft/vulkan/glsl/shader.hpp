@@ -84,9 +84,7 @@ public:
   void append(std::string_view code) { body_ += code; }
 
   /// Shaders that differ in this cannot be shared.
-  outline outline_so_far() const {
-    return source({}, parameters_.size(), defines_ + body_).form;
-  }
+  outline outline_so_far() const { return source({}, parameters_.size(), defines_ + body_).form; }
 
   /// Whether the text so far can report a failure, or asks whether there was one.
   bool uses_status() const {

@@ -21,8 +21,8 @@ inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
     return width > 0 && width <= widest_head;
   };
   const auto takes_storage = [&](value v) {
-    return v && !portable.reads_as_texels(
-                    vulkan::detail::glsl::activation_bytes(g.type_of(v).element, g.type_of(v).count()));
+    return v && !portable.reads_as_texels(vulkan::detail::glsl::activation_bytes(
+                    g.type_of(v).element, g.type_of(v).count()));
   };
   const size_expr& keys = g.type_of(g.operand(n, 1)).shape.end()[-2];
   return is_narrow(0) && is_narrow(2) && keys.range().low <= gvk::most_loop_steps &&
