@@ -18,7 +18,7 @@ inline size_expr channel_stride(const tensor_type& type) {
 
 class job {
 public:
-  job(scope& scope, const step& step) : scope_(scope), step_(step) {}
+  job(detail::scope& scope, const detail::step& step) : scope_(scope), step_(step) {}
 
   const profile& target() const { return scope_.target; }
   const tensor_graph& graph() const { return scope_.graph; }
@@ -63,12 +63,12 @@ public:
   /// Lets later steps load the results.
   void finish() { scope_.stored.merge(results_); }
 
-  scope& scope() const { return scope_; }
-  const step& step() const { return step_; }
+  detail::scope& scope() const { return scope_; }
+  const detail::step& step() const { return step_; }
 
 private:
-  scope& scope_;
-  const step& step_;
+  detail::scope& scope_;
+  const detail::step& step_;
   std::map<value, glsl::place> results_;
 };
 

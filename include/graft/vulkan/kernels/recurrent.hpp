@@ -187,7 +187,7 @@ private:
 
 struct recurrent_kernels {
   static void add_to(kernel_table& table) {
-    const auto launch = [](job& work) { detail::recurrence(work).launch(); };
+    const auto launch = [](detail::job& work) { detail::recurrence(work).launch(); };
     add_kernel<run_recurrent_op>(table, {fusion::standalone, nullptr, launch});
   }
 };
