@@ -85,4 +85,11 @@ TEST_CASE("branches may not form a cycle, nest without bound, or differ from the
       "output 0 must be bool[], but is int8[]");
 }
 
+TEST_CASE("a text with too many functions is refused where it passes the limit") {
+  std::string text;
+  for (std::size_t i = 0; i <= limits::functions; ++i)
+    text += message("function f", i, " {}\n");
+  check_refused([&] { parse_module(text); }, "line 65537, column 16: the module has more than");
+}
+
 }

@@ -14,8 +14,8 @@ namespace detail {
 
 /// Tells a reader of a longer text where in that the fault lies.
 struct size_syntax_error : error {
-  size_syntax_error(const std::string& text, const char* place, std::string_view missing)
-      : error(text), where(place), wanted(missing) {}
+  size_syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
+      : error(text), where(rest.data()), wanted(missing) {}
 
   const char* where;
   std::string_view wanted;
@@ -57,7 +57,7 @@ private:
     throw size_syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
                                     "\": expected ", wanted, " at column ",
                                     text_.size() - rest_.size() + 1),
-                            rest_.data(), wanted);
+                            rest_, wanted);
   }
 
   static size_expr as_size(const parsed& item) {
