@@ -31,6 +31,8 @@ is_provided() {
   case $1 in
     g++) has_command "${CXX:-c++}" ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;; # Only for making a .deb.
+    g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    qemu-user) has_command qemu-aarch64 ;;
     ninja-build) has_command ninja ;;
     libboost-graph-dev) has_header boost/graph/graph_selectors.hpp ;;
     libflatbuffers-dev) has_header flatbuffers/base.h ;;

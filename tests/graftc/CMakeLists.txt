@@ -5,5 +5,5 @@ graftc_use_precompiled(graftc_planted)
 
 add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
          -DPLANTED=$<TARGET_FILE:graftc_planted> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
-         -DWITH_CIRCLE=$<TARGET_EXISTS:graft::circle>
+         "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DWITH_CIRCLE=$<TARGET_EXISTS:graft::circle>
          -P ${CMAKE_CURRENT_SOURCE_DIR}/commands.cmake)

@@ -1,4 +1,6 @@
 # Runs GRAFTC as a user would, in the empty folder SCRATCH. PLANTED is a graftc with a wrong rule.
+list(PREPEND GRAFTC ${EMULATOR})
+list(PREPEND PLANTED ${EMULATOR})
 file(REMOVE_RECURSE ${SCRATCH})
 file(MAKE_DIRECTORY ${SCRATCH})
 set(digits ${CMAKE_CURRENT_LIST_DIR}/../../examples/digits)
