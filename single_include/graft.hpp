@@ -125,6 +125,71 @@ inline bool decode_base64(std::string_view text, std::span<std::byte> out) {
 
 }
 
+// ---- graft/support/escape.hpp
+
+// Showing text that came from a file.
+
+#include <array>
+#include <bit>
+#include <string>
+#include <string_view>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+inline constexpr std::string_view hex_digits = "0123456789abcdef";
+
+/// Whether a byte of UTF-8 is not the first of its character.
+constexpr bool continues_character(char c) {
+  return (static_cast<unsigned char>(c) & 0xc0) == 0x80;
+}
+
+/// Control characters, line separators, overrides of the writing direction, and what XML forbids.
+constexpr bool is_hidden_character(char32_t code) {
+  const auto within = [code](char32_t low, char32_t high) { return low <= code && code <= high; };
+  return code < 0x20 || within(0x7f, 0x9f) || within(0x2028, 0x202e) || within(0x2066, 0x2069) ||
+         within(0xd800, 0xdfff) || within(0xfffe, 0xffff) || code > 0x10ffff;
+}
+
+/// The bytes of the first character of `text`, or 0 if it is hidden or not UTF-8.
+constexpr std::size_t visible_length(std::string_view text) {
+  constexpr std::array<char32_t, 5> least_code{0, 0, 0x80, 0x800, 0x10000};
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0)
+    return is_hidden_character(lead) ? 0 : 1;
+  if (length == 1 || length >= least_code.size() || length > text.size())
+    return 0;
+  char32_t code = lead & (0x7fU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if (!continues_character(c))
+      return 0;
+    code = code << 6 | (static_cast<unsigned char>(c) & 0x3fU);
+  }
+  return code < least_code[length] || is_hidden_character(code) ? 0 : length;
+}
+
+} // namespace detail
+
+/// `text` with `\x1b` and the like for each byte that could end a line, steer a terminal or break
+/// UTF-8, apart from those in `kept`.
+[[gnu::cold]] inline std::string escaped(std::string_view text, std::string_view kept = {}) {
+  std::string result;
+  while (!text.empty()) {
+    const std::size_t length =
+        kept.find(text.front()) != std::string_view::npos ? 1 : detail::visible_length(text);
+    const auto code = static_cast<unsigned char>(text.front());
+    if (length == 0)
+      result.append({'\\', 'x', detail::hex_digits[code >> 4], detail::hex_digits[code & 15]});
+    result += text.substr(0, length);
+    text.remove_prefix(length == 0 ? 1 : length);
+  }
+  return result;
+}
+
+}
+
 // ---- graft/ir/detail/lexical.hpp
 
 // The words and quoted strings of the text form.
@@ -134,8 +199,6 @@ inline bool decode_base64(std::string_view text, std::span<std::byte> out) {
 #include <string_view>
 
 namespace graft::inline v0::detail {
-
-inline constexpr std::string_view hex_digits = "0123456789abcdef";
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
@@ -149,19 +212,15 @@ constexpr bool is_word(std::string_view text) {
          std::all_of(text.begin(), text.end(), is_word_character);
 }
 
-/// Control characters are escaped, so a name cannot end a line or steer a terminal.
+/// Escaped, so that a name cannot end a line or steer a terminal.
 [[gnu::cold]] inline std::string quote(std::string_view text) {
   std::string result = "\"";
   for (const char c : text) {
-    const auto code = static_cast<unsigned char>(c);
     if (c == '"' || c == '\\')
-      result.append({'\\', c});
-    else if (code < 0x20 || code == 0x7f)
-      result.append({'\\', 'x', hex_digits[code >> 4], hex_digits[code & 15]});
-    else
-      result += c;
+      result += '\\';
+    result += c;
   }
-  return result += '"';
+  return escaped(result += '"');
 }
 
 inline std::string quote_unless_word(std::string_view text) {
@@ -291,8 +350,7 @@ public:
   /// `owner` keeps `text` alive for its blobs. Without one, they copy their digits.
   explicit text_reader(std::string_view text, std::shared_ptr<const void> owner = {})
       : text_(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0)), owner_(std::move(owner)) {
-    if (const std::size_t end = text_.find("\n#"); end != std::string_view::npos)
-      index_blobs(end + 1);
+    index_blobs(start_of_blobs());
   }
 
   /// The next character, or 0 at the end.
@@ -365,10 +423,9 @@ public:
   /// The rest of the line, for a parser of your own, which then calls `advance`.
   std::string_view rest_of_line() {
     skip_spaces();
-    std::string_view line = text_.substr(at_, text_.find('\n', at_) - at_);
-    while (!line.empty() && is_space(line.back()))
-      line.remove_suffix(1);
-    return line;
+    if (at_ >= line_end_)
+      line_end_ = at_ + trimmed(text_.substr(at_, text_.find('\n', at_) - at_)).size();
+    return text_.substr(at_, line_end_ - at_);
   }
 
   void advance(std::size_t characters) { at_ = std::min(at_ + characters, text_.size()); }
@@ -390,7 +447,7 @@ public:
     const std::string defined = name();
     expect("=");
     std::string_view text = rest_of_line();
-    text = text.substr(0, text.find(" //"));
+    text = trimmed(text.substr(0, std::min(text.find(" //"), text.find("\t//"))));
     if (!definitions_.emplace(defined, text).second)
       fail("'", defined, "' is defined twice");
     advance(text.size());
@@ -418,11 +475,21 @@ public:
     return at_;
   }
 
-  /// "line 3, column 14"
+  /// For a character of what `rest_of_line` or `definition` gave.
+  std::size_t offset_of(const char* character) const {
+    return static_cast<std::size_t>(character - text_.data());
+  }
+
+  /// "line 3, column 14". A column is a character, however many bytes that takes.
   std::string place(std::size_t offset) const {
     const std::string_view before = text_.substr(0, offset);
-    return message("line ", std::count(before.begin(), before.end(), '\n') + 1, ", column ",
-                   before.size() - (before.rfind('\n') + 1) + 1);
+    if (before.size() < counted_.offset)
+      counted_ = {};
+    counted_ = {before.size(),
+                counted_.line + std::count(before.begin() + counted_.offset, before.end(), '\n')};
+    const std::string_view line = before.substr(before.rfind('\n') + 1);
+    const auto further_bytes = std::count_if(line.begin(), line.end(), detail::continues_character);
+    return message("line ", counted_.line, ", column ", std::ssize(line) - further_bytes + 1);
   }
 
   /// An error that already names its line and column.
@@ -445,11 +512,26 @@ public:
   }
 
 private:
+  struct line_count {
+    std::size_t offset = 0;
+    std::ptrdiff_t line = 1;
+  };
+
   static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
-  void skip_spaces() {
+  static std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_space(text.back()))
+      text.remove_suffix(1);
+    return text;
+  }
+
+  void skip_blanks() {
     while (at_ < text_.size() && is_space(text_[at_]))
       ++at_;
+  }
+
+  void skip_spaces() {
+    skip_blanks();
     if (text_.substr(at_, 2) == "//")
       at_ = std::min(text_.find('\n', at_), text_.size());
   }
@@ -471,6 +553,14 @@ private:
     return static_cast<char>(high << 4 | low);
   }
 
+  /// The first line that starts with `#`, or else the end.
+  std::size_t start_of_blobs() const {
+    for (std::size_t at = 0; (at = text_.find('#', at)) != std::string_view::npos; ++at)
+      if (const std::string_view before = trimmed(text_.substr(0, at)); before.ends_with('\n'))
+        return before.size();
+    return text_.size();
+  }
+
   /// Steps over the digits by their count, so that a mapped file's pages stay untouched.
   void index_blobs(std::size_t start) {
     for (at_ = start; next_line(); end_line()) {
@@ -480,7 +570,7 @@ private:
       if (next.number_ + 1 != blobs_.size())
         fail("expected blob #", blobs_.size() - 1);
       next.size_ = number<std::size_t>();
-      advance(text_.substr(at_, 1) == " " ? 1 : 0);
+      skip_blanks(); // The digits may start with what looks like a comment.
       if (next.size_ > text_.size() || detail::base64_length(next.size_) > text_.size() - at_)
         fail("blob #", next.number_, " is cut short");
       next.digits_ = text_.substr(at_, detail::base64_length(next.size_));
@@ -499,6 +589,9 @@ private:
   std::string_view text_;
   std::shared_ptr<const void> owner_;
   std::size_t at_ = 0;
+  // These two spare a long line, or a long text, from being scanned again for each item.
+  std::size_t line_end_ = 0;
+  mutable line_count counted_;
   std::map<std::string, std::string_view, std::less<>> definitions_;
   std::vector<text_blob> blobs_;
 };
@@ -1510,6 +1603,8 @@ struct node_record {
   /// Whether the edit under way needs it, whatever its uses.
   bool held = false;
 
+  bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
+
   /// An effect has one more slot, for its token.
   std::uint32_t slot_count() const { return operand_count + (kind == node_kind::effect ? 1 : 0); }
   std::uint32_t end_slot() const { return first_slot + slot_count(); }
@@ -2173,10 +2268,11 @@ struct origin {
   friend bool operator==(const origin&, const origin&) = default;
 };
 
+/// One line of text, whatever the names hold.
 inline std::string to_string(const origin& from) {
   if (from.module_path.empty() || from.source.empty())
-    return from.module_path + from.source;
-  return message(from.module_path, " (", from.source, ")");
+    return escaped(from.module_path + from.source);
+  return escaped(message(from.module_path, " (", from.source, ")"));
 }
 
 }
@@ -2314,6 +2410,9 @@ private:
         fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
     std::vector<type> results;
     op.info().infer(op.attributes(), given, results);
+    if constexpr (requires(const type& result) { Domain::validate(result); })
+      for (const type& result : results)
+        Domain::validate(result);
     for (type& result : results)
       links.results.push_back({intern_type(types_, std::move(result))});
     return results.size();
@@ -2407,6 +2506,8 @@ public:
 
   const operation<Domain>& op(node_id n) const { return operations_[topology_[n].op]; }
   bool is_pure(node_id n) const { return topology_[n].kind == detail::node_kind::pure; }
+  /// Whether the node is part of the signature, and computes nothing.
+  bool is_input_or_output(node_id n) const { return topology_[n].is_input_or_output(); }
 
   /// False for `none`.
   template <operator_type Op> bool is(node_id n) const {
@@ -2487,7 +2588,7 @@ public:
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
   [[gnu::cold]] std::string where(node_id n) const {
     const auto* unknown = get_if<opaque_op<Domain>>(n);
-    const std::string_view name = unknown != nullptr ? unknown->name : op(n).name();
+    const std::string name = escaped(unknown != nullptr ? unknown->name : op(n).name());
     if (origin_of(n).empty())
       return message(name, " at node ", index_of(n));
     return message(name, " at ", origin_of(n));
@@ -2757,7 +2858,7 @@ private:
     print(operands);
     out_ << ')';
     if (unknown != nullptr)
-      out_ << (unknown->attributes.empty() ? "" : " ") << unknown->attributes;
+      out_ << (unknown->attributes.empty() ? "" : " ") << escaped(unknown->attributes, "\t");
     else if (const fields attributes = graph_.op(n).fields(); !attributes.all_unset())
       attributes.print(out_ << ' ');
     return unknown == nullptr;
@@ -2837,16 +2938,16 @@ namespace detail {
 /// For an HTML-like label, cut to `limit` bytes at the edge of a character.
 inline std::string dot_text(std::string_view text, std::size_t limit = 48) {
   std::size_t end = std::min(text.size(), limit);
-  while (end > 0 && end < text.size() && (static_cast<unsigned char>(text[end]) & 0xc0) == 0x80)
+  while (end > 0 && end < text.size() && continues_character(text[end]))
     --end;
   std::string result;
-  for (const char c : text.substr(0, end))
+  for (const char c : escaped(text.substr(0, end)))
     if (std::string_view("<>&\"[]").find(c) != std::string_view::npos)
       result += message("&#", static_cast<int>(c), ";");
     else if (c == '\\')
       result += "\\\\";
     else
-      result += static_cast<unsigned char>(c) < 0x20 ? ' ' : c;
+      result += c;
   return result + (end < text.size() ? "..." : "");
 }
 
@@ -3206,8 +3307,7 @@ public:
   edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
     g.refuse_in_edit("edited a second time");
     const detail::node_record& node = links()[root];
-    if (node.retired || node.kind == detail::node_kind::input ||
-        node.kind == detail::node_kind::output)
+    if (node.retired || node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
     g.edited_ = root;
     origin_ = std::exchange(g.origin_, node.origin);
@@ -3302,6 +3402,64 @@ template <class Domain> bool replace(graph<Domain>& g, node_id root, value with)
 
 }
 
+// ---- graft/support/limits.hpp
+
+// How much a file may ask of graft. Each limit lies well above what real models need, and
+// docs/limits.md lists them.
+#include <cstddef>
+#include <cstdint>
+
+namespace graft::inline v0::limits {
+
+/// Axes of a tensor.
+inline constexpr std::size_t rank = 64;
+/// Nodes of a module that is read.
+inline constexpr std::size_t nodes = std::size_t{1} << 23;
+/// Functions of a module that is read. Each branch is one.
+inline constexpr std::size_t functions = std::size_t{1} << 16;
+/// Depth of branches and regions within each other.
+inline constexpr std::size_t regions = 24;
+/// Depth of JSON, of a size or guard, and of calls in a run. Also the factors of a product of
+/// sizes.
+inline constexpr std::size_t nesting = 200;
+
+/// Bytes of one size or guard.
+inline constexpr std::size_t expression_size = std::size_t{1} << 16;
+/// Operands in one size or guard of an archive.
+inline constexpr std::size_t expression_operands = 2'000;
+/// Terms of a size, once it is multiplied out.
+inline constexpr std::size_t size_terms = std::size_t{1} << 10;
+/// Symbols and functions in a size, once it is multiplied out. Each mention counts.
+inline constexpr std::size_t size_atoms = std::size_t{1} << 14;
+
+/// Steps of a loop that the reader or a pass unrolls, times those of the loops around it.
+inline constexpr std::int64_t loop_steps = 1 << 16;
+/// Bytes of one JSON document or pickle.
+inline constexpr std::uint64_t document_size = std::uint64_t{1} << 30;
+/// Values in one JSON document.
+inline constexpr std::size_t json_values = std::size_t{1} << 25;
+/// Objects in one pickle.
+inline constexpr std::size_t pickle_objects = std::size_t{1} << 22;
+/// Tensors among the sample inputs of a method.
+inline constexpr std::size_t sample_inputs = std::size_t{1} << 16;
+/// Bytes of the path to an input or a result among its lists and dictionaries.
+inline constexpr std::size_t path_size = std::size_t{1} << 10;
+/// The compressed entries of an archive, and of the zip files in it, may inflate to `inflated_size`
+/// bytes in all, or to `inflation_ratio` times the archive's size if that is more.
+inline constexpr std::uint64_t inflated_size = std::uint64_t{1} << 29;
+inline constexpr std::uint64_t inflation_ratio = 32;
+
+// An operator that is past one of the next limits is not refused, but left unfolded.
+
+/// A folded result may have this many elements, or as many as its operands. Attention masks fit.
+inline constexpr std::int64_t folded_growth = 1 << 16;
+/// A fold may work on this many elements, or on a few times as many as its operands store.
+inline constexpr std::int64_t folded_broadcast = 1 << 24;
+/// No fold works on more elements than this.
+inline constexpr std::int64_t folded_elements = 1 << 30;
+
+}
+
 // ---- graft/ir/evaluate.hpp
 
 // Runs a graph by calling each operator's `evaluate`.
@@ -3339,12 +3497,12 @@ evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>
 template <class Domain> class evaluator {
 public:
   using data = data_of<Domain>;
-  static constexpr int deepest_call = 200;
 
   evaluator(const graph_module<Domain>* m, state_of<Domain>& state) : module_(m), state_(state) {}
 
   /// A value is let go after its last use.
-  std::vector<data> run(const graph<Domain>& g, std::vector<data> inputs, int depth = 0) const {
+  std::vector<data> run(const graph<Domain>& g, std::vector<data> inputs,
+                        std::size_t depth = 0) const {
     const std::vector<node_id> order = g.schedule();
     std::vector<std::vector<data>> held(g.size());
     bind_inputs(g, std::move(inputs), held);
@@ -3388,12 +3546,12 @@ private:
       }
   }
 
-  typename evaluation<Domain>::caller caller(int depth) const {
+  typename evaluation<Domain>::caller caller(std::size_t depth) const {
     if (module_ == nullptr)
       return {};
     return [this, depth](const function_ref& function, std::vector<data> arguments) {
-      if (depth == deepest_call)
-        fail("calls are nested more than ", deepest_call, " deep");
+      if (depth == limits::nesting)
+        fail("calls are nested more than ", limits::nesting, " deep");
       return run(module_->function(function.name), std::move(arguments), depth + 1);
     };
   }
@@ -3609,15 +3767,29 @@ inline std::string parse_braced(text_reader& in) {
   }
 }
 
+/// What is checked across the functions of a text.
+struct module_notes {
+  /// Each function that an operator names, which may be defined further down, and where it does.
+  std::vector<std::pair<std::string, std::size_t>> calls;
+  std::size_t nodes = 0;
+};
+
+inline bool starts_function(text_reader& in) {
+  return in.rest_of_line().starts_with("function ") || in.rest_of_line().starts_with("function\t");
+}
+
 template <class Domain> class function_parser {
 public:
   using type = typename Domain::type;
 
-  function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g)
-      : in_(in), known_(known), graph_(g) {}
+  function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g,
+                  module_notes& notes)
+      : in_(in), known_(known), graph_(g), notes_(notes) {}
 
   void parse_line() {
     const std::size_t start = in_.offset();
+    if (++notes_.nodes > limits::nodes)
+      in_.fail("the module has more than the limit of ", limits::nodes, " nodes");
     try {
       if (in_.accept("attribute"))
         parse_attribute(in_, graph_.attributes);
@@ -3693,14 +3865,18 @@ private:
       std::vector<type> types = parse_types();
       if (types.size() != result_count)
         in_.fail_at(start, message("unknown operator ", quote_unless_word(name)));
-      const origin from = parse_origin();
-      graph_.set_origin(from.empty() && !marked_opaque ? origin{"", in_.place(start)} : from);
+      origin from = parse_origin();
+      if (!marked_opaque) // It may be a typo.
+        from.source += (from.source.empty() ? "" : "; ") + in_.place(start);
+      graph_.set_origin(from);
       return graph_.add(opaque_op<Domain>{std::move(name), std::move(types), std::move(attributes)},
                         operands);
     }
 
     const operation<Domain> op(*info, nullptr);
     op.fields().parse(in_);
+    for (std::string& callee : op.callees())
+      notes_.calls.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
     graph_.set_origin(parse_origin());
     const node_id n = graph_.add(op, operands);
@@ -3737,16 +3913,20 @@ private:
   text_reader& in_;
   const registry<Domain>& known_;
   graph<Domain>& graph_;
+  module_notes& notes_;
   std::unordered_map<std::string_view, value> values_;
 };
 
 template <class Domain>
-void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m) {
+void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m,
+                    module_notes& notes) {
   const auto [entry, added] = m.functions.try_emplace(in.name());
   if (!added)
     in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
+  if (m.functions.size() > limits::functions)
+    in.fail("the module has more than the limit of ", limits::functions, " functions");
   in.expect("{");
-  function_parser<Domain> body(in, known, entry->second);
+  function_parser<Domain> body(in, known, entry->second, notes);
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
@@ -3763,6 +3943,7 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {
   text_reader in(text, std::move(owner));
   graph_module<Domain> m;
+  detail::module_notes notes;
   const bool whole = in.next_line() && in.accept("graft");
   if (whole)
     if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
@@ -3774,22 +3955,25 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("property"))
       m.properties.insert(in.name());
     else if (in.accept("function"))
-      detail::parse_function(in, known, m);
+      detail::parse_function(in, known, m, notes);
     else if (whole && in.accept("attribute"))
       detail::parse_attribute(in, m.attributes);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {
-      detail::function_parser<Domain> body(in, known, m.functions["forward"]);
-      while (in.next_line() && !in.rest_of_line().starts_with("function "))
+      detail::function_parser<Domain> body(in, known, m.functions["forward"], notes);
+      while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
       m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
-        detail::parse_function(in, known, m);
+        detail::parse_function(in, known, m, notes);
     }
   }
   if (m.functions.empty())
     in.fail("the text holds no function");
+  for (const auto& [callee, offset] : notes.calls)
+    if (!m.functions.contains(callee))
+      in.fail_at(offset, "there is no function @" + detail::quote_unless_word(callee));
   verify(m);
   return m;
 }
@@ -4981,7 +5165,7 @@ auto match_at(const graph<Domain>& g, value root, Pattern,
   std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
   detail::search s(g, options);
   do
-    if (detail::outline_of<Pattern, graph<Domain>>.parts[0].matches(s, root))
+    if (detail::root_outline<Pattern, Domain>()->matches(s, root))
       found.emplace(g, s, root);
   while (!found && s.retry());
   return found;
@@ -5794,7 +5978,7 @@ private:
   /// Returns whether a rule fired, and makes it the cause of `at`.
   bool visit(item& at) {
     const node_record& node = links_[at.node];
-    if (node.retired || node.kind == node_kind::input || node.kind == node_kind::output)
+    if (node.retired || node.is_input_or_output())
       return false;
     if (node.kind == node_kind::pure && node.uses == 0) {
       edit<Domain>::erase(graph_, at.node, splice_);
@@ -6489,7 +6673,7 @@ template <class Pipeline, class Domain> bool run(graph_module<Domain>& m) {
 #include <system_error>
 #include <vector>
 
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -6547,7 +6731,7 @@ public:
   /// Gives back the memory under bytes that have been consumed. They stay readable, and are then
   /// fetched from the file again. Bytes that are not ours, or not mapped, are left alone.
   void release([[maybe_unused]] std::span<const std::byte> consumed) const {
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::less<const std::byte*> before;
     if (!mapped_ || consumed.empty() || before(consumed.data(), bytes_.data()) ||
         before(bytes_.data() + size(), consumed.data() + consumed.size()))
@@ -6562,7 +6746,7 @@ public:
 
 private:
   bool map([[maybe_unused]] std::FILE* file) {
-#if __has_include(<sys/mman.h>)
+#if __has_include(<sys/mman.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
     struct stat status = {};
     if (::fstat(::fileno(file), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
       return false;
@@ -6610,7 +6794,7 @@ private:
 #include <span>
 #include <string_view>
 
-#if defined(__linux__)
+#if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <fcntl.h>
 #include <unistd.h>
 #endif
@@ -6719,7 +6903,7 @@ private:
 
   /// A draft without a name leaves nothing behind even if the process is killed.
   bool open_nameless_draft() {
-#if defined(__linux__) && defined(O_TMPFILE)
+#if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     if (::access("/proc/self/fd", X_OK) != 0)
       return false;
     const auto folder = target_.has_parent_path() ? target_.parent_path() : ".";
@@ -6734,7 +6918,7 @@ private:
   }
 
   void link_nameless_draft() {
-#if defined(__linux__) && defined(O_TMPFILE)
+#if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::string source = message("/proc/self/fd/", ::fileno(file_.get()));
     name_draft([&](const char* name) {
       return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
@@ -7143,7 +7327,7 @@ private:
 template <class Domain, class Legal> void require_legal(const graph<Domain>& g, Legal is_legal) {
   std::string lines;
   for (const node_id n : g.schedule())
-    if (!g.template is<input_op<Domain>>(n) && !g.template is<output_op>(n) && !is_legal(g, n))
+    if (!g.is_input_or_output(n) && !is_legal(g, n))
       lines += "\n  " + g.where(n);
   if (!lines.empty())
     fail("these operators could not be converted:", lines);
@@ -7485,7 +7669,7 @@ std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<
   std::vector<near_miss> found;
   search s(g, options);
   for (const node_id n : g.schedule()) {
-    if (g.template is<input_op<Domain>>(n) || g.template is<output_op>(n))
+    if (g.is_input_or_output(n))
       continue;
     s.restart();
     bool matches = false;
@@ -8231,13 +8415,6 @@ constexpr std::string_view to_string(dtype type) {
   return names_of(type)[static_cast<std::size_t>(type)];
 }
 
-constexpr std::optional<dtype> dtype_named(std::string_view name) {
-  for (std::size_t i = 0; i < dtype_count; ++i)
-    if (to_string(static_cast<dtype>(i)) == name)
-      return static_cast<dtype>(i);
-  return std::nullopt;
-}
-
 /// The bytes that one element takes.
 constexpr std::size_t size_of(dtype type) {
   constexpr std::array<std::uint8_t, dtype_count> sizes{1, 1, 1, 2, 2, 4, 4, 8, 2, 2, 4, 8};
@@ -8461,6 +8638,7 @@ public:
   /// Sorts and merges the terms.
   size_expr(std::int64_t constant, std::vector<size_term> terms);
 
+  /// The name must be one that a formula can hold, such as `batch` or `s0`.
   static size_expr symbol(std::string name, size_range range = {});
 
   bool is_static() const { return !terms_; }
@@ -8495,11 +8673,25 @@ struct size_atom {
   size_expr left;
   size_expr right;
   size_range range;
+  /// The atoms in it, itself included, and how deep they nest. Atoms are shared, so a few steps can
+  /// make a formula that is too large to print or to compare.
+  std::size_t count = 1;
+  std::size_t depth = 1;
 };
 
 namespace detail {
 
-inline constexpr std::size_t most_size_terms = 4096;
+inline constexpr std::string_view symbol_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+
+/// Formulas are stored as text, where any other name would mean something else.
+inline bool can_name_symbol(std::string_view name) {
+  for (const std::string_view word : {"", "and", "or", "not", "min", "max", "True", "False"})
+    if (name == word)
+      return false;
+  return name.find_first_of("0123456789") != 0 &&
+         name.find_first_not_of(symbol_characters) == std::string_view::npos;
+}
 
 inline std::strong_ordering compare_sizes(const size_expr& a, const size_expr& b);
 
@@ -8533,9 +8725,36 @@ inline std::strong_ordering compare_sizes(const size_expr& a, const size_expr& b
   return std::is_neq(order) ? order : a.constant() <=> b.constant();
 }
 
+inline void check_term_count(std::size_t count) {
+  if (count > limits::size_terms)
+    fail("a size has more than the limit of ", limits::size_terms, " terms");
+}
+
+inline void check_limits(std::span<const size_term> terms) {
+  check_term_count(terms.size());
+  std::size_t atoms = 0;
+  for (const size_term& term : terms) {
+    if (term.factors.size() > limits::nesting)
+      fail("a size has more than the limit of ", limits::nesting, " factors");
+    for (const auto& factor : term.factors) {
+      if (factor->depth > limits::nesting)
+        fail("a size nests deeper than the limit of ", limits::nesting);
+      atoms += factor->count;
+    }
+  }
+  if (atoms > limits::size_atoms)
+    fail("a size has more than the limit of ", limits::size_atoms, " symbols and functions");
+}
+
 inline size_expr size_of_atom(size_atom atom) {
   if (atom.range.low == atom.range.high)
     return atom.range.low;
+  for (const size_expr* side : {&atom.left, &atom.right})
+    for (const size_term& term : side->terms())
+      for (const auto& factor : term.factors) {
+        atom.count += factor->count;
+        atom.depth = std::max(atom.depth, factor->depth + 1);
+      }
   return {0, {size_term{1, {std::make_shared<const size_atom>(std::move(atom))}}}};
 }
 
@@ -8557,20 +8776,23 @@ inline size_expr::size_expr(std::int64_t constant, std::vector<size_term> terms)
       constant_ = checked_add(constant_, term.coefficient);
       continue;
     }
-    auto place = merged.begin();
-    while (place != merged.end() && std::is_lt(detail::compare_factors(*place, term)))
-      ++place;
+    const auto place = std::partition_point(merged.begin(), merged.end(), [&](const size_term& t) {
+      return std::is_lt(detail::compare_factors(t, term));
+    });
     if (place != merged.end() && std::is_eq(detail::compare_factors(*place, term)))
       place->coefficient = checked_add(place->coefficient, term.coefficient);
     else
       merged.insert(place, std::move(term));
   }
   std::erase_if(merged, [](const size_term& term) { return term.coefficient == 0; });
+  detail::check_limits(merged);
   if (!merged.empty())
     terms_ = std::make_shared<const std::vector<size_term>>(std::move(merged));
 }
 
 inline size_expr size_expr::symbol(std::string name, size_range range) {
+  if (!detail::can_name_symbol(name))
+    fail("a size cannot be called '", escaped(name), "'");
   if (range.low > range.high)
     fail("the size ", name, " has the empty range ", range);
   return detail::size_of_atom({size_atom::kind::symbol, std::move(name), {}, {}, range});
@@ -8629,8 +8851,8 @@ inline size_expr operator*(const size_expr& a, const size_expr& b) {
     return checked_multiply(a.constant(), b.constant());
   const std::vector<size_term> left = detail::all_terms(a);
   const std::vector<size_term> right = detail::all_terms(b);
-  if (left.size() * right.size() > detail::most_size_terms)
-    fail("a size expression has more than ", detail::most_size_terms, " terms");
+  if (left.size() > 1 && right.size() > 1)
+    detail::check_term_count(left.size() * right.size());
   std::vector<size_term> terms;
   for (const size_term& x : left)
     for (const size_term& y : right) {
@@ -9169,10 +9391,22 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
+/// Tells a reader of a longer text where in that the fault lies.
+struct size_syntax_error : error {
+  size_syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
+      : error(text), where(rest.data()), wanted(missing) {}
+
+  const char* where;
+  std::string_view wanted;
+};
+
 class size_parser {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)
-      : text_(text), rest_(text), lookup_(lookup) {}
+      : text_(text), rest_(text), lookup_(lookup) {
+    if (text.size() > limits::expression_size)
+      fail("a size is longer than the limit of ", limits::expression_size, " bytes");
+  }
 
   size_expr size() { return as_size(sum()); }
   size_condition condition() { return as_condition(disjunction()); }
@@ -9194,12 +9428,15 @@ public:
 private:
   /// Parentheses may hold either.
   using parsed = std::variant<size_expr, size_condition>;
-  static constexpr int deepest = 64;
   static constexpr std::int64_t highest_power = 16;
 
+  /// `wanted` is a literal.
   [[noreturn]] void refuse(std::string_view wanted) const {
-    fail("cannot read the size expression \"", text_, "\": expected ", wanted, " at column ",
-         text_.size() - rest_.size() + 1);
+    constexpr std::size_t shown = 200;
+    throw size_syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
+                                    "\": expected ", wanted, " at column ",
+                                    text_.size() - rest_.size() + 1),
+                            rest_, wanted);
   }
 
   static size_expr as_size(const parsed& item) {
@@ -9211,7 +9448,9 @@ private:
     return size ? size_condition::not_equal(*size, 0) : std::get<size_condition>(item);
   }
 
-  void skip_spaces() { rest_.remove_prefix(std::min(rest_.find_first_not_of(' '), rest_.size())); }
+  void skip_spaces() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
+  }
 
   bool accept(std::string_view sign) {
     skip_spaces();
@@ -9226,8 +9465,7 @@ private:
 
   std::string_view next_word() {
     skip_spaces();
-    return rest_.substr(0, rest_.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789"
-                                                   "ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+    return rest_.substr(0, rest_.find_first_not_of(symbol_characters));
   }
   bool accept_word(std::string_view word) { return next_word() == word && accept(word); }
 
@@ -9244,8 +9482,8 @@ private:
   }
 
   parsed nested(parsed (size_parser::*rule)()) {
-    if (++depth_ > deepest)
-      refuse("less nesting");
+    if (++depth_ > limits::nesting)
+      fail("a size nests deeper than the limit of ", limits::nesting);
     parsed item = (this->*rule)();
     --depth_;
     return item;
@@ -9315,7 +9553,7 @@ private:
 
   parsed product() {
     parsed total = signed_power();
-    for (int steps = 0; steps < deepest; ++steps) {
+    while (true) {
       if (accept("*"))
         total = as_size(total) * as_size(signed_power());
       else if (accept("//"))
@@ -9325,7 +9563,6 @@ private:
       else
         return total;
     }
-    refuse("a shorter product");
   }
 
   parsed signed_power() {
@@ -9374,7 +9611,7 @@ private:
   size_expr extremum_of_arguments(size_atom::kind what) {
     expect("(");
     size_expr best = as_size(nested(&size_parser::sum));
-    for (int count = 0; count < deepest && accept(","); ++count)
+    while (accept(","))
       best = extremum(what, best, as_size(nested(&size_parser::sum)));
     expect(")");
     return best;
@@ -9384,8 +9621,17 @@ private:
   std::string_view rest_;
   const size_lookup& lookup_;
   size_expr last_compared_;
-  int depth_ = 0;
+  std::size_t depth_ = 0;
 };
+
+/// Reads "1..64". An end that is left out is unbounded.
+inline size_range parse_range(std::string_view text) {
+  const size_lookup no_names;
+  size_parser parser(text, no_names);
+  const size_range range = parser.range();
+  parser.finish();
+  return range;
+}
 
 } // namespace detail
 
@@ -9405,13 +9651,25 @@ inline size_condition parse_condition(std::string_view text, const size_lookup& 
   return condition;
 }
 
-/// Reads "1..64". An end that is left out is unbounded.
-inline size_range parse_range(std::string_view text) {
-  const size_lookup no_names;
-  detail::size_parser parser(text, no_names);
-  const size_range range = parser.range();
-  parser.finish();
-  return range;
+}
+
+// ---- graft/support/terminal.hpp
+
+// Whether someone is watching.
+
+#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+#include <unistd.h>
+#endif
+
+namespace graft::inline v0::detail {
+
+/// False where the system cannot tell.
+inline bool errors_go_to_terminal() {
+#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+  return ::isatty(STDERR_FILENO) != 0;
+#else
+  return false;
+#endif
 }
 
 }
@@ -9428,8 +9686,6 @@ namespace graft::inline v0::tensor {
 using dimensions = std::vector<size_expr>;
 /// A concrete shape, or axes, strides and the like.
 using int_list = std::vector<std::int64_t>;
-
-inline constexpr std::int64_t max_rank = 64;
 
 /// "[2, n, 4]"
 template <class Item> std::string list_text(const std::vector<Item>& items) {
@@ -9532,12 +9788,35 @@ inline void check_permutation(const int_list& axes, std::int64_t rank) {
     fail(list_text(axes), " is no permutation of ", rank, " axes");
 }
 
+namespace detail {
+
+inline void check_rank_limit(std::size_t rank) {
+  if (rank > limits::rank)
+    fail("a rank of ", rank, " is over the limit of ", limits::rank);
+}
+
+/// For a loop that adds nodes, and whose length a model chooses.
+inline std::int64_t unrolled(const size_expr& steps) {
+  if (!steps.is_static() || steps.fixed() > limits::loop_steps)
+    fail("a loop of ", steps, " steps is not supported: only a fixed number, up to ",
+         limits::loop_steps);
+  return steps.fixed();
+}
+
+} // namespace detail
+
+/// Also fails if the bytes of even the smallest tensor of this shape could not be counted.
 inline void check_shape(const dimensions& shape) {
-  if (std::ssize(shape) > max_rank)
-    fail("a rank of ", shape.size(), " is over the limit of ", max_rank);
-  for (const size_expr& size : shape)
-    if (size.range().high < 0)
+  detail::check_rank_limit(shape.size());
+  std::optional<std::int64_t> bytes = sizeof(double);
+  for (const size_expr& size : shape) {
+    const size_range range = size.range();
+    if (range.high < 0)
       fail("the shape ", list_text(shape), " has a negative size");
+    bytes = graft::detail::try_multiply(*bytes, std::max<std::int64_t>(range.low, 1));
+    if (!bytes)
+      fail("the size of the shape ", list_text(shape), " overflows");
+  }
 }
 
 // Inference refuses only what is wrong for every size in range. That `2*(n // 2)` is `n` follows
@@ -10134,7 +10413,15 @@ inline bool same_contents(const array& a, const array& b) {
     return false;
   if (a.size() == 0 || (a.data() == b.data() && a.strides() == b.strides()))
     return true;
-  return std::memcmp(a.contiguous().data(), b.contiguous().data(), a.byte_count()) == 0;
+  array x = a;
+  array y = b;
+  // What both repeat along an axis is compared once.
+  for (std::int64_t axis = 0; axis < a.rank(); ++axis)
+    if (a.strides()[axis] == 0 && b.strides()[axis] == 0) {
+      x = x.sliced(axis, 0, 1);
+      y = y.sliced(axis, 0, 1);
+    }
+  return std::memcmp(x.contiguous().data(), y.contiguous().data(), x.byte_count()) == 0;
 }
 
 }
@@ -10167,11 +10454,15 @@ template <> struct attribute_traits<size_expr> {
         break;
       depth += (next == '(' || next == '[' ? 1 : 0) - (next == ')' || next == ']' ? 1 : 0);
     }
-    size_expr size = parse_size(line.substr(0, length), [&](std::string_view name) {
-      return size_expr::symbol(std::string(name), parse_range(in.definition(name)));
-    });
-    in.advance(length);
-    return size;
+    try {
+      size_expr size = parse_size(line.substr(0, length), [&](std::string_view name) {
+        return size_expr::symbol(std::string(name), detail::parse_range(in.definition(name)));
+      });
+      in.advance(length);
+      return size;
+    } catch (const detail::size_syntax_error& cause) {
+      in.fail_at(in.offset_of(cause.where), message("expected ", cause.wanted, " in this size"));
+    }
   }
 };
 
@@ -10353,6 +10644,7 @@ public:
   /// How many recipes `get` follows.
   std::size_t steps() const;
 
+  /// For looking up only: it may differ from run to run.
   std::uint64_t hash() const;
   /// Arrays at hand are compared bit by bit, and recipes by what they say.
   friend bool operator==(const lazy_array& a, const lazy_array& b);
@@ -10422,22 +10714,29 @@ inline array parse_element(text_reader& in, dtype element) {
 }
 
 inline array parse_elements(text_reader& in, dtype element, const int_list& shape) {
-  std::vector<array> listed;
-  in.each_until("]", [&] { listed.push_back(parse_element(in, element)); });
-  if (std::ssize(listed) != product(shape))
-    in.fail(listed.size(), " elements do not make the shape ", list_text(shape));
-  const array flat(element, {std::ssize(listed)});
-  for (std::int64_t i = 0; i < flat.size(); ++i)
-    flat.at(0, i).assign(listed[i]);
-  return flat.reshaped(shape);
+  std::vector<std::uint8_t> bytes;
+  in.each_until("]", [&] {
+    const array one = parse_element(in, element);
+    for (const std::byte next : one.bytes())
+      bytes.push_back(static_cast<std::uint8_t>(next));
+  });
+  const std::int64_t byte_count = std::ssize(bytes);
+  if (const auto count = byte_count / static_cast<std::int64_t>(size_of(element));
+      count != product(shape))
+    in.fail(count, " elements do not make the shape ", list_text(shape));
+  return array::of({byte_count}, std::move(bytes)).reinterpreted(element, shape).copy();
 }
 
 } // namespace detail
 
 inline lazy_array::lazy_array(contents&& held) {
-  for (const std::int64_t extent : held.shape)
-    held.hash = hash_combine(held.hash, extent);
-  held_ = std::make_shared<const contents>(std::move(held));
+  const auto made = std::make_shared<contents>(std::move(held));
+  // A deferred array is known only by its identity. Without that, all of one shape would collide.
+  if (made->make && made->formula.empty())
+    made->hash = std::hash<const void*>{}(made->source != nullptr ? made->source : made.get());
+  for (const std::int64_t extent : made->shape)
+    made->hash = hash_combine(made->hash, extent);
+  held_ = made;
 }
 
 inline lazy_array::lazy_array(array data)
@@ -10568,6 +10867,8 @@ struct domain {
   using data = array;
   using state = run_state;
   using needs = list<functional>;
+
+  static void validate(const type& inferred) { check_shape(inferred.shape); }
 
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
   static void check(const type& wanted, const array& given, run_state& run) {
@@ -11047,6 +11348,13 @@ inline tensor_type infer_function(const scalar_function& function, const tensor_
   return a.with(broadcast_shapes(a.shape, b.shape));
 }
 
+template <class Kind> constexpr op_signature pairwise_signature(Kind function) {
+  return {.name = to_string(function),
+          .operands = 2,
+          .pure = true,
+          .commutative = function_of(function).commutative};
+}
+
 } // namespace detail
 
 /// One operator for each function, or comparison, of kernels/formulas.hpp.
@@ -11061,10 +11369,7 @@ template <unary Function> struct unary_op {
 };
 
 template <binary Function> struct binary_op {
-  static constexpr op_signature signature{.name = to_string(Function),
-                                          .operands = 2,
-                                          .pure = true,
-                                          .commutative = detail::function_of(Function).commutative};
+  static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
@@ -11074,10 +11379,7 @@ template <binary Function> struct binary_op {
 };
 
 template <comparison Function> struct compare_op {
-  static constexpr op_signature signature{.name = to_string(Function),
-                                          .operands = 2,
-                                          .pure = true,
-                                          .commutative = detail::function_of(Function).commutative};
+  static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
@@ -12520,6 +12822,8 @@ struct tap_table {
   array weights; ///< float64 [out, taps]
 };
 
+namespace detail {
+
 /// The weights of the positions `first`, `first + 1`, ... in one result.
 struct resize_window {
   std::int64_t first;
@@ -12559,8 +12863,6 @@ inline resize_window antialiased_window(double centre, double step, std::int64_t
     weight /= total != 0 ? total : 1;
   return window;
 }
-
-namespace detail {
 
 /// The weight of a sample at some distance. `slope` is the cubic's at distance 1.
 inline double filter_weight(resize_mode mode, double distance, double slope) {
@@ -12612,11 +12914,11 @@ inline float resize_step(const resize_op& op, std::int64_t axis, std::int64_t in
 /// How spatial axis number `axis` goes from size `in` to size `out`.
 inline tap_table resize_taps(const resize_op& op, std::int64_t axis, std::int64_t in,
                              std::int64_t out) {
-  std::vector<resize_window> windows;
+  std::vector<detail::resize_window> windows;
   windows.reserve(std::max<std::int64_t>(out, 0));
   for (std::int64_t i = 0; i < out; ++i)
     windows.push_back(detail::window_at(op, i, detail::resize_step(op, axis, in, out), in, out));
-  return tabulate_taps(windows, in);
+  return detail::tabulate_taps(windows, in);
 }
 
 inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
@@ -13156,6 +13458,88 @@ inline expr expr_or_number::beside(const expr_or_number& other) const {
 
 }
 
+// ---- graft/tensor/fold_cost.hpp
+
+// Whether folding an operator is worth its time and memory. Counts are doubles, so none overflows.
+
+namespace graft::inline v0::tensor::detail {
+
+/// Kernels also loop over the other axes of an empty tensor. A symbolic size is never folded.
+inline double extent_of(const size_expr& size) {
+  return static_cast<double>(std::max<std::int64_t>(size.known().value_or(1), 1));
+}
+
+inline double extent_of(const tensor_type& type) {
+  double count = 1;
+  for (const size_expr& size : type.shape)
+    count *= extent_of(size);
+  return count;
+}
+
+/// Without those that a stride of 0 repeats.
+inline double stored_elements(const lazy_array& data) {
+  const array* held = data.at_hand();
+  auto count = static_cast<double>(data.size());
+  for (std::int64_t axis = 0; held != nullptr && count > 0 && axis < held->rank(); ++axis)
+    if (held->strides()[axis] == 0)
+      count /= static_cast<double>(held->size(axis));
+  return count;
+}
+
+template <class Op> double padded_elements(const Op* op, const tensor_type& x) {
+  if (op == nullptr)
+    return 0;
+  double count = extent_of(x.size(0)) * extent_of(x.size(1));
+  for (std::int64_t i = 0; i < x.rank() - 2; ++i)
+    count *= extent_of(x.size(2 + i)) + std::abs(static_cast<double>(op->pad_before[i])) +
+             std::abs(static_cast<double>(op->pad_after[i]));
+  return count;
+}
+
+/// What a kernel makes on the way, which may be far more than its operands and its result.
+inline double scratch_elements(const tensor_graph& g, node_id n) {
+  if (g.operand_count(n) == 0 || !g.operand(n, 0) || g.result_count(n) == 0)
+    return 0;
+  const tensor_type& x = g.type_of(g.operand(n, 0));
+  const tensor_type& y = g.type_of({n, 0});
+  if (g.is<attention_op>(n)) {
+    const tensor_type& key = g.type_of(g.operand(n, 1));
+    return extent_of(y) / extent_of(y.shape.back()) * extent_of(key.size(key.rank() - 2));
+  }
+  if (g.is<resize_op>(n)) {
+    double count = 1;
+    for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+      count *= std::max(extent_of(x.size(axis)), extent_of(y.size(axis)));
+    return count;
+  }
+  return padded_elements(g.get_if<conv_op>(n), x) +
+         padded_elements(g.get_if<conv_transpose_op>(n), y) +
+         padded_elements(g.get_if<max_pool_op>(n), x) +
+         padded_elements(g.get_if<avg_pool_op>(n), x) +
+         padded_elements(g.get_if<max_pool_indices_op>(n), x);
+}
+
+/// `operands` are those that are present.
+inline bool is_cheap_to_fold(const tensor_graph& g, node_id n,
+                             std::span<const lazy_array> operands) {
+  // Enough for a weight among three broadcasts of its size.
+  constexpr double most_per_stored_element = 4;
+  double stored = 0;
+  double read = 0;
+  for (const lazy_array& data : operands) {
+    stored += stored_elements(data);
+    read += extent_of(data.type());
+  }
+  double work = std::max(read, scratch_elements(g, n));
+  for (const value v : g.results(n))
+    work = std::max(work, extent_of(g.type_of(v)));
+  return work <= limits::folded_elements &&
+         (work <= limits::folded_broadcast || work <= most_per_stored_element * stored ||
+          g.op(n).has<view_like>());
+}
+
+}
+
 // ---- graft/tensor/fold.hpp
 
 // Constant folding that copies no weight: a large result is a view, or a recipe.
@@ -13166,10 +13550,6 @@ namespace detail {
 
 /// Results of up to this many elements are computed at once, and may come from a broadcast.
 inline constexpr std::int64_t small_constant = 1024;
-/// A result may have this many elements, or as many as its operands. Attention masks fit.
-inline constexpr std::int64_t growth_limit = 1 << 16;
-/// The most elements that the operands may have together, counting those of a broadcast.
-inline constexpr std::int64_t most_folded = 1 << 30;
 /// A longer recipe is followed at once, so that none takes long or nests deeply.
 inline constexpr std::size_t most_recipe_steps = 32;
 
@@ -13265,15 +13645,11 @@ inline replacement domain::fold(tensor_graph& g, node_id n) {
       operands.push_back(std::move(*data));
     else if (v)
       return decline;
-  const auto plus_size = [](std::int64_t total, const lazy_array& data) {
-    return checked_add(total, data.size());
-  };
-  if (std::accumulate(operands.begin(), operands.end(), std::int64_t{0}, plus_size) >
-      detail::most_folded)
+  if (!detail::is_cheap_to_fold(g, n, operands))
     return decline;
 
   const std::int64_t limit =
-      std::max(stored, g.is<expand_op>(n) ? detail::small_constant : detail::growth_limit);
+      std::max(stored, g.is<expand_op>(n) ? detail::small_constant : limits::folded_growth);
   values constants = g.results(n);
   for (value& v : constants) {
     const bool fits = g.type_of(v).count().known().value_or(limit + 1) <= limit;
@@ -13400,7 +13776,8 @@ inline int_list npy_shape(std::string_view text) {
   for (std::size_t at = 1; (at = text.find_first_not_of(", L", at)) < end;) {
     const auto [next, problem] =
         std::from_chars(text.data() + at, text.data() + end, shape.emplace_back());
-    if (problem != std::errc{} || std::ssize(shape) > max_rank)
+    check_rank_limit(shape.size());
+    if (problem != std::errc{})
       fail("the header's shape ", text.substr(0, std::min<std::size_t>(end + 1, 80)),
            " cannot be read");
     at = static_cast<std::size_t>(next - text.data());
@@ -13598,6 +13975,52 @@ inline constexpr op<dropout_op> dropout;
 
 }
 
+// ---- graft/tensor/branches.hpp
+
+// Checks the branches of a module that someone may have written by hand.
+
+namespace graft::inline v0::tensor::detail {
+
+inline void check_passed(const tensor_graph& from, std::span<const value> given,
+                         const tensor_graph& to, std::span<const value> wanted, const char* what) {
+  if (given.size() != wanted.size())
+    fail("it has ", given.size(), " ", what, "s, but the cond has ", wanted.size());
+  for (std::size_t i = 0; i < given.size(); ++i)
+    check_type(&from.type_of(given[i]), to.type_of(wanted[i]), message(what, " ", i));
+}
+
+inline void check_branch(const tensor_graph& g, node_id cond, const tensor_graph& branch) {
+  const values operands = g.operands(cond);
+  check_passed(branch, branch.inputs(), g, std::span(operands).subspan(1), "input");
+  check_passed(branch, branch.outputs(), g, g.results(cond), "output");
+}
+
+/// Fails if a branch does not suit its `cond`, and if branches form a cycle or nest too deeply.
+inline void check_branches(const tensor_module& m) {
+  std::map<std::string, std::set<std::string>> branches;
+  std::set<std::string> reached;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (g.is<cond_op>(n))
+        for (const std::string& branch : g.op(n).callees())
+          try {
+            check_branch(g, n, m.function(branch));
+            branches[name].insert(branch);
+            reached.insert(branch);
+          } catch (const error& cause) {
+            fail("the branch ", escaped(branch), " of ", g.where(n), ": ", cause.what());
+          }
+  for (std::size_t depth = 1; !reached.empty(); ++depth) {
+    if (depth > limits::regions)
+      fail("the branch ", escaped(*reached.begin()),
+           " lies on a cycle of branches, or deeper than the limit of ", limits::regions);
+    for (const std::string& name : std::exchange(reached, {}))
+      reached.insert(branches[name].begin(), branches[name].end());
+  }
+}
+
+}
+
 // ---- graft/tensor/text_file.hpp
 
 // `.graft` files: a module in the text form, with its weights.
@@ -13607,9 +14030,13 @@ namespace graft::inline v0::tensor {
 /// Add to it to read operators of your own.
 inline registry<domain> tensor_registry() { return registry<domain>::of(all_operators{}); }
 
+/// `owner` keeps `text` alive, which spares copying its weights.
 inline tensor_module parse_module(std::string_view text,
-                                  const registry<domain>& known = tensor_registry()) {
-  return graft::parse(text, known);
+                                  const registry<domain>& known = tensor_registry(),
+                                  std::shared_ptr<const void> owner = {}) {
+  tensor_module m = graft::parse(text, known, std::move(owner));
+  detail::check_branches(m);
+  return m;
 }
 
 /// Weights stay encoded in the mapped file until they are used.
@@ -13617,7 +14044,7 @@ inline tensor_module read_module(const std::filesystem::path& path,
                                  const registry<domain>& known = tensor_registry()) {
   const mapped_file file(path);
   try {
-    return graft::parse(file.text(), known, file.owner());
+    return parse_module(file.text(), known, file.owner());
   } catch (const error& cause) {
     fail(path.string(), ": ", cause.what());
   }
@@ -13793,7 +14220,7 @@ inline replacement convolve_frames(tensor_graph& g, node_id root) {
   const expr frames = video.flatten(2, 4).pad(1, solid.pad_before[0], solid.pad_after[0]);
 
   expr sum;
-  for (std::int64_t tap = 0; tap < weight.size(2).fixed(); ++tap) {
+  for (std::int64_t tap = 0; tap < unrolled(weight.size(2)); ++tap) {
     const expr images = frames.slice(1, tap * solid.dilation[0], depth, solid.stride[0])
                             .reshape({batch * depth, video.size(2), video.size(3), video.size(4)})
                             .move_axis(3, 1);
@@ -14658,7 +15085,7 @@ inline constexpr rule unbatch_reshaped_weight{
     }};
 
 /// The one matrix that a constant holds in every batch. Folding copies a weight only up to
-/// `growth_limit`, so no larger one is read.
+/// `limits::folded_growth`, so no larger one is read.
 inline std::optional<lazy_array> repeated_matrix(const expr& batch) {
   const lazy_array& all = *constant_of(batch.graph(), batch);
   if (batch.rank() == 2 || all.size() == 0)
@@ -14667,7 +15094,7 @@ inline std::optional<lazy_array> repeated_matrix(const expr& batch) {
   const std::optional<lazy_array> matrix = folded(first.graph(), first);
   if (!matrix || all.size() == matrix->size())
     return matrix;
-  const bool repeats = all.size() <= detail::growth_limit &&
+  const bool repeats = all.size() <= limits::folded_growth &&
                        same_contents(all.get(), matrix->get().expanded(all.shape()));
   return repeats ? matrix : std::nullopt;
 }
@@ -15582,7 +16009,7 @@ inline constexpr auto is_not_depthwise =
 
 inline constexpr auto group_by_group = [](auto m) -> value {
   auto single = m[outer];
-  const std::int64_t groups = std::exchange(single.groups, 1);
+  const std::int64_t groups = detail::unrolled(std::exchange(single.groups, 1));
   std::vector<expr> results;
   for (std::int64_t group = 0; group < groups; ++group) {
     const auto share = [&](const expr& whole, std::int64_t axis) {
@@ -15650,13 +16077,15 @@ namespace graft::inline v0::tensor {
 
 /// The names of the functions that are no branch of another, with `forward` first.
 inline std::vector<std::string> methods_of(const tensor_module& m) {
-  std::vector<std::string> names;
-  for (const auto& function : m.functions)
-    names.insert(function.first == "forward" ? names.begin() : names.end(), function.first);
+  std::set<std::string> branches;
   for (const auto& function : m.functions)
     for (const node_id n : function.second.schedule())
-      for (const std::string& callee : function.second.op(n).callees())
-        std::erase(names, callee);
+      for (std::string& callee : function.second.op(n).callees())
+        branches.insert(std::move(callee));
+  std::vector<std::string> names;
+  for (const auto& function : m.functions)
+    if (!branches.contains(function.first))
+      names.insert(function.first == "forward" ? names.begin() : names.end(), function.first);
   return names;
 }
 
@@ -16596,7 +17025,7 @@ inline expr unrolled(const expr& inputs, bool reverse,
                      const std::function<expr(const expr&)>& step) {
   if (!inputs.size(0).is_static())
     fail("the layer must be unrolled, but it takes ", inputs.size(0), " steps; pin that size");
-  const std::int64_t steps = inputs.size(0).fixed();
+  const std::int64_t steps = detail::unrolled(inputs.size(0));
   std::vector<expr> outputs(steps);
   for (std::int64_t i = 0; i < steps; ++i) {
     const std::int64_t time = reverse ? steps - 1 - i : i;
@@ -16863,7 +17292,7 @@ inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t 
   const tap_table taps =
       resize_taps(op, axis - 2, x.size(axis).fixed(), op.sizes[axis - 2].fixed());
   expr sum;
-  for (std::int64_t tap = 0; tap < taps.indices.size(1); ++tap) {
+  for (std::int64_t tap = 0; tap < detail::unrolled(taps.indices.size(1)); ++tap) {
     expr term = x.take(axis, make_constant(x.graph(), taps.indices.at(1, tap).to(dtype::int32)));
     if (!op.copies()) {
       const expr weights = make_constant(x.graph(), taps.weights.at(1, tap).to(x.element()));
@@ -17047,7 +17476,7 @@ inline expr tap_of(const detail::window& by, const expr& padded, std::int64_t i,
 inline expr combined_taps(const detail::window& by, expr padded, binary function) {
   for (std::int64_t i = 0; i < by.rank(); ++i) {
     expr combined = tap_of(by, padded, i, 0);
-    for (std::int64_t tap = 1; tap < by.kernel[i]; ++tap)
+    for (std::int64_t tap = 1; tap < detail::unrolled(by.kernel[i]); ++tap)
       combined = combined.apply(function, tap_of(by, padded, i, tap));
     padded = combined;
   }
@@ -17079,7 +17508,7 @@ inline expr peak_positions(const max_pool_indices_op& op, const expr& x) {
   const int_list strides = dense_strides(by.kernel);
   expr best;
   expr where;
-  for (std::int64_t tap = 0; tap < product(by.kernel); ++tap) {
+  for (std::int64_t tap = 0; tap < detail::unrolled(product(by.kernel)); ++tap) {
     expr number = numbers;
     expr place = places;
     for (std::int64_t i = 0; i < by.rank(); ++i) {
@@ -17375,43 +17804,13 @@ inline dtype result_type(std::initializer_list<operand> operands) {
 
 }
 
-// ---- graft/pt2/limits.hpp
-
-// How much an archive may ask of the reader. Each limit lies well above what real models need.
-#include <cstddef>
-#include <cstdint>
-
-namespace graft::inline v0::pt2::limits {
-
-/// Axes of a tensor.
-inline constexpr std::size_t rank = 64;
-/// Depth of JSON, of a size expression or guard, and of nested inputs.
-inline constexpr std::size_t nesting = 200;
-/// Depth of branches and regions within each other.
-inline constexpr std::size_t regions = 24;
-/// Steps of a loop that is unrolled, such as a `scan` or a `map`.
-inline constexpr std::int64_t loop_steps = 1 << 14;
-/// Bytes of one JSON document or pickle.
-inline constexpr std::uint64_t document_size = std::uint64_t{1} << 30;
-/// Bytes of one size expression or guard.
-inline constexpr std::size_t expression_size = std::size_t{1} << 16;
-/// Objects in one pickle.
-inline constexpr std::size_t pickle_objects = std::size_t{1} << 23;
-/// Nodes of one function, once its operators are spelt in ours.
-inline constexpr std::size_t nodes = std::size_t{1} << 23;
-/// The compressed entries of an archive may inflate to `inflated_size` bytes in all, or to
-/// `inflation_ratio` times the archive's size if that is more.
-inline constexpr std::uint64_t inflated_size = std::uint64_t{1} << 29;
-inline constexpr std::uint64_t inflation_ratio = 32;
-
-}
-
 // ---- graft/pt2/container/json.hpp
 
 // JSON as one flat array, filled from nlohmann's events, with accessors that check what they find.
 
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <limits>
@@ -17533,7 +17932,9 @@ struct json_builder {
   std::vector<char> strings;
   std::vector<std::size_t> open;
   json_cell next;
+  std::size_t most_cells = 0;
   std::string problem;
+  bool is_malformed = false;
 
   bool null() { return add(json_kind::null, 0); }
   bool boolean(bool flag) { return add(json_kind::boolean, flag ? 1 : 0); }
@@ -17566,6 +17967,7 @@ struct json_builder {
   }
   bool parse_error(std::size_t position, const std::string&, const std::exception&) {
     problem = message("is not valid JSON at byte ", position);
+    is_malformed = true;
     return false;
   }
 
@@ -17575,6 +17977,10 @@ private:
     return static_cast<std::uint32_t>(strings.size() - text.size());
   }
   bool add(json_kind kind, std::uint64_t payload) {
+    if (cells.size() == most_cells) {
+      problem = message("holds more than the limit of ", most_cells, " values");
+      return false;
+    }
     if (!open.empty())
       ++cells[open.back()].payload;
     next.kind = kind;
@@ -17594,20 +18000,23 @@ private:
 class json_document {
 public:
   /// `name` is for errors.
-  json_document(std::string_view text, std::string_view name) {
+  json_document(std::string_view text, std::string_view name,
+                std::size_t most_values = limits::json_values) {
     if (text.size() > limits::document_size)
       fail(name, " is larger than the limit of ", limits::document_size, " bytes");
-    if (!parse(text) && !parse(quote_bare_words(text)))
+    if (!parse(text, most_values) &&
+        !(built_.is_malformed && parse(quote_bare_words(text), most_values)))
       fail(name, ' ', built_.problem);
   }
 
   json root() const { return {built_.cells.data(), built_.strings.data()}; }
 
 private:
-  bool parse(std::string_view text) {
+  bool parse(std::string_view text, std::size_t most_values) {
     constexpr std::size_t usual_bytes_per_cell = 16;
     built_ = {};
-    built_.cells.reserve(text.size() / usual_bytes_per_cell);
+    built_.most_cells = most_values;
+    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, most_values));
     built_.strings.reserve(text.size());
     return nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &built_);
   }
@@ -17687,9 +18096,13 @@ struct strided_layout {
   bool operator==(const strided_layout&) const = default;
   bool empty() const { return std::find(sizes.begin(), sizes.end(), 0) != sizes.end(); }
 
-  void validate() const {
-    if (sizes.size() > limits::rank)
+  static void check_rank(std::size_t rank) {
+    if (rank > limits::rank)
       fail("a tensor has more axes than the limit of ", limits::rank);
+  }
+
+  void validate() const {
+    check_rank(sizes.size());
     if (sizes.size() != strides.size())
       fail("a tensor has ", sizes.size(), " sizes but ", strides.size(), " strides");
     bool negative = offset < 0;
@@ -18074,10 +18487,9 @@ private:
 
   /// Each operation counts, since it may wrap all before it.
   formula apply(std::string_view name, std::span<const formula> operands) {
-    constexpr std::size_t most_operands = 2'000;
     operands_ += operands.size();
-    if (operands_ > most_operands)
-      fail("it has more than the limit of ", most_operands, " operands");
+    if (operands_ > limits::expression_operands)
+      fail("it has more than the limit of ", limits::expression_operands, " operands");
     return formulas::apply(name, operands);
   }
 
@@ -18141,7 +18553,6 @@ private:
   }
 
   formula number(std::string_view& text) const {
-
     std::int64_t whole = 0;
     double real = 0;
     const auto as_whole = std::from_chars(text.data(), text.data() + text.size(), whole);
@@ -18229,6 +18640,9 @@ inline std::vector<std::string> keys_of(json tree) {
 
 /// Appends a path such as `batch/left/0` for each leaf.
 inline void append_paths(json tree, const std::string& path, std::vector<std::string>& paths) {
+  if (path.size() > limits::path_size)
+    fail("the name of an input or a result is longer than the limit of ", limits::path_size,
+         " bytes");
   if (!tree.find("type"))
     return paths.push_back(path);
   const std::vector<std::string> keys = keys_of(tree);
@@ -18836,13 +19250,7 @@ inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
 inline expr magnitude(expr x) { return x.apply(unary::abs); }
 inline expr times(expr x, double factor) { return factor == 1 ? x : x * factor; }
 
-/// For a loop that adds nodes, and whose length an archive chooses.
-inline std::int64_t unrolled(const size_expr& steps) {
-  if (!steps.is_static() || steps.fixed() > limits::loop_steps)
-    fail("a loop of ", steps, " steps is not supported: only a fixed number, up to ",
-         limits::loop_steps);
-  return steps.fixed();
-}
+using tensor::detail::unrolled;
 
 [[noreturn]] inline void refuse_training() {
   fail("it is in training mode; call eval() on the model before exporting it");
@@ -19890,6 +20298,9 @@ inline void add_resampling(spelling_table& t) {
 
 namespace graft::inline v0::pt2::detail::aten {
 
+using tensor::detail::antialiased_window;
+using tensor::detail::resize_window;
+
 /// The pixels that make result `i`, when results lie `step` apart on an axis of `length` pixels.
 using filter = resize_window (*)(double i, double step, std::int64_t length);
 
@@ -19948,7 +20359,7 @@ inline expr filtered(call& c, expr x, filter window_at) {
     windows.reserve(std::max<std::int64_t>(count, 0));
     for (std::int64_t i = 0; i < count; ++i)
       windows.push_back(window_at(static_cast<double>(i), step, length));
-    const auto [indices, weights] = tabulate_taps(windows, length);
+    const auto [indices, weights] = tensor::detail::tabulate_taps(windows, length);
     const expr shares = make_constant(c.graph(), weights.to(x.element()));
     const expr taps = x.take(axis, make_constant(c.graph(), indices));
     x = (taps * shares.reshape(joined({shares.shape(), dimensions(x.rank() - axis - 1, 1)})))
@@ -22418,7 +22829,8 @@ public:
     if (bytes.size() > limits::document_size)
       fail("a pickle is larger than the limit of ", limits::document_size, " bytes");
     for (std::size_t steps = 0; root_ == nullptr; ++steps) {
-      if (objects_.size() > limits::pickle_objects || steps > 4 * limits::pickle_objects)
+      if (std::max(objects_.size(), memo_.size()) > limits::pickle_objects ||
+          steps > 4 * limits::pickle_objects)
         fail("a pickle holds more than the limit of ", limits::pickle_objects, " objects");
       step(static_cast<opcode>(input_.number(1)));
     }
@@ -22677,9 +23089,13 @@ public:
     return bytes.starts_with(local_header) || bytes.starts_with(end_record);
   }
 
-  explicit zip_file(mapped_file file)
+  /// A zip file within an `outer` one shares its allowance for inflating.
+  explicit zip_file(mapped_file file, const zip_file* outer = nullptr)
       : file_(std::move(file)),
-        inflation_left_(std::max(limits::inflated_size, limits::inflation_ratio * file_.size())) {
+        inflation_left_(outer != nullptr
+                            ? outer->inflation_left_
+                            : std::make_shared<std::uint64_t>(std::max(
+                                  limits::inflated_size, limits::inflation_ratio * file_.size()))) {
     byte_reader directory(find_directory(), "the zip directory");
     while (directory.remaining() > 0)
       read_entry(directory);
@@ -22811,10 +23227,10 @@ private:
 
   mapped_file inflate_entry(std::string_view name, const entry& item) {
     const mapped_file packed = packed_bytes(name, item);
-    if (item.size > inflation_left_ || item.size > best_deflate_ratio * packed.size())
+    if (item.size > *inflation_left_ || item.size > best_deflate_ratio * packed.size())
       fail("the zip entry ", name, " would inflate to ", item.size,
            " bytes, which is past the limit; store it without compression");
-    inflation_left_ -= item.size;
+    *inflation_left_ -= item.size;
     auto bytes = inflate(packed.bytes(), item.size);
     if (!bytes)
       fail("the zip entry ", name, " is damaged: it does not inflate to ", item.size, " bytes");
@@ -22831,7 +23247,7 @@ private:
 
   mapped_file file_;
   std::map<std::string_view, entry> entries_;
-  std::uint64_t inflation_left_;
+  std::shared_ptr<std::uint64_t> inflation_left_;
 };
 
 }
@@ -22860,8 +23276,8 @@ inline void expect_little_endian(zip_file& zip, const std::string& folder) {
 
 class saved_file {
 public:
-  explicit saved_file(mapped_file file)
-      : zip_(std::move(file)), folder_(folder_of(zip_, "data.pkl").value_or("")),
+  explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
+      : zip_(std::move(file), outer), folder_(folder_of(zip_, "data.pkl").value_or("")),
         bytes_(zip_.open(folder_ + "data.pkl")), pickle_(bytes_.text()) {
     expect_little_endian(zip_, folder_);
     const auto& items = pickle_.root().items;
@@ -22886,12 +23302,14 @@ public:
       const pickled& object = *pending.back();
       pending.pop_back();
       if (function_of(object).starts_with("_rebuild_")) {
+        if (found.size() == limits::sample_inputs)
+          fail("there are more sample inputs than the limit of ", limits::sample_inputs);
         found.push_back(rebuild(object));
         continue;
       }
       // Each mention takes a byte of the pickle, unless containers are shared or hold themselves.
       met += object.items.size() + 1;
-      if (met > 4 * bytes_.size())
+      if (met > 4 * std::min(bytes_.size(), limits::pickle_objects))
         fail("the sample inputs repeat themselves without end");
       if (object.state != nullptr)
         pending.push_back(object.state);
@@ -22917,6 +23335,7 @@ private:
   }
 
   static std::vector<std::int64_t> integers(const pickled& tuple) {
+    strided_layout::check_rank(tuple.items.size());
     std::vector<std::int64_t> numbers(tuple.items.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = item(tuple, i, kind::integer).number;
@@ -23045,7 +23464,7 @@ public:
         entries_.emplace(entry.key(), entry);
     } else if (zip.contains(folder_ + pickle)) {
       if (mapped_file file = zip.open(folder_ + pickle); file.size() > 0)
-        pickled_ = std::make_unique<saved_file>(std::move(file));
+        pickled_ = std::make_unique<saved_file>(std::move(file), zip_);
     }
   }
 
@@ -23058,7 +23477,7 @@ public:
     const json entry = found->second;
     mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
     if (entry["use_pickle"].boolean())
-      return saved_file(std::move(bytes)).tensor();
+      return saved_file(std::move(bytes), zip_).tensor();
     const json meta = entry["tensor_meta"];
     stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
     stored.layout.offset = sample_value(meta["storage_offset"]);
@@ -23114,7 +23533,7 @@ public:
         root_ + (flat_ ? "serialized_example_inputs.pt" : "data/sample_inputs/" + method + ".pt");
     if (!zip_.contains(name) || zip_.open(name).size() == 0)
       return {};
-    return saved_file(zip_.open(name)).all_tensors();
+    return saved_file(zip_.open(name), &zip_).all_tensors();
   }
 
   void check_checksums() { zip_.check_checksums(); }
@@ -23330,8 +23749,8 @@ inline void refuse_unknown_operators(const tensor_module& m) {
     return;
   std::string text = "the model uses operators that are not supported:";
   for (const auto& [op, seen] : places)
-    text += message("\n  ", op.first, " at ", detail::list_places(seen),
-                    op.second.empty() ? "" : ": ", op.second);
+    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
+                                     op.second.empty() ? "" : ": ", op.second));
   fail(text);
 }
 
@@ -23978,6 +24397,7 @@ public:
   void read_nodes(json source, scope& names) {
     if (++depth_ > limits::regions)
       fail("branches and regions nest deeper than the limit of ", limits::regions);
+    check_node_count(static_cast<std::size_t>(repeats_) * source["nodes"].size());
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
@@ -23987,8 +24407,7 @@ public:
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
-      if (graph().size() > limits::nodes)
-        fail("the graph has more than the limit of ", limits::nodes, " nodes");
+      check_node_count(nodes_elsewhere_ + graph().size());
     }
     graph().set_origin({});
     --depth_;
@@ -23997,6 +24416,11 @@ public:
 private:
   using items = std::vector<item>;
   using meanings = std::vector<scope::meaning>;
+
+  static void check_node_count(std::size_t count) {
+    if (count > limits::nodes)
+      fail("the graph has more than the limit of ", limits::nodes, " nodes");
+  }
 
   void read_node(json node, const target& what, scope& names) {
     if (!what.title.starts_with("higher_order."))
@@ -24073,6 +24497,7 @@ private:
     expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && !inputs[2].empty() &&
                        results.size() >= inputs[1].size());
     const std::int64_t length = aten::unrolled(tensor_of(names[inputs[2].front()]).size(0));
+    const std::int64_t outer_repeats = std::exchange(repeats_, aten::unrolled(repeats_ * length));
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
@@ -24087,6 +24512,7 @@ private:
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
     }
+    repeats_ = outer_repeats;
     values finals;
     for (const scope::meaning& last : carried)
       finals.push_back(tensor_of(last));
@@ -24138,8 +24564,12 @@ private:
     if (module_.functions.contains(name))
       name = message(name, '.', module_.functions.size());
     expect_well_formed(!module_.functions.contains(name));
+    if (module_.functions.size() >= limits::functions)
+      fail("the module has more than the limit of ", limits::functions, " functions");
     graph_reader reader(module_, name, targets_, sizes_, depth_);
     reader.in_autocast = in_autocast;
+    reader.repeats_ = repeats_;
+    reader.nodes_elsewhere_ = nodes_elsewhere_ + graph().size();
     const json source = branch["graph"];
     scope names(source, sizes_);
     const items inputs = items_of_all(source["inputs"]);
@@ -24154,6 +24584,7 @@ private:
     for (const item& output : items_of_all(source["outputs"]))
       if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
+    nodes_elsewhere_ = reader.nodes_elsewhere_ + reader.graph().size() - graph().size();
     finish(reader.graph());
     return name;
   }
@@ -24163,6 +24594,10 @@ private:
   target_table& targets_;
   size_table& sizes_;
   std::size_t depth_;
+  /// How often the loops around a node make us read it.
+  std::int64_t repeats_ = 1;
+  /// Those of the method's other functions.
+  std::size_t nodes_elsewhere_ = 0;
 };
 
 }
@@ -24479,12 +24914,6 @@ struct grid {
 
 namespace graft::inline v0::circle {
 
-/// The schema's number for an element type.
-constexpr std::int8_t code_of(dtype type) {
-  constexpr std::array<std::int8_t, dtype_count> codes{6, 3, 9, 16, 7, 15, 2, 4, 1, 18, 0, 10};
-  return codes[static_cast<std::size_t>(type)];
-}
-
 enum class padding_mode : std::int8_t { same, valid };
 enum class activation : std::int8_t { none, relu, relu_n1_to_1, relu6 };
 
@@ -24495,12 +24924,12 @@ struct option_slot {
   std::string_view name;
   std::uint8_t index;
   scalar type;
-};
 
-/// A member of the `BuiltinOptions` union. Tag 0 is none.
-struct options_table {
-  std::uint8_t tag = 0;
-  std::span<const option_slot> slots = {};
+  constexpr bool holds(double number) const {
+    const double bound = type == scalar::int32 ? 0x1p31 : 0x1p7;
+    return type == scalar::float32 ||
+           (number >= -bound && number < bound && number == static_cast<std::int32_t>(number));
+  }
 };
 
 namespace detail::slots {
@@ -24640,6 +25069,20 @@ enum class builtin : std::int32_t {
   bitwise_xor = 160,
 };
 
+namespace detail {
+
+/// The schema's number for an element type.
+constexpr std::int8_t code_of(dtype type) {
+  constexpr std::array<std::int8_t, dtype_count> codes{6, 3, 9, 16, 7, 15, 2, 4, 1, 18, 0, 10};
+  return codes[static_cast<std::size_t>(type)];
+}
+
+/// A member of the `BuiltinOptions` union. Tag 0 is none.
+struct options_table {
+  std::uint8_t tag = 0;
+  std::span<const option_slot> slots = {};
+};
+
 struct builtin_facts {
   builtin code;
   std::string_view name;
@@ -24647,43 +25090,43 @@ struct builtin_facts {
 };
 
 inline constexpr auto builtins = std::to_array<builtin_facts>({
-    {builtin::rms_norm, "RMS_NORM", {250, detail::slots::epsilon}},
-    {builtin::instance_norm, "INSTANCE_NORM", {254, detail::slots::epsilon}},
-    {builtin::add, "ADD", {11, detail::slots::arithmetic}},
-    {builtin::average_pool_2d, "AVERAGE_POOL_2D", {5, detail::slots::pool}},
-    {builtin::concatenation, "CONCATENATION", {10, detail::slots::axis}},
-    {builtin::conv_2d, "CONV_2D", {1, detail::slots::conv}},
-    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", {2, detail::slots::depthwise}},
+    {builtin::rms_norm, "RMS_NORM", {250, slots::epsilon}},
+    {builtin::instance_norm, "INSTANCE_NORM", {254, slots::epsilon}},
+    {builtin::add, "ADD", {11, slots::arithmetic}},
+    {builtin::average_pool_2d, "AVERAGE_POOL_2D", {5, slots::pool}},
+    {builtin::concatenation, "CONCATENATION", {10, slots::axis}},
+    {builtin::conv_2d, "CONV_2D", {1, slots::conv}},
+    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", {2, slots::depthwise}},
     {builtin::dequantize, "DEQUANTIZE", {38}},
     {builtin::floor, "FLOOR", {}},
-    {builtin::fully_connected, "FULLY_CONNECTED", {8, detail::slots::fully_connected}},
+    {builtin::fully_connected, "FULLY_CONNECTED", {8, slots::fully_connected}},
     {builtin::logistic, "LOGISTIC", {}},
-    {builtin::max_pool_2d, "MAX_POOL_2D", {5, detail::slots::pool}},
-    {builtin::mul, "MUL", {21, detail::slots::arithmetic}},
+    {builtin::max_pool_2d, "MAX_POOL_2D", {5, slots::pool}},
+    {builtin::mul, "MUL", {21, slots::arithmetic}},
     {builtin::relu, "RELU", {}},
     {builtin::relu_n1_to_1, "RELU_N1_TO_1", {}},
     {builtin::relu6, "RELU6", {}},
     {builtin::reshape, "RESHAPE", {}},
-    {builtin::resize_bilinear, "RESIZE_BILINEAR", {15, detail::slots::resize_bilinear}},
-    {builtin::softmax, "SOFTMAX", {9, detail::slots::softmax}},
+    {builtin::resize_bilinear, "RESIZE_BILINEAR", {15, slots::resize_bilinear}},
+    {builtin::softmax, "SOFTMAX", {9, slots::softmax}},
     {builtin::tanh, "TANH", {}},
     {builtin::custom, "CUSTOM", {}},
     {builtin::pad, "PAD", {22}},
-    {builtin::gather, "GATHER", {23, detail::slots::axis}},
+    {builtin::gather, "GATHER", {23, slots::axis}},
     {builtin::batch_to_space_nd, "BATCH_TO_SPACE_ND", {24}},
     {builtin::space_to_batch_nd, "SPACE_TO_BATCH_ND", {25}},
     {builtin::transpose, "TRANSPOSE", {26}},
-    {builtin::mean, "MEAN", {27, detail::slots::reducer}},
-    {builtin::sub, "SUB", {28, detail::slots::arithmetic}},
-    {builtin::div, "DIV", {29, detail::slots::arithmetic}},
+    {builtin::mean, "MEAN", {27, slots::reducer}},
+    {builtin::sub, "SUB", {28, slots::arithmetic}},
+    {builtin::div, "DIV", {29, slots::arithmetic}},
     {builtin::strided_slice, "STRIDED_SLICE", {32}},
     {builtin::exp, "EXP", {33}},
     {builtin::topk_v2, "TOPK_V2", {34}},
     {builtin::log_softmax, "LOG_SOFTMAX", {36}},
-    {builtin::cast, "CAST", {37, detail::slots::cast}},
+    {builtin::cast, "CAST", {37, slots::cast}},
     {builtin::prelu, "PRELU", {}},
     {builtin::maximum, "MAXIMUM", {39}},
-    {builtin::arg_max, "ARG_MAX", {40, detail::slots::arg_reduce}},
+    {builtin::arg_max, "ARG_MAX", {40, slots::arg_reduce}},
     {builtin::minimum, "MINIMUM", {39}},
     {builtin::less, "LESS", {41}},
     {builtin::neg, "NEG", {42}},
@@ -24691,31 +25134,29 @@ inline constexpr auto builtins = std::to_array<builtin_facts>({
     {builtin::less_equal, "LESS_EQUAL", {46}},
     {builtin::slice, "SLICE", {48}},
     {builtin::sin, "SIN", {}},
-    {builtin::transpose_conv, "TRANSPOSE_CONV", {49, detail::slots::transpose_conv}},
+    {builtin::transpose_conv, "TRANSPOSE_CONV", {49, slots::transpose_conv}},
     {builtin::equal, "EQUAL", {53}},
     {builtin::not_equal, "NOT_EQUAL", {54}},
     {builtin::log, "LOG", {}},
-    {builtin::sum, "SUM", {27, detail::slots::reducer}},
+    {builtin::sum, "SUM", {27, slots::reducer}},
     {builtin::sqrt, "SQRT", {}},
     {builtin::rsqrt, "RSQRT", {}},
-    {builtin::shape, "SHAPE", {55, detail::slots::shape}},
+    {builtin::shape, "SHAPE", {55, slots::shape}},
     {builtin::pow, "POW", {56}},
-    {builtin::arg_min, "ARG_MIN", {57, detail::slots::arg_reduce}},
-    {builtin::reduce_prod, "REDUCE_PROD", {27, detail::slots::reducer}},
-    {builtin::reduce_max, "REDUCE_MAX", {27, detail::slots::reducer}},
+    {builtin::arg_min, "ARG_MIN", {57, slots::arg_reduce}},
+    {builtin::reduce_prod, "REDUCE_PROD", {27, slots::reducer}},
+    {builtin::reduce_max, "REDUCE_MAX", {27, slots::reducer}},
     {builtin::logical_or, "LOGICAL_OR", {60}},
     {builtin::logical_and, "LOGICAL_AND", {62}},
     {builtin::logical_not, "LOGICAL_NOT", {63}},
-    {builtin::reduce_min, "REDUCE_MIN", {27, detail::slots::reducer}},
+    {builtin::reduce_min, "REDUCE_MIN", {27, slots::reducer}},
     {builtin::floor_div, "FLOOR_DIV", {65}},
-    {builtin::reduce_any, "REDUCE_ANY", {27, detail::slots::reducer}},
+    {builtin::reduce_any, "REDUCE_ANY", {27, slots::reducer}},
     {builtin::floor_mod, "FLOOR_MOD", {72}},
     {builtin::range, "RANGE", {73}},
-    {builtin::resize_nearest_neighbor,
-     "RESIZE_NEAREST_NEIGHBOR",
-     {74, detail::slots::resize_nearest}},
-    {builtin::leaky_relu, "LEAKY_RELU", {75, detail::slots::leaky_relu}},
-    {builtin::mirror_pad, "MIRROR_PAD", {77, detail::slots::mirror_pad}},
+    {builtin::resize_nearest_neighbor, "RESIZE_NEAREST_NEIGHBOR", {74, slots::resize_nearest}},
+    {builtin::leaky_relu, "LEAKY_RELU", {75, slots::leaky_relu}},
+    {builtin::mirror_pad, "MIRROR_PAD", {77, slots::mirror_pad}},
     {builtin::abs, "ABS", {78}},
     {builtin::ceil, "CEIL", {}},
     {builtin::reverse_v2, "REVERSE_V2", {81}},
@@ -24723,13 +25164,13 @@ inline constexpr auto builtins = std::to_array<builtin_facts>({
     {builtin::quantize, "QUANTIZE", {89}},
     {builtin::round, "ROUND", {}},
     {builtin::hard_swish, "HARD_SWISH", {91}},
-    {builtin::if_then_else, "IF", {92, detail::slots::branches}},
+    {builtin::if_then_else, "IF", {92, slots::branches}},
     {builtin::select_v2, "SELECT_V2", {98}},
-    {builtin::batch_matmul, "BATCH_MATMUL", {101, detail::slots::batch_matmul}},
+    {builtin::batch_matmul, "BATCH_MATMUL", {101, slots::batch_matmul}},
     {builtin::cumsum, "CUMSUM", {102}},
     {builtin::broadcast_to, "BROADCAST_TO", {104}},
-    {builtin::reduce_all, "REDUCE_ALL", {27, detail::slots::reducer}},
-    {builtin::gelu, "GELU", {116, detail::slots::gelu}},
+    {builtin::reduce_all, "REDUCE_ALL", {27, slots::reducer}},
+    {builtin::gelu, "GELU", {116, slots::gelu}},
     {builtin::sign, "SIGN", {123}},
     {builtin::bitcast, "BITCAST", {124}},
     {builtin::bitwise_xor, "BITWISE_XOR", {125}},
@@ -24743,8 +25184,10 @@ constexpr const builtin_facts* facts_of(builtin code) {
   return nullptr;
 }
 
+} // namespace detail
+
 constexpr std::string_view to_string(builtin code) {
-  const builtin_facts* facts = facts_of(code);
+  const detail::builtin_facts* facts = detail::facts_of(code);
   return facts ? facts->name : "an unlisted operator";
 }
 
@@ -24758,24 +25201,6 @@ constexpr std::string_view to_string(builtin code) {
 #include <vector>
 
 namespace graft::inline v0::circle {
-
-/// Data that is produced only when it is written, so that one weight is in memory at a time.
-struct buffer_entry {
-  std::uint64_t size = 0;
-  std::function<void(const byte_sink&)> produce;
-};
-
-struct tensor_entry {
-  std::string name;
-  dtype type = dtype::float32;
-  /// -1 stands for an extent that is known only at run time.
-  std::vector<std::int32_t> shape;
-  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
-  bool has_signature = false;
-  /// An index into `model::buffers`; 0 is no data.
-  std::uint32_t buffer = 0;
-  grid quantization{};
-};
 
 /// A field of an options table and its value. A double holds every type of field exactly.
 struct option_entry {
@@ -24794,6 +25219,36 @@ struct operator_entry {
   /// For `builtin::custom`: the name of the kernel, and the bytes that it is given.
   std::string custom_code = {};
   std::vector<std::uint8_t> custom_options = {};
+};
+
+/// How one of the two formats marks its files, and what its readers take.
+struct container {
+  std::string_view identifier;
+  std::uint32_t version = 0;
+  /// The largest FlatBuffer that readers accept.
+  std::uint64_t most_flat_bytes = 0x7fffffff;
+  /// Whether the weights of a larger file may lie outside the FlatBuffer.
+  bool has_outside_buffers = true;
+};
+
+namespace detail {
+
+/// Data that is produced only when it is written, so that one weight is in memory at a time.
+struct buffer_entry {
+  std::uint64_t size = 0;
+  std::function<void(const byte_sink&)> produce;
+};
+
+struct tensor_entry {
+  std::string name;
+  dtype type = dtype::float32;
+  /// -1 stands for an extent that is known only at run time.
+  std::vector<std::int32_t> shape;
+  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
+  bool has_signature = false;
+  /// An index into `model::buffers`; 0 is no data.
+  std::uint32_t buffer = 0;
+  grid quantization{};
 };
 
 /// An input or output of a subgraph. The name is the one in its signature.
@@ -24824,15 +25279,7 @@ struct model {
   std::vector<metadata_entry> metadata;
 };
 
-/// How one of the two formats marks its files, and what its readers take.
-struct container {
-  std::string_view identifier;
-  std::uint32_t version = 0;
-  /// The largest FlatBuffer that readers accept.
-  std::uint64_t most_flat_bytes = 0x7fffffff;
-  /// Whether the weights of a larger file may lie outside the FlatBuffer.
-  bool has_outside_buffers = true;
-};
+} // namespace detail
 
 }
 
@@ -24844,9 +25291,7 @@ struct container {
 #include <bit>
 #include <flatbuffers/flatbuffers.h>
 
-namespace graft::inline v0::circle {
-
-namespace detail {
+namespace graft::inline v0::circle::detail {
 
 static_assert(std::endian::native == std::endian::little, "Circle files are little-endian");
 
@@ -25122,21 +25567,19 @@ inline bool needs_outside_buffers(table_builder& tables, const container& format
   return size > format.most_flat_bytes;
 }
 
-} // namespace detail
-
 /// Fails if `write_model` would refuse the size of the file.
 inline void check_size(const model& source, const container& format) {
-  detail::table_builder tables(source, format, false);
-  detail::needs_outside_buffers(tables, format);
+  table_builder tables(source, format, false);
+  needs_outside_buffers(tables, format);
 }
 
 /// Gives the bytes of the file to `out`. A refusal comes before the first of them.
 inline void write_model(const model& source, const container& format, const byte_sink& out) {
-  detail::table_builder tables(source, format, false);
-  if (!detail::needs_outside_buffers(tables, format))
-    return detail::stream(tables, false, out);
-  detail::table_builder outside(source, format, true);
-  detail::stream(outside, true, out);
+  table_builder tables(source, format, false);
+  if (!needs_outside_buffers(tables, format))
+    return stream(tables, false, out);
+  table_builder outside(source, format, true);
+  stream(outside, true, out);
 }
 
 }
@@ -25262,7 +25705,7 @@ template <> struct attribute_traits<circle::builtin> {
   static bool equal(circle::builtin a, circle::builtin b) { return a == b; }
   static void print(text_writer& out, circle::builtin code) { out << code; }
   static circle::builtin parse(text_reader& in) {
-    for (const circle::builtin_facts& facts : circle::builtins)
+    for (const auto& facts : circle::detail::builtins)
       if (in.accept(facts.name))
         return facts.code;
     in.fail_expecting("the name of a Circle operator");
@@ -25453,7 +25896,7 @@ inline expr blocks_meaning(const invocation& call) {
       spliced(x.shape(), 0, 1, {block.at(0), block.at(1), floor_div(x.size(0), product(block))}));
   x = x.permute({2, 3, 0, 4, 1, 5}).flatten(3, 4).flatten(1, 2);
   for (std::int64_t i = 0; i < 2; ++i)
-    x = x.slice(1 + i, before.at(i), x.size(1 + i) - before[i] - after[i]);
+    x = x.slice(1 + i, before.at(i), x.size(1 + i) - before.at(i) - after.at(i));
   return x;
 }
 
@@ -25557,9 +26000,9 @@ inline expr meaning_of(const invocation& call) {
   case builtin::gather:
     return x.take(options.whole("axis"), call[1]);
   case builtin::range:
-    return x +
-           call[2] * make_iota(x.graph(), ceil_div(call.number(1) - call.number(0), call.number(2)))
-                         .cast(x.element());
+    return x + call[2] * make_iota(x.graph(), ceil_div(size_expr(call.number(1)) - call.number(0),
+                                                       call.number(2)))
+                             .cast(x.element());
   case builtin::shape:
     return make_constant(x.graph(), array::of({x.rank()}, fixed_shape(x.shape())).to(call.result));
   case builtin::arg_max:
@@ -25605,6 +26048,15 @@ inline expr meaning_of(const invocation& call) {
   }
 }
 
+/// Inference takes the operands on trust, so a list of sizes or axes may be too short.
+inline expr checked_meaning_of(const invocation& call) {
+  try {
+    return meaning_of(call);
+  } catch (const std::out_of_range&) {
+    fail("an operand of ", call.code, " has too few axes or elements");
+  }
+}
+
 /// Between real numbers and the integers of a grid, whichever `x` is not.
 inline expr regridded(const expr& x, const grid& steps, dtype to) {
   const int_list shape = steps.per_channel() ? int_list{std::ssize(steps.scales)} : int_list{};
@@ -25628,7 +26080,7 @@ inline std::vector<array> run_builtin(builtin code, const option_list& options,
     const bool on_grid = !grids.empty() && grids[i];
     call.operands.push_back(on_grid ? regridded(given, grids[i], dtype::float32) : given);
   }
-  expr y = meaning_of(call);
+  expr y = checked_meaning_of(call);
   for (const activation_facts& bounds : activations)
     if (options.whole("fused_activation_function") == static_cast<int>(bounds.fused))
       y = y.clamp(bounds.low, bounds.high);
@@ -25646,6 +26098,15 @@ inline std::vector<array> run_builtin(builtin code, const option_list& options,
 
 namespace graft::inline v0::circle {
 
+namespace detail {
+
+/// The operand whose type chooses the kernel.
+constexpr std::size_t data_operand(builtin code) {
+  return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
+}
+
+} // namespace detail
+
 /// Any built-in operator, as a file holds it: axes and shapes are operands, and the types of the
 /// results are declared. Evaluation derives them anew, so a run checks the declaration.
 struct builtin_op {
@@ -25658,20 +26119,26 @@ struct builtin_op {
   grid result_grid() const { return grids.empty() ? grid{} : grids.back(); }
 
   bool has_option(std::string_view name) const {
-    const std::span<const option_slot> slots = facts_of(code)->options.slots;
+    const std::span<const option_slot> slots = detail::facts_of(code)->options.slots;
     return std::ranges::find(slots, name, &option_slot::name) != slots.end();
   }
 
   std::vector<tensor::tensor_type> infer(variadic<tensor::tensor_type> operands) const {
-    if (facts_of(code) == nullptr || code == builtin::custom || code == builtin::if_then_else)
+    if (detail::facts_of(code) == nullptr || code == builtin::custom ||
+        code == builtin::if_then_else)
       fail(code, " cannot be written as this operator");
     if (operands.empty() || results.empty())
       fail(code, " needs an operand and a result");
+    if (operands.size() <= (code == builtin::conv_2d ? 1 : detail::data_operand(code)))
+      fail(code, " has too few operands");
     if (!grids.empty() && grids.size() != operands.size() + 1)
       fail(code, " has ", operands.size(), " operands, but ", grids.size(), " grids");
     for (const auto& setting : options)
       if (!has_option(setting.first))
         fail(code, " has no option ", setting.first);
+    for (const option_slot& slot : detail::facts_of(code)->options.slots)
+      if (!slot.holds(options.real(slot.name)))
+        fail("the option ", slot.name, " of ", code, " cannot be ", options.real(slot.name));
     return results;
   }
 
@@ -26734,7 +27201,7 @@ inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const tensor::tensor_type& type = g.type_of(inputs[i]);
     if (!type.is_static())
-      found.inputs.push_back(message(g.input_name(i), ": ", type));
+      found.inputs.push_back(message(escaped(g.input_name(i)), ": ", type));
     for (const size_expr& size : type.shape)
       collect_symbols(size, symbols);
   }
@@ -26762,11 +27229,6 @@ inline std::string to_string(const size_conditions& conditions) {
 // misread.
 
 namespace graft::inline v0::circle::detail {
-
-/// The operand whose type chooses the kernel.
-constexpr std::size_t data_operand(builtin code) {
-  return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
-}
 
 struct type_version {
   builtin code;
@@ -26805,7 +27267,7 @@ inline constexpr auto type_versions = std::to_array<type_version>({
 /// The version that its options, operands and rank call for.
 inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, node_id n) {
   const bool many_axes = op.results[0].rank() > 4;
-  const auto channels = [&](std::size_t i) { return g.type_of(g.operand(n, i)).shape.back(); };
+  const auto channels = [&](std::size_t i) { return g.type_of(g.operand(n, i)).size(3); };
   switch (op.code) {
   case builtin::broadcast_to:
     return 2;
@@ -26815,7 +27277,7 @@ inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, no
     return op.options.whole("dilation_h_factor") * op.options.whole("dilation_w_factor") > 1 ? 2
                                                                                              : 1;
   case builtin::dequantize:
-    return op.grids[0].per_channel() ? 5 : 1;
+    return op.operand_grid(0).per_channel() ? 5 : 1;
   case builtin::fully_connected:
     if (op.operand_grid(1).per_channel())
       return 12;
@@ -26863,8 +27325,8 @@ using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&
 struct file_layout {
   const capabilities& runtime;
   custom_encoder encode_custom;
-  /// The functions, in the order of their subgraphs.
-  std::vector<std::string> functions;
+  /// The number of each function's subgraph.
+  std::map<std::string, std::size_t> subgraphs{};
   model file{};
   std::multimap<std::uint64_t, std::pair<lazy_array, std::uint32_t>> buffers{};
 
@@ -26879,10 +27341,6 @@ struct file_layout {
                             }});
     buffers.emplace(data.hash(), std::pair(data, index));
     return index;
-  }
-
-  std::ptrdiff_t index_of(const function_ref& function) const {
-    return std::ranges::find(functions, function.name) - functions.begin();
   }
 };
 
@@ -26908,7 +27366,7 @@ public:
       output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
                                                                       : graph_.output_name(i));
     for (const node_id n : graph_.schedule())
-      if (!graph_.is<input_op<domain>>(n) && !graph_.is<output_op>(n) && !graph_.is<constant_op>(n))
+      if (!graph_.is_input_or_output(n) && !graph_.is<constant_op>(n))
         emit(n);
     for (const value v : outputs) {
       const std::int32_t index = tensor_of(v, {}, "output");
@@ -26967,8 +27425,8 @@ private:
     }
     if (const auto* branch = graph_.get_if<cond_op>(n))
       return entry_for(builtin::if_then_else,
-                       {{"then_subgraph_index", layout_.index_of(branch->on_true)},
-                        {"else_subgraph_index", layout_.index_of(branch->on_false)}});
+                       {{"then_subgraph_index", layout_.subgraphs.at(branch->on_true.name)},
+                        {"else_subgraph_index", layout_.subgraphs.at(branch->on_false.name)}});
     return *layout_.encode_custom(graph_.op(n));
   }
 
@@ -27007,12 +27465,15 @@ private:
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
                      custom_encoder encode_custom) {
-  file_layout layout{runtime, encode_custom, methods_of(m)};
-  const std::size_t method_count = layout.functions.size();
+  file_layout layout{runtime, encode_custom};
+  std::vector<std::string> functions = methods_of(m);
+  const std::size_t method_count = functions.size();
+  for (std::size_t i = 0; i < method_count; ++i)
+    layout.subgraphs.emplace(functions[i], i);
   for (const auto& function : m.functions)
-    if (layout.index_of({function.first}) == std::ssize(layout.functions))
-      layout.functions.push_back(function.first);
-  for (const std::string& name : layout.functions) {
+    if (layout.subgraphs.emplace(function.first, functions.size()).second)
+      functions.push_back(function.first);
+  for (const std::string& name : functions) {
     subgraph_entry entry = subgraph_emitter(layout, m.function(name)).emit();
     entry.name = name;
     entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
@@ -27076,8 +27537,7 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
       return cause;
   if (const auto* lowered = op.get_if<builtin_op>())
     return refusal_of(runtime, *lowered, g, n);
-  if (op.is<input_op<domain>>() || op.is<output_op>() || op.is<constant_op>() || op.is<cond_op>() ||
-      encode_custom(op))
+  if (g.is_input_or_output(n) || op.is<constant_op>() || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
@@ -27105,7 +27565,7 @@ inline void refuse_unless_runnable(const tensor_module& m, const capabilities& r
     for (const node_id n : g.schedule())
       if (const refusal cause = refusal_of(runtime, encode_custom, g, n);
           cause && seen.insert(*cause).second)
-        lines += message("\n  ", place_of(g, n), ": ", *cause);
+        lines += "\n  " + escaped(message(place_of(g, n), ": ", *cause));
   if (!lines.empty())
     fail("the model cannot be written for ", runtime.name, ':', lines);
 }
@@ -27136,15 +27596,15 @@ template <profile Profile = onert, custom_operator... Custom> struct backend {
 
   /// Fails with all that `emit` would refuse, and computes no weight.
   static void check(const tensor::tensor_module& m) {
-    check_size(lay_out(m), Profile::table.format);
+    detail::check_size(lay_out(m), Profile::table.format);
   }
 
   static void emit(const tensor::tensor_module& m, const byte_sink& out) {
-    write_model(lay_out(m), Profile::table.format, out);
+    detail::write_model(lay_out(m), Profile::table.format, out);
   }
 
 private:
-  static model lay_out(const tensor::tensor_module& m) {
+  static detail::model lay_out(const tensor::tensor_module& m) {
     detail::refuse_unless_runnable(m, Profile::table, encode_custom);
     return detail::lay_out(m, Profile::table, encode_custom);
   }
@@ -27838,15 +28298,14 @@ inline constexpr rule linear_by_matmul{
       return (m[bias] ? product + expr_of(m, bias) : product).id();
     }};
 
-} // namespace rules
-
 template <const auto&... Rules>
 using decompose_missing_by =
-    tensor::functional_rewrite<"decompose-missing", rules::decompose_small_power,
-                               rules::if_missing<Rules>...>;
+    tensor::functional_rewrite<"decompose-missing", decompose_small_power, if_missing<Rules>...>;
+
+} // namespace rules
 
 struct decompose_missing
-    : decompose_missing_by<
+    : rules::decompose_missing_by<
           rules::decompose_function, rules::decompose_clamp, rules::choose_by_product,
           rules::decompose_slice, rules::decompose_pad, rules::expand_by_sum, rules::move_in_limbs,
           rules::min_by_max, rules::reduce_in_pairs, rules::decompose_scan,
@@ -28403,7 +28862,7 @@ struct size_arithmetic {
 
   expr extent(const expr& input, std::int64_t axis) const {
     const expr shape = make_builtin(builtin::shape, {dtype::int32, {input.rank()}}, {input},
-                                    {{"out_type", code_of(dtype::int32)}});
+                                    {{"out_type", detail::code_of(dtype::int32)}});
     return input.rank() == 1 ? shape
                              : compute(builtin::strided_slice,
                                        {shape, number(axis), number(axis + 1), number(1)});
@@ -29014,7 +29473,7 @@ using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// `offset + factor * variable + ...`. No part is negative.
 struct index {
@@ -29156,487 +29615,6 @@ inline walk broadcast_along(std::vector<size_expr> from, const std::vector<size_
 
 }
 
-// ---- graft/vulkan/ops/names.hpp
-
-// The names of the tensor layer that this backend uses throughout.
-
-namespace graft::inline v0::vulkan {
-
-using tensor::array;
-using tensor::dimensions;
-using tensor::int_list;
-using tensor::tensor_graph;
-using tensor::tensor_module;
-using tensor::tensor_type;
-
-}
-
-// ---- graft/vulkan/emit/kernel_table.hpp
-
-// How each operator becomes GLSL.
-
-#include <map>
-#include <string>
-#include <string_view>
-
-namespace graft::inline v0::vulkan {
-
-class element_code;
-class job;
-
-/// What an operator can share a dispatch with. The first four have a formula, the rest a launch.
-enum class fusion : std::uint8_t {
-  reshape,     ///< Keeps every element in its position. It is never stored.
-  view,        ///< Costs only index arithmetic, so every reader repeats it. It is never stored.
-  elementwise, ///< Reads each operand at the result's position, up to broadcasting.
-  indexed,     ///< Reads its operands anywhere.
-  reduction,   ///< Takes in the formulas before it, and the elementwise ones after it.
-  anchor,      ///< Takes in the views before it, and the elementwise formulas after it.
-  standalone,  ///< Takes in the views before it. It may read its own results.
-  control,     ///< Needs its operands in memory.
-};
-
-struct kernel_entry {
-  fusion role = fusion::elementwise;
-  /// The expression for one element of the result.
-  std::string (*formula)(element_code& code, node_id n, const glsl::index& at) = nullptr;
-  /// Writes the dispatches that make the results.
-  void (*launch)(job& work) = nullptr;
-  /// What it means when the GLSL calls `report_failure`. Empty if it never does.
-  std::string_view failure{};
-  /// Whether the formula has a loop for this dtype, and so must stay out of other kernels' loops.
-  bool (*loops)(dtype element) = nullptr;
-};
-
-/// By operator name.
-using kernel_table = std::map<std::string_view, kernel_entry>;
-
-template <operator_type Op> void add_kernel(kernel_table& table, const kernel_entry& entry) {
-  table.insert_or_assign(Op::signature.name, entry);
-}
-
-/// A set of kernels made of others. A later one replaces an earlier one's entry for an operator.
-template <class... Sets> struct kernel_set {
-  static void add_to(kernel_table& table) { (Sets::add_to(table), ...); }
-};
-
-namespace detail {
-
-/// Inputs, constants and state are in memory before the first dispatch.
-inline bool is_source(const tensor_graph& g, node_id n) {
-  return g.is<input_op<tensor::domain>>(n) || g.is<tensor::constant_op>(n) ||
-         g.is<tensor::state_op>(n);
-}
-
-inline bool is_sink(const tensor_graph& g, node_id n) {
-  return g.is<output_op>(n) || g.is<tensor::set_state_op>(n);
-}
-
-/// A constant that is written into the shader.
-inline bool is_literal(const tensor_graph& g, value v) {
-  return g.is<tensor::constant_op>(v) && g.type_of(v).count() == 1;
-}
-
-}
-}
-
-// ---- graft/vulkan/glsl/double_functions.hpp
-
-// What float_functions.hpp has, in double precision, where GLSL has no exp, log or sin at all.
-#include <string_view>
-
-namespace graft::inline v0::vulkan::glsl {
-
-/// A blank line ends a function, which may call only those above it, and the float ones.
-inline constexpr std::string_view double_functions = R"glsl(
-bool is_nan(double x) { return isnan(x); }
-
-bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }
-
-bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
-
-double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
-
-double two_to_the(int n) { return packDouble2x32(uvec2(0u, (n + 1023) << 20)); }
-
-int exponent_of(double x) { return int(unpackDouble2x32(x).y >> 20 & 0x7ffu) - 1023; }
-
-// exp(x) - 1, for x within 0.5 of 0.
-double small_expm1(double x) {
-  double series = 1.0;
-  UNROLL(i, 15) series = 1.0 + series * x * (1.0lf / double(16 - i));
-  return x * series;
-}
-
-double exponential(double x) {
-  if (!(abs(x) < 750.0)) return double(exp(float(x)));
-  double halvings = roundEven(x * 1.4426950408889634lf);
-  precise double rest = (x - halvings * 0.6931471803691238lf) - halvings * 1.9082149292705877e-10lf;
-  int n = int(halvings);
-  precise double y = (1.0 + small_expm1(rest)) * two_to_the(n / 2) * two_to_the(n - n / 2);
-  return y;
-}
-
-double logarithm(double x) {
-  if (x <= 0.0 || !is_finite(x)) return x < 0.0 ? not_a_number() : logarithm(float(x));
-  int n = clamp(exponent_of(x * 1.4142135623730951lf), -1022, 1022);
-  double near_one = x * two_to_the(-n), t = (near_one - 1.0) / (near_one + 1.0), series = 0.0;
-  UNROLL(i, 18) series = series * t * t + 1.0lf / double(35 - 2 * i);
-  return 2.0 * t * series + double(n) * 0.6931471805599453lf;
-}
-
-double expm1(double x) { return abs(x) < 0.5 ? small_expm1(x) : exponential(x) - 1.0; }
-
-double log1p(double x) {
-  precise double sum = 1.0 + x, kept = sum - 1.0;
-  return kept == 0.0 ? x : abs(x) < 0.5 ? logarithm(sum) * x / kept : logarithm(sum);
-}
-
-// A series of positive terms. It takes 120 steps.
-double erf(double x) {
-  if (abs(x) > 6.0) return sign(x);
-  double series = 1.0;
-  for (int i = 120; i > 0; --i) series = 1.0 + series * 2.0 * x * x / double(2 * i + 1);
-  return 1.1283791670955126lf * x * series * exponential(-x * x);
-}
-
-double gelu(double x) { return 0.5 * x * (1.0 + erf(x * 0.7071067811865476lf)); }
-
-// The error grows with x from a million on.
-double sine(double x, bool is_cosine) {
-  double quarters = roundEven(x * 0.6366197723675814lf);
-  precise double angle = (x - quarters * 1.5707963267341256lf) - quarters * 6.077100506506192e-11lf;
-  int turn = int(quarters - 4.0 * floor(0.25 * quarters)) + int(is_cosine);
-  double odd = 1.0, even = 1.0;
-  UNROLL(i, 8) {
-    odd = 1.0 - odd * angle * angle * (1.0lf / double((17 - 2 * i) * (16 - 2 * i)));
-    even = 1.0 - even * angle * angle * (1.0lf / double((16 - 2 * i) * (15 - 2 * i)));
-  }
-  double y = (turn & 1) == 0 ? odd * angle : even;
-  return (turn & 2) == 0 ? y : -y;
-}
-
-// The float angle, and then what turning back by it leaves.
-double angle_of(double y, double x) {
-  double size = max(abs(x), abs(y));
-  if (size == 0.0 || !is_finite(size))
-    return roundEven(angle_of(float(y), float(x)) * 1.27323954) * 0.7853981633974483lf;
-  double rough = angle_of(float(y / size), float(x / size));
-  double s = sine(rough, false), c = sine(rough, true);
-  return rough + (y * c - x * s) / (x * c + y * s);
-}
-
-// Exact, by taking away doubled divisors. It takes at most 2100 steps.
-double fmod(double a, double b) {
-  if (!is_finite(a) || is_nan(b) || b == 0.0) return not_a_number();
-  double rest = abs(a);
-  for (int bits = exponent_of(a) - exponent_of(b); bits >= 0; --bits) {
-    precise double part = abs(b) * two_to_the(bits / 2) * two_to_the(bits - bits / 2);
-    rest -= rest >= part ? part : 0.0lf;
-  }
-  return with_sign(rest, a);
-}
-)glsl";
-
-}
-
-// ---- graft/vulkan/glsl/float_functions.hpp
-
-// The float functions that GLSL lacks, or leaves undefined where PyTorch does not.
-#include <string_view>
-
-namespace graft::inline v0::vulkan::glsl {
-
-/// A blank line ends a function, which may call only those above it.
-inline constexpr std::string_view float_functions = R"glsl(
-float infinity() { return uintBitsToFloat(0x7f800000u); }
-
-float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
-
-// Mesa drops `x + 0.0` and `x * 0.0` even where they are precise, which loses signs and NaN.
-float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
-
-// By the bits, because a driver may assume that no float is NaN.
-bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
-
-bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
-
-bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
-
-// Not by joining bits, which LLVM 15 miscompiles for Mesa's CPU driver.
-float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
-
-// To the nearest float16, with ties to even.
-float round_float16(float x) {
-  uint bits = floatBitsToUint(x);
-  float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
-  float finite = abs(x) < 6.103515625e-5 ? roundEven(x * 16777216.0) / 16777216.0 : normal;
-  return is_nan(x) ? x : with_sign(abs(x) >= 65520.0 ? infinity() : finite, x);
-}
-
-float round_bfloat16(float x) {
-  uint bits = floatBitsToUint(x);
-  return is_nan(x) ? not_a_number()
-                   : uintBitsToFloat((bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u);
-}
-
-float exponential(float x) { return exp(x); }
-
-float logarithm(float x) {
-  if (x <= 0.0) return x == 0.0 ? -infinity() : not_a_number();
-  return is_finite(x) ? log(x) : x;
-}
-
-float expm1(float x) {
-  float series = 1.0;
-  UNROLL(i, 7) series = 1.0 + series * x * (1.0 / float(8 - i));
-  return abs(x) < 0.4 ? x * series : exp(x) - 1.0;
-}
-
-// log(1 + x) = 2 atanh(x / (2 + x))
-float log1p(float x) {
-  float t = x / (2.0 + x), series = 0.0;
-  UNROLL(i, 5) series = series * t * t + 1.0 / float(9 - 2 * i);
-  return abs(x) < 0.3 ? 2.0 * t * series : logarithm(1.0 + x);
-}
-
-// For x >= 0, within 1.5e-7: Abramowitz and Stegun, formula 7.1.26.
-float erfc(float x) {
-  float t = 1.0 / (1.0 + 0.3275911 * x);
-  float tail = 1.421413741 + t * (-1.453152027 + t * 1.061405429);
-  return t * exp(-x * x) * (0.254829592 + t * (-0.284496736 + t * tail));
-}
-
-float erf(float x) {
-  float s = x * x;
-  float series = 1.0 - s * (1.0 / 3.0 - s * (0.1 - s * (1.0 / 42.0 - s / 216.0)));
-  return s < 0.1 ? 1.12837917 * x * series : with_sign(1.0 - erfc(abs(x)), x);
-}
-
-float gelu(float x) {
-  float tail = 0.5 * erfc(abs(x) * 0.70710678);
-  return x * mix(1.0 - tail, tail, x < 0.0);
-}
-
-// The fraction of |x| / 2 pi in 32 bits, exact for any x from 0.5 up.
-uint turns(float x) {
-  const uint inverse[7] = uint[](0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u,
-                                 0x36d8a566u, 0x4f10e410u);
-  uint mantissa = (floatBitsToUint(x) & 0x7fffffu) | 0x800000u;
-  int skipped = clamp(int(floatBitsToUint(x) >> 23 & 0xffu) - 118, 0, 136);
-  uvec3 words = uvec3(0);
-  UNROLL(i, 5)
-    words = mix(words, uvec3(inverse[i], inverse[i + 1], inverse[i + 2]), bvec3(skipped >> 5 == i));
-  uvec2 bits = words.xy << (skipped & 31) | words.yz >> 1 >> (31 - (skipped & 31));
-  uint carry, unused;
-  umulExtended(mantissa, bits.y, carry, unused);
-  return mantissa * bits.x + carry;
-}
-
-// The built-in functions are bounded only on [-pi, pi], and to 11 bits.
-float sine(float x, bool is_cosine) {
-  uint quarters = is_cosine ? 1u : sign_bit(x) ? 2u : 0u;
-  float angle = abs(x);
-  if (angle > 0.75) {
-    uint turn = turns(x);
-    quarters += (turn + 0x20000000u) >> 30;
-    angle = float(int(turn << 2)) * 3.65729520e-10;
-  }
-  float odd = 1.0, even = 1.0;
-  UNROLL(i, 4) {
-    odd = 1.0 - odd * angle * angle * (1.0 / float((9 - 2 * i) * (8 - 2 * i)));
-    even = 1.0 - even * angle * angle * (1.0 / float((8 - 2 * i) * (7 - 2 * i)));
-  }
-  float y = (quarters & 1u) == 0u ? odd * angle : even;
-  return !is_finite(x) ? not_a_number() : (quarters & 2u) == 0u ? y : -y;
-}
-
-float angle_of(float y, float x) {
-  float a = abs(x), b = abs(y);
-  float t = a == b ? float(a != 0.0) : min(a, b) / max(a, b);
-  t /= 1.0 + sqrt(1.0 + t * t); // Half the angle, where the series is quick.
-  float series = 0.0;
-  UNROLL(i, 9) series = 1.0 / float(17 - 2 * i) - series * t * t;
-  float angle = b > a ? 1.57079633 - 2.0 * t * series : 2.0 * t * series;
-  return is_nan(x) || is_nan(y) ? x + y : with_sign(sign_bit(x) ? 3.14159265 - angle : angle, y);
-}
-
-// Exact, by long division of the mantissas. It takes at most 32 steps.
-float fmod(float a, float b) {
-  if (!is_finite(a) || is_nan(b) || b == 0.0) return not_a_number();
-  if (abs(a) < abs(b)) return a;
-  int high, low;
-  uint rest = uint(frexp(abs(a), high) * 16777216.0);
-  uint divisor = uint(frexp(abs(b), low) * 16777216.0);
-  rest %= divisor;
-  for (int bits = high - low; bits > 0; bits -= 8) rest = (rest << min(bits, 8)) % divisor;
-  return with_sign(ldexp(float(rest) / 16777216.0, low), a);
-}
-)glsl";
-
-}
-
-// ---- graft/vulkan/glsl/integer_functions.hpp
-
-// Integer arithmetic as PyTorch defines it. A "long" is an int64 in a uvec2, low word first.
-#include <string_view>
-
-namespace graft::inline v0::vulkan::glsl {
-
-/// A blank line ends a function, which may call only those above it.
-inline constexpr std::string_view integer_functions = R"glsl(
-uvec2 to_long(int x) { return uvec2(x, x >> 31); }
-
-bool long_negative(uvec2 x) { return int(x.y) < 0; }
-
-uvec2 long_add(uvec2 a, uvec2 b) { return a + b + uvec2(0u, a.x + b.x < a.x); }
-
-uvec2 long_sub(uvec2 a, uvec2 b) { return a - b - uvec2(0u, a.x < b.x); }
-
-uvec2 long_neg(uvec2 x) { return long_sub(uvec2(0), x); }
-
-uvec2 long_abs(uvec2 x) { return long_negative(x) ? long_neg(x) : x; }
-
-uvec2 long_mul(uvec2 a, uvec2 b) {
-  uint high, low;
-  umulExtended(a.x, b.x, high, low);
-  return uvec2(low, high + a.x * b.y + a.y * b.x);
-}
-
-bool long_less(uvec2 a, uvec2 b) { return a.y == b.y ? a.x < b.x : int(a.y) < int(b.y); }
-
-float long_to_float(uvec2 x) {
-  uvec2 size = long_abs(x);
-  float y = float(size.y) * 4294967296.0 + float(size.x);
-  return long_negative(x) ? -y : y;
-}
-
-double long_to_double(uvec2 x) { return double(int(x.y)) * 4294967296.0lf + double(x.x); }
-
-uvec2 truncate_to_long(float x) {
-  float high = floor(abs(x) / 4294967296.0);
-  uvec2 size = uvec2(abs(x) - high * 4294967296.0, high);
-  return x < 0.0 ? long_neg(size) : size;
-}
-uvec2 truncate_to_long(double x) {
-  double high = floor(abs(x) / 4294967296.0lf);
-  uvec2 size = uvec2(abs(x) - high * 4294967296.0lf, high);
-  return x < 0.0 ? long_neg(size) : size;
-}
-
-// Of numbers without sign: the quotient, then the remainder. It takes at most 64 steps.
-uvec4 unsigned_divide(uvec2 a, uvec2 b) {
-  if ((a.y | b.y) == 0u) return uvec4(a.x / b.x, 0u, a.x % b.x, 0u);
-  uvec2 rest = uvec2(0);
-  for (int i = 0; i < 64; ++i) {
-    rest = rest << 1 | uvec2(a.y, rest.x) >> 31;
-    a = a << 1 | uvec2(0u, a.x) >> 31;
-    if (rest.y == b.y ? rest.x >= b.x : rest.y > b.y) {
-      rest = long_sub(rest, b);
-      a.x |= 1u;
-    }
-  }
-  return uvec4(a, rest);
-}
-
-// The quotient rounded towards zero, then the remainder.
-uvec4 long_divide(uvec2 a, uvec2 b) {
-  if (b == uvec2(0)) {
-    report_failure(b);
-    return uvec4(0);
-  }
-  uvec4 both = unsigned_divide(long_abs(a), long_abs(b));
-  return uvec4(long_negative(a ^ b) ? long_neg(both.xy) : both.xy,
-               long_negative(a) ? long_neg(both.zw) : both.zw);
-}
-
-// The quotient rounded down, then the remainder.
-uvec4 long_floor_divide(uvec2 a, uvec2 b) {
-  uvec4 both = long_divide(a, b);
-  if (both.zw == uvec2(0) || !long_negative(a ^ b)) return both;
-  return uvec4(long_sub(both.xy, uvec2(1, 0)), long_add(both.zw, b));
-}
-
-// It takes at most 64 steps.
-uvec2 long_power(uvec2 base, uvec2 exponent) {
-  if (long_negative(exponent) && long_abs(base) != uvec2(1, 0)) return uvec2(0);
-  uvec2 product = uvec2(1, 0);
-  for (; exponent != uvec2(0); exponent = exponent >> 1 | uvec2(exponent.y << 31, 0u)) {
-    product = (exponent.x & 1u) == 1u ? long_mul(product, base) : product;
-    base = long_mul(base, base);
-  }
-  return product;
-}
-
-// A position outside the axis fails the run.
-int checked_position(uvec2 position, int extent) {
-  if (position.y == 0u && position.x < uint(extent)) return int(position.x);
-  report_failure(position);
-  return 0;
-}
-)glsl";
-
-}
-
-// ---- graft/vulkan/glsl/real_functions.hpp
-
-// The functions that read the same for `float` and `double`.
-#include <string_view>
-
-namespace graft::inline v0::vulkan::glsl {
-
-/// `$0` is the type. A blank line ends a function, which may call only those above it, and those
-/// of its type's own library.
-inline constexpr std::string_view real_functions = R"glsl(
-$0 maximum($0 a, $0 b) { return mix(a, b, a < b || is_nan(b)); }
-
-$0 minimum($0 a, $0 b) { return mix(a, b, b < a || is_nan(b)); }
-
-$0 square_root($0 x) { return x < 0.0 ? not_a_number() : sqrt(x); }
-
-$0 sigmoid($0 x) { return 1.0 / (1.0 + exponential(-x)); }
-
-$0 hyperbolic_tangent($0 x) {
-  $0 e = expm1(-2.0 * abs(x));
-  return with_sign(e / (e + 2.0), x);
-}
-
-$0 gelu_tanh($0 x) {
-  return x * sigmoid($0(1.5957691216057308lf) * (x + $0(0.044715lf) * x * x * x));
-}
-
-$0 power($0 x, $0 y) {
-  bool whole = y == trunc(y);
-  if (whole && abs(y) < 32.0) {
-    $0 product = 1.0, square = y < 0.0 ? 1.0 / x : x;
-    UNROLL(bit, 5) {
-      product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
-      square *= square;
-    }
-    return product;
-  }
-  if (x < 0.0 && is_finite(x) && !whole) return not_a_number();
-  if (x == 1.0) return x;
-  $0 size = x == -1.0 ? 1.0 : exponential(y * logarithm(abs(x)));
-  return sign_bit(x) && whole && fract(0.5 * y) == 0.5 ? -size : size;
-}
-
-$0 floor_remainder($0 a, $0 b) {
-  $0 rest = fmod(a, b);
-  return rest != 0.0 && (rest < 0.0) != (b < 0.0) ? rest + b : rest;
-}
-
-// Not floor(a / b), which is 10 for 1 and 0.1: the quotient must agree with the remainder.
-$0 floor_quotient($0 a, $0 b) {
-  if (b == 0.0) return a / b;
-  $0 rest = fmod(a, b);
-  $0 ratio = roundEven((a - rest) / b) - $0(rest != 0.0 && (rest < 0.0) != (b < 0.0));
-  return ratio == 0.0 ? with_sign($0(0), a / b) : ratio;
-}
-)glsl";
-
-}
-
 // ---- graft/vulkan/glsl/scalars.hpp
 
 // How GLSL holds an element of each dtype, and how it converts between them.
@@ -29648,7 +29626,7 @@ $0 floor_quotient($0 a, $0 b) {
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// Narrow dtypes are computed in 32 bits, and a `uint32` as an `int64`.
 enum class scalar : std::uint8_t { real, precise_real, integer, long_integer, truth };
@@ -29785,6 +29763,495 @@ inline std::string from_bits(dtype element, const std::string& bits) {
 
 }
 
+// ---- graft/vulkan/ops/names.hpp
+
+// The names of the tensor layer that this backend uses throughout.
+
+namespace graft::inline v0::vulkan {
+
+using tensor::array;
+using tensor::dimensions;
+using tensor::int_list;
+using tensor::tensor_graph;
+using tensor::tensor_module;
+using tensor::tensor_type;
+
+}
+
+// ---- graft/vulkan/emit/kernel_table.hpp
+
+// How each operator becomes GLSL.
+
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace graft::inline v0::vulkan {
+
+class element_code;
+
+namespace detail {
+class job;
+}
+
+/// Where an element lies in its tensor. A formula passes it on to read its operands.
+using position = detail::glsl::index;
+/// `fill_in("$0 + $1", {a, b})` puts expressions into GLSL.
+using detail::glsl::fill_in;
+
+/// What an operator can share a dispatch with. The first four have a formula, the rest a launch.
+enum class fusion : std::uint8_t {
+  reshape,     ///< Keeps every element in its position. It is never stored.
+  view,        ///< Costs only index arithmetic, so every reader repeats it. It is never stored.
+  elementwise, ///< Reads each operand at the result's position, up to broadcasting.
+  indexed,     ///< Reads its operands anywhere.
+  reduction,   ///< Takes in the formulas before it, and the elementwise ones after it.
+  anchor,      ///< Takes in the views before it, and the elementwise formulas after it.
+  standalone,  ///< Takes in the views before it. It may read its own results.
+  control,     ///< Needs its operands in memory.
+};
+
+struct kernel_entry {
+  fusion role = fusion::elementwise;
+  /// The expression for one element of the result.
+  std::string (*formula)(element_code& code, node_id n, const position& at) = nullptr;
+  /// Writes the dispatches that make the results.
+  void (*launch)(detail::job& work) = nullptr;
+  /// What it means when the GLSL calls `report_failure`. Empty if it never does.
+  std::string_view failure{};
+  /// Whether the formula has a loop for this dtype, and so must stay out of other kernels' loops.
+  bool (*loops)(dtype element) = nullptr;
+};
+
+/// By operator name.
+using kernel_table = std::map<std::string_view, kernel_entry>;
+
+template <operator_type Op> void add_kernel(kernel_table& table, const kernel_entry& entry) {
+  table.insert_or_assign(Op::signature.name, entry);
+}
+
+/// A set of kernels made of others. A later one replaces an earlier one's entry for an operator.
+template <class... Sets> struct kernel_set {
+  static void add_to(kernel_table& table) { (Sets::add_to(table), ...); }
+};
+
+namespace detail {
+
+/// Inputs, constants and state are in memory before the first dispatch.
+inline bool is_source(const tensor_graph& g, node_id n) {
+  return g.is<input_op<tensor::domain>>(n) || g.is<tensor::constant_op>(n) ||
+         g.is<tensor::state_op>(n);
+}
+
+inline bool is_sink(const tensor_graph& g, node_id n) {
+  return g.is<output_op>(n) || g.is<tensor::set_state_op>(n);
+}
+
+/// A constant that is written into the shader.
+inline bool is_literal(const tensor_graph& g, value v) {
+  return g.is<tensor::constant_op>(v) && g.type_of(v).count() == 1;
+}
+
+}
+}
+
+// ---- graft/vulkan/glsl/double_functions.hpp
+
+// What float_functions.hpp has, in double precision, where GLSL has no exp, log or sin at all.
+#include <string_view>
+
+namespace graft::inline v0::vulkan::detail::glsl {
+
+/// A blank line ends a function, which may call only those above it, and the float ones.
+inline constexpr std::string_view double_functions = R"glsl(
+bool is_nan(double x) { return isnan(x); }
+
+bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }
+
+bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
+
+double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+
+double two_to_the(int n) { return packDouble2x32(uvec2(0u, (n + 1023) << 20)); }
+
+int exponent_of(double x) { return int(unpackDouble2x32(x).y >> 20 & 0x7ffu) - 1023; }
+
+// exp(x) - 1, for x within 0.5 of 0.
+double small_expm1(double x) {
+  double series = 1.0;
+  UNROLL(i, 15) series = 1.0 + series * x * (1.0lf / double(16 - i));
+  return x * series;
+}
+
+double exponential(double x) {
+  if (!(abs(x) < 750.0)) return double(exp(float(x)));
+  double halvings = roundEven(x * 1.4426950408889634lf);
+  precise double rest = (x - halvings * 0.6931471803691238lf) - halvings * 1.9082149292705877e-10lf;
+  int n = int(halvings);
+  precise double y = (1.0 + small_expm1(rest)) * two_to_the(n / 2) * two_to_the(n - n / 2);
+  return y;
+}
+
+double logarithm(double x) {
+  if (x <= 0.0 || !is_finite(x)) return x < 0.0 ? not_a_number() : logarithm(float(x));
+  int n = clamp(exponent_of(x * 1.4142135623730951lf), -1022, 1022);
+  double near_one = x * two_to_the(-n), t = (near_one - 1.0) / (near_one + 1.0), series = 0.0;
+  UNROLL(i, 18) series = series * t * t + 1.0lf / double(35 - 2 * i);
+  return 2.0 * t * series + double(n) * 0.6931471805599453lf;
+}
+
+double expm1(double x) { return abs(x) < 0.5 ? small_expm1(x) : exponential(x) - 1.0; }
+
+double log1p(double x) {
+  precise double sum = 1.0 + x, kept = sum - 1.0;
+  return kept == 0.0 ? x : abs(x) < 0.5 ? logarithm(sum) * x / kept : logarithm(sum);
+}
+
+// A series of positive terms. It takes 120 steps.
+double erf(double x) {
+  if (abs(x) > 6.0) return sign(x);
+  double series = 1.0;
+  for (int i = 120; i > 0; --i) series = 1.0 + series * 2.0 * x * x / double(2 * i + 1);
+  return 1.1283791670955126lf * x * series * exponential(-x * x);
+}
+
+double gelu(double x) { return 0.5 * x * (1.0 + erf(x * 0.7071067811865476lf)); }
+
+// The error grows with x from a million on.
+double sine(double x, bool is_cosine) {
+  double quarters = roundEven(x * 0.6366197723675814lf);
+  precise double angle = (x - quarters * 1.5707963267341256lf) - quarters * 6.077100506506192e-11lf;
+  int turn = int(quarters - 4.0 * floor(0.25 * quarters)) + int(is_cosine);
+  double odd = 1.0, even = 1.0;
+  UNROLL(i, 8) {
+    odd = 1.0 - odd * angle * angle * (1.0lf / double((17 - 2 * i) * (16 - 2 * i)));
+    even = 1.0 - even * angle * angle * (1.0lf / double((16 - 2 * i) * (15 - 2 * i)));
+  }
+  double y = (turn & 1) == 0 ? odd * angle : even;
+  return (turn & 2) == 0 ? y : -y;
+}
+
+// The float angle, and then what turning back by it leaves.
+double angle_of(double y, double x) {
+  double size = max(abs(x), abs(y));
+  if (size == 0.0 || !is_finite(size))
+    return roundEven(angle_of(float(y), float(x)) * 1.27323954) * 0.7853981633974483lf;
+  double rough = angle_of(float(y / size), float(x / size));
+  double s = sine(rough, false), c = sine(rough, true);
+  return rough + (y * c - x * s) / (x * c + y * s);
+}
+
+// Exact, by taking away doubled divisors. It takes at most 2100 steps.
+double fmod(double a, double b) {
+  if (!is_finite(a) || is_nan(b) || b == 0.0) return not_a_number();
+  double rest = abs(a);
+  for (int bits = exponent_of(a) - exponent_of(b); bits >= 0; --bits) {
+    precise double part = abs(b) * two_to_the(bits / 2) * two_to_the(bits - bits / 2);
+    rest -= rest >= part ? part : 0.0lf;
+  }
+  return with_sign(rest, a);
+}
+)glsl";
+
+}
+
+// ---- graft/vulkan/glsl/float_functions.hpp
+
+// The float functions that GLSL lacks, or leaves undefined where PyTorch does not.
+#include <string_view>
+
+namespace graft::inline v0::vulkan::detail::glsl {
+
+/// A blank line ends a function, which may call only those above it.
+inline constexpr std::string_view float_functions = R"glsl(
+float infinity() { return uintBitsToFloat(0x7f800000u); }
+
+float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
+
+// Mesa drops `x + 0.0` and `x * 0.0` even where they are precise, which loses signs and NaN.
+float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
+
+// By the bits, because a driver may assume that no float is NaN.
+bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+
+bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
+
+bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
+
+// Not by joining bits, which LLVM 15 miscompiles for Mesa's CPU driver.
+float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+
+// To the nearest float16, with ties to even.
+float round_float16(float x) {
+  uint bits = floatBitsToUint(x);
+  float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
+  float finite = abs(x) < 6.103515625e-5 ? roundEven(x * 16777216.0) / 16777216.0 : normal;
+  return is_nan(x) ? x : with_sign(abs(x) >= 65520.0 ? infinity() : finite, x);
+}
+
+float round_bfloat16(float x) {
+  uint bits = floatBitsToUint(x);
+  return is_nan(x) ? not_a_number()
+                   : uintBitsToFloat((bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u);
+}
+
+float exponential(float x) { return exp(x); }
+
+float logarithm(float x) {
+  if (x <= 0.0) return x == 0.0 ? -infinity() : not_a_number();
+  return is_finite(x) ? log(x) : x;
+}
+
+float expm1(float x) {
+  float series = 1.0;
+  UNROLL(i, 7) series = 1.0 + series * x * (1.0 / float(8 - i));
+  return abs(x) < 0.4 ? x * series : exp(x) - 1.0;
+}
+
+// log(1 + x) = 2 atanh(x / (2 + x))
+float log1p(float x) {
+  float t = x / (2.0 + x), series = 0.0;
+  UNROLL(i, 5) series = series * t * t + 1.0 / float(9 - 2 * i);
+  return abs(x) < 0.3 ? 2.0 * t * series : logarithm(1.0 + x);
+}
+
+// For x >= 0, within 1.5e-7: Abramowitz and Stegun, formula 7.1.26.
+float erfc(float x) {
+  float t = 1.0 / (1.0 + 0.3275911 * x);
+  float tail = 1.421413741 + t * (-1.453152027 + t * 1.061405429);
+  return t * exp(-x * x) * (0.254829592 + t * (-0.284496736 + t * tail));
+}
+
+float erf(float x) {
+  float s = x * x;
+  float series = 1.0 - s * (1.0 / 3.0 - s * (0.1 - s * (1.0 / 42.0 - s / 216.0)));
+  return s < 0.1 ? 1.12837917 * x * series : with_sign(1.0 - erfc(abs(x)), x);
+}
+
+float gelu(float x) {
+  float tail = 0.5 * erfc(abs(x) * 0.70710678);
+  return x * mix(1.0 - tail, tail, x < 0.0);
+}
+
+// The fraction of |x| / 2 pi in 32 bits, exact for any x from 0.5 up.
+uint turns(float x) {
+  const uint inverse[7] = uint[](0u, 0x28be60dbu, 0x9391054au, 0x7f09d5f4u, 0x7d4d3770u,
+                                 0x36d8a566u, 0x4f10e410u);
+  uint mantissa = (floatBitsToUint(x) & 0x7fffffu) | 0x800000u;
+  int skipped = clamp(int(floatBitsToUint(x) >> 23 & 0xffu) - 118, 0, 136);
+  uvec3 words = uvec3(0);
+  UNROLL(i, 5)
+    words = mix(words, uvec3(inverse[i], inverse[i + 1], inverse[i + 2]), bvec3(skipped >> 5 == i));
+  uvec2 bits = words.xy << (skipped & 31) | words.yz >> 1 >> (31 - (skipped & 31));
+  uint carry, unused;
+  umulExtended(mantissa, bits.y, carry, unused);
+  return mantissa * bits.x + carry;
+}
+
+// The built-in functions are bounded only on [-pi, pi], and to 11 bits.
+float sine(float x, bool is_cosine) {
+  uint quarters = is_cosine ? 1u : sign_bit(x) ? 2u : 0u;
+  float angle = abs(x);
+  if (angle > 0.75) {
+    uint turn = turns(x);
+    quarters += (turn + 0x20000000u) >> 30;
+    angle = float(int(turn << 2)) * 3.65729520e-10;
+  }
+  float odd = 1.0, even = 1.0;
+  UNROLL(i, 4) {
+    odd = 1.0 - odd * angle * angle * (1.0 / float((9 - 2 * i) * (8 - 2 * i)));
+    even = 1.0 - even * angle * angle * (1.0 / float((8 - 2 * i) * (7 - 2 * i)));
+  }
+  float y = (quarters & 1u) == 0u ? odd * angle : even;
+  return !is_finite(x) ? not_a_number() : (quarters & 2u) == 0u ? y : -y;
+}
+
+float angle_of(float y, float x) {
+  float a = abs(x), b = abs(y);
+  float t = a == b ? float(a != 0.0) : min(a, b) / max(a, b);
+  t /= 1.0 + sqrt(1.0 + t * t); // Half the angle, where the series is quick.
+  float series = 0.0;
+  UNROLL(i, 9) series = 1.0 / float(17 - 2 * i) - series * t * t;
+  float angle = b > a ? 1.57079633 - 2.0 * t * series : 2.0 * t * series;
+  return is_nan(x) || is_nan(y) ? x + y : with_sign(sign_bit(x) ? 3.14159265 - angle : angle, y);
+}
+
+// Exact, by long division of the mantissas. It takes at most 32 steps.
+float fmod(float a, float b) {
+  if (!is_finite(a) || is_nan(b) || b == 0.0) return not_a_number();
+  if (abs(a) < abs(b)) return a;
+  int high, low;
+  uint rest = uint(frexp(abs(a), high) * 16777216.0);
+  uint divisor = uint(frexp(abs(b), low) * 16777216.0);
+  rest %= divisor;
+  for (int bits = high - low; bits > 0; bits -= 8) rest = (rest << min(bits, 8)) % divisor;
+  return with_sign(ldexp(float(rest) / 16777216.0, low), a);
+}
+)glsl";
+
+}
+
+// ---- graft/vulkan/glsl/integer_functions.hpp
+
+// Integer arithmetic as PyTorch defines it. A "long" is an int64 in a uvec2, low word first.
+#include <string_view>
+
+namespace graft::inline v0::vulkan::detail::glsl {
+
+/// A blank line ends a function, which may call only those above it.
+inline constexpr std::string_view integer_functions = R"glsl(
+uvec2 to_long(int x) { return uvec2(x, x >> 31); }
+
+bool long_negative(uvec2 x) { return int(x.y) < 0; }
+
+uvec2 long_add(uvec2 a, uvec2 b) { return a + b + uvec2(0u, a.x + b.x < a.x); }
+
+uvec2 long_sub(uvec2 a, uvec2 b) { return a - b - uvec2(0u, a.x < b.x); }
+
+uvec2 long_neg(uvec2 x) { return long_sub(uvec2(0), x); }
+
+uvec2 long_abs(uvec2 x) { return long_negative(x) ? long_neg(x) : x; }
+
+uvec2 long_mul(uvec2 a, uvec2 b) {
+  uint high, low;
+  umulExtended(a.x, b.x, high, low);
+  return uvec2(low, high + a.x * b.y + a.y * b.x);
+}
+
+bool long_less(uvec2 a, uvec2 b) { return a.y == b.y ? a.x < b.x : int(a.y) < int(b.y); }
+
+float long_to_float(uvec2 x) {
+  uvec2 size = long_abs(x);
+  float y = float(size.y) * 4294967296.0 + float(size.x);
+  return long_negative(x) ? -y : y;
+}
+
+double long_to_double(uvec2 x) { return double(int(x.y)) * 4294967296.0lf + double(x.x); }
+
+uvec2 truncate_to_long(float x) {
+  float high = floor(abs(x) / 4294967296.0);
+  uvec2 size = uvec2(abs(x) - high * 4294967296.0, high);
+  return x < 0.0 ? long_neg(size) : size;
+}
+uvec2 truncate_to_long(double x) {
+  double high = floor(abs(x) / 4294967296.0lf);
+  uvec2 size = uvec2(abs(x) - high * 4294967296.0lf, high);
+  return x < 0.0 ? long_neg(size) : size;
+}
+
+// Of numbers without sign: the quotient, then the remainder. It takes at most 64 steps.
+uvec4 unsigned_divide(uvec2 a, uvec2 b) {
+  if ((a.y | b.y) == 0u) return uvec4(a.x / b.x, 0u, a.x % b.x, 0u);
+  uvec2 rest = uvec2(0);
+  for (int i = 0; i < 64; ++i) {
+    rest = rest << 1 | uvec2(a.y, rest.x) >> 31;
+    a = a << 1 | uvec2(0u, a.x) >> 31;
+    if (rest.y == b.y ? rest.x >= b.x : rest.y > b.y) {
+      rest = long_sub(rest, b);
+      a.x |= 1u;
+    }
+  }
+  return uvec4(a, rest);
+}
+
+// The quotient rounded towards zero, then the remainder.
+uvec4 long_divide(uvec2 a, uvec2 b) {
+  if (b == uvec2(0)) {
+    report_failure(b);
+    return uvec4(0);
+  }
+  uvec4 both = unsigned_divide(long_abs(a), long_abs(b));
+  return uvec4(long_negative(a ^ b) ? long_neg(both.xy) : both.xy,
+               long_negative(a) ? long_neg(both.zw) : both.zw);
+}
+
+// The quotient rounded down, then the remainder.
+uvec4 long_floor_divide(uvec2 a, uvec2 b) {
+  uvec4 both = long_divide(a, b);
+  if (both.zw == uvec2(0) || !long_negative(a ^ b)) return both;
+  return uvec4(long_sub(both.xy, uvec2(1, 0)), long_add(both.zw, b));
+}
+
+// It takes at most 64 steps.
+uvec2 long_power(uvec2 base, uvec2 exponent) {
+  if (long_negative(exponent) && long_abs(base) != uvec2(1, 0)) return uvec2(0);
+  uvec2 product = uvec2(1, 0);
+  for (; exponent != uvec2(0); exponent = exponent >> 1 | uvec2(exponent.y << 31, 0u)) {
+    product = (exponent.x & 1u) == 1u ? long_mul(product, base) : product;
+    base = long_mul(base, base);
+  }
+  return product;
+}
+
+// A position outside the axis fails the run.
+int checked_position(uvec2 position, int extent) {
+  if (position.y == 0u && position.x < uint(extent)) return int(position.x);
+  report_failure(position);
+  return 0;
+}
+)glsl";
+
+}
+
+// ---- graft/vulkan/glsl/real_functions.hpp
+
+// The functions that read the same for `float` and `double`.
+#include <string_view>
+
+namespace graft::inline v0::vulkan::detail::glsl {
+
+/// `$0` is the type. A blank line ends a function, which may call only those above it, and those
+/// of its type's own library.
+inline constexpr std::string_view real_functions = R"glsl(
+$0 maximum($0 a, $0 b) { return mix(a, b, a < b || is_nan(b)); }
+
+$0 minimum($0 a, $0 b) { return mix(a, b, b < a || is_nan(b)); }
+
+$0 square_root($0 x) { return x < 0.0 ? not_a_number() : sqrt(x); }
+
+$0 sigmoid($0 x) { return 1.0 / (1.0 + exponential(-x)); }
+
+$0 hyperbolic_tangent($0 x) {
+  $0 e = expm1(-2.0 * abs(x));
+  return with_sign(e / (e + 2.0), x);
+}
+
+$0 gelu_tanh($0 x) {
+  return x * sigmoid($0(1.5957691216057308lf) * (x + $0(0.044715lf) * x * x * x));
+}
+
+$0 power($0 x, $0 y) {
+  bool whole = y == trunc(y);
+  if (whole && abs(y) < 32.0) {
+    $0 product = 1.0, square = y < 0.0 ? 1.0 / x : x;
+    UNROLL(bit, 5) {
+      product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
+      square *= square;
+    }
+    return product;
+  }
+  if (x < 0.0 && is_finite(x) && !whole) return not_a_number();
+  if (x == 1.0) return x;
+  $0 size = x == -1.0 ? 1.0 : exponential(y * logarithm(abs(x)));
+  return sign_bit(x) && whole && fract(0.5 * y) == 0.5 ? -size : size;
+}
+
+$0 floor_remainder($0 a, $0 b) {
+  $0 rest = fmod(a, b);
+  return rest != 0.0 && (rest < 0.0) != (b < 0.0) ? rest + b : rest;
+}
+
+// Not floor(a / b), which is 10 for 1 and 0.1: the quotient must agree with the remainder.
+$0 floor_quotient($0 a, $0 b) {
+  if (b == 0.0) return a / b;
+  $0 rest = fmod(a, b);
+  $0 ratio = roundEven((a - rest) / b) - $0(rest != 0.0 && (rest < 0.0) != (b < 0.0));
+  return ratio == 0.0 ? with_sign($0(0), a / b) : ratio;
+}
+)glsl";
+
+}
+
 // ---- graft/vulkan/glsl/library.hpp
 
 // Gives a shader the library functions that it calls, and no others.
@@ -29792,7 +30259,7 @@ inline std::string from_bits(dtype element, const std::string& bits) {
 #include <string>
 #include <string_view>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 inline bool calls(std::string_view source, std::string_view function) {
   const std::string call = std::string(function) + '(';
@@ -29844,7 +30311,7 @@ inline std::string with_library(std::string source) {
 
 #include <cstdint>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// Activations give each element at least a word, so that one invocation can write one element.
 inline size_expr activation_bytes(dtype element, const size_expr& count) {
@@ -29874,6 +30341,258 @@ struct place {
     return is_floating(element) ? dtype::float32 : dtype::int32;
   }
 };
+
+}
+
+// ---- graft/vulkan/runtime/program.hpp
+
+// What a .gvk file holds. Each structure is a FlatBuffers table whose fields are numbered as
+// `fields` lists them, so new ones go last. docs/gvk.md has the schema.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+namespace graft::inline v0::vulkan::gvk {
+
+/// Raised when an older runtime could no longer run a file rightly.
+inline constexpr std::uint32_t format_version = 1;
+
+/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
+inline constexpr std::uint32_t push_words = 32;
+inline constexpr std::uint32_t most_parameters = push_words - 2;
+
+/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
+inline constexpr std::int64_t most_loop_steps = 65535;
+
+/// The device has `shaderFloat64` enabled.
+inline constexpr std::string_view float64_feature = "shaderFloat64";
+/// Subgroups have exactly eight invocations, and compute shaders may shuffle within them.
+inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
+
+enum class binding_kind : std::uint8_t {
+  read,   ///< A storage buffer that the shader only reads.
+  write,  ///< A storage buffer that it writes, and may read.
+  texels, ///< A uniform texel buffer of four 32-bit words a texel.
+};
+
+struct shader {
+  std::string name;
+  std::vector<std::uint32_t> spirv;
+  /// Descriptor set 0, from binding 0.
+  std::vector<binding_kind> bindings;
+
+  static auto fields(auto& self) { return std::tie(self.name, self.spirv, self.bindings); }
+};
+
+/// Bytes that follow the tables and stay on the device: weights, or the first value of state.
+struct stored_tensor {
+  std::uint64_t offset = 0;
+  std::uint64_t bytes = 0;
+  /// The name of the state that it starts. Empty for weights, which nothing writes.
+  std::string state;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.bytes, self.state); }
+};
+
+enum class buffer_role : std::uint8_t {
+  scratch, ///< An activation, which shares memory with those that it does not outlive.
+  input,
+  output,
+  stored,
+  status, ///< Cleared before a run. A failing dispatch puts its number and a 64-bit value here.
+};
+
+struct buffer {
+  buffer_role role = buffer_role::scratch;
+  size_expr bytes;
+  /// For the role `stored`, a position in `program::stored`.
+  std::uint32_t stored = 0;
+  /// The first and the last dispatch during which the contents matter.
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.role, self.bytes, self.stored, self.first, self.last);
+  }
+};
+
+struct dispatch {
+  /// The operator and the layer that it came from.
+  std::string label;
+  std::uint32_t shader = 0;
+  /// One for each of the shader's bindings.
+  std::vector<std::uint32_t> buffers;
+  std::vector<size_expr> parameters;
+  /// Workgroups along x, y and z.
+  std::vector<size_expr> groups;
+  /// At most one buffer, from which the device reads the workgroup counts instead.
+  std::vector<std::uint32_t> indirect;
+  /// No invocation takes more steps through its loops than this.
+  size_expr loop_steps;
+  /// What went wrong if this dispatch reports to the status buffer.
+  std::string failure;
+
+  static auto fields(auto& self) {
+    return std::tie(self.label, self.shader, self.buffers, self.parameters, self.groups,
+                    self.indirect, self.loop_steps, self.failure);
+  }
+};
+
+/// Dispatches `first` to `last` run `count` times in a row. Loops are in order and do not nest.
+struct loop {
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  size_expr count;
+
+  static auto fields(auto& self) { return std::tie(self.first, self.last, self.count); }
+};
+
+/// An input or an output: dense, in row-major order.
+struct port {
+  std::string name;
+  dtype element = dtype::float32;
+  std::vector<size_expr> shape;
+  std::uint32_t buffer = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.element, self.shape, self.buffer);
+  }
+};
+
+struct method {
+  std::string name;
+  std::vector<port> inputs;
+  std::vector<port> outputs;
+  std::vector<size_condition> guards;
+  std::vector<buffer> buffers;
+  std::vector<dispatch> dispatches;
+  std::vector<loop> loops;
+
+  static auto fields(auto& self) {
+    return std::tie(self.name, self.inputs, self.outputs, self.guards, self.buffers,
+                    self.dispatches, self.loops);
+  }
+};
+
+struct program {
+  std::uint32_t version = format_version;
+  std::string producer;
+  std::string profile;
+  /// What the shaders need beyond Vulkan 1.1.
+  std::vector<std::string> features;
+  /// Whether inputs and outputs are the caller's device buffers rather than host memory.
+  bool requires_backend_transfers = false;
+  std::vector<shader> shaders;
+  std::vector<stored_tensor> stored;
+  std::vector<method> methods;
+
+  static auto fields(auto& self) {
+    return std::tie(self.version, self.producer, self.profile, self.features,
+                    self.requires_backend_transfers, self.shaders, self.stored, self.methods);
+  }
+};
+
+/// The bytes of a dense tensor.
+inline size_expr bytes_of(dtype element, const std::vector<size_expr>& shape) {
+  size_expr bytes = size_of(element);
+  for (const size_expr& extent : shape)
+    bytes *= extent;
+  return bytes;
+}
+
+}
+
+// ---- graft/vulkan/glsl/source.hpp
+
+// Lets dispatches whose shaders differ only in sizes share one shader, since compiling shaders is
+// most of a model's start-up. The sizes that differ become push constants.
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail::glsl {
+
+/// `loose(56)` in a shader's text is a number that need not be a constant expression.
+inline constexpr std::string_view loose_mark = "loose(";
+
+inline std::string int_literal(std::int64_t number) {
+  return number < 0 ? message('(', number, ')') : message(number);
+}
+
+/// A shader with gaps where its loose numbers were.
+struct outline {
+  /// What comes before the push constants.
+  std::string head;
+  /// How many of those hold dynamic sizes.
+  std::size_t sizes = 0;
+  /// There is a gap between each two.
+  std::vector<std::string> pieces{};
+
+  bool operator<(const outline& other) const {
+    return std::tie(head, sizes, pieces) < std::tie(other.head, other.sizes, other.pieces);
+  }
+};
+
+using numbers = std::vector<std::int64_t>;
+
+struct source {
+  outline form;
+  numbers gaps{};
+
+  source(std::string head, std::size_t sizes, std::string_view body)
+      : form{std::move(head), sizes} {
+    for (auto at = body.find(loose_mark); at != body.npos; at = body.find(loose_mark)) {
+      form.pieces.emplace_back(body.substr(0, at));
+      body.remove_prefix(at + loose_mark.size());
+      std::from_chars(body.data(), body.data() + body.size(), gaps.emplace_back());
+      body.remove_prefix(body.find(')') + 1);
+    }
+    form.pieces.emplace_back(body);
+  }
+};
+
+struct shared_source {
+  std::string text;
+  /// For each further push constant, its value in each use.
+  std::vector<numbers> pushed;
+};
+
+/// One shader for several ways of filling the gaps. Nothing if it takes too many push constants.
+inline std::optional<shared_source> shared_by(const outline& form,
+                                              const std::vector<numbers>& uses) {
+  shared_source made;
+  std::string body = form.pieces[0];
+  for (std::size_t gap = 0; gap + 1 < form.pieces.size(); ++gap) {
+    numbers values;
+    for (const numbers& use : uses)
+      values.push_back(use[gap]);
+    if (std::ranges::count(values, values[0]) == std::ssize(values)) {
+      body += int_literal(values[0]);
+    } else {
+      const std::size_t at = std::ranges::find(made.pushed, values) - made.pushed.begin();
+      if (form.sizes + at == gvk::most_parameters)
+        return std::nullopt;
+      if (at == made.pushed.size())
+        made.pushed.push_back(std::move(values));
+      body += message("size", form.sizes + at);
+    }
+    body += form.pieces[gap + 1];
+  }
+  made.text = form.head + "layout(push_constant) uniform Pushed {\n"
+                          "  int iteration;\n  uint dispatch;\n";
+  for (std::size_t i = 0; i < form.sizes + made.pushed.size(); ++i)
+    made.text += message("  int size", i, ";\n");
+  made.text += "};\n" + body;
+  return made;
+}
 
 }
 
@@ -30313,167 +31032,6 @@ inline memory_plan plan_memory(std::span<const lifetime> needs) {
 
 }
 
-// ---- graft/vulkan/runtime/program.hpp
-
-// What a .gvk file holds. Each structure is a FlatBuffers table whose fields are numbered as
-// `fields` lists them, so new ones go last. docs/gvk.md has the schema.
-
-#include <cstdint>
-#include <string>
-#include <string_view>
-#include <tuple>
-#include <vector>
-
-namespace graft::inline v0::vulkan::gvk {
-
-/// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 1;
-
-/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
-inline constexpr std::uint32_t push_words = 32;
-inline constexpr std::uint32_t most_parameters = push_words - 2;
-
-/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
-inline constexpr std::int64_t most_loop_steps = 65535;
-
-/// The device has `shaderFloat64` enabled.
-inline constexpr std::string_view float64_feature = "shaderFloat64";
-/// Subgroups have exactly eight invocations, and compute shaders may shuffle within them.
-inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
-
-enum class binding_kind : std::uint8_t {
-  read,   ///< A storage buffer that the shader only reads.
-  write,  ///< A storage buffer that it writes, and may read.
-  texels, ///< A uniform texel buffer of four 32-bit words a texel.
-};
-
-struct shader {
-  std::string name;
-  std::vector<std::uint32_t> spirv;
-  /// Descriptor set 0, from binding 0.
-  std::vector<binding_kind> bindings;
-
-  static auto fields(auto& self) { return std::tie(self.name, self.spirv, self.bindings); }
-};
-
-/// Bytes that follow the tables and stay on the device: weights, or the first value of state.
-struct stored_tensor {
-  std::uint64_t offset = 0;
-  std::uint64_t bytes = 0;
-  /// The name of the state that it starts. Empty for weights, which nothing writes.
-  std::string state;
-
-  static auto fields(auto& self) { return std::tie(self.offset, self.bytes, self.state); }
-};
-
-enum class buffer_role : std::uint8_t {
-  scratch, ///< An activation, which shares memory with those that it does not outlive.
-  input,
-  output,
-  stored,
-  status, ///< Cleared before a run. A failing dispatch puts its number and a 64-bit value here.
-};
-
-struct buffer {
-  buffer_role role = buffer_role::scratch;
-  size_expr bytes;
-  /// For the role `stored`, a position in `program::stored`.
-  std::uint32_t stored = 0;
-  /// The first and the last dispatch during which the contents matter.
-  std::uint32_t first = 0;
-  std::uint32_t last = 0;
-
-  static auto fields(auto& self) {
-    return std::tie(self.role, self.bytes, self.stored, self.first, self.last);
-  }
-};
-
-struct dispatch {
-  /// The operator and the layer that it came from.
-  std::string label;
-  std::uint32_t shader = 0;
-  /// One for each of the shader's bindings.
-  std::vector<std::uint32_t> buffers;
-  std::vector<size_expr> parameters;
-  /// Workgroups along x, y and z.
-  std::vector<size_expr> groups;
-  /// At most one buffer, from which the device reads the workgroup counts instead.
-  std::vector<std::uint32_t> indirect;
-  /// No invocation takes more steps through its loops than this.
-  size_expr loop_steps;
-  /// What went wrong if this dispatch reports to the status buffer.
-  std::string failure;
-
-  static auto fields(auto& self) {
-    return std::tie(self.label, self.shader, self.buffers, self.parameters, self.groups,
-                    self.indirect, self.loop_steps, self.failure);
-  }
-};
-
-/// Dispatches `first` to `last` run `count` times in a row. Loops are in order and do not nest.
-struct loop {
-  std::uint32_t first = 0;
-  std::uint32_t last = 0;
-  size_expr count;
-
-  static auto fields(auto& self) { return std::tie(self.first, self.last, self.count); }
-};
-
-/// An input or an output: dense, in row-major order.
-struct port {
-  std::string name;
-  dtype element = dtype::float32;
-  std::vector<size_expr> shape;
-  std::uint32_t buffer = 0;
-
-  static auto fields(auto& self) {
-    return std::tie(self.name, self.element, self.shape, self.buffer);
-  }
-};
-
-struct method {
-  std::string name;
-  std::vector<port> inputs;
-  std::vector<port> outputs;
-  std::vector<size_condition> guards;
-  std::vector<buffer> buffers;
-  std::vector<dispatch> dispatches;
-  std::vector<loop> loops;
-
-  static auto fields(auto& self) {
-    return std::tie(self.name, self.inputs, self.outputs, self.guards, self.buffers,
-                    self.dispatches, self.loops);
-  }
-};
-
-struct program {
-  std::uint32_t version = format_version;
-  std::string producer;
-  std::string profile;
-  /// What the shaders need beyond Vulkan 1.1.
-  std::vector<std::string> features;
-  /// Whether inputs and outputs are the caller's device buffers rather than host memory.
-  bool requires_backend_transfers = false;
-  std::vector<shader> shaders;
-  std::vector<stored_tensor> stored;
-  std::vector<method> methods;
-
-  static auto fields(auto& self) {
-    return std::tie(self.version, self.producer, self.profile, self.features,
-                    self.requires_backend_transfers, self.shaders, self.stored, self.methods);
-  }
-};
-
-/// The bytes of a dense tensor.
-inline size_expr bytes_of(dtype element, const std::vector<size_expr>& shape) {
-  size_expr bytes = size_of(element);
-  for (const size_expr& extent : shape)
-    bytes *= extent;
-  return bytes;
-}
-
-}
-
 // ---- graft/vulkan/runtime/pipeline.hpp
 
 // A shader as the device runs it, and what a device must have to run a program.
@@ -30574,6 +31132,7 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -30591,6 +31150,10 @@ struct tile {
   double cost = 1;
   /// Whether eight invocations fetch different weights and pass them round.
   bool shuffles = false;
+  /// The most quads of inputs that one step of its loop takes.
+  std::int64_t depth = 1;
+
+  bool operator==(const tile&) const = default;
 };
 
 /// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
@@ -30604,12 +31167,18 @@ struct profile {
   std::int64_t storage_bindings = 4;
   /// A power of two.
   std::int64_t workgroup = 64;
+  /// The invocations that run in step, or 1 if that is not known.
+  std::int64_t subgroup = 1;
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
   std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
-  /// What each sum in a tile adds to the driver's compile time, counted in multiply-adds a run. It
-  /// gives small layers small tiles.
+  /// What compiling one more shader costs, counted in multiply-adds a run. It gives a small layer
+  /// the tile that a like layer has, or else a small one.
   double start_up_cost = 0;
+  /// The most pixels of a column that one invocation of a depthwise convolution makes.
+  std::int64_t strip = 8;
+  /// The fewest channels, in and out, at which Winograd's method pays. If empty, it is not used.
+  std::optional<std::int64_t> winograd_channels{};
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -30621,13 +31190,15 @@ namespace detail {
 
 inline void check_profile(const profile& target) {
   const auto is_sound = [](const tile& t) {
-    return t.rows > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
+    return t.rows > 0 && t.depth > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
   };
   if (target.tiles.empty() || !std::all_of(target.tiles.begin(), target.tiles.end(), is_sound))
     fail("the profile ", target.name,
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
-  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)) || target.row_share < 1)
-    fail("the profile ", target.name, " needs a workgroup that is a power of two, and a row share");
+  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
+    fail("the profile ", target.name, " needs a workgroup that is a power of two");
+  if (std::min({target.subgroup, target.row_share, target.strip}) < 1)
+    fail("the profile ", target.name, " needs a subgroup, a row share and a strip of at least 1");
 }
 
 } // namespace detail
@@ -30642,24 +31213,24 @@ inline profile native_profile(const device_info& info) {
   native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
   native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
   if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
-    native.workgroup = std::clamp<std::int64_t>(2 * std::int64_t{info.subgroup_size}, 64, 128);
+    native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
+    native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
   native.row_share = 4096;
-  native.start_up_cost = 30000;
+  native.start_up_cost = 6e6;
+  native.strip = 16;
+  native.winograd_channels = 48;
   native.tiles = {{8, 8, 1.6}, {4, 4, 2.2}, {2, 8, 3}, {1, 16, 5}, {1, 4, 6}};
   if (detail::has_feature(info, gvk::shuffle_feature))
-    native.tiles.insert(native.tiles.end(), {{7, 16, 1, true},
-                                             {5, 32, 1, true},
-                                             {4, 32, 1.02, true},
-                                             {5, 24, 1.05, true},
-                                             {4, 16, 1.1, true},
-                                             {7, 8, 1.15, true},
-                                             {5, 8, 1.25, true},
-                                             {4, 8, 1.3, true},
-                                             {2, 32, 1.4, true},
-                                             {1, 32, 2.2, true}});
+    native.tiles.insert(native.tiles.end(), {{7, 16, 1, true, 2},
+                                             {4, 16, 1.03, true, 4},
+                                             {5, 16, 1.05, true, 2},
+                                             {7, 8, 1.2, true, 2},
+                                             {4, 8, 1.3, true, 2},
+                                             {2, 32, 1.4, true, 2},
+                                             {1, 32, 2.2, true, 2}});
   return native;
 }
 
@@ -30674,7 +31245,7 @@ inline profile native_profile(const device_info& info) {
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 struct binding {
   std::uint32_t buffer = 0;
@@ -30707,30 +31278,20 @@ public:
   }
 
   /// An `int` expression that needs no parentheses. What is not static is a push constant.
-  std::string spell(const size_expr& size) {
-    if (size.is_static() && !std::in_range<std::int32_t>(size.constant()))
-      fail("the size ", size, " is beyond 32 bits");
-    if (size.is_static())
-      return size.constant() < 0 ? message('(', size.constant(), ')') : message(size.constant());
-    std::string sum;
-    for (const size_term& term : size.terms()) {
-      std::string product = term.coefficient == 1 ? "" : spell(size_expr(term.coefficient));
-      for (const auto& atom : term.factors)
-        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
-      sum += message(sum.empty() ? "" : " + ", product);
-    }
-    sum += size.constant() == 0 ? "" : " + " + spell(size_expr(size.constant()));
-    return size.atom() != nullptr ? sum : message('(', sum, ')');
-  }
+  std::string spell(const size_expr& size) { return spelt(size, false); }
+
+  /// Like `spell`, but never a constant expression: where dispatches differ in such sizes alone,
+  /// they share a shader and push them. Do not divide by one in an inner loop.
+  std::string loose(const size_expr& size) { return spelt(size, true); }
 
   std::string spell(const index& at) {
+    if (at.terms.empty())
+      return spell(at.offset);
     std::string sum;
     for (const index::term& term : at.terms)
       sum += message(sum.empty() ? "" : " + ", term.variable,
-                     term.factor == 1 ? "" : " * " + spell(term.factor));
-    if (at.offset != 0 || sum.empty())
-      sum += message(sum.empty() ? "" : " + ", spell(at.offset));
-    return sum;
+                     term.factor == 1 ? "" : " * " + loose(term.factor));
+    return at.offset == 0 ? sum : message(sum, " + ", loose(at.offset));
   }
 
   /// A push constant. The runtime checks that it fits an `int`.
@@ -30752,7 +31313,10 @@ public:
     extensions_ += message("#extension ", extension, " : require\n");
   }
 
-  void append(std::string_view source) { body_ += source; }
+  void append(std::string_view code) { body_ += code; }
+
+  /// Shaders that differ in this cannot be shared.
+  outline outline_so_far() const { return source({}, parameters_.size(), defines_ + body_).form; }
 
   /// Whether the text so far can report a failure, or asks whether there was one.
   bool uses_status() const {
@@ -30765,22 +31329,18 @@ public:
   }
 
   /// The whole shader. It calls `run(int)`, which the appended text defines, once an invocation.
-  std::string text(std::int64_t workgroup, const size_expr& invocations) {
+  source text(std::int64_t workgroup, const size_expr& invocations) {
     check_bindings();
     define("WORKGROUP", message(workgroup));
-    define("INVOCATIONS", spell(invocations));
-    std::string head =
-        message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n", extensions_,
-                "layout(local_size_x = ", workgroup, ") in;\n\n",
-                "layout(push_constant) uniform Pushed {\n"
-                "  int iteration;\n  uint dispatch;\n");
-    for (std::size_t i = 0; i < parameters_.size(); ++i)
-      head += message("  int size", i, "; // ", parameters_[i], '\n');
-    head += "};\n";
+    define("INVOCATIONS", loose(invocations));
+    std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
-      head += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
-    return message(head, unroll_source, status_,
-                   with_library(message(defines_, body_, main_source)));
+      tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+    return {message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n",
+                    extensions_, "layout(local_size_x = ", workgroup, ") in;\n\n"),
+            parameters_.size(),
+            message(tensors, unroll_source, status_,
+                    with_library(message(defines_, body_, main_source)))};
   }
 
 private:
@@ -30821,6 +31381,25 @@ void main() {
 }
 )glsl";
 
+  std::string spelt(const size_expr& size, bool is_loose) {
+    const auto number = [&](std::int64_t fixed) {
+      if (!std::in_range<std::int32_t>(fixed))
+        fail("the size ", size, " is beyond 32 bits");
+      return is_loose ? message(loose_mark, fixed, ')') : int_literal(fixed);
+    };
+    if (size.is_static())
+      return number(size.constant());
+    std::string sum;
+    for (const size_term& term : size.terms()) {
+      std::string product = term.coefficient == 1 ? "" : number(term.coefficient);
+      for (const auto& atom : term.factors)
+        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
+      sum += message(sum.empty() ? "" : " + ", product);
+    }
+    sum += size.constant() == 0 ? "" : " + " + number(size.constant());
+    return size.atom() != nullptr ? sum : message('(', sum, ')');
+  }
+
   void check_bindings() const {
     const auto texels = std::ranges::count(bindings_, gvk::binding_kind::texels, &binding::kind);
     const auto storage = std::ssize(bindings_) - texels;
@@ -30836,6 +31415,89 @@ void main() {
   std::string defines_;
   std::string status_;
   std::string body_;
+};
+
+}
+
+// ---- graft/vulkan/emit/shader_set.hpp
+
+// The shaders of a program. Which dispatches can share one is known only once all are written.
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+class shader_set {
+public:
+  /// A ticket, which stands in `dispatch::shader` until `resolve`.
+  std::uint32_t add(std::string_view family, glsl::source source,
+                    const std::vector<glsl::binding>& bindings) {
+    const auto [entry, is_new] = groups_.try_emplace(std::move(source.form));
+    group& alike = entry->second;
+    if (is_new) {
+      alike.blank.name = family;
+      for (const glsl::binding& bound : bindings)
+        alike.blank.bindings.push_back(bound.kind);
+      in_order_.push_back(&*entry);
+    }
+    const auto [use, is_other] = alike.tickets.try_emplace(std::move(source.gaps), tickets_);
+    tickets_ += is_other ? 1 : 0;
+    return use->second;
+  }
+
+  /// Gives the program its shaders, and each dispatch its shader and sizes. Returns their GLSL.
+  std::vector<std::string> resolve(gvk::program& program) const {
+    std::vector<std::string> sources;
+    std::vector<gvk::dispatch> resolved(tickets_);
+    for (const auto* entry : in_order_) {
+      const auto& [form, alike] = *entry;
+      const auto share = [&form = form, &alike = alike, &sources, &resolved,
+                          &program](const std::vector<glsl::numbers>& uses) {
+        auto shared = glsl::shared_by(form, uses);
+        if (!shared)
+          return false;
+        for (std::size_t i = 0; i < uses.size(); ++i) {
+          gvk::dispatch& use = resolved[alike.tickets.at(uses[i])];
+          use.shader = static_cast<std::uint32_t>(sources.size());
+          for (const glsl::numbers& values : shared->pushed)
+            use.parameters.emplace_back(values[i]);
+        }
+        program.shaders.push_back(alike.blank);
+        program.shaders.back().name += message('_', sources.size());
+        sources.push_back(std::move(shared->text));
+        return true;
+      };
+      std::vector<glsl::numbers> uses;
+      for (const auto& [gaps, ticket] : alike.tickets)
+        uses.push_back(gaps);
+      if (!share(uses))
+        for (const glsl::numbers& alone : uses)
+          share({alone});
+    }
+    for (gvk::method& method : program.methods)
+      for (gvk::dispatch& dispatch : method.dispatches) {
+        const gvk::dispatch& use = resolved[dispatch.shader];
+        dispatch.shader = use.shader;
+        dispatch.parameters.insert(dispatch.parameters.end(), use.parameters.begin(),
+                                   use.parameters.end());
+      }
+    return sources;
+  }
+
+private:
+  /// The uses of one outline.
+  struct group {
+    gvk::shader blank;
+    std::map<glsl::numbers, std::uint32_t> tickets;
+  };
+
+  std::map<glsl::outline, group> groups_;
+  std::vector<const std::pair<const glsl::outline, group>*> in_order_;
+  std::uint32_t tickets_ = 0;
 };
 
 }
@@ -31209,7 +31871,7 @@ inline file decode(std::span<const std::byte> bytes) {
 
 // ---- graft/vulkan/emit/builders.hpp
 
-// Collects what a .gvk file will hold. Equal shaders and equal weights are kept once.
+// Collects what a .gvk file will hold. Equal weights are kept once.
 
 #include <map>
 #include <optional>
@@ -31233,19 +31895,9 @@ namespace detail {
 class program_builder {
 public:
   draft_program draft;
-
-  std::uint32_t shader(std::string_view family, std::string source,
-                       const std::vector<glsl::binding>& bindings) {
-    const auto [entry, is_new] = shaders_.try_emplace(source, draft.sources.size());
-    if (is_new) {
-      gvk::shader made{message(family, '_', entry->second), {}, {}};
-      for (const glsl::binding& bound : bindings)
-        made.bindings.push_back(bound.kind);
-      draft.program.shaders.push_back(std::move(made));
-      draft.sources.push_back(std::move(source));
-    }
-    return entry->second;
-  }
+  shader_set shaders;
+  /// Those that products have so far, by the rest of their shaders.
+  std::map<glsl::outline, std::vector<tile>> tiles;
 
   /// `state` is empty for weights.
   std::uint32_t stored(const tensor::lazy_array& data, const std::string& state) {
@@ -31269,7 +31921,6 @@ public:
   }
 
 private:
-  std::map<std::string, std::uint32_t> shaders_;
   std::multimap<std::uint64_t, std::uint32_t> stored_;
 };
 
@@ -31378,7 +32029,7 @@ private:
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// A position seen from within part of an axis.
 struct windowed {
@@ -31470,9 +32121,9 @@ public:
     const auto [units, within] = take_multiples(at, unit);
     const size_expr count = floor_div(length, unit);
     const std::string local = name(units + index(-floor_div(start, unit)));
-    const std::string last = shader_.spell(max_size(count - 1, 0));
+    const std::string last = shader_.loose(max_size(count - 1, 0));
     const index clamped = variable(message("clamp(", local, ", 0, ", last, ')'), count);
-    return {let("bool", message("uint(", local, ") < uint(", shader_.spell(count), ')')),
+    return {let("bool", message("uint(", local, ") < uint(", shader_.loose(count), ')')),
             clamped * unit + within};
   }
 
@@ -31492,7 +32143,7 @@ private:
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan::glsl {
+namespace graft::inline v0::vulkan::detail::glsl {
 
 /// From row-major order to the order in memory.
 inline index stored_position(block& code, const place& tensor, const index& at) {
@@ -31651,9 +32302,9 @@ inline std::string literal_of(const tensor::array& data) {
 }
 
 /// What a formula writes with. Positions count in row-major order, whatever the order in memory.
-class element_code : public glsl::block {
+class element_code : public detail::glsl::block {
 public:
-  element_code(glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
+  element_code(detail::glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
 
   const tensor_graph& graph() const { return scope_.graph; }
   template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
@@ -31662,19 +32313,20 @@ public:
     return graph().type_of(graph().operand(n, i));
   }
 
-  std::string operand(node_id n, std::size_t i, const glsl::index& at) {
+  std::string operand(node_id n, std::size_t i, const position& at) {
     return read(graph().operand(n, i), at);
   }
 
   /// The operand's element that broadcasts to position `at` of the result.
-  std::string broadcast_operand(node_id n, std::size_t i, const glsl::index& at) {
+  std::string broadcast_operand(node_id n, std::size_t i, const position& at) {
     const dimensions& shape = result_type(n).shape;
-    const glsl::walk over = glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
+    const detail::glsl::walk over =
+        detail::glsl::broadcast_along(operand_type(n, i).shape, shape, 0, shape.size());
     return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
   }
 
   /// A name or a literal.
-  std::string read(value v, const glsl::index& at) {
+  std::string read(value v, const position& at) {
     const std::pair key(v, owner().spell(at));
     if (const auto known = known_.find(key); known != known_.end())
       return known->second;
@@ -31698,16 +32350,16 @@ private:
                std::signbit(data.item<double>()) ? "-hidden_zero()" : "hidden_zero()");
   }
 
-  std::string compute(value v, const glsl::index& at) {
+  std::string compute(value v, const position& at) {
     const tensor_type& type = graph().type_of(v);
     if (type.element == dtype::float64)
       scope_.method.program().require(gvk::float64_feature);
     if (type.count() == 0)
-      return glsl::literal(type.element, 0);
+      return detail::glsl::literal(type.element, 0);
     if (detail::is_literal(graph(), v))
       return constant(op<tensor::constant_op>(v).data.get());
-    if (const glsl::place* where = scope_.place_of(v))
-      return glsl::load(*this, *where, at);
+    if (const detail::glsl::place* where = scope_.place_of(v))
+      return detail::glsl::load(*this, *where, at);
     const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
     const bool is_atom = expression.find_first_of(" (-!") == std::string::npos;
     return is_atom ? expression : let(type.element, expression);
@@ -31930,7 +32582,7 @@ private:
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 /// The `quad_stride` that puts four channels of a channels-first tensor side by side, if any does.
 inline size_expr channel_stride(const tensor_type& type) {
@@ -32008,7 +32660,7 @@ private:
 #include <variant>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 /// An `int` parameter of a reader or a writer. An element's position is the sum of their walks.
 struct counter {
@@ -32056,6 +32708,10 @@ public:
 
   void define(std::string_view name, const size_expr& size) {
     shader_.define(name, shader_.spell(size));
+  }
+  /// For a size that need not be a constant expression, so that more dispatches share the shader.
+  void define_loose(std::string_view name, const size_expr& size) {
+    shader_.define(name, shader_.loose(size));
   }
   void define_text(std::string_view name, std::string_view text) { shader_.define(name, text); }
   void define_flag(std::string_view name, bool set) { shader_.define(name, set ? "1" : "0"); }
@@ -32168,7 +32824,7 @@ private:
   }
 
   gvk::dispatch finish(std::string_view source, const size_expr& invocations, dimensions groups) {
-    detail::method_builder& method = work_.scope().method;
+    method_builder& method = work_.scope().method;
     gvk::dispatch made;
     shader_.append(source);
     if (shader_.uses_status()) {
@@ -32178,8 +32834,8 @@ private:
           made.failure += message(made.failure.empty() ? "" : ", or ", failure);
     }
     made.label = work_.graph().where(work_.node());
-    made.shader =
-        method.program().shader(family_, shader_.text(workgroup_, invocations), shader_.bindings());
+    made.shader = method.program().shaders.add(family_, shader_.text(workgroup_, invocations),
+                                               shader_.bindings());
     for (const glsl::binding& bound : shader_.bindings())
       made.buffers.push_back(bound.buffer);
     made.parameters = shader_.parameters();
@@ -32221,7 +32877,7 @@ void run(int id) { write_counts(0, TAKEN ? ivec4(GROUPS_X, GROUPS_Y, 1, 0) : ive
 
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 inline void fill(job& work, const glsl::place& where, value with) {
   constexpr std::int64_t steps_of_longest_formula = 2100;
@@ -32238,8 +32894,6 @@ inline void fill(job& work, const glsl::place& where, value with) {
   k.dispatch(message("\nvoid run(int quad) {\n", code.text(), "}\n"), quads,
              4 * steps_of_longest_formula);
 }
-
-namespace detail {
 
 /// Channels stay side by side if an operand has them so.
 inline size_expr inherited_stride(const job& work) {
@@ -32260,7 +32914,6 @@ inline void launch_pointwise(job& work) {
   fill(work, work.place_for(work.result(), inherited_stride(work)), work.step().root);
 }
 
-}
 }
 
 // ---- graft/vulkan/ops/transfer.hpp
@@ -32285,11 +32938,13 @@ struct download_op : upload_op {
   static constexpr op_signature signature{.name = "vulkan.download", .operands = 1, .pure = true};
 };
 
+namespace detail {
 inline constexpr std::string_view transfers_attribute = "requires_backend_transfers";
+}
 
 /// Whether the caller must bind device buffers of its own.
 inline bool requires_backend_transfers(const tensor_module& m) {
-  const auto found = m.attributes.find(transfers_attribute);
+  const auto found = m.attributes.find(detail::transfers_attribute);
   return found == m.attributes.end() || found->second != "false";
 }
 
@@ -32466,6 +33121,7 @@ inline draft_program emit_program(const tensor_module& module, const kernel_tabl
     builder.draft.program.methods.push_back(
         method_emitter(module, kernels, target, builder, name).emit());
   gvk::program& program = builder.draft.program;
+  builder.draft.sources = builder.shaders.resolve(program);
   program.producer = message("graft ", version);
   program.profile = target.name;
   program.requires_backend_transfers = requires_backend_transfers(module);
@@ -32547,6 +33203,8 @@ enum class pack_layout : std::uint8_t {
 
 constexpr std::array<std::string_view, 2> names_of(pack_layout) { return {"matrix", "channels"}; }
 
+namespace detail {
+
 /// A tensor is padded with zeros, seen as `split`, and permuted by `order`.
 struct packing {
   dimensions padded;
@@ -32569,8 +33227,6 @@ inline packing packing_of(pack_layout layout, const dimensions& shape) {
           {shape[0], blocks, 4, shape[2], quads, 4},
           {0, 1, 3, 4, 2, 5}};
 }
-
-namespace detail {
 
 inline array leading_corner(array whole, const int_list& shape) {
   for (std::int64_t axis = 0; axis < whole.rank(); ++axis)
@@ -32597,10 +33253,10 @@ struct pack_op {
   BOOST_HANA_DEFINE_STRUCT(pack_op, (pack_layout, layout));
 
   tensor_type infer(const tensor_type& weight) const {
-    return weight.with(packing_of(layout, weight.shape).packed());
+    return weight.with(detail::packing_of(layout, weight.shape).packed());
   }
   array evaluate(const array& weight) const {
-    const packing plan = packing_of(layout, tensor::to_dimensions(weight.shape()));
+    const detail::packing plan = detail::packing_of(layout, tensor::to_dimensions(weight.shape()));
     array padded = weight;
     if (const int_list shape = tensor::fixed_shape(plan.padded); shape != weight.shape()) {
       padded = array::full(weight.element(), shape, 0);
@@ -32966,135 +33622,6 @@ struct affine_kernels {
 
 }
 
-// ---- graft/vulkan/kernels/attention.hpp
-
-// Attention in one kernel. The softmax is kept up to date key by key, so no scores are stored.
-
-#include <span>
-
-namespace graft::inline v0::vulkan {
-namespace detail {
-
-inline constexpr std::string_view attention_source = R"glsl(
-void run(int id) {
-  int head = id / QUERIES, row = id % QUERIES;
-  QUAD q[KEY_QUADS], sum[VALUE_QUADS];
-  UNROLL(e, KEY_QUADS) q[e] = read_q(head, row, e);
-  UNROLL(e, VALUE_QUADS) sum[e] = QUAD(0);
-
-  // The lowest finite number, so that leading keys with a score of -inf get a weight of 0.
-  SCALAR top = LOWEST, total = 0.0;
-  for (int key = 0; key < (IS_CAUSAL == 1 ? min(KEYS, row + 1) : KEYS); ++key) {
-    QUAD products = QUAD(0);
-    UNROLL(e, KEY_QUADS) products += q[e] * read_k(head, key, e);
-    SCALAR product = products.x + products.y + products.z + products.w;
-    SCALAR score = MASKED(product * SCALE, head, row, key);
-    bool is_top = score > top;
-    SCALAR ratio = exponential(is_top ? top - score : score - top);
-    SCALAR kept = is_top ? ratio : SCALAR(1), weight = is_top ? SCALAR(1) : ratio;
-    top = is_top ? score : top;
-    total = total * kept + weight;
-    UNROLL(e, VALUE_QUADS) sum[e] = sum[e] * kept + weight * read_v(head, key, e);
-  }
-  UNROLL(e, VALUE_QUADS) write_y(head, row, e, total == 0.0 ? QUAD(0) : sum[e] / total);
-}
-)glsl";
-
-/// Counters over [heads..., rows, width]. Several of the query's heads may share one of these.
-inline std::vector<counter> by_head(const dimensions& shape, const dimensions& query) {
-  const std::size_t rank = shape.size();
-  const size_expr heads = tensor::product(std::span(shape).first(rank - 2));
-  const size_expr sharing = rank > 2 && shape[rank - 3] != query[rank - 3]
-                                ? floor_div(query[rank - 3], shape[rank - 3])
-                                : 1;
-  return {{"head", glsl::walk().then(heads, shape[rank - 2] * shape[rank - 1]).then(sharing, 0)},
-          each("row", shape[rank - 2], shape[rank - 1]),
-          in_quads(each("quad", shape[rank - 1], 1))};
-}
-
-inline void define_mask(kernel& k, const job& work, const dimensions& scores) {
-  if (!work.operand(3))
-    return k.define_text("MASKED(score, head, row, key)", "(score)");
-  const tensor_type& mask = work.operand_type(3);
-  const std::size_t rows = scores.size() - 2;
-  k.reader("read_mask", work.operand(3),
-           {{"head", glsl::broadcast_along(mask.shape, scores, 0, rows)},
-            {"row", glsl::broadcast_along(mask.shape, scores, rows, rows + 1)},
-            {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
-  k.define_text("MASKED(score, head, row, key)",
-                mask.element == dtype::boolean
-                    ? "((score) + (read_mask(head, row, key) ? 0.0 : -infinity()))"
-                    : "((score) + SCALAR(read_mask(head, row, key)))");
-}
-
-inline void launch_attention(job& work) {
-  const auto& op = work.op<tensor::attention_op>();
-  const tensor_type& q = work.operand_type(0);
-  const tensor_type& v = work.operand_type(2);
-  dimensions scores = q.shape;
-  scores.back() = v.size(v.rank() - 2);
-
-  kernel k(work, "attention");
-  k.define_types(q.element);
-  k.reader("read_q", work.operand(0), by_head(q.shape, q.shape));
-  k.reader("read_k", work.operand(1), by_head(work.operand_type(1).shape, q.shape));
-  k.reader("read_v", work.operand(2), by_head(v.shape, q.shape));
-  k.writer("write_y", work.result(), by_head(work.result_type().shape, q.shape));
-  define_mask(k, work, scores);
-  k.define("QUERIES", q.size(q.rank() - 2));
-  k.define("KEYS", scores.back());
-  k.define("KEY_QUADS", ceil_div(q.shape.back().fixed(), 4));
-  k.define("VALUE_QUADS", ceil_div(v.shape.back().fixed(), 4));
-  k.define_flag("IS_CAUSAL", op.causal);
-  k.define_text("SCALE", glsl::literal(q.element, op.scale));
-  k.define_text("LOWEST", q.element == dtype::float64 ? "-1.7976931348623157e308lf"
-                                                      : "uintBitsToFloat(0xff7fffffu)");
-  k.dispatch(attention_source, tensor::product(std::span(q.shape).first(q.rank() - 1)),
-             scores.back());
-}
-
-}
-
-struct attention_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, detail::launch_attention});
-  }
-};
-
-}
-
-// ---- graft/vulkan/kernels/control.hpp
-
-// Both branches of a `cond` are recorded. The device gives the one that is not taken no workgroups.
-
-#include <vector>
-
-namespace graft::inline v0::vulkan {
-namespace detail {
-
-inline void launch_cond(job& work) {
-  const auto& op = work.op<tensor::cond_op>();
-  std::vector<glsl::place> operands;
-  for (const value v : work.graph().operands(work.node()))
-    operands.push_back(*work.scope().place_of(v));
-  std::vector<glsl::place> results;
-  for (const value v : work.graph().results(work.node()))
-    results.push_back(work.place_for(v));
-  const auto inputs = std::span(operands).subspan(1);
-  work.scope().branch(op.on_true.name, inputs, results, {operands[0], true});
-  work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
-}
-
-}
-
-struct control_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, detail::launch_cond});
-  }
-};
-
-}
-
 // ---- graft/vulkan/kernels/elementwise.hpp
 
 // Formulas for the elementwise operators, and for tensors that need no operand.
@@ -33262,7 +33789,8 @@ namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view window_source = R"glsl(
 ivec3 coordinates(int i, ivec3 size) {
-  uint rows = uint(i) / uint(size.z), planes = size.x == 1 ? 0u : rows / uint(size.y);
+  uint rows = size.x == 1 && size.y == 1 ? 0u : uint(i) / uint(size.z);
+  uint planes = size.x == 1 ? 0u : rows / uint(size.y);
   return ivec3(planes, rows - planes * uint(size.y), uint(i) - rows * uint(size.z));
 }
 
@@ -33289,6 +33817,8 @@ struct window {
   int_list after{};
   int_list dilation{};
   bool transposed = false;
+  /// Whether the kernel may ask for taps beyond the input even without padding.
+  bool overhangs = false;
 };
 
 inline dimensions spatial_sizes(const tensor_type& type) {
@@ -33299,24 +33829,26 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
                           const dimensions& output) {
   if (input.size() > 3)
     fail("Vulkan takes at most 3 spatial axes, not ", input.size());
-  const auto define = [&](std::string_view name, dimensions sizes, std::int64_t missing) {
+  const auto define = [&](std::string_view name, dimensions sizes, std::int64_t missing,
+                          bool is_loose = false) {
     sizes.insert(sizes.begin(), 3 - sizes.size(), missing);
     std::vector<std::string> parts;
     for (const size_expr& size : sizes)
-      parts.push_back(k.shader().spell(size));
+      parts.push_back(is_loose ? k.shader().loose(size) : k.shader().spell(size));
     k.define_text(name, glsl::fill_in("ivec3($0, $1, $2)", parts));
   };
-  define("INPUT", input, 1);
-  define("OUTPUT", output, 1);
+  define("INPUT", input, 1, true);
+  define("OUTPUT", output, 1, true);
   define("KERNEL", tensor::to_dimensions(by.kernel), 1);
   define("STRIDE", tensor::to_dimensions(by.stride), 1);
   define("DILATION", tensor::to_dimensions(by.dilation), 1);
   define("PADDING", tensor::to_dimensions(by.before), 0);
   const int_list zeros(by.before.size());
-  k.define_flag("IS_PADDED", by.transposed || by.before != zeros || by.after != zeros);
+  k.define_flag("IS_PADDED",
+                by.transposed || by.overhangs || by.before != zeros || by.after != zeros);
   k.define_flag("IS_TRANSPOSED", by.transposed);
   k.define("TAPS", tensor::product(by.kernel));
-  k.define("PIXELS", tensor::product(output));
+  k.define_loose("PIXELS", tensor::product(output));
   k.shader().append(window_source);
 }
 
@@ -33472,14 +34004,15 @@ struct Row { int image, pixel; ivec3 at; };
 
 // A row beyond the end repeats the last.
 Row row_at(int i) {
-  uint row = uint(min(i, ROWS - 1)), image = row / uint(PIXELS), pixel = row - image * uint(PIXELS);
-  return Row(int(image), int(pixel), coordinates(int(pixel), OUTPUT));
+  int row = min(i, ROWS - 1), image = IS_ONE_IMAGE == 1 ? 0 : int(uint(row) / uint(PIXELS));
+  int pixel = row - image * PIXELS;
+  return Row(image, pixel, coordinates(pixel, OUTPUT));
 }
 
 // Zero in the padding, and in the channels that only fill the last quad.
 QUAD input_at(int group, int image, int source, int quad) {
   QUAD x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
-#if INPUT_ZERO != 0
+#if HAS_INPUT_ZERO
   x = mix(QUAD(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
 #endif
   return mix(x, QUAD(0), bvec4(IS_PADDED == 1 && source < 0));
@@ -33495,33 +34028,273 @@ struct product_shape {
   std::int64_t taps = 1;
 };
 
-/// From `read_x` it defines `input_at`; and `finish` and `write_y`, given the counters of the
-/// result.
+/// Defines `bias_of(group, block)`, which is zero if `bias` is absent.
+inline void define_bias(kernel& k, const job& work, value bias, const size_expr& groups,
+                        const size_expr& outputs) {
+  if (!bias)
+    return k.define_text("bias_of(group, block)", "QUAD(0)");
+  const size_expr group_stride = work.graph().type_of(bias).count() == outputs ? 0 : outputs;
+  k.reader("bias_of", bias,
+           {each("group", groups, group_stride), in_quads(each("quad", outputs, 1))});
+}
+
+/// From `read_x` it defines `input_at`; and `bias_of`, `bounded` and `write_y`, given the counters
+/// of the result.
 inline void define_ends(kernel& k, job& work, const product_shape& shape, const bounds& clamp,
                         const zero_points& zeros, const std::vector<counter>& y) {
   const dtype element = work.result_type().element;
   k.define_types(element);
-  k.define("ROWS", shape.rows);
-  k.define("INPUTS", shape.inputs);
-  k.define("INPUT_ZERO", zeros[0]);
-  k.define("WEIGHT_ZERO", zeros[1]);
+  k.define_loose("ROWS", shape.rows);
+  k.define_loose("INPUTS", shape.inputs);
+  k.define_loose("INPUT_ZERO", zeros[0]);
+  k.define_loose("WEIGHT_ZERO", zeros[1]);
+  k.define_flag("HAS_INPUT_ZERO", zeros[0] != 0);
+  k.define_flag("IS_ONE_IMAGE", y[1].over.count() == 1);
   k.shader().append(input_source);
 
+  define_bias(k, work, work.operand(2), shape.groups, shape.outputs);
   glsl::block code(k.shader());
-  if (work.operand(2)) {
-    const size_expr group_stride =
-        work.operand_type(2).count() == shape.outputs ? 0 : shape.outputs;
-    k.reader("read_bias", work.operand(2),
-             {each("group", shape.groups, group_stride), in_quads(each("quad", shape.outputs, 1))});
-    code.statement("y += read_bias(group, block)");
-  }
   for (int c = 0; c < 4 && clamp != unbounded; ++c)
     code.statement(message(
         "y[", c, "] = ", clamped(code, element, message("y[", c, ']'), clamp[0], clamp[1])));
-  k.shader().append(
-      message("\nQUAD finish(QUAD y, int group, int block) {\n", code.text(), "  return y;\n}\n"));
+  k.shader().append(message("\nQUAD bounded(QUAD y) {\n", code.text(), "  return y;\n}\n"));
   k.writer("write_y", work.result(), y);
 }
+
+}
+
+// ---- graft/vulkan/kernels/tiles.hpp
+
+// Chooses the part of a product that one invocation takes, and how invocations work together.
+
+#include <algorithm>
+#include <cmath>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// The invocations that pass values round by shuffles.
+inline constexpr std::int64_t shuffling_lanes = 8;
+
+/// Defines `SHUFFLES`. If it is set, each workgroup is one subgroup.
+inline void define_shuffles(kernel& k, const job& work, bool shuffles) {
+  k.define_flag("SHUFFLES", shuffles);
+  if (!shuffles)
+    return;
+  k.shader().require("GL_KHR_shader_subgroup_shuffle");
+  k.set_workgroup(shuffling_lanes);
+  work.scope().method.program().require(gvk::shuffle_feature);
+}
+
+/// What a size is taken for when choosing a shape of work.
+inline std::int64_t usual_size(const size_expr& size) {
+  constexpr std::int64_t usual_dynamic_size = 128;
+  return std::max<std::int64_t>(
+      size.known().value_or(std::min(size.range().high, usual_dynamic_size)), 1);
+}
+
+/// The tile with the greatest depth, up to its own, that divides the product's. An image of few
+/// channels has one quad of them, so there the depth runs along the taps, and may span 7.
+inline tile fitted(tile t, const product_shape& shape) {
+  const std::int64_t quads = ceil_div(shape.inputs, 4).known().value_or(0);
+  const std::int64_t steps = quads == 1 ? shape.taps : std::max<std::int64_t>(quads, 1);
+  t.depth = quads == 1 && t.depth > 1 ? 7 : t.depth;
+  while (steps % t.depth != 0)
+    --t.depth;
+  return t;
+}
+
+/// The tile that takes the least time, counting the rows and columns that it computes in vain, and
+/// the compiling of a shader that the program does not have yet.
+inline tile best_tile(kernel& k, job& work, const product_shape& shape) {
+  constexpr double sums_that_double_it = 3000;
+  const profile& target = work.target();
+  std::vector<tile>& used = work.scope().method.program().tiles[k.shader().outline_so_far()];
+  const auto time = [&](const tile& whole) {
+    const tile t = fitted(whole, shape);
+    if (t.shuffles && work.result_type().element == dtype::float64)
+      return HUGE_VAL;
+    const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
+    const auto columns = round_up(usual_size(shape.outputs), t.columns);
+    const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
+    const bool is_new = std::ranges::find(used, t) == used.end();
+    const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
+    return t.cost * sums * double(shape.taps) * double(usual_size(shape.inputs)) +
+           (is_new ? target.start_up_cost * (1 + size) : 0);
+  };
+  const tile best = fitted(*std::ranges::min_element(target.tiles, {}, time), shape);
+  if (std::ranges::find(used, best) == used.end())
+    used.push_back(best);
+  return best;
+}
+
+/// The invocations of a team take neighbouring rows and the same columns, so the same weights.
+struct teams {
+  size_expr size;
+  size_expr count;
+};
+
+/// A team is a subgroup. If that leaves over an eighth idle, one team takes all the rows.
+inline teams teams_for(const profile& target, const tile& chosen, const size_expr& rows) {
+  const std::int64_t lanes = chosen.shuffles ? shuffling_lanes : target.subgroup;
+  const std::int64_t needed = ceil_div(usual_size(rows), chosen.rows).fixed();
+  if (chosen.shuffles || (lanes > 1 && 8 * std::int64_t(round_up(needed, lanes)) <= 9 * needed))
+    return {lanes, ceil_div(rows, chosen.rows * lanes)};
+  return {ceil_div(rows, chosen.rows), 1};
+}
+
+}
+
+// ---- graft/vulkan/kernels/attention.hpp
+
+// Attention in one kernel. The softmax is kept up to date key by key, so no scores are stored.
+
+#include <algorithm>
+#include <span>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+inline constexpr std::string_view attention_source = R"glsl(
+#if SHUFFLES
+// Eight queries of one head go through the keys in step. Each fetches an eighth, for all of them.
+#define LAST_ROW(row) (row | 7)
+#define FETCH(to, read, quads)                                                          \
+  UNROLL(part, (quads + 7) / 8) {                                                       \
+    QUAD mine = read(head, key, min(8 * part + int(gl_SubgroupInvocationID), quads - 1)); \
+    UNROLL(e, min(8, quads - 8 * part)) to[8 * part + e] = subgroupShuffle(mine, e);    \
+  }
+#else
+#define LAST_ROW(row) row
+#define FETCH(to, read, quads) UNROLL(e, quads) to[e] = read(head, key, e);
+#endif
+
+void run(int id) {
+  int head = id / ROWS, row = min(id % ROWS, QUERIES - 1);
+  QUAD q[KEY_QUADS], k[KEY_QUADS], v[VALUE_QUADS], sum[VALUE_QUADS];
+  UNROLL(e, KEY_QUADS) q[e] = read_q(head, row, e);
+  UNROLL(e, VALUE_QUADS) sum[e] = QUAD(0);
+
+  // The lowest finite number, so that leading keys with a score of -inf get a weight of 0.
+  SCALAR top = LOWEST, total = 0.0;
+  for (int key = 0; key < (IS_CAUSAL == 1 ? min(KEYS, LAST_ROW(row) + 1) : KEYS); ++key) {
+    QUAD products = QUAD(0);
+    FETCH(k, read_k, KEY_QUADS)
+    UNROLL(e, KEY_QUADS) products += q[e] * k[e];
+    SCALAR product = products.x + products.y + products.z + products.w;
+    bool is_hidden = IS_CAUSAL == 1 && SHUFFLES == 1 && key > row;
+    SCALAR score = mix(MASKED(product * SCALE, head, row, key), SCALAR(-infinity()), is_hidden);
+    bool is_top = score > top;
+    SCALAR ratio = exponential(is_top ? top - score : score - top);
+    SCALAR kept = is_top ? ratio : SCALAR(1), weight = is_top ? SCALAR(1) : ratio;
+    top = is_top ? score : top;
+    total = total * kept + weight;
+    FETCH(v, read_v, VALUE_QUADS)
+    UNROLL(e, VALUE_QUADS) sum[e] = sum[e] * kept + weight * mix(v[e], QUAD(0), bvec4(is_hidden));
+  }
+  if (id % ROWS >= QUERIES) return;
+  UNROLL(e, VALUE_QUADS) write_y(head, row, e, total == 0.0 ? QUAD(0) : sum[e] / total);
+}
+)glsl";
+
+/// Counters over [heads..., rows, width]. Several of the query's heads may share one of these.
+inline std::vector<counter> by_head(const dimensions& shape, const dimensions& query) {
+  const std::size_t rank = shape.size();
+  const size_expr heads = tensor::product(std::span(shape).first(rank - 2));
+  const size_expr sharing = rank > 2 && shape[rank - 3] != query[rank - 3]
+                                ? floor_div(query[rank - 3], shape[rank - 3])
+                                : 1;
+  return {{"head", glsl::walk().then(heads, shape[rank - 2] * shape[rank - 1]).then(sharing, 0)},
+          each("row", shape[rank - 2], shape[rank - 1]),
+          in_quads(each("quad", shape[rank - 1], 1))};
+}
+
+inline void define_mask(kernel& k, const job& work, const dimensions& scores) {
+  if (!work.operand(3))
+    return k.define_text("MASKED(score, head, row, key)", "(score)");
+  const tensor_type& mask = work.operand_type(3);
+  const std::size_t rows = scores.size() - 2;
+  k.reader("read_mask", work.operand(3),
+           {{"head", glsl::broadcast_along(mask.shape, scores, 0, rows)},
+            {"row", glsl::broadcast_along(mask.shape, scores, rows, rows + 1)},
+            {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
+  k.define_text("MASKED(score, head, row, key)",
+                mask.element == dtype::boolean
+                    ? "((score) + (read_mask(head, row, key) ? 0.0 : -infinity()))"
+                    : "((score) + SCALAR(read_mask(head, row, key)))");
+}
+
+inline void launch_attention(job& work) {
+  const auto& op = work.op<tensor::attention_op>();
+  const tensor_type& q = work.operand_type(0);
+  const tensor_type& v = work.operand_type(2);
+  dimensions scores = q.shape;
+  scores.back() = v.size(v.rank() - 2);
+
+  const size_expr queries = q.size(q.rank() - 2);
+  const bool shuffles = std::ranges::any_of(work.target().tiles, &tile::shuffles) &&
+                        q.element != dtype::float64 && 2 * usual_size(queries) >= shuffling_lanes;
+  const size_expr rows = shuffles ? ceil_div(queries, shuffling_lanes) * shuffling_lanes : queries;
+
+  kernel k(work, "attention");
+  define_shuffles(k, work, shuffles);
+  k.define_types(q.element);
+  k.reader("read_q", work.operand(0), by_head(q.shape, q.shape));
+  k.reader("read_k", work.operand(1), by_head(work.operand_type(1).shape, q.shape));
+  k.reader("read_v", work.operand(2), by_head(v.shape, q.shape));
+  k.writer("write_y", work.result(), by_head(work.result_type().shape, q.shape));
+  define_mask(k, work, scores);
+  k.define("ROWS", rows);
+  k.define("QUERIES", queries);
+  k.define("KEYS", scores.back());
+  k.define("KEY_QUADS", ceil_div(q.shape.back().fixed(), 4));
+  k.define("VALUE_QUADS", ceil_div(v.shape.back().fixed(), 4));
+  k.define_flag("IS_CAUSAL", op.causal);
+  k.define_text("SCALE", glsl::literal(q.element, op.scale));
+  k.define_text("LOWEST", q.element == dtype::float64 ? "-1.7976931348623157e308lf"
+                                                      : "uintBitsToFloat(0xff7fffffu)");
+  k.dispatch(attention_source, tensor::product(std::span(q.shape).first(q.rank() - 2)) * rows,
+             scores.back());
+}
+
+}
+
+struct attention_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, detail::launch_attention});
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/control.hpp
+
+// Both branches of a `cond` are recorded. The device gives the one that is not taken no workgroups.
+
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+inline void launch_cond(job& work) {
+  const auto& op = work.op<tensor::cond_op>();
+  std::vector<glsl::place> operands;
+  for (const value v : work.graph().operands(work.node()))
+    operands.push_back(*work.scope().place_of(v));
+  std::vector<glsl::place> results;
+  for (const value v : work.graph().results(work.node()))
+    results.push_back(work.place_for(v));
+  const auto inputs = std::span(operands).subspan(1);
+  work.scope().branch(op.on_true.name, inputs, results, {operands[0], true});
+  work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
+}
+
+}
+
+struct control_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, detail::launch_cond});
+  }
+};
 
 }
 
@@ -33546,18 +34319,71 @@ void run(int id) {
     UNROLL(m, TILE_ROWS) sum[m] += w * input_at(0, row[m].image, source_of(row[m].at, tap), block);
   }
   UNROLL(m, TILE_ROWS) if (first_row + m * ROW_TILES < ROWS)
-    write_y(0, row[m].image, row[m].pixel, block, finish(sum[m], 0, block));
+    write_y(0, row[m].image, row[m].pixel, block, bounded(sum[m] + bias_of(0, block)));
 }
 )glsl";
+
+inline constexpr std::string_view strip_source = R"glsl(
+// An invocation walks down a column with the weights at hand, and fetches each input row once. A
+// row adds to PENDING outputs, of which sum[0] is the uppermost and the next to be complete.
+#define PENDING ((KERNEL.y + STRIDE.y - 1) / STRIDE.y)
+
+void run(int id) {
+  ivec3 place = coordinates(id, ivec3(PLANES, STRIPS, OUTPUT.z));
+  int image = IS_ONE_IMAGE == 1 ? 0 : place.x / BLOCKS, block = place.x - image * BLOCKS;
+  int first = place.y * STRIP, end = min(first + STRIP, OUTPUT.y);
+  QUAD w[TAPS], sum[PENDING], bias = bias_of(0, block);
+  UNROLL(tap, TAPS) w[tap] = read_w(block, tap, 0) - WEIGHT_ZERO;
+  UNROLL(p, PENDING) sum[p] = QUAD(0);
+
+  [[dont_unroll]] for (int row = first + 1 - PENDING; row < end; ++row) {
+    UNROLL(tap, min(STRIDE.y, KERNEL.y) * KERNEL.z) {
+      QUAD x = input_at(0, image, source_of(ivec3(0, row + PENDING - 1, place.z), tap), block);
+      UNROLL(p, PENDING) {
+        int its_tap = tap + (PENDING - 1 - p) * STRIDE.y * KERNEL.z;
+        if (its_tap < TAPS) sum[p] += w[its_tap] * x;
+      }
+    }
+    if (row >= first) write_y(0, image, row * OUTPUT.z + place.z, block, bounded(sum[0] + bias));
+    UNROLL(p, PENDING - 1) sum[p] = sum[p + 1];
+    sum[PENDING - 1] = QUAD(0);
+  }
+}
+)glsl";
+
+/// Whether rows of the input can be shared down a column, with all weights in registers.
+inline bool walks_strips(const run_conv_op& op) {
+  constexpr std::int64_t most_taps = 25;
+  return op.is_depthwise() && !op.transposed && op.kernel().size() == 2 && op.kernel()[0] > 1 &&
+         op.conv.dilation[0] == 1 && op.taps() <= most_taps;
+}
+
+inline void read_filters(kernel& k, job& work, const product_shape& shape) {
+  const dimensions extents{ceil_div(shape.outputs, 4), shape.taps, 4};
+  k.reader("read_w", work.operand(1),
+           ending_in_quads(row_major({"block", "tap", "quad"}, extents)));
+}
+
+inline void dispatch_strips(kernel& k, job& work, const product_shape& shape) {
+  const tensor_type& y = work.result_type();
+  const std::int64_t longest = work.target().strip;
+  const size_expr blocks = ceil_div(shape.outputs, 4);
+  const size_expr strips = ceil_div(y.size(2), longest);
+  read_filters(k, work, shape);
+  k.define_loose("BLOCKS", blocks);
+  k.define_loose("PLANES", y.size(0) * blocks);
+  k.define_loose("STRIPS", strips);
+  k.define_loose("STRIP", y.size(2).is_static() ? ceil_div(y.size(2), strips) : longest);
+  k.dispatch(strip_source, y.size(0) * blocks * strips * y.size(3), longest + shape.taps);
+}
 
 inline void dispatch_depthwise(kernel& k, job& work, const product_shape& shape) {
   constexpr std::int64_t tile_rows = 4;
   const size_expr blocks = ceil_div(shape.outputs, 4);
   const size_expr row_tiles = ceil_div(shape.rows, tile_rows);
-  k.reader("read_w", work.operand(1),
-           ending_in_quads(row_major({"block", "tap", "quad"}, {blocks, shape.taps, 4})));
+  read_filters(k, work, shape);
   k.define("TILE_ROWS", tile_rows);
-  k.define("ROW_TILES", row_tiles);
+  k.define_loose("ROW_TILES", row_tiles);
   k.dispatch(depthwise_source, blocks * row_tiles, shape.taps);
 }
 
@@ -33575,81 +34401,92 @@ inline void dispatch_depthwise(kernel& k, job& work, const product_shape& shape)
 namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view product_source = R"glsl(
-// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. Its rows lie
-// ROW_TILES apart, so that neighbouring invocations read and write neighbouring pixels.
-QUAD sum[TILE_ROWS][TILE_BLOCKS];
+// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. Its rows lie TEAM
+// apart, so that the invocations of a team read and write neighbouring pixels.
+// The sums are scalars: given vectors, LLVM puts off each sum until its neighbours' are due, and
+// runs out of registers.
+SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
 
-void accumulate(QUAD x[TILE_ROWS], int group, int first_block, int depth) {
+// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
+#define OR_NOTHING(u, count, quad) mix(quad, QUAD(0), bvec4(IS_RAGGED == 1 && u >= count))
+#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
+
+QUAD weights_at(int group, int block, int column, int depth, int u, int count) {
+  QUAD w = read_w(group, min(block, BLOCKS - 1), depth + WITHIN(u, count), column, 0) - WEIGHT_ZERO;
+  return OR_NOTHING(u, count, w);
+}
+
+void accumulate(QUAD x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+  QUAD w[DEPTH];
 #if SHUFFLES
   // Each of eight invocations fetches one column's weights, and all of them use it.
   int lane = int(gl_SubgroupInvocationID);
   UNROLL(pair, TILE_BLOCKS / 2) {
-    int block = min(first_block + 2 * pair + (lane >> 2), BLOCKS - 1);
-    QUAD mine = read_w(group, block, depth, lane & 3, 0) - WEIGHT_ZERO;
-    UNROLL(n, 8) UNROLL(c, 4) {
-      SCALAR w = subgroupShuffle(mine[c], n);
-      UNROLL(m, TILE_ROWS) sum[m][2 * pair + n / 4][n % 4] += x[m][c] * w;
+    int block = first_block + 2 * pair + (lane >> 2);
+    UNROLL(u, DEPTH) w[u] = weights_at(group, block, lane & 3, depth, u, count);
+    UNROLL(n, 8) UNROLL(u, DEPTH) UNROLL(c, QUAD_WIDTH) {
+      SCALAR weight = subgroupShuffle(w[u][c], n);
+      UNROLL(m, TILE_ROWS) sum[m][8 * pair + n] += x[u][m][c] * weight;
     }
   }
 #else
   UNROLL(b, TILE_BLOCKS) UNROLL(n, 4) {
-    QUAD w = read_w(group, min(first_block + b, BLOCKS - 1), depth, n, 0) - WEIGHT_ZERO;
-    UNROLL(c, 4) UNROLL(m, TILE_ROWS) sum[m][b][n] += x[m][c] * w[c];
+    UNROLL(u, DEPTH) w[u] = weights_at(group, first_block + b, n, depth, u, count);
+    UNROLL(u, DEPTH) UNROLL(c, QUAD_WIDTH) UNROLL(m, TILE_ROWS)
+      sum[m][4 * b + n] += x[u][m][c] * w[u][c];
   }
 #endif
 }
 
 void run(int id) {
-  int first_row = id % ROW_TILES, first_block = id / ROW_TILES % COLUMN_TILES * TILE_BLOCKS;
-  int group = GROUPS == 1 ? 0 : id / ROW_TILES / COLUMN_TILES;
+  int team = int(uint(id) / uint(TEAM));
+  ivec3 place = coordinates(team, ivec3(GROUPS, COLUMN_TILES, TEAMS));
+  int group = place.x, first_block = place.y * TILE_BLOCKS;
+  int first_row = (place.z * TILE_ROWS - team) * TEAM + id;
   Row row[TILE_ROWS];
   UNROLL(m, TILE_ROWS) {
-    row[m] = row_at(first_row + m * ROW_TILES);
-    UNROLL(b, TILE_BLOCKS) sum[m][b] = QUAD(0);
+    row[m] = row_at(first_row + m * TEAM);
+    UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
   }
 
+  QUAD x[DEPTH][TILE_ROWS];
+#if IS_ONE_QUAD
+  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
+    UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
+      x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
+    accumulate(x, group, first_block, tap, DEPTH);
+  }
+#else
   [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
     int source[TILE_ROWS];
     UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
-    [[QUAD_LOOP]] for (int first = 0; first < QUADS; first += DEPTH) UNROLL(u, DEPTH) {
-      if (QUADS % DEPTH != 0 && first + u >= QUADS) continue;
-      QUAD x[TILE_ROWS];
-      UNROLL(m, TILE_ROWS) x[m] = input_at(group, row[m].image, source[m], first + u);
-      accumulate(x, group, first_block, tap * QUADS + first + u);
+    [[dont_unroll]] for (int quad = 0; quad < QUADS; quad += DEPTH) {
+      int count = QUADS - quad;
+      UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
+        QUAD fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
+        x[u][m] = OR_NOTHING(u, count, fetched);
+      }
+      accumulate(x, group, first_block, tap * QUADS + quad, count);
     }
+  }
+#endif
+  UNROLL(b, TILE_BLOCKS) {
+    QUAD bias = bias_of(group, min(first_block + b, BLOCKS - 1));
+    UNROLL(m, TILE_ROWS) UNROLL(n, 4) sum[m][4 * b + n] += bias[n];
   }
 
   // The rows move up in turn, so that what is fused into write_y is compiled once and not per row.
-  [[dont_unroll]] for (int i = first_row; i < ROWS; i += ROW_TILES) {
+  [[dont_unroll]] for (int i = first_row; i < min(ROWS, first_row + TILE_ROWS * TEAM); i += TEAM) {
     Row to = row_at(i);
     UNROLL(b, TILE_BLOCKS) {
-      int block = first_block + b;
-      if (BLOCKS % TILE_BLOCKS == 0 || block < BLOCKS)
-        write_y(group, to.image, to.pixel, block, finish(sum[0][b], group, block));
+      QUAD y;
+      UNROLL(n, 4) y[n] = sum[0][4 * b + n];
+      if (first_block + b < BLOCKS) write_y(group, to.image, to.pixel, first_block + b, bounded(y));
     }
     UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
   }
 }
 )glsl";
-
-/// The tile that takes the least time, counting the rows and columns that it computes in vain.
-inline tile best_tile(const profile& target, const product_shape& shape, dtype element) {
-  constexpr std::int64_t usual_dynamic_size = 128;
-  const auto usual = [&](const size_expr& size) {
-    return std::max<std::int64_t>(
-        size.known().value_or(std::min(size.range().high, usual_dynamic_size)), 1);
-  };
-  const auto time = [&](const tile& t) {
-    if (t.shuffles && element == dtype::float64)
-      return HUGE_VAL;
-    const std::uint64_t rows = round_up(usual(shape.rows), t.rows * (t.shuffles ? 8 : 1));
-    const double depth = double(usual(shape.groups) * shape.taps) * double(usual(shape.inputs));
-    return t.cost * double(rows) * double(round_up(usual(shape.outputs), t.columns)) * depth +
-           target.start_up_cost * double(t.rows * t.columns);
-  };
-  return *std::min_element(target.tiles.begin(), target.tiles.end(),
-                           [&](const tile& a, const tile& b) { return time(a) < time(b); });
-}
 
 /// Defines `read_w` and `BLOCKS`. `depth` counts the quads of inputs over all taps.
 inline void read_matrix(kernel& k, const job& work, const product_shape& shape) {
@@ -33657,34 +34494,33 @@ inline void read_matrix(kernel& k, const job& work, const product_shape& shape) 
   const dimensions extents{shape.groups, blocks, shape.taps * ceil_div(shape.inputs, 4), 4, 4};
   k.reader("read_w", work.operand(1),
            ending_in_quads(row_major({"group", "block", "depth", "column", "quad"}, extents)));
-  k.define("BLOCKS", blocks);
+  k.define_loose("BLOCKS", blocks);
 }
 
 inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
-  const tile chosen = best_tile(work.target(), shape, work.result_type().element);
+  const tile chosen = best_tile(k, work, shape);
   const size_expr quads = ceil_div(shape.inputs, 4);
-  const std::int64_t lanes = chosen.shuffles ? 8 : 1;
-  const size_expr row_tiles = ceil_div(shape.rows, chosen.rows * lanes) * lanes;
+  const auto [team, teams] = teams_for(work.target(), chosen, shape.rows);
   const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
-  const std::int64_t depth =
-      shape.taps * quads.known().value_or(0) / (gvk::most_loop_steps / 2) + 1;
-  if (chosen.shuffles) {
-    k.shader().require("GL_KHR_shader_subgroup_shuffle");
-    k.set_workgroup(lanes);
-    work.scope().method.program().require(gvk::shuffle_feature);
-  }
+  // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
+  const std::int64_t known_quads = quads.known().value_or(0);
+  const std::int64_t least_depth = shape.taps * known_quads / (gvk::most_loop_steps / 2) + 1;
+  const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
   read_matrix(k, work, shape);
-  k.define_flag("SHUFFLES", chosen.shuffles);
+  define_shuffles(k, work, chosen.shuffles);
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
-  k.define("ROW_TILES", row_tiles);
-  k.define("COLUMN_TILES", column_tiles);
-  k.define("GROUPS", shape.groups);
-  k.define("QUADS", quads);
   k.define("DEPTH", depth);
+  k.define("QUAD_WIDTH", quads == 1 ? shape.inputs.known().value_or(4) : 4);
+  k.define_flag("IS_ONE_QUAD", quads == 1);
+  k.define_flag("IS_RAGGED", quads != 1 && known_quads % depth != 0);
   k.define_text("TAP_LOOP", shape.taps == 1 ? "unroll" : "dont_unroll");
-  k.define_text("QUAD_LOOP", quads == 1 ? "unroll" : "dont_unroll");
-  k.dispatch(product_source, shape.groups * column_tiles * row_tiles,
+  k.define_loose("TEAM", team);
+  k.define_loose("TEAMS", teams);
+  k.define_loose("COLUMN_TILES", column_tiles);
+  k.define_loose("GROUPS", shape.groups);
+  k.define_loose("QUADS", quads);
+  k.dispatch(product_source, shape.groups * teams * column_tiles * team,
              shape.taps * (ceil_div(quads, depth) + 2) + chosen.rows + 2);
 }
 
@@ -33730,6 +34566,19 @@ inline void read_input(kernel& k, job& work, const run_conv_op& op, std::int64_t
   k.reader("read_x", copy, by_channel(padded));
 }
 
+inline void define_conv_window(kernel& k, const run_conv_op& op, const tensor_type& x,
+                               const tensor_type& y) {
+  const auto& [stride, before, after, dilation, groups] = op.conv;
+  const int_list zeros(before.size());
+  // Where each pixel reads itself, one axis will do, and finding it takes no division.
+  if (op.taps() == 1 && tensor::product(stride) == 1 && before == zeros && after == zeros) {
+    const dimensions pixels{tensor::product(spatial_sizes(y))};
+    return define_window(k, {}, pixels, pixels);
+  }
+  define_window(k, {op.kernel(), stride, before, after, dilation, op.transposed, walks_strips(op)},
+                spatial_sizes(x), spatial_sizes(y));
+}
+
 inline void launch_conv(job& work) {
   const auto& op = work.op<run_conv_op>();
   const tensor_type& x = work.operand_type(0);
@@ -33739,13 +34588,11 @@ inline void launch_conv(job& work) {
                             floor_div(x.size(1), groups), floor_div(y.size(1), groups), op.taps()};
   work.place_for(work.result(), channel_stride(y));
   kernel k(work, op.is_depthwise() ? "depthwise" : "conv");
-  define_window(k,
-                {op.kernel(), op.conv.stride, op.conv.pad_before, op.conv.pad_after,
-                 op.conv.dilation, op.transposed},
-                spatial_sizes(x), spatial_sizes(y));
+  define_conv_window(k, op, x, y);
   read_input(k, work, op, groups);
   define_ends(k, work, shape, op.clamp, op.zeros, by_channel(y, groups));
-  (op.is_depthwise() ? dispatch_depthwise : dispatch_product)(k, work, shape);
+  const auto per_channel = walks_strips(op) ? dispatch_strips : dispatch_depthwise;
+  (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
 }
 
 } // namespace detail
@@ -33985,7 +34832,8 @@ void run(int id) {
   QUAD total = QUAD(0);
   FOR_MY_PART(quad, total += product(group, block, quad))
   MERGE_LANES(total, add)
-  if (LANE == 0 && !IS_REPEAT(id)) write_y(group, 0, 0, block, finish(total, group, block));
+  if (LANE == 0 && !IS_REPEAT(id))
+    write_y(group, 0, 0, block, bounded(total + bias_of(group, block)));
 }
 )glsl";
 
@@ -34248,8 +35096,13 @@ namespace graft::inline v0::vulkan {
 enum class cell : std::uint8_t { tanh, relu, gru, lstm };
 
 constexpr std::array<std::string_view, 4> names_of(cell) { return {"tanh", "relu", "gru", "lstm"}; }
+
+namespace detail {
+
 constexpr std::int64_t gate_count(cell kind) {
   return kind == cell::lstm ? 4 : kind == cell::gru ? 3 : 1;
+}
+
 }
 
 /// `gates` is the input's share of them at every step, [time, batch, gates * units]. `pack` and
@@ -34268,7 +35121,7 @@ struct run_recurrent_op {
     if ((kind == cell::lstm) != (c != nullptr) || (projection != nullptr && c == nullptr))
       fail("an LSTM, and nothing else, takes a cell state");
     const size_expr units = (projection != nullptr ? *c : h).size(1);
-    tensor::common_size(gates.size(2), gate_count(kind) * units, "the widths of the gates");
+    tensor::common_size(gates.size(2), detail::gate_count(kind) * units, "the widths of the gates");
     tensor::check_type(&h, gates.with({gates.size(1), h.size(1)}), "the hidden state");
     tensor::check_type(c, gates.with({gates.size(1), units}), "the cell state");
     tensor::check_type(bias, gates.with(dimensions{gates.size(2)}), "the bias");
@@ -34495,7 +35348,7 @@ private:
 
 struct recurrent_kernels {
   static void add_to(kernel_table& table) {
-    const auto launch = [](job& work) { detail::recurrence(work).launch(); };
+    const auto launch = [](detail::job& work) { detail::recurrence(work).launch(); };
     add_kernel<run_recurrent_op>(table, {fusion::standalone, nullptr, launch});
   }
 };
@@ -34785,6 +35638,281 @@ struct row_kernels {
 
 }
 
+// ---- graft/vulkan/ops/winograd.hpp
+
+// The transforms of Winograd's F(4x4, 3x3). They turn a 3x3 convolution into 36 of 1x1, one for
+// each point of a 6x6 tile, which together take a quarter of the multiplications.
+
+#include <array>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+namespace detail::winograd {
+
+inline constexpr std::int64_t outputs = 4;
+inline constexpr std::int64_t inputs = 6;
+inline constexpr std::int64_t points = inputs * inputs;
+
+/// Polynomials are sampled at 0, ±a, ±b and infinity. With the usual 1 and 2, the rounding error is
+/// three times as large.
+inline constexpr double a = 0.6875;
+inline constexpr double b = 1.5;
+inline constexpr std::array<double, inputs - 1> samples{0, a, -a, b, -b};
+
+using matrix = std::vector<std::vector<double>>;
+
+/// A row is the polynomial that is zero at every other finite sample, lowest power first.
+inline matrix input_matrix() {
+  constexpr double aa = a * a;
+  constexpr double bb = b * b;
+  return {{aa * bb, 0, -aa - bb, 0, 1, 0}, {0, -a * bb, -bb, a, 1, 0},
+          {0, a * bb, -bb, -a, 1, 0},      {0, -b * aa, -aa, b, 1, 0},
+          {0, b * aa, -aa, -b, 1, 0},      {0, aa * bb, 0, -aa - bb, 0, 1}};
+}
+
+inline matrix filter_matrix() {
+  matrix rows;
+  for (const double p : samples) {
+    double scale = 1;
+    for (const double other : samples)
+      scale /= other == p ? 1 : p - other;
+    rows.push_back({scale, scale * p, scale * p * p});
+  }
+  rows.push_back({0, 0, 1});
+  return rows;
+}
+
+inline matrix output_matrix() {
+  matrix rows(outputs);
+  for (const double p : samples) {
+    double power = 1;
+    for (std::vector<double>& row : rows) {
+      row.push_back(power);
+      power *= p;
+    }
+  }
+  for (std::vector<double>& row : rows)
+    row.push_back(&row == &rows.back() ? 1 : 0);
+  return rows;
+}
+
+/// The float64 matrix that applies `m` along both axes of a flattened square.
+inline array along_both_axes(const matrix& m) {
+  std::vector<double> elements;
+  for (const auto& down : m)
+    for (const auto& across : m)
+      for (const double first : down)
+        for (const double second : across)
+          elements.push_back(first * second);
+  const auto rows = std::ssize(m);
+  const auto columns = std::ssize(m[0]);
+  return array::of<double>({rows * rows, columns * columns}, std::move(elements));
+}
+
+/// Applies `m` to the square that the last axis holds.
+inline array transformed(const array& squares, const matrix& m) {
+  return tensor::matmul_op{false, true}
+      .evaluate(squares.to(dtype::float64), along_both_axes(m))
+      .to(squares.element());
+}
+
+inline void check_image(const tensor_type& x) {
+  tensor::check_rank(x, 4, "the operand");
+  tensor::check_element(x, dtype::float32, "the operand");
+}
+
+}
+
+/// From [images, channels, height, width] to [images, 36 * channels, tiles down, tiles across].
+struct winograd_input_op {
+  static constexpr op_signature signature{
+      .name = "vulkan.winograd_input", .operands = 1, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(winograd_input_op, (int_list, pad_before), (int_list, pad_after));
+
+  tensor_type infer(const tensor_type& x) const {
+    namespace winograd = detail::winograd;
+    winograd::check_image(x);
+    const tensor::conv_op conv{{1, 1}, pad_before, pad_after, {1, 1}, 1};
+    const tensor_type y = conv.infer(x, x.with({1, x.size(1), 3, 3}), nullptr);
+    return x.with({x.size(0), winograd::points * x.size(1), ceil_div(y.size(2), winograd::outputs),
+                   ceil_div(y.size(3), winograd::outputs)});
+  }
+
+  array evaluate(tensor::tensor_evaluation& run, const array& x) const {
+    using namespace detail::winograd;
+    const int_list shape = tensor::actual(run, run.result_type().shape);
+    const auto covered = [&](std::size_t axis) { return (shape[axis] - 1) * outputs + inputs; };
+    const array padded =
+        array::full(x.element(), {x.size(0), x.size(1), covered(2), covered(3)}, 0);
+    padded.sliced(2, pad_before[0], x.size(2)).sliced(3, pad_before[1], x.size(3)).assign(x);
+    const array tiles = padded.windows(2, inputs, outputs, 1)
+                            .windows(3, inputs, outputs, 1)
+                            .reshaped({x.size(0), x.size(1), shape[2], shape[3], points});
+    return transformed(tiles, input_matrix()).moved(4, 1).reshaped(shape);
+  }
+};
+
+/// From [images, 36 * channels, tiles down, tiles across] and a bias, to an image of this size.
+struct winograd_output_op {
+  static constexpr op_signature signature{
+      .name = "vulkan.winograd_output", .operands = 1, .optional = 1, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(winograd_output_op, (size_expr, height), (size_expr, width));
+
+  tensor_type infer(const tensor_type& x, const tensor_type* bias) const {
+    namespace winograd = detail::winograd;
+    winograd::check_image(x);
+    const size_expr channels = floor_div(x.size(1), winograd::points);
+    tensor::check_type(
+        &x,
+        x.with({x.size(0), winograd::points * channels, ceil_div(height, winograd::outputs),
+                ceil_div(width, winograd::outputs)}),
+        "the operand");
+    tensor::check_type(bias, x.with(dimensions{channels}), "the bias");
+    return x.with({x.size(0), channels, height, width});
+  }
+
+  array evaluate(tensor::tensor_evaluation& run, const array& x, const array* bias) const {
+    using namespace detail::winograd;
+    const int_list shape = tensor::actual(run, run.result_type().shape);
+    const array tiles = x.reshaped({shape[0], points, shape[1], x.size(2), x.size(3)}).moved(1, 4);
+    const array y = transformed(tiles, output_matrix())
+                        .reshaped({shape[0], shape[1], x.size(2), x.size(3), outputs, outputs})
+                        .moved(4, 3)
+                        .reshaped({shape[0], shape[1], outputs * x.size(2), outputs * x.size(3)})
+                        .sliced(2, 0, shape[2])
+                        .sliced(3, 0, shape[3]);
+    return bias != nullptr ? y + bias->reshaped({shape[1], 1, 1}) : y;
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/winograd.hpp
+
+// The transforms before and after the products of a Winograd convolution. An invocation takes four
+// channels of one tile.
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+inline constexpr std::string_view winograd_prelude = R"glsl(
+struct Tile { int image, quad, number; ivec3 at; };
+
+Tile tile_of(int id) {
+  uint plane = uint(id) / uint(PIXELS), image = IMAGES == 1 ? 0u : plane / uint(QUADS);
+  int number = id - int(plane) * PIXELS;
+  return Tile(int(image), int(plane) - int(image) * QUADS, number, coordinates(number, OUTPUT));
+}
+)glsl";
+
+inline constexpr std::string_view winograd_input_source = R"glsl(
+vec4[6] transform(vec4 x[6]) {
+  vec4 even_a = x[4] - B * B * x[2], odd_a = A * (x[3] - B * B * x[1]);
+  vec4 even_b = x[4] - A * A * x[2], odd_b = B * (x[3] - A * A * x[1]);
+  return vec4[6](even_a - A * A * (x[2] - B * B * x[0]), even_a + odd_a, even_a - odd_a,
+                 even_b + odd_b, even_b - odd_b, x[5] - B * B * x[3] - A * odd_a);
+}
+
+void run(int id) {
+  Tile tile = tile_of(id);
+  vec4 rows[6][6], line[6];
+  UNROLL(r, 6) {
+    UNROLL(c, 6) {
+      int source = source_of(tile.at, 6 * r + c);
+      line[c] = mix(read_x(0, tile.image, max(source, 0), tile.quad), vec4(0), bvec4(source < 0));
+    }
+    rows[r] = transform(line);
+  }
+  UNROLL(c, 6) {
+    UNROLL(r, 6) line[r] = rows[r][c];
+    line = transform(line);
+    UNROLL(r, 6) write_y(6 * r + c, tile.image, tile.number, tile.quad, line[r]);
+  }
+}
+)glsl";
+
+inline constexpr std::string_view winograd_output_source = R"glsl(
+vec4[4] transform(vec4 x[6]) {
+  vec4 even_a = x[1] + x[2], odd_a = x[1] - x[2], even_b = x[3] + x[4], odd_b = x[3] - x[4];
+  return vec4[4](x[0] + even_a + even_b, A * odd_a + B * odd_b, A * A * even_a + B * B * even_b,
+                 A * A * A * odd_a + B * B * B * odd_b + x[5]);
+}
+
+void run(int id) {
+  Tile tile = tile_of(id);
+  vec4 columns[6][4], line[6], y[4][4], bias = bias_of(0, tile.quad);
+  UNROLL(c, 6) {
+    UNROLL(r, 6) line[r] = read_x(6 * r + c, tile.image, tile.number, tile.quad);
+    columns[c] = transform(line);
+  }
+  UNROLL(r, 4) {
+    UNROLL(c, 6) line[c] = columns[c][r];
+    y[r] = transform(line);
+  }
+  // The rows move up in turn, so that what is fused into write_y is compiled four times and not 16.
+  int top = 4 * tile.at.y, left = 4 * tile.at.z;
+  [[dont_unroll]] for (int row = top; row < min(top + 4, INPUT.y); ++row) {
+    UNROLL(c, 4) if (left + c < INPUT.z)
+      write_y(0, tile.image, row * INPUT.z + left + c, tile.quad, y[0][c] + bias);
+    UNROLL(r, 3) y[r] = y[r + 1];
+  }
+}
+)glsl";
+
+/// `image` is the tensor with pixels, and `tiled` the one with tiles.
+inline void dispatch_winograd(kernel& k, const tensor_type& image, const tensor_type& tiled,
+                              const int_list& pad_before, std::string_view source) {
+  const auto square = [](std::int64_t side) { return int_list{side, side}; };
+  const size_expr quads = ceil_div(image.size(1), 4);
+  define_window(k,
+                {.kernel = square(winograd::inputs),
+                 .stride = square(winograd::outputs),
+                 .before = pad_before,
+                 .dilation = square(1),
+                 .overhangs = true},
+                spatial_sizes(image), spatial_sizes(tiled));
+  k.define_text("A", glsl::literal(dtype::float32, winograd::a));
+  k.define_text("B", glsl::literal(dtype::float32, winograd::b));
+  k.define_loose("IMAGES", image.size(0));
+  k.define_loose("QUADS", quads);
+  k.dispatch(message(winograd_prelude, source),
+             image.size(0) * quads * tensor::product(spatial_sizes(tiled)), winograd::outputs + 1);
+}
+
+inline void launch_winograd_input(job& work) {
+  const tensor_type& x = work.operand_type(0);
+  const tensor_type& y = work.result_type();
+  work.place_for(work.result(), channel_stride(y));
+  kernel k(work, "winograd_input");
+  k.reader("read_x", work.operand(0), by_channel(x));
+  k.writer("write_y", work.result(), by_channel(y, winograd::points));
+  dispatch_winograd(k, x, y, work.op<winograd_input_op>().pad_before, winograd_input_source);
+}
+
+inline void launch_winograd_output(job& work) {
+  const tensor_type& x = work.operand_type(0);
+  const tensor_type& y = work.result_type();
+  work.place_for(work.result(), channel_stride(y));
+  kernel k(work, "winograd_output");
+  k.define_types(y.element);
+  k.reader("read_x", work.operand(0), by_channel(x, winograd::points));
+  define_bias(k, work, work.operand(1), 1, y.size(1));
+  k.writer("write_y", work.result(), by_channel(y));
+  dispatch_winograd(k, y, x, {}, winograd_output_source);
+}
+
+} // namespace detail
+
+struct winograd_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<winograd_input_op>(table, {fusion::anchor, nullptr, detail::launch_winograd_input});
+    add_kernel<winograd_output_op>(table,
+                                   {fusion::anchor, nullptr, detail::launch_winograd_output});
+  }
+};
+
+}
+
 // ---- graft/vulkan/kernels.hpp
 
 // The kernels for every operator that the default pipeline leaves.
@@ -34794,7 +35922,8 @@ namespace graft::inline v0::vulkan {
 using standard_kernels =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
-               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels>;
+               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
+               winograd_kernels>;
 
 }
 
@@ -34812,10 +35941,44 @@ struct mark_optimized : pass<"mark-optimized"> {
   using gives = list<optimized_for_vulkan>;
 
   static bool run(tensor_module& m) {
-    m.attributes.emplace(transfers_attribute, "true");
+    m.attributes.emplace(detail::transfers_attribute, "true");
     return m.attributes.emplace(optimized_for_vulkan::name, "true").second;
   }
 };
+
+}
+
+// ---- graft/vulkan/runtime/parallel.hpp
+
+// Compiles shaders on several threads.
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <functional>
+#include <future>
+#include <thread>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Calls `compile` for each position below `count`, and passes on what it throws.
+inline void for_each_shader(std::size_t count, const std::function<void(std::size_t)>& compile) {
+  constexpr std::size_t shaders_worth_a_thread = 3;
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t i = next++; i < count; i = next++)
+      compile(i);
+  };
+  const std::size_t threads =
+      std::min<std::size_t>(std::thread::hardware_concurrency(), count / shaders_worth_a_thread);
+  std::vector<std::future<void>> helpers;
+  // Where no thread can be started, the work falls to this one.
+  for (std::size_t i = 1; i < threads; ++i)
+    helpers.push_back(std::async(std::launch::async | std::launch::deferred, work));
+  work();
+  for (std::future<void>& helper : helpers)
+    helper.get();
+}
 
 }
 
@@ -34823,39 +35986,23 @@ struct mark_optimized : pass<"mark-optimized"> {
 
 // Writes a lowered module as a .gvk file.
 
-#include <algorithm>
-#include <atomic>
 #include <functional>
-#include <future>
 #include <string>
-#include <thread>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
 namespace detail {
 
-/// Compiles the shaders on as many threads as the machine has.
 inline void
 compile_shaders(draft_program& draft,
                 const std::function<std::vector<std::uint32_t>(const std::string&)>& compile) {
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    for (std::size_t i = next++; i < draft.sources.size(); i = next++)
-      try {
-        draft.program.shaders[i].spirv = compile(draft.sources[i]);
-      } catch (const error& cause) {
-        fail("the shader ", draft.program.shaders[i].name, " does not compile:\n", cause.what());
-      }
-  };
-  constexpr std::size_t shaders_worth_a_thread = 8;
-  const std::size_t threads = std::min<std::size_t>(std::thread::hardware_concurrency(),
-                                                    draft.sources.size() / shaders_worth_a_thread);
-  std::vector<std::future<void>> helpers;
-  for (std::size_t i = 1; i < threads; ++i)
-    helpers.push_back(std::async(std::launch::async, work));
-  work();
-  for (std::future<void>& helper : helpers)
-    helper.get();
+  for_each_shader(draft.sources.size(), [&](std::size_t i) {
+    try {
+      draft.program.shaders[i].spirv = compile(draft.sources[i]);
+    } catch (const error& cause) {
+      fail("the shader ", draft.program.shaders[i].name, " does not compile:\n", cause.what());
+    }
+  });
 }
 
 /// One weight at a time is in memory.
@@ -34885,6 +36032,9 @@ struct backend {
   Compiler compiler{};
   /// If set, it is given each shader's name and GLSL before any is compiled.
   std::function<void(const std::string& name, const std::string& glsl)> on_shader{};
+
+  /// The passes take the profile as an option.
+  void configure(context<domain>& c) const { c.options.set(target); }
 
   /// What `emit` would write, before the shaders are compiled.
   draft_program draft(const tensor_module& m) const;
@@ -34924,6 +36074,8 @@ inline constexpr op<run_conv_op> run_conv;
 inline constexpr op<run_layer_norm_op> run_layer_norm;
 inline constexpr op<run_batch_norm_op> run_batch_norm;
 inline constexpr op<run_recurrent_op> run_recurrent;
+inline constexpr op<winograd_input_op> winograd_input;
+inline constexpr op<winograd_output_op> winograd_output;
 inline constexpr op<quantized_op> quantized;
 inline constexpr op<upload_op> upload;
 inline constexpr op<download_op> download;
@@ -34931,8 +36083,8 @@ inline constexpr op<download_op> download;
 /// Add it to `tensor_registry()` to read a lowered module.
 inline registry<tensor::domain> vulkan_registry() {
   return registry<tensor::domain>::of<pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
-                                      run_batch_norm_op, run_recurrent_op, quantized_op, upload_op,
-                                      download_op>();
+                                      run_batch_norm_op, run_recurrent_op, winograd_input_op,
+                                      winograd_output_op, quantized_op, upload_op, download_op>();
 }
 
 }
@@ -35002,8 +36154,8 @@ inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
     return width > 0 && width <= widest_head;
   };
   const auto takes_storage = [&](value v) {
-    return v && !portable.reads_as_texels(
-                    glsl::activation_bytes(g.type_of(v).element, g.type_of(v).count()));
+    return v && !portable.reads_as_texels(vulkan::detail::glsl::activation_bytes(
+                    g.type_of(v).element, g.type_of(v).count()));
   };
   const size_expr& keys = g.type_of(g.operand(n, 1)).shape.end()[-2];
   return is_narrow(0) && is_narrow(2) && keys.range().low <= gvk::most_loop_steps &&
@@ -35321,7 +36473,7 @@ struct insert_transfers : pass<"insert-transfers"> {
       return false;
     for (const std::string& name : tensor::methods_of(m))
       m.function(name) = convert(m.function(name), add_transfer);
-    m.attributes[std::string(transfers_attribute)] = "false";
+    m.attributes[std::string(detail::transfers_attribute)] = "false";
     return true;
   }
 
@@ -35653,6 +36805,79 @@ struct split_large_operands : functional_rewrite<"split-large-operands", rules::
 
 }
 
+// ---- graft/vulkan/passes/use_winograd.hpp
+
+// Computes large 3x3 convolutions by Winograd's method, if the profile says that it pays.
+
+namespace graft::inline v0::vulkan {
+namespace rules {
+
+namespace winograd = vulkan::detail::winograd;
+
+inline constexpr auto is_plain_3x3 =
+    guard<"it is 3x3 in float32, with one group and no stride or dilation">([](auto m) {
+      const int_list ones{1, 1};
+      return m.type(x).element == dtype::float32 && m[outer].stride == ones &&
+             m[outer].dilation == ones && m[outer].groups == 1 && m.type(w).size(2) == 3 &&
+             m.type(w).size(3) == 3;
+    });
+
+inline constexpr auto keeps_full_precision =
+    guard<"the weights stay float32, since the transforms magnify their error">(
+        [](auto m) { return m.template options<weight_precision>() == weight_precision::fp32; });
+
+/// Each weight is used once a tile, so few tiles do not repay fetching four times as many weights.
+inline bool winograd_pays(const profile& target, const tensor_type& input, const tensor_type& y) {
+  constexpr std::int64_t least_tiles = 16;
+  const size_expr tiles =
+      y.size(0) * ceil_div(y.size(2), winograd::outputs) * ceil_div(y.size(3), winograd::outputs);
+  const auto fits = [&](const size_expr& count) {
+    return provably_at_most(4 * winograd::points * count, binding_bytes);
+  };
+  const auto suits = [&](const size_expr& channels) {
+    return floor_mod(channels, 4) == 0 && provably_at_most(*target.winograd_channels, channels) &&
+           fits(channels * tiles);
+  };
+  return target.winograd_channels && provably_at_most(least_tiles, tiles) && suits(input.size(1)) &&
+         suits(y.size(1)) && fits(input.size(1) * y.size(1));
+}
+
+inline constexpr auto is_worth_winograd =
+    guard<"the profile finds it large enough, and its transforms fit a binding">([](auto m) {
+      return winograd_pays(m.template options<profile>(), m.type(x), m.type(m.root()));
+    });
+
+inline replacement as_winograd(tensor_graph& g, node_id root) {
+  const conv_op by = *g.get_if<conv_op>(root);
+  const tensor_type y = g.type_of({root, 0});
+  const expr weight = operand_of(g, root, 1);
+  const expr squares = weight.reshape({weight.size(0) * weight.size(1), 9}).cast(dtype::float64);
+  const expr filters = make_constant(g, winograd::along_both_axes(winograd::filter_matrix()))
+                           .apply(matmul_op{false, true}, squares)
+                           .cast(weight.element())
+                           .reshape({winograd::points * weight.size(0), weight.size(1), 1, 1});
+  return operand_of(g, root, 0)
+      .apply(winograd_input_op{by.pad_before, by.pad_after})
+      .apply(conv_op{{1, 1}, {0, 0}, {0, 0}, {1, 1}, winograd::points}, precomputed(filters))
+      .apply(winograd_output_op{y.size(2), y.size(3)}, g.operand(root, 2))
+      .id();
+}
+
+// conv3x3(x, w, b) → winograd_output(conv1x1(winograd_input(x), G·w·Gᵀ){groups=36}, b)
+inline constexpr rule winograd_conv{"winograd-conv",
+                                    where(conv[outer](x, constant(w), maybe(any)), is_plain_3x3,
+                                          keeps_full_precision, is_worth_winograd),
+                                    as_winograd};
+
+}
+
+struct use_winograd : functional_rewrite<"use-winograd", rules::winograd_conv> {
+  static constexpr std::string_view summary =
+      "Computes large 3x3 convolutions by Winograd's method, if the profile asks for it";
+};
+
+}
+
 // ---- graft/vulkan/pipeline.hpp
 
 // The passes that make a tensor module ready for the Vulkan backend.
@@ -35660,9 +36885,10 @@ struct split_large_operands : functional_rewrite<"split-large-operands", rules::
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
-using lowering = pipeline<merge_projections, decompose_for_kernels, split_large_operands,
-                          lower_quantized, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
-                          insert_transfers, fold_constants, cse, dce, mark_optimized>;
+using lowering =
+    pipeline<merge_projections, decompose_for_kernels, split_large_operands, lower_quantized,
+             use_winograd, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
+             insert_transfers, fold_constants, cse, dce, mark_optimized>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -36709,10 +37935,11 @@ private:
     gvk::file file = gvk::decode(bytes);
     detail::check_features(file.contents, on.info());
     detail::weights stored(on, file, source);
-    std::vector<detail::compute_pipeline> pipelines;
-    for (const gvk::shader& shader : file.contents.shaders)
-      pipelines.push_back(
-          detail::make_pipeline(on.handles().device, shader, options.pipeline_cache));
+    std::vector<detail::compute_pipeline> pipelines(file.contents.shaders.size());
+    detail::for_each_shader(pipelines.size(), [&](std::size_t i) {
+      pipelines[i] = detail::make_pipeline(on.handles().device, file.contents.shaders[i],
+                                           options.pipeline_cache);
+    });
     loaded_ = std::make_unique<detail::loaded_program>(detail::loaded_program{
         on, std::move(file.contents), std::move(pipelines), std::move(stored), options.timings});
     for (const gvk::method& each : loaded_->program.methods)
