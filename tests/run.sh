@@ -44,7 +44,7 @@ done < <(grep -v -E '^\s*(#|$)' tests/conformance/runs.txt)
 
 for profile in onert litert full; do
   status=0
-  "$venv/bin/python" tests/conformance/kernels.py $profile --graftc build-release/graftc || status=$?
+  "$venv/bin/python" tests/conformance/judge_kernels.py $profile --graftc build-release/graftc || status=$?
   tally $status $((status == 0)) 0
 done
 

@@ -1,4 +1,4 @@
-"""Graphs of one tensor operator each, in the text form, for kernels.py."""
+"""Graphs of one tensor operator each, in the text form, for judge_kernels.py."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ STEP = 0.03
 
 @dataclass
 class Graph:
-    """Collects lines. `values` says which data an input gets; see kernels.py."""
+    """Collects lines. `values` says which data an input gets; see judge_kernels.py."""
 
     dtype: str
     lines: list[str] = field(default_factory=list)
