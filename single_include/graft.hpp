@@ -30523,10 +30523,6 @@ namespace graft::inline v0::vulkan::detail::glsl {
 /// `loose(56)` in a shader's text is a number that need not be a constant expression.
 inline constexpr std::string_view loose_mark = "loose(";
 
-inline std::string int_literal(std::int64_t number) {
-  return number < 0 ? message('(', number, ')') : message(number);
-}
-
 /// A shader with gaps where its loose numbers were.
 struct outline {
   /// What comes before the push constants.
@@ -30575,7 +30571,7 @@ inline std::optional<shared_source> shared_by(const outline& form,
     for (const numbers& use : uses)
       values.push_back(use[gap]);
     if (std::ranges::count(values, values[0]) == std::ssize(values)) {
-      body += int_literal(values[0]);
+      body += integer_literal(dtype::int32, values[0]);
     } else {
       const std::size_t at = std::ranges::find(made.pushed, values) - made.pushed.begin();
       if (form.sizes + at == gvk::most_parameters)
@@ -31385,7 +31381,7 @@ void main() {
     const auto number = [&](std::int64_t fixed) {
       if (!std::in_range<std::int32_t>(fixed))
         fail("the size ", size, " is beyond 32 bits");
-      return is_loose ? message(loose_mark, fixed, ')') : int_literal(fixed);
+      return is_loose ? message(loose_mark, fixed, ')') : integer_literal(dtype::int32, fixed);
     };
     if (size.is_static())
       return number(size.constant());
@@ -31436,15 +31432,14 @@ public:
   /// A ticket, which stands in `dispatch::shader` until `resolve`.
   std::uint32_t add(std::string_view family, glsl::source source,
                     const std::vector<glsl::binding>& bindings) {
-    const auto [entry, is_new] = groups_.try_emplace(std::move(source.form));
-    group& alike = entry->second;
+    const auto [entry, is_new] = positions_.try_emplace(source.form, groups_.size());
     if (is_new) {
-      alike.blank.name = family;
+      groups_.push_back({std::move(source.form), {std::string(family), {}, {}}});
       for (const glsl::binding& bound : bindings)
-        alike.blank.bindings.push_back(bound.kind);
-      in_order_.push_back(&*entry);
+        groups_.back().blank.bindings.push_back(bound.kind);
     }
-    const auto [use, is_other] = alike.tickets.try_emplace(std::move(source.gaps), tickets_);
+    const auto [use, is_other] =
+        groups_[entry->second].tickets.try_emplace(std::move(source.gaps), tickets_);
     tickets_ += is_other ? 1 : 0;
     return use->second;
   }
@@ -31452,38 +31447,35 @@ public:
   /// Gives the program its shaders, and each dispatch its shader and sizes. Returns their GLSL.
   std::vector<std::string> resolve(gvk::program& program) const {
     std::vector<std::string> sources;
-    std::vector<gvk::dispatch> resolved(tickets_);
-    for (const auto* entry : in_order_) {
-      const auto& [form, alike] = *entry;
-      const auto share = [&form = form, &alike = alike, &sources, &resolved,
-                          &program](const std::vector<glsl::numbers>& uses) {
-        auto shared = glsl::shared_by(form, uses);
-        if (!shared)
-          return false;
-        for (std::size_t i = 0; i < uses.size(); ++i) {
-          gvk::dispatch& use = resolved[alike.tickets.at(uses[i])];
-          use.shader = static_cast<std::uint32_t>(sources.size());
-          for (const glsl::numbers& values : shared->pushed)
-            use.parameters.emplace_back(values[i]);
-        }
-        program.shaders.push_back(alike.blank);
-        program.shaders.back().name += message('_', sources.size());
-        sources.push_back(std::move(shared->text));
-        return true;
-      };
+    std::vector<resolved_use> resolved(tickets_);
+    const auto share = [&](const group& alike, const std::vector<glsl::numbers>& uses) {
+      auto shared = glsl::shared_by(alike.form, uses);
+      if (!shared)
+        return false;
+      for (std::size_t i = 0; i < uses.size(); ++i) {
+        resolved_use& use = resolved[alike.tickets.at(uses[i])];
+        use.shader = static_cast<std::uint32_t>(sources.size());
+        for (const glsl::numbers& values : shared->pushed)
+          use.pushed.push_back(values[i]);
+      }
+      program.shaders.push_back(alike.blank);
+      program.shaders.back().name += message('_', sources.size());
+      sources.push_back(std::move(shared->text));
+      return true;
+    };
+    for (const group& alike : groups_) {
       std::vector<glsl::numbers> uses;
       for (const auto& [gaps, ticket] : alike.tickets)
         uses.push_back(gaps);
-      if (!share(uses))
+      if (!share(alike, uses))
         for (const glsl::numbers& alone : uses)
-          share({alone});
+          share(alike, {alone});
     }
     for (gvk::method& method : program.methods)
       for (gvk::dispatch& dispatch : method.dispatches) {
-        const gvk::dispatch& use = resolved[dispatch.shader];
+        const resolved_use& use = resolved[dispatch.shader];
         dispatch.shader = use.shader;
-        dispatch.parameters.insert(dispatch.parameters.end(), use.parameters.begin(),
-                                   use.parameters.end());
+        dispatch.parameters.insert(dispatch.parameters.end(), use.pushed.begin(), use.pushed.end());
       }
     return sources;
   }
@@ -31491,12 +31483,19 @@ public:
 private:
   /// The uses of one outline.
   struct group {
+    glsl::outline form;
     gvk::shader blank;
-    std::map<glsl::numbers, std::uint32_t> tickets;
+    std::map<glsl::numbers, std::uint32_t> tickets{};
   };
 
-  std::map<glsl::outline, group> groups_;
-  std::vector<const std::pair<const glsl::outline, group>*> in_order_;
+  struct resolved_use {
+    std::uint32_t shader = 0;
+    glsl::numbers pushed;
+  };
+
+  /// In the order of their first uses.
+  std::vector<group> groups_;
+  std::map<glsl::outline, std::size_t> positions_;
   std::uint32_t tickets_ = 0;
 };
 
@@ -35741,10 +35740,12 @@ struct winograd_input_op {
   array evaluate(tensor::tensor_evaluation& run, const array& x) const {
     using namespace detail::winograd;
     const int_list shape = tensor::actual(run, run.result_type().shape);
-    const auto covered = [&](std::size_t axis) { return (shape[axis] - 1) * outputs + inputs; };
+    const auto beyond = [&](std::int64_t axis) {
+      return (shape[axis] - 1) * outputs + inputs - pad_before[axis - 2] - x.size(axis);
+    };
     const array padded =
-        array::full(x.element(), {x.size(0), x.size(1), covered(2), covered(3)}, 0);
-    padded.sliced(2, pad_before[0], x.size(2)).sliced(3, pad_before[1], x.size(3)).assign(x);
+        tensor::detail::padded(x, {0, 0, pad_before[0], pad_before[1]},
+                               {0, 0, beyond(2), beyond(3)}, array::scalar(x.element(), 0.0));
     const array tiles = padded.windows(2, inputs, outputs, 1)
                             .windows(3, inputs, outputs, 1)
                             .reshaped({x.size(0), x.size(1), shape[2], shape[3], points});

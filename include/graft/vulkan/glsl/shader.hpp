@@ -153,7 +153,7 @@ void main() {
     const auto number = [&](std::int64_t fixed) {
       if (!std::in_range<std::int32_t>(fixed))
         fail("the size ", size, " is beyond 32 bits");
-      return is_loose ? message(loose_mark, fixed, ')') : int_literal(fixed);
+      return is_loose ? message(loose_mark, fixed, ')') : integer_literal(dtype::int32, fixed);
     };
     if (size.is_static())
       return number(size.constant());

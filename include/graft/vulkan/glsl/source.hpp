@@ -1,6 +1,7 @@
 // Lets dispatches whose shaders differ only in sizes share one shader, since compiling shaders is
 // most of a model's start-up. The sizes that differ become push constants.
 #pragma once
+#include <graft/vulkan/glsl/scalars.hpp>
 #include <graft/vulkan/runtime/program.hpp>
 
 #include <algorithm>
@@ -15,10 +16,6 @@ namespace graft::inline v0::vulkan::detail::glsl {
 
 /// `loose(56)` in a shader's text is a number that need not be a constant expression.
 inline constexpr std::string_view loose_mark = "loose(";
-
-inline std::string int_literal(std::int64_t number) {
-  return number < 0 ? message('(', number, ')') : message(number);
-}
 
 /// A shader with gaps where its loose numbers were.
 struct outline {
@@ -68,7 +65,7 @@ inline std::optional<shared_source> shared_by(const outline& form,
     for (const numbers& use : uses)
       values.push_back(use[gap]);
     if (std::ranges::count(values, values[0]) == std::ssize(values)) {
-      body += int_literal(values[0]);
+      body += integer_literal(dtype::int32, values[0]);
     } else {
       const std::size_t at = std::ranges::find(made.pushed, values) - made.pushed.begin();
       if (form.sizes + at == gvk::most_parameters)

@@ -101,10 +101,12 @@ struct winograd_input_op {
   array evaluate(tensor::tensor_evaluation& run, const array& x) const {
     using namespace detail::winograd;
     const int_list shape = tensor::actual(run, run.result_type().shape);
-    const auto covered = [&](std::size_t axis) { return (shape[axis] - 1) * outputs + inputs; };
+    const auto beyond = [&](std::int64_t axis) {
+      return (shape[axis] - 1) * outputs + inputs - pad_before[axis - 2] - x.size(axis);
+    };
     const array padded =
-        array::full(x.element(), {x.size(0), x.size(1), covered(2), covered(3)}, 0);
-    padded.sliced(2, pad_before[0], x.size(2)).sliced(3, pad_before[1], x.size(3)).assign(x);
+        tensor::detail::padded(x, {0, 0, pad_before[0], pad_before[1]},
+                               {0, 0, beyond(2), beyond(3)}, array::scalar(x.element(), 0.0));
     const array tiles = padded.windows(2, inputs, outputs, 1)
                             .windows(3, inputs, outputs, 1)
                             .reshaped({x.size(0), x.size(1), shape[2], shape[3], points});
