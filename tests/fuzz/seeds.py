@@ -1,7 +1,11 @@
-"""seeds.py FOLDER: writes a first corpus for each parser, from the files of the other tests."""
+"""seeds.py FOLDER: writes a first corpus for each parser, from the files of the other tests.
+
+The judge's exports, if its cache has them, bring most of PyTorch's operators.
+"""
 
 import hashlib
 import io
+import os
 import re
 import sys
 import zipfile
@@ -9,6 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent.parent
+EXPORTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft-judge"
 LARGEST = 1 << 16
 CONDITIONS = (
     b"n % 2 == 0 or max(n, 3) < m*m",
@@ -38,6 +43,9 @@ def seeds() -> Iterator[tuple[str, bytes]]:
     for file in TESTS.rglob("*.pt2"):
         archive = file.read_bytes()
         yield from (("archive", archive), ("zip", archive), *inside(archive))
+    for file in EXPORTS.rglob("*.pt2"):
+        if file.stat().st_size <= LARGEST:
+            yield "archive", file.read_bytes()
     for parser, ending in (("npy", "npy"), ("gvk", "gvk"), ("text", "graft")):
         yield from ((parser, file.read_bytes()) for file in TESTS.rglob(f"*.{ending}"))
     for page in TESTS.glob("*/examples/*.md"):
