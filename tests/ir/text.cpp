@@ -92,6 +92,18 @@ TEST_CASE("a newer text, and a call to a missing function, are refused") {
         "line 4, column 6: there is no function @gone");
 }
 
+TEST_CASE("a text with too many nodes is refused before any is built") {
+  std::string nodes = "%\n";
+  while (nodes.size() < 2 * limits::nodes)
+    nodes += nodes;
+  const std::string head = "graft 1\nlet n = 1\n// A remark.\n\nfunction forward {\n";
+  // The lines are no nodes that could be built, so only a count can get past the first.
+  CHECK(refusal([&] { read_module(head + nodes + "}\n"); }).starts_with("line 6, column 2:"));
+  CHECK(refusal([&] { read_module(head + nodes + " let ()\n}\n"); }) ==
+        message("line ", limits::nodes + 6, ", column 2: the module has more than the limit of ",
+                limits::nodes, " nodes"));
+}
+
 TEST_CASE("all unknown operators are reported at once") {
   const graph_module<bits> m(
       read(R"(%1 = one(%a) : 8 at "f" "a.py:1"; %2 = two(%1) : 8; output %2)"));

@@ -42,12 +42,39 @@ inline std::string parse_braced(text_reader& in) {
   }
 }
 
-/// What is checked across the functions of a text.
-struct module_notes {
-  /// Each function that an operator names, which may be defined further down, and where it does.
-  std::vector<std::pair<std::string, std::size_t>> calls;
+/// Each function that an operator names, which may be defined further down, and where it does.
+using call_sites = std::vector<std::pair<std::string, std::size_t>>;
+
+/// `line` has no blanks in front. Only an operator's name is followed by a parenthesis.
+inline bool is_declaration(std::string_view line) {
+  for (const std::string_view keyword : {"graft", "let", "property", "attribute", "function"})
+    if (line.starts_with(keyword)) {
+      const std::size_t next = line.find_first_not_of(" \t\r", keyword.size());
+      return next != line.npos && line[next] != '(' && (next > keyword.size() || line[next] == '"');
+    }
+  return false;
+}
+
+/// Counts lines, so that a text with too many nodes is refused before any is built. It stops at the
+/// blobs, whose pages stay untouched. `in` is at the start of `text`.
+inline void check_node_count(text_reader& in, std::string_view text) {
+  if (text.size() <= 2 * limits::nodes)
+    return;
+  const char* const end = text.data() + text.size();
   std::size_t nodes = 0;
-};
+  for (const char* at = in.rest_of_line().data(); at != end && *at != '#';) {
+    const char* const start = at++;
+    if (*start == ' ' || *start == '\t' || *start == '\r' || *start == '\n')
+      continue;
+    while (at != end && *at != '\n')
+      ++at;
+    const bool is_node =
+        *start == '%' || (*start != '/' && *start != '}' && !is_declaration({start, at}));
+    if (is_node && ++nodes > limits::nodes)
+      in.fail_at(in.offset_of(start),
+                 message("the module has more than the limit of ", limits::nodes, " nodes"));
+  }
+}
 
 inline bool starts_function(text_reader& in) {
   return in.rest_of_line().starts_with("function ") || in.rest_of_line().starts_with("function\t");
@@ -58,13 +85,11 @@ public:
   using type = typename Domain::type;
 
   function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g,
-                  module_notes& notes)
-      : in_(in), known_(known), graph_(g), notes_(notes) {}
+                  call_sites& calls)
+      : in_(in), known_(known), graph_(g), calls_(calls) {}
 
   void parse_line() {
     const std::size_t start = in_.offset();
-    if (++notes_.nodes > limits::nodes)
-      in_.fail("the module has more than the limit of ", limits::nodes, " nodes");
     try {
       if (in_.accept("attribute"))
         parse_attribute(in_, graph_.attributes);
@@ -151,7 +176,7 @@ private:
     const operation<Domain> op(*info, nullptr);
     op.fields().parse(in_);
     for (std::string& callee : op.callees())
-      notes_.calls.emplace_back(std::move(callee), start);
+      calls_.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
     graph_.set_origin(parse_origin());
     const node_id n = graph_.add(op, operands);
@@ -188,20 +213,20 @@ private:
   text_reader& in_;
   const registry<Domain>& known_;
   graph<Domain>& graph_;
-  module_notes& notes_;
+  call_sites& calls_;
   std::unordered_map<std::string_view, value> values_;
 };
 
 template <class Domain>
 void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m,
-                    module_notes& notes) {
+                    call_sites& calls) {
   const auto [entry, added] = m.functions.try_emplace(in.name());
   if (!added)
     in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
   if (m.functions.size() > limits::functions)
     in.fail("the module has more than the limit of ", limits::functions, " functions");
   in.expect("{");
-  function_parser<Domain> body(in, known, entry->second, notes);
+  function_parser<Domain> body(in, known, entry->second, calls);
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
@@ -217,8 +242,9 @@ template <class Domain>
 graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {
   text_reader in(text, std::move(owner));
+  detail::check_node_count(in, text);
   graph_module<Domain> m;
-  detail::module_notes notes;
+  detail::call_sites calls;
   const bool whole = in.next_line() && in.accept("graft");
   if (whole)
     if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
@@ -230,23 +256,23 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("property"))
       m.properties.insert(in.name());
     else if (in.accept("function"))
-      detail::parse_function(in, known, m, notes);
+      detail::parse_function(in, known, m, calls);
     else if (whole && in.accept("attribute"))
       detail::parse_attribute(in, m.attributes);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {
-      detail::function_parser<Domain> body(in, known, m.functions["forward"], notes);
+      detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
       while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
       m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
-        detail::parse_function(in, known, m, notes);
+        detail::parse_function(in, known, m, calls);
     }
   }
   if (m.functions.empty())
     in.fail("the text holds no function");
-  for (const auto& [callee, offset] : notes.calls)
+  for (const auto& [callee, offset] : calls)
     if (!m.functions.contains(callee))
       in.fail_at(offset, "there is no function @" + detail::quote_unless_word(callee));
   verify(m);
