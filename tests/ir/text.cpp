@@ -1,5 +1,7 @@
 #include <bit_vectors.hpp>
 
+#include <graft/support/size_parse.hpp>
+
 using namespace bit_vectors;
 
 namespace {
@@ -37,6 +39,14 @@ struct everything_op {
   BOOST_HANA_DEFINE_STRUCT(everything_op, (double, scale), (std::optional<float>, limit),
                            (rounding, mode), (std::vector<window>, windows), (std::string, label));
   int infer() const { return 1; }
+};
+
+/// Each attribute of a function or a module is a label, a colon and a size.
+struct sized {
+  using type = int;
+  static void check_attribute(std::string_view, std::string_view text) {
+    parse_size(text.substr(text.find(':') + 1));
+  }
 };
 
 } // namespace
@@ -84,6 +94,17 @@ TEST_CASE("a typo gets its line and column") {
       {"%1 = neg(%a", "line 4, column 12: expected ')', but the line ends"}};
   for (const auto& entry : cases)
     CHECK(refusal([&] { read(entry.first); }) == entry.second);
+}
+
+TEST_CASE("so does a typo in an attribute that the domain reads") {
+  const std::pair<const char*, const char*> cases[] = {
+      {R"(attribute a = ":1 + 2")", "nothing was refused"},
+      {R"(attribute a = "\x41\\:1 + ?")",
+       "line 1, column 27: expected a number or a name in the attribute a"},
+      {"graft 1\nattribute b = \":1 // 0\"",
+       "line 2, column 15: division by zero, in the attribute b"}};
+  for (const auto& entry : cases)
+    CHECK(refusal([&] { parse(entry.first, registry<sized>{}); }) == entry.second);
 }
 
 TEST_CASE("a newer text, and a call to a missing function, are refused") {

@@ -11,12 +11,46 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline void parse_attribute(text_reader& in, attribute_map& attributes) {
+/// Where a byte of a string stands in `literal`, which starts with that string in its quotes.
+inline std::size_t position_in_literal(std::string_view literal, std::size_t byte) {
+  std::size_t at = 1;
+  for (; byte > 0; --byte)
+    at += literal[at] != '\\' ? 1 : literal[at + 1] == 'x' ? 4 : 2;
+  return at;
+}
+
+using attribute_check = void (*)(std::string_view name, std::string_view text);
+
+template <class Domain>
+void check_attribute([[maybe_unused]] std::string_view name,
+                     [[maybe_unused]] std::string_view text) {
+  if constexpr (requires { Domain::check_attribute(name, text); })
+    Domain::check_attribute(name, text);
+}
+
+inline void parse_attribute(text_reader& in, attribute_map& attributes, attribute_check check) {
   std::string key = in.name();
   in.expect("=");
   if (attributes.contains(key))
     in.fail("the attribute ", quote_unless_word(key), " is given twice");
-  attributes.emplace(std::move(key), in.quoted());
+  const std::size_t start = in.offset();
+  const std::string_view literal = in.rest_of_line();
+  std::string text = in.quoted();
+  const std::string in_attribute = " in the attribute " + quote_unless_word(key);
+  try {
+    check(key, text);
+  } catch (const syntax_error& cause) {
+    // The check may have parsed a copy, of which the position says nothing.
+    const std::less<const char*> before;
+    const bool inside =
+        !before(cause.where, text.data()) && !before(text.data() + text.size(), cause.where);
+    const auto byte = inside ? static_cast<std::size_t>(cause.where - text.data()) : 0;
+    in.fail_at(start + position_in_literal(literal, byte),
+               message("expected ", cause.wanted, in_attribute));
+  } catch (const error& cause) {
+    in.fail_at(start, message(cause.what(), ",", in_attribute));
+  }
+  attributes.emplace(std::move(key), std::move(text));
 }
 
 /// The text from an opening brace to its closing one, or nothing if no brace comes next.
@@ -92,7 +126,7 @@ public:
     const std::size_t start = in_.offset();
     try {
       if (in_.accept("attribute"))
-        parse_attribute(in_, graph_.attributes);
+        parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
       else if (in_.accept("output"))
         parse_output();
       else
@@ -258,7 +292,7 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("function"))
       detail::parse_function(in, known, m, calls);
     else if (whole && in.accept("attribute"))
-      detail::parse_attribute(in, m.attributes);
+      detail::parse_attribute(in, m.attributes, detail::check_attribute<Domain>);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {

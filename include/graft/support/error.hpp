@@ -17,6 +17,15 @@ struct error : std::runtime_error {
 
 namespace detail {
 
+/// Tells a reader of a longer text where in that the fault lies.
+struct syntax_error : error {
+  syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
+      : error(text), where(rest.data()), wanted(missing) {}
+
+  const char* where;
+  std::string_view wanted;
+};
+
 /// The shortest text that reads back as the same number, whatever the locale.
 template <class Number> std::string number_text(Number number) {
   std::array<char, 32> text{};

@@ -12,14 +12,7 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
-/// Tells a reader of a longer text where in that the fault lies.
-struct size_syntax_error : error {
-  size_syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
-      : error(text), where(rest.data()), wanted(missing) {}
-
-  const char* where;
-  std::string_view wanted;
-};
+using size_syntax_error = syntax_error;
 
 class size_parser {
 public:
@@ -54,10 +47,10 @@ private:
   /// `wanted` is a literal.
   [[noreturn]] void refuse(std::string_view wanted) const {
     constexpr std::size_t shown = 200;
-    throw size_syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
-                                    "\": expected ", wanted, " at column ",
-                                    text_.size() - rest_.size() + 1),
-                            rest_, wanted);
+    throw syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
+                               "\": expected ", wanted, " at column ",
+                               text_.size() - rest_.size() + 1),
+                       rest_, wanted);
   }
 
   static size_expr as_size(const parsed& item) {

@@ -7,6 +7,23 @@
 
 #include <random>
 
+namespace graft::inline v0::detail {
+
+/// The attribute of a function that holds its guards, with semicolons between them.
+inline constexpr std::string_view guards_attribute = "guards";
+
+inline std::vector<size_condition> parse_guards(std::string_view rest) {
+  std::vector<size_condition> guards;
+  while (!rest.empty()) {
+    const std::string_view text = rest.substr(0, rest.find(';'));
+    guards.push_back(parse_condition(text));
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  }
+  return guards;
+}
+
+}
+
 namespace graft::inline v0::tensor {
 
 /// No operator writes in place, so nodes may be merged, moved and dropped.
@@ -28,6 +45,11 @@ struct domain {
   using needs = list<functional>;
 
   static void validate(const type& inferred) { check_shape(inferred.shape); }
+
+  static void check_attribute(std::string_view name, std::string_view text) {
+    if (name == graft::detail::guards_attribute)
+      graft::detail::parse_guards(text);
+  }
 
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
   static void check(const type& wanted, const array& given, run_state& run) {
@@ -96,22 +118,16 @@ inline int_list actual(const tensor_evaluation& run, const dimensions& shape) {
 inline void add_guard(tensor_graph& g, const size_condition& guard) {
   if (provably(guard))
     return;
-  std::string& guards = g.attributes["guards"];
+  std::string& guards = g.attributes[std::string(graft::detail::guards_attribute)];
   const std::string text = to_string(guard, symbol_ranges::shown);
   if (message("; ", guards, "; ").find(message("; ", text, "; ")) == std::string::npos)
     guards += message(guards.empty() ? "" : "; ", text);
 }
 
 inline std::vector<size_condition> guards_of(const tensor_graph& g) {
-  std::vector<size_condition> guards;
-  const auto found = g.attributes.find("guards");
-  for (std::string_view rest = found == g.attributes.end() ? std::string_view() : found->second;
-       !rest.empty();) {
-    const std::string_view text = rest.substr(0, rest.find(';'));
-    guards.push_back(parse_condition(text));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-  }
-  return guards;
+  const auto found = g.attributes.find(graft::detail::guards_attribute);
+  return graft::detail::parse_guards(found == g.attributes.end() ? std::string_view()
+                                                                 : found->second);
 }
 
 }
