@@ -41,6 +41,17 @@ struct everything_op {
   int infer() const { return 1; }
 };
 
+struct branch {
+  BOOST_HANA_DEFINE_STRUCT(branch, (std::optional<function_ref>, body));
+};
+
+struct switch_op {
+  static constexpr op_signature signature{.name = "switch", .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(switch_op, (std::vector<branch>, branches), (bool, checked));
+  explicit switch_op(bool check = true) : checked(check) {}
+  int infer() const { return 1; }
+};
+
 /// Each attribute of a function or a module is a label, a colon and a size.
 struct sized {
   using type = int;
@@ -70,6 +81,18 @@ TEST_CASE("attributes of every kind print and parse by reflection") {
                 "label=\"a\\x0ab\"} : 1\noutput %0\n");
   const auto again = parse(text, registry<bits>::of<everything_op>());
   CHECK(again.function().op(node_id{0}) == g.op(node_id{0}));
+}
+
+TEST_CASE("a flag that is left out is false, whatever its default") {
+  graph<bits> g;
+  g.output("", g.add(switch_op(false)));
+  CHECK(to_text(parse(to_text(g), registry<bits>::of<switch_op>()).function()) == to_text(g));
+}
+
+TEST_CASE("a function is found at any depth of an attribute") {
+  CHECK(refusal([] {
+          parse("%0 = switch() {branches=[{}, {body=@gone}]}", registry<bits>::of<switch_op>());
+        }) == "line 1, column 6: there is no function @gone");
 }
 
 TEST_CASE("floats are equal by their bits") {

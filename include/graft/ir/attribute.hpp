@@ -88,6 +88,12 @@ template <class Sequence> struct sequence_traits {
     in.each_until("]", [&] { items.push_back(traits::parse(in)); });
     return items;
   }
+  static void add_callees(const Sequence& a, std::vector<std::string>& names)
+    requires may_name_functions<element>
+  {
+    for (const auto& item : a)
+      traits::add_callees(item, names);
+  }
 };
 
 } // namespace detail
@@ -135,6 +141,12 @@ template <class T> struct attribute_traits<std::optional<T>> {
   static std::optional<T> parse(text_reader& in) {
     return in.accept("_") ? std::nullopt : std::optional<T>(traits::parse(in));
   }
+  static void add_callees(const std::optional<T>& a, std::vector<std::string>& names)
+    requires detail::may_name_functions<T>
+  {
+    if (a)
+      traits::add_callees(*a, names);
+  }
 };
 
 template <detail::reflectable T>
@@ -150,20 +162,31 @@ struct attribute_traits<T> {
     detail::fields_of(result).parse(in);
     return result;
   }
+  static void add_callees(const T& a, std::vector<std::string>& names) {
+    detail::fields_of(a).add_callees(names);
+  }
 };
 
 /// An attribute that names another function of the module, as a branch or a call does.
 struct function_ref {
-  static constexpr bool names_function = true;
   std::string name;
 
-  std::uint64_t hash() const { return hash_text(name); }
-  void print(text_writer& out) const { out << '@' << detail::quote_unless_word(name); }
+  friend bool operator==(const function_ref&, const function_ref&) = default;
+};
+
+template <> struct attribute_traits<function_ref> {
+  static std::uint64_t hash(const function_ref& a) { return hash_text(a.name); }
+  static bool equal(const function_ref& a, const function_ref& b) { return a == b; }
+  static void print(text_writer& out, const function_ref& a) {
+    out << '@' << detail::quote_unless_word(a.name);
+  }
   static function_ref parse(text_reader& in) {
     in.expect("@");
     return {in.name()};
   }
-  friend bool operator==(const function_ref&, const function_ref&) = default;
+  static void add_callees(const function_ref& a, std::vector<std::string>& names) {
+    names.push_back(a.name);
+  }
 };
 
 /// A type or an attribute as the text form spells it.

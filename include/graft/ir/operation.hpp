@@ -49,9 +49,7 @@ public:
   /// The functions that its attributes name.
   std::vector<std::string> callees() const {
     std::vector<std::string> names;
-    for (const detail::field& member : fields())
-      if (member.type->names_function)
-        names.push_back(static_cast<const function_ref*>(member.address)->name);
+    fields().add_callees(names);
     return names;
   }
 

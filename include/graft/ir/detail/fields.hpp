@@ -20,14 +20,21 @@ namespace detail {
 template <class T> inline constexpr bool is_optional = false;
 template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 
+/// Whether a `function_ref` may be in it, at any depth.
+template <class T>
+concept may_name_functions = requires(const T& attribute, std::vector<std::string>& names) {
+  attribute_traits<T>::add_callees(attribute, names);
+};
+
 struct field_type {
   std::uint64_t (*hash)(const void*);
   bool (*equal)(const void*, const void*);
   void (*print)(text_writer&, const void*);
   void (*parse)(text_reader&, void*);
-  /// Set for flags and optionals, which the text leaves out when they are false or empty.
-  bool (*is_unset)(const void*);
-  bool names_function;
+  /// These two are for flags and optionals, which the text leaves out when they are false or empty.
+  bool (*is_unset)(const void*) = nullptr;
+  void (*unset)(void*) = nullptr;
+  void (*add_callees)(const void*, std::vector<std::string>&) = nullptr;
 };
 
 template <class T> struct erased_traits {
@@ -39,20 +46,21 @@ template <class T> struct erased_traits {
   static void print(text_writer& out, const void* a) { traits::print(out, as(a)); }
   static void parse(text_reader& in, void* a) { *static_cast<T*>(a) = traits::parse(in); }
 
-  static constexpr bool (*unset_test())(const void*) {
-    if constexpr (std::is_same_v<T, bool> || is_optional<T>)
-      return [](const void* a) { return !as(a); };
-    else
-      return nullptr;
+  static constexpr field_type describe() {
+    field_type result{hash, equal, print, parse};
+    if constexpr (std::is_same_v<T, bool> || is_optional<T>) {
+      result.is_unset = [](const void* a) { return !as(a); };
+      result.unset = [](void* a) { *static_cast<T*>(a) = T(); };
+    }
+    if constexpr (may_name_functions<T>)
+      result.add_callees = [](const void* a, std::vector<std::string>& names) {
+        traits::add_callees(as(a), names);
+      };
+    return result;
   }
 };
 
-template <class T>
-inline constexpr field_type field_type_of{
-    erased_traits<T>::hash, erased_traits<T>::equal, erased_traits<T>::print,
-    erased_traits<T>::parse, erased_traits<T>::unset_test(), requires {T::names_function;
-}
-};
+template <class T> inline constexpr field_type field_type_of = erased_traits<T>::describe();
 
 struct field {
   const char* name;
@@ -91,6 +99,12 @@ public:
     return std::all_of(begin(), end(), [](const field& member) { return member.is_unset(); });
   }
 
+  void add_callees(std::vector<std::string>& names) const {
+    for (const field& member : *this)
+      if (member.type->add_callees != nullptr)
+        member.type->add_callees(member.address, names);
+  }
+
   /// `{name=value, ...}`
   void print(text_writer& out) const {
     const char* separator = "";
@@ -115,9 +129,13 @@ public:
         in.expect("=");
         member.type->parse(in, const_cast<void*>(member.address));
       });
-    for (std::size_t i = 0; i < size_; ++i)
-      if (!given[i] && fields_[i].type->is_unset == nullptr)
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (given[i])
+        continue;
+      if (fields_[i].type->unset == nullptr)
         in.fail("the attribute '", fields_[i].name, "' is missing");
+      fields_[i].type->unset(const_cast<void*>(fields_[i].address)); // Whatever its default is.
+    }
   }
 
 private:
