@@ -24,6 +24,8 @@ public:
     if (std::string more;
         latches > 0 || (getline(in_, more) && more.find_first_not_of(" \r") != more.npos))
       fail("only combinational circuits are read; this one has latches or properties");
+    if (gates > limits::nodes)
+      fail("there are more than ", limits::nodes, " gates");
 
     define(0, circuit_.add(low_op{}));
     for (std::size_t i = 0; i < inputs; ++i)

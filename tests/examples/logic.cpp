@@ -72,6 +72,7 @@ TEST_CASE("what is not a combinational circuit is refused") {
   CHECK_THROWS_WITH(from_text("aag 2 0 0 1 2\n2\n2 4 1\n4 2 1\n"), "the gates form a cycle");
   CHECK_THROWS_WITH(from_text("aag 2 1 0 1 0\n2\n4\n"), "the literal 4 is not defined");
   CHECK_THROWS_WITH(from_text("aag 2 1 0 1 1\n2\n4\n4 2"), "a number is missing");
+  CHECK_THROWS_AS(from_text("aag 1 0 0 0 6148914691236517206\n2 0\n"), error); // Times 3, it is 2.
   CHECK_THROWS_AS(from_text("aag 1 0 1 0 0\n2 3\n"), error);
 }
 

@@ -76,6 +76,13 @@ TEST_CASE("an edit that is not committed leaves nothing") {
   CHECK(show(g) == "%0 = neg(%a); output %0");
 }
 
+TEST_CASE("an absent node cannot be replaced") {
+  graph<bits> g = read("output %a");
+  CHECK(refusal([&] {
+          replace(g, none, g.inputs()[0]);
+        }).starts_with("the node to replace is absent"));
+}
+
 TEST_CASE("a replacement that depends on its root is caught as a cycle") {
   graph<bits> g = read("%1 = neg(%a); %2 = neg(%1); output %2");
   replace(g, g.operand(g.outputs()[0], 0), g.outputs()[0]);

@@ -11,6 +11,13 @@ template <class Pass> std::string after_pass(const std::string& body) {
   return show(m.function());
 }
 
+struct false_constant_op {
+  static constexpr op_signature signature{.name = "false_constant", .operands = 1, .pure = true};
+  using traits = list<constant_like>;
+  int infer(int a) const { return a; }
+  word evaluate(word a) const { return a; }
+};
+
 } // namespace
 
 TEST_CASE("dce keeps effects and inputs") {
@@ -48,4 +55,13 @@ TEST_CASE("fold-constants leaves effects, and failures for the run to report") {
   const char* body =
       "%0 = number() {is=0, width=8}; write(%0); %1 = count(); %2, %3 = divide(%0, %0); output %2";
   CHECK(after_pass<fold_constants>(body) == body);
+}
+
+TEST_CASE("a constant that cannot be evaluated is refused by name, and left unfolded") {
+  graph<bits> g;
+  const value held = g.add(false_constant_op{}, g.input("a", 8));
+  g.output("", g.add(neg_op{}, held));
+  CHECK(refusal([&] { evaluate_constant(g, held); }).ends_with("it cannot have operands"));
+  graph_module<bits> m(g);
+  CHECK(!run<fold_constants>(m));
 }

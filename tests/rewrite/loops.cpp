@@ -29,6 +29,13 @@ TEST_CASE("a rule whose result holds its own pattern is reported") {
   CHECK(loop_in<wrap>("%1 = neg(%a); output %1") == "cycle: wrap -> wrap");
 }
 
+TEST_CASE("a huge limit does not wrap around") {
+  graph<bits> g = read("%1 = add(%a, %b); output %1");
+  context<bits> c;
+  c.rewrites_per_graph = std::size_t{0} - c.rewrites_per_node * g.size();
+  CHECK(rewrite<to_sum>(g, c));
+}
+
 struct summing : rewrite_pass<"summing", to_sum> {};
 struct adding : rewrite_pass<"adding", to_add> {};
 

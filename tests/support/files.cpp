@@ -135,4 +135,6 @@ TEST_CASE("missing files and folders are refused") {
   CHECK_THROWS_AS(graft::mapped_file{folder.path}, graft::error);
   CHECK_THROWS_AS(graft::atomic_file(folder.path / "missing" / "out"), graft::error);
   CHECK_THROWS_AS(graft::atomic_file{folder.path}, graft::error);
+  std::filesystem::create_symlink("loop", folder.path / "loop");
+  CHECK_THROWS_AS(graft::atomic_file(folder.path / "loop"), graft::error);
 }

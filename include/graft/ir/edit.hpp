@@ -12,6 +12,8 @@ template <class Domain> class edit {
 public:
   edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
     g.refuse_in_edit("edited a second time");
+    if (index_of(root) >= g.size())
+      fail("the node to replace is absent, or not of this graph");
     const detail::node_record& node = links()[root];
     if (node.retired || node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");

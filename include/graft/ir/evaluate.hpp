@@ -119,6 +119,8 @@ std::vector<data_of<Domain>> evaluate(const graph<Domain>& g, std::vector<data_o
 template <class Domain> data_of<Domain> evaluate_constant(const graph<Domain>& g, value v) {
   if (!v || !g.op(v).template has<constant_like>())
     fail(v ? g.where(v) : "an absent operand", " is not a constant");
+  if (g.operand_count(v) != 0)
+    fail(g.where(v), " is constant_like, so it cannot have operands");
   state_of<Domain> state{};
   return std::move(detail::evaluate_node<Domain>(g, v, {}, state)[v.index]);
 }

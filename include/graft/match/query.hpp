@@ -98,6 +98,10 @@ detail::match_range<Domain, Pattern> matches(const graph<Domain>& g, Pattern,
   return {g, options};
 }
 
-template <class Domain, class Pattern> void matches(const graph<Domain>&&, Pattern) = delete;
+/// The range would outlive a temporary graph or temporary options.
+template <class Domain, class Pattern, class... Options>
+void matches(const graph<Domain>&&, Pattern, const Options&...) = delete;
+template <class Domain, class Pattern>
+void matches(const graph<Domain>&, Pattern, const option_set&&) = delete;
 
 }

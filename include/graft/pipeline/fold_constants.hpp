@@ -23,12 +23,12 @@ std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& 
     return {};
   segmented<data_of<Domain>, 8> held;
   std::vector<const data_of<Domain>*> operands;
-  for (const value v : g.operands(n)) {
-    if (v && !g.op(v).has(constant_like::id))
-      return {};
-    operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
-  }
   try {
+    for (const value v : g.operands(n)) {
+      if (v && !g.op(v).has(constant_like::id))
+        return {};
+      operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
+    }
     state_of<Domain> state{};
     return evaluate_node<Domain>(g, n, operands, state);
   } catch (const error&) {

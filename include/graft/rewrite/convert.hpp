@@ -22,7 +22,7 @@ public:
     return old ? mapped_[slot(old)] : none;
   }
 
-  bool is_mapped(value old) const { return static_cast<bool>(mapped_[slot(old)]); }
+  bool is_mapped(value old) const { return old && mapped_[slot(old)]; }
 
   /// What the operands of an old node have become.
   values operands(node_id old) const {

@@ -97,11 +97,14 @@ private:
       fail("cannot write ", name_, ": it is closed");
   }
 
-  static std::filesystem::path follow_links(std::filesystem::path path) {
+  std::filesystem::path follow_links(std::filesystem::path path) const {
     constexpr int most_links = 40;
     std::error_code ignored;
-    for (int links = 0; links < most_links && is_symlink(path, ignored); ++links)
+    for (int links = 0; is_symlink(path, ignored); ++links) {
+      if (links == most_links)
+        fail("cannot write ", name_, ": too many levels of symbolic links");
       path = path.parent_path() / read_symlink(path, ignored);
+    }
     return path;
   }
 

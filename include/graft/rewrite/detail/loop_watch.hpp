@@ -7,8 +7,10 @@ namespace graft::inline v0::detail {
 
 class loop_watch {
 public:
-  loop_watch(std::size_t per_graph, std::size_t per_node, std::size_t nodes)
-      : per_node_(per_node), allowed_(per_graph + per_node * nodes) {}
+  /// The limits are capped, so that a huge one, meant as none, does not wrap around.
+  loop_watch(std::uint64_t per_graph, std::uint64_t per_node, std::size_t nodes)
+      : per_node_(std::min(per_node, std::uint64_t{1} << 30)),
+        allowed_(std::min(per_graph, std::uint64_t{1} << 62) + per_node_ * nodes) {}
 
   /// Rules are numbered in the order in which they are added.
   void add_rule(std::string_view pass, std::string_view name) { rules_.push_back({pass, name}); }
@@ -49,9 +51,9 @@ private:
     std::uint16_t cause = worklist::no_cause;
   };
 
-  std::size_t per_node_;
-  std::size_t allowed_;
-  std::size_t rewrites_ = 0;
+  std::uint64_t per_node_;
+  std::uint64_t allowed_;
+  std::uint64_t rewrites_ = 0;
   record_array<watched> rules_;
 };
 
