@@ -103,11 +103,10 @@ TEST_CASE("a file may be rewritten from its own mapping") {
   const graft::mapped_file tail = graft::mapped_file(folder.path / "out").part(2, 3);
   graft::atomic_file file(folder.path / "out");
   file.write(tail.bytes());
-  file.align(4);
   file.commit();
   tail.release();
   CHECK(tail.text() == "cde");
-  CHECK(graft::mapped_file(folder.path / "out").text() == std::string_view("cde\0", 4));
+  CHECK(graft::mapped_file(folder.path / "out").text() == "cde");
   CHECK_THROWS_AS(tail.part(2, 2), graft::error);
   CHECK_THROWS_AS(file.write("more"), graft::error);
 }

@@ -5,6 +5,10 @@
 
 namespace graft::inline v0 {
 
+namespace detail {
+template <class Domain> class driver;
+} // namespace detail
+
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
 /// them in the root's place; otherwise they vanish with the edit. Drafts with effects take the
 /// root's place in the order of effects.
@@ -61,6 +65,9 @@ public:
       last_effect_ = effect;
   }
 
+private:
+  friend class detail::driver<Domain>;
+
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
   /// convolution that takes in its ReLU is still that convolution.
   void inherit_origin(node_id model) {
@@ -80,7 +87,6 @@ public:
 
   static void prune_uses(graph<Domain>& g, node_id n) { g.topology_.prune_uses(n); }
 
-private:
   detail::topology& links() const { return graph_.topology_; }
 
   void check(value old, value with) const {

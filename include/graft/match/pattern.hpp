@@ -1,8 +1,7 @@
 // What a pattern is: an empty value whose type is the whole tree.
 //
 // Each combinator has
-// - `parts` and `describe<Graph>(part*)`, which give its outline, and in it the function that
-// matches;
+// - `parts` and `describe<Graph>(part*)`, which give its outline and the function that matches;
 // - `bindings`, the list of what it captures;
 // - `build(match)`, if it can also stand in a replacement.
 #pragma once

@@ -9,6 +9,7 @@ namespace graft::inline v0 {
 namespace detail {
 struct decline_tag {};
 struct erased_tag {};
+template <class Domain> class driver;
 } // namespace detail
 
 /// The rule does not apply after all. Nodes that it made are discarded.
@@ -30,6 +31,9 @@ public:
 
   bool declined() const { return form_ == form::declined; }
 
+private:
+  template <class Domain> friend class detail::driver;
+
   /// The values for a root with `count` results. They last as long as this does.
   std::span<const value> values_for(std::size_t count) {
     if (form_ == form::one && count == 1)
@@ -42,7 +46,6 @@ public:
     return several_;
   }
 
-private:
   enum class form : std::uint8_t { declined, erased, one, several };
 
   form form_;

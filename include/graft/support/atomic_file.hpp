@@ -1,9 +1,9 @@
 // An output file that appears whole or not at all.
 #pragma once
+#include <graft/support/bytes.hpp>
 #include <graft/support/error.hpp>
 #include <graft/support/mapped_file.hpp>
 
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -54,13 +54,7 @@ public:
       refuse();
     size_ += bytes.size();
   }
-  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-
-  /// Writes zeros until the size is a multiple of `alignment`.
-  void align(std::size_t alignment) {
-    while (size_ % alignment != 0)
-      write(std::array<std::byte, 1>{});
-  }
+  void write(std::string_view text) { write(bytes_of(text)); }
 
   /// How many bytes have been written.
   std::uint64_t size() const { return size_; }

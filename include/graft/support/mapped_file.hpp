@@ -1,5 +1,6 @@
 // A file's bytes, read on demand.
 #pragma once
+#include <graft/support/bytes.hpp>
 #include <graft/support/error.hpp>
 
 #include <cerrno>
@@ -55,7 +56,7 @@ public:
 
   std::span<const std::byte> bytes() const { return bytes_; }
   std::size_t size() const { return bytes_.size(); }
-  std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), size()}; }
+  std::string_view text() const { return text_of(bytes_); }
 
   /// Keeps `bytes()` valid.
   const std::shared_ptr<const void>& owner() const { return owner_; }

@@ -8,6 +8,8 @@
 
 namespace graft::inline v0 {
 
+/// A type is known by its qualified name, so declare none inside a function, and give those in
+/// unnamed namespaces distinct names.
 class option_set {
 public:
   template <class Options> void set(Options options) {
