@@ -45,10 +45,11 @@ struct lower_to_dense : rewrite_pass<"lower-to-dense", lower_linear, fuse_relu> 
   }
 };
 
+using default_pipeline = pipeline<shared_pipeline, lower_to_dense>;
+
 struct c_backend {
   using domain = tensor::domain;
   using needs = list<only_dense>;
-  using lowering = pipeline<lower_to_dense>;
 
   void emit(const tensor_module& m, const byte_sink& out) const {
     const tensor_graph& g = m.function();

@@ -12,8 +12,8 @@ int main(int count, char** words) {
     return 2;
   }
   try {
-    using namespace graft::tensor;
-    graft::compiler<shared_pipeline, tiny::c_backend>{}.compile(read_module(words[1]), words[2]);
+    using namespace tiny;
+    compiler<default_pipeline, c_backend>{}.compile(read_module(words[1]), words[2]);
   } catch (const graft::error& cause) {
     std::cerr << cause.what() << '\n';
     return 1;

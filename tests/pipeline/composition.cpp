@@ -58,7 +58,6 @@ static_assert(std::is_same_v<standard::after<cse, dce>::without<fusion>,
 struct listing {
   using domain = bits;
   using needs = list<fusion_done>;
-  using lowering = pipeline<stamp>;
 
   bool gives_up = false;
 
@@ -70,6 +69,8 @@ struct listing {
       fail("the backend gives up");
   }
 };
+
+using lister = compiler<pipeline<standard, stamp>, listing>;
 
 const std::string untidy =
     "%1 = mul(%a, %b); %2 = neg(%1); %3 = neg(%2); %4 = add(%3, %c); output %4";
@@ -154,9 +155,8 @@ TEST_CASE("a compiler writes a whole file or none, and leaves the caller's modul
   const std::filesystem::path path = folder.path / "out.txt";
   const graph_module<bits> m(read(untidy));
   const std::string before = to_text(m);
-  compiler<standard, listing>{}.compile(m, path);
-  CHECK(refusal([&] { compiler<standard, listing>{{true}}.compile(m, path); }) ==
-        "the backend gives up");
+  lister{}.compile(m, path);
+  CHECK(refusal([&] { lister{{true}}.compile(m, path); }) == "the backend gives up");
   std::string written_text;
   std::getline(std::ifstream(path), written_text);
   CHECK(written_text == "listed: %0 = fused(%a, %b, %c); output %0");
@@ -165,7 +165,7 @@ TEST_CASE("a compiler writes a whole file or none, and leaves the caller's modul
 
   context<bits> c;
   c.skip = {"fusion"};
-  CHECK(refusal([&] { compiler<standard, listing>{}.lower(m, c); }) ==
+  CHECK(refusal([&] { lister{}.lower(m, c); }) ==
         "the backend needs the property 'fusion-done', which the skipped pass fusion gives");
 }
 

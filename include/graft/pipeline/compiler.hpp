@@ -5,8 +5,8 @@
 
 namespace graft::inline v0 {
 
-/// A backend may also name a pipeline, `lowering`, which runs after the user's, and may set options
-/// for the passes in `configure(context&) const`.
+/// A backend runs no passes itself: its `needs` make the pipeline hold them. It may set options for
+/// them in `configure(context&) const`.
 template <class Backend>
 concept backend_type = requires(
     const Backend& backend, const graph_module<typename Backend::domain>& m, const byte_sink& out) {
@@ -15,11 +15,6 @@ concept backend_type = requires(
 };
 
 namespace detail {
-
-template <class Backend> struct lowering_of : std::type_identity<pipeline<>> {};
-template <class Backend>
-  requires requires { typename Backend::lowering; }
-struct lowering_of<Backend> : std::type_identity<typename Backend::lowering> {};
 
 template <class Backend, class Needed, bool Met> struct need_of_backend {
   static_assert(Met || never<Backend, Needed>,
@@ -39,8 +34,7 @@ template <class Pipeline, class Backend> class compiler {
 
 public:
   using domain = typename Backend::domain;
-  /// All that runs.
-  using passes = pipeline<Pipeline, typename detail::lowering_of<Backend>::type>;
+  using passes = Pipeline;
 
   compiler() = default;
   explicit compiler(Backend backend) : backend_(std::move(backend)) {}
