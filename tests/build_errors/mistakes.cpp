@@ -68,6 +68,24 @@ compiler<good, tidy_up> wrong;
 inline constexpr rule wrong{"wrong", neg(neg(x)), only_use(x)};
 bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
 
+#elif MISTAKE == 11 // says: name is made of letters, digits, underscores and dots
+struct wrong : neg_op {
+  static constexpr op_signature signature{.name = "my-neg", .operands = 1};
+};
+value use(graph<numbers>& g, value a) { return g.add(wrong{}, a); }
+
+#elif MISTAKE == 12 // says: infer must be const, and take a type for each operand
+struct wrong : neg_op {
+  static constexpr op_signature signature{.name = "wrong", .operands = 2};
+};
+value use(graph<numbers>& g, value a) { return g.add(wrong{}, a, a); }
+
+#elif MISTAKE == 13 // says: a type or an attribute needs BOOST_HANA_DEFINE_STRUCT
+struct wrong {
+  int width;
+};
+std::string use() { return attribute_text(wrong{}); }
+
 #else
 template class graft::compiler<good, printer>;
 #endif

@@ -7,9 +7,25 @@
 
 namespace graft::inline v0 {
 
+namespace detail {
+
+template <class T>
+concept describes_itself = requires(const T& a, const T& b, text_writer& out, text_reader& in) {
+  a.hash();
+  a == b;
+  a.print(out);
+  T::parse(in);
+};
+
+} // namespace detail
+
 /// Numbers, strings, named enums, vectors, arrays, optionals and Hana structs work as they are.
 /// Another type gives the members that are called here, or specialises this template.
 template <class T> struct attribute_traits {
+  static_assert(detail::describes_itself<T>,
+                "graft: a type or an attribute needs BOOST_HANA_DEFINE_STRUCT, "
+                "or the members hash, ==, print and parse");
+
   static std::uint64_t hash(const T& a) { return a.hash(); }
   static bool equal(const T& a, const T& b) { return a == b; }
   static void print(text_writer& out, const T& a) { a.print(out); }
@@ -102,6 +118,9 @@ template <class Sequence> struct sequence_traits {
 template <class E>
   requires std::is_enum_v<E>
 struct attribute_traits<E> {
+  static_assert(
+      requires { names_of(E{}); },
+      "graft: an enum needs a names_of in its namespace, which returns an array of its names");
   static constexpr auto names = names_of(E{});
 
   static std::uint64_t hash(E a) { return static_cast<std::uint64_t>(a); }

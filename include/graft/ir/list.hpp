@@ -30,6 +30,9 @@ template <std::size_t N> struct fixed_string {
 namespace detail {
 /// False, but only once the template around a `static_assert` is instantiated.
 template <class...> inline constexpr bool never = false;
+
+template <class T> inline constexpr bool is_list = false;
+template <class... T> inline constexpr bool is_list<list<T...>> = true;
 } // namespace detail
 
 }

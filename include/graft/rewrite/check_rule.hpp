@@ -41,6 +41,11 @@ template <class Domain> class rule_checker {
 public:
   using data = data_of<Domain>;
 
+  static_assert(
+      requires(const typename Domain::type& type, std::mt19937_64& random) {
+        Domain::sample(type, random);
+      }, "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
+
   explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
     if (check.types.empty())
       fail("a rule check needs some types for its inputs");

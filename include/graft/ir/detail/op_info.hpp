@@ -68,6 +68,8 @@ template <class Op, class Domain, std::size_t... I>
 struct erased_op<Op, Domain, std::index_sequence<I...>> {
   static_assert(reflectable<Op>,
                 "graft: declare an operator's attributes with BOOST_HANA_DEFINE_STRUCT");
+  static_assert(is_word(Op::signature.name),
+                "graft: an operator's name is made of letters, digits, underscores and dots");
   using type = typename Domain::type;
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
@@ -87,6 +89,9 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
   static void infer(const void* op, [[maybe_unused]] std::span<const type* const> operands,
                     std::vector<type>& results) {
     const Op& self = *static_cast<const Op*>(op);
+    static_assert(
+        requires { self.infer(argument<I, required, optional>(operands)...); },
+        "graft: infer must be const, and take a type for each operand of the signature");
     (void)(self.infer(argument<I, required, optional>(operands)...), result_sink<type>{results});
   }
 
@@ -95,6 +100,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
                        std::vector<data>& results) {
     const Op& self = *static_cast<const Op*>(op);
     const result_sink<data> sink{results};
+    static_assert(takes_run || takes_operands,
+                  "graft: evaluate must be const, and take data for each operand of the signature");
     if constexpr (takes_run)
       (void)(self.evaluate(run, argument<I, required, optional>(operands)...), sink);
     else
@@ -106,11 +113,13 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
         op.evaluate(run, argument<I, required, optional>(operands)...);
       };
 
+  static constexpr bool takes_operands =
+      requires(const Op& op, std::span<const data* const> operands) {
+        op.evaluate(argument<I, required, optional>(operands)...);
+      };
+
   /// An `evaluate` with the wrong parameters must fail the build, not go unused.
-  static constexpr bool evaluates = takes_run || requires { &Op::evaluate; } ||
-                                    requires(const Op& op, std::span<const data* const> operands) {
-                                      op.evaluate(argument<I, required, optional>(operands)...);
-                                    };
+  static constexpr bool evaluates = takes_run || takes_operands || requires { &Op::evaluate; };
 
   static constexpr typename op_info<Domain>::evaluator evaluator() {
     if constexpr (evaluates && !std::is_same_v<data, std::monostate>)

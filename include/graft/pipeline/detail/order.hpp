@@ -39,6 +39,9 @@ template <class Domain, class Held> struct standing {
             Pass::name;
             typename Pass::needs;
           }, "graft: this is not a pass; derive it from pass<\"name\"> or rewrite_pass");
+      static_assert(is_list<typename Pass::needs> && is_list<typename Pass::gives> &&
+                        is_list<typename Pass::breaks>,
+                    "graft: needs, gives and breaks are lists, such as list<tidy>");
       check_needs<Pass, Held>(needs_of<Pass, Domain>{});
       using replaced = join<typename Pass::breaks, typename Pass::gives>;
       return standing<Domain, join<decltype(unbroken<replaced>(Held{})), typename Pass::gives>>{};

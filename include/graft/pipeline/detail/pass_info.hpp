@@ -32,14 +32,16 @@ template <class... Properties> struct names_in<list<Properties...>> {
 };
 
 template <class Pass, class Subject, class Domain>
-concept runs_on = requires(Subject& subject) { Pass::run(subject); } ||
-                  requires(Subject& subject, context<Domain>& c) { Pass::run(subject, c); };
+concept runs_on = requires(Subject& subject) {
+  static_cast<bool>(Pass::run(subject));
+} || requires(Subject& subject, context<Domain>& c) { static_cast<bool>(Pass::run(subject, c)); };
 
 template <class Pass, class Domain> struct erased_pass {
   using module_type = graph_module<Domain>;
 
   static_assert(runs_on<Pass, graph<Domain>, Domain> || runs_on<Pass, module_type, Domain>,
-                "graft: a pass needs a static run that takes a graph or a module of this domain");
+                "graft: a pass needs a static run that takes a graph or a module of this domain, "
+                "and returns whether it changed anything");
 
   static constexpr bool only_rules = requires(graph<Domain>& g, context<Domain>& c) {
     { Pass::run(g, c) } -> std::same_as<rules_outcome>;
