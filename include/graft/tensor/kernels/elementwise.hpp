@@ -10,7 +10,8 @@ namespace detail {
 inline void check_operands(const scalar_function& function, dtype a, dtype b) {
   if (a != b)
     fail("the operands must have one dtype, but are ", a, " and ", b);
-  if (!admits(function.kinds, a))
+  const bool has_formula = is_floating(a) ? function.real != nullptr : function.integer != nullptr;
+  if (!admits(function.kinds, a) || !has_formula)
     fail(function.name, " is not defined on ", a);
 }
 
