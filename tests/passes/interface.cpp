@@ -29,6 +29,13 @@ std::string pinned_to(const std::string& input, const int_list& shape) {
                                 c);
 }
 
+struct repeat_op {
+  static constexpr op_signature signature{.name = "acme.repeat", .operands = 1, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(repeat_op, (size_expr, times));
+
+  static tensor_type infer(const tensor_type& x) { return x; }
+};
+
 std::string range_after(const std::string& lines) {
   const tensor_module m = parse_module(
       "let n = 1..8\n%any = input : int64[n]\n%mask = input : bool[n]\n" + lines + "\noutput %y");
@@ -54,6 +61,30 @@ TEST_CASE("pin-shapes fixes the symbols that the shapes imply, and no others") {
   CHECK_THROWS_WITH_AS(pinned_to("x", {4, 4}), doctest::Contains("expects 3"), error);
   CHECK_THROWS_WITH_AS(pinned_to("x", {4}), doctest::Contains("cannot have the shape"), error);
   CHECK_THROWS_WITH_AS(pinned_to("w", {4}), doctest::Contains("it has x, y"), error);
+}
+
+TEST_CASE("pin-shapes refuses an operator whose sizes it cannot reach") {
+  tensor_graph g;
+  const size_expr n = size_expr::symbol("n", {1, 8});
+  g.output("y", g.add(repeat_op{n}, g.input("x", {dtype::float32, {n}})));
+  tensor_module m(g);
+  context<domain> c;
+  c.options.set(pin_shapes::options{{{"x", {4}}}});
+  CHECK_THROWS_WITH_AS(run<pin_shapes>(m, c), doctest::Contains("holds the size n"), error);
+}
+
+TEST_CASE("state-as-io refuses state in a branch") {
+  const std::string text = R"(
+    function read {
+      %s = state() {name="s", initial=float32[2] 0}
+      output %s
+    }
+    function forward {
+      %test = input : bool[]
+      %y = cond(%test) {on_true=@read, on_false=@read, results=[float32[2]]}
+      output %y
+    })";
+  CHECK_THROWS_WITH_AS(text_after<state_as_io>(text), doctest::Contains("read uses state"), error);
 }
 
 TEST_CASE("state-as-io puts buffers after the other inputs and outputs") {

@@ -54,6 +54,8 @@ TEST_CASE("a broken .npy file is refused") {
   check_refused([] { npy_of(1, npy_header("<f4", "(-1,)"), "1234"); }, "negative size");
   check_refused([] { npy_of(1, npy_header("<f4", "(x,)"), "1234"); }, "cannot be read");
   check_refused([] { npy_of(1, "{'descr': '<f4'}", "1234"); }, "lacks 'shape'");
+  check_refused([] { npy_of(1, "{'descr': '<f4', 'fortran_order': 1, 'shape': ()}", "1234"); },
+                "neither True nor False");
 }
 
 TEST_CASE("a .graft file of version 1 still runs") {

@@ -85,6 +85,53 @@ TEST_CASE("branches may not form a cycle, nest without bound, or differ from the
       "output 0 must be bool[], but is int8[]");
 }
 
+TEST_CASE("a branch may not set state, and a state that is set has one type") {
+  check_refused(
+      [] {
+        parse_module(
+            branching_function(0, 1) +
+            "function f1 {\n%t = input : bool[]\nset_state(%t) {name=\"s\"}\noutput %t\n}");
+      },
+      "may not set state");
+  const std::string set = "%x = input : float32[3]\nset_state(%x) {name=\"s\"}\n";
+  check_refused(
+      [&] { parse_module(set + "%s = state() {name=\"s\", initial=float32[2] 0}\noutput %s"); },
+      "'s' is set to float32[3], but is float32[2]");
+  check_refused([&] { parse_module(set + "%y = input : int8[3]\nset_state(%y) {name=\"s\"}"); },
+                "'s' is set to float32[3], but is int8[3]");
+}
+
+TEST_CASE("what no run could evaluate is refused as it is read") {
+  const auto check = [](const char* line, const char* cause) {
+    check_refused(
+        [&] {
+          parse_module(message("%none = input : float32[1,1,0]\n%i = input : int8[1,1,2]\n"
+                               "%x = input : float32[1,1,2]\n%y = ",
+                               line));
+        },
+        cause);
+  };
+  check("argmax(%none) {axis=2}", "cannot pick 1 of 0");
+  check("take(%none, %i) {axis=2}", "every index is out of range");
+  check("gather(%none, %i) {axis=2}", "every index is out of range");
+  check("scatter(%none, %i, %x) {axis=2}", "every index is out of range");
+  check("take(%x, %i) {axis=3}", "no axis 3");
+  check("pad(%none) {before=[0,0,1], after=[0,0,0], mode=replicate, fill=0}", "padded by 1");
+  check("resize(%none) {sizes=[2], mode=nearest, scales=[]}", "cannot be resized");
+  check("clamp(%i) {low=128, high=inf}", "leave no value of int8");
+  check("clamp(%i) {low=-inf, high=-129}", "leave no value of int8");
+  check("clamp(%i) {low=nan, high=1}", "leave no value of int8");
+}
+
+TEST_CASE("a tensor without elements takes no time, however long its other axes are") {
+  interpreter machine(parse_module(R"(
+    %x = constant() {data=float32[1000000000000,0] []}
+    %sums = scan(%x) {kind=sum, axis=1}
+    %best, %at = top_k(%sums) {axis=0, k=1}
+    output %best)"));
+  CHECK(machine.run({})[0].shape() == int_list{1, 0});
+}
+
 TEST_CASE("a text with too many functions is refused where it passes the limit") {
   std::string text;
   for (std::size_t i = 0; i <= limits::functions; ++i)

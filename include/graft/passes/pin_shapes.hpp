@@ -94,13 +94,27 @@ private:
     return solve_sizes(equations);
   }
 
+  /// No input would give a value to a symbol that an operator still held.
+  static void check_pinned(const tensor_operation& op, const size_bindings& sizes,
+                           const tensor_graph& g, node_id n) {
+    text_writer text;
+    op.fields().print(text);
+    const std::string symbols = '\n' + text.definitions();
+    for (const auto& binding : sizes)
+      if (symbols.find(message("\nlet ", binding.first, " = ")) != std::string::npos)
+        fail(g.where(n), " holds the size ", binding.first,
+             ", but is not one of the operators whose sizes can be pinned");
+  }
+
   static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes) {
     for (const size_condition& guard : guards_of(g))
       if (provably(!detail::pinned(guard, sizes)))
         fail("the sizes ", describe_sizes(sizes), " break the guard ", guard,
              ", under which the model was exported");
     tensor_graph fixed = convert(g, [&](conversion<domain>& c, node_id n) {
-      c.map(n, c.to.add(detail::pinned(g.op(n), sizes, detail::sized_operators{}), c.operands(n)));
+      const tensor_operation op = detail::pinned(g.op(n), sizes, detail::sized_operators{});
+      check_pinned(op, sizes, g, n);
+      c.map(n, c.to.add(op, c.operands(n)));
     });
     fixed.attributes.erase("guards");
     for (const size_condition& guard : guards_of(g))

@@ -12,7 +12,7 @@ public:
   void operator()(conversion<domain>& c, node_id n) {
     const tensor_graph& g = c.from;
     if (g.is<variable_op>(n)) {
-      contents_[n] = c[g.operand(n, 0)];
+      contents_[n] = data_operand(c, n, 0);
       references_[n] = {n, {}};
     } else if (g.is<load_op>(n)) {
       const reference& from = referenced_by(g, n);
@@ -20,15 +20,14 @@ public:
     } else if (g.is<store_op>(n)) {
       const reference& to = referenced_by(g, n);
       value& whole = contents_[to.variable];
-      whole = written(g, to, {c.to, whole}, {c.to, c[g.operand(n, 1)]});
+      whole = written(g, to, {c.to, whole}, {c.to, data_operand(c, n, 1)});
     } else if (g.op(n).has<view_like>() && references_.contains(g.operand(n, 0))) {
       reference longer = referenced_by(g, n);
       longer.views.push_back(n);
       references_[n] = std::move(longer);
     } else {
-      for (const value v : g.operands(n))
-        if (references_.contains(v))
-          fail(g.where(n), " reads a variable without a load");
+      for (std::size_t i = 0; i < g.operand_count(n); ++i)
+        data_operand(c, n, i);
       c.copy(n);
     }
   }
@@ -45,6 +44,14 @@ private:
     if (found == references_.end())
       fail(g.where(user), " needs a variable, or a view of one");
     return found->second;
+  }
+
+  /// What an operand has become that may be no reference.
+  value data_operand(const conversion<domain>& c, node_id user, std::size_t i) const {
+    const value v = c.from.operand(user, i);
+    if (references_.contains(v))
+      fail(c.from.where(user), " reads a variable without a load");
+    return c[v];
   }
 
   /// `whole`, and then what each view makes of it.

@@ -1,5 +1,6 @@
 // Hands the buffers that a module writes to its caller, for formats that keep no state.
 #pragma once
+#include <graft/passes/methods.hpp>
 #include <graft/passes/rules.hpp>
 
 namespace graft::inline v0::tensor {
@@ -12,7 +13,28 @@ struct state_as_io : pass<"state-as-io"> {
       "Makes each written buffer a further input and output";
   using needs = list<functional>;
 
-  static bool run(tensor_graph& g) {
+  static bool run(tensor_module& m) {
+    const std::vector<std::string> methods = methods_of(m);
+    bool changed = false;
+    for (auto& [name, g] : m.functions) {
+      if (std::ranges::find(methods, name) != methods.end())
+        changed |= expose_state(g);
+      else
+        refuse_state(name, g);
+    }
+    return changed;
+  }
+
+private:
+  /// A branch must keep the signature of its `cond`.
+  static void refuse_state(const std::string& name, const tensor_graph& branch) {
+    for (const node_id n : branch.schedule())
+      if (branch.is<state_op>(n) || branch.is<set_state_op>(n))
+        fail("the branch ", escaped(name), " uses state, in ", branch.where(n),
+             "; pass it as an operand of the cond");
+  }
+
+  static bool expose_state(tensor_graph& g) {
     std::map<std::string, tensor_type> used;
     std::map<std::string, value> written;
     for (const node_id n : g.schedule())

@@ -5,6 +5,7 @@
 #include <graft/tensor/array.hpp>
 
 #include <bit>
+#include <charconv>
 
 namespace graft::inline v0::tensor {
 
@@ -83,8 +84,11 @@ inline array parse_npy(const mapped_file& file) {
   const dtype element = detail::npy_element(code);
   int_list shape = detail::npy_shape(detail::npy_entry(header, "shape"));
   int_list axes = axis_range(0, std::ssize(shape));
-  if (detail::npy_entry(header, "fortran_order").starts_with("True"))
+  const std::string_view fortran = detail::npy_entry(header, "fortran_order");
+  if (fortran.starts_with("True"))
     std::reverse(axes.begin(), axes.end());
+  else if (!fortran.starts_with("False"))
+    fail("the header's fortran_order is neither True nor False");
   shape = reorder(shape, axes);
 
   const array stored(element, shape, dense_strides(shape), 0, file.bytes().subspan(start + length),

@@ -77,8 +77,11 @@ inline expr with_slice_updated(const update_slice_op& op, const expr& x, const e
   }
   const expr own = positions(x.graph(), size);
   const expr offset = own - size_beside(own, op.start);
-  const expr k = offset.apply(binary::floor_divide, op.step);
-  const expr inside = equals(k * op.step, offset) & (k >= 0) & (k < size_beside(k, length));
+  // A step that int32 cannot hold is never taken, so any other that leaves the axis will do.
+  constexpr std::int64_t longest = highest_integer(dtype::int32);
+  const std::int64_t step = std::clamp(op.step, -longest, longest);
+  const expr k = offset.apply(binary::floor_divide, step);
+  const expr inside = equals(k * step, offset) & (k >= 0) & (k < size_beside(k, length));
   return make_concat({x, part}, op.axis)
       .take(op.axis, inside.choose(k + size_beside(k, size), own));
 }

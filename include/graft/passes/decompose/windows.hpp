@@ -100,8 +100,8 @@ inline expr convolved_with_gaps(const conv_transpose_op& op, const expr& x, cons
     const std::int64_t axis = 1 + i;
     if (by.stride[i] > 1)
       y = y.unsqueeze(axis + 1).pad(axis + 1, 0, by.stride[i] - 1).flatten(axis, axis + 1);
-    const std::int64_t before = by.span(i) - 1 - by.before[i];
-    const std::int64_t after = by.span(i) - by.stride[i] - by.after[i];
+    const std::int64_t before = checked_add(by.span(i) - 1, -by.before[i]);
+    const std::int64_t after = checked_add(by.span(i) - by.stride[i], -by.after[i]);
     plain.pad_before.push_back(std::max<std::int64_t>(before, 0));
     plain.pad_after.push_back(std::max<std::int64_t>(after, 0));
     const std::int64_t skipped = plain.pad_before[i] - before;

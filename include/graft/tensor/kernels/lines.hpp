@@ -38,7 +38,8 @@ public:
     items_ = moved.to_vector<Wide>();
   }
 
-  std::int64_t count() const { return product(std::span(shape_).first(shape_.size() - 1)); }
+  /// Lines without elements do not count: there may be any number of them.
+  std::int64_t count() const { return items_.empty() ? 0 : std::ssize(items_) / shape_.back(); }
   std::span<Wide> operator[](std::int64_t i) {
     return std::span(items_).subspan(i * shape_.back(), shape_.back());
   }
@@ -100,7 +101,7 @@ template <class Wide>
 array ranking(const array& x, std::int64_t axis, std::int64_t k, bool smallest, bool nan_first) {
   lines<Wide> all(x, axis);
   lines<std::int64_t> best(array::full(dtype::int64, replaced(x.shape(), axis, k), 0), axis);
-  const int_list positions = axis_range(0, x.size(axis));
+  const int_list positions = axis_range(0, x.size() == 0 ? 0 : x.size(axis));
   for (std::int64_t i = 0; i < all.count(); ++i) {
     const auto before = [&, line = all[i]](std::int64_t a, std::int64_t b) {
       if (std::isnan(line[a]) != std::isnan(line[b]))

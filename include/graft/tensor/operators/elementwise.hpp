@@ -64,13 +64,19 @@ GRAFT_DETAIL_COMPARISONS(GRAFT_COMPARISON)
 #undef GRAFT_BINARY
 #undef GRAFT_COMPARISON
 
-/// min(max(x, low), high). ReLU is {0, inf}.
+/// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
   static constexpr op_signature signature{.name = "clamp", .operands = 1, .pure = true};
   using traits = list<elementwise>;
   BOOST_HANA_DEFINE_STRUCT(clamp_op, (double, low), (double, high));
 
-  static tensor_type infer(const tensor_type& x) { return x; }
+  tensor_type infer(const tensor_type& x) const {
+    // Such a bound would wrap round, and so would not keep its order with others.
+    if (!is_floating(x.element) && !(low < static_cast<double>(highest_integer(x.element)) + 1 &&
+                                     high >= static_cast<double>(lowest_integer(x.element))))
+      fail("the bounds ", low, " and ", high, " leave no value of ", x.element);
+    return x;
+  }
   array evaluate(const array& x) const { return clamped(x, low, high); }
 };
 

@@ -7,9 +7,11 @@ namespace graft::inline v0::tensor {
 
 namespace detail {
 
-inline void check_indices(const tensor_type& indices) {
+inline void check_indices(const tensor_type& indices, const tensor_type& x, std::int64_t axis) {
   if (!is_integer(indices.element))
     fail("the indices must be integers, but are ", indices);
+  if (x.size(axis) == 0 && provably(indices.count() > 0))
+    fail("every index is out of range for axis ", axis, " of ", x);
 }
 
 } // namespace detail
@@ -20,8 +22,7 @@ struct take_op {
   BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
-    detail::check_indices(indices);
-    check_axis(axis, x.rank());
+    detail::check_indices(indices, x, axis);
     return x.with(spliced(x.shape, axis, 1, indices.shape));
   }
   array evaluate(const array& x, const array& indices) const {
@@ -35,8 +36,7 @@ struct gather_op {
   BOOST_HANA_DEFINE_STRUCT(gather_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
-    detail::check_indices(indices);
-    check_axis(axis, x.rank());
+    detail::check_indices(indices, x, axis);
     check_type(&indices, indices.with(replaced(x.shape, axis, indices.size(axis))),
                "the index tensor");
     return indices.with(x.element);

@@ -133,8 +133,7 @@ struct pad_op {
       fail("the amounts ", list_text(before), " and ", list_text(after), " do not suit ", x);
     for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
       for (const size_expr& amount : {before[axis], after[axis]})
-        if (provably(amount < 0) ||
-            (mode == pad_mode::reflect && amount != 0 && provably(x.size(axis) <= amount)))
+        if (provably(amount < 0) || (amount != 0 && lacks_elements(x.size(axis), amount)))
           fail("an axis of size ", x.size(axis), " cannot be padded by ", amount);
       x.shape[axis] += before[axis] + after[axis];
     }
@@ -145,6 +144,14 @@ struct pad_op {
                ? detail::padded(x, actual(run, before), actual(run, after),
                                 array::scalar(x.element(), fill))
                : detail::extended(x, actual(run, before), actual(run, after), mode);
+  }
+
+private:
+  /// Whether an axis is too short to be copied into a margin.
+  bool lacks_elements(const size_expr& size, const size_expr& amount) const {
+    return mode == pad_mode::reflect
+               ? provably(size <= amount)
+               : mode == pad_mode::replicate && size == 0 && provably(amount > 0);
   }
 };
 

@@ -46,7 +46,8 @@ struct argmax_op {
   BOOST_HANA_DEFINE_STRUCT(argmax_op, (std::int64_t, axis), (bool, smallest));
 
   tensor_type infer(const tensor_type& x) const {
-    check_axis(axis, x.rank());
+    if (x.size(axis) == 0)
+      fail("cannot pick 1 of 0 elements");
     return {dtype::int64, spliced(x.shape, axis, 1)};
   }
   array evaluate(const array& x) const {

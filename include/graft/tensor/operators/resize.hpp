@@ -25,6 +25,8 @@ struct resize_op {
   tensor_type infer(const tensor_type& x) const {
     check_rank(x, std::ssize(sizes) + 2, "the input");
     check_shape(sizes);
+    if (std::find(x.shape.begin() + 2, x.shape.end(), 0) != x.shape.end())
+      fail("an empty axis of ", x, " cannot be resized");
     const auto usable = [](double scale) { return scale >= 0x1p-32 && scale <= 0x1p32; };
     if (!scales.empty() &&
         (scales.size() != sizes.size() || !std::all_of(scales.begin(), scales.end(), usable)))
