@@ -31,6 +31,11 @@ inline void float_rows(bool multiplies, row a, row b, row out, std::int64_t leng
       out.set(i, a.get<float>(i) + b.get<float>(i));
 }
 
+/// A vector laid along one axis of `x`, in its dtype.
+inline array along(const array& vector, const array& x, std::int64_t axis) {
+  return vector.to(x.element()).reshaped(replaced(int_list(x.rank(), 1), axis, x.size(axis)));
+}
+
 /// Computes in the wide type and rounds once, which gives IEEE's result for + - * / and sqrt.
 inline array map_elements(const scalar_function& function, const array& a, const array& b,
                           dtype result) {

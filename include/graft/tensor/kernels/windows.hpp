@@ -79,8 +79,7 @@ struct window {
 };
 
 inline array plus_channels(const array& y, const array* bias) {
-  return bias ? y + bias->to(y.element()).reshaped(replaced(int_list(y.rank(), 1), 1, y.size(1)))
-              : y;
+  return bias != nullptr ? y + along(*bias, y, 1) : y;
 }
 
 /// Multiplies the weights with the windows laid out as columns, a strip of the image at a time.
@@ -150,10 +149,15 @@ inline array peak_positions(const array& x, const window& by) {
   const int_list shape = spliced(windows.shape(), x.rank(), by.rank());
   const int_list flat{product(shape), product(by.kernel)};
   const array positions = array::iota(spliced(x.shape(), 0, 2, {1, 1}));
-  const array candidates = by.slide(extended(positions, by.before, by.after, pad_mode::replicate))
-                               .expanded(windows.shape());
-  return gathered(candidates.reshaped(flat), 1,
-                  best_positions(windows.reshaped(flat), 1, 1, false, true))
+  const array outside = array::scalar(dtype::int64, -1);
+  const array candidates = by.slide(positions, outside).expanded(windows.shape()).reshaped(flat);
+  const auto first_greatest = [&](const array& keys) {
+    return gathered(candidates, 1, best_positions(keys, 1, 1, false, true));
+  };
+  // The padding wins only if all the elements equal it, and then the first of them is meant.
+  const array best = first_greatest(windows.reshaped(flat));
+  return chosen(compute(comparison::equal, best, outside),
+                first_greatest(compute(comparison::not_equal, candidates, outside)), best)
       .reshaped(shape);
 }
 

@@ -19,11 +19,6 @@ inline tensor_type infer_norm(const tensor_type& x, std::int64_t axis,
   return x;
 }
 
-/// A vector laid along one axis of `x`, in its dtype.
-inline array along(const array& vector, const array& x, std::int64_t axis) {
-  return vector.to(x.element()).reshaped(replaced(int_list(x.rank(), 1), axis, x.size(axis)));
-}
-
 /// centred / sqrt(variance + epsilon) * weight + bias
 inline array normalised(const array& centred, const array& variance, double epsilon,
                         std::int64_t axis, const array* weight, const array* bias) {

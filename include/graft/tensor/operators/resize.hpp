@@ -152,9 +152,7 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
     for (std::int64_t t = 0; t < indices.size(1); ++t) {
       array term = detail::taken(source, axis, indices.at(1, t));
       if (!copies())
-        term = term * weights.at(1, t)
-                          .to(term.element())
-                          .reshaped(replaced(int_list(x.rank(), 1), axis, out));
+        term = term * detail::along(weights.at(1, t), term, axis);
       y = t == 0 ? term : y + term;
     }
   }
