@@ -86,7 +86,8 @@ inline constexpr rule masked_attention{"masked-attention",
                                        [](auto m) { return make_attention(m, m[mask]); }};
 
 inline constexpr auto hides_nothing = guard<"the mask is true throughout, or adds 0">([](auto m) {
-  return is_everywhere(m.graph(), m[mask], m.type(mask).element == dtype::boolean ? "1" : "0");
+  return detail::is_everywhere(m.graph(), m[mask],
+                               m.type(mask).element == dtype::boolean ? "1" : "0");
 });
 
 // attention(query, key, content, true) → attention(query, key, content)

@@ -1,6 +1,7 @@
 // Recognises a linear layer in a product with a transposed or constant matrix, and in its bias.
 #pragma once
 #include <graft/passes/detail/regrouping.hpp>
+#include <graft/passes/detail/row_parameter.hpp>
 #include <graft/passes/fuse_transpose.hpp>
 
 namespace graft::inline v0::tensor {

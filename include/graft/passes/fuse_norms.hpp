@@ -1,6 +1,6 @@
 // Recognises RMS and layer norms that are decomposed or written out, with their gain and bias.
 #pragma once
-#include <graft/passes/rules.hpp>
+#include <graft/passes/detail/row_parameter.hpp>
 
 namespace graft::inline v0::tensor {
 

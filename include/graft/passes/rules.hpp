@@ -1,10 +1,12 @@
 // What the tensor rules are written with: captures, common guards, and patterns for numbers.
 #pragma once
 #include <graft/engine.hpp>
+#include <graft/passes/by_formula.hpp>
 #include <graft/tensor/expr.hpp>
 #include <graft/tensor/fold.hpp>
 #include <graft/tensor/patterns.hpp>
 
+#include <charconv>
 #include <cmath>
 
 namespace graft::inline v0::tensor {
@@ -14,6 +16,34 @@ template <fixed_string Name, const auto&... Rules>
 struct functional_rewrite : rewrite_pass<Name, Rules...> {
   using needs = list<functional>;
 };
+
+namespace detail {
+
+/// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
+/// number that `text` spells. The sign of a zero counts.
+inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
+  const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
+  if (data == nullptr || data->size() == 0 || data->size() > small_constant)
+    return false;
+  double wanted = 0;
+  const char* end = text.data() + text.size();
+  if (const auto read = std::from_chars(text.data(), end, wanted);
+      read.ec != std::errc{} || read.ptr != end)
+    fail("the pattern asks for the number '", text, "', which is none");
+  if (is_floating(data->element()))
+    wanted = array::scalar(data->element(), wanted).item<double>();
+  else
+    wanted += 0.0; // Turns -0 into 0.
+  return std::ranges::all_of(data->get().to_vector<double>(), [&](double held) {
+    return attribute_traits<double>::equal(held, wanted);
+  });
+}
+
+template <fixed_string Text> struct is_number {
+  bool operator()(const auto& m) const { return is_everywhere(m.graph(), m.root(), Text.view()); }
+};
+
+} // namespace detail
 
 namespace rules {
 
@@ -25,7 +55,8 @@ inline constexpr capture<"bias"> bias;
 /// A capture or a value of a match, for the builder.
 expr expr_of(const auto& m, auto captured) { return {m.graph(), m.value_of(captured)}; }
 
-inline expr operand_of(const expr& user, std::size_t i) {
+/// An operand of the operator that gives `user`.
+inline expr operand_of(const expr& user, std::size_t i = 0) {
   return {user.graph(), user.graph().operand(user.id(), i)};
 }
 
@@ -41,31 +72,10 @@ inline constexpr auto keeps_type =
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });
 
-/// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
-/// number that `text` spells. The sign of a zero counts.
-inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
-  const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
-  if (data == nullptr || data->size() == 0 || data->size() > detail::small_constant)
-    return false;
-  double wanted = 0;
-  std::from_chars(text.data(), text.data() + text.size(), wanted);
-  if (is_floating(data->element()))
-    wanted = array::scalar(data->element(), wanted).item<double>();
-  else
-    wanted += 0.0; // Turns -0 into 0.
-  return std::ranges::all_of(data->get().to_vector<double>(), [&](double held) {
-    return attribute_traits<double>::equal(held, wanted);
-  });
-}
-
-template <fixed_string Text> struct is_number {
-  bool operator()(const auto& m) const { return is_everywhere(m.graph(), m.root(), Text.view()); }
-};
-
 /// The pattern of a tensor that holds one number throughout: `mul(x, number<"0.5">)`. False and
 /// true are 0 and 1, and an integer zero is also "-0".
 template <fixed_string Text>
-inline constexpr auto number = where(any, guard<Text>(is_number<Text>{}));
+inline constexpr auto number = where(any, guard<Text>(detail::is_number<Text>{}));
 
 inline constexpr auto zero = number<"0">;
 inline constexpr auto one = number<"1">;
@@ -74,23 +84,6 @@ inline constexpr auto is_finite_number = guard<"it is one finite number">([](aut
   const std::optional<double> held = scalar_of(m.graph(), m.root());
   return held && std::isfinite(*held);
 });
-
-/// A bias or a gain, and not an activation that happens to have one row.
-inline bool is_row_parameter(const tensor_graph& g, value parameter, const tensor_type& rows) {
-  const tensor_type& type = g.type_of(parameter);
-  if (type.rank() == 0 || type.rank() > rows.rank() || type.shape.back() != rows.shape.back())
-    return false;
-  return constant_of(g, parameter) != nullptr ? type.count() == rows.shape.back()
-                                              : type.rank() == 1 && rows.rank() > 1;
-}
-
-inline constexpr auto c_is_row_parameter = guard<"c has one value for each column of inner">(
-    [](auto m) { return is_row_parameter(m.graph(), m[c], m.type(inner)); });
-
-/// A row parameter as a vector.
-inline value as_vector(const expr& parameter) {
-  return parameter.reshape({parameter.shape().back()});
-}
 
 } // namespace rules
 }

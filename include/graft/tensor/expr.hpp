@@ -26,6 +26,8 @@ private:
 /// A value and its graph. Each method adds the nodes that it needs, and none if it would do
 /// nothing. Dtypes are never promoted.
 class expr {
+  using operand = const expr_or_number&;
+
 public:
   /// An absent operand.
   expr() = default;
@@ -77,7 +79,6 @@ public:
 
   friend expr operator-(const expr& x) { return x.apply(unary::neg); }
   friend expr operator!(const expr& x) { return x.apply(unary::logical_not); }
-  using operand = const expr_or_number&;
   friend expr operator+(operand a, operand b) { return a.beside(b).apply(binary::add, b); }
   friend expr operator-(operand a, operand b) { return a.beside(b).apply(binary::sub, b); }
   friend expr operator*(operand a, operand b) { return a.beside(b).apply(binary::mul, b); }

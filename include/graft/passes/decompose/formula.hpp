@@ -1,89 +1,14 @@
-// Rules whose replacement is a formula: a plain function from an operator and its operands to an
-// `expr`.
+// What the formulas of the decompositions share.
 #pragma once
-#include <graft/engine.hpp>
-#include <graft/tensor/expr.hpp>
-#include <graft/tensor/fold.hpp>
-#include <graft/tensor/patterns.hpp>
+#include <graft/passes/rules.hpp>
 
 namespace graft::inline v0::tensor {
-
-/// A formula's parameter for the value that it replaces.
-struct root_expr : expr {
-  using expr::expr;
-
-  const tensor_operation& op() const { return graph().op(id()); }
-  expr operand(std::size_t i) const { return {graph(), graph().operand(id(), i)}; }
-
-  std::vector<expr> operands() const {
-    std::vector<expr> all;
-    for (const value v : graph().operands(id()))
-      all.emplace_back(graph(), v);
-    return all;
-  }
-
-  /// The same operator on other operands.
-  expr on(const std::vector<expr>& others) const {
-    return {graph(), graph().add_like(id(), values(others.begin(), others.end()))};
-  }
-};
-
-namespace detail {
-
-inline replacement replacement_of(const expr& made) {
-  return made.is_present() ? replacement(made.id()) : decline;
-}
-
-inline replacement replacement_of(const std::vector<expr>& made) {
-  return made.empty() ? decline : replacement(values(made.begin(), made.end()));
-}
-
-template <auto Formula> struct formula_action {
-  replacement operator()(auto m) const { return call(m, Formula); }
-
-private:
-  template <class Result, class... Parameters>
-  static replacement call(const auto& m, Result (*)(const Parameters&...)) {
-    [[maybe_unused]] std::size_t next = 0;
-    // Braces evaluate the arguments in order.
-    const std::tuple<Parameters...> arguments{argument<Parameters>(m, next)...};
-    return replacement_of(std::apply(Formula, arguments));
-  }
-
-  template <class Parameter> static Parameter argument(const auto& m, std::size_t& next) {
-    const root_expr root(m.graph(), m.root());
-    if constexpr (std::is_same_v<Parameter, expr>)
-      return root.operand(next++);
-    else if constexpr (std::is_same_v<Parameter, root_expr>)
-      return root;
-    else if constexpr (operator_type<Parameter>)
-      return *root.op().template get_if<Parameter>();
-    else
-      return m.template options<Parameter>();
-  }
-};
-
-} // namespace detail
-
-/// The action that calls `Formula`. Its parameters are const references, and their types say what
-/// they get: the root's operator, its next operand (`expr`), the root itself (`root_expr`), or else
-/// options. It returns an `expr`, or one for each result; an empty one declines.
-template <auto Formula> inline constexpr detail::formula_action<Formula> by;
-
-/// The same rule, for where the guard holds. A backend keeps the operators that it has this way.
-template <class Pattern, class Action>
-constexpr auto only_if(const rule<Pattern, Action>& general, auto test) {
-  return rule{general.name, where(Pattern{}, test), general.action};
-}
 
 namespace decompose {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The operand of the operator that gives `x`.
-inline expr operand_of(const expr& x, std::size_t i = 0) {
-  return {x.graph(), x.graph().operand(x.id(), i)};
-}
+using rules::operand_of;
 
 /// 0, 1, ..., length - 1 as int32, the type of all computed indices here.
 inline expr positions(tensor_graph& g, const size_expr& length) {
