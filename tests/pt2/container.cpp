@@ -117,7 +117,8 @@ TEST_CASE("a small file cannot ask for much memory") {
     return saved_file(file_of(zip_of({{"a/data.pkl", bytes}, {"a/data/w", "1234"}}))).all_tensors();
   };
   CHECK(tensors_in(tensor_of_sizes(")") + ".").size() == 1);
-  check_refusal("more axes than the limit", [&] { tensors_in(tensor_of_sizes(sizes) + "."); });
+  check_refusal("a rank of 100 is over the limit",
+                [&] { tensors_in(tensor_of_sizes(sizes) + "."); });
   std::string repeated = "(" + tensor_of_sizes(")") + "q\1";
   for (std::size_t i = 0; i < graft::limits::sample_inputs; ++i)
     repeated += "h\1";

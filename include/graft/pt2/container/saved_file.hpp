@@ -83,7 +83,7 @@ private:
   }
 
   static std::vector<std::int64_t> integers(const pickled& tuple) {
-    strided_layout::check_rank(tuple.items.size());
+    graft::tensor::detail::check_rank_limit(tuple.items.size());
     std::vector<std::int64_t> numbers(tuple.items.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = item(tuple, i, kind::integer).number;

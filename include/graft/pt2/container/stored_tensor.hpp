@@ -2,8 +2,8 @@
 #pragma once
 #include <graft/support/checked.hpp>
 #include <graft/support/dtype.hpp>
-#include <graft/support/limits.hpp>
 #include <graft/support/mapped_file.hpp>
+#include <graft/tensor/shape.hpp>
 
 #include <algorithm>
 #include <vector>
@@ -71,13 +71,8 @@ struct strided_layout {
   bool operator==(const strided_layout&) const = default;
   bool empty() const { return std::find(sizes.begin(), sizes.end(), 0) != sizes.end(); }
 
-  static void check_rank(std::size_t rank) {
-    if (rank > limits::rank)
-      fail("a tensor has more axes than the limit of ", limits::rank);
-  }
-
   void validate() const {
-    check_rank(sizes.size());
+    tensor::detail::check_rank_limit(sizes.size());
     if (sizes.size() != strides.size())
       fail("a tensor has ", sizes.size(), " sizes but ", strides.size(), " strides");
     bool negative = offset < 0;
