@@ -183,7 +183,7 @@ TEST_CASE("docs/operators.md lists the operators that are read") {
     listed.insert(message(name.find("::") == name.npos ? "aten::" : "", name));
     rest.remove_prefix(start + name.size() + 2);
   }
-  for (const std::string& name : pt2::aten_spellings().names())
+  for (const std::string& name : pt2::detail::aten_spellings().names())
     CHECK_MESSAGE(listed.erase(name) == 1, name, " is missing from the page");
   for (const std::string& name : listed)
     FAIL_CHECK(name, " is on the page, but is not read");

@@ -3,6 +3,7 @@
 #include <graft/pt2/operand.hpp>
 #include <graft/pt2/program/sizes.hpp>
 
+#include <algorithm>
 #include <variant>
 
 namespace graft::inline v0::pt2 {
@@ -61,6 +62,8 @@ public:
 
   /// Whether the argument is there and not None. Asking does not read it.
   bool has(key k) const { return position_of(k) < arguments_.size(); }
+  /// Whether it is one `operand` (a tensor, or a number that only a run tells), `size_expr`,
+  /// `size_condition`, `double`, `bool`, `std::string_view` or `dtype`.
   template <class Item> bool holds(key k) const {
     return has(k) && !arguments_[position_of(k)].is_list &&
            std::holds_alternative<Item>(arguments_[position_of(k)].items.front());
@@ -118,22 +121,19 @@ public:
   }
 
   bool flag(key k, bool fallback = false) { return has(k) ? real(k) != 0 : fallback; }
-  std::string_view text(key k, std::string_view fallback) {
-    return has(k) ? get<std::string_view>(item(k), k, "a string") : fallback;
+  std::string_view text(key k) { return get<std::string_view>(item(k), k, "a string"); }
+  std::string_view text(key k, std::string_view fallback) { return has(k) ? text(k) : fallback; }
+  /// A string that must be among `known`, of which the first is the fallback.
+  std::string_view mode(key k, std::initializer_list<std::string_view> known) {
+    const std::string_view given = text(k, std::empty(known) ? "" : *known.begin());
+    if (std::find(known.begin(), known.end(), given) == known.end())
+      fail("the mode \"", given, "\" is not supported");
+    return given;
   }
-  dtype element(key k) { return get<dtype>(item(k), k, "a dtype"); }
-  size_condition condition(key k) { return get<size_condition>(item(k), k, "a condition"); }
 
-  /// Where PyTorch held the elements of a tensor: its strides, then its offset in the storage.
-  std::pair<dimensions, size_expr> layout(key k) {
-    const auto meta = read(k).meta;
-    if (!meta)
-      refuse(k, "a tensor");
-    dimensions strides;
-    for (const detail::json stride : (*meta)["strides"])
-      strides.push_back(sizes_.size(stride));
-    return {strides, sizes_.size((*meta)["storage_offset"])};
-  }
+  dtype element(key k) { return get<dtype>(item(k), k, "a dtype"); }
+  dtype element(key k, dtype fallback) { return has(k) ? element(k) : fallback; }
+  size_condition condition(key k) { return get<size_condition>(item(k), k, "a condition"); }
 
   /// The method's symbols and guards.
   detail::size_table& symbols() const { return sizes_; }

@@ -1,4 +1,4 @@
-// Tensors and Python numbers, and the dtype in which PyTorch combines them.
+// PyTorch's operands, tensors and Python numbers: how it counts their axes, and promotes them.
 #pragma once
 #include <graft/tensor/expr.hpp>
 
@@ -11,6 +11,14 @@ using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
 using exprs = std::vector<expr>;
+
+/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
+inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
+  const std::int64_t count = std::max<std::int64_t>(rank, 1);
+  if (axis < -count || axis >= count)
+    fail("there is no axis ", axis, " in a tensor of rank ", rank);
+  return axis < 0 ? axis + count : axis;
+}
 
 struct operand {
   expr value;
@@ -48,7 +56,9 @@ inline dtype result_type(std::initializer_list<operand> operands) {
   for (const std::optional<dtype> tier : tiers)
     if (tier && (!result || kind(*tier) > kind(*result)))
       result = tier;
-  return result.value();
+  if (!result)
+    fail("there is no operand to take a dtype from");
+  return *result;
 }
 
 }

@@ -54,7 +54,8 @@ inline tensor_module read(const mapped_file& bytes, const options& how = {}) {
   const auto read_method = [&](const std::string& method, const std::string& name) {
     if (m.functions.contains(name))
       fail("the method ", method, " cannot be preserved: the chosen one has its name");
-    detail::method_reader(file, method, name, m, {&how.spellings, &aten_spellings()}, states)
+    detail::method_reader(file, method, name, m, {&how.spellings, &detail::aten_spellings()},
+                          states)
         .read();
   };
   const std::string chosen = detail::chosen_method(file, how.method);

@@ -2,6 +2,9 @@
 #pragma once
 #include <graft/pt2/call.hpp>
 
+#include <concepts>
+#include <functional>
+#include <set>
 #include <unordered_map>
 
 namespace graft::inline v0::pt2 {
@@ -14,9 +17,9 @@ enum class sharing : std::uint8_t {
   if_possible,
 };
 
+namespace detail {
+
 struct spelling {
-  /// Adds nodes and returns the results in order. Trailing ones that are seldom used may be left
-  /// off. A result that shares memory must derive from the argument through first operands.
   std::function<exprs(call&)> read;
   sharing shares = sharing::never;
 };
@@ -25,24 +28,41 @@ inline spelling one_result(expr (*read)(call&), sharing shares = sharing::never)
   return {[read](call& c) { return exprs{read(c)}; }, shares};
 }
 
+} // namespace detail
+
 /// A name such as `acme::swizzle` covers all overloads, and `acme::swizzle.out` one. It also
 /// covers the twins `swizzle_`, which writes to its first argument, and `swizzle_copy`, which
 /// shares nothing. The namespace `aten` may be left out.
 class spelling_table {
 public:
   /// `names` are separated by spaces. A later entry replaces an earlier one.
-  void add(std::string_view names, const spelling& how) {
+  ///
+  /// `read` adds nodes and returns the results in order. Trailing ones that are seldom used may be
+  /// left off. A result that shares memory must derive from the argument through first operands.
+  void add(std::string_view names, exprs (*read)(call&), sharing shares = sharing::never) {
+    add(names, detail::spelling{read, shares});
+  }
+  void add(std::string_view names, expr (*read)(call&), sharing shares = sharing::never) {
+    add(names, detail::one_result(read, shares));
+  }
+  /// For what is no plain function, such as a lambda that captures. Plain ones build faster.
+  template <class Read>
+    requires(!requires(Read read) { +read; }) && std::invocable<const Read&, call&>
+  void add(std::string_view names, Read read, sharing shares = sharing::never) {
+    add(names,
+        detail::spelling{[read = std::move(read)](call& c) { return exprs{read(c)}; }, shares});
+  }
+
+  void add(std::string_view names, const detail::spelling& how) {
     while (!names.empty()) {
       const std::string_view name = names.substr(0, names.find(' '));
       names.remove_prefix(std::min(name.size() + 1, names.size()));
       entries_[message(name.find("::") == name.npos ? "aten::" : "", name)] = how;
     }
   }
-  void add(std::string_view names, expr (*read)(call&)) { add(names, one_result(read)); }
-  void add(std::string_view names, exprs (*read)(call&)) { add(names, spelling{read}); }
 
   /// By its qualified name, exactly.
-  const spelling* find(const std::string& name) const {
+  const detail::spelling* find(const std::string& name) const {
     const auto found = entries_.find(name);
     return found == entries_.end() ? nullptr : &found->second;
   }
@@ -56,7 +76,7 @@ public:
   }
 
 private:
-  std::unordered_map<std::string, spelling> entries_;
+  std::unordered_map<std::string, detail::spelling> entries_;
 };
 
 }

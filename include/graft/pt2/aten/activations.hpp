@@ -95,8 +95,7 @@ inline void add_activations(spelling_table& t) {
   t.add(
       "softmax _softmax _safe_softmax special_softmax log_softmax _log_softmax special_log_softmax",
       along_axis(softmax));
-  t.add("dropout feature_dropout alpha_dropout feature_alpha_dropout",
-        one_result(dropout, sharing::always));
+  t.add("dropout feature_dropout alpha_dropout feature_alpha_dropout", dropout, sharing::always);
   t.add("native_dropout", dropout);
 }
 

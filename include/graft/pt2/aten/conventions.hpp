@@ -8,14 +8,6 @@ using namespace graft::tensor;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
-inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
-  const std::int64_t count = std::max<std::int64_t>(rank, 1);
-  if (axis < -count || axis >= count)
-    fail("there is no axis ", axis, " in a tensor of rank ", rank);
-  return axis < 0 ? axis + count : axis;
-}
-
 inline std::int64_t axis_of(call& c, expr x, std::int64_t fallback = 0, call::key k = "dim") {
   return wrap_axis(c.integer(k, fallback), x.rank());
 }

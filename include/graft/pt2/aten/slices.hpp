@@ -118,10 +118,21 @@ inline std::optional<int_list> dense_order(const dimensions& shape, const dimens
   return order;
 }
 
+/// Where PyTorch held the elements of the first argument: its strides, and its offset.
+inline std::pair<dimensions, size_expr> own_layout(const call& c) {
+  const std::optional<json> meta = c.has(0) ? c.arguments().front().meta : std::nullopt;
+  if (!meta)
+    fail("its first argument must be a tensor");
+  dimensions strides;
+  for (const json stride : (*meta)["strides"])
+    strides.push_back(c.symbols().size(stride));
+  return {strides, c.symbols().size((*meta)["storage_offset"])};
+}
+
 /// What `as_strided` picks from `x`, which stands for the first argument. Strides refer to the
 /// memory of that argument as PyTorch had it.
 inline expr strided(call& c, expr x) {
-  const auto [own_strides, own_offset] = c.layout(0);
+  const auto [own_strides, own_offset] = own_layout(c);
   const dimensions shape = c.sizes("size");
   const dimensions strides = c.sizes("stride");
   const size_expr offset = c.size("storage_offset", own_offset) - own_offset;

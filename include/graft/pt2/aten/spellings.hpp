@@ -26,12 +26,12 @@
 #include <graft/pt2/aten/statistics.hpp>
 #include <graft/pt2/aten/views.hpp>
 
-namespace graft::inline v0::pt2 {
+namespace graft::inline v0::pt2::detail {
 
 /// The operators that graft reads. docs/operators.md lists them.
 inline const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
-    using namespace detail::aten;
+    using namespace aten;
     spelling_table all;
     for (const auto add :
          {add_activations,   add_arithmetic, add_convolutions, add_creation,  add_experts,

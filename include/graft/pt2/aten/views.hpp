@@ -132,7 +132,7 @@ inline void add_views(spelling_table& t) {
   t.add("unsqueeze", view([](call& c) {
           return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
         }));
-  t.add("atleast_1d atleast_2d atleast_3d", spelling{to_declared_shapes, sharing::always});
+  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::always);
   t.add("atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence", to_declared_shapes);
 
   t.add("permute", view([](call& c) {

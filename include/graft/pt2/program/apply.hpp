@@ -7,11 +7,21 @@
 
 namespace graft::inline v0::pt2::detail {
 
-/// Arguments that change no value, or whose effect shows in the result's type.
+/// Arguments of ATen that change no value, or whose effect shows in the result's type.
 inline constexpr auto inert_arguments = std::to_array<std::string_view>(
     {"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic", "device", "dtype",
      "layout", "memory_format", "non_blocking", "out", "pin_memory", "requires_grad",
      "scale_grad_by_freq", "sparse", "sparse_grad"});
+
+/// Elsewhere a `layout` or a `sparse` may mean anything, so there the argument's type must agree.
+inline bool is_inert(const target& what, const argument& given) {
+  if (std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
+      inert_arguments.end())
+    return false;
+  return what.title.starts_with("aten.") || given.name == "out" ||
+         (!given.is_list && (std::holds_alternative<foreign_datum>(given.items.front()) ||
+                             std::holds_alternative<dtype>(given.items.front())));
+}
 
 using aten::has_unknown_size;
 
@@ -35,16 +45,17 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
 }
 
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
-inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
-  exprs results = how.read(c);
+inline exprs apply_spelling(const target& what, call& c, bool converts) {
+  exprs results = what.how->read(c);
+  if (!results.empty() && c.results().empty())
+    fail("it has no result, and the spelling's would be lost: only `out`, or the first argument "
+         "of an operator whose name ends in _, can be written");
   const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
   if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects &&
       !reads_unknown_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& given : c.arguments())
-    if (!given.was_read && !given.is_none() &&
-        std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
-            inert_arguments.end())
+    if (!given.was_read && !given.is_none() && !is_inert(what, given))
       fail("the argument ", given.name, " is not understood");
   results.resize(std::min(results.size(), c.results().size()));
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -58,8 +69,7 @@ inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
 /// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
 inline exprs spell(const target& what, call& c, bool converts) {
   try {
-    return what.how != nullptr ? apply_spelling(*what.how, c, converts)
-                               : add_unknown(c, what.title, "");
+    return what.how != nullptr ? apply_spelling(what, c, converts) : add_unknown(c, what.title, "");
   } catch (const error& cause) {
     return add_unknown(c, what.title, cause.what());
   }

@@ -85,6 +85,8 @@ private:
     types.reserve(results.size());
     for (const std::string_view result : results)
       types.push_back(names.type(result));
+    if (written && results.empty()) // A custom operator may write and return nothing.
+      types.push_back(memory_.read(*written).type());
     if (in_autocast && !types.empty() && !written && what.shares == sharing::never)
       autocast(what.name, arguments, types.front().element);
 
@@ -94,7 +96,8 @@ private:
     for (std::size_t i = 0; i < made.size(); ++i) {
       if (written && i == 0) {
         memory_.write(*written, made[i]);
-        names.bind(results[i], *written);
+        if (!results.empty())
+          names.bind(results[i], *written);
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));

@@ -24,7 +24,7 @@ public:
   tensor_id view(tensor_id parent, value contents) {
     alias made{at(parent).storage, parent, {}, contents, at(parent).version};
     for (value step = contents; step != at(parent).current; step = graph_.operand(step, 0)) {
-      if (graph_.operand_count(step) == 0)
+      if (!step || graph_.operand_count(step) == 0)
         fail("its result should be a view of its first argument");
       if (!graph_.is<tensor::dropout_op>(step))
         made.steps.insert(made.steps.begin(), step);
@@ -102,7 +102,7 @@ private:
     for (const value step : steps) {
       values operands = graph_.operands(step);
       operands.front() = from;
-      from = graph_.add_like(step, operands);
+      from = {graph_.add_like(step, operands).node, step.index};
     }
     return from;
   }

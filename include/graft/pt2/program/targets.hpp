@@ -2,6 +2,8 @@
 #pragma once
 #include <graft/pt2/spelling.hpp>
 
+#include <unordered_map>
+
 namespace graft::inline v0::pt2::detail {
 
 struct target {
@@ -42,8 +44,10 @@ private:
     const std::string_view overload = rest.substr(name.size());
 
     const std::optional<std::string> pure = pure_twin(name);
+    // An operator that exists only in place is spelt under that name.
+    const spelling* how = pure ? find(space, name, overload) : nullptr;
     name = pure.value_or(name);
-    const spelling* how = find(space, name, overload);
+    how = how != nullptr ? how : find(space, name, overload);
     const sharing shares = how != nullptr ? how->shares : sharing::never;
     if (how == nullptr && name.ends_with(copy_suffix)) {
       name.resize(name.size() - copy_suffix.size());
