@@ -17,7 +17,8 @@ inline expr exponential_unit(expr x, double alpha, double rate = 1) {
 }
 
 inline expr gelu(call& c) {
-  return c.self().apply(c.text("approximate", "none") == "tanh" ? unary::gelu_tanh : unary::gelu);
+  const bool by_tanh = c.mode("approximate", {"none", "tanh"}) == "tanh";
+  return c.self().apply(by_tanh ? unary::gelu_tanh : unary::gelu);
 }
 
 inline exprs softmax(call& c, expr x, std::int64_t axis) {

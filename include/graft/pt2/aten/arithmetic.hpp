@@ -48,7 +48,7 @@ inline expr sum(call& c, binary function, const operand& a, const operand& b) {
 }
 
 inline expr divide(call& c) {
-  const std::string_view rounding = c.text("rounding_mode", "");
+  const std::string_view rounding = c.mode("rounding_mode", {"", "floor", "trunc"});
   if (rounding != "trunc")
     return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
   if (is_floating(c.result().element))

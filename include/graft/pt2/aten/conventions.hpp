@@ -18,6 +18,14 @@ inline int_list wrap_axes(int_list axes, std::int64_t rank) {
   return axes;
 }
 
+/// One of `count` modes that ATen numbers from 0.
+inline std::int64_t numbered_mode(call& c, call::key k, std::int64_t count, std::int64_t fallback) {
+  const std::int64_t mode = c.integer(k, fallback);
+  if (mode < 0 || mode >= count)
+    fail("the ", k.name, ' ', mode, " is not supported");
+  return mode;
+}
+
 /// `size(x, -1)` is that of the last axis.
 inline size_expr size(expr x, std::int64_t axis) { return x.size(wrap_axis(axis, x.rank())); }
 

@@ -18,7 +18,7 @@ inline expr convolution(call& c) {
   int_list before = named ? int_list(axes, 0) : per_axis(c, "padding", int_list(axes, 0));
   int_list after = before;
   for (std::int64_t i = 0; i < axes; ++i)
-    if (named && c.text("padding", "") == "same") {
+    if (named && c.mode("padding", {"valid", "same"}) == "same") {
       const std::int64_t total = ((weight.size(i + 2) - 1) * dilation[i]).fixed();
       before[i] = total / 2;
       after[i] = total - before[i];

@@ -79,20 +79,35 @@ inline expr logspace(call& c) {
       .cast(c.result().element);
 }
 
+/// How many elements of a matrix lie on or below the diagonal `offset`.
+inline std::int64_t lower_triangle_size(std::int64_t rows, std::int64_t columns,
+                                        std::int64_t offset) {
+  const auto sum_up_to = [](const size_expr& n) { return floor_div(max_size(n, 0) * (n + 1), 2); };
+  const size_expr last_row = size_expr(rows) + offset;
+  return (sum_up_to(last_row) - sum_up_to(offset) - sum_up_to(last_row - columns)).fixed();
+}
+
 /// The rows, and then the columns, of a triangle's elements in row-major order.
 inline expr triangle_indices(call& c) {
-  const auto list = [rows = c.integer("row"), columns = c.integer("col"),
-                     offset = c.integer("offset", 0), lower = c.name() == "tril_indices",
-                     element = c.result().element] {
+  const std::int64_t rows = c.integer("row");
+  const std::int64_t columns = c.integer("col");
+  check_shape({rows, columns});
+  const std::int64_t offset = std::clamp(c.integer("offset", 0), -rows, columns);
+  const bool lower = c.name() == "tril_indices";
+  const std::int64_t count = lower ? lower_triangle_size(rows, columns, offset)
+                                   : lower_triangle_size(columns, rows, -offset);
+  const dtype element = c.result().element;
+  // It visits no empty row, so the work is as large as the result.
+  const auto list = [=] {
     int_list pairs;
-    for (std::int64_t i = 0; i < rows; ++i)
-      for (std::int64_t j = 0; j < columns; ++j)
-        if (lower ? j - i <= offset : j - i >= offset)
-          pairs.insert(pairs.end(), {i, j});
-    return array::of({std::ssize(pairs) / 2, 2}, pairs).moved(1, 0).to(element);
+    for (std::int64_t i = lower && offset < 0 ? -offset : 0; std::ssize(pairs) < 2 * count; ++i) {
+      const std::int64_t end = lower ? std::min(i + offset + 1, columns) : columns;
+      for (std::int64_t j = lower ? 0 : std::max<std::int64_t>(i + offset, 0); j < end; ++j)
+        pairs.insert(pairs.end(), {i, j});
+    }
+    return array::of({count, 2}, pairs).moved(1, 0).to(element);
   };
-  return make_constant(
-      c.graph(), lazy_array::deferred(c.result().element, fixed_shape(c.result().shape), list));
+  return make_constant(c.graph(), lazy_array::deferred(element, {2, count}, list));
 }
 
 /// a - b * cos(2πi / n)

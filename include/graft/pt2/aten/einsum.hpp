@@ -75,16 +75,19 @@ inline labelled multiply(labelled a, labelled b, const std::string& needed) {
 }
 
 inline expr contract(const std::vector<labelled>& terms, const std::string& result) {
+  if (terms.empty())
+    fail("it has no operand");
+  tensor::detail::check_rank_limit(result.size());
   for (const auto& [x, labels] : terms)
     if (std::ssize(labels) != x.rank())
       fail("an operand of rank ", x.rank(), " has ", labels.size(), " labels");
-  labelled total = terms.at(0);
-  for (std::size_t i = 1; i < terms.size(); ++i) {
-    std::string needed = result;
-    for (std::size_t later = i + 1; later < terms.size(); ++later)
-      needed += terms[later].labels;
-    total = multiply(total, terms[i], needed);
-  }
+  // The labels that are still needed once each term has been multiplied in.
+  std::vector<std::string> needed(terms.size(), result);
+  for (std::size_t i = terms.size() - 1; i > 0; --i)
+    needed[i - 1] = needed[i] + filter_labels(terms[i].labels, needed[i], false);
+  labelled total = terms.front();
+  for (std::size_t i = 1; i < terms.size(); ++i)
+    total = multiply(total, terms[i], needed[i]);
   total = reduced(total, result);
   return total.x.permute(axes_labelled(total, result));
 }
@@ -123,8 +126,6 @@ inline expr einsum(call& c) {
   for (char letter = 'A'; letter <= 'z' && arrow == std::string::npos; ++letter)
     if (std::count(inputs.begin(), inputs.end(), letter) == 1)
       result += letter;
-  if (terms.empty())
-    fail("it has no operand");
   return contract(terms, without_ellipsis(result, c.result().rank()));
 }
 
@@ -133,7 +134,9 @@ inline expr tensor_dot(expr a, expr b, const int_list& of_a, const int_list& of_
   const std::string all = unnamed_labels(a.rank() + b.rank());
   labelled left{a, all.substr(0, a.rank())};
   labelled right{b, all.substr(a.rank())};
-  for (std::size_t i = 0; i < std::min(of_a.size(), of_b.size()); ++i)
+  if (of_a.size() != of_b.size() || std::ssize(of_a) > std::min(a.rank(), b.rank()))
+    fail("the axes ", list_text(of_a), " and ", list_text(of_b), " do not pair up");
+  for (std::size_t i = 0; i < of_a.size(); ++i)
     right.labels[wrap_axis(of_b[i], b.rank())] = left.labels[wrap_axis(of_a[i], a.rank())];
   return contract({left, right}, filter_labels(left.labels, right.labels, false) +
                                      filter_labels(right.labels, left.labels, false));

@@ -14,7 +14,6 @@ inline expr grouped_product(call& c) {
   const expr ends = c.tensor("offs").cast(dtype::int64);
   expr result = rows.scalar(0).expand({rows.size(0), matrices.size(2)});
   for (std::int64_t group = unrolled(matrices.size(0)); group-- > 0;) {
-
     const expr product = rows.matmul(matrices.at(0, group));
     result = (coordinate(rows, 0) < ends.at(0, group)).choose(product, result);
   }

@@ -57,14 +57,18 @@ inline double pixel_step(call& c, expr x, std::int64_t axis) {
 inline expr filtered(call& c, expr x, filter window_at) {
   c.ignore({"output_size", "align_corners"});
   check_floating(x.type());
+  check_rank(x.type(), 4, "the input");
   for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
     const std::int64_t length = x.size(axis).fixed();
     const std::int64_t count = c.result().size(axis).fixed();
     if (std::max(length, count) > 1 << 20)
       fail("an axis of over 2^20 pixels is not supported");
     const double step = pixel_step(c, x, axis);
+    // Every window is filled up to the widest, so far too many of them would take much memory.
+    if (step * static_cast<double>(count - 1) > 2 * static_cast<double>(length))
+      fail("the scale ", 1 / step, " does not take ", length, " pixels to ", count);
     std::vector<resize_window> windows;
-    windows.reserve(std::max<std::int64_t>(count, 0));
+    windows.reserve(count);
     for (std::int64_t i = 0; i < count; ++i)
       windows.push_back(window_at(static_cast<double>(i), step, length));
     const auto [indices, weights] = tensor::detail::tabulate_taps(windows, length);

@@ -1,6 +1,7 @@
 // Mathematical functions of one tensor.
 #pragma once
 #include <graft/pt2/aten/conventions.hpp>
+
 #include <numbers>
 
 namespace graft::inline v0::pt2::detail::aten {

@@ -3,11 +3,13 @@
 #include <graft/pt2/aten/activations.hpp>
 #include <graft/pt2/aten/positions.hpp>
 
+#include <numbers>
+
 namespace graft::inline v0::pt2::detail::aten {
 
 /// By the argument `reduction`: 0 keeps each loss, 1 takes their mean and 2 their sum.
 inline expr total_loss(call& c, expr losses) {
-  const std::int64_t mode = c.integer("reduction", 1);
+  const std::int64_t mode = numbered_mode(c, "reduction", 3, 1);
   return mode == 0 ? losses
                    : flat(losses).reduce(mode == 1 ? reduction::mean : reduction::sum, {0});
 }

@@ -30,7 +30,6 @@ inline exprs differences(call& c, expr x, std::int64_t axis) {
   x = make_concat(parts, axis);
   const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
   for (std::int64_t n = unrolled(c.size("n", 1)); n > 0 && x.size(axis) != 0; --n) {
-
     const size_expr length = x.size(axis) - 1;
     x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
   }
@@ -67,8 +66,8 @@ inline exprs median(call& c, expr x, std::int64_t axis) {
 
 /// How many of the `sorted` elements come before each of those `sought`.
 inline expr search(call& c, const operand& sorted, const operand& sought) {
-  c.ignore({"out_int32", "sorter"}); // Counting needs no order.
-  const bool after_equals = c.flag("right", c.text("side", "left") == "right");
+  c.ignore({"out_int32", "right", "sorter"}); // Counting needs no order.
+  const bool after_equals = c.mode("side", {"left", "right"}) == "right" || c.flag("right");
   const dtype element = result_type({sorted, sought});
   const expr x = sought.as(element).unsqueeze(sought.value.rank());
   const expr row = sorted.value.rank() > 1 ? sorted.as(element).unsqueeze(sorted.value.rank() - 1)

@@ -40,7 +40,9 @@ inline expr pad(call& c, std::string_view mode) {
 }
 
 inline void add_padding(spelling_table& t) {
-  t.add("pad constant_pad_nd", [](call& c) { return pad(c, c.text("mode", "constant")); });
+  t.add("pad constant_pad_nd", [](call& c) {
+    return pad(c, c.mode("mode", {"constant", "reflect", "replicate", "circular"}));
+  });
   t.add("reflection_pad1d reflection_pad2d reflection_pad3d",
         [](call& c) { return pad(c, "reflect"); });
   t.add("replication_pad1d replication_pad2d replication_pad3d",

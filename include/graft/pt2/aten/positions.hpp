@@ -37,6 +37,8 @@ inline expr put(expr x, expr where, expr contents, std::optional<reduction> comb
 /// the elements in each.
 inline expr windows(expr x, std::int64_t axis, const size_expr& length, const size_expr& step,
                     const size_expr& dilation = 1) {
+  if (provably(step <= 0) || provably(dilation <= 0))
+    fail("steps and dilations must be positive, but are ", step, " and ", dilation);
   const size_expr count = floor_div(x.size(axis) - (length - 1) * dilation - 1, step) + 1;
   if (step == length && dilation == 1)
     return unflatten(x.slice(axis, 0, count * length), axis, {count, length});

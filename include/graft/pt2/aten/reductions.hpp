@@ -2,7 +2,6 @@
 #pragma once
 #include <graft/pt2/aten/functions.hpp>
 #include <graft/pt2/aten/positions.hpp>
-#include <graft/pt2/aten/spatial.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -103,8 +102,10 @@ inline expr matrix_or_vector_norm(call& c, expr x) {
   const double order = c.holds<std::string_view>("ord") ? 0 : c.real("ord");
   if (std::abs(order) != 1 && !std::isinf(order))
     fail("a norm of the singular values is not supported");
-  const std::int64_t summed =
-      wrap_axis(per_axis(c, "dim", {-2, -1})[std::isinf(order) ? 1 : 0], x.rank());
+  const int_list axes = c.integers("dim", {-2, -1});
+  if (axes.size() != 2)
+    fail("a matrix has two axes, not ", axes.size());
+  const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
   return over(order > 0 ? reduction::max : reduction::min,
               magnitude(x).reduce(reduction::sum, {summed}, true));
 }

@@ -75,13 +75,13 @@ inline expr grid_sample(call& c, expr x) {
   const std::int64_t axes = x.rank() - 2;
   if (axes != 2 && axes != 3)
     fail("it takes images of two or three axes");
+  const grid_axis::interpolation mode{numbered_mode(c, "interpolation_mode", 3, 0)};
+  const grid_axis::border outside{numbered_mode(c, "padding_mode", 3, 0)};
   const expr points = grid.flatten(1, axes).unsqueeze(1);
   std::vector<grid_axis::tap> corners{{number(c.graph(), 0), x.scalar(1)}};
   for (std::int64_t i = 0; i < axes; ++i) {
-    const grid_axis axis{static_cast<grid_axis::interpolation>(c.integer("interpolation_mode")),
-                         static_cast<grid_axis::border>(c.integer("padding_mode")),
-                         c.flag("align_corners"), number(c.graph(), x.size(i + 2), x.element())};
-
+    const grid_axis axis{mode, outside, c.flag("align_corners"),
+                         number(c.graph(), x.size(i + 2), x.element())};
     const std::vector<grid_axis::tap> before = std::exchange(corners, {});
     for (const auto& [position, weight] : axis.taps(points.at(3, axes - 1 - i))) {
       const expr inside = equals(axis.within(position), position);

@@ -78,9 +78,7 @@ inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
 inline expr embedding_bag(call& c) {
   constexpr std::array modes{reduction::sum, reduction::mean, reduction::max};
   c.ignore({"include_last_offset"});
-  const std::int64_t mode = c.integer("mode", 0);
-  if (mode < 0 || mode >= std::ssize(modes))
-    fail("there is no mode ", mode);
+  const reduction kind = modes[numbered_mode(c, "mode", std::ssize(modes), 0)];
   const expr indices = c.tensor("indices").cast(dtype::int64);
   expr rows = c.self().take(0, indices);
   if (c.has("per_sample_weights"))
@@ -91,7 +89,7 @@ inline expr embedding_bag(call& c) {
   if (const std::int64_t padding = c.integer("padding_idx", -1); padding >= 0)
     bag = equals(indices, number(c.graph(), padding)).choose(number(c.graph(), bags), bag);
   const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
-  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, modes[mode], false)
+  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
       .slice(0, 0, bags);
 }
 

@@ -58,6 +58,8 @@ inline stretch python_slice(call& c, const tensor_type& declared) {
   const size_expr whole = c.self().size(part.axis);
   part.length = declared.size(part.axis);
   part.step = c.integer("step", 1);
+  if (part.step < 1)
+    fail("the step must be positive, but is ", part.step);
   if (c.holds<operand>("start"))
     part.found = wrap_indices(c.tensor("start"), whole).clamp(0, infinity);
   else
@@ -104,6 +106,10 @@ inline expr diagonal_of(call& c, expr x) {
 inline std::optional<int_list> dense_order(const dimensions& shape, const dimensions& strides) {
   if (shape.size() != strides.size())
     fail("sizes and strides differ in number");
+  check_shape(shape);
+  for (const size_expr& stride : strides)
+    if (provably(stride < 0))
+      fail("the stride ", stride, " is negative");
   int_list order = axis_range(0, std::ssize(shape));
   size_expr expected = 1;
   for (auto place = order.rbegin(); place != order.rend(); ++place) {

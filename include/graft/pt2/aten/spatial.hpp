@@ -9,13 +9,15 @@ inline std::int64_t spatial_rank(const call& c) {
   return c.name().at(c.name().find_first_of("123")) - '0';
 }
 
-/// A list of one number serves every axis.
+/// Sizes, strides, padding and the like. A list of one number serves every axis.
 inline int_list per_axis(call& c, call::key k, const int_list& fallback) {
   int_list numbers = c.integers(k, fallback);
   if (numbers.size() == 1)
     numbers.resize(fallback.size(), numbers.front());
   if (numbers.size() != fallback.size())
     fail(k.name, " has ", numbers.size(), " entries for ", fallback.size(), " axes");
+  if (std::any_of(numbers.begin(), numbers.end(), [](std::int64_t n) { return n < 0; }))
+    fail(k.name, " must not be negative, but is ", list_text(numbers));
   return numbers;
 }
 

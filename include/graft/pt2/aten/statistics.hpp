@@ -21,7 +21,8 @@ inline expr quantile(call& c, expr x) {
   const auto at = [&](unary rounding) {
     return sorted.apply(gather_op{last}, rank.apply(rounding).cast(dtype::int64));
   };
-  const std::string_view mode = c.text("interpolation", "linear");
+  const std::string_view mode =
+      c.mode("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"});
   expr found = at(mode == "higher" ? unary::ceil : mode == "nearest" ? unary::round : unary::floor);
   if (mode == "linear" || mode == "midpoint")
     found = found + (at(unary::ceil) - found) *
@@ -41,7 +42,7 @@ inline expr histogram(call& c, expr x) {
   const expr bin =
       ((x - least + slack) * bins / (most - least + slack * 2)).apply(binary::minimum, bins - 1);
   return x.scalar(0)
-      .expand(c.result().shape)
+      .expand({c.size("bins", 100)})
       .apply(scatter_op{0, reduction::sum}, inside.choose(bin, 0).cast(dtype::int64),
              inside.cast(x.element()));
 }

@@ -90,7 +90,7 @@ inline exprs broadcast_all(call& c) {
 
 inline exprs mesh_grid(call& c) {
   exprs all = c.tensors(0);
-  const bool cartesian = c.text("indexing", "ij") == "xy" && all.size() > 1;
+  const bool cartesian = c.mode("indexing", {"ij", "xy"}) == "xy" && all.size() > 1;
   for (std::int64_t i = 0; i < std::ssize(all); ++i)
     all[i] = with_rank(all[i], 1)
                  .along(cartesian && i < 2 ? 1 - i : i, std::ssize(all))

@@ -60,8 +60,10 @@ private:
     binding bound;
     for (const json input : node["inputs"]) {
       const bool is_first = bound.arguments.empty();
-      argument given{input["name"].string(), {}, input["arg"].choice().is(json_kind::array)};
-      for (const item& entry : items_of(input["arg"])) {
+      const std::vector<item> entries = items_of(input["arg"]);
+      const bool is_list = entries.size() != 1 || input["arg"].choice().is(json_kind::array);
+      argument given{input["name"].string(), {}, is_list};
+      for (const item& entry : entries) {
         const scope::meaning meant = names[entry];
         given.items.push_back(present(meant));
         const auto* id = std::get_if<tensor_id>(&meant);

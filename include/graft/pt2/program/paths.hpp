@@ -86,7 +86,7 @@ private:
   /// `L['batch'].left[0]` becomes `batch/left/0`.
   static std::string plain(std::string_view python) {
     std::string path;
-    for (const char c : python.substr(1))
+    for (const char c : python.substr(python.empty() ? 0 : 1))
       if (c == '[' || c == '.')
         path += path.empty() ? "" : "/";
       else if (c != ']' && c != '\'' && c != '"')
