@@ -29,6 +29,11 @@ public:
     return id != nullptr ? operand{memory_.read(*id)} : std::get<datum>(what);
   }
 
+  bool was_written(const scope::meaning& what) {
+    const auto* id = std::get_if<tensor_id>(&what);
+    return id != nullptr && memory_.was_written(*id);
+  }
+
   /// A number becomes a tensor of rank 0.
   expr tensor_of(const scope::meaning& what) {
     return call(graph_, sizes_, "", {{"value", {present(what)}}}, {}).self();

@@ -19,17 +19,21 @@ public:
   void read_nodes(json source, scope& names) {
     if (++depth_ > limits::regions)
       fail("branches and regions nest deeper than the limit of ", limits::regions);
-    check_node_count(static_cast<std::size_t>(repeats_) * source["nodes"].size());
+    // Each repeat also declares the graph's values anew.
+    check_node_count(static_cast<std::size_t>(repeats_) *
+                     std::max(source["nodes"].size(), source["tensor_values"].size()));
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
       graph().set_origin(from);
+      const std::size_t before = node_count();
       try {
         read_node(node, what, names);
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
-      check_node_count(nodes_elsewhere_ + graph().size());
+      nodes_elsewhere_ += node_count() == before ? 1 : 0;
+      check_node_count(node_count());
     }
     graph().set_origin({});
     --depth_;
@@ -38,6 +42,8 @@ public:
 private:
   using items = std::vector<item>;
   using meanings = std::vector<scope::meaning>;
+
+  std::size_t node_count() { return nodes_elsewhere_ + graph().size(); }
 
   static void check_node_count(std::size_t count) {
     if (count > limits::nodes)
@@ -123,6 +129,7 @@ private:
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
+      const std::size_t before = node_count();
       meanings given = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
         given.emplace_back(operand{tensor_of(sequence).at(0, step)});
@@ -133,6 +140,8 @@ private:
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
+      if (step == 1) // The first may do more than the others, such as make a variable.
+        check_node_count(before + (node_count() - before) * static_cast<std::size_t>(length - 1));
     }
     repeats_ = outer_repeats;
     values finals;
@@ -191,7 +200,7 @@ private:
     graph_reader reader(module_, name, targets_, sizes_, depth_);
     reader.in_autocast = in_autocast;
     reader.repeats_ = repeats_;
-    reader.nodes_elsewhere_ = nodes_elsewhere_ + graph().size();
+    reader.nodes_elsewhere_ = node_count();
     const json source = branch["graph"];
     scope names(source, sizes_);
     const items inputs = items_of_all(source["inputs"]);
@@ -202,11 +211,15 @@ private:
         reader.define(names, input, reader.graph().input(std::string(input), tensor->value.type()));
       }
     reader.read_nodes(source, names);
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      if (std::holds_alternative<operand>(given[i]) && reader.was_written(names[inputs[i]]))
+        fail("a branch that writes to its operand ", inputs[i].content.string(),
+             " is not supported");
     std::size_t count = 0;
     for (const item& output : items_of_all(source["outputs"]))
       if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
-    nodes_elsewhere_ = reader.nodes_elsewhere_ + reader.graph().size() - graph().size();
+    nodes_elsewhere_ = reader.node_count() - graph().size();
     finish(reader.graph());
     return name;
   }
@@ -218,7 +231,7 @@ private:
   std::size_t depth_;
   /// How often the loops around a node make us read it.
   std::int64_t repeats_ = 1;
-  /// Those of the method's other functions.
+  /// Those of the method's other functions, and those of the archive that added none of ours.
   std::size_t nodes_elsewhere_ = 0;
 };
 
