@@ -122,6 +122,57 @@ TEST_CASE("a consumer spells a custom operator, and gets its in-place twin too")
   }
 }
 
+TEST_CASE("a custom operator may write in place and return nothing") {
+  const auto returning_nothing = [](const char* name) {
+    return edited("refuse_custom_operator",
+                  {{"acme.swizzle.", name},
+                   {R"("kind": 1}], "outputs": [{"as_tensor": {"name": "swizzle"}}])",
+                    R"("kind": 1}], "outputs": [{"as_none": true}])"},
+                   {R"({"name": "swizzle"})", R"({"name": "relu"})"}});
+  };
+  const array x = array::full(dtype::float32, {2, 3}, 3);
+  for (const char* name : {"acme::swizzle", "acme::swizzle_"}) {
+    pt2::options how;
+    how.spellings.add(name,
+                      [shift = 10](pt2::call& c) { return c.self() * c.real("amount") + shift; });
+    tensor::interpreter machine(pt2::read(returning_nothing("acme.swizzle_."), how));
+    CHECK(first_result(machine, x).front() == 16);
+  }
+  pt2::options how;
+  how.spellings.add("acme::swizzle", [](pt2::call& c) { return c.self() * c.real("amount"); });
+  check_refusal("would be lost", [&] {
+    pt2::refuse_unknown_operators(pt2::read(returning_nothing("acme.swizzle."), how));
+  });
+}
+
+TEST_CASE("a write to a custom view shows in its argument") {
+  const auto mirrored = [](pt2::call& c) {
+    c.ignore({"amount"});
+    return c.self().flip(1);
+  };
+  pt2::options how;
+  how.spellings.add("acme::swizzle", mirrored, pt2::sharing::always);
+  const mapped_file file =
+      edited("refuse_custom_operator",
+             {{R"("name": "swizzle"}], "tensor_values")",
+               R"("name": "swizzle"}, {"target": "torch.ops.aten.neg_.default", "outputs": [],
+           "inputs": [{"name": "self", "arg": {"as_tensor": {"name": "swizzle"}}}]}],
+           "tensor_values")"},
+              {R"({"user_output": {"arg": {"as_tensor": {"name": "swizzle")",
+               R"({"user_output": {"arg": {"as_tensor": {"name": "relu")"}});
+  tensor::interpreter machine(pt2::read(file, how));
+  CHECK(first_result(machine, array::full(dtype::float32, {2, 3}, 3)).front() == -3);
+}
+
+TEST_CASE("a custom operator's argument is not inert for its name alone") {
+  pt2::options how;
+  how.spellings.add("acme::swizzle", [](pt2::call& c) { return c.self(); });
+  check_refusal("the argument layout is not understood", [&] {
+    pt2::refuse_unknown_operators(
+        pt2::read(edited("refuse_custom_operator", {{"amount", "layout"}}), how));
+  });
+}
+
 TEST_CASE("what a spelling did not foresee is refused, not misread") {
   const auto refused_for = [](const char* cause, const entries& replacements) {
     check_refusal(cause, [&] { read_and_list(edited("common_torch_2_16", replacements)); });
@@ -140,19 +191,124 @@ TEST_CASE("what a spelling did not foresee is refused, not misread") {
                                        R"("arg": {"as_tensor": {"name": "relu"}})"}});
 }
 
-TEST_CASE("a spelling trusts neither ranks nor counts") {
-  const auto calling = [](const char* target, const char* arguments) {
-    return edited("guard_holds",
-                  {{"aten.add.Tensor", target},
-                   {R"({"name": "other", "arg": {"as_int": 1}, "kind": 1})", arguments}});
+/// `{"name": "n", "arg": {"as_int": 1}}`, after a comma.
+std::string given(const char* name, const char* kind, const std::string& content) {
+  return message(R"(, {"name": ")", name, R"(", "arg": {"as_)", kind, "\": ", content, "}}");
+}
+
+TEST_CASE("a spelling trusts neither ranks, counts nor modes") {
+  const auto refused_for = [](const char* cause, const char* target, const std::string& arguments) {
+    const std::string other = R"(, {"name": "other", "arg": {"as_int": 1}, "kind": 1})";
+    check_refusal(cause, [&] {
+      read_and_list(edited("guard_holds", {{"add.Tensor", target}, {other, arguments}}));
+    });
   };
-  check_refusal("a loop of 1000000 steps", [&] {
-    read_and_list(calling("aten.diff.default", R"({"name": "n", "arg": {"as_int": 1000000}})"));
+  refused_for("a loop of 1000000 steps", "diff", given("n", "int", "1000000"));
+  refused_for("no axis 2", "_upsample_inter_area2d", given("scale_factors", "floats", "[2.0]"));
+  refused_for("a single value", "diff", given("n", "sym_int", R"({"as_ints": []})"));
+  refused_for("the mode \"fast\"", "gelu", given("approximate", "string", "\"fast\""));
+  refused_for("the reduction 3", "l1_loss",
+              given("target", "int", "1") + given("reduction", "int", "3"));
+  refused_for("must be positive", "slice", given("step", "int", "-1"));
+  refused_for("must not be negative", "avg_pool1d", given("padding", "ints", "[-1]"));
+  refused_for("is negative", "as_strided",
+              given("size", "ints", "[2]") + given("stride", "ints", "[-1]"));
+  refused_for("do not pair up", "tensordot",
+              given("other", "float", "1") + given("a", "ints", "[0]") + given("b", "ints", "[0]"));
+}
+
+TEST_CASE("the indices of a triangle are those of its mask") {
+  const pt2::detail::json_document empty(R"({"graph_module": {"graph": {"tensor_values": {}}}})",
+                                         "a program");
+  pt2::detail::size_table sizes(empty.root(), {});
+  for (const bool lower : {true, false})
+    for (int trial = 0; trial < 4 * 4 * 11; ++trial) {
+      const int rows = trial % 4, columns = trial / 4 % 4, offset = trial / 16 - 5;
+      tensor::int_list wanted;
+      for (int i = 0; i < rows; ++i)
+        for (int j = 0; j < columns; ++j)
+          if (lower ? j - i <= offset : j - i >= offset)
+            wanted.insert(wanted.end(), {i, j});
+      tensor::tensor_graph g;
+      pt2::call c(g, sizes, lower ? "tril_indices" : "triu_indices",
+                  {{"row", {size_expr(rows)}},
+                   {"col", {size_expr(columns)}},
+                   {"offset", {size_expr(offset)}}},
+                  {{dtype::int64, {}}});
+      const array pairs = constant_of(g, pt2::detail::aten::triangle_indices(c))->get();
+      CHECK(pairs.moved(0, 1).to_vector<std::int64_t>() == wanted);
+    }
+}
+
+TEST_CASE("a guard may name anything") {
+  check_refusal("no input is called",
+                [] { pt2::read(edited("guard_holds", {{"L['x'].size()[0]", "Symbol('')"}})); });
+}
+
+/// A graph from `x` to `y`, which have one type.
+std::string graph_with(const std::string& nodes, const std::string& sizes) {
+  const std::string meta = message(R"({"dtype": 7, "sizes": [)", sizes, "]}");
+  return message(R"({"inputs": [{"as_tensor": {"name": "x"}}], "nodes": [)", nodes,
+                 R"(], "outputs": [{"as_tensor": {"name": "y"}}], "tensor_values": {"x": )", meta,
+                 R"(, "y": )", meta, "}}");
+}
+
+/// A node that gives `y`.
+std::string node_of(const char* target, const std::string& arguments) {
+  return message(R"({"target": "torch.ops.)", target, R"(", "inputs": [)", arguments.substr(1),
+                 R"(], "outputs": [{"as_tensor": {"name": "y"}}]})");
+}
+
+std::string given_graph(const std::string& nodes, const std::string& sizes) {
+  return given("", "graph", message(R"({"name": "g", "graph": )", graph_with(nodes, sizes), '}'));
+}
+
+std::string given_x() { return given("self", "tensor", R"({"name": "x"})"); }
+
+mapped_file archive_of(const std::string& graph) {
+  const std::string program = message(
+      R"({"schema_version": 8, "graph_module": {"graph": )", graph,
+      R"(, "signature": {"input_specs": [{"user_input": {"arg": {"as_tensor": {"name": "x"}}}}],
+                         "output_specs": []}}})");
+  return file_of(zip_of({{"serialized_exported_program.json", program}}));
+}
+
+TEST_CASE("a loop past the limit on nodes is refused before they are made") {
+  constexpr std::size_t too_many = limits::nodes / limits::loop_steps + 1;
+  std::size_t calls = 0;
+  pt2::options how;
+  how.spellings.add("acme::busy", [&](pt2::call& c) {
+    REQUIRE(++calls <= 2);
+    pt2::expr x = c.self();
+    for (std::size_t i = 0; i < too_many; ++i)
+      x = -x;
+    return x;
   });
-  check_refusal("no axis 2", [&] {
-    read_and_list(calling("aten._upsample_inter_area2d.vec",
-                          R"({"name": "scale_factors", "arg": {"as_floats": [2.0]}})"));
-  });
+  const auto refuse_loop_over = [&](const std::string& body) {
+    const std::string loop = node_of("higher_order.map_impl", given_graph(body, "") + given_x() +
+                                                                  given("", "tensors", "[]"));
+    const std::string sizes = message(R"({"as_int": )", limits::loop_steps, '}');
+    check_refusal("more than the limit of 8388608 nodes",
+                  [&] { pt2::read(archive_of(graph_with(loop, sizes)), how); });
+  };
+  const std::string one = node_of("acme.busy", given_x());
+  std::string many = one;
+  for (std::size_t i = 1; i < too_many; ++i)
+    many += ", " + one;
+  refuse_loop_over(many);
+  CHECK(calls == 0);
+  refuse_loop_over(one);
+  CHECK(calls == 2);
+}
+
+TEST_CASE("a branch may not write to its operand") {
+  const auto read_branches_with = [](const char* target) {
+    const std::string branch = given_graph(node_of(target, given_x()), "");
+    const std::string arguments = given("", "bool", "true") + branch + branch + given_x();
+    read_and_list(archive_of(graph_with(node_of("higher_order.cond", arguments), "")));
+  };
+  read_branches_with("aten.neg");
+  check_refusal("writes to its operand x", [&] { read_branches_with("aten.neg_"); });
 }
 
 TEST_CASE("a program with any value changed is read or refused, and nothing worse") {
