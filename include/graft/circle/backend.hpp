@@ -5,6 +5,7 @@
 #include <graft/circle/profiles/full.hpp>
 #include <graft/circle/profiles/litert.hpp>
 #include <graft/circle/refusals.hpp>
+#include <graft/circle/target.hpp>
 
 namespace graft::inline v0::circle {
 

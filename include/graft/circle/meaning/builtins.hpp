@@ -31,7 +31,7 @@ inline expr reshape_meaning(const invocation& call) {
   return call[0].reshape(shape);
 }
 
-/// Empty unless the operator is in one of the tables of counterparts.
+/// For the operators in the tables of counterparts.
 inline expr counterpart_meaning(const invocation& call) {
   const expr& x = call[0];
   if (const auto function = kind_in(unary_counterparts, call.code))
@@ -47,7 +47,9 @@ inline expr counterpart_meaning(const invocation& call) {
     if (kind)
       return x.reduce(*kind, call.numbers(1), call.options.flag("keep_dims"));
   const activation_facts* bounds = activation_of(call.code);
-  return bounds != nullptr ? x.clamp(bounds->low, bounds->high) : expr();
+  if (bounds == nullptr)
+    fail(call.code, " has no meaning in circle/meaning/builtins.hpp");
+  return x.clamp(bounds->low, bounds->high);
 }
 
 /// The first result. For TOPK_V2, the positions are the next one of the same node.

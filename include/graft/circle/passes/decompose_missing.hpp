@@ -1,6 +1,6 @@
 // Replaces the simple operators that have no kernel, in any type that holds their operands.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 #include <graft/passes/decompose/functions.hpp>
 #include <graft/passes/decompose/indexing.hpp>
 #include <graft/passes/decompose/reductions.hpp>

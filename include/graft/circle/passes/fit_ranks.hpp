@@ -1,6 +1,6 @@
 // Merges neighbouring axes that an operator treats alike, until its kernel takes their number.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 #include <graft/passes/decompose/indexing.hpp>
 
 namespace graft::inline v0::circle {
@@ -142,7 +142,8 @@ inline expr merged_matmul(const root_expr& y) {
   return y.on(operands);
 }
 
-/// For operators that work along one axis.
+/// For operators that work along one axis. One that is not named here keeps its axes, and so is
+/// refused if it has too many.
 inline expr merged_around_axis(const root_expr& y, const expr& x) {
   const tensor_operation& op = y.op();
   if (const auto* slice = op.get_if<slice_op>())
@@ -159,12 +160,14 @@ inline expr merged_around_axis(const root_expr& y, const expr& x) {
       part = around(part, concat->axis);
     return make_concat(parts, 1);
   }
-  const expr rows = x.flatten(0, x.rank() - 2);
+  const auto rows = [&] { return x.flatten(0, x.rank() - 2); };
   if (const auto* best = op.get_if<top_k_op>())
-    return rows.apply(top_k_op{1, best->k, false});
+    return rows().apply(top_k_op{1, best->k, false});
   if (op.is<linear_op>())
-    return y.on({rows, y.operand(1), y.operand(2)});
-  return op.is<softmax_op>() ? rows.apply(softmax_op{1, false}) : rows.apply(log_softmax_op{1});
+    return y.on({rows(), y.operand(1), y.operand(2)});
+  if (op.is<softmax_op>())
+    return rows().apply(softmax_op{1, false});
+  return op.is<log_softmax_op>() ? rows().apply(log_softmax_op{1}) : expr();
 }
 
 inline expr merged(const root_expr& y, std::int64_t limit) {
@@ -182,7 +185,7 @@ inline expr merged(const root_expr& y, std::int64_t limit) {
     return merged_reduce(*reduce, x, limit);
   if (const auto* pad = op.get_if<pad_op>())
     return merged_pad(*pad, x);
-  return op.is<reshape_op>() ? expr() : merged_around_axis(y, x);
+  return merged_around_axis(y, x);
 }
 
 inline std::vector<expr> with_fewer_axes(const target& runtime, const root_expr& y) {

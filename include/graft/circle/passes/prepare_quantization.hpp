@@ -1,7 +1,7 @@
 // Leaves only the quantisation that a file can hold as the grid of a tensor, in the runtime's own
 // 8-bit type. The rest becomes arithmetic.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 #include <graft/passes/decompose/rounding.hpp>
 
 namespace graft::inline v0::circle {

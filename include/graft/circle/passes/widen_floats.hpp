@@ -1,6 +1,6 @@
 // Computes in float32, the only float type that the runtimes have kernels for.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 
 namespace graft::inline v0::circle {
 

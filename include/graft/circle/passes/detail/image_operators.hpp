@@ -1,6 +1,6 @@
 // Convolutions, pools and resizes as Circle has them: over four axes, with the channels last.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 #include <graft/passes/decompose/windows.hpp>
 
 namespace graft::inline v0::circle::detail {

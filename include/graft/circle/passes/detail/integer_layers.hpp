@@ -1,6 +1,6 @@
 // Quantised tensors, and the convolutions and linear layers that compute on them.
 #pragma once
-#include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/passes/detail/demand.hpp>
 
 namespace graft::inline v0::circle::detail {
 
