@@ -40,5 +40,21 @@ TEST_CASE("a Circle operator that was written by hand is checked") {
     CHECK_THROWS_WITH(with("%x", "CONCATENATION", options), doctest::Contains("cannot be"));
   CHECK_THROWS_WITH(with("%x", "CONV_2D", ""), doctest::Contains("too few operands"));
   CHECK_THROWS_WITH(with("%x, %x", "TRANSPOSE_CONV", ""), doctest::Contains("too few operands"));
+  CHECK_THROWS_WITH(with("%x", "FULLY_CONNECTED", ""), doctest::Contains("too few operands"));
+  CHECK_THROWS_WITH(with("%x, %x", "TOPK_V2", ""), doctest::Contains("cannot have 1 results"));
+  for (const char* code : {"QUANTIZE", "DEQUANTIZE"})
+    CHECK_THROWS_WITH(with("%x", code, ""), doctest::Contains("lacks the grid"));
   CHECK_THROWS_AS(run_once(with("%x", "MAX_POOL_2D", "")), error);
+}
+
+TEST_CASE("a grid must suit its tensor") {
+  const auto dequantize_on = [](const circle::grid& steps) {
+    tensor_graph g;
+    circle::make_builtin(circle::builtin::dequantize, {dtype::float32, {2}},
+                         {expr(g, g.input("x", {dtype::int8, {2}}))}, {}, {steps, {}});
+  };
+  dequantize_on({{1, 2}, {0, 0}, 0});
+  CHECK_THROWS_WITH(dequantize_on({{1}, {}, 0}), doctest::Contains("0 zero points"));
+  CHECK_THROWS_WITH(dequantize_on({{1, 2}, {0, 0}, 1}), doctest::Contains("does not suit"));
+  CHECK_THROWS_WITH(dequantize_on({{1, 2, 3}, {0, 0, 0}, 0}), doctest::Contains("does not suit"));
 }

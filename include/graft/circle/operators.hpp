@@ -12,6 +12,16 @@ constexpr std::size_t data_operand(builtin code) {
   return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
 }
 
+inline void check_grid_suits(const grid& steps, const tensor_type& type) {
+  if (steps.scales.size() != steps.zero_points.size())
+    fail("a grid has ", steps.scales.size(), " scales, but ", steps.zero_points.size(),
+         " zero points");
+  if (steps.per_channel() && (steps.axis < 0 || steps.axis >= type.rank() ||
+                              type.size(steps.axis) != std::ssize(steps.scales)))
+    fail("a grid of ", steps.scales.size(), " scales along axis ", steps.axis, " does not suit ",
+         type);
+}
+
 } // namespace detail
 
 /// Any built-in operator, as a file holds it: axes and shapes are operands, and the types of the
@@ -34,12 +44,17 @@ struct builtin_op {
     if (detail::facts_of(code) == nullptr || code == builtin::custom ||
         code == builtin::if_then_else)
       fail(code, " cannot be written as this operator");
-    if (operands.empty() || results.empty())
-      fail(code, " needs an operand and a result");
-    if (operands.size() <= (code == builtin::conv_2d ? 1 : detail::data_operand(code)))
+    if (operands.size() < detail::facts_of(code)->least_operands)
       fail(code, " has too few operands");
+    if (results.size() != (code == builtin::topk_v2 ? 2U : 1U))
+      fail(code, " cannot have ", results.size(), " results");
     if (!grids.empty() && grids.size() != operands.size() + 1)
       fail(code, " has ", operands.size(), " operands, but ", grids.size(), " grids");
+    for (std::size_t i = 0; i < grids.size(); ++i)
+      detail::check_grid_suits(grids[i], i < operands.size() ? operands[i] : results[0]);
+    if ((code == builtin::quantize && !result_grid()) ||
+        (code == builtin::dequantize && !operand_grid(0)))
+      fail(code, " lacks the grid of its integers");
     for (const auto& setting : options)
       if (!has_option(setting.first))
         fail(code, " has no option ", setting.first);

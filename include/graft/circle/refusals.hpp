@@ -19,8 +19,7 @@ inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) 
 
 inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
                           node_id n) {
-  const std::size_t data = std::min(data_operand(op.code), g.operand_count(n) - 1);
-  const tensor_type& x = g.type_of(g.operand(n, data));
+  const tensor_type& x = g.type_of(g.operand(n, data_operand(op.code)));
   if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
     return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
   const bool runs = op.grids.empty()

@@ -43,7 +43,8 @@ inline std::vector<stored_tensor> stored_operands(const expr& y) {
 inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
                                                 const stored_tensor& weight) {
   const lazy_array* known = constant_of(bias.graph(), bias);
-  if (known == nullptr)
+  if (known == nullptr ||
+      (weight.steps.per_channel() && known->shape() != int_list{std::ssize(weight.steps.scales)}))
     return std::nullopt;
   grid steps{{}, int_list(weight.steps.scales.size()), 0};
   for (const float scale : weight.steps.scales)
