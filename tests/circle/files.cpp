@@ -144,6 +144,16 @@ TEST_CASE("every refusal is listed, with its origin") {
   CHECK_THROWS_WITH_AS(compiled(m), doctest::Contains("cannot keep the buffer 'cache'"), error);
 }
 
+TEST_CASE("a pass without which the file could be wrong cannot be skipped") {
+  for (const char* name : {"decompose-layers", "prepare-quantization", "repair-flaws",
+                           "lower-operators", "work-around-runtime", "isolate-outputs"}) {
+    context<domain> c;
+    c.skip.emplace(name);
+    const compiler<circle::default_pipeline, circle::backend<>> to_circle{};
+    CHECK_THROWS_WITH_AS(to_circle.lower(layer_module(), c), doctest::Contains(name), error);
+  }
+}
+
 TEST_CASE("each profile takes the most direct operators that it has") {
   const tensor_module m = parse_module(R"(
     %x = input : float32[1,2,3,3]

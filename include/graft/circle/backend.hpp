@@ -1,9 +1,9 @@
 // The backend that writes Circle and TFLite files.
 #pragma once
 #include <graft/circle/format/writer.hpp>
-#include <graft/circle/passes/lower_operators.hpp>
 #include <graft/circle/profiles/full.hpp>
 #include <graft/circle/profiles/litert.hpp>
+#include <graft/circle/properties.hpp>
 #include <graft/circle/refusals.hpp>
 #include <graft/circle/target.hpp>
 
@@ -21,7 +21,8 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
 /// `Profile` is `onert`, `full`, `litert`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
-  using needs = list<lowered>;
+  using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,
+                     outputs_isolated>;
 
   static void configure(context<domain>& c) { c.options.set(target{&Profile::table}); }
 

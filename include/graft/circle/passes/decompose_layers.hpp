@@ -57,6 +57,7 @@ struct decompose_layers
           rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
+  using gives = list<layers_decomposed>;
 };
 
 }

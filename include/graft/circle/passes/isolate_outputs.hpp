@@ -9,6 +9,7 @@ struct isolate_outputs : pass<"isolate-outputs"> {
   static constexpr std::string_view summary =
       "Copies each output that is an input, a constant, another output or, for onert, read again";
   using needs = list<lowered>;
+  using gives = list<outputs_isolated>;
 
   static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
     const bool may_be_read = c.options.get<target>()->reads_outputs;

@@ -59,9 +59,6 @@ inline constexpr rule skip_int64{"skip-int64", any_builtin(any_builtin(x)),
 
 } // namespace rules
 
-/// Every operator that the runtime can run is Circle's. The backend refuses those that are left.
-struct lowered : property<"circle-lowered"> {};
-
 struct lower_operators
     : tensor::functional_rewrite<"lower-operators", rules::lower_directly, rules::lower_iota,
                                  rules::lower_size, rules::lower_grid, rules::skip_int64> {

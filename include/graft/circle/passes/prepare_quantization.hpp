@@ -155,6 +155,7 @@ struct prepare_quantization
                                  rules::shift_grid, rules::move_stored_weight> {
   static constexpr std::string_view summary =
       "Keeps the grids that a tensor can have, in the runtime's type, and computes the others";
+  using gives = list<grids_prepared>;
 };
 
 }

@@ -78,6 +78,7 @@ inline constexpr rule repair_flaw{"repair-flaw", any_operator, by<detail::repair
 struct repair_flaws
     : tensor::functional_rewrite<"repair-flaws", rules::keep_reduced_axes, rules::repair_flaw> {
   static constexpr std::string_view summary = "Makes up for kernels that lose infinities or NaN";
+  using gives = list<flaws_repaired>;
 };
 
 }

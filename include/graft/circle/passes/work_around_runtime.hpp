@@ -66,6 +66,7 @@ struct work_around_runtime
   static constexpr std::string_view summary =
       "Gives Circle operators the forms that the runtime takes";
   using needs = list<lowered>;
+  using gives = list<runtime_suited>;
 };
 
 }

@@ -1,6 +1,7 @@
 // Finds the Circle operator that a node is, and whether the runtime has it.
 #pragma once
 #include <graft/circle/passes/detail/direct.hpp>
+#include <graft/circle/properties.hpp>
 #include <graft/circle/target.hpp>
 #include <graft/passes/rules.hpp>
 
