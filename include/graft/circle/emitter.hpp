@@ -6,9 +6,7 @@
 #include <graft/circle/versions.hpp>
 #include <graft/passes/methods.hpp>
 
-namespace graft::inline v0::circle {
-
-namespace detail {
+namespace graft::inline v0::circle::detail {
 
 /// Empty for an operator that is not the consumer's own.
 using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&);
@@ -179,7 +177,5 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
   }
   return std::move(layout.file);
 }
-
-} // namespace detail
 
 }

@@ -85,13 +85,6 @@ struct sizes_op {
 using operators = list<builtin_op, sizes_op>;
 
 inline constexpr op<builtin_op> any_builtin;
-inline constexpr op<sizes_op> size_vector;
-
-/// Null unless `v` comes from that operator.
-inline const builtin_op* builtin_at(const tensor::tensor_graph& g, value v, builtin code) {
-  const auto* op = g.get_if<builtin_op>(v);
-  return op != nullptr && op->code == code ? op : nullptr;
-}
 
 /// Adds an operator with one result.
 inline tensor::expr make_builtin(builtin code, const tensor::tensor_type& result,
@@ -113,6 +106,14 @@ inline tensor::expr make_sizes(tensor::tensor_graph& g, const tensor::dimensions
   return tensor::make_constant(g, tensor::array::of({std::ssize(sizes)}, numbers).to(dtype::int32));
 }
 
+namespace detail {
+
+/// Null unless `v` comes from that operator.
+inline const builtin_op* builtin_at(const tensor::tensor_graph& g, value v, builtin code) {
+  const auto* op = g.get_if<builtin_op>(v);
+  return op != nullptr && op->code == code ? op : nullptr;
+}
+
 /// A RESHAPE, even to the same shape. A single dynamic extent is left for the runtime to infer.
 inline tensor::expr make_reshape(const tensor::expr& x, const tensor::dimensions& shape,
                                  const grid& kept = {}) {
@@ -123,5 +124,7 @@ inline tensor::expr make_reshape(const tensor::expr& x, const tensor::dimensions
   return make_builtin(builtin::reshape, x.type().with(shape), {x, make_sizes(x.graph(), written)},
                       {}, kept ? std::vector<grid>{kept, {}, kept} : std::vector<grid>{});
 }
+
+} // namespace detail
 
 }

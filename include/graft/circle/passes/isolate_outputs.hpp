@@ -27,7 +27,8 @@ struct isolate_outputs : pass<"isolate-outputs"> {
       const value result = g.operand(n, 0);
       const auto* maker = g.get_if<builtin_op>(result);
       const tensor::expr x(step.to, step[result]);
-      step.to.add(g.op(n), make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
+      step.to.add(g.op(n),
+                  detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
     });
     rewrite<rules::compute_sizes>(g, c);
     return true;

@@ -77,6 +77,8 @@ inline expr computed_sizes(const sizes_op& op, const root_expr& y) {
 
 namespace rules {
 
+inline constexpr op<sizes_op> size_vector;
+
 // sizes(2, n + 1) → CONCATENATION(2, ADD(SHAPE(x)[axis of n], 1))
 inline constexpr rule compute_sizes{"compute-sizes", size_vector(), by<detail::computed_sizes>};
 
