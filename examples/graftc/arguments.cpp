@@ -3,6 +3,8 @@
 #include <graft/support/error.hpp>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <numeric>
 #include <utility>
 
@@ -22,23 +24,30 @@ struct command_row {
 
 struct flag_row {
   std::string_view name;
-  /// What the help calls its value. One that ends in "..." may be given several times.
+  /// What the help calls its value. With "..." after it, the flag may be given several times.
   std::string_view value;
-  /// The commands that take it.
+  /// The commands that take it. Empty for all.
   std::string_view commands;
   std::string_view summary;
+  /// The endings of the files for which it is. Empty for all.
+  std::string_view files = {};
 
-  bool suits(std::string_view command) const {
-    return commands.empty() ||
-           (!command.empty() && commands.find(command) != std::string_view::npos);
-  }
+  bool repeats() const { return value.ends_with("..."); }
+  std::string_view value_name() const { return value.substr(0, value.find("...")); }
 };
+
+/// Whether `word` is among the `words`, which spaces part. An empty list admits every word.
+bool admits(std::string_view words, std::string_view word) {
+  return words.empty() ||
+         message(' ', words, ' ').find(message(' ', word, ' ')) != std::string::npos;
+}
 
 // clang-format off
 constexpr auto commands = std::to_array<command_row>({
     {"compile", "MODEL -o OUT", "Compile to .circle, .tflite, .gvk (Vulkan) or .graft (text)",
      "resnet18.pt2 -o resnet18.circle"},
-    {"run", "MODEL --input A.npy ...", "Run a .pt2, .graft or .gvk, and write output_0.npy, ...",
+    {"run", "MODEL --input A.npy --input B.npy",
+     "Run a .pt2, .graft or .gvk, and write output_0.npy, ...",
      "resnet18.pt2 --input image.npy --output-dir results"},
     {"opt", "MODEL --passes A,B -o OUT", "Run the named passes, and write the text form",
      "resnet18.pt2 --passes remove-mutation,freeze,fold-batch-norm -o folded.graft"},
@@ -52,12 +61,13 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--output", "FILE", "compile opt", "Also -o. The file to write; its ending picks the format"},
     {"--passes", "A,B...", "opt", "The passes to run, in this order"},
     {"--skip", "PASS...", "compile opt inspect", "Leave a pass out"},
-    {"--profile", "NAME", "compile", ".circle: onert or full. .gvk: portable or native"},
-    {"--precision", "NAME", "compile", ".gvk: store weights as fp32 or fp16"},
-    {"--dump-shaders", "DIR", "compile", ".gvk: also write each shader's GLSL there"},
-    {"--device", "NAME", "compile run", ".gvk: a number or part of a name from 'graftc devices'"},
-    {"--timings", "", "run", ".gvk: list each dispatch with its time and its layer"},
-    {"--pipeline-cache", "FILE", "run", ".gvk: keep the driver's compiled shaders there"},
+    {"--profile", "NAME", "compile", "onert or full for .circle, portable or native for .gvk",
+     ".circle .gvk"},
+    {"--precision", "NAME", "compile", "Store weights as fp32 or fp16", ".gvk"},
+    {"--dump-shaders", "DIR", "compile", "Also write each shader's GLSL there", ".gvk"},
+    {"--device", "NAME", "compile run", "A number or part of a name from 'graftc devices'", ".gvk"},
+    {"--timings", "", "run", "List each dispatch with its time and its layer", ".gvk"},
+    {"--pipeline-cache", "FILE", "run", "Keep the driver's compiled shaders there", ".gvk"},
     {"--shape", "INPUT=1x128...", "compile opt inspect", "Fix the dynamic sizes of an input"},
     {"--state-as-io", "", "compile opt inspect", "Make each written buffer an input and an output"},
     {"--channels-last-io", "", "compile opt inspect", "Take and return images as NHWC"},
@@ -66,7 +76,7 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--input", "FILE...", "compile opt run", "The next input, as a .npy file"},
     {"--verify", "", "compile opt", "Compare results before and after, and find a faulty rewrite"},
     {"--tolerance", "X", "compile opt", "What --verify allows; in steps for quantised results"},
-    {"--explain", "RULE...", "compile opt", "Show where a rule nearly matched, and why it did not"},
+    {"--explain", "RULE...", "compile opt", "Show where a rule nearly matched, and why not"},
     {"--trace", "", "compile opt", "Print what each pass changed"},
     {"--stats", "", "compile opt", "Count and time the passes and the rules"},
     {"--output-dir", "DIR", "run", "Where the results go; without it they are only shown"},
@@ -119,6 +129,17 @@ Number parsed(std::string_view flag, const std::string& text, Number least) {
   return number;
 }
 
+std::string usage_of(const command_row& command) {
+  return message(command.name, command.usage.empty() ? "" : " ", command.usage);
+}
+
+std::string help_line(const flag_row& flag) {
+  const bool has_one_kind = !flag.files.empty() && flag.files.find(' ') == std::string_view::npos;
+  return message("  ", column(message(flag.name, " ", flag.value_name()), 22), flag.summary,
+                 has_one_kind ? message(" (", flag.files, " only)") : "",
+                 flag.repeats() ? " (repeatable)\n" : "\n");
+}
+
 std::string example_line(const command_row& command) {
   return command.example.empty() ? ""
                                  : message("  graftc ", command.name, " ", command.example, "\n");
@@ -139,17 +160,25 @@ arguments::arguments(std::span<const std::string> words) {
   if (model_.empty() && row_named(commands, command_, "command").takes_model())
     misuse(command_, " needs a model");
   for (const auto& entry : flags_)
-    if (!row_named(flags, entry.first, "option").suits(command_))
+    if (!admits(row_named(flags, entry.first, "option").commands, command_))
       misuse(command_, " does not take ", entry.first);
+  // A bad number is found now, and not after the model has been compiled.
+  number("--tolerance");
 }
 
 void arguments::read_word(const std::string& word) {
-  if (command_.empty())
+  const std::string_view flag = std::exchange(last_flag_, {});
+  if (command_.empty() && (word == "help" || word == "version"))
+    flags_.try_emplace("--" + word);
+  else if (command_.empty())
     command_ = row_named(commands, word, "command").name;
   else if (model_.empty() && row_named(commands, command_, "command").takes_model())
     model_ = word;
+  else if (!flag.empty() && row_named(flags, flag, "option").repeats())
+    misuse("'", word, "' is one argument too many; give ", flag, " before each of its values");
   else
-    misuse("'", word, "' is one argument too many");
+    misuse("'", word, "' is one argument too many; the usage is graftc ",
+           usage_of(row_named(commands, command_, "command")));
 }
 
 /// Returns how many words it took.
@@ -158,14 +187,21 @@ std::size_t arguments::read_flag(std::span<const std::string> rest) {
   const std::size_t equals = word.find('=');
   const flag_row& flag = row_named(flags, long_name(word.substr(0, equals)), "option");
   const bool joined = equals != std::string_view::npos;
-  if (flag.value.empty() ? joined : !joined && rest.size() == 1)
-    misuse(flag.name, joined ? " takes no value" : " needs a value");
+  last_flag_ = flag.name;
   std::vector<std::string>& given = flags_[std::string(flag.name)];
+  if (flag.value.empty() && joined)
+    misuse(flag.name, " takes no value");
   if (flag.value.empty())
     return 1;
-  if (!given.empty() && !flag.value.ends_with("..."))
+  std::string_view value = joined ? word.substr(equals + 1) : std::string_view();
+  // The next flag is not taken for a value that was forgotten.
+  if (!joined && rest.size() > 1 && !long_name(rest[1]).starts_with("--"))
+    value = rest[1];
+  if (value.empty())
+    misuse(flag.name, " needs a value");
+  if (!given.empty() && !flag.repeats())
     misuse(flag.name, " is given twice");
-  given.emplace_back(joined ? word.substr(equals + 1) : rest[1]);
+  given.emplace_back(value);
   return joined ? 1 : 2;
 }
 
@@ -182,6 +218,18 @@ std::string arguments::required(std::string_view flag) const {
   if (!has(flag))
     misuse(command_, " needs ", flag, " ", row_named(flags, flag, "option").value);
   return text(flag);
+}
+
+std::string arguments::choice(std::string_view flag,
+                              std::initializer_list<std::string_view> known) const {
+  std::string chosen = text(flag, *known.begin());
+  std::string list;
+  for (const std::string_view name : known) {
+    if (name == chosen)
+      return chosen;
+    list += message(list.empty() ? "" : " or ", name);
+  }
+  misuse(flag, " is ", list, " for this kind of file, not '", chosen, "'");
 }
 
 std::vector<std::string> arguments::names(std::string_view flag) const {
@@ -202,6 +250,12 @@ std::optional<int> arguments::count(std::string_view flag) const {
   return has(flag) ? std::optional(parsed(flag, text(flag), 1)) : std::nullopt;
 }
 
+void arguments::check_suits(const std::filesystem::path& path) const {
+  for (const flag_row& flag : flags)
+    if (has(flag.name) && !admits(flag.files, path.extension().string()))
+      misuse(flag.name, " does not apply to ", path.string());
+}
+
 std::string help_text(std::string_view command) {
   if (command.empty()) {
     std::string list;
@@ -216,12 +270,16 @@ std::string help_text(std::string_view command) {
                    "The exit status is 0 when done, 1 when refused, and 2 for bad usage.\n");
   }
   const command_row& row = row_named(commands, command, "command");
-  std::string text =
-      message("graftc ", row.name, " ", row.usage, "\n", row.summary, "\n\nOptions:\n");
+  std::string text = message("graftc ", usage_of(row), "\n", row.summary, "\n\nOptions:\n");
   for (const flag_row& flag : flags)
-    if (flag.suits(command))
-      text += message("  ", column(message(flag.name, " ", flag.value), 24), flag.summary, "\n");
+    if (admits(flag.commands, command))
+      text += help_line(flag);
   return row.example.empty() ? text : text + "\nExample:\n" + example_line(row);
+}
+
+std::string help_pointer(std::string_view word) {
+  const bool is_command = std::ranges::count(commands, word, &command_row::name) > 0;
+  return message("See 'graftc ", is_command ? message(word, " ") : "", "--help'.");
 }
 
 std::string suggestion(std::string_view word, std::span<const std::string_view> known) {

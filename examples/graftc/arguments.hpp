@@ -1,5 +1,7 @@
 // The command line.
 #pragma once
+#include <filesystem>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <span>
@@ -28,6 +30,8 @@ public:
   bool has(std::string_view flag) const { return flags_.contains(flag); }
   std::string text(std::string_view flag, std::string_view otherwise = {}) const;
   std::string required(std::string_view flag) const;
+  /// One of `known`, of which the first is the default.
+  std::string choice(std::string_view flag, std::initializer_list<std::string_view> known) const;
   /// The values of a flag that may be repeated.
   std::vector<std::string> all(std::string_view flag) const;
   /// The same, with each value cut at its commas.
@@ -37,17 +41,25 @@ public:
   /// A whole number from 1 on.
   std::optional<int> count(std::string_view flag) const;
 
+  /// A flag that is only for other kinds of file than `path` is bad usage.
+  void check_suits(const std::filesystem::path& path) const;
+
 private:
   std::size_t read_flag(std::span<const std::string> rest);
   void read_word(const std::string& word);
 
   std::string command_;
   std::string model_;
+  /// The flag before the word that is being read, if there is one.
+  std::string_view last_flag_;
   std::map<std::string, std::vector<std::string>, std::less<>> flags_;
 };
 
 /// For one command, or for the program if `command` is empty.
 std::string help_text(std::string_view command);
+
+/// Where to read on after bad usage of the command that `word` may name.
+std::string help_pointer(std::string_view word);
 
 /// "; did you mean X?" if one of `known` is close to `word`, else nothing.
 std::string suggestion(std::string_view word, std::span<const std::string_view> known);

@@ -7,15 +7,6 @@ namespace {
 
 namespace circle = graft::circle;
 
-/// Calls `use` with the backend that `--profile` names.
-template <class Use> auto with_circle_backend(const arguments& given, Use use) {
-  const std::string profile = given.text("--profile", "onert");
-  if (profile != "onert" && profile != "full")
-    throw usage_error(
-        message("the profile of a .circle file is onert or full, not '", profile, "'"));
-  return profile == "full" ? use(circle::backend<circle::full>{}) : use(circle::backend<>{});
-}
-
 /// A language model has dozens of dynamic inputs, so only the first few are shown.
 void print_size_conditions(const tensor_module& m) {
   constexpr std::size_t most_shown = 4;
@@ -30,28 +21,22 @@ void print_size_conditions(const tensor_module& m) {
     print(message("  ", line, "\n"));
 }
 
-template <class Backend> tensor_module lower_for(Backend, tensor_module m, context c) {
-  m = graft::compiler<circle::default_pipeline, Backend>{}.lower(std::move(m), std::move(c));
-  Backend::check(m);
-  return m;
+template <class Profile> backend backend_of() {
+  using chosen = circle::backend<Profile>;
+  const auto lower = [](tensor_module m, context c) {
+    m = graft::compiler<circle::default_pipeline, chosen>{}.lower(std::move(m), std::move(c));
+    chosen::check(m);
+    return m;
+  };
+  return {lower, chosen::emit};
 }
 
-tensor_module lower_circle(tensor_module m, const arguments& given, context c) {
-  return with_circle_backend(
-      given, [&](auto backend) { return lower_for(backend, std::move(m), std::move(c)); });
+backend circle_backend(const arguments& given) {
+  return given.choice("--profile", {"onert", "full"}) == "full" ? backend_of<circle::full>()
+                                                                : backend_of<circle::onert>();
 }
 
-void emit_circle(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
-  with_circle_backend(given, [&](auto backend) { backend.emit(m, out); });
-}
-
-tensor_module lower_tflite(tensor_module m, const arguments&, context c) {
-  return lower_for(circle::backend<circle::litert>{}, std::move(m), std::move(c));
-}
-
-void emit_tflite(const tensor_module& m, const arguments&, const graft::byte_sink& out) {
-  circle::backend<circle::litert>::emit(m, out);
-}
+backend tflite_backend(const arguments&) { return backend_of<circle::litert>(); }
 
 registry circle_operators() { return registry::of(circle::operators{}); }
 
@@ -59,22 +44,8 @@ registry circle_operators() { return registry::of(circle::operators{}); }
 
 std::vector<target> circle_targets() {
   const auto passes = pass_table::of<circle::default_pipeline>;
-  return {{".circle",
-           {"--profile"},
-           lower_circle,
-           emit_circle,
-           passes,
-           circle_operators,
-           nullptr,
-           print_size_conditions},
-          {".tflite",
-           {},
-           lower_tflite,
-           emit_tflite,
-           passes,
-           circle_operators,
-           nullptr,
-           print_size_conditions}};
+  return {{".circle", circle_backend, passes, circle_operators, nullptr, print_size_conditions},
+          {".tflite", tflite_backend, passes, circle_operators, nullptr, print_size_conditions}};
 }
 
 }

@@ -16,7 +16,7 @@ const target& output_target(const arguments& given) {
   const std::string path = given.required("--output");
   refuse_missing_backend(path);
   if (const target* chosen = target_for(path)) {
-    check_backend_flags(given, path);
+    given.check_suits(path);
     return *chosen;
   }
   std::string endings;
@@ -32,21 +32,22 @@ void mark_if_functional(tensor_module& m) {
 }
 
 /// Reads the model, transforms it, writes it and says so.
-void translate(const arguments& given, const target& kind, const transformation& transform) {
+void translate(const arguments& given, const target& kind, const backend& chosen) {
   for (const std::string_view flag : {"--input", "--tolerance"})
     if (given.has(flag) && !given.has("--verify"))
       throw usage_error(message(given.command(), " takes ", flag, " only with --verify"));
   progress meter(given);
-  context c = context_for(given);
+  tensor_module source = read_model(given);
+  context c = context_for(given, source);
   c.observers.push_back(&meter);
   reports asked_for(given, c);
-  tensor_module source = read_model(given);
   refuse_unknown_operators(source);
   const std::size_t before = operator_total(source);
   const bool verifies = given.has("--verify");
   const tensor_module result = [&] {
     try {
-      return transform(verifies ? tensor_module(source) : std::move(source), std::move(c));
+      return transform_or_advise(verifies ? tensor_module(source) : std::move(source), chosen.lower,
+                                 given, std::move(c));
     } catch (const graft::error&) {
       asked_for.print_all(); // A rule that did not fire may be the cause.
       throw;
@@ -56,12 +57,12 @@ void translate(const arguments& given, const target& kind, const transformation&
   asked_for.print_all();
   if (verifies) {
     meter.show("verifying");
-    verify(given, source, result, transform);
+    verify(given, source, result, chosen.lower);
   }
 
   const std::string path = given.required("--output");
   graft::atomic_file file(path);
-  kind.emit(result, given, [&](std::span<const std::byte> bytes) {
+  chosen.emit(result, [&](std::span<const std::byte> bytes) {
     file.write(bytes);
     if (meter.is_due())
       meter.show(message("writing, ", size_text(file.size())));
@@ -81,9 +82,7 @@ void translate(const arguments& given, const target& kind, const transformation&
 
 void compile(const arguments& given) {
   const target& kind = output_target(given);
-  translate(given, kind, [&](tensor_module m, context c) {
-    return kind.lower(std::move(m), given, std::move(c));
-  });
+  translate(given, kind, kind.backend_for(given));
 }
 
 void optimize(const arguments& given) {
@@ -91,11 +90,14 @@ void optimize(const arguments& given) {
     throw usage_error("opt writes the text form, so its output must end in .graft");
   const std::vector<std::string> names = given.names("--passes");
   check_pass_names(names);
-  translate(given, output_target(given), [&](tensor_module m, context c) {
+  const target& kind = output_target(given);
+  backend chosen = kind.backend_for(given);
+  chosen.lower = [&](tensor_module m, context c) {
     mark_if_functional(m);
     all_passes().run(m, names, c);
     return m;
-  });
+  };
+  translate(given, kind, chosen);
 }
 
 }

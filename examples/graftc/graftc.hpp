@@ -22,15 +22,19 @@ using runner = std::function<std::vector<array>(const std::vector<array>&)>;
 /// Runs the passes of a command.
 using transformation = std::function<tensor_module(tensor_module, context)>;
 
-/// A kind of file that `compile` writes.
+/// What makes one kind of file, with the options that were given.
+struct backend {
+  /// Runs all passes, and fails if the result cannot be emitted.
+  transformation lower;
+  std::function<void(const tensor_module& lowered, const graft::byte_sink&)> emit;
+};
+
+/// A kind of file that `compile` writes. Its options are rows in arguments.cpp.
 struct target {
   /// Such as ".circle".
   std::string_view extension;
-  /// The flags that only this kind takes, and others do not.
-  std::vector<std::string_view> flags;
-  /// Runs all passes, and fails if the result cannot be emitted.
-  tensor_module (*lower)(tensor_module, const arguments&, context);
-  void (*emit)(const tensor_module& lowered, const arguments&, const graft::byte_sink&);
+  /// Called once for a command, before the model is compiled.
+  backend (*backend_for)(const arguments&);
   pass_table (*passes)();
   /// Its own operators, so that a lowered module can be read back from text.
   registry (*operators)() = nullptr;
@@ -55,8 +59,6 @@ const std::vector<target>& targets();
 const target* target_for(const std::filesystem::path& path);
 /// Fails if the path's ending belongs to a backend that this build lacks.
 void refuse_missing_backend(const std::filesystem::path& path);
-/// A flag that is only for other kinds of file than `path` is bad usage.
-void check_backend_flags(const arguments& given, const std::filesystem::path& path);
 pass_table all_passes();
 target text_target();
 std::vector<target> circle_targets();
@@ -68,13 +70,14 @@ std::vector<target> vulkan_targets();
 void verify(const arguments& given, const tensor_module& source, const tensor_module& result,
             const transformation& transform);
 
-// passes.cpp
-/// Tells the passes of `--preserve`.
-void set_preserved(context& c, std::vector<std::string> names);
-
 // interface.cpp
 /// Applies `--shape`, `--state-as-io` and `--channels-last-io`.
 void change_interface(tensor_module& m, const arguments& given);
+/// With `--skip` and `--preserve` applied, for a model as `read_model` gave it.
+context context_for(const arguments& given, const tensor_module& m);
+/// `transform(m, c)`. A refusal that may be due to dynamic sizes also names `--shape`.
+tensor_module transform_or_advise(tensor_module m, const transformation& transform,
+                                  const arguments& given, context c);
 pass_table interface_passes();
 
 // pt2.cpp
@@ -85,16 +88,18 @@ void refuse_unknown_operators(const tensor_module& m);
 
 // model.cpp
 /// Reads the model, an archive or text, with the chosen method as `forward`.
+tensor_module read_unchanged(const arguments& given);
+/// The same, and then changes its interface.
 tensor_module read_model(const arguments& given);
 bool is_text_file(const std::filesystem::path& path);
 /// The files of `--input`.
 std::vector<array> read_inputs(const arguments& given);
-/// With `--skip` and `--preserve` applied.
-context context_for(const arguments& given);
 /// Fails with a suggestion unless each name is that of a pass.
 void check_pass_names(std::span<const std::string> names);
 /// How often each operator occurs, apart from inputs, outputs and weights.
 std::map<std::string, std::size_t> count_operators(const tensor_module& m);
+/// With its parents, unless it exists.
+void create_folder(const std::filesystem::path& folder);
 /// "3 operators"
 std::string operators_text(std::size_t count);
 /// "46.8 MB"

@@ -73,12 +73,14 @@ std::optional<std::string> refusal_of(const std::function<void()>& attempt) {
   }
 }
 
-void print_verdicts(const tensor_module& m, const arguments& given, const context& c) {
+void print_verdicts(const tensor_module& m, const arguments& given) {
   print("\nbackends\n");
   if (const auto unknown = refusal_of([&] { refuse_unknown_operators(m); }))
     return print(message("  all refuse: ", *unknown, "\n"));
   for (const target& kind : targets()) {
-    const auto refusal = refusal_of([&] { kind.lower(m, given, c); });
+    const auto refusal = refusal_of([&] {
+      transform_or_advise(m, kind.backend_for(given).lower, given, context_for(given, m));
+    });
     print(message("  ", column(std::string(kind.extension), 9),
                   refusal ? "refuses: " + *refusal : "accepts", "\n"));
   }
@@ -87,14 +89,13 @@ void print_verdicts(const tensor_module& m, const arguments& given, const contex
 } // namespace
 
 void inspect(const arguments& given) {
-  const context c = context_for(given);
   const tensor_module m = read_model(given);
   if (given.has("--dot"))
     return print(graft::to_dot(m));
   for (const auto& [name, g] : m.functions)
     print_signature(name, g);
   print_operators(m);
-  print_verdicts(m, given, c);
+  print_verdicts(m, given);
 }
 
 void list_passes(const arguments&) {

@@ -38,19 +38,94 @@ pin_shapes::options shapes_of(const arguments& given) {
   return wanted;
 }
 
+context context_preserving(std::vector<std::string> names, const arguments& given) {
+  const std::vector<std::string> skipped = given.names("--skip");
+  check_pass_names(skipped);
+  context c;
+  c.skip.insert(skipped.begin(), skipped.end());
+  c.options.set(freeze::options{std::move(names)});
+  return c;
+}
+
+/// A small shape for each input of `forward` that brings a new symbol.
+pin_shapes::options small_shapes(const tensor_graph& g) {
+  pin_shapes::options wanted;
+  std::vector<const graft::size_atom*> symbols;
+  graft::size_bindings sizes;
+  const graft::values inputs = g.inputs();
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const dimensions& shape = g.type_of(inputs[i]).shape;
+    for (const graft::size_expr& size : shape)
+      collect_symbols(size, symbols);
+    const std::size_t known = sizes.size();
+    for (const graft::size_atom* symbol : symbols)
+      sizes.emplace(symbol->name,
+                    std::clamp<std::int64_t>(8, symbol->range.low, symbol->range.high));
+    if (sizes.size() > known)
+      wanted.shapes[g.input_name(i).empty() ? message(i) : g.input_name(i)] =
+          fixed_shape(shape, sizes);
+  }
+  return wanted;
+}
+
+/// Nothing if the model is refused in the same words with fixed sizes.
+std::string shape_advice(tensor_module m, const transformation& transform, const arguments& given,
+                         std::string_view refusal) {
+  pin_shapes::options shapes;
+  try {
+    shapes = small_shapes(m.function());
+    context c = context_for(given, m);
+    c.options.set(shapes);
+    graft::run<pin_shapes>(m, c);
+    transform(std::move(m), std::move(c));
+  } catch (const graft::error& cause) {
+    if (cause.what() == refusal || shapes.shapes.empty())
+      return {};
+  }
+  std::string advice = "\nFixing the dynamic sizes may help, as in";
+  for (const auto& [name, shape] : shapes.shapes) {
+    advice += message(" --shape ", graft::escaped(name));
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+      advice += message(axis == 0 ? '=' : 'x', shape[axis]);
+  }
+  return advice;
+}
+
 } // namespace
 
 void change_interface(tensor_module& m, const arguments& given) {
-  context c = context_for(given);
+  context c = context_preserving(given.all("--preserve"), given);
   c.options.set(shapes_of(given));
   if (given.has("--shape"))
     graft::run<pin_shapes>(m, c);
-  if (given.has("--state-as-io") || given.has("--channels-last-io"))
-    refuse_unknown_operators(m);
+  if (!given.has("--state-as-io") && !given.has("--channels-last-io"))
+    return;
+  refuse_unknown_operators(m);
+  graft::run<prepare>(m, c);
   if (given.has("--state-as-io"))
-    graft::run<graft::pipeline<prepare, state_as_io>>(m, c);
+    interface_passes().run(m, std::array{std::string(state_as_io::name)}, c);
   if (given.has("--channels-last-io"))
-    graft::run<graft::pipeline<prepare, channels_last_io>>(m, c);
+    interface_passes().run(m, std::array{std::string(channels_last_io::name)}, c);
+}
+
+context context_for(const arguments& given, const tensor_module& m) {
+  std::vector<std::string> preserved = given.all("--preserve");
+  // The weights among them have become inputs.
+  if (given.has("--state-as-io"))
+    std::erase_if(preserved, [&](const std::string& name) { return !m.functions.contains(name); });
+  return context_preserving(std::move(preserved), given);
+}
+
+tensor_module transform_or_advise(tensor_module m, const transformation& transform,
+                                  const arguments& given, context c) {
+  const tensor_graph& g = m.function();
+  if (std::ranges::all_of(g.inputs(), [&](graft::value v) { return g.type_of(v).is_static(); }))
+    return transform(std::move(m), std::move(c));
+  try {
+    return transform(m, std::move(c));
+  } catch (const graft::error& cause) {
+    fail(cause.what(), shape_advice(std::move(m), transform, given, cause.what()));
+  }
 }
 
 pass_table interface_passes() {

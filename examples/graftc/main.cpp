@@ -64,7 +64,7 @@ int main(int count, char** words) {
     graftc::dispatch(graftc::arguments(std::vector<std::string>(words + 1, words + count)));
     return 0;
   } catch (const graftc::usage_error& cause) {
-    return graftc::report(graft::message(cause.what(), "\nSee 'graftc --help'."), 2);
+    return graftc::report(graft::message(cause.what(), "\n", graftc::help_pointer(words[1])), 2);
   } catch (const std::bad_alloc&) {
     return graftc::report("out of memory", 1);
   } catch (const std::exception& cause) {

@@ -26,12 +26,16 @@ tensor_module read_text(const arguments& given) {
 
 bool is_text_file(const std::filesystem::path& path) { return path.extension() == ".graft"; }
 
-tensor_module read_model(const arguments& given) {
+tensor_module read_unchanged(const arguments& given) {
   refuse_missing_backend(given.model());
   if (const target* kind = target_for(given.model()); kind && !is_text_file(given.model()))
     fail(given.model(), " is compiled already, and ", given.command(), " does not read ",
          kind->extension, " files; give it a .pt2 or a .graft");
-  tensor_module m = is_text_file(given.model()) ? read_text(given) : read_archive(given);
+  return is_text_file(given.model()) ? read_text(given) : read_archive(given);
+}
+
+tensor_module read_model(const arguments& given) {
+  tensor_module m = read_unchanged(given);
   change_interface(m, given);
   return m;
 }
@@ -55,15 +59,6 @@ void check_pass_names(std::span<const std::string> names) {
                                 suggestion(name, known)));
 }
 
-context context_for(const arguments& given) {
-  const std::vector<std::string> skipped = given.names("--skip");
-  check_pass_names(skipped);
-  context c;
-  c.skip.insert(skipped.begin(), skipped.end());
-  set_preserved(c, given.all("--preserve"));
-  return c;
-}
-
 std::map<std::string, std::size_t> count_operators(const tensor_module& m) {
   std::map<std::string, std::size_t> counts;
   for (const auto& [name, g] : m.functions)
@@ -74,6 +69,13 @@ std::map<std::string, std::size_t> count_operators(const tensor_module& m) {
                !g.op(n).has<graft::constant_like>())
         ++counts[std::string(g.op(n).name())];
   return counts;
+}
+
+void create_folder(const std::filesystem::path& folder) {
+  std::error_code problem;
+  std::filesystem::create_directories(folder, problem);
+  if (problem)
+    fail("cannot create ", folder.string(), ": ", problem.message());
 }
 
 std::string decimal_text(double number, int decimals) {

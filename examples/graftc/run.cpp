@@ -7,12 +7,9 @@ namespace graftc {
 namespace {
 
 runner load_model(const arguments& given) {
-  check_backend_flags(given, given.model());
+  given.check_suits(given.model());
   if (const target* kind = target_for(given.model()); kind != nullptr && kind->load != nullptr)
     return kind->load(given);
-  for (const std::string_view flag : {"--device", "--timings", "--pipeline-cache"})
-    if (given.has(flag))
-      throw usage_error(message(flag, " applies only to .gvk files"));
   tensor_module m = read_model(given);
   refuse_unknown_operators(m);
   return [machine = graft::tensor::interpreter(std::move(m))](
@@ -37,10 +34,7 @@ std::string preview(const array& data) {
 }
 
 void write_outputs(const std::vector<array>& outputs, const std::filesystem::path& folder) {
-  std::error_code problem;
-  std::filesystem::create_directories(folder, problem);
-  if (problem)
-    fail("cannot create ", folder.string(), ": ", problem.message());
+  create_folder(folder);
   for (std::size_t i = 0; i < outputs.size(); ++i)
     graft::tensor::write_npy(outputs[i], folder / message("output_", i, ".npy"));
 }

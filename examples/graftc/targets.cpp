@@ -39,15 +39,6 @@ void refuse_missing_backend(const std::filesystem::path& path) {
 void list_devices(const arguments&) { refuse_missing_backend("any.gvk"); }
 #endif
 
-void check_backend_flags(const arguments& given, const std::filesystem::path& path) {
-  const target* chosen = target_for(path);
-  for (const target& kind : targets())
-    for (const std::string_view flag : kind.flags)
-      if (given.has(flag) && (chosen == nullptr || std::ranges::count(chosen->flags, flag) == 0))
-        throw usage_error(
-            message(flag, " does not apply to ", path.extension().string(), " files"));
-}
-
 pass_table all_passes() {
   pass_table table = interface_passes();
   for (const target& kind : targets())

@@ -29,7 +29,8 @@ std::optional<double> step_of(const tensor_graph& g, value result) {
   const std::optional<lazy_array> known = stored != nullptr ? stored->initial : folded(g, scale);
   if (!known || known->get().size() == 0)
     return {};
-  return std::ranges::max(known->get().to_vector<double>());
+  const double step = std::ranges::max(known->get().to_vector<double>());
+  return std::isnormal(step) ? std::optional(step) : std::nullopt;
 }
 
 array in_steps(const array& data, double step) {
@@ -101,20 +102,37 @@ private:
   std::map<std::string, array> state_;
 };
 
-/// The archive's samples, with buffers of zeros for `--state-as-io`, in the layout that was asked
+/// What each weight and buffer holds before the first run.
+std::map<std::string, lazy_array> initial_state(const tensor_graph& g) {
+  std::map<std::string, lazy_array> found;
+  for (const graft::node_id n : g.schedule())
+    if (const auto* held = g.get_if<state_op>(n))
+      found.emplace(held->name, held->initial);
+  return found;
+}
+
+/// The archive's samples, then what `--state-as-io` made an input, in the layout that was asked
 /// for.
 std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
   std::vector<array> samples =
       is_text_file(given.model()) ? std::vector<array>() : sample_inputs(given);
   if (samples.empty())
     fail(given.model(), " holds no sample inputs, so --verify needs --input");
+  const auto in_layout = [&](const array& data) {
+    return given.has("--channels-last-io") && data.rank() == 4 ? data.permuted({0, 2, 3, 1}) : data;
+  };
   for (array& sample : samples)
-    if (given.has("--channels-last-io") && sample.rank() == 4)
-      sample = sample.permuted({0, 2, 3, 1});
-  for (const values inputs = g.inputs(); samples.size() < inputs.size();) {
-    const tensor_type& buffer = g.type_of(inputs[samples.size()]);
-    const int_list shape = fixed_shape(buffer.shape, {});
-    samples.push_back(array::of(shape, std::vector<double>(product(shape))).to(buffer.element));
+    sample = in_layout(sample);
+  if (given.has("--state-as-io")) {
+    const auto state = initial_state(read_unchanged(given).function());
+    for (const values inputs = g.inputs(); samples.size() < inputs.size();) {
+      // A buffer that is only written may hold anything.
+      const auto known = state.find(g.input_name(samples.size()));
+      const tensor_type& type = g.type_of(inputs[samples.size()]);
+      samples.push_back(known != state.end()
+                            ? in_layout(known->second.get())
+                            : array::full(type.element, fixed_shape(type.shape, {}), 0));
+    }
   }
   try {
     bind_sizes(g, samples);
@@ -137,7 +155,7 @@ void verify(const arguments& given, const tensor_module& source, const tensor_mo
   if (!symptom)
     return;
   const auto again = [&](tensor_module& m, context& c) { m = transform(std::move(m), c); };
-  if (const auto fault = graft::bisect(source, again, std::cref(judge), context_for(given)))
+  if (const auto fault = graft::bisect(source, again, std::cref(judge), context_for(given, source)))
     fail(*fault);
   fail("the passes change the results, but not each time: ", *symptom);
 }

@@ -8,36 +8,8 @@ namespace {
 
 namespace vulkan = graft::vulkan;
 
-/// Whether the flag has its second value, rather than its first and default one.
-bool is_second(const arguments& given, std::string_view flag, std::string_view first,
-               std::string_view second) {
-  const std::string chosen = given.text(flag, first);
-  if (chosen != first && chosen != second)
-    throw usage_error(
-        message(flag, " is ", first, " or ", second, " for .gvk files, not '", chosen, "'"));
-  return chosen == second;
-}
-
 vulkan::device device_for(const arguments& given) {
   return vulkan::device(vulkan::device_options{given.text("--device")});
-}
-
-vulkan::backend<> backend_for(const arguments& given) {
-  if (is_second(given, "--profile", "portable", "native"))
-    return {vulkan::native_profile(device_for(given).info())};
-  if (given.has("--device"))
-    throw usage_error("--device needs --profile native: a portable file suits every device");
-  return {};
-}
-
-tensor_module lower(tensor_module m, const arguments& given, context c) {
-  const graft::compiler<vulkan::default_pipeline, vulkan::backend<>> compiler(backend_for(given));
-  if (is_second(given, "--precision", "fp32", "fp16"))
-    c.options.set(vulkan::weight_precision::fp16);
-  m = compiler.lower(std::move(m), std::move(c));
-  if (given.command() == "inspect")
-    compiler.backend().draft(m);
-  return m;
 }
 
 void write_file(const std::filesystem::path& path, std::span<const std::byte> bytes) {
@@ -46,16 +18,38 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> by
   file.commit();
 }
 
-void emit(const tensor_module& m, const arguments& given, const graft::byte_sink& out) {
-  vulkan::backend<> backend = backend_for(given);
+vulkan::backend<> configured(const arguments& given) {
+  vulkan::backend<> chosen;
+  if (given.choice("--profile", {"portable", "native"}) == "native")
+    chosen.target = vulkan::native_profile(device_for(given).info());
+  else if (given.has("--device"))
+    throw usage_error("--device needs --profile native: a portable file suits every device");
   if (given.has("--dump-shaders")) {
     const std::filesystem::path folder = given.text("--dump-shaders");
-    std::filesystem::create_directories(folder);
-    backend.on_shader = [folder](const std::string& name, const std::string& glsl) {
+    create_folder(folder);
+    chosen.on_shader = [folder](const std::string& name, const std::string& glsl) {
       write_file(folder / (name + ".comp"), graft::bytes_of(glsl));
     };
   }
-  backend.emit(m, out);
+  return chosen;
+}
+
+backend vulkan_backend(const arguments& given) {
+  const bool halves = given.choice("--precision", {"fp32", "fp16"}) == "fp16";
+  // Emitting makes the draft anyway, and refuses the same.
+  const bool drafts = given.command() == "inspect";
+  const graft::compiler<vulkan::default_pipeline, vulkan::backend<>> compiler(configured(given));
+  const auto lower = [=](tensor_module m, context c) {
+    if (halves)
+      c.options.set(vulkan::weight_precision::fp16);
+    m = compiler.lower(std::move(m), std::move(c));
+    if (drafts)
+      compiler.backend().draft(m);
+    return m;
+  };
+  return {lower, [=](const tensor_module& m, const graft::byte_sink& out) {
+            compiler.backend().emit(m, out);
+          }};
 }
 
 array to_array(const vulkan::tensor_info& info, std::vector<std::byte> bytes) {
@@ -157,14 +151,8 @@ void list_devices(const arguments&) {
 }
 
 std::vector<target> vulkan_targets() {
-  return {
-      {".gvk",
-       {"--profile", "--precision", "--device", "--dump-shaders", "--timings", "--pipeline-cache"},
-       lower,
-       emit,
-       pass_table::of<vulkan::default_pipeline>,
-       vulkan::vulkan_registry,
-       load}};
+  return {{".gvk", vulkan_backend, pass_table::of<vulkan::default_pipeline>,
+           vulkan::vulkan_registry, load}};
 }
 
 }

@@ -49,8 +49,15 @@ expect(2 "given twice" compile digits.pt2 -o a.graft -o b.graft)
 expect(2 "one argument too many" run digits.pt2 sample.npy)
 expect(2 "must end in one of .graft" compile digits.pt2 -o a.onnx)
 expect(2 "run does not take --skip" run digits.pt2 --skip cse)
-expect(2 "--profile does not apply to .graft" compile digits.pt2 -o a.graft --profile full)
+expect(2 "--profile does not apply to a.graft" compile digits.pt2 -o a.graft --profile full)
 expect(2 "whole number from 1 on" run digits.pt2 --repeat 0)
+expect(0 "--input FILE .*repeatable" help run)
+expect(2 "give --input before each.*'graftc run --help'" run digits.pt2 --input a.npy b.npy)
+expect(2 "usage is graftc compile MODEL -o OUT" compile digits.pt2 a.graft)
+expect(2 "--preserve needs a value" compile digits.pt2 -o a.graft --preserve --verify)
+expect(2 "--method needs a value" compile digits.pt2 -o a.graft --method=)
+expect(2 "--timings does not apply to digits.pt2" run digits.pt2 --timings)
+expect(2 "--tolerance takes a number" compile absent.pt2 -o a.graft --verify --tolerance x)
 
 # Compiling gives the same bytes each time, and text reads back as it was.
 expect(0 "^a.graft: [0-9]+ -> [0-9]+ operators, .* kB, .* s\n$" compile digits.pt2 -o a.graft)
@@ -91,7 +98,27 @@ expect_of_planted(1 "the rule drop-clamp \\(planted\\), on clamp at 2,.*in outpu
                   compile digits.pt2 -o b.graft --verify)
 expect_same_files(a.graft b.graft)
 
+# A preserved weight becomes an input.
+expect(0 "verified\n$" compile digits.pt2 -o c.graft --preserve 0.weight --state-as-io --verify)
+expect(0 "input +0.weight " inspect c.graft)
+expect(0 "verified\n$"
+       compile digits.pt2 -o c.graft --preserve 0.weight --state-as-io --channels-last-io --verify)
+expect(1 "'absent' is to be preserved" compile digits.pt2 -o c.graft --preserve absent --state-as-io)
+
 if(WITH_CIRCLE)
+  expect(2 "onert or full" compile absent.pt2 -o a.circle --profile native)
+  expect(0 "verified\n$" compile digits.pt2 -o a.circle --preserve 0.weight --state-as-io --verify)
+
+  # --shape is named if it may help, and not otherwise.
+  file(WRITE ${SCRATCH}/steps.graft "let n = 1..64\nfunction forward {\n%x = input : float32[n,1,1]\n"
+       "%h = input : float32[1,1]\n%y, %last = rnn(%x, %h, %h, %h)\noutput %y\n}\n")
+  file(WRITE ${SCRATCH}/wide.graft
+       "let n = 1..64\nfunction forward {\n%x = input : float64[n]\noutput %x\n}\n")
+  expect(1 "unrolled.*as in --shape x=8x1x1\n$" compile steps.graft -o a.circle)
+  expect(0 "\\.circle +refuses.*--shape x=8x1x1" inspect steps.graft)
+  expect(0 "" compile steps.graft -o a.circle --shape x=8x1x1)
+  expect(1 "has no float64 tensors\n$" compile wide.graft -o a.circle)
+
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/../archives/dynamic_batch_of_one/model.pt2 DESTINATION ${SCRATCH})
   expect(0 "^The file cannot check these sizes[^T]*a.circle: .*verified\n$"
          compile model.pt2 -o a.circle --verify)

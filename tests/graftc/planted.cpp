@@ -13,19 +13,15 @@ inline constexpr rule drop_clamp{"drop-clamp", clamp(as(x, conv(many(xs)))), x};
 struct planted : functional_rewrite<"planted", drop_clamp> {};
 using faulty_pipeline = shared_pipeline::after<fold_batch_norm, planted>;
 
-void set_preserved(graftc::context& c, std::vector<std::string> names) {
-  c.options.set(freeze::options{std::move(names)});
-}
-
 target text_target() {
-  const auto lower = [](tensor_module m, const arguments&, graftc::context c) {
-    graft::run<faulty_pipeline>(m, c);
-    return m;
+  const auto backend_for = [](const arguments&) -> backend {
+    return {[](tensor_module m, graftc::context c) {
+              graft::run<faulty_pipeline>(m, c);
+              return m;
+            },
+            [](const tensor_module& m, const graft::byte_sink& out) { graft::write_text(m, out); }};
   };
-  const auto emit = [](const tensor_module& m, const arguments&, const byte_sink& out) {
-    write_text(m, out);
-  };
-  return {".graft", {}, lower, emit, graftc::pass_table::of<faulty_pipeline>};
+  return {".graft", backend_for, graftc::pass_table::of<faulty_pipeline>};
 }
 
 } // namespace graftc
