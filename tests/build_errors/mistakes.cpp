@@ -86,6 +86,13 @@ struct wrong {
 };
 std::string use() { return attribute_text(wrong{}); }
 
+#elif MISTAKE == 14 // says: a member outside BOOST_HANA_DEFINE_STRUCT would be lost
+struct wrong : neg_op {
+  BOOST_HANA_DEFINE_STRUCT(wrong, (int, width));
+  int height = 0;
+};
+value use(graph<numbers>& g, value a) { return g.add(wrong{}, a); }
+
 #else
 template class graft::compiler<good, printer>;
 #endif

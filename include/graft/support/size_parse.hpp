@@ -12,8 +12,6 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
-using size_syntax_error = syntax_error;
-
 class size_parser {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)

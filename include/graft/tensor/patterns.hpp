@@ -9,13 +9,48 @@ namespace graft::inline v0::tensor {
 inline constexpr op<iota_op> iota;
 inline constexpr op<sym_size_op> sym_size;
 
-// Elementwise: abs, add, equal and the other functions of kernels/formulas.hpp, and three more.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name that is declared.
-#define GRAFT_WORD(name) inline constexpr op<name##_op> name;
-GRAFT_DETAIL_UNARY_FUNCTIONS(GRAFT_WORD)
-GRAFT_DETAIL_BINARY_FUNCTIONS(GRAFT_WORD)
-GRAFT_DETAIL_COMPARISONS(GRAFT_WORD)
-#undef GRAFT_WORD
+// Elementwise.
+inline constexpr op<abs_op> abs;
+inline constexpr op<neg_op> neg;
+inline constexpr op<sign_op> sign;
+inline constexpr op<floor_op> floor;
+inline constexpr op<ceil_op> ceil;
+inline constexpr op<round_op> round;
+inline constexpr op<trunc_op> trunc;
+inline constexpr op<sqrt_op> sqrt;
+inline constexpr op<rsqrt_op> rsqrt;
+inline constexpr op<exp_op> exp;
+inline constexpr op<expm1_op> expm1;
+inline constexpr op<log_op> log;
+inline constexpr op<log1p_op> log1p;
+inline constexpr op<sin_op> sin;
+inline constexpr op<cos_op> cos;
+inline constexpr op<tanh_op> tanh;
+inline constexpr op<erf_op> erf;
+inline constexpr op<sigmoid_op> sigmoid;
+inline constexpr op<silu_op> silu;
+inline constexpr op<gelu_op> gelu;
+inline constexpr op<gelu_tanh_op> gelu_tanh;
+inline constexpr op<hardswish_op> hardswish;
+inline constexpr op<logical_not_op> logical_not;
+inline constexpr op<add_op> add;
+inline constexpr op<sub_op> sub;
+inline constexpr op<mul_op> mul;
+inline constexpr op<div_op> div;
+inline constexpr op<floor_divide_op> floor_divide;
+inline constexpr op<remainder_op> remainder;
+inline constexpr op<fmod_op> fmod;
+inline constexpr op<pow_op> pow;
+inline constexpr op<maximum_op> maximum;
+inline constexpr op<minimum_op> minimum;
+inline constexpr op<atan2_op> atan2;
+inline constexpr op<bit_and_op> bit_and;
+inline constexpr op<bit_or_op> bit_or;
+inline constexpr op<bit_xor_op> bit_xor;
+inline constexpr op<equal_op> equal;
+inline constexpr op<not_equal_op> not_equal;
+inline constexpr op<less_op> less;
+inline constexpr op<less_equal_op> less_equal;
 inline constexpr op<clamp_op> clamp;
 inline constexpr op<choose_op> choose;
 inline constexpr op<cast_op> cast;

@@ -34,7 +34,7 @@ template <> struct attribute_traits<size_expr> {
       });
       in.advance(length);
       return size;
-    } catch (const detail::size_syntax_error& cause) {
+    } catch (const detail::syntax_error& cause) {
       in.fail_at(in.offset_of(cause.where), message("expected ", cause.wanted, " in this size"));
     }
   }

@@ -164,11 +164,19 @@ template <class T> field field_of(const char* name, const T& member) {
   return {name, &field_type_of<T>, &member};
 }
 
+/// The most that a struct of these members can take, in whatever order they stand.
+template <class Struct, class... Members> constexpr std::size_t room_for() {
+  constexpr std::size_t unit = alignof(Struct);
+  return std::max(unit, (0 + ... + ((sizeof(Members) + unit - 1) / unit * unit)));
+}
+
 template <class Struct> std::size_t reflect_members(const void* object, field* out) {
   namespace hana = boost::hana;
   return hana::unpack(hana::accessors<Struct>(), [&](const auto&... member) {
     static_assert(sizeof...(member) <= fields::capacity, "graft: too many attributes");
     const Struct& whole = *static_cast<const Struct*>(object);
+    static_assert(sizeof(Struct) <= room_for<Struct, decltype(hana::second(member)(whole))...>(),
+                  "graft: a member outside BOOST_HANA_DEFINE_STRUCT would be lost");
     ((*out++ = field_of(hana::first(member).c_str(), hana::second(member)(whole))), ...);
     return sizeof...(member);
   });

@@ -6,29 +6,55 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-
-// A function is a name in one of these lists, and a `definition` of that name below. Its
-// enumerator, its operator `name_op` and its word for patterns follow from the list.
-// clang-format off
-#define GRAFT_DETAIL_UNARY_FUNCTIONS(EACH) \
-  EACH(abs) EACH(neg) EACH(sign) EACH(floor) EACH(ceil) EACH(round) EACH(trunc) EACH(sqrt) \
-  EACH(rsqrt) EACH(exp) EACH(expm1) EACH(log) EACH(log1p) EACH(sin) EACH(cos) EACH(tanh) \
-  EACH(erf) EACH(sigmoid) EACH(silu) EACH(gelu) EACH(gelu_tanh) EACH(hardswish) EACH(logical_not)
-
-#define GRAFT_DETAIL_BINARY_FUNCTIONS(EACH) \
-  EACH(add) EACH(sub) EACH(mul) EACH(div) EACH(floor_divide) EACH(remainder) EACH(fmod) EACH(pow) \
-  EACH(maximum) EACH(minimum) EACH(atan2) EACH(bit_and) EACH(bit_or) EACH(bit_xor)
-
-#define GRAFT_DETAIL_COMPARISONS(EACH) EACH(equal) EACH(not_equal) EACH(less) EACH(less_equal)
-// clang-format on
+#include <span>
+#include <variant>
 
 namespace graft::inline v0::tensor {
 
-#define GRAFT_ENUMERATOR(name) name,
-enum class unary : std::uint8_t { GRAFT_DETAIL_UNARY_FUNCTIONS(GRAFT_ENUMERATOR) };
-enum class binary : std::uint8_t { GRAFT_DETAIL_BINARY_FUNCTIONS(GRAFT_ENUMERATOR) };
-enum class comparison : std::uint8_t { GRAFT_DETAIL_COMPARISONS(GRAFT_ENUMERATOR) };
-#undef GRAFT_ENUMERATOR
+enum class unary : std::uint8_t {
+  abs,
+  neg,
+  sign,
+  floor,
+  ceil,
+  round,
+  trunc,
+  sqrt,
+  rsqrt,
+  exp,
+  expm1,
+  log,
+  log1p,
+  sin,
+  cos,
+  tanh,
+  erf,
+  sigmoid,
+  silu,
+  gelu,
+  gelu_tanh,
+  hardswish,
+  logical_not,
+};
+
+enum class binary : std::uint8_t {
+  add,
+  sub,
+  mul,
+  div,
+  floor_divide,
+  remainder,
+  fmod,
+  pow,
+  maximum,
+  minimum,
+  atan2,
+  bit_and,
+  bit_or,
+  bit_xor,
+};
+
+enum class comparison : std::uint8_t { equal, not_equal, less, less_equal };
 
 namespace detail {
 
@@ -42,15 +68,13 @@ constexpr bool admits(takes kinds, dtype element) {
 }
 
 /// A function of one operand ignores the second.
-struct definition {
+struct scalar_function {
+  std::variant<unary, binary, comparison> key;
+  std::string_view name;
   takes kinds = takes::floats;
   double (*real)(double, double) = nullptr;
   std::int64_t (*integer)(std::int64_t, std::int64_t) = nullptr;
   bool commutative = false;
-};
-
-struct scalar_function : definition {
-  std::string_view name;
 };
 
 namespace formula {
@@ -63,9 +87,9 @@ inline whole negated(whole x, whole) { return whole(0 - wrapping(x)); }
 inline whole sum(whole a, whole b) { return whole(wrapping(a) + wrapping(b)); }
 inline whole times(whole a, whole b) { return whole(wrapping(a) * wrapping(b)); }
 inline real logistic(real x, real) { return 1 / (1 + std::exp(-x)); }
-inline real gated_by_erf(real x, real) { return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2; }
+inline real gelu(real x, real) { return x * (1 + std::erf(x / std::numbers::sqrt2)) / 2; }
 
-inline real gated_by_tanh(real x, real) {
+inline real gelu_tanh(real x, real) {
   constexpr real slope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
   return x * (1 + std::tanh(slope * (x + 0.044715 * x * x * x))) / 2;
 }
@@ -101,80 +125,89 @@ inline whole whole_power(whole base, whole exponent) {
 using enum takes;
 
 // clang-format off
-inline constexpr definition abs{numbers,
-    [](real x, real) { return std::abs(x); },
-    [](whole x, whole) { return x < 0 ? negated(x, 0) : x; }};
-inline constexpr definition neg{numbers, [](real x, real) { return -x; }, negated};
-inline constexpr definition sign{numbers,
-    [](real x, real) { return real((x > 0) - (x < 0)); },
-    [](whole x, whole) { return whole((x > 0) - (x < 0)); }};
-inline constexpr definition floor{floats, [](real x, real) { return std::floor(x); }};
-inline constexpr definition ceil{floats, [](real x, real) { return std::ceil(x); }};
-inline constexpr definition round{floats, [](real x, real) { return std::nearbyint(x); }};
-inline constexpr definition trunc{floats, [](real x, real) { return std::trunc(x); }};
-inline constexpr definition sqrt{floats, [](real x, real) { return std::sqrt(x); }};
-inline constexpr definition rsqrt{floats, [](real x, real) { return 1 / std::sqrt(x); }};
-inline constexpr definition exp{floats, [](real x, real) { return std::exp(x); }};
-inline constexpr definition expm1{floats, [](real x, real) { return std::expm1(x); }};
-inline constexpr definition log{floats, [](real x, real) { return std::log(x); }};
-inline constexpr definition log1p{floats, [](real x, real) { return std::log1p(x); }};
-inline constexpr definition sin{floats, [](real x, real) { return std::sin(x); }};
-inline constexpr definition cos{floats, [](real x, real) { return std::cos(x); }};
-inline constexpr definition tanh{floats, [](real x, real) { return std::tanh(x); }};
-inline constexpr definition erf{floats, [](real x, real) { return std::erf(x); }};
-inline constexpr definition sigmoid{floats, logistic};
-inline constexpr definition silu{floats, [](real x, real) { return x * logistic(x, 0); }};
-inline constexpr definition gelu{floats, gated_by_erf};
-inline constexpr definition gelu_tanh{floats, gated_by_tanh};
-inline constexpr definition hardswish{floats,
-    [](real x, real) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; }};
-inline constexpr definition logical_not{bools, nullptr, [](whole x, whole) { return 1 - x; }};
+inline constexpr auto unary_functions = std::to_array<scalar_function>({
+    {unary::abs, "abs", numbers,
+     [](real x, real) { return std::abs(x); },
+     [](whole x, whole) { return x < 0 ? negated(x, 0) : x; }},
+    {unary::neg, "neg", numbers, [](real x, real) { return -x; }, negated},
+    {unary::sign, "sign", numbers,
+     [](real x, real) { return real((x > 0) - (x < 0)); },
+     [](whole x, whole) { return whole((x > 0) - (x < 0)); }},
+    {unary::floor, "floor", floats, [](real x, real) { return std::floor(x); }},
+    {unary::ceil, "ceil", floats, [](real x, real) { return std::ceil(x); }},
+    {unary::round, "round", floats, [](real x, real) { return std::nearbyint(x); }},
+    {unary::trunc, "trunc", floats, [](real x, real) { return std::trunc(x); }},
+    {unary::sqrt, "sqrt", floats, [](real x, real) { return std::sqrt(x); }},
+    {unary::rsqrt, "rsqrt", floats, [](real x, real) { return 1 / std::sqrt(x); }},
+    {unary::exp, "exp", floats, [](real x, real) { return std::exp(x); }},
+    {unary::expm1, "expm1", floats, [](real x, real) { return std::expm1(x); }},
+    {unary::log, "log", floats, [](real x, real) { return std::log(x); }},
+    {unary::log1p, "log1p", floats, [](real x, real) { return std::log1p(x); }},
+    {unary::sin, "sin", floats, [](real x, real) { return std::sin(x); }},
+    {unary::cos, "cos", floats, [](real x, real) { return std::cos(x); }},
+    {unary::tanh, "tanh", floats, [](real x, real) { return std::tanh(x); }},
+    {unary::erf, "erf", floats, [](real x, real) { return std::erf(x); }},
+    {unary::sigmoid, "sigmoid", floats, logistic},
+    {unary::silu, "silu", floats, [](real x, real) { return x * logistic(x, 0); }},
+    {unary::gelu, "gelu", floats, gelu},
+    {unary::gelu_tanh, "gelu_tanh", floats, gelu_tanh},
+    {unary::hardswish, "hardswish", floats,
+     [](real x, real) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; }},
+    {unary::logical_not, "logical_not", bools, nullptr, [](whole x, whole) { return 1 - x; }},
+});
 
-inline constexpr definition add{anything, [](real a, real b) { return a + b; }, sum, true};
-inline constexpr definition sub{numbers,
-    [](real a, real b) { return a - b; },
-    [](whole a, whole b) { return sum(a, negated(b, 0)); }};
-inline constexpr definition mul{anything, [](real a, real b) { return a * b; }, times, true};
-inline constexpr definition div{floats, [](real a, real b) { return a / b; }};
-inline constexpr definition floor_divide{numbers, floor_ratio, whole_ratio};
-inline constexpr definition remainder{numbers, floor_rest, floor_remainder};
-inline constexpr definition fmod{numbers,
-    [](real a, real b) { return std::fmod(a, b); }, whole_fmod};
-inline constexpr definition pow{numbers,
-    [](real a, real b) { return std::pow(a, b); }, whole_power};
-inline constexpr definition maximum{anything,
-    [](real a, real b) { return a < b || std::isnan(b) ? b : a; },
-    [](whole a, whole b) { return std::max(a, b); }, true};
-inline constexpr definition minimum{anything,
-    [](real a, real b) { return b < a || std::isnan(b) ? b : a; },
-    [](whole a, whole b) { return std::min(a, b); }, true};
-inline constexpr definition atan2{floats, [](real a, real b) { return std::atan2(a, b); }};
-inline constexpr definition bit_and{integers_and_bools,
-    nullptr, [](whole a, whole b) { return a & b; }, true};
-inline constexpr definition bit_or{integers_and_bools,
-    nullptr, [](whole a, whole b) { return a | b; }, true};
-inline constexpr definition bit_xor{integers_and_bools,
-    nullptr, [](whole a, whole b) { return a ^ b; }, true};
+inline constexpr auto binary_functions = std::to_array<scalar_function>({
+    {binary::add, "add", anything, [](real a, real b) { return a + b; }, sum, true},
+    {binary::sub, "sub", numbers,
+     [](real a, real b) { return a - b; },
+     [](whole a, whole b) { return sum(a, negated(b, 0)); }},
+    {binary::mul, "mul", anything, [](real a, real b) { return a * b; }, times, true},
+    {binary::div, "div", floats, [](real a, real b) { return a / b; }},
+    {binary::floor_divide, "floor_divide", numbers, floor_ratio, whole_ratio},
+    {binary::remainder, "remainder", numbers, floor_rest, floor_remainder},
+    {binary::fmod, "fmod", numbers, [](real a, real b) { return std::fmod(a, b); }, whole_fmod},
+    {binary::pow, "pow", numbers, [](real a, real b) { return std::pow(a, b); }, whole_power},
+    {binary::maximum, "maximum", anything,
+     [](real a, real b) { return a < b || std::isnan(b) ? b : a; },
+     [](whole a, whole b) { return std::max(a, b); }, true},
+    {binary::minimum, "minimum", anything,
+     [](real a, real b) { return b < a || std::isnan(b) ? b : a; },
+     [](whole a, whole b) { return std::min(a, b); }, true},
+    {binary::atan2, "atan2", floats, [](real a, real b) { return std::atan2(a, b); }},
+    {binary::bit_and, "bit_and", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a & b; }, true},
+    {binary::bit_or, "bit_or", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a | b; }, true},
+    {binary::bit_xor, "bit_xor", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a ^ b; }, true},
+});
 
-inline constexpr definition equal{anything,
-    [](real a, real b) { return real(a == b); },
-    [](whole a, whole b) { return whole(a == b); }, true};
-inline constexpr definition not_equal{anything,
-    [](real a, real b) { return real(a != b); },
-    [](whole a, whole b) { return whole(a != b); }, true};
-inline constexpr definition less{anything,
-    [](real a, real b) { return real(a < b); },
-    [](whole a, whole b) { return whole(a < b); }};
-inline constexpr definition less_equal{anything,
-    [](real a, real b) { return real(a <= b); },
-    [](whole a, whole b) { return whole(a <= b); }};
+inline constexpr auto comparisons = std::to_array<scalar_function>({
+    {comparison::equal, "equal", anything,
+     [](real a, real b) { return real(a == b); },
+     [](whole a, whole b) { return whole(a == b); }, true},
+    {comparison::not_equal, "not_equal", anything,
+     [](real a, real b) { return real(a != b); },
+     [](whole a, whole b) { return whole(a != b); }, true},
+    {comparison::less, "less", anything,
+     [](real a, real b) { return real(a < b); },
+     [](whole a, whole b) { return whole(a < b); }},
+    {comparison::less_equal, "less_equal", anything,
+     [](real a, real b) { return real(a <= b); },
+     [](whole a, whole b) { return whole(a <= b); }},
+});
 // clang-format on
 
-#define GRAFT_ROW(name) scalar_function{name, #name},
-inline constexpr std::array unary_functions{GRAFT_DETAIL_UNARY_FUNCTIONS(GRAFT_ROW)};
-inline constexpr std::array binary_functions{GRAFT_DETAIL_BINARY_FUNCTIONS(GRAFT_ROW)};
-inline constexpr std::array comparisons{GRAFT_DETAIL_COMPARISONS(GRAFT_ROW)};
-#undef GRAFT_ROW
+template <class Kind> constexpr bool follows_enum(std::span<const scalar_function> table) {
+  for (std::size_t i = 0; i < table.size(); ++i)
+    if (std::get<Kind>(table[i].key) != static_cast<Kind>(i))
+      return false;
+  return true;
+}
+
+static_assert(follows_enum<unary>(unary_functions) && follows_enum<binary>(binary_functions) &&
+                  follows_enum<comparison>(comparisons),
+              "graft: each function needs a row, in the order of its enum");
 
 } // namespace formula
 

@@ -143,7 +143,7 @@ inline array pooled(const array& x, const window& by, reduction kind) {
       .reshaped(spliced(windows.shape(), x.rank(), by.rank()));
 }
 
-/// Where in its channel the greatest element of each window lies.
+/// Where in its channel the first greatest element of each window lies, or else its last NaN.
 inline array peak_positions(const array& x, const window& by) {
   const array windows = by.slide(x, identity_of(reduction::max, x.element()));
   const int_list shape = spliced(windows.shape(), x.rank(), by.rank());
@@ -154,11 +154,15 @@ inline array peak_positions(const array& x, const window& by) {
   const auto first_greatest = [&](const array& keys) {
     return gathered(candidates, 1, best_positions(keys, 1, 1, false, true));
   };
+  const auto or_else = [&](const array& found, const array& otherwise) {
+    return chosen(compute(comparison::equal, found, outside), otherwise, found);
+  };
+  const array numbers = windows.reshaped(flat);
+  const array last_nan = reduced(
+      chosen(compute(comparison::equal, numbers, numbers), outside, candidates), reduction::max, {1});
   // The padding wins only if all the elements equal it, and then the first of them is meant.
-  const array best = first_greatest(windows.reshaped(flat));
-  return chosen(compute(comparison::equal, best, outside),
-                first_greatest(compute(comparison::not_equal, candidates, outside)), best)
-      .reshaped(shape);
+  const array first_inside = first_greatest(compute(comparison::not_equal, candidates, outside));
+  return or_else(last_nan, or_else(first_greatest(numbers), first_inside)).reshaped(shape);
 }
 
 } // namespace detail

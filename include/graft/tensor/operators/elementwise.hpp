@@ -53,16 +53,49 @@ template <comparison Function> struct compare_op {
   static array evaluate(const array& a, const array& b) { return compute(Function, a, b); }
 };
 
-// abs_op, add_op, equal_op and so on.
-#define GRAFT_UNARY(name) using name##_op = unary_op<unary::name>;
-#define GRAFT_BINARY(name) using name##_op = binary_op<binary::name>;
-#define GRAFT_COMPARISON(name) using name##_op = compare_op<comparison::name>;
-GRAFT_DETAIL_UNARY_FUNCTIONS(GRAFT_UNARY)
-GRAFT_DETAIL_BINARY_FUNCTIONS(GRAFT_BINARY)
-GRAFT_DETAIL_COMPARISONS(GRAFT_COMPARISON)
-#undef GRAFT_UNARY
-#undef GRAFT_BINARY
-#undef GRAFT_COMPARISON
+using abs_op = unary_op<unary::abs>;
+using neg_op = unary_op<unary::neg>;
+using sign_op = unary_op<unary::sign>;
+using floor_op = unary_op<unary::floor>;
+using ceil_op = unary_op<unary::ceil>;
+using round_op = unary_op<unary::round>;
+using trunc_op = unary_op<unary::trunc>;
+using sqrt_op = unary_op<unary::sqrt>;
+using rsqrt_op = unary_op<unary::rsqrt>;
+using exp_op = unary_op<unary::exp>;
+using expm1_op = unary_op<unary::expm1>;
+using log_op = unary_op<unary::log>;
+using log1p_op = unary_op<unary::log1p>;
+using sin_op = unary_op<unary::sin>;
+using cos_op = unary_op<unary::cos>;
+using tanh_op = unary_op<unary::tanh>;
+using erf_op = unary_op<unary::erf>;
+using sigmoid_op = unary_op<unary::sigmoid>;
+using silu_op = unary_op<unary::silu>;
+using gelu_op = unary_op<unary::gelu>;
+using gelu_tanh_op = unary_op<unary::gelu_tanh>;
+using hardswish_op = unary_op<unary::hardswish>;
+using logical_not_op = unary_op<unary::logical_not>;
+
+using add_op = binary_op<binary::add>;
+using sub_op = binary_op<binary::sub>;
+using mul_op = binary_op<binary::mul>;
+using div_op = binary_op<binary::div>;
+using floor_divide_op = binary_op<binary::floor_divide>;
+using remainder_op = binary_op<binary::remainder>;
+using fmod_op = binary_op<binary::fmod>;
+using pow_op = binary_op<binary::pow>;
+using maximum_op = binary_op<binary::maximum>;
+using minimum_op = binary_op<binary::minimum>;
+using atan2_op = binary_op<binary::atan2>;
+using bit_and_op = binary_op<binary::bit_and>;
+using bit_or_op = binary_op<binary::bit_or>;
+using bit_xor_op = binary_op<binary::bit_xor>;
+
+using equal_op = compare_op<comparison::equal>;
+using not_equal_op = compare_op<comparison::not_equal>;
+using less_op = compare_op<comparison::less>;
+using less_equal_op = compare_op<comparison::less_equal>;
 
 /// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
