@@ -28,11 +28,12 @@ struct network {
   }
 };
 
-inline vulkan::draft_program drafted(const tensor_module& m, const context<domain>& c = {}) {
+inline vulkan::detail::draft_program drafted(const tensor_module& m,
+                                             const context<domain>& c = {}) {
   return vulkan::backend<>().draft(lowered(m, c));
 }
 
-inline std::string families_of(const vulkan::draft_program& draft) {
+inline std::string families_of(const vulkan::detail::draft_program& draft) {
   std::string names;
   for (const gvk::dispatch& dispatch : draft.program.methods.at(0).dispatches) {
     const std::string& name = draft.program.shaders[dispatch.shader].name;

@@ -29,7 +29,7 @@ struct counting_compiler {
 };
 
 using backend =
-    vulkan::backend<counting_compiler, vulkan::kernel_set<vulkan::movement_kernels, kernels>>;
+    vulkan::backend<counting_compiler, vulkan::kernel_set<vulkan::standard_kernels, kernels>>;
 
 } // namespace acme
 

@@ -18,7 +18,7 @@ TEST_CASE("residual blocks are one dispatch a convolution, and share shaders and
     x = (net.conv3x3(net.conv3x3(x).clamp(0, 6)) + x).apply(unary::tanh);
   const tensor_module m = net.giving(x.reduce(reduction::mean, {2, 3}));
 
-  const vulkan::draft_program draft = drafted(m);
+  const vulkan::detail::draft_program draft = drafted(m);
   CHECK(families_of(draft) ==
         "gather_channels conv conv conv conv conv conv conv conv conv reduce");
   CHECK(draft.sources.size() == 5);
@@ -57,7 +57,7 @@ TEST_CASE("a quantised convolution sums integers, from one byte a weight, in one
   const tensor_module m =
       net.giving(real(y.apply(quantize_op{dtype::int8, -128, 127, {}}, scale, zero)));
 
-  const vulkan::draft_program draft = drafted(m);
+  const vulkan::detail::draft_program draft = drafted(m);
   CHECK(families_of(draft) == "conv");
   CHECK(mentions(draft.sources[0], "#define SCALAR int\n"));
   REQUIRE(draft.program.stored.size() == 1);
@@ -70,7 +70,7 @@ TEST_CASE("methods share their packs, and computed weights are packed on the dev
   const expr x = net.input({2, 40});
   tensor_module m = net.giving(net.dense(x, 40));
   m.functions["again"] = m.function();
-  const vulkan::draft_program shared = drafted(m);
+  const vulkan::detail::draft_program shared = drafted(m);
   CHECK(shared.program.methods.size() == 2);
   CHECK(shared.program.stored.size() == 1);
   CHECK(shared.sources.size() == 1);
@@ -115,7 +115,7 @@ TEST_CASE("a real 128 MiB limit is kept, and a tensor beyond it is refused by na
   const expr x = net.input({1, 1024});
   const lazy_array unread =
       lazy_array::deferred(dtype::float32, {50000, 1024}, []() -> array { fail("it was read"); });
-  const vulkan::draft_program draft =
+  const vulkan::detail::draft_program draft =
       drafted(net.giving(x.apply(linear_op{}, make_constant(net.g, unread))));
   CHECK(draft.program.stored.size() == 2);
   check_portable(draft.program);
@@ -176,6 +176,6 @@ TEST_CASE("every native tile is right, and so are teams of a subgroup") {
 TEST_CASE("what has no kernel, or has not been lowered, is refused by name") {
   network net;
   const tensor_module m = net.giving(net.input({2}).apply(dropout_op{0.5, false}));
-  CHECK_THROWS_WITH(vulkan::backend<>().draft(m), doctest::Contains("not optimized_for_vulkan"));
+  CHECK_THROWS_WITH(vulkan::backend<>().check(m), doctest::Contains("not optimized_for_vulkan"));
   CHECK_THROWS_WITH(drafted(m), doctest::Contains("no Vulkan kernel for:\n  dropout"));
 }

@@ -37,7 +37,7 @@ double peek(vulkan::model& model) { return run_on_device(model, {}, "peek").at(0
 file_bytes altered(void (*change)(gvk::program&)) {
   gvk::file file = gvk::decode(counter_file());
   change(file.contents);
-  file_bytes bytes = gvk::encode(file.contents);
+  file_bytes bytes = vulkan::detail::encode(file.contents);
   bytes.insert(bytes.end(), file.stored.begin(), file.stored.end());
   return bytes;
 }
@@ -141,7 +141,7 @@ TEST_CASE("a cut, damaged, foreign or newer file is refused") {
        length += length + 200 < whole.size() ? 97 : 1)
     CHECK_THROWS_AS(try_loading(std::span(whole).first(length)), error);
   const std::size_t tables =
-      whole.size() - gvk::decode(whole).stored.size() - gvk::stored_alignment;
+      whole.size() - gvk::decode(whole).stored.size() - vulkan::detail::stored_alignment;
   for (std::size_t at = 0; at < tables; at += 23) {
     file_bytes damaged = whole;
     damaged[at] ^= std::byte{0x41};

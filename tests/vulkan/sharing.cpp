@@ -7,7 +7,7 @@ TEST_CASE("layers of different sizes share one shader, and each gets its own siz
   network net;
   const expr x = net.input({size_expr::symbol("n", {1, 20}), 16});
   const tensor_module m = net.giving(net.dense(net.dense(net.dense(x, 40), 24), 8));
-  const vulkan::draft_program draft = drafted(m);
+  const vulkan::detail::draft_program draft = drafted(m);
   CHECK(families_of(draft) == "linear linear linear");
   CHECK(draft.sources.size() == 1);
   check_on_device(m, random_runs(m));
@@ -37,7 +37,7 @@ TEST_CASE("no name of the user's reaches a shader") {
   network net;
   net.g.set_origin({"secret_layer"});
   const tensor_module m = net.giving(net.dense(net.input({size_expr::symbol("secret"), 4}), 4));
-  const vulkan::draft_program draft = drafted(m);
+  const vulkan::detail::draft_program draft = drafted(m);
   REQUIRE(draft.sources.size() == 1);
   CHECK(draft.sources[0].find("secret") == std::string::npos);
 }

@@ -6,7 +6,9 @@
 #include <graft/vulkan/passes/mark_optimized.hpp>
 #include <graft/vulkan/runtime/parallel.hpp>
 
+#include <array>
 #include <functional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,8 +29,8 @@ compile_shaders(draft_program& draft,
 
 /// One weight at a time is in memory.
 inline void write_program(const draft_program& draft, const byte_sink& out) {
-  out(gvk::encode(draft.program));
-  const std::array<std::byte, gvk::stored_alignment> zeros{};
+  out(encode(draft.program));
+  const std::array<std::byte, stored_alignment> zeros{};
   std::uint64_t end = 0;
   for (std::size_t i = 0; i < draft.contents.size(); ++i) {
     const gvk::stored_tensor& stored = draft.program.stored[i];
@@ -56,13 +58,16 @@ struct backend {
   /// The passes take the profile as an option.
   void configure(context<domain>& c) const { c.options.set(target); }
 
-  /// What `emit` would write, before the shaders are compiled.
-  draft_program draft(const tensor_module& m) const;
+  /// Fails if the module has what no kernel takes. It compiles no shader.
+  void check(const tensor_module& m) const { draft(m); }
   void emit(const tensor_module& m, const byte_sink& out) const;
+
+  /// What `emit` would write, before the shaders are compiled.
+  detail::draft_program draft(const tensor_module& m) const;
 };
 
 template <shader_compiler Compiler, class Kernels>
-draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
+detail::draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
   if (!m.has<optimized_for_vulkan>())
     fail("the module is not optimized_for_vulkan: run the Vulkan pipeline first");
   detail::check_profile(target);
@@ -73,7 +78,7 @@ draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
 
 template <shader_compiler Compiler, class Kernels>
 void backend<Compiler, Kernels>::emit(const tensor_module& m, const byte_sink& out) const {
-  draft_program made = draft(m);
+  detail::draft_program made = draft(m);
   for (std::size_t i = 0; on_shader && i < made.sources.size(); ++i)
     on_shader(made.program.shaders[i].name, made.sources[i]);
   detail::compile_shaders(made, [&](const std::string& glsl) { return compiler.compile(glsl); });

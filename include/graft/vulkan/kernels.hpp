@@ -16,11 +16,16 @@
 #include <graft/vulkan/kernels/winograd.hpp>
 
 namespace graft::inline v0::vulkan {
+namespace detail {
 
-using standard_kernels =
+using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
                ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
                winograd_kernels>;
+
+}
+
+struct standard_kernels : detail::kernel_families {};
 
 }

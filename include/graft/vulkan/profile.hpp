@@ -12,9 +12,12 @@
 #include <vector>
 
 namespace graft::inline v0::vulkan {
+namespace detail {
 
 /// The largest storage buffer that every device can bind.
 inline constexpr std::int64_t binding_bytes = std::int64_t{1} << 27;
+
+}
 
 /// The part of a matrix product that one invocation keeps in registers.
 struct tile {
@@ -35,7 +38,7 @@ struct tile {
 struct profile {
   std::string name = "portable";
   /// No tensor may be larger.
-  std::int64_t storage_bytes = binding_bytes;
+  std::int64_t storage_bytes = detail::binding_bytes;
   /// A tensor up to this size is read as a texel buffer, a larger one as a storage buffer.
   std::int64_t texel_bytes = std::int64_t{1} << 20;
   std::int64_t texel_bindings = 16;

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 /// A program whose shaders are still GLSL, and whose weights are still lazy.
 struct draft_program {
@@ -20,8 +20,6 @@ struct draft_program {
   /// One for each of its stored tensors.
   std::vector<tensor::lazy_array> contents;
 };
-
-namespace detail {
 
 class program_builder {
 public:
@@ -40,7 +38,7 @@ public:
         return known->second;
     const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().bytes;
     const std::uint64_t bytes = tensor::product(data.shape()) * size_of(data.element());
-    all.push_back({round_up(end, gvk::stored_alignment), bytes, state});
+    all.push_back({round_up(end, stored_alignment), bytes, state});
     draft.contents.push_back(data);
     return stored_.emplace(key, all.size() - 1)->second;
   }
@@ -148,5 +146,4 @@ private:
   std::optional<glsl::place> status_;
 };
 
-}
 }

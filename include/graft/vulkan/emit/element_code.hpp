@@ -15,6 +15,8 @@
 namespace graft::inline v0::vulkan {
 namespace detail {
 
+class kernel;
+
 /// A branch runs only if each enclosing test has the wanted value.
 struct branch_test {
   glsl::place test;
@@ -90,6 +92,9 @@ public:
     return known_[key] = compute(v, at);
   }
 
+private:
+  friend class detail::kernel;
+
   /// From now on `v` is `name`, at whichever position it is read.
   void assume(value v, std::string name) {
     known_.clear();
@@ -97,7 +102,6 @@ public:
     given_name_ = std::move(name);
   }
 
-private:
   std::string constant(const array& data) {
     if (!is_floating(data.element()) || data.item<double>() != 0)
       return detail::literal_of(data);

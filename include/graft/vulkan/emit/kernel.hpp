@@ -125,9 +125,9 @@ public:
     const size_expr rows = max_size(ceil_div(groups, 65535), 1);
     gvk::dispatch made = finish(source, invocations, {ceil_div(groups, rows), rows, 1});
     made.loop_steps = loop_steps;
-    if (made.loop_steps.range().low > gvk::most_loop_steps)
+    if (made.loop_steps.range().low > most_loop_steps)
       fail("an invocation would loop ", loop_steps, " times, and some drivers stop at ",
-           gvk::most_loop_steps);
+           most_loop_steps);
     if (!work_.scope().tests.empty())
       made.indirect = {gate(made.groups).buffer};
     work_.scope().method.add(std::move(made));

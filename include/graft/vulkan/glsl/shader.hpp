@@ -66,7 +66,7 @@ public:
   std::string parameter(const size_expr& size) {
     const std::size_t at =
         std::find(parameters_.begin(), parameters_.end(), size) - parameters_.begin();
-    if (at == gvk::most_parameters)
+    if (at == most_parameters)
       fail("a shader would need more than ", at, " dynamic sizes");
     if (at == parameters_.size())
       parameters_.push_back(size);

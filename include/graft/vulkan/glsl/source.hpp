@@ -68,7 +68,7 @@ inline std::optional<shared_source> shared_by(const outline& form,
       body += integer_literal(dtype::int32, values[0]);
     } else {
       const std::size_t at = std::ranges::find(made.pushed, values) - made.pushed.begin();
-      if (form.sizes + at == gvk::most_parameters)
+      if (form.sizes + at == most_parameters)
         return std::nullopt;
       if (at == made.pushed.size())
         made.pushed.push_back(std::move(values));

@@ -7,8 +7,7 @@
 #include <optional>
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline std::string batch_norm_formula(element_code& code, node_id n, const glsl::index& at) {
   const tensor_type& type = code.result_type(n);
@@ -63,15 +62,13 @@ inline std::string quantized_formula(element_code& code, node_id n, const glsl::
                  op.zeros[2], "), ", op.low, ", ", op.high, ')');
 }
 
-}
-
 struct affine_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<run_batch_norm_op>(table, {indexed, detail::batch_norm_formula});
-    add_kernel<tensor::quantize_op>(table, {elementwise, detail::quantize_formula});
-    add_kernel<tensor::dequantize_op>(table, {elementwise, detail::dequantize_formula});
-    add_kernel<quantized_op>(table, {elementwise, detail::quantized_formula});
+    add_kernel<run_batch_norm_op>(table, {indexed, batch_norm_formula});
+    add_kernel<tensor::quantize_op>(table, {elementwise, quantize_formula});
+    add_kernel<tensor::dequantize_op>(table, {elementwise, dequantize_formula});
+    add_kernel<quantized_op>(table, {elementwise, quantized_formula});
   }
 };
 

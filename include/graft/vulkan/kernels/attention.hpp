@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <span>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view attention_source = R"glsl(
 #if SHUFFLES
@@ -110,11 +109,9 @@ inline void launch_attention(job& work) {
              scores.back());
 }
 
-}
-
 struct attention_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, detail::launch_attention});
+    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, launch_attention});
   }
 };
 

@@ -4,8 +4,7 @@
 
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline void launch_cond(job& work) {
   const auto& op = work.op<tensor::cond_op>();
@@ -20,11 +19,9 @@ inline void launch_cond(job& work) {
   work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
 }
 
-}
-
 struct control_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, detail::launch_cond});
+    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, launch_cond});
   }
 };
 

@@ -3,8 +3,7 @@
 #include <graft/vulkan/kernels/depthwise.hpp>
 #include <graft/vulkan/kernels/product.hpp>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view gather_channels_source = R"glsl(
 void run(int id) {
@@ -68,11 +67,9 @@ inline void launch_conv(job& work) {
   (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
 }
 
-} // namespace detail
-
 struct conv_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<run_conv_op>(table, {fusion::anchor, nullptr, detail::launch_conv});
+    add_kernel<run_conv_op>(table, {fusion::anchor, nullptr, launch_conv});
   }
 };
 

@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 /// A function of `$0` and `$1` for each `glsl::scalar`: float, double, int, long and bool.
 /// "=" repeats the one before, and "" is not available.
@@ -130,13 +129,11 @@ inline std::string size_formula(element_code& code, node_id n, const glsl::index
   return message("to_long(", code.owner().parameter(code.op<tensor::sym_size_op>(n).size), ')');
 }
 
-}
-
 struct elementwise_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    for (const detail::scalar_formula& row : detail::scalar_formulas)
-      table[row.name] = {elementwise, detail::function_formula};
+    for (const scalar_formula& row : scalar_formulas)
+      table[row.name] = {elementwise, function_formula};
     for (const std::string_view division : {"floor_divide", "remainder", "fmod"}) {
       table[division].failure = "an integer was divided by zero";
       table[division].loops = [](dtype) { return true; };
@@ -144,11 +141,11 @@ struct elementwise_kernels {
     table["pow"].loops = is_integer;
     for (const std::string_view series : {"erf", "gelu"})
       table[series].loops = [](dtype element) { return element == dtype::float64; };
-    add_kernel<tensor::clamp_op>(table, {elementwise, detail::clamp_formula});
-    add_kernel<tensor::choose_op>(table, {elementwise, detail::choose_formula});
-    add_kernel<tensor::cast_op>(table, {elementwise, detail::cast_formula});
-    add_kernel<tensor::iota_op>(table, {view, detail::iota_formula});
-    add_kernel<tensor::sym_size_op>(table, {view, detail::size_formula});
+    add_kernel<tensor::clamp_op>(table, {elementwise, clamp_formula});
+    add_kernel<tensor::choose_op>(table, {elementwise, choose_formula});
+    add_kernel<tensor::cast_op>(table, {elementwise, cast_formula});
+    add_kernel<tensor::iota_op>(table, {view, iota_formula});
+    add_kernel<tensor::sym_size_op>(table, {view, size_formula});
   }
 };
 

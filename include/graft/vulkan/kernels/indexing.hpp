@@ -6,8 +6,7 @@
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline glsl::index checked_index(element_code& code, node_id n, const glsl::index& at,
                                  const size_expr& extent) {
@@ -72,15 +71,13 @@ inline void launch_scatter(job& work) {
               [&] { k.dispatch(scatter_source, lines[0].over.count(), piece_length); });
 }
 
-}
-
 struct indexing_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
     constexpr std::string_view failure = "an index is out of range";
-    add_kernel<tensor::take_op>(table, {indexed, detail::take_formula, nullptr, failure});
-    add_kernel<tensor::gather_op>(table, {indexed, detail::gather_formula, nullptr, failure});
-    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, detail::launch_scatter, failure});
+    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, failure});
+    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, failure});
+    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, launch_scatter, failure});
   }
 };
 

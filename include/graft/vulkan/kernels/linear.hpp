@@ -3,8 +3,7 @@
 #include <graft/vulkan/kernels/product.hpp>
 #include <graft/vulkan/kernels/shared_lines.hpp>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view vector_product_source = R"glsl(
 // A line is four outputs. Its lanes take neighbouring blocks of weights.
@@ -56,11 +55,9 @@ inline void launch_linear(job& work) {
   (shares_sums ? dispatch_vector_product : dispatch_product)(k, work, shape);
 }
 
-} // namespace detail
-
 struct linear_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<run_linear_op>(table, {fusion::anchor, nullptr, detail::launch_linear});
+    add_kernel<run_linear_op>(table, {fusion::anchor, nullptr, launch_linear});
   }
 };
 

@@ -7,8 +7,7 @@
 #include <span>
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 /// A position taken apart around one axis.
 struct on_axis {
@@ -161,22 +160,20 @@ inline std::string bitcast_formula(element_code& code, node_id n, const glsl::in
   return glsl::from_bits(to, code.let("uvec2", joined) + (result_bits == 64 ? "" : ".x"));
 }
 
-}
-
 struct movement_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<tensor::reshape_op>(table, {reshape, detail::same_position});
-    add_kernel<upload_op>(table, {reshape, detail::same_position});
-    add_kernel<download_op>(table, {reshape, detail::same_position});
-    add_kernel<tensor::permute_op>(table, {view, detail::permute_formula});
-    add_kernel<tensor::expand_op>(table, {view, detail::expand_formula});
-    add_kernel<tensor::slice_op>(table, {view, detail::slice_formula});
-    add_kernel<tensor::concat_op>(table, {indexed, detail::concat_formula});
-    add_kernel<tensor::pad_op>(table, {indexed, detail::pad_formula});
-    add_kernel<tensor::update_slice_op>(table, {indexed, detail::update_slice_formula});
-    add_kernel<tensor::bitcast_op>(table, {indexed, detail::bitcast_formula});
-    add_kernel<pack_op>(table, {indexed, detail::pack_formula});
+    add_kernel<tensor::reshape_op>(table, {reshape, same_position});
+    add_kernel<upload_op>(table, {reshape, same_position});
+    add_kernel<download_op>(table, {reshape, same_position});
+    add_kernel<tensor::permute_op>(table, {view, permute_formula});
+    add_kernel<tensor::expand_op>(table, {view, expand_formula});
+    add_kernel<tensor::slice_op>(table, {view, slice_formula});
+    add_kernel<tensor::concat_op>(table, {indexed, concat_formula});
+    add_kernel<tensor::pad_op>(table, {indexed, pad_formula});
+    add_kernel<tensor::update_slice_op>(table, {indexed, update_slice_formula});
+    add_kernel<tensor::bitcast_op>(table, {indexed, bitcast_formula});
+    add_kernel<pack_op>(table, {indexed, pack_formula});
   }
 };
 

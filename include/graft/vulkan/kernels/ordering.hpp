@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <bit>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view scan_source = R"glsl(
 void run(int line) {
@@ -112,12 +111,10 @@ inline void launch_top_k(job& work) {
   pick.dispatch(pick_source, work.result_type().count());
 }
 
-}
-
 struct ordering_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, detail::launch_scan});
-    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, detail::launch_top_k});
+    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, launch_scan});
+    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, launch_top_k});
   }
 };
 

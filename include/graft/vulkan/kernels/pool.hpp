@@ -3,8 +3,7 @@
 #include <graft/vulkan/kernels/lines.hpp>
 #include <graft/vulkan/kernels/windows.hpp>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view pool_source = R"glsl(
 void run(int id) {
@@ -66,19 +65,15 @@ template <class Op, tensor::reduction Kind, bool Finds = false> void launch_pool
   dispatch_pool(work, window_of(work.op<Op>()), Kind, Finds);
 }
 
-}
-
 struct pool_kernels {
   static void add_to(kernel_table& table) {
     using namespace tensor;
     using enum reduction;
     constexpr fusion anchor = fusion::anchor;
-    add_kernel<max_pool_op>(table,
-                            {anchor, nullptr, vulkan::detail::launch_pool<max_pool_op, max>});
-    add_kernel<avg_pool_op>(table,
-                            {anchor, nullptr, vulkan::detail::launch_pool<avg_pool_op, mean>});
-    add_kernel<max_pool_indices_op>(
-        table, {anchor, nullptr, vulkan::detail::launch_pool<max_pool_indices_op, max, true>});
+    add_kernel<max_pool_op>(table, {anchor, nullptr, launch_pool<max_pool_op, max>});
+    add_kernel<avg_pool_op>(table, {anchor, nullptr, launch_pool<avg_pool_op, mean>});
+    add_kernel<max_pool_indices_op>(table,
+                                    {anchor, nullptr, launch_pool<max_pool_indices_op, max, true>});
   }
 };
 

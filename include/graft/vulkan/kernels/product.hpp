@@ -113,7 +113,7 @@ inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
   const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
   // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
   const std::int64_t known_quads = quads.known().value_or(0);
-  const std::int64_t least_depth = shape.taps * known_quads / (gvk::most_loop_steps / 2) + 1;
+  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
   const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
   read_matrix(k, work, shape);
   define_shuffles(k, work, chosen.shuffles);

@@ -10,8 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view state_copy_source = R"glsl(
 void run(int id) {
@@ -183,11 +182,9 @@ private:
   glsl::place state_;
 };
 
-}
-
 struct recurrent_kernels {
   static void add_to(kernel_table& table) {
-    const auto launch = [](detail::job& work) { detail::recurrence(work).launch(); };
+    const auto launch = [](job& work) { recurrence(work).launch(); };
     add_kernel<run_recurrent_op>(table, {fusion::standalone, nullptr, launch});
   }
 };

@@ -4,8 +4,7 @@
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view resize_source = R"glsl(
 #if !COPIES
@@ -103,11 +102,9 @@ inline void launch_resize(job& work) {
   }
 }
 
-}
-
 struct resize_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::resize_op>(table, {fusion::standalone, nullptr, detail::launch_resize});
+    add_kernel<tensor::resize_op>(table, {fusion::standalone, nullptr, launch_resize});
   }
 };
 

@@ -6,8 +6,7 @@
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view reduce_source = R"glsl(
 void run(int id) {
@@ -152,17 +151,15 @@ inline void launch_norm(job& work) {
   rewrite_lines(k, work, type.rank() - 1, norm_source);
 }
 
-}
-
 struct row_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<tensor::reduce_op>(table, {reduction, nullptr, detail::launch_reduce});
-    add_kernel<tensor::argmax_op>(table, {reduction, nullptr, detail::launch_argmax});
-    add_kernel<tensor::softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
-    add_kernel<tensor::log_softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
-    add_kernel<tensor::rms_norm_op>(table, {anchor, nullptr, detail::launch_norm});
-    add_kernel<run_layer_norm_op>(table, {anchor, nullptr, detail::launch_norm});
+    add_kernel<tensor::reduce_op>(table, {reduction, nullptr, launch_reduce});
+    add_kernel<tensor::argmax_op>(table, {reduction, nullptr, launch_argmax});
+    add_kernel<tensor::softmax_op>(table, {anchor, nullptr, launch_softmax});
+    add_kernel<tensor::log_softmax_op>(table, {anchor, nullptr, launch_softmax});
+    add_kernel<tensor::rms_norm_op>(table, {anchor, nullptr, launch_norm});
+    add_kernel<run_layer_norm_op>(table, {anchor, nullptr, launch_norm});
   }
 };
 

@@ -42,7 +42,7 @@ inline void dispatch_rows(kernel& k, const profile& target, const size_expr& cou
   constexpr std::int64_t usual_dynamic_length = 512;
   const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
   const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
-  const std::int64_t steps = (gvk::most_loop_steps - 1024) / passes;
+  const std::int64_t steps = (most_loop_steps - 1024) / passes;
   const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
   const std::int64_t lanes =
       std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);

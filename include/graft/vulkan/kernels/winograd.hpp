@@ -4,8 +4,7 @@
 #include <graft/vulkan/kernels/product_ends.hpp>
 #include <graft/vulkan/ops/winograd.hpp>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view winograd_prelude = R"glsl(
 struct Tile { int image, quad, number; ivec3 at; };
@@ -113,13 +112,10 @@ inline void launch_winograd_output(job& work) {
   dispatch_winograd(k, y, x, {}, winograd_output_source);
 }
 
-} // namespace detail
-
 struct winograd_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<winograd_input_op>(table, {fusion::anchor, nullptr, detail::launch_winograd_input});
-    add_kernel<winograd_output_op>(table,
-                                   {fusion::anchor, nullptr, detail::launch_winograd_output});
+    add_kernel<winograd_input_op>(table, {fusion::anchor, nullptr, launch_winograd_input});
+    add_kernel<winograd_output_op>(table, {fusion::anchor, nullptr, launch_winograd_output});
   }
 };
 

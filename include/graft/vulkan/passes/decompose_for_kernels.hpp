@@ -25,7 +25,7 @@ inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
                     g.type_of(v).element, g.type_of(v).count()));
   };
   const size_expr& keys = g.type_of(g.operand(n, 1)).shape.end()[-2];
-  return is_narrow(0) && is_narrow(2) && keys.range().low <= gvk::most_loop_steps &&
+  return is_narrow(0) && is_narrow(2) && keys.range().low <= vulkan::detail::most_loop_steps &&
          std::ranges::count_if(g.operands(n), takes_storage) < portable.storage_bindings;
 }
 

@@ -10,7 +10,7 @@ namespace graft::inline v0::vulkan {
 
 /// A pass option: weights beyond this size are cut into parts.
 struct weight_limit {
-  std::int64_t bytes = binding_bytes;
+  std::int64_t bytes = detail::binding_bytes;
 };
 
 namespace rules {

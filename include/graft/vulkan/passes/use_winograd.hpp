@@ -26,7 +26,7 @@ inline bool winograd_pays(const profile& target, const tensor_type& input, const
   const size_expr tiles =
       y.size(0) * ceil_div(y.size(2), winograd::outputs) * ceil_div(y.size(3), winograd::outputs);
   const auto fits = [&](const size_expr& count) {
-    return provably_at_most(4 * winograd::points * count, binding_bytes);
+    return provably_at_most(4 * winograd::points * count, vulkan::detail::binding_bytes);
   };
   const auto suits = [&](const size_expr& channels) {
     return floor_mod(channels, 4) == 0 && provably_at_most(*target.winograd_channels, channels) &&

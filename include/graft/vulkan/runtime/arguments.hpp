@@ -20,7 +20,8 @@ struct tensor_info {
 
   bool operator==(const tensor_info&) const = default;
   std::uint64_t bytes() const {
-    return static_cast<std::uint64_t>(gvk::bytes_of(element, {shape.begin(), shape.end()}).fixed());
+    return static_cast<std::uint64_t>(
+        detail::dense_bytes(element, {shape.begin(), shape.end()}).fixed());
   }
 };
 

@@ -20,23 +20,23 @@ namespace detail {
 
 inline constexpr const char* file_identifier = "GVKP";
 
-}
-
-namespace gvk {
-
 /// Stored tensors start at multiples of this, counted from the start of the file.
 inline constexpr std::uint64_t stored_alignment = 16;
 
 /// Everything that comes before the stored tensors.
-inline std::vector<std::byte> encode(const program& contents) {
-  detail::table_writer writer;
-  const auto tables = writer.finish(contents, detail::file_identifier);
+inline std::vector<std::byte> encode(const gvk::program& contents) {
+  table_writer writer;
+  const auto tables = writer.finish(contents, file_identifier);
   const std::uint64_t checksum = hash_text(text_of(tables));
-  std::vector<std::byte> head(detail::round_up(tables.size() + sizeof checksum, stored_alignment));
+  std::vector<std::byte> head(round_up(tables.size() + sizeof checksum, stored_alignment));
   std::memcpy(head.data(), tables.data(), tables.size());
   std::memcpy(head.data() + tables.size(), &checksum, sizeof checksum);
   return head;
 }
+
+}
+
+namespace gvk {
 
 /// A verified file. `stored` points into the bytes that it was decoded from.
 struct file {
@@ -44,6 +44,7 @@ struct file {
   std::span<const std::byte> stored;
 };
 
+/// Needs no device.
 inline file decode(std::span<const std::byte> bytes) {
   if (bytes.size() < 12 || text_of(bytes.subspan(8, 4)) != detail::file_identifier)
     fail("this is not a .gvk file: make one with `graftc compile MODEL -o OUT.gvk`");
@@ -51,7 +52,8 @@ inline file decode(std::span<const std::byte> bytes) {
   std::uint64_t checksum = 0;
   std::memcpy(&length, bytes.data(), sizeof length);
   const std::uint64_t tables_end = std::uint64_t{length} + sizeof length;
-  const std::uint64_t head_end = detail::round_up(tables_end + sizeof checksum, stored_alignment);
+  const std::uint64_t head_end =
+      detail::round_up(tables_end + sizeof checksum, detail::stored_alignment);
   if (head_end > bytes.size())
     fail("the file is cut short: it has ", bytes.size(), " bytes, and its tables take ", head_end);
 

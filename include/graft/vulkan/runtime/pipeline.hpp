@@ -66,7 +66,7 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
       create(device, set, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, action);
 
   VkDescriptorSetLayout set_layout = made.set_layout.get();
-  const VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4 * gvk::push_words};
+  const VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4 * push_words};
   auto layout = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.setLayoutCount = 1;
   layout.pSetLayouts = &set_layout;

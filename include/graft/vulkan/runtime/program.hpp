@@ -15,13 +15,6 @@ namespace graft::inline v0::vulkan::gvk {
 /// Raised when an older runtime could no longer run a file rightly.
 inline constexpr std::uint32_t format_version = 1;
 
-/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
-inline constexpr std::uint32_t push_words = 32;
-inline constexpr std::uint32_t most_parameters = push_words - 2;
-
-/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
-inline constexpr std::int64_t most_loop_steps = 65535;
-
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
 /// Subgroups have exactly eight invocations, and compute shaders may shuffle within them.
@@ -150,8 +143,19 @@ struct program {
   }
 };
 
+}
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
+inline constexpr std::uint32_t push_words = 32;
+inline constexpr std::uint32_t most_parameters = push_words - 2;
+
+/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
+inline constexpr std::int64_t most_loop_steps = 65535;
+
 /// The bytes of a dense tensor.
-inline size_expr bytes_of(dtype element, const std::vector<size_expr>& shape) {
+inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape) {
   size_expr bytes = size_of(element);
   for (const size_expr& extent : shape)
     bytes *= extent;

@@ -74,7 +74,7 @@ private:
   struct step {
     const compute_pipeline* pipeline = nullptr;
     VkDescriptorSet set = VK_NULL_HANDLE;
-    std::array<std::uint32_t, gvk::push_words> pushed{};
+    std::array<std::uint32_t, push_words> pushed{};
     std::array<std::uint32_t, 3> groups{};
     device_range indirect;
     std::vector<memory_access> accesses;
@@ -112,7 +112,7 @@ private:
       }
       if (device_.info().name().starts_with("llvmpipe"))
         expect_within(device_.info(), shader_word(dispatch.loop_steps, bound.sizes),
-                      gvk::most_loop_steps, "loop steps in one invocation");
+                      most_loop_steps, "loop steps in one invocation");
       bind(bound, dispatch, made);
       return made;
     } catch (const error& problem) {

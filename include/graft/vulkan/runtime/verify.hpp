@@ -51,7 +51,7 @@ inline void verify_ports(const gvk::method& method, const std::vector<gvk::port>
     require(static_cast<std::size_t>(port.element) < dtype_count, "a port has no known dtype");
     require(port.buffer < method.buffers.size() && !taken[port.buffer] &&
                 method.buffers[port.buffer].role == role &&
-                method.buffers[port.buffer].bytes == gvk::bytes_of(port.element, port.shape),
+                method.buffers[port.buffer].bytes == dense_bytes(port.element, port.shape),
             "a port does not match its buffer");
     taken[port.buffer] = true;
   }
@@ -63,7 +63,7 @@ inline void verify_dispatch(const gvk::program& program, const gvk::method& meth
   require(dispatch.shader < program.shaders.size(), "a dispatch has no shader");
   const auto& bindings = program.shaders[dispatch.shader].bindings;
   require(dispatch.buffers.size() == bindings.size() && dispatch.groups.size() == 3 &&
-              dispatch.parameters.size() <= gvk::most_parameters && dispatch.indirect.size() <= 1,
+              dispatch.parameters.size() <= most_parameters && dispatch.indirect.size() <= 1,
           "a dispatch is malformed");
 
   const auto alive = [&](std::uint32_t index) -> const gvk::buffer& {
