@@ -156,6 +156,49 @@ TEST_CASE("a cut, damaged, foreign or newer file is refused") {
       Contains("a dispatch has no shader"));
 }
 
+TEST_CASE("tables with a right checksum cannot make the host overrun or allocate without bound") {
+  const auto refusal = [](void (*change)(gvk::program&)) -> std::string {
+    try {
+      vulkan::model model(test_device(), altered(change));
+      count_up(model, {0});
+    } catch (const error& cause) {
+      return cause.what();
+    }
+    return "it ran";
+  };
+  CHECK(refusal([](gvk::program& p) {
+          gvk::method& m = p.methods[0];
+          m.buffers[m.outputs[0].buffer].last -= 1;
+        }) == Contains("not alive when the host uses it"));
+  CHECK(refusal([](gvk::program& p) {
+          std::ranges::fill(p.shaders[0].bindings, gvk::binding_kind::read);
+        }) == Contains("writes nothing"));
+  CHECK(refusal([](gvk::program& p) { p.methods[0].outputs[0].shape.assign(65, 1); }) ==
+        Contains("too many axes"));
+  CHECK(refusal([](gvk::program& p) { p.methods[0].outputs[0].shape.assign(2, -1); }) ==
+        Contains("is negative"));
+  CHECK(refusal([](gvk::program& p) { p.methods[0].dispatches[0].groups[1] = -1; }) ==
+        Contains("is negative"));
+  CHECK(refusal([](gvk::program& p) { p.methods[0].loops = {{0, 0, 1 << 22}, {1, 1, 1}}; }) ==
+        Contains("the loops of one run"));
+  CHECK(refusal([](gvk::program& p) {
+          std::vector<gvk::buffer>& all = p.methods[0].buffers;
+          all.insert(all.end(), 2000, {gvk::buffer_role::scratch, 1 << 30});
+        }) == Contains("bytes of activations"));
+  CHECK(take_complaints() == "");
+}
+
+TEST_CASE("short sizes that multiply out to much memory are refused") {
+  const std::string plain = "placeholder_placeholder[1..8]";
+  const std::string power = "(a[1..8]+b[1..8]+c[1..8])**16";
+  gvk::program program;
+  program.methods.emplace_back().guards.assign(100, size_expr(0) < parse_size(plain));
+  file_bytes bytes = vulkan::detail::encode(program);
+  CHECK_NOTHROW(gvk::decode(bytes));
+  std::ranges::copy(bytes_of(power), &bytes.at(text_of(bytes).find(plain)));
+  CHECK_THROWS_WITH(gvk::decode(bytes), Contains("far more than they hold"));
+}
+
 TEST_CASE("a device that lacks something is refused") {
   CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.features = {"rayQuery"}; })),
                     Contains("needs the feature rayQuery"));

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <functional>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,11 @@ compile_shaders(draft_program& draft,
 
 /// One weight at a time is in memory.
 inline void write_program(const draft_program& draft, const byte_sink& out) {
+  try {
+    verify(draft.program, std::numeric_limits<std::uint64_t>::max());
+  } catch (const error& cause) {
+    fail("the runtime would refuse what was compiled: ", cause.what());
+  }
   out(encode(draft.program));
   const std::array<std::byte, stored_alignment> zeros{};
   std::uint64_t end = 0;

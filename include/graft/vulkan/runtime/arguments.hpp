@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
@@ -20,6 +21,9 @@ struct tensor_info {
 
   bool operator==(const tensor_info&) const = default;
   std::uint64_t bytes() const {
+    for (const std::int64_t extent : shape)
+      if (extent < 0)
+        fail("a tensor cannot have an axis of size ", extent);
     return static_cast<std::uint64_t>(
         detail::dense_bytes(element, {shape.begin(), shape.end()}).fixed());
   }
@@ -80,7 +84,7 @@ template <class Input> std::vector<tensor_info> infos_of(std::span<const Input> 
 inline tensor_info info_of(const gvk::port& port, const size_bindings& sizes) {
   tensor_info info{port.element, {}};
   for (const size_expr& extent : port.shape)
-    info.shape.push_back(value_of(extent, sizes));
+    info.shape.push_back(count_of(extent, sizes));
   return info;
 }
 

@@ -121,6 +121,14 @@ private:
   std::uint64_t bytes_ = 0;
 };
 
+/// All the memory that the device can reach.
+inline std::uint64_t heap_bytes(const device& on) {
+  std::uint64_t bytes = 0;
+  for (const VkMemoryHeap& heap : std::span(on.memory().memoryHeaps, on.memory().memoryHeapCount))
+    bytes += heap.size;
+  return bytes;
+}
+
 /// Where tensors live: within the host's reach, unless the device stages.
 inline device_buffer::access tensor_access(const device& on) {
   return on.stages() ? device_buffer::access::device_only : device_buffer::access::host_too;

@@ -43,12 +43,15 @@ struct memory_plan {
 
 /// The most bytes that are alive at once. No plan takes less.
 inline std::uint64_t peak_live_bytes(std::span<const lifetime> needs) {
+  // First the change at each dispatch, which may wrap around, and then the running sums.
   std::vector<std::uint64_t> alive;
   for (const lifetime& need : needs) {
-    alive.resize(std::max<std::size_t>(alive.size(), need.last + std::size_t{1}));
-    for (std::size_t at = need.first; at <= need.last; ++at)
-      alive[at] += need.bytes;
+    const std::size_t end = need.last + std::size_t{1};
+    alive.resize(std::max(alive.size(), end + 1));
+    alive[need.first] += need.bytes;
+    alive[end] -= need.bytes;
   }
+  std::partial_sum(alive.begin(), alive.end(), alive.begin());
   return alive.empty() ? 0 : *std::max_element(alive.begin(), alive.end());
 }
 

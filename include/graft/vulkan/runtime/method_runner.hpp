@@ -5,6 +5,7 @@
 #include <graft/vulkan/runtime/memory_plan.hpp>
 #include <graft/vulkan/runtime/program.hpp>
 #include <graft/vulkan/runtime/recording.hpp>
+#include <graft/vulkan/runtime/verify.hpp>
 #include <graft/vulkan/runtime/weights.hpp>
 
 #include <cstddef>
@@ -85,7 +86,7 @@ private:
   }
 
   std::uint64_t bytes_of(const gvk::buffer& buffer) const {
-    const std::int64_t bytes = value_of(buffer.bytes, sizes_);
+    const std::int64_t bytes = count_of(buffer.bytes, sizes_);
     expect_within(loaded_->on.info(), static_cast<std::uint64_t>(bytes), block_bytes,
                   "bytes in one tensor");
     return bound_bytes(static_cast<std::uint64_t>(bytes));
@@ -95,6 +96,8 @@ private:
   void reserve(arena& memory, std::uint64_t bytes, device_buffer::access reach) const {
     if (memory.bytes() >= bytes)
       return;
+    // A driver may grant block after block, far beyond the memory that it has.
+    expect_within(loaded_->on.info(), bytes, heap_bytes(loaded_->on), "bytes of activations");
     memory = {};
     memory = arena(loaded_->on, bytes, reach);
   }

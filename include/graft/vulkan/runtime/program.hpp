@@ -2,6 +2,7 @@
 // `fields` lists them, so new ones go last. docs/gvk.md has the schema.
 #pragma once
 #include <graft/support/dtype.hpp>
+#include <graft/support/size_bindings.hpp>
 #include <graft/support/size_condition.hpp>
 
 #include <cstdint>
@@ -153,6 +154,14 @@ inline constexpr std::uint32_t most_parameters = push_words - 2;
 
 /// Mesa's CPU driver silently ends an invocation's loops after this many steps.
 inline constexpr std::int64_t most_loop_steps = 65535;
+
+/// The value of a size that counts something. A file's formula may give any number.
+inline std::int64_t count_of(const size_expr& size, const size_bindings& sizes) {
+  const std::int64_t number = value_of(size, sizes);
+  if (number < 0)
+    fail("the size ", size, " is ", number, ", which is negative");
+  return number;
+}
 
 /// The bytes of a dense tensor.
 inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape) {

@@ -45,6 +45,7 @@ public:
   }
 
   void record_dispatches(const bound_method& bound) {
+    check_loops(bound);
     make_pool(bound);
     if (timed_)
       clock_.emplace(device_, commands_.prepare({}), bound.method.dispatches.size());
@@ -57,9 +58,7 @@ public:
       std::vector<step> steps;
       for (; first <= stretch.last; ++first)
         steps.push_back(prepare(bound, first));
-      const std::int64_t count = value_of(stretch.count, bound.sizes);
-      expect_within(device_.info(), static_cast<std::uint64_t>(count), most_iterations,
-                    "iterations in one run");
+      const std::int64_t count = count_of(stretch.count, bound.sizes);
       for (std::uint32_t iteration = 0; iteration < count; ++iteration)
         for (step& each : steps)
           record(each, iteration);
@@ -69,7 +68,8 @@ public:
   }
 
 private:
-  static constexpr std::uint64_t most_iterations = 1 << 20;
+  /// Each is recorded, and so takes memory.
+  static constexpr std::int64_t most_repeated_dispatches = 1 << 22;
 
   struct step {
     const compute_pipeline* pipeline = nullptr;
@@ -82,6 +82,19 @@ private:
 
   VkDevice handle() const { return device_.handles().device; }
   const VkPhysicalDeviceLimits& limits() const { return device_.info().properties.limits; }
+
+  static void check_loops(const bound_method& bound) {
+    std::int64_t left = most_repeated_dispatches;
+    for (const gvk::loop& loop : bound.method.loops) {
+      const std::int64_t count = count_of(loop.count, bound.sizes);
+      const std::int64_t length = std::int64_t{loop.last} - loop.first + 1;
+      if (count > left / length)
+        fail(bound.method.dispatches[loop.first].label, ": with its ", count,
+             " iterations, the loops of one run take more than ", most_repeated_dispatches,
+             " dispatches");
+      left -= count * length;
+    }
+  }
 
   void make_pool(const bound_method& bound) {
     std::array<VkDescriptorPoolSize, 2> sizes{
@@ -106,7 +119,7 @@ private:
       for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         made.pushed[2 + i] = shader_word(dispatch.parameters[i], bound.sizes);
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        made.groups[axis] = shader_word(dispatch.groups[axis], bound.sizes);
+        made.groups[axis] = shader_word(count_of(dispatch.groups[axis], bound.sizes), {});
         expect_within(device_.info(), made.groups[axis], limits().maxComputeWorkGroupCount[axis],
                       "workgroups along one axis");
       }

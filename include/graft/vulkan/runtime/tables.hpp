@@ -10,8 +10,10 @@
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -101,7 +103,7 @@ public:
 private:
   static constexpr std::size_t root = 4;
   /// References may share their target, so a small file could otherwise describe a huge program.
-  static constexpr std::size_t most_growth = 256;
+  static constexpr std::uint64_t most_growth = 256;
 
   [[noreturn]] static void damaged() { fail("the file is damaged: its tables are malformed"); }
 
@@ -119,9 +121,9 @@ private:
 
   std::size_t follow(std::size_t at) const { return at + read<std::uint32_t>(at); }
 
-  void spend(std::size_t bytes) {
+  void spend(std::uint64_t bytes) {
     if (bytes > allowance_)
-      damaged();
+      fail("the file is damaged: its tables describe far more than they hold");
     allowance_ -= bytes;
   }
 
@@ -136,23 +138,53 @@ private:
     text.assign(reinterpret_cast<const char*>(characters.data()), characters.size());
   }
 
-  void get(std::size_t at, size_expr& size) {
-    std::string text;
-    get(at, text);
-    size = parse_size(text);
+  /// A short text, such as a power of a sum, may take much memory once it is multiplied out.
+  void spend_on(const size_expr& size) {
+    for (const size_term& term : size.terms()) {
+      spend(sizeof term + term.factors.size() * sizeof term.factors[0]);
+      for (const auto& factor : term.factors) {
+        spend_on(factor->left);
+        spend_on(factor->right);
+      }
+    }
   }
 
-  void get(std::size_t at, size_condition& guard) {
+  void spend_on(const size_condition& guard) {
+    spend_on(guard.left);
+    spend_on(guard.right);
+    for (const size_condition& part : guard.parts) {
+      spend(sizeof part);
+      spend_on(part);
+    }
+  }
+
+  template <class T> T parsed(std::size_t at, T (*parse)(std::string_view, const size_lookup&)) {
     std::string text;
     get(at, text);
-    guard = parse_condition(text);
+    T formula;
+    try {
+      formula = parse(text, {});
+    } catch (const error& cause) {
+      fail("the file is damaged: ", cause.what());
+    }
+    spend_on(formula);
+    return formula;
   }
+
+  void get(std::size_t at, size_expr& size) {
+    const auto [known, is_new] = sizes_.try_emplace(follow(at));
+    if (is_new)
+      known->second = parsed(at, parse_size);
+    size = known->second;
+  }
+
+  void get(std::size_t at, size_condition& guard) { guard = parsed(at, parse_condition); }
 
   template <class T> void get(std::size_t at, std::vector<T>& items) {
     constexpr std::size_t stride = table_scalar<T> ? sizeof(T) : 4;
     const std::size_t start = follow(at);
     const std::size_t count = part(start + 4, stride * read<std::uint32_t>(start)).size() / stride;
-    spend(count * sizeof(T));
+    spend(std::uint64_t{count} * sizeof(T));
     items.resize(count);
     if constexpr (table_scalar<T>) {
       if (count != 0)
@@ -181,7 +213,9 @@ private:
   }
 
   std::span<const std::byte> bytes_;
-  std::size_t allowance_;
+  std::uint64_t allowance_;
+  /// By the position of their text.
+  std::map<std::size_t, size_expr> sizes_;
 };
 
 }

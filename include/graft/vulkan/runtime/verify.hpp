@@ -1,7 +1,9 @@
 // Checks that a program's parts refer to each other rightly, so that the runtime need not.
-// Shaders are beyond this check: a .gvk file is trusted as a program is.
+// What depends on the inputs' sizes is checked where it is evaluated, by `count_of` and
+// `expect_within`. Shaders are beyond this check: a .gvk file is trusted as a program is.
 #pragma once
 #include <graft/support/error.hpp>
+#include <graft/support/limits.hpp>
 #include <graft/vulkan/runtime/memory_plan.hpp>
 #include <graft/vulkan/runtime/program.hpp>
 
@@ -22,6 +24,22 @@ inline void verify_shader(const gvk::shader& shader) {
   require(shader.spirv.size() > 5 && shader.spirv[0] == spirv_magic, "a shader is not SPIR-V");
   for (const gvk::binding_kind kind : shader.bindings)
     require(kind <= gvk::binding_kind::texels, "a binding is of no known kind");
+  // Without a write there is no barrier, and a loop's accesses would pile up.
+  require(std::ranges::count(shader.bindings, gvk::binding_kind::write) != 0,
+          "a shader writes nothing");
+}
+
+/// The host writes before the first dispatch and reads after the last, so nothing may share that
+/// memory in between.
+inline void verify_life(const gvk::method& method, const gvk::buffer& buffer) {
+  using enum gvk::buffer_role;
+  const std::size_t end = std::max<std::size_t>(method.dispatches.size(), 1) - 1;
+  require(buffer.first <= buffer.last && buffer.last <= end,
+          "a buffer's life is not within its method");
+  const bool is_filled = buffer.role == input || buffer.role == status;
+  const bool is_fetched = buffer.role == output || buffer.role == status;
+  require((!is_filled || buffer.first == 0) && (!is_fetched || buffer.last == end),
+          "a buffer is not alive when the host uses it");
 }
 
 inline void verify_buffers(const gvk::program& program, const gvk::method& method) {
@@ -29,9 +47,7 @@ inline void verify_buffers(const gvk::program& program, const gvk::method& metho
   std::size_t statuses = 0;
   for (const gvk::buffer& buffer : method.buffers) {
     require(buffer.role <= gvk::buffer_role::status, "a buffer has no known role");
-    require(buffer.first <= buffer.last &&
-                buffer.last < std::max<std::size_t>(method.dispatches.size(), 1),
-            "a buffer's life is not within its method");
+    verify_life(method, buffer);
     if (buffer.role == gvk::buffer_role::stored)
       require(buffer.stored < program.stored.size() &&
                   buffer.bytes == size_expr(program.stored[buffer.stored].bytes),
@@ -49,6 +65,7 @@ inline void verify_ports(const gvk::method& method, const std::vector<gvk::port>
   std::vector<bool> taken(method.buffers.size());
   for (const gvk::port& port : ports) {
     require(static_cast<std::size_t>(port.element) < dtype_count, "a port has no known dtype");
+    require(port.shape.size() <= limits::rank, "a port has too many axes");
     require(port.buffer < method.buffers.size() && !taken[port.buffer] &&
                 method.buffers[port.buffer].role == role &&
                 method.buffers[port.buffer].bytes == dense_bytes(port.element, port.shape),
