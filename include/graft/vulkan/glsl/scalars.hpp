@@ -34,6 +34,12 @@ constexpr std::string_view quad_name(dtype element) {
   return names[static_cast<std::size_t>(scalar_of(element))];
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_in_name(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 /// Puts `parts` in the place of `$0`, `$1` and so on.
 inline std::string fill_in(std::string_view pattern, const std::vector<std::string>& parts) {
   std::string text;

@@ -9,8 +9,10 @@
 #include <graft/vulkan/runtime/program.hpp>
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace graft::inline v0::vulkan::detail::glsl {
@@ -88,8 +90,9 @@ public:
 
   /// Whether the text so far can report a failure, or asks whether there was one.
   bool uses_status() const {
-    const std::string text = with_library(defines_ + body_);
-    return calls(text, "report_failure") || calls(text, "has_failed");
+    const std::string code = defines_ + body_;
+    const linkage linked = link(code);
+    return linked.called.contains("report_failure") || linked.called.contains("has_failed");
   }
 
   void bind_status(const place& status) {
@@ -104,11 +107,11 @@ public:
     std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
       tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+    const std::string code = message(defines_, body_, main_source);
     return {message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n",
                     extensions_, "layout(local_size_x = ", workgroup, ") in;\n\n"),
             parameters_.size(),
-            message(tensors, unroll_source, status_,
-                    with_library(message(defines_, body_, main_source)))};
+            message(tensors, unroll_source, status_, link(code).functions, code)};
   }
 
 private:
