@@ -4,6 +4,8 @@
 #include <graft/vulkan/kernels/elementwise.hpp>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -20,11 +22,14 @@ inline std::vector<counter> lines_of(const dimensions& shape, const int_list& ax
 /// Defines `combine(a, b)` and `IDENTITY`.
 inline void define_reduction(kernel& k, tensor::reduction kind, dtype element) {
   struct row {
-    std::string_view function;
+    binary function;
     double identity;
   };
-  constexpr std::array<row, 5> rows{
-      {{"add", 0}, {"add", 0}, {"mul", 1}, {"maximum", -HUGE_VAL}, {"minimum", HUGE_VAL}}};
+  constexpr std::array<row, 5> rows{{{binary::add, 0},
+                                     {binary::add, 0},
+                                     {binary::mul, 1},
+                                     {binary::maximum, -HUGE_VAL},
+                                     {binary::minimum, HUGE_VAL}}};
   const auto& [function, identity] = rows[static_cast<std::size_t>(kind)];
   k.define_text("IDENTITY", glsl::literal(element, identity));
   k.shader().append(glsl::fill_in(
@@ -37,7 +42,7 @@ inline void define_reduction(kernel& k, tensor::reduction kind, dtype element) {
 inline void define_order(kernel& k, dtype element, bool ascending, bool nan_first) {
   const auto operands =
       ascending ? std::vector<std::string>{"a", "b"} : std::vector<std::string>{"b", "a"};
-  std::string ahead = scalar_expression("less", element, operands);
+  std::string ahead = scalar_expression(comparison::less, element, operands);
   if (is_floating(element))
     ahead = glsl::fill_in("is_nan(a) || is_nan(b) ? !is_nan($0) : $1",
                           {ascending && !nan_first ? "a" : "b", ahead});

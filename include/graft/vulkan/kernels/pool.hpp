@@ -53,8 +53,9 @@ inline void dispatch_pool(job& work, const window& by, tensor::reduction kind, b
   k.define_flag("AVERAGES", kind == tensor::reduction::mean);
   k.define_flag("FINDS", finds);
   if (finds)
-    k.define_text("REPLACES(a, b)", message('(', scalar_expression("less", x.element, {"b", "a"}),
-                                            is_floating(x.element) ? " || is_nan(a))" : ")"));
+    k.define_text("REPLACES(a, b)",
+                  message('(', scalar_expression(comparison::less, x.element, {"b", "a"}),
+                          is_floating(x.element) ? " || is_nan(a))" : ")"));
   k.reader("read_x", work.operand(0), by_channel(x));
   k.writer("write_y", work.result(), by_channel(y));
   k.dispatch(pool_source, y.size(0) * quads * tensor::product(spatial_sizes(y)),
