@@ -1,6 +1,7 @@
 // Lets neighbouring invocations share a line, and merge what each has found.
 #pragma once
 #include <graft/vulkan/emit/kernel.hpp>
+#include <graft/vulkan/kernels/usual_size.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -39,9 +40,8 @@ shared PARTIAL partials[WORKGROUP];
 /// times.
 inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
                           const size_expr& length, std::int64_t passes, std::string_view source) {
-  constexpr std::int64_t usual_dynamic_length = 512;
   const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
-  const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
+  const std::int64_t usual = usual_size(length, usual_line);
   const std::int64_t steps = (most_loop_steps - 1024) / passes;
   const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
   const std::int64_t lanes =

@@ -1,6 +1,7 @@
 // Chooses the part of a product that one invocation takes, and how invocations work together.
 #pragma once
 #include <graft/vulkan/kernels/product_ends.hpp>
+#include <graft/vulkan/kernels/usual_size.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -18,13 +19,6 @@ inline void define_shuffles(kernel& k, const job& work, bool shuffles) {
   k.shader().require("GL_KHR_shader_subgroup_shuffle");
   k.set_workgroup(shuffling_lanes);
   work.scope().method.program().require(gvk::shuffle_feature);
-}
-
-/// What a size is taken for when choosing a shape of work.
-inline std::int64_t usual_size(const size_expr& size) {
-  constexpr std::int64_t usual_dynamic_size = 128;
-  return std::max<std::int64_t>(
-      size.known().value_or(std::min(size.range().high, usual_dynamic_size)), 1);
 }
 
 /// The tile with the greatest depth, up to its own, that divides the product's. An image of few
