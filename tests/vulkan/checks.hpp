@@ -27,12 +27,16 @@ inline tensor_module lowered(tensor_module m, context<domain> c = {}) {
   return m;
 }
 
-inline file_bytes emitted(const tensor_module& m, const vulkan::profile& target = {}) {
+template <class Backend> file_bytes emitted_by(const Backend& backend, const tensor_module& m) {
   file_bytes file;
-  vulkan::backend<>{target}.emit(m, [&](std::span<const std::byte> bytes) {
+  backend.emit(m, [&](std::span<const std::byte> bytes) {
     file.insert(file.end(), bytes.begin(), bytes.end());
   });
   return file;
+}
+
+inline file_bytes emitted(const tensor_module& m, const vulkan::profile& target = {}) {
+  return emitted_by(vulkan::backend<>{target}, m);
 }
 
 inline vulkan::profile native() { return vulkan::native_profile(test_device().info()); }

@@ -82,6 +82,16 @@ public:
     return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
   }
 
+  /// A number as GLSL of the result's dtype, such as an attribute of the operator.
+  std::string number(node_id n, double given) const {
+    return detail::glsl::literal(result_type(n).element, given);
+  }
+
+  /// Narrow dtypes are computed in 32 bits. This rounds or wraps to the result's dtype.
+  std::string narrowed(node_id n, const std::string& expression) const {
+    return detail::glsl::narrowed(result_type(n).element, expression);
+  }
+
   /// A name or a literal.
   std::string read(value v, const position& at) {
     const std::pair key(v, owner().spell(at));
@@ -120,8 +130,7 @@ private:
     if (const detail::glsl::place* where = scope_.place_of(v))
       return detail::glsl::load(*this, *where, at);
     const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
-    const bool is_atom = expression.find_first_of(" (-!") == std::string::npos;
-    return is_atom ? expression : let(type.element, expression);
+    return detail::glsl::is_atom(expression) ? expression : let(type.element, expression);
   }
 
   detail::scope& scope_;

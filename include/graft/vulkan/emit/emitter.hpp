@@ -145,6 +145,16 @@ private:
   std::map<std::string, const tensor::state_op*> states_;
 };
 
+/// A formula makes one result. A launch is called only for a role that makes its node an anchor.
+inline bool has_kernel(const kernel_table& kernels, const tensor_graph& g, node_id n) {
+  const auto found = kernels.find(g.op(n).name());
+  if (found == kernels.end())
+    return false;
+  const kernel_entry& entry = found->second;
+  return (entry.role >= fusion::reduction && entry.launch != nullptr) ||
+         (entry.formula != nullptr && g.result_count(n) == 1);
+}
+
 /// Each operator that has no kernel, once, with its first place.
 inline std::vector<std::string> missing_kernels(const tensor_module& module,
                                                 const kernel_table& kernels) {
@@ -152,7 +162,7 @@ inline std::vector<std::string> missing_kernels(const tensor_module& module,
   std::vector<std::string> places;
   for (const auto& [name, g] : module.functions)
     for (const node_id n : g.schedule())
-      if (!is_source(g, n) && !is_sink(g, n) && !kernels.contains(g.op(n).name()) &&
+      if (!is_source(g, n) && !is_sink(g, n) && !has_kernel(kernels, g, n) &&
           seen.insert(g.op(n).name()).second)
         places.push_back(g.where(n));
   return places;

@@ -40,14 +40,30 @@ constexpr bool is_in_name(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+/// Whether it is a name or a number, which needs no parentheses next to any operator.
+constexpr bool is_atom(std::string_view expression) {
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    const char c = expression[i];
+    const bool in_exponent = c == '+' && is_digit(expression[0]) && expression[i - 1] == 'e';
+    if (!is_in_name(c) && c != '.' && !in_exponent)
+      return false;
+  }
+  return true;
+}
+
 /// Puts `parts` in the place of `$0`, `$1` and so on.
 inline std::string fill_in(std::string_view pattern, const std::vector<std::string>& parts) {
   std::string text;
-  for (std::size_t i = 0; i < pattern.size(); ++i)
-    if (pattern[i] == '$')
-      text += parts.at(pattern[++i] - '0');
-    else
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '$') {
       text += pattern[i];
+      continue;
+    }
+    const std::string_view mark = pattern.substr(i++, 2);
+    if (!is_digit(mark.back()) || std::size_t(mark.back() - '0') >= parts.size())
+      fail("the GLSL \"", pattern, "\" has nothing to put for ", mark);
+    text += parts[mark.back() - '0'];
+  }
   return text;
 }
 
