@@ -155,6 +155,12 @@ TEST_CASE("a profile with tiles of its own works, and an unsound one is refused"
                     doctest::Contains("columns in fours"));
   CHECK_THROWS_WITH(emitted(lowered(m), {.texel_bytes = 0, .storage_bindings = 2}),
                     doctest::Contains("needs 3 storage"));
+  CHECK_THROWS_WITH(emitted(lowered(m), {.storage_bytes = 1LL << 31}),
+                    doctest::Contains("storage buffers of 1 to"));
+
+  context<domain> c;
+  c.options.set(vulkan::weight_limit{-1000});
+  CHECK(families_of(drafted(m, c)) == "linear");
 }
 
 TEST_CASE("every native tile is right, and so are teams of a subgroup") {

@@ -37,7 +37,7 @@ struct tile {
 /// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
 struct profile {
   std::string name = "portable";
-  /// No tensor may be larger.
+  /// No tensor may be larger. It is at most 1 GiB.
   std::int64_t storage_bytes = detail::binding_bytes;
   /// A tensor up to this size is read as a texel buffer, a larger one as a storage buffer.
   std::int64_t texel_bytes = std::int64_t{1} << 20;
@@ -75,8 +75,11 @@ inline void check_profile(const profile& target) {
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
   if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
     fail("the profile ", target.name, " needs a workgroup that is a power of two");
-  if (std::min({target.subgroup, target.row_share, target.strip}) < 1)
-    fail("the profile ", target.name, " needs a subgroup, a row share and a strip of at least 1");
+  if (std::min({target.workgroup, target.subgroup, target.row_share, target.strip}) < 1)
+    fail("the profile ", target.name,
+         " needs a workgroup, a subgroup, a row share and a strip of at least 1");
+  if (target.storage_bytes < 1 || target.storage_bytes > std::int64_t{block_bytes})
+    fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
 }
 
 } // namespace detail

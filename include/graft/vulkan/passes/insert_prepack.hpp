@@ -82,8 +82,8 @@ inline replacement batch_norm_as_run(tensor_graph& g, node_id root) {
       .id();
 }
 
-// batch_norm(x, mean, variance, w, b) → run_batch_norm(x, pack(s, b - s·mean)), s = w / √(variance
-// + ε)
+// batch_norm(x, mean, variance, w, b) → run_batch_norm(x, pack(s, b - s·mean)),
+// where s = w / √(variance + ε)
 inline constexpr rule prepack_batch_norm{
     "prepack-batch-norm", batch_norm(any, any, any, maybe(any), maybe(any)), batch_norm_as_run};
 
@@ -99,8 +99,8 @@ inline value recurrent_run(tensor_graph& g, node_id root, const run_recurrent_op
                      is_lstm ? g.operand(root, 2) : none, projection);
 }
 
-// gru(x, h, w, u, b, c) → run_recurrent(run_linear(x, pack(w), b), h, pack(u), c); likewise the
-// others
+// gru(x, h, w, u, b, c) → run_recurrent(run_linear(x, pack(w), b), h, pack(u), c),
+// and likewise the others
 inline constexpr rule prepack_gru{
     "prepack-gru", gru[outer](any, any, any, any, maybe(any), maybe(any)),
     [](auto m) { return recurrent_run(m.graph(), m.root(), {cell::gru, m[outer].reverse}); }};

@@ -14,7 +14,7 @@ struct grid {
   std::int64_t zero = 0;
 };
 
-/// The one constant grid of a quantize or dequantize between float32 and `whole`.
+/// The one constant grid of a quantize or dequantize between float32 and 8 bits.
 inline std::optional<grid> byte_grid(const tensor_graph& g, value v) {
   const dtype result = g.type_of(v).element;
   const dtype operand = g.type_of(g.operand(v, 0)).element;
@@ -22,7 +22,7 @@ inline std::optional<grid> byte_grid(const tensor_graph& g, value v) {
   const std::optional<double> scale = scalar_of(g, g.operand(v, 1));
   const std::optional<double> zero = scalar_of(g, g.operand(v, 2));
   if (size_of(whole) != 1 || std::max(result, operand) != dtype::float32 || !scale || !zero ||
-      !(*scale > 0) || *zero < double(lowest_integer(whole)) ||
+      !std::isfinite(*scale) || *scale <= 0 || *zero < double(lowest_integer(whole)) ||
       *zero > double(highest_integer(whole)))
     return std::nullopt;
   return grid{*scale, std::int64_t(*zero)};
