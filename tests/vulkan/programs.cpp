@@ -1,6 +1,8 @@
 // What emitted programs look like: facts that agreement with the evaluator cannot show.
 #include "network.hpp"
 
+#include <future>
+
 namespace {
 
 using namespace vulkan_checks;
@@ -184,4 +186,15 @@ TEST_CASE("what has no kernel, or has not been lowered, is refused by name") {
   const tensor_module m = net.giving(net.input({2}).apply(dropout_op{0.5, false}));
   CHECK_THROWS_WITH(vulkan::backend<>().check(m), doctest::Contains("not optimized_for_vulkan"));
   CHECK_THROWS_WITH(drafted(m), doctest::Contains("no Vulkan kernel for:\n  dropout"));
+}
+
+TEST_CASE("two compilations at once give the bytes of one alone") {
+  network net;
+  const tensor_module m =
+      net.giving(net.conv3x3(net.input({1, 8, 8, 8})).apply(softmax_op{1, false}));
+  const auto compile = [&] { return emitted(lowered(m)); };
+  std::future<file_bytes> other = std::async(std::launch::async, compile);
+  const file_bytes mine = compile();
+  CHECK(other.get() == mine);
+  CHECK(compile() == mine);
 }

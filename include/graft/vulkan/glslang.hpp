@@ -21,7 +21,11 @@ concept shader_compiler = requires(const Compiler& compiler, const std::string& 
 
 struct glslang_compiler {
   static std::vector<std::uint32_t> compile(const std::string& glsl) {
-    [[maybe_unused]] static const int started = glslang_initialize_process();
+    // glslang counts its users. We never leave, so an application's own finalising frees nothing
+    // under us. Its shared tables are made under a lock, and the rest belongs to one thread.
+    static const bool started = glslang_initialize_process() != 0;
+    if (!started)
+      fail("glslang did not start");
     glslang_input_t input{};
     input.language = GLSLANG_SOURCE_GLSL;
     input.stage = GLSLANG_STAGE_COMPUTE;
