@@ -157,34 +157,31 @@ TEST_CASE("a cut, damaged, foreign or newer file is refused") {
 }
 
 TEST_CASE("tables with a right checksum cannot make the host overrun or allocate without bound") {
-  const auto refusal = [](void (*change)(gvk::program&)) -> std::string {
-    try {
+  const auto check_refused = [](const char* cause, void (*change)(gvk::program&)) {
+    const auto load_and_run = [&] {
       vulkan::model model(test_device(), altered(change));
       count_up(model, {0});
-    } catch (const error& cause) {
-      return cause.what();
-    }
-    return "it ran";
+    };
+    CHECK_THROWS_WITH(load_and_run(), Contains(cause));
   };
-  CHECK(refusal([](gvk::program& p) {
-          gvk::method& m = p.methods[0];
-          m.buffers[m.outputs[0].buffer].last -= 1;
-        }) == Contains("not alive when the host uses it"));
-  CHECK(refusal([](gvk::program& p) {
-          std::ranges::fill(p.shaders[0].bindings, gvk::binding_kind::read);
-        }) == Contains("writes nothing"));
-  CHECK(refusal([](gvk::program& p) { p.methods[0].outputs[0].shape.assign(65, 1); }) ==
-        Contains("too many axes"));
-  CHECK(refusal([](gvk::program& p) { p.methods[0].outputs[0].shape.assign(2, -1); }) ==
-        Contains("is negative"));
-  CHECK(refusal([](gvk::program& p) { p.methods[0].dispatches[0].groups[1] = -1; }) ==
-        Contains("is negative"));
-  CHECK(refusal([](gvk::program& p) { p.methods[0].loops = {{0, 0, 1 << 22}, {1, 1, 1}}; }) ==
-        Contains("the loops of one run"));
-  CHECK(refusal([](gvk::program& p) {
-          std::vector<gvk::buffer>& all = p.methods[0].buffers;
-          all.insert(all.end(), 2000, {gvk::buffer_role::scratch, 1 << 30});
-        }) == Contains("bytes of activations"));
+  check_refused("not alive when the host uses it", [](gvk::program& p) {
+    gvk::buffer& output = p.methods[0].buffers[p.methods[0].outputs[0].buffer];
+    output.first = output.last = 0;
+  });
+  check_refused("writes nothing", [](gvk::program& p) {
+    std::ranges::fill(p.shaders[0].bindings, gvk::binding_kind::read);
+  });
+  check_refused("too many axes",
+                [](gvk::program& p) { p.methods[0].outputs[0].shape.assign(65, 1); });
+  check_refused("is negative",
+                [](gvk::program& p) { p.methods[0].outputs[0].shape.assign(2, -1); });
+  check_refused("is negative", [](gvk::program& p) { p.methods[0].dispatches[0].groups[1] = -1; });
+  check_refused("the loops of one run",
+                [](gvk::program& p) { p.methods[0].loops = {{0, 0, 1 << 22}, {1, 1, 1}}; });
+  check_refused("bytes of activations", [](gvk::program& p) {
+    std::vector<gvk::buffer>& all = p.methods[0].buffers;
+    all.insert(all.end(), 2000, {gvk::buffer_role::scratch, 1 << 30});
+  });
   CHECK(take_complaints() == "");
 }
 
