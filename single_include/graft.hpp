@@ -249,6 +249,15 @@ struct error : std::runtime_error {
 
 namespace detail {
 
+/// Tells a reader of a longer text where in that the fault lies.
+struct syntax_error : error {
+  syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
+      : error(text), where(rest.data()), wanted(missing) {}
+
+  const char* where;
+  std::string_view wanted;
+};
+
 /// The shortest text that reads back as the same number, whatever the locale.
 template <class Number> std::string number_text(Number number) {
   std::array<char, 32> text{};
@@ -720,14 +729,21 @@ namespace detail {
 template <class T> inline constexpr bool is_optional = false;
 template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 
+/// Whether a `function_ref` may be in it, at any depth.
+template <class T>
+concept may_name_functions = requires(const T& attribute, std::vector<std::string>& names) {
+  attribute_traits<T>::add_callees(attribute, names);
+};
+
 struct field_type {
   std::uint64_t (*hash)(const void*);
   bool (*equal)(const void*, const void*);
   void (*print)(text_writer&, const void*);
   void (*parse)(text_reader&, void*);
-  /// Set for flags and optionals, which the text leaves out when they are false or empty.
-  bool (*is_unset)(const void*);
-  bool names_function;
+  /// These two are for flags and optionals, which the text leaves out when they are false or empty.
+  bool (*is_unset)(const void*) = nullptr;
+  void (*unset)(void*) = nullptr;
+  void (*add_callees)(const void*, std::vector<std::string>&) = nullptr;
 };
 
 template <class T> struct erased_traits {
@@ -739,20 +755,21 @@ template <class T> struct erased_traits {
   static void print(text_writer& out, const void* a) { traits::print(out, as(a)); }
   static void parse(text_reader& in, void* a) { *static_cast<T*>(a) = traits::parse(in); }
 
-  static constexpr bool (*unset_test())(const void*) {
-    if constexpr (std::is_same_v<T, bool> || is_optional<T>)
-      return [](const void* a) { return !as(a); };
-    else
-      return nullptr;
+  static constexpr field_type describe() {
+    field_type result{hash, equal, print, parse};
+    if constexpr (std::is_same_v<T, bool> || is_optional<T>) {
+      result.is_unset = [](const void* a) { return !as(a); };
+      result.unset = [](void* a) { *static_cast<T*>(a) = T(); };
+    }
+    if constexpr (may_name_functions<T>)
+      result.add_callees = [](const void* a, std::vector<std::string>& names) {
+        traits::add_callees(as(a), names);
+      };
+    return result;
   }
 };
 
-template <class T>
-inline constexpr field_type field_type_of{
-    erased_traits<T>::hash, erased_traits<T>::equal, erased_traits<T>::print,
-    erased_traits<T>::parse, erased_traits<T>::unset_test(), requires {T::names_function;
-}
-};
+template <class T> inline constexpr field_type field_type_of = erased_traits<T>::describe();
 
 struct field {
   const char* name;
@@ -791,6 +808,12 @@ public:
     return std::all_of(begin(), end(), [](const field& member) { return member.is_unset(); });
   }
 
+  void add_callees(std::vector<std::string>& names) const {
+    for (const field& member : *this)
+      if (member.type->add_callees != nullptr)
+        member.type->add_callees(member.address, names);
+  }
+
   /// `{name=value, ...}`
   void print(text_writer& out) const {
     const char* separator = "";
@@ -815,9 +838,13 @@ public:
         in.expect("=");
         member.type->parse(in, const_cast<void*>(member.address));
       });
-    for (std::size_t i = 0; i < size_; ++i)
-      if (!given[i] && fields_[i].type->is_unset == nullptr)
+    for (std::size_t i = 0; i < size_; ++i) {
+      if (given[i])
+        continue;
+      if (fields_[i].type->unset == nullptr)
         in.fail("the attribute '", fields_[i].name, "' is missing");
+      fields_[i].type->unset(const_cast<void*>(fields_[i].address)); // Whatever its default is.
+    }
   }
 
 private:
@@ -846,11 +873,19 @@ template <class T> field field_of(const char* name, const T& member) {
   return {name, &field_type_of<T>, &member};
 }
 
+/// The most that a struct of these members can take, in whatever order they stand.
+template <class Struct, class... Members> constexpr std::size_t room_for() {
+  constexpr std::size_t unit = alignof(Struct);
+  return std::max(unit, (0 + ... + ((sizeof(Members) + unit - 1) / unit * unit)));
+}
+
 template <class Struct> std::size_t reflect_members(const void* object, field* out) {
   namespace hana = boost::hana;
   return hana::unpack(hana::accessors<Struct>(), [&](const auto&... member) {
     static_assert(sizeof...(member) <= fields::capacity, "graft: too many attributes");
     const Struct& whole = *static_cast<const Struct*>(object);
+    static_assert(sizeof(Struct) <= room_for<Struct, decltype(hana::second(member)(whole))...>(),
+                  "graft: a member outside BOOST_HANA_DEFINE_STRUCT would be lost");
     ((*out++ = field_of(hana::first(member).c_str(), hana::second(member)(whole))), ...);
     return sizeof...(member);
   });
@@ -902,6 +937,9 @@ template <std::size_t N> struct fixed_string {
 namespace detail {
 /// False, but only once the template around a `static_assert` is instantiated.
 template <class...> inline constexpr bool never = false;
+
+template <class T> inline constexpr bool is_list = false;
+template <class... T> inline constexpr bool is_list<list<T...>> = true;
 } // namespace detail
 
 }
@@ -914,9 +952,25 @@ template <class...> inline constexpr bool never = false;
 
 namespace graft::inline v0 {
 
+namespace detail {
+
+template <class T>
+concept describes_itself = requires(const T& a, const T& b, text_writer& out, text_reader& in) {
+  a.hash();
+  a == b;
+  a.print(out);
+  T::parse(in);
+};
+
+} // namespace detail
+
 /// Numbers, strings, named enums, vectors, arrays, optionals and Hana structs work as they are.
 /// Another type gives the members that are called here, or specialises this template.
 template <class T> struct attribute_traits {
+  static_assert(detail::describes_itself<T>,
+                "graft: a type or an attribute needs BOOST_HANA_DEFINE_STRUCT, "
+                "or the members hash, ==, print and parse");
+
   static std::uint64_t hash(const T& a) { return a.hash(); }
   static bool equal(const T& a, const T& b) { return a == b; }
   static void print(text_writer& out, const T& a) { a.print(out); }
@@ -995,6 +1049,12 @@ template <class Sequence> struct sequence_traits {
     in.each_until("]", [&] { items.push_back(traits::parse(in)); });
     return items;
   }
+  static void add_callees(const Sequence& a, std::vector<std::string>& names)
+    requires may_name_functions<element>
+  {
+    for (const auto& item : a)
+      traits::add_callees(item, names);
+  }
 };
 
 } // namespace detail
@@ -1003,6 +1063,9 @@ template <class Sequence> struct sequence_traits {
 template <class E>
   requires std::is_enum_v<E>
 struct attribute_traits<E> {
+  static_assert(
+      requires { names_of(E{}); },
+      "graft: an enum needs a names_of in its namespace, which returns an array of its names");
   static constexpr auto names = names_of(E{});
 
   static std::uint64_t hash(E a) { return static_cast<std::uint64_t>(a); }
@@ -1042,6 +1105,12 @@ template <class T> struct attribute_traits<std::optional<T>> {
   static std::optional<T> parse(text_reader& in) {
     return in.accept("_") ? std::nullopt : std::optional<T>(traits::parse(in));
   }
+  static void add_callees(const std::optional<T>& a, std::vector<std::string>& names)
+    requires detail::may_name_functions<T>
+  {
+    if (a)
+      traits::add_callees(*a, names);
+  }
 };
 
 template <detail::reflectable T>
@@ -1057,20 +1126,31 @@ struct attribute_traits<T> {
     detail::fields_of(result).parse(in);
     return result;
   }
+  static void add_callees(const T& a, std::vector<std::string>& names) {
+    detail::fields_of(a).add_callees(names);
+  }
 };
 
 /// An attribute that names another function of the module, as a branch or a call does.
 struct function_ref {
-  static constexpr bool names_function = true;
   std::string name;
 
-  std::uint64_t hash() const { return hash_text(name); }
-  void print(text_writer& out) const { out << '@' << detail::quote_unless_word(name); }
+  friend bool operator==(const function_ref&, const function_ref&) = default;
+};
+
+template <> struct attribute_traits<function_ref> {
+  static std::uint64_t hash(const function_ref& a) { return hash_text(a.name); }
+  static bool equal(const function_ref& a, const function_ref& b) { return a == b; }
+  static void print(text_writer& out, const function_ref& a) {
+    out << '@' << detail::quote_unless_word(a.name);
+  }
   static function_ref parse(text_reader& in) {
     in.expect("@");
     return {in.name()};
   }
-  friend bool operator==(const function_ref&, const function_ref&) = default;
+  static void add_callees(const function_ref& a, std::vector<std::string>& names) {
+    names.push_back(a.name);
+  }
 };
 
 /// A type or an attribute as the text form spells it.
@@ -2116,6 +2196,8 @@ template <class Op, class Domain, std::size_t... I>
 struct erased_op<Op, Domain, std::index_sequence<I...>> {
   static_assert(reflectable<Op>,
                 "graft: declare an operator's attributes with BOOST_HANA_DEFINE_STRUCT");
+  static_assert(is_word(Op::signature.name),
+                "graft: an operator's name is made of letters, digits, underscores and dots");
   using type = typename Domain::type;
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
@@ -2135,6 +2217,9 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
   static void infer(const void* op, [[maybe_unused]] std::span<const type* const> operands,
                     std::vector<type>& results) {
     const Op& self = *static_cast<const Op*>(op);
+    static_assert(
+        requires { self.infer(argument<I, required, optional>(operands)...); },
+        "graft: infer must be const, and take a type for each operand of the signature");
     (void)(self.infer(argument<I, required, optional>(operands)...), result_sink<type>{results});
   }
 
@@ -2143,6 +2228,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
                        std::vector<data>& results) {
     const Op& self = *static_cast<const Op*>(op);
     const result_sink<data> sink{results};
+    static_assert(takes_run || takes_operands,
+                  "graft: evaluate must be const, and take data for each operand of the signature");
     if constexpr (takes_run)
       (void)(self.evaluate(run, argument<I, required, optional>(operands)...), sink);
     else
@@ -2154,11 +2241,13 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
         op.evaluate(run, argument<I, required, optional>(operands)...);
       };
 
+  static constexpr bool takes_operands =
+      requires(const Op& op, std::span<const data* const> operands) {
+        op.evaluate(argument<I, required, optional>(operands)...);
+      };
+
   /// An `evaluate` with the wrong parameters must fail the build, not go unused.
-  static constexpr bool evaluates = takes_run || requires { &Op::evaluate; } ||
-                                    requires(const Op& op, std::span<const data* const> operands) {
-                                      op.evaluate(argument<I, required, optional>(operands)...);
-                                    };
+  static constexpr bool evaluates = takes_run || takes_operands || requires { &Op::evaluate; };
 
   static constexpr typename op_info<Domain>::evaluator evaluator() {
     if constexpr (evaluates && !std::is_same_v<data, std::monostate>)
@@ -2230,9 +2319,7 @@ public:
   /// The functions that its attributes name.
   std::vector<std::string> callees() const {
     std::vector<std::string> names;
-    for (const detail::field& member : fields())
-      if (member.type->names_function)
-        names.push_back(static_cast<const function_ref*>(member.address)->name);
+    fields().add_callees(names);
     return names;
   }
 
@@ -3299,6 +3386,10 @@ private:
 
 namespace graft::inline v0 {
 
+namespace detail {
+template <class Domain> class driver;
+} // namespace detail
+
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
 /// them in the root's place; otherwise they vanish with the edit. Drafts with effects take the
 /// root's place in the order of effects.
@@ -3306,6 +3397,8 @@ template <class Domain> class edit {
 public:
   edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
     g.refuse_in_edit("edited a second time");
+    if (index_of(root) >= g.size())
+      fail("the node to replace is absent, or not of this graph");
     const detail::node_record& node = links()[root];
     if (node.retired || node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
@@ -3353,6 +3446,9 @@ public:
       last_effect_ = effect;
   }
 
+private:
+  friend class detail::driver<Domain>;
+
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
   /// convolution that takes in its ReLU is still that convolution.
   void inherit_origin(node_id model) {
@@ -3372,7 +3468,6 @@ public:
 
   static void prune_uses(graph<Domain>& g, node_id n) { g.topology_.prune_uses(n); }
 
-private:
   detail::topology& links() const { return graph_.topology_; }
 
   void check(value old, value with) const {
@@ -3580,6 +3675,8 @@ std::vector<data_of<Domain>> evaluate(const graph<Domain>& g, std::vector<data_o
 template <class Domain> data_of<Domain> evaluate_constant(const graph<Domain>& g, value v) {
   if (!v || !g.op(v).template has<constant_like>())
     fail(v ? g.where(v) : "an absent operand", " is not a constant");
+  if (g.operand_count(v) != 0)
+    fail(g.where(v), " is constant_like, so it cannot have operands");
   state_of<Domain> state{};
   return std::move(detail::evaluate_node<Domain>(g, v, {}, state)[v.index]);
 }
@@ -3736,12 +3833,46 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline void parse_attribute(text_reader& in, attribute_map& attributes) {
+/// Where a byte of a string stands in `literal`, which starts with that string in its quotes.
+inline std::size_t position_in_literal(std::string_view literal, std::size_t byte) {
+  std::size_t at = 1;
+  for (; byte > 0; --byte)
+    at += literal[at] != '\\' ? 1 : literal[at + 1] == 'x' ? 4 : 2;
+  return at;
+}
+
+using attribute_check = void (*)(std::string_view name, std::string_view text);
+
+template <class Domain>
+void check_attribute([[maybe_unused]] std::string_view name,
+                     [[maybe_unused]] std::string_view text) {
+  if constexpr (requires { Domain::check_attribute(name, text); })
+    Domain::check_attribute(name, text);
+}
+
+inline void parse_attribute(text_reader& in, attribute_map& attributes, attribute_check check) {
   std::string key = in.name();
   in.expect("=");
   if (attributes.contains(key))
     in.fail("the attribute ", quote_unless_word(key), " is given twice");
-  attributes.emplace(std::move(key), in.quoted());
+  const std::size_t start = in.offset();
+  const std::string_view literal = in.rest_of_line();
+  std::string text = in.quoted();
+  const std::string in_attribute = " in the attribute " + quote_unless_word(key);
+  try {
+    check(key, text);
+  } catch (const syntax_error& cause) {
+    // The check may have parsed a copy, of which the position says nothing.
+    const std::less<const char*> before;
+    const bool inside =
+        !before(cause.where, text.data()) && !before(text.data() + text.size(), cause.where);
+    const auto byte = inside ? static_cast<std::size_t>(cause.where - text.data()) : 0;
+    in.fail_at(start + position_in_literal(literal, byte),
+               message("expected ", cause.wanted, in_attribute));
+  } catch (const error& cause) {
+    in.fail_at(start, message(cause.what(), ",", in_attribute));
+  }
+  attributes.emplace(std::move(key), std::move(text));
 }
 
 /// The text from an opening brace to its closing one, or nothing if no brace comes next.
@@ -3767,12 +3898,39 @@ inline std::string parse_braced(text_reader& in) {
   }
 }
 
-/// What is checked across the functions of a text.
-struct module_notes {
-  /// Each function that an operator names, which may be defined further down, and where it does.
-  std::vector<std::pair<std::string, std::size_t>> calls;
+/// Each function that an operator names, which may be defined further down, and where it does.
+using call_sites = std::vector<std::pair<std::string, std::size_t>>;
+
+/// `line` has no blanks in front. Only an operator's name is followed by a parenthesis.
+inline bool is_declaration(std::string_view line) {
+  for (const std::string_view keyword : {"graft", "let", "property", "attribute", "function"})
+    if (line.starts_with(keyword)) {
+      const std::size_t next = line.find_first_not_of(" \t\r", keyword.size());
+      return next != line.npos && line[next] != '(' && (next > keyword.size() || line[next] == '"');
+    }
+  return false;
+}
+
+/// Counts lines, so that a text with too many nodes is refused before any is built. It stops at the
+/// blobs, whose pages stay untouched. `in` is at the start of `text`.
+inline void check_node_count(text_reader& in, std::string_view text) {
+  if (text.size() <= 2 * limits::nodes)
+    return;
+  const char* const end = text.data() + text.size();
   std::size_t nodes = 0;
-};
+  for (const char* at = in.rest_of_line().data(); at != end && *at != '#';) {
+    const char* const start = at++;
+    if (*start == ' ' || *start == '\t' || *start == '\r' || *start == '\n')
+      continue;
+    while (at != end && *at != '\n')
+      ++at;
+    const bool is_node =
+        *start == '%' || (*start != '/' && *start != '}' && !is_declaration({start, at}));
+    if (is_node && ++nodes > limits::nodes)
+      in.fail_at(in.offset_of(start),
+                 message("the module has more than the limit of ", limits::nodes, " nodes"));
+  }
+}
 
 inline bool starts_function(text_reader& in) {
   return in.rest_of_line().starts_with("function ") || in.rest_of_line().starts_with("function\t");
@@ -3783,16 +3941,14 @@ public:
   using type = typename Domain::type;
 
   function_parser(text_reader& in, const registry<Domain>& known, graph<Domain>& g,
-                  module_notes& notes)
-      : in_(in), known_(known), graph_(g), notes_(notes) {}
+                  call_sites& calls)
+      : in_(in), known_(known), graph_(g), calls_(calls) {}
 
   void parse_line() {
     const std::size_t start = in_.offset();
-    if (++notes_.nodes > limits::nodes)
-      in_.fail("the module has more than the limit of ", limits::nodes, " nodes");
     try {
       if (in_.accept("attribute"))
-        parse_attribute(in_, graph_.attributes);
+        parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
       else if (in_.accept("output"))
         parse_output();
       else
@@ -3876,7 +4032,7 @@ private:
     const operation<Domain> op(*info, nullptr);
     op.fields().parse(in_);
     for (std::string& callee : op.callees())
-      notes_.calls.emplace_back(std::move(callee), start);
+      calls_.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
     graph_.set_origin(parse_origin());
     const node_id n = graph_.add(op, operands);
@@ -3913,20 +4069,20 @@ private:
   text_reader& in_;
   const registry<Domain>& known_;
   graph<Domain>& graph_;
-  module_notes& notes_;
+  call_sites& calls_;
   std::unordered_map<std::string_view, value> values_;
 };
 
 template <class Domain>
 void parse_function(text_reader& in, const registry<Domain>& known, graph_module<Domain>& m,
-                    module_notes& notes) {
+                    call_sites& calls) {
   const auto [entry, added] = m.functions.try_emplace(in.name());
   if (!added)
     in.fail("the function ", quote_unless_word(entry->first), " is defined twice");
   if (m.functions.size() > limits::functions)
     in.fail("the module has more than the limit of ", limits::functions, " functions");
   in.expect("{");
-  function_parser<Domain> body(in, known, entry->second, notes);
+  function_parser<Domain> body(in, known, entry->second, calls);
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
@@ -3942,8 +4098,9 @@ template <class Domain>
 graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {
   text_reader in(text, std::move(owner));
+  detail::check_node_count(in, text);
   graph_module<Domain> m;
-  detail::module_notes notes;
+  detail::call_sites calls;
   const bool whole = in.next_line() && in.accept("graft");
   if (whole)
     if (const int stated = in.number<int>(); stated < 1 || stated > text_version)
@@ -3955,23 +4112,23 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
     else if (in.accept("property"))
       m.properties.insert(in.name());
     else if (in.accept("function"))
-      detail::parse_function(in, known, m, notes);
+      detail::parse_function(in, known, m, calls);
     else if (whole && in.accept("attribute"))
-      detail::parse_attribute(in, m.attributes);
+      detail::parse_attribute(in, m.attributes, detail::check_attribute<Domain>);
     else if (whole || m.functions.contains("forward"))
       in.fail_expecting("let, property, attribute or function");
     else {
-      detail::function_parser<Domain> body(in, known, m.functions["forward"], notes);
+      detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
       while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
       m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
-        detail::parse_function(in, known, m, notes);
+        detail::parse_function(in, known, m, calls);
     }
   }
   if (m.functions.empty())
     in.fail("the text holds no function");
-  for (const auto& [callee, offset] : notes.calls)
+  for (const auto& [callee, offset] : calls)
     if (!m.functions.contains(callee))
       in.fail_at(offset, "there is no function @" + detail::quote_unless_word(callee));
   verify(m);
@@ -4140,6 +4297,8 @@ inline std::string to_string(const part& top) {
 
 namespace graft::inline v0 {
 
+/// A type is known by its qualified name, so declare none inside a function, and give those in
+/// unnamed namespaces distinct names.
 class option_set {
 public:
   template <class Options> void set(Options options) {
@@ -4345,8 +4504,7 @@ private:
 // What a pattern is: an empty value whose type is the whole tree.
 //
 // Each combinator has
-// - `parts` and `describe<Graph>(part*)`, which give its outline, and in it the function that
-// matches;
+// - `parts` and `describe<Graph>(part*)`, which give its outline and the function that matches;
 // - `bindings`, the list of what it captures;
 // - `build(match)`, if it can also stand in a replacement.
 
@@ -5226,7 +5384,11 @@ detail::match_range<Domain, Pattern> matches(const graph<Domain>& g, Pattern,
   return {g, options};
 }
 
-template <class Domain, class Pattern> void matches(const graph<Domain>&&, Pattern) = delete;
+/// The range would outlive a temporary graph or temporary options.
+template <class Domain, class Pattern, class... Options>
+void matches(const graph<Domain>&&, Pattern, const Options&...) = delete;
+template <class Domain, class Pattern>
+void matches(const graph<Domain>&, Pattern, const option_set&&) = delete;
 
 }
 
@@ -5535,6 +5697,7 @@ namespace graft::inline v0 {
 namespace detail {
 struct decline_tag {};
 struct erased_tag {};
+template <class Domain> class driver;
 } // namespace detail
 
 /// The rule does not apply after all. Nodes that it made are discarded.
@@ -5556,6 +5719,9 @@ public:
 
   bool declined() const { return form_ == form::declined; }
 
+private:
+  template <class Domain> friend class detail::driver;
+
   /// The values for a root with `count` results. They last as long as this does.
   std::span<const value> values_for(std::size_t count) {
     if (form_ == form::one && count == 1)
@@ -5568,7 +5734,6 @@ public:
     return several_;
   }
 
-private:
   enum class form : std::uint8_t { declined, erased, one, several };
 
   form form_;
@@ -5869,8 +6034,10 @@ namespace graft::inline v0::detail {
 
 class loop_watch {
 public:
-  loop_watch(std::size_t per_graph, std::size_t per_node, std::size_t nodes)
-      : per_node_(per_node), allowed_(per_graph + per_node * nodes) {}
+  /// The limits are capped, so that a huge one, meant as none, does not wrap around.
+  loop_watch(std::uint64_t per_graph, std::uint64_t per_node, std::size_t nodes)
+      : per_node_(std::min(per_node, std::uint64_t{1} << 30)),
+        allowed_(std::min(per_graph, std::uint64_t{1} << 62) + per_node_ * nodes) {}
 
   /// Rules are numbered in the order in which they are added.
   void add_rule(std::string_view pass, std::string_view name) { rules_.push_back({pass, name}); }
@@ -5911,9 +6078,9 @@ private:
     std::uint16_t cause = worklist::no_cause;
   };
 
-  std::size_t per_node_;
-  std::size_t allowed_;
-  std::size_t rewrites_ = 0;
+  std::uint64_t per_node_;
+  std::uint64_t allowed_;
+  std::uint64_t rewrites_ = 0;
   record_array<watched> rules_;
 };
 
@@ -6287,6 +6454,9 @@ template <class Domain, class Held> struct standing {
             Pass::name;
             typename Pass::needs;
           }, "graft: this is not a pass; derive it from pass<\"name\"> or rewrite_pass");
+      static_assert(is_list<typename Pass::needs> && is_list<typename Pass::gives> &&
+                        is_list<typename Pass::breaks>,
+                    "graft: needs, gives and breaks are lists, such as list<tidy>");
       check_needs<Pass, Held>(needs_of<Pass, Domain>{});
       using replaced = join<typename Pass::breaks, typename Pass::gives>;
       return standing<Domain, join<decltype(unbroken<replaced>(Held{})), typename Pass::gives>>{};
@@ -6335,14 +6505,16 @@ template <class... Properties> struct names_in<list<Properties...>> {
 };
 
 template <class Pass, class Subject, class Domain>
-concept runs_on = requires(Subject& subject) { Pass::run(subject); } ||
-                  requires(Subject& subject, context<Domain>& c) { Pass::run(subject, c); };
+concept runs_on = requires(Subject& subject) {
+  static_cast<bool>(Pass::run(subject));
+} || requires(Subject& subject, context<Domain>& c) { static_cast<bool>(Pass::run(subject, c)); };
 
 template <class Pass, class Domain> struct erased_pass {
   using module_type = graph_module<Domain>;
 
   static_assert(runs_on<Pass, graph<Domain>, Domain> || runs_on<Pass, module_type, Domain>,
-                "graft: a pass needs a static run that takes a graph or a module of this domain");
+                "graft: a pass needs a static run that takes a graph or a module of this domain, "
+                "and returns whether it changed anything");
 
   static constexpr bool only_rules = requires(graph<Domain>& g, context<Domain>& c) {
     { Pass::run(g, c) } -> std::same_as<rules_outcome>;
@@ -6715,7 +6887,7 @@ public:
 
   std::span<const std::byte> bytes() const { return bytes_; }
   std::size_t size() const { return bytes_.size(); }
-  std::string_view text() const { return {reinterpret_cast<const char*>(bytes_.data()), size()}; }
+  std::string_view text() const { return text_of(bytes_); }
 
   /// Keeps `bytes()` valid.
   const std::shared_ptr<const void>& owner() const { return owner_; }
@@ -6786,7 +6958,6 @@ private:
 
 // An output file that appears whole or not at all.
 
-#include <array>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -6837,13 +7008,7 @@ public:
       refuse();
     size_ += bytes.size();
   }
-  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
-
-  /// Writes zeros until the size is a multiple of `alignment`.
-  void align(std::size_t alignment) {
-    while (size_ % alignment != 0)
-      write(std::array<std::byte, 1>{});
-  }
+  void write(std::string_view text) { write(bytes_of(text)); }
 
   /// How many bytes have been written.
   std::uint64_t size() const { return size_; }
@@ -6880,11 +7045,14 @@ private:
       fail("cannot write ", name_, ": it is closed");
   }
 
-  static std::filesystem::path follow_links(std::filesystem::path path) {
+  std::filesystem::path follow_links(std::filesystem::path path) const {
     constexpr int most_links = 40;
     std::error_code ignored;
-    for (int links = 0; links < most_links && is_symlink(path, ignored); ++links)
+    for (int links = 0; is_symlink(path, ignored); ++links) {
+      if (links == most_links)
+        fail("cannot write ", name_, ": too many levels of symbolic links");
       path = path.parent_path() / read_symlink(path, ignored);
+    }
     return path;
   }
 
@@ -6942,8 +7110,8 @@ private:
 
 namespace graft::inline v0 {
 
-/// A backend may also name a pipeline, `lowering`, which runs after the user's, and may set options
-/// for the passes in `configure(context&) const`.
+/// A backend runs no passes itself: its `needs` make the pipeline hold them. It may set options for
+/// them in `configure(context&) const`.
 template <class Backend>
 concept backend_type = requires(
     const Backend& backend, const graph_module<typename Backend::domain>& m, const byte_sink& out) {
@@ -6952,11 +7120,6 @@ concept backend_type = requires(
 };
 
 namespace detail {
-
-template <class Backend> struct lowering_of : std::type_identity<pipeline<>> {};
-template <class Backend>
-  requires requires { typename Backend::lowering; }
-struct lowering_of<Backend> : std::type_identity<typename Backend::lowering> {};
 
 template <class Backend, class Needed, bool Met> struct need_of_backend {
   static_assert(Met || never<Backend, Needed>,
@@ -6976,8 +7139,7 @@ template <class Pipeline, class Backend> class compiler {
 
 public:
   using domain = typename Backend::domain;
-  /// All that runs.
-  using passes = pipeline<Pipeline, typename detail::lowering_of<Backend>::type>;
+  using passes = Pipeline;
 
   compiler() = default;
   explicit compiler(Backend backend) : backend_(std::move(backend)) {}
@@ -7125,12 +7287,12 @@ std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& 
     return {};
   segmented<data_of<Domain>, 8> held;
   std::vector<const data_of<Domain>*> operands;
-  for (const value v : g.operands(n)) {
-    if (v && !g.op(v).has(constant_like::id))
-      return {};
-    operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
-  }
   try {
+    for (const value v : g.operands(n)) {
+      if (v && !g.op(v).has(constant_like::id))
+        return {};
+      operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
+    }
     state_of<Domain> state{};
     return evaluate_node<Domain>(g, n, operands, state);
   } catch (const error&) {
@@ -7282,7 +7444,7 @@ public:
     return old ? mapped_[slot(old)] : none;
   }
 
-  bool is_mapped(value old) const { return static_cast<bool>(mapped_[slot(old)]); }
+  bool is_mapped(value old) const { return old && mapped_[slot(old)]; }
 
   /// What the operands of an old node have become.
   values operands(node_id old) const {
@@ -8200,6 +8362,11 @@ std::optional<std::string> difference(const data_of<Domain>& expected,
 template <class Domain> class rule_checker {
 public:
   using data = data_of<Domain>;
+
+  static_assert(
+      requires(const typename Domain::type& type, std::mt19937_64& random) {
+        Domain::sample(type, random);
+      }, "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
 
   explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
     if (check.types.empty())
@@ -9391,15 +9558,6 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
-/// Tells a reader of a longer text where in that the fault lies.
-struct size_syntax_error : error {
-  size_syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
-      : error(text), where(rest.data()), wanted(missing) {}
-
-  const char* where;
-  std::string_view wanted;
-};
-
 class size_parser {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)
@@ -9433,10 +9591,10 @@ private:
   /// `wanted` is a literal.
   [[noreturn]] void refuse(std::string_view wanted) const {
     constexpr std::size_t shown = 200;
-    throw size_syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
-                                    "\": expected ", wanted, " at column ",
-                                    text_.size() - rest_.size() + 1),
-                            rest_, wanted);
+    throw syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
+                               "\": expected ", wanted, " at column ",
+                               text_.size() - rest_.size() + 1),
+                       rest_, wanted);
   }
 
   static size_expr as_size(const parsed& item) {
@@ -10460,7 +10618,7 @@ template <> struct attribute_traits<size_expr> {
       });
       in.advance(length);
       return size;
-    } catch (const detail::size_syntax_error& cause) {
+    } catch (const detail::syntax_error& cause) {
       in.fail_at(in.offset_of(cause.where), message("expected ", cause.wanted, " in this size"));
     }
   }
@@ -10848,6 +11006,23 @@ inline lazy_array lazy_array::parse(text_reader& in) {
 
 #include <random>
 
+namespace graft::inline v0::detail {
+
+/// The attribute of a function that holds its guards, with semicolons between them.
+inline constexpr std::string_view guards_attribute = "guards";
+
+inline std::vector<size_condition> parse_guards(std::string_view rest) {
+  std::vector<size_condition> guards;
+  while (!rest.empty()) {
+    const std::string_view text = rest.substr(0, rest.find(';'));
+    guards.push_back(parse_condition(text));
+    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
+  }
+  return guards;
+}
+
+}
+
 namespace graft::inline v0::tensor {
 
 /// No operator writes in place, so nodes may be merged, moved and dropped.
@@ -10869,6 +11044,11 @@ struct domain {
   using needs = list<functional>;
 
   static void validate(const type& inferred) { check_shape(inferred.shape); }
+
+  static void check_attribute(std::string_view name, std::string_view text) {
+    if (name == graft::detail::guards_attribute)
+      graft::detail::parse_guards(text);
+  }
 
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
   static void check(const type& wanted, const array& given, run_state& run) {
@@ -10937,22 +11117,16 @@ inline int_list actual(const tensor_evaluation& run, const dimensions& shape) {
 inline void add_guard(tensor_graph& g, const size_condition& guard) {
   if (provably(guard))
     return;
-  std::string& guards = g.attributes["guards"];
+  std::string& guards = g.attributes[std::string(graft::detail::guards_attribute)];
   const std::string text = to_string(guard, symbol_ranges::shown);
   if (message("; ", guards, "; ").find(message("; ", text, "; ")) == std::string::npos)
     guards += message(guards.empty() ? "" : "; ", text);
 }
 
 inline std::vector<size_condition> guards_of(const tensor_graph& g) {
-  std::vector<size_condition> guards;
-  const auto found = g.attributes.find("guards");
-  for (std::string_view rest = found == g.attributes.end() ? std::string_view() : found->second;
-       !rest.empty();) {
-    const std::string_view text = rest.substr(0, rest.find(';'));
-    guards.push_back(parse_condition(text));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-  }
-  return guards;
+  const auto found = g.attributes.find(graft::detail::guards_attribute);
+  return graft::detail::parse_guards(found == g.attributes.end() ? std::string_view()
+                                                                 : found->second);
 }
 
 }
@@ -11021,6 +11195,8 @@ using control_operators = list<cond_op, assertion_op, dropout_op>;
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <span>
+#include <variant>
 
 namespace graft::inline v0::tensor {
 
@@ -11082,6 +11258,7 @@ constexpr bool admits(takes kinds, dtype element) {
 
 /// A function of one operand ignores the second.
 struct scalar_function {
+  std::variant<unary, binary, comparison> key;
   std::string_view name;
   takes kinds = takes::floats;
   double (*real)(double, double) = nullptr;
@@ -11138,64 +11315,88 @@ using enum takes;
 
 // clang-format off
 inline constexpr auto unary_functions = std::to_array<scalar_function>({
-    {"abs", numbers, [](real x, real) { return std::abs(x); },
-                     [](whole x, whole) { return x < 0 ? negated(x, 0) : x; }},
-    {"neg", numbers, [](real x, real) { return -x; }, negated},
-    {"sign", numbers, [](real x, real) { return real((x > 0) - (x < 0)); },
-                      [](whole x, whole) { return whole((x > 0) - (x < 0)); }},
-    {"floor", floats, [](real x, real) { return std::floor(x); }},
-    {"ceil", floats, [](real x, real) { return std::ceil(x); }},
-    {"round", floats, [](real x, real) { return std::nearbyint(x); }},
-    {"trunc", floats, [](real x, real) { return std::trunc(x); }},
-    {"sqrt", floats, [](real x, real) { return std::sqrt(x); }},
-    {"rsqrt", floats, [](real x, real) { return 1 / std::sqrt(x); }},
-    {"exp", floats, [](real x, real) { return std::exp(x); }},
-    {"expm1", floats, [](real x, real) { return std::expm1(x); }},
-    {"log", floats, [](real x, real) { return std::log(x); }},
-    {"log1p", floats, [](real x, real) { return std::log1p(x); }},
-    {"sin", floats, [](real x, real) { return std::sin(x); }},
-    {"cos", floats, [](real x, real) { return std::cos(x); }},
-    {"tanh", floats, [](real x, real) { return std::tanh(x); }},
-    {"erf", floats, [](real x, real) { return std::erf(x); }},
-    {"sigmoid", floats, logistic},
-    {"silu", floats, [](real x, real) { return x * logistic(x, 0); }},
-    {"gelu", floats, gelu},
-    {"gelu_tanh", floats, gelu_tanh},
-    {"hardswish", floats, [](real x, real) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; }},
-    {"logical_not", bools, nullptr, [](whole x, whole) { return 1 - x; }},
+    {unary::abs, "abs", numbers,
+     [](real x, real) { return std::abs(x); },
+     [](whole x, whole) { return x < 0 ? negated(x, 0) : x; }},
+    {unary::neg, "neg", numbers, [](real x, real) { return -x; }, negated},
+    {unary::sign, "sign", numbers,
+     [](real x, real) { return real((x > 0) - (x < 0)); },
+     [](whole x, whole) { return whole((x > 0) - (x < 0)); }},
+    {unary::floor, "floor", floats, [](real x, real) { return std::floor(x); }},
+    {unary::ceil, "ceil", floats, [](real x, real) { return std::ceil(x); }},
+    {unary::round, "round", floats, [](real x, real) { return std::nearbyint(x); }},
+    {unary::trunc, "trunc", floats, [](real x, real) { return std::trunc(x); }},
+    {unary::sqrt, "sqrt", floats, [](real x, real) { return std::sqrt(x); }},
+    {unary::rsqrt, "rsqrt", floats, [](real x, real) { return 1 / std::sqrt(x); }},
+    {unary::exp, "exp", floats, [](real x, real) { return std::exp(x); }},
+    {unary::expm1, "expm1", floats, [](real x, real) { return std::expm1(x); }},
+    {unary::log, "log", floats, [](real x, real) { return std::log(x); }},
+    {unary::log1p, "log1p", floats, [](real x, real) { return std::log1p(x); }},
+    {unary::sin, "sin", floats, [](real x, real) { return std::sin(x); }},
+    {unary::cos, "cos", floats, [](real x, real) { return std::cos(x); }},
+    {unary::tanh, "tanh", floats, [](real x, real) { return std::tanh(x); }},
+    {unary::erf, "erf", floats, [](real x, real) { return std::erf(x); }},
+    {unary::sigmoid, "sigmoid", floats, logistic},
+    {unary::silu, "silu", floats, [](real x, real) { return x * logistic(x, 0); }},
+    {unary::gelu, "gelu", floats, gelu},
+    {unary::gelu_tanh, "gelu_tanh", floats, gelu_tanh},
+    {unary::hardswish, "hardswish", floats,
+     [](real x, real) { return x * std::clamp(x + 3, 0.0, 6.0) / 6; }},
+    {unary::logical_not, "logical_not", bools, nullptr, [](whole x, whole) { return 1 - x; }},
 });
 
 inline constexpr auto binary_functions = std::to_array<scalar_function>({
-    {"add", anything, [](real a, real b) { return a + b; }, sum, true},
-    {"sub", numbers, [](real a, real b) { return a - b; },
-                     [](whole a, whole b) { return sum(a, negated(b, 0)); }},
-    {"mul", anything, [](real a, real b) { return a * b; }, times, true},
-    {"div", floats, [](real a, real b) { return a / b; }},
-    {"floor_divide", numbers, floor_ratio, whole_ratio},
-    {"remainder", numbers, floor_rest, floor_remainder},
-    {"fmod", numbers, [](real a, real b) { return std::fmod(a, b); }, whole_fmod},
-    {"pow", numbers, [](real a, real b) { return std::pow(a, b); }, whole_power},
-    {"maximum", anything, [](real a, real b) { return a < b || std::isnan(b) ? b : a; },
-                          [](whole a, whole b) { return std::max(a, b); }, true},
-    {"minimum", anything, [](real a, real b) { return b < a || std::isnan(b) ? b : a; },
-                          [](whole a, whole b) { return std::min(a, b); }, true},
-    {"atan2", floats, [](real a, real b) { return std::atan2(a, b); }},
-    {"bit_and", integers_and_bools, nullptr, [](whole a, whole b) { return a & b; }, true},
-    {"bit_or", integers_and_bools, nullptr, [](whole a, whole b) { return a | b; }, true},
-    {"bit_xor", integers_and_bools, nullptr, [](whole a, whole b) { return a ^ b; }, true},
+    {binary::add, "add", anything, [](real a, real b) { return a + b; }, sum, true},
+    {binary::sub, "sub", numbers,
+     [](real a, real b) { return a - b; },
+     [](whole a, whole b) { return sum(a, negated(b, 0)); }},
+    {binary::mul, "mul", anything, [](real a, real b) { return a * b; }, times, true},
+    {binary::div, "div", floats, [](real a, real b) { return a / b; }},
+    {binary::floor_divide, "floor_divide", numbers, floor_ratio, whole_ratio},
+    {binary::remainder, "remainder", numbers, floor_rest, floor_remainder},
+    {binary::fmod, "fmod", numbers, [](real a, real b) { return std::fmod(a, b); }, whole_fmod},
+    {binary::pow, "pow", numbers, [](real a, real b) { return std::pow(a, b); }, whole_power},
+    {binary::maximum, "maximum", anything,
+     [](real a, real b) { return a < b || std::isnan(b) ? b : a; },
+     [](whole a, whole b) { return std::max(a, b); }, true},
+    {binary::minimum, "minimum", anything,
+     [](real a, real b) { return b < a || std::isnan(b) ? b : a; },
+     [](whole a, whole b) { return std::min(a, b); }, true},
+    {binary::atan2, "atan2", floats, [](real a, real b) { return std::atan2(a, b); }},
+    {binary::bit_and, "bit_and", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a & b; }, true},
+    {binary::bit_or, "bit_or", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a | b; }, true},
+    {binary::bit_xor, "bit_xor", integers_and_bools,
+     nullptr, [](whole a, whole b) { return a ^ b; }, true},
 });
 
 inline constexpr auto comparisons = std::to_array<scalar_function>({
-    {"equal", anything, [](real a, real b) { return real(a == b); },
-                        [](whole a, whole b) { return whole(a == b); }, true},
-    {"not_equal", anything, [](real a, real b) { return real(a != b); },
-                            [](whole a, whole b) { return whole(a != b); }, true},
-    {"less", anything, [](real a, real b) { return real(a < b); },
-                       [](whole a, whole b) { return whole(a < b); }},
-    {"less_equal", anything, [](real a, real b) { return real(a <= b); },
-                             [](whole a, whole b) { return whole(a <= b); }},
+    {comparison::equal, "equal", anything,
+     [](real a, real b) { return real(a == b); },
+     [](whole a, whole b) { return whole(a == b); }, true},
+    {comparison::not_equal, "not_equal", anything,
+     [](real a, real b) { return real(a != b); },
+     [](whole a, whole b) { return whole(a != b); }, true},
+    {comparison::less, "less", anything,
+     [](real a, real b) { return real(a < b); },
+     [](whole a, whole b) { return whole(a < b); }},
+    {comparison::less_equal, "less_equal", anything,
+     [](real a, real b) { return real(a <= b); },
+     [](whole a, whole b) { return whole(a <= b); }},
 });
 // clang-format on
+
+template <class Kind> constexpr bool follows_enum(std::span<const scalar_function> table) {
+  for (std::size_t i = 0; i < table.size(); ++i)
+    if (std::get<Kind>(table[i].key) != static_cast<Kind>(i))
+      return false;
+  return true;
+}
+
+static_assert(follows_enum<unary>(unary_functions) && follows_enum<binary>(binary_functions) &&
+                  follows_enum<comparison>(comparisons),
+              "graft: each function needs a row, in the order of its enum");
 
 } // namespace formula
 
@@ -11230,7 +11431,8 @@ namespace detail {
 inline void check_operands(const scalar_function& function, dtype a, dtype b) {
   if (a != b)
     fail("the operands must have one dtype, but are ", a, " and ", b);
-  if (!admits(function.kinds, a))
+  const bool has_formula = is_floating(a) ? function.real != nullptr : function.integer != nullptr;
+  if (!admits(function.kinds, a) || !has_formula)
     fail(function.name, " is not defined on ", a);
 }
 
@@ -11248,6 +11450,11 @@ inline void float_rows(bool multiplies, row a, row b, row out, std::int64_t leng
   else
     for (std::int64_t i = 0; i < length; ++i)
       out.set(i, a.get<float>(i) + b.get<float>(i));
+}
+
+/// A vector laid along one axis of `x`, in its dtype.
+inline array along(const array& vector, const array& x, std::int64_t axis) {
+  return vector.to(x.element()).reshaped(replaced(int_list(x.rank(), 1), axis, x.size(axis)));
 }
 
 /// Computes in the wide type and rounds once, which gives IEEE's result for + - * / and sqrt.
@@ -11432,13 +11639,19 @@ using not_equal_op = compare_op<comparison::not_equal>;
 using less_op = compare_op<comparison::less>;
 using less_equal_op = compare_op<comparison::less_equal>;
 
-/// min(max(x, low), high). ReLU is {0, inf}.
+/// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
   static constexpr op_signature signature{.name = "clamp", .operands = 1, .pure = true};
   using traits = list<elementwise>;
   BOOST_HANA_DEFINE_STRUCT(clamp_op, (double, low), (double, high));
 
-  static tensor_type infer(const tensor_type& x) { return x; }
+  tensor_type infer(const tensor_type& x) const {
+    // Such a bound would wrap round, and so would not keep its order with others.
+    if (!is_floating(x.element) && !(low < static_cast<double>(highest_integer(x.element)) + 1 &&
+                                     high >= static_cast<double>(lowest_integer(x.element))))
+      fail("the bounds ", low, " and ", high, " leave no value of ", x.element);
+    return x;
+  }
   array evaluate(const array& x) const { return clamped(x, low, high); }
 };
 
@@ -11561,7 +11774,8 @@ public:
     items_ = moved.to_vector<Wide>();
   }
 
-  std::int64_t count() const { return product(std::span(shape_).first(shape_.size() - 1)); }
+  /// Lines without elements do not count: there may be any number of them.
+  std::int64_t count() const { return items_.empty() ? 0 : std::ssize(items_) / shape_.back(); }
   std::span<Wide> operator[](std::int64_t i) {
     return std::span(items_).subspan(i * shape_.back(), shape_.back());
   }
@@ -11623,7 +11837,7 @@ template <class Wide>
 array ranking(const array& x, std::int64_t axis, std::int64_t k, bool smallest, bool nan_first) {
   lines<Wide> all(x, axis);
   lines<std::int64_t> best(array::full(dtype::int64, replaced(x.shape(), axis, k), 0), axis);
-  const int_list positions = axis_range(0, x.size(axis));
+  const int_list positions = axis_range(0, x.size() == 0 ? 0 : x.size(axis));
   for (std::int64_t i = 0; i < all.count(); ++i) {
     const auto before = [&, line = all[i]](std::int64_t a, std::int64_t b) {
       if (std::isnan(line[a]) != std::isnan(line[b]))
@@ -11721,9 +11935,11 @@ namespace graft::inline v0::tensor {
 
 namespace detail {
 
-inline void check_indices(const tensor_type& indices) {
+inline void check_indices(const tensor_type& indices, const tensor_type& x, std::int64_t axis) {
   if (!is_integer(indices.element))
     fail("the indices must be integers, but are ", indices);
+  if (x.size(axis) == 0 && provably(indices.count() > 0))
+    fail("every index is out of range for axis ", axis, " of ", x);
 }
 
 } // namespace detail
@@ -11734,8 +11950,7 @@ struct take_op {
   BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
-    detail::check_indices(indices);
-    check_axis(axis, x.rank());
+    detail::check_indices(indices, x, axis);
     return x.with(spliced(x.shape, axis, 1, indices.shape));
   }
   array evaluate(const array& x, const array& indices) const {
@@ -11749,8 +11964,7 @@ struct gather_op {
   BOOST_HANA_DEFINE_STRUCT(gather_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
-    detail::check_indices(indices);
-    check_axis(axis, x.rank());
+    detail::check_indices(indices, x, axis);
     check_type(&indices, indices.with(replaced(x.shape, axis, indices.size(axis))),
                "the index tensor");
     return indices.with(x.element);
@@ -11993,8 +12207,7 @@ struct window {
 };
 
 inline array plus_channels(const array& y, const array* bias) {
-  return bias ? y + bias->to(y.element()).reshaped(replaced(int_list(y.rank(), 1), 1, y.size(1)))
-              : y;
+  return bias != nullptr ? y + along(*bias, y, 1) : y;
 }
 
 /// Multiplies the weights with the windows laid out as columns, a strip of the image at a time.
@@ -12058,17 +12271,27 @@ inline array pooled(const array& x, const window& by, reduction kind) {
       .reshaped(spliced(windows.shape(), x.rank(), by.rank()));
 }
 
-/// Where in its channel the greatest element of each window lies.
+/// Where in its channel the first greatest element of each window lies, or else its last NaN.
 inline array peak_positions(const array& x, const window& by) {
   const array windows = by.slide(x, identity_of(reduction::max, x.element()));
   const int_list shape = spliced(windows.shape(), x.rank(), by.rank());
   const int_list flat{product(shape), product(by.kernel)};
   const array positions = array::iota(spliced(x.shape(), 0, 2, {1, 1}));
-  const array candidates = by.slide(extended(positions, by.before, by.after, pad_mode::replicate))
-                               .expanded(windows.shape());
-  return gathered(candidates.reshaped(flat), 1,
-                  best_positions(windows.reshaped(flat), 1, 1, false, true))
-      .reshaped(shape);
+  const array outside = array::scalar(dtype::int64, -1);
+  const array candidates = by.slide(positions, outside).expanded(windows.shape()).reshaped(flat);
+  const auto first_greatest = [&](const array& keys) {
+    return gathered(candidates, 1, best_positions(keys, 1, 1, false, true));
+  };
+  const auto or_else = [&](const array& found, const array& otherwise) {
+    return chosen(compute(comparison::equal, found, outside), otherwise, found);
+  };
+  const array numbers = windows.reshaped(flat);
+  const array last_nan =
+      reduced(chosen(compute(comparison::equal, numbers, numbers), outside, candidates),
+              reduction::max, {1});
+  // The padding wins only if all the elements equal it, and then the first of them is meant.
+  const array first_inside = first_greatest(compute(comparison::not_equal, candidates, outside));
+  return or_else(last_nan, or_else(first_greatest(numbers), first_inside)).reshaped(shape);
 }
 
 } // namespace detail
@@ -12209,8 +12432,7 @@ struct pad_op {
       fail("the amounts ", list_text(before), " and ", list_text(after), " do not suit ", x);
     for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
       for (const size_expr& amount : {before[axis], after[axis]})
-        if (provably(amount < 0) ||
-            (mode == pad_mode::reflect && amount != 0 && provably(x.size(axis) <= amount)))
+        if (provably(amount < 0) || (amount != 0 && lacks_elements(x.size(axis), amount)))
           fail("an axis of size ", x.size(axis), " cannot be padded by ", amount);
       x.shape[axis] += before[axis] + after[axis];
     }
@@ -12221,6 +12443,14 @@ struct pad_op {
                ? detail::padded(x, actual(run, before), actual(run, after),
                                 array::scalar(x.element(), fill))
                : detail::extended(x, actual(run, before), actual(run, after), mode);
+  }
+
+private:
+  /// Whether an axis is too short to be copied into a margin.
+  bool lacks_elements(const size_expr& size, const size_expr& amount) const {
+    return mode == pad_mode::reflect
+               ? provably(size <= amount)
+               : mode == pad_mode::replicate && size == 0 && provably(amount > 0);
   }
 };
 
@@ -12266,11 +12496,6 @@ inline tensor_type infer_norm(const tensor_type& x, std::int64_t axis,
       check_type(parameter, parameter->with(dimensions{x.size(axis)}), "each parameter");
     }
   return x;
-}
-
-/// A vector laid along one axis of `x`, in its dtype.
-inline array along(const array& vector, const array& x, std::int64_t axis) {
-  return vector.to(x.element()).reshaped(replaced(int_list(x.rank(), 1), axis, x.size(axis)));
 }
 
 /// centred / sqrt(variance + epsilon) * weight + bias
@@ -12720,7 +12945,8 @@ struct argmax_op {
   BOOST_HANA_DEFINE_STRUCT(argmax_op, (std::int64_t, axis), (bool, smallest));
 
   tensor_type infer(const tensor_type& x) const {
-    check_axis(axis, x.rank());
+    if (x.size(axis) == 0)
+      fail("cannot pick 1 of 0 elements");
     return {dtype::int64, spliced(x.shape, axis, 1)};
   }
   array evaluate(const array& x) const {
@@ -12805,6 +13031,8 @@ struct resize_op {
   tensor_type infer(const tensor_type& x) const {
     check_rank(x, std::ssize(sizes) + 2, "the input");
     check_shape(sizes);
+    if (std::find(x.shape.begin() + 2, x.shape.end(), 0) != x.shape.end())
+      fail("an empty axis of ", x, " cannot be resized");
     const auto usable = [](double scale) { return scale >= 0x1p-32 && scale <= 0x1p32; };
     if (!scales.empty() &&
         (scales.size() != sizes.size() || !std::all_of(scales.begin(), scales.end(), usable)))
@@ -12930,9 +13158,7 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
     for (std::int64_t t = 0; t < indices.size(1); ++t) {
       array term = detail::taken(source, axis, indices.at(1, t));
       if (!copies())
-        term = term * weights.at(1, t)
-                          .to(term.element())
-                          .reshaped(replaced(int_list(x.rank(), 1), axis, out));
+        term = term * detail::along(weights.at(1, t), term, axis);
       y = t == 0 ? term : y + term;
     }
   }
@@ -13271,6 +13497,8 @@ private:
 /// A value and its graph. Each method adds the nodes that it needs, and none if it would do
 /// nothing. Dtypes are never promoted.
 class expr {
+  using operand = const expr_or_number&;
+
 public:
   /// An absent operand.
   expr() = default;
@@ -13322,7 +13550,6 @@ public:
 
   friend expr operator-(const expr& x) { return x.apply(unary::neg); }
   friend expr operator!(const expr& x) { return x.apply(unary::logical_not); }
-  using operand = const expr_or_number&;
   friend expr operator+(operand a, operand b) { return a.beside(b).apply(binary::add, b); }
   friend expr operator-(operand a, operand b) { return a.beside(b).apply(binary::sub, b); }
   friend expr operator*(operand a, operand b) { return a.beside(b).apply(binary::mul, b); }
@@ -13748,6 +13975,7 @@ private:
 // NumPy's `.npy` files: versions 1 to 3, either byte order, C or Fortran order.
 
 #include <bit>
+#include <charconv>
 
 namespace graft::inline v0::tensor {
 
@@ -13826,8 +14054,11 @@ inline array parse_npy(const mapped_file& file) {
   const dtype element = detail::npy_element(code);
   int_list shape = detail::npy_shape(detail::npy_entry(header, "shape"));
   int_list axes = axis_range(0, std::ssize(shape));
-  if (detail::npy_entry(header, "fortran_order").starts_with("True"))
+  const std::string_view fortran = detail::npy_entry(header, "fortran_order");
+  if (fortran.starts_with("True"))
     std::reverse(axes.begin(), axes.end());
+  else if (!fortran.starts_with("False"))
+    fail("the header's fortran_order is neither True nor False");
   shape = reorder(shape, axes);
 
   const array stored(element, shape, dense_strides(shape), 0, file.bytes().subspan(start + length),
@@ -13977,7 +14208,10 @@ inline constexpr op<dropout_op> dropout;
 
 // ---- graft/tensor/branches.hpp
 
-// Checks the branches of a module that someone may have written by hand.
+// Checks what the functions of a module must agree on, since someone may have written it by hand.
+
+#include <map>
+#include <set>
 
 namespace graft::inline v0::tensor::detail {
 
@@ -13993,10 +14227,39 @@ inline void check_branch(const tensor_graph& g, node_id cond, const tensor_graph
   const values operands = g.operands(cond);
   check_passed(branch, branch.inputs(), g, std::span(operands).subspan(1), "input");
   check_passed(branch, branch.outputs(), g, g.results(cond), "output");
+  for (const node_id n : branch.schedule())
+    if (branch.is<set_state_op>(n))
+      fail("it may not set state, as ", branch.where(n), " does");
 }
 
-/// Fails if a branch does not suit its `cond`, and if branches form a cycle or nest too deeply.
+/// A state that is set must have one type, wherever it is read or set.
+inline void check_state(const tensor_module& m) {
+  std::map<std::string, tensor_type> types;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* write = g.get_if<set_state_op>(n))
+        types.emplace(write->name, g.type_of(g.operand(n, 0)));
+  const auto check_use = [&](const tensor_graph& g, node_id n, const std::string& name, value v) {
+    const tensor_type& here = g.type_of(v);
+    const auto set = types.find(name);
+    if (set == types.end())
+      return;
+    if (here.element != set->second.element || !may_be_equal(here.shape, set->second.shape))
+      fail("the state '", escaped(name), "' is set to ", set->second, ", but is ", here, " in ",
+           g.where(n));
+  };
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* read = g.get_if<state_op>(n))
+        check_use(g, n, read->name, {n, 0});
+      else if (const auto* write = g.get_if<set_state_op>(n))
+        check_use(g, n, write->name, g.operand(n, 0));
+}
+
+/// Fails if a branch does not suit its `cond`, if branches form a cycle or nest too deeply, and if
+/// the uses of a state disagree.
 inline void check_branches(const tensor_module& m) {
+  check_state(m);
   std::map<std::string, std::set<std::string>> branches;
   std::set<std::string> reached;
   for (const auto& [name, g] : m.functions)
@@ -14062,10 +14325,97 @@ inline void write_module(const tensor_module& m, const std::filesystem::path& pa
 
 // The tensor domain: types, operators, their evaluation, and files.
 
+// ---- graft/passes/by_formula.hpp
+
+// Rules whose replacement is a formula: a plain function from an operator and its operands to an
+// `expr`.
+
+#include <tuple>
+
+namespace graft::inline v0::tensor {
+
+/// A formula's parameter for the value that it replaces.
+struct root_expr : expr {
+  using expr::expr;
+
+  const tensor_operation& op() const { return graph().op(id()); }
+  expr operand(std::size_t i) const { return {graph(), graph().operand(id(), i)}; }
+
+  std::vector<expr> operands() const {
+    std::vector<expr> all;
+    for (const value v : graph().operands(id()))
+      all.emplace_back(graph(), v);
+    return all;
+  }
+
+  /// The same operator on other operands.
+  expr on(const std::vector<expr>& others) const {
+    return {graph(), graph().add_like(id(), values(others.begin(), others.end()))};
+  }
+};
+
+namespace detail {
+
+inline replacement replacement_of(const expr& made) {
+  return made.is_present() ? replacement(made.id()) : decline;
+}
+
+inline replacement replacement_of(const std::vector<expr>& made) {
+  return made.empty() ? decline : replacement(values(made.begin(), made.end()));
+}
+
+template <class Op> const Op& operator_of(const root_expr& root) {
+  const Op* op = root.op().get_if<Op>();
+  if (op == nullptr)
+    fail("the formula takes ", Op::signature.name, ", but the pattern matched ", root.op().name());
+  return *op;
+}
+
+template <auto Formula> struct formula_action {
+  replacement operator()(auto m) const { return call(m, Formula); }
+
+private:
+  template <class Result, class... Parameters>
+  static replacement call(const auto& m, Result (*)(const Parameters&...)) {
+    [[maybe_unused]] std::size_t next = 0;
+    // Braces evaluate the arguments in order.
+    const std::tuple<Parameters...> arguments{argument<Parameters>(m, next)...};
+    return replacement_of(std::apply(Formula, arguments));
+  }
+
+  template <class Parameter> static Parameter argument(const auto& m, std::size_t& next) {
+    const root_expr root(m.graph(), m.root());
+    if constexpr (std::is_same_v<Parameter, expr>)
+      return root.operand(next++);
+    else if constexpr (std::is_same_v<Parameter, root_expr>)
+      return root;
+    else if constexpr (operator_type<Parameter>)
+      return operator_of<Parameter>(root);
+    else
+      return m.template options<Parameter>();
+  }
+};
+
+} // namespace detail
+
+/// The action that calls `Formula`. Its parameters are const references, and their types say what
+/// they get: the root's operator, its next operand (`expr`), the root itself (`root_expr`), or else
+/// options. It returns an `expr`, or one for each result; an empty one declines.
+template <auto Formula> inline constexpr detail::formula_action<Formula> by;
+
+/// The same rule, for where the guard holds. A backend keeps the operators that it has this way.
+template <class Pattern, class Action>
+constexpr auto only_if(const rule<Pattern, Action>& general, auto test) {
+  return rule{general.name, where(Pattern{}, test), general.action};
+}
+
+}
+
 // ---- graft/passes/rules.hpp
 
 // What the tensor rules are written with: captures, common guards, and patterns for numbers.
 
+#include <charconv>
 #include <cmath>
 
 namespace graft::inline v0::tensor {
@@ -14075,6 +14425,34 @@ template <fixed_string Name, const auto&... Rules>
 struct functional_rewrite : rewrite_pass<Name, Rules...> {
   using needs = list<functional>;
 };
+
+namespace detail {
+
+/// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
+/// number that `text` spells. The sign of a zero counts.
+inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
+  const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
+  if (data == nullptr || data->size() == 0 || data->size() > small_constant)
+    return false;
+  double wanted = 0;
+  const char* end = text.data() + text.size();
+  if (const auto read = std::from_chars(text.data(), end, wanted);
+      read.ec != std::errc{} || read.ptr != end)
+    fail("the pattern asks for the number '", text, "', which is none");
+  if (is_floating(data->element()))
+    wanted = array::scalar(data->element(), wanted).item<double>();
+  else
+    wanted += 0.0; // Turns -0 into 0.
+  return std::ranges::all_of(data->get().to_vector<double>(), [&](double held) {
+    return attribute_traits<double>::equal(held, wanted);
+  });
+}
+
+template <fixed_string Text> struct is_number {
+  bool operator()(const auto& m) const { return is_everywhere(m.graph(), m.root(), Text.view()); }
+};
+
+} // namespace detail
 
 namespace rules {
 
@@ -14086,7 +14464,8 @@ inline constexpr capture<"bias"> bias;
 /// A capture or a value of a match, for the builder.
 expr expr_of(const auto& m, auto captured) { return {m.graph(), m.value_of(captured)}; }
 
-inline expr operand_of(const expr& user, std::size_t i) {
+/// An operand of the operator that gives `user`.
+inline expr operand_of(const expr& user, std::size_t i = 0) {
   return {user.graph(), user.graph().operand(user.id(), i)};
 }
 
@@ -14102,31 +14481,10 @@ inline constexpr auto keeps_type =
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });
 
-/// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
-/// number that `text` spells. The sign of a zero counts.
-inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
-  const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
-  if (data == nullptr || data->size() == 0 || data->size() > detail::small_constant)
-    return false;
-  double wanted = 0;
-  std::from_chars(text.data(), text.data() + text.size(), wanted);
-  if (is_floating(data->element()))
-    wanted = array::scalar(data->element(), wanted).item<double>();
-  else
-    wanted += 0.0; // Turns -0 into 0.
-  return std::ranges::all_of(data->get().to_vector<double>(), [&](double held) {
-    return attribute_traits<double>::equal(held, wanted);
-  });
-}
-
-template <fixed_string Text> struct is_number {
-  bool operator()(const auto& m) const { return is_everywhere(m.graph(), m.root(), Text.view()); }
-};
-
 /// The pattern of a tensor that holds one number throughout: `mul(x, number<"0.5">)`. False and
 /// true are 0 and 1, and an integer zero is also "-0".
 template <fixed_string Text>
-inline constexpr auto number = where(any, guard<Text>(is_number<Text>{}));
+inline constexpr auto number = where(any, guard<Text>(detail::is_number<Text>{}));
 
 inline constexpr auto zero = number<"0">;
 inline constexpr auto one = number<"1">;
@@ -14135,23 +14493,6 @@ inline constexpr auto is_finite_number = guard<"it is one finite number">([](aut
   const std::optional<double> held = scalar_of(m.graph(), m.root());
   return held && std::isfinite(*held);
 });
-
-/// A bias or a gain, and not an activation that happens to have one row.
-inline bool is_row_parameter(const tensor_graph& g, value parameter, const tensor_type& rows) {
-  const tensor_type& type = g.type_of(parameter);
-  if (type.rank() == 0 || type.rank() > rows.rank() || type.shape.back() != rows.shape.back())
-    return false;
-  return constant_of(g, parameter) != nullptr ? type.count() == rows.shape.back()
-                                              : type.rank() == 1 && rows.rank() > 1;
-}
-
-inline constexpr auto c_is_row_parameter = guard<"c has one value for each column of inner">(
-    [](auto m) { return is_row_parameter(m.graph(), m[c], m.type(inner)); });
-
-/// A row parameter as a vector.
-inline value as_vector(const expr& parameter) {
-  return parameter.reshape({parameter.shape().back()});
-}
 
 } // namespace rules
 }
@@ -14922,7 +15263,8 @@ inline constexpr rule masked_attention{"masked-attention",
                                        [](auto m) { return make_attention(m, m[mask]); }};
 
 inline constexpr auto hides_nothing = guard<"the mask is true throughout, or adds 0">([](auto m) {
-  return is_everywhere(m.graph(), m[mask], m.type(mask).element == dtype::boolean ? "1" : "0");
+  return detail::is_everywhere(m.graph(), m[mask],
+                               m.type(mask).element == dtype::boolean ? "1" : "0");
 });
 
 // attention(query, key, content, true) → attention(query, key, content)
@@ -15057,6 +15399,31 @@ struct fuse_gated_activations
   static constexpr std::string_view summary =
       "Recognises SiLU, hardswish and GELU that are written out";
 };
+
+}
+
+// ---- graft/passes/detail/row_parameter.hpp
+
+// Recognises the vector that a layer adds to, or multiplies with, each row of its result.
+
+namespace graft::inline v0::tensor::rules {
+
+/// A bias or a gain, and not an activation that happens to have one row.
+inline bool is_row_parameter(const tensor_graph& g, value parameter, const tensor_type& rows) {
+  const tensor_type& type = g.type_of(parameter);
+  if (type.rank() == 0 || type.rank() > rows.rank() || type.shape.back() != rows.shape.back())
+    return false;
+  return constant_of(g, parameter) != nullptr ? type.count() == rows.shape.back()
+                                              : type.rank() == 1 && rows.rank() > 1;
+}
+
+inline constexpr auto c_is_row_parameter = guard<"c has one value for each column of inner">(
+    [](auto m) { return is_row_parameter(m.graph(), m[c], m.type(inner)); });
+
+/// A row parameter as a vector.
+inline value as_vector(const expr& parameter) {
+  return parameter.reshape({parameter.shape().back()});
+}
 
 }
 
@@ -15338,7 +15705,7 @@ public:
   void operator()(conversion<domain>& c, node_id n) {
     const tensor_graph& g = c.from;
     if (g.is<variable_op>(n)) {
-      contents_[n] = c[g.operand(n, 0)];
+      contents_[n] = data_operand(c, n, 0);
       references_[n] = {n, {}};
     } else if (g.is<load_op>(n)) {
       const reference& from = referenced_by(g, n);
@@ -15346,15 +15713,14 @@ public:
     } else if (g.is<store_op>(n)) {
       const reference& to = referenced_by(g, n);
       value& whole = contents_[to.variable];
-      whole = written(g, to, {c.to, whole}, {c.to, c[g.operand(n, 1)]});
+      whole = written(g, to, {c.to, whole}, {c.to, data_operand(c, n, 1)});
     } else if (g.op(n).has<view_like>() && references_.contains(g.operand(n, 0))) {
       reference longer = referenced_by(g, n);
       longer.views.push_back(n);
       references_[n] = std::move(longer);
     } else {
-      for (const value v : g.operands(n))
-        if (references_.contains(v))
-          fail(g.where(n), " reads a variable without a load");
+      for (std::size_t i = 0; i < g.operand_count(n); ++i)
+        data_operand(c, n, i);
       c.copy(n);
     }
   }
@@ -15371,6 +15737,14 @@ private:
     if (found == references_.end())
       fail(g.where(user), " needs a variable, or a view of one");
     return found->second;
+  }
+
+  /// What an operand has become that may be no reference.
+  value data_operand(const conversion<domain>& c, node_id user, std::size_t i) const {
+    const value v = c.from.operand(user, i);
+    if (references_.contains(v))
+      fail(c.from.where(user), " reads a variable without a load");
+    return c[v];
   }
 
   /// `whole`, and then what each view makes of it.
@@ -16133,87 +16507,15 @@ private:
 
 // ---- graft/passes/decompose/formula.hpp
 
-// Rules whose replacement is a formula: a plain function from an operator and its operands to an
-// `expr`.
+// What the formulas of the decompositions share.
 
 namespace graft::inline v0::tensor {
-
-/// A formula's parameter for the value that it replaces.
-struct root_expr : expr {
-  using expr::expr;
-
-  const tensor_operation& op() const { return graph().op(id()); }
-  expr operand(std::size_t i) const { return {graph(), graph().operand(id(), i)}; }
-
-  std::vector<expr> operands() const {
-    std::vector<expr> all;
-    for (const value v : graph().operands(id()))
-      all.emplace_back(graph(), v);
-    return all;
-  }
-
-  /// The same operator on other operands.
-  expr on(const std::vector<expr>& others) const {
-    return {graph(), graph().add_like(id(), values(others.begin(), others.end()))};
-  }
-};
-
-namespace detail {
-
-inline replacement replacement_of(const expr& made) {
-  return made.is_present() ? replacement(made.id()) : decline;
-}
-
-inline replacement replacement_of(const std::vector<expr>& made) {
-  return made.empty() ? decline : replacement(values(made.begin(), made.end()));
-}
-
-template <auto Formula> struct formula_action {
-  replacement operator()(auto m) const { return call(m, Formula); }
-
-private:
-  template <class Result, class... Parameters>
-  static replacement call(const auto& m, Result (*)(const Parameters&...)) {
-    [[maybe_unused]] std::size_t next = 0;
-    // Braces evaluate the arguments in order.
-    const std::tuple<Parameters...> arguments{argument<Parameters>(m, next)...};
-    return replacement_of(std::apply(Formula, arguments));
-  }
-
-  template <class Parameter> static Parameter argument(const auto& m, std::size_t& next) {
-    const root_expr root(m.graph(), m.root());
-    if constexpr (std::is_same_v<Parameter, expr>)
-      return root.operand(next++);
-    else if constexpr (std::is_same_v<Parameter, root_expr>)
-      return root;
-    else if constexpr (operator_type<Parameter>)
-      return *root.op().template get_if<Parameter>();
-    else
-      return m.template options<Parameter>();
-  }
-};
-
-} // namespace detail
-
-/// The action that calls `Formula`. Its parameters are const references, and their types say what
-/// they get: the root's operator, its next operand (`expr`), the root itself (`root_expr`), or else
-/// options. It returns an `expr`, or one for each result; an empty one declines.
-template <auto Formula> inline constexpr detail::formula_action<Formula> by;
-
-/// The same rule, for where the guard holds. A backend keeps the operators that it has this way.
-template <class Pattern, class Action>
-constexpr auto only_if(const rule<Pattern, Action>& general, auto test) {
-  return rule{general.name, where(Pattern{}, test), general.action};
-}
 
 namespace decompose {
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// The operand of the operator that gives `x`.
-inline expr operand_of(const expr& x, std::size_t i = 0) {
-  return {x.graph(), x.graph().operand(x.id(), i)};
-}
+using rules::operand_of;
 
 /// 0, 1, ..., length - 1 as int32, the type of all computed indices here.
 inline expr positions(tensor_graph& g, const size_expr& length) {
@@ -16910,8 +17212,11 @@ inline expr with_slice_updated(const update_slice_op& op, const expr& x, const e
   }
   const expr own = positions(x.graph(), size);
   const expr offset = own - size_beside(own, op.start);
-  const expr k = offset.apply(binary::floor_divide, op.step);
-  const expr inside = equals(k * op.step, offset) & (k >= 0) & (k < size_beside(k, length));
+  // A step that int32 cannot hold is never taken, so any other that leaves the axis will do.
+  constexpr std::int64_t longest = highest_integer(dtype::int32);
+  const std::int64_t step = std::clamp(op.step, -longest, longest);
+  const expr k = offset.apply(binary::floor_divide, step);
+  const expr inside = equals(k * step, offset) & (k >= 0) & (k < size_beside(k, length));
   return make_concat({x, part}, op.axis)
       .take(op.axis, inside.choose(k + size_beside(k, size), own));
 }
@@ -17547,8 +17852,8 @@ inline expr convolved_with_gaps(const conv_transpose_op& op, const expr& x, cons
     const std::int64_t axis = 1 + i;
     if (by.stride[i] > 1)
       y = y.unsqueeze(axis + 1).pad(axis + 1, 0, by.stride[i] - 1).flatten(axis, axis + 1);
-    const std::int64_t before = by.span(i) - 1 - by.before[i];
-    const std::int64_t after = by.span(i) - by.stride[i] - by.after[i];
+    const std::int64_t before = checked_add(by.span(i) - 1, -by.before[i]);
+    const std::int64_t after = checked_add(by.span(i) - by.stride[i], -by.after[i]);
     plain.pad_before.push_back(std::max<std::int64_t>(before, 0));
     plain.pad_after.push_back(std::max<std::int64_t>(after, 0));
     const std::int64_t skipped = plain.pad_before[i] - before;
@@ -17678,13 +17983,27 @@ private:
     return solve_sizes(equations);
   }
 
+  /// No input would give a value to a symbol that an operator still held.
+  static void check_pinned(const tensor_operation& op, const size_bindings& sizes,
+                           const tensor_graph& g, node_id n) {
+    text_writer text;
+    op.fields().print(text);
+    const std::string symbols = '\n' + text.definitions();
+    for (const auto& binding : sizes)
+      if (symbols.find(message("\nlet ", binding.first, " = ")) != std::string::npos)
+        fail(g.where(n), " holds the size ", binding.first,
+             ", but is not one of the operators whose sizes can be pinned");
+  }
+
   static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes) {
     for (const size_condition& guard : guards_of(g))
       if (provably(!detail::pinned(guard, sizes)))
         fail("the sizes ", describe_sizes(sizes), " break the guard ", guard,
              ", under which the model was exported");
     tensor_graph fixed = convert(g, [&](conversion<domain>& c, node_id n) {
-      c.map(n, c.to.add(detail::pinned(g.op(n), sizes, detail::sized_operators{}), c.operands(n)));
+      const tensor_operation op = detail::pinned(g.op(n), sizes, detail::sized_operators{});
+      check_pinned(op, sizes, g, n);
+      c.map(n, c.to.add(op, c.operands(n)));
     });
     fixed.attributes.erase("guards");
     for (const size_condition& guard : guards_of(g))
@@ -17709,7 +18028,28 @@ struct state_as_io : pass<"state-as-io"> {
       "Makes each written buffer a further input and output";
   using needs = list<functional>;
 
-  static bool run(tensor_graph& g) {
+  static bool run(tensor_module& m) {
+    const std::vector<std::string> methods = methods_of(m);
+    bool changed = false;
+    for (auto& [name, g] : m.functions) {
+      if (std::ranges::find(methods, name) != methods.end())
+        changed |= expose_state(g);
+      else
+        refuse_state(name, g);
+    }
+    return changed;
+  }
+
+private:
+  /// A branch must keep the signature of its `cond`.
+  static void refuse_state(const std::string& name, const tensor_graph& branch) {
+    for (const node_id n : branch.schedule())
+      if (branch.is<state_op>(n) || branch.is<set_state_op>(n))
+        fail("the branch ", escaped(name), " uses state, in ", branch.where(n),
+             "; pass it as an operand of the cond");
+  }
+
+  static bool expose_state(tensor_graph& g) {
     std::map<std::string, tensor_type> used;
     std::map<std::string, value> written;
     for (const node_id n : g.schedule())
@@ -17751,7 +18091,7 @@ struct state_as_io : pass<"state-as-io"> {
 
 // ---- graft/pt2/operand.hpp
 
-// Tensors and Python numbers, and the dtype in which PyTorch combines them.
+// PyTorch's operands, tensors and Python numbers: how it counts their axes, and promotes them.
 
 namespace graft::inline v0::pt2 {
 
@@ -17762,6 +18102,14 @@ using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
 using exprs = std::vector<expr>;
+
+/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
+inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
+  const std::int64_t count = std::max<std::int64_t>(rank, 1);
+  if (axis < -count || axis >= count)
+    fail("there is no axis ", axis, " in a tensor of rank ", rank);
+  return axis < 0 ? axis + count : axis;
+}
 
 struct operand {
   expr value;
@@ -17799,7 +18147,9 @@ inline dtype result_type(std::initializer_list<operand> operands) {
   for (const std::optional<dtype> tier : tiers)
     if (tier && (!result || kind(*tier) > kind(*result)))
       result = tier;
-  return result.value();
+  if (!result)
+    fail("there is no operand to take a dtype from");
+  return *result;
 }
 
 }
@@ -18096,13 +18446,8 @@ struct strided_layout {
   bool operator==(const strided_layout&) const = default;
   bool empty() const { return std::find(sizes.begin(), sizes.end(), 0) != sizes.end(); }
 
-  static void check_rank(std::size_t rank) {
-    if (rank > limits::rank)
-      fail("a tensor has more axes than the limit of ", limits::rank);
-  }
-
   void validate() const {
-    check_rank(sizes.size());
+    tensor::detail::check_rank_limit(sizes.size());
     if (sizes.size() != strides.size())
       fail("a tensor has ", sizes.size(), " sizes but ", strides.size(), " strides");
     bool negative = offset < 0;
@@ -18702,7 +19047,7 @@ private:
   /// `L['batch'].left[0]` becomes `batch/left/0`.
   static std::string plain(std::string_view python) {
     std::string path;
-    for (const char c : python.substr(1))
+    for (const char c : python.substr(python.empty() ? 0 : 1))
       if (c == '[' || c == '.')
         path += path.empty() ? "" : "/";
       else if (c != ']' && c != '\'' && c != '"')
@@ -18905,6 +19250,7 @@ private:
 
 // One use of a PyTorch operator, as the code that spells it in our operators sees it.
 
+#include <algorithm>
 #include <variant>
 
 namespace graft::inline v0::pt2 {
@@ -18963,6 +19309,8 @@ public:
 
   /// Whether the argument is there and not None. Asking does not read it.
   bool has(key k) const { return position_of(k) < arguments_.size(); }
+  /// Whether it is one `operand` (a tensor, or a number that only a run tells), `size_expr`,
+  /// `size_condition`, `double`, `bool`, `std::string_view` or `dtype`.
   template <class Item> bool holds(key k) const {
     return has(k) && !arguments_[position_of(k)].is_list &&
            std::holds_alternative<Item>(arguments_[position_of(k)].items.front());
@@ -19020,22 +19368,19 @@ public:
   }
 
   bool flag(key k, bool fallback = false) { return has(k) ? real(k) != 0 : fallback; }
-  std::string_view text(key k, std::string_view fallback) {
-    return has(k) ? get<std::string_view>(item(k), k, "a string") : fallback;
+  std::string_view text(key k) { return get<std::string_view>(item(k), k, "a string"); }
+  std::string_view text(key k, std::string_view fallback) { return has(k) ? text(k) : fallback; }
+  /// A string that must be among `known`, of which the first is the fallback.
+  std::string_view mode(key k, std::initializer_list<std::string_view> known) {
+    const std::string_view given = text(k, std::empty(known) ? "" : *known.begin());
+    if (std::find(known.begin(), known.end(), given) == known.end())
+      fail("the mode \"", given, "\" is not supported");
+    return given;
   }
-  dtype element(key k) { return get<dtype>(item(k), k, "a dtype"); }
-  size_condition condition(key k) { return get<size_condition>(item(k), k, "a condition"); }
 
-  /// Where PyTorch held the elements of a tensor: its strides, then its offset in the storage.
-  std::pair<dimensions, size_expr> layout(key k) {
-    const auto meta = read(k).meta;
-    if (!meta)
-      refuse(k, "a tensor");
-    dimensions strides;
-    for (const detail::json stride : (*meta)["strides"])
-      strides.push_back(sizes_.size(stride));
-    return {strides, sizes_.size((*meta)["storage_offset"])};
-  }
+  dtype element(key k) { return get<dtype>(item(k), k, "a dtype"); }
+  dtype element(key k, dtype fallback) { return has(k) ? element(k) : fallback; }
+  size_condition condition(key k) { return get<size_condition>(item(k), k, "a condition"); }
 
   /// The method's symbols and guards.
   detail::size_table& symbols() const { return sizes_; }
@@ -19116,6 +19461,9 @@ private:
 
 // The table that says what each PyTorch operator is in ours.
 
+#include <concepts>
+#include <functional>
+#include <set>
 #include <unordered_map>
 
 namespace graft::inline v0::pt2 {
@@ -19128,9 +19476,9 @@ enum class sharing : std::uint8_t {
   if_possible,
 };
 
+namespace detail {
+
 struct spelling {
-  /// Adds nodes and returns the results in order. Trailing ones that are seldom used may be left
-  /// off. A result that shares memory must derive from the argument through first operands.
   std::function<exprs(call&)> read;
   sharing shares = sharing::never;
 };
@@ -19139,24 +19487,41 @@ inline spelling one_result(expr (*read)(call&), sharing shares = sharing::never)
   return {[read](call& c) { return exprs{read(c)}; }, shares};
 }
 
+} // namespace detail
+
 /// A name such as `acme::swizzle` covers all overloads, and `acme::swizzle.out` one. It also
 /// covers the twins `swizzle_`, which writes to its first argument, and `swizzle_copy`, which
 /// shares nothing. The namespace `aten` may be left out.
 class spelling_table {
 public:
   /// `names` are separated by spaces. A later entry replaces an earlier one.
-  void add(std::string_view names, const spelling& how) {
+  ///
+  /// `read` adds nodes and returns the results in order. Trailing ones that are seldom used may be
+  /// left off. A result that shares memory must derive from the argument through first operands.
+  void add(std::string_view names, exprs (*read)(call&), sharing shares = sharing::never) {
+    add(names, detail::spelling{read, shares});
+  }
+  void add(std::string_view names, expr (*read)(call&), sharing shares = sharing::never) {
+    add(names, detail::one_result(read, shares));
+  }
+  /// For what is no plain function, such as a lambda that captures. Plain ones build faster.
+  template <class Read>
+    requires(!requires(Read read) { +read; }) && std::invocable<const Read&, call&>
+  void add(std::string_view names, Read read, sharing shares = sharing::never) {
+    add(names,
+        detail::spelling{[read = std::move(read)](call& c) { return exprs{read(c)}; }, shares});
+  }
+
+  void add(std::string_view names, const detail::spelling& how) {
     while (!names.empty()) {
       const std::string_view name = names.substr(0, names.find(' '));
       names.remove_prefix(std::min(name.size() + 1, names.size()));
       entries_[message(name.find("::") == name.npos ? "aten::" : "", name)] = how;
     }
   }
-  void add(std::string_view names, expr (*read)(call&)) { add(names, one_result(read)); }
-  void add(std::string_view names, exprs (*read)(call&)) { add(names, spelling{read}); }
 
   /// By its qualified name, exactly.
-  const spelling* find(const std::string& name) const {
+  const detail::spelling* find(const std::string& name) const {
     const auto found = entries_.find(name);
     return found == entries_.end() ? nullptr : &found->second;
   }
@@ -19170,7 +19535,7 @@ public:
   }
 
 private:
-  std::unordered_map<std::string, spelling> entries_;
+  std::unordered_map<std::string, detail::spelling> entries_;
 };
 
 }
@@ -19185,14 +19550,6 @@ using namespace graft::tensor;
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
-/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
-inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
-  const std::int64_t count = std::max<std::int64_t>(rank, 1);
-  if (axis < -count || axis >= count)
-    fail("there is no axis ", axis, " in a tensor of rank ", rank);
-  return axis < 0 ? axis + count : axis;
-}
-
 inline std::int64_t axis_of(call& c, expr x, std::int64_t fallback = 0, call::key k = "dim") {
   return wrap_axis(c.integer(k, fallback), x.rank());
 }
@@ -19201,6 +19558,14 @@ inline int_list wrap_axes(int_list axes, std::int64_t rank) {
   for (std::int64_t& axis : axes)
     axis = wrap_axis(axis, rank);
   return axes;
+}
+
+/// One of `count` modes that ATen numbers from 0.
+inline std::int64_t numbered_mode(call& c, call::key k, std::int64_t count, std::int64_t fallback) {
+  const std::int64_t mode = c.integer(k, fallback);
+  if (mode < 0 || mode >= count)
+    fail("the ", k.name, ' ', mode, " is not supported");
+  return mode;
 }
 
 /// `size(x, -1)` is that of the last axis.
@@ -19298,6 +19663,7 @@ inline spelling along_axis(exprs (*read)(call&, expr, std::int64_t)) {
 // ---- graft/pt2/aten/functions.hpp
 
 // Mathematical functions of one tensor.
+
 #include <numbers>
 
 namespace graft::inline v0::pt2::detail::aten {
@@ -19475,7 +19841,8 @@ inline expr exponential_unit(expr x, double alpha, double rate = 1) {
 }
 
 inline expr gelu(call& c) {
-  return c.self().apply(c.text("approximate", "none") == "tanh" ? unary::gelu_tanh : unary::gelu);
+  const bool by_tanh = c.mode("approximate", {"none", "tanh"}) == "tanh";
+  return c.self().apply(by_tanh ? unary::gelu_tanh : unary::gelu);
 }
 
 inline exprs softmax(call& c, expr x, std::int64_t axis) {
@@ -19553,8 +19920,7 @@ inline void add_activations(spelling_table& t) {
   t.add(
       "softmax _softmax _safe_softmax special_softmax log_softmax _log_softmax special_log_softmax",
       along_axis(softmax));
-  t.add("dropout feature_dropout alpha_dropout feature_alpha_dropout",
-        one_result(dropout, sharing::always));
+  t.add("dropout feature_dropout alpha_dropout feature_alpha_dropout", dropout, sharing::always);
   t.add("native_dropout", dropout);
 }
 
@@ -19610,7 +19976,7 @@ inline expr sum(call& c, binary function, const operand& a, const operand& b) {
 }
 
 inline expr divide(call& c) {
-  const std::string_view rounding = c.text("rounding_mode", "");
+  const std::string_view rounding = c.mode("rounding_mode", {"", "floor", "trunc"});
   if (rounding != "trunc")
     return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
   if (is_floating(c.result().element))
@@ -19826,6 +20192,8 @@ inline expr put(expr x, expr where, expr contents, std::optional<reduction> comb
 /// the elements in each.
 inline expr windows(expr x, std::int64_t axis, const size_expr& length, const size_expr& step,
                     const size_expr& dilation = 1) {
+  if (provably(step <= 0) || provably(dilation <= 0))
+    fail("steps and dilations must be positive, but are ", step, " and ", dilation);
   const size_expr count = floor_div(x.size(axis) - (length - 1) * dilation - 1, step) + 1;
   if (step == length && dilation == 1)
     return unflatten(x.slice(axis, 0, count * length), axis, {count, length});
@@ -19860,13 +20228,15 @@ inline std::int64_t spatial_rank(const call& c) {
   return c.name().at(c.name().find_first_of("123")) - '0';
 }
 
-/// A list of one number serves every axis.
+/// Sizes, strides, padding and the like. A list of one number serves every axis.
 inline int_list per_axis(call& c, call::key k, const int_list& fallback) {
   int_list numbers = c.integers(k, fallback);
   if (numbers.size() == 1)
     numbers.resize(fallback.size(), numbers.front());
   if (numbers.size() != fallback.size())
     fail(k.name, " has ", numbers.size(), " entries for ", fallback.size(), " axes");
+  if (std::any_of(numbers.begin(), numbers.end(), [](std::int64_t n) { return n < 0; }))
+    fail(k.name, " must not be negative, but is ", list_text(numbers));
   return numbers;
 }
 
@@ -19912,7 +20282,7 @@ inline expr convolution(call& c) {
   int_list before = named ? int_list(axes, 0) : per_axis(c, "padding", int_list(axes, 0));
   int_list after = before;
   for (std::int64_t i = 0; i < axes; ++i)
-    if (named && c.text("padding", "") == "same") {
+    if (named && c.mode("padding", {"valid", "same"}) == "same") {
       const std::int64_t total = ((weight.size(i + 2) - 1) * dilation[i]).fixed();
       before[i] = total / 2;
       after[i] = total - before[i];
@@ -20047,20 +20417,35 @@ inline expr logspace(call& c) {
       .cast(c.result().element);
 }
 
+/// How many elements of a matrix lie on or below the diagonal `offset`.
+inline std::int64_t lower_triangle_size(std::int64_t rows, std::int64_t columns,
+                                        std::int64_t offset) {
+  const auto sum_up_to = [](const size_expr& n) { return floor_div(max_size(n, 0) * (n + 1), 2); };
+  const size_expr last_row = size_expr(rows) + offset;
+  return (sum_up_to(last_row) - sum_up_to(offset) - sum_up_to(last_row - columns)).fixed();
+}
+
 /// The rows, and then the columns, of a triangle's elements in row-major order.
 inline expr triangle_indices(call& c) {
-  const auto list = [rows = c.integer("row"), columns = c.integer("col"),
-                     offset = c.integer("offset", 0), lower = c.name() == "tril_indices",
-                     element = c.result().element] {
+  const std::int64_t rows = c.integer("row");
+  const std::int64_t columns = c.integer("col");
+  check_shape({rows, columns});
+  const std::int64_t offset = std::clamp(c.integer("offset", 0), -rows, columns);
+  const bool lower = c.name() == "tril_indices";
+  const std::int64_t count = lower ? lower_triangle_size(rows, columns, offset)
+                                   : lower_triangle_size(columns, rows, -offset);
+  const dtype element = c.result().element;
+  // It visits no empty row, so the work is as large as the result.
+  const auto list = [=] {
     int_list pairs;
-    for (std::int64_t i = 0; i < rows; ++i)
-      for (std::int64_t j = 0; j < columns; ++j)
-        if (lower ? j - i <= offset : j - i >= offset)
-          pairs.insert(pairs.end(), {i, j});
-    return array::of({std::ssize(pairs) / 2, 2}, pairs).moved(1, 0).to(element);
+    for (std::int64_t i = lower && offset < 0 ? -offset : 0; std::ssize(pairs) < 2 * count; ++i) {
+      const std::int64_t end = lower ? std::min(i + offset + 1, columns) : columns;
+      for (std::int64_t j = lower ? 0 : std::max<std::int64_t>(i + offset, 0); j < end; ++j)
+        pairs.insert(pairs.end(), {i, j});
+    }
+    return array::of({count, 2}, pairs).moved(1, 0).to(element);
   };
-  return make_constant(
-      c.graph(), lazy_array::deferred(c.result().element, fixed_shape(c.result().shape), list));
+  return make_constant(c.graph(), lazy_array::deferred(element, {2, count}, list));
 }
 
 /// a - b * cos(2πi / n)
@@ -20139,7 +20524,6 @@ inline expr grouped_product(call& c) {
   const expr ends = c.tensor("offs").cast(dtype::int64);
   expr result = rows.scalar(0).expand({rows.size(0), matrices.size(2)});
   for (std::int64_t group = unrolled(matrices.size(0)); group-- > 0;) {
-
     const expr product = rows.matmul(matrices.at(0, group));
     result = (coordinate(rows, 0) < ends.at(0, group)).choose(product, result);
   }
@@ -20228,13 +20612,13 @@ inline expr grid_sample(call& c, expr x) {
   const std::int64_t axes = x.rank() - 2;
   if (axes != 2 && axes != 3)
     fail("it takes images of two or three axes");
+  const grid_axis::interpolation mode{numbered_mode(c, "interpolation_mode", 3, 0)};
+  const grid_axis::border outside{numbered_mode(c, "padding_mode", 3, 0)};
   const expr points = grid.flatten(1, axes).unsqueeze(1);
   std::vector<grid_axis::tap> corners{{number(c.graph(), 0), x.scalar(1)}};
   for (std::int64_t i = 0; i < axes; ++i) {
-    const grid_axis axis{static_cast<grid_axis::interpolation>(c.integer("interpolation_mode")),
-                         static_cast<grid_axis::border>(c.integer("padding_mode")),
-                         c.flag("align_corners"), number(c.graph(), x.size(i + 2), x.element())};
-
+    const grid_axis axis{mode, outside, c.flag("align_corners"),
+                         number(c.graph(), x.size(i + 2), x.element())};
     const std::vector<grid_axis::tap> before = std::exchange(corners, {});
     for (const auto& [position, weight] : axis.taps(points.at(3, axes - 1 - i))) {
       const expr inside = equals(axis.within(position), position);
@@ -20349,14 +20733,18 @@ inline double pixel_step(call& c, expr x, std::int64_t axis) {
 inline expr filtered(call& c, expr x, filter window_at) {
   c.ignore({"output_size", "align_corners"});
   check_floating(x.type());
+  check_rank(x.type(), 4, "the input");
   for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
     const std::int64_t length = x.size(axis).fixed();
     const std::int64_t count = c.result().size(axis).fixed();
     if (std::max(length, count) > 1 << 20)
       fail("an axis of over 2^20 pixels is not supported");
     const double step = pixel_step(c, x, axis);
+    // Every window is filled up to the widest, so far too many of them would take much memory.
+    if (step * static_cast<double>(count - 1) > 2 * static_cast<double>(length))
+      fail("the scale ", 1 / step, " does not take ", length, " pixels to ", count);
     std::vector<resize_window> windows;
-    windows.reserve(std::max<std::int64_t>(count, 0));
+    windows.reserve(count);
     for (std::int64_t i = 0; i < count; ++i)
       windows.push_back(window_at(static_cast<double>(i), step, length));
     const auto [indices, weights] = tensor::detail::tabulate_taps(windows, length);
@@ -20632,11 +21020,13 @@ inline void add_indexing(spelling_table& t) {
 
 // The loss functions that a model may return beside its predictions.
 
+#include <numbers>
+
 namespace graft::inline v0::pt2::detail::aten {
 
 /// By the argument `reduction`: 0 keeps each loss, 1 takes their mean and 2 their sum.
 inline expr total_loss(call& c, expr losses) {
-  const std::int64_t mode = c.integer("reduction", 1);
+  const std::int64_t mode = numbered_mode(c, "reduction", 3, 1);
   return mode == 0 ? losses
                    : flat(losses).reduce(mode == 1 ? reduction::mean : reduction::sum, {0});
 }
@@ -20843,8 +21233,10 @@ inline expr matrix_or_vector_norm(call& c, expr x) {
   const double order = c.holds<std::string_view>("ord") ? 0 : c.real("ord");
   if (std::abs(order) != 1 && !std::isinf(order))
     fail("a norm of the singular values is not supported");
-  const std::int64_t summed =
-      wrap_axis(per_axis(c, "dim", {-2, -1})[std::isinf(order) ? 1 : 0], x.rank());
+  const int_list axes = c.integers("dim", {-2, -1});
+  if (axes.size() != 2)
+    fail("a matrix has two axes, not ", axes.size());
+  const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
   return over(order > 0 ? reduction::max : reduction::min,
               magnitude(x).reduce(reduction::sum, {summed}, true));
 }
@@ -21378,7 +21770,6 @@ inline exprs differences(call& c, expr x, std::int64_t axis) {
   x = make_concat(parts, axis);
   const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
   for (std::int64_t n = unrolled(c.size("n", 1)); n > 0 && x.size(axis) != 0; --n) {
-
     const size_expr length = x.size(axis) - 1;
     x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
   }
@@ -21415,8 +21806,8 @@ inline exprs median(call& c, expr x, std::int64_t axis) {
 
 /// How many of the `sorted` elements come before each of those `sought`.
 inline expr search(call& c, const operand& sorted, const operand& sought) {
-  c.ignore({"out_int32", "sorter"}); // Counting needs no order.
-  const bool after_equals = c.flag("right", c.text("side", "left") == "right");
+  c.ignore({"out_int32", "right", "sorter"}); // Counting needs no order.
+  const bool after_equals = c.mode("side", {"left", "right"}) == "right" || c.flag("right");
   const dtype element = result_type({sorted, sought});
   const expr x = sought.as(element).unsqueeze(sought.value.rank());
   const expr row = sorted.value.rank() > 1 ? sorted.as(element).unsqueeze(sorted.value.rank() - 1)
@@ -21501,7 +21892,9 @@ inline expr pad(call& c, std::string_view mode) {
 }
 
 inline void add_padding(spelling_table& t) {
-  t.add("pad constant_pad_nd", [](call& c) { return pad(c, c.text("mode", "constant")); });
+  t.add("pad constant_pad_nd", [](call& c) {
+    return pad(c, c.mode("mode", {"constant", "reflect", "replicate", "circular"}));
+  });
   t.add("reflection_pad1d reflection_pad2d reflection_pad3d",
         [](call& c) { return pad(c, "reflect"); });
   t.add("replication_pad1d replication_pad2d replication_pad3d",
@@ -21726,16 +22119,19 @@ inline labelled multiply(labelled a, labelled b, const std::string& needed) {
 }
 
 inline expr contract(const std::vector<labelled>& terms, const std::string& result) {
+  if (terms.empty())
+    fail("it has no operand");
+  tensor::detail::check_rank_limit(result.size());
   for (const auto& [x, labels] : terms)
     if (std::ssize(labels) != x.rank())
       fail("an operand of rank ", x.rank(), " has ", labels.size(), " labels");
-  labelled total = terms.at(0);
-  for (std::size_t i = 1; i < terms.size(); ++i) {
-    std::string needed = result;
-    for (std::size_t later = i + 1; later < terms.size(); ++later)
-      needed += terms[later].labels;
-    total = multiply(total, terms[i], needed);
-  }
+  // The labels that are still needed once each term has been multiplied in.
+  std::vector<std::string> needed(terms.size(), result);
+  for (std::size_t i = terms.size() - 1; i > 0; --i)
+    needed[i - 1] = needed[i] + filter_labels(terms[i].labels, needed[i], false);
+  labelled total = terms.front();
+  for (std::size_t i = 1; i < terms.size(); ++i)
+    total = multiply(total, terms[i], needed[i]);
   total = reduced(total, result);
   return total.x.permute(axes_labelled(total, result));
 }
@@ -21774,8 +22170,6 @@ inline expr einsum(call& c) {
   for (char letter = 'A'; letter <= 'z' && arrow == std::string::npos; ++letter)
     if (std::count(inputs.begin(), inputs.end(), letter) == 1)
       result += letter;
-  if (terms.empty())
-    fail("it has no operand");
   return contract(terms, without_ellipsis(result, c.result().rank()));
 }
 
@@ -21784,7 +22178,9 @@ inline expr tensor_dot(expr a, expr b, const int_list& of_a, const int_list& of_
   const std::string all = unnamed_labels(a.rank() + b.rank());
   labelled left{a, all.substr(0, a.rank())};
   labelled right{b, all.substr(a.rank())};
-  for (std::size_t i = 0; i < std::min(of_a.size(), of_b.size()); ++i)
+  if (of_a.size() != of_b.size() || std::ssize(of_a) > std::min(a.rank(), b.rank()))
+    fail("the axes ", list_text(of_a), " and ", list_text(of_b), " do not pair up");
+  for (std::size_t i = 0; i < of_a.size(); ++i)
     right.labels[wrap_axis(of_b[i], b.rank())] = left.labels[wrap_axis(of_a[i], a.rank())];
   return contract({left, right}, filter_labels(left.labels, right.labels, false) +
                                      filter_labels(right.labels, left.labels, false));
@@ -22246,9 +22642,7 @@ inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
 inline expr embedding_bag(call& c) {
   constexpr std::array modes{reduction::sum, reduction::mean, reduction::max};
   c.ignore({"include_last_offset"});
-  const std::int64_t mode = c.integer("mode", 0);
-  if (mode < 0 || mode >= std::ssize(modes))
-    fail("there is no mode ", mode);
+  const reduction kind = modes[numbered_mode(c, "mode", std::ssize(modes), 0)];
   const expr indices = c.tensor("indices").cast(dtype::int64);
   expr rows = c.self().take(0, indices);
   if (c.has("per_sample_weights"))
@@ -22259,7 +22653,7 @@ inline expr embedding_bag(call& c) {
   if (const std::int64_t padding = c.integer("padding_idx", -1); padding >= 0)
     bag = equals(indices, number(c.graph(), padding)).choose(number(c.graph(), bags), bag);
   const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
-  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, modes[mode], false)
+  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
       .slice(0, 0, bags);
 }
 
@@ -22363,7 +22757,7 @@ inline exprs broadcast_all(call& c) {
 
 inline exprs mesh_grid(call& c) {
   exprs all = c.tensors(0);
-  const bool cartesian = c.text("indexing", "ij") == "xy" && all.size() > 1;
+  const bool cartesian = c.mode("indexing", {"ij", "xy"}) == "xy" && all.size() > 1;
   for (std::int64_t i = 0; i < std::ssize(all); ++i)
     all[i] = with_rank(all[i], 1)
                  .along(cartesian && i < 2 ? 1 - i : i, std::ssize(all))
@@ -22405,7 +22799,7 @@ inline void add_views(spelling_table& t) {
   t.add("unsqueeze", view([](call& c) {
           return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
         }));
-  t.add("atleast_1d atleast_2d atleast_3d", spelling{to_declared_shapes, sharing::always});
+  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::always);
   t.add("atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence", to_declared_shapes);
 
   t.add("permute", view([](call& c) {
@@ -22484,6 +22878,8 @@ inline stretch python_slice(call& c, const tensor_type& declared) {
   const size_expr whole = c.self().size(part.axis);
   part.length = declared.size(part.axis);
   part.step = c.integer("step", 1);
+  if (part.step < 1)
+    fail("the step must be positive, but is ", part.step);
   if (c.holds<operand>("start"))
     part.found = wrap_indices(c.tensor("start"), whole).clamp(0, infinity);
   else
@@ -22530,6 +22926,10 @@ inline expr diagonal_of(call& c, expr x) {
 inline std::optional<int_list> dense_order(const dimensions& shape, const dimensions& strides) {
   if (shape.size() != strides.size())
     fail("sizes and strides differ in number");
+  check_shape(shape);
+  for (const size_expr& stride : strides)
+    if (provably(stride < 0))
+      fail("the stride ", stride, " is negative");
   int_list order = axis_range(0, std::ssize(shape));
   size_expr expected = 1;
   for (auto place = order.rbegin(); place != order.rend(); ++place) {
@@ -22544,10 +22944,21 @@ inline std::optional<int_list> dense_order(const dimensions& shape, const dimens
   return order;
 }
 
+/// Where PyTorch held the elements of the first argument: its strides, and its offset.
+inline std::pair<dimensions, size_expr> own_layout(const call& c) {
+  const std::optional<json> meta = c.has(0) ? c.arguments().front().meta : std::nullopt;
+  if (!meta)
+    fail("its first argument must be a tensor");
+  dimensions strides;
+  for (const json stride : (*meta)["strides"])
+    strides.push_back(c.symbols().size(stride));
+  return {strides, c.symbols().size((*meta)["storage_offset"])};
+}
+
 /// What `as_strided` picks from `x`, which stands for the first argument. Strides refer to the
 /// memory of that argument as PyTorch had it.
 inline expr strided(call& c, expr x) {
-  const auto [own_strides, own_offset] = c.layout(0);
+  const auto [own_strides, own_offset] = own_layout(c);
   const dimensions shape = c.sizes("size");
   const dimensions strides = c.sizes("stride");
   const size_expr offset = c.size("storage_offset", own_offset) - own_offset;
@@ -22640,7 +23051,8 @@ inline expr quantile(call& c, expr x) {
   const auto at = [&](unary rounding) {
     return sorted.apply(gather_op{last}, rank.apply(rounding).cast(dtype::int64));
   };
-  const std::string_view mode = c.text("interpolation", "linear");
+  const std::string_view mode =
+      c.mode("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"});
   expr found = at(mode == "higher" ? unary::ceil : mode == "nearest" ? unary::round : unary::floor);
   if (mode == "linear" || mode == "midpoint")
     found = found + (at(unary::ceil) - found) *
@@ -22660,7 +23072,7 @@ inline expr histogram(call& c, expr x) {
   const expr bin =
       ((x - least + slack) * bins / (most - least + slack * 2)).apply(binary::minimum, bins - 1);
   return x.scalar(0)
-      .expand(c.result().shape)
+      .expand({c.size("bins", 100)})
       .apply(scatter_op{0, reduction::sum}, inside.choose(bin, 0).cast(dtype::int64),
              inside.cast(x.element()));
 }
@@ -22723,12 +23135,12 @@ inline void add_statistics(spelling_table& t) {
 
 // All of our spellings, family by family.
 
-namespace graft::inline v0::pt2 {
+namespace graft::inline v0::pt2::detail {
 
 /// The operators that graft reads. docs/operators.md lists them.
 inline const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
-    using namespace detail::aten;
+    using namespace aten;
     spelling_table all;
     for (const auto add :
          {add_activations,   add_arithmetic, add_convolutions, add_creation,  add_experts,
@@ -23335,7 +23747,7 @@ private:
   }
 
   static std::vector<std::int64_t> integers(const pickled& tuple) {
-    strided_layout::check_rank(tuple.items.size());
+    graft::tensor::detail::check_rank_limit(tuple.items.size());
     std::vector<std::int64_t> numbers(tuple.items.size());
     for (std::size_t i = 0; i < numbers.size(); ++i)
       numbers[i] = item(tuple, i, kind::integer).number;
@@ -23583,6 +23995,8 @@ private:
 
 // From a node's target, such as `torch.ops.aten.add_.Tensor`, to its spelling.
 
+#include <unordered_map>
+
 namespace graft::inline v0::pt2::detail {
 
 struct target {
@@ -23623,8 +24037,10 @@ private:
     const std::string_view overload = rest.substr(name.size());
 
     const std::optional<std::string> pure = pure_twin(name);
+    // An operator that exists only in place is spelt under that name.
+    const spelling* how = pure ? find(space, name, overload) : nullptr;
     name = pure.value_or(name);
-    const spelling* how = find(space, name, overload);
+    how = how != nullptr ? how : find(space, name, overload);
     const sharing shares = how != nullptr ? how->shares : sharing::never;
     if (how == nullptr && name.ends_with(copy_suffix)) {
       name.resize(name.size() - copy_suffix.size());
@@ -23762,11 +24178,21 @@ inline void refuse_unknown_operators(const tensor_module& m) {
 
 namespace graft::inline v0::pt2::detail {
 
-/// Arguments that change no value, or whose effect shows in the result's type.
+/// Arguments of ATen that change no value, or whose effect shows in the result's type.
 inline constexpr auto inert_arguments = std::to_array<std::string_view>(
     {"allow_tf32", "benchmark", "cudnn_enable", "cudnn_enabled", "deterministic", "device", "dtype",
      "layout", "memory_format", "non_blocking", "out", "pin_memory", "requires_grad",
      "scale_grad_by_freq", "sparse", "sparse_grad"});
+
+/// Elsewhere a `layout` or a `sparse` may mean anything, so there the argument's type must agree.
+inline bool is_inert(const target& what, const argument& given) {
+  if (std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
+      inert_arguments.end())
+    return false;
+  return what.title.starts_with("aten.") || given.name == "out" ||
+         (!given.is_list && (std::holds_alternative<foreign_datum>(given.items.front()) ||
+                             std::holds_alternative<dtype>(given.items.front())));
+}
 
 using aten::has_unknown_size;
 
@@ -23790,16 +24216,17 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
 }
 
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
-inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
-  exprs results = how.read(c);
+inline exprs apply_spelling(const target& what, call& c, bool converts) {
+  exprs results = what.how->read(c);
+  if (!results.empty() && c.results().empty())
+    fail("it has no result, and the spelling's would be lost: only `out`, or the first argument "
+         "of an operator whose name ends in _, can be written");
   const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
   if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects &&
       !reads_unknown_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& given : c.arguments())
-    if (!given.was_read && !given.is_none() &&
-        std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
-            inert_arguments.end())
+    if (!given.was_read && !given.is_none() && !is_inert(what, given))
       fail("the argument ", given.name, " is not understood");
   results.resize(std::min(results.size(), c.results().size()));
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -23813,8 +24240,7 @@ inline exprs apply_spelling(const spelling& how, call& c, bool converts) {
 /// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
 inline exprs spell(const target& what, call& c, bool converts) {
   try {
-    return what.how != nullptr ? apply_spelling(*what.how, c, converts)
-                               : add_unknown(c, what.title, "");
+    return what.how != nullptr ? apply_spelling(what, c, converts) : add_unknown(c, what.title, "");
   } catch (const error& cause) {
     return add_unknown(c, what.title, cause.what());
   }
@@ -23914,7 +24340,7 @@ public:
   tensor_id view(tensor_id parent, value contents) {
     alias made{at(parent).storage, parent, {}, contents, at(parent).version};
     for (value step = contents; step != at(parent).current; step = graph_.operand(step, 0)) {
-      if (graph_.operand_count(step) == 0)
+      if (!step || graph_.operand_count(step) == 0)
         fail("its result should be a view of its first argument");
       if (!graph_.is<tensor::dropout_op>(step))
         made.steps.insert(made.steps.begin(), step);
@@ -23992,7 +24418,7 @@ private:
     for (const value step : steps) {
       values operands = graph_.operands(step);
       operands.front() = from;
-      from = graph_.add_like(step, operands);
+      from = {graph_.add_like(step, operands).node, step.index};
     }
     return from;
   }
@@ -24230,6 +24656,11 @@ public:
     return id != nullptr ? operand{memory_.read(*id)} : std::get<datum>(what);
   }
 
+  bool was_written(const scope::meaning& what) {
+    const auto* id = std::get_if<tensor_id>(&what);
+    return id != nullptr && memory_.was_written(*id);
+  }
+
   /// A number becomes a tensor of rank 0.
   expr tensor_of(const scope::meaning& what) {
     return call(graph_, sizes_, "", {{"value", {present(what)}}}, {}).self();
@@ -24261,8 +24692,10 @@ private:
     binding bound;
     for (const json input : node["inputs"]) {
       const bool is_first = bound.arguments.empty();
-      argument given{input["name"].string(), {}, input["arg"].choice().is(json_kind::array)};
-      for (const item& entry : items_of(input["arg"])) {
+      const std::vector<item> entries = items_of(input["arg"]);
+      const bool is_list = entries.size() != 1 || input["arg"].choice().is(json_kind::array);
+      argument given{input["name"].string(), {}, is_list};
+      for (const item& entry : entries) {
         const scope::meaning meant = names[entry];
         given.items.push_back(present(meant));
         const auto* id = std::get_if<tensor_id>(&meant);
@@ -24286,6 +24719,8 @@ private:
     types.reserve(results.size());
     for (const std::string_view result : results)
       types.push_back(names.type(result));
+    if (written && results.empty()) // A custom operator may write and return nothing.
+      types.push_back(memory_.read(*written).type());
     if (in_autocast && !types.empty() && !written && what.shares == sharing::never)
       autocast(what.name, arguments, types.front().element);
 
@@ -24295,7 +24730,8 @@ private:
     for (std::size_t i = 0; i < made.size(); ++i) {
       if (written && i == 0) {
         memory_.write(*written, made[i]);
-        names.bind(results[i], *written);
+        if (!results.empty())
+          names.bind(results[i], *written);
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));
@@ -24397,17 +24833,21 @@ public:
   void read_nodes(json source, scope& names) {
     if (++depth_ > limits::regions)
       fail("branches and regions nest deeper than the limit of ", limits::regions);
-    check_node_count(static_cast<std::size_t>(repeats_) * source["nodes"].size());
+    // Each repeat also declares the graph's values anew.
+    check_node_count(static_cast<std::size_t>(repeats_) *
+                     std::max(source["nodes"].size(), source["tensor_values"].size()));
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
       graph().set_origin(from);
+      const std::size_t before = node_count();
       try {
         read_node(node, what, names);
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
-      check_node_count(nodes_elsewhere_ + graph().size());
+      nodes_elsewhere_ += node_count() == before ? 1 : 0;
+      check_node_count(node_count());
     }
     graph().set_origin({});
     --depth_;
@@ -24416,6 +24856,8 @@ public:
 private:
   using items = std::vector<item>;
   using meanings = std::vector<scope::meaning>;
+
+  std::size_t node_count() { return nodes_elsewhere_ + graph().size(); }
 
   static void check_node_count(std::size_t count) {
     if (count > limits::nodes)
@@ -24501,6 +24943,7 @@ private:
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
+      const std::size_t before = node_count();
       meanings given = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
         given.emplace_back(operand{tensor_of(sequence).at(0, step)});
@@ -24511,6 +24954,8 @@ private:
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
+      if (step == 1) // The first may do more than the others, such as make a variable.
+        check_node_count(before + (node_count() - before) * static_cast<std::size_t>(length - 1));
     }
     repeats_ = outer_repeats;
     values finals;
@@ -24569,7 +25014,7 @@ private:
     graph_reader reader(module_, name, targets_, sizes_, depth_);
     reader.in_autocast = in_autocast;
     reader.repeats_ = repeats_;
-    reader.nodes_elsewhere_ = nodes_elsewhere_ + graph().size();
+    reader.nodes_elsewhere_ = node_count();
     const json source = branch["graph"];
     scope names(source, sizes_);
     const items inputs = items_of_all(source["inputs"]);
@@ -24580,11 +25025,15 @@ private:
         reader.define(names, input, reader.graph().input(std::string(input), tensor->value.type()));
       }
     reader.read_nodes(source, names);
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      if (std::holds_alternative<operand>(given[i]) && reader.was_written(names[inputs[i]]))
+        fail("a branch that writes to its operand ", inputs[i].content.string(),
+             " is not supported");
     std::size_t count = 0;
     for (const item& output : items_of_all(source["outputs"]))
       if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
-    nodes_elsewhere_ = reader.nodes_elsewhere_ + reader.graph().size() - graph().size();
+    nodes_elsewhere_ = reader.node_count() - graph().size();
     finish(reader.graph());
     return name;
   }
@@ -24596,7 +25045,7 @@ private:
   std::size_t depth_;
   /// How often the loops around a node make us read it.
   std::int64_t repeats_ = 1;
-  /// Those of the method's other functions.
+  /// Those of the method's other functions, and those of the archive that added none of ours.
   std::size_t nodes_elsewhere_ = 0;
 };
 
@@ -24848,7 +25297,8 @@ inline tensor_module read(const mapped_file& bytes, const options& how = {}) {
   const auto read_method = [&](const std::string& method, const std::string& name) {
     if (m.functions.contains(name))
       fail("the method ", method, " cannot be preserved: the chosen one has its name");
-    detail::method_reader(file, method, name, m, {&how.spellings, &aten_spellings()}, states)
+    detail::method_reader(file, method, name, m, {&how.spellings, &detail::aten_spellings()},
+                          states)
         .read();
   };
   const std::string chosen = detail::chosen_method(file, how.method);
@@ -24981,7 +25431,8 @@ inline constexpr table<3> transpose_conv{
 
 } // namespace detail::slots
 
-/// The built-in operators that graft writes, by their codes in the schema.
+/// The built-in operators that graft writes, by their codes in the schema. Each has a row in
+/// `detail::builtins`.
 enum class builtin : std::int32_t {
   rms_norm = -6,
   instance_norm = -2,
@@ -25086,94 +25537,95 @@ struct options_table {
 struct builtin_facts {
   builtin code;
   std::string_view name;
+  std::size_t least_operands;
   options_table options;
 };
 
 inline constexpr auto builtins = std::to_array<builtin_facts>({
-    {builtin::rms_norm, "RMS_NORM", {250, slots::epsilon}},
-    {builtin::instance_norm, "INSTANCE_NORM", {254, slots::epsilon}},
-    {builtin::add, "ADD", {11, slots::arithmetic}},
-    {builtin::average_pool_2d, "AVERAGE_POOL_2D", {5, slots::pool}},
-    {builtin::concatenation, "CONCATENATION", {10, slots::axis}},
-    {builtin::conv_2d, "CONV_2D", {1, slots::conv}},
-    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", {2, slots::depthwise}},
-    {builtin::dequantize, "DEQUANTIZE", {38}},
-    {builtin::floor, "FLOOR", {}},
-    {builtin::fully_connected, "FULLY_CONNECTED", {8, slots::fully_connected}},
-    {builtin::logistic, "LOGISTIC", {}},
-    {builtin::max_pool_2d, "MAX_POOL_2D", {5, slots::pool}},
-    {builtin::mul, "MUL", {21, slots::arithmetic}},
-    {builtin::relu, "RELU", {}},
-    {builtin::relu_n1_to_1, "RELU_N1_TO_1", {}},
-    {builtin::relu6, "RELU6", {}},
-    {builtin::reshape, "RESHAPE", {}},
-    {builtin::resize_bilinear, "RESIZE_BILINEAR", {15, slots::resize_bilinear}},
-    {builtin::softmax, "SOFTMAX", {9, slots::softmax}},
-    {builtin::tanh, "TANH", {}},
-    {builtin::custom, "CUSTOM", {}},
-    {builtin::pad, "PAD", {22}},
-    {builtin::gather, "GATHER", {23, slots::axis}},
-    {builtin::batch_to_space_nd, "BATCH_TO_SPACE_ND", {24}},
-    {builtin::space_to_batch_nd, "SPACE_TO_BATCH_ND", {25}},
-    {builtin::transpose, "TRANSPOSE", {26}},
-    {builtin::mean, "MEAN", {27, slots::reducer}},
-    {builtin::sub, "SUB", {28, slots::arithmetic}},
-    {builtin::div, "DIV", {29, slots::arithmetic}},
-    {builtin::strided_slice, "STRIDED_SLICE", {32}},
-    {builtin::exp, "EXP", {33}},
-    {builtin::topk_v2, "TOPK_V2", {34}},
-    {builtin::log_softmax, "LOG_SOFTMAX", {36}},
-    {builtin::cast, "CAST", {37, slots::cast}},
-    {builtin::prelu, "PRELU", {}},
-    {builtin::maximum, "MAXIMUM", {39}},
-    {builtin::arg_max, "ARG_MAX", {40, slots::arg_reduce}},
-    {builtin::minimum, "MINIMUM", {39}},
-    {builtin::less, "LESS", {41}},
-    {builtin::neg, "NEG", {42}},
-    {builtin::padv2, "PADV2", {43}},
-    {builtin::less_equal, "LESS_EQUAL", {46}},
-    {builtin::slice, "SLICE", {48}},
-    {builtin::sin, "SIN", {}},
-    {builtin::transpose_conv, "TRANSPOSE_CONV", {49, slots::transpose_conv}},
-    {builtin::equal, "EQUAL", {53}},
-    {builtin::not_equal, "NOT_EQUAL", {54}},
-    {builtin::log, "LOG", {}},
-    {builtin::sum, "SUM", {27, slots::reducer}},
-    {builtin::sqrt, "SQRT", {}},
-    {builtin::rsqrt, "RSQRT", {}},
-    {builtin::shape, "SHAPE", {55, slots::shape}},
-    {builtin::pow, "POW", {56}},
-    {builtin::arg_min, "ARG_MIN", {57, slots::arg_reduce}},
-    {builtin::reduce_prod, "REDUCE_PROD", {27, slots::reducer}},
-    {builtin::reduce_max, "REDUCE_MAX", {27, slots::reducer}},
-    {builtin::logical_or, "LOGICAL_OR", {60}},
-    {builtin::logical_and, "LOGICAL_AND", {62}},
-    {builtin::logical_not, "LOGICAL_NOT", {63}},
-    {builtin::reduce_min, "REDUCE_MIN", {27, slots::reducer}},
-    {builtin::floor_div, "FLOOR_DIV", {65}},
-    {builtin::reduce_any, "REDUCE_ANY", {27, slots::reducer}},
-    {builtin::floor_mod, "FLOOR_MOD", {72}},
-    {builtin::range, "RANGE", {73}},
-    {builtin::resize_nearest_neighbor, "RESIZE_NEAREST_NEIGHBOR", {74, slots::resize_nearest}},
-    {builtin::leaky_relu, "LEAKY_RELU", {75, slots::leaky_relu}},
-    {builtin::mirror_pad, "MIRROR_PAD", {77, slots::mirror_pad}},
-    {builtin::abs, "ABS", {78}},
-    {builtin::ceil, "CEIL", {}},
-    {builtin::reverse_v2, "REVERSE_V2", {81}},
-    {builtin::cos, "COS", {84}},
-    {builtin::quantize, "QUANTIZE", {89}},
-    {builtin::round, "ROUND", {}},
-    {builtin::hard_swish, "HARD_SWISH", {91}},
-    {builtin::if_then_else, "IF", {92, slots::branches}},
-    {builtin::select_v2, "SELECT_V2", {98}},
-    {builtin::batch_matmul, "BATCH_MATMUL", {101, slots::batch_matmul}},
-    {builtin::cumsum, "CUMSUM", {102}},
-    {builtin::broadcast_to, "BROADCAST_TO", {104}},
-    {builtin::reduce_all, "REDUCE_ALL", {27, slots::reducer}},
-    {builtin::gelu, "GELU", {116, slots::gelu}},
-    {builtin::sign, "SIGN", {123}},
-    {builtin::bitcast, "BITCAST", {124}},
-    {builtin::bitwise_xor, "BITWISE_XOR", {125}},
+    {builtin::rms_norm, "RMS_NORM", 2, {250, slots::epsilon}},
+    {builtin::instance_norm, "INSTANCE_NORM", 3, {254, slots::epsilon}},
+    {builtin::add, "ADD", 2, {11, slots::arithmetic}},
+    {builtin::average_pool_2d, "AVERAGE_POOL_2D", 1, {5, slots::pool}},
+    {builtin::concatenation, "CONCATENATION", 1, {10, slots::axis}},
+    {builtin::conv_2d, "CONV_2D", 2, {1, slots::conv}},
+    {builtin::depthwise_conv_2d, "DEPTHWISE_CONV_2D", 2, {2, slots::depthwise}},
+    {builtin::dequantize, "DEQUANTIZE", 1, {38}},
+    {builtin::floor, "FLOOR", 1, {}},
+    {builtin::fully_connected, "FULLY_CONNECTED", 2, {8, slots::fully_connected}},
+    {builtin::logistic, "LOGISTIC", 1, {}},
+    {builtin::max_pool_2d, "MAX_POOL_2D", 1, {5, slots::pool}},
+    {builtin::mul, "MUL", 2, {21, slots::arithmetic}},
+    {builtin::relu, "RELU", 1, {}},
+    {builtin::relu_n1_to_1, "RELU_N1_TO_1", 1, {}},
+    {builtin::relu6, "RELU6", 1, {}},
+    {builtin::reshape, "RESHAPE", 2, {}},
+    {builtin::resize_bilinear, "RESIZE_BILINEAR", 2, {15, slots::resize_bilinear}},
+    {builtin::softmax, "SOFTMAX", 1, {9, slots::softmax}},
+    {builtin::tanh, "TANH", 1, {}},
+    {builtin::custom, "CUSTOM", 0, {}},
+    {builtin::pad, "PAD", 2, {22}},
+    {builtin::gather, "GATHER", 2, {23, slots::axis}},
+    {builtin::batch_to_space_nd, "BATCH_TO_SPACE_ND", 3, {24}},
+    {builtin::space_to_batch_nd, "SPACE_TO_BATCH_ND", 3, {25}},
+    {builtin::transpose, "TRANSPOSE", 2, {26}},
+    {builtin::mean, "MEAN", 2, {27, slots::reducer}},
+    {builtin::sub, "SUB", 2, {28, slots::arithmetic}},
+    {builtin::div, "DIV", 2, {29, slots::arithmetic}},
+    {builtin::strided_slice, "STRIDED_SLICE", 4, {32}},
+    {builtin::exp, "EXP", 1, {33}},
+    {builtin::topk_v2, "TOPK_V2", 2, {34}},
+    {builtin::log_softmax, "LOG_SOFTMAX", 1, {36}},
+    {builtin::cast, "CAST", 1, {37, slots::cast}},
+    {builtin::prelu, "PRELU", 2, {}},
+    {builtin::maximum, "MAXIMUM", 2, {39}},
+    {builtin::arg_max, "ARG_MAX", 2, {40, slots::arg_reduce}},
+    {builtin::minimum, "MINIMUM", 2, {39}},
+    {builtin::less, "LESS", 2, {41}},
+    {builtin::neg, "NEG", 1, {42}},
+    {builtin::padv2, "PADV2", 3, {43}},
+    {builtin::less_equal, "LESS_EQUAL", 2, {46}},
+    {builtin::slice, "SLICE", 3, {48}},
+    {builtin::sin, "SIN", 1, {}},
+    {builtin::transpose_conv, "TRANSPOSE_CONV", 3, {49, slots::transpose_conv}},
+    {builtin::equal, "EQUAL", 2, {53}},
+    {builtin::not_equal, "NOT_EQUAL", 2, {54}},
+    {builtin::log, "LOG", 1, {}},
+    {builtin::sum, "SUM", 2, {27, slots::reducer}},
+    {builtin::sqrt, "SQRT", 1, {}},
+    {builtin::rsqrt, "RSQRT", 1, {}},
+    {builtin::shape, "SHAPE", 1, {55, slots::shape}},
+    {builtin::pow, "POW", 2, {56}},
+    {builtin::arg_min, "ARG_MIN", 2, {57, slots::arg_reduce}},
+    {builtin::reduce_prod, "REDUCE_PROD", 2, {27, slots::reducer}},
+    {builtin::reduce_max, "REDUCE_MAX", 2, {27, slots::reducer}},
+    {builtin::logical_or, "LOGICAL_OR", 2, {60}},
+    {builtin::logical_and, "LOGICAL_AND", 2, {62}},
+    {builtin::logical_not, "LOGICAL_NOT", 1, {63}},
+    {builtin::reduce_min, "REDUCE_MIN", 2, {27, slots::reducer}},
+    {builtin::floor_div, "FLOOR_DIV", 2, {65}},
+    {builtin::reduce_any, "REDUCE_ANY", 2, {27, slots::reducer}},
+    {builtin::floor_mod, "FLOOR_MOD", 2, {72}},
+    {builtin::range, "RANGE", 3, {73}},
+    {builtin::resize_nearest_neighbor, "RESIZE_NEAREST_NEIGHBOR", 2, {74, slots::resize_nearest}},
+    {builtin::leaky_relu, "LEAKY_RELU", 1, {75, slots::leaky_relu}},
+    {builtin::mirror_pad, "MIRROR_PAD", 2, {77, slots::mirror_pad}},
+    {builtin::abs, "ABS", 1, {78}},
+    {builtin::ceil, "CEIL", 1, {}},
+    {builtin::reverse_v2, "REVERSE_V2", 2, {81}},
+    {builtin::cos, "COS", 1, {84}},
+    {builtin::quantize, "QUANTIZE", 1, {89}},
+    {builtin::round, "ROUND", 1, {}},
+    {builtin::hard_swish, "HARD_SWISH", 1, {91}},
+    {builtin::if_then_else, "IF", 1, {92, slots::branches}},
+    {builtin::select_v2, "SELECT_V2", 3, {98}},
+    {builtin::batch_matmul, "BATCH_MATMUL", 2, {101, slots::batch_matmul}},
+    {builtin::cumsum, "CUMSUM", 2, {102}},
+    {builtin::broadcast_to, "BROADCAST_TO", 2, {104}},
+    {builtin::reduce_all, "REDUCE_ALL", 2, {27, slots::reducer}},
+    {builtin::gelu, "GELU", 1, {116, slots::gelu}},
+    {builtin::sign, "SIGN", 1, {123}},
+    {builtin::bitcast, "BITCAST", 1, {124}},
+    {builtin::bitwise_xor, "BITWISE_XOR", 2, {125}},
 });
 
 /// Null for a code that the table lacks.
@@ -25584,6 +26036,378 @@ inline void write_model(const model& source, const container& format, const byte
 
 }
 
+// ---- graft/circle/profiles/capabilities.hpp
+
+// What a consumer of Circle or TFLite files runs correctly. The lowering asks nothing else.
+#include <concepts>
+
+namespace graft::inline v0::circle {
+
+class dtype_set {
+public:
+  constexpr dtype_set() = default;
+  constexpr dtype_set(dtype type) : bits_(1U << static_cast<unsigned>(type)) {}
+
+  constexpr bool has(dtype type) const { return (bits_ & dtype_set(type).bits_) != 0; }
+  friend constexpr dtype_set operator|(dtype_set a, dtype_set b) {
+    a.bits_ |= b.bits_;
+    return a;
+  }
+
+private:
+  unsigned bits_ = 0;
+};
+
+/// Short names for the columns of a capability table.
+namespace sets {
+inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
+inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
+inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
+inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
+} // namespace sets
+
+/// A way in which a kernel is wrong about values that are not finite. The lowering repairs it.
+enum class flaw : std::uint8_t {
+  sound,
+  /// An infinite result becomes the largest finite one.
+  saturates,
+  /// The same, but only where the operands broadcast over more than one run of axes each.
+  saturates_in_general_broadcasts,
+  /// An operand that is NaN may give a number. A reduction also starts from a finite one.
+  drops_nan,
+  /// An operand that is NaN or infinity may give a finite number.
+  drops_nan_and_infinity,
+};
+
+/// One operator of a runtime.
+struct kernel {
+  builtin code;
+  /// The element types of the data that it reads. A CAST also writes any of them.
+  dtype_set types;
+  /// The most axes that its operands and results may have.
+  std::uint8_t rank;
+  /// The 8-bit types that it takes with a scale and a zero point, or that a QUANTIZE gives.
+  dtype_set quantized = {};
+  /// The flaw of its float32 form.
+  flaw fault = flaw::sound;
+};
+
+struct capabilities {
+  std::string_view name;
+  container format;
+  std::span<const kernel> kernels;
+  /// The operators that keep the shapes in the file, and so cannot be in a dynamic graph.
+  std::span<const builtin> static_only = {};
+  /// The element types that a graph's inputs and outputs may have.
+  dtype_set interface;
+  /// The most axes of any tensor.
+  std::uint8_t rank = 6;
+  /// The 8-bit types in which quantised operators run. Others are shifted to the first of these.
+  dtype_set quantized_types;
+
+  /// Whether every tensor with a dynamic extent says so, or only the inputs.
+  bool signs_every_tensor = true;
+  /// Whether operators carry the version that their types and options call for.
+  bool versions_operators = false;
+  bool grouped_convolution = true;
+  /// If not, a dilated convolution is a plain one between SPACE_TO_BATCH_ND and its inverse.
+  bool fast_dilated_convolution = true;
+  /// If not, a mean is an AVERAGE_POOL_2D or a SUM, and a large softmax is given four axes.
+  bool fast_reductions = true;
+  bool constant_left_of_matmul = true;
+  bool per_channel_fully_connected = true;
+  bool per_channel_dequantize = true;
+  /// Whether a reduction of four axes may drop any of them, or only height and width or channels.
+  bool drops_any_axis = true;
+  /// Whether an operator may read a tensor that is also an output of the graph.
+  bool reads_outputs = true;
+
+  /// Null if the runtime lacks the operator.
+  constexpr const kernel* find(builtin code) const {
+    for (const kernel& entry : kernels)
+      if (entry.code == code)
+        return &entry;
+    return nullptr;
+  }
+  constexpr bool runs(builtin code, dtype type, std::size_t axes = 0) const {
+    const kernel* entry = find(code);
+    return entry && entry->types.has(type) && axes <= entry->rank;
+  }
+  constexpr bool runs_quantized(builtin code, dtype type) const {
+    const kernel* entry = find(code);
+    return entry && entry->quantized.has(type);
+  }
+  constexpr flaw flaw_of(builtin code) const {
+    const kernel* entry = find(code);
+    return entry ? entry->fault : flaw::sound;
+  }
+};
+
+/// A policy that names a runtime by its table.
+template <class Policy>
+concept profile = requires {
+  { Policy::table } -> std::convertible_to<const capabilities&>;
+};
+
+}
+
+// ---- graft/circle/profiles/full.hpp
+
+// The Circle schema itself, for ONE's compiler and the NPU toolchains behind it.
+
+namespace graft::inline v0::circle {
+
+namespace detail::full_table {
+
+using namespace sets;
+inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
+
+inline constexpr auto kernels = std::to_array<kernel>({
+    // Elementwise.
+    {builtin::ceil, floats, 8},
+    {builtin::cos, floats, 8},
+    {builtin::exp, floats, 8},
+    {builtin::floor, floats, 8},
+    {builtin::gelu, floats, 8},
+    {builtin::hard_swish, floats, 8},
+    {builtin::leaky_relu, floats, 8},
+    {builtin::log, floats, 8},
+    {builtin::logistic, floats, 8},
+    {builtin::relu, floats, 8},
+    {builtin::relu6, floats, 8},
+    {builtin::relu_n1_to_1, floats, 8},
+    {builtin::round, floats, 8},
+    {builtin::rsqrt, floats, 8},
+    {builtin::sin, floats, 8},
+    {builtin::sqrt, floats, 8},
+    {builtin::tanh, floats, 8},
+    {builtin::abs, numbers, 8},
+    {builtin::sign, numbers, 8},
+    {builtin::neg, numbers, 8},
+    {builtin::cast, stored, 8},
+    {builtin::bitcast, numbers, 8},
+    {builtin::add, numbers, 8, bytes},
+    {builtin::sub, numbers, 8, bytes},
+    {builtin::mul, numbers, 8, bytes},
+    {builtin::div, floats, 8},
+    {builtin::pow, floats, 8},
+    {builtin::floor_div, int32s | int64s, 8},
+    {builtin::floor_mod, numbers, 8},
+    {builtin::maximum, numbers, 8},
+    {builtin::minimum, numbers, 8},
+    {builtin::bitwise_xor, int32s | int64s, 8},
+    {builtin::equal, plain, 8},
+    {builtin::not_equal, plain, 8},
+    {builtin::less, numbers, 8},
+    {builtin::less_equal, numbers, 8},
+    {builtin::logical_and, bools, 8},
+    {builtin::logical_or, bools, 8},
+    {builtin::logical_not, bools, 8},
+    {builtin::select_v2, plain, 8},
+    // Data movement.
+    {builtin::reshape, stored, 8, bytes},
+    {builtin::transpose, plain, 8, bytes},
+    {builtin::concatenation, plain, 8, bytes},
+    {builtin::slice, plain, 8, bytes},
+    {builtin::strided_slice, plain, 8, bytes},
+    {builtin::pad, plain, 8, bytes},
+    {builtin::padv2, plain, 8, bytes},
+    {builtin::gather, plain, 8, bytes},
+    {builtin::mirror_pad, plain, 8},
+    {builtin::reverse_v2, plain, 8},
+    {builtin::broadcast_to, plain, 8},
+    {builtin::range, int32s, 1},
+    {builtin::shape, stored, 8},
+    // Reductions.
+    {builtin::sum, numbers, 8},
+    {builtin::reduce_prod, numbers, 8},
+    {builtin::reduce_max, numbers, 8},
+    {builtin::reduce_min, numbers, 8},
+    {builtin::mean, floats, 8, bytes},
+    {builtin::reduce_any, bools, 8},
+    {builtin::reduce_all, bools, 8},
+    {builtin::arg_max, numbers, 8},
+    {builtin::arg_min, numbers, 8},
+    {builtin::topk_v2, numbers, 8},
+    {builtin::cumsum, numbers, 8},
+    {builtin::softmax, floats, 8},
+    {builtin::log_softmax, floats, 8},
+    // Layers.
+    {builtin::fully_connected, floats, 8, bytes},
+    {builtin::batch_matmul, floats, 5},
+    {builtin::conv_2d, floats, 4, bytes},
+    {builtin::depthwise_conv_2d, floats, 4, bytes},
+    {builtin::transpose_conv, floats, 4, bytes},
+    {builtin::max_pool_2d, floats, 4, bytes},
+    {builtin::average_pool_2d, floats, 4, bytes},
+    {builtin::resize_bilinear, floats, 4},
+    {builtin::resize_nearest_neighbor, floats, 4},
+    {builtin::prelu, floats, 4},
+    {builtin::instance_norm, floats, 4},
+    {builtin::rms_norm, floats, 4},
+    {builtin::quantize, none_of, 8, bytes},
+    {builtin::dequantize, none_of, 8, bytes},
+    {builtin::if_then_else, bools, 8},
+});
+
+} // namespace detail::full_table
+
+/// The most direct operator that the schema has, whether or not a runtime has a kernel for it.
+struct full {
+  static constexpr capabilities table{
+      .name = "full",
+      .format = {.identifier = "CIR0", .version = 0},
+      .kernels = detail::full_table::kernels,
+      .interface = detail::full_table::stored,
+      .rank = 8,
+      .quantized_types = sets::bytes,
+      .grouped_convolution = false,
+  };
+};
+
+}
+
+// ---- graft/circle/profiles/litert.hpp
+
+// LiteRT with its default XNNPACK delegate, as measured on version 2.4.1.
+
+namespace graft::inline v0::circle {
+
+namespace detail::litert_table {
+
+using namespace sets;
+inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
+
+inline constexpr auto kernels = std::to_array<kernel>({
+    // Elementwise. Left out for floats: MAXIMUM, MINIMUM and SIGN are wrong about NaN, and
+    // RSQRT fails on zero.
+    {builtin::ceil, floats, 6},
+    {builtin::cos, floats, 6},
+    {builtin::floor, floats, 6},
+    {builtin::gelu, floats, 6},
+    {builtin::hard_swish, floats, 6},
+    {builtin::leaky_relu, floats, 6},
+    {builtin::logistic, floats, 6},
+    {builtin::relu, floats, 6},
+    {builtin::relu6, floats, 6},
+    {builtin::relu_n1_to_1, floats, 6},
+    {builtin::round, floats, 6},
+    {builtin::sin, floats, 6},
+    {builtin::sqrt, floats, 6},
+    {builtin::tanh, floats, 6},
+    {builtin::exp, floats, 6, none_of, flaw::drops_nan},
+    {builtin::log, floats, 6, none_of, flaw::drops_nan_and_infinity},
+    {builtin::abs, floats | int32s, 6},
+    {builtin::sign, int32s, 6},
+    {builtin::neg, numbers, 6},
+    {builtin::cast, stored, 6},
+    {builtin::bitcast, floats | int32s, 6},
+    {builtin::add, numbers, 6, int8s},
+    {builtin::sub, numbers, 6, int8s},
+    {builtin::mul, numbers, 6, int8s},
+    {builtin::div, floats, 6},
+    {builtin::pow, floats, 6},
+    {builtin::floor_div, int32s, 6},
+    {builtin::floor_mod, numbers, 6},
+    {builtin::maximum, int32s | int64s, 6},
+    {builtin::minimum, int32s | int64s, 6},
+    {builtin::bitwise_xor, int32s, 4},
+    {builtin::equal, plain, 6},
+    {builtin::not_equal, plain, 6},
+    {builtin::less, numbers, 6},
+    {builtin::less_equal, numbers, 6},
+    {builtin::logical_and, bools, 6},
+    {builtin::logical_or, bools, 6},
+    {builtin::logical_not, bools, 6},
+    {builtin::select_v2, plain, 6},
+    // Data movement.
+    {builtin::reshape, stored, 6, bytes},
+    {builtin::transpose, plain, 6, int8s},
+    {builtin::concatenation, plain, 6, int8s},
+    {builtin::slice, plain, 6, int8s},
+    {builtin::strided_slice, plain, 6, int8s},
+    {builtin::pad, plain, 5, int8s},
+    {builtin::padv2, plain, 5, int8s},
+    {builtin::mirror_pad, plain, 6},
+    {builtin::reverse_v2, plain, 6},
+    {builtin::broadcast_to, plain, 6},
+    {builtin::gather, plain, 6, int8s},
+    {builtin::range, int32s, 1},
+    {builtin::shape, stored, 6},
+    // Reductions.
+    {builtin::sum, numbers, 6},
+    {builtin::reduce_prod, numbers, 6},
+    {builtin::reduce_max, numbers, 6, none_of, flaw::drops_nan},
+    {builtin::reduce_min, numbers, 6, none_of, flaw::drops_nan},
+    {builtin::mean, floats, 6, int8s},
+    {builtin::reduce_any, bools, 6},
+    {builtin::reduce_all, bools, 6},
+    {builtin::arg_max, floats | int32s, 6},
+    {builtin::arg_min, floats | int32s, 6},
+    {builtin::topk_v2, numbers, 6},
+    {builtin::cumsum, numbers, 6},
+    {builtin::softmax, floats, 5},
+    {builtin::log_softmax, floats, 5},
+    // Layers.
+    {builtin::fully_connected, floats, 5, int8s},
+    {builtin::batch_matmul, floats, 5},
+    {builtin::conv_2d, floats, 4, int8s},
+    {builtin::depthwise_conv_2d, floats, 4, int8s},
+    {builtin::transpose_conv, floats, 4, int8s},
+    {builtin::max_pool_2d, floats, 4, int8s},
+    {builtin::average_pool_2d, floats, 4, int8s},
+    {builtin::resize_bilinear, floats, 4},
+    {builtin::resize_nearest_neighbor, floats, 4},
+    {builtin::prelu, floats, 4},
+    {builtin::quantize, none_of, 6, bytes},
+    {builtin::dequantize, none_of, 6, bytes},
+    {builtin::if_then_else, bools, 6},
+});
+
+} // namespace detail::litert_table
+
+/// What LiteRT runs, in the forms that XNNPACK takes. The file is TFLite.
+struct litert {
+  static constexpr capabilities table{
+      .name = "LiteRT",
+      .format = {.identifier = "TFL3", .version = 3},
+      .kernels = detail::litert_table::kernels,
+      .interface = detail::litert_table::stored,
+      .rank = 6,
+      .quantized_types = sets::int8s,
+      .versions_operators = true,
+  };
+};
+
+}
+
+// ---- graft/circle/properties.hpp
+
+// What the backend needs of the passes. Without any one, it could write a file that the runtime
+// gets wrong. What the other passes leave undone is only slower, or is refused.
+
+namespace graft::inline v0::circle {
+
+/// No convolution has groups that the runtime lacks, and no sort leaves NaN to the kernel.
+struct layers_decomposed : property<"circle-layers-decomposed"> {};
+
+/// Each quantize and dequantize has a grid that a tensor of the file can have.
+struct grids_prepared : property<"circle-grids-prepared"> {};
+
+/// The flaws that the profile lists are made up for.
+struct flaws_repaired : property<"circle-flaws-repaired"> {};
+
+/// Every operator that the runtime can run is Circle's. The backend refuses those that are left.
+struct lowered : property<"circle-lowered"> {};
+
+/// Circle's operators have the forms that the runtime takes.
+struct runtime_suited : property<"circle-runtime-suited"> {};
+
+/// Each output is a tensor of its own, which an operator writes.
+struct outputs_isolated : property<"circle-outputs-isolated"> {};
+
+}
+
 // ---- graft/circle/counterparts.hpp
 
 // The Circle operators that are exactly one of the tensor layer's functions.
@@ -25940,7 +26764,7 @@ inline expr reshape_meaning(const invocation& call) {
   return call[0].reshape(shape);
 }
 
-/// Empty unless the operator is in one of the tables of counterparts.
+/// For the operators in the tables of counterparts.
 inline expr counterpart_meaning(const invocation& call) {
   const expr& x = call[0];
   if (const auto function = kind_in(unary_counterparts, call.code))
@@ -25956,7 +26780,9 @@ inline expr counterpart_meaning(const invocation& call) {
     if (kind)
       return x.reduce(*kind, call.numbers(1), call.options.flag("keep_dims"));
   const activation_facts* bounds = activation_of(call.code);
-  return bounds != nullptr ? x.clamp(bounds->low, bounds->high) : expr();
+  if (bounds == nullptr)
+    fail(call.code, " has no meaning in circle/meaning/builtins.hpp");
+  return x.clamp(bounds->low, bounds->high);
 }
 
 /// The first result. For TOPK_V2, the positions are the next one of the same node.
@@ -26105,6 +26931,16 @@ constexpr std::size_t data_operand(builtin code) {
   return code == builtin::transpose_conv ? 2 : code == builtin::select_v2 ? 1 : 0;
 }
 
+inline void check_grid_suits(const grid& steps, const tensor_type& type) {
+  if (steps.scales.size() != steps.zero_points.size())
+    fail("a grid has ", steps.scales.size(), " scales, but ", steps.zero_points.size(),
+         " zero points");
+  if (steps.per_channel() && (steps.axis < 0 || steps.axis >= type.rank() ||
+                              type.size(steps.axis) != std::ssize(steps.scales)))
+    fail("a grid of ", steps.scales.size(), " scales along axis ", steps.axis, " does not suit ",
+         type);
+}
+
 } // namespace detail
 
 /// Any built-in operator, as a file holds it: axes and shapes are operands, and the types of the
@@ -26127,12 +26963,17 @@ struct builtin_op {
     if (detail::facts_of(code) == nullptr || code == builtin::custom ||
         code == builtin::if_then_else)
       fail(code, " cannot be written as this operator");
-    if (operands.empty() || results.empty())
-      fail(code, " needs an operand and a result");
-    if (operands.size() <= (code == builtin::conv_2d ? 1 : detail::data_operand(code)))
+    if (operands.size() < detail::facts_of(code)->least_operands)
       fail(code, " has too few operands");
+    if (results.size() != (code == builtin::topk_v2 ? 2U : 1U))
+      fail(code, " cannot have ", results.size(), " results");
     if (!grids.empty() && grids.size() != operands.size() + 1)
       fail(code, " has ", operands.size(), " operands, but ", grids.size(), " grids");
+    for (std::size_t i = 0; i < grids.size(); ++i)
+      detail::check_grid_suits(grids[i], i < operands.size() ? operands[i] : results[0]);
+    if ((code == builtin::quantize && !result_grid()) ||
+        (code == builtin::dequantize && !operand_grid(0)))
+      fail(code, " lacks the grid of its integers");
     for (const auto& setting : options)
       if (!has_option(setting.first))
         fail(code, " has no option ", setting.first);
@@ -26163,13 +27004,6 @@ struct sizes_op {
 using operators = list<builtin_op, sizes_op>;
 
 inline constexpr op<builtin_op> any_builtin;
-inline constexpr op<sizes_op> size_vector;
-
-/// Null unless `v` comes from that operator.
-inline const builtin_op* builtin_at(const tensor::tensor_graph& g, value v, builtin code) {
-  const auto* op = g.get_if<builtin_op>(v);
-  return op != nullptr && op->code == code ? op : nullptr;
-}
 
 /// Adds an operator with one result.
 inline tensor::expr make_builtin(builtin code, const tensor::tensor_type& result,
@@ -26191,6 +27025,14 @@ inline tensor::expr make_sizes(tensor::tensor_graph& g, const tensor::dimensions
   return tensor::make_constant(g, tensor::array::of({std::ssize(sizes)}, numbers).to(dtype::int32));
 }
 
+namespace detail {
+
+/// Null unless `v` comes from that operator.
+inline const builtin_op* builtin_at(const tensor::tensor_graph& g, value v, builtin code) {
+  const auto* op = g.get_if<builtin_op>(v);
+  return op != nullptr && op->code == code ? op : nullptr;
+}
+
 /// A RESHAPE, even to the same shape. A single dynamic extent is left for the runtime to infer.
 inline tensor::expr make_reshape(const tensor::expr& x, const tensor::dimensions& shape,
                                  const grid& kept = {}) {
@@ -26202,981 +27044,7 @@ inline tensor::expr make_reshape(const tensor::expr& x, const tensor::dimensions
                       {}, kept ? std::vector<grid>{kept, {}, kept} : std::vector<grid>{});
 }
 
-}
-
-// ---- graft/circle/profiles/capabilities.hpp
-
-// What a consumer of Circle or TFLite files runs correctly. The lowering asks nothing else.
-#include <concepts>
-
-namespace graft::inline v0::circle {
-
-class dtype_set {
-public:
-  constexpr dtype_set() = default;
-  constexpr dtype_set(dtype type) : bits_(1U << static_cast<unsigned>(type)) {}
-
-  constexpr bool has(dtype type) const { return (bits_ & dtype_set(type).bits_) != 0; }
-  friend constexpr dtype_set operator|(dtype_set a, dtype_set b) {
-    a.bits_ |= b.bits_;
-    return a;
-  }
-
-private:
-  unsigned bits_ = 0;
-};
-
-/// Short names for the columns of a capability table.
-namespace sets {
-inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
-inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
-inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
-inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
-} // namespace sets
-
-/// A way in which a kernel is wrong about values that are not finite. The lowering repairs it.
-enum class flaw : std::uint8_t {
-  sound,
-  /// An infinite result becomes the largest finite one.
-  saturates,
-  /// The same, but only where the operands broadcast over more than one run of axes each.
-  saturates_in_general_broadcasts,
-  /// An operand that is NaN may give a number. A reduction also starts from a finite one.
-  drops_nan,
-  /// An operand that is NaN or infinity may give a finite number.
-  drops_nan_and_infinity,
-};
-
-/// One operator of a runtime.
-struct kernel {
-  builtin code;
-  /// The element types of the data that it reads. A CAST also writes any of them.
-  dtype_set types;
-  /// The most axes that its operands and results may have.
-  std::uint8_t rank;
-  /// The 8-bit types that it takes with a scale and a zero point, or that a QUANTIZE gives.
-  dtype_set quantized = {};
-  /// The flaw of its float32 form.
-  flaw fault = flaw::sound;
-};
-
-struct capabilities {
-  std::string_view name;
-  container format;
-  std::span<const kernel> kernels;
-  /// The operators that keep the shapes in the file, and so cannot be in a dynamic graph.
-  std::span<const builtin> static_only = {};
-  /// The element types that a graph's inputs and outputs may have.
-  dtype_set interface;
-  /// The most axes of any tensor.
-  std::uint8_t rank = 6;
-  /// The 8-bit types in which quantised operators run. Others are shifted to the first of these.
-  dtype_set quantized_types;
-
-  /// Whether every tensor with a dynamic extent says so, or only the inputs.
-  bool signs_every_tensor = true;
-  /// Whether operators carry the version that their types and options call for.
-  bool versions_operators = false;
-  bool grouped_convolution = true;
-  /// If not, a dilated convolution is a plain one between SPACE_TO_BATCH_ND and its inverse.
-  bool fast_dilated_convolution = true;
-  /// If not, a mean is an AVERAGE_POOL_2D or a SUM, and a large softmax is given four axes.
-  bool fast_reductions = true;
-  bool constant_left_of_matmul = true;
-  bool per_channel_fully_connected = true;
-  bool per_channel_dequantize = true;
-  /// Whether a reduction of four axes may drop any of them, or only height and width or channels.
-  bool drops_any_axis = true;
-  /// Whether an operator may read a tensor that is also an output of the graph.
-  bool reads_outputs = true;
-
-  /// Null if the runtime lacks the operator.
-  constexpr const kernel* find(builtin code) const {
-    for (const kernel& entry : kernels)
-      if (entry.code == code)
-        return &entry;
-    return nullptr;
-  }
-  constexpr bool runs(builtin code, dtype type, std::size_t axes = 0) const {
-    const kernel* entry = find(code);
-    return entry && entry->types.has(type) && axes <= entry->rank;
-  }
-  constexpr bool runs_quantized(builtin code, dtype type) const {
-    const kernel* entry = find(code);
-    return entry && entry->quantized.has(type);
-  }
-  constexpr flaw flaw_of(builtin code) const {
-    const kernel* entry = find(code);
-    return entry ? entry->fault : flaw::sound;
-  }
-};
-
-/// A policy that names a runtime by its table.
-template <class Policy>
-concept profile = requires {
-  { Policy::table } -> std::convertible_to<const capabilities&>;
-};
-
-}
-
-// ---- graft/circle/profiles/onert.hpp
-
-// The onert runtime's CPU backend, as measured on version 0.2.0.dev250922.
-
-namespace graft::inline v0::circle {
-
-namespace detail::onert_table {
-
-using namespace sets;
-
-inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise. MAXIMUM and MINIMUM of floats lose NaN, and are left out.
-    {builtin::abs, floats, 6},
-    {builtin::cos, floats, 6},
-    {builtin::exp, floats, 6},
-    {builtin::floor, floats, 6},
-    {builtin::gelu, floats, 6},
-    {builtin::leaky_relu, floats, 6},
-    {builtin::log, floats, 6},
-    {builtin::logistic, floats, 6},
-    {builtin::relu, floats, 6},
-    {builtin::relu6, floats, 6},
-    {builtin::round, floats, 6},
-    {builtin::rsqrt, floats, 6},
-    {builtin::sin, floats, 6},
-    {builtin::sqrt, floats, 6},
-    {builtin::tanh, floats, 6},
-    {builtin::neg, numbers, 6},
-    {builtin::cast, plain | uint8s, 6},
-    {builtin::add, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
-    {builtin::sub, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
-    {builtin::mul, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
-    {builtin::div, floats, 6, none_of, flaw::saturates},
-    {builtin::pow, floats, 6, none_of, flaw::saturates},
-    {builtin::floor_div, int32s, 4},
-    {builtin::floor_mod, floats | int64s, 4},
-    {builtin::minimum, int32s, 4},
-    {builtin::equal, plain, 4},
-    {builtin::not_equal, plain, 4},
-    {builtin::less, numbers, 4},
-    {builtin::less_equal, numbers, 4},
-    {builtin::logical_and, bools, 4},
-    {builtin::logical_or, bools, 4},
-    {builtin::logical_not, bools, 6},
-    {builtin::select_v2, floats, 4},
-    // Data movement.
-    {builtin::reshape, plain | bytes, 6, bytes},
-    {builtin::transpose, floats | int32s, 6, uint8s},
-    {builtin::concatenation, numbers, 6, uint8s},
-    {builtin::slice, floats, 4, uint8s},
-    {builtin::strided_slice, numbers, 5},
-    {builtin::pad, floats, 4, uint8s},
-    {builtin::padv2, floats, 4, uint8s},
-    {builtin::reverse_v2, floats, 6},
-    {builtin::broadcast_to, floats | int32s, 5},
-    {builtin::gather, floats | int32s | bools, 6, uint8s},
-    {builtin::range, int32s, 1},
-    {builtin::shape, plain | bytes, 6},
-    // Reductions.
-    {builtin::sum, floats | int32s, 4},
-    {builtin::reduce_prod, floats | int32s, 4},
-    {builtin::reduce_max, floats | int32s, 4, none_of, flaw::drops_nan},
-    {builtin::reduce_any, bools, 4},
-    {builtin::reduce_all, bools, 4},
-    {builtin::arg_max, floats | int32s, 6},
-    {builtin::arg_min, floats | int32s, 6},
-    {builtin::topk_v2, floats | int32s, 6},
-    {builtin::softmax, floats, 5},
-    {builtin::log_softmax, floats, 5},
-    // Layers.
-    {builtin::fully_connected, floats, 5, uint8s},
-    {builtin::batch_matmul, floats, 4},
-    {builtin::conv_2d, floats, 4, uint8s},
-    {builtin::depthwise_conv_2d, floats, 4, uint8s},
-    {builtin::max_pool_2d, floats, 4, uint8s},
-    {builtin::average_pool_2d, floats, 4, uint8s},
-    {builtin::resize_bilinear, floats, 4},
-    {builtin::space_to_batch_nd, floats, 4},
-    {builtin::batch_to_space_nd, floats, 4},
-    {builtin::quantize, none_of, 6, uint8s},
-    {builtin::dequantize, none_of, 6, bytes},
-    {builtin::if_then_else, bools, 6},
-});
-
-inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2};
-
-} // namespace detail::onert_table
-
-/// Only what onert runs correctly, in the forms that it runs fast.
-struct onert {
-  static constexpr capabilities table{
-      .name = "onert",
-      .format = {.identifier = "CIR0", .version = 0, .has_outside_buffers = false},
-      .kernels = detail::onert_table::kernels,
-      .static_only = detail::onert_table::static_only,
-      .interface = sets::plain | sets::bytes,
-      .rank = 6,
-      .quantized_types = sets::uint8s,
-      .signs_every_tensor = false,
-      .grouped_convolution = false,
-      .fast_dilated_convolution = false,
-      .fast_reductions = false,
-      .constant_left_of_matmul = false,
-      .per_channel_fully_connected = false,
-      .per_channel_dequantize = false,
-      .drops_any_axis = false,
-      .reads_outputs = false,
-  };
-};
-
-}
-
-// ---- graft/circle/passes/detail/demand.hpp
-
-// Which Circle operator a tensor operator is as it stands, and whether the runtime has it.
-
-namespace graft::inline v0::circle {
-
-/// The option that tells the passes which runtime they lower for. A backend sets it.
-struct target {
-  const capabilities* table = &onert::table;
-
-  const capabilities* operator->() const { return table; }
-};
-
-namespace detail {
-
-using namespace tensor::decompose;
-
-/// The bounds of a STRIDED_SLICE, which may count from the end of the axis.
-struct constant_bounds {
-  std::int64_t begin;
-  std::int64_t end;
-};
-
-inline constexpr std::int64_t open_end = highest_integer(dtype::int32);
-
-inline std::optional<constant_bounds> constant_bounds_of(const slice_op& op,
-                                                         const size_expr& size) {
-  const size_expr begin = op.start.is_static() ? op.start : op.start - size;
-  const size_expr end = op.start + (op.length - 1) * op.step + 1;
-  if (op.step < 0 || !begin.is_static())
-    return std::nullopt;
-  if (end.is_static())
-    return constant_bounds{begin.fixed(), end.fixed()};
-  if (op.length == ceil_div(size - op.start, op.step))
-    return constant_bounds{begin.fixed(), open_end};
-  const std::optional<std::int64_t> from_end = (end - size).known();
-  return from_end ? std::optional(constant_bounds{begin.fixed(), *from_end}) : std::nullopt;
-}
-
-inline std::optional<builtin> builtin_for(const slice_op& op, const size_expr& size) {
-  if (op.step == -1 && op.length == size)
-    return builtin::reverse_v2;
-  if (constant_bounds_of(op, size))
-    return builtin::strided_slice;
-  return op.step == 1 ? std::optional(builtin::slice) : std::nullopt;
-}
-
-inline std::optional<builtin> builtin_for(const pad_op& op) {
-  if (op.mode == pad_mode::constant)
-    return op.fill == 0 ? builtin::pad : builtin::padv2;
-  return op.mode == pad_mode::reflect ? std::optional(builtin::mirror_pad) : std::nullopt;
-}
-
-inline std::optional<builtin> builtin_for(const clamp_op& op) {
-  for (const activation_facts& facts : activations)
-    if (facts.low == op.low && facts.high == op.high)
-      return facts.code;
-  return std::nullopt;
-}
-
-inline constexpr auto plain_counterparts = std::to_array<counterpart<std::uint64_t>>({
-    {builtin::batch_matmul, op_id<matmul_op>},
-    {builtin::broadcast_to, op_id<expand_op>},
-    {builtin::cast, op_id<cast_op>},
-    {builtin::concatenation, op_id<concat_op>},
-    {builtin::fully_connected, op_id<linear_op>},
-    {builtin::gather, op_id<take_op>},
-    {builtin::reshape, op_id<reshape_op>},
-    {builtin::select_v2, op_id<choose_op>},
-    {builtin::transpose, op_id<permute_op>},
-});
-
-/// `x` is the operand that holds the data.
-inline std::optional<builtin> builtin_for(const tensor_operation& op, const tensor_type& x) {
-  const auto when = [](bool holds, builtin code) {
-    return holds ? std::optional(code) : std::nullopt;
-  };
-  const bool logical = x.element == dtype::boolean;
-  const std::int64_t last = x.rank() - 1;
-  if (const auto function = unary_of(op))
-    return code_in(unary_counterparts, *function);
-  if (const auto function = binary_of(op))
-    return logical && code_in(logical_counterparts, *function)
-               ? code_in(logical_counterparts, *function)
-               : code_in(binary_counterparts, *function);
-  if (const auto function = comparison_of(op))
-    return code_in(comparison_counterparts, *function);
-  if (const auto* reduce = op.get_if<reduce_op>())
-    return logical && code_in(logical_reduction_counterparts, reduce->kind)
-               ? code_in(logical_reduction_counterparts, reduce->kind)
-               : code_in(reduction_counterparts, reduce->kind);
-  if (const auto* clamp = op.get_if<clamp_op>())
-    return builtin_for(*clamp);
-  if (const auto* slice = op.get_if<slice_op>())
-    return builtin_for(*slice, x.size(slice->axis));
-  if (const auto* pad = op.get_if<pad_op>())
-    return builtin_for(*pad);
-  if (const auto* best = op.get_if<argmax_op>())
-    return best->smallest ? builtin::arg_min : builtin::arg_max;
-  if (const auto* best = op.get_if<top_k_op>())
-    return when(best->axis == last && !best->smallest, builtin::topk_v2);
-  if (const auto* scan = op.get_if<scan_op>())
-    return when(scan->kind == reduction::sum, builtin::cumsum);
-  if (const auto* softmax = op.get_if<softmax_op>())
-    return when(softmax->axis == last && !softmax->safe, builtin::softmax);
-  if (const auto* softmax = op.get_if<log_softmax_op>())
-    return when(softmax->axis == last, builtin::log_softmax);
-  if (const auto* bitcast = op.get_if<bitcast_op>())
-    return when(size_of(bitcast->to) == size_of(x.element), builtin::bitcast);
-  return code_in(plain_counterparts, op.id());
-}
-
-/// What a runtime must have to run a node as one operator.
-struct demand {
-  builtin code;
-  dtype element;
-  std::size_t rank;
-};
-
-inline const tensor_type& data_type(const tensor_graph& g, node_id n) {
-  return g.type_of(g.operand(n, g.is<choose_op>(n) ? 1 : 0));
-}
-
-inline std::optional<demand> demand_of(const tensor_graph& g, node_id n) {
-  const std::optional<builtin> code =
-      g.operand_count(n) == 0 ? std::nullopt : builtin_for(g.op(n), data_type(g, n));
-  if (!code)
-    return std::nullopt;
-  const std::size_t rank = std::max(data_type(g, n).shape.size(), g.type_of({n, 0}).shape.size());
-  return demand{*code, data_type(g, n).element, rank};
-}
-
-/// Null if the runtime cannot run `code` on that type at any rank.
-inline const kernel* kernel_for(const target& runtime, builtin code, dtype element) {
-  // Where this one is missing, work-around-runtime makes it the activation of an ADD.
-  if (code == builtin::relu_n1_to_1 && !runtime->find(code))
-    code = builtin::relu;
-  return runtime->runs(code, element) ? runtime->find(code) : nullptr;
-}
-
-inline bool needs_static_graph(const target& runtime, const tensor_graph& g, builtin code) {
-  return std::ranges::count(runtime->static_only, code) > 0 &&
-         !std::ranges::all_of(g.inputs(), [&](value v) { return g.type_of(v).is_static(); });
-}
-
-inline const kernel* kernel_for(const target& runtime, const tensor_graph& g, node_id n) {
-  const std::optional<demand> needed = demand_of(g, n);
-  return needed && !needs_static_graph(runtime, g, needed->code)
-             ? kernel_for(runtime, needed->code, needed->element)
-             : nullptr;
-}
-
 } // namespace detail
-
-namespace rules {
-
-using namespace tensor;
-using namespace tensor::rules;
-
-inline constexpr auto has_no_kernel = guard<"the runtime has no kernel for it">([](auto m) {
-  return detail::kernel_for(m.template options<target>(), m.graph(), m.root()) == nullptr;
-});
-
-inline constexpr auto any_operator = any_op<>(many(xs, maybe(any)));
-
-} // namespace rules
-
-}
-
-// ---- graft/circle/passes/detail/direct.hpp
-
-// Writes a tensor operator as the one Circle operator that it is.
-
-namespace graft::inline v0::circle::detail {
-
-inline expr make_axes(tensor_graph& g, const int_list& axes) {
-  return make_sizes(g, to_dimensions(axes));
-}
-
-/// An int32 operand of another shape than a vector.
-inline expr shaped_sizes(tensor_graph& g, const dimensions& sizes, const dimensions& shape) {
-  const expr flat = make_sizes(g, sizes);
-  const lazy_array* known = constant_of(g, flat);
-  return known ? make_constant(g, known->get().reshaped(fixed_shape(shape)))
-               : make_reshape(flat, shape);
-}
-
-inline std::vector<expr> slice_operands(builtin code, const slice_op& op, const expr& x) {
-  tensor_graph& g = x.graph();
-  const dimensions zeros(x.rank());
-  if (code == builtin::reverse_v2)
-    return {x, make_axes(g, {op.axis})};
-  if (code == builtin::slice)
-    return {x, make_sizes(g, replaced(zeros, op.axis, op.start)),
-            make_sizes(g, replaced(x.shape(), op.axis, op.length))};
-  const auto [begin, end] = *constant_bounds_of(op, x.size(op.axis));
-  int_list ends;
-  for (const size_expr& size : x.shape())
-    ends.push_back(size.known().value_or(open_end));
-  return {x, make_axes(g, replaced(int_list(x.rank()), op.axis, begin)),
-          make_axes(g, replaced(ends, op.axis, end)),
-          make_axes(g, replaced(int_list(x.rank(), 1), op.axis, op.step))};
-}
-
-inline std::vector<expr> pad_operands(builtin code, const pad_op& op, const expr& x) {
-  dimensions amounts;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
-    amounts.insert(amounts.end(), {op.before[axis], op.after[axis]});
-  std::vector<expr> operands{x, shaped_sizes(x.graph(), amounts, {x.rank(), 2})};
-  if (code == builtin::padv2)
-    operands.push_back(x.scalar(op.fill));
-  return operands;
-}
-
-/// Circle takes axes, shapes and bounds as operands.
-inline std::vector<expr> operands_for(builtin code, const root_expr& y) {
-  tensor_graph& g = y.graph();
-  const tensor_operation& op = y.op();
-  const expr x = y.operand(0);
-  if (const auto* slice = op.get_if<slice_op>())
-    return slice_operands(code, *slice, x);
-  if (const auto* pad = op.get_if<pad_op>())
-    return pad_operands(code, *pad, x);
-  if (const auto* permute = op.get_if<permute_op>())
-    return {x, make_axes(g, permute->axes)};
-  if (const auto* expand = op.get_if<expand_op>())
-    return {x, make_sizes(g, expand->shape)};
-  if (const auto* reduce = op.get_if<reduce_op>())
-    return {x, make_axes(g, reduce->axes)};
-  if (const auto* best = op.get_if<argmax_op>())
-    return {x, shaped_sizes(g, {best->axis}, {})};
-  if (const auto* best = op.get_if<top_k_op>())
-    return {x, shaped_sizes(g, {best->k}, {})};
-  if (const auto* scan = op.get_if<scan_op>())
-    return {x, shaped_sizes(g, {scan->axis}, {})};
-  std::vector<expr> present = y.operands();
-  std::erase_if(present, [](const expr& operand) { return !operand.is_present(); });
-  return present;
-}
-
-inline option_list options_for(const root_expr& y) {
-  const tensor_operation& op = y.op();
-  if (const auto* concat = op.get_if<concat_op>())
-    return {{"axis", concat->axis}};
-  if (const auto* take = op.get_if<take_op>())
-    return {{"axis", take->axis}};
-  if (const auto* reduce = op.get_if<reduce_op>())
-    return {{"keep_dims", reduce->keep_dims}};
-  if (const auto* product = op.get_if<matmul_op>())
-    return {{"adjoint_lhs", product->transpose_a}, {"adjoint_rhs", product->transpose_b}};
-  if (op.is<argmax_op>())
-    return {{"output_type", code_of(dtype::int64)}};
-  if (op.is<linear_op>())
-    return {{"keep_num_dims", y.rank() != 2}};
-  if (op.is<softmax_op>())
-    return {{"beta", 1}};
-  return {{"approximate", op.is<gelu_tanh_op>()}};
-}
-
-inline expr cast_directly(const expr& x, dtype to) {
-  return make_builtin(builtin::cast, x.type().with(to), {x},
-                      {{"in_data_type", code_of(x.element())}, {"out_data_type", code_of(to)}});
-}
-
-/// The results of the one Circle operator that `y` is. Empty if the runtime does not run it.
-inline std::vector<expr> directly(const target& runtime, const root_expr& y) {
-  const std::optional<demand> needed = demand_of(y.graph(), y.id());
-  const kernel* entry = kernel_for(runtime, y.graph(), y.id());
-  if (entry == nullptr || needed->rank > entry->rank)
-    return {};
-  const builtin code = needed->code;
-  if (code == builtin::reshape)
-    return {make_reshape(y.operand(0), y.shape())};
-  if (code == builtin::cast)
-    return entry->types.has(y.element()) ? std::vector{cast_directly(y.operand(0), y.element())}
-                                         : std::vector<expr>{};
-  const std::vector<expr> operands = operands_for(code, y);
-  if (code != builtin::topk_v2)
-    return {make_builtin(code, y.type(), operands, options_for(y))};
-  const expr best = operands[0].apply(
-      builtin_op{code, {}, {}, {y.type(), y.type().with(dtype::int32)}}, operands[1]);
-  return {best, cast_directly(best.result(1), dtype::int64)};
-}
-
-}
-
-// ---- graft/circle/passes/prepare_quantization.hpp
-
-// Leaves only the quantisation that a file can hold as the grid of a tensor, in the runtime's own
-// 8-bit type. The rest becomes arithmetic.
-
-namespace graft::inline v0::circle {
-
-namespace detail {
-
-inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
-
-/// The grid of a quantize or dequantize between float32 and bytes, if it is constant.
-inline std::optional<grid> grid_of(const tensor_graph& g, node_id n) {
-  const auto* rounding = g.get_if<quantize_op>(n);
-  const auto* widening = g.get_if<dequantize_op>(n);
-  if (rounding == nullptr && widening == nullptr)
-    return std::nullopt;
-  const dtype stored = rounding ? rounding->to : data_type(g, n).element;
-  const dtype real = rounding ? data_type(g, n).element : widening->to;
-  const lazy_array* scales = constant_of(g, g.operand(n, 1));
-  const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
-  if (!is_byte(stored) || real != dtype::float32 || scales == nullptr || zero_points == nullptr)
-    return std::nullopt;
-  const std::int64_t axis = scales->size() > 1 ? *(rounding ? rounding->axis : widening->axis) : 0;
-  const grid steps{scales->get().to_vector<float>(), zero_points->get().to_vector<std::int64_t>(),
-                   static_cast<std::int32_t>(axis)};
-  const auto is_step = [](float scale) { return std::isnormal(scale) && scale > 0; };
-  const auto is_stored = [&](std::int64_t zero) {
-    return lowest_integer(stored) <= zero && zero <= highest_integer(stored);
-  };
-  const bool usable = std::ranges::all_of(steps.scales, is_step) &&
-                      std::ranges::all_of(steps.zero_points, is_stored);
-  return usable ? std::optional(steps) : std::nullopt;
-}
-
-/// A tensor has one grid, so all that read it must agree on it.
-inline bool is_read_on(const tensor_graph& g, value stored, const grid& steps) {
-  return std::ranges::all_of(g.users(stored), [&](node_id user) {
-    return g.is<output_op>(user) || (g.is<dequantize_op>(user) && grid_of(g, user) == steps);
-  });
-}
-
-inline bool fits_a_tensor(const target& runtime, const tensor_graph& g, node_id n) {
-  const std::optional<grid> steps = grid_of(g, n);
-  const value x = g.operand(n, 0);
-  if (!steps || g.type_of(x).rank() > runtime->rank)
-    return false;
-  if (g.is<quantize_op>(n))
-    return !steps->per_channel() && is_read_on(g, {n, 0}, *steps);
-  if (constant_of(g, x) != nullptr)
-    return true;
-  const bool has_grid =
-      g.is<input_op<domain>>(x) || (g.is<quantize_op>(x) && grid_of(g, x) == steps);
-  return has_grid && !steps->per_channel() && is_read_on(g, x, *steps);
-}
-
-inline expr over_whole_range(const quantize_op& op, const root_expr& y, const expr& x) {
-  const quantize_op whole{op.to, lowest_integer(op.to), highest_integer(op.to), op.axis};
-  if (op.low == whole.low && op.high == whole.high)
-    return {};
-  const grid steps = *grid_of(y.graph(), y.id());
-  const auto real = [&](std::int64_t stored) {
-    return static_cast<double>(stored - steps.zero_points[0]) * steps.scales[0];
-  };
-  return x
-      .clamp(op.low == whole.low ? -infinity : real(op.low),
-             op.high == whole.high ? infinity : real(op.high))
-      .apply(whole, y.operand(1), y.operand(2));
-}
-
-/// int8 and uint8 have the same grids, 128 apart.
-inline expr in_runtime_type(const target& runtime, const dequantize_op& op, const expr& stored,
-                            const expr& scale, const expr& zero_point) {
-  using tensor::rules::precomputed;
-  if (!is_byte(stored.element()) || runtime->quantized_types.has(stored.element()))
-    return {};
-  const dtype other = stored.element() == dtype::int8 ? dtype::uint8 : dtype::int8;
-  const std::int64_t shift = lowest_integer(other) - lowest_integer(stored.element());
-  const expr moved_zero = precomputed(zero_point + shift);
-  if (constant_of(stored.graph(), stored) != nullptr)
-    return precomputed((stored ^ lowest_integer(dtype::int8)).apply(bitcast_op{other}))
-        .apply(op, scale, moved_zero);
-  const auto* rounding = stored.graph().get_if<quantize_op>(stored.id());
-  if (rounding == nullptr)
-    return {};
-  const quantize_op moved{other, rounding->low + shift, rounding->high + shift, rounding->axis};
-  const auto given = [&](std::size_t i) { return decompose::operand_of(stored, i); };
-  return given(0)
-      .apply(moved, given(1), precomputed(given(2) + shift))
-      .apply(op, scale, moved_zero);
-}
-
-/// Where an axis of `from` lies after a reshape, if it is neither split nor merged.
-inline std::optional<std::int64_t> axis_after_reshape(const dimensions& from, std::int64_t axis,
-                                                      const dimensions& to) {
-  for (std::int64_t i = 0; i < std::ssize(to); ++i)
-    if (to[i] == from[axis] &&
-        product(std::span(to).first(i)) == product(std::span(from).first(axis)))
-      return i;
-  return std::nullopt;
-}
-
-inline expr moved_before_dequantizing(const root_expr& y, const expr& real) {
-  using tensor::rules::precomputed;
-  const root_expr weight(y.graph(), real.id());
-  dequantize_op op = *weight.op().get_if<dequantize_op>();
-  expr scale = weight.operand(1);
-  expr zero_point = weight.operand(2);
-  const auto* slice = y.op().get_if<slice_op>();
-  if (slice != nullptr && op.axis == slice->axis) {
-    scale = precomputed(scale.slice(0, slice->start, slice->length, slice->step));
-    zero_point = precomputed(zero_point.slice(0, slice->start, slice->length, slice->step));
-  } else if (const auto* permute = y.op().get_if<permute_op>(); permute && op.axis) {
-    op.axis = inverse_permutation(permute->axes)[*op.axis];
-  } else if (y.op().is<reshape_op>() && op.axis) {
-    op.axis = axis_after_reshape(real.shape(), *op.axis, y.shape());
-    if (!op.axis)
-      return {};
-  }
-  const std::optional<lazy_array> moved = folded(y.graph(), y.on({weight.operand(0)}));
-  return moved ? make_constant(y.graph(), *moved).apply(op, scale, zero_point) : expr();
-}
-
-} // namespace detail
-
-namespace rules {
-
-inline constexpr auto needs_arithmetic = guard<"no tensor can have this grid">([](auto m) {
-  return !detail::fits_a_tensor(m.template options<target>(), m.graph(), m.root());
-});
-
-inline constexpr auto quantize_by_arithmetic = only_if(decompose_quantize, needs_arithmetic);
-inline constexpr auto dequantize_by_arithmetic = only_if(decompose_dequantize, needs_arithmetic);
-
-// quantize(x){low, high} → quantize(clamp(x)), since a file cannot name narrower limits
-inline constexpr rule clamp_before_quantizing{"clamp-before-quantizing", quantize(x, y, z),
-                                              by<detail::over_whole_range>};
-
-// dequantize(q, scale, zero) → dequantize(q ± 128, scale, zero ± 128)
-inline constexpr rule shift_grid{"shift-grid", dequantize(x, y, z), by<detail::in_runtime_type>};
-
-inline constexpr auto weight = dequantize(constant(any), any, any);
-
-// move(dequantize(w)) → dequantize(move(w))
-inline constexpr rule move_stored_weight{"move-stored-weight",
-                                         one_of(permute(weight), reshape(weight), slice(weight)),
-                                         by<detail::moved_before_dequantizing>};
-
-} // namespace rules
-
-struct prepare_quantization
-    : tensor::functional_rewrite<"prepare-quantization", rules::quantize_by_arithmetic,
-                                 rules::dequantize_by_arithmetic, rules::clamp_before_quantizing,
-                                 rules::shift_grid, rules::move_stored_weight> {
-  static constexpr std::string_view summary =
-      "Keeps the grids that a tensor can have, in the runtime's type, and computes the others";
-};
-
-}
-
-// ---- graft/circle/passes/lower_operators.hpp
-
-// Turns each tensor operator that the runtime can run as it stands into its Circle operator.
-
-namespace graft::inline v0::circle {
-
-namespace detail {
-
-inline expr range_of(const iota_op& op, const root_expr& y) {
-  tensor_graph& g = y.graph();
-  const expr numbers = make_builtin(
-      builtin::range, y.type().with(dtype::int32),
-      {shaped_sizes(g, {0}, {}), shaped_sizes(g, {op.length}, {}), shaped_sizes(g, {1}, {})});
-  return cast_directly(numbers, dtype::int64);
-}
-
-inline expr size_as_tensor(const sym_size_op& op, const root_expr& y) {
-  return cast_directly(shaped_sizes(y.graph(), {op.size}, {}), dtype::int64);
-}
-
-inline expr across_grid(const root_expr& y, const expr& x) {
-  const std::optional<grid> steps = grid_of(y.graph(), y.id());
-  if (!steps)
-    return {};
-  return y.op().is<quantize_op>()
-             ? make_builtin(builtin::quantize, y.type(), {x}, {}, {{}, *steps})
-             : make_builtin(builtin::dequantize, y.type(), {x}, {}, {*steps, {}});
-}
-
-inline expr without_int64(const root_expr& y, const expr& middle) {
-  if (!builtin_at(y.graph(), y, builtin::cast) || !builtin_at(y.graph(), middle, builtin::cast))
-    return {};
-  const expr x = decompose::operand_of(middle);
-  if (x.element() != dtype::int32 || middle.element() != dtype::int64)
-    return {};
-  return y.element() == dtype::int32 ? x : cast_directly(x, y.element());
-}
-
-} // namespace detail
-
-namespace rules {
-
-// f(xs){attributes} → F(xs, the attributes that Circle takes as operands)
-inline constexpr rule lower_directly{"lower-directly", any_operator, by<detail::directly>};
-
-// iota(n) → CAST(RANGE(0, n, 1))
-inline constexpr rule lower_iota{"lower-iota", iota(), by<detail::range_of>};
-
-// sym_size(n) → CAST(RESHAPE(sizes(n)))
-inline constexpr rule lower_size{"lower-size", sym_size(), by<detail::size_as_tensor>};
-
-// quantize(x, scale, zero point) → QUANTIZE(x), whose result has that grid; so too dequantize
-inline constexpr rule lower_grid{"lower-grid", one_of(quantize(x, y, z), dequantize(x, y, z)),
-                                 by<detail::across_grid>};
-
-// CAST(int64(int32 x)) → CAST(x)
-inline constexpr rule skip_int64{"skip-int64", any_builtin(any_builtin(x)),
-                                 by<detail::without_int64>};
-
-} // namespace rules
-
-/// Every operator that the runtime can run is Circle's. The backend refuses those that are left.
-struct lowered : property<"circle-lowered"> {};
-
-struct lower_operators
-    : tensor::functional_rewrite<"lower-operators", rules::lower_directly, rules::lower_iota,
-                                 rules::lower_size, rules::lower_grid, rules::skip_int64> {
-  static constexpr std::string_view summary = "Turns tensor operators into Circle's";
-  using gives = list<lowered>;
-};
-
-}
-
-// ---- graft/circle/profiles/full.hpp
-
-// The Circle schema itself, for ONE's compiler and the NPU toolchains behind it.
-
-namespace graft::inline v0::circle {
-
-namespace detail::full_table {
-
-using namespace sets;
-inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
-
-inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise.
-    {builtin::ceil, floats, 8},
-    {builtin::cos, floats, 8},
-    {builtin::exp, floats, 8},
-    {builtin::floor, floats, 8},
-    {builtin::gelu, floats, 8},
-    {builtin::hard_swish, floats, 8},
-    {builtin::leaky_relu, floats, 8},
-    {builtin::log, floats, 8},
-    {builtin::logistic, floats, 8},
-    {builtin::relu, floats, 8},
-    {builtin::relu6, floats, 8},
-    {builtin::relu_n1_to_1, floats, 8},
-    {builtin::round, floats, 8},
-    {builtin::rsqrt, floats, 8},
-    {builtin::sin, floats, 8},
-    {builtin::sqrt, floats, 8},
-    {builtin::tanh, floats, 8},
-    {builtin::abs, numbers, 8},
-    {builtin::sign, numbers, 8},
-    {builtin::neg, numbers, 8},
-    {builtin::cast, stored, 8},
-    {builtin::bitcast, numbers, 8},
-    {builtin::add, numbers, 8, bytes},
-    {builtin::sub, numbers, 8, bytes},
-    {builtin::mul, numbers, 8, bytes},
-    {builtin::div, floats, 8},
-    {builtin::pow, floats, 8},
-    {builtin::floor_div, int32s | int64s, 8},
-    {builtin::floor_mod, numbers, 8},
-    {builtin::maximum, numbers, 8},
-    {builtin::minimum, numbers, 8},
-    {builtin::bitwise_xor, int32s | int64s, 8},
-    {builtin::equal, plain, 8},
-    {builtin::not_equal, plain, 8},
-    {builtin::less, numbers, 8},
-    {builtin::less_equal, numbers, 8},
-    {builtin::logical_and, bools, 8},
-    {builtin::logical_or, bools, 8},
-    {builtin::logical_not, bools, 8},
-    {builtin::select_v2, plain, 8},
-    // Data movement.
-    {builtin::reshape, stored, 8, bytes},
-    {builtin::transpose, plain, 8, bytes},
-    {builtin::concatenation, plain, 8, bytes},
-    {builtin::slice, plain, 8, bytes},
-    {builtin::strided_slice, plain, 8, bytes},
-    {builtin::pad, plain, 8, bytes},
-    {builtin::padv2, plain, 8, bytes},
-    {builtin::gather, plain, 8, bytes},
-    {builtin::mirror_pad, plain, 8},
-    {builtin::reverse_v2, plain, 8},
-    {builtin::broadcast_to, plain, 8},
-    {builtin::range, int32s, 1},
-    {builtin::shape, stored, 8},
-    // Reductions.
-    {builtin::sum, numbers, 8},
-    {builtin::reduce_prod, numbers, 8},
-    {builtin::reduce_max, numbers, 8},
-    {builtin::reduce_min, numbers, 8},
-    {builtin::mean, floats, 8, bytes},
-    {builtin::reduce_any, bools, 8},
-    {builtin::reduce_all, bools, 8},
-    {builtin::arg_max, numbers, 8},
-    {builtin::arg_min, numbers, 8},
-    {builtin::topk_v2, numbers, 8},
-    {builtin::cumsum, numbers, 8},
-    {builtin::softmax, floats, 8},
-    {builtin::log_softmax, floats, 8},
-    // Layers.
-    {builtin::fully_connected, floats, 8, bytes},
-    {builtin::batch_matmul, floats, 5},
-    {builtin::conv_2d, floats, 4, bytes},
-    {builtin::depthwise_conv_2d, floats, 4, bytes},
-    {builtin::transpose_conv, floats, 4, bytes},
-    {builtin::max_pool_2d, floats, 4, bytes},
-    {builtin::average_pool_2d, floats, 4, bytes},
-    {builtin::resize_bilinear, floats, 4},
-    {builtin::resize_nearest_neighbor, floats, 4},
-    {builtin::prelu, floats, 4},
-    {builtin::instance_norm, floats, 4},
-    {builtin::rms_norm, floats, 4},
-    {builtin::quantize, none_of, 8, bytes},
-    {builtin::dequantize, none_of, 8, bytes},
-    {builtin::if_then_else, bools, 8},
-});
-
-} // namespace detail::full_table
-
-/// The most direct operator that the schema has, whether or not a runtime has a kernel for it.
-struct full {
-  static constexpr capabilities table{
-      .name = "full",
-      .format = {.identifier = "CIR0", .version = 0},
-      .kernels = detail::full_table::kernels,
-      .interface = detail::full_table::stored,
-      .rank = 8,
-      .quantized_types = sets::bytes,
-      .grouped_convolution = false,
-  };
-};
-
-}
-
-// ---- graft/circle/profiles/litert.hpp
-
-// LiteRT with its default XNNPACK delegate, as measured on version 2.4.1.
-
-namespace graft::inline v0::circle {
-
-namespace detail::litert_table {
-
-using namespace sets;
-inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
-
-inline constexpr auto kernels = std::to_array<kernel>({
-    // Elementwise. Left out for floats: MAXIMUM, MINIMUM and SIGN are wrong about NaN, and
-    // RSQRT fails on zero.
-    {builtin::ceil, floats, 6},
-    {builtin::cos, floats, 6},
-    {builtin::floor, floats, 6},
-    {builtin::gelu, floats, 6},
-    {builtin::hard_swish, floats, 6},
-    {builtin::leaky_relu, floats, 6},
-    {builtin::logistic, floats, 6},
-    {builtin::relu, floats, 6},
-    {builtin::relu6, floats, 6},
-    {builtin::relu_n1_to_1, floats, 6},
-    {builtin::round, floats, 6},
-    {builtin::sin, floats, 6},
-    {builtin::sqrt, floats, 6},
-    {builtin::tanh, floats, 6},
-    {builtin::exp, floats, 6, none_of, flaw::drops_nan},
-    {builtin::log, floats, 6, none_of, flaw::drops_nan_and_infinity},
-    {builtin::abs, floats | int32s, 6},
-    {builtin::sign, int32s, 6},
-    {builtin::neg, numbers, 6},
-    {builtin::cast, stored, 6},
-    {builtin::bitcast, floats | int32s, 6},
-    {builtin::add, numbers, 6, int8s},
-    {builtin::sub, numbers, 6, int8s},
-    {builtin::mul, numbers, 6, int8s},
-    {builtin::div, floats, 6},
-    {builtin::pow, floats, 6},
-    {builtin::floor_div, int32s, 6},
-    {builtin::floor_mod, numbers, 6},
-    {builtin::maximum, int32s | int64s, 6},
-    {builtin::minimum, int32s | int64s, 6},
-    {builtin::bitwise_xor, int32s, 4},
-    {builtin::equal, plain, 6},
-    {builtin::not_equal, plain, 6},
-    {builtin::less, numbers, 6},
-    {builtin::less_equal, numbers, 6},
-    {builtin::logical_and, bools, 6},
-    {builtin::logical_or, bools, 6},
-    {builtin::logical_not, bools, 6},
-    {builtin::select_v2, plain, 6},
-    // Data movement.
-    {builtin::reshape, stored, 6, bytes},
-    {builtin::transpose, plain, 6, int8s},
-    {builtin::concatenation, plain, 6, int8s},
-    {builtin::slice, plain, 6, int8s},
-    {builtin::strided_slice, plain, 6, int8s},
-    {builtin::pad, plain, 5, int8s},
-    {builtin::padv2, plain, 5, int8s},
-    {builtin::mirror_pad, plain, 6},
-    {builtin::reverse_v2, plain, 6},
-    {builtin::broadcast_to, plain, 6},
-    {builtin::gather, plain, 6, int8s},
-    {builtin::range, int32s, 1},
-    {builtin::shape, stored, 6},
-    // Reductions.
-    {builtin::sum, numbers, 6},
-    {builtin::reduce_prod, numbers, 6},
-    {builtin::reduce_max, numbers, 6, none_of, flaw::drops_nan},
-    {builtin::reduce_min, numbers, 6, none_of, flaw::drops_nan},
-    {builtin::mean, floats, 6, int8s},
-    {builtin::reduce_any, bools, 6},
-    {builtin::reduce_all, bools, 6},
-    {builtin::arg_max, floats | int32s, 6},
-    {builtin::arg_min, floats | int32s, 6},
-    {builtin::topk_v2, numbers, 6},
-    {builtin::cumsum, numbers, 6},
-    {builtin::softmax, floats, 5},
-    {builtin::log_softmax, floats, 5},
-    // Layers.
-    {builtin::fully_connected, floats, 5, int8s},
-    {builtin::batch_matmul, floats, 5},
-    {builtin::conv_2d, floats, 4, int8s},
-    {builtin::depthwise_conv_2d, floats, 4, int8s},
-    {builtin::transpose_conv, floats, 4, int8s},
-    {builtin::max_pool_2d, floats, 4, int8s},
-    {builtin::average_pool_2d, floats, 4, int8s},
-    {builtin::resize_bilinear, floats, 4},
-    {builtin::resize_nearest_neighbor, floats, 4},
-    {builtin::prelu, floats, 4},
-    {builtin::quantize, none_of, 6, bytes},
-    {builtin::dequantize, none_of, 6, bytes},
-    {builtin::if_then_else, bools, 6},
-});
-
-} // namespace detail::litert_table
-
-/// What LiteRT runs, in the forms that XNNPACK takes. The file is TFLite.
-struct litert {
-  static constexpr capabilities table{
-      .name = "LiteRT",
-      .format = {.identifier = "TFL3", .version = 3},
-      .kernels = detail::litert_table::kernels,
-      .interface = detail::litert_table::stored,
-      .rank = 6,
-      .quantized_types = sets::int8s,
-      .versions_operators = true,
-  };
-};
 
 }
 
@@ -27314,9 +27182,7 @@ inline std::int32_t version_of(const tensor_graph& g, node_id n) {
 
 // Lays a lowered module out as the tables of a file. It rewrites nothing.
 
-namespace graft::inline v0::circle {
-
-namespace detail {
+namespace graft::inline v0::circle::detail {
 
 /// Empty for an operator that is not the consumer's own.
 using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&);
@@ -27488,8 +27354,6 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
   return std::move(layout.file);
 }
 
-} // namespace detail
-
 }
 
 // ---- graft/circle/refusals.hpp
@@ -27513,8 +27377,7 @@ inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) 
 
 inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
                           node_id n) {
-  const std::size_t data = std::min(data_operand(op.code), g.operand_count(n) - 1);
-  const tensor_type& x = g.type_of(g.operand(n, data));
+  const tensor_type& x = g.type_of(g.operand(n, data_operand(op.code)));
   if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
     return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
   const bool runs = op.grids.empty()
@@ -27572,6 +27435,133 @@ inline void refuse_unless_runnable(const tensor_module& m, const capabilities& r
 
 }
 
+// ---- graft/circle/profiles/onert.hpp
+
+// The onert runtime's CPU backend, as measured on version 0.2.0.dev250922.
+
+namespace graft::inline v0::circle {
+
+namespace detail::onert_table {
+
+using namespace sets;
+
+inline constexpr auto kernels = std::to_array<kernel>({
+    // Elementwise. MAXIMUM and MINIMUM of floats lose NaN, and are left out.
+    {builtin::abs, floats, 6},
+    {builtin::cos, floats, 6},
+    {builtin::exp, floats, 6},
+    {builtin::floor, floats, 6},
+    {builtin::gelu, floats, 6},
+    {builtin::leaky_relu, floats, 6},
+    {builtin::log, floats, 6},
+    {builtin::logistic, floats, 6},
+    {builtin::relu, floats, 6},
+    {builtin::relu6, floats, 6},
+    {builtin::round, floats, 6},
+    {builtin::rsqrt, floats, 6},
+    {builtin::sin, floats, 6},
+    {builtin::sqrt, floats, 6},
+    {builtin::tanh, floats, 6},
+    {builtin::neg, numbers, 6},
+    {builtin::cast, plain | uint8s, 6},
+    {builtin::add, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
+    {builtin::sub, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
+    {builtin::mul, numbers, 6, uint8s, flaw::saturates_in_general_broadcasts},
+    {builtin::div, floats, 6, none_of, flaw::saturates},
+    {builtin::pow, floats, 6, none_of, flaw::saturates},
+    {builtin::floor_div, int32s, 4},
+    {builtin::floor_mod, floats | int64s, 4},
+    {builtin::minimum, int32s, 4},
+    {builtin::equal, plain, 4},
+    {builtin::not_equal, plain, 4},
+    {builtin::less, numbers, 4},
+    {builtin::less_equal, numbers, 4},
+    {builtin::logical_and, bools, 4},
+    {builtin::logical_or, bools, 4},
+    {builtin::logical_not, bools, 6},
+    {builtin::select_v2, floats, 4},
+    // Data movement.
+    {builtin::reshape, plain | bytes, 6, bytes},
+    {builtin::transpose, floats | int32s, 6, uint8s},
+    {builtin::concatenation, numbers, 6, uint8s},
+    {builtin::slice, floats, 4, uint8s},
+    {builtin::strided_slice, numbers, 5},
+    {builtin::pad, floats, 4, uint8s},
+    {builtin::padv2, floats, 4, uint8s},
+    {builtin::reverse_v2, floats, 6},
+    {builtin::broadcast_to, floats | int32s, 5},
+    {builtin::gather, floats | int32s | bools, 6, uint8s},
+    {builtin::range, int32s, 1},
+    {builtin::shape, plain | bytes, 6},
+    // Reductions.
+    {builtin::sum, floats | int32s, 4},
+    {builtin::reduce_prod, floats | int32s, 4},
+    {builtin::reduce_max, floats | int32s, 4, none_of, flaw::drops_nan},
+    {builtin::reduce_any, bools, 4},
+    {builtin::reduce_all, bools, 4},
+    {builtin::arg_max, floats | int32s, 6},
+    {builtin::arg_min, floats | int32s, 6},
+    {builtin::topk_v2, floats | int32s, 6},
+    {builtin::softmax, floats, 5},
+    {builtin::log_softmax, floats, 5},
+    // Layers.
+    {builtin::fully_connected, floats, 5, uint8s},
+    {builtin::batch_matmul, floats, 4},
+    {builtin::conv_2d, floats, 4, uint8s},
+    {builtin::depthwise_conv_2d, floats, 4, uint8s},
+    {builtin::max_pool_2d, floats, 4, uint8s},
+    {builtin::average_pool_2d, floats, 4, uint8s},
+    {builtin::resize_bilinear, floats, 4},
+    {builtin::space_to_batch_nd, floats, 4},
+    {builtin::batch_to_space_nd, floats, 4},
+    {builtin::quantize, none_of, 6, uint8s},
+    {builtin::dequantize, none_of, 6, bytes},
+    {builtin::if_then_else, bools, 6},
+});
+
+inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2};
+
+} // namespace detail::onert_table
+
+/// Only what onert runs correctly, in the forms that it runs fast.
+struct onert {
+  static constexpr capabilities table{
+      .name = "onert",
+      .format = {.identifier = "CIR0", .version = 0, .has_outside_buffers = false},
+      .kernels = detail::onert_table::kernels,
+      .static_only = detail::onert_table::static_only,
+      .interface = sets::plain | sets::bytes,
+      .rank = 6,
+      .quantized_types = sets::uint8s,
+      .signs_every_tensor = false,
+      .grouped_convolution = false,
+      .fast_dilated_convolution = false,
+      .fast_reductions = false,
+      .constant_left_of_matmul = false,
+      .per_channel_fully_connected = false,
+      .per_channel_dequantize = false,
+      .drops_any_axis = false,
+      .reads_outputs = false,
+  };
+};
+
+}
+
+// ---- graft/circle/target.hpp
+
+// Which runtime the passes lower for.
+
+namespace graft::inline v0::circle {
+
+/// An option of the context. A backend sets it.
+struct target {
+  const capabilities* table = &onert::table;
+
+  const capabilities* operator->() const { return table; }
+};
+
+}
+
 // ---- graft/circle/backend.hpp
 
 // The backend that writes Circle and TFLite files.
@@ -27590,7 +27580,8 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
 /// `Profile` is `onert`, `full`, `litert`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
-  using needs = list<lowered>;
+  using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,
+                     outputs_isolated>;
 
   static void configure(context<domain>& c) { c.options.set(target{&Profile::table}); }
 
@@ -27616,6 +27607,368 @@ private:
     return entry;
   }
 };
+
+}
+
+// ---- graft/circle/passes/detail/direct.hpp
+
+// The tensor operators that are one Circle operator as they stand. Each has two overloads here:
+//
+//     code_for(op, x)        which operator it is, on data of the type `x`; or none
+//     written(op, code, y)   that operator's results, with axes, shapes and bounds as operands
+//
+// The first is found without a list, and the build fails if it lacks the second. A plain function,
+// such as `tanh`, needs only a row in counterparts.hpp.
+
+namespace graft::inline v0::circle::detail {
+
+using namespace tensor::decompose;
+
+using choice = std::optional<builtin>;
+using exprs = std::vector<expr>;
+
+inline choice when(bool holds, builtin code) { return holds ? choice(code) : std::nullopt; }
+
+inline expr make_axes(tensor_graph& g, const int_list& axes) {
+  return make_sizes(g, to_dimensions(axes));
+}
+
+/// An int32 operand of another shape than a vector.
+inline expr shaped_sizes(tensor_graph& g, const dimensions& sizes, const dimensions& shape) {
+  const expr flat = make_sizes(g, sizes);
+  const lazy_array* known = constant_of(g, flat);
+  return known ? make_constant(g, known->get().reshaped(fixed_shape(shape)))
+               : make_reshape(flat, shape);
+}
+
+inline expr cast_directly(const expr& x, dtype to) {
+  return make_builtin(builtin::cast, x.type().with(to), {x},
+                      {{"in_data_type", code_of(x.element())}, {"out_data_type", code_of(to)}});
+}
+
+/// `code` on the operands of `y` that are present.
+inline exprs on_same_operands(builtin code, const root_expr& y, option_list options = {}) {
+  exprs present = y.operands();
+  std::erase_if(present, [](const expr& operand) { return !operand.is_present(); });
+  return {make_builtin(code, y.type(), present, std::move(options))};
+}
+
+/// `code` on the first operand of `y`, and on one that stands for an attribute.
+inline exprs on_data_and(const expr& setting, builtin code, const root_expr& y,
+                         option_list options = {}) {
+  return {make_builtin(code, y.type(), {y.operand(0), setting}, std::move(options))};
+}
+
+// Elementwise.
+
+inline choice code_for(const clamp_op& op, const tensor_type&) {
+  for (const activation_facts& facts : activations)
+    if (facts.low == op.low && facts.high == op.high)
+      return facts.code;
+  return std::nullopt;
+}
+inline exprs written(const clamp_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y);
+}
+
+inline choice code_for(const choose_op&, const tensor_type&) { return builtin::select_v2; }
+inline exprs written(const choose_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y);
+}
+
+inline choice code_for(const cast_op&, const tensor_type&) { return builtin::cast; }
+inline exprs written(const cast_op& op, builtin, const root_expr& y) {
+  return {cast_directly(y.operand(0), op.to)};
+}
+
+inline choice code_for(const bitcast_op& op, const tensor_type& x) {
+  return when(size_of(op.to) == size_of(x.element), builtin::bitcast);
+}
+inline exprs written(const bitcast_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y);
+}
+
+// Data movement.
+
+inline choice code_for(const reshape_op&, const tensor_type&) { return builtin::reshape; }
+inline exprs written(const reshape_op&, builtin, const root_expr& y) {
+  return {make_reshape(y.operand(0), y.shape())};
+}
+
+inline choice code_for(const permute_op&, const tensor_type&) { return builtin::transpose; }
+inline exprs written(const permute_op& op, builtin code, const root_expr& y) {
+  return on_data_and(make_axes(y.graph(), op.axes), code, y);
+}
+
+inline choice code_for(const expand_op&, const tensor_type&) { return builtin::broadcast_to; }
+inline exprs written(const expand_op& op, builtin code, const root_expr& y) {
+  return on_data_and(make_sizes(y.graph(), op.shape), code, y);
+}
+
+inline choice code_for(const concat_op&, const tensor_type&) { return builtin::concatenation; }
+inline exprs written(const concat_op& op, builtin code, const root_expr& y) {
+  return on_same_operands(code, y, {{"axis", op.axis}});
+}
+
+inline choice code_for(const take_op&, const tensor_type&) { return builtin::gather; }
+inline exprs written(const take_op& op, builtin code, const root_expr& y) {
+  return on_same_operands(code, y, {{"axis", op.axis}});
+}
+
+/// The bounds of a STRIDED_SLICE, which may count from the end of the axis.
+struct constant_bounds {
+  std::int64_t begin;
+  std::int64_t end;
+};
+
+inline constexpr std::int64_t open_end = highest_integer(dtype::int32);
+
+inline std::optional<constant_bounds> constant_bounds_of(const slice_op& op,
+                                                         const size_expr& size) {
+  const size_expr begin = op.start.is_static() ? op.start : op.start - size;
+  const size_expr end = op.start + (op.length - 1) * op.step + 1;
+  if (op.step < 0 || !begin.is_static())
+    return std::nullopt;
+  if (end.is_static())
+    return constant_bounds{begin.fixed(), end.fixed()};
+  if (op.length == ceil_div(size - op.start, op.step))
+    return constant_bounds{begin.fixed(), open_end};
+  const std::optional<std::int64_t> from_end = (end - size).known();
+  return from_end ? std::optional(constant_bounds{begin.fixed(), *from_end}) : std::nullopt;
+}
+
+inline exprs slice_operands(builtin code, const slice_op& op, const expr& x) {
+  tensor_graph& g = x.graph();
+  const dimensions zeros(x.rank());
+  if (code == builtin::reverse_v2)
+    return {x, make_axes(g, {op.axis})};
+  if (code == builtin::slice)
+    return {x, make_sizes(g, replaced(zeros, op.axis, op.start)),
+            make_sizes(g, replaced(x.shape(), op.axis, op.length))};
+  const auto [begin, end] = *constant_bounds_of(op, x.size(op.axis));
+  int_list ends;
+  for (const size_expr& size : x.shape())
+    ends.push_back(size.known().value_or(open_end));
+  return {x, make_axes(g, replaced(int_list(x.rank()), op.axis, begin)),
+          make_axes(g, replaced(ends, op.axis, end)),
+          make_axes(g, replaced(int_list(x.rank(), 1), op.axis, op.step))};
+}
+
+inline choice code_for(const slice_op& op, const tensor_type& x) {
+  if (op.step == -1 && op.length == x.size(op.axis))
+    return builtin::reverse_v2;
+  if (constant_bounds_of(op, x.size(op.axis)))
+    return builtin::strided_slice;
+  return when(op.step == 1, builtin::slice);
+}
+inline exprs written(const slice_op& op, builtin code, const root_expr& y) {
+  return {make_builtin(code, y.type(), slice_operands(code, op, y.operand(0)))};
+}
+
+inline choice code_for(const pad_op& op, const tensor_type&) {
+  if (op.mode == pad_mode::constant)
+    return op.fill == 0 ? builtin::pad : builtin::padv2;
+  return when(op.mode == pad_mode::reflect, builtin::mirror_pad);
+}
+inline exprs written(const pad_op& op, builtin code, const root_expr& y) {
+  dimensions amounts;
+  for (std::int64_t axis = 0; axis < y.rank(); ++axis)
+    amounts.insert(amounts.end(), {op.before[axis], op.after[axis]});
+  exprs operands{y.operand(0), shaped_sizes(y.graph(), amounts, {y.rank(), 2})};
+  if (code == builtin::padv2)
+    operands.push_back(y.scalar(op.fill));
+  return {make_builtin(code, y.type(), operands)};
+}
+
+// Reductions.
+
+inline choice code_for(const reduce_op& op, const tensor_type& x) {
+  const choice logical = code_in(logical_reduction_counterparts, op.kind);
+  return logical && x.element == dtype::boolean ? logical
+                                                : code_in(reduction_counterparts, op.kind);
+}
+inline exprs written(const reduce_op& op, builtin code, const root_expr& y) {
+  return on_data_and(make_axes(y.graph(), op.axes), code, y, {{"keep_dims", op.keep_dims}});
+}
+
+inline choice code_for(const argmax_op& op, const tensor_type&) {
+  return op.smallest ? builtin::arg_min : builtin::arg_max;
+}
+inline exprs written(const argmax_op& op, builtin code, const root_expr& y) {
+  return on_data_and(shaped_sizes(y.graph(), {op.axis}, {}), code, y,
+                     {{"output_type", code_of(dtype::int64)}});
+}
+
+inline choice code_for(const top_k_op& op, const tensor_type& x) {
+  return when(op.axis == x.rank() - 1 && !op.smallest, builtin::topk_v2);
+}
+inline exprs written(const top_k_op& op, builtin code, const root_expr& y) {
+  const expr count = shaped_sizes(y.graph(), {op.k}, {});
+  const expr best =
+      y.operand(0).apply(builtin_op{code, {}, {}, {y.type(), y.type().with(dtype::int32)}}, count);
+  return {best, cast_directly(best.result(1), dtype::int64)};
+}
+
+inline choice code_for(const scan_op& op, const tensor_type&) {
+  return when(op.kind == reduction::sum, builtin::cumsum);
+}
+inline exprs written(const scan_op& op, builtin code, const root_expr& y) {
+  return on_data_and(shaped_sizes(y.graph(), {op.axis}, {}), code, y);
+}
+
+inline choice code_for(const softmax_op& op, const tensor_type& x) {
+  return when(op.axis == x.rank() - 1 && !op.safe, builtin::softmax);
+}
+inline exprs written(const softmax_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y, {{"beta", 1}});
+}
+
+inline choice code_for(const log_softmax_op& op, const tensor_type& x) {
+  return when(op.axis == x.rank() - 1, builtin::log_softmax);
+}
+inline exprs written(const log_softmax_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y);
+}
+
+// Products.
+
+inline choice code_for(const matmul_op&, const tensor_type&) { return builtin::batch_matmul; }
+inline exprs written(const matmul_op& op, builtin code, const root_expr& y) {
+  return on_same_operands(code, y,
+                          {{"adjoint_lhs", op.transpose_a}, {"adjoint_rhs", op.transpose_b}});
+}
+
+inline choice code_for(const linear_op&, const tensor_type&) { return builtin::fully_connected; }
+inline exprs written(const linear_op&, builtin code, const root_expr& y) {
+  return on_same_operands(code, y, {{"keep_num_dims", y.rank() != 2}});
+}
+
+}
+
+// ---- graft/circle/passes/detail/demand.hpp
+
+// Finds the Circle operator that a node is, and whether the runtime has it.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+template <class Op>
+concept has_direct_form = requires(const Op& op, const tensor_type& x) { code_for(op, x); };
+
+/// The overloads of direct.hpp for one tensor operator. Both are null if it has none.
+struct direct_form {
+  std::uint64_t id = 0;
+  choice (*code)(const tensor_operation&, const tensor_type&) = nullptr;
+  exprs (*write)(builtin, const root_expr&) = nullptr;
+};
+
+template <class Op> constexpr direct_form form_of() {
+  if constexpr (has_direct_form<Op>)
+    return {
+        op_id<Op>,
+        [](const tensor_operation& op, const tensor_type& x) {
+          return code_for(*op.get_if<Op>(), x);
+        },
+        [](builtin code, const root_expr& y) { return written(*y.op().get_if<Op>(), code, y); }};
+  else
+    return {};
+}
+
+template <class... Ops> constexpr auto forms_of(list<Ops...>) {
+  return std::array{form_of<Ops>()...};
+}
+
+inline constexpr auto direct_forms = forms_of(all_operators{});
+
+inline const direct_form* find_form(const tensor_operation& op) {
+  for (const direct_form& form : direct_forms)
+    if (form.id == op.id() && form.code != nullptr)
+      return &form;
+  return nullptr;
+}
+
+/// `x` is the operand that holds the data.
+inline choice builtin_for(const tensor_operation& op, const tensor_type& x) {
+  if (const auto function = unary_of(op))
+    return code_in(unary_counterparts, *function);
+  if (const auto function = binary_of(op)) {
+    const choice logical = code_in(logical_counterparts, *function);
+    return logical && x.element == dtype::boolean ? logical
+                                                  : code_in(binary_counterparts, *function);
+  }
+  if (const auto function = comparison_of(op))
+    return code_in(comparison_counterparts, *function);
+  const direct_form* form = find_form(op);
+  return form != nullptr ? form->code(op, x) : std::nullopt;
+}
+
+/// What a runtime must have to run a node as one operator.
+struct demand {
+  builtin code;
+  dtype element;
+  std::size_t rank;
+};
+
+inline const tensor_type& data_type(const tensor_graph& g, node_id n) {
+  return g.type_of(g.operand(n, g.is<choose_op>(n) ? 1 : 0));
+}
+
+inline std::optional<demand> demand_of(const tensor_graph& g, node_id n) {
+  const choice code =
+      g.operand_count(n) == 0 ? std::nullopt : builtin_for(g.op(n), data_type(g, n));
+  if (!code)
+    return std::nullopt;
+  const std::size_t rank = std::max(data_type(g, n).shape.size(), g.type_of({n, 0}).shape.size());
+  return demand{*code, data_type(g, n).element, rank};
+}
+
+/// Null if the runtime cannot run `code` on that type at any rank.
+inline const kernel* kernel_for(const target& runtime, builtin code, dtype element) {
+  // Where this one is missing, work-around-runtime makes it the activation of an ADD.
+  if (code == builtin::relu_n1_to_1 && !runtime->find(code))
+    code = builtin::relu;
+  return runtime->runs(code, element) ? runtime->find(code) : nullptr;
+}
+
+inline bool needs_static_graph(const target& runtime, const tensor_graph& g, builtin code) {
+  return std::ranges::count(runtime->static_only, code) > 0 &&
+         !std::ranges::all_of(g.inputs(), [&](value v) { return g.type_of(v).is_static(); });
+}
+
+inline const kernel* kernel_for(const target& runtime, const tensor_graph& g, node_id n) {
+  const std::optional<demand> needed = demand_of(g, n);
+  return needed && !needs_static_graph(runtime, g, needed->code)
+             ? kernel_for(runtime, needed->code, needed->element)
+             : nullptr;
+}
+
+/// The results of the one Circle operator that `y` is. Empty if the runtime does not run it.
+inline exprs directly(const target& runtime, const root_expr& y) {
+  const std::optional<demand> needed = demand_of(y.graph(), y.id());
+  const kernel* entry = kernel_for(runtime, y.graph(), y.id());
+  if (entry == nullptr || needed->rank > entry->rank ||
+      (needed->code == builtin::cast && !entry->types.has(y.element())))
+    return {};
+  if (const direct_form* form = find_form(y.op()))
+    return form->write(needed->code, y);
+  return on_same_operands(needed->code, y, {{"approximate", y.op().is<gelu_tanh_op>()}});
+}
+
+} // namespace detail
+
+namespace rules {
+
+using namespace tensor;
+using namespace tensor::rules;
+
+inline constexpr auto has_no_kernel = guard<"the runtime has no kernel for it">([](auto m) {
+  return detail::kernel_for(m.template options<target>(), m.graph(), m.root()) == nullptr;
+});
+
+inline constexpr auto any_operator = any_op<>(many(xs, maybe(any)));
+
+} // namespace rules
 
 }
 
@@ -28265,6 +28618,7 @@ struct decompose_layers
           rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
+  using gives = list<layers_decomposed>;
 };
 
 }
@@ -28479,7 +28833,8 @@ inline expr merged_matmul(const root_expr& y) {
   return y.on(operands);
 }
 
-/// For operators that work along one axis.
+/// For operators that work along one axis. One that is not named here keeps its axes, and so is
+/// refused if it has too many.
 inline expr merged_around_axis(const root_expr& y, const expr& x) {
   const tensor_operation& op = y.op();
   if (const auto* slice = op.get_if<slice_op>())
@@ -28496,12 +28851,14 @@ inline expr merged_around_axis(const root_expr& y, const expr& x) {
       part = around(part, concat->axis);
     return make_concat(parts, 1);
   }
-  const expr rows = x.flatten(0, x.rank() - 2);
+  const auto rows = [&] { return x.flatten(0, x.rank() - 2); };
   if (const auto* best = op.get_if<top_k_op>())
-    return rows.apply(top_k_op{1, best->k, false});
+    return rows().apply(top_k_op{1, best->k, false});
   if (op.is<linear_op>())
-    return y.on({rows, y.operand(1), y.operand(2)});
-  return op.is<softmax_op>() ? rows.apply(softmax_op{1, false}) : rows.apply(log_softmax_op{1});
+    return y.on({rows(), y.operand(1), y.operand(2)});
+  if (op.is<softmax_op>())
+    return rows().apply(softmax_op{1, false});
+  return op.is<log_softmax_op>() ? rows().apply(log_softmax_op{1}) : expr();
 }
 
 inline expr merged(const root_expr& y, std::int64_t limit) {
@@ -28519,7 +28876,7 @@ inline expr merged(const root_expr& y, std::int64_t limit) {
     return merged_reduce(*reduce, x, limit);
   if (const auto* pad = op.get_if<pad_op>())
     return merged_pad(*pad, x);
-  return op.is<reshape_op>() ? expr() : merged_around_axis(y, x);
+  return merged_around_axis(y, x);
 }
 
 inline std::vector<expr> with_fewer_axes(const target& runtime, const root_expr& y) {
@@ -28763,6 +29120,237 @@ struct fit_types : tensor::functional_rewrite<"fit-types", rules::merge_casts, r
 
 }
 
+// ---- graft/circle/passes/prepare_quantization.hpp
+
+// Leaves only the quantisation that a file can hold as the grid of a tensor, in the runtime's own
+// 8-bit type. The rest becomes arithmetic.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
+
+/// The grid of a quantize or dequantize between float32 and bytes, if it is constant.
+inline std::optional<grid> grid_of(const tensor_graph& g, node_id n) {
+  const auto* rounding = g.get_if<quantize_op>(n);
+  const auto* widening = g.get_if<dequantize_op>(n);
+  if (rounding == nullptr && widening == nullptr)
+    return std::nullopt;
+  const dtype stored = rounding ? rounding->to : data_type(g, n).element;
+  const dtype real = rounding ? data_type(g, n).element : widening->to;
+  const lazy_array* scales = constant_of(g, g.operand(n, 1));
+  const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
+  if (!is_byte(stored) || real != dtype::float32 || scales == nullptr || zero_points == nullptr)
+    return std::nullopt;
+  const std::int64_t axis = scales->size() > 1 ? *(rounding ? rounding->axis : widening->axis) : 0;
+  const grid steps{scales->get().to_vector<float>(), zero_points->get().to_vector<std::int64_t>(),
+                   static_cast<std::int32_t>(axis)};
+  const auto is_step = [](float scale) { return std::isnormal(scale) && scale > 0; };
+  const auto is_stored = [&](std::int64_t zero) {
+    return lowest_integer(stored) <= zero && zero <= highest_integer(stored);
+  };
+  const bool usable = std::ranges::all_of(steps.scales, is_step) &&
+                      std::ranges::all_of(steps.zero_points, is_stored);
+  return usable ? std::optional(steps) : std::nullopt;
+}
+
+/// A tensor has one grid, so all that read it must agree on it.
+inline bool is_read_on(const tensor_graph& g, value stored, const grid& steps) {
+  return std::ranges::all_of(g.users(stored), [&](node_id user) {
+    return g.is<output_op>(user) || (g.is<dequantize_op>(user) && grid_of(g, user) == steps);
+  });
+}
+
+inline bool fits_a_tensor(const target& runtime, const tensor_graph& g, node_id n) {
+  const std::optional<grid> steps = grid_of(g, n);
+  const value x = g.operand(n, 0);
+  if (!steps || g.type_of(x).rank() > runtime->rank)
+    return false;
+  if (g.is<quantize_op>(n))
+    return !steps->per_channel() && is_read_on(g, {n, 0}, *steps);
+  if (constant_of(g, x) != nullptr)
+    return true;
+  const bool has_grid =
+      g.is<input_op<domain>>(x) || (g.is<quantize_op>(x) && grid_of(g, x) == steps);
+  return has_grid && !steps->per_channel() && is_read_on(g, x, *steps);
+}
+
+inline expr over_whole_range(const quantize_op& op, const root_expr& y, const expr& x) {
+  const quantize_op whole{op.to, lowest_integer(op.to), highest_integer(op.to), op.axis};
+  if (op.low == whole.low && op.high == whole.high)
+    return {};
+  const grid steps = *grid_of(y.graph(), y.id());
+  const auto real = [&](std::int64_t stored) {
+    return static_cast<double>(stored - steps.zero_points[0]) * steps.scales[0];
+  };
+  return x
+      .clamp(op.low == whole.low ? -infinity : real(op.low),
+             op.high == whole.high ? infinity : real(op.high))
+      .apply(whole, y.operand(1), y.operand(2));
+}
+
+/// int8 and uint8 have the same grids, 128 apart.
+inline expr in_runtime_type(const target& runtime, const dequantize_op& op, const expr& stored,
+                            const expr& scale, const expr& zero_point) {
+  using tensor::rules::precomputed;
+  if (!is_byte(stored.element()) || runtime->quantized_types.has(stored.element()))
+    return {};
+  const dtype other = stored.element() == dtype::int8 ? dtype::uint8 : dtype::int8;
+  const std::int64_t shift = lowest_integer(other) - lowest_integer(stored.element());
+  const expr moved_zero = precomputed(zero_point + shift);
+  if (constant_of(stored.graph(), stored) != nullptr)
+    return precomputed((stored ^ lowest_integer(dtype::int8)).apply(bitcast_op{other}))
+        .apply(op, scale, moved_zero);
+  const auto* rounding = stored.graph().get_if<quantize_op>(stored.id());
+  if (rounding == nullptr)
+    return {};
+  const quantize_op moved{other, rounding->low + shift, rounding->high + shift, rounding->axis};
+  const auto given = [&](std::size_t i) { return decompose::operand_of(stored, i); };
+  return given(0)
+      .apply(moved, given(1), precomputed(given(2) + shift))
+      .apply(op, scale, moved_zero);
+}
+
+/// Where an axis of `from` lies after a reshape, if it is neither split nor merged.
+inline std::optional<std::int64_t> axis_after_reshape(const dimensions& from, std::int64_t axis,
+                                                      const dimensions& to) {
+  for (std::int64_t i = 0; i < std::ssize(to); ++i)
+    if (to[i] == from[axis] &&
+        product(std::span(to).first(i)) == product(std::span(from).first(axis)))
+      return i;
+  return std::nullopt;
+}
+
+inline expr moved_before_dequantizing(const root_expr& y, const expr& real) {
+  using tensor::rules::precomputed;
+  const root_expr weight(y.graph(), real.id());
+  dequantize_op op = *weight.op().get_if<dequantize_op>();
+  expr scale = weight.operand(1);
+  expr zero_point = weight.operand(2);
+  const auto* slice = y.op().get_if<slice_op>();
+  if (slice != nullptr && op.axis == slice->axis) {
+    scale = precomputed(scale.slice(0, slice->start, slice->length, slice->step));
+    zero_point = precomputed(zero_point.slice(0, slice->start, slice->length, slice->step));
+  } else if (const auto* permute = y.op().get_if<permute_op>(); permute && op.axis) {
+    op.axis = inverse_permutation(permute->axes)[*op.axis];
+  } else if (y.op().is<reshape_op>() && op.axis) {
+    op.axis = axis_after_reshape(real.shape(), *op.axis, y.shape());
+    if (!op.axis)
+      return {};
+  }
+  const std::optional<lazy_array> moved = folded(y.graph(), y.on({weight.operand(0)}));
+  return moved ? make_constant(y.graph(), *moved).apply(op, scale, zero_point) : expr();
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto needs_arithmetic = guard<"no tensor can have this grid">([](auto m) {
+  return !detail::fits_a_tensor(m.template options<target>(), m.graph(), m.root());
+});
+
+inline constexpr auto quantize_by_arithmetic = only_if(decompose_quantize, needs_arithmetic);
+inline constexpr auto dequantize_by_arithmetic = only_if(decompose_dequantize, needs_arithmetic);
+
+// quantize(x){low, high} → quantize(clamp(x)), since a file cannot name narrower limits
+inline constexpr rule clamp_before_quantizing{"clamp-before-quantizing", quantize(x, y, z),
+                                              by<detail::over_whole_range>};
+
+// dequantize(q, scale, zero) → dequantize(q ± 128, scale, zero ± 128)
+inline constexpr rule shift_grid{"shift-grid", dequantize(x, y, z), by<detail::in_runtime_type>};
+
+inline constexpr auto weight = dequantize(constant(any), any, any);
+
+// move(dequantize(w)) → dequantize(move(w))
+inline constexpr rule move_stored_weight{"move-stored-weight",
+                                         one_of(permute(weight), reshape(weight), slice(weight)),
+                                         by<detail::moved_before_dequantizing>};
+
+} // namespace rules
+
+struct prepare_quantization
+    : tensor::functional_rewrite<"prepare-quantization", rules::quantize_by_arithmetic,
+                                 rules::dequantize_by_arithmetic, rules::clamp_before_quantizing,
+                                 rules::shift_grid, rules::move_stored_weight> {
+  static constexpr std::string_view summary =
+      "Keeps the grids that a tensor can have, in the runtime's type, and computes the others";
+  using gives = list<grids_prepared>;
+};
+
+}
+
+// ---- graft/circle/passes/lower_operators.hpp
+
+// Turns each tensor operator that the runtime can run as it stands into its Circle operator.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline expr range_of(const iota_op& op, const root_expr& y) {
+  tensor_graph& g = y.graph();
+  const expr numbers = make_builtin(
+      builtin::range, y.type().with(dtype::int32),
+      {shaped_sizes(g, {0}, {}), shaped_sizes(g, {op.length}, {}), shaped_sizes(g, {1}, {})});
+  return cast_directly(numbers, dtype::int64);
+}
+
+inline expr size_as_tensor(const sym_size_op& op, const root_expr& y) {
+  return cast_directly(shaped_sizes(y.graph(), {op.size}, {}), dtype::int64);
+}
+
+inline expr across_grid(const root_expr& y, const expr& x) {
+  const std::optional<grid> steps = grid_of(y.graph(), y.id());
+  if (!steps)
+    return {};
+  return y.op().is<quantize_op>()
+             ? make_builtin(builtin::quantize, y.type(), {x}, {}, {{}, *steps})
+             : make_builtin(builtin::dequantize, y.type(), {x}, {}, {*steps, {}});
+}
+
+inline expr without_int64(const root_expr& y, const expr& middle) {
+  if (!builtin_at(y.graph(), y, builtin::cast) || !builtin_at(y.graph(), middle, builtin::cast))
+    return {};
+  const expr x = decompose::operand_of(middle);
+  if (x.element() != dtype::int32 || middle.element() != dtype::int64)
+    return {};
+  return y.element() == dtype::int32 ? x : cast_directly(x, y.element());
+}
+
+} // namespace detail
+
+namespace rules {
+
+// f(xs){attributes} → F(xs, the attributes that Circle takes as operands)
+inline constexpr rule lower_directly{"lower-directly", any_operator, by<detail::directly>};
+
+// iota(n) → CAST(RANGE(0, n, 1))
+inline constexpr rule lower_iota{"lower-iota", iota(), by<detail::range_of>};
+
+// sym_size(n) → CAST(RESHAPE(sizes(n)))
+inline constexpr rule lower_size{"lower-size", sym_size(), by<detail::size_as_tensor>};
+
+// quantize(x, scale, zero point) → QUANTIZE(x), whose result has that grid; so too dequantize
+inline constexpr rule lower_grid{"lower-grid", one_of(quantize(x, y, z), dequantize(x, y, z)),
+                                 by<detail::across_grid>};
+
+// CAST(int64(int32 x)) → CAST(x)
+inline constexpr rule skip_int64{"skip-int64", any_builtin(any_builtin(x)),
+                                 by<detail::without_int64>};
+
+} // namespace rules
+
+struct lower_operators
+    : tensor::functional_rewrite<"lower-operators", rules::lower_directly, rules::lower_iota,
+                                 rules::lower_size, rules::lower_grid, rules::skip_int64> {
+  static constexpr std::string_view summary = "Turns tensor operators into Circle's";
+  using gives = list<lowered>;
+};
+
+}
+
 // ---- graft/circle/passes/fuse_activation.hpp
 
 // Makes RELU, RELU6 and RELU_N1_TO_1 an option of the operator before them.
@@ -28904,6 +29492,8 @@ inline expr computed_sizes(const sizes_op& op, const root_expr& y) {
 
 namespace rules {
 
+inline constexpr op<sizes_op> size_vector;
+
 // sizes(2, n + 1) → CONCATENATION(2, ADD(SHAPE(x)[axis of n], 1))
 inline constexpr rule compute_sizes{"compute-sizes", size_vector(), by<detail::computed_sizes>};
 
@@ -28927,6 +29517,7 @@ struct isolate_outputs : pass<"isolate-outputs"> {
   static constexpr std::string_view summary =
       "Copies each output that is an input, a constant, another output or, for onert, read again";
   using needs = list<lowered>;
+  using gives = list<outputs_isolated>;
 
   static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
     const bool may_be_read = c.options.get<target>()->reads_outputs;
@@ -28944,7 +29535,8 @@ struct isolate_outputs : pass<"isolate-outputs"> {
       const value result = g.operand(n, 0);
       const auto* maker = g.get_if<builtin_op>(result);
       const tensor::expr x(step.to, step[result]);
-      step.to.add(g.op(n), make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
+      step.to.add(g.op(n),
+                  detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
     });
     rewrite<rules::compute_sizes>(g, c);
     return true;
@@ -29087,6 +29679,7 @@ inline constexpr rule repair_flaw{"repair-flaw", any_operator, by<detail::repair
 struct repair_flaws
     : tensor::functional_rewrite<"repair-flaws", rules::keep_reduced_axes, rules::repair_flaw> {
   static constexpr std::string_view summary = "Makes up for kernels that lose infinities or NaN";
+  using gives = list<flaws_repaired>;
 };
 
 }
@@ -29136,7 +29729,8 @@ inline std::vector<stored_tensor> stored_operands(const expr& y) {
 inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
                                                 const stored_tensor& weight) {
   const lazy_array* known = constant_of(bias.graph(), bias);
-  if (known == nullptr)
+  if (known == nullptr ||
+      (weight.steps.per_channel() && known->shape() != int_list{std::ssize(weight.steps.scales)}))
     return std::nullopt;
   grid steps{{}, int_list(weight.steps.scales.size()), 0};
   for (const float scale : weight.steps.scales)
@@ -29426,6 +30020,7 @@ struct work_around_runtime
   static constexpr std::string_view summary =
       "Gives Circle operators the forms that the runtime takes";
   using needs = list<lowered>;
+  using gives = list<runtime_suited>;
 };
 
 }
@@ -29650,14 +30245,36 @@ constexpr std::string_view quad_name(dtype element) {
   return names[static_cast<std::size_t>(scalar_of(element))];
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+constexpr bool is_in_name(char c) {
+  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
+/// Whether it is a name or a number, which needs no parentheses next to any operator.
+constexpr bool is_atom(std::string_view expression) {
+  for (std::size_t i = 0; i < expression.size(); ++i) {
+    const char c = expression[i];
+    const bool in_exponent = c == '+' && is_digit(expression[0]) && expression[i - 1] == 'e';
+    if (!is_in_name(c) && c != '.' && !in_exponent)
+      return false;
+  }
+  return true;
+}
+
 /// Puts `parts` in the place of `$0`, `$1` and so on.
 inline std::string fill_in(std::string_view pattern, const std::vector<std::string>& parts) {
   std::string text;
-  for (std::size_t i = 0; i < pattern.size(); ++i)
-    if (pattern[i] == '$')
-      text += parts.at(pattern[++i] - '0');
-    else
+  for (std::size_t i = 0; i < pattern.size(); ++i) {
+    if (pattern[i] != '$') {
       text += pattern[i];
+      continue;
+    }
+    const std::string_view mark = pattern.substr(i++, 2);
+    if (!is_digit(mark.back()) || std::size_t(mark.back() - '0') >= parts.size())
+      fail("the GLSL \"", pattern, "\" has nothing to put for ", mark);
+    text += parts[mark.back() - '0'];
+  }
   return text;
 }
 
@@ -30256,18 +30873,21 @@ $0 floor_quotient($0 a, $0 b) {
 
 // Gives a shader the library functions that it calls, and no others.
 
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace graft::inline v0::vulkan::detail::glsl {
 
-inline bool calls(std::string_view source, std::string_view function) {
-  const std::string call = std::string(function) + '(';
-  const auto in_name = [](char c) { return c == '_' || (c >= 'a' && c <= 'z'); };
-  for (auto at = source.find(call); at != std::string_view::npos; at = source.find(call, at + 1))
-    if (at == 0 || !in_name(source[at - 1]))
-      return true;
-  return false;
+/// Adds each name in `source` that an opening parenthesis follows.
+inline void collect_calls(std::string_view source, std::set<std::string_view>& names) {
+  for (auto end = source.find('('); end != source.npos; end = source.find('(', end + 1)) {
+    std::size_t start = end;
+    while (start != 0 && is_in_name(source[start - 1]))
+      --start;
+    names.insert(source.substr(start, end - start));
+  }
 }
 
 /// The function that a paragraph of a library defines.
@@ -30278,29 +30898,49 @@ inline std::string_view defined_name(std::string_view paragraph) {
   return paragraph.substr(start, paragraph.find('(') - start);
 }
 
-/// Puts in front of `source` the functions of `library` that it needs.
-inline void link(std::string& source, std::string_view library) {
-  library = library.substr(1, library.size() - 2);
-  while (!library.empty()) {
-    const std::size_t gap = library.rfind("\n\n");
-    const bool is_first = gap == std::string_view::npos;
-    const std::string_view paragraph = library.substr(is_first ? 0 : gap + 2);
-    if (calls(source, defined_name(paragraph)))
-      source.insert(0, std::string(paragraph) + "\n\n");
-    library = library.substr(0, is_first ? 0 : gap);
-  }
+struct library_function {
+  std::string name;
+  std::string text;
+  bool needs_doubles = false;
+};
+
+/// Each may call only those before it.
+inline std::vector<library_function> library_functions() {
+  std::vector<library_function> all;
+  const auto add = [&](std::string_view library, bool needs_doubles) {
+    library = library.substr(1, library.size() - 2);
+    for (std::size_t start = 0; start < library.size();) {
+      const std::string_view text = library.substr(start, library.find("\n\n", start) - start);
+      all.push_back({std::string(defined_name(text)), message(text, "\n\n"), needs_doubles});
+      start += text.size() + 2;
+    }
+  };
+  add(integer_functions, false);
+  add(float_functions, false);
+  add(double_functions, true);
+  add(fill_in(real_functions, {"float"}), false);
+  add(fill_in(real_functions, {"double"}), true);
+  return all;
 }
 
-inline std::string with_library(std::string source) {
-  const bool has_doubles = source.find("double") != std::string::npos;
-  if (has_doubles)
-    link(source, fill_in(real_functions, {"double"}));
-  link(source, fill_in(real_functions, {"float"}));
-  if (has_doubles)
-    link(source, double_functions);
-  link(source, float_functions);
-  link(source, integer_functions);
-  return source;
+struct linkage {
+  /// The library functions that must come before the source.
+  std::string functions;
+  /// What they and the source call. It points into the source.
+  std::set<std::string_view> called;
+};
+
+inline linkage link(std::string_view source) {
+  static const std::vector<library_function> library = library_functions();
+  const bool has_doubles = source.find("double") != source.npos;
+  linkage made;
+  collect_calls(source, made.called);
+  for (auto each = library.rbegin(); each != library.rend(); ++each)
+    if ((has_doubles || !each->needs_doubles) && made.called.contains(each->name)) {
+      made.functions.insert(0, each->text);
+      collect_calls(each->text, made.called);
+    }
+  return made;
 }
 
 }
@@ -30359,13 +30999,6 @@ namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
 inline constexpr std::uint32_t format_version = 1;
-
-/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
-inline constexpr std::uint32_t push_words = 32;
-inline constexpr std::uint32_t most_parameters = push_words - 2;
-
-/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
-inline constexpr std::int64_t most_loop_steps = 65535;
 
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
@@ -30495,8 +31128,27 @@ struct program {
   }
 };
 
+}
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
+inline constexpr std::uint32_t push_words = 32;
+inline constexpr std::uint32_t most_parameters = push_words - 2;
+
+/// Mesa's CPU driver silently ends an invocation's loops after this many steps.
+inline constexpr std::int64_t most_loop_steps = 65535;
+
+/// The value of a size that counts something. A file's formula may give any number.
+inline std::int64_t count_of(const size_expr& size, const size_bindings& sizes) {
+  const std::int64_t number = value_of(size, sizes);
+  if (number < 0)
+    fail("the size ", size, " is ", number, ", which is negative");
+  return number;
+}
+
 /// The bytes of a dense tensor.
-inline size_expr bytes_of(dtype element, const std::vector<size_expr>& shape) {
+inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape) {
   size_expr bytes = size_of(element);
   for (const size_expr& extent : shape)
     bytes *= extent;
@@ -30574,7 +31226,7 @@ inline std::optional<shared_source> shared_by(const outline& form,
       body += integer_literal(dtype::int32, values[0]);
     } else {
       const std::size_t at = std::ranges::find(made.pushed, values) - made.pushed.begin();
-      if (form.sizes + at == gvk::most_parameters)
+      if (form.sizes + at == most_parameters)
         return std::nullopt;
       if (at == made.pushed.size())
         made.pushed.push_back(std::move(values));
@@ -30983,12 +31635,15 @@ struct memory_plan {
 
 /// The most bytes that are alive at once. No plan takes less.
 inline std::uint64_t peak_live_bytes(std::span<const lifetime> needs) {
+  // First the change at each dispatch, which may wrap around, and then the running sums.
   std::vector<std::uint64_t> alive;
   for (const lifetime& need : needs) {
-    alive.resize(std::max<std::size_t>(alive.size(), need.last + std::size_t{1}));
-    for (std::size_t at = need.first; at <= need.last; ++at)
-      alive[at] += need.bytes;
+    const std::size_t end = need.last + std::size_t{1};
+    alive.resize(std::max(alive.size(), end + 1));
+    alive[need.first] += need.bytes;
+    alive[end] -= need.bytes;
   }
+  std::partial_sum(alive.begin(), alive.end(), alive.begin());
   return alive.empty() ? 0 : *std::max_element(alive.begin(), alive.end());
 }
 
@@ -31094,7 +31749,7 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
       create(device, set, vkCreateDescriptorSetLayout, vkDestroyDescriptorSetLayout, action);
 
   VkDescriptorSetLayout set_layout = made.set_layout.get();
-  const VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4 * gvk::push_words};
+  const VkPushConstantRange pushed{VK_SHADER_STAGE_COMPUTE_BIT, 0, 4 * push_words};
   auto layout = blank<VkPipelineLayoutCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layout.setLayoutCount = 1;
   layout.pSetLayouts = &set_layout;
@@ -31133,9 +31788,12 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
 #include <vector>
 
 namespace graft::inline v0::vulkan {
+namespace detail {
 
 /// The largest storage buffer that every device can bind.
 inline constexpr std::int64_t binding_bytes = std::int64_t{1} << 27;
+
+}
 
 /// The part of a matrix product that one invocation keeps in registers.
 struct tile {
@@ -31155,8 +31813,8 @@ struct tile {
 /// As it is made, the `portable` profile: what Vulkan 1.1 guarantees, shaped for GPUs.
 struct profile {
   std::string name = "portable";
-  /// No tensor may be larger.
-  std::int64_t storage_bytes = binding_bytes;
+  /// No tensor may be larger. It is at most 1 GiB.
+  std::int64_t storage_bytes = detail::binding_bytes;
   /// A tensor up to this size is read as a texel buffer, a larger one as a storage buffer.
   std::int64_t texel_bytes = std::int64_t{1} << 20;
   std::int64_t texel_bindings = 16;
@@ -31193,8 +31851,11 @@ inline void check_profile(const profile& target) {
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
   if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
     fail("the profile ", target.name, " needs a workgroup that is a power of two");
-  if (std::min({target.subgroup, target.row_share, target.strip}) < 1)
-    fail("the profile ", target.name, " needs a subgroup, a row share and a strip of at least 1");
+  if (std::min({target.workgroup, target.subgroup, target.row_share, target.strip}) < 1)
+    fail("the profile ", target.name,
+         " needs a workgroup, a subgroup, a row share and a strip of at least 1");
+  if (target.storage_bytes < 1 || target.storage_bytes > std::int64_t{block_bytes})
+    fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
 }
 
 } // namespace detail
@@ -31237,8 +31898,10 @@ inline profile native_profile(const device_info& info) {
 // The text of one compute shader, with the buffers and the sizes that a dispatch gives it.
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace graft::inline v0::vulkan::detail::glsl {
@@ -31294,7 +31957,7 @@ public:
   std::string parameter(const size_expr& size) {
     const std::size_t at =
         std::find(parameters_.begin(), parameters_.end(), size) - parameters_.begin();
-    if (at == gvk::most_parameters)
+    if (at == most_parameters)
       fail("a shader would need more than ", at, " dynamic sizes");
     if (at == parameters_.size())
       parameters_.push_back(size);
@@ -31316,8 +31979,9 @@ public:
 
   /// Whether the text so far can report a failure, or asks whether there was one.
   bool uses_status() const {
-    const std::string text = with_library(defines_ + body_);
-    return calls(text, "report_failure") || calls(text, "has_failed");
+    const std::string code = defines_ + body_;
+    const linkage linked = link(code);
+    return linked.called.contains("report_failure") || linked.called.contains("has_failed");
   }
 
   void bind_status(const place& status) {
@@ -31332,11 +31996,11 @@ public:
     std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
       tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+    const std::string code = message(defines_, body_, main_source);
     return {message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n",
                     extensions_, "layout(local_size_x = ", workgroup, ") in;\n\n"),
             parameters_.size(),
-            message(tensors, unroll_source, status_,
-                    with_library(message(defines_, body_, main_source)))};
+            message(tensors, unroll_source, status_, link(code).functions, code)};
   }
 
 private:
@@ -31511,8 +32175,10 @@ private:
 #include <concepts>
 #include <cstddef>
 #include <cstring>
+#include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -31602,7 +32268,7 @@ public:
 private:
   static constexpr std::size_t root = 4;
   /// References may share their target, so a small file could otherwise describe a huge program.
-  static constexpr std::size_t most_growth = 256;
+  static constexpr std::uint64_t most_growth = 256;
 
   [[noreturn]] static void damaged() { fail("the file is damaged: its tables are malformed"); }
 
@@ -31620,9 +32286,9 @@ private:
 
   std::size_t follow(std::size_t at) const { return at + read<std::uint32_t>(at); }
 
-  void spend(std::size_t bytes) {
+  void spend(std::uint64_t bytes) {
     if (bytes > allowance_)
-      damaged();
+      fail("the file is damaged: its tables describe far more than they hold");
     allowance_ -= bytes;
   }
 
@@ -31637,23 +32303,53 @@ private:
     text.assign(reinterpret_cast<const char*>(characters.data()), characters.size());
   }
 
-  void get(std::size_t at, size_expr& size) {
-    std::string text;
-    get(at, text);
-    size = parse_size(text);
+  /// A short text, such as a power of a sum, may take much memory once it is multiplied out.
+  void spend_on(const size_expr& size) {
+    for (const size_term& term : size.terms()) {
+      spend(sizeof term + term.factors.size() * sizeof term.factors[0]);
+      for (const auto& factor : term.factors) {
+        spend_on(factor->left);
+        spend_on(factor->right);
+      }
+    }
   }
 
-  void get(std::size_t at, size_condition& guard) {
+  void spend_on(const size_condition& guard) {
+    spend_on(guard.left);
+    spend_on(guard.right);
+    for (const size_condition& part : guard.parts) {
+      spend(sizeof part);
+      spend_on(part);
+    }
+  }
+
+  template <class T> T parsed(std::size_t at, T (*parse)(std::string_view, const size_lookup&)) {
     std::string text;
     get(at, text);
-    guard = parse_condition(text);
+    T formula;
+    try {
+      formula = parse(text, {});
+    } catch (const error& cause) {
+      fail("the file is damaged: ", cause.what());
+    }
+    spend_on(formula);
+    return formula;
   }
+
+  void get(std::size_t at, size_expr& size) {
+    const auto [known, is_new] = sizes_.try_emplace(follow(at));
+    if (is_new)
+      known->second = parsed(at, parse_size);
+    size = known->second;
+  }
+
+  void get(std::size_t at, size_condition& guard) { guard = parsed(at, parse_condition); }
 
   template <class T> void get(std::size_t at, std::vector<T>& items) {
     constexpr std::size_t stride = table_scalar<T> ? sizeof(T) : 4;
     const std::size_t start = follow(at);
     const std::size_t count = part(start + 4, stride * read<std::uint32_t>(start)).size() / stride;
-    spend(count * sizeof(T));
+    spend(std::uint64_t{count} * sizeof(T));
     items.resize(count);
     if constexpr (table_scalar<T>) {
       if (count != 0)
@@ -31682,7 +32378,9 @@ private:
   }
 
   std::span<const std::byte> bytes_;
-  std::size_t allowance_;
+  std::uint64_t allowance_;
+  /// By the position of their text.
+  std::map<std::size_t, size_expr> sizes_;
 };
 
 }
@@ -31690,7 +32388,8 @@ private:
 // ---- graft/vulkan/runtime/verify.hpp
 
 // Checks that a program's parts refer to each other rightly, so that the runtime need not.
-// Shaders are beyond this check: a .gvk file is trusted as a program is.
+// What depends on the inputs' sizes is checked where it is evaluated, by `count_of` and
+// `expect_within`. Shaders are beyond this check: a .gvk file is trusted as a program is.
 
 #include <algorithm>
 #include <cstdint>
@@ -31709,6 +32408,22 @@ inline void verify_shader(const gvk::shader& shader) {
   require(shader.spirv.size() > 5 && shader.spirv[0] == spirv_magic, "a shader is not SPIR-V");
   for (const gvk::binding_kind kind : shader.bindings)
     require(kind <= gvk::binding_kind::texels, "a binding is of no known kind");
+  // Without a write there is no barrier, and a loop's accesses would pile up.
+  require(std::ranges::count(shader.bindings, gvk::binding_kind::write) != 0,
+          "a shader writes nothing");
+}
+
+/// The host writes before the first dispatch and reads after the last, so nothing may share that
+/// memory in between.
+inline void verify_life(const gvk::method& method, const gvk::buffer& buffer) {
+  using enum gvk::buffer_role;
+  const std::size_t end = std::max<std::size_t>(method.dispatches.size(), 1) - 1;
+  require(buffer.first <= buffer.last && buffer.last <= end,
+          "a buffer's life is not within its method");
+  const bool is_filled = buffer.role == input || buffer.role == status;
+  const bool is_fetched = buffer.role == output || buffer.role == status;
+  require((!is_filled || buffer.first == 0) && (!is_fetched || buffer.last == end),
+          "a buffer is not alive when the host uses it");
 }
 
 inline void verify_buffers(const gvk::program& program, const gvk::method& method) {
@@ -31716,9 +32431,7 @@ inline void verify_buffers(const gvk::program& program, const gvk::method& metho
   std::size_t statuses = 0;
   for (const gvk::buffer& buffer : method.buffers) {
     require(buffer.role <= gvk::buffer_role::status, "a buffer has no known role");
-    require(buffer.first <= buffer.last &&
-                buffer.last < std::max<std::size_t>(method.dispatches.size(), 1),
-            "a buffer's life is not within its method");
+    verify_life(method, buffer);
     if (buffer.role == gvk::buffer_role::stored)
       require(buffer.stored < program.stored.size() &&
                   buffer.bytes == size_expr(program.stored[buffer.stored].bytes),
@@ -31736,9 +32449,10 @@ inline void verify_ports(const gvk::method& method, const std::vector<gvk::port>
   std::vector<bool> taken(method.buffers.size());
   for (const gvk::port& port : ports) {
     require(static_cast<std::size_t>(port.element) < dtype_count, "a port has no known dtype");
+    require(port.shape.size() <= limits::rank, "a port has too many axes");
     require(port.buffer < method.buffers.size() && !taken[port.buffer] &&
                 method.buffers[port.buffer].role == role &&
-                method.buffers[port.buffer].bytes == gvk::bytes_of(port.element, port.shape),
+                method.buffers[port.buffer].bytes == dense_bytes(port.element, port.shape),
             "a port does not match its buffer");
     taken[port.buffer] = true;
   }
@@ -31750,7 +32464,7 @@ inline void verify_dispatch(const gvk::program& program, const gvk::method& meth
   require(dispatch.shader < program.shaders.size(), "a dispatch has no shader");
   const auto& bindings = program.shaders[dispatch.shader].bindings;
   require(dispatch.buffers.size() == bindings.size() && dispatch.groups.size() == 3 &&
-              dispatch.parameters.size() <= gvk::most_parameters && dispatch.indirect.size() <= 1,
+              dispatch.parameters.size() <= most_parameters && dispatch.indirect.size() <= 1,
           "a dispatch is malformed");
 
   const auto alive = [&](std::uint32_t index) -> const gvk::buffer& {
@@ -31817,23 +32531,23 @@ namespace detail {
 
 inline constexpr const char* file_identifier = "GVKP";
 
-}
-
-namespace gvk {
-
 /// Stored tensors start at multiples of this, counted from the start of the file.
 inline constexpr std::uint64_t stored_alignment = 16;
 
 /// Everything that comes before the stored tensors.
-inline std::vector<std::byte> encode(const program& contents) {
-  detail::table_writer writer;
-  const auto tables = writer.finish(contents, detail::file_identifier);
+inline std::vector<std::byte> encode(const gvk::program& contents) {
+  table_writer writer;
+  const auto tables = writer.finish(contents, file_identifier);
   const std::uint64_t checksum = hash_text(text_of(tables));
-  std::vector<std::byte> head(detail::round_up(tables.size() + sizeof checksum, stored_alignment));
+  std::vector<std::byte> head(round_up(tables.size() + sizeof checksum, stored_alignment));
   std::memcpy(head.data(), tables.data(), tables.size());
   std::memcpy(head.data() + tables.size(), &checksum, sizeof checksum);
   return head;
 }
+
+}
+
+namespace gvk {
 
 /// A verified file. `stored` points into the bytes that it was decoded from.
 struct file {
@@ -31841,6 +32555,7 @@ struct file {
   std::span<const std::byte> stored;
 };
 
+/// Needs no device.
 inline file decode(std::span<const std::byte> bytes) {
   if (bytes.size() < 12 || text_of(bytes.subspan(8, 4)) != detail::file_identifier)
     fail("this is not a .gvk file: make one with `graftc compile MODEL -o OUT.gvk`");
@@ -31848,7 +32563,8 @@ inline file decode(std::span<const std::byte> bytes) {
   std::uint64_t checksum = 0;
   std::memcpy(&length, bytes.data(), sizeof length);
   const std::uint64_t tables_end = std::uint64_t{length} + sizeof length;
-  const std::uint64_t head_end = detail::round_up(tables_end + sizeof checksum, stored_alignment);
+  const std::uint64_t head_end =
+      detail::round_up(tables_end + sizeof checksum, detail::stored_alignment);
   if (head_end > bytes.size())
     fail("the file is cut short: it has ", bytes.size(), " bytes, and its tables take ", head_end);
 
@@ -31878,7 +32594,7 @@ inline file decode(std::span<const std::byte> bytes) {
 #include <utility>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
+namespace graft::inline v0::vulkan::detail {
 
 /// A program whose shaders are still GLSL, and whose weights are still lazy.
 struct draft_program {
@@ -31888,8 +32604,6 @@ struct draft_program {
   /// One for each of its stored tensors.
   std::vector<tensor::lazy_array> contents;
 };
-
-namespace detail {
 
 class program_builder {
 public:
@@ -31908,7 +32622,7 @@ public:
         return known->second;
     const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().bytes;
     const std::uint64_t bytes = tensor::product(data.shape()) * size_of(data.element());
-    all.push_back({round_up(end, gvk::stored_alignment), bytes, state});
+    all.push_back({round_up(end, stored_alignment), bytes, state});
     draft.contents.push_back(data);
     return stored_.emplace(key, all.size() - 1)->second;
   }
@@ -32016,7 +32730,6 @@ private:
   std::optional<glsl::place> status_;
 };
 
-}
 }
 
 // ---- graft/vulkan/glsl/block.hpp
@@ -32259,6 +32972,8 @@ inline void store(block& code, const place& tensor, std::span<const assignment> 
 namespace graft::inline v0::vulkan {
 namespace detail {
 
+class kernel;
+
 /// A branch runs only if each enclosing test has the wanted value.
 struct branch_test {
   glsl::place test;
@@ -32324,6 +33039,16 @@ public:
     return operand(n, i, operand_type(n, i).count() == 1 ? 0 : follow(at, over));
   }
 
+  /// A number as GLSL of the result's dtype, such as an attribute of the operator.
+  std::string number(node_id n, double given) const {
+    return detail::glsl::literal(result_type(n).element, given);
+  }
+
+  /// Narrow dtypes are computed in 32 bits. This rounds or wraps to the result's dtype.
+  std::string narrowed(node_id n, const std::string& expression) const {
+    return detail::glsl::narrowed(result_type(n).element, expression);
+  }
+
   /// A name or a literal.
   std::string read(value v, const position& at) {
     const std::pair key(v, owner().spell(at));
@@ -32334,6 +33059,9 @@ public:
     return known_[key] = compute(v, at);
   }
 
+private:
+  friend class detail::kernel;
+
   /// From now on `v` is `name`, at whichever position it is read.
   void assume(value v, std::string name) {
     known_.clear();
@@ -32341,7 +33069,6 @@ public:
     given_name_ = std::move(name);
   }
 
-private:
   std::string constant(const array& data) {
     if (!is_floating(data.element()) || data.item<double>() != 0)
       return detail::literal_of(data);
@@ -32360,8 +33087,7 @@ private:
     if (const detail::glsl::place* where = scope_.place_of(v))
       return detail::glsl::load(*this, *where, at);
     const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
-    const bool is_atom = expression.find_first_of(" (-!") == std::string::npos;
-    return is_atom ? expression : let(type.element, expression);
+    return detail::glsl::is_atom(expression) ? expression : let(type.element, expression);
   }
 
   detail::scope& scope_;
@@ -32775,9 +33501,9 @@ public:
     const size_expr rows = max_size(ceil_div(groups, 65535), 1);
     gvk::dispatch made = finish(source, invocations, {ceil_div(groups, rows), rows, 1});
     made.loop_steps = loop_steps;
-    if (made.loop_steps.range().low > gvk::most_loop_steps)
+    if (made.loop_steps.range().low > most_loop_steps)
       fail("an invocation would loop ", loop_steps, " times, and some drivers stop at ",
-           gvk::most_loop_steps);
+           most_loop_steps);
     if (!work_.scope().tests.empty())
       made.indirect = {gate(made.groups).buffer};
     work_.scope().method.add(std::move(made));
@@ -33094,6 +33820,16 @@ private:
   std::map<std::string, const tensor::state_op*> states_;
 };
 
+/// A formula makes one result. A launch is called only for a role that makes its node an anchor.
+inline bool has_kernel(const kernel_table& kernels, const tensor_graph& g, node_id n) {
+  const auto found = kernels.find(g.op(n).name());
+  if (found == kernels.end())
+    return false;
+  const kernel_entry& entry = found->second;
+  return (entry.role >= fusion::reduction && entry.launch != nullptr) ||
+         (entry.formula != nullptr && g.result_count(n) == 1);
+}
+
 /// Each operator that has no kernel, once, with its first place.
 inline std::vector<std::string> missing_kernels(const tensor_module& module,
                                                 const kernel_table& kernels) {
@@ -33101,7 +33837,7 @@ inline std::vector<std::string> missing_kernels(const tensor_module& module,
   std::vector<std::string> places;
   for (const auto& [name, g] : module.functions)
     for (const node_id n : g.schedule())
-      if (!is_source(g, n) && !is_sink(g, n) && !kernels.contains(g.op(n).name()) &&
+      if (!is_source(g, n) && !is_sink(g, n) && !has_kernel(kernels, g, n) &&
           seen.insert(g.op(n).name()).second)
         places.push_back(g.where(n));
   return places;
@@ -33152,7 +33888,11 @@ concept shader_compiler = requires(const Compiler& compiler, const std::string& 
 
 struct glslang_compiler {
   static std::vector<std::uint32_t> compile(const std::string& glsl) {
-    [[maybe_unused]] static const int started = glslang_initialize_process();
+    // glslang counts its users. We never leave, so an application's own finalising frees nothing
+    // under us. Its shared tables are made under a lock, and the rest belongs to one thread.
+    static const bool started = glslang_initialize_process() != 0;
+    if (!started)
+      fail("glslang did not start");
     glslang_input_t input{};
     input.language = GLSLANG_SOURCE_GLSL;
     input.stage = GLSLANG_STAGE_COMPUTE;
@@ -33274,8 +34014,7 @@ struct pack_op {
 #include <span>
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 /// A position taken apart around one axis.
 struct on_axis {
@@ -33428,22 +34167,20 @@ inline std::string bitcast_formula(element_code& code, node_id n, const glsl::in
   return glsl::from_bits(to, code.let("uvec2", joined) + (result_bits == 64 ? "" : ".x"));
 }
 
-}
-
 struct movement_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<tensor::reshape_op>(table, {reshape, detail::same_position});
-    add_kernel<upload_op>(table, {reshape, detail::same_position});
-    add_kernel<download_op>(table, {reshape, detail::same_position});
-    add_kernel<tensor::permute_op>(table, {view, detail::permute_formula});
-    add_kernel<tensor::expand_op>(table, {view, detail::expand_formula});
-    add_kernel<tensor::slice_op>(table, {view, detail::slice_formula});
-    add_kernel<tensor::concat_op>(table, {indexed, detail::concat_formula});
-    add_kernel<tensor::pad_op>(table, {indexed, detail::pad_formula});
-    add_kernel<tensor::update_slice_op>(table, {indexed, detail::update_slice_formula});
-    add_kernel<tensor::bitcast_op>(table, {indexed, detail::bitcast_formula});
-    add_kernel<pack_op>(table, {indexed, detail::pack_formula});
+    add_kernel<tensor::reshape_op>(table, {reshape, same_position});
+    add_kernel<upload_op>(table, {reshape, same_position});
+    add_kernel<download_op>(table, {reshape, same_position});
+    add_kernel<tensor::permute_op>(table, {view, permute_formula});
+    add_kernel<tensor::expand_op>(table, {view, expand_formula});
+    add_kernel<tensor::slice_op>(table, {view, slice_formula});
+    add_kernel<tensor::concat_op>(table, {indexed, concat_formula});
+    add_kernel<tensor::pad_op>(table, {indexed, pad_formula});
+    add_kernel<tensor::update_slice_op>(table, {indexed, update_slice_formula});
+    add_kernel<tensor::bitcast_op>(table, {indexed, bitcast_formula});
+    add_kernel<pack_op>(table, {indexed, pack_formula});
   }
 };
 
@@ -33551,8 +34288,7 @@ struct quantized_op {
 #include <optional>
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline std::string batch_norm_formula(element_code& code, node_id n, const glsl::index& at) {
   const tensor_type& type = code.result_type(n);
@@ -33607,17 +34343,150 @@ inline std::string quantized_formula(element_code& code, node_id n, const glsl::
                  op.zeros[2], "), ", op.low, ", ", op.high, ')');
 }
 
-}
-
 struct affine_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<run_batch_norm_op>(table, {indexed, detail::batch_norm_formula});
-    add_kernel<tensor::quantize_op>(table, {elementwise, detail::quantize_formula});
-    add_kernel<tensor::dequantize_op>(table, {elementwise, detail::dequantize_formula});
-    add_kernel<quantized_op>(table, {elementwise, detail::quantized_formula});
+    add_kernel<run_batch_norm_op>(table, {indexed, batch_norm_formula});
+    add_kernel<tensor::quantize_op>(table, {elementwise, quantize_formula});
+    add_kernel<tensor::dequantize_op>(table, {elementwise, dequantize_formula});
+    add_kernel<quantized_op>(table, {elementwise, quantized_formula});
   }
 };
+
+}
+
+// ---- graft/vulkan/kernels/scalar_formulas.hpp
+
+// The GLSL for each elementwise function of the tensor layer.
+
+#include <array>
+#include <concepts>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+using tensor::binary;
+using tensor::comparison;
+using tensor::unary;
+
+/// The name of a function's operator. It is made from an enumerator, so a typo fails the build.
+struct function_name {
+  std::string_view text;
+
+  constexpr function_name(unary function) : text(to_string(function)) {}
+  constexpr function_name(binary function) : text(to_string(function)) {}
+  constexpr function_name(comparison function) : text(to_string(function)) {}
+};
+
+struct scalar_formula {
+  function_name name;
+  /// A function of `$0` and `$1` for each `glsl::scalar`: float, double, int, long and bool.
+  /// "=" repeats the one before, and "" is not available.
+  std::array<std::string_view, 5> patterns;
+  /// As in `kernel_entry`.
+  bool (*loops)(dtype element) = nullptr;
+  std::string_view failure{};
+
+  /// The operands must be names or literals. The result is not yet narrowed to its dtype.
+  std::string of(dtype element, const std::vector<std::string>& operands) const {
+    auto column = static_cast<std::size_t>(glsl::scalar_of(element));
+    while (column != 0 && patterns[column] == "=")
+      --column;
+    if (patterns[column].empty())
+      fail("Vulkan has no ", name.text, " of ", element);
+    return glsl::fill_in(patterns[column], operands);
+  }
+};
+
+constexpr bool always(dtype) { return true; }
+constexpr bool is_float64(dtype element) { return element == dtype::float64; }
+inline constexpr std::string_view divided_by_zero = "an integer was divided by zero";
+
+// clang-format off
+inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
+    {unary::abs, {"abs($0)", "=", "=", "long_abs($0)"}},
+    {unary::neg, {"-$0", "=", "=", "long_neg($0)"}},
+    {unary::sign,
+     {"float($0 > 0.0) - float($0 < 0.0)", "=", "sign($0)",
+      "to_long(long_negative($0) ? -1 : int($0 != uvec2(0)))"}},
+    {unary::floor, {"floor($0)", "="}},
+    {unary::ceil, {"ceil($0)", "="}},
+    {unary::round, {"roundEven($0)", "="}},
+    {unary::trunc, {"trunc($0)", "="}},
+    {unary::sqrt, {"square_root($0)", "="}},
+    {unary::rsqrt, {"1.0 / square_root($0)", "="}},
+    {unary::exp, {"exponential($0)", "="}},
+    {unary::expm1, {"expm1($0)", "="}},
+    {unary::log, {"logarithm($0)", "="}},
+    {unary::log1p, {"log1p($0)", "="}},
+    {unary::sin, {"sine($0, false)", "="}},
+    {unary::cos, {"sine($0, true)", "="}},
+    {unary::tanh, {"hyperbolic_tangent($0)", "="}},
+    {unary::erf, {"erf($0)", "="}, is_float64},
+    {unary::sigmoid, {"sigmoid($0)", "="}},
+    {unary::silu, {"$0 * sigmoid($0)", "="}},
+    {unary::gelu, {"gelu($0)", "="}, is_float64},
+    {unary::gelu_tanh, {"gelu_tanh($0)", "="}},
+    {unary::hardswish, {"$0 * clamp($0 + 3.0, 0.0, 6.0) / 6.0", "="}},
+    {unary::logical_not, {"", "", "", "", "!$0"}},
+    {binary::add, {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
+    {binary::sub, {"$0 - $1", "=", "=", "long_sub($0, $1)"}},
+    {binary::mul, {"$0 * $1", "=", "=", "long_mul($0, $1)", "$0 && $1"}},
+    {binary::div, {"$0 / $1", "="}},
+    {binary::floor_divide,
+     {"floor_quotient($0, $1)", "=", "int(long_floor_divide(to_long($0), to_long($1)).x)",
+      "long_floor_divide($0, $1).xy"},
+     always, divided_by_zero},
+    {binary::remainder,
+     {"floor_remainder($0, $1)", "=", "int(long_floor_divide(to_long($0), to_long($1)).z)",
+      "long_floor_divide($0, $1).zw"},
+     always, divided_by_zero},
+    {binary::fmod,
+     {"fmod($0, $1)", "=", "int(long_divide(to_long($0), to_long($1)).z)",
+      "long_divide($0, $1).zw"},
+     always, divided_by_zero},
+    {binary::pow,
+     {"power($0, $1)", "=", "int(long_power(to_long($0), to_long($1)).x)", "long_power($0, $1)"},
+     is_integer},
+    {binary::maximum,
+     {"maximum($0, $1)", "=", "max($0, $1)", "long_less($0, $1) ? $1 : $0", "$0 || $1"}},
+    {binary::minimum,
+     {"minimum($0, $1)", "=", "min($0, $1)", "long_less($1, $0) ? $1 : $0", "$0 && $1"}},
+    {binary::atan2, {"angle_of($0, $1)", "="}},
+    {binary::bit_and, {"", "", "$0 & $1", "=", "$0 && $1"}},
+    {binary::bit_or, {"", "", "$0 | $1", "=", "$0 || $1"}},
+    {binary::bit_xor, {"", "", "$0 ^ $1", "=", "$0 != $1"}},
+    {comparison::equal, {"$0 == $1 && !is_nan($0)", "=", "$0 == $1", "=", "="}},
+    {comparison::not_equal, {"$0 != $1 || is_nan($0)", "=", "$0 != $1", "=", "="}},
+    {comparison::less, {"$0 < $1", "=", "=", "long_less($0, $1)", "!$0 && $1"}},
+    {comparison::less_equal, {"$0 <= $1", "=", "=", "!long_less($1, $0)", "!$0 || $1"}},
+});
+// clang-format on
+
+/// The size of the table if there is none.
+constexpr std::size_t row_of(std::string_view name) {
+  std::size_t row = 0;
+  while (row < scalar_formulas.size() && scalar_formulas[row].name.text != name)
+    ++row;
+  return row;
+}
+
+template <class Op> constexpr bool has_row() {
+  static_assert(row_of(Op::signature.name) < scalar_formulas.size() ||
+                    std::same_as<Op, tensor::clamp_op> || std::same_as<Op, tensor::choose_op> ||
+                    std::same_as<Op, tensor::cast_op>,
+                "this elementwise function needs a row in vulkan/kernels/scalar_formulas.hpp");
+  return true;
+}
+template <class... Ops> constexpr bool have_rows(list<Ops...>) { return (has_row<Ops>() && ...); }
+static_assert(have_rows(tensor::elementwise_operators{}));
+
+inline std::string scalar_expression(function_name function, dtype element,
+                                     const std::vector<std::string>& operands) {
+  return scalar_formulas[row_of(function.text)].of(element, operands);
+}
 
 }
 
@@ -33625,105 +34494,30 @@ struct affine_kernels {
 
 // Formulas for the elementwise operators, and for tensors that need no operand.
 
-#include <array>
 #include <cmath>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
-
-/// A function of `$0` and `$1` for each `glsl::scalar`: float, double, int, long and bool.
-/// "=" repeats the one before, and "" is not available.
-struct scalar_formula {
-  std::string_view name;
-  std::array<std::string_view, 5> patterns;
-};
-
-// clang-format off
-inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
-    {"abs", {"abs($0)", "=", "=", "long_abs($0)"}},
-    {"neg", {"-$0", "=", "=", "long_neg($0)"}},
-    {"sign", {"float($0 > 0.0) - float($0 < 0.0)", "=", "sign($0)",
-              "to_long(long_negative($0) ? -1 : int($0 != uvec2(0)))"}},
-    {"floor", {"floor($0)", "="}},
-    {"ceil", {"ceil($0)", "="}},
-    {"round", {"roundEven($0)", "="}},
-    {"trunc", {"trunc($0)", "="}},
-    {"sqrt", {"square_root($0)", "="}},
-    {"rsqrt", {"1.0 / square_root($0)", "="}},
-    {"exp", {"exponential($0)", "="}},
-    {"expm1", {"expm1($0)", "="}},
-    {"log", {"logarithm($0)", "="}},
-    {"log1p", {"log1p($0)", "="}},
-    {"sin", {"sine($0, false)", "="}},
-    {"cos", {"sine($0, true)", "="}},
-    {"tanh", {"hyperbolic_tangent($0)", "="}},
-    {"erf", {"erf($0)", "="}},
-    {"sigmoid", {"sigmoid($0)", "="}},
-    {"silu", {"$0 * sigmoid($0)", "="}},
-    {"gelu", {"gelu($0)", "="}},
-    {"gelu_tanh", {"gelu_tanh($0)", "="}},
-    {"hardswish", {"$0 * clamp($0 + 3.0, 0.0, 6.0) / 6.0", "="}},
-    {"logical_not", {"", "", "", "", "!$0"}},
-    {"add", {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
-    {"sub", {"$0 - $1", "=", "=", "long_sub($0, $1)"}},
-    {"mul", {"$0 * $1", "=", "=", "long_mul($0, $1)", "$0 && $1"}},
-    {"div", {"$0 / $1", "="}},
-    {"floor_divide", {"floor_quotient($0, $1)", "=",
-                      "int(long_floor_divide(to_long($0), to_long($1)).x)",
-                      "long_floor_divide($0, $1).xy"}},
-    {"remainder", {"floor_remainder($0, $1)", "=",
-                   "int(long_floor_divide(to_long($0), to_long($1)).z)",
-                   "long_floor_divide($0, $1).zw"}},
-    {"fmod", {"fmod($0, $1)", "=", "int(long_divide(to_long($0), to_long($1)).z)",
-              "long_divide($0, $1).zw"}},
-    {"pow", {"power($0, $1)", "=", "int(long_power(to_long($0), to_long($1)).x)",
-             "long_power($0, $1)"}},
-    {"maximum", {"maximum($0, $1)", "=", "max($0, $1)", "long_less($0, $1) ? $1 : $0", "$0 || $1"}},
-    {"minimum", {"minimum($0, $1)", "=", "min($0, $1)", "long_less($1, $0) ? $1 : $0", "$0 && $1"}},
-    {"atan2", {"angle_of($0, $1)", "="}},
-    {"bit_and", {"", "", "$0 & $1", "=", "$0 && $1"}},
-    {"bit_or", {"", "", "$0 | $1", "=", "$0 || $1"}},
-    {"bit_xor", {"", "", "$0 ^ $1", "=", "$0 != $1"}},
-    {"equal", {"$0 == $1 && !is_nan($0)", "=", "$0 == $1", "=", "="}},
-    {"not_equal", {"$0 != $1 || is_nan($0)", "=", "$0 != $1", "=", "="}},
-    {"less", {"$0 < $1", "=", "=", "long_less($0, $1)", "!$0 && $1"}},
-    {"less_equal", {"$0 <= $1", "=", "=", "!long_less($1, $0)", "!$0 || $1"}},
-});
-// clang-format on
-
-/// The operands must be names or literals. The result is not yet narrowed to its dtype.
-inline std::string scalar_expression(std::string_view function, dtype element,
-                                     const std::vector<std::string>& operands) {
-  const auto named = [&](const scalar_formula& row) { return row.name == function; };
-  const auto& patterns =
-      std::find_if(scalar_formulas.begin(), scalar_formulas.end(), named)->patterns;
-  auto column = static_cast<std::size_t>(glsl::scalar_of(element));
-  while (patterns[column] == "=")
-    --column;
-  if (patterns[column].empty())
-    fail("Vulkan has no ", function, " of ", element);
-  return glsl::fill_in(patterns[column], operands);
-}
+namespace graft::inline v0::vulkan::detail {
 
 inline std::string function_formula(element_code& code, node_id n, const glsl::index& at) {
   std::vector<std::string> operands;
   for (std::size_t i = 0; i < code.graph().operand_count(n); ++i)
     operands.push_back(code.broadcast_operand(n, i, at));
-  const dtype element = code.operand_type(n, 0).element;
+  const scalar_formula& row = scalar_formulas[row_of(code.graph().op(n).name())];
   return glsl::narrowed(code.result_type(n).element,
-                        scalar_expression(code.graph().op(n).name(), element, operands));
+                        row.of(code.operand_type(n, 0).element, operands));
 }
 
 /// NaN stays NaN. An infinite bound is no bound.
 inline std::string clamped(glsl::block& code, dtype element, std::string x, double low,
                            double high) {
   if (low != -HUGE_VAL)
-    x = code.let(element, scalar_expression("maximum", element, {glsl::literal(element, low), x}));
+    x = code.let(element,
+                 scalar_expression(binary::maximum, element, {glsl::literal(element, low), x}));
   if (high != HUGE_VAL)
-    x = code.let(element, scalar_expression("minimum", element, {glsl::literal(element, high), x}));
+    x = code.let(element,
+                 scalar_expression(binary::minimum, element, {glsl::literal(element, high), x}));
   return x;
 }
 
@@ -33753,25 +34547,16 @@ inline std::string size_formula(element_code& code, node_id n, const glsl::index
   return message("to_long(", code.owner().parameter(code.op<tensor::sym_size_op>(n).size), ')');
 }
 
-}
-
 struct elementwise_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    for (const detail::scalar_formula& row : detail::scalar_formulas)
-      table[row.name] = {elementwise, detail::function_formula};
-    for (const std::string_view division : {"floor_divide", "remainder", "fmod"}) {
-      table[division].failure = "an integer was divided by zero";
-      table[division].loops = [](dtype) { return true; };
-    }
-    table["pow"].loops = is_integer;
-    for (const std::string_view series : {"erf", "gelu"})
-      table[series].loops = [](dtype element) { return element == dtype::float64; };
-    add_kernel<tensor::clamp_op>(table, {elementwise, detail::clamp_formula});
-    add_kernel<tensor::choose_op>(table, {elementwise, detail::choose_formula});
-    add_kernel<tensor::cast_op>(table, {elementwise, detail::cast_formula});
-    add_kernel<tensor::iota_op>(table, {view, detail::iota_formula});
-    add_kernel<tensor::sym_size_op>(table, {view, detail::size_formula});
+    for (const scalar_formula& row : scalar_formulas)
+      table[row.name.text] = {elementwise, function_formula, nullptr, row.failure, row.loops};
+    add_kernel<tensor::clamp_op>(table, {elementwise, clamp_formula});
+    add_kernel<tensor::choose_op>(table, {elementwise, choose_formula});
+    add_kernel<tensor::cast_op>(table, {elementwise, cast_formula});
+    add_kernel<tensor::iota_op>(table, {view, iota_formula});
+    add_kernel<tensor::sym_size_op>(table, {view, size_formula});
   }
 };
 
@@ -34062,6 +34847,27 @@ inline void define_ends(kernel& k, job& work, const product_shape& shape, const 
 
 }
 
+// ---- graft/vulkan/kernels/usual_size.hpp
+
+// What a dynamic size is taken for when a shape of work is chosen. A wrong guess costs only time.
+
+#include <algorithm>
+#include <cstdint>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// For the rows, columns or depth of a product, and for queries.
+inline constexpr std::int64_t usual_extent = 128;
+/// For a line that is reduced.
+inline constexpr std::int64_t usual_line = 512;
+
+/// The size itself if it is static, and at least 1.
+inline std::int64_t usual_size(const size_expr& size, std::int64_t guess = usual_extent) {
+  return std::max<std::int64_t>(size.known().value_or(std::min(size.range().high, guess)), 1);
+}
+
+}
+
 // ---- graft/vulkan/kernels/tiles.hpp
 
 // Chooses the part of a product that one invocation takes, and how invocations work together.
@@ -34082,13 +34888,6 @@ inline void define_shuffles(kernel& k, const job& work, bool shuffles) {
   k.shader().require("GL_KHR_shader_subgroup_shuffle");
   k.set_workgroup(shuffling_lanes);
   work.scope().method.program().require(gvk::shuffle_feature);
-}
-
-/// What a size is taken for when choosing a shape of work.
-inline std::int64_t usual_size(const size_expr& size) {
-  constexpr std::int64_t usual_dynamic_size = 128;
-  return std::max<std::int64_t>(
-      size.known().value_or(std::min(size.range().high, usual_dynamic_size)), 1);
 }
 
 /// The tile with the greatest depth, up to its own, that divides the product's. An image of few
@@ -34150,8 +34949,7 @@ inline teams teams_for(const profile& target, const tile& chosen, const size_exp
 #include <algorithm>
 #include <span>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view attention_source = R"glsl(
 #if SHUFFLES
@@ -34255,11 +35053,9 @@ inline void launch_attention(job& work) {
              scores.back());
 }
 
-}
-
 struct attention_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, detail::launch_attention});
+    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, launch_attention});
   }
 };
 
@@ -34271,8 +35067,7 @@ struct attention_kernels {
 
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline void launch_cond(job& work) {
   const auto& op = work.op<tensor::cond_op>();
@@ -34287,11 +35082,9 @@ inline void launch_cond(job& work) {
   work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
 }
 
-}
-
 struct control_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, detail::launch_cond});
+    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, launch_cond});
   }
 };
 
@@ -34503,7 +35296,7 @@ inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
   const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
   // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
   const std::int64_t known_quads = quads.known().value_or(0);
-  const std::int64_t least_depth = shape.taps * known_quads / (gvk::most_loop_steps / 2) + 1;
+  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
   const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
   read_matrix(k, work, shape);
   define_shuffles(k, work, chosen.shuffles);
@@ -34529,8 +35322,7 @@ inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
 
 // Plain, grouped and transposed convolutions over one to three axes.
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view gather_channels_source = R"glsl(
 void run(int id) {
@@ -34594,11 +35386,9 @@ inline void launch_conv(job& work) {
   (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
 }
 
-} // namespace detail
-
 struct conv_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<run_conv_op>(table, {fusion::anchor, nullptr, detail::launch_conv});
+    add_kernel<run_conv_op>(table, {fusion::anchor, nullptr, launch_conv});
   }
 };
 
@@ -34609,6 +35399,8 @@ struct conv_kernels {
 // What the kernels that work along an axis share.
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -34625,11 +35417,14 @@ inline std::vector<counter> lines_of(const dimensions& shape, const int_list& ax
 /// Defines `combine(a, b)` and `IDENTITY`.
 inline void define_reduction(kernel& k, tensor::reduction kind, dtype element) {
   struct row {
-    std::string_view function;
+    binary function;
     double identity;
   };
-  constexpr std::array<row, 5> rows{
-      {{"add", 0}, {"add", 0}, {"mul", 1}, {"maximum", -HUGE_VAL}, {"minimum", HUGE_VAL}}};
+  constexpr std::array<row, 5> rows{{{binary::add, 0},
+                                     {binary::add, 0},
+                                     {binary::mul, 1},
+                                     {binary::maximum, -HUGE_VAL},
+                                     {binary::minimum, HUGE_VAL}}};
   const auto& [function, identity] = rows[static_cast<std::size_t>(kind)];
   k.define_text("IDENTITY", glsl::literal(element, identity));
   k.shader().append(glsl::fill_in(
@@ -34642,7 +35437,7 @@ inline void define_reduction(kernel& k, tensor::reduction kind, dtype element) {
 inline void define_order(kernel& k, dtype element, bool ascending, bool nan_first) {
   const auto operands =
       ascending ? std::vector<std::string>{"a", "b"} : std::vector<std::string>{"b", "a"};
-  std::string ahead = scalar_expression("less", element, operands);
+  std::string ahead = scalar_expression(comparison::less, element, operands);
   if (is_floating(element))
     ahead = glsl::fill_in("is_nan(a) || is_nan(b) ? !is_nan($0) : $1",
                           {ascending && !nan_first ? "a" : "b", ahead});
@@ -34665,8 +35460,7 @@ inline constexpr std::int64_t piece_length = 1 << 14;
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline glsl::index checked_index(element_code& code, node_id n, const glsl::index& at,
                                  const size_expr& extent) {
@@ -34731,15 +35525,13 @@ inline void launch_scatter(job& work) {
               [&] { k.dispatch(scatter_source, lines[0].over.count(), piece_length); });
 }
 
-}
-
 struct indexing_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
     constexpr std::string_view failure = "an index is out of range";
-    add_kernel<tensor::take_op>(table, {indexed, detail::take_formula, nullptr, failure});
-    add_kernel<tensor::gather_op>(table, {indexed, detail::gather_formula, nullptr, failure});
-    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, detail::launch_scatter, failure});
+    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, failure});
+    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, failure});
+    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, launch_scatter, failure});
   }
 };
 
@@ -34786,10 +35578,9 @@ shared PARTIAL partials[WORKGROUP];
 /// times.
 inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
                           const size_expr& length, std::int64_t passes, std::string_view source) {
-  constexpr std::int64_t usual_dynamic_length = 512;
   const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
-  const std::int64_t usual = length.known().value_or(std::min(longest, usual_dynamic_length));
-  const std::int64_t steps = (gvk::most_loop_steps - 1024) / passes;
+  const std::int64_t usual = usual_size(length, usual_line);
+  const std::int64_t steps = (most_loop_steps - 1024) / passes;
   const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
   const std::int64_t lanes =
       std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
@@ -34810,8 +35601,7 @@ inline void dispatch_rows(kernel& k, const profile& target, const size_expr& cou
 
 // Linear layers and matrix products.
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view vector_product_source = R"glsl(
 // A line is four outputs. Its lanes take neighbouring blocks of weights.
@@ -34863,11 +35653,9 @@ inline void launch_linear(job& work) {
   (shares_sums ? dispatch_vector_product : dispatch_product)(k, work, shape);
 }
 
-} // namespace detail
-
 struct linear_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<run_linear_op>(table, {fusion::anchor, nullptr, detail::launch_linear});
+    add_kernel<run_linear_op>(table, {fusion::anchor, nullptr, launch_linear});
   }
 };
 
@@ -34880,8 +35668,7 @@ struct linear_kernels {
 #include <algorithm>
 #include <bit>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view scan_source = R"glsl(
 void run(int line) {
@@ -34987,12 +35774,10 @@ inline void launch_top_k(job& work) {
   pick.dispatch(pick_source, work.result_type().count());
 }
 
-}
-
 struct ordering_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, detail::launch_scan});
-    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, detail::launch_top_k});
+    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, launch_scan});
+    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, launch_top_k});
   }
 };
 
@@ -35002,8 +35787,7 @@ struct ordering_kernels {
 
 // Pools. An invocation makes four channels of one pixel.
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view pool_source = R"glsl(
 void run(int id) {
@@ -35053,8 +35837,9 @@ inline void dispatch_pool(job& work, const window& by, tensor::reduction kind, b
   k.define_flag("AVERAGES", kind == tensor::reduction::mean);
   k.define_flag("FINDS", finds);
   if (finds)
-    k.define_text("REPLACES(a, b)", message('(', scalar_expression("less", x.element, {"b", "a"}),
-                                            is_floating(x.element) ? " || is_nan(a))" : ")"));
+    k.define_text("REPLACES(a, b)",
+                  message('(', scalar_expression(comparison::less, x.element, {"b", "a"}),
+                          is_floating(x.element) ? " || is_nan(a))" : ")"));
   k.reader("read_x", work.operand(0), by_channel(x));
   k.writer("write_y", work.result(), by_channel(y));
   k.dispatch(pool_source, y.size(0) * quads * tensor::product(spatial_sizes(y)),
@@ -35065,19 +35850,15 @@ template <class Op, tensor::reduction Kind, bool Finds = false> void launch_pool
   dispatch_pool(work, window_of(work.op<Op>()), Kind, Finds);
 }
 
-}
-
 struct pool_kernels {
   static void add_to(kernel_table& table) {
     using namespace tensor;
     using enum reduction;
     constexpr fusion anchor = fusion::anchor;
-    add_kernel<max_pool_op>(table,
-                            {anchor, nullptr, vulkan::detail::launch_pool<max_pool_op, max>});
-    add_kernel<avg_pool_op>(table,
-                            {anchor, nullptr, vulkan::detail::launch_pool<avg_pool_op, mean>});
-    add_kernel<max_pool_indices_op>(
-        table, {anchor, nullptr, vulkan::detail::launch_pool<max_pool_indices_op, max, true>});
+    add_kernel<max_pool_op>(table, {anchor, nullptr, launch_pool<max_pool_op, max>});
+    add_kernel<avg_pool_op>(table, {anchor, nullptr, launch_pool<avg_pool_op, mean>});
+    add_kernel<max_pool_indices_op>(table,
+                                    {anchor, nullptr, launch_pool<max_pool_indices_op, max, true>});
   }
 };
 
@@ -35170,8 +35951,7 @@ struct run_recurrent_op {
 #include <string>
 #include <vector>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view state_copy_source = R"glsl(
 void run(int id) {
@@ -35343,11 +36123,9 @@ private:
   glsl::place state_;
 };
 
-}
-
 struct recurrent_kernels {
   static void add_to(kernel_table& table) {
-    const auto launch = [](detail::job& work) { detail::recurrence(work).launch(); };
+    const auto launch = [](job& work) { recurrence(work).launch(); };
     add_kernel<run_recurrent_op>(table, {fusion::standalone, nullptr, launch});
   }
 };
@@ -35360,8 +36138,7 @@ struct recurrent_kernels {
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view resize_source = R"glsl(
 #if !COPIES
@@ -35459,11 +36236,9 @@ inline void launch_resize(job& work) {
   }
 }
 
-}
-
 struct resize_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<tensor::resize_op>(table, {fusion::standalone, nullptr, detail::launch_resize});
+    add_kernel<tensor::resize_op>(table, {fusion::standalone, nullptr, launch_resize});
   }
 };
 
@@ -35475,8 +36250,7 @@ struct resize_kernels {
 
 #include <string>
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view reduce_source = R"glsl(
 void run(int id) {
@@ -35621,17 +36395,15 @@ inline void launch_norm(job& work) {
   rewrite_lines(k, work, type.rank() - 1, norm_source);
 }
 
-}
-
 struct row_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    add_kernel<tensor::reduce_op>(table, {reduction, nullptr, detail::launch_reduce});
-    add_kernel<tensor::argmax_op>(table, {reduction, nullptr, detail::launch_argmax});
-    add_kernel<tensor::softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
-    add_kernel<tensor::log_softmax_op>(table, {anchor, nullptr, detail::launch_softmax});
-    add_kernel<tensor::rms_norm_op>(table, {anchor, nullptr, detail::launch_norm});
-    add_kernel<run_layer_norm_op>(table, {anchor, nullptr, detail::launch_norm});
+    add_kernel<tensor::reduce_op>(table, {reduction, nullptr, launch_reduce});
+    add_kernel<tensor::argmax_op>(table, {reduction, nullptr, launch_argmax});
+    add_kernel<tensor::softmax_op>(table, {anchor, nullptr, launch_softmax});
+    add_kernel<tensor::log_softmax_op>(table, {anchor, nullptr, launch_softmax});
+    add_kernel<tensor::rms_norm_op>(table, {anchor, nullptr, launch_norm});
+    add_kernel<run_layer_norm_op>(table, {anchor, nullptr, launch_norm});
   }
 };
 
@@ -35793,8 +36565,7 @@ struct winograd_output_op {
 // The transforms before and after the products of a Winograd convolution. An invocation takes four
 // channels of one tile.
 
-namespace graft::inline v0::vulkan {
-namespace detail {
+namespace graft::inline v0::vulkan::detail {
 
 inline constexpr std::string_view winograd_prelude = R"glsl(
 struct Tile { int image, quad, number; ivec3 at; };
@@ -35902,13 +36673,10 @@ inline void launch_winograd_output(job& work) {
   dispatch_winograd(k, y, x, {}, winograd_output_source);
 }
 
-} // namespace detail
-
 struct winograd_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<winograd_input_op>(table, {fusion::anchor, nullptr, detail::launch_winograd_input});
-    add_kernel<winograd_output_op>(table,
-                                   {fusion::anchor, nullptr, detail::launch_winograd_output});
+    add_kernel<winograd_input_op>(table, {fusion::anchor, nullptr, launch_winograd_input});
+    add_kernel<winograd_output_op>(table, {fusion::anchor, nullptr, launch_winograd_output});
   }
 };
 
@@ -35919,12 +36687,17 @@ struct winograd_kernels {
 // The kernels for every operator that the default pipeline leaves.
 
 namespace graft::inline v0::vulkan {
+namespace detail {
 
-using standard_kernels =
+using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
                ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
                winograd_kernels>;
+
+}
+
+struct standard_kernels : detail::kernel_families {};
 
 }
 
@@ -35987,7 +36760,10 @@ inline void for_each_shader(std::size_t count, const std::function<void(std::siz
 
 // Writes a lowered module as a .gvk file.
 
+#include <array>
 #include <functional>
+#include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36008,8 +36784,13 @@ compile_shaders(draft_program& draft,
 
 /// One weight at a time is in memory.
 inline void write_program(const draft_program& draft, const byte_sink& out) {
-  out(gvk::encode(draft.program));
-  const std::array<std::byte, gvk::stored_alignment> zeros{};
+  try {
+    verify(draft.program, std::numeric_limits<std::uint64_t>::max());
+  } catch (const error& cause) {
+    fail("the runtime would refuse what was compiled: ", cause.what());
+  }
+  out(encode(draft.program));
+  const std::array<std::byte, stored_alignment> zeros{};
   std::uint64_t end = 0;
   for (std::size_t i = 0; i < draft.contents.size(); ++i) {
     const gvk::stored_tensor& stored = draft.program.stored[i];
@@ -36037,13 +36818,16 @@ struct backend {
   /// The passes take the profile as an option.
   void configure(context<domain>& c) const { c.options.set(target); }
 
-  /// What `emit` would write, before the shaders are compiled.
-  draft_program draft(const tensor_module& m) const;
+  /// Fails if the module has what no kernel takes. It compiles no shader.
+  void check(const tensor_module& m) const { draft(m); }
   void emit(const tensor_module& m, const byte_sink& out) const;
+
+  /// What `emit` would write, before the shaders are compiled.
+  detail::draft_program draft(const tensor_module& m) const;
 };
 
 template <shader_compiler Compiler, class Kernels>
-draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
+detail::draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
   if (!m.has<optimized_for_vulkan>())
     fail("the module is not optimized_for_vulkan: run the Vulkan pipeline first");
   detail::check_profile(target);
@@ -36054,7 +36838,7 @@ draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) const {
 
 template <shader_compiler Compiler, class Kernels>
 void backend<Compiler, Kernels>::emit(const tensor_module& m, const byte_sink& out) const {
-  draft_program made = draft(m);
+  detail::draft_program made = draft(m);
   for (std::size_t i = 0; on_shader && i < made.sources.size(); ++i)
     on_shader(made.program.shaders[i].name, made.sources[i]);
   detail::compile_shaders(made, [&](const std::string& glsl) { return compiler.compile(glsl); });
@@ -36159,7 +36943,7 @@ inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
                     g.type_of(v).element, g.type_of(v).count()));
   };
   const size_expr& keys = g.type_of(g.operand(n, 1)).shape.end()[-2];
-  return is_narrow(0) && is_narrow(2) && keys.range().low <= gvk::most_loop_steps &&
+  return is_narrow(0) && is_narrow(2) && keys.range().low <= vulkan::detail::most_loop_steps &&
          std::ranges::count_if(g.operands(n), takes_storage) < portable.storage_bindings;
 }
 
@@ -36415,8 +37199,8 @@ inline replacement batch_norm_as_run(tensor_graph& g, node_id root) {
       .id();
 }
 
-// batch_norm(x, mean, variance, w, b) → run_batch_norm(x, pack(s, b - s·mean)), s = w / √(variance
-// + ε)
+// batch_norm(x, mean, variance, w, b) → run_batch_norm(x, pack(s, b - s·mean)),
+// where s = w / √(variance + ε)
 inline constexpr rule prepack_batch_norm{
     "prepack-batch-norm", batch_norm(any, any, any, maybe(any), maybe(any)), batch_norm_as_run};
 
@@ -36432,8 +37216,8 @@ inline value recurrent_run(tensor_graph& g, node_id root, const run_recurrent_op
                      is_lstm ? g.operand(root, 2) : none, projection);
 }
 
-// gru(x, h, w, u, b, c) → run_recurrent(run_linear(x, pack(w), b), h, pack(u), c); likewise the
-// others
+// gru(x, h, w, u, b, c) → run_recurrent(run_linear(x, pack(w), b), h, pack(u), c),
+// and likewise the others
 inline constexpr rule prepack_gru{
     "prepack-gru", gru[outer](any, any, any, any, maybe(any), maybe(any)),
     [](auto m) { return recurrent_run(m.graph(), m.root(), {cell::gru, m[outer].reverse}); }};
@@ -36505,7 +37289,7 @@ struct grid {
   std::int64_t zero = 0;
 };
 
-/// The one constant grid of a quantize or dequantize between float32 and `whole`.
+/// The one constant grid of a quantize or dequantize between float32 and 8 bits.
 inline std::optional<grid> byte_grid(const tensor_graph& g, value v) {
   const dtype result = g.type_of(v).element;
   const dtype operand = g.type_of(g.operand(v, 0)).element;
@@ -36513,7 +37297,7 @@ inline std::optional<grid> byte_grid(const tensor_graph& g, value v) {
   const std::optional<double> scale = scalar_of(g, g.operand(v, 1));
   const std::optional<double> zero = scalar_of(g, g.operand(v, 2));
   if (size_of(whole) != 1 || std::max(result, operand) != dtype::float32 || !scale || !zero ||
-      !(*scale > 0) || *zero < double(lowest_integer(whole)) ||
+      !std::isfinite(*scale) || *scale <= 0 || *zero < double(lowest_integer(whole)) ||
       *zero > double(highest_integer(whole)))
     return std::nullopt;
   return grid{*scale, std::int64_t(*zero)};
@@ -36719,7 +37503,7 @@ namespace graft::inline v0::vulkan {
 
 /// A pass option: weights beyond this size are cut into parts.
 struct weight_limit {
-  std::int64_t bytes = binding_bytes;
+  std::int64_t bytes = detail::binding_bytes;
 };
 
 namespace rules {
@@ -36750,7 +37534,7 @@ inline std::int64_t rows_per_part(const tensor_type& type, const weight_limit& l
   const std::int64_t rows = type.size(0).fixed();
   const std::int64_t row =
       (type.count().fixed() / rows + 3) / 4 * 4 * std::int64_t(size_of(type.element));
-  const std::int64_t fitting = limit.bytes / row / 4 * 4;
+  const std::int64_t fitting = std::max<std::int64_t>(limit.bytes, 0) / row / 4 * 4;
   return rows > fitting ? fitting : 0;
 }
 
@@ -36833,7 +37617,7 @@ inline bool winograd_pays(const profile& target, const tensor_type& input, const
   const size_expr tiles =
       y.size(0) * ceil_div(y.size(2), winograd::outputs) * ceil_div(y.size(3), winograd::outputs);
   const auto fits = [&](const size_expr& count) {
-    return provably_at_most(4 * winograd::points * count, binding_bytes);
+    return provably_at_most(4 * winograd::points * count, vulkan::detail::binding_bytes);
   };
   const auto suits = [&](const size_expr& channels) {
     return floor_mod(channels, 4) == 0 && provably_at_most(*target.winograd_channels, channels) &&
@@ -37016,6 +37800,14 @@ private:
   std::uint64_t bytes_ = 0;
 };
 
+/// All the memory that the device can reach.
+inline std::uint64_t heap_bytes(const device& on) {
+  std::uint64_t bytes = 0;
+  for (const VkMemoryHeap& heap : std::span(on.memory().memoryHeaps, on.memory().memoryHeapCount))
+    bytes += heap.size;
+  return bytes;
+}
+
 /// Where tensors live: within the host's reach, unless the device stages.
 inline device_buffer::access tensor_access(const device& on) {
   return on.stages() ? device_buffer::access::device_only : device_buffer::access::host_too;
@@ -37032,6 +37824,7 @@ inline device_buffer::access tensor_access(const device& on) {
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
@@ -37043,7 +37836,11 @@ struct tensor_info {
 
   bool operator==(const tensor_info&) const = default;
   std::uint64_t bytes() const {
-    return static_cast<std::uint64_t>(gvk::bytes_of(element, {shape.begin(), shape.end()}).fixed());
+    for (const std::int64_t extent : shape)
+      if (extent < 0)
+        fail("a tensor cannot have an axis of size ", extent);
+    return static_cast<std::uint64_t>(
+        detail::dense_bytes(element, {shape.begin(), shape.end()}).fixed());
   }
 };
 
@@ -37102,7 +37899,7 @@ template <class Input> std::vector<tensor_info> infos_of(std::span<const Input> 
 inline tensor_info info_of(const gvk::port& port, const size_bindings& sizes) {
   tensor_info info{port.element, {}};
   for (const size_expr& extent : port.shape)
-    info.shape.push_back(value_of(extent, sizes));
+    info.shape.push_back(count_of(extent, sizes));
   return info;
 }
 
@@ -37348,6 +38145,7 @@ public:
   }
 
   void record_dispatches(const bound_method& bound) {
+    check_loops(bound);
     make_pool(bound);
     if (timed_)
       clock_.emplace(device_, commands_.prepare({}), bound.method.dispatches.size());
@@ -37360,9 +38158,7 @@ public:
       std::vector<step> steps;
       for (; first <= stretch.last; ++first)
         steps.push_back(prepare(bound, first));
-      const std::int64_t count = value_of(stretch.count, bound.sizes);
-      expect_within(device_.info(), static_cast<std::uint64_t>(count), most_iterations,
-                    "iterations in one run");
+      const std::int64_t count = count_of(stretch.count, bound.sizes);
       for (std::uint32_t iteration = 0; iteration < count; ++iteration)
         for (step& each : steps)
           record(each, iteration);
@@ -37372,12 +38168,13 @@ public:
   }
 
 private:
-  static constexpr std::uint64_t most_iterations = 1 << 20;
+  /// Each is recorded, and so takes memory.
+  static constexpr std::int64_t most_repeated_dispatches = 1 << 22;
 
   struct step {
     const compute_pipeline* pipeline = nullptr;
     VkDescriptorSet set = VK_NULL_HANDLE;
-    std::array<std::uint32_t, gvk::push_words> pushed{};
+    std::array<std::uint32_t, push_words> pushed{};
     std::array<std::uint32_t, 3> groups{};
     device_range indirect;
     std::vector<memory_access> accesses;
@@ -37385,6 +38182,19 @@ private:
 
   VkDevice handle() const { return device_.handles().device; }
   const VkPhysicalDeviceLimits& limits() const { return device_.info().properties.limits; }
+
+  static void check_loops(const bound_method& bound) {
+    std::int64_t left = most_repeated_dispatches;
+    for (const gvk::loop& loop : bound.method.loops) {
+      const std::int64_t count = count_of(loop.count, bound.sizes);
+      const std::int64_t length = std::int64_t{loop.last} - loop.first + 1;
+      if (count > left / length)
+        fail(bound.method.dispatches[loop.first].label, ": with its ", count,
+             " iterations, the loops of one run take more than ", most_repeated_dispatches,
+             " dispatches");
+      left -= count * length;
+    }
+  }
 
   void make_pool(const bound_method& bound) {
     std::array<VkDescriptorPoolSize, 2> sizes{
@@ -37409,13 +38219,13 @@ private:
       for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         made.pushed[2 + i] = shader_word(dispatch.parameters[i], bound.sizes);
       for (std::size_t axis = 0; axis < 3; ++axis) {
-        made.groups[axis] = shader_word(dispatch.groups[axis], bound.sizes);
+        made.groups[axis] = shader_word(count_of(dispatch.groups[axis], bound.sizes), {});
         expect_within(device_.info(), made.groups[axis], limits().maxComputeWorkGroupCount[axis],
                       "workgroups along one axis");
       }
       if (device_.info().name().starts_with("llvmpipe"))
         expect_within(device_.info(), shader_word(dispatch.loop_steps, bound.sizes),
-                      gvk::most_loop_steps, "loop steps in one invocation");
+                      most_loop_steps, "loop steps in one invocation");
       bind(bound, dispatch, made);
       return made;
     } catch (const error& problem) {
@@ -37511,6 +38321,7 @@ private:
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -37700,7 +38511,7 @@ private:
   }
 
   std::uint64_t bytes_of(const gvk::buffer& buffer) const {
-    const std::int64_t bytes = value_of(buffer.bytes, sizes_);
+    const std::int64_t bytes = count_of(buffer.bytes, sizes_);
     expect_within(loaded_->on.info(), static_cast<std::uint64_t>(bytes), block_bytes,
                   "bytes in one tensor");
     return bound_bytes(static_cast<std::uint64_t>(bytes));
@@ -37710,6 +38521,8 @@ private:
   void reserve(arena& memory, std::uint64_t bytes, device_buffer::access reach) const {
     if (memory.bytes() >= bytes)
       return;
+    // A driver may grant block after block, far beyond the memory that it has.
+    expect_within(loaded_->on.info(), bytes, heap_bytes(loaded_->on), "bytes of activations");
     memory = {};
     memory = arena(loaded_->on, bytes, reach);
   }

@@ -28,19 +28,29 @@ if(TARGET graft::vulkan)
   graftc_use_precompiled(graftc_vulkan)
 endif()
 
-add_executable(graftc main.cpp arguments.cpp compile.cpp inspect.cpp interface.cpp model.cpp
-                      passes.cpp pt2.cpp run.cpp targets.cpp verify.cpp)
-target_link_libraries(graftc PRIVATE graft::pt2 graftc_passes)
+# The reader takes longest, so it starts at once, while the precompiled header is still being made.
+add_library(graftc_reader STATIC pt2.cpp)
+target_link_libraries(graftc_reader PRIVATE graft::pt2)
+
+set(commands main.cpp arguments.cpp compile.cpp inspect.cpp interface.cpp model.cpp run.cpp
+             targets.cpp verify.cpp)
+add_executable(graftc ${commands} passes.cpp)
+target_link_libraries(graftc PRIVATE graftc_reader graftc_passes)
+# The commands use much the same templates, so they are compiled as one file.
+if(NOT CMAKE_UNITY_BUILD)
+  set_target_properties(graftc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
+endif()
 graftc_use_precompiled(graftc)
 set_target_properties(graftc PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS graftc)
 
 # A backend is NAME.cpp, and is left out if its dependencies are missing.
 foreach(backend circle vulkan)
-  if(TARGET graft::${backend} AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${backend}.cpp)
+  if(TARGET graft::${backend})
     string(TOUPPER ${backend} upper)
     target_sources(graftc PRIVATE ${backend}.cpp)
     target_link_libraries(graftc PRIVATE graftc_${backend})
-    set_property(SOURCE targets.cpp APPEND PROPERTY COMPILE_DEFINITIONS GRAFTC_WITH_${upper})
+    target_compile_definitions(graftc PRIVATE GRAFTC_WITH_${upper})
   endif()
 endforeach()

@@ -1,5 +1,6 @@
 // The reader of archives.
 #include "graftc.hpp"
+#include "precompiled.hpp"
 
 #include <graft/pt2.hpp>
 

@@ -36,15 +36,15 @@ vulkan::backend<> configured(const arguments& given) {
 
 backend vulkan_backend(const arguments& given) {
   const bool halves = given.choice("--precision", {"fp32", "fp16"}) == "fp16";
-  // Emitting makes the draft anyway, and refuses the same.
-  const bool drafts = given.command() == "inspect";
+  // Emitting refuses the same, so only a command that does not emit needs the check.
+  const bool checks = given.command() == "inspect";
   const graft::compiler<vulkan::default_pipeline, vulkan::backend<>> compiler(configured(given));
   const auto lower = [=](tensor_module m, context c) {
     if (halves)
       c.options.set(vulkan::weight_precision::fp16);
     m = compiler.lower(std::move(m), std::move(c));
-    if (drafts)
-      compiler.backend().draft(m);
+    if (checks)
+      compiler.backend().check(m);
     return m;
   };
   return {lower, [=](const tensor_module& m, const graft::byte_sink& out) {

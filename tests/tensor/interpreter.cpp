@@ -25,6 +25,13 @@ TEST_CASE("inputs are checked against types, ranges and guards on each run") {
                 "takes 2 inputs (x: float32[n,2], y: float32[n + 1]), but got 0");
 }
 
+TEST_CASE("a typo in a guard gets its line and column") {
+  CHECK_THROWS_WITH_AS(parse_module("%x = input : float32[n[1..6]]\n"
+                                    "attribute guards = \"n[1..6] > 1; n[1..6] % == 0\"\n"
+                                    "output %x\n"),
+                       doctest::Contains("line 2, column 44"), graft::error);
+}
+
 TEST_CASE("guards survive their text, once each") {
   const size_expr n = size_expr::symbol("n", {1, 9});
   tensor_graph g;

@@ -174,6 +174,8 @@ const std::vector<operator_case> operator_cases{
      {"int64[1,1,2,2] [0,1,7,5]"}},
     {"max_pool_indices {kernel=[2], stride=[1], pad_before=[1], pad_after=[1], dilation=[2]}",
      {"float32[1,1,3] -inf"}, {"int64[1,1,3] [1,0,1]"}},
+    {"max_pool_indices {kernel=[3], stride=[3], pad_before=[0], pad_after=[0], dilation=[1]}",
+     {"float32[1,1,6] [nan,nan,7,2,2,1]"}, {"int64[1,1,2] [1,3]"}},
     {"avg_pool {kernel=[3], stride=[2], pad_before=[1], pad_after=[1]}",
      {"float32[1,1,5] [0,2,-3,4,1]"},
      {"float32[1,1,3] [1,1,2.5]"}},

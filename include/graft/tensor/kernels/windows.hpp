@@ -158,8 +158,9 @@ inline array peak_positions(const array& x, const window& by) {
     return chosen(compute(comparison::equal, found, outside), otherwise, found);
   };
   const array numbers = windows.reshaped(flat);
-  const array last_nan = reduced(
-      chosen(compute(comparison::equal, numbers, numbers), outside, candidates), reduction::max, {1});
+  const array last_nan =
+      reduced(chosen(compute(comparison::equal, numbers, numbers), outside, candidates),
+              reduction::max, {1});
   // The padding wins only if all the elements equal it, and then the first of them is meant.
   const array first_inside = first_greatest(compute(comparison::not_equal, candidates, outside));
   return or_else(last_nan, or_else(first_greatest(numbers), first_inside)).reshaped(shape);
