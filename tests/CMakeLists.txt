@@ -75,7 +75,8 @@ endif()
 
 # Sources that only scripts build, listed so that clang-tidy reads them too.
 foreach(source ../bench/engine/graft_side.cpp ../bench/engine/main.cpp build_errors/mistakes.cpp
-               vendoring/consumer/main.cpp vendoring/consumer/producer.cpp fuzz/parsers.cpp)
+               vendoring/consumer/main.cpp vendoring/consumer/producer.cpp fuzz/parsers.cpp
+               fuzz/mutator.cpp)
   if(TARGET graft::vulkan AND TARGET graft::pt2)
     string(MAKE_C_IDENTIFIER lint_${source} target)
     add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})

@@ -1,7 +1,6 @@
 // Mutations that know what an input is made of. Random bytes almost never leave a zip file or its
 // JSON whole, or spell a number at the edge of its type, so they would not reach what lies behind.
-#define DOCTEST_CONFIG_DISABLE
-#include "../pt2/files.hpp"
+#include "../pt2/made_files.hpp"
 
 #include <graft/pt2/container/zip.hpp>
 

@@ -65,3 +65,9 @@ compile=("${CXX:-c++}" -std=c++20 -Wall -Wextra -Werror -DUSE_SINGLE_HEADER -Ico
 ./engine
 "${compile[@]}" -DGRAFT_WITH_{PT2,CIRCLE,VULKAN} consumer/{main,producer}.cpp -o whole
 ./whole
+
+echo "No macro leaks"
+macros() { sed --quiet --regexp-extended 's/^# *define +(\w+).*/\1/p' | sort --unique; }
+"${compile[@]}" -DGRAFT_WITH_{PT2,CIRCLE,VULKAN} -E -dM consumer/main.cpp | macros >defined
+# The header's own text also holds the macros of shaders, in strings.
+if macros <consumer/graft.hpp | grep --line-regexp --fixed-strings --file=defined; then exit 1; fi
