@@ -106,6 +106,7 @@ TEST_CASE("a small file cannot ask for much memory") {
   check_refusal("a.json holds more than the limit of 3 values",
                 [] { json_document("[0, [0]]", "a.json", 3); });
   CHECK(json_document("[0, NaN]", "a.json", 3).root().size() == 2);
+  CHECK(count_values(R"({"a,[": "\",{", "b": [ ], "c": [[], {"d": 1}]})") == 7);
   check_refusal("objects", [] { pickle{std::string(graft::limits::pickle_objects + 2, 'N')}; });
 
   const std::string sizes = "(" + std::string(100, '\x88') + "t";

@@ -1,8 +1,6 @@
-// `.ci/run threads` builds this file alone, under TSan.
-#if __has_include(<precompiled_circle.hpp>)
+// `.ci/run threads` runs these under TSan, with their like in the Vulkan suite.
 #include <precompiled_circle.hpp>
-#endif
-#include <graft/circle.hpp>
+
 #include <graft/pt2.hpp>
 
 #include <doctest/doctest.h>

@@ -121,13 +121,32 @@ inline std::string quote_bare_words(std::string_view text) {
   return result;
 }
 
+/// How many values a parser would find: the whole, the first in each container, and one for each
+/// comma. It takes no memory, and a fraction of the parser's time.
+inline std::size_t count_values(std::string_view text) {
+  std::size_t count = 1;
+  bool quoted = false;
+  bool just_opened = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (quoted) {
+      i += c == '\\' ? 1 : 0;
+      quoted = c != '"';
+    } else if (c != ' ' && c != '\n' && c != '\r' && c != '\t') {
+      count += c == ',' || (just_opened && c != ']' && c != '}') ? 1 : 0;
+      just_opened = c == '[' || c == '{';
+      quoted = c == '"';
+    }
+  }
+  return count;
+}
+
 /// Receives the parser's events.
 struct json_builder {
   std::vector<json_cell> cells;
   std::vector<char> strings;
   std::vector<std::size_t> open;
   json_cell next;
-  std::size_t most_cells = 0;
   std::string problem;
   bool is_malformed = false;
 
@@ -172,10 +191,6 @@ private:
     return static_cast<std::uint32_t>(strings.size() - text.size());
   }
   bool add(json_kind kind, std::uint64_t payload) {
-    if (cells.size() == most_cells) {
-      problem = message("holds more than the limit of ", most_cells, " values");
-      return false;
-    }
     if (!open.empty())
       ++cells[open.back()].payload;
     next.kind = kind;
@@ -199,19 +214,19 @@ public:
                 std::size_t most_values = limits::json_values) {
     if (text.size() > limits::document_size)
       fail(name, " is larger than the limit of ", limits::document_size, " bytes");
-    if (!parse(text, most_values) &&
-        !(built_.is_malformed && parse(quote_bare_words(text), most_values)))
+    if (text.size() > most_values && count_values(text) > most_values)
+      fail(name, " holds more than the limit of ", most_values, " values");
+    if (!parse(text) && !(built_.is_malformed && parse(quote_bare_words(text))))
       fail(name, ' ', built_.problem);
   }
 
   json root() const { return {built_.cells.data(), built_.strings.data()}; }
 
 private:
-  bool parse(std::string_view text, std::size_t most_values) {
+  bool parse(std::string_view text) {
     constexpr std::size_t usual_bytes_per_cell = 16;
     built_ = {};
-    built_.most_cells = most_values;
-    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, most_values));
+    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, limits::json_values));
     built_.strings.reserve(text.size());
     return nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &built_);
   }
