@@ -4141,6 +4141,8 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
 
 // What a pattern captures, as a list of types.
 
+#include <cstdint>
+
 namespace graft::inline v0::detail {
 
 // What a capture gives is one of these, or an operator's type.
@@ -4173,6 +4175,17 @@ template <class Capture, class... Bound> constexpr int position_of(list<Bound...
     if (named[i] && (found < 0 || optional[found]))
       found = i;
   return found;
+}
+
+/// Whether no capture holds a run of operands in one place, and something else in another.
+template <class... Bound> constexpr bool keeps_runs_apart(list<Bound...>) {
+  constexpr std::uint64_t ids[]{Bound::capture::id..., 0};
+  constexpr bool is_run[]{std::is_same_v<typename Bound::kind, many_values>..., false};
+  for (int i = 0; i < int{sizeof...(Bound)}; ++i)
+    for (int j = 0; is_run[i] && j < int{sizeof...(Bound)}; ++j)
+      if (ids[i] == ids[j] && !is_run[j])
+        return false;
+  return true;
 }
 
 template <int I, class List> struct type_at;
@@ -4554,6 +4567,8 @@ template <class... Children> struct wrapper : composite<Children...> {
 
 template <class Pattern, class Graph> struct outline {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
+  static_assert(keeps_runs_apart(typename Pattern::bindings{}),
+                "graft: a capture in many() cannot also stand for one value");
   part parts[Pattern::parts];
 
   constexpr outline() { Pattern::template describe<Graph>(parts); }
@@ -10051,14 +10066,16 @@ class row_walk {
 public:
   static constexpr std::int64_t longest = 512;
 
-  row_walk(const int_list& shape, std::initializer_list<strided> operands) {
+  row_walk(const int_list& shape, std::initializer_list<strided> operands)
+      : done_(std::find(shape.begin(), shape.end(), 0) != shape.end()) {
+    if (done_) // No memory bounds the strides of an empty array, so their multiples may overflow.
+      return;
     for (std::size_t i = 0; i < shape.size(); ++i) {
       loop next{shape[i]};
       for (std::size_t k = 0; const strided& operand : operands)
         next.steps[k++] =
             operand.strides[i] * static_cast<std::ptrdiff_t>(size_of(operand.element));
       nest(next);
-      done_ = done_ || shape[i] == 0;
     }
     for (std::size_t k = 0; const strided& operand : operands)
       origins_[k++] = operand.start;
@@ -10132,7 +10149,7 @@ private:
   std::int64_t strips_ = 0;
   std::array<std::byte*, most_operands> origins_{};
   std::array<std::ptrdiff_t, most_operands> offsets_{};
-  bool done_ = false;
+  bool done_;
 };
 
 }
@@ -14435,9 +14452,8 @@ inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text)
   if (data == nullptr || data->size() == 0 || data->size() > small_constant)
     return false;
   double wanted = 0;
-  const char* end = text.data() + text.size();
-  if (const auto read = std::from_chars(text.data(), end, wanted);
-      read.ec != std::errc{} || read.ptr != end)
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), wanted);
+  if (read.ec != std::errc{} || read.ptr != text.data() + text.size())
     fail("the pattern asks for the number '", text, "', which is none");
   if (is_floating(data->element()))
     wanted = array::scalar(data->element(), wanted).item<double>();

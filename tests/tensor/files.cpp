@@ -46,6 +46,12 @@ TEST_CASE(".npy files are read in any version, order and byte order") {
                  "uint8[2,3] [1,3,5,2,4,6]") == "");
 }
 
+TEST_CASE("an empty array is copied without overflow, however long its other axes are") {
+  const array empty = npy_of(1, npy_header(">f4", "(2147483648, 67108864, 0)", true), "");
+  CHECK(empty.copy().shape() == int_list{2147483648, 67108864, 0});
+  CHECK(empty.permuted({2, 0, 1}).to(dtype::float64).size() == 0);
+}
+
 TEST_CASE("a broken .npy file is refused") {
   check_refused([] { parse_npy(mapped_file()); }, "not a .npy file");
   check_refused([] { npy_of(4, npy_header("<f4", "()"), "1234"); }, "version 4");

@@ -55,6 +55,8 @@ template <class... Children> struct wrapper : composite<Children...> {
 
 template <class Pattern, class Graph> struct outline {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
+  static_assert(keeps_runs_apart(typename Pattern::bindings{}),
+                "graft: a capture in many() cannot also stand for one value");
   part parts[Pattern::parts];
 
   constexpr outline() { Pattern::template describe<Graph>(parts); }

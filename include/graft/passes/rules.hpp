@@ -26,9 +26,8 @@ inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text)
   if (data == nullptr || data->size() == 0 || data->size() > small_constant)
     return false;
   double wanted = 0;
-  const char* end = text.data() + text.size();
-  if (const auto read = std::from_chars(text.data(), end, wanted);
-      read.ec != std::errc{} || read.ptr != end)
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), wanted);
+  if (read.ec != std::errc{} || read.ptr != text.data() + text.size())
     fail("the pattern asks for the number '", text, "', which is none");
   if (is_floating(data->element()))
     wanted = array::scalar(data->element(), wanted).item<double>();

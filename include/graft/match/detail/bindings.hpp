@@ -2,6 +2,8 @@
 #pragma once
 #include <graft/ir/list.hpp>
 
+#include <cstdint>
+
 namespace graft::inline v0::detail {
 
 // What a capture gives is one of these, or an operator's type.
@@ -34,6 +36,17 @@ template <class Capture, class... Bound> constexpr int position_of(list<Bound...
     if (named[i] && (found < 0 || optional[found]))
       found = i;
   return found;
+}
+
+/// Whether no capture holds a run of operands in one place, and something else in another.
+template <class... Bound> constexpr bool keeps_runs_apart(list<Bound...>) {
+  constexpr std::uint64_t ids[]{Bound::capture::id..., 0};
+  constexpr bool is_run[]{std::is_same_v<typename Bound::kind, many_values>..., false};
+  for (int i = 0; i < int{sizeof...(Bound)}; ++i)
+    for (int j = 0; is_run[i] && j < int{sizeof...(Bound)}; ++j)
+      if (ids[i] == ids[j] && !is_run[j])
+        return false;
+  return true;
 }
 
 template <int I, class List> struct type_at;

@@ -34,14 +34,16 @@ class row_walk {
 public:
   static constexpr std::int64_t longest = 512;
 
-  row_walk(const int_list& shape, std::initializer_list<strided> operands) {
+  row_walk(const int_list& shape, std::initializer_list<strided> operands)
+      : done_(std::find(shape.begin(), shape.end(), 0) != shape.end()) {
+    if (done_) // No memory bounds the strides of an empty array, so their multiples may overflow.
+      return;
     for (std::size_t i = 0; i < shape.size(); ++i) {
       loop next{shape[i]};
       for (std::size_t k = 0; const strided& operand : operands)
         next.steps[k++] =
             operand.strides[i] * static_cast<std::ptrdiff_t>(size_of(operand.element));
       nest(next);
-      done_ = done_ || shape[i] == 0;
     }
     for (std::size_t k = 0; const strided& operand : operands)
       origins_[k++] = operand.start;
@@ -115,7 +117,7 @@ private:
   std::int64_t strips_ = 0;
   std::array<std::byte*, most_operands> origins_{};
   std::array<std::ptrdiff_t, most_operands> offsets_{};
-  bool done_ = false;
+  bool done_;
 };
 
 }
