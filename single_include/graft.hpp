@@ -874,28 +874,34 @@ template <class T> field field_of(const char* name, const T& member) {
 }
 
 /// The most that a struct of these members can take, in whatever order they stand.
-template <class Struct, class... Members> constexpr std::size_t room_for() {
-  constexpr std::size_t unit = alignof(Struct);
-  return std::max(unit, (0 + ... + ((sizeof(Members) + unit - 1) / unit * unit)));
-}
+template <class Struct> struct room_for {
+  constexpr std::size_t operator()(const auto&... member) const {
+    constexpr std::size_t unit = alignof(Struct);
+    constexpr auto rounded = [](std::size_t bytes) { return (bytes + unit - 1) / unit * unit; };
+    return std::max(
+        unit, (0 + ... + rounded(sizeof(boost::hana::second(member)(std::declval<Struct&>())))));
+  }
+};
 
 template <class Struct> std::size_t reflect_members(const void* object, field* out) {
   namespace hana = boost::hana;
   return hana::unpack(hana::accessors<Struct>(), [&](const auto&... member) {
     static_assert(sizeof...(member) <= fields::capacity, "graft: too many attributes");
     const Struct& whole = *static_cast<const Struct*>(object);
-    static_assert(sizeof(Struct) <= room_for<Struct, decltype(hana::second(member)(whole))...>(),
-                  "graft: a member outside BOOST_HANA_DEFINE_STRUCT would be lost");
     ((*out++ = field_of(hana::first(member).c_str(), hana::second(member)(whole))), ...);
     return sizeof...(member);
   });
 }
 
 template <class Struct> constexpr fields::reflector reflector_of() {
-  if constexpr (std::is_empty_v<Struct>)
+  if constexpr (std::is_empty_v<Struct>) {
     return reflect_nothing;
-  else
+  } else {
+    constexpr auto room = boost::hana::unpack(boost::hana::accessors<Struct>(), room_for<Struct>{});
+    static_assert(sizeof(Struct) <= room,
+                  "graft: a member outside BOOST_HANA_DEFINE_STRUCT would be lost");
     return reflect_members<Struct>;
+  }
 }
 
 template <class Struct> fields fields_of(const Struct& object) {

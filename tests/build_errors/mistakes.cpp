@@ -93,8 +93,8 @@ struct wrong : neg_op {
 };
 value use(graph<numbers>& g, value a) { return g.add(wrong{}, a); }
 
-#elif MISTAKE == 15 // says: a capture in many() cannot also stand for one value
-inline constexpr rule wrong{"wrong", neg(as(x, neg(many(x)))), [](auto m) { return m.root(); }};
+#elif MISTAKE == 15 // says: cannot also stand for one value
+inline constexpr rule wrong{"wrong", as(x, neg(many(x))), [](auto m) { return m.root(); }};
 bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
 
 #else
