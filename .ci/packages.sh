@@ -81,6 +81,16 @@ build_preset() {
     cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
 
+# Builds graftc and sets $GRAFTC, unless that names one already. Arguments are further packages to
+# install for the build.
+# shellcheck disable=SC2120
+need_graftc() {
+  [[ -z ${GRAFTC:-} ]] || return 0
+  need_packages "${build_packages[@]}" "$@"
+  build_preset release --target graftc
+  GRAFTC=build-release/graftc
+}
+
 venv=${XDG_CACHE_HOME:-$HOME/.cache}/graft/venv
 
 # Makes the virtual environment $venv, and installs a requirements file into it.

@@ -4,10 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .ci/packages.sh
 
-if [[ -z ${GRAFTC:-} ]]; then
-  need_packages "${build_packages[@]}"
-  build_preset release --target graftc
-fi
+need_graftc
 need_requirements tests/conformance/requirements-models.txt
 
 # TICO gets an environment of its own, which borrows the packages of the tests' one.
@@ -20,4 +17,4 @@ if [[ ! -x $peer/bin/pt2-to-circle ]]; then
 fi
 
 PYTHONPATH=tests/conformance exec "$venv/bin/python" bench/convert/convert.py \
-  --graftc "${GRAFTC:-build-release/graftc}" --tico "$peer/bin/pt2-to-circle" "$@"
+  --graftc "$GRAFTC" --tico "$peer/bin/pt2-to-circle" "$@"

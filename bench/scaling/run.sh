@@ -5,8 +5,5 @@ cd "$(dirname "$0")/../.."
 source .ci/packages.sh
 
 need_packages python3
-if [[ -z ${GRAFTC:-} ]]; then
-  need_packages "${build_packages[@]}"
-  build_preset release --target graftc
-fi
-exec python3 bench/scaling/scaling.py --graftc "${GRAFTC:-build-release/graftc}" "$@"
+need_graftc
+exec python3 bench/scaling/scaling.py --graftc "$GRAFTC" "$@"

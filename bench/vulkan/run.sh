@@ -4,10 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .ci/packages.sh
 
-if [[ -z ${GRAFTC:-} ]]; then
-  need_packages "${build_packages[@]}" mesa-vulkan-drivers
-  build_preset release --target graftc
-fi
+need_graftc mesa-vulkan-drivers
 need_requirements tests/conformance/requirements-models.txt
 
 # ncnn lies in a folder of its own, beside the tests' environment.
@@ -17,4 +14,4 @@ if [[ ! -d $peer/pnnx ]]; then
 fi
 
 PYTHONPATH=tests/conformance:$peer exec "$venv/bin/python" bench/vulkan/side_by_side.py \
-  --graftc "${GRAFTC:-build-release/graftc}" "$@"
+  --graftc "$GRAFTC" "$@"
