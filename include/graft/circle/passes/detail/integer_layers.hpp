@@ -2,6 +2,8 @@
 #pragma once
 #include <graft/circle/passes/detail/demand.hpp>
 
+#include <set>
+
 namespace graft::inline v0::circle::detail {
 
 /// Integers and their grid. The grid is empty for a tensor that is not quantised.
@@ -85,6 +87,46 @@ inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const sto
          std::ranges::all_of(steps.scales, is_scalable);
 }
 
+/// The input channels at which a weight is the lowest integer of its type.
+inline int_list channels_with_lowest(const array& weight) {
+  const auto lowest = static_cast<std::byte>(lowest_integer(weight.element()));
+  const std::span<const std::byte> stored = weight.bytes();
+  std::set<std::int64_t> channels;
+  for (auto at = stored.begin(); (at = std::find(at, stored.end(), lowest)) != stored.end(); ++at)
+    channels.insert((at - stored.begin()) % weight.shape().back());
+  return {channels.begin(), channels.end()};
+}
+
+/// Kernels for Arm add two products in 16 bits, which overflows for -128·-128 twice. So no weight
+/// may be the lowest integer of its type, and such an input channel is read a second time:
+/// -128·x = -127·x + -1·x. False for a layer that does not sum over all its input channels.
+inline bool narrow_weights(builtin code, stored_tensor& x, stored_tensor& weight) {
+  tensor_graph& g = x.data.graph();
+  const dtype element = weight.data.element();
+  const int_list repeated = channels_with_lowest(constant_of(g, weight.data)->get().contiguous());
+  if (repeated.empty())
+    return true;
+  const std::int64_t lowest = lowest_integer(element);
+  const std::int64_t zero = weight.steps.zero_points[0];
+  const size_expr channels = weight.data.shape().back();
+  if (code == builtin::depthwise_conv_2d || x.data.shape().back() != channels || zero - 1 <= lowest)
+    return false;
+
+  const expr is_lowest = equals(weight.data, lowest);
+  const expr rest = is_lowest.choose(weight.data.scalar(zero - 1), weight.data.scalar(zero))
+                        .take(weight.data.rank() - 1, make_axes(g, repeated));
+  const expr raised = is_lowest.choose(weight.data.scalar(lowest + 1), weight.data);
+  weight.data = tensor::rules::precomputed(make_concat({raised, rest}, raised.rank() - 1));
+
+  int_list read = axis_range(0, channels.fixed());
+  read.insert(read.end(), repeated.begin(), repeated.end());
+  const std::int64_t last = x.data.rank() - 1;
+  x.data = make_builtin(builtin::gather,
+                        x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
+                        {x.data, make_axes(g, read)}, {{"axis", last}}, {x.steps, {}, x.steps});
+  return true;
+}
+
 /// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
 inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
                             const grid& result) {
@@ -110,7 +152,8 @@ inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> ope
 inline expr integer_layer(const target& runtime, const builtin_op& op,
                           std::vector<stored_tensor> operands, dtype element, const grid& result) {
   const bool transposed = op.code == builtin::transpose_conv;
-  const stored_tensor x = operands[transposed ? 2 : 0];
+  const std::size_t input = transposed ? 2 : 0;
+  const stored_tensor x = operands[input];
   const stored_tensor weight = operands[1];
   if (!x.is_activation() || x.data.element() != element || !suits_kernel(op, x, weight, result))
     return {};
@@ -118,7 +161,7 @@ inline expr integer_layer(const target& runtime, const builtin_op& op,
     operands.push_back({make_constant(
         x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
   const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
-  if (!bias || operands.back().steps)
+  if (!bias || operands.back().steps || !narrow_weights(op.code, operands[input], operands[1]))
     return {};
   operands.back() = *bias;
   if (op.code == builtin::fully_connected && weight.steps.per_channel() &&
