@@ -1,4 +1,6 @@
-// The Circle schema itself, for ONE's compiler and the NPU toolchains behind it.
+// What ONE's compiler reads, by its importer and shape inference of April 2026. The schema has
+// more: float64, REDUCE_ALL, BITWISE_XOR, BITCAST, SIGN of integers, and SLICE with computed
+// bounds.
 #pragma once
 #include <graft/circle/profiles/capabilities.hpp>
 
@@ -7,7 +9,7 @@ namespace graft::inline v0::circle {
 namespace detail::full_table {
 
 using namespace sets;
-inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
+inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16;
 
 inline constexpr auto kernels = std::to_array<kernel>({
     // Elementwise.
@@ -29,10 +31,9 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::sqrt, floats, 8},
     {builtin::tanh, floats, 8},
     {builtin::abs, numbers, 8},
-    {builtin::sign, numbers, 8},
+    {builtin::sign, floats, 8},
     {builtin::neg, numbers, 8},
     {builtin::cast, stored, 8},
-    {builtin::bitcast, numbers, 8},
     {builtin::add, numbers, 8, bytes},
     {builtin::sub, numbers, 8, bytes},
     {builtin::mul, numbers, 8, bytes},
@@ -42,7 +43,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::floor_mod, numbers, 8},
     {builtin::maximum, numbers, 8},
     {builtin::minimum, numbers, 8},
-    {builtin::bitwise_xor, int32s | int64s, 8},
     {builtin::equal, plain, 8},
     {builtin::not_equal, plain, 8},
     {builtin::less, numbers, 8},
@@ -55,8 +55,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::reshape, stored, 8, bytes},
     {builtin::transpose, plain, 8, bytes},
     {builtin::concatenation, plain, 8, bytes},
-    {builtin::slice, plain, 8, bytes},
-    {builtin::strided_slice, plain, 8, bytes},
+    {builtin::strided_slice, plain, 5, bytes},
     {builtin::pad, plain, 8, bytes},
     {builtin::padv2, plain, 8, bytes},
     {builtin::gather, plain, 8, bytes},
@@ -72,7 +71,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::reduce_min, numbers, 8},
     {builtin::mean, floats, 8, bytes},
     {builtin::reduce_any, bools, 8},
-    {builtin::reduce_all, bools, 8},
     {builtin::arg_max, numbers, 8},
     {builtin::arg_min, numbers, 8},
     {builtin::topk_v2, numbers, 8},
@@ -97,14 +95,19 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 8},
 });
 
+/// ONE takes their counts and margins only as constants.
+inline constexpr std::array static_only{builtin::mirror_pad, builtin::topk_v2};
+
 } // namespace detail::full_table
 
-/// The most direct operator that the schema has, whether or not a runtime has a kernel for it.
+/// The most direct operator that ONE's compiler reads, whether or not a runtime has a kernel for
+/// it.
 struct full {
   static constexpr capabilities table{
       .name = "full",
       .format = {.identifier = "CIR0", .version = 0},
       .kernels = detail::full_table::kernels,
+      .static_only = detail::full_table::static_only,
       .interface = detail::full_table::stored,
       .rank = 8,
       .quantized_types = sets::bytes,
