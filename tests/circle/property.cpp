@@ -3,9 +3,48 @@
 
 #include <passes/random_module.hpp>
 
+#include <sstream>
+
 namespace {
 
 using namespace circle_checks;
+
+/// The generator also writes buffers, and casts to float64. Nothing else may be refused.
+std::set<std::string> due_refusals(const tensor_module& source, const tensor_module& lowered,
+                                   const circle::capabilities& runtime) {
+  const auto has_doubles = [](const tensor_graph& g) {
+    return std::ranges::any_of(g.schedule(), [&](node_id n) {
+      return g.is<cast_op>(n) && g.type_of({n, 0}).element == dtype::float64;
+    });
+  };
+  std::set<std::string> causes;
+  const tensor_graph& g = source.function();
+  for (const node_id n : g.schedule())
+    if (const auto* write = g.get_if<set_state_op>(n))
+      causes.insert(message("cannot keep the buffer '", write->name, "'"));
+  if (!runtime.interface.has(dtype::float64) && has_doubles(g) && has_doubles(lowered.function()))
+    causes.insert(message(runtime.name, " has no float64 tensors"));
+  return causes;
+}
+
+/// Each line of the backend's refusal, cut down to the known cause that it gives, if any.
+template <class Profile>
+std::set<std::string> refusals_of(const tensor_module& lowered,
+                                  const std::set<std::string>& known) {
+  std::set<std::string> causes;
+  try {
+    circle::backend<Profile>::check(lowered);
+  } catch (const error& refusal) {
+    std::istringstream lines(refusal.what());
+    for (std::string line; std::getline(lines, line);) {
+      const auto cause = std::ranges::find_if(
+          known, [&](const std::string& text) { return line.find(text) != std::string::npos; });
+      if (line != message("the model cannot be written for ", Profile::table.name, ':'))
+        causes.insert(cause != known.end() ? *cause : line);
+    }
+  }
+  return causes;
+}
 
 template <class Profile> void check_lowering(const tensor_module& source, const std::string& name) {
   INFO("profile ", name);
@@ -13,15 +52,12 @@ template <class Profile> void check_lowering(const tensor_module& source, const 
   check_same_results(source, lowered);
   const std::string text = text_of(lowered);
   CHECK(text_of(parse_lowered(text)) == text);
-  // The generator also makes state and float64, and nothing else may be refused.
-  try {
-    circle::backend<Profile>::check(lowered);
-  } catch (const error& refusal) {
-    const std::string cause = refusal.what();
-    INFO(cause);
-    CHECK(
-        (cause.find("buffer") != std::string::npos || cause.find("float64") != std::string::npos));
-  }
+
+  std::set<std::string> missed = due_refusals(source, lowered, Profile::table);
+  for (const std::string& cause : refusals_of<Profile>(lowered, missed))
+    CHECK_MESSAGE(missed.erase(cause) == 1, "a needless refusal: ", cause);
+  for (const std::string& cause : missed)
+    FAIL_CHECK("a missing refusal: ", cause);
 }
 
 } // namespace
