@@ -1,9 +1,8 @@
 """Holds the capability tables to their runtimes.
 
-Each graph of kernel_samples.py is compiled, run in onert or LiteRT, and compared with graftc's
-evaluator. Every entry of the runtime's table must then have occurred in a file that passed, with
-each of its types and at its greatest rank. Files of the profile `full` have no runtime: they are
-checked by `--verify`, and read back with the schema.
+Each graph of kernel_samples.py is compiled, run in onert, LiteRT or TICO, and compared with graftc's
+evaluator. Every entry of onert's and LiteRT's tables must then have occurred in a file that passed,
+with each of its types and at its greatest rank. Files of the profile `full` also pass `--verify`.
 """
 
 from __future__ import annotations
@@ -29,6 +28,7 @@ from flatfile import DTYPES, OPERATORS
 from graftc import Graftc
 from kernel_samples import PLAIN, STORED, Graph, graphs
 from runtimes import execute
+from tico_runtime import in_tico
 from verdict import Failure, Verdict, last_line
 
 PROFILES = Path(__file__).resolve().parents[2] / "include/graft/circle/profiles"
@@ -112,6 +112,16 @@ def verify(graftc: Graftc, source: Path, file: Path, inputs: list[Path]) -> None
         raise Failure(Verdict.WRONG, last_line(done.stderr))
 
 
+def run_in_tico(file: Path, inputs: list[Path], folder: Path) -> None:
+    """It is NumPy, and so needs no process of its own."""
+    try:
+        outputs = in_tico(file, [np.load(path) for path in inputs])
+    except Exception as error:
+        raise Failure(Verdict.WRONG, f"TICO cannot run it: {error}") from error
+    for i, output in enumerate(outputs):
+        np.save(folder / f"output_{i}.npy", output)
+
+
 def attempt(graftc: Graftc, profile: str, name: str, g: Graph, folder: Path) -> set[Use]:
     source = folder / "sample.graft"
     source.write_text("\n".join(["let n = 3..40", *g.lines, ""]))
@@ -121,12 +131,13 @@ def attempt(graftc: Graftc, profile: str, name: str, g: Graph, folder: Path) -> 
     for size, extreme in ((4, False), (7, True)):
         wanted, got = folder / f"wanted_{size}", folder / f"got_{size}"
         inputs = write_run(name, g, wanted, size, extreme)
-        if profile == "full":
-            verify(graftc, source, file, inputs)
-            continue
         graftc.run(source, inputs, wanted)
         got.mkdir()
-        execute(file, inputs, got, graftc.timeout)
+        if profile == "full":
+            verify(graftc, source, file, inputs)
+            run_in_tico(file, inputs, got)
+        else:
+            execute(file, inputs, got, graftc.timeout)
         outputs = sorted(wanted.glob("output_*.npy"))
         # Tolerances are relative to the largest result. A quantised sample has one output.
         tolerance = 1.01 * g.step / np.abs(np.load(outputs[0])).max(initial=1) if g.step else 1e-5
@@ -135,8 +146,9 @@ def attempt(graftc: Graftc, profile: str, name: str, g: Graph, folder: Path) -> 
 
 
 def suits(profile: str, name: str) -> bool:
-    """onert has neither these types nor BITCAST."""
-    return profile != "onert" or not re.search(r"(cast_|/)(int16|float16|float64)/|bitcast", name)
+    """onert and ONE's compiler have neither these types nor BITCAST."""
+    lacked = {"onert": "int16|float16|float64", "full": "float64"}.get(profile)
+    return not (lacked and re.search(rf"(cast_|/)({lacked})/|bitcast", name))
 
 
 def main() -> int:

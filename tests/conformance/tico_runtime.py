@@ -7,6 +7,7 @@ to it here, so that a file with one of them is still judged.
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,8 +19,11 @@ from one_importer import objections
 
 Arrays = list[NDArray[Any]]
 
-PRELOAD = ["tico.circle.runtime", "tico_runtime"]
+PRELOAD = ["tico_runtime", "tico.circle.runtime"]
 """For a fork server. TICO imports torch, which takes seconds, so this module does so late."""
+
+# Its runtime uses PyTorch only for convolutions.
+warnings.filterwarnings("ignore", "TICO officially supports PyTorch")
 
 
 class Unsupported(Exception):
