@@ -1,8 +1,9 @@
 """Holds the capability tables to their runtimes.
 
-Each graph of kernel_samples.py is compiled, run in onert, LiteRT or TICO, and compared with graftc's
-evaluator. Every entry of onert's and LiteRT's tables must then have occurred in a file that passed,
-with each of its types and at its greatest rank. Files of the profile `full` also pass `--verify`.
+Each graph of kernel_samples.py is compiled, run in onert, LiteRT or TICO, and compared with
+graftc's evaluator. Every entry of onert's and LiteRT's tables must then have occurred in a file
+that passed, with each of its types and at its greatest rank. Files of the profile `full` also pass
+`--verify`.
 """
 
 from __future__ import annotations
