@@ -5,10 +5,15 @@ project(graft VERSION 0.1.0 LANGUAGES CXX
 option(GRAFT_INSTALL "Install graft's headers and package files" ${PROJECT_IS_TOP_LEVEL})
 include(GNUInstallDirs)
 include(.cmake/dependencies.cmake)
+graft_with_prerequisites(graft_wanted ${GRAFT_COMPONENTS})
+graft_find_dependencies(${graft_wanted})
 
-# Declares graft::NAME, a header-only target that brings the given dependencies and no flags.
+# Declares graft::NAME, a header-only target that brings its dependencies and no flags.
 function(graft_layer name)
-  graft_missing_targets(missing ${ARGN})
+  if(NOT DEFINED graft_needs_of_${name})
+    message(FATAL_ERROR "graft has no component ${name}. GRAFT_COMPONENTS may name ${graft_components}")
+  endif()
+  graft_missing_targets(missing ${graft_needs_of_${name}})
   if(missing)
     list(JOIN missing ", " missing)
     message(STATUS "graft: graft::${name} is left out for lack of ${missing}")
@@ -21,19 +26,15 @@ function(graft_layer name)
   target_include_directories(graft_${name} INTERFACE
                              $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                              $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  target_link_libraries(graft_${name} INTERFACE ${ARGN})
+  target_link_libraries(graft_${name} INTERFACE ${graft_needs_of_${name}})
   if(GRAFT_INSTALL)
     install(TARGETS graft_${name} EXPORT graft-targets)
   endif()
 endfunction()
 
-graft_layer(engine Boost::headers)
-graft_layer(tensor graft::engine)
-graft_layer(pt2 graft::tensor nlohmann_json::nlohmann_json)
-graft_layer(circle graft::tensor graft::flatbuffers)
-graft_layer(vulkan_runtime graft::flatbuffers Vulkan::Vulkan Threads::Threads)
-graft_layer(vulkan graft::tensor graft::vulkan_runtime glslang::glslang glslang::SPIRV
-            glslang::glslang-default-resource-limits)
+foreach(component IN LISTS graft_wanted)
+  graft_layer(${component})
+endforeach()
 
 if(GRAFT_INSTALL)
   include(.cmake/install.cmake)

@@ -4,7 +4,7 @@
 # The Debian packages that building graftc takes.
 # shellcheck disable=SC2034
 build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libflatbuffers-dev
-                nlohmann-json3-dev libvulkan-dev glslang-dev spirv-tools)
+                nlohmann-json3-dev libvulkan-dev glslang-dev glslang-tools spirv-tools)
 
 has_command() { command -v "$1" >/dev/null; }
 
@@ -40,6 +40,7 @@ is_provided() {
     doctest-dev) has_header doctest/doctest.h ;;
     libvulkan-dev) has_header vulkan/vulkan.h ;;
     glslang-dev) has_header glslang/Public/ShaderLang.h ;;
+    glslang-tools) has_command glslangValidator ;; # glslang-dev's CMake package fails without it.
     spirv-tools) has_header spirv-tools/libspirv.h ;;
     mesa-vulkan-drivers) has_vulkan_manifest 'icd.d/*.json' ;;
     vulkan-validationlayers) has_vulkan_manifest 'explicit_layer.d/*khronos_validation.json' ;;

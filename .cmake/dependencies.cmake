@@ -1,29 +1,35 @@
-# Finds what graft's targets may need, for the source tree and for an installed package alike.
-# A target that the host project already has is used as it is.
+# What each component needs, and how to find it, for the source tree and an installed package alike.
+cmake_policy(VERSION 3.22)
+include(${CMAKE_CURRENT_LIST_DIR}/optional_package.cmake)
 
-if(NOT TARGET Boost::headers)
-  find_package(Boost 1.74 QUIET CONFIG)
-endif()
+set(graft_components engine tensor pt2 circle vulkan_runtime vulkan)
+set(graft_needs_of_engine Boost::headers)
+set(graft_needs_of_tensor graft::engine)
+set(graft_needs_of_pt2 graft::tensor nlohmann_json::nlohmann_json)
+set(graft_needs_of_circle graft::tensor graft::flatbuffers)
+set(graft_needs_of_vulkan_runtime graft::flatbuffers Vulkan::Vulkan Threads::Threads)
+set(graft_needs_of_vulkan graft::tensor graft::vulkan_runtime glslang::glslang glslang::SPIRV
+    glslang::glslang-default-resource-limits)
 
-if(NOT TARGET nlohmann_json::nlohmann_json)
-  find_package(nlohmann_json 3.10 QUIET)
-endif()
-
-# Only its headers are used, and its package files differ from one version to the next.
-find_path(GRAFT_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h)
-if(GRAFT_FLATBUFFERS_INCLUDE_DIR AND NOT TARGET graft::flatbuffers)
-  add_library(graft::flatbuffers INTERFACE IMPORTED)
-  target_include_directories(graft::flatbuffers INTERFACE ${GRAFT_FLATBUFFERS_INCLUDE_DIR})
-endif()
-
-if(NOT TARGET Vulkan::Vulkan)
-  find_package(Vulkan 1.1 QUIET)
-endif()
-
-find_package(Threads QUIET) # Also for glslang, whose package file forgets it.
-if(TARGET Vulkan::Vulkan AND NOT TARGET glslang::glslang)
-  find_package(glslang QUIET CONFIG)
-endif()
+# Sets `result` to the given components, each after those that it stands on. No names stand for all.
+function(graft_with_prerequisites result)
+  set(wanted ${ARGN})
+  if(NOT wanted)
+    set(wanted ${graft_components})
+  endif()
+  set(closure)
+  foreach(component IN LISTS wanted)
+    foreach(other IN LISTS graft_components)
+      if(graft::${other} IN_LIST graft_needs_of_${component})
+        graft_with_prerequisites(below ${other})
+        list(APPEND closure ${below})
+      endif()
+    endforeach()
+    list(APPEND closure ${component})
+  endforeach()
+  list(REMOVE_DUPLICATES closure)
+  set(${result} ${closure} PARENT_SCOPE)
+endfunction()
 
 # Sets `result` to those of the given targets that do not exist.
 function(graft_missing_targets result)
@@ -34,4 +40,38 @@ function(graft_missing_targets result)
     endif()
   endforeach()
   set(${result} "${missing}" PARENT_SCOPE)
+endfunction()
+
+# Looks for what the given components need, and nothing else. A target that the host project already
+# has is used as it is.
+function(graft_find_dependencies)
+  set(needs)
+  foreach(component IN LISTS ARGN)
+    list(APPEND needs ${graft_needs_of_${component}})
+  endforeach()
+  graft_missing_targets(missing ${needs})
+
+  if(Boost::headers IN_LIST missing)
+    find_package(Boost 1.74 QUIET CONFIG)
+  endif()
+  if(nlohmann_json::nlohmann_json IN_LIST missing)
+    graft_find_optional(nlohmann_json 3.10)
+  endif()
+  # Only its headers are used, and its package files differ from one version to the next.
+  if(graft::flatbuffers IN_LIST missing)
+    find_path(GRAFT_FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h)
+    if(GRAFT_FLATBUFFERS_INCLUDE_DIR)
+      add_library(graft::flatbuffers INTERFACE IMPORTED)
+      target_include_directories(graft::flatbuffers INTERFACE ${GRAFT_FLATBUFFERS_INCLUDE_DIR})
+    endif()
+  endif()
+  if(Vulkan::Vulkan IN_LIST missing)
+    find_package(Vulkan 1.1 QUIET)
+  endif()
+  if(Threads::Threads IN_LIST missing) # Before glslang, whose package file forgets it.
+    find_package(Threads QUIET)
+  endif()
+  if(glslang::glslang IN_LIST missing AND TARGET Vulkan::Vulkan)
+    graft_find_optional(glslang CONFIG)
+  endif()
 endfunction()

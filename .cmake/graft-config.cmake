@@ -1,5 +1,7 @@
 # For `find_package(graft COMPONENTS circle pt2)`. A component is the target graft::NAME.
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
+graft_with_prerequisites(graft_wanted ${graft_FIND_COMPONENTS})
+graft_find_dependencies(${graft_wanted})
 include(${CMAKE_CURRENT_LIST_DIR}/graft-targets.cmake)
 
 # Sets `result` to the targets that `target` needs, directly or not, and that do not exist.

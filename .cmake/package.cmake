@@ -10,5 +10,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libboost-graph-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "nlohmann-json3-dev, libflatbuffers-dev, libvulkan-dev, glslang-dev, spirv-tools")
+    "nlohmann-json3-dev, libflatbuffers-dev, libvulkan-dev, glslang-dev, glslang-tools, spirv-tools")
 include(CPack)
