@@ -1,0 +1,1 @@
+"""What opinfo.py and random_programs.py make their models from."""
