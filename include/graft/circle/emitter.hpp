@@ -1,6 +1,6 @@
 // Lays a lowered module out as the tables of a file. It rewrites nothing.
 #pragma once
-#include <graft/circle/operators.hpp>
+#include <graft/circle/declared_sizes.hpp>
 #include <graft/circle/profiles/capabilities.hpp>
 #include <graft/circle/size_conditions.hpp>
 #include <graft/circle/versions.hpp>
@@ -44,14 +44,15 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  subgraph_emitter(file_layout& layout, const tensor_graph& g) : layout_(layout), graph_(g) {}
+  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes)
+      : layout_(layout), graph_(g), sizes_(sizes) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
     const values outputs = graph_.outputs();
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      entry_.inputs.push_back(
-          {graph_.input_name(i), declare(inputs[i], graph_.input_name(i), input_grid(inputs[i]))});
+      entry_.inputs.push_back({graph_.input_name(i), declare(inputs[i], graph_.input_name(i),
+                                                             grid_of_readers(inputs[i]))});
     for (std::size_t i = 0; i < outputs.size(); ++i)
       output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
                                                                       : graph_.output_name(i));
@@ -66,11 +67,12 @@ public:
   }
 
 private:
-  grid input_grid(value input) const {
-    for (const node_id user : graph_.users(input))
+  /// For an input or the result of a branch, which has no grid of its own.
+  grid grid_of_readers(value v) const {
+    for (const node_id user : graph_.users(v))
       if (const auto* op = graph_.get_if<builtin_op>(user))
         for (std::size_t i = 0; i < graph_.operand_count(user); ++i)
-          if (graph_.operand(user, i) == input && op->operand_grid(i))
+          if (graph_.operand(user, i) == v && op->operand_grid(i))
             return op->operand_grid(i);
     return {};
   }
@@ -85,9 +87,13 @@ private:
   std::int32_t declare(value v, const std::string& name, grid steps) {
     const tensor_type& type = graph_.type_of(v);
     tensor_entry tensor{unique(name), type.element, {}};
-    for (const size_expr& size : type.shape)
-      tensor.shape.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
-    tensor.has_signature = layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v);
+    const bool has_signature =
+        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v));
+    for (const size_expr& size : type.shape) {
+      tensor.shape.push_back(static_cast<std::int32_t>(value_of(size, sizes_)));
+      if (has_signature)
+        tensor.signature.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
+    }
     tensor.quantization = std::move(steps);
     if (const lazy_array* data = constant_of(graph_, v))
       tensor.buffer = layout_.buffer_of(*data);
@@ -138,13 +144,14 @@ private:
     for (const value v : graph_.results(n)) {
       const auto output = output_names_.find(v);
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
-                                      op ? op->result_grid() : grid{}));
+                                      op ? op->result_grid() : grid_of_readers(v)));
     }
     entry_.operators.push_back(std::move(entry));
   }
 
   file_layout& layout_;
   const tensor_graph& graph_;
+  const size_bindings& sizes_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
@@ -163,8 +170,9 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
   for (const auto& function : m.functions)
     if (layout.subgraphs.emplace(function.first, functions.size()).second)
       functions.push_back(function.first);
+  const std::map<std::string, size_bindings> sizes = declared_sizes(m);
   for (const std::string& name : functions) {
-    subgraph_entry entry = subgraph_emitter(layout, m.function(name)).emit();
+    subgraph_entry entry = subgraph_emitter(layout, m.function(name), sizes.at(name)).emit();
     entry.name = name;
     entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
     layout.file.subgraphs.push_back(std::move(entry));

@@ -49,10 +49,10 @@ struct buffer_entry {
 struct tensor_entry {
   std::string name;
   dtype type = dtype::float32;
-  /// -1 stands for an extent that is known only at run time.
+  /// The extents at sizes that the model can run with.
   std::vector<std::int32_t> shape;
-  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
-  bool has_signature = false;
+  /// Empty, or the same with -1 for each extent that is known only at run time.
+  std::vector<std::int32_t> signature{};
   /// An index into `model::buffers`; 0 is no data.
   std::uint32_t buffer = 0;
   grid quantization{};

@@ -107,11 +107,8 @@ private:
   }
 
   offset tensor(const tensor_entry& entry) {
-    std::vector<std::int32_t> extents = entry.shape;
-    std::replace(extents.begin(), extents.end(), -1, 1);
-    const offset shape = list(extents);
-    const offset signature =
-        entry.has_signature && extents != entry.shape ? list(entry.shape) : offset();
+    const offset shape = list(entry.shape);
+    const offset signature = entry.signature.empty() ? offset() : list(entry.signature);
     const offset name = text(entry.name);
     const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
     const auto start = flat_.StartTable();
