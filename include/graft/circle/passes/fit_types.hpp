@@ -86,11 +86,33 @@ inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& 
     return make_builtin(builtin::dequantize, x.type().with(dtype::float32), {x}, {},
                         {unit_grid, {}})
         .cast(y.element());
-  const values outputs = g.outputs();
-  if (y.element() != dtype::int8 || std::ranges::find(outputs, y.id()) == outputs.end())
+  const auto needs_bytes = [&](node_id user) {
+    return !is_generic(g.op(user)) && !g.is<cast_op>(user);
+  };
+  if (y.element() != dtype::int8 || std::ranges::none_of(g.users(y.id()), needs_bytes))
     return {};
   return make_builtin(builtin::quantize, y.type(),
                       {as_if_cast(x, dtype::int8).cast(dtype::float32)}, {}, {{}, unit_grid});
+}
+
+/// int8 has a RESHAPE even where it has no CAST, which would keep two casts from meeting.
+inline bool lacks_cast(const target& runtime, const expr& x) {
+  return x.element() == dtype::int8 && !runtime->runs(builtin::cast, dtype::int8);
+}
+
+inline expr reshaped_before_narrowing(const target& runtime, const root_expr& y, const expr& x) {
+  return lacks_cast(runtime, x) ? decompose::operand_of(x).reshape(y.shape()).cast(x.element())
+                                : expr();
+}
+
+inline expr reshaped_after_widening(const target& runtime, const cast_op& op, const expr& x) {
+  return lacks_cast(runtime, x) ? decompose::operand_of(x).cast(op.to).reshape(x.shape()) : expr();
+}
+
+inline expr with_other_sign(const bitcast_op& op, const expr& x) {
+  const bool alike =
+      is_integer(op.to) && is_integer(x.element()) && size_of(op.to) == size_of(x.element());
+  return alike ? x.cast(op.to) : expr();
 }
 
 } // namespace detail
@@ -110,10 +132,24 @@ inline constexpr rule merge_casts{"merge-casts", cast(cast(x)), by<detail::cast_
 // int8(x) → QUANTIZE(x), and float(int8 x) → DEQUANTIZE(x)
 inline constexpr rule cast_int8{"cast-int8", cast(x), by<detail::cast_by_grid>};
 
+// reshape(int8(x)) → int8(reshape(x))
+inline constexpr rule narrow_last{"narrow-last", reshape(cast(x)),
+                                  by<detail::reshaped_before_narrowing>};
+
+// T(reshape(int8 x)) → reshape(T(x))
+inline constexpr rule widen_first{"widen-first", cast(reshape(x)),
+                                  by<detail::reshaped_after_widening>};
+
+// bitcast(x) → cast(x), between integers of one width
+inline constexpr rule wrap_instead{"wrap-instead", where(bitcast(x), has_no_kernel),
+                                   by<detail::with_other_sign>};
+
 } // namespace rules
 
-struct fit_types : tensor::functional_rewrite<"fit-types", rules::merge_casts, rules::cast_int8,
-                                              rules::widen_indices, rules::use_carrier> {
+struct fit_types
+    : tensor::functional_rewrite<"fit-types", rules::merge_casts, rules::narrow_last,
+                                 rules::widen_first, rules::wrap_instead, rules::cast_int8,
+                                 rules::widen_indices, rules::use_carrier> {
   static constexpr std::string_view summary =
       "Computes integers and booleans in a type that has the kernel and provably holds them";
 };
