@@ -19,6 +19,8 @@ void print_size_conditions(const tensor_module& m) {
     print(message("  and ", inputs.size() - most_shown, " more inputs\n"));
   for (const std::string& line : limits)
     print(message("  ", line, "\n"));
+  if (const auto largest = circle::unbounded_tensor_of(m))
+    print(message("  every tensor under 2^31 bytes, such as ", *largest, "\n"));
 }
 
 template <class Profile> backend backend_of() {

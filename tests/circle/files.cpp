@@ -109,6 +109,63 @@ TEST_CASE("onert gets shape signatures on inputs alone, and LiteRT on every dyna
   CHECK(for_litert.tensor("scores").numbers<int>(7) == std::vector{-1, 4});
 }
 
+TEST_CASE("a file declares sizes that meet its guards and suit its operators") {
+  const tensor_module m = parse_module(R"(
+    let n = 1..
+    let k = 1..
+    function forward {
+      attribute guards = "n[1..] % 7 == 0; n[1..] < k[1..]"
+      %x = input : float32[1,1,n]
+      %z = input : float32[k]
+      %y = avg_pool(%x) {kernel=[20], stride=[1], pad_before=[0], pad_after=[0]}
+      output pooled = %y
+      output %z
+    })");
+  const written_file file = compiled<circle::backend<circle::litert>>(m);
+  CHECK(file.tensor("x").numbers<int>(0) == std::vector{1, 1, 21});
+  CHECK(file.tensor("z").numbers<int>(0) == std::vector{22});
+  CHECK(file.tensor("pooled").numbers<int>(0) == std::vector{1, 1, 2});
+}
+
+TEST_CASE("a tensor of 2^31 bytes is refused, and one that may grow so large is named") {
+  const auto all_pairs = [](const char* range) {
+    return parse_module(message("let n = ", range, R"(
+      %x = input : float32[n,1]
+      %z = input : float32[n]
+      %y = add(%x, %z)
+      output %y)"));
+  };
+  CHECK_THROWS_WITH_AS(compiled(all_pairs("23171..")),
+                       doctest::Contains("ADD: onert takes no tensor of 2^31 bytes"), error);
+  CHECK_NOTHROW(compiled(all_pairs("23170..")));
+  const auto named = circle::unbounded_tensor_of(all_pairs("1..23171"));
+  CHECK((named ? message(*named) : "") == "float32[n,n]");
+  CHECK_FALSE(circle::unbounded_tensor_of(all_pairs("1..23170")));
+}
+
+TEST_CASE("what is past a kernel's own limit takes another kernel, or is refused") {
+  CHECK(operators_of(lower(parse_module(R"(
+    %x = input : float32[16777220]
+    %y = slice(%x) {axis=0, start=1, length=16777219, step=1}
+    output %y)"),
+                           "onert")) == "SLICE");
+  CHECK_THROWS_WITH_AS(compiled(parse_module(R"(
+    %x = input : float32[1,2,1,1]
+    %w = input : float32[65536,1,1,1]
+    %y = conv(%x, %w) {stride=[1,1], pad_before=[0,0], pad_after=[0,0], dilation=[1,1], groups=2}
+    output %y)")),
+                       doctest::Contains("takes no depth_multiplier over 32767"), error);
+}
+
+TEST_CASE("a tensor that may be empty is not handed to an operator of the consumer's") {
+  tensor_graph g;
+  const size_expr n = size_expr::symbol("n", {1, 8});
+  const expr x(g, g.input("x", {dtype::float32, {n}}));
+  g.output("y", x.slice(0, 1, n - 1).apply(swizzle_op{}));
+  CHECK_THROWS_WITH_AS((compiled<circle::backend<circle::onert, swizzle_op>>(tensor_module(g))),
+                       doctest::Contains("misreads a tensor without elements"), error);
+}
+
 TEST_CASE("weights lie outside a FlatBuffer that would be too large, or the file is refused") {
   const written_file file = compiled<circle::backend<tiny_limit<true>>>(layer_module());
   const table_view buffer = file.root().children(4).at(

@@ -17,11 +17,35 @@ inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) 
   return std::nullopt;
 }
 
+/// A weight is only read, so it may have more bytes than any other tensor.
+inline refusal refusal_of_size(const capabilities& runtime, const tensor_type& type,
+                               bool is_weight) {
+  const auto width = static_cast<std::int64_t>(is_weight ? 1 : size_of(type.element));
+  if (type.count().range().low < byte_limit / width)
+    return std::nullopt;
+  return message(runtime.name, " takes no tensor of 2^31 ", is_weight ? "elements" : "bytes",
+                 ", but this needs ", type, "; run the model on smaller parts of its input");
+}
+
+inline constexpr std::size_t most_operands = 65535;
+
+/// The pools have wider fields for theirs.
+inline bool is_step(builtin code, std::string_view option) {
+  return code != builtin::max_pool_2d && code != builtin::average_pool_2d &&
+         (option.starts_with("stride") || option.starts_with("dilation") ||
+          option == "depth_multiplier");
+}
+
 inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
                           node_id n) {
   const tensor_type& x = g.type_of(g.operand(n, data_operand(op.code)));
   if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
     return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
+  for (const auto& [name, number] : op.options)
+    if (is_step(op.code, name) && number > static_cast<double>(runtime.longest_step))
+      return message(runtime.name, " takes no ", name, " over ", runtime.longest_step);
+  if (g.operand_count(n) > most_operands)
+    return message(runtime.name, " joins at most ", most_operands, " tensors at once");
   const bool runs = op.grids.empty()
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
@@ -39,6 +63,9 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
                    "' between runs; --state-as-io makes it an input and an output");
   for (const value v : op.is<output_op>() ? g.operands(n) : g.results(n))
     if (refusal cause = refusal_of(runtime, g.type_of(v)))
+      return cause;
+  for (const value v : g.results(n))
+    if (refusal cause = refusal_of_size(runtime, g.type_of(v), op.is<constant_op>()))
       return cause;
   if (const auto* lowered = op.get_if<builtin_op>())
     return refusal_of(runtime, *lowered, g, n);

@@ -1,5 +1,6 @@
 // Takes apart the compound operators that the runtime lacks.
 #pragma once
+#include <graft/circle/passes/detail/wide_windows.hpp>
 #include <graft/circle/passes/to_channels_last.hpp>
 #include <graft/passes/decompose/attention.hpp>
 #include <graft/passes/decompose/indexing.hpp>
@@ -12,13 +13,25 @@ namespace graft::inline v0::circle {
 
 namespace detail {
 
+/// Whether `v` is proved to hold no NaN: it is a number, or a choice among numbers and what has
+/// passed a comparison.
+inline bool is_never_nan(const tensor_graph& g, value v) {
+  const auto is_number = [&](value w) {
+    const std::optional<double> number = scalar_of(g, w);
+    return number && !std::isnan(*number);
+  };
+  for (; g.is<choose_op>(v); v = g.operand(v, 2)) {
+    const value test = g.operand(v, 0);
+    const value chosen = g.operand(v, 1);
+    if (!is_number(chosen) && !(g.is<less_op>(test) && g.operand(test, 0) == chosen))
+      return false;
+  }
+  return is_number(v);
+}
+
 /// PyTorch ranks NaN above infinity, and the kernels anywhere.
 inline std::vector<expr> ranked_without_nan(const top_k_op& op, const expr& x) {
-  const tensor_graph& g = x.graph();
-  const bool is_key = g.is<choose_op>(x.id()) && g.is<not_equal_op>(g.operand(x.id(), 0)) &&
-                      scalar_of(g, g.operand(x.id(), 1)) == infinity &&
-                      g.is<choose_op>(g.operand(x.id(), 2));
-  if (x.element() != dtype::float32 || is_key)
+  if (x.element() != dtype::float32 || is_never_nan(x.graph(), x))
     return {};
   const expr finite = (x < infinity).choose(x, std::numeric_limits<float>::max());
   const expr order = is_nan(x).choose(infinity, finite).apply(op).result(1);
@@ -31,6 +44,10 @@ namespace rules {
 
 // top_k(x) → gather(x, top_k(x with NaN as inf, and inf as the largest float))
 inline constexpr rule rank_nan_last{"rank-nan-last", top_k(x), by<detail::ranked_without_nan>};
+
+// conv(x, w) → conv(the windows of x, each an image of its own, w)
+inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
+                                     by<detail::convolved_by_windows>};
 
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
@@ -51,10 +68,10 @@ struct decompose_layers
     : tensor::functional_rewrite<
           "decompose-layers", rules::decompose_attention, rules::decompose_layer_norm,
           rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
-          rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
-          rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
-          rules::rank_nan_last, rules::decompose_gather, rules::decompose_scatter,
-          rules::decompose_update_slice> {
+          rules::gather_windows, rules::split_groups, rules::spread_and_convolve,
+          rules::max_of_slices, rules::mean_of_slices, rules::decompose_pool_indices,
+          rules::resize_by_takes, rules::rank_nan_last, rules::decompose_gather,
+          rules::decompose_scatter, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;

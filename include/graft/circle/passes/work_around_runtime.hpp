@@ -39,6 +39,41 @@ inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, con
   return make_builtin(op.code, op.results[0], {unsigned_form}, {}, {shifted, op.result_grid()});
 }
 
+/// No element of `v` is larger in size than this.
+inline double magnitude_bound(const tensor_graph& g, value v) {
+  double factor = 1;
+  for (; g.is<builtin_op>(v); v = g.operand(v, 0)) {
+    const builtin_op& op = *g.get_if<builtin_op>(v);
+    const auto fused = static_cast<activation>(op.options.whole("fused_activation_function"));
+    if (fused == activation::relu_n1_to_1 || op.code == builtin::logistic ||
+        op.code == builtin::tanh || op.code == builtin::softmax)
+      return factor;
+    if (fused == activation::relu6 || op.code == builtin::relu6)
+      return factor * 6;
+    if (op.code == builtin::dequantize)
+      return factor * 255 * std::ranges::max(op.operand_grid(0).scales);
+    if (op.code == builtin::mul)
+      factor *= std::abs(scalar_of(g, g.operand(v, 1)).value_or(infinity));
+    else if (!keeps_grid(op))
+      break;
+  }
+  return infinity;
+}
+
+/// The bound is a power of two beyond the grid, so scaling by it rounds nothing that matters.
+inline expr quantized_within_range(const target& runtime, const builtin_op& op, const expr& x) {
+  if (op.code != builtin::quantize || x.element() != dtype::float32 ||
+      runtime->flaw_of(op.code) != flaw::overflows_int32)
+    return {};
+  const float step = op.result_grid().scales[0];
+  if (magnitude_bound(x.graph(), x) < step * 0x1p30)
+    return {};
+  const double bound = std::ldexp(1.0, std::min(std::ilogb(step) + 9, 126));
+  const expr unit = make_builtin(builtin::mul, x.type(), {x, x.scalar(1 / bound)},
+                                 {{"fused_activation_function", activation::relu_n1_to_1}});
+  return make_builtin(builtin::mul, x.type(), {unit, x.scalar(bound)}).apply(op);
+}
+
 } // namespace detail
 
 namespace rules {
@@ -58,11 +93,16 @@ inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constan
 inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),
                                          by<detail::quantized_via_uint8>};
 
+// QUANTIZE(x) → QUANTIZE(MUL(x, 1 / c){RELU_N1_TO_1}·c), unless x is known to be small
+inline constexpr rule bound_before_quantizing{"bound-before-quantizing", any_builtin(x),
+                                              by<detail::quantized_within_range>};
+
 } // namespace rules
 
 struct work_around_runtime
     : rewrite_pass<"work-around-runtime", rules::clamp_by_add, rules::copy_constant_left,
-                   rules::dequantize_weight, rules::quantize_via_uint8> {
+                   rules::dequantize_weight, rules::quantize_via_uint8,
+                   rules::bound_before_quantizing> {
   static constexpr std::string_view summary =
       "Gives Circle operators the forms that the runtime takes";
   using needs = list<lowered>;

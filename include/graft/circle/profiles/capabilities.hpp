@@ -2,6 +2,7 @@
 #pragma once
 #include <concepts>
 #include <graft/circle/format/model.hpp>
+#include <graft/support/size_range.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -39,6 +40,8 @@ enum class flaw : std::uint8_t {
   drops_nan,
   /// An operand that is NaN or infinity may give a finite number.
   drops_nan_and_infinity,
+  /// It rounds to int32 before it saturates, so a huge operand gives the lowest integer.
+  overflows_int32,
 };
 
 /// One operator of a runtime.
@@ -53,6 +56,11 @@ struct kernel {
   /// The flaw of its float32 form.
   flaw fault = flaw::sound;
 };
+
+namespace detail {
+/// The kernels count elements, and some count bytes, in int32. A tensor stays below this.
+inline constexpr std::int64_t byte_limit = std::int64_t{1} << 31;
+} // namespace detail
 
 struct capabilities {
   std::string_view name;
@@ -83,6 +91,18 @@ struct capabilities {
   bool drops_any_axis = true;
   /// Whether an operator may read a tensor that is also an output of the graph.
   bool reads_outputs = true;
+  /// Whether an extent may be 0 at run time.
+  bool takes_empty_tensors = true;
+  /// Whether a mean or an average pool that is a whole number comes out as one.
+  bool exact_means = true;
+  /// The most terms that a kernel may add up, and that it may keep a running sum of.
+  std::int64_t longest_sum = size_range::unbounded;
+  std::int64_t longest_running_sum = size_range::unbounded;
+  /// The greatest stride, dilation, padding and depth multiplier of a kernel for images.
+  std::int64_t longest_step = highest_integer(dtype::int32);
+  /// The operators whose result is their operand's memory, and those that may write over it.
+  std::span<const builtin> views = {};
+  std::span<const builtin> in_place = {};
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {

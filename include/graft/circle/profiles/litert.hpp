@@ -95,6 +95,10 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 6},
 });
 
+inline constexpr std::array views{builtin::reshape, builtin::bitcast};
+inline constexpr std::array in_place{builtin::add, builtin::sub, builtin::mul, builtin::div,
+                                     builtin::softmax};
+
 } // namespace detail::litert_table
 
 /// What LiteRT runs, in the forms that XNNPACK takes. The file is TFLite.
@@ -107,6 +111,13 @@ struct litert {
       .rank = 6,
       .quantized_types = sets::int8s,
       .versions_operators = true,
+      .takes_empty_tensors = false,
+      .exact_means = false,
+      .longest_sum = 1 << 14,
+      .longest_running_sum = 1 << 10,
+      .longest_step = highest_integer(dtype::int16),
+      .views = detail::litert_table::views,
+      .in_place = detail::litert_table::in_place,
   };
 };
 

@@ -77,7 +77,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::resize_bilinear, floats, 4},
     {builtin::space_to_batch_nd, floats, 4},
     {builtin::batch_to_space_nd, floats, 4},
-    {builtin::quantize, none_of, 6, uint8s},
+    {builtin::quantize, none_of, 6, uint8s, flaw::overflows_int32},
     {builtin::dequantize, none_of, 6, bytes},
     {builtin::if_then_else, bools, 6},
 });
@@ -105,6 +105,10 @@ struct onert {
       .per_channel_dequantize = false,
       .drops_any_axis = false,
       .reads_outputs = false,
+      .takes_empty_tensors = false,
+      .exact_means = false,
+      .longest_sum = 1 << 14,
+      .longest_step = highest_integer(dtype::int16),
   };
 };
 

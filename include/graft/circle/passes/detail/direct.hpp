@@ -146,7 +146,9 @@ inline exprs slice_operands(builtin code, const slice_op& op, const expr& x) {
 inline choice code_for(const slice_op& op, const tensor_type& x) {
   if (op.step == -1 && op.length == x.size(op.axis))
     return builtin::reverse_v2;
-  if (constant_bounds_of(op, x.size(op.axis)))
+  // onert works out the extents of a STRIDED_SLICE in float32.
+  const auto is_long = [](const size_expr& size) { return size.range().low > 1 << 24; };
+  if (constant_bounds_of(op, x.size(op.axis)) && std::ranges::none_of(x.shape, is_long))
     return builtin::strided_slice;
   return when(op.step == 1, builtin::slice);
 }

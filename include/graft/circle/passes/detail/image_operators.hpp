@@ -12,9 +12,10 @@ inline bool all_are(const int_list& numbers, std::int64_t wanted) {
 }
 
 /// The result may be longer than the windows reach, by less than a stride.
-inline bool is_direct(const conv_transpose_op& op) {
+inline bool is_direct(const target& runtime, const conv_transpose_op& op) {
   for (std::size_t i = 0; i < op.stride.size(); ++i)
-    if (op.pad_before[i] < 0 || -op.pad_after[i] >= op.stride[i])
+    if (op.pad_before[i] < 0 || -op.pad_after[i] >= op.stride[i] ||
+        op.stride[i] > runtime->longest_step)
       return false;
   return op.groups == 1 && all_are(op.dilation, 1);
 }
@@ -48,7 +49,7 @@ inline std::optional<builtin> image_kernel(const target& runtime, const tensor_g
     code = conv->groups > 1 && x.size(1) == conv->groups ? builtin::depthwise_conv_2d
                                                          : builtin::conv_2d;
   else if (const auto* transposed = g.get_if<conv_transpose_op>(n);
-           transposed && is_direct(*transposed))
+           transposed && is_direct(runtime, *transposed))
     code = builtin::transpose_conv;
   else if (const auto* pool = g.get_if<max_pool_op>(n); pool && all_are(pool->dilation, 1))
     code = builtin::max_pool_2d;
@@ -89,7 +90,8 @@ inline tensor_type slid_over(const expr& image, const window& by, const size_exp
   return image.type().with(dimensions{image.size(0), count(0), count(1), channels});
 }
 
-/// Circle's name for the padding, if it has one. SAME puts an odd one after the image.
+/// Circle's name for the padding, if it has one. SAME puts an odd one after the image, and the
+/// kernels keep its width in 16 bits.
 inline std::optional<padding_mode> padding_of(const expr& image, const window& by) {
   bool valid = true;
   bool same = true;
@@ -102,7 +104,8 @@ inline std::optional<padding_mode> padding_of(const expr& image, const window& b
   }
   if (valid)
     return padding_mode::valid;
-  return same ? std::optional(padding_mode::same) : std::nullopt;
+  const bool fits = std::ranges::max(by.before) <= highest_integer(dtype::int16);
+  return same && fits ? std::optional(padding_mode::same) : std::nullopt;
 }
 
 /// Adds the operator, after a pad with `fill` where Circle has no name for the padding.
