@@ -1,48 +1,44 @@
 // Chooses the quicker of equivalent forms, for a runtime whose general kernels are slow.
 #pragma once
-#include <graft/circle/passes/detail/image_operators.hpp>
-#include <graft/passes/decompose/reductions.hpp>
+#include <graft/circle/passes/choose_divisions.hpp>
+#include <graft/circle/passes/to_channels_last.hpp>
 
 namespace graft::inline v0::circle {
 
 namespace detail {
 
-inline bool is_step_function(const tensor_graph& g, node_id n) {
-  const tensor_operation& op = g.op(n);
-  return op.is<floor_op>() || op.is<ceil_op>() || op.is<round_op>() || op.is<trunc_op>() ||
-         op.is<remainder_op>() || op.is<fmod_op>() || op.is<floor_divide_op>() ||
-         !is_floating(g.type_of({n, 0}).element);
-}
-
-/// Whether the last bit of `n` could decide a rounding or a comparison, a few operators on.
-inline bool decides_a_step(const tensor_graph& g, node_id n, int depth = 4) {
-  return std::ranges::any_of(g.users(n), [&](node_id user) {
-    const bool passes_on = g.op(user).has<elementwise>() || g.op(user).has<data_movement>();
-    return passes_on &&
-           (is_step_function(g, user) || (depth > 1 && decides_a_step(g, user, depth - 1)));
-  });
-}
-
-inline bool has_normal_reciprocal(const lazy_array& divisors) {
-  const std::vector<float> numbers = divisors.get().to_vector<float>();
-  return std::ranges::all_of(numbers, [](float number) { return std::isnormal(1 / number); });
-}
-
-inline expr times_reciprocal(const root_expr& y, const expr& a, const expr& b) {
-  const lazy_array* known = constant_of(y.graph(), b);
-  const bool saves_work =
-      known ? has_normal_reciprocal(*known) : b.type().count() != y.type().count();
-  return saves_work && !decides_a_step(y.graph(), y.id()) ? a * (1 / b) : expr();
+/// The kernel of a pool saturates at the largest float. After a layer, whose kernel does too, that
+/// loses nothing.
+inline bool follows_a_layer(const expr& x) {
+  const tensor_graph& g = x.graph();
+  values reached{x.id()};
+  for (std::size_t i = 0; i < std::min(reached.size(), most_nodes_in_sight); ++i) {
+    const value v = reached[i];
+    if (g.is<builtin_op>(v) || g.is<linear_op>(v) || g.is<dequantize_op>(v))
+      return true;
+    for (const value operand : g.operands(v))
+      if (operand && g.operand_count(operand) > 0 && std::ranges::count(reached, operand) == 0)
+        reached.push_back(operand);
+  }
+  return false;
 }
 
 inline expr mean_by_pool(const reduce_op& op, const root_expr& y, const expr& x) {
   if (op.kind != reduction::mean || x.rank() != 4 || op.axes != int_list{1, 2} ||
-      !x.size(1).is_static() || !x.size(2).is_static())
+      !x.size(1).is_static() || !x.size(2).is_static() || !follows_a_layer(x))
     return {};
   const int_list whole{x.size(1).fixed(), x.size(2).fixed()};
   return slide(builtin::average_pool_2d, {x}, {whole, {1, 1}, {0, 0}, {0, 0}, {1, 1}}, x.size(3),
                {{"filter_height", whole[0]}, {"filter_width", whole[1]}})
       .reshape(y.shape());
+}
+
+/// choose-divisions has taken the means whose last bit matters.
+inline expr mean_by_product(const reduce_op& op, const expr& x) {
+  if (op.kind != reduction::mean)
+    return {};
+  const expr count = size_beside(x, product(reorder(x.shape(), op.axes)));
+  return x.reduce(reduction::sum, op.axes, op.keep_dims) * (1 / count);
 }
 
 inline expr softmax_of_four_axes(const softmax_op& op, const expr& x) {
@@ -56,21 +52,13 @@ inline expr softmax_of_four_axes(const softmax_op& op, const expr& x) {
 
 namespace rules {
 
-inline constexpr auto has_slow_kernels =
-    guard<"the runtime's general kernels are slow">([](auto m) {
-      return !m.template options<target>()->fast_reductions &&
-             m.type(m.root()).element == dtype::float32;
-    });
-
-// x / y → x·(1 / y), if y is constant or broadcast
-inline constexpr rule multiply_by_reciprocal{
-    "multiply-by-reciprocal", where(div(x, y), has_slow_kernels), by<detail::times_reciprocal>};
-
 // mean(x) over height and width → AVERAGE_POOL_2D(x)
 inline constexpr rule pool_instead_of_mean{
     "pool-instead-of-mean", where(reduce(x), has_slow_kernels), by<detail::mean_by_pool>};
 
-inline constexpr auto sum_instead_of_mean = only_if(tensor::rules::mean_by_sum, has_slow_kernels);
+// mean(x) → sum(x)·(1 / count)
+inline constexpr rule sum_instead_of_mean{"mean-by-sum", where(reduce(x), has_slow_kernels),
+                                          by<detail::mean_by_product>};
 
 // softmax(x) → reshape(softmax(reshape(x))), from three axes to four
 inline constexpr rule softmax_at_rank_four{
