@@ -358,6 +358,62 @@ for mode in ("nearest", "nearest_exact", "linear", "cubic", "area"):
     sample(f"resize_{mode}", FLOATS, resizing(mode), SPATIAL[:2])
 sample("resize_aligned", FLOATS, resizing("linear", True), SPATIAL[:2])
 
+
+def vanishing(build: Callable[[Graph, str, Shape], str | Sequence[str]]) -> Build:
+    """`build` gets a tensor whose second axis is empty in the first run, and its shape."""
+
+    def from_the_fifth(g: Graph, s: Shape) -> str | Sequence[str]:
+        start, rest = f"min({s[1]},4)", f"max({s[1]}-4,0)"
+        x = g.op("slice", g.input(s, "nonzero"), axis=1, start=start, length=rest, step=1)
+        return build(g, x, at(s, 1, rest))
+
+    return from_the_fifth
+
+
+def total(g: Graph, x: str, axis: int = 1) -> str:
+    return g.op("reduce", x, kind="sum", axes=[axis], keep_dims=False)
+
+
+def margins(g: Graph, x: str, s: Shape, before: Any, after: Any) -> str:
+    zeros = [0] * len(s)
+    amounts = {"before": at(zeros, 1, before), "after": at(zeros, 1, after)}
+    return g.op("pad", x, **amounts, mode="constant", fill=1)
+
+
+def returned(g: Graph, x: str, s: Shape) -> list[str]:
+    row = g.op("slice", x, axis=0, start=0, length=1, step=1)
+    return [x, x, row, g.op("expand", row, shape=[s[1], *s[1:]])]
+
+
+def joined(g: Graph, x: str, s: Shape) -> list[str]:
+    y = g.input(at(s, 1, 2))
+    padded = [margins(g, x, s, 1, 2), margins(g, y, s, s[1], s[1])]
+    return [g.op("concat", x, x, y, x, axis=1), g.op("concat", y, x, y, axis=1), *padded]
+
+
+def moved(g: Graph, x: str, s: Shape) -> list[str]:
+    flipped = g.op("slice", x, axis=1, start=f"{s[1]}-1", length=s[1], step=-1)
+    rows = g.op("reshape", flipped, shape=[f"2*{s[1]}", s[2]])
+    taken = g.op("take", x, g.op("iota", length=s[1]), axis=1)
+    return [total(g, rows, 0), total(g, taken), total(g, g.op("remainder", x, x))]
+
+
+def multiplied(g: Graph, x: str, s: Shape) -> list[str]:
+    y = g.op("softmax", g.op("linear", x, g.weight(4, s[2]), g.weight(4)), axis=1, safe=False)
+    signal = margins(g, y, s, 2, 1)
+    conv = {"stride": [1], "pad_before": [0], "pad_after": [0], "dilation": [1], "groups": 1}
+    return [
+        g.op("matmul", y, x, transpose_a=True, transpose_b=False),
+        g.op("conv", g.op("permute", signal, axes=[0, 2, 1]), g.weight(2, 4, 3), **conv),
+        g.op("reduce", g.op("scan", x, kind="sum", axis=1), kind="mean", axes=[1], keep_dims=True),
+    ]
+
+
+sample("empty_returned", PLAIN, vanishing(returned), (3,))
+sample("empty_joined", PLAIN, vanishing(joined), (3,))
+sample("empty_moved", NUMBERS[:3], vanishing(moved), (3,))
+sample("empty_multiplied", FLOATS, vanishing(multiplied), (3,))
+
 BYTES = ("int8", "uint8")
 UNIT = {"stride": [1, 1], "pad_before": [0, 0], "pad_after": [0, 0]}
 PADDED = {"stride": [2, 2], "pad_before": [1, 1], "pad_after": [1, 1]}
