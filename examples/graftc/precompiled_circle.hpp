@@ -11,7 +11,8 @@
   EACH(prepare_quantization) EACH(use_leaky_kernels) EACH(drop_leftovers) EACH(fit_types) \
   EACH(decompose_missing) EACH(avoid_slow_kernels) EACH(fit_ranks) EACH(repair_flaws) \
   EACH(lower_operators) EACH(fuse_activation) EACH(fold_quantization) EACH(work_around_runtime) \
-  EACH(lower_sym_size) EACH(isolate_outputs) EACH(remove_empty)
+  EACH(lower_sym_size) EACH(isolate_outputs) EACH(remove_empty) EACH(guard_windows) \
+  EACH(choose_divisions) EACH(keep_nonempty) EACH(sum_in_stages) EACH(protect_views)
 // clang-format on
 
 #define GRAFTC_CIRCLE_PASS(name) GRAFTC_COMPILED_PASS(circle::name)

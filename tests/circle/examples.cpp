@@ -17,7 +17,8 @@ void check_circle_example(const example& e) {
   const std::size_t cut = e.pass.find(" for ");
   tensor_module m = parse_lowered(e.before);
   const tensor_module before = m;
-  m.properties = {std::string(functional::name), std::string(circle::lowered::name)};
+  m.properties = {std::string(functional::name), std::string(circle::layers_decomposed::name),
+                  std::string(circle::lowered::name)};
   context<domain> c = context_for(cut == std::string::npos ? "onert" : e.pass.substr(cut + 5));
   const auto apply = [&] { circle_passes().run(m, std::array{e.pass.substr(0, cut)}, c); };
   if (!e.refusal.empty()) {

@@ -1,6 +1,7 @@
 // The passes from a module as it was read to one that the Circle backend writes.
 #pragma once
 #include <graft/circle/passes/avoid_slow_kernels.hpp>
+#include <graft/circle/passes/choose_divisions.hpp>
 #include <graft/circle/passes/compound_kernels.hpp>
 #include <graft/circle/passes/decompose_layers.hpp>
 #include <graft/circle/passes/decompose_missing.hpp>
@@ -8,27 +9,32 @@
 #include <graft/circle/passes/fit_ranks.hpp>
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
+#include <graft/circle/passes/guard_windows.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
+#include <graft/circle/passes/keep_nonempty.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/circle/passes/protect_views.hpp>
 #include <graft/circle/passes/remove_empty.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
+#include <graft/circle/passes/sum_in_stages.hpp>
 #include <graft/circle/passes/work_around_runtime.hpp>
 #include <graft/passes.hpp>
 
 namespace graft::inline v0::circle {
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
-using fit_to_runtime =
-    fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types,
-             decompose_missing, avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
+using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats,
+                                fit_types, decompose_missing, sum_in_stages, avoid_slow_kernels,
+                                fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<remove_empty, widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
-             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, fold_constants, cse,
-             to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
+    pipeline<guard_windows, remove_empty, widen_floats, choose_divisions,
+             tensor::decompose_batch_norm, use_norm_kernels,
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
+             cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
              fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-             work_around_runtime, lower_sym_size, cse, isolate_outputs>;
+             work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
