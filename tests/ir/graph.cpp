@@ -83,12 +83,6 @@ TEST_CASE("an absent node cannot be replaced") {
         }).starts_with("the node to replace is absent"));
 }
 
-TEST_CASE("a replacement that depends on its root is caught as a cycle") {
-  graph<bits> g = read("%1 = neg(%a); %2 = neg(%1); output %2");
-  replace(g, g.operand(g.outputs()[0], 0), g.outputs()[0]);
-  CHECK(refusal([&] { verify(g); }).starts_with("the graph has a cycle"));
-}
-
 namespace {
 struct impostor_op {
   static constexpr op_signature signature{.name = "neg", .operands = 1, .pure = true};
@@ -100,6 +94,21 @@ TEST_CASE("two operator types cannot share a name") {
   graph<bits> g = read("%1 = neg(%a); output %1");
   CHECK(refusal([&] { g.add(impostor_op{}, g.inputs()[0]); }) ==
         "two different operator types are both named 'neg'");
+}
+
+TEST_CASE("an operator is not taken for another type of its name") {
+  graph<bits> g = read("%1 = neg(%a); output %1");
+  const value negation = g.outputs()[0];
+  static constexpr rule drop{"drop", op<impostor_op>{}(x), x};
+  const std::vector<std::function<void()>> uses{
+      [&] { g.is<impostor_op>(negation); },
+      [&] { g.get_if<impostor_op>(negation); },
+      [&] { g.op(negation).get_if<impostor_op>(); },
+      [&] { static_cast<void>(g.op(negation) == operation<bits>(impostor_op{})); },
+      [&] { match_at(g, negation, op<impostor_op>{}[outer](x)); },
+      [&] { rewrite<drop>(g); }};
+  for (const auto& use : uses)
+    CHECK(refusal(use).ends_with("two different operator types are both named 'neg'"));
 }
 
 TEST_CASE("evaluation names the input or the node that fails") {

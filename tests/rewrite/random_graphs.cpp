@@ -88,6 +88,7 @@ TEST_CASE("one run of the driver is sound and complete, and the same from every 
   verifier each_step;
   context<bits> c;
   c.observers = {&each_step};
+  c.verify = true;
   using both = rewrite_pass<"both", cancel_negations, merge_shifts, drop_shift, single, flatten,
                             fuse, subtract, negate, hoist, spread, split_write, odd_part>;
   std::uint64_t digest = 0;

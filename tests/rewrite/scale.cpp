@@ -56,6 +56,7 @@ TEST_CASE("a chain of a million nodes needs no deep stack" * doctest::test_suite
     g.output("", end);
     graph_module<bits> m(std::move(g));
     CHECK(run<pipeline<tidy, fold_constants, cse, dce>>(m));
+    verify(m);
     const std::string text = to_text(m);
     graph<bits> again =
         convert(read_module(text).function(), [](auto& c, node_id n) { c.copy(n); });

@@ -96,7 +96,7 @@ private:
     std::string text;
     const node_record& node = graph_.topology()[n];
     for (std::uint32_t i = 0; i < node.slot_count(); ++i)
-      if (const value v = graph_.operand(n, i); v && !is_leaf(v))
+      if (const value v = graph_.topology().operand(n, i); v && !is_leaf(v))
         text += message("    ", id(v), " -> ", id(n),
                         v.index == token ? " [style=dashed];\n"
                                          : " [label=< " + dot_text(type_text(v)) + ">];\n");

@@ -10,48 +10,47 @@ template <class Domain> class driver;
 } // namespace detail
 
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
-/// them in the root's place; otherwise they vanish with the edit. Drafts with effects take the
-/// root's place in the order of effects.
+/// them in the root's place, where their handles last; otherwise they vanish with the edit, and
+/// their handles are refused. Drafts with effects take the root's place in the order of effects.
 template <class Domain> class edit {
 public:
-  edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
+  edit(graph<Domain>& g, detail::node_handle root) : graph_(g), root_(root.node) {
     g.refuse_in_edit("edited a second time");
-    if (index_of(root) >= g.size())
-      fail("the node to replace is absent, or not of this graph");
-    const detail::node_record& node = links()[root];
-    if (node.retired || node.is_input_or_output())
+    if (!links().knows(root) || links()[root_].retired)
+      links().refuse("the node to replace ", {root_, 0, root.stamp});
+    const detail::node_record& node = links()[root_];
+    if (node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
-    g.edited_ = root;
+    links().edited = root_;
     origin_ = std::exchange(g.origin_, node.origin);
-    last_effect_ = links().last_effect;
+    links().last_settled_effect = links().last_effect;
     if (node.kind == detail::node_kind::effect)
-      links().last_effect = links().operand(root, node.operand_count);
+      links().last_effect = links().operand(root_, node.operand_count);
   }
 
   edit(const edit&) = delete;
   edit& operator=(const edit&) = delete;
+  ~edit() { close(); }
 
-  ~edit() {
-    links().discard_drafts();
-    links().last_effect = last_effect_;
-    graph_.origin_ = origin_;
-    graph_.edited_ = no_node;
-  }
-
-  /// Replaces each result of the root by a value of the same type, or by `none` if it is unused.
-  /// Returns false, and changes nothing, if `with` only says again what the root says.
+  /// Replaces each result of the root by a value of the same type, or by `none` if it is unused,
+  /// and closes the edit. Returns false, and changes nothing, if `with` only says again what the
+  /// root says. The values may use the root, but none of its users.
   bool commit(std::span<const value> with) {
+    if (!is_open())
+      fail("the edit has been committed already, or its graph has been assigned to");
     detail::splicer splice;
+    splice.reuses_roots = false;
     if (!changes(with, splice))
       return false;
     commit(with, splice);
+    close();
     return true;
   }
 
   // The two steps of `commit`, for a driver.
 
   bool changes(std::span<const value> with, detail::splicer& splice) const {
-    if (with.size() != graph_.result_count(root_))
+    if (with.size() != links()[root_].result_count)
       fail("the replacement has ", with.size(), " results, not ", graph_.result_count(root_));
     for (std::uint32_t i = 0; i < with.size(); ++i)
       check(value{root_, i}, with[i]);
@@ -61,12 +60,25 @@ public:
   void commit(std::span<const value> with, detail::splicer& splice) {
     const node_id effect = links().last_effect;
     splice.replace(links(), root_, with, {effect, detail::token});
-    if (last_effect_ == root_)
-      last_effect_ = effect;
+    if (links().last_settled_effect == root_)
+      links().last_settled_effect = effect;
   }
 
 private:
   friend class detail::driver<Domain>;
+
+  bool is_open() const { return !closed_ && links().edited == root_; }
+
+  [[gnu::always_inline]] void close() {
+    if (!is_open())
+      return;
+    closed_ = true;
+    links().discard_drafts();
+    links().begin_era();
+    links().last_effect = links().last_settled_effect;
+    links().edited = no_node;
+    graph_.origin_ = origin_;
+  }
 
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
   /// convolution that takes in its ReLU is still that convolution.
@@ -89,28 +101,34 @@ private:
 
   detail::topology& links() const { return graph_.topology_; }
 
-  void check(value old, value with) const {
-    if (!with && graph_.use_count(old) == 0)
-      return;
-    if (!links().holds(with))
+  void check(value old, const value& with) const {
+    const detail::result_record& result = links().result(old);
+    if (links().holds(with) ? links().result(with).type != result.type : with || result.uses != 0)
+      refuse(old, with);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(value old, const value& with) const {
+    if (!with)
       fail("result ", old.index, " is in use, but the replacement has no value for it");
-    if (links().result(with).type != links().result(old).type)
-      fail("the replacement has type ", attribute_text(graph_.type_of(with)), ", not ",
-           attribute_text(graph_.type_of(old)));
+    if (!links().holds(with))
+      links().refuse("the replacement ", with);
+    fail("the replacement has type ", attribute_text(graph_.type_of(with)), ", not ",
+         attribute_text(graph_.type_of(old)));
   }
 
   graph<Domain>& graph_;
   node_id root_;
-  node_id last_effect_ = no_node;
   std::uint32_t origin_ = 0;
+  bool closed_ = false;
 };
 
-/// Moves the uses of `root` to values that exist, and that do not depend on it.
-template <class Domain> bool replace(graph<Domain>& g, node_id root, std::span<const value> with) {
+/// Moves the uses of `root` to values that exist. Fails if they depend on it.
+template <class Domain>
+bool replace(graph<Domain>& g, detail::node_handle root, std::span<const value> with) {
   return edit<Domain>(g, root).commit(with);
 }
 
-template <class Domain> bool replace(graph<Domain>& g, node_id root, value with) {
+template <class Domain> bool replace(graph<Domain>& g, detail::node_handle root, value with) {
   return replace(g, root, std::span<const value>(&with, 1));
 }
 

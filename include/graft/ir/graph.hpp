@@ -13,8 +13,12 @@ using attribute_map = std::map<std::string, std::string, std::less<>>;
 
 /// The graph stores no schedule. Operators that are not pure follow each other, in the order in
 /// which they were added, by a hidden token. Handles last until `compact`, and so do references to
-/// operations; references to types and origins last as long as the graph.
+/// operations; references to types and origins last as long as the graph. A copy takes the handles
+/// that its original had given out.
 template <class Domain> class graph {
+  /// A `node_id` or a `value`.
+  using node = detail::node_handle;
+
 public:
   using domain = Domain;
   using type = typename Domain::type;
@@ -64,72 +68,80 @@ public:
   }
 
   /// Adds the operation of `model` once more, with its origin, on other operands.
-  [[gnu::noinline]] value add_like(node_id model, std::span<const value> operands) {
-    const value result = append(topology_[model].op, operands);
-    if (topology_[model].origin != 0)
-      topology_[result].origin = topology_[model].origin;
+  [[gnu::noinline]] value add_like(node model, std::span<const value> operands) {
+    const std::uint32_t from = topology_.at(model).origin;
+    const value result = append(topology_[model.node].op, operands);
+    if (from != 0)
+      topology_[result].origin = from;
     return result;
   }
 
   /// The origin of the nodes added from now on.
   void set_origin(const origin& from) { origin_ = detail::intern_origin(origins_, from); }
 
-  // Reading.
+  // Reading. Each fails for `none`, and for a handle that is not of this graph as it now is.
 
   /// One more than the largest node number. Dead and retired nodes count until `compact`.
   std::size_t size() const { return topology_.nodes.size(); }
-  bool is_retired(node_id n) const { return topology_[n].retired; }
+  bool is_retired(node n) const { return topology_.at(n).retired; }
 
-  const operation<Domain>& op(node_id n) const { return operations_[topology_[n].op]; }
-  bool is_pure(node_id n) const { return topology_[n].kind == detail::node_kind::pure; }
+  const operation<Domain>& op(node n) const { return operations_[topology_.at(n).op]; }
+  bool is_pure(node n) const { return topology_.at(n).kind == detail::node_kind::pure; }
   /// Whether the node is part of the signature, and computes nothing.
-  bool is_input_or_output(node_id n) const { return topology_[n].is_input_or_output(); }
+  bool is_input_or_output(node n) const { return topology_.at(n).is_input_or_output(); }
 
-  /// False for `none`.
-  template <operator_type Op> bool is(node_id n) const {
-    return n != no_node && topology_[n].op_id == op_id<Op>;
+  /// False for `none`. Fails if the node's operator is another type of the same name.
+  template <operator_type Op> bool is(node n) const {
+    return n.node != no_node && topology_.at(n).op_id == op_id<Op> && op(n).template is<Op>();
   }
 
-  template <operator_type Op> const Op* get_if(node_id n) const {
+  template <operator_type Op> const Op* get_if(node n) const {
     return is<Op>(n) ? static_cast<const Op*>(op(n).attributes()) : nullptr;
   }
 
   /// Every optional operand counts, present or not.
-  std::size_t operand_count(node_id n) const { return topology_[n].operand_count; }
-  value operand(node_id n, std::size_t i) const { return topology_.operand(n, i); }
+  std::size_t operand_count(node n) const { return topology_.at(n).operand_count; }
 
-  [[gnu::noinline]] values operands(node_id n) const {
+  value operand(node n, std::size_t i) const {
+    if (i >= operand_count(n))
+      refuse_operand(n, i);
+    return topology_.stamped(topology_.operand(n.node, i));
+  }
+
+  [[gnu::noinline]] values operands(node n) const {
     values all(operand_count(n));
     for (std::size_t i = 0; i < all.size(); ++i)
-      all[i] = operand(n, i);
+      all[i] = topology_.stamped(topology_.operand(n.node, i));
     return all;
   }
 
-  std::size_t result_count(node_id n) const { return topology_[n].result_count; }
+  std::size_t result_count(node n) const { return topology_.at(n).result_count; }
 
-  [[gnu::noinline]] values results(node_id n) const {
+  [[gnu::noinline]] values results(node n) const {
     values all(result_count(n));
     for (std::uint32_t i = 0; i < all.size(); ++i)
-      all[i] = {n, i};
+      all[i] = topology_.stamped({n.node, i});
     return all;
   }
 
   /// Equal types have one address.
-  [[gnu::noinline]] const type& type_of(value v) const {
+  [[gnu::noinline]] const type& type_of(const value& v) const {
     if (!topology_.holds(v))
-      fail("the value is absent, so it has no type");
+      topology_.refuse("the value has no type, since it ", v);
     return types_[topology_.result(v).type];
   }
 
-  /// An output is a use, and `mul(x, x)` is two.
-  std::size_t use_count(value v) const { return topology_.result(v).uses; }
-  std::size_t use_count(node_id n) const { return topology_[n].uses; }
+  /// An output is a use, and `mul(x, x)` is two. A result that the node lacks has none.
+  std::size_t use_count(value v) const {
+    return v.index < result_count(v) ? topology_.result(v).uses : 0;
+  }
+  std::size_t use_count(node_id n) const { return topology_.at(n).uses; }
 
   /// One entry for each use of any result.
-  std::vector<node_id> users(node_id n) const {
+  std::vector<node_id> users(node n) const {
     std::vector<node_id> all;
-    if (!topology_.is_draft(n))
-      topology_.for_each_use(n, [&](node_id user, std::uint32_t slot) {
+    if (topology_.at(n).uses > 0)
+      topology_.for_each_use(n.node, [&](node_id user, std::uint32_t slot) {
         if (topology_.slots[slot].operand.index != detail::token)
           all.push_back(user);
       });
@@ -139,7 +151,7 @@ public:
   values inputs() const {
     values all;
     for (const node_id n : topology_.inputs)
-      all.push_back({n, 0});
+      all.push_back(topology_.stamped({n, 0}));
     return all;
   }
 
@@ -152,21 +164,21 @@ public:
   }
 
   const std::string& input_name(std::size_t i) const {
-    return get_if<input_op<Domain>>(topology_.inputs.at(i))->name;
+    return get_if<input_op<Domain>>(numbered(topology_.inputs, i, "input"))->name;
   }
 
   const std::string& output_name(std::size_t i) const {
-    return get_if<output_op>(topology_.outputs.at(i))->name;
+    return get_if<output_op>(numbered(topology_.outputs, i, "output"))->name;
   }
 
-  const origin& origin_of(node_id n) const { return origins_[topology_[n].origin]; }
+  const origin& origin_of(node n) const { return origins_[topology_.at(n).origin]; }
 
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
-  [[gnu::cold]] std::string where(node_id n) const {
+  [[gnu::cold]] std::string where(node n) const {
     const auto* unknown = get_if<opaque_op<Domain>>(n);
     const std::string name = escaped(unknown != nullptr ? unknown->name : op(n).name());
     if (origin_of(n).empty())
-      return message(name, " at node ", index_of(n));
+      return message(name, " at node ", index_of(n.node));
     return message(name, " at ", origin_of(n));
   }
 
@@ -196,8 +208,18 @@ private:
   friend class edit<Domain>;
 
   void refuse_in_edit(const char* action) const {
-    if (edited_ != no_node)
+    if (topology_.edited != no_node)
       fail("a graph cannot be ", action, " during a rewrite");
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse_operand(node n, std::size_t i) const {
+    fail(where(n), " has no operand ", i, ": it has ", operand_count(n));
+  }
+
+  static node_id numbered(const std::vector<node_id>& all, std::size_t i, const char* kind) {
+    if (i >= all.size())
+      fail("the graph has no ", kind, " ", i, ": it has ", all.size());
+    return all[i];
   }
 
   // What every rule calls stays out of line, or each rule would compile its own copy.
@@ -208,37 +230,39 @@ private:
 
   [[gnu::noinline]] value append(std::uint32_t op, std::span<const value> operands) {
     const auto& info = operations_[op].info();
+    if (op == topology_.op_types.size())
+      topology_.op_types.push_back(info.key);
     const std::size_t count =
         std::max(info.signature.operands + info.signature.optional, operands.size());
-    detail::node_record node{.op_id = info.id,
+    detail::node_record made{.op_id = info.id,
                              .op = op,
                              .origin = origin_,
                              .first_slot = static_cast<std::uint32_t>(topology_.slots.size()),
                              .operand_count = static_cast<std::uint32_t>(count),
                              .first_result = static_cast<std::uint32_t>(topology_.results.size())};
     try {
-      node.kind = kind_of(info);
+      made.kind = kind_of(info);
       types_.add_results(operations_[op], op, operands, topology_);
     } catch (const error& cause) {
       const origin& from = origins_[origin_];
       fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
     }
-    node.result_count = static_cast<std::uint32_t>(topology_.results.size()) - node.first_result;
+    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - made.first_result;
     for (std::size_t i = 0; i < count; ++i)
       topology_.slots.push_back({i < operands.size() ? operands[i] : none});
-    return place(node);
+    return place(made);
   }
 
-  [[gnu::always_inline]] value place(const detail::node_record& node) {
+  [[gnu::always_inline]] value place(const detail::node_record& made) {
     const auto n = node_id(size());
-    topology_.nodes.push_back(node);
-    if (node.kind == detail::node_kind::effect)
-      topology_.slots.push_back({{std::exchange(topology_.last_effect, n), detail::token}});
-    else if (node.kind != detail::node_kind::pure)
-      (node.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
-    if (edited_ == no_node)
+    topology_.push_draft(made);
+    if (made.kind == detail::node_kind::effect)
+      topology_.slots.push_back({value{std::exchange(topology_.last_effect, n), detail::token}});
+    else if (made.kind != detail::node_kind::pure)
+      (made.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+    if (topology_.edited == no_node)
       topology_.commit_drafts();
-    return {n, 0};
+    return topology_.stamped({n, 0});
   }
 
   detail::node_kind kind_of(const detail::op_info<Domain>& info) const {
@@ -248,7 +272,7 @@ private:
       refuse_in_edit("given another signature");
       return info.id == op_id<output_op> ? detail::node_kind::output : detail::node_kind::input;
     }
-    if (edited_ != no_node && is_pure(edited_))
+    if (topology_.edited != no_node && is_pure(topology_.edited))
       fail("an operator with effects cannot replace a pure one");
     return detail::node_kind::effect;
   }
@@ -266,6 +290,9 @@ private:
       op = renamed[op];
     }
     operations_.keep(kept);
+    topology_.op_types.clear();
+    for (std::uint32_t op = 0; op < operations_.size(); ++op)
+      topology_.op_types.push_back(operations_[op].info().key);
     types_.forget_operations();
   }
 
@@ -274,8 +301,6 @@ private:
   detail::type_table<Domain> types_;
   detail::pool<origin> origins_;
   std::uint32_t origin_ = 0;
-  /// The root of the edit under way.
-  node_id edited_ = no_node;
 };
 
 }

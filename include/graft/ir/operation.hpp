@@ -21,7 +21,12 @@ public:
   std::string_view name() const { return info_->signature.name; }
   const op_signature& signature() const { return info_->signature; }
 
-  template <operator_type Op> bool is() const { return id() == op_id<Op>; }
+  /// Fails if the operator is another type of the same name.
+  template <operator_type Op> bool is() const {
+    return id() == op_id<Op> &&
+           detail::require_one_type(info_->key, &detail::key_of<std::remove_cv_t<Op>>,
+                                    info_->signature.name);
+  }
 
   template <operator_type Op> const Op* get_if() const {
     return is<Op>() ? static_cast<const Op*>(attributes()) : nullptr;
@@ -54,7 +59,8 @@ public:
   }
 
   friend bool operator==(const operation& a, const operation& b) {
-    return a.id() == b.id() && a.fields().equal(b.fields());
+    return a.id() == b.id() && detail::require_one_type(a.info_->key, b.info_->key, a.name()) &&
+           a.fields().equal(b.fields());
   }
 
   const detail::op_info<Domain>& info() const { return *info_; }

@@ -38,9 +38,8 @@ public:
 
 private:
   [[gnu::noinline]] void add(const detail::op_info<Domain>& info) {
-    if (operators_.emplace(info.signature.name, &info).first->second->fingerprint !=
-        info.fingerprint)
-      fail("two different operator types are both named '", info.signature.name, "'");
+    const auto* known = operators_.emplace(info.signature.name, &info).first->second;
+    detail::require_one_type(known->key, info.key, info.signature.name);
   }
 
   std::map<std::string_view, const detail::op_info<Domain>*> operators_;

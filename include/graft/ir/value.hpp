@@ -3,8 +3,11 @@
 #include <graft/support/version.hpp>
 
 #include <compare>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace graft::inline v0 {
@@ -21,10 +24,32 @@ constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(n
 struct value {
   node_id node = no_node;
   std::uint32_t index = 0;
+  /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
+  /// is made from its two numbers has none, and is taken on trust.
+  std::uint32_t stamp = 0;
 
   constexpr explicit operator bool() const { return node != no_node; }
   constexpr operator node_id() const { return node; }
-  friend constexpr auto operator<=>(const value&, const value&) = default;
+
+  friend constexpr bool operator==(const value& a, const value& b) {
+    return a.node == b.node && a.index == b.index;
+  }
+
+  friend constexpr std::strong_ordering operator<=>(const value& a, const value& b) {
+    return a.node != b.node ? a.node <=> b.node : a.index <=> b.index;
+  }
+
+  /// For `auto [node, index] = v`.
+  template <std::size_t I> constexpr auto& get() { return part<I>(*this); }
+  template <std::size_t I> constexpr auto& get() const { return part<I>(*this); }
+
+private:
+  template <std::size_t I> static constexpr auto& part(auto& self) {
+    if constexpr (I == 0)
+      return self.node;
+    else
+      return self.index;
+  }
 };
 
 using values = std::vector<value>;
@@ -32,4 +57,33 @@ using values = std::vector<value>;
 /// An optional operand that is left out.
 inline constexpr value none{};
 
+namespace detail {
+
+/// A value without its stamp, as a graph stores it. It fits one register.
+struct stored_value {
+  node_id node = no_node;
+  std::uint32_t index = 0;
+
+  constexpr stored_value() = default;
+  constexpr stored_value(const value& v) : node(v.node), index(v.index) {}
+  constexpr explicit operator bool() const { return node != no_node; }
+  constexpr operator value() const { return {node, index}; }
+  constexpr operator node_id() const { return node; }
+};
+
+/// A parameter that takes a `node_id`, or a `value` with its stamp.
+struct node_handle {
+  node_id node;
+  std::uint32_t stamp = 0;
+
+  constexpr node_handle(value v) : node(v.node), stamp(v.stamp) {}
+  template <std::convertible_to<node_id> Node> constexpr node_handle(const Node& n) : node(n) {}
+};
+
+} // namespace detail
 }
+
+template <> struct std::tuple_size<graft::value> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t I>
+struct std::tuple_element<I, graft::value>
+    : std::conditional<I == 0, graft::node_id, std::uint32_t> {};

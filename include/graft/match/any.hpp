@@ -6,7 +6,9 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_any(search& s, const part& at, value v) { return s.require_present(at, v); }
+inline bool match_any(search& s, const part& at, stored_value v) {
+  return s.require_present(at, v);
+}
 
 struct any_pattern : composite<> {
   template <class Graph> static constexpr void describe(part* out) {

@@ -7,7 +7,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_any_op(search& s, const part& at, value v) {
+inline bool match_any_op(search& s, const part& at, stored_value v) {
   if (!s.require_present(at, v))
     return false;
   if (at.trait != 0 && !s.has_trait(v, at.trait))

@@ -6,7 +6,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_as(search& s, const part& at, value v) {
+inline bool match_as(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) && bind_value(s, at, v);
 }
 

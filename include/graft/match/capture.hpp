@@ -7,14 +7,14 @@ namespace graft::inline v0 {
 namespace detail {
 
 /// It may be `none`.
-inline bool bind_value(search& s, const part& at, value v) {
+inline bool bind_value(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
     return earlier->single() == v || s.reject(at, v, "the capture already holds another value");
   s.bind(at.capture.id, {v.node, v.index, 1});
   return true;
 }
 
-inline bool match_capture(search& s, const part& at, value v) {
+inline bool match_capture(search& s, const part& at, stored_value v) {
   return s.require_present(at, v) && bind_value(s, at, v);
 }
 

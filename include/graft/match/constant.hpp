@@ -6,7 +6,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_constant(search& s, const part& at, value v) {
+inline bool match_constant(search& s, const part& at, stored_value v) {
   if (!v || !s.has_trait(v, constant_like::id))
     return s.reject(at, v, "it is not a constant");
   return s.advance() && at.first_child()->matches(s, v);

@@ -10,19 +10,22 @@ namespace detail {
 [[gnu::noinline]] inline values values_of_run(const topology& g, const captured& run) {
   values all(run.count);
   for (std::uint32_t i = 0; i < run.count; ++i)
-    all[i] = g.operand(run.node, run.index + i);
+    all[i] = g.stamped(g.operand(run.node, run.index + i));
   return all;
 }
 
-template <class Graph, class Bindings> class match_view;
+template <class Graph, class Bindings, bool Stamps = false> class match_view;
 
-/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action.
-template <class Graph, class... Bound> class match_view<Graph, list<Bound...>> {
+/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
+/// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
+/// saves the time.
+template <class Graph, class... Bound, bool Stamps>
+class match_view<Graph, list<Bound...>, Stamps> {
   template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
 
 public:
   match_view(Graph& g, const search& s, value root)
-      : graph_(&g), options_(&s.options), root_(root) {
+      : graph_(&g), options_(&s.options), root_(given_out(root)) {
     s.look_up({names, sizeof...(Bound)}, held_);
   }
 
@@ -35,6 +38,11 @@ public:
     return options_->template get<Options>();
   }
 
+  /// Whether they were set, and are not just the defaults.
+  template <class Options> bool has_options() const {
+    return options_->template find<Options>() != nullptr;
+  }
+
   /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
   /// The last two are pointers if they stand under `maybe` or `many`.
   template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
@@ -42,7 +50,7 @@ public:
     using kind = typename entry::kind;
     const captured& held = held_[entry_of<Name>::position];
     if constexpr (std::is_same_v<kind, one_value>)
-      return held.single();
+      return given_out(held.single());
     else if constexpr (std::is_same_v<kind, many_values>)
       return values_of_run(graph_->topology(), held);
     else if constexpr (entry::optional)
@@ -55,7 +63,7 @@ public:
   template <fixed_string Name> value value_of(capture<Name>) const {
     static_assert(!std::is_same_v<typename entry_of<Name>::entry::kind, many_values>,
                   "graft: this capture holds many values, not one");
-    return held_[entry_of<Name>::position].single();
+    return given_out(held_[entry_of<Name>::position].single());
   }
 
   value value_of(value v) const { return v; }
@@ -89,6 +97,8 @@ public:
 
 private:
   static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
+
+  value given_out(value v) const { return Stamps ? graph_->topology().stamped(v) : v; }
 
   template <class Kind> const auto& operation_at(node_id n) const {
     if constexpr (std::is_same_v<Kind, some_operation>)

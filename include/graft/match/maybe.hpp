@@ -6,7 +6,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_absent(search& s, const part& at, value v) {
+inline bool match_absent(search& s, const part& at, stored_value v) {
   return !v || s.reject(at, v, "the operand is present");
 }
 
@@ -18,12 +18,12 @@ struct absent_pattern : composite<> {
   static value build(const auto&) { return none; }
 };
 
-inline bool match_maybe(search& s, const part& at, value v) {
+inline bool match_maybe(search& s, const part& at, stored_value v) {
   return !v || at.first_child()->matches(s, v);
 }
 
 /// The capture is bound to `none` too, so that it must be absent wherever it is repeated.
-inline bool match_optional_capture(search& s, const part& at, value v) {
+inline bool match_optional_capture(search& s, const part& at, stored_value v) {
   return bind_value(s, *at.first_child(), v);
 }
 

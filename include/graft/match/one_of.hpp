@@ -33,7 +33,7 @@ template <class Bound, class... Others> constexpr auto if_common() {
 template <class... Others, class... Bound>
 join<decltype(if_common<Bound, Others...>())...> common_bindings(list<Bound...>);
 
-inline bool match_one_of(search& s, const part& at, value v) {
+inline bool match_one_of(search& s, const part& at, stored_value v) {
   const part* chosen = at.first_child();
   for (std::uint32_t to_skip = s.choose(at.singles); to_skip > 0; --to_skip)
     chosen = chosen->next();

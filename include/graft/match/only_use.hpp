@@ -6,7 +6,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_only_use(search& s, const part& at, value v) {
+inline bool match_only_use(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
          (!v || s.links[v].uses == 1 || s.reject(at, v, "it has other uses"));
 }

@@ -1,5 +1,6 @@
 // The word by which patterns name an operator.
 #pragma once
+#include <graft/ir/detail/op_info.hpp>
 #include <graft/match/capture.hpp>
 #include <graft/match/detail/operands.hpp>
 
@@ -7,9 +8,17 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_op(search& s, const part& at, value v) {
+/// The operator has the name, but may be another type, or come from another shared library.
+[[gnu::cold, gnu::noinline]] inline bool match_namesake(search& s, const part& at, stored_value v) {
+  return require_one_type(s.links.op_types[s.links[v].op], at.op_type, at.word) &&
+         match_node(s, at, v, at.commuting);
+}
+
+inline bool match_op(search& s, const part& at, stored_value v) {
   if (!v || s.links[v].op_id != at.op_id)
     return s.reject(at, v, v ? "it is another operator" : "the operand is absent");
+  if (s.links.op_types[s.links[v].op] != at.op_type)
+    return match_namesake(s, at, v);
   return match_node(s, at, v, at.commuting);
 }
 
@@ -21,7 +30,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .role = part_role::node,
                                              .matcher = match_op,
                                              .capture = name_of<Capture>,
-                                             .op_id = op_id<Op>},
+                                             .op_id = op_id<Op>,
+                                             .op_type = &key_of<Op>},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }

@@ -30,11 +30,14 @@ template <class Pattern, class Domain> constexpr const part* root_outline() {
 
 } // namespace detail
 
-/// The first way in which the pattern matches at `root`, if there is any.
+/// The first way in which the pattern matches at `root`, if there is any. A node that has been
+/// replaced has none.
 template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {
-  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
+  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
+  if (root && g.is_retired(root))
+    return found;
   detail::search s(g, options);
   do
     if (detail::root_outline<Pattern, Domain>()->matches(s, root))
@@ -51,7 +54,7 @@ template <class Domain, class Pattern> class match_range : root_check<Pattern> {
 public:
   class iterator {
   public:
-    using value_type = match_view<const graph<Domain>, typename Pattern::bindings>;
+    using value_type = match_view<const graph<Domain>, typename Pattern::bindings, true>;
     using difference_type = std::ptrdiff_t;
 
     iterator() = default;

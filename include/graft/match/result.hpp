@@ -6,8 +6,8 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_result(search& s, const part& at, value v) {
-  return at.first_child()->matches(s, {v.node, 0}) &&
+inline bool match_result(search& s, const part& at, stored_value v) {
+  return at.first_child()->matches(s, value{v.node, 0}) &&
          (v.index == static_cast<std::uint32_t>(at.result) ||
           s.reject(at, v, "it is another result"));
 }

@@ -14,7 +14,7 @@ template <fixed_string Name, class Test> struct named_guard {
 };
 
 template <class Graph, class Bindings, class Guard>
-bool match_guarded(search& s, const part& at, value v) {
+bool match_guarded(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
          (Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v))
               ? s.advance()

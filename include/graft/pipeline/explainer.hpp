@@ -26,7 +26,7 @@ std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<
     s.restart();
     bool matches = false;
     do
-      matches = rule.outline->matches(s, {n, 0});
+      matches = rule.outline->matches(s, value{n, 0});
     while (!matches && s.retry());
     if (matches)
       found.push_back({largest_pattern, n, {}});

@@ -13,11 +13,7 @@ template <class Domain> struct context {
   std::vector<observer<Domain>*> observers;
 
   /// Whether the verifier runs after each pass that changed something.
-#ifdef NDEBUG
   bool verify = false;
-#else
-  bool verify = true;
-#endif
 
   /// Rules that rewrite more often than these two allow together are taken to loop. A higher limit
   /// suits rules that work in very many small steps, but reports a real loop later.

@@ -33,12 +33,17 @@ public:
   }
 
   /// A later call overrides an earlier one.
-  void map(value old, value made) { mapped_[slot(old)] = made; }
+  void map(value old, value made) {
+    if (made && !to.topology().knows(made))
+      to.topology().refuse("what an old value is mapped to must be of the new graph, but it ",
+                           made);
+    mapped_[slot(old)] = made;
+  }
 
   /// For a node with several results, `made` is the first of as many.
   void map(node_id old, value made) {
     for (std::uint32_t i = 0; i < from.result_count(old); ++i)
-      map(value{old, i}, value{made.node, made.index + i});
+      map(value{old, i}, value{made.node, made.index + i, made.stamp});
   }
 
   void map(node_id old, std::span<const value> made) {
@@ -58,7 +63,11 @@ public:
   }
 
 private:
-  std::size_t slot(value old) const { return from.topology()[old].first_result + old.index; }
+  std::size_t slot(value old) const {
+    if (!from.topology().holds(old))
+      from.topology().refuse("a conversion maps values of the old graph, but this one ", old);
+    return from.topology()[old].first_result + old.index;
+  }
 
   values mapped_;
 };

@@ -112,7 +112,7 @@ private:
     try {
       search_.restart();
       do
-        if (rule.outline->matches(search_, {root, 0}) && replace(set, rule, root))
+        if (rule.outline->matches(search_, value{root, 0}) && replace(set, rule, root))
           return true;
       while (search_.retry());
       return false;
@@ -127,12 +127,13 @@ private:
     replacement outcome = rule.replace(graph_, search_, value{root, 0});
     if (outcome.declined())
       return false;
-    const std::span<const value> with = outcome.values_for(graph_.result_count(root));
+    const std::span<const value> with = outcome.values_for(links_[root].result_count);
     if (!change.changes(with, splice_))
       return false;
-    for (const auto& binding : search_.bindings())
-      if (binding.is_operation)
-        change.inherit_origin(binding.held.node);
+    if (graph_.size() > first_new)
+      for (const auto& binding : search_.bindings())
+        if (binding.is_operation)
+          change.inherit_origin(binding.held.node);
     for (observer<Domain>* listener : context_.observers)
       listener->before_rewrite({set.pass, rule.name, graph_, root, with, first_new});
     change.commit(with, splice_);

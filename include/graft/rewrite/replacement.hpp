@@ -41,7 +41,7 @@ private:
     if (form_ != form::several) {
       several_.assign(count, none);
       for (std::uint32_t i = 0; one_ && i < count; ++i)
-        several_[i] = {one_.node, one_.index + i};
+        several_[i] = {one_.node, one_.index + i, one_.stamp};
     }
     return several_;
   }

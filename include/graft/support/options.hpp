@@ -1,6 +1,6 @@
 // Settings chosen at run time, each known by its type.
 #pragma once
-#include <graft/support/hash.hpp>
+#include <graft/support/type_key.hpp>
 
 #include <memory>
 #include <utility>
@@ -8,35 +8,66 @@
 
 namespace graft::inline v0 {
 
-/// A type is known by its qualified name, so declare none inside a function, and give those in
-/// unnamed namespaces distinct names.
+/// One shared library may set what another gets, whichever compilers built them. A type is known by
+/// its qualified name, so declare none inside a function.
 class option_set {
 public:
   template <class Options> void set(Options options) {
-    entries_.emplace_back(key<Options>(), std::make_shared<const Options>(std::move(options)));
+    entries_.push_back({&detail::key_of<Options>, throw_pointer<Options>,
+                        std::make_shared<const Options>(std::move(options))});
   }
 
   /// What was set last, or else the defaults.
   template <class Options> const Options& get() const {
     static const Options defaults{};
-    const void* found = find(key<Options>());
-    return found != nullptr ? *static_cast<const Options*>(found) : defaults;
+    const auto* found = find<Options>();
+    return found != nullptr ? *found : defaults;
+  }
+
+  /// What was set last, or null.
+  template <class Options> const Options* find() const {
+    using plain = std::remove_cv_t<Options>;
+    return static_cast<const Options*>(find(detail::key_of<plain>, catches_pointer<plain>));
   }
 
 private:
-  template <class Options> static std::uint64_t key() {
-    constexpr std::uint64_t id = hash_text(__PRETTY_FUNCTION__);
-    return id;
+  using thrower = void (*)();
+
+  struct entry {
+    const detail::type_key* key;
+    thrower throws;
+    std::shared_ptr<const void> options;
+  };
+
+  // Compilers spell a type differently, but mangle it alike. Without RTTI, only a handler compares
+  // mangled names.
+  // NOLINTBEGIN(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+  template <class Options> [[noreturn]] static void throw_pointer() {
+    throw static_cast<Options*>(nullptr);
   }
 
-  const void* find(std::uint64_t wanted) const {
+  template <class Options> static bool catches_pointer(thrower throws) {
+    try {
+      throws();
+    } catch (Options*) {
+      return true;
+    } catch (...) {
+      return false;
+    }
+    return false;
+  }
+  // NOLINTEND(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+
+  const void* find(const detail::type_key& wanted, bool (*catches)(thrower)) const {
     for (std::size_t i = entries_.size(); i-- > 0;)
-      if (entries_[i].first == wanted)
-        return entries_[i].second.get();
+      if (const entry& held = entries_[i];
+          may_be_same(*held.key, wanted) &&
+          (held.key->compiler == wanted.compiler || catches(held.throws)))
+        return held.options.get();
     return nullptr;
   }
 
-  std::vector<std::pair<std::uint64_t, std::shared_ptr<const void>>> entries_;
+  std::vector<entry> entries_;
 };
 
 }

@@ -1,6 +1,7 @@
 // All that is known of an operator once its type is erased.
 #pragma once
 #include <graft/ir/operator.hpp>
+#include <graft/support/type_key.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -12,7 +13,7 @@ template <class Domain> struct op_info {
 
   std::uint64_t id;
   /// Tells apart two C++ types that claim one name.
-  std::uint64_t fingerprint;
+  const type_key* key;
   op_signature signature;
   std::span<const std::uint64_t> traits;
   fields::reflector reflect;
@@ -23,6 +24,20 @@ template <class Domain> struct op_info {
   /// Null if the operator has no `evaluate`.
   evaluator evaluate;
 };
+
+[[gnu::cold, gnu::noinline]] inline void compare_operators(const type_key& a, const type_key& b,
+                                                           const std::string_view& name) {
+  if (!may_be_same(a, b))
+    fail("two different operator types are both named '", name, "'");
+}
+
+/// For two operators of one name. Neither's attributes can be read as the other's, so it fails
+/// unless they are one type.
+inline bool require_one_type(const type_key* a, const type_key* b, const std::string_view& name) {
+  if (a != b)
+    compare_operators(*a, *b, name);
+  return true;
+}
 
 template <class Traits> struct trait_ids;
 template <class... Traits> struct trait_ids<list<Traits...>> {
@@ -74,11 +89,6 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
   static constexpr std::size_t optional = Op::signature.optional;
-
-  static constexpr std::uint64_t fingerprint() {
-    const std::string_view text = __PRETTY_FUNCTION__;
-    return hash_text(text.substr(text.find("Op = ")));
-  }
 
   static void* clone(const void* from) {
     return from != nullptr ? new Op(*static_cast<const Op*>(from)) : new Op{};
@@ -133,8 +143,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
 template <class Op, class Domain> const op_info<Domain>& info_of() {
   using erased = erased_op<Op, Domain>;
   static constexpr op_info<Domain> info{
-      op_id<Op>,     erased::fingerprint(), Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
-      erased::clone, erased::destroy,       erased::infer, erased::evaluator()};
+      op_id<Op>,     &key_of<Op>,     Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
+      erased::clone, erased::destroy, erased::infer, erased::evaluator()};
   return info;
 }
 

@@ -49,36 +49,41 @@ public:
   /// Copies `attributes` only if they are new, and not then if `owner` already holds them.
   std::uint32_t intern(const op_info<Domain>& info, const void* attributes,
                        const operation<Domain>* owner = nullptr) {
-    check_name(info);
     const fields wanted(info.reflect, attributes);
     const std::uint64_t hash = hash_combine(info.id, wanted.hash());
     const auto found = operations_.find(hash, [&](const operation<Domain>& op) {
-      return op.id() == info.id && (op.attributes() == attributes || op.fields().equal(wanted));
+      return op.id() == info.id && require_one_type(op.info().key, info.key, info.signature.name) &&
+             (op.attributes() == attributes || op.fields().equal(wanted));
     });
     if (found != intern_table::missing)
       return found;
+    check_name(info);
     return operations_.add(hash, owner != nullptr ? *owner : operation<Domain>(info, attributes));
   }
 
   /// Keeps just the listed operations, numbered in that order.
   void keep(std::span<const std::uint32_t> numbers) {
     pool<operation<Domain>> kept;
-    for (const std::uint32_t number : numbers)
+    types_ = {};
+    for (const std::uint32_t number : numbers) {
       kept.add(operations_.hash(number), operations_[number]);
+      check_name(operations_[number].info());
+    }
     operations_ = std::move(kept);
   }
 
 private:
   void check_name(const op_info<Domain>& info) {
-    const auto found = fingerprints_.find(info.id, [](std::uint64_t) { return true; });
+    const auto found = types_.find(info.id, [](const type_key*) { return true; });
     if (found == intern_table::missing)
-      fingerprints_.add(info.id, info.fingerprint);
-    else if (fingerprints_[found] != info.fingerprint)
-      fail("two different operator types are both named '", info.signature.name, "'");
+      types_.add(info.id, info.key);
+    else
+      require_one_type(types_[found], info.key, info.signature.name);
   }
 
   pool<operation<Domain>> operations_;
-  pool<std::uint64_t> fingerprints_;
+  /// By the hash of the operator's name.
+  pool<const type_key*> types_;
 };
 
 }

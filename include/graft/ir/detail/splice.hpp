@@ -1,6 +1,6 @@
 // Putting drafts in the place of a node, and retiring what that leaves unused.
 #pragma once
-#include <graft/ir/detail/topology.hpp>
+#include <graft/ir/detail/cycle_check.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -11,6 +11,9 @@ public:
   record_array<node_id> created;
   /// The older nodes that have a new operand or are down to one use.
   record_array<node_id> touched;
+  /// Whether a root may live on as the last draft, which spares its users any change. The handles
+  /// of that draft then come to an end.
+  bool reuses_roots = true;
 
   void clear() {
     created.clear();
@@ -24,16 +27,15 @@ public:
   }
 
   /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
-  /// If it can, `root` lives on as the last draft, which spares its users any change.
   void replace(topology& graph, node_id root, std::span<const value> with, value effect) {
     const bool wraps = hold_what_is_needed(graph, root, with);
-    if (wraps && graph[root].kind == node_kind::effect) {
-      while (!held_.empty())
-        graph[held_.pop_back()].held = false;
-      fail("the replacement of an effect cannot use that effect");
-    }
+    if (wraps && graph[root].kind == node_kind::effect)
+      refuse(graph, "the replacement of an effect cannot use that effect");
+    if (cycles_.depends_on(graph, held_, root))
+      refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
+                    "make a cycle");
     graph.ordered = false;
-    if (!wraps && is_last_draft(graph, root, with))
+    if (!wraps && reuses_roots && is_last_draft(graph, root, with))
       overwrite(graph, root);
     else
       redirect(graph, root, with, effect);
@@ -48,6 +50,15 @@ public:
   }
 
 private:
+  /// Undoes `hold_what_is_needed` first.
+  [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
+    while (!held_.empty())
+      graph[held_.pop_back()].held = false;
+    for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
+      graph.nodes[n].retired = false;
+    fail(cause);
+  }
+
   /// The quick answer, for nearly every rewrite.
   static bool plainly_differs(const topology& graph, value made, node_id root) {
     if (!made || !graph.is_draft(made))
@@ -63,15 +74,16 @@ private:
     pairs_.clear();
     for (std::uint32_t i = 0; i < with.size(); ++i)
       if (with[i])
-        pairs_.push_back({with[i], {root, i}});
+        pairs_.push_back({with[i], value{root, i}});
     if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
-      pairs_.push_back({{graph.last_effect, token}, {root, token}});
+      pairs_.push_back({value{graph.last_effect, token}, value{root, token}});
     if (pairs_.empty())
       return false;
     for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
       twins_.push_back(no_node);
     while (!pairs_.empty()) {
-      const auto [made, old] = pairs_.pop_back();
+      const value made = pairs_.back().made;
+      const value old = pairs_.pop_back().old;
       if (made != old && !pair_up(graph, made, old))
         return false;
     }
@@ -98,11 +110,16 @@ private:
   /// the replacement uses `root` itself.
   bool hold_what_is_needed(topology& graph, node_id root, std::span<const value> with) {
     const std::size_t first = graph.first_draft();
-    const auto need = [&](value v) {
-      if (v && index_of(v) >= first)
-        graph[v].retired = false;
-      else if (v && !std::exchange(graph[v].held, true))
-        held_.push_back(v);
+    const auto need = [&](node_id n) {
+      if (n == no_node)
+        return;
+      node_record& node = graph[n];
+      if (index_of(n) >= first) {
+        node.retired = false;
+      } else if (!node.held) {
+        node.held = true;
+        held_.push_back(n);
+      }
     };
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
@@ -110,15 +127,16 @@ private:
     for (std::size_t n = graph.nodes.size(); n-- > first;)
       if (const node_record& node = graph.nodes[n]; !node.retired)
         for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
-          need(graph.slots[slot].operand);
+          need(graph.slots[slot].operand.node);
     return graph[root].held;
   }
 
   /// A held node that is down to one use need not be reported: that use is new.
   void let_go(topology& graph) {
     for (const node_id n : held_) {
-      graph[n].held = false;
-      if (graph[n].uses == 0 || graph[n].result_count > 1)
+      node_record& node = graph[n];
+      node.held = false;
+      if (node.uses == 0 || node.result_count > 1)
         suspects_.push_back(n);
     }
     held_.clear();
@@ -142,9 +160,10 @@ private:
     node_record& node = graph[root];
     next.first_result = node.first_result;
     next.uses = node.uses;
+    next.era = node.era;
     release_operands(graph, node);
     collect(graph);
-    commit(graph);
+    commit(graph, root);
     if (next.operand_count <= node.operand_count) {
       for (std::uint32_t i = 0; i < next.operand_count; ++i)
         graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
@@ -164,7 +183,7 @@ private:
     if (!graph[root].held)
       retire(graph, root);
     collect(graph);
-    commit(graph);
+    commit(graph, root);
     for (const auto [user, slot, result] : moved_) {
       graph.link(user, slot, result == token ? effect : with[result]);
       if (result != token)
@@ -176,14 +195,17 @@ private:
         suspects_.push_back(v);
   }
 
-  void commit(topology& graph) {
+  void commit(topology& graph, node_id root) {
+    if (graph.first_draft() != graph.nodes.size())
+      commit_drafts(graph, root);
+  }
+
+  [[gnu::noinline]] void commit_drafts(topology& graph, node_id root) {
     const std::size_t first = graph.first_draft();
-    if (first == graph.nodes.size())
-      return;
     graph.commit_drafts();
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       if (!graph.nodes[n].retired)
-        created.push_back(node_id(n));
+        graph.lower_rank(created.push_back(node_id(n)), graph.rank(root));
   }
 
   void release_operands(topology& graph, const node_record& node) {
@@ -212,8 +234,8 @@ private:
   }
 
   struct value_pair {
-    value made;
-    value old;
+    stored_value made;
+    stored_value old;
   };
 
   struct use {
@@ -222,6 +244,7 @@ private:
     std::uint32_t result;
   };
 
+  cycle_check cycles_;
   record_array<use> moved_;
   record_array<value_pair> pairs_;
   record_array<node_id> twins_;

@@ -4,9 +4,11 @@
 #include <graft/ir/detail/record_array.hpp>
 #include <graft/ir/value.hpp>
 #include <graft/support/error.hpp>
+#include <graft/support/type_key.hpp>
 
 #include <algorithm>
 #include <boost/graph/filtered_graph.hpp>
+#include <chrono>
 #include <span>
 
 namespace graft::inline v0::detail {
@@ -27,9 +29,13 @@ struct node_record {
   /// Of all its results together.
   std::uint32_t uses = 0;
   node_kind kind = node_kind::pure;
-  bool retired = false;
+  bool retired : 1 = false;
   /// Whether the edit under way needs it, whatever its uses.
-  bool held = false;
+  bool held : 1 = false;
+  /// Whether the search under way has reached it.
+  bool seen : 1 = false;
+  /// The graph's era when the node got its number. Values carry it in their stamp.
+  std::uint16_t era = 0;
 
   bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
 
@@ -39,7 +45,7 @@ struct node_record {
 };
 
 struct slot_record {
-  value operand;
+  stored_value operand;
   std::uint32_t version = 0;
 };
 
@@ -54,6 +60,8 @@ public:
   record_array<node_record> nodes;
   record_array<slot_record> slots;
   record_array<result_record> results;
+  /// The C++ type of each operation, by its number.
+  record_array<const type_key*> op_types;
   std::vector<node_id> inputs;
   std::vector<node_id> outputs;
   node_id last_effect = no_node;
@@ -61,16 +69,21 @@ public:
   std::size_t retired = 0;
   /// Whether no node is retired, and each comes after its operands.
   bool ordered = true;
+  /// The root of the edit under way, and the last effect outside that edit.
+  node_id edited = no_node;
+  node_id last_settled_effect = no_node;
 
   topology() = default;
   topology(topology&&) = default;
   topology& operator=(topology&&) = default;
   ~topology() = default;
 
+  /// An edit under way is no part of the copy.
   topology(const topology& other)
-      : nodes(other.nodes), slots(other.slots), results(other.results), inputs(other.inputs),
-        outputs(other.outputs), last_effect(other.last_effect), retired(other.retired),
-        ordered(other.ordered) {
+      : nodes(other.nodes), slots(other.slots), results(other.results), op_types(other.op_types),
+        inputs(other.inputs), outputs(other.outputs),
+        last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
+        retired(other.retired), ordered(other.ordered), ranks_(other.ranks_) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -81,13 +94,83 @@ public:
   node_record& operator[](node_id n) { return nodes[index_of(n)]; }
   const node_record& operator[](node_id n) const { return nodes[index_of(n)]; }
 
-  value operand(node_id n, std::size_t i) const { return slots[(*this)[n].first_slot + i].operand; }
+  [[gnu::always_inline]] value operand(node_id n, std::size_t i) const {
+    return slots[(*this)[n].first_slot + i].operand;
+  }
   const result_record& result(value v) const { return results[(*this)[v].first_result + v.index]; }
   std::size_t first_draft() const { return committed_; }
   bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
 
-  bool holds(value v) const {
-    return index_of(v) < nodes.size() && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
+  // graph, but each time in another era.
+
+  /// `v` as it is given to users.
+  value stamped(value v) const {
+    if (index_of(v) < nodes.size())
+      v.stamp = std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node);
+    return v;
+  }
+
+  /// A stamp that was made for another node number says nothing: its value has been assigned to.
+  [[gnu::always_inline]] bool knows(node_handle n) const {
+    return index_of(n.node) < nodes.size() &&
+           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].era ||
+            static_cast<std::uint16_t>(n.stamp) != static_cast<std::uint16_t>(n.node));
+  }
+
+  [[gnu::always_inline]] bool holds(const value& v) const {
+    return knows(v) && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  }
+
+  /// Fails unless the node is known. It may be retired.
+  [[gnu::always_inline]] const node_record& at(node_handle n) const {
+    if (!knows(n))
+      refuse(n);
+    return (*this)[n.node];
+  }
+
+  /// Says why `v` is not held.
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view subject,
+                                                     const value& v) const {
+    if (!v)
+      fail(subject, "is absent");
+    if (!knows(v))
+      fail(subject, "is not of this graph: it is another's, or is from before a compaction, or "
+                    "from an edit that was not committed");
+    if ((*this)[v].retired)
+      fail(subject, "has been replaced, or has lost its last use");
+    fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
+  }
+
+  void begin_era() {
+    if (++era_ == 0)
+      era_ = 1;
+  }
+
+  std::uint16_t era() const { return era_; }
+
+  // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
+
+  std::uint32_t rank(node_id n) const {
+    return index_of(n) < ranks_.size() ? ranks_[index_of(n)] : static_cast<std::uint32_t>(n);
+  }
+
+  bool ranks_below(node_id a, node_id b) const {
+    return ranks_.empty() ? a < b : rank(a) < rank(b);
+  }
+
+  void lower_rank(node_id n, std::uint32_t to) {
+    while (ranks_.size() <= index_of(n))
+      ranks_.push_back(static_cast<std::uint32_t>(ranks_.size()));
+    ranks_[index_of(n)] = to;
+  }
+
+  void reset_ranks() { ranks_ = {}; }
+
+  [[gnu::always_inline]] void push_draft(const node_record& node) {
+    if (!links_)
+      make_links();
+    nodes.push_back(node).era = era_;
   }
 
   void pop_draft() {
@@ -102,8 +185,6 @@ public:
   }
 
   void commit_drafts() {
-    if (!links_)
-      links_ = std::make_unique<adjacency>();
     // A draft's operands come before it.
     for (; committed_ < nodes.size(); ++committed_) {
       add_vertex(*links_);
@@ -119,7 +200,7 @@ public:
     if (links_)
       links_->clear();
     else
-      links_ = std::make_unique<adjacency>();
+      make_links();
     for (node_record& node : nodes)
       node.uses = 0;
     for (result_record& result : results)
@@ -191,6 +272,19 @@ public:
 private:
   using edges_of_vertex = std::remove_cvref_t<decltype(std::declval<adjacency>().out_edge_list(0))>;
 
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(node_handle n) const {
+    refuse("the node ", {n.node, 0, n.stamp});
+  }
+
+  /// Graphs start in unrelated eras, though they share no counter. No output depends on an era.
+  [[gnu::noinline]] void make_links() {
+    links_ = std::make_unique<adjacency>();
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    era_ = static_cast<std::uint16_t>(hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
+                                                   static_cast<std::uint64_t>(now)));
+    begin_era();
+  }
+
   bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
 
   void count_use(value v, std::uint32_t change) {
@@ -222,6 +316,9 @@ private:
 
   std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
   std::size_t committed_ = 0;
+  record_array<std::uint32_t> ranks_;
+  /// Never 0, once there are nodes.
+  std::uint16_t era_ = 0;
 };
 
 }

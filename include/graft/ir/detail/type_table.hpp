@@ -48,7 +48,7 @@ private:
       if (links.holds(operands[i]))
         given[i] = &types_[links.result(operands[i]).type];
       else if (operands[i] != none || i < signature.operands || i >= fixed)
-        fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
+        links.refuse(message("operand ", i, " "), operands[i]);
     std::vector<type> results;
     op.info().infer(op.attributes(), given, results);
     if constexpr (requires(const type& result) { Domain::validate(result); })

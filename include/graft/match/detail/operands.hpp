@@ -60,7 +60,7 @@ constexpr std::uint8_t commuting_operands(const part& at, const op_signature& si
 }
 
 /// A repeated name asks for an equal operation, not for the same node.
-inline bool bind_operation(search& s, const part& at, value v) {
+inline bool bind_operation(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
     return (earlier->node != no_node && s.links[earlier->node].op == s.links[v].op) ||
            s.reject(at, v, "the capture already holds other attributes");
@@ -69,7 +69,7 @@ inline bool bind_operation(search& s, const part& at, value v) {
 }
 
 /// What `op` and `any_op` share, once the operator is known to suit.
-inline bool match_node(search& s, const part& at, value v, std::uint8_t commuting) {
+inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
   if (v.index != 0)
     return s.reject(at, v, "it is not the first result");
   s.advance();

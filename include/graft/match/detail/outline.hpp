@@ -3,6 +3,7 @@
 #pragma once
 #include <graft/ir/value.hpp>
 #include <graft/support/error.hpp>
+#include <graft/support/type_key.hpp>
 
 #include <cstdint>
 
@@ -41,7 +42,7 @@ template <> inline constexpr part_name name_of<void>{};
 struct part {
   std::string_view word;
   part_role role = part_role::leaf;
-  bool (*matcher)(search&, const part&, value) = nullptr;
+  bool (*matcher)(search&, const part&, stored_value) = nullptr;
   /// That of a spread.
   bool (*run_matcher)(search&, const part&, captured) = nullptr;
   part_name capture = {};
@@ -49,6 +50,8 @@ struct part {
   /// Each is 0 unless the part asks for one.
   std::uint64_t op_id = 0;
   std::uint64_t trait = 0;
+  /// Set with `op_id`.
+  const type_key* op_type = nullptr;
   /// Of a node: how many leading operands may come in any order, if that is known.
   std::uint8_t commuting = 0;
   std::int32_t result = -1;
@@ -63,7 +66,7 @@ struct part {
 
   constexpr const part* first_child() const { return this + 1; }
   constexpr const part* next() const { return this + size; }
-  bool matches(search& s, value v) const { return matcher(s, *this, v); }
+  bool matches(search& s, stored_value v) const { return matcher(s, *this, v); }
 };
 
 /// Through how many operators the pattern looks, at most.

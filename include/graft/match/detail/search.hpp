@@ -20,7 +20,7 @@ struct miss {
   /// How many operators and guards had matched.
   int progress = -1;
   const part* failed = nullptr;
-  value found;
+  stored_value found = {};
   const char* reason = "";
 };
 
@@ -109,13 +109,13 @@ public:
     return true;
   }
 
-  bool reject(const part& failed, value found, const char* reason) {
+  bool reject(const part& failed, stored_value found, const char* reason) {
     if (progress_ > nearest.progress)
       nearest = {progress_, &failed, found, reason};
     return false;
   }
 
-  bool require_present(const part& at, value v) {
+  bool require_present(const part& at, stored_value v) {
     return v || reject(at, v, "the operand is absent");
   }
 

@@ -1,0 +1,64 @@
+// Whether a replacement would close a cycle, found without walking the graph.
+#pragma once
+#include <graft/ir/detail/topology.hpp>
+
+namespace graft::inline v0::detail {
+
+/// No node ranks below its operands, so one that ranks below the root cannot depend on it. That
+/// settles nearly every rewrite, and bounds the search for the others.
+class cycle_check {
+public:
+  /// Whether one of `used`, other than `root` itself, depends on `root`. If none does, they and
+  /// their operands come to rank no higher than `root`, whose users may then use them.
+  bool depends_on(topology& graph, std::span<const node_id> used, node_id root) {
+    for (const node_id n : used)
+      if (!graph.ranks_below(n, root) && n != root)
+        return search(graph, used, root);
+    return false;
+  }
+
+private:
+  [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
+    const std::uint32_t rank = graph.rank(root);
+    const auto reach = [&](node_id n) {
+      if (n == no_node || graph.rank(n) < rank || graph[n].seen ||
+          (graph.rank(n) == rank && is_close_above(graph, n, root)))
+        return;
+      graph[n].seen = true;
+      reached_.push_back(n);
+    };
+    for (const node_id n : used)
+      if (n != root)
+        reach(n);
+    for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
+      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
+        reach(graph.operand(reached_[next], i));
+    const bool found = graph[root].seen;
+    for (const node_id n : reached_) {
+      graph[n].seen = false;
+      if (!found)
+        graph.lower_rank(n, rank);
+    }
+    reached_.clear();
+    return found;
+  }
+
+  /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.
+  /// All that one rewrite makes ranks alike, and this spares a search through it.
+  static bool is_close_above(const topology& graph, node_id n, node_id root) {
+    std::array<node_id, 32> nearest{root};
+    for (std::size_t next = 0, count = 1; next < count; ++next)
+      for (std::uint32_t i = 0; i < graph[nearest[next]].slot_count(); ++i) {
+        const node_id operand = graph.operand(nearest[next], i);
+        if (operand == n || count == nearest.size())
+          return operand == n;
+        if (operand != no_node && graph.rank(operand) == graph.rank(root))
+          nearest[count++] = operand;
+      }
+    return false;
+  }
+
+  record_array<node_id> reached_;
+};
+
+}
