@@ -97,6 +97,16 @@ value use(graph<numbers>& g, value a) { return g.add(wrong{}, a); }
 inline constexpr rule wrong{"wrong", as(x, neg(many(x))), [](auto m) { return m.root(); }};
 bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
 
+#elif MISTAKE == 16 // says: a pass undoes a property that is needed after it
+                    // names: cse
+struct apart : property<"apart"> {
+  using broken_by = passes_named<"cse">;
+};
+struct wrong : printer {
+  using needs = list<apart>;
+};
+compiler<pipeline<assume<apart>, cse>, wrong> use;
+
 #else
 template class graft::compiler<good, printer>;
 #endif

@@ -49,11 +49,28 @@ struct counted_fusion : fusion {
 struct settle : fixpoint<tidy_up, cse> {};
 using standard = pipeline<settle, fusion, cse>;
 
-static_assert(std::is_same_v<standard::without<cse>, pipeline<fixpoint<tidy_up>, fusion>>);
+template <class Edited, class Written>
+constexpr bool runs_as = std::is_same_v<typename detail::plain<Edited>::type, Written>;
+
+static_assert(runs_as<standard::without<cse>, pipeline<fixpoint<tidy_up>, fusion>>);
 static_assert(std::is_same_v<standard::replace<settle, tidy_up>, pipeline<tidy_up, fusion, cse>>);
 static_assert(std::is_same_v<standard::before<fusion, dce>, pipeline<settle, dce, fusion, cse>>);
-static_assert(std::is_same_v<standard::after<cse, dce>::without<fusion>,
-                             pipeline<fixpoint<tidy_up, cse, dce>, cse, dce>>);
+static_assert(runs_as<standard::after<cse, dce>::without<fusion>,
+                      pipeline<fixpoint<tidy_up, cse, dce>, cse, dce>>);
+
+// A nested pipeline answers to each form that it has had, and keeps its edits.
+using nested = pipeline<standard, stamp>::without<cse>::after<tidy_up, shifts>;
+static_assert(runs_as<nested::before<settle, dce>,
+                      pipeline<pipeline<dce, fixpoint<tidy_up, shifts>, fusion>, stamp>>);
+static_assert(runs_as<nested::after<standard, dce>,
+                      pipeline<pipeline<fixpoint<tidy_up, shifts>, fusion>, dce, stamp>>);
+static_assert(runs_as<nested::without<standard::without<cse>>, pipeline<stamp>>);
+static_assert(
+    runs_as<nested::without<fixpoint<tidy_up, shifts>>, pipeline<pipeline<fusion>, stamp>>);
+
+// One that is made from another is a pipeline of its own.
+using longer = settle::after<cse, dce>;
+static_assert(std::is_same_v<pipeline<settle, longer>::without<settle>, pipeline<longer>>);
 
 struct listing {
   using domain = bits;
@@ -85,6 +102,13 @@ TEST_CASE("a pipeline reaches every function, and records properties") {
   CHECK(run<stamp>(m));
   CHECK(!m.has<tidy>());
   CHECK(m.has<fusion_done>());
+}
+
+TEST_CASE("a pipeline runs with the edits inside it") {
+  graph_module<bits> m(read(untidy));
+  run<pipeline<standard>::without<fusion>::before<standard, stamp>>(m);
+  CHECK(m.attributes.contains("stamp"));
+  CHECK(show(m.function()) == "%0 = mul(%a, %b); %1 = add(%0, %c); output %1");
 }
 
 TEST_CASE("a fixpoint repeats until nothing changes") {

@@ -23,7 +23,7 @@ template <class Backend, class Needed, bool Met> struct need_of_backend {
 
 template <class Backend, class Held, class... Needed>
 constexpr bool suits_backend(list<Needed...>) {
-  return ((void)need_of_backend<Backend, Needed, Held::template contains<Needed>>{}, ..., true);
+  return ((void)need_of_backend<Backend, Needed, is_met<Needed, Held>()>{}, ..., true);
 }
 
 } // namespace detail

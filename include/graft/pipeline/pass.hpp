@@ -4,14 +4,10 @@
 // follow. It returns whether it changed anything. An optional `postcondition` takes a graph or a
 // module too, and fails if the pass did not do its job.
 #pragma once
+#include <graft/pipeline/property.hpp>
 #include <graft/rewrite/driver.hpp>
 
 namespace graft::inline v0 {
-
-/// Something that a pass establishes about a module: `struct tidy : property<"tidy"> {};`
-template <fixed_string Name> struct property {
-  static constexpr std::string_view name = Name.view();
-};
 
 /// A base with the defaults.
 template <fixed_string Name> struct pass {

@@ -4,6 +4,30 @@
 
 namespace graft::inline v0::detail {
 
+/// Stands among the properties that hold in the place of one that `Pass` has undone.
+template <class Property, class Pass> struct undone {};
+
+template <class Property, class Held> struct culprit : std::type_identity<list<>> {};
+template <class Property, class Pass>
+struct culprit<Property, undone<Property, Pass>> : std::type_identity<list<Pass>> {};
+
+template <class Property, class... Held>
+join<typename culprit<Property, Held>::type...> culprits(list<Held...>);
+
+/// Its arguments name the property and the passes in the compiler's message.
+template <class Needed, class UndoneBy> struct undone_need {
+  static_assert(UndoneBy::size == 0 || never<Needed, UndoneBy>,
+                "graft: a pass undoes a property that is needed after it; move it before the pass "
+                "that gives the property");
+};
+
+template <class Needed, class Held> constexpr bool is_met() {
+  if constexpr (Held::template contains<Needed>)
+    return true;
+  else
+    return sizeof(undone_need<Needed, decltype(culprits<Needed>(Held{}))>) == 0;
+}
+
 /// Its arguments name the two in the compiler's message.
 template <class Pass, class Needed, bool Met> struct need_of_pass {
   static_assert(Met || never<Pass, Needed>,
@@ -11,12 +35,43 @@ template <class Pass, class Needed, bool Met> struct need_of_pass {
 };
 
 template <class Pass, class Held, class... Needed> constexpr void check_needs(list<Needed...>) {
-  ((void)need_of_pass<Pass, Needed, Held::template contains<Needed>>{}, ...);
+  ((void)need_of_pass<Pass, Needed, is_met<Needed, Held>()>{}, ...);
 }
 
-template <class Broken, class... Held>
-join<std::conditional_t<Broken::template contains<Held>, list<>, list<Held>>...>
+template <class Property>
+concept knows_its_breakers = requires { typename Property::broken_by; };
+
+template <class Property, class Pass, class Held> constexpr bool is_undone_by() {
+  if constexpr (!knows_its_breakers<Property>)
+    return false;
+  else if constexpr (requires { requires Held::template contains<typename Property::until>; })
+    return false;
+  else
+    return is_among(Pass::name, Property::broken_by::names);
+}
+
+/// What is left of `Held` after `Pass`, apart from those in `Replaced`.
+template <class Pass, class Replaced, class... Held>
+join<std::conditional_t<Replaced::template contains<Held>, list<>,
+                        list<std::conditional_t<is_undone_by<Held, Pass, list<Held...>>(),
+                                                undone<Held, Pass>, Held>>>...>
     unbroken(list<Held...>);
+
+/// What a fixpoint that holds `Pass` gives once it settles, though another member undoes it.
+template <class Pass> struct restored_by;
+
+template <class... Passes> join<typename restored_by<Passes>::type...> restored(list<Passes...>);
+
+template <class... Given>
+join<std::conditional_t<knows_its_breakers<Given>, list<Given>, list<>>...>
+    breakable(list<Given...>);
+
+template <class Pass> struct restored_by {
+  using type = decltype(breakable(typename Pass::gives{}));
+};
+template <composed Pass> struct restored_by<Pass> {
+  using type = decltype(restored(typename Pass::passes{}));
+};
 
 /// The properties that hold at some point. `>>` goes past one pass or pipeline.
 template <class Domain, class Held> struct standing {
@@ -29,10 +84,12 @@ template <class Domain, class Held> struct standing {
   template <class Pass> constexpr auto operator>>(std::type_identity<Pass>) const {
     if constexpr (composed<Pass>) {
       // A second round shows whether a pass breaks what one before it needs.
-      if constexpr (Pass::repeats)
-        return through(typename Pass::passes{}).through(typename Pass::passes{});
-      else
+      if constexpr (Pass::repeats) {
+        using twice = decltype(through(typename Pass::passes{}).through(typename Pass::passes{}));
+        return standing<Domain, join<typename twice::held, typename restored_by<Pass>::type>>{};
+      } else {
         return through(typename Pass::passes{});
+      }
     } else {
       static_assert(
           requires {
@@ -44,7 +101,8 @@ template <class Domain, class Held> struct standing {
                     "graft: needs, gives and breaks are lists, such as list<tidy>");
       check_needs<Pass, Held>(needs_of<Pass, Domain>{});
       using replaced = join<typename Pass::breaks, typename Pass::gives>;
-      return standing<Domain, join<decltype(unbroken<replaced>(Held{})), typename Pass::gives>>{};
+      return standing<Domain,
+                      join<decltype(unbroken<Pass, replaced>(Held{})), typename Pass::gives>>{};
     }
   }
 };

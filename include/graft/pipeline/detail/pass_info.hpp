@@ -14,6 +14,8 @@ template <class Domain> struct pass_info {
   property_names needs = {};
   property_names gives = {};
   property_names breaks = {};
+  /// What `gives` names.
+  std::span<const property_info> given = {};
   /// Null unless it is a rule pass.
   const rule_set<Domain>* rules = nullptr;
   /// Null for a pipeline, and for a pass that is its rules and nothing more.
@@ -29,6 +31,8 @@ template <class Domain> struct pass_info {
 template <class Properties> struct names_in;
 template <class... Properties> struct names_in<list<Properties...>> {
   static constexpr std::array<std::string_view, sizeof...(Properties)> all{Properties::name...};
+  static constexpr std::array<property_info, sizeof...(Properties)> described{
+      describe_property<Properties>()...};
 };
 
 template <class Pass, class Subject, class Domain>
@@ -78,6 +82,7 @@ template <class Pass, class Domain> struct erased_pass {
                              .needs = names_in<needs_of<Pass, Domain>>::all,
                              .gives = names_in<typename Pass::gives>::all,
                              .breaks = names_in<typename Pass::breaks>::all,
+                             .given = names_in<typename Pass::gives>::described,
                              .postcondition = postcondition};
     if constexpr (requires { Pass::template rules<Domain>; })
       result.rules = &Pass::template rules<Domain>;

@@ -1,6 +1,6 @@
 // A pipeline as it will run: without the skipped passes, and with its order checked.
 #pragma once
-#include <graft/pipeline/detail/pass_info.hpp>
+#include <graft/pipeline/detail/ledger.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -12,13 +12,13 @@ template <class Domain> struct plan_step {
 
 template <class Domain> using plan = std::vector<plan_step<Domain>>;
 
-using property_set = std::set<std::string, std::less<>>;
-
-template <class Domain> void update_properties(property_set& held, const pass_info<Domain>& pass) {
-  for (const std::string_view broken : pass.breaks)
-    held.erase(std::string(broken));
-  for (const std::string_view given : pass.gives)
-    held.emplace(given);
+/// Tells the ledger that a fixpoint of these steps has settled.
+template <class Domain> void record_settled(const plan<Domain>& steps, ledger<Domain>& properties) {
+  for (const plan_step<Domain>& step : steps) {
+    for (const pass_info<Domain>* pass : step.passes)
+      properties.record_settled(*pass);
+    record_settled(step.repeated, properties);
+  }
 }
 
 template <class Domain> class planner {
@@ -32,16 +32,19 @@ public:
   /// Fails unless the properties will hold after the passes added so far.
   [[gnu::cold]] void require(std::string_view who, property_names needs) const {
     for (const std::string_view needed : needs)
-      if (!held_.contains(needed)) {
-        const auto giver = skipped_givers_.find(needed);
-        fail(who, " needs the property '", needed, "', which ",
-             giver == skipped_givers_.end()
-                 ? "no pass before it gives"
-                 : message("the skipped pass ", giver->second, " gives"));
-      }
+      if (!ledger_.holds(needed))
+        fail(who, " needs the property '", needed, "', which ", why_missing(needed));
   }
 
 private:
+  std::string why_missing(std::string_view property) const {
+    if (const std::string_view breaker = ledger_.breaker_of(property); !breaker.empty())
+      return message("the pass ", breaker, " undoes");
+    const auto giver = skipped_givers_.find(property);
+    return giver == skipped_givers_.end() ? "no pass before it gives"
+                                          : message("the skipped pass ", giver->second, " gives");
+  }
+
   [[gnu::cold]] void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
     if (pass.is_pipeline() && pass.repeats) {
       plan<Domain> body;
@@ -50,6 +53,7 @@ private:
         for (const auto member : pass.passes)
           add(member(), body, true);
       }
+      record_settled(body, ledger_);
       to.push_back({{}, std::move(body)});
     } else if (pass.is_pipeline()) {
       for (const auto member : pass.passes)
@@ -59,7 +63,7 @@ private:
         skipped_givers_[given] = pass.name;
     } else {
       require(message("the pass ", pass.name), pass.needs);
-      update_properties(held_, pass);
+      ledger_.record(pass, false);
       if (!repeating || to.empty() || !can_join(pass, to.back()))
         to.emplace_back();
       to.back().passes.push_back(&pass);
@@ -78,6 +82,7 @@ private:
   }
 
   property_set held_;
+  ledger<Domain> ledger_{held_};
   const context<Domain>& context_;
   std::map<std::string_view, std::string_view> skipped_givers_;
 };

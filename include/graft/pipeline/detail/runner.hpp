@@ -34,7 +34,8 @@ private:
 
 template <class Domain> class runner {
 public:
-  runner(graph_module<Domain>& m, context<Domain>& c) : module_(m), context_(c) {}
+  runner(graph_module<Domain>& m, context<Domain>& c)
+      : module_(m), context_(c), ledger_(m.properties) {}
 
   bool run(const plan<Domain>& steps) {
     bool changed = false;
@@ -43,20 +44,46 @@ public:
     return changed;
   }
 
+  /// Fails if a fragile property has been undone, and is among `needs` or lasts until one of
+  /// `gives`.
+  [[gnu::cold]] void confirm(property_names needs, property_names gives = {}) {
+    for (auto& [name, given] : ledger_.entries()) {
+      if (given.changers.empty() ||
+          !(is_among(name, needs) || is_among(given.property->until, gives)))
+        continue;
+      if (would_change(*given.giver))
+        fail("the property '", name, "' no longer holds after ", joined(given.changers), "; run ",
+             given.giver->name, " later, or once more");
+      given.changers.clear();
+    }
+  }
+
 private:
+  bool would_change(const pass_info<Domain>& pass) const {
+    graph_module<Domain> copy = module_;
+    context<Domain> unobserved = context_;
+    unobserved.observers.clear();
+    return runner(copy, unobserved).apply(std::array{&pass});
+  }
+
+  bool apply(std::span<const pass_info<Domain>* const> passes) {
+    return passes[0]->run != nullptr ? run_alone(*passes[0]) : run_together(passes);
+  }
+
   [[gnu::cold]] bool run(const plan_step<Domain>& step) {
     if (step.passes.empty())
       return repeat(step.repeated);
     std::vector<std::string_view> names;
     names.reserve(step.passes.size());
-    for (const pass_info<Domain>* pass : step.passes)
+    for (const pass_info<Domain>* pass : step.passes) {
+      confirm(pass->needs, pass->gives);
       names.push_back(pass->name);
+    }
     for (std::size_t i = context_.observers.size(); i-- > 0;)
       context_.observers[i]->before_pass(names, module_);
-    const bool changed =
-        step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
+    const bool changed = apply(step.passes);
     for (const pass_info<Domain>* pass : step.passes)
-      update_properties(module_.properties, *pass);
+      ledger_.record(*pass, changed);
     check(step, names, changed);
     for (observer<Domain>* listener : context_.observers)
       listener->after_pass(names, module_, changed);
@@ -112,6 +139,7 @@ private:
       quiet = moved ? 0 : quiet + 1;
       changed |= moved;
     }
+    record_settled(steps, ledger_);
     return changed;
   }
 
@@ -126,6 +154,7 @@ private:
 
   graph_module<Domain>& module_;
   context<Domain>& context_;
+  ledger<Domain> ledger_;
 };
 
 /// Checks the order, and what `consumer` needs afterwards, before it changes anything.
@@ -136,7 +165,10 @@ bool run_passes(std::span<const pass_info<Domain>* const> passes, graph_module<D
   for (const pass_info<Domain>* pass : passes)
     planned.add(*pass);
   planned.require(consumer, needs);
-  return runner<Domain>(m, c).run(planned.steps);
+  runner<Domain> running(m, c);
+  const bool changed = running.run(planned.steps);
+  running.confirm(needs);
+  return changed;
 }
 
 }

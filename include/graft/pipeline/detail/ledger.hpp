@@ -1,0 +1,66 @@
+// Keeps account of the properties that hold, as passes go by.
+#pragma once
+#include <graft/pipeline/detail/pass_info.hpp>
+
+namespace graft::inline v0::detail {
+
+using property_set = std::set<std::string, std::less<>>;
+
+template <class Domain> class ledger {
+public:
+  /// A property that a pass has given.
+  struct entry {
+    const property_info* property;
+    const pass_info<Domain>* giver;
+    /// The pass that has undone it since, if any.
+    std::string_view breaker = {};
+    /// The passes that have changed the module since, if it is fragile.
+    std::vector<std::string_view> changers = {};
+  };
+
+  explicit ledger(property_set& held) : held_(held) {}
+
+  bool holds(std::string_view property) const { return held_.contains(property); }
+  std::map<std::string_view, entry>& entries() { return entries_; }
+
+  /// Empty unless a pass has undone the property.
+  std::string_view breaker_of(std::string_view property) const {
+    const auto found = entries_.find(property);
+    return found != entries_.end() ? found->second.breaker : std::string_view();
+  }
+
+  [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
+    for (auto& [name, given] : entries_) {
+      if (!holds(name) || holds(given.property->until))
+        continue;
+      if (is_among(pass.name, given.property->broken_by)) {
+        held_.erase(std::string(name));
+        given.breaker = pass.name;
+      } else if (changed && given.property->fragile && !is_among(pass.name, given.changers)) {
+        given.changers.push_back(pass.name);
+      }
+    }
+    for (const std::string_view broken : pass.breaks)
+      held_.erase(std::string(broken));
+    for (const property_info& property : pass.given)
+      give(property, pass);
+  }
+
+  /// The fixpoint that holds `pass` has settled, so no other member has undone its work.
+  [[gnu::cold]] void record_settled(const pass_info<Domain>& pass) {
+    for (const property_info& property : pass.given)
+      if (holds(property.name) || !property.broken_by.empty())
+        give(property, pass);
+  }
+
+private:
+  void give(const property_info& property, const pass_info<Domain>& giver) {
+    held_.emplace(property.name);
+    entries_.insert_or_assign(property.name, entry{&property, &giver});
+  }
+
+  property_set& held_;
+  std::map<std::string_view, entry> entries_;
+};
+
+}
