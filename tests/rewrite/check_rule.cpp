@@ -57,6 +57,28 @@ TEST_CASE("the checker reports lost effects, wrong types and loops") {
             .starts_with("the rules do not settle"));
 }
 
+template <int Least, int Most>
+inline constexpr rule drop_some_shifts{
+    "drop-some-shifts",
+    where(shift[outer](x),
+          [](auto m) { return m[outer].by == 0 || (Least <= m[outer].by && m[outer].by <= Most); }),
+    x};
+
+template <word Number>
+inline constexpr rule drop_a_factor{
+    "drop-a-factor",
+    where(mul(x, constant(y)), [](auto m) { return m.data(y) == 1 || m.data(y) == Number; }), x};
+
+TEST_CASE("the checker tries edge values for attributes and constants") {
+  constexpr int greatest = std::numeric_limits<int>::max();
+  const rule_check<bits> wide{.types = {64}};
+  CHECK(check_rule<drop_some_shifts<7, greatest>>(wide).starts_with("output 0"));
+  CHECK(check_rule<drop_some_shifts<64, 64>>(wide).find("{by=64}") != std::string::npos);
+  CHECK(check_rule<drop_some_shifts<greatest, greatest>>(wide).starts_with("output 0"));
+  CHECK(check_rule<drop_a_factor<0>>(wide).find("{is=0, ") != std::string::npos);
+  CHECK(check_rule<drop_a_factor<1>>(wide) == "");
+}
+
 TEST_CASE("a check that tested nothing does not pass") {
   CHECK(check_rule<never_fires>(widths).starts_with(
       "the rule was never put to the test: it declined"));

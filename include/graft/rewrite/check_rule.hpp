@@ -17,6 +17,7 @@ template <class Domain> struct rule_check {
   std::vector<operation<Domain>> operations = {};
   /// For the rule.
   option_set options = {};
+  /// How many are built with small numbers. If those pass, as many follow with edge values.
   std::size_t graphs = 1000;
   std::size_t runs_per_graph = 4;
   std::uint64_t seed = 0;
@@ -53,33 +54,41 @@ public:
     context_.rewrites_per_graph = 200;
   }
 
-  std::string run(graph<Domain> (*build)(example_builder<Domain>&&),
-                  bool (*apply)(graph<Domain>&, const context<Domain>&)) {
-    std::string obstacle;
-    std::size_t built = 0;
-    for (std::size_t number = 0; number < check_.graphs; ++number) {
-      sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size);
-      graph_module<Domain> before;
-      try {
-        before = graph_module<Domain>(build({chance, check_.types, check_.operations}));
-        ++built;
-      } catch (const error& cause) {
-        obstacle = cause.what();
-        continue;
-      }
-      try_on(before, apply, chance);
-    }
+  using builder = graph<Domain> (*)(example_builder<Domain>&&);
+  using rewriter = bool (*)(graph<Domain>&, const context<Domain>&);
+
+  /// Small numbers come first, since they make the plainest report.
+  std::string run(builder build, rewriter apply) {
+    for (std::size_t number = 0; number < check_.graphs; ++number)
+      try_graph(number, number_range::small, build, apply);
+    const bool tries_edges = smallest_.empty() && has_numbers_;
+    for (std::size_t number = 0; tries_edges && number < check_.graphs; ++number)
+      try_graph(check_.graphs + number, number % 8 == 7 ? number_range::limit : number_range::edges,
+                build, apply);
     if (compared_ > 0 || !smallest_.empty())
       return smallest_;
     return "the rule was never put to the test: " +
-           (built > 0 ? "it declined each graph, or none could be evaluated" : obstacle);
+           (built_ > 0 ? "it declined each graph, or none could be evaluated" : obstacle_);
   }
 
 private:
   static constexpr std::size_t largest_size = 6;
 
-  void try_on(const graph_module<Domain>& before,
-              bool (*apply)(graph<Domain>&, const context<Domain>&), sampler& chance) {
+  void try_graph(std::size_t number, number_range range, builder build, rewriter apply) {
+    sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size, range);
+    std::optional<graph_module<Domain>> before;
+    try {
+      before.emplace(build({chance, check_.types, check_.operations}));
+      ++built_;
+    } catch (const error& cause) {
+      obstacle_ = cause.what();
+    }
+    has_numbers_ = has_numbers_ || chance.drew_numbers;
+    if (before)
+      try_on(*before, apply, chance);
+  }
+
+  void try_on(const graph_module<Domain>& before, rewriter apply, sampler& chance) {
     graph_module<Domain> after = before;
     std::optional<std::string> symptom;
     try {
@@ -131,7 +140,11 @@ private:
 
   const rule_check<Domain>& check_;
   context<Domain> context_;
+  std::size_t built_ = 0;
   std::size_t compared_ = 0;
+  bool has_numbers_ = false;
+  /// Why the last graph that could not be built was refused.
+  std::string obstacle_;
   std::string smallest_;
   /// Of the graph in `smallest_`: its nodes, then the length of its text.
   std::pair<std::size_t, std::size_t> size_;

@@ -32,6 +32,8 @@ public:
 
 private:
   static constexpr int attempts = 40;
+  /// By how much edge values may multiply the size of the data, should they be sizes.
+  static constexpr double most_growth = 4096;
 
   /// Now and then a value serves twice, since rules go wrong when captures coincide.
   value grow(any_pattern) {
@@ -107,9 +109,40 @@ private:
     if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
       if (given.empty() || chance_.one_in(2)) {
         const type& chosen = next_type();
-        return Domain::constant(graph_, chosen, Domain::sample(chosen, chance_.random));
+        return Domain::constant(graph_, chosen, literal(chosen));
       }
     return graph_.add(pick_example(given, "a constant"));
+  }
+
+  /// Data of a class has edge values if `edge_like(data, random)` is found beside that class.
+  data_of<Domain> literal(const type& wanted) {
+    using data = data_of<Domain>;
+    data drawn = Domain::sample(wanted, chance_.random);
+    if constexpr (requires { edge_like(drawn, chance_.random); }) {
+      if (chance_.wants_edge())
+        return edge_like(drawn, chance_.random);
+    } else if constexpr (std::is_arithmetic_v<data> && !std::is_same_v<data, bool>) {
+      if (chance_.wants_edge())
+        return edge_among_samples(wanted, drawn);
+    }
+    return drawn;
+  }
+
+  /// Only the samples show what numbers a type can hold, so the edge lies within their range.
+  template <class Number> Number edge_among_samples(const type& wanted, Number drawn) {
+    Number least = std::min(drawn, Number{0});
+    Number greatest = drawn;
+    for (int i = 0; i < attempts; ++i) {
+      const Number next = Domain::sample(wanted, chance_.random);
+      least = std::min(least, next);
+      greatest = std::max(greatest, next);
+    }
+    for (int i = 0; i < attempts; ++i)
+      if (const Number edge = chance_.one_in(4) ? static_cast<Number>(chance_.below(3))
+                                                : chance_.template edge<Number>();
+          least <= edge && edge <= greatest)
+        return edge;
+    return drawn;
   }
 
   template <class... P> values operands(P...) {
@@ -127,11 +160,31 @@ private:
     } else
       for (int attempt = 1;; ++attempt)
         try {
-          return graph_.add(draw(), used);
+          chance_.bulk = 1;
+          const operation<Domain> op = draw();
+          if (chance_.bulk > 1)
+            limit_growth(op, used);
+          return graph_.add(op, used);
         } catch (const error&) {
           if (attempt == attempts)
             throw;
         }
+  }
+
+  /// An edge value that leads to a new type may be a size, of more data than a run could hold.
+  void limit_growth(const operation<Domain>& op, const values& used) {
+    graph<Domain> trial = graph_;
+    const auto is_familiar = [&](value result) {
+      const type& made = trial.type_of(result);
+      const auto is_made = [&](const type& t) { return attribute_traits<type>::equal(t, made); };
+      return std::ranges::any_of(types_, is_made) ||
+             std::ranges::any_of(used, [&](value v) { return v && is_made(trial.type_of(v)); });
+    };
+    if (std::ranges::all_of(trial.results(trial.add(op, used)), is_familiar))
+      return;
+    if (growth_ * chance_.bulk > most_growth)
+      fail("the attributes that were drawn may make too much data");
+    growth_ *= chance_.bulk;
   }
 
   template <class Make> value once(std::uint64_t name, Make make) {
@@ -161,6 +214,7 @@ private:
   std::span<const type> types_;
   std::span<const operation<Domain>> operations_;
   const type* type_;
+  double growth_ = 1;
   graph<Domain> graph_;
   std::map<std::uint64_t, values> named_;
 };

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/ir/attribute.hpp>
 
+#include <cmath>
 #include <limits>
 #include <random>
 
@@ -10,27 +11,48 @@ namespace graft::inline v0::detail {
 template <class T> inline constexpr bool is_vector = false;
 template <class T> inline constexpr bool is_vector<std::vector<T>> = true;
 
+/// Which numbers a sampler draws.
+enum class number_range : std::uint8_t {
+  small,
+  /// Also those around the powers of two, and a float's extremes. A sum of three still fits.
+  edges,
+  /// One integer is the least or the greatest of its type. The others are 0, since arithmetic that
+  /// overflows in a rule is undefined, and could not be reported.
+  limit,
+};
+
 /// The standard distributions differ between libraries, so none is used.
 class sampler {
 public:
   std::mt19937_64 random;
+  /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
+  double bulk = 1;
+  /// Whether any number has been drawn.
+  bool drew_numbers = false;
 
-  /// Numbers and lengths stay within about `size`.
-  sampler(std::uint64_t seed, std::size_t size) : random(seed), size_(size) {}
+  /// Lengths stay within about `size`, and so do small numbers.
+  sampler(std::uint64_t seed, std::size_t size, number_range range = number_range::small)
+      : random(seed), size_(size), range_(range) {}
 
   std::size_t below(std::size_t count) { return random() % count; }
   bool one_in(std::size_t count) { return below(count) == 0; }
   std::size_t small() { return below(size_ + 1); }
   const auto& pick(const auto& items) { return items[below(items.size())]; }
 
+  /// Whether the next number is to be an edge.
+  bool wants_edge() {
+    drew_numbers = true;
+    return range_ != number_range::small && one_in(2);
+  }
+
   /// Returns false if some part of `T` is of a kind that cannot be made up.
   template <class T> bool fill(T& item) {
     if constexpr (std::is_same_v<T, bool>)
       item = one_in(2);
     else if constexpr (std::is_floating_point_v<T>)
-      item = one_in(8) ? std::numeric_limits<T>::infinity() * sign() : T(small()) / 2 * sign();
+      item = wants_edge() ? edge<T>() : small_real<T>();
     else if constexpr (std::is_integral_v<T>)
-      item = static_cast<T>(static_cast<int>(small()) * (one_in(4) ? sign() : 1));
+      item = integer<T>();
     else if constexpr (std::is_enum_v<T>)
       item = static_cast<T>(below(attribute_traits<T>::names.size()));
     else if constexpr (is_optional<T>)
@@ -46,8 +68,61 @@ public:
     return true;
   }
 
+  template <std::floating_point T> T edge() {
+    using limits = std::numeric_limits<T>;
+    constexpr std::array<T, 9> extremes{0,
+                                        1,
+                                        limits::denorm_min(),
+                                        limits::min(),
+                                        limits::epsilon(),
+                                        1 + limits::epsilon(),
+                                        limits::max(),
+                                        limits::infinity(),
+                                        limits::quiet_NaN()};
+    const auto whole = static_cast<T>(near_power(62));
+    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || whole == 0 ? whole : 1 / whole;
+    return one_in(2) && !std::isnan(magnitude) ? -magnitude : magnitude;
+  }
+
+  template <std::integral T> T edge() {
+    constexpr int spare = std::is_signed_v<T> ? 2 : 0;
+    const std::uint64_t magnitude = near_power(std::numeric_limits<T>::digits - spare);
+    return static_cast<T>(one_in(4) ? 0 - magnitude : magnitude);
+  }
+
 private:
   int sign() { return one_in(2) ? -1 : 1; }
+
+  template <class T> T small_real() {
+    const T magnitude = one_in(8) ? std::numeric_limits<T>::infinity() : T(small()) / 2;
+    return magnitude * T(sign());
+  }
+
+  template <class T> T integer() {
+    using limits = std::numeric_limits<T>;
+    const bool is_edge = wants_edge();
+    if (range_ == number_range::limit && (!is_edge || std::exchange(drew_limit_, true)))
+      return 0;
+    if (!is_edge) {
+      const auto magnitude = static_cast<int>(small());
+      return static_cast<T>(magnitude * (one_in(4) ? sign() : 1));
+    }
+    const T drawn = range_ == number_range::edges ? edge<T>()
+                    : one_in(2)                   ? limits::min()
+                                                  : limits::max();
+    bulk *= std::max(1.0, std::abs(static_cast<double>(drawn)));
+    return drawn;
+  }
+
+  /// A power of two up to 2^`most`, or a neighbour. The widths of machine words come most often,
+  /// and now and then any number up to the largest of them.
+  std::uint64_t near_power(int most) {
+    constexpr std::array favourites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
+    if (most > 6 && one_in(4))
+      return below(66);
+    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favourites);
+    return (std::uint64_t{1} << std::min(drawn, most)) + below(3) - 1;
+  }
 
   /// Lists of integers are often axes, so half of them are permutations.
   template <class Sequence> bool fill_sequence(Sequence& items) {
@@ -71,6 +146,8 @@ private:
   }
 
   std::size_t size_;
+  number_range range_;
+  bool drew_limit_ = false;
 };
 
 }
