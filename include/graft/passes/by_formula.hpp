@@ -45,28 +45,63 @@ template <class Op> const Op& operator_of(const root_expr& root) {
   return *op;
 }
 
+template <class Parameter>
+concept may_be_options =
+    (std::is_class_v<Parameter> || std::is_enum_v<Parameter>) &&
+    !list<value, values, node_id, std::vector<expr>, std::optional<expr>, tensor_type, dtype, array,
+          lazy_array, size_expr, tensor_graph, tensor_operation>::contains<Parameter>;
+
+/// Whether it is a plain struct that gives its members values.
+template <class Options>
+concept states_defaults =
+    std::is_aggregate_v<Options> && !std::is_trivially_default_constructible_v<Options>;
+
+template <class Parameter> constexpr bool has_operands(std::size_t count) {
+  if constexpr (operator_type<Parameter>)
+    return Parameter::signature.variadic ||
+           count <= Parameter::signature.operands + Parameter::signature.optional;
+  else
+    return true;
+}
+
 template <auto Formula> struct formula_action {
   replacement operator()(auto m) const { return call(m, Formula); }
 
 private:
   template <class Result, class... Parameters>
-  static replacement call(const auto& m, Result (*)(const Parameters&...)) {
+  static replacement call(const auto& m, Result (*)(Parameters...)) {
+    static_assert((std::is_same_v<Parameters, const std::remove_cvref_t<Parameters>&> && ...),
+                  "graft: the parameters of a formula are const references");
+    [[maybe_unused]] constexpr std::size_t operands =
+        (0 + ... + std::size_t{std::is_same_v<Parameters, const expr&>});
+    static_assert((has_operands<std::remove_cvref_t<Parameters>>(operands) && ...),
+                  "graft: the formula takes more operands than its operator has");
     [[maybe_unused]] std::size_t next = 0;
     // Braces evaluate the arguments in order.
-    const std::tuple<Parameters...> arguments{argument<Parameters>(m, next)...};
+    const std::tuple<std::remove_cvref_t<Parameters>...> arguments{
+        argument<std::remove_cvref_t<Parameters>>(m, next)...};
     return replacement_of(std::apply(Formula, arguments));
   }
 
   template <class Parameter> static Parameter argument(const auto& m, std::size_t& next) {
     const root_expr root(m.graph(), m.root());
-    if constexpr (std::is_same_v<Parameter, expr>)
+    if constexpr (std::is_same_v<Parameter, expr>) {
+      if (next == root.graph().operand_count(root.id()))
+        fail("the formula takes more operands than the ", next, " that ", root.op().name(), " has");
       return root.operand(next++);
-    else if constexpr (std::is_same_v<Parameter, root_expr>)
+    } else if constexpr (std::is_same_v<Parameter, root_expr>) {
       return root;
-    else if constexpr (operator_type<Parameter>)
+    } else if constexpr (operator_type<Parameter>) {
       return operator_of<Parameter>(root);
-    else
+    } else {
+      static_assert(may_be_options<Parameter>,
+                    "graft: a formula takes its operator, an expr for each operand, a root_expr "
+                    "and options, but this parameter is none of those");
+      if (!states_defaults<Parameter> && !m.template has_options<Parameter>())
+        fail("the formula takes ", graft::detail::type_name<Parameter>(),
+             ", which can only be options, but none were set and it states no defaults");
       return m.template options<Parameter>();
+    }
   }
 };
 
@@ -74,7 +109,8 @@ private:
 
 /// The action that calls `Formula`. Its parameters are const references, and their types say what
 /// they get: the root's operator, its next operand (`expr`), the root itself (`root_expr`), or else
-/// options. It returns an `expr`, or one for each result; an empty one declines.
+/// options, which must be set unless they are a struct with default values. It returns an `expr`,
+/// or one for each result; an empty one declines.
 template <auto Formula> inline constexpr detail::formula_action<Formula> by;
 
 /// The same rule, for where the guard holds. A backend keeps the operators that it has this way.
