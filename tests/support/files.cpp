@@ -122,6 +122,25 @@ TEST_CASE("replacing a file keeps its permissions and the links to it") {
   CHECK(status(folder.path / "real").permissions() == perms::owner_all);
 }
 
+TEST_CASE("replacing a file keeps its owner, and does not hand on setuid and setgid") {
+  using std::filesystem::perms;
+  const scratch_folder folder;
+  const std::filesystem::path path = folder.path / "out";
+  write_whole_file(path, "old");
+  const uid_t owner = geteuid() == 0 ? 65534 : geteuid(); // Only root can give a file away.
+  const gid_t group = geteuid() == 0 ? 65534 : getegid();
+  REQUIRE(chown(path.c_str(), owner, group) == 0);
+  permissions(path, perms::owner_all | perms::group_exec | perms::set_uid | perms::set_gid);
+  write_whole_file(path, "new");
+  CHECK(status(path).permissions() == (perms::owner_all | perms::group_exec));
+#if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
+  struct stat now = {};
+  REQUIRE(stat(path.c_str(), &now) == 0);
+  CHECK(now.st_uid == owner);
+  CHECK(now.st_gid == group);
+#endif
+}
+
 TEST_CASE("releasing bytes that are not mapped keeps them") {
   const graft::mapped_file held(std::vector<std::byte>(10'000, std::byte{7}));
   held.release();

@@ -13,6 +13,7 @@
 
 #if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -20,7 +21,9 @@ namespace graft::inline v0 {
 
 /// Streams bytes to a draft beside the target, which takes the target's place on `commit`. Until
 /// then an earlier file is untouched, and a `mapped_file` of it stays valid afterwards too.
-/// A symbolic link is followed. A device or a pipe cannot be replaced, and is written directly.
+/// The new file takes over its permissions, less setuid and setgid, and its owner if that is
+/// allowed. A symbolic link is followed. A device or a pipe cannot be replaced, and is written
+/// directly.
 class atomic_file {
 public:
   explicit atomic_file(const std::filesystem::path& path)
@@ -65,13 +68,13 @@ public:
       refuse();
     if (!direct_ && draft_.empty())
       link_nameless_draft();
+    if (!direct_)
+      inherit_access();
     if (std::fclose(file_.release()) != 0)
       refuse();
     if (direct_)
       return;
     std::error_code problem;
-    if (const auto earlier = std::filesystem::status(target_, problem); exists(earlier))
-      std::filesystem::permissions(draft_, earlier.permissions(), problem);
     std::filesystem::rename(draft_, target_, problem);
     if (problem)
       fail("cannot write ", name_, ": ", problem.message());
@@ -84,6 +87,21 @@ private:
     const std::string cause = detail::last_system_error();
     file_.reset();
     fail("cannot write ", name_, ": ", cause);
+  }
+
+  /// Setuid and setgid vouch for the old contents, so they do not pass to the new.
+  void inherit_access() const {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (const auto earlier = fs::status(target_, ignored); exists(earlier))
+      fs::permissions(draft_, earlier.permissions() & fs::perms::all, ignored);
+#if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
+    // Only root may give a file away, but anyone may give it to a group of theirs.
+    if (struct stat earlier = {}; ::stat(target_.c_str(), &earlier) == 0)
+      for (const uid_t owner : {earlier.st_uid, static_cast<uid_t>(-1)})
+        if (::fchown(::fileno(file_.get()), owner, earlier.st_gid) == 0)
+          break;
+#endif
   }
 
   void expect_open() const {
