@@ -252,8 +252,22 @@ std::optional<int> arguments::count(std::string_view flag) const {
 
 void arguments::check_suits(const std::filesystem::path& path) const {
   for (const flag_row& flag : flags)
-    if (has(flag.name) && !admits(flag.files, path.extension().string()))
+    if (has(flag.name) && !admits(flag.files, ending_of(path)))
       misuse(flag.name, " does not apply to ", path.string());
+}
+
+const graft::mapped_file& arguments::model_bytes() const {
+  if (!model_bytes_)
+    model_bytes_.emplace(model_);
+  return *model_bytes_;
+}
+
+std::string ending_of(const std::filesystem::path& path) {
+  std::string ending = path.extension().string();
+  for (char& letter : ending)
+    if (letter >= 'A' && letter <= 'Z')
+      letter = static_cast<char>(letter - 'A' + 'a');
+  return ending;
 }
 
 std::string help_text(std::string_view command) {

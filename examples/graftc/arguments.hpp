@@ -1,5 +1,7 @@
 // The command line.
 #pragma once
+#include <graft/support/mapped_file.hpp>
+
 #include <filesystem>
 #include <initializer_list>
 #include <map>
@@ -26,6 +28,8 @@ public:
   /// Empty if there is only `--help` or `--version`.
   const std::string& command() const { return command_; }
   const std::string& model() const { return model_; }
+  /// The model is opened once, when this is first called, so it may be a pipe.
+  const graft::mapped_file& model_bytes() const;
 
   bool has(std::string_view flag) const { return flags_.contains(flag); }
   std::string text(std::string_view flag, std::string_view otherwise = {}) const;
@@ -50,10 +54,14 @@ private:
 
   std::string command_;
   std::string model_;
+  mutable std::optional<graft::mapped_file> model_bytes_;
   /// The flag before the word that is being read, if there is one.
   std::string_view last_flag_;
   std::map<std::string, std::vector<std::string>, std::less<>> flags_;
 };
+
+/// Such as ".graft", in lower case however the path spells it.
+std::string ending_of(const std::filesystem::path& path);
 
 /// For one command, or for the program if `command` is empty.
 std::string help_text(std::string_view command);

@@ -75,7 +75,7 @@ void verify(const arguments& given, const tensor_module& source, const tensor_mo
 void change_interface(tensor_module& m, const arguments& given);
 /// With `--skip` and `--preserve` applied, for a model as `read_model` gave it.
 context context_for(const arguments& given, const tensor_module& m);
-/// `transform(m, c)`. A refusal that may be due to dynamic sizes also names `--shape`.
+/// `transform(m, c)`. A refusal that fixed sizes cure also names `--shape`.
 tensor_module transform_or_advise(tensor_module m, const transformation& transform,
                                   const arguments& given, context c);
 pass_table interface_passes();
@@ -92,6 +92,17 @@ tensor_module read_unchanged(const arguments& given);
 /// The same, and then changes its interface.
 tensor_module read_model(const arguments& given);
 bool is_text_file(const std::filesystem::path& path);
+/// By its ending or else by its first line, since a pipe has no ending.
+bool has_text_model(const arguments& given);
+/// `read(bytes)` of the model, whose name is added to any refusal.
+template <class Read> auto from_model(const arguments& given, const Read& read) {
+  const graft::mapped_file& bytes = given.model_bytes();
+  try {
+    return read(bytes);
+  } catch (const graft::error& cause) {
+    fail(given.model(), ": ", cause.what());
+  }
+}
 /// The files of `--input`.
 std::vector<array> read_inputs(const arguments& given);
 /// Fails with a suggestion unless each name is that of a pass.

@@ -42,13 +42,14 @@ context context_preserving(std::vector<std::string> names, const arguments& give
   const std::vector<std::string> skipped = given.names("--skip");
   check_pass_names(skipped);
   context c;
+  c.verify = given.has("--verify");
   c.skip.insert(skipped.begin(), skipped.end());
   c.options.set(freeze::options{std::move(names)});
   return c;
 }
 
-/// A small shape for each input of `forward` that brings a new symbol.
-pin_shapes::options small_shapes(const tensor_graph& g) {
+/// A shape for each input of `forward` that brings a new symbol, with every symbol about `near`.
+pin_shapes::options shapes_near(std::int64_t near, const tensor_graph& g) {
   pin_shapes::options wanted;
   std::vector<const graft::size_atom*> symbols;
   graft::size_bindings sizes;
@@ -60,7 +61,7 @@ pin_shapes::options small_shapes(const tensor_graph& g) {
     const std::size_t known = sizes.size();
     for (const graft::size_atom* symbol : symbols)
       sizes.emplace(symbol->name,
-                    std::clamp<std::int64_t>(8, symbol->range.low, symbol->range.high));
+                    std::clamp<std::int64_t>(near, symbol->range.low, symbol->range.high));
     if (sizes.size() > known)
       wanted.shapes[g.input_name(i).empty() ? message(i) : g.input_name(i)] =
           fixed_shape(shape, sizes);
@@ -68,22 +69,35 @@ pin_shapes::options small_shapes(const tensor_graph& g) {
   return wanted;
 }
 
-/// Nothing if the model is refused in the same words with fixed sizes.
-std::string shape_advice(tensor_module m, const transformation& transform, const arguments& given,
-                         std::string_view refusal) {
-  pin_shapes::options shapes;
-  try {
-    shapes = small_shapes(m.function());
-    context c = context_for(given, m);
-    c.options.set(shapes);
-    graft::run<pin_shapes>(m, c);
-    transform(std::move(m), std::move(c));
-  } catch (const graft::error& cause) {
-    if (cause.what() == refusal || shapes.shapes.empty())
-      return {};
+/// Fixes the sizes of `m` to the first of a few that its guards allow, and returns the shapes.
+std::optional<pin_shapes::options> pin_to_trial_sizes(tensor_module& m, context c) {
+  for (const std::int64_t size : {8, 9, 12, 30, 64, 224, 1}) {
+    tensor_module pinned = m;
+    try {
+      c.options.set(shapes_near(size, m.function()));
+      graft::run<pin_shapes>(pinned, c);
+    } catch (const graft::error&) {
+      continue;
+    }
+    m = std::move(pinned);
+    return c.options.get<pin_shapes::options>();
   }
-  std::string advice = "\nFixing the dynamic sizes may help, as in";
-  for (const auto& [name, shape] : shapes.shapes) {
+  return std::nullopt;
+}
+
+/// Nothing unless the model is accepted with fixed sizes.
+std::string shape_advice(tensor_module m, const transformation& transform, const arguments& given) {
+  const context c = context_for(given, m);
+  const std::optional<pin_shapes::options> shapes = pin_to_trial_sizes(m, c);
+  if (!shapes)
+    return {};
+  try {
+    transform(std::move(m), c);
+  } catch (const graft::error&) {
+    return {};
+  }
+  std::string advice = "\nFixing the dynamic sizes cures this, as in";
+  for (const auto& [name, shape] : shapes->shapes) {
     advice += message(" --shape ", graft::escaped(name));
     for (std::size_t axis = 0; axis < shape.size(); ++axis)
       advice += message(axis == 0 ? '=' : 'x', shape[axis]);
@@ -124,7 +138,7 @@ tensor_module transform_or_advise(tensor_module m, const transformation& transfo
   try {
     return transform(m, std::move(c));
   } catch (const graft::error& cause) {
-    fail(cause.what(), shape_advice(std::move(m), transform, given, cause.what()));
+    fail(cause.what(), shape_advice(std::move(m), transform, given));
   }
 }
 

@@ -15,7 +15,9 @@ registry all_operators_known() {
 }
 
 tensor_module read_text(const arguments& given) {
-  tensor_module m = read_module(given.model(), all_operators_known());
+  tensor_module m = from_model(given, [](const graft::mapped_file& bytes) {
+    return parse_module(bytes.text(), all_operators_known(), bytes.owner());
+  });
   tensor_graph& chosen = m.function(given.text("--method", "forward"));
   if (given.text("--method", "forward") != "forward")
     m.functions.insert_or_assign("forward", chosen);
@@ -24,14 +26,18 @@ tensor_module read_text(const arguments& given) {
 
 } // namespace
 
-bool is_text_file(const std::filesystem::path& path) { return path.extension() == ".graft"; }
+bool is_text_file(const std::filesystem::path& path) { return ending_of(path) == ".graft"; }
+
+bool has_text_model(const arguments& given) {
+  return is_text_file(given.model()) || given.model_bytes().text().starts_with("graft ");
+}
 
 tensor_module read_unchanged(const arguments& given) {
   refuse_missing_backend(given.model());
   if (const target* kind = target_for(given.model()); kind && !is_text_file(given.model()))
     fail(given.model(), " is compiled already, and ", given.command(), " does not read ",
          kind->extension, " files; give it a .pt2 or a .graft");
-  return is_text_file(given.model()) ? read_text(given) : read_archive(given);
+  return has_text_model(given) ? read_text(given) : read_archive(given);
 }
 
 tensor_module read_model(const arguments& given) {

@@ -16,11 +16,21 @@ graft::pt2::options reader_options(const arguments& given) {
 } // namespace
 
 tensor_module read_archive(const arguments& given) {
-  return graft::pt2::read(given.model(), reader_options(given));
+  return from_model(given, [&](const graft::mapped_file& bytes) {
+    return graft::pt2::read(bytes, reader_options(given));
+  });
 }
 
 std::vector<array> sample_inputs(const arguments& given) {
-  return graft::pt2::sample_inputs(given.model(), reader_options(given));
+  namespace reader = graft::pt2::detail;
+  return from_model(given, [&](const graft::mapped_file& bytes) {
+    reader::archive file(bytes);
+    std::vector<array> inputs;
+    for (const auto& stored :
+         file.sample_inputs(reader::chosen_method(file, given.text("--method"))))
+      inputs.push_back(reader::array_of(stored));
+    return inputs;
+  });
 }
 
 void refuse_unknown_operators(const tensor_module& m) { graft::pt2::refuse_unknown_operators(m); }

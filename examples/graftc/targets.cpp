@@ -19,7 +19,7 @@ const std::vector<target>& targets() {
 
 const target* target_for(const std::filesystem::path& path) {
   for (const target& kind : targets())
-    if (path.extension() == kind.extension)
+    if (ending_of(path) == kind.extension)
       return &kind;
   return nullptr;
 }
@@ -29,7 +29,7 @@ void refuse_missing_backend(const std::filesystem::path& path) {
       {".circle", "FlatBuffers"},
       {".tflite", "FlatBuffers"},
       {".gvk", "FlatBuffers, Vulkan and glslang"}};
-  const auto needed = dependencies.find(path.extension().string());
+  const auto needed = dependencies.find(ending_of(path));
   if (needed != dependencies.end() && target_for(path) == nullptr)
     fail("this graftc was built without the backend for ", needed->first, " files, which needs ",
          needed->second);

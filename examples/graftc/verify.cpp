@@ -114,8 +114,7 @@ std::map<std::string, lazy_array> initial_state(const tensor_graph& g) {
 /// The archive's samples, then what `--state-as-io` made an input, in the layout that was asked
 /// for.
 std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
-  std::vector<array> samples =
-      is_text_file(given.model()) ? std::vector<array>() : sample_inputs(given);
+  std::vector<array> samples = has_text_model(given) ? std::vector<array>() : sample_inputs(given);
   if (samples.empty())
     fail(given.model(), " holds no sample inputs, so --verify needs --input");
   const auto in_layout = [&](const array& data) {

@@ -66,6 +66,21 @@ expect_same_files(a.graft b.graft)
 expect(0 "b.graft" opt b.graft -o b.graft)
 expect_same_files(a.graft b.graft)
 
+# An ending counts in any case.
+expect(0 "" compile digits.pt2 -o upper.GRAFT)
+expect(0 "" opt upper.GRAFT -o mixed.Graft)
+expect_same_files(a.graft mixed.Graft)
+expect(2 "--profile does not apply to a.GRAFT" compile digits.pt2 -o a.GRAFT --profile full)
+
+# A model may come through a pipe, which can be read only once.
+function(expect_with_pipe model)
+  set(GRAFTC sh -c "cat ${model} | \"$0\" \"$@\"" ${GRAFTC})
+  expect(${ARGN})
+endfunction()
+expect_with_pipe(digits.pt2 0 "verified\n$"
+                 compile /dev/stdin -o c.graft --verify --preserve 0.weight --state-as-io)
+expect_with_pipe(a.graft 0 "verified\n$" opt /dev/stdin -o c.graft --verify --input sample.npy)
+
 # Passes by name.
 expect(0 "\nremove-redundant-permute +[A-Z].*\n  compose-permutes " passes)
 expect(0 "" opt digits.pt2 --passes remove-mutation,freeze --passes dce -o frozen.graft)
@@ -109,7 +124,7 @@ if(WITH_CIRCLE)
   expect(2 "onert or full" compile absent.pt2 -o a.circle --profile native)
   expect(0 "verified\n$" compile digits.pt2 -o a.circle --preserve 0.weight --state-as-io --verify)
 
-  # --shape is named if it may help, and not otherwise.
+  # --shape is named if it cures the refusal, and not otherwise.
   file(WRITE ${SCRATCH}/steps.graft "let n = 1..64\nfunction forward {\n%x = input : float32[n,1,1]\n"
        "%h = input : float32[1,1]\n%y, %last = rnn(%x, %h, %h, %h)\noutput %y\n}\n")
   file(WRITE ${SCRATCH}/wide.graft
@@ -118,6 +133,12 @@ if(WITH_CIRCLE)
   expect(0 "\\.circle +refuses.*--shape x=8x1x1" inspect steps.graft)
   expect(0 "" compile steps.graft -o a.circle --shape x=8x1x1)
   expect(1 "has no float64 tensors\n$" compile wide.graft -o a.circle)
+  file(WRITE ${SCRATCH}/sized.graft
+       "let n = 1..64\nfunction forward {\n%x = input : float32[n,2,2,2,2,2,2]\noutput %x\n}\n")
+  expect(1 "takes at most [^F]*$" compile sized.graft -o a.circle)
+
+  expect(0 "" compile digits.pt2 -o upper.CIRCLE --profile full)
+  expect(1 "compiled already" inspect upper.CIRCLE)
 
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/../archives/dynamic_batch_of_one/model.pt2 DESTINATION ${SCRATCH})
   expect(0 "^The file cannot check these sizes[^T]*a.circle: .*verified\n$"
