@@ -1,6 +1,7 @@
 // Gives each output a tensor of its own, which an operator writes.
 #pragma once
 #include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/circle/shared_outputs.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -12,14 +13,9 @@ struct isolate_outputs : pass<"isolate-outputs"> {
   using gives = list<outputs_isolated>;
 
   static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
-    const bool may_be_read = c.options.get<target>()->reads_outputs;
-    const values outputs = g.outputs();
-    const auto is_shared = [&](value v) {
-      const bool computed = g.operand_count(v) > 0;
-      return !computed || std::ranges::count(outputs, v) > 1 ||
-             (!may_be_read && g.use_count(v) > 1);
-    };
-    if (std::ranges::none_of(outputs, is_shared))
+    const capabilities& runtime = *c.options.get<target>().table;
+    const auto is_shared = [&](value v) { return detail::is_shared_output(runtime, g, v); };
+    if (std::ranges::none_of(g.outputs(), is_shared))
       return false;
     g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
       if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
