@@ -53,13 +53,24 @@ TEST_CASE("a formula gets no operand that the root lacks, and no options that no
 // (x · y) / y → x, which is wrong where y is 0 or not finite.
 constexpr rule cancel_factor{"cancel-factor", op<div_op>{}(mul(x, constant(y)), constant(y)), x};
 
-// Right, and its attributes are sizes.
-constexpr rule copy_padded{"copy-padded", neg(neg(pad[inner](x))), pad[inner](x)};
+/// Its attribute is a size.
+struct ones_op {
+  static constexpr op_signature signature{.name = "own.ones", .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(ones_op, (std::int64_t, count));
+  tensor_type infer() const { return {dtype::float32, {count}}; }
+  array evaluate() const {
+    REQUIRE(count <= 4096);
+    return array::full(dtype::float32, {count}, 1);
+  }
+};
+
+// abs(ones) → ones
+constexpr rule drop_abs{"drop-abs", abs(as(x, op<ones_op>{}())), x};
 
 TEST_CASE("the rule checker tries tensor rules on edge values, but on no huge tensor") {
   const rule_check<domain> check{.types = {{dtype::float32, {2}}}, .graphs = 100};
   CHECK(check_rule<cancel_factor>(check).find(", not ") != std::string::npos);
-  CHECK(check_rule<copy_padded>(check) == "");
+  CHECK(check_rule<drop_abs>(check) == "");
 }
 
 } // namespace own_mistakes
