@@ -25,6 +25,8 @@ TEST_CASE("formulas have Python's values") {
       {"-n**2 + 2**3**2", 463},
       {"int(n * 0.6)", 4},
       {"10 - n - 1", 2},
+      {"n + 2 & 5 | 8 ^ 2", 11},
+      {"BitwiseFn_bitwise_and(n, Integer(-4))", 4},
       {"1 if L['x']['a'].size()[0] % 2 == 0 else 2", 2},
       {"1 < n < 7", 0},
       {"not n == 3 and (n > 9 or n != 2)", 1},
@@ -43,6 +45,36 @@ TEST_CASE("what sizes cannot follow exactly is refused") {
                          {std::string(1000, '('), "nests deeper"}};
   for (const auto& bad : formulas)
     check_refusal(bad.second.c_str(), [&] { formula_of(bad.first).size(); });
+}
+
+TEST_CASE("a guard that sizes cannot follow is computed as Python would, also from its text") {
+  struct trial {
+    const char* guard;
+    std::int64_t holding, broken;
+  };
+  for (const auto& [text, holding, broken] : std::initializer_list<trial>{
+           {"torch.sym_float(L['x'].size()[0]) ** 0.5 > 2.0", 5, 4},
+           {"math.trunc(0.7*torch.sym_float(n)) != 62", 91, 90},
+           {"(n & (-1) + n) != 0", 9, 8},
+           {"2 ** n > 9", 2000, 3},
+           {"round(n / 7, 1) > 1.0 and not n * 0.7 % 2.0 < 0.5", 8, 7},
+           {"n == 3 or math.sqrt(1 / (n - 3)) < 0.6", 3, 2},
+           {"(-n if torch._sym_log2(n) > 3 else max(n, 1e-07)) < 0", 9, 8}}) {
+    const std::string written = text;
+    CAPTURE(written);
+    const graft::size_condition guard =
+        parse_guard(text, [](std::string_view) { return graft::size_expr::symbol("n", {1}); });
+    const std::string stored = to_string(guard, graft::symbol_ranges::shown);
+    CHECK(to_string(graft::parse_condition(stored), graft::symbol_ranges::shown) == stored);
+    CHECK_FALSE(provably(guard));
+    CHECK_FALSE(provably(!guard));
+    CHECK(holds(graft::parse_condition(stored), {{"n", holding}}));
+    CHECK_FALSE(holds(graft::parse_condition(stored), {{"n", broken}}));
+    CHECK(provably(substitute(guard, {{"n", holding}})));
+  }
+  check_refusal("the function gamma", [] {
+    parse_guard("math.gamma(2) > 1", [](std::string_view) { return graft::size_expr(1); });
+  });
 }
 
 TEST_CASE("an origin is the innermost module, and the innermost line outside torch") {

@@ -120,6 +120,17 @@ TEST_CASE("a symbol's name cannot be taken for a formula") {
     CHECK_THROWS_WITH(size_expr::symbol(name), doctest::Contains("cannot be called"));
 }
 
+TEST_CASE("a computed condition is kept as it is written") {
+  const size_condition root = parse_condition("bool(((n + -1) ** 0.5) > 2)", named_size);
+  CHECK(to_string(root) == "bool(((n + (-1)) ** 0.5) > 2)");
+  CHECK(holds(root, {{"n", 6}}));
+  CHECK(holds(!root, {{"n", 5}}));
+  CHECK_THROWS_WITH(check_guard(root, {{"n", 5}}), doctest::Contains("break the guard bool("));
+  CHECK_THROWS_WITH(indicator(root), doctest::Contains("cannot be a size"));
+  CHECK_THROWS_WITH(parse_condition("bool(1 + 2 + 3)"), doctest::Contains("expected )"));
+  CHECK_THROWS_WITH(parse_condition("bool" + std::string(300, '(')), doctest::Contains("nests"));
+}
+
 TEST_CASE("a short text cannot make a huge formula") {
   const auto wrapped = [](int times, const char* before, const char* after) {
     std::string text = "m";

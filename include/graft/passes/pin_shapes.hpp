@@ -42,14 +42,6 @@ tensor_operation pinned(const tensor_operation& op, const size_bindings& sizes, 
   return result;
 }
 
-inline size_condition pinned(size_condition guard, const size_bindings& sizes) {
-  pin(guard.left, sizes);
-  pin(guard.right, sizes);
-  for (size_condition& part : guard.parts)
-    part = pinned(std::move(part), sizes);
-  return guard;
-}
-
 } // namespace detail
 
 struct pin_shapes : pass<"pin-shapes"> {
@@ -108,7 +100,7 @@ private:
 
   static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes) {
     for (const size_condition& guard : guards_of(g))
-      if (provably(!detail::pinned(guard, sizes)))
+      if (provably(!substitute(guard, sizes)))
         fail("the sizes ", describe_sizes(sizes), " break the guard ", guard,
              ", under which the model was exported");
     tensor_graph fixed = convert(g, [&](conversion<domain>& c, node_id n) {
@@ -118,7 +110,10 @@ private:
     });
     fixed.attributes.erase("guards");
     for (const size_condition& guard : guards_of(g))
-      add_guard(fixed, detail::pinned(guard, sizes));
+      add_guard(fixed, substitute(guard, sizes));
+    fixed.attributes.erase(std::string(graft::detail::kept_axes_attribute));
+    for (const auto& [size, place] : detail::kept_axes_of(g))
+      detail::add_kept_axis(fixed, {substitute(size, sizes), place});
     return fixed;
   }
 };

@@ -48,8 +48,21 @@ inline std::int64_t value_of(const size_expr& size, const size_bindings& binding
   return rest.constant();
 }
 
+inline size_condition substitute(size_condition condition, const size_bindings& bindings) {
+  const auto bound = [&](const size_expr& size) { return substitute(size, bindings); };
+  if (condition.what == size_condition::kind::computed)
+    return size_condition::computed_by(condition.formula->with(bound));
+  condition.left = bound(condition.left);
+  condition.right = bound(condition.right);
+  for (size_condition& part : condition.parts)
+    part = substitute(std::move(part), bindings);
+  return condition;
+}
+
 inline bool holds(const size_condition& condition, const size_bindings& bindings) {
-  const auto& [what, left, right, parts] = condition;
+  const auto& [what, left, right, parts, formula] = condition;
+  if (what == size_condition::kind::computed)
+    return provably(substitute(condition, bindings));
   const auto part_holds = [&](const size_condition& part) { return holds(part, bindings); };
   if (what == size_condition::kind::all)
     return std::all_of(parts.begin(), parts.end(), part_holds);

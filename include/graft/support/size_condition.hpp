@@ -1,17 +1,19 @@
 // Conditions on sizes: the guards of an exported program, and what a rule must prove.
 #pragma once
-#include <graft/support/size_expr.hpp>
+#include <graft/support/size_formula.hpp>
 
 namespace graft::inline v0 {
 
-/// A comparison of `left` with `right`, or the conjunction or disjunction of `parts`.
+/// A comparison of `left` with `right`, the conjunction or disjunction of `parts`, or a
+/// `formula` that can only be computed.
 struct size_condition {
-  enum class kind : std::uint8_t { equal, not_equal, less, less_equal, all, any };
+  enum class kind : std::uint8_t { equal, not_equal, less, less_equal, all, any, computed };
 
   kind what = kind::all;
   size_expr left;
   size_expr right;
   std::vector<size_condition> parts;
+  std::shared_ptr<const detail::size_formula> formula{};
 
   static size_condition equal(const size_expr& a, const size_expr& b) {
     return {kind::equal, a, b, {}};
@@ -24,6 +26,13 @@ struct size_condition {
   }
   static size_condition any(std::vector<size_condition> parts) {
     return {kind::any, {}, {}, std::move(parts)};
+  }
+  static size_condition computed_by(detail::size_formula formula) {
+    return {kind::computed,
+            {},
+            {},
+            {},
+            std::make_shared<const detail::size_formula>(std::move(formula))};
   }
 };
 
@@ -38,6 +47,8 @@ inline size_condition operator>=(const size_expr& a, const size_expr& b) { retur
 
 inline size_condition operator!(size_condition condition) {
   using enum size_condition::kind;
+  if (condition.what == computed)
+    return size_condition::computed_by({"not", {*condition.formula}});
   constexpr std::array opposites{not_equal, equal, less_equal, less, any, all};
   if (condition.what == less || condition.what == less_equal)
     std::swap(condition.left, condition.right);
@@ -50,7 +61,7 @@ inline size_condition operator!(size_condition condition) {
 /// Whether the condition holds for every value of the symbols. False also when no proof is found.
 inline bool provably(const size_condition& condition) {
   using enum size_condition::kind;
-  const auto& [what, left, right, parts] = condition;
+  const auto& [what, left, right, parts, formula] = condition;
   switch (what) {
   case equal:
     return left == right || (provably_at_most(left, right) && provably_at_most(right, left));
@@ -64,6 +75,8 @@ inline bool provably(const size_condition& condition) {
     return std::all_of(parts.begin(), parts.end(), provably);
   case any:
     return std::any_of(parts.begin(), parts.end(), provably);
+  case computed:
+    return std::abs(formula->value()) > 0;
   }
   return false;
 }
@@ -83,6 +96,8 @@ inline size_expr indicator(const size_condition& condition) {
       least = min_size(least, indicator(part));
     return least;
   }
+  case computed:
+    fail("the condition ", condition.formula->text(symbol_ranges::hidden), " cannot be a size");
   default:
     return 1 - indicator(!condition);
   }
@@ -92,6 +107,8 @@ inline size_expr indicator(const size_condition& condition) {
 inline std::string to_string(const size_condition& condition,
                              symbol_ranges ranges = symbol_ranges::hidden) {
   using enum size_condition::kind;
+  if (condition.what == computed)
+    return message("bool(", condition.formula->text(ranges), ')');
   constexpr std::array signs{" == ", " != ", " < ", " <= ", " and ", " or "};
   const char* sign = signs[static_cast<std::size_t>(condition.what)];
   if (condition.what < all)

@@ -93,9 +93,13 @@ private:
     return number;
   }
 
-  parsed nested(parsed (size_parser::*rule)()) {
+  void descend() {
     if (++depth_ > limits::nesting)
       fail("a size nests deeper than the limit of ", limits::nesting);
+  }
+
+  parsed nested(parsed (size_parser::*rule)()) {
+    descend();
     parsed item = (this->*rule)();
     --depth_;
     return item;
@@ -210,6 +214,15 @@ private:
       return name == "True" ? size_condition::all({}) : size_condition::any({});
     if (name == "min" || name == "max")
       return extremum_of_arguments(name == "min" ? size_atom::kind::min : size_atom::kind::max);
+    if (name == "bool" && accept("(")) {
+      size_formula formula = computed();
+      expect(")");
+      return size_condition::computed_by(std::move(formula));
+    }
+    return symbol(name);
+  }
+
+  size_expr symbol(std::string_view name) {
     if (accept("[")) {
       const size_range bounds = range();
       expect("]");
@@ -218,6 +231,45 @@ private:
     if (!lookup_)
       refuse("the symbol's range");
     return lookup_(name);
+  }
+
+  /// Within `bool(...)`, as `size_formula` writes it: one operand, or two around a sign.
+  size_formula computed() {
+    descend();
+    size_formula formula = computed_operand();
+    for (const python_function& function : python::functions)
+      if (function.is_infix() && accept(function.name)) {
+        formula = size_formula(function.name, {formula, computed_operand()});
+        break;
+      }
+    --depth_;
+    return formula;
+  }
+
+  size_formula computed_operand() {
+    const std::string_view name = next_word();
+    if (rest_.find_first_of("-0123456789") == 0)
+      return size_formula(real());
+    accept(name);
+    if (!accept("(")) {
+      if (name.empty())
+        refuse("a number or a name");
+      return size_formula::of(symbol(name));
+    }
+    std::vector<size_formula> operands{computed()};
+    if (!name.empty() && accept(","))
+      operands.push_back(computed());
+    expect(")");
+    return name.empty() ? operands.front() : size_formula(name, std::move(operands));
+  }
+
+  double real() {
+    double number = 0;
+    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    if (problem != std::errc() || !std::isfinite(number))
+      refuse("a number");
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return number;
   }
 
   size_expr extremum_of_arguments(size_atom::kind what) {
@@ -255,7 +307,8 @@ inline size_expr parse_size(std::string_view text, const size_lookup& lookup = {
   return size;
 }
 
-/// Reads comparisons of sizes, joined by `and`, `or` and `not`.
+/// Reads comparisons of sizes, joined by `and`, `or` and `not`, and `bool(...)` around a formula
+/// that can only be computed.
 inline size_condition parse_condition(std::string_view text, const size_lookup& lookup = {}) {
   detail::size_parser parser(text, lookup);
   size_condition condition = parser.condition();

@@ -3,26 +3,10 @@
 #include <graft/pipeline/pass.hpp>
 #include <graft/rewrite/replacement.hpp>
 #include <graft/tensor/compare.hpp>
+#include <graft/tensor/guards.hpp>
 #include <graft/tensor/lazy_array.hpp>
 
 #include <random>
-
-namespace graft::inline v0::detail {
-
-/// The attribute of a function that holds its guards, with semicolons between them.
-inline constexpr std::string_view guards_attribute = "guards";
-
-inline std::vector<size_condition> parse_guards(std::string_view rest) {
-  std::vector<size_condition> guards;
-  while (!rest.empty()) {
-    const std::string_view text = rest.substr(0, rest.find(';'));
-    guards.push_back(parse_condition(text));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-  }
-  return guards;
-}
-
-}
 
 namespace graft::inline v0::tensor {
 
@@ -49,6 +33,8 @@ struct domain {
   static void check_attribute(std::string_view name, std::string_view text) {
     if (name == graft::detail::guards_attribute)
       graft::detail::parse_guards(text);
+    else if (name == graft::detail::kept_axes_attribute)
+      graft::detail::parse_kept_axes(text);
   }
 
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
@@ -129,5 +115,33 @@ inline std::vector<size_condition> guards_of(const tensor_graph& g) {
   return graft::detail::parse_guards(found == g.attributes.end() ? std::string_view()
                                                                  : found->second);
 }
+
+namespace detail {
+
+inline std::vector<graft::detail::kept_axis> kept_axes_of(const tensor_graph& g) {
+  const auto found = g.attributes.find(graft::detail::kept_axes_attribute);
+  return graft::detail::parse_kept_axes(found == g.attributes.end() ? std::string_view()
+                                                                    : found->second);
+}
+
+/// Its guard must be added too.
+inline void add_kept_axis(tensor_graph& g, graft::detail::kept_axis axis) {
+  if (provably_different(axis.size, 1))
+    return;
+  std::erase(axis.place, ';');
+  g.attributes[std::string(graft::detail::kept_axes_attribute)] +=
+      message(to_string(axis.size, symbol_ranges::shown), " @ ", axis.place, ';');
+}
+
+/// For a format that cannot check a guard, and so would give a result of another rank than PyTorch.
+inline void refuse_kept_axes(const tensor_graph& g, std::string_view runtime) {
+  for (const auto& [size, place] : kept_axes_of(g))
+    fail("the model cannot be written for ", runtime, ":\n  squeeze", place.empty() ? "" : " at ",
+         escaped(place), ": it drops the dynamic axis ", size,
+         " when that is 1, which the file cannot check; name only the axes to drop with "
+         "squeeze(dim), or fix the size with --shape");
+}
+
+} // namespace detail
 
 }

@@ -112,6 +112,23 @@ inline formula ceil_divide(operand a, operand b) { return {ceil_div(a.size(), b.
 inline formula modulo(operand a, operand b) { return {floor_mod(a.size(), b.size())}; }
 inline formula shift_left(operand a, operand b) { return multiply(a, power({2}, b)); }
 inline formula shift_right(operand a, operand b) { return floor_divide(a, power({2}, b)); }
+/// One operand must be fixed. Each run of ones in it picks a field of the other's bits.
+inline formula bit_and(operand a, operand b) {
+  const size_expr& bits = b.size().is_static() ? a.size() : b.size();
+  const std::int64_t mask = (b.size().is_static() ? b : a).size().fixed();
+  size_expr picked;
+  for (auto rest = static_cast<std::uint64_t>(mask < 0 ? ~mask : mask); rest != 0;) {
+    const std::uint64_t lowest = rest & (~rest + 1);
+    const std::uint64_t field = rest & ~(rest + lowest);
+    picked += floor_mod(floor_div(bits, lowest), size_expr(field / lowest) + 1) * lowest;
+    rest -= field;
+  }
+  return {mask < 0 ? bits - picked : picked};
+}
+
+inline formula bit_or(operand a, operand b) { return {a.size() + b.size() - bit_and(a, b).top}; }
+inline formula bit_xor(operand a, operand b) { return {bit_or(a, b).top - bit_and(a, b).top}; }
+
 inline formula greatest(operand a, operand b) {
   return {max_size(a.top * b.bottom, b.top * a.bottom), a.bottom * b.bottom,
           a.rounded || b.rounded};
@@ -165,6 +182,9 @@ inline constexpr auto functions = std::to_array<function>({
     {{"Pow", "PowByNatural", "FloatPow", "pow", "**"}, nullptr, power},
     {{"LShift", "<<"}, nullptr, shift_left},
     {{"RShift", ">>"}, nullptr, shift_right},
+    {{"BitwiseFn_bitwise_and", "&"}, nullptr, bit_and},
+    {{"BitwiseFn_bitwise_or", "|"}, nullptr, bit_or},
+    {{"BitwiseFn_bitwise_xor", "^"}, nullptr, bit_xor},
     {{"Max", "max", "sym_max"}, nullptr, greatest},
     {{"Min", "min", "sym_min"}, nullptr, least},
     {{"Equality", "Eq", "=="}, nullptr, compare<equal>},
@@ -198,4 +218,18 @@ inline formula apply(std::string_view name, std::span<const formula> operands) {
 }
 
 }
+/// Follows a formula in polynomials, and fails where those would not be exact.
+struct exact_arithmetic {
+  using number = formula;
+
+  static number of(const size_expr& size) { return {size}; }
+  static number of(double real) { return formula::of(real); }
+  static number of(bool truth) {
+    return formula::of(truth ? size_condition::all({}) : size_condition::any({}));
+  }
+  static number apply(std::string_view name, std::span<const number> operands) {
+    return formulas::apply(name, operands);
+  }
+};
+
 }

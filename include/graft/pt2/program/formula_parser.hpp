@@ -12,7 +12,11 @@ namespace graft::inline v0::pt2::detail {
 /// Gives what a symbol, or a path such as `L['x'].size()[0]`, stands for; or fails.
 using formula_lookup = std::function<size_expr(std::string_view)>;
 
-class formula_parser {
+/// `Arithmetic` makes its `number` `of` a size, a float or a truth value, and can `apply` a
+/// function.
+template <class Arithmetic> class formula_parser {
+  using formula = typename Arithmetic::number;
+
 public:
   formula_parser(std::string_view text, const formula_lookup& lookup)
       : rest_(text), lookup_(lookup) {}
@@ -32,25 +36,12 @@ private:
     std::string_view sign;
     int precedence;
   };
-  static constexpr int negation = 3, unary_minus = 8;
+  static constexpr int negation = 3, unary_minus = 11;
   /// Longer signs come before their prefixes.
-  static constexpr auto infixes = std::to_array<infix>({{"or", 1},
-                                                        {"and", 2},
-                                                        {"<<", 5},
-                                                        {">>", 5},
-                                                        {"==", 4},
-                                                        {"!=", 4},
-                                                        {"<=", 4},
-                                                        {">=", 4},
-                                                        {"<", 4},
-                                                        {">", 4},
-                                                        {"+", 6},
-                                                        {"-", 6},
-                                                        {"**", 8},
-                                                        {"*", 7},
-                                                        {"//", 7},
-                                                        {"/", 7},
-                                                        {"%", 7}});
+  static constexpr auto infixes = std::to_array<infix>(
+      {{"or", 1}, {"and", 2}, {"<<", 8}, {">>", 8},  {"==", 4}, {"!=", 4}, {"<=", 4},
+       {">=", 4}, {"<", 4},   {">", 4},  {"|", 5},   {"^", 6},  {"&", 7},  {"+", 9},
+       {"-", 9},  {"**", 11}, {"*", 10}, {"//", 10}, {"/", 10}, {"%", 10}});
   static constexpr std::string_view name_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
@@ -83,7 +74,7 @@ private:
     operands_ += operands.size();
     if (operands_ > limits::expression_operands)
       fail("it has more than the limit of ", limits::expression_operands, " operands");
-    return formulas::apply(name, operands);
+    return Arithmetic::apply(name, operands);
   }
 
   formula conditional() {
@@ -134,15 +125,15 @@ private:
     if (rest_.find_first_of("0123456789") == 0)
       return number(rest_);
     if (rest_.starts_with("L["))
-      return {lookup_(path())};
+      return Arithmetic::of(lookup_(path()));
     const std::string_view name = take(rest_.find_first_not_of(name_characters));
     if (name.empty())
       refuse("a number or a name");
     if (accept("("))
       return call(name.substr(name.rfind('.') + 1));
     if (name == "True" || name == "true" || name == "False" || name == "false")
-      return formula::of(name.ends_with("rue") ? size_condition::all({}) : size_condition::any({}));
-    return {lookup_(name)};
+      return Arithmetic::of(name.ends_with("rue"));
+    return Arithmetic::of(lookup_(name));
   }
 
   formula number(std::string_view& text) const {
@@ -153,8 +144,9 @@ private:
     if (as_real.ec != std::errc())
       refuse("a number");
     text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
-    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr ? formula{whole}
-                                                                     : formula::of(real);
+    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr
+               ? Arithmetic::of(size_expr(whole))
+               : Arithmetic::of(real);
   }
 
   /// `L`, then subscripts, attributes and calls without arguments.
@@ -182,7 +174,7 @@ private:
   /// Keyword arguments only repeat what the ranges say, or give a float's precision.
   formula call(std::string_view name) {
     const bool symbol = name == "Symbol";
-    std::vector<formula> operands{symbol ? formula{lookup_(quoted())} : conditional()};
+    std::vector<formula> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
     if (symbol || name == "Float")
       take(rest_.find(')'));
     while (accept(","))
@@ -196,9 +188,10 @@ private:
   std::size_t depth_ = 0, operands_ = 0;
 };
 
-inline formula parse_formula(std::string_view text, const formula_lookup& lookup) {
+template <class Arithmetic = exact_arithmetic>
+typename Arithmetic::number parse_formula(std::string_view text, const formula_lookup& lookup) {
   try {
-    return formula_parser(text, lookup).whole();
+    return formula_parser<Arithmetic>(text, lookup).whole();
   } catch (const error& cause) {
     constexpr std::size_t shown = 200;
     fail(cause.what(), ", in the size formula ", text.substr(0, shown));

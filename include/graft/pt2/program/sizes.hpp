@@ -1,9 +1,10 @@
 // The symbolic sizes of one method: their ranges, the guards on them, and the sample's values.
 #pragma once
 #include <graft/pt2/container/tensor_meta.hpp>
-#include <graft/pt2/program/formula_parser.hpp>
+#include <graft/pt2/program/guards.hpp>
 #include <graft/pt2/program/paths.hpp>
 #include <graft/support/size_bindings.hpp>
+#include <graft/tensor/guards.hpp>
 
 #include <set>
 
@@ -94,7 +95,14 @@ public:
     if (!provably(guard) && guarded_.insert(text).second)
       guards_.push_back(std::move(guard));
   }
+  void keep(graft::detail::kept_axis axis) {
+    require(size_condition::not_equal(axis.size, 1));
+    if (kept_.insert(to_string(axis.size)).second)
+      kept_axes_.push_back(std::move(axis));
+  }
+
   const std::vector<size_condition>& guards() const { return guards_; }
+  const std::vector<graft::detail::kept_axis>& kept_axes() const { return kept_axes_; }
 
 private:
   static constexpr std::string_view unknown = "unknown";
@@ -134,7 +142,7 @@ private:
       // Our inputs are always dense, and the operators' results do not depend on strides.
       const std::string_view text = line.string();
       if (text.find(".stride()") == text.npos && text.find(".storage_offset()") == text.npos)
-        require(parse_formula(text, lookup).truth());
+        require(parse_guard(text, lookup));
     }
   }
 
@@ -159,7 +167,8 @@ private:
   std::map<std::string_view, std::optional<formula>> parsed_;
   size_bindings sample_, smallest_;
   std::vector<size_condition> guards_;
-  std::set<std::string> guarded_;
+  std::vector<graft::detail::kept_axis> kept_axes_;
+  std::set<std::string> guarded_, kept_;
 };
 
 }
