@@ -24,6 +24,8 @@ inline expr additive_mask(const attention_op& op, const expr& scores, expr mask)
   const auto hiding = [&](const expr& seen) { return seen.choose(scores.scalar(0), -infinity); };
   if (mask.is_present() && mask.element() == dtype::boolean)
     mask = is_all_true(mask) ? expr() : hiding(mask);
+  else if (mask.is_present())
+    mask = mask.cast(scores.element());
   if (!op.causal)
     return mask;
   const expr queries = positions(scores.graph(), scores.size(scores.rank() - 2)).unsqueeze(1);
@@ -64,13 +66,21 @@ inline expr attended(const attention_op& op, const expr& query, const expr& key,
   return attend(scores + sees_any.choose(mask, 0)) * sees_any.cast(query.element());
 }
 
+/// The scores of half floats may overflow them.
+inline expr attended_widely(const attention_op& op, const expr& query, const expr& key,
+                            const expr& content, const expr& mask) {
+  const dtype wide = accumulator_of(query.element());
+  const std::array operands{query.cast(wide), key.cast(wide), content.cast(wide)};
+  return attended(op, operands[0], operands[1], operands[2], mask).cast(query.element());
+}
+
 } // namespace decompose
 
 namespace rules {
 
 // attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
 inline constexpr rule decompose_attention{"decompose-attention", attention(x, y, z, maybe(any)),
-                                          by<decompose::attended>};
+                                          by<decompose::attended_widely>};
 
 } // namespace rules
 

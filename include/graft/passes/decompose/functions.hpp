@@ -41,11 +41,13 @@ inline expr angle(const expr& y, const expr& x) {
   return has_sign_bit(y).choose(-half, half);
 }
 
-/// Near 0, the second term gives back what the rounding of 1 + x lost.
+/// Near 0 it is 2·atanh(x / (2 + x)), by its series. There 1 + x would lose x's digits, and a
+/// runtime's logarithm need not be precise.
 inline expr log_of_one_plus(const expr& x) {
-  const expr sum = x + 1;
-  const expr lost = (x.apply(unary::abs) < 1).choose((x - (sum - 1)) / sum, 0);
-  return sum.apply(unary::log) + lost;
+  static constexpr std::array series{2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7};
+  const expr near_zero = odd_polynomial(x / (x + 2), series);
+  const expr elsewhere = (x + 1).apply(unary::log);
+  return (x.apply(unary::abs) < 0.25).choose(near_zero, elsewhere);
 }
 
 inline expr unary_function(unary function, const expr& x) {
@@ -75,10 +77,32 @@ inline expr unary_function(unary function, const expr& x) {
   }
 }
 
-/// Unlike floor(a / b), this is not misled by a quotient that rounds up to a whole number.
+inline expr signs_differ(const expr& a, const expr& b) {
+  const expr is_negative = a < 0;
+  return is_negative.apply(comparison::not_equal, b < 0);
+}
+
+/// Unlike floor(a / b), this is not misled by a quotient that rounds up to a whole number. It
+/// divides the magnitudes, whose remainder is exact and finite.
 inline expr floored_quotient(const expr& a, const expr& b) {
-  const expr whole = ((a - a.apply(binary::remainder, b)) / b).apply(unary::round);
-  return equals(b, 0).choose(a / b, whole);
+  const expr dividend = a.apply(unary::abs);
+  const expr divisor = b.apply(unary::abs);
+  const expr rest = dividend.apply(binary::remainder, divisor);
+  const expr whole = ((dividend - rest) / divisor).apply(unary::round);
+  const expr raised = whole + (rest > 0).cast(a.element());
+  const expr quotient = signs_differ(a, b).choose(-raised, whole);
+  return equals(b, 0).choose(a / b, quotient);
+}
+
+/// The remainder with the sign of `a`. The lowest integer has no magnitude to take it from.
+inline expr truncated_remainder(const expr& a, const expr& b) {
+  if (is_floating(a.element())) {
+    const expr rest = a.apply(unary::abs).apply(binary::remainder, b.apply(unary::abs));
+    return (a < 0).choose(-rest, rest);
+  }
+  const expr rest = a.apply(binary::remainder, b);
+  const expr was_floored = signs_differ(a, b) & rest.apply(comparison::not_equal, 0);
+  return rest - b * was_floored.cast(a.element());
 }
 
 inline expr binary_function(binary function, const expr& a, const expr& b) {
@@ -90,10 +114,8 @@ inline expr binary_function(binary function, const expr& a, const expr& b) {
     return (real ? (b < a) | is_nan(b) : b < a).choose(b, a);
   case binary::atan2:
     return angle(a, b);
-  case binary::fmod: {
-    const expr rest = a.apply(unary::abs).apply(binary::remainder, b.apply(unary::abs));
-    return (a < 0).choose(-rest, rest);
-  }
+  case binary::fmod:
+    return truncated_remainder(a, b);
   case binary::floor_divide:
     return real ? floored_quotient(a, b) : whole_quotient(a, b);
   case binary::pow:

@@ -1,6 +1,6 @@
 // Resampling, one axis at a time, as a weighted sum of takes.
 #pragma once
-#include <graft/passes/decompose/formula.hpp>
+#include <graft/passes/decompose/indexing.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -21,17 +21,18 @@ inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t 
   return sum;
 }
 
-/// Windows of a size that is not known become the columns of a matrix of weights.
-inline expr averaged_by_matrix(const expr& x, std::int64_t axis, const size_expr& length) {
-  const expr source = positions(x.graph(), x.size(axis)).unsqueeze(1);
-  const expr target = positions(x.graph(), length);
-  const expr in = size_beside(source, x.size(axis));
-  const expr out = size_beside(source, length);
-  const expr overlaps = (source * out < (target + 1) * in) & (target * in < (source + 1) * out);
-  const expr weights = overlaps.cast(x.element());
-  const std::int64_t last = x.rank() - 1;
-  const expr sums = x.move_axis(axis, last).matmul(weights);
-  return (sums / weights.reduce(reduction::sum, {0})).move_axis(last, axis);
+/// Windows of a size that is not known are all taken as wide as the widest can be. What lies past
+/// a window's end is replaced, since a weight of 0 would not hide a NaN.
+inline expr averaged_in_windows(const expr& x, std::int64_t axis, const size_expr& length) {
+  const expr target = positions(x.graph(), length).unsqueeze(1);
+  const expr in = size_beside(target, x.size(axis));
+  const expr out = size_beside(target, length);
+  const expr first = (target * in).apply(binary::floor_divide, out);
+  const expr last = ((target + 1) * in - 1).apply(binary::floor_divide, out);
+  const expr taps = first + positions(x.graph(), ceil_div(x.size(axis), length) + 1);
+  const expr lines = around(x, axis).take(1, at_most(taps, last));
+  const expr sums = (taps <= last).unsqueeze(2).choose(lines, 0).reduce(reduction::sum, {2});
+  return (sums / (last - first + 1).cast(x.element())).reshape(replaced(x.shape(), axis, length));
 }
 
 /// Keys's cubic with a slope of -0.75, for the sample at `offset` from the one before a position.
@@ -39,6 +40,12 @@ inline expr cubic_weight(const expr& fraction, int offset) {
   const expr d = offset > 0 ? offset - fraction : fraction - offset;
   return offset == 0 || offset == 1 ? (1.25 * d - 2.25) * d * d + 1
                                     : (((d - 5) * d + 8) * d - 4) * -0.75;
+}
+
+/// Whether an axis of several pixels may keep its size, although its factor is over 1.
+inline bool may_ignore_factor(const resize_op& op, const expr& x, std::int64_t axis) {
+  const double factor = op.scales.empty() ? 1 : op.scales[axis - 2];
+  return factor > 1 && factor < 1.5 && !provably_different(x.size(axis), op.sizes[axis - 2]);
 }
 
 /// Finds the positions at run time, in float32 as PyTorch does.
@@ -51,8 +58,10 @@ inline expr resampled_by_formula(const resize_op& op, const expr& x, std::int64_
   const auto sample = [&](const expr& at) {
     return x.take(axis, at_most(at_least(at, 0), size_beside(at, in - 1)).cast(dtype::int32));
   };
-  const expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
-                                      : i.scalar(1 / op.scales[axis - 2]);
+  expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
+                                : i.scalar(1 / op.scales[axis - 2]);
+  if (op.mode == resize_mode::linear && may_ignore_factor(op, x, axis))
+    step = (size_beside(i, out - in) > 0).choose(step, 1);
   if (op.copies())
     return sample((op.mode == resize_mode::nearest ? i : i + 0.5) * step);
 
@@ -78,7 +87,7 @@ inline expr resampled(const resize_op& op, const expr& x) {
     if (x.size(axis).is_static() && length.is_static())
       y = resampled_by_table(op, y, axis);
     else if (op.mode == resize_mode::area)
-      y = averaged_by_matrix(y, axis, length);
+      y = averaged_in_windows(y, axis, length);
     else
       y = resampled_by_formula(op, y, axis);
   }

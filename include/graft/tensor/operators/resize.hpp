@@ -13,7 +13,8 @@ constexpr std::array<std::string_view, 5> names_of(resize_mode) {
 }
 
 /// Gives the axes after batch and channel new `sizes`. `scales` is empty, or holds the factors that
-/// place the samples instead of the ratios of the sizes.
+/// place the samples instead of the ratios of the sizes. A linear or antialiased resize copies an
+/// axis that keeps its size, whatever its factor.
 struct resize_op {
   static constexpr op_signature signature{.name = "resize", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(resize_op, (dimensions, sizes), (resize_mode, mode),
@@ -52,7 +53,8 @@ struct resize_window {
   std::vector<double> weights;
 };
 
-/// A position beyond an axis of size `in` stands for the nearer end.
+/// A position beyond an axis of size `in` stands for the nearer end. A short window is filled up
+/// with its first position, whose weight is shared out: a weight of 0 would turn infinity into NaN.
 inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::int64_t in) {
   if (in < 1)
     fail("an empty axis cannot be resized");
@@ -65,7 +67,8 @@ inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::i
     for (std::size_t t = 0; t < most; ++t) {
       indices.push_back(std::clamp<std::int64_t>(
           first + static_cast<std::int64_t>(t < own.size() ? t : 0), 0, in - 1));
-      weights.push_back(t < own.size() ? own[t] : 0);
+      const double share = own.empty() ? 0 : own[0] / static_cast<double>(most - own.size() + 1);
+      weights.push_back(t > 0 && t < own.size() ? own[t] : share);
     }
   const int_list shape{std::ssize(windows), static_cast<std::int64_t>(most)};
   return {array::of(shape, std::move(indices)), array::of(shape, std::move(weights))};
@@ -110,12 +113,13 @@ inline resize_window window_at(const resize_op& op, std::int64_t i, float step, 
     return {first, std::vector<double>(count, 1 / static_cast<double>(count))};
   }
   const bool is_linear = op.mode == resize_mode::linear;
+  if ((is_linear || op.antialias) && in == out)
+    return {i, {1}};
   if (op.antialias)
     return antialiased_window(centre, step, in, is_linear ? 1 : 2, [&](double distance) {
       return filter_weight(op.mode, distance, -0.5);
     });
-  if (is_linear && in == out)
-    return {i, {1}};
+
   const float source = op.align_corners ? position * step : centre - 0.5F;
   resize_window result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
   for (std::int64_t k = result.first; k < result.first + (is_linear ? 2 : 4); ++k)
