@@ -9,12 +9,15 @@
 
 namespace graft::inline v0::pt2 {
 
-/// Whether a write to an operator's results shows in its first argument.
+/// Whether a write to an operator's results shows in its first argument, or in another.
 enum class sharing : std::uint8_t {
   never,
   always,
   /// Unless PyTorch had to copy, as `reshape` and `contiguous` may.
   if_possible,
+  /// Each result shares the tensor at its own position among the arguments, those in lists
+  /// included, if the spelling only reshaped, permuted, expanded or picked from that tensor.
+  if_rearranged,
 };
 
 namespace detail {

@@ -175,7 +175,7 @@ inline void add_movement(spelling_table& t) {
   t.add("hstack column_stack", [](call& c) { return stack_along(c, 1); });
   t.add("dstack", [](call& c) { return stack_along(c, 2); });
   t.add("block_diag", block_diagonal);
-  t.add("cartesian_prod", cartesian_product);
+  t.add("cartesian_prod", cartesian_product, sharing::if_rearranged);
   t.add("repeat tile", repeat);
   t.add("repeat_interleave", repeat_each);
 

@@ -28,16 +28,28 @@ inline expr flatten(call& c) {
   return x.flatten(axis_of(c, x, 0, "start_dim"), axis_of(c, x, -1, "end_dim"));
 }
 
-/// A dynamic axis stays, even when its size is 1.
+/// A dynamic axis stays, under the guard that its size is not 1.
 inline expr squeeze(call& c) {
   const expr x = c.self();
   const int_list axes =
       c.has("dim") ? wrap_axes(c.integers("dim"), x.rank()) : axis_range(0, x.rank());
   dimensions shape;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
-    if (x.size(axis) != 1 || std::count(axes.begin(), axes.end(), axis) == 0)
-      shape.push_back(x.size(axis));
-  return x.reshape(shape);
+  dimensions may_be_one;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const size_expr& length = x.size(axis);
+    const bool is_named = std::count(axes.begin(), axes.end(), axis) > 0;
+    if (is_named && length == 1)
+      continue;
+    shape.push_back(length);
+    if (is_named && !provably_different(length, 1) && !size_table::is_unknown(length))
+      may_be_one.push_back(length);
+  }
+  if (may_be_one.empty())
+    return x.reshape(shape);
+  const expr squeezed = x.apply(reshape_op{shape});
+  for (const size_expr& length : may_be_one)
+    c.symbols().keep({length, message(c.graph().origin_of(squeezed.id()))});
+  return squeezed;
 }
 
 inline expr expand(call& c) {
@@ -132,9 +144,7 @@ inline void add_views(spelling_table& t) {
   t.add("unsqueeze", view([](call& c) {
           return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
         }));
-  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::always);
-  t.add("atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence", to_declared_shapes);
-
+  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::if_rearranged);
   t.add("permute", view([](call& c) {
           return c.self().permute(wrap_axes(c.integers("dims"), c.self().rank()));
         }));
@@ -146,8 +156,8 @@ inline void add_views(spelling_table& t) {
 
   t.add("expand broadcast_to", view(expand));
   t.add("expand_as", view([](call& c) { return c.self().expand(c.tensor("other").shape()); }));
-  t.add("broadcast_tensors", broadcast_all);
-  t.add("meshgrid", mesh_grid);
+  t.add("broadcast_tensors", broadcast_all, sharing::if_rearranged);
+  t.add("meshgrid", mesh_grid, sharing::if_rearranged);
 }
 
 }

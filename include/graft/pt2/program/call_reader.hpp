@@ -59,6 +59,7 @@ private:
   struct binding {
     std::vector<argument> arguments;
     std::optional<tensor_id> self, written;
+    std::vector<tensor_id> tensors;
   };
 
   binding bind_arguments(json node, const target& what, scope& names) {
@@ -72,6 +73,8 @@ private:
         const scope::meaning meant = names[entry];
         given.items.push_back(present(meant));
         const auto* id = std::get_if<tensor_id>(&meant);
+        if (id != nullptr)
+          bound.tensors.push_back(*id);
         if (id == nullptr || given.is_list)
           continue;
         given.meta = names.meta(entry.content.string());
@@ -87,14 +90,15 @@ private:
 
   void read_call(json node, const target& what, const std::vector<std::string_view>& results,
                  scope& names) {
-    auto [arguments, self, written] = bind_arguments(node, what, names);
+    auto [arguments, self, written, tensors] = bind_arguments(node, what, names);
     std::vector<tensor_type> types;
     types.reserve(results.size());
     for (const std::string_view result : results)
       types.push_back(names.type(result));
     if (written && results.empty()) // A custom operator may write and return nothing.
       types.push_back(memory_.read(*written).type());
-    if (in_autocast && !types.empty() && !written && what.shares == sharing::never)
+    const bool is_view = what.shares == sharing::always || what.shares == sharing::if_possible;
+    if (in_autocast && !types.empty() && !written && !is_view)
       autocast(what.name, arguments, types.front().element);
 
     call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
@@ -102,9 +106,15 @@ private:
     const exprs made = spell(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
       if (written && i == 0) {
-        memory_.write(*written, made[i]);
+        if (!what.in_place && !results.empty() && !gives_number && is_resized(*written, made[i]))
+          memory_.resize(*written, made[i], *names.meta(results[i]));
+        else
+          memory_.write(*written, made[i]);
         if (!results.empty())
           names.bind(results[i], *written);
+      } else if (what.shares == sharing::if_rearranged && i < tensors.size() &&
+                 memory_.is_rearranged(tensors[i], made[i])) {
+        names.bind(results[i], memory_.view(tensors[i], made[i]));
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));
@@ -112,6 +122,13 @@ private:
         define(names, results[i], made[i]);
       }
     }
+  }
+
+  /// An `out` of another shape takes that of the result.
+  bool is_resized(tensor_id out, expr result) {
+    const dimensions& shape = memory_.read(out).shape();
+    return !std::equal(shape.begin(), shape.end(), result.shape().begin(), result.shape().end(),
+                       [&](const size_expr& a, const size_expr& b) { return sizes_.agree(a, b); });
   }
 
   /// Where PyTorch could share, the result visits the same addresses as the argument.

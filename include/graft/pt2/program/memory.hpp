@@ -33,6 +33,14 @@ public:
     return keep(std::move(made));
   }
 
+  /// Whether `contents` only holds elements of the present value of `parent`, as a view would.
+  bool is_rearranged(tensor_id parent, value contents) {
+    while (contents != at(parent).current &&
+           (is_view(contents) || graph_.is<tensor::take_op>(contents)))
+      contents = graph_.operand(contents, 0);
+    return contents == at(parent).current;
+  }
+
   expr read(tensor_id id) {
     const storage& whole = storages_[at(id).storage];
     std::vector<tensor_id> stale;
@@ -62,6 +70,16 @@ public:
     ++whole.version;
   }
 
+  /// Gives a tensor contents of another shape, which `meta` describes.
+  void resize(tensor_id id, expr contents, json meta) {
+    storage& whole = storages_[at(id).storage];
+    if (whole.has_views)
+      fail("it resizes its `out`, which shares memory with a tensor of another shape");
+    whole.meta = meta;
+    at(whole.base).current = contents.cast(graph_.type_of(at(id).current).element);
+    at(whole.base).version = ++whole.version;
+  }
+
   bool was_written(tensor_id id) { return storages_[at(id).storage].version > 0; }
 
 private:
@@ -86,6 +104,19 @@ private:
   };
 
   alias& at(tensor_id id) { return tensors_[static_cast<std::size_t>(id)]; }
+  bool is_view(value step) const { return graph_.op(step).has<tensor::view_like>(); }
+
+  /// Whether a step merges or splits axes, which the strides of a reference may not allow.
+  bool regroups(value step) const {
+    const auto long_axes = [&](value v) {
+      dimensions shape = graph_.type_of(v).shape;
+      std::erase(shape, 1);
+      return shape;
+    };
+    return graph_.is<tensor::reshape_op>(step) &&
+           long_axes(step) != long_axes(graph_.operand(step, 0));
+  }
+
   tensor_id keep(alias tensor) {
     tensors_.push_back(std::move(tensor));
     return tensor_id(tensors_.size() - 1);
@@ -134,13 +165,41 @@ private:
         contents = contents.apply(tensor::bitcast_op{before});
         steps.pop_back();
       }
-    const auto is_view = [&](value step) { return graph_.op(step).has<tensor::view_like>(); };
-    if (std::all_of(steps.begin(), steps.end(), is_view)) {
-      graph_.add(tensor::store_op{}, replay(steps, whole.reference), contents.id());
+    if (can_refer(steps)) {
+      store_through(whole.reference, steps, contents);
       return;
     }
     const value updated = with_part(read(whole.base), steps, contents);
     graph_.add(tensor::store_op{}, whole.reference, updated);
+  }
+
+  /// Whether `store_through` can follow the steps. It would write a repeated element back twice.
+  bool can_refer(const values& steps) const {
+    bool repeats = false;
+    for (const value step : steps) {
+      repeats = repeats || graph_.is<tensor::expand_op>(step);
+      if (!is_view(step) || (repeats && regroups(step)))
+        return false;
+    }
+    return true;
+  }
+
+  /// A step that regroups a strided reference works on a row-major copy, which is written back.
+  void store_through(value reference, const values& steps, expr contents) {
+    std::vector<std::pair<value, expr>> copies;
+    for (const value step : steps) {
+      if (regroups(step) && !graph_.is<tensor::variable_op>(reference)) {
+        const expr copy =
+            expr(graph_, reference).apply(tensor::load_op{}).apply(tensor::variable_op{});
+        copies.emplace_back(std::exchange(reference, copy.id()), copy);
+      }
+      reference = replay({step}, reference);
+    }
+    graph_.add(tensor::store_op{}, reference, contents.id());
+    for (; !copies.empty(); copies.pop_back()) {
+      const auto& [original, copy] = copies.back();
+      graph_.add(tensor::store_op{}, original, copy.apply(tensor::load_op{}).id());
+    }
   }
 
   /// `all`, with `part` in the place of the elements that `steps` pick.

@@ -35,6 +35,8 @@ public:
     finish(graph_);
     for (const size_condition& guard : sizes_.guards())
       tensor::add_guard(graph_, guard);
+    for (const graft::detail::kept_axis& axis : sizes_.kept_axes())
+      tensor::detail::add_kept_axis(graph_, axis);
   }
 
 private:
@@ -45,6 +47,7 @@ private:
     tensor_id id;
     /// Where a weight lies in the archive.
     mapped_file bytes{};
+    tensor_type type{};
   };
 
   std::vector<json> user_inputs() const {
@@ -91,7 +94,8 @@ private:
     const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
                                                      : graph_.add(tensor::state_op{state, data});
     writable_.push_back({kind, std::move(state),
-                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window()});
+                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window(),
+                         type_of(data)});
     return writable_.back().id;
   }
 
@@ -167,6 +171,8 @@ private:
       if (&other != &written && overlap(written.bytes.bytes(), other.bytes.bytes()))
         fail("the model writes to ", written.name, ", which shares its memory with ", other.name);
     const value contents = reader_.tensors().read(written.id);
+    if (written.kind != "user_input" && graph_.type_of(contents) != written.type)
+      fail("the model resizes ", written.name, ", which keeps its type between runs");
     if (written.kind == "user_input")
       graph_.output(written.name + "_after", contents);
     else
