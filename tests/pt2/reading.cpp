@@ -1,5 +1,6 @@
 #include "files.hpp"
 
+#include <graft/passes/pin_shapes.hpp>
 #include <graft/pt2.hpp>
 
 #include <random>
@@ -238,6 +239,39 @@ TEST_CASE("the indices of a triangle are those of its mask") {
       const array pairs = constant_of(g, pt2::detail::aten::triangle_indices(c))->get();
       CHECK(pairs.moved(0, 1).to_vector<std::int64_t>() == wanted);
     }
+}
+
+TEST_CASE("each of several indices is checked against its own axis") {
+  tensor::tensor_graph g;
+  const pt2::expr x(g, g.input("x", {dtype::int64, {2, 3}}));
+  const pt2::expr j(g, g.input("j", {dtype::int64, {}}));
+  const pt2::detail::aten::merged_index merged(x, {j.scalar(0), j});
+  g.output("y", merged.merge(x).take(0, merged.positions));
+  tensor::interpreter machine{tensor::tensor_module(g)};
+  const auto element_at = [&](std::int64_t column) {
+    return machine.run({array::iota({2, 3}), array::scalar(dtype::int64, column)})[0]
+        .item<std::int64_t>();
+  };
+  CHECK(element_at(-1) == 2);
+  check_refusal("out of range", [&] { element_at(3); });
+  check_refusal("out of range", [&] { element_at(-4); });
+}
+
+TEST_CASE("a squeeze keeps a dynamic axis under a guard, until the size is pinned") {
+  tensor::tensor_module model = pt2::read(
+      edited("guard_holds", {{"add.Tensor", "squeeze.default"},
+                             {R"(, {"name": "other", "arg": {"as_int": 1}, "kind": 1})", ""},
+                             {"guards_code", "no_guards_code"}}));
+  model = tensor::parse_module(to_text(model));
+  const auto rows = [](std::int64_t count) { return array::full(dtype::float32, {count, 3}, 1); };
+  CHECK(tensor::interpreter(model).run({rows(4)})[0].shape() == tensor::int_list{4, 3});
+  check_refusal("!= 1", [&] { tensor::interpreter(model).run({rows(1)}); });
+  check_refusal("squeeze(dim)",
+                [&] { tensor::detail::refuse_kept_axes(model.function(), "onert"); });
+  context<tensor::domain> pins;
+  pins.options.set(tensor::pin_shapes::options{{{"x", {4, 3}}}});
+  tensor::pin_shapes::run(model, pins);
+  CHECK(tensor::detail::kept_axes_of(model.function()).empty());
 }
 
 TEST_CASE("a guard may name anything") {

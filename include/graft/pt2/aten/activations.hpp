@@ -81,9 +81,8 @@ inline void add_activations(spelling_table& t) {
   t.add("threshold", composed([](call& c, expr x) {
           return (x <= wide(c, "threshold")).choose(wide(c, "value"), x);
         }));
-  t.add("hardshrink", composed([](call& c, expr x) {
-          return (magnitude(x) <= c.real("lambd", 0.5)).choose(0, x);
-        }));
+  t.add("hardshrink",
+        [](call& c) { return (magnitude(c.self()) <= c.real("lambd", 0.5)).choose(0, c.self()); });
   t.add("softshrink", composed([](call& c, expr x) {
           return x - x.clamp(-c.real("lambd", 0.5), c.real("lambd", 0.5));
         }));

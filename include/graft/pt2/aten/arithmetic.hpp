@@ -1,8 +1,6 @@
 // Elementwise operators on several operands, each of which may be a tensor or a number.
 #pragma once
-#include <graft/pt2/aten/conventions.hpp>
-
-#include <numbers>
+#include <graft/pt2/aten/formulas.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -13,15 +11,27 @@ inline binary on_booleans(binary function) {
   return function == binary::mul || function == binary::minimum ? binary::bit_and : function;
 }
 
-/// A number keeps its precision beside half floats.
+/// Beside half floats, PyTorch keeps the precision of a single factor or divisor on the right.
+inline bool keeps_precision(binary function, const operand& right, dtype element) {
+  const bool scales =
+      function == binary::mul || function == binary::div || function == binary::floor_divide;
+  if (!scales || widened(element) == element || right.value.element() == element ||
+      right.value.type().count() != 1)
+    return false;
+  return !right.literal() || right.literal() != operand{right.as(element), true}.literal();
+}
+
+/// An operand as `element` holds it, in the precision in which that is computed.
+inline expr narrowed(const operand& x, dtype element) {
+  return operand{x.as(element), x.is_number}.as(widened(element));
+}
+
 inline expr combine(binary function, const operand& a, const operand& b, dtype element) {
-  const auto loses = [&](const operand& x) {
-    return x.is_number && (!x.literal() || x.literal() != operand{x.as(element), true}.literal());
-  };
-  const dtype exact =
-      widened(element) != element && (loses(a) || loses(b)) ? widened(element) : element;
+  if (keeps_precision(function, b, element))
+    return narrowed(a, element).apply(function, b.as(widened(element))).cast(element);
   function = element == dtype::boolean ? on_booleans(function) : function;
-  return a.as(exact).apply(function, b.as(exact)).cast(element);
+  const expr left = a.as(element);
+  return left.apply(function, b.as(element));
 }
 
 inline expr combine(call& c, binary function) {
@@ -34,35 +44,58 @@ inline spelling arithmetic(binary function) {
   return {[function](call& c) { return exprs{combine(c, function)}; }};
 }
 
+/// Whether the argument `k` is a factor that changes anything.
+inline bool has_factor(call& c, call::key k) { return c.has(k) && c.any(k).literal() != 1; }
+
 /// `x`, times the number in the argument `k` if there is one.
 inline operand scaled(call& c, const operand& x, call::key k, dtype element) {
-  if (!c.has(k) || c.any(k).literal() == 1)
-    return x;
-  return {combine(binary::mul, x, c.any(k), widened(element))};
+  return has_factor(c, k) ? operand{combine(binary::mul, x, c.any(k), widened(element))} : x;
 }
 
-/// a ± alpha * b
+/// a ± alpha * b, rounded once.
 inline expr sum(call& c, binary function, const operand& a, const operand& b) {
   const dtype element = promoted(c, {a, b});
-  return combine(function, a, scaled(c, b, "alpha", element), element);
+  if (!has_factor(c, "alpha"))
+    return combine(function, a, b, element);
+  const operand term = scaled(c, {narrowed(b, element)}, "alpha", element);
+  return combine(function, {narrowed(a, element)}, term, widened(element)).cast(element);
+}
+
+inline expr truncated_quotient(call& c) {
+  const operand a = c.any(0);
+  const operand b = c.any(1);
+  const dtype element = promoted(c, {a, b});
+  if (!is_floating(element)) {
+    const expr rest = combine(binary::fmod, a, b, element);
+    return (a.as(element) - rest).apply(binary::floor_divide, b.as(element));
+  }
+  if (b.value.type().count() != 1)
+    return combine(binary::div, a, b, element).apply(unary::trunc);
+  const expr dividend = narrowed(a, element);
+  return (dividend / b.as(widened(element))).apply(unary::trunc).cast(element);
 }
 
 inline expr divide(call& c) {
   const std::string_view rounding = c.mode("rounding_mode", {"", "floor", "trunc"});
-  if (rounding != "trunc")
-    return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
-  if (is_floating(c.result().element))
-    return combine(c, binary::div).apply(unary::trunc);
-  const expr rest = combine(c, binary::fmod);
-  return (c.any(0).as(rest.element()) - rest)
-      .apply(binary::floor_divide, c.any(1).as(rest.element()));
+  if (rounding == "trunc")
+    return truncated_quotient(c);
+  return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
 }
 
-inline spelling shift(binary function) {
-  return {[function](call& c) {
-    const expr x = c.any(0).as(c.result().element);
-    return exprs{x.apply(function, x.scalar(2).apply(binary::pow, c.any(1).as(x.element())))};
-  }};
+/// A power of two that is negative or too large is 0, as the shift then is.
+inline expr shift_left(call& c) {
+  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  return x * x.scalar(2).apply(binary::pow, c.any(1).as(x.element()));
+}
+
+/// A count that is negative, or reaches the sign bit, leaves only the sign.
+inline expr shift_right(call& c) {
+  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  const expr count = c.any(1).as(x.element());
+  const std::size_t digits = 8 * size_of(x.element()) - (is_signed(x.element()) ? 1 : 0);
+  const expr bounded = count.clamp(0, static_cast<double>(digits - 1));
+  const expr shifted = x.apply(binary::floor_divide, x.scalar(2).apply(binary::pow, bounded));
+  return equals(count, bounded).choose(shifted, (x < 0).choose(x.scalar(-1), 0));
 }
 
 /// Compares the argument at `left`, 0 or 1, with the other.
@@ -118,25 +151,28 @@ inline expr product_from_zero(expr x, expr y, expr argument) {
   return (equals(x, 0) & !is_nan(argument)).choose(0, x * y);
 }
 
-/// Scaled by the longer side, so that no square overflows.
-inline expr hypotenuse(expr a, expr b) {
-  const expr longer = magnitude(a).apply(binary::maximum, magnitude(b));
-  const expr shorter = magnitude(a).apply(binary::minimum, magnitude(b));
-  const expr ratio = equals(shorter, longer).choose(1, shorter / longer);
-  const expr endless = equals(magnitude(a), infinity) | equals(magnitude(b), infinity);
-  return endless.choose(infinity, longer * (1 + ratio * ratio).apply(unary::sqrt));
+/// PyTorch forms the power of two first, unless it scales floats by integers.
+inline expr scale_by_exponent(call& c, expr x) {
+  if (is_floating(c.self().element()) && !is_floating(c.tensor(1).element()))
+    return times_power_of_two(x, c.tensor(1));
+  return x * x.scalar(2).apply(binary::pow, wide(c, 1));
 }
 
-/// log(exp(a) + exp(b)) to the base whose natural logarithm is `rate`.
-inline expr log_add_exp(expr a, expr b, double rate = 1) {
-  const expr gap = equals(a, b).choose(0, magnitude(a - b)); // Also of equal infinities.
-  return a.apply(binary::maximum, b) +
-         times((gap * -rate).apply(unary::exp).apply(unary::log1p), 1 / rate);
+/// self + value * a * b, or / b, from left to right.
+inline spelling adding(binary function) {
+  return {[function](call& c) {
+    const expr x = wide(c, 0);
+    const expr a = scaled(c, {wide(c, 1)}, "value", x.element()).value;
+    return exprs{(x + a.apply(function, wide(c, 2))).cast(c.result().element)};
+  }};
 }
 
 inline expr is_negative(expr x) { return is_floating(x.element()) ? (x < 0) | (1 / x < 0) : x < 0; }
 
 inline expr is_close(call& c) {
+  const bool is_exact = c.real("atol", 1e-8) == 0 && c.real("rtol", 1e-5) == 0;
+  if (is_exact && !c.flag("equal_nan"))
+    return equals(c.self(), c.any(1).as(c.self().element()));
   const dtype element = promote(c.self().element(), dtype::float32);
   const expr a = c.any(0).as(element);
   const expr b = c.any(1).as(element);
@@ -165,16 +201,14 @@ inline void add_arithmetic(spelling_table& t) {
   t.add("atan2 arctan2", arithmetic(binary::atan2));
   t.add("clamp clip clamp_min clamp_max", clamp);
 
-  t.add("addcmul", composed([](call& c, expr x) {
-          return x + scaled(c, {wide(c, 1) * wide(c, 2)}, "value", x.element()).value;
+  t.add("addcmul", adding(binary::mul));
+  t.add("addcdiv", adding(binary::div));
+  t.add("lerp", composed([](call& c, expr x) {
+          const expr end = wide(c, 1);
+          return interpolated(x, end, wide(c, 2));
         }));
-  t.add("addcdiv", composed([](call& c, expr x) {
-          return x + scaled(c, {wide(c, 1) / wide(c, 2)}, "value", x.element()).value;
-        }));
-  t.add("lerp", composed([](call& c, expr x) { return x + wide(c, 2) * (wide(c, 1) - x); }));
   t.add("hypot", composed([](call& c, expr x) { return hypotenuse(x, wide(c, 1)); }));
-  t.add("ldexp",
-        composed([](call& c, expr x) { return x * x.scalar(2).apply(binary::pow, wide(c, 1)); }));
+  t.add("ldexp", composed(scale_by_exponent));
   t.add("logaddexp", composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1)); }));
   t.add("logaddexp2",
         composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1), std::numbers::ln2); }));
@@ -206,8 +240,8 @@ inline void add_logic(spelling_table& t) {
   t.add("bitwise_or __or__ python::or_", arithmetic(binary::bit_or));
   t.add("bitwise_xor __xor__ python::xor", arithmetic(binary::bit_xor));
   t.add("bitwise_not", invert);
-  t.add("bitwise_left_shift __lshift__ python::lshift", shift(binary::mul));
-  t.add("bitwise_right_shift __rshift__ python::rshift", shift(binary::floor_divide));
+  t.add("bitwise_left_shift __lshift__ python::lshift", shift_left);
+  t.add("bitwise_right_shift __rshift__ python::rshift", shift_right);
   t.add("logical_and", logical(binary::bit_and));
   t.add("logical_or", logical(binary::bit_or));
   t.add("logical_xor", logical(binary::bit_xor));

@@ -50,26 +50,59 @@ inline expr end_of_space(call& c, call::key k, dtype exact) {
                                          : c.any(k).as(c.result().element).cast(exact);
 }
 
+/// How many of `steps` numbers are counted from the start. The others are counted from the end.
+inline size_expr first_half(const size_expr& steps) { return max_size(floor_div(steps, 2), 1); }
+
 /// `steps` numbers at even distances from `start` to `end`.
 inline expr evenly_spaced(call& c, dtype exact) {
   const expr start = end_of_space(c, "start", exact);
+  const expr end = end_of_space(c, "end", exact);
   const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1), exact);
-  return start + (end_of_space(c, "end", exact) - start) *
-                     make_iota(c.graph(), c.size("steps")).cast(exact) / gaps;
+  const expr i = make_iota(c.graph(), c.size("steps")).cast(exact);
+  const expr early = i < number(c.graph(), first_half(c.size("steps")), exact);
+  const expr origin = early.choose(start, end);
+  const expr step = (end - start) / gaps;
+  return origin + step * early.choose(i, i - gaps);
+}
+
+/// The same for integers, which no float could hold. The fractions are truncated.
+inline expr evenly_spaced_integers(call& c) {
+  const expr start = end_of_space(c, "start", dtype::int64);
+  const expr span = end_of_space(c, "end", dtype::int64) - start;
+  const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1));
+  const expr i = make_iota(c.graph(), c.size("steps"));
+  const expr rest = span.apply(binary::remainder, gaps) * i;
+  const expr whole = start + span.apply(binary::floor_divide, gaps) * i;
+  const expr below = whole + rest.apply(binary::floor_divide, gaps);
+  const expr has_fraction = rest.apply(binary::remainder, gaps) > 0;
+  return below + (has_fraction & (below < 0)).cast(dtype::int64);
+}
+
+/// Rounds as PyTorch does, which decides what a cast to integers makes of it: the step is a `Real`,
+/// and each element is one fused multiply-add from the nearer end.
+template <class Real> expr tabulate_space(call& c, double start, double end, std::int64_t steps) {
+  const auto gaps = static_cast<double>(max_size(size_expr(steps) - 1, 1).fixed());
+  const auto half = static_cast<double>(first_half(steps).fixed());
+  const Real step = (static_cast<Real>(end) - static_cast<Real>(start)) / static_cast<Real>(gaps);
+  return tabulate(c, [=](double i) {
+    return std::fma(step, static_cast<Real>(i < half ? i : i - gaps),
+                    static_cast<Real>(i < half ? start : end));
+  });
 }
 
 inline expr linspace(call& c) {
-  const size_expr gaps = max_size(c.size("steps") - 1, 1);
-  const operand start = c.any("start");
-  const operand end = c.any("end");
   const dtype element = c.result().element;
-  if (gaps.is_static() && start.literal() && end.literal()) {
-    const double a = is_floating(element) ? *start.literal() : std::trunc(*start.literal());
-    const double b = is_floating(element) ? *end.literal() : std::trunc(*end.literal());
-    const auto n = static_cast<double>(gaps.fixed());
-    return tabulate(c, [=](double i) { return a + (b - a) * i / n; });
-  }
-  return evenly_spaced(c, promote(element, dtype::float32)).cast(element);
+  const auto fixed_end = [&](call::key k) {
+    return c.any(k).literal() ? operand{c.any(k).as(element), true}.literal() : std::nullopt;
+  };
+  const std::optional<double> start = fixed_end("start");
+  const std::optional<double> end = fixed_end("end");
+  const std::optional<std::int64_t> steps = c.size("steps").known();
+  if (start && end && steps)
+    return widened(element) == dtype::float32 ? tabulate_space<float>(c, *start, *end, *steps)
+                                              : tabulate_space<double>(c, *start, *end, *steps);
+  return (is_floating(element) ? evenly_spaced(c, widened(element)) : evenly_spaced_integers(c))
+      .cast(element);
 }
 
 inline expr logspace(call& c) {

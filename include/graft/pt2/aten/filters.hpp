@@ -61,6 +61,8 @@ inline expr filtered(call& c, expr x, filter window_at) {
   for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
     const std::int64_t length = x.size(axis).fixed();
     const std::int64_t count = c.result().size(axis).fixed();
+    if (count == length && window_at == lanczos_window) // PyTorch ignores the factor then.
+      continue;
     if (std::max(length, count) > 1 << 20)
       fail("an axis of over 2^20 pixels is not supported");
     const double step = pixel_step(c, x, axis);

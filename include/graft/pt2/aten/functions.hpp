@@ -1,8 +1,6 @@
 // Mathematical functions of one tensor.
 #pragma once
-#include <graft/pt2/aten/conventions.hpp>
-
-#include <numbers>
+#include <graft/pt2/aten/formulas.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -20,10 +18,6 @@ inline spelling only_for(bool (*changes)(dtype), unary function) {
 }
 
 inline bool is_numeric(dtype element) { return element != dtype::boolean; }
-
-inline expr root(expr x) { return x.apply(unary::sqrt); }
-inline expr logarithm(expr x) { return x.apply(unary::log); }
-inline expr exponential(expr x) { return x.apply(unary::exp); }
 
 inline expr is_infinite(expr x) {
   return is_floating(x.element()) ? equals(magnitude(x), infinity)
@@ -54,36 +48,6 @@ inline expr round_to_decimals(call& c, expr x) {
                       : (x * scale).apply(unary::round) / scale;
 }
 
-/// log(a + sqrt(a² + 1)) for a = |x|, in a form that neither overflows nor cancels.
-inline expr inverse_sinh(expr x) {
-  const expr a = magnitude(x);
-  const expr inverse = 1 / a;
-  return x.apply(unary::sign) *
-         (a + a / (inverse + root(1 + inverse * inverse))).apply(unary::log1p);
-}
-
-/// The coefficients run from the highest power down.
-inline expr polynomial(expr x, std::initializer_list<double> coefficients) {
-  expr total;
-  for (const double coefficient : coefficients)
-    total = total.is_present() ? total * x + coefficient : x.scalar(coefficient);
-  return total;
-}
-
-/// Giles's approximation, which has the precision of float32.
-inline expr inverse_erf(expr x) {
-  if (x.element() == dtype::float64)
-    fail("float64 is not supported");
-  const expr w = -logarithm((1 - x) * (1 + x));
-  const expr centre =
-      polynomial(w - 2.5, {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
-                           0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941});
-  const expr tail = polynomial(root(w) - 3, {-0.000200214257, 0.000100950558, 0.00134934322,
-                                             -0.00367342844, 0.00573950773, -0.0076224613,
-                                             0.00943887047, 1.00167406, 2.83297682});
-  return x * equals(w, infinity).choose(w, (w < 5).choose(centre, tail));
-}
-
 inline void add_functions(spelling_table& t) {
   using namespace std::numbers;
   t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
@@ -105,8 +69,8 @@ inline void add_functions(spelling_table& t) {
   t.add("exp2 special_exp2", composed([](expr x) { return x.scalar(2).apply(binary::pow, x); }));
   t.add("log", of_floats(unary::log));
   t.add("log1p special_log1p", of_floats(unary::log1p));
-  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm(x) / ln2; }));
-  t.add("log10", composed([](expr x) { return logarithm(x) / ln10; }));
+  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm_to(2, x); }));
+  t.add("log10", composed([](expr x) { return logarithm_to(10, x); }));
   t.add("logit special_logit", composed([](call& c, expr x) {
           if (const double margin = c.real("eps", -1); margin >= 0)
             x = (x < margin).choose(margin, x.clamp(-infinity, 1 - margin));
@@ -117,7 +81,7 @@ inline void add_functions(spelling_table& t) {
         }));
   t.add("erf special_erf", of_floats(unary::erf));
   t.add("erfinv special_erfinv", composed(inverse_erf));
-  t.add("erfc special_erfc", composed([](expr x) { return 1 - x.apply(unary::erf); }));
+  t.add("erfc special_erfc", composed(complementary_erf));
   t.add("special_ndtr", composed([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
 
   t.add("sin", of_floats(unary::sin));
@@ -136,12 +100,11 @@ inline void add_functions(spelling_table& t) {
   t.add("deg2rad", composed([](expr x) { return x * (pi / 180); }));
   t.add("rad2deg", composed([](expr x) { return x * (180 / pi); }));
 
-  t.add("sinh",
-        composed([](expr x) { return (x.apply(unary::expm1) - (-x).apply(unary::expm1)) * 0.5; }));
-  t.add("cosh", composed([](expr x) { return (exponential(x) + exponential(-x)) * 0.5; }));
+  t.add("sinh", composed(hyperbolic_sine));
+  t.add("cosh", composed(hyperbolic_cosine));
   t.add("tanh", of_floats(unary::tanh));
   t.add("asinh arcsinh", composed(inverse_sinh));
-  t.add("acosh arccosh", composed([](expr x) { return logarithm(x + root(x - 1) * root(x + 1)); }));
+  t.add("acosh arccosh", composed(inverse_cosh));
   t.add("atanh arctanh",
         composed([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
 

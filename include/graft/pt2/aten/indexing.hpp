@@ -20,8 +20,12 @@ struct merged_index {
       if (!indices[i].is_present())
         continue;
       const expr wrapped = wrap_indices(indices[i], x.size(i));
-      positions =
-          positions.is_present() ? positions * number(x.graph(), x.size(i)) + wrapped : wrapped;
+      if (positions.is_present()) {
+        const expr starts = positions * number(x.graph(), x.size(i));
+        positions = starts + checked_indices(wrapped, x.size(i));
+      } else {
+        positions = wrapped;
+      }
       indexed.push_back(i);
     }
     if (indexed.empty())

@@ -35,9 +35,8 @@ inline expr class_losses(call& c, expr scores) {
 /// The mean is over the weights of the targets that are not ignored.
 inline expr negative_log_likelihood(call& c, expr scores) {
   const std::int64_t axis = class_axis(scores);
-  const expr target = c.tensor("target");
-  const expr ignored =
-      equals(target, number(c.graph(), c.integer("ignore_index", -100), target.element()));
+  const expr target = c.tensor("target").cast(dtype::int64);
+  const expr ignored = equals(target, number(c.graph(), c.integer("ignore_index", -100)));
   const expr classes = ignored.choose(0, target);
   const expr weights = c.has("weight") ? wide(c, "weight").take(0, classes) : scores.scalar(1);
   expr losses = -scores.apply(gather_op{axis}, classes.unsqueeze(axis)).squeeze(axis) * weights;
@@ -100,9 +99,9 @@ inline void add_losses(spelling_table& t) {
   t.add("kl_div", composed(divergence));
   t.add("poisson_nll_loss", composed(poisson_loss));
   t.add("binary_cross_entropy", composed([](call& c, expr x) {
-          const auto bounded_log = [](expr p) { return logarithm(p).clamp(-100, infinity); };
           const expr y = wide(c, 1);
-          return total_loss(c, weighted(c, (y - 1) * bounded_log(1 - x) - y * bounded_log(x)));
+          const expr of_misses = (y - 1) * (-x).apply(unary::log1p).clamp(-100, infinity);
+          return total_loss(c, weighted(c, of_misses - y * logarithm(x).clamp(-100, infinity)));
         }));
   t.add("binary_cross_entropy_with_logits", composed([](call& c, expr x) {
           const expr y = wide(c, 1);

@@ -57,7 +57,14 @@ inline bool same_formula(const tensor_graph& g, value a, value b, int steps = 6)
                     [&](value x, value y) { return same_formula(g, x, y, steps - 1); });
 }
 
-/// What `result` would be if the flat mask behind its selections were all true.
+/// Whether the node fails for a second operand of 0.
+inline bool divides_integers(const tensor_graph& g, node_id n) {
+  return (g.is<floor_divide_op>(n) || g.is<remainder_op>(n) || g.is<fmod_op>(n)) &&
+         is_integer(g.type_of(g.operand(n, 1)).element);
+}
+
+/// What `result` would be if the flat mask behind its selections were all true. Where it is not,
+/// integers are divided by 1.
 inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
   tensor_graph& g = result.graph();
   std::map<node_id, value> widened;
@@ -70,6 +77,8 @@ inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
         (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis ||
          !same_formula(g, operands[1], mask)))
       fail("it writes under one mask what another has selected");
+    if (divides_integers(g, n) && scalar_of(g, operands[1]).value_or(0) == 0)
+      operands[1] = mask.along(0, result.rank() - axis).choose(expr(g, operands[1]), 1);
     widened[n] = selection != nullptr ? operands[0] : g.add_like(n, operands);
   }
   if (widened.empty())

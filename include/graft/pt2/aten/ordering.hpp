@@ -102,7 +102,11 @@ inline void add_ordering(spelling_table& t) {
           return ranked(c, x, axis, c.size("k") - 1);
         }));
   t.add("median.dim", along_axis(median));
-  t.add("median", [](call& c) { return median(c, flat(c.self()), 0); });
+  t.add("median", [](call& c) {
+    const expr x = flat(c.self());
+    return x.size(0) == 0 ? exprs{x.scalar(std::numeric_limits<double>::quiet_NaN())}
+                          : median(c, x, 0);
+  });
   t.add("searchsorted", [](call& c) { return search(c, c.any(0), c.any(1)); });
   t.add("bucketize", [](call& c) { return search(c, c.any(1), c.any(0)); });
   t.add("isin", is_in);

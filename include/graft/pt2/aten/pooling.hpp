@@ -55,9 +55,13 @@ inline expr average_pool(call& c) {
   }
   if (counted.after != dimensions(x.rank(), 0))
     x = x.apply(counted);
-  const auto area = static_cast<double>(product(kernel));
-  return unbatched(c, times(x.apply(avg_pool_op{kernel, stride, before, after}),
-                            area / c.real("divisor_override", area)));
+  if (!overridden)
+    return unbatched(c, x.apply(avg_pool_op{kernel, stride, before, after}));
+  // A mean times its count would not give back a whole sum.
+  x = x.cast(widened(x.element()));
+  for (std::int64_t i = 0; i < std::ssize(kernel); ++i)
+    x = windows(x, i + 2, kernel[i], stride[i]).reduce(reduction::sum, {i + 3});
+  return unbatched(c, (x / c.real("divisor_override")).cast(c.result().element));
 }
 
 /// The window that tiles each spatial axis of `x` into `counts` parts, if there is one.

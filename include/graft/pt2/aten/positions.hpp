@@ -21,10 +21,31 @@ inline expr coordinate(expr x, std::int64_t axis) {
   return make_iota(x.graph(), x.size(axis)).along(axis, x.rank());
 }
 
+/// Whether the indices come from an `arange` or an `argmax` that stays within `length`.
+inline bool provably_within(expr indices, const size_expr& length) {
+  const tensor_graph& g = indices.graph();
+  value source = indices;
+  while (g.op(source).has<view_like>())
+    source = g.operand(source, 0);
+  if (const auto* best = g.get_if<argmax_op>(source))
+    return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
+  const auto* counted = g.get_if<iota_op>(source);
+  return counted != nullptr && provably(counted->length <= length);
+}
+
 /// A negative index counts from the end.
 inline expr wrap_indices(expr indices, const size_expr& length) {
   indices = indices.cast(dtype::int64);
+  if (provably_within(indices, length))
+    return indices;
   return (indices < 0).choose(indices + number(indices.graph(), length), indices);
+}
+
+/// The same indices, but a run fails on one that is out of range. That is for indices which go
+/// into a sum, where it would no longer show.
+inline expr checked_indices(expr indices, const size_expr& length) {
+  return provably_within(indices, length) ? indices
+                                          : make_iota(indices.graph(), length).take(0, indices);
 }
 
 /// `x` with `contents`, which broadcast, at the positions `where`.

@@ -17,12 +17,17 @@ inline expr outer_product(expr a, expr b) { return a.unsqueeze(1) * b; }
 /// An argument in the result's dtype.
 inline expr factor(call& c, int position) { return c.any(position).as(c.result().element); }
 
+/// A factor of a product that `alpha` scales. A half product may overflow before it is scaled down.
+inline expr scaled_factor(call& c, int position) {
+  return has_factor(c, "alpha") ? wide(c, position) : factor(c, position);
+}
+
 /// beta * self + alpha * `term`. With a beta of 0, even NaN in self is left out.
 inline expr added_to_self(call& c, expr term) {
   const dtype element = term.element();
   term = scaled(c, {term}, "alpha", element).as(element);
   const expr rest = scaled(c, c.any(0), "beta", element).as(element);
-  return c.any("beta", 1).literal() == 0 ? term : term + rest;
+  return (c.any("beta", 1).literal() == 0 ? term : term + rest).cast(c.result().element);
 }
 
 inline expr linear(call& c) {
@@ -68,7 +73,8 @@ inline expr matrix_power(call& c) {
 
 inline expr cross_product(call& c) {
   const dimensions shape = c.result().shape;
-  const std::int64_t first_of_three = std::find(shape.begin(), shape.end(), 3) - shape.begin();
+  const dimensions own = c.self().shape();
+  const std::int64_t first_of_three = std::find(own.begin(), own.end(), 3) - own.begin();
   const expr a = c.self().expand(shape);
   const expr b = c.tensor(1).expand(shape);
   const std::int64_t axis = axis_of(c, a, c.name() == "cross" ? first_of_three : -1);
@@ -108,8 +114,8 @@ inline expr attention(call& c) {
                                     ? 3
                                     : 2;
   expr mask = c.maybe(c.has("attn_bias") ? "attn_bias" : "attn_mask");
-  if (mask.is_present() && mask.element() != dtype::boolean)
-    mask = mask.cast(query.element());
+  if (mask.is_present() && mask.element() != dtype::boolean && mask.element() != query.element())
+    mask = mask.cast(widened(query.element()));
 
   double scale = 1;
   if (c.holds<operand>("scale"))
@@ -125,19 +131,24 @@ inline expr attention(call& c) {
 inline void add_products(spelling_table& t) {
   t.add("matmul linalg_matmul mm bmm mv dot vdot _int_mm",
         [](call& c) { return matrix_product(factor(c, 0), factor(c, 1)); });
-  t.add("addmm addmv baddbmm",
-        [](call& c) { return added_to_self(c, matrix_product(c.tensor(1), c.tensor(2))); });
+  t.add("addmm addmv baddbmm", [](call& c) {
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, matrix_product(a, scaled_factor(c, 2)));
+  });
   t.add("addbmm", [](call& c) {
-    return added_to_self(c, tensor_dot(c.tensor(1), c.tensor(2), {0, 2}, {0, 1}));
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, tensor_dot(a, scaled_factor(c, 2), {0, 2}, {0, 1}));
   });
   t.add("outer ger", [](call& c) { return outer_product(factor(c, 0), factor(c, 1)); });
-  t.add("addr",
-        [](call& c) { return added_to_self(c, outer_product(factor(c, 1), factor(c, 2))); });
+  t.add("addr", [](call& c) {
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, outer_product(a, scaled_factor(c, 2)));
+  });
   t.add("linalg_multi_dot chain_matmul", chained_product);
   t.add("linalg_matrix_power matrix_power", matrix_power);
   t.add("linear", linear);
   t.add("bilinear", bilinear);
-  t.add("einsum", einsum);
+  t.add("einsum", einsum, sharing::if_rearranged);
   t.add("tensordot",
         [](call& c) { return tensor_dot(c.self(), c.tensor(1), c.integers(2), c.integers(3)); });
   t.add("inner", [](call& c) {

@@ -28,8 +28,51 @@ struct quantisation_grid {
   }
 };
 
-/// Through the narrowest dtype that holds the range.
+/// A grid whose zero point is a float, which need not be one of the integers.
+struct shifted_grid {
+  expr scale, zero_point;
+
+  static bool suits(call& c) { return c.holds<operand>(2) && is_floating(c.tensor(2).element()); }
+
+  explicit shifted_grid(call& c) : scale(setting(c, 1)), zero_point(setting(c, 2)) {}
+
+  expr steps(expr x) const { return x.cast(dtype::float32) * (1 / scale); }
+  expr real(expr whole) const { return (whole.cast(dtype::float32) - zero_point) * scale; }
+  static expr bounded(call& c, expr whole) {
+    return whole.clamp(c.real("quant_min"), c.real("quant_max"));
+  }
+
+private:
+  static expr setting(call& c, int position) {
+    const expr given = c.any(position).as(dtype::float32);
+    return c.has("axis") ? given.along(axis_of(c, c.self(), 0, "axis"), c.self().rank())
+                         : given.reshape({});
+  }
+};
+
+inline expr quantise(call& c) {
+  if (!shifted_grid::suits(c))
+    return quantisation_grid(c, c.self()).quantise(c, c.self(), c.result().element);
+  const shifted_grid grid(c);
+  const expr whole = grid.steps(c.self()).apply(unary::round) + grid.zero_point;
+  return shifted_grid::bounded(c, whole).cast(c.result().element);
+}
+
+inline expr dequantise(call& c) {
+  if (!shifted_grid::suits(c))
+    return quantisation_grid(c, c.self()).dequantise(c, c.self());
+  c.ignore({"quant_min", "quant_max", "out_dtype"});
+  return shifted_grid(c).real(c.self()).cast(c.result().element);
+}
+
+/// Through the narrowest dtype that holds the range. PyTorch adds a channel's float zero point
+/// before it rounds, and truncates that of a whole tensor.
 inline expr fake_quantise(call& c) {
+  if (c.has("axis") && shifted_grid::suits(c)) {
+    const shifted_grid grid(c);
+    const expr whole = (grid.steps(c.self()) + grid.zero_point).apply(unary::round);
+    return grid.real(shifted_grid::bounded(c, whole)).cast(c.result().element);
+  }
   const auto holds_range = [&](dtype element) {
     return lowest_integer(element) <= c.integer("quant_min") &&
            c.integer("quant_max") <= highest_integer(element);
@@ -55,11 +98,9 @@ inline exprs choose_grid(call& c) {
 
 inline void add_quantisation(spelling_table& t) {
   t.add("quantized_decomposed::quantize_per_tensor quantized_decomposed::quantize_per_channel",
-        [](call& c) {
-          return quantisation_grid(c, c.self()).quantise(c, c.self(), c.result().element);
-        });
+        quantise);
   t.add("quantized_decomposed::dequantize_per_tensor quantized_decomposed::dequantize_per_channel",
-        [](call& c) { return quantisation_grid(c, c.self()).dequantise(c, c.self()); });
+        dequantise);
   t.add("quantized_decomposed::choose_qparams", choose_grid);
   t.add("fake_quantize_per_tensor_affine fake_quantize_per_tensor_affine_cachemask "
         "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask",

@@ -52,21 +52,34 @@ inline exprs extreme_and_position(call& c) {
   return {over_axes(c, c.self())(kind, c.self()), position_of_extreme(c)};
 }
 
-inline expr variance(expr x, const over_axes& over, double correction) {
-  const expr deviation = x - over.kept(reduction::mean, x);
+inline expr mean_square(expr deviation, const over_axes& over, double correction) {
   if (correction == 0)
     return over(reduction::mean, deviation * deviation);
-  const expr freedom = number(x.graph(), over.count(x), x.element()) - correction;
-  return over(reduction::sum, deviation * deviation) / freedom.clamp(0, infinity);
+  const expr count = number(deviation.graph(), over.count(deviation), deviation.element());
+  const expr freedom = (count - correction).clamp(0, infinity);
+  return over(reduction::sum, deviation * deviation) / freedom;
+}
+
+inline expr variance(expr x, const over_axes& over, double correction) {
+  return mean_square(x - over.kept(reduction::mean, x), over, correction);
+}
+
+/// It is finite also where the variance is not.
+inline expr standard_deviation(expr x, const over_axes& over, double correction) {
+  const expr deviation = x - over.kept(reduction::mean, x);
+  const expr scale = scale_for_squares(over.kept(reduction::max, magnitude(deviation)));
+  const expr scaled = root(mean_square(deviation * scale, over, correction));
+  return scaled / scale.reshape(scaled.shape());
 }
 
 /// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
 inline exprs spread_and_mean(call& c) {
   const expr x = wide(c, 0);
   const over_axes over(c, x);
-  const expr spread = variance(x, over, c.real("correction", c.real("unbiased", 1)));
-  return {(c.name().starts_with("std") ? root(spread) : spread).cast(c.result().element),
-          over(reduction::mean, x).cast(c.result().element)};
+  const double correction = c.real("correction", c.real("unbiased", 1));
+  const expr spread = c.name().starts_with("std") ? standard_deviation(x, over, correction)
+                                                  : variance(x, over, correction);
+  return {spread.cast(c.result().element), over(reduction::mean, x).cast(c.result().element)};
 }
 
 inline expr log_sum_exp(call& c, expr x) {
@@ -77,16 +90,21 @@ inline expr log_sum_exp(call& c, expr x) {
   return rest + shift.reshape(rest.shape());
 }
 
+/// The largest of no magnitudes is 0.
+inline expr extreme_magnitude(expr magnitudes, double order, const over_axes& over) {
+  const expr extreme = over(order > 0 ? reduction::max : reduction::min, magnitudes);
+  return provably(over.count(magnitudes) > 0) ? extreme : extreme.clamp(0, infinity);
+}
+
 inline expr vector_norm(expr x, double order, const over_axes& over) {
-  if (order == 2)
-    return root(over(reduction::sum, x * x));
   if (order == 0)
     return over(reduction::sum, x.cast(dtype::boolean).cast(x.element()));
-  if (order == 1 || std::isinf(order))
-    return over(order == 1  ? reduction::sum
-                : order > 0 ? reduction::max
-                            : reduction::min,
-                magnitude(x));
+  if (order == 1 || over.count(x) == 1)
+    return over(reduction::sum, magnitude(x));
+  if (order == 2)
+    return root(over(reduction::sum, x * x));
+  if (std::isinf(order))
+    return extreme_magnitude(magnitude(x), order, over);
   return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
 }
 
@@ -106,8 +124,7 @@ inline expr matrix_or_vector_norm(call& c, expr x) {
   if (axes.size() != 2)
     fail("a matrix has two axes, not ", axes.size());
   const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
-  return over(order > 0 ? reduction::max : reduction::min,
-              magnitude(x).reduce(reduction::sum, {summed}, true));
+  return extreme_magnitude(magnitude(x).reduce(reduction::sum, {summed}, true), order, over);
 }
 
 inline expr distance(expr difference, double order, bool keep = false) {
@@ -151,7 +168,10 @@ inline expr sum_to_size(call& c) {
   const expr x = c.self().cast(c.result().element);
   const dimensions kept = with_rank(make_full(c.graph(), c.result(), 0), x.rank()).shape();
   int_list axes = axis_range(0, x.rank());
-  std::erase_if(axes, [&](std::int64_t axis) { return kept[axis] != 1; });
+  const std::int64_t added = x.rank() - c.result().rank();
+  std::erase_if(axes, [&](std::int64_t axis) {
+    return axis >= added && (kept[axis] != 1 || x.size(axis) == 1);
+  });
   return x.reduce(reduction::sum, axes).reshape(c.result().shape);
 }
 
@@ -159,7 +179,7 @@ inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
 
 inline void add_reductions(spelling_table& t) {
   t.add("sum", reducing(reduction::sum));
-  t.add("sum_to_size", sum_to_size);
+  t.add("sum_to_size", sum_to_size, sharing::if_rearranged);
   t.add("mean", reducing(reduction::mean));
   t.add("prod", reducing(reduction::prod));
   t.add("amax max", reducing(reduction::max));

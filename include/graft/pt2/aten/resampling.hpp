@@ -15,12 +15,76 @@ inline std::vector<double> scale_factors(call& c) {
   return factors;
 }
 
+/// Whether the first argument lay in memory with its channels last.
+inline bool has_channels_last(const call& c) {
+  const std::optional<json> meta = c.arguments().front().meta;
+  if (!meta)
+    return false;
+  const strided_layout layout = sample_layout(*meta);
+  const std::int64_t rank = std::ssize(layout.sizes);
+  if (rank < 2)
+    return false;
+  const int_list order = moving_axis(rank, 1, rank - 1);
+  const int_list dense = dense_strides(reorder(layout.sizes, order));
+  for (std::int64_t i = 0; i < rank; ++i)
+    if (layout.sizes[order[i]] != 1 && layout.strides[order[i]] != dense[i])
+      return false;
+  return true;
+}
+
+/// When PyTorch's nearest resize to `extents` takes the kernel that looks for short cuts: for
+/// small images, and for images and volumes with over three channels that lie last.
+inline size_condition takes_short_cuts(call& c, const dimensions& extents) {
+  constexpr std::int64_t small_image = 128;
+  std::vector<size_condition> reasons;
+  if (extents.size() == 2)
+    reasons.push_back(extents[0] + extents[1] <= small_image);
+  if (extents.size() >= 2 && has_channels_last(c))
+    reasons.push_back(c.self().size(1) > 3);
+  return size_condition::any(reasons);
+}
+
+/// The short cuts: an axis that keeps or doubles its size ignores its factor. Where only a run can
+/// tell, the axis of `x` is resized here, and `op` leaves it alone.
+inline expr with_short_cuts(call& c, expr x, resize_op& op) {
+  for (std::int64_t i = 0; i < std::ssize(op.scales); ++i) {
+    const size_expr length = x.size(i + 2);
+    double& factor = op.scales[i];
+    const std::int64_t whole = factor < 2 ? 1 : 2;
+    const double excess = factor - static_cast<double>(whole);
+    // A single pixel is repeated, whatever the factor.
+    if (excess <= 0 ||
+        excess * static_cast<double>(std::max<std::int64_t>(length.range().low, 2)) >= 1)
+      continue;
+    const size_condition is_cut = size_condition::all(
+        {takes_short_cuts(c, op.sizes), size_condition::equal(op.sizes[i], whole * length)});
+    if (provably(is_cut)) {
+      factor = static_cast<double>(whole);
+    } else if (!provably(!is_cut)) {
+      const expr places = make_iota(c.graph(), op.sizes[i]).cast(dtype::float32);
+      const expr step = (number(c.graph(), indicator(is_cut), dtype::float32) > 0)
+                            .choose(places.scalar(1 / static_cast<double>(whole)), 1 / factor);
+      const expr sources = (places * step).cast(dtype::int32);
+      x = x.take(i + 2,
+                 sources.apply(binary::minimum, number(c.graph(), length - 1, dtype::int32)));
+      factor = 1;
+    }
+  }
+  return x;
+}
+
 inline spelling resizing(resize_mode mode) {
   return {[mode](call& c) {
     c.ignore({"output_size"});
-    const resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
-                       scale_factors(c), c.name().ends_with("_aa")};
-    return exprs{c.self().apply(op)};
+    resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
+                 scale_factors(c), c.name().ends_with("_aa")};
+    expr x = c.self();
+    op.infer(x.type());
+    if (mode == resize_mode::nearest)
+      x = with_short_cuts(c, x, op);
+    for (std::int64_t i = 0; op.antialias && i < std::ssize(op.scales); ++i)
+      op.scales[i] = op.sizes[i] == x.size(i + 2) ? 1 : op.scales[i];
+    return exprs{x.apply(op)};
   }};
 }
 
@@ -38,7 +102,8 @@ struct grid_axis {
   bool align_corners;
   expr length;
 
-  expr within(expr at) const { return at.clamp(0, infinity).apply(binary::minimum, length - 1); }
+  /// NaN becomes 0.
+  expr within(expr at) const { return (at > 0).choose(at, 0).apply(binary::minimum, length - 1); }
 
   expr folded(expr at) const {
     if (outside != border::reflected)
@@ -69,7 +134,8 @@ struct grid_axis {
   }
 };
 
-/// A sum over every choice of one tap an axis. A pixel outside the image has no weight.
+/// A sum over every choice of one tap an axis. A tap outside the image reads a zero that is
+/// added at the end of the axis: a weight of 0 would not hide a NaN.
 inline expr grid_sample(call& c, expr x) {
   const expr grid = wide(c, "grid");
   const std::int64_t axes = x.rank() - 2;
@@ -84,17 +150,20 @@ inline expr grid_sample(call& c, expr x) {
                          number(c.graph(), x.size(i + 2), x.element())};
     const std::vector<grid_axis::tap> before = std::exchange(corners, {});
     for (const auto& [position, weight] : axis.taps(points.at(3, axes - 1 - i))) {
-      const expr inside = equals(axis.within(position), position);
-      const expr index = inside.choose(position, x.scalar(0)).cast(dtype::int64);
-      const expr share = inside.choose(weight, 0);
+      const expr inside = (position >= 0) & (position < axis.length);
+      const expr index = inside.choose(position, axis.length).cast(dtype::int64);
+      // At a point that is not finite, PyTorch gives NaN in an image and 0 in a volume.
+      const expr share = axes == 2 ? weight : inside.choose(weight, 0);
       for (const grid_axis::tap& corner : before)
         corners.push_back(
             i == 0 ? grid_axis::tap{index, share}
-                   : grid_axis::tap{corner.position * number(c.graph(), x.size(i + 2)) + index,
+                   : grid_axis::tap{corner.position * number(c.graph(), x.size(i + 2) + 1) + index,
                                     corner.weight * share});
     }
   }
-  const expr pixels = x.flatten(2, axes + 1);
+  const pad_op margin{dimensions(x.rank(), 0), joined({{0, 0}, dimensions(axes, 1)}),
+                      pad_mode::constant, 0};
+  const expr pixels = x.apply(margin).flatten(2, axes + 1);
   const dimensions shape = replaced(pixels.shape(), 2, points.size(2));
   expr total;
   for (const auto& [position, weight] : corners) {

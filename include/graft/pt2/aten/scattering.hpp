@@ -74,23 +74,33 @@ inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
                   c.flag("include_self", true))};
 }
 
+/// `embedding_bag` counts a negative row from the end. To the operators behind it, that is none.
+inline std::optional<size_expr> padding_row(call& c) {
+  const std::int64_t row = c.integer("padding_idx", -1);
+  if (row >= 0)
+    return row;
+  const bool wraps = c.name() == "embedding_bag" && c.has("padding_idx");
+  return wraps ? std::optional(c.self().size(0) + row) : std::nullopt;
+}
+
 /// Rows that belong to no bag go to a spare one at the end.
 inline expr embedding_bag(call& c) {
   constexpr std::array modes{reduction::sum, reduction::mean, reduction::max};
   c.ignore({"include_last_offset"});
   const reduction kind = modes[numbered_mode(c, "mode", std::ssize(modes), 0)];
   const expr indices = c.tensor("indices").cast(dtype::int64);
-  expr rows = c.self().take(0, indices);
+  expr rows = c.self().take(0, indices).cast(widened(c.self().element()));
   if (c.has("per_sample_weights"))
-    rows = rows * c.tensor("per_sample_weights").unsqueeze(1);
+    rows = rows * wide(c, "per_sample_weights").unsqueeze(1);
   const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);
   const size_expr bags = c.result().size(0);
   expr bag = passed.cast(dtype::int64).reduce(reduction::sum, {1}) - 1;
-  if (const std::int64_t padding = c.integer("padding_idx", -1); padding >= 0)
-    bag = equals(indices, number(c.graph(), padding)).choose(number(c.graph(), bags), bag);
+  if (const std::optional<size_expr> padding = padding_row(c))
+    bag = equals(indices, number(c.graph(), *padding)).choose(number(c.graph(), bags), bag);
   const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
   return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
-      .slice(0, 0, bags);
+      .slice(0, 0, bags)
+      .cast(c.self().element());
 }
 
 inline void add_scattering(spelling_table& t) {

@@ -24,9 +24,10 @@ inline expr quantile(call& c, expr x) {
   const std::string_view mode =
       c.mode("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"});
   expr found = at(mode == "higher" ? unary::ceil : mode == "nearest" ? unary::round : unary::floor);
-  if (mode == "linear" || mode == "midpoint")
-    found = found + (at(unary::ceil) - found) *
-                        (mode == "linear" ? rank - rank.apply(unary::floor) : x.scalar(0.5));
+  if (mode == "linear" || mode == "midpoint") {
+    const expr share = mode == "linear" ? rank - rank.apply(unary::floor) : x.scalar(0.5);
+    found = interpolated(found, at(unary::ceil), share);
+  }
   return found.move_axis(last, 0).reshape(c.result().shape);
 }
 
