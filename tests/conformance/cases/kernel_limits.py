@@ -1,6 +1,7 @@
 """What the kernels and the memory planners of onert and LiteRT get wrong unless they are helped."""
 
 import math
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -8,7 +9,7 @@ from torch import Tensor, nn, randn, tensor
 from torch.export import Dim
 
 from casekit import Case, case
-from parts import integers
+from parts import integers, net
 
 
 @case
@@ -146,3 +147,17 @@ def narrow_integers_through_views() -> Case:
         ]
 
     return Case(model, (90 * randn(3), randn(3, 4), integers(-128, 128, 12).to(torch.int8)))
+
+
+@case
+def int8_tables_and_branches() -> Case:
+    """A stored table of int8 is read as it is, and a branch takes and gives int8."""
+
+    def forward(m: Any, x: Tensor, rows: Tensor) -> list[Tensor]:
+        small = (x * 50).long().to(torch.int8)
+        chosen = torch.cond(x.sum() > 0, lambda s: s + 100, lambda s: s * 3, (small,))
+        return [m.table.float() @ x, m.table[rows] * x, m.table.T.long().sum(1), chosen * x]
+
+    model = net(forward, table=integers(-128, 128, 40, 32, dtype=torch.int8))
+    x, rows = randn(32), tensor([39, 0, 7])
+    return Case(model, (x, rows), more_inputs=[(-x, rows)])

@@ -50,6 +50,14 @@ def sums_of_any_length() -> Case:
 
 
 @case
+def global_pool_of_any_feature_map() -> Case:
+    """A pool over a dynamic height and width is summed row by row, and needs no padding."""
+    model = nn.Sequential(nn.Conv2d(1, 2, 1), nn.AdaptiveAvgPool2d(1), nn.Flatten())
+    inputs, large = (randn(1, 1, 5, 6),), (flat(1, 1, 720, 1280),)
+    return Case(model, inputs, ({2: AUTO, 3: AUTO},), [large], tolerance=1e-4, at_most={"PAD": 0})
+
+
+@case
 def cumsum_as_an_oscillator() -> Case:
     """Two seconds of a 220 Hz tone, whose phase is a running sum, as vocoders make it."""
     steps = torch.full((48_000,), 220 / 24_000)

@@ -79,7 +79,10 @@ inline expr cast_once(const target& runtime, const cast_op& op, const expr& midd
 /// Without a CAST for int8, whole numbers are a grid too.
 inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& x) {
   const tensor_graph& g = y.graph();
-  if (runtime->runs(builtin::cast, dtype::int8) || constant_of(g, x) != nullptr)
+  // Folding leaves a large table of int8 as it is.
+  const lazy_array* known = constant_of(g, x);
+  const bool will_fold = known != nullptr && known->size() <= tensor::detail::small_constant;
+  if (runtime->runs(builtin::cast, dtype::int8) || will_fold)
     return {};
   const grid unit_grid{{1}, {0}, 0};
   if (x.element() == dtype::int8 && !g.is<cast_op>(x.id()))

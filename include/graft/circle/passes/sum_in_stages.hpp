@@ -2,6 +2,7 @@
 // with their number.
 #pragma once
 #include <graft/circle/passes/fit_ranks.hpp>
+#include <graft/circle/passes/to_channels_last.hpp>
 #include <graft/passes/decompose/reductions.hpp>
 
 namespace graft::inline v0::circle {
@@ -60,12 +61,28 @@ inline expr in_stages(reduction kind, const expr& x, std::int64_t axis) {
   return dilution == 1 ? rest : rest * dilution;
 }
 
+/// A global pool of a feature map needs no blocks and no sizes: its rows are blocks already. Both
+/// stages are lowered at once, since only their product is thought to be long.
+inline expr pooled_by_rows(const target& runtime, const reduce_op& op, const root_expr& y,
+                           const expr& x) {
+  const builtin code = *code_for(op, x.type());
+  if (x.rank() != 4 || op.axes != int_list{1, 2} || x.size(1).is_static() ||
+      x.size(2).is_static() || !runtime->runs(code, x.element()) || !comes_from_image(x.graph(), x))
+    return {};
+  const expr rows = make_builtin(code, x.type().with(replaced(x.shape(), 2, 1)),
+                                 {x, make_axes(x.graph(), {2})}, {{"keep_dims", true}});
+  return make_builtin(code, y.type(), {rows, make_axes(x.graph(), op.axes)},
+                      {{"keep_dims", op.keep_dims}});
+}
+
 inline expr staged_sum(const target& runtime, const reduce_op& op, const root_expr& y,
                        const expr& x) {
   const size_expr terms = product(reorder(x.shape(), op.axes));
   if ((op.kind != reduction::sum && op.kind != reduction::mean) || x.element() != dtype::float32 ||
       most_floats(terms) <= runtime->longest_sum)
     return {};
+  if (const expr pooled = pooled_by_rows(runtime, op, y, x); pooled.is_present())
+    return pooled;
   if (op.kind == reduction::mean && !terms.is_static())
     return decompose::mean_by_sum(op, x);
   int_list roles(x.rank());
