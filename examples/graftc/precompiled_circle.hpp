@@ -12,7 +12,8 @@
   EACH(decompose_missing) EACH(avoid_slow_kernels) EACH(fit_ranks) EACH(repair_flaws) \
   EACH(lower_operators) EACH(fuse_activation) EACH(fold_quantization) EACH(work_around_runtime) \
   EACH(lower_sym_size) EACH(isolate_outputs) EACH(remove_empty) EACH(guard_windows) \
-  EACH(choose_divisions) EACH(keep_nonempty) EACH(sum_in_stages) EACH(protect_views)
+  EACH(choose_divisions) EACH(keep_nonempty) EACH(sum_in_stages) EACH(protect_views) \
+  EACH(wrap_casts)
 // clang-format on
 
 #define GRAFTC_CIRCLE_PASS(name) GRAFTC_COMPILED_PASS(circle::name)

@@ -18,6 +18,7 @@
 #include <graft/circle/passes/repair_flaws.hpp>
 #include <graft/circle/passes/sum_in_stages.hpp>
 #include <graft/circle/passes/work_around_runtime.hpp>
+#include <graft/circle/passes/wrap_casts.hpp>
 #include <graft/passes.hpp>
 
 namespace graft::inline v0::circle {
@@ -29,7 +30,7 @@ using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, wi
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<guard_windows, remove_empty, widen_floats, choose_divisions,
+    pipeline<guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
              tensor::decompose_batch_norm, use_norm_kernels,
              fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
              cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,

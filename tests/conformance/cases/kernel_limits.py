@@ -118,6 +118,12 @@ def mean_of_infinity() -> Case:
 
 
 @case
+def floats_wrap_in_bytes() -> Case:
+    """A float that a byte cannot hold wraps round, where LiteRT's CAST saturates."""
+    return Case(lambda x: [x.byte(), x.clamp(0, 255).byte()], (tensor([-6.5, 3.9, 255.5, 300]),))
+
+
+@case
 def top_k_after_two_masks() -> Case:
     """NaN ranks first, also when the graph happens to look like the repair for it."""
 

@@ -54,7 +54,7 @@ inline double magnitude_bound(const tensor_graph& g, value v) {
       return factor * 255 * std::ranges::max(op.operand_grid(0).scales);
     if (op.code == builtin::mul)
       factor *= std::abs(scalar_of(g, g.operand(v, 1)).value_or(infinity));
-    else if (!keeps_grid(op))
+    else if (!keeps_grid(op) && op.code != builtin::average_pool_2d && op.code != builtin::relu)
       break;
   }
   return infinity;

@@ -95,6 +95,9 @@ struct capabilities {
   bool takes_empty_tensors = true;
   /// Whether a mean or an average pool that is a whole number comes out as one.
   bool exact_means = true;
+  /// Whether a float that a narrow integer cannot hold wraps in a CAST, as in PyTorch, or
+  /// saturates.
+  bool casts_wrap = true;
   /// The most terms that a kernel may add up, and that it may keep a running sum of.
   std::int64_t longest_sum = size_range::unbounded;
   std::int64_t longest_running_sum = size_range::unbounded;

@@ -113,6 +113,7 @@ struct litert {
       .versions_operators = true,
       .takes_empty_tensors = false,
       .exact_means = false,
+      .casts_wrap = false,
       .longest_sum = 1 << 14,
       .longest_running_sum = 1 << 10,
       .longest_step = highest_integer(dtype::int16),
