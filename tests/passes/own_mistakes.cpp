@@ -35,6 +35,12 @@ struct usual_factor {
 expr sum_of_two(const expr& a, const expr& b) { return a + b; }
 template <class Factor> expr scaled(const Factor& factor, const expr& a) { return a * factor.by; }
 
+// What a formula fails the build for.
+static_assert(!tensor::detail::may_be_options<double>);
+static_assert(!tensor::detail::may_be_options<tensor_type>);
+static_assert(!tensor::detail::may_be_options<std::vector<expr>>);
+static_assert(!tensor::detail::has_operands<exp_op>(2));
+
 constexpr rule too_many{"too-many", exp(x), by<sum_of_two>};
 constexpr rule by_bare{"by-bare", exp(x), by<scaled<bare_factor>>};
 constexpr rule by_usual{"by-usual", exp(x), by<scaled<usual_factor>>};

@@ -35,6 +35,11 @@ struct seal : assume<sealed> {};
 struct unshift : rewrite_pass<"unshift", drop_shift> {};
 struct unnegate : rewrite_pass<"unnegate", cancel_negations> {};
 
+struct reader : pass<"reader"> {
+  using needs = list<copied>;
+  static bool run(graph<bits>&) { return false; }
+};
+
 struct writer {
   using domain = bits;
   using needs = list<copied>;
@@ -62,10 +67,6 @@ TEST_CASE("a pass that a property names undoes it, also when chosen by name") {
   run<pipeline<copy_outputs, cse>>(m);
   CHECK(!m.has<copied>());
 
-  struct reader : pass<"reader"> {
-    using needs = list<copied>;
-    static bool run(graph<bits>&) { return false; }
-  };
   context<bits> c;
   CHECK(refusal([&] {
           pass_table<bits>::of<copy_outputs, cse, reader>().run(
