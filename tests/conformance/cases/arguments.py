@@ -38,6 +38,24 @@ def cross_along_the_first_operands_axis() -> Case:
 
 
 @case
+def distances_between_bytes() -> Case:
+    """PyTorch subtracts and multiplies integers as integers, so bytes wrap."""
+
+    def model(a, b, c):
+        return (
+            F.pairwise_distance(a, b),
+            F.triplet_margin_loss(a, b, c),
+            F.margin_ranking_loss(a[0], b[0], c[0], margin=1.0),
+            F.cosine_embedding_loss(a, b, torch.ones(2)),
+            torch.trapezoid(a, b),
+            torch.cumulative_trapezoid(a, b),
+        )
+
+    inputs = tuple(torch.randint(40, (2, 5), dtype=torch.uint8) for _ in range(3))
+    return Case(model, inputs, tolerance=1e-4, forms=("plain",))
+
+
+@case
 def squeeze_of_a_dynamic_axis() -> Case:
     """A dynamic axis of size 1 is squeezed, or that size is ruled out."""
     return Case(

@@ -96,6 +96,18 @@ inline dtype promoted(const call& c, std::initializer_list<operand> operands) {
 /// An argument in the precision in which the result is computed.
 inline expr wide(call& c, call::key k) { return c.any(k).as(widened(c.result().element)); }
 
+/// The same for arguments that PyTorch first combines with each other, unless all are integers:
+/// those stay integers, and wrap as they do there.
+inline exprs wide_unless_whole(call& c, std::initializer_list<call::key> keys) {
+  dtype common = dtype::boolean;
+  for (const call::key k : keys)
+    common = promote(common, c.tensor(k).element());
+  exprs all;
+  for (const call::key k : keys)
+    all.push_back(is_integer(common) ? c.any(k).as(common) : wide(c, k));
+  return all;
+}
+
 /// An operator that is composed of several. It gets its first argument `wide`, and its result is
 /// rounded to the declared dtype.
 inline spelling composed(expr (*formula)(call&, expr)) {

@@ -33,21 +33,27 @@ inline expr multilabel_margin_loss(call& c, expr x) {
       .reshape(c.result().shape);
 }
 
-inline expr triplet_margin_loss(call& c, expr anchor) {
+inline expr triplet_margin_loss(call& c, expr x) {
   const auto apart = [&](expr a, expr b) {
-    return distance(a - b + c.real("eps", 1e-6), c.real("p", 2));
+    return distance((a - b).cast(x.element()) + c.real("eps", 1e-6), c.real("p", 2));
   };
-  const expr positive = wide(c, 1);
-  const expr negative = wide(c, 2);
+  const exprs points = wide_unless_whole(c, {0, 1, 2});
+  const expr anchor = points[0];
+  const expr positive = points[1];
+  const expr negative = points[2];
   expr far = apart(anchor, negative);
   far = c.flag("swap") ? far.apply(binary::minimum, apart(positive, negative)) : far;
   return total_loss(c, hinge(c.real("margin", 1) + apart(anchor, positive) - far));
 }
 
-inline expr cosine_embedding_loss(call& c, expr a) {
-  const expr b = wide(c, 1);
+inline expr cosine_embedding_loss(call& c, expr first) {
+  const exprs pair = wide_unless_whole(c, {0, 1});
+  const expr a = pair[0];
+  const expr b = pair[1];
   const expr target = wide(c, 2);
-  const auto dot = [](expr x, expr y) { return (x * y).reduce(reduction::sum, {x.rank() - 1}); };
+  const auto dot = [&](expr x, expr y) {
+    return (x * y).cast(first.element()).reduce(reduction::sum, {x.rank() - 1});
+  };
   const expr cosine = dot(a, b) / root((dot(a, a) + 1e-12) * (dot(b, b) + 1e-12));
   const expr apart = equals(target, -1).choose(hinge(cosine - c.real("margin", 0)), 0);
   return total_loss(c, equals(target, 1).choose(1 - cosine, apart));
@@ -60,8 +66,9 @@ inline expr hinge_embedding_loss(call& c, expr x) {
 }
 
 inline expr margin_ranking_loss(call& c, expr x) {
-  const expr lead = x - wide(c, 1);
-  return total_loss(c, hinge(c.real("margin", 0) - wide(c, 2) * lead));
+  const exprs given = wide_unless_whole(c, {0, 1, 2});
+  const expr lag = (given[1] - given[0]) * given[2];
+  return total_loss(c, hinge(lag.cast(x.element()) + c.real("margin", 0)));
 }
 
 inline void add_margin_losses(spelling_table& t) {

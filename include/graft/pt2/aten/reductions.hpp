@@ -214,7 +214,9 @@ inline void add_reductions(spelling_table& t) {
   t.add("dist",
         composed([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
   t.add("pairwise_distance", composed([](call& c, expr x) {
-          return distance(x - wide(c, 1) + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
+          const exprs points = wide_unless_whole(c, {0, 1});
+          const expr apart = (points[0] - points[1]).cast(x.element());
+          return distance(apart + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
         }));
   t.add("cdist _cdist_forward _euclidean_dist", composed([](call& c, expr x) {
           c.ignore({"compute_mode"});

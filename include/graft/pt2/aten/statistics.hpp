@@ -52,15 +52,18 @@ inline expr histogram(call& c, expr x) {
 inline expr trapezoid(call& c, expr y) {
   std::int64_t axis = axis_of(c, y, -1);
   const size_expr count = max_size(y.size(axis) - 1, 0);
+  const dtype element = y.element();
   expr widths = y.scalar(c.real("dx", 1));
   if (c.has("x")) {
-    const expr points = wide(c, "x");
+    const exprs given = wide_unless_whole(c, {0, "x"});
+    const expr points = given[1];
     const expr x = points.rank() == 1 ? points.along(axis, y.rank()) : with_rank(points, y.rank());
     axis += x.rank() - y.rank();
-    y = with_rank(y, x.rank());
+    y = with_rank(given[0], x.rank());
     widths = x.slice(axis, 1, count) - x.slice(axis, 0, count);
   }
-  const expr areas = (y.slice(axis, 1, count) + y.slice(axis, 0, count)) * widths * 0.5;
+  const expr twice = (y.slice(axis, 1, count) + y.slice(axis, 0, count)) * widths;
+  const expr areas = twice.cast(element) * 0.5;
   return c.name() == "cumulative_trapezoid" ? areas.apply(scan_op{reduction::sum, axis})
                                             : areas.reduce(reduction::sum, {axis});
 }
