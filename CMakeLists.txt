@@ -53,6 +53,17 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options(-Wall -Wextra -Werror)
 
+option(GRAFT_UNITY_BUILD "Compile each test suite, and graftc's commands, as one file" ON)
+
+# For the targets that follow in this folder. Optimising them takes far longer than running them.
+macro(graft_stop_optimising)
+  if(CMAKE_BUILD_TYPE STREQUAL "Release")
+    add_compile_options(-O0)
+    set(graftc_header_owner graftc_unoptimised_header)
+  endif()
+endmacro()
+set(graftc_header_owner graftc_precompiled)
+
 add_subdirectory(examples)
 
 if(TARGET graft::vulkan_runtime)

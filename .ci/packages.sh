@@ -6,6 +6,8 @@
 build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libflatbuffers-dev
                 nlohmann-json3-dev libvulkan-dev glslang-dev glslang-tools spirv-tools)
 
+cache=${XDG_CACHE_HOME:-$HOME/.cache}
+
 has_command() { command -v "$1" >/dev/null; }
 
 has_header() { echo "#include <$1>" | "${CXX:-c++}" -std=c++20 -E -x c++ - >/dev/null 2>&1; }
@@ -70,14 +72,17 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# With relative paths in ccache's keys, a clone in another folder finds the same entries.
+use_ccache() {
+  export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache
+  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+}
+
 # Builds a CMake preset in the current folder; further arguments go to `cmake --build`.
 build_preset() {
   local preset=$1
   shift
-  # With relative paths in ccache's keys, a clone in another folder finds the same entries, but for
-  # the files that use a precompiled header.
-  export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache
-  export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
+  use_ccache
   cmake --preset "$preset" --log-level=WARNING >/dev/null &&
     cmake --build --preset "$preset" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" "$@"
 }
@@ -92,7 +97,7 @@ need_graftc() {
   GRAFTC=build-release/graftc
 }
 
-venv=${XDG_CACHE_HOME:-$HOME/.cache}/graft/venv
+venv=$cache/graft/venv
 
 # Makes the virtual environment $venv, and installs a requirements file into it.
 need_requirements() {
@@ -101,5 +106,7 @@ need_requirements() {
     need_packages python3.11-venv || return # For a system whose own Python is too old or too new.
     "$(suitable_python)" -m venv --clear "$venv" || return
   fi
-  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement "$1"
+  # Compiling all of PyTorch's modules takes minutes, so only those that are imported are compiled.
+  unset PYTHONDONTWRITEBYTECODE
+  "$venv/bin/pip" install --quiet --no-compile --disable-pip-version-check --requirement "$1"
 }

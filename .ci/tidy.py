@@ -1,42 +1,84 @@
-"""Runs clang-tidy on each file of a build folder, unless the same text has passed before."""
+"""Runs clang-tidy on the sources of a build folder, unless the same text has passed before.
+
+Nearly all of its time goes to the headers, so the sources are joined into one translation unit.
+"""
 
 import argparse
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft" / "tidy"
 TIDY = "clang-tidy-19"
-
-Entry = dict[str, str]
-"""An entry of compile_commands.json."""
+COMPILER = "clang++-19"
 
 
-def fingerprint(entry: Entry) -> str:
-    """A digest of all that decides the findings, which is the same in a clone elsewhere."""
-    words = shlex.split(entry["command"])
-    del words[words.index("-o") : words.index("-o") + 2]
-    words.remove("-c")
-    preprocess = [*words, "-E", "-C", "-P", "-w"]  # Comments stay: they may say NOLINT.
-    source = subprocess.check_output(preprocess, cwd=entry["directory"])
-    settings = (ROOT / ".clang-tidy").read_bytes() + " ".join([TIDY, *words]).encode()
-    return hashlib.sha256((settings + source).replace(bytes(ROOT), b"")).hexdigest()
+@dataclass(frozen=True)
+class Source:
+    file: Path
+    flags: tuple[str, ...]
+
+    @property
+    def stands_alone(self) -> bool:
+        """Whether it changes what a header means."""
+        return "-DGRAFT_NO_SYSTEM_CALLS" in self.flags or "DOCTEST_CONFIG_IMPL" in self.text
+
+    @property
+    def text(self) -> str:
+        return self.file.read_text()
+
+    def includes(self) -> list[str]:
+        lines = re.findall(r'^#include (<.+>|".+")', self.text, re.MULTILINE)
+        beside = {line: self.file.parent / line[1:-1] for line in lines}
+        return [f'"{path}"' if path.exists() else line for line, path in beside.items()]
 
 
-def passes(build: Path, entry: Entry) -> bool:
-    """Check one file, and print its findings."""
-    stamp = PASSED / fingerprint(entry)
+def sources_of(build: Path) -> list[Source]:
+    sources = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
+        flags = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-std")))
+        sources.append(Source(Path(entry["file"]).resolve(), flags))
+    return sources
+
+
+def namespaces_in(text: str) -> set[str]:
+    return set(re.findall(r"^namespace (\w+)(?:::| \{)", text, re.MULTILINE))
+
+
+def joined(sources: list[Source]) -> str:
+    """All headers, then each source in a namespace of its own unless it adds to a header's."""
+    headers = [h for top in ("examples", "tests", "bench") for h in (ROOT / top).rglob("*.hpp")]
+    shared = {name for header in headers for name in namespaces_in(header.read_text())}
+    includes = dict.fromkeys(line for source in sources for line in source.includes())
+    apart, together = [], []
+    for i, source in enumerate(sources):
+        line = f'#include "{source.file}"\n'
+        if namespaces_in(source.text) & shared:
+            together.append(line)
+        else:
+            apart.append(f"namespace source_{i} {{\n{line}}}\n")
+    return "".join([*(f"#include {line}\n" for line in includes), *apart, *together])
+
+
+def passes(source: Source) -> bool:
+    """Check one translation unit, and print its findings."""
+    keep_comments = "-C"  # They may say NOLINT.
+    preprocess = [COMPILER, *source.flags, "-E", keep_comments, "-P", "-w", str(source.file)]
+    settings = (ROOT / ".clang-tidy").read_bytes() + TIDY.encode()
+    text = (settings + subprocess.check_output(preprocess)).replace(bytes(ROOT), b"")
+    stamp = PASSED / hashlib.sha256(text).hexdigest()
     if stamp.exists():
         return True
-    command = [TIDY, "--quiet", f"-p={build}", f"--config-file={ROOT}/.clang-tidy", entry["file"]]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    command = [TIDY, "--quiet", f"--config-file={ROOT}/.clang-tidy", str(source.file), "--"]
+    done = subprocess.run([*command, *source.flags], capture_output=True, text=True, check=False)
     if done.returncode:
         print(done.stdout, done.stderr, sep="", flush=True)
         return False
@@ -47,18 +89,18 @@ def passes(build: Path, entry: Entry) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a configured build folder")
-    parser.add_argument(
-        "containing", nargs="?", default="", help="only files with this in the path"
-    )
+    parser.add_argument("containing", nargs="?", default="", help="only files with this in the path")
     options = parser.parse_args()
 
-    entries: list[Entry] = json.loads((options.build / "compile_commands.json").read_text())
-    entries = [entry for entry in entries if options.containing in entry["file"]]
+    sources = [s for s in sources_of(options.build) if options.containing in str(s.file)]
+    rest = [source for source in sources if not source.stands_alone]
+    flags = dict.fromkeys(flag for source in rest for flag in source.flags)
+    whole = Source(options.build.resolve() / "all_sources.cpp", ("-std=c++20", *flags))
+    whole.file.write_text(joined(rest))
     PASSED.mkdir(parents=True, exist_ok=True)
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        verdicts = list(pool.map(partial(passes, options.build), entries))
-    print(f"clang-tidy: {sum(verdicts)} of {len(verdicts)} files are clean")
-    return 0 if verdicts and all(verdicts) else 1
+    verdicts = [passes(unit) for unit in (*(s for s in sources if s.stands_alone), whole)]
+    print(f"clang-tidy: {len(sources)} files, {'clean' if all(verdicts) else 'with findings'}")
+    return 0 if sources and all(verdicts) else 1
 
 
 if __name__ == "__main__":

@@ -1,9 +1,13 @@
+if(TARGET graft::pt2)
+  add_subdirectory(graftc)
+endif()
+
+graft_stop_optimising()
+
 add_executable(logic_optimiser logic/main.cpp)
 target_link_libraries(logic_optimiser PRIVATE graft::engine)
 
-if(TARGET graft::pt2)
-  add_subdirectory(graftc)
-
+if(TARGET graftc_passes)
   add_executable(to_c backend/main.cpp)
   target_link_libraries(to_c PRIVATE graftc_passes)
   graftc_use_precompiled(to_c)

@@ -32,25 +32,27 @@ tally $status "$(occurrences 'status="run"' "$report")" "$(occurrences 'status="
 need_requirements tests/conformance/requirements-models.txt
 number=0
 while read -r -a arguments; do
-  echo "judge.py ${arguments[*]}"
+  echo "${arguments[*]}"
   status=0
-  report=$reports/judge-$((++number)).json
+  report=$reports/${arguments[0]%.py}-$((++number)).json
   touch "$report"
-  "$venv/bin/python" tests/conformance/judge.py --graftc build-release/graftc --json "$report" \
-    "${arguments[@]}" </dev/null || status=$?
+  "$venv/bin/python" "tests/conformance/${arguments[0]}" "${arguments[@]:1}" \
+    --graftc build-release/graftc --json "$report" </dev/null || status=$?
   tally $status "$(occurrences '"acceptable": true' "$report")" \
     "$(occurrences '"acceptable": false' "$report")"
 done < <(grep -v -E '^\s*(#|$)' tests/conformance/runs.txt)
 
-for profile in onert litert full; do
-  status=0
-  "$venv/bin/python" tests/conformance/judge_kernels.py $profile --graftc build-release/graftc || status=$?
+check() {
+  local status=0
+  "$venv/bin/python" "tests/conformance/$1" "${@:2}" || status=$?
   tally $status $((status == 0)) 0
-done
+}
 
-status=0
-"$venv/bin/python" tests/conformance/backend_table.py --check --graftc build-release/graftc || status=$?
-tally $status $((status == 0)) 0
+check listed_operators.py "$reports"/judge-*.json
+for profile in onert litert full; do
+  check judge_kernels.py $profile --graftc build-release/graftc
+done
+check backend_table.py --check --graftc build-release/graftc
 
 echo "$passed passed, $failed failed"
 ((failed == 0))

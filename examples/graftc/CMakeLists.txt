@@ -2,16 +2,25 @@
 # precompiled.hpp in front of each of its sources.
 add_library(graftc_precompiled STATIC precompiled.cpp)
 target_link_libraries(graftc_precompiled PUBLIC graft::tensor)
-target_precompile_headers(graftc_precompiled PRIVATE precompiled.hpp)
+target_include_directories(graftc_precompiled PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# By its name and not its path, so that ccache finds it from another clone.
+target_precompile_headers(graftc_precompiled PRIVATE <precompiled.hpp>)
+
+# A precompiled header serves only the optimisation level that it was made with.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(graftc_unoptimised_header OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(graftc_unoptimised_header PRIVATE graftc_precompiled)
+target_compile_options(graftc_unoptimised_header PRIVATE -O0)
+target_precompile_headers(graftc_unoptimised_header PRIVATE <precompiled.hpp>)
 
 function(graftc_use_precompiled target)
   target_link_libraries(${target} PRIVATE graftc_precompiled)
-  target_precompile_headers(${target} REUSE_FROM graftc_precompiled)
+  target_precompile_headers(${target} REUSE_FROM ${graftc_header_owner})
 endfunction()
 
 # The shared passes, compiled once for the targets that include precompiled_passes.hpp.
 add_library(graftc_passes STATIC precompiled_passes.cpp)
-target_include_directories(graftc_passes PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(graftc_passes PUBLIC graftc_precompiled)
 graftc_use_precompiled(graftc_passes)
 
 # Likewise the Circle passes, for those that include precompiled_circle.hpp.
@@ -37,7 +46,7 @@ set(commands main.cpp arguments.cpp compile.cpp inspect.cpp interface.cpp model.
 add_executable(graftc ${commands} passes.cpp)
 target_link_libraries(graftc PRIVATE graftc_reader graftc_passes)
 # The commands use much the same templates, so they are compiled as one file.
-if(NOT CMAKE_UNITY_BUILD)
+if(GRAFT_UNITY_BUILD)
   set_target_properties(graftc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_source_files_properties(${commands} PROPERTIES UNITY_GROUP commands)
 endif()

@@ -73,6 +73,10 @@ def results_of(options: argparse.Namespace, dtype: str, name: str) -> list[Resul
     return results
 
 
+def record_of(result: Result) -> dict[str, object]:
+    return asdict(result) | {"acceptable": result.status not in FAULTS}
+
+
 def summary(results: Sequence[Result], targets: Sequence[str]) -> str:
     """What was skipped and exempted, and last each target's operators by their worst sample."""
     seen: defaultdict[str, defaultdict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -126,7 +130,7 @@ def main() -> int:
         if result.status in FAULTS:
             print(f"{result.status} {result.target} {result.call}: {result.reason}", flush=True)
     if options.json:
-        options.json.write_text(json.dumps([asdict(result) for result in results], indent=1))
+        options.json.write_text(json.dumps([record_of(r) for r in results if r.target], indent=1))
     print(summary(results, options.targets))
     statuses = {result.status for result in results}
     return int(bool(statuses & set(FAULTS)) or (bool(options.targets) and "right" not in statuses))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from graftc import VALIDATION_LAYER, Graftc, validation_layer_installed
 from memo import Memo
+from runtimes import preload_tico
 from trial import Judge
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft-judge"
@@ -40,5 +41,7 @@ def judge_for(
         parser.error(f"{options.graftc} is not a program")
     if "vulkan" in targets and not validation_layer_installed():
         parser.error(f"the Vulkan loader does not find {VALIDATION_LAYER}")
+    if "full" in targets:
+        preload_tico()
     graftc = Graftc(Path(program).absolute(), options.timeout, options.profile)
     return Judge(graftc, Memo(None if options.rerun else options.cache / "passed"))

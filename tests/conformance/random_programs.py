@@ -101,7 +101,8 @@ def main() -> int:
                 print(f"{outcome.verdict} {outcome.target} {outcome.case}: {outcome.reason}")
         print(program, end="", flush=True)
     if options.json:
-        options.json.write_text(json.dumps([asdict(outcome) for outcome in judged], indent=1))
+        records = [asdict(o) | {"acceptable": o.verdict not in FAULTS} for o in judged]
+        options.json.write_text(json.dumps(records, indent=1))
     print(f"{skipped} programs skipped, which torch cannot export rightly")
     for target in options.targets:
         print(summary(target, judged))

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh BUILD: takes graft into a small project outside the checkout, in each way that
-# docs/vendoring.md offers, and tries the packages. BUILD is a build folder that holds graftc.
+# CMake offers, and tries the packages. BUILD is a build folder that holds graftc.
 set -euo pipefail
 build=$(realpath "$1")
 cd "$(dirname "$0")/../.."
@@ -22,11 +22,19 @@ consume() {
   "build-$1/consumer"
 }
 
-# A project that wants only the engine has none of the other libraries.
-boost_alone=(-DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON -DCMAKE_DISABLE_FIND_PACKAGE_Vulkan=ON
-             -DGRAFT_FLATBUFFERS_INCLUDE_DIR=)
+# Any project that loads this package fails, as with Debian's glslang-dev without glslang-tools.
+mkdir -p broken/cmake
+echo "file(TOUCH $scratch/met-glslang)
+      message(FATAL_ERROR broken)" >broken/cmake/glslang-config.cmake
+broken=(-DCMAKE_PREFIX_PATH="$scratch/broken")
 
-consume subdirectory "$checkout" "${boost_alone[@]}"
+consume subdirectory "$checkout" "${broken[@]}"
+echo "A broken package leaves out its part"
+quietly configure subdirectory "$checkout"
+[[ -e met-glslang && $(grep --count 'is left out' log) == 1 ]]
+grep --quiet 'graft::vulkan is left out' log
+rm met-glslang
+
 echo "As a subproject, graft builds and installs nothing"
 [[ -z $(find build-subdirectory/graft -name '*.o') ]]
 quietly cmake --install build-subdirectory --prefix unwanted
@@ -37,17 +45,24 @@ cp -r "$checkout"/{CMakeLists.txt,.cmake,include} repository
 git -C repository init --quiet --initial-branch=main
 git -C repository add .
 git -C repository -c user.name=test -c user.email=test@localhost commit --quiet --message=graft
-consume fetch "$scratch/repository"
+consume fetch "$scratch/repository" "${broken[@]}" -DGRAFT_COMPONENTS=engine
+echo "A project that wants the engine looks for Boost alone"
+if grep --extended-regexp '^(glslang|nlohmann_json|Vulkan|GRAFT_FLATBUFFERS)_' build-fetch/CMakeCache.txt; then
+  exit 1
+fi
 
 # The package is moved after it is made, so no path in it may be absolute.
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 mkdir archive
 tar --extract --file packages/*.tar.gz --directory archive --strip-components=1
-consume package "$scratch/archive" -DPARTS="tensor;pt2;circle"
+consume package "$scratch/archive" -DPARTS="tensor;pt2;circle" "${broken[@]}"
+[[ ! -e met-glslang ]]
 
 echo "A component whose library is missing says so"
 rm -r build-package
-if configure package "$scratch/archive" -DPARTS=pt2 "${boost_alone[@]}" >log 2>&1; then exit 1; fi
+if configure package "$scratch/archive" -DPARTS=pt2 -DCMAKE_DISABLE_FIND_PACKAGE_nlohmann_json=ON >log 2>&1; then
+  exit 1
+fi
 grep --quiet 'pt2 lacks nlohmann_json' log
 
 echo "By the packaged graftc"
@@ -57,17 +72,3 @@ if compgen -G 'packages/*.deb' >/dev/null; then
   quietly debian/usr/bin/graftc compile "$checkout/examples/digits/digits.pt2" -o from-debian.circle
   cmp from-archive.circle from-debian.circle
 fi
-
-echo "By the single header: the engine alone, then every part in two files of one program"
-cp "${SINGLE_HEADER:-$checkout/single_include/graft.hpp}" consumer
-compile=("${CXX:-c++}" -std=c++20 -Wall -Wextra -Werror -DUSE_SINGLE_HEADER -Iconsumer)
-"${compile[@]}" consumer/{main,producer}.cpp -o engine
-./engine
-"${compile[@]}" -DGRAFT_WITH_{PT2,CIRCLE,VULKAN} consumer/{main,producer}.cpp -o whole
-./whole
-
-echo "No macro leaks"
-macros() { sed --quiet --regexp-extended 's/^# *define +(\w+).*/\1/p' | sort --unique; }
-"${compile[@]}" -DGRAFT_WITH_{PT2,CIRCLE,VULKAN} -E -dM consumer/main.cpp | macros >defined
-# The header's own text also holds the macros of shaders, in strings.
-if macros <consumer/graft.hpp | grep --line-regexp --fixed-strings --file=defined; then exit 1; fi
