@@ -11,7 +11,7 @@
   EACH(remove_redundant_pad) EACH(remove_redundant_cast) EACH(simplify_arithmetic) \
   EACH(fuse_transpose) EACH(fuse_linear) EACH(fuse_attention) EACH(fuse_norms) EACH(fuse_pad) \
   EACH(fold_batch_norm) EACH(decompose_batch_norm) EACH(conv3d_to_conv2d) EACH(conv1d_to_conv2d) \
-  EACH(split_grouped_conv) EACH(fuse_gated_activations)
+  EACH(split_grouped_conv) EACH(fuse_gated_activations) EACH(fuse_dequantize)
 // clang-format on
 
 // Each list of passes comes after `extern` in its header, and without it in its source file.

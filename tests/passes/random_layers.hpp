@@ -158,6 +158,15 @@ inline expr convolved(random_source& r, const expr& given) {
   return r.one_in(2) ? batch_normalised(r, y) : scaled_or_shifted(r, y, 1);
 }
 
+/// A sum over 8-bit weights, of which there are too many to fold their cast.
+inline expr with_quantized_weights(random_source& r, const expr& x) {
+  const array codes = (r.data({2, 600}) * 60).to(dtype::int8);
+  const dimensions scales = r.pick({dimensions{}, dimensions{2, 1}, dimensions{600}});
+  const expr scale = make_constant(r.g, r.data(scales) * 0.001 + 0.003);
+  const expr weights = make_constant(r.g, codes).cast(dtype::float32) * scale;
+  return x + weights.reduce(reduction::max, {0, 1}).cast(x.element());
+}
+
 inline expr norm_written_out(random_source& r, const expr& given) {
   const auto mean = [&](const expr& e) {
     return e.reduce(reduction::mean, {r.one_in(6) ? 0 : e.rank() - 1}, true);

@@ -21,7 +21,7 @@ inline tensor_module random_module(std::uint64_t seed) {
     if (r.one_in(8))
       r.g.output("", x);
   }
-  r.g.output("", x);
+  r.g.output("", r.one_in(20) ? with_quantized_weights(r, x) : x);
   r.g.compact();
   return tensor_module(std::move(r.g));
 }

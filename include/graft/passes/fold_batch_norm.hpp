@@ -1,6 +1,8 @@
 // Folds a batch norm, or any constant scale or shift of the channels, into the layer before it.
 #pragma once
 #include <graft/passes/detail/channel_map.hpp>
+#include <graft/passes/detail/rounding_sensitivity.hpp>
+#include <graft/passes/detail/weight_range.hpp>
 #include <graft/passes/remove_redundant_permute.hpp>
 
 namespace graft::inline v0::tensor {
@@ -18,14 +20,6 @@ inline expr per_channel(const expr& numbers, const expr& layer) {
       .expand({layer.size(channel_axis(layer.graph(), layer))});
 }
 
-/// Weights that a factor has made infinite sum to NaN, where the scaled result would not be.
-inline bool keeps_weights_finite(const expr& scale, dtype element) {
-  const double limit = element == dtype::float16 ? 0x1p8 : 0x1p64;
-  const std::optional<lazy_array> factors = folded(scale.graph(), scale);
-  return factors && std::ranges::all_of(factors->get().to_vector<double>(),
-                                        [&](double factor) { return std::abs(factor) <= limit; });
-}
-
 inline expr scaled_weight(const expr& layer, const expr& weight, const expr& scale) {
   const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
   if (transposed == nullptr)
@@ -38,6 +32,55 @@ inline expr scaled_weight(const expr& layer, const expr& weight, const expr& sca
   return (grouped * scale.reshape({groups, 1, weight.size(1), 1})).reshape(weight.shape());
 }
 
+/// For each output channel, the largest magnitude among its weights.
+inline std::vector<double> channel_magnitudes(const expr& layer) {
+  const array weights = constant_of(layer.graph(), rules::operand_of(layer, 1))->get();
+  const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
+  if (transposed == nullptr)
+    return row_magnitudes(weights, weights.size(0));
+  const std::int64_t groups = transposed->groups, outputs = weights.size(1);
+  const std::int64_t taps = product(std::span(weights.shape()).subspan(2));
+  const array grouped = weights.reshaped({groups, weights.size(0) / groups, outputs, taps});
+  return row_magnitudes(grouped.permuted({0, 2, 1, 3}), groups * outputs);
+}
+
+/// Weights that would have to be computed are spared that, if only those beyond 2^±110 could
+/// suffer.
+inline bool is_safe_unread(const expr& layer, const std::vector<double>& factors) {
+  const auto is_modest = [](double factor) { return std::abs(factor) <= 0x1p16; };
+  const auto is_tiny = [](double factor) { return std::abs(factor) < 0x1p-16; };
+  return layer.element() != dtype::float16 &&
+         constant_of(layer.graph(), rules::operand_of(layer, 1))->at_hand() == nullptr &&
+         std::ranges::all_of(factors, is_modest) && !std::ranges::all_of(factors, is_tiny);
+}
+
+/// Whether the scaled weights stay within the range of their type. Trained networks have dead
+/// channels whose weights underflow float32 already, so only float16 is held to it for each
+/// channel.
+inline bool scaled_weights_fit(const expr& layer, const expr& scale) {
+  const std::optional<lazy_array> known = folded(scale.graph(), scale);
+  if (!known)
+    return false;
+  const std::vector<double> factors = known->get().to_vector<double>();
+  if (is_safe_unread(layer, factors))
+    return true;
+  const std::vector<double> magnitudes = channel_magnitudes(layer);
+  const weight_range range = weight_range_of(layer.element());
+  std::size_t underflows = 0;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    const double scaled = magnitudes[i] * std::abs(factors[i]);
+    if (!(scaled <= range.highest))
+      return false;
+    underflows += scaled != 0 && scaled < std::min(range.lowest, magnitudes[i]);
+  }
+  return underflows == 0 || (layer.element() != dtype::float16 && underflows < factors.size());
+}
+
+inline bool bias_fits(const expr& bias, dtype element) {
+  const std::optional<lazy_array> known = folded(bias.graph(), bias);
+  return known && row_magnitudes(known->get(), 1).front() <= weight_range_of(element).highest;
+}
+
 /// The new weights are new constants, so other layers that share the old ones keep them.
 inline replacement fold_into(const expr& layer, const channel_map& map) {
   const dtype wide = working_dtype(layer);
@@ -47,13 +90,15 @@ inline replacement fold_into(const expr& layer, const channel_map& map) {
   values operands = layer.graph().operands(layer.id());
   expr bias = operands[2] ? rules::operand_of(layer, 2).cast(wide) : expr{};
   if (map.scale.is_present()) {
-    if (!keeps_weights_finite(map.scale, layer.element()))
+    if (!scaled_weights_fit(layer, map.scale))
       return decline;
     operands[1] = stored(scaled_weight(layer, rules::operand_of(layer, 1).cast(wide), map.scale));
     bias = bias.is_present() ? bias * map.scale : bias;
   }
   if (map.shift.is_present())
     bias = bias.is_present() ? bias + map.shift : map.shift;
+  if (bias.is_present() && !bias_fits(bias, layer.element()))
+    return decline;
   operands[2] = bias.is_present() ? stored(bias) : none;
   return layer.graph().add_like(layer.id(), operands);
 }
@@ -74,12 +119,19 @@ inline constexpr auto layer =
                                 with_constant_weights(linear))),
                 is_float));
 
+inline constexpr auto may_round_otherwise =
+    guard<"no rounding or comparison depends on an exact result of the layer">([](auto m) {
+      return !detail::is_sensitive_to_rounding(m.graph(), m.root()) ||
+             detail::is_inexact(m.graph(), m[x]);
+    });
+
 inline constexpr auto same_channels = guard<"the channels of the layer are on axis 1">(
     [](auto m) { return detail::channel_axis(m.graph(), m[x]) == 1; });
 
 // batch_norm(layer(w, b)) → layer(w * scale, b * scale + shift)
 inline constexpr rule fold_statistics{
-    "fold-statistics", where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels),
+    "fold-statistics",
+    where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels, may_round_otherwise),
     [](auto m) {
       return detail::fold_into(expr_of(m, x), detail::map_of_batch_norm(expr_of(m, m.root())));
     }};
@@ -92,7 +144,7 @@ inline constexpr auto varies_by_channel = guard<"c varies along the channels alo
 });
 
 constexpr auto layer_and_channels(auto word) {
-  return where(word(layer, constant(c)), keeps_type, varies_by_channel);
+  return where(word(layer, constant(c)), keeps_type, varies_by_channel, may_round_otherwise);
 }
 
 expr channels_of(const auto& m) { return detail::per_channel(expr_of(m, c), expr_of(m, x)); }

@@ -75,6 +75,13 @@ inline std::optional<lazy_array> fold_value(const tensor_graph& g, value v,
   return result;
 }
 
+/// Whether folding it would store a table of 8-bit integers in a wider type.
+inline bool widens_quantized_weights(const tensor_graph& g, node_id n) {
+  const lazy_array* data = g.is<cast_op>(n) ? constant_of(g, g.operand(n, 0)) : nullptr;
+  return data != nullptr && is_integer(data->element()) && size_of(data->element()) == 1 &&
+         size_of(g.type_of({n, 0}).element) > 1 && data->size() > small_constant;
+}
+
 /// A constant, or a broadcast of one. `stored` grows by the elements that it takes in a file.
 inline std::optional<lazy_array> operand_data(const tensor_graph& g, value v,
                                               std::int64_t& stored) {
@@ -95,7 +102,8 @@ inline value domain::constant(tensor_graph& g, const tensor_type&, array data) {
 /// Quantised weights stay quantised, and nothing grows far beyond its operands.
 inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);
-  if (g.is<dequantize_op>(n) || (dropout != nullptr && dropout->is_active()))
+  if (g.is<dequantize_op>(n) || detail::widens_quantized_weights(g, n) ||
+      (dropout != nullptr && dropout->is_active()))
     return decline;
   std::vector<lazy_array> operands;
   std::int64_t stored = 0;

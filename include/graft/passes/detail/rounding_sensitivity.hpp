@@ -17,11 +17,11 @@ template <class... Ops> bool is_one_of(const tensor_operation& op) { return (op.
 /// weights rounds whatever it is given, where a box filter or a Sobel filter is exact on pixels.
 inline bool has_inexact_weights(const tensor_graph& g, node_id layer) {
   const lazy_array* weights = constant_of(g, g.operand(layer, 1));
-  if (weights == nullptr)
+  if (weights == nullptr || weights->size() == 0)
     return false;
-  const array flat = weights->get().reshaped({weights->size()});
-  const auto sample =
-      flat.sliced(0, 0, std::min<std::int64_t>(flat.size(), 1024)).to_vector<double>();
+  const std::int64_t rows = weights->shape().front();
+  const std::int64_t sampled = std::min(rows, 1 + 1024 * rows / weights->size());
+  const auto sample = weights->get().sliced(0, 0, sampled).to_vector<double>();
   double largest = 0;
   for (const double weight : sample)
     largest = std::max(largest, std::abs(weight));
