@@ -31,6 +31,12 @@ vulkan::backend<> configured(const arguments& given) {
       write_file(folder / (name + ".comp"), graft::bytes_of(glsl));
     };
   }
+  if (!given.has("--quiet"))
+    chosen.on_warning = [](const std::string& sentence) {
+      print_error(message("warning: ", sentence,
+                          ". A run past it may be refused; export with a lower",
+                          " max, or fix the sizes with --shape\n"));
+    };
   return chosen;
 }
 

@@ -82,7 +82,7 @@ TEST_CASE("methods share their packs, and computed weights are packed on the dev
   CHECK(families_of(drafted(computed.giving(square.matmul(square)))) == "pointwise linear");
 }
 
-TEST_CASE("float16 weights take half the room, and one that they cannot hold is refused") {
+TEST_CASE("float16 weights take half the room, and those that it cannot hold stay float32") {
   context<domain> c;
   c.options.set(vulkan::weight_precision::fp16);
   network net;
@@ -92,8 +92,11 @@ TEST_CASE("float16 weights take half the room, and one that they cannot hold is 
   CHECK(drafted(m, c).program.stored.at(0).bytes == 40 * 40 * 2);
   check_on_device(m, {random_inputs(m.function(), 1)}, {{}, native()}, c);
 
-  const tensor_module huge = net.giving(x.apply(linear_op{}, exact * 1000));
-  CHECK_THROWS_WITH(emitted(lowered(huge, c)), doctest::Contains("too large for float16"));
+  for (const double factor : {1000.0, 0x1p-30}) {
+    const tensor_module scaled = net.giving(x.apply(linear_op{}, exact) * factor);
+    CHECK(drafted(scaled, c).program.stored.at(0).bytes == 40 * 40 * 4);
+    check_on_device(scaled, {random_inputs(m.function(), 1)}, {{}}, c);
+  }
 }
 
 TEST_CASE("weights beyond a binding are cut, and indices are still checked") {

@@ -1,6 +1,7 @@
 // Writes a lowered module as a .gvk file.
 #pragma once
 #include <graft/vulkan/emit/emitter.hpp>
+#include <graft/vulkan/emit/run_limits.hpp>
 #include <graft/vulkan/glslang.hpp>
 #include <graft/vulkan/kernels.hpp>
 #include <graft/vulkan/passes/mark_optimized.hpp>
@@ -60,6 +61,8 @@ struct backend {
   Compiler compiler{};
   /// If set, it is given each shader's name and GLSL before any is compiled.
   std::function<void(const std::string& name, const std::string& glsl)> on_shader{};
+  /// If set, it is told of each limit that a dynamic model may pass within its exported range.
+  std::function<void(const std::string& sentence)> on_warning{};
 
   /// The passes take the profile as an option.
   void configure(context<domain>& c) const { c.options.set(target); }
@@ -87,6 +90,8 @@ void backend<Compiler, Kernels>::emit(const tensor_module& m, const byte_sink& o
   detail::draft_program made = draft(m);
   for (std::size_t i = 0; on_shader && i < made.sources.size(); ++i)
     on_shader(made.program.shaders[i].name, made.sources[i]);
+  for (std::size_t i = 0; on_warning && i < made.program.methods.size(); ++i)
+    std::ranges::for_each(detail::limits_within_reach(made.program.methods[i], target), on_warning);
   detail::compile_shaders(made, [&](const std::string& glsl) { return compiler.compile(glsl); });
   detail::write_program(made, out);
 }

@@ -21,7 +21,7 @@ QUAD product(int group, int block, int quad) {
 void run(int id) {
   int group = LINE_OF(id) / BLOCKS, block = LINE_OF(id) % BLOCKS;
   QUAD total = QUAD(0);
-  FOR_MY_PART(quad, total += product(group, block, quad))
+  SUM_MY_PART(QUAD, total, quad, product(group, block, quad))
   MERGE_LANES(total, add)
   if (LANE == 0 && !IS_REPEAT(id))
     write_y(group, 0, 0, block, bounded(total + bias_of(group, block)));
@@ -33,7 +33,7 @@ inline void dispatch_vector_product(kernel& k, job& work, const product_shape& s
   read_matrix(k, work, shape);
   k.define_text("PARTIAL", "QUAD");
   dispatch_rows(k, work.target(), shape.groups * ceil_div(shape.outputs, 4),
-                ceil_div(shape.inputs, 4), 1, vector_product_source);
+                ceil_div(shape.inputs, 4), work.result_type().element, 1, vector_product_source);
 }
 
 inline void launch_linear(job& work) {

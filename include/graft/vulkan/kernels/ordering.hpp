@@ -1,6 +1,7 @@
 // Kernels in which the order along an axis matters: running totals and sorting.
 #pragma once
 #include <graft/vulkan/kernels/lines.hpp>
+#include <graft/vulkan/kernels/long_sums.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -13,10 +14,7 @@ void run(int line) {
   SCALAR total = first == 0 ? IDENTITY : read_y(line, first - 1), lost = IDENTITY;
   for (int i = first; i < min(LENGTH, first + PIECE); ++i) {
 #if COMPENSATES
-    // Kahan's sum, since PyTorch adds in double precision.
-    precise float x = read_x(line, i) - lost, sum = total + x, error = (sum - total) - x;
-    lost = is_finite(sum) ? error : 0.0;
-    total = sum;
+    ACCUMULATE(float, total, lost, read_x(line, i));
 #else
     total = combine(total, read_x(line, i));
 #endif
@@ -36,6 +34,7 @@ inline void launch_scan(job& work) {
   k.reader("read_x", work.operand(0), lines);
   k.define_types(type.element);
   define_reduction(k, op.kind, type.element);
+  k.shader().append(compensated_sum); // At any length, since PyTorch adds in double precision.
   k.define_flag("COMPENSATES", op.kind == tensor::reduction::sum && type.element == dtype::float32);
   k.define("LENGTH", type.size(op.axis));
   k.define("PIECE", piece_length);

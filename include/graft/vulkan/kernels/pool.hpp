@@ -1,6 +1,7 @@
 // Pools. An invocation makes four channels of one pixel.
 #pragma once
 #include <graft/vulkan/kernels/lines.hpp>
+#include <graft/vulkan/kernels/long_sums.hpp>
 #include <graft/vulkan/kernels/windows.hpp>
 
 namespace graft::inline v0::vulkan::detail {
@@ -8,19 +9,23 @@ namespace graft::inline v0::vulkan::detail {
 inline constexpr std::string_view pool_source = R"glsl(
 void run(int id) {
   int pixel = id % PIXELS, quad = id / PIXELS % QUADS, image = id / PIXELS / QUADS;
-  QUAD total = QUAD(IDENTITY, IDENTITY, IDENTITY, IDENTITY);
+  QUAD total = QUAD(IDENTITY, IDENTITY, IDENTITY, IDENTITY), lost = total;
   ivec4 found = ivec4(-1);
   int count = 0;
   for (int tap = 0; tap < TAPS; ++tap) {
     int source = source_of(coordinates(pixel, OUTPUT), tap);
     if (source < 0) continue;
     QUAD x = read_x(0, image, source, quad);
+#if AVERAGES
+    ACCUMULATE(QUAD, total, lost, x);
+#else
     UNROLL(c, 4) {
 #if FINDS
       found[c] = count == 0 || REPLACES(x[c], total[c]) ? source : found[c];
 #endif
       total[c] = combine(total[c], x[c]);
     }
+#endif
     ++count;
   }
 #if FINDS
@@ -51,6 +56,7 @@ inline void dispatch_pool(job& work, const window& by, tensor::reduction kind, b
   k.define_types(x.element);
   k.define("QUADS", quads);
   k.define_flag("AVERAGES", kind == tensor::reduction::mean);
+  define_accumulate(k, x.element, tensor::product(by.kernel));
   k.define_flag("FINDS", finds);
   if (finds)
     k.define_text("REPLACES(a, b)",

@@ -1,6 +1,7 @@
 // The tiled product behind linear layers and convolutions. A row is a pixel of an image, and a
 // column an output channel.
 #pragma once
+#include <graft/vulkan/kernels/long_sums.hpp>
 #include <graft/vulkan/kernels/tiles.hpp>
 
 #include <algorithm>
@@ -47,6 +48,21 @@ void accumulate(QUAD x[DEPTH][TILE_ROWS], int group, int first_block, int depth,
 #endif
 }
 
+#if COMPENSATES
+SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
+#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
+
+// Moves the sums of one step into the totals.
+void carry() {
+  EACH_SUM {
+    ACCUMULATE(float, total[m][n], lost[m][n], sum[m][n]);
+    sum[m][n] = 0.0;
+  }
+}
+#else
+void carry() {}
+#endif
+
 void run(int id) {
   int team = int(uint(id) / uint(TEAM));
   ivec3 place = coordinates(team, ivec3(GROUPS, COLUMN_TILES, TEAMS));
@@ -58,12 +74,17 @@ void run(int id) {
     UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
   }
 
+#if COMPENSATES
+  EACH_SUM total[m][n] = lost[m][n] = 0.0;
+#endif
+
   QUAD x[DEPTH][TILE_ROWS];
 #if IS_ONE_QUAD
   [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
     UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
       x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
     accumulate(x, group, first_block, tap, DEPTH);
+    carry();
   }
 #else
   [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
@@ -76,8 +97,12 @@ void run(int id) {
         x[u][m] = OR_NOTHING(u, count, fetched);
       }
       accumulate(x, group, first_block, tap * QUADS + quad, count);
+      carry();
     }
   }
+#endif
+#if COMPENSATES
+  sum = total;
 #endif
   UNROLL(b, TILE_BLOCKS) {
     QUAD bias = bias_of(group, min(first_block + b, BLOCKS - 1));
@@ -117,6 +142,14 @@ inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
   const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
   read_matrix(k, work, shape);
   define_shuffles(k, work, chosen.shuffles);
+  // Wider than the layers of any ordinary network, whose speed the second sums would cost.
+  constexpr std::int64_t longest_plain_sum = 1 << 15;
+  const std::int64_t terms = shape.taps * shape.inputs.range().low;
+  const bool compensates =
+      terms > longest_plain_sum && needs_compensation(work.result_type().element, terms);
+  if (compensates)
+    k.shader().append(compensated_sum);
+  k.define_flag("COMPENSATES", compensates);
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);

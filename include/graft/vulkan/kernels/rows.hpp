@@ -11,10 +11,14 @@ namespace graft::inline v0::vulkan::detail {
 inline constexpr std::string_view reduce_source = R"glsl(
 void run(int id) {
   SCALAR total = IDENTITY;
+#if ADDS_FLOATS
+  SUM_MY_PART(SCALAR, total, i, read_x(LINE_OF(id), i))
+#else
   FOR_MY_PART(i, total = combine(total, read_x(LINE_OF(id), i)))
+#endif
   MERGE_LANES(total, combine)
 #if IS_MEAN
-  total /= SCALAR(LENGTH);
+  total = LENGTH == 0 ? not_a_number() : total / SCALAR(LENGTH);
 #endif
   if (LANE == 0 && !IS_REPEAT(id)) write_y(LINE_OF(id), total);
 }
@@ -44,7 +48,7 @@ void run(int id) {
   SCALAR top = -infinity(), total = 0.0;
   FOR_MY_PART(i, top = maximum(top, read_x(line, i)))
   MERGE_LANES(top, maximum)
-  FOR_MY_PART(i, total += exponential(read_x(line, i) - top))
+  SUM_MY_PART(SCALAR, total, i, exponential(read_x(line, i) - top))
   MERGE_LANES(total, combine)
   if (IS_REPEAT(id)) return;
 #if IS_LOG
@@ -66,11 +70,11 @@ void run(int id) {
 #if CENTRES
   // Summing differences from the first element keeps the digits of a line that is far from 0.
   SCALAR first = read_x(line, 0);
-  FOR_MY_PART(i, mean += read_x(line, i) - first)
+  SUM_MY_PART(SCALAR, mean, i, read_x(line, i) - first)
   MERGE_LANES(mean, combine)
   mean = first + mean / SCALAR(LENGTH);
 #endif
-  FOR_MY_PART(i, squares += squared(read_x(line, i) - mean))
+  SUM_MY_PART(SCALAR, squares, i, squared(read_x(line, i) - mean))
   MERGE_LANES(squares, combine)
   if (IS_REPEAT(id)) return;
   SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
@@ -94,7 +98,11 @@ inline void launch_reduce(job& work) {
   define_reduction(k, op.kind, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
   k.define_flag("IS_MEAN", op.kind == tensor::reduction::mean);
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, reduce_source);
+  const dtype element = work.result_type().element;
+  const bool adds = op.kind == tensor::reduction::sum || op.kind == tensor::reduction::mean;
+  k.define_flag("ADDS_FLOATS", adds && is_floating(element));
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), element, 1,
+                reduce_source);
 }
 
 inline void launch_argmax(job& work) {
@@ -105,7 +113,8 @@ inline void launch_argmax(job& work) {
   define_order(k, work.operand_type(0).element, op.smallest, true);
   k.shader().append(argmax_partial);
   k.define_text("PARTIAL", "Candidate");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, argmax_source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), dtype::int64, 1,
+                argmax_source);
 }
 
 /// For a kernel that sums over a line and then writes the whole of it.
@@ -114,7 +123,8 @@ inline void rewrite_lines(kernel& k, job& work, std::int64_t axis, std::string_v
   k.writer("write_y", work.result(), lines);
   define_reduction(k, tensor::reduction::sum, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 3, source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(),
+                work.result_type().element, 3, source);
 }
 
 inline void launch_softmax(job& work) {

@@ -1,6 +1,6 @@
 // Lets neighbouring invocations share a line, and merge what each has found.
 #pragma once
-#include <graft/vulkan/emit/kernel.hpp>
+#include <graft/vulkan/kernels/long_sums.hpp>
 #include <graft/vulkan/kernels/usual_size.hpp>
 
 #include <algorithm>
@@ -21,6 +21,12 @@ inline constexpr std::string_view rows_prelude = R"glsl(
       if (u == 0 || i < LENGTH) { statement; }                \
     }
 
+#define SUM_MY_PART(type, total, i, term)                      \
+  {                                                            \
+    type lost = type(0);                                       \
+    FOR_MY_PART(i, ACCUMULATE(type, total, lost, term))        \
+  }
+
 #if LANES == 1
 #define MERGE_LANES(mine, merge)
 #else
@@ -37,9 +43,10 @@ shared PARTIAL partials[WORKGROUP];
 )glsl";
 
 /// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
-/// times.
+/// times, and whose totals are of `element`.
 inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
-                          const size_expr& length, std::int64_t passes, std::string_view source) {
+                          const size_expr& length, dtype element, std::int64_t passes,
+                          std::string_view source) {
   const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
   const std::int64_t usual = usual_size(length, usual_line);
   const std::int64_t steps = (most_loop_steps - 1024) / passes;
@@ -48,6 +55,7 @@ inline void dispatch_rows(kernel& k, const profile& target, const size_expr& cou
       std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
   const std::int64_t depth =
       std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
+  define_accumulate(k, element, longest / lanes > 256 ? longest : 0);
   k.define("LINES", count);
   k.define("LENGTH", length);
   k.define("LANES", lanes);

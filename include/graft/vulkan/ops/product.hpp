@@ -23,9 +23,11 @@ inline void check_factors(const tensor_type& x, const tensor_type& pack) {
   const auto is_word = [](dtype element) {
     return is_integer(element) && element <= dtype::int32 && element != dtype::uint32;
   };
-  const bool has_half_weights = x.element == dtype::float32 && pack.element == dtype::float16;
-  if (is_floating(x.element) ? pack.element != x.element && !has_half_weights
-                             : !is_word(x.element) || !is_word(pack.element))
+  const bool is_narrow =
+      pack.element == dtype::float16 || (is_integer(pack.element) && size_of(pack.element) == 1);
+  if (is_floating(x.element)
+          ? pack.element != x.element && !(x.element == dtype::float32 && is_narrow)
+          : !is_word(x.element) || !is_word(pack.element))
     fail("Vulkan cannot multiply ", x.element, " by weights of ", pack.element);
 }
 

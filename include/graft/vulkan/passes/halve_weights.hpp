@@ -1,8 +1,7 @@
 // If asked to, stores the packed weights of linear layers and convolutions as float16.
 #pragma once
+#include <graft/passes/detail/weight_range.hpp>
 #include <graft/vulkan/passes/rules.hpp>
-
-#include <cmath>
 
 namespace graft::inline v0::vulkan {
 
@@ -11,20 +10,22 @@ enum class weight_precision : std::uint8_t { fp32, fp16 };
 
 namespace rules {
 
-inline array halved(std::span<const array> weights) {
-  const array rounded = weights[0].to(dtype::float16);
-  const array full = weights[0].contiguous();
-  for (const float weight : full.values<float>())
-    if (std::isfinite(weight) && std::abs(weight) >= 65520)
-      fail("the weight ", weight, " is too large for float16; compile with fp32 precision");
-  return rounded;
-}
+inline array halved(std::span<const array> weights) { return weights[0].to(dtype::float16); }
 
 inline constexpr auto may_be_halved =
     guard<"float16 was asked for, and the weights are float32">([](auto m) {
       return m.template options<weight_precision>() == weight_precision::fp16 &&
              m.type(w).element == dtype::float32;
     });
+
+inline constexpr auto fits_float16 =
+    guard<"the weights would neither overflow nor underflow">([](auto m) {
+      const double largest = tensor::detail::row_magnitudes(m.data(w), 1).front();
+      const auto range = tensor::detail::weight_range_of(dtype::float16);
+      return largest == 0 || (largest >= range.lowest && largest <= range.highest);
+    });
+
+inline constexpr auto halvable = where(constant(w), may_be_halved, fits_float16);
 
 inline constexpr auto with_half_weights = [](auto m) {
   const lazy_array full = *constant_of(m.graph(), m.value_of(w));
@@ -34,11 +35,9 @@ inline constexpr auto with_half_weights = [](auto m) {
 };
 
 // run(x, constant) → run(x, float16(constant))
-inline constexpr rule halve_linear{
-    "halve-linear", run_linear[outer](x, where(constant(w), may_be_halved), maybe(bias)),
-    with_half_weights};
-inline constexpr rule halve_conv{"halve-conv",
-                                 run_conv[outer](x, where(constant(w), may_be_halved), maybe(bias)),
+inline constexpr rule halve_linear{"halve-linear", run_linear[outer](x, halvable, maybe(bias)),
+                                   with_half_weights};
+inline constexpr rule halve_conv{"halve-conv", run_conv[outer](x, halvable, maybe(bias)),
                                  with_half_weights};
 
 }

@@ -80,6 +80,12 @@ inline constexpr rule integer_arithmetic{
           has_byte_grid),
     in_fixed_point};
 
+/// Nothing if the layer takes floats, and only its weights are integers.
+inline std::optional<grid> input_grid(const tensor_graph& g, node_id layer) {
+  const value input = g.operand(layer, 0);
+  return g.is<dequantize_op>(input) ? byte_grid(g, input) : std::nullopt;
+}
+
 /// The zero points of a layer whose sums fit an int32 and can be scaled afterwards. Its weight has
 /// one zero point, and one scale or a scale for each position of `output_axis`.
 inline std::optional<zero_points> integer_zeros(const tensor_graph& g, node_id layer,
@@ -96,15 +102,16 @@ inline std::optional<zero_points> integer_zeros(const tensor_graph& g, node_id l
   if (std::count(all.begin(), all.end(), all[0]) != std::ssize(all) ||
       all[0] < lowest_integer(type.element) || all[0] > highest_integer(type.element))
     return std::nullopt;
-  return zero_points{byte_grid(g, g.operand(layer, 0))->zero, all[0]};
+  return zero_points{input_grid(g, layer).value_or(grid{}).zero, all[0]};
 }
 
 /// `sums * input scale * weight scale + bias`, with the outputs along `axis`.
 inline value rescaled(const expr& sums, node_id layer, std::int64_t axis,
                       std::int64_t repeats = 1) {
   tensor_graph& g = sums.graph();
-  const expr input_scale = operand_of(g, g.operand(layer, 0), 1).reshape({});
-  expr scale = input_scale * operand_of(g, g.operand(layer, 1), 1);
+  expr scale = operand_of(g, g.operand(layer, 1), 1);
+  if (input_grid(g, layer))
+    scale = operand_of(g, g.operand(layer, 0), 1).reshape({}) * scale;
   if (scale.rank() == 1)
     scale = scale.expand({repeats, scale.size(0)}).along(axis, sums.rank());
   const expr real = sums.cast(dtype::float32) * precomputed(scale);
@@ -112,15 +119,19 @@ inline value rescaled(const expr& sums, node_id layer, std::int64_t axis,
   return addend.is_present() ? real + precomputed(addend.along(axis, sums.rank())) : real;
 }
 
-inline expr integers_of(tensor_graph& g, node_id layer, std::size_t i) {
-  return operand_of(g, g.operand(layer, i), 0);
+inline expr input_of(tensor_graph& g, node_id layer) {
+  return input_grid(g, layer) ? operand_of(g, g.operand(layer, 0), 0) : operand_of(g, layer, 0);
+}
+
+inline expr integer_weights(tensor_graph& g, node_id layer) {
+  return operand_of(g, g.operand(layer, 1), 0);
 }
 
 inline replacement linear_on_integers(tensor_graph& g, node_id root) {
   const std::optional<zero_points> zeros = integer_zeros(g, root, 0);
   if (!zeros)
     return decline;
-  const expr sums = packed_linear(integers_of(g, root, 0), integers_of(g, root, 1), none, *zeros);
+  const expr sums = packed_linear(input_of(g, root), integer_weights(g, root), none, *zeros);
   return rescaled(sums, root, sums.rank() - 1);
 }
 
@@ -130,7 +141,7 @@ template <class Conv> replacement conv_on_integers(tensor_graph& g, node_id root
   const std::optional<zero_points> zeros = integer_zeros(g, root, transposed ? 1 : 0);
   if (!zeros)
     return decline;
-  const expr sums = packed_conv(by, integers_of(g, root, 0), integers_of(g, root, 1), none, *zeros);
+  const expr sums = packed_conv(by, input_of(g, root), integer_weights(g, root), none, *zeros);
   return rescaled(sums, root, 1, transposed ? by.groups : 1);
 }
 
@@ -145,11 +156,29 @@ inline constexpr rule integer_conv_transpose{
     "integer-conv-transpose", conv_transpose(from_bytes, dequantize(any, any, any), maybe(any)),
     conv_on_integers<conv_transpose_op>};
 
+inline constexpr auto takes_float32 = guard<"the input is float32">(
+    [](auto m) { return m.type(m.root()).element == dtype::float32; });
+
+constexpr auto with_integer_weights(auto word) {
+  return word(where(any, takes_float32), dequantize(constant(any), any, any), maybe(any));
 }
 
-struct lower_quantized : functional_rewrite<"lower-quantized", rules::clamp_within_quantize,
-                                            rules::integer_arithmetic, rules::integer_linear,
-                                            rules::integer_conv, rules::integer_conv_transpose> {
+// layer(x, dequantize(w), b) → run(x, pack(w)) · scale(w) + b
+inline constexpr rule weight_only_linear{"weight-only-linear", with_integer_weights(linear),
+                                         linear_on_integers};
+inline constexpr rule weight_only_conv{"weight-only-conv", with_integer_weights(conv),
+                                       conv_on_integers<conv_op>};
+inline constexpr rule weight_only_conv_transpose{"weight-only-conv-transpose",
+                                                 with_integer_weights(conv_transpose),
+                                                 conv_on_integers<conv_transpose_op>};
+
+}
+
+struct lower_quantized
+    : functional_rewrite<"lower-quantized", rules::clamp_within_quantize, rules::integer_arithmetic,
+                         rules::integer_linear, rules::integer_conv, rules::integer_conv_transpose,
+                         rules::weight_only_linear, rules::weight_only_conv,
+                         rules::weight_only_conv_transpose> {
   static constexpr std::string_view summary =
       "Runs quantised add, mul, linear and convolutions on integers";
 };
