@@ -154,3 +154,21 @@ TEST_CASE("lines with NaN and infinities give what the evaluator gives") {
   g.output("attention", rows.apply(attention_op{1, false}, rows, rows, x));
   check_formulas(std::move(g), {lines});
 }
+
+TEST_CASE("rounding errors do not add up in long sums") {
+  constexpr std::int64_t terms = 200 * 200;
+  tensor_graph g;
+  const expr x(g, g.input("x", {dtype::float32, {3, terms}}));
+  const expr ones = make_constant(g, array::full(dtype::float32, {2, terms}, 1));
+  const avg_pool_op whole{{200, 200}, {1, 1}, {0, 0}, {0, 0}};
+  g.output("rows", x.apply(linear_op{}, ones) / terms);
+  g.output("row", x.slice(0, 0, 1).apply(linear_op{}, ones) / terms);
+  g.output("pool", x.reshape({1, 3, 200, 200}).apply(whole));
+  g.output("mean", x.reduce(reduction::mean, {0, 1}));
+  const tensor_module ready = lowered(tensor_module(std::move(g)));
+  for (const vulkan::profile& target : {vulkan::profile{}, native()}) {
+    vulkan::model model(test_device(), emitted(ready, target));
+    for (const array& got : run_on_device(model, {array::full(dtype::float32, {3, terms}, 0.7)}))
+      check_each_element(got, array::full(dtype::float32, got.shape(), 0.7), 5e-6);
+  }
+}

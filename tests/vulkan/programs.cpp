@@ -201,3 +201,17 @@ TEST_CASE("two compilations at once give the bytes of one alone") {
   CHECK(other.get() == mine);
   CHECK(compile() == mine);
 }
+
+TEST_CASE("compiling warns of a limit that the exported range may pass") {
+  const auto warnings_up_to = [](std::int64_t height) {
+    network net;
+    const expr x = net.input({1, 32, size_expr::symbol("h", {8, height}), 1920});
+    std::string said;
+    vulkan::backend<> backend;
+    backend.on_warning = [&](const std::string& sentence) { said += sentence; };
+    backend.emit(lowered(net.giving(-x)), [](std::span<const std::byte>) {});
+    return said;
+  };
+  CHECK(warnings_up_to(540) == "");
+  CHECK(warnings_up_to(1080).find("limit of 128 MiB") != std::string::npos);
+}

@@ -7,20 +7,12 @@ from casekit import Case, case
 
 
 @case
-def long_products_of_equal_terms() -> Case:
-    """Rounding errors do not add up along 100,000 terms, for one row or for several."""
-    x, w = torch.full((3, 100_000), 0.7), torch.ones(100_000, 2)
-    return Case(lambda x, w: (x @ w, x[:1] @ w), (x, w), tolerance=1e-4)
-
-
-@case
 def long_rows_of_equal_terms() -> Case:
-    """Nor do they in a softmax, a norm or a wide pool."""
+    """Rounding errors do not add up in a softmax or a norm."""
 
     def model(x):
         ramp = torch.cat([x[:, :1] + 1, x], 1)
-        pool = F.avg_pool2d(x.view(1, 1, 1000, 1000)[..., :200, :200], 200)
-        return ramp.log_softmax(1)[:, :2], F.rms_norm(x, x.shape[1:])[:, :2], pool
+        return ramp.log_softmax(1)[:, :2], F.rms_norm(x, x.shape[1:])[:, :2]
 
     return Case(model, (torch.full((1, 1_000_000), 0.7),), tolerance=1e-4)
 
@@ -31,6 +23,6 @@ def statistics_of_nothing() -> Case:
 
     def model(x):
         total = x.sum(0)
-        return x.var(), x.mean(), x.std(0), x.mean(0), total / total, total / 0, 1 / total
+        return x.var(), x.mean(), x.std(0), x.mean(0), total / total, total / 0, 1 / total, total * torch.inf
 
     return Case(model, (torch.randn(0, 5),))

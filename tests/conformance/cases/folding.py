@@ -7,7 +7,7 @@ from torch import nn, rand, randn, tensor
 from casekit import Case, case
 from parts import integers, net
 
-WIDE = 256
+WIDE = 512
 
 
 def _flat_patches() -> torch.Tensor:

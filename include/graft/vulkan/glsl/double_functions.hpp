@@ -6,6 +6,8 @@ namespace graft::inline v0::vulkan::detail::glsl {
 
 /// A blank line ends a function, which may call only those above it, and the float ones.
 inline constexpr std::string_view double_functions = R"glsl(
+double hidden(double x) { return packDouble2x32(unpackDouble2x32(x) | dispatch >> 31); }
+
 bool is_nan(double x) { return isnan(x); }
 
 bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }

@@ -13,6 +13,9 @@ float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 // Mesa drops `x + 0.0` and `x * 0.0` even where they are precise, which loses signs and NaN.
 float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
 
+// The same number, which no compiler can know.
+float hidden(float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
+
 // By the bits, because a driver may assume that no float is NaN.
 bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
 

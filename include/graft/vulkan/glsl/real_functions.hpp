@@ -11,6 +11,9 @@ $0 maximum($0 a, $0 b) { return mix(a, b, a < b || is_nan(b)); }
 
 $0 minimum($0 a, $0 b) { return mix(a, b, b < a || is_nan(b)); }
 
+// Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it can see the zero.
+$0 quotient($0 a, $0 b) { return hidden(a) / hidden(b); }
+
 $0 square_root($0 x) { return x < 0.0 ? not_a_number() : sqrt(x); }
 
 $0 sigmoid($0 x) { return 1.0 / (1.0 + exponential(-x)); }
@@ -47,7 +50,7 @@ $0 floor_remainder($0 a, $0 b) {
 
 // Not floor(a / b), which is 10 for 1 and 0.1: the quotient must agree with the remainder.
 $0 floor_quotient($0 a, $0 b) {
-  if (b == 0.0) return a / b;
+  if (b == 0.0) return quotient(a, b);
   $0 rest = fmod(a, b);
   $0 ratio = roundEven((a - rest) / b) - $0(rest != 0.0 && (rest < 0.0) != (b < 0.0));
   return ratio == 0.0 ? with_sign($0(0), a / b) : ratio;

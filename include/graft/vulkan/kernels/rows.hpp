@@ -18,7 +18,9 @@ void run(int id) {
 #endif
   MERGE_LANES(total, combine)
 #if IS_MEAN
-  total = LENGTH == 0 ? not_a_number() : total / SCALAR(LENGTH);
+  total = quotient(total, SCALAR(LENGTH));
+#elif ADDS_FLOATS
+  total = hidden(total); // An empty sum times infinity is NaN.
 #endif
   if (LANE == 0 && !IS_REPEAT(id)) write_y(LINE_OF(id), total);
 }
