@@ -141,6 +141,9 @@ private:
     }
     if (entry.code == builtin::fully_connected)
       entry.inputs.resize(3, -1);
+    // ONE wants an operand beside the condition, so a branch that needs none is given that.
+    if (entry.code == builtin::if_then_else && entry.inputs.size() == 1)
+      entry.inputs.push_back(entry.inputs[0]);
     for (const value v : graph_.results(n)) {
       const auto output = output_names_.find(v);
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
@@ -175,6 +178,10 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     subgraph_entry entry = subgraph_emitter(layout, m.function(name), sizes.at(name)).emit();
     entry.name = name;
     entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
+    if (layout.file.subgraphs.size() >= method_count && entry.inputs.empty()) {
+      entry.inputs.push_back({"condition", static_cast<std::int32_t>(entry.tensors.size())});
+      entry.tensors.push_back({name + "/condition", dtype::boolean, {}});
+    }
     layout.file.subgraphs.push_back(std::move(entry));
   }
   layout.file.description = message("graft, for ", runtime.name);
