@@ -57,8 +57,12 @@ inline expr mean_by_sum(const reduce_op& op, const expr& x) {
 }
 
 inline expr min_by_max(const reduce_op& op, const expr& x) {
-  if (op.kind != reduction::min || x.element() == dtype::boolean)
+  if (op.kind != reduction::min)
     return {};
+  if (x.element() == dtype::boolean)
+    return x.apply(unary::logical_not)
+        .reduce(reduction::max, op.axes, op.keep_dims)
+        .apply(unary::logical_not);
   return mirrored(mirrored(x).reduce(reduction::max, op.axes, op.keep_dims));
 }
 
