@@ -24,6 +24,7 @@ def statistics() -> Case:
             *aten.std_mean(x, [1]),
             *aten.var_mean(x, [0], correction=0),
             aten.prod(x, 1),
+            torch.ops.prims.var(x, [1], 1.0),
             aten.count_nonzero(x.relu(), 1),
             *(f(x) for f in (aten.max, aten.min, aten.trace)),
             *(f(x, dx=0.5) for f in (aten.trapz, aten.trapezoid, aten.cumulative_trapezoid)),
@@ -110,12 +111,13 @@ def attention_kernels() -> Case:
 
     def model(q: Tensor, k: Tensor, v: Tensor, bias: Tensor) -> list[Tensor]:
         if not torch.compiler.is_exporting():
-            masks = ({"attn_mask": bias}, {"is_causal": True}, {"attn_mask": bias})
-            return [F.scaled_dot_product_attention(q, k, v, scale=0.7, **m) for m in masks]
+            masks = ({"attn_mask": bias}, {"is_causal": True})
+            return [F.scaled_dot_product_attention(q, k, v, scale=0.7, **m) for m in masks * 2]
         return [
             aten._scaled_dot_product_efficient_attention(q, k, v, bias, False, scale=0.7)[0],
             aten._scaled_dot_product_flash_attention_for_cpu(q, k, v, 0, True, scale=0.7)[0],
             aten._scaled_dot_product_cudnn_attention(q, k, v, bias, False, scale=0.7)[0],
+            aten._scaled_dot_product_flash_attention(q, k, v, 0, True, scale=0.7)[0],
         ]
 
     return Case(model, (*(randn(1, 2, 3, 8) for _ in range(3)), randn(1, 2, 3, 3)))

@@ -75,7 +75,9 @@ inline expr standard_deviation(expr x, const over_axes& over, double correction)
 /// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
 inline exprs spread_and_mean(call& c) {
   const expr x = wide(c, 0);
-  const over_axes over(c, x);
+  // The axes of prims::var are `dims`.
+  const over_axes over =
+      c.has("dims") ? over_axes(c.integers("dims"), x.rank(), false) : over_axes(c, x);
   const double correction = c.real("correction", c.real("unbiased", 1));
   const expr spread = c.name().starts_with("std") ? standard_deviation(x, over, correction)
                                                   : variance(x, over, correction);

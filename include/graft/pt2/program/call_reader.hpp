@@ -93,8 +93,12 @@ private:
     auto [arguments, self, written, tensors] = bind_arguments(node, what, names);
     std::vector<tensor_type> types;
     types.reserve(results.size());
-    for (const std::string_view result : results)
+    for (const std::string_view result : results) {
+      // Such as the random state that attention also gives. Only a use of it is refused.
+      if (!types.empty() && names.has_foreign_dtype(result))
+        break;
       types.push_back(names.type(result));
+    }
     if (written && results.empty()) // A custom operator may write and return nothing.
       types.push_back(memory_.read(*written).type());
     const bool is_view = what.shares == sharing::always || what.shares == sharing::if_possible;

@@ -73,6 +73,13 @@ public:
     return at(name).number ? std::nullopt : std::optional(at(name).declared);
   }
 
+  bool has_foreign_dtype(std::string_view name) {
+    const std::optional<json> described = meta(name);
+    return described && std::ranges::none_of(torch_dtypes, [&](const torch_dtype& known) {
+             return known.ours && known.code == (*described)["dtype"].integer();
+           });
+  }
+
   tensor_type type(std::string_view name) {
     const entry& named = at(name);
     if (named.number)
