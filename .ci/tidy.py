@@ -27,8 +27,9 @@ class Source:
 
     @property
     def stands_alone(self) -> bool:
-        """Whether it changes what a header means."""
-        return "-DGRAFT_NO_SYSTEM_CALLS" in self.flags or "DOCTEST_CONFIG_IMPL" in self.text
+        """Whether it changes what a header means, or cannot stand in a namespace."""
+        found = re.search("^(#define DOCTEST_CONFIG_IMPL|template class)", self.text, re.MULTILINE)
+        return "-DGRAFT_NO_SYSTEM_CALLS" in self.flags or found is not None
 
     @property
     def text(self) -> str:
@@ -62,7 +63,10 @@ def joined(sources: list[Source]) -> str:
     for i, source in enumerate(sources):
         line = f'#include "{source.file}"\n'
         if namespaces_in(source.text) & shared:
-            together.append(line)
+            # What more than one program defines.
+            names = ["main", "text_target"] if source.file.name == "planted.cpp" else ["main"]
+            together += [f"#define {name} {name}_{i}\n" for name in names]
+            together += [line, *(f"#undef {name}\n" for name in names)]
         else:
             apart.append(f"namespace source_{i} {{\n{line}}}\n")
     return "".join([*(f"#include {line}\n" for line in includes), *apart, *together])
@@ -95,7 +99,7 @@ def main() -> int:
     sources = [s for s in sources_of(options.build) if options.containing in str(s.file)]
     rest = [source for source in sources if not source.stands_alone]
     flags = dict.fromkeys(flag for source in rest for flag in source.flags)
-    whole = Source(options.build.resolve() / "all_sources.cpp", ("-std=c++20", *flags))
+    whole = Source(options.build.resolve() / "all_sources.cpp", ("-std=c++20", "-Wno-return-type", *flags))
     whole.file.write_text(joined(rest))
     PASSED.mkdir(parents=True, exist_ok=True)
     verdicts = [passes(unit) for unit in (*(s for s in sources if s.stands_alone), whole)]

@@ -5,7 +5,8 @@
 namespace acme {
 using namespace graft;
 using namespace graft::captures;
-using namespace graft::tensor;
+using namespace graft::tensor::words;
+using tensor::array, tensor::functional, tensor::tensor_type;
 
 /// silu(gate) * up, the gate of a transformer's feed-forward layer.
 struct swiglu_op {

@@ -1,3 +1,7 @@
 #include <graft/vulkan/backend.hpp>
 
-template struct graft::vulkan::backend<>;
+namespace graft::inline v0 {
+
+template struct vulkan::backend<>;
+
+}

@@ -22,14 +22,8 @@ tensor_module read_archive(const arguments& given) {
 }
 
 std::vector<array> sample_inputs(const arguments& given) {
-  namespace reader = graft::pt2::detail;
   return from_model(given, [&](const graft::mapped_file& bytes) {
-    reader::archive file(bytes);
-    std::vector<array> inputs;
-    for (const auto& stored :
-         file.sample_inputs(reader::chosen_method(file, given.text("--method"))))
-      inputs.push_back(reader::array_of(stored));
-    return inputs;
+    return graft::pt2::sample_inputs(bytes, reader_options(given));
   });
 }
 

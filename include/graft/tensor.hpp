@@ -7,3 +7,4 @@
 #include <graft/tensor/npy.hpp>
 #include <graft/tensor/patterns.hpp>
 #include <graft/tensor/text_file.hpp>
+#include <graft/tensor/words.hpp>

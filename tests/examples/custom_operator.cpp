@@ -5,6 +5,7 @@
 #include <graft/tensor.hpp>
 
 namespace acme {
+using namespace graft::tensor;
 
 TEST_CASE("the SwiGLU fusion is sound") {
   const rule_check<domain> check{

@@ -5,7 +5,8 @@ namespace own_mistakes {
 
 using namespace graft;
 using namespace graft::captures;
-using namespace graft::tensor;
+using namespace graft::tensor::words;
+using tensor::by, tensor::domain, tensor::expr, tensor::parse_module, tensor::tensor_module;
 
 template <const auto& Rule> bool fires(const context<domain>& c = {}) {
   tensor_module m = parse_module("%x = input : float32[2]\n%e = exp(%x)\n%y = log(%e)\noutput %y");
@@ -23,6 +24,9 @@ TEST_CASE("the words that C has too are both patterns and C's functions") {
   CHECK(to_text(sqrt(rsqrt(expm1(log1p(sin(cos(tanh(erf(x))))))))) ==
         "sqrt(rsqrt(expm1(log1p(sin(cos(tanh(erf(x))))))))");
 }
+
+// As in 0.1.0, the qualified words are objects, which can be captured and passed on.
+static_assert(pattern<decltype(tensor::exp[outer](x))>);
 
 struct bare_factor {
   double by;
@@ -57,7 +61,7 @@ TEST_CASE("a formula gets no operand that the root lacks, and no options that no
 }
 
 // (x · y) / y → x, which is wrong where y is 0 or not finite.
-constexpr rule cancel_factor{"cancel-factor", op<div_op>{}(mul(x, constant(y)), constant(y)), x};
+constexpr rule cancel_factor{"cancel-factor", div(mul(x, constant(y)), constant(y)), x};
 
 /// Its attribute is a size.
 struct ones_op {

@@ -1,6 +1,7 @@
 // What in a lowered module a runtime would not run, or would run wrongly.
 #pragma once
 #include <graft/circle/emitter.hpp>
+#include <graft/circle/shared_outputs.hpp>
 
 namespace graft::inline v0::circle::detail {
 
@@ -67,6 +68,8 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
   for (const value v : g.results(n))
     if (refusal cause = refusal_of_size(runtime, g.type_of(v), op.is<constant_op>()))
       return cause;
+  if (op.is<output_op>() && is_shared_output(runtime, g, g.operand(n, 0)))
+    return "it has no tensor of its own; run isolate-outputs last";
   if (const auto* lowered = op.get_if<builtin_op>())
     return refusal_of(runtime, *lowered, g, n);
   if (g.is_input_or_output(n) || op.is<constant_op>() || op.is<cond_op>() || encode_custom(op))

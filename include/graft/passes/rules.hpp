@@ -4,7 +4,7 @@
 #include <graft/passes/by_formula.hpp>
 #include <graft/tensor/expr.hpp>
 #include <graft/tensor/fold.hpp>
-#include <graft/tensor/patterns.hpp>
+#include <graft/tensor/words.hpp>
 
 #include <charconv>
 #include <cmath>

@@ -71,15 +71,18 @@ inline tensor_module read(const std::filesystem::path& path, const options& how 
 }
 
 /// The tensors that the chosen method was exported with, or none if they were not saved.
+inline std::vector<tensor::array> sample_inputs(const mapped_file& bytes, const options& how = {}) {
+  detail::archive file(bytes);
+  std::vector<tensor::array> inputs;
+  for (const auto& stored : file.sample_inputs(detail::chosen_method(file, how.method)))
+    inputs.push_back(detail::array_of(stored));
+  return inputs;
+}
+
 inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& path,
                                                 const options& how = {}) {
-  return detail::with_file(path, [&](const mapped_file& bytes) {
-    detail::archive file(bytes);
-    std::vector<tensor::array> inputs;
-    for (const auto& stored : file.sample_inputs(detail::chosen_method(file, how.method)))
-      inputs.push_back(detail::array_of(stored));
-    return inputs;
-  });
+  return detail::with_file(path,
+                           [&](const mapped_file& bytes) { return sample_inputs(bytes, how); });
 }
 
 }

@@ -11,8 +11,23 @@ inline constexpr op<iota_op> iota;
 inline constexpr op<sym_size_op> sym_size;
 
 // Elementwise.
+inline constexpr op<abs_op> abs;
 inline constexpr op<neg_op> neg;
 inline constexpr op<sign_op> sign;
+inline constexpr op<floor_op> floor;
+inline constexpr op<ceil_op> ceil;
+inline constexpr op<round_op> round;
+inline constexpr op<trunc_op> trunc;
+inline constexpr op<sqrt_op> sqrt;
+inline constexpr op<rsqrt_op> rsqrt;
+inline constexpr op<exp_op> exp;
+inline constexpr op<expm1_op> expm1;
+inline constexpr op<log_op> log;
+inline constexpr op<log1p_op> log1p;
+inline constexpr op<sin_op> sin;
+inline constexpr op<cos_op> cos;
+inline constexpr op<tanh_op> tanh;
+inline constexpr op<erf_op> erf;
 inline constexpr op<sigmoid_op> sigmoid;
 inline constexpr op<silu_op> silu;
 inline constexpr op<gelu_op> gelu;
@@ -24,8 +39,12 @@ inline constexpr op<sub_op> sub;
 inline constexpr op<mul_op> mul;
 inline constexpr op<div_op> div;
 inline constexpr op<floor_divide_op> floor_divide;
+inline constexpr op<remainder_op> remainder;
+inline constexpr op<fmod_op> fmod;
+inline constexpr op<pow_op> pow;
 inline constexpr op<maximum_op> maximum;
 inline constexpr op<minimum_op> minimum;
+inline constexpr op<atan2_op> atan2;
 inline constexpr op<bit_and_op> bit_and;
 inline constexpr op<bit_or_op> bit_or;
 inline constexpr op<bit_xor_op> bit_xor;
@@ -36,28 +55,6 @@ inline constexpr op<less_equal_op> less_equal;
 inline constexpr op<clamp_op> clamp;
 inline constexpr op<choose_op> choose;
 inline constexpr op<cast_op> cast;
-
-// Those that C has too. They are functions, since an object would be ambiguous with C's after
-// `using namespace`. To capture one or pass it on, write `op<exp_op>{}`.
-constexpr auto abs(pattern auto... operands) { return op<abs_op>{}(operands...); }
-constexpr auto floor(pattern auto... operands) { return op<floor_op>{}(operands...); }
-constexpr auto ceil(pattern auto... operands) { return op<ceil_op>{}(operands...); }
-constexpr auto round(pattern auto... operands) { return op<round_op>{}(operands...); }
-constexpr auto trunc(pattern auto... operands) { return op<trunc_op>{}(operands...); }
-constexpr auto sqrt(pattern auto... operands) { return op<sqrt_op>{}(operands...); }
-constexpr auto rsqrt(pattern auto... operands) { return op<rsqrt_op>{}(operands...); }
-constexpr auto exp(pattern auto... operands) { return op<exp_op>{}(operands...); }
-constexpr auto expm1(pattern auto... operands) { return op<expm1_op>{}(operands...); }
-constexpr auto log(pattern auto... operands) { return op<log_op>{}(operands...); }
-constexpr auto log1p(pattern auto... operands) { return op<log1p_op>{}(operands...); }
-constexpr auto sin(pattern auto... operands) { return op<sin_op>{}(operands...); }
-constexpr auto cos(pattern auto... operands) { return op<cos_op>{}(operands...); }
-constexpr auto tanh(pattern auto... operands) { return op<tanh_op>{}(operands...); }
-constexpr auto erf(pattern auto... operands) { return op<erf_op>{}(operands...); }
-constexpr auto remainder(pattern auto... operands) { return op<remainder_op>{}(operands...); }
-constexpr auto fmod(pattern auto... operands) { return op<fmod_op>{}(operands...); }
-constexpr auto pow(pattern auto... operands) { return op<pow_op>{}(operands...); }
-constexpr auto atan2(pattern auto... operands) { return op<atan2_op>{}(operands...); }
 
 // Movement and indexing.
 inline constexpr op<reshape_op> reshape;

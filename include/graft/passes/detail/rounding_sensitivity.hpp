@@ -8,9 +8,6 @@
 
 namespace graft::inline v0::tensor::detail {
 
-/// The attribute of a function whose results go on to a caller.
-inline constexpr std::string_view branch_attribute = "branch";
-
 template <class... Ops> bool is_one_of(const tensor_operation& op) { return (op.is<Ops>() || ...); }
 
 /// Whether some of the weights span more than 16 bits, as trained ones do. A layer with such

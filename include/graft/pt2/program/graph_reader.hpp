@@ -198,6 +198,7 @@ private:
     if (module_.functions.size() >= limits::functions)
       fail("the module has more than the limit of ", limits::functions, " functions");
     graph_reader reader(module_, name, targets_, sizes_, depth_);
+    reader.graph().attributes[std::string(tensor::detail::branch_attribute)] = "true";
     reader.in_autocast = in_autocast;
     reader.repeats_ = repeats_;
     reader.nodes_elsewhere_ = node_count();

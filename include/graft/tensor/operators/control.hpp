@@ -4,6 +4,13 @@
 
 namespace graft::inline v0::tensor {
 
+namespace detail {
+
+/// The attribute of a function whose results go on to a caller.
+inline constexpr std::string_view branch_attribute = "branch";
+
+} // namespace detail
+
 /// Calls one of two functions with the other operands. Neither may set state, and both see the
 /// caller's size symbols.
 struct cond_op {
