@@ -1628,8 +1628,11 @@ using adjacency =
 // Handles to the nodes of a graph and to their results.
 
 #include <compare>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 namespace graft::inline v0 {
@@ -1646,16 +1649,125 @@ constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(n
 struct value {
   node_id node = no_node;
   std::uint32_t index = 0;
+  /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
+  /// is made from its two numbers has none, and is taken on trust.
+  std::uint32_t stamp = 0;
 
   constexpr explicit operator bool() const { return node != no_node; }
   constexpr operator node_id() const { return node; }
-  friend constexpr auto operator<=>(const value&, const value&) = default;
+
+  friend constexpr bool operator==(const value& a, const value& b) {
+    return a.node == b.node && a.index == b.index;
+  }
+
+  friend constexpr std::strong_ordering operator<=>(const value& a, const value& b) {
+    return a.node != b.node ? a.node <=> b.node : a.index <=> b.index;
+  }
+
+  /// For `auto [node, index] = v`.
+  template <std::size_t I> constexpr auto& get() { return part<I>(*this); }
+  template <std::size_t I> constexpr auto& get() const { return part<I>(*this); }
+
+private:
+  template <std::size_t I> static constexpr auto& part(auto& self) {
+    if constexpr (I == 0)
+      return self.node;
+    else
+      return self.index;
+  }
 };
 
 using values = std::vector<value>;
 
 /// An optional operand that is left out.
 inline constexpr value none{};
+
+namespace detail {
+
+/// A value without its stamp, as a graph stores it. It fits one register.
+struct stored_value {
+  node_id node = no_node;
+  std::uint32_t index = 0;
+
+  constexpr stored_value() = default;
+  constexpr stored_value(const value& v) : node(v.node), index(v.index) {}
+  constexpr explicit operator bool() const { return node != no_node; }
+  constexpr operator value() const { return {node, index}; }
+  constexpr operator node_id() const { return node; }
+};
+
+/// A parameter that takes a `node_id`, or a `value` with its stamp.
+struct node_handle {
+  node_id node;
+  std::uint32_t stamp = 0;
+
+  constexpr node_handle(value v) : node(v.node), stamp(v.stamp) {}
+  template <std::convertible_to<node_id> Node> constexpr node_handle(const Node& n) : node(n) {}
+};
+
+} // namespace detail
+}
+
+template <> struct std::tuple_size<graft::value> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t I>
+struct std::tuple_element<I, graft::value>
+    : std::conditional<I == 0, graft::node_id, std::uint32_t> {};
+
+// ---- graft/support/type_key.hpp
+
+// Tells C++ types apart without RTTI, across shared libraries and across compilers.
+
+namespace graft::inline v0::detail {
+
+/// As this compiler spells it.
+template <class T> constexpr std::string_view type_name() {
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const std::size_t start = text.find("T = ") + 4;
+  const std::size_t aliases = text.rfind("; std::string_view");
+  return text.substr(start, (aliases != text.npos ? aliases : text.size() - 1) - start);
+}
+
+/// A hash of what all compilers spell alike: the name, less its template arguments. Some show
+/// inline namespaces and some do not, so the namespaces are left out too.
+constexpr std::uint64_t hash_plain_name(std::string_view name) {
+  std::uint64_t hash = 0;
+  int depth = 0;
+  for (const char c : name)
+    if (c == '<' || c == '>')
+      depth += c == '<' ? 1 : -1;
+    else if (depth == 0)
+      hash = c == ':' ? 0 : hash_combine(hash, static_cast<unsigned char>(c));
+  return hash;
+}
+
+#ifdef __clang__
+inline constexpr int this_compiler = __clang_major__;
+#else
+inline constexpr int this_compiler = -__GNUC__;
+#endif
+
+/// A type has one key in each shared library.
+struct type_key {
+  std::uint64_t spelling;
+  /// Of the plain name and the size.
+  std::uint64_t portable;
+  int compiler;
+  /// Whether an unnamed namespace is involved, so that the name says nothing.
+  bool is_private;
+
+  constexpr type_key(std::string_view name, std::size_t size)
+      : spelling(hash_text(name)), portable(hash_combine(hash_plain_name(name), size)),
+        compiler(this_compiler), is_private(name.find("{anonymous}") != name.npos ||
+                                            name.find("(anonymous namespace)") != name.npos) {}
+};
+
+template <class T> inline constexpr type_key key_of{type_name<T>(), sizeof(T)};
+
+/// False if the types differ. True is certain only for keys from one compiler.
+inline bool may_be_same(const type_key& a, const type_key& b) {
+  return &a == &b || (a.portable == b.portable && !a.is_private && !b.is_private &&
+                      (a.spelling == b.spelling || a.compiler != b.compiler));
+}
 
 }
 
@@ -1665,6 +1777,7 @@ inline constexpr value none{};
 
 #include <algorithm>
 #include <boost/graph/filtered_graph.hpp>
+#include <chrono>
 #include <span>
 
 namespace graft::inline v0::detail {
@@ -1685,9 +1798,13 @@ struct node_record {
   /// Of all its results together.
   std::uint32_t uses = 0;
   node_kind kind = node_kind::pure;
-  bool retired = false;
+  bool retired : 1 = false;
   /// Whether the edit under way needs it, whatever its uses.
-  bool held = false;
+  bool held : 1 = false;
+  /// Whether the search under way has reached it.
+  bool seen : 1 = false;
+  /// The graph's era when the node got its number. Values carry it in their stamp.
+  std::uint16_t era = 0;
 
   bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
 
@@ -1697,7 +1814,7 @@ struct node_record {
 };
 
 struct slot_record {
-  value operand;
+  stored_value operand;
   std::uint32_t version = 0;
 };
 
@@ -1712,6 +1829,8 @@ public:
   record_array<node_record> nodes;
   record_array<slot_record> slots;
   record_array<result_record> results;
+  /// The C++ type of each operation, by its number.
+  record_array<const type_key*> op_types;
   std::vector<node_id> inputs;
   std::vector<node_id> outputs;
   node_id last_effect = no_node;
@@ -1719,16 +1838,21 @@ public:
   std::size_t retired = 0;
   /// Whether no node is retired, and each comes after its operands.
   bool ordered = true;
+  /// The root of the edit under way, and the last effect outside that edit.
+  node_id edited = no_node;
+  node_id last_settled_effect = no_node;
 
   topology() = default;
   topology(topology&&) = default;
   topology& operator=(topology&&) = default;
   ~topology() = default;
 
+  /// An edit under way is no part of the copy.
   topology(const topology& other)
-      : nodes(other.nodes), slots(other.slots), results(other.results), inputs(other.inputs),
-        outputs(other.outputs), last_effect(other.last_effect), retired(other.retired),
-        ordered(other.ordered) {
+      : nodes(other.nodes), slots(other.slots), results(other.results), op_types(other.op_types),
+        inputs(other.inputs), outputs(other.outputs),
+        last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
+        retired(other.retired), ordered(other.ordered), ranks_(other.ranks_) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -1739,13 +1863,83 @@ public:
   node_record& operator[](node_id n) { return nodes[index_of(n)]; }
   const node_record& operator[](node_id n) const { return nodes[index_of(n)]; }
 
-  value operand(node_id n, std::size_t i) const { return slots[(*this)[n].first_slot + i].operand; }
+  [[gnu::always_inline]] value operand(node_id n, std::size_t i) const {
+    return slots[(*this)[n].first_slot + i].operand;
+  }
   const result_record& result(value v) const { return results[(*this)[v].first_result + v.index]; }
   std::size_t first_draft() const { return committed_; }
   bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
 
-  bool holds(value v) const {
-    return index_of(v) < nodes.size() && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
+  // graph, but each time in another era.
+
+  /// `v` as it is given to users.
+  value stamped(value v) const {
+    if (index_of(v) < nodes.size())
+      v.stamp = std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node);
+    return v;
+  }
+
+  /// A stamp that was made for another node number says nothing: its value has been assigned to.
+  [[gnu::always_inline]] bool knows(node_handle n) const {
+    return index_of(n.node) < nodes.size() &&
+           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].era ||
+            static_cast<std::uint16_t>(n.stamp) != static_cast<std::uint16_t>(n.node));
+  }
+
+  [[gnu::always_inline]] bool holds(const value& v) const {
+    return knows(v) && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  }
+
+  /// Fails unless the node is known. It may be retired.
+  [[gnu::always_inline]] const node_record& at(node_handle n) const {
+    if (!knows(n))
+      refuse(n);
+    return (*this)[n.node];
+  }
+
+  /// Says why `v` is not held.
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view subject,
+                                                     const value& v) const {
+    if (!v)
+      fail(subject, "is absent");
+    if (!knows(v))
+      fail(subject, "is not of this graph: it is another's, or is from before a compaction, or "
+                    "from an edit that was not committed");
+    if ((*this)[v].retired)
+      fail(subject, "has been replaced, or has lost its last use");
+    fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
+  }
+
+  void begin_era() {
+    if (++era_ == 0)
+      era_ = 1;
+  }
+
+  std::uint16_t era() const { return era_; }
+
+  // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
+
+  std::uint32_t rank(node_id n) const {
+    return index_of(n) < ranks_.size() ? ranks_[index_of(n)] : static_cast<std::uint32_t>(n);
+  }
+
+  bool ranks_below(node_id a, node_id b) const {
+    return ranks_.empty() ? a < b : rank(a) < rank(b);
+  }
+
+  void lower_rank(node_id n, std::uint32_t to) {
+    while (ranks_.size() <= index_of(n))
+      ranks_.push_back(static_cast<std::uint32_t>(ranks_.size()));
+    ranks_[index_of(n)] = to;
+  }
+
+  void reset_ranks() { ranks_ = {}; }
+
+  [[gnu::always_inline]] void push_draft(const node_record& node) {
+    if (!links_)
+      make_links();
+    nodes.push_back(node).era = era_;
   }
 
   void pop_draft() {
@@ -1760,8 +1954,6 @@ public:
   }
 
   void commit_drafts() {
-    if (!links_)
-      links_ = std::make_unique<adjacency>();
     // A draft's operands come before it.
     for (; committed_ < nodes.size(); ++committed_) {
       add_vertex(*links_);
@@ -1777,7 +1969,7 @@ public:
     if (links_)
       links_->clear();
     else
-      links_ = std::make_unique<adjacency>();
+      make_links();
     for (node_record& node : nodes)
       node.uses = 0;
     for (result_record& result : results)
@@ -1849,6 +2041,19 @@ public:
 private:
   using edges_of_vertex = std::remove_cvref_t<decltype(std::declval<adjacency>().out_edge_list(0))>;
 
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(node_handle n) const {
+    refuse("the node ", {n.node, 0, n.stamp});
+  }
+
+  /// Graphs start in unrelated eras, though they share no counter. No output depends on an era.
+  [[gnu::noinline]] void make_links() {
+    links_ = std::make_unique<adjacency>();
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    era_ = static_cast<std::uint16_t>(hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
+                                                   static_cast<std::uint64_t>(now)));
+    begin_era();
+  }
+
   bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
 
   void count_use(value v, std::uint32_t change) {
@@ -1880,6 +2085,9 @@ private:
 
   std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
   std::size_t committed_ = 0;
+  record_array<std::uint32_t> ranks_;
+  /// Never 0, once there are nodes.
+  std::uint16_t era_ = 0;
 };
 
 }
@@ -1996,8 +2204,12 @@ void gather(record_array<Record>& records, std::span<const node_id> order, Run r
 inline void renumber(topology& graph, std::span<const node_id> order) {
   using run = std::pair<std::size_t, std::size_t>;
   const std::unique_ptr<node_id[]> renamed(new node_id[graph.nodes.size()]);
-  for (std::size_t i = 0; i < order.size(); ++i)
+  graph.begin_era();
+  for (std::size_t i = 0; i < order.size(); ++i) {
     renamed[index_of(order[i])] = node_id(i);
+    if (order[i] != node_id(i))
+      graph[order[i]].era = graph.era();
+  }
   gather(graph.slots, order,
          [&](node_id n) { return run{graph[n].first_slot, graph[n].slot_count()}; });
   gather(graph.results, order,
@@ -2018,6 +2230,7 @@ inline void renumber(topology& graph, std::span<const node_id> order) {
   rename(graph.last_effect);
   graph.retired = 0;
   graph.ordered = true;
+  graph.reset_ranks();
   graph.relink();
 }
 
@@ -2146,7 +2359,7 @@ template <class Domain> struct op_info {
 
   std::uint64_t id;
   /// Tells apart two C++ types that claim one name.
-  std::uint64_t fingerprint;
+  const type_key* key;
   op_signature signature;
   std::span<const std::uint64_t> traits;
   fields::reflector reflect;
@@ -2157,6 +2370,20 @@ template <class Domain> struct op_info {
   /// Null if the operator has no `evaluate`.
   evaluator evaluate;
 };
+
+[[gnu::cold, gnu::noinline]] inline void compare_operators(const type_key& a, const type_key& b,
+                                                           const std::string_view& name) {
+  if (!may_be_same(a, b))
+    fail("two different operator types are both named '", name, "'");
+}
+
+/// For two operators of one name. Neither's attributes can be read as the other's, so it fails
+/// unless they are one type.
+inline bool require_one_type(const type_key* a, const type_key* b, const std::string_view& name) {
+  if (a != b)
+    compare_operators(*a, *b, name);
+  return true;
+}
 
 template <class Traits> struct trait_ids;
 template <class... Traits> struct trait_ids<list<Traits...>> {
@@ -2208,11 +2435,6 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
   static constexpr std::size_t optional = Op::signature.optional;
-
-  static constexpr std::uint64_t fingerprint() {
-    const std::string_view text = __PRETTY_FUNCTION__;
-    return hash_text(text.substr(text.find("Op = ")));
-  }
 
   static void* clone(const void* from) {
     return from != nullptr ? new Op(*static_cast<const Op*>(from)) : new Op{};
@@ -2267,8 +2489,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
 template <class Op, class Domain> const op_info<Domain>& info_of() {
   using erased = erased_op<Op, Domain>;
   static constexpr op_info<Domain> info{
-      op_id<Op>,     erased::fingerprint(), Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
-      erased::clone, erased::destroy,       erased::infer, erased::evaluator()};
+      op_id<Op>,     &key_of<Op>,     Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
+      erased::clone, erased::destroy, erased::infer, erased::evaluator()};
   return info;
 }
 
@@ -2297,7 +2519,12 @@ public:
   std::string_view name() const { return info_->signature.name; }
   const op_signature& signature() const { return info_->signature; }
 
-  template <operator_type Op> bool is() const { return id() == op_id<Op>; }
+  /// Fails if the operator is another type of the same name.
+  template <operator_type Op> bool is() const {
+    return id() == op_id<Op> &&
+           detail::require_one_type(info_->key, &detail::key_of<std::remove_cv_t<Op>>,
+                                    info_->signature.name);
+  }
 
   template <operator_type Op> const Op* get_if() const {
     return is<Op>() ? static_cast<const Op*>(attributes()) : nullptr;
@@ -2330,7 +2557,8 @@ public:
   }
 
   friend bool operator==(const operation& a, const operation& b) {
-    return a.id() == b.id() && a.fields().equal(b.fields());
+    return a.id() == b.id() && detail::require_one_type(a.info_->key, b.info_->key, a.name()) &&
+           a.fields().equal(b.fields());
   }
 
   const detail::op_info<Domain>& info() const { return *info_; }
@@ -2418,36 +2646,41 @@ public:
   /// Copies `attributes` only if they are new, and not then if `owner` already holds them.
   std::uint32_t intern(const op_info<Domain>& info, const void* attributes,
                        const operation<Domain>* owner = nullptr) {
-    check_name(info);
     const fields wanted(info.reflect, attributes);
     const std::uint64_t hash = hash_combine(info.id, wanted.hash());
     const auto found = operations_.find(hash, [&](const operation<Domain>& op) {
-      return op.id() == info.id && (op.attributes() == attributes || op.fields().equal(wanted));
+      return op.id() == info.id && require_one_type(op.info().key, info.key, info.signature.name) &&
+             (op.attributes() == attributes || op.fields().equal(wanted));
     });
     if (found != intern_table::missing)
       return found;
+    check_name(info);
     return operations_.add(hash, owner != nullptr ? *owner : operation<Domain>(info, attributes));
   }
 
   /// Keeps just the listed operations, numbered in that order.
   void keep(std::span<const std::uint32_t> numbers) {
     pool<operation<Domain>> kept;
-    for (const std::uint32_t number : numbers)
+    types_ = {};
+    for (const std::uint32_t number : numbers) {
       kept.add(operations_.hash(number), operations_[number]);
+      check_name(operations_[number].info());
+    }
     operations_ = std::move(kept);
   }
 
 private:
   void check_name(const op_info<Domain>& info) {
-    const auto found = fingerprints_.find(info.id, [](std::uint64_t) { return true; });
+    const auto found = types_.find(info.id, [](const type_key*) { return true; });
     if (found == intern_table::missing)
-      fingerprints_.add(info.id, info.fingerprint);
-    else if (fingerprints_[found] != info.fingerprint)
-      fail("two different operator types are both named '", info.signature.name, "'");
+      types_.add(info.id, info.key);
+    else
+      require_one_type(types_[found], info.key, info.signature.name);
   }
 
   pool<operation<Domain>> operations_;
-  pool<std::uint64_t> fingerprints_;
+  /// By the hash of the operator's name.
+  pool<const type_key*> types_;
 };
 
 }
@@ -2500,7 +2733,7 @@ private:
       if (links.holds(operands[i]))
         given[i] = &types_[links.result(operands[i]).type];
       else if (operands[i] != none || i < signature.operands || i >= fixed)
-        fail("operand ", i, operands[i] ? " is not a value of this graph" : " is absent");
+        links.refuse(message("operand ", i, " "), operands[i]);
     std::vector<type> results;
     op.info().infer(op.attributes(), given, results);
     if constexpr (requires(const type& result) { Domain::validate(result); })
@@ -2530,8 +2763,12 @@ using attribute_map = std::map<std::string, std::string, std::less<>>;
 
 /// The graph stores no schedule. Operators that are not pure follow each other, in the order in
 /// which they were added, by a hidden token. Handles last until `compact`, and so do references to
-/// operations; references to types and origins last as long as the graph.
+/// operations; references to types and origins last as long as the graph. A copy takes the handles
+/// that its original had given out.
 template <class Domain> class graph {
+  /// A `node_id` or a `value`.
+  using node = detail::node_handle;
+
 public:
   using domain = Domain;
   using type = typename Domain::type;
@@ -2581,72 +2818,80 @@ public:
   }
 
   /// Adds the operation of `model` once more, with its origin, on other operands.
-  [[gnu::noinline]] value add_like(node_id model, std::span<const value> operands) {
-    const value result = append(topology_[model].op, operands);
-    if (topology_[model].origin != 0)
-      topology_[result].origin = topology_[model].origin;
+  [[gnu::noinline]] value add_like(node model, std::span<const value> operands) {
+    const std::uint32_t from = topology_.at(model).origin;
+    const value result = append(topology_[model.node].op, operands);
+    if (from != 0)
+      topology_[result].origin = from;
     return result;
   }
 
   /// The origin of the nodes added from now on.
   void set_origin(const origin& from) { origin_ = detail::intern_origin(origins_, from); }
 
-  // Reading.
+  // Reading. Each fails for `none`, and for a handle that is not of this graph as it now is.
 
   /// One more than the largest node number. Dead and retired nodes count until `compact`.
   std::size_t size() const { return topology_.nodes.size(); }
-  bool is_retired(node_id n) const { return topology_[n].retired; }
+  bool is_retired(node n) const { return topology_.at(n).retired; }
 
-  const operation<Domain>& op(node_id n) const { return operations_[topology_[n].op]; }
-  bool is_pure(node_id n) const { return topology_[n].kind == detail::node_kind::pure; }
+  const operation<Domain>& op(node n) const { return operations_[topology_.at(n).op]; }
+  bool is_pure(node n) const { return topology_.at(n).kind == detail::node_kind::pure; }
   /// Whether the node is part of the signature, and computes nothing.
-  bool is_input_or_output(node_id n) const { return topology_[n].is_input_or_output(); }
+  bool is_input_or_output(node n) const { return topology_.at(n).is_input_or_output(); }
 
-  /// False for `none`.
-  template <operator_type Op> bool is(node_id n) const {
-    return n != no_node && topology_[n].op_id == op_id<Op>;
+  /// False for `none`. Fails if the node's operator is another type of the same name.
+  template <operator_type Op> bool is(node n) const {
+    return n.node != no_node && topology_.at(n).op_id == op_id<Op> && op(n).template is<Op>();
   }
 
-  template <operator_type Op> const Op* get_if(node_id n) const {
+  template <operator_type Op> const Op* get_if(node n) const {
     return is<Op>(n) ? static_cast<const Op*>(op(n).attributes()) : nullptr;
   }
 
   /// Every optional operand counts, present or not.
-  std::size_t operand_count(node_id n) const { return topology_[n].operand_count; }
-  value operand(node_id n, std::size_t i) const { return topology_.operand(n, i); }
+  std::size_t operand_count(node n) const { return topology_.at(n).operand_count; }
 
-  [[gnu::noinline]] values operands(node_id n) const {
+  value operand(node n, std::size_t i) const {
+    if (i >= operand_count(n))
+      refuse_operand(n, i);
+    return topology_.stamped(topology_.operand(n.node, i));
+  }
+
+  [[gnu::noinline]] values operands(node n) const {
     values all(operand_count(n));
     for (std::size_t i = 0; i < all.size(); ++i)
-      all[i] = operand(n, i);
+      all[i] = topology_.stamped(topology_.operand(n.node, i));
     return all;
   }
 
-  std::size_t result_count(node_id n) const { return topology_[n].result_count; }
+  std::size_t result_count(node n) const { return topology_.at(n).result_count; }
 
-  [[gnu::noinline]] values results(node_id n) const {
+  [[gnu::noinline]] values results(node n) const {
     values all(result_count(n));
     for (std::uint32_t i = 0; i < all.size(); ++i)
-      all[i] = {n, i};
+      all[i] = topology_.stamped({n.node, i});
     return all;
   }
 
   /// Equal types have one address.
-  [[gnu::noinline]] const type& type_of(value v) const {
+  [[gnu::noinline]] const type& type_of(const value& v) const {
     if (!topology_.holds(v))
-      fail("the value is absent, so it has no type");
+      topology_.refuse("the value has no type, since it ", v);
     return types_[topology_.result(v).type];
   }
 
-  /// An output is a use, and `mul(x, x)` is two.
-  std::size_t use_count(value v) const { return topology_.result(v).uses; }
-  std::size_t use_count(node_id n) const { return topology_[n].uses; }
+  /// An output is a use, and `mul(x, x)` is two. A result that the node lacks has none.
+  std::size_t use_count(value v) const {
+    return v.index < result_count(v) ? topology_.result(v).uses : 0;
+  }
+  std::size_t use_count(node_id n) const { return topology_.at(n).uses; }
 
   /// One entry for each use of any result.
-  std::vector<node_id> users(node_id n) const {
+  std::vector<node_id> users(node n) const {
     std::vector<node_id> all;
-    if (!topology_.is_draft(n))
-      topology_.for_each_use(n, [&](node_id user, std::uint32_t slot) {
+    if (topology_.at(n).uses > 0)
+      topology_.for_each_use(n.node, [&](node_id user, std::uint32_t slot) {
         if (topology_.slots[slot].operand.index != detail::token)
           all.push_back(user);
       });
@@ -2656,7 +2901,7 @@ public:
   values inputs() const {
     values all;
     for (const node_id n : topology_.inputs)
-      all.push_back({n, 0});
+      all.push_back(topology_.stamped({n, 0}));
     return all;
   }
 
@@ -2669,21 +2914,21 @@ public:
   }
 
   const std::string& input_name(std::size_t i) const {
-    return get_if<input_op<Domain>>(topology_.inputs.at(i))->name;
+    return get_if<input_op<Domain>>(numbered(topology_.inputs, i, "input"))->name;
   }
 
   const std::string& output_name(std::size_t i) const {
-    return get_if<output_op>(topology_.outputs.at(i))->name;
+    return get_if<output_op>(numbered(topology_.outputs, i, "output"))->name;
   }
 
-  const origin& origin_of(node_id n) const { return origins_[topology_[n].origin]; }
+  const origin& origin_of(node n) const { return origins_[topology_.at(n).origin]; }
 
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
-  [[gnu::cold]] std::string where(node_id n) const {
+  [[gnu::cold]] std::string where(node n) const {
     const auto* unknown = get_if<opaque_op<Domain>>(n);
     const std::string name = escaped(unknown != nullptr ? unknown->name : op(n).name());
     if (origin_of(n).empty())
-      return message(name, " at node ", index_of(n));
+      return message(name, " at node ", index_of(n.node));
     return message(name, " at ", origin_of(n));
   }
 
@@ -2713,8 +2958,18 @@ private:
   friend class edit<Domain>;
 
   void refuse_in_edit(const char* action) const {
-    if (edited_ != no_node)
+    if (topology_.edited != no_node)
       fail("a graph cannot be ", action, " during a rewrite");
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse_operand(node n, std::size_t i) const {
+    fail(where(n), " has no operand ", i, ": it has ", operand_count(n));
+  }
+
+  static node_id numbered(const std::vector<node_id>& all, std::size_t i, const char* kind) {
+    if (i >= all.size())
+      fail("the graph has no ", kind, " ", i, ": it has ", all.size());
+    return all[i];
   }
 
   // What every rule calls stays out of line, or each rule would compile its own copy.
@@ -2725,37 +2980,39 @@ private:
 
   [[gnu::noinline]] value append(std::uint32_t op, std::span<const value> operands) {
     const auto& info = operations_[op].info();
+    if (op == topology_.op_types.size())
+      topology_.op_types.push_back(info.key);
     const std::size_t count =
         std::max(info.signature.operands + info.signature.optional, operands.size());
-    detail::node_record node{.op_id = info.id,
+    detail::node_record made{.op_id = info.id,
                              .op = op,
                              .origin = origin_,
                              .first_slot = static_cast<std::uint32_t>(topology_.slots.size()),
                              .operand_count = static_cast<std::uint32_t>(count),
                              .first_result = static_cast<std::uint32_t>(topology_.results.size())};
     try {
-      node.kind = kind_of(info);
+      made.kind = kind_of(info);
       types_.add_results(operations_[op], op, operands, topology_);
     } catch (const error& cause) {
       const origin& from = origins_[origin_];
       fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
     }
-    node.result_count = static_cast<std::uint32_t>(topology_.results.size()) - node.first_result;
+    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - made.first_result;
     for (std::size_t i = 0; i < count; ++i)
       topology_.slots.push_back({i < operands.size() ? operands[i] : none});
-    return place(node);
+    return place(made);
   }
 
-  [[gnu::always_inline]] value place(const detail::node_record& node) {
+  [[gnu::always_inline]] value place(const detail::node_record& made) {
     const auto n = node_id(size());
-    topology_.nodes.push_back(node);
-    if (node.kind == detail::node_kind::effect)
-      topology_.slots.push_back({{std::exchange(topology_.last_effect, n), detail::token}});
-    else if (node.kind != detail::node_kind::pure)
-      (node.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
-    if (edited_ == no_node)
+    topology_.push_draft(made);
+    if (made.kind == detail::node_kind::effect)
+      topology_.slots.push_back({value{std::exchange(topology_.last_effect, n), detail::token}});
+    else if (made.kind != detail::node_kind::pure)
+      (made.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+    if (topology_.edited == no_node)
       topology_.commit_drafts();
-    return {n, 0};
+    return topology_.stamped({n, 0});
   }
 
   detail::node_kind kind_of(const detail::op_info<Domain>& info) const {
@@ -2765,7 +3022,7 @@ private:
       refuse_in_edit("given another signature");
       return info.id == op_id<output_op> ? detail::node_kind::output : detail::node_kind::input;
     }
-    if (edited_ != no_node && is_pure(edited_))
+    if (topology_.edited != no_node && is_pure(topology_.edited))
       fail("an operator with effects cannot replace a pure one");
     return detail::node_kind::effect;
   }
@@ -2783,6 +3040,9 @@ private:
       op = renamed[op];
     }
     operations_.keep(kept);
+    topology_.op_types.clear();
+    for (std::uint32_t op = 0; op < operations_.size(); ++op)
+      topology_.op_types.push_back(operations_[op].info().key);
     types_.forget_operations();
   }
 
@@ -2791,8 +3051,6 @@ private:
   detail::type_table<Domain> types_;
   detail::pool<origin> origins_;
   std::uint32_t origin_ = 0;
-  /// The root of the edit under way.
-  node_id edited_ = no_node;
 };
 
 }
@@ -3118,7 +3376,7 @@ private:
     std::string text;
     const node_record& node = graph_.topology()[n];
     for (std::uint32_t i = 0; i < node.slot_count(); ++i)
-      if (const value v = graph_.operand(n, i); v && !is_leaf(v))
+      if (const value v = graph_.topology().operand(n, i); v && !is_leaf(v))
         text += message("    ", id(v), " -> ", id(n),
                         v.index == token ? " [style=dashed];\n"
                                          : " [label=< " + dot_text(type_text(v)) + ">];\n");
@@ -3153,6 +3411,71 @@ template <class Domain> std::string to_dot(const graph<Domain>& g) {
 
 }
 
+// ---- graft/ir/detail/cycle_check.hpp
+
+// Whether a replacement would close a cycle, found without walking the graph.
+
+namespace graft::inline v0::detail {
+
+/// No node ranks below its operands, so one that ranks below the root cannot depend on it. That
+/// settles nearly every rewrite, and bounds the search for the others.
+class cycle_check {
+public:
+  /// Whether one of `used`, other than `root` itself, depends on `root`. If none does, they and
+  /// their operands come to rank no higher than `root`, whose users may then use them.
+  bool depends_on(topology& graph, std::span<const node_id> used, node_id root) {
+    for (const node_id n : used)
+      if (!graph.ranks_below(n, root) && n != root)
+        return search(graph, used, root);
+    return false;
+  }
+
+private:
+  [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
+    const std::uint32_t rank = graph.rank(root);
+    const auto reach = [&](node_id n) {
+      if (n == no_node || graph.rank(n) < rank || graph[n].seen ||
+          (graph.rank(n) == rank && is_close_above(graph, n, root)))
+        return;
+      graph[n].seen = true;
+      reached_.push_back(n);
+    };
+    for (const node_id n : used)
+      if (n != root)
+        reach(n);
+    for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
+      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
+        reach(graph.operand(reached_[next], i));
+    const bool found = graph[root].seen;
+    for (const node_id n : reached_) {
+      graph[n].seen = false;
+      if (!found)
+        graph.lower_rank(n, rank);
+    }
+    reached_.clear();
+    return found;
+  }
+
+  /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.
+  /// All that one rewrite makes ranks alike, and this spares a search through it.
+  static bool is_close_above(const topology& graph, node_id n, node_id root) {
+    std::array<node_id, 32> nearest{root};
+    for (std::size_t next = 0, count = 1; next < count; ++next)
+      for (std::uint32_t i = 0; i < graph[nearest[next]].slot_count(); ++i) {
+        const node_id operand = graph.operand(nearest[next], i);
+        if (operand == n || count == nearest.size())
+          return operand == n;
+        if (operand != no_node && graph.rank(operand) == graph.rank(root))
+          nearest[count++] = operand;
+      }
+    return false;
+  }
+
+  record_array<node_id> reached_;
+};
+
+}
+
 // ---- graft/ir/detail/splice.hpp
 
 // Putting drafts in the place of a node, and retiring what that leaves unused.
@@ -3166,6 +3489,9 @@ public:
   record_array<node_id> created;
   /// The older nodes that have a new operand or are down to one use.
   record_array<node_id> touched;
+  /// Whether a root may live on as the last draft, which spares its users any change. The handles
+  /// of that draft then come to an end.
+  bool reuses_roots = true;
 
   void clear() {
     created.clear();
@@ -3179,16 +3505,15 @@ public:
   }
 
   /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
-  /// If it can, `root` lives on as the last draft, which spares its users any change.
   void replace(topology& graph, node_id root, std::span<const value> with, value effect) {
     const bool wraps = hold_what_is_needed(graph, root, with);
-    if (wraps && graph[root].kind == node_kind::effect) {
-      while (!held_.empty())
-        graph[held_.pop_back()].held = false;
-      fail("the replacement of an effect cannot use that effect");
-    }
+    if (wraps && graph[root].kind == node_kind::effect)
+      refuse(graph, "the replacement of an effect cannot use that effect");
+    if (cycles_.depends_on(graph, held_, root))
+      refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
+                    "make a cycle");
     graph.ordered = false;
-    if (!wraps && is_last_draft(graph, root, with))
+    if (!wraps && reuses_roots && is_last_draft(graph, root, with))
       overwrite(graph, root);
     else
       redirect(graph, root, with, effect);
@@ -3203,6 +3528,15 @@ public:
   }
 
 private:
+  /// Undoes `hold_what_is_needed` first.
+  [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
+    while (!held_.empty())
+      graph[held_.pop_back()].held = false;
+    for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
+      graph.nodes[n].retired = false;
+    fail(cause);
+  }
+
   /// The quick answer, for nearly every rewrite.
   static bool plainly_differs(const topology& graph, value made, node_id root) {
     if (!made || !graph.is_draft(made))
@@ -3218,15 +3552,16 @@ private:
     pairs_.clear();
     for (std::uint32_t i = 0; i < with.size(); ++i)
       if (with[i])
-        pairs_.push_back({with[i], {root, i}});
+        pairs_.push_back({with[i], value{root, i}});
     if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
-      pairs_.push_back({{graph.last_effect, token}, {root, token}});
+      pairs_.push_back({value{graph.last_effect, token}, value{root, token}});
     if (pairs_.empty())
       return false;
     for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
       twins_.push_back(no_node);
     while (!pairs_.empty()) {
-      const auto [made, old] = pairs_.pop_back();
+      const value made = pairs_.back().made;
+      const value old = pairs_.pop_back().old;
       if (made != old && !pair_up(graph, made, old))
         return false;
     }
@@ -3253,11 +3588,16 @@ private:
   /// the replacement uses `root` itself.
   bool hold_what_is_needed(topology& graph, node_id root, std::span<const value> with) {
     const std::size_t first = graph.first_draft();
-    const auto need = [&](value v) {
-      if (v && index_of(v) >= first)
-        graph[v].retired = false;
-      else if (v && !std::exchange(graph[v].held, true))
-        held_.push_back(v);
+    const auto need = [&](node_id n) {
+      if (n == no_node)
+        return;
+      node_record& node = graph[n];
+      if (index_of(n) >= first) {
+        node.retired = false;
+      } else if (!node.held) {
+        node.held = true;
+        held_.push_back(n);
+      }
     };
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
@@ -3265,15 +3605,16 @@ private:
     for (std::size_t n = graph.nodes.size(); n-- > first;)
       if (const node_record& node = graph.nodes[n]; !node.retired)
         for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
-          need(graph.slots[slot].operand);
+          need(graph.slots[slot].operand.node);
     return graph[root].held;
   }
 
   /// A held node that is down to one use need not be reported: that use is new.
   void let_go(topology& graph) {
     for (const node_id n : held_) {
-      graph[n].held = false;
-      if (graph[n].uses == 0 || graph[n].result_count > 1)
+      node_record& node = graph[n];
+      node.held = false;
+      if (node.uses == 0 || node.result_count > 1)
         suspects_.push_back(n);
     }
     held_.clear();
@@ -3297,9 +3638,10 @@ private:
     node_record& node = graph[root];
     next.first_result = node.first_result;
     next.uses = node.uses;
+    next.era = node.era;
     release_operands(graph, node);
     collect(graph);
-    commit(graph);
+    commit(graph, root);
     if (next.operand_count <= node.operand_count) {
       for (std::uint32_t i = 0; i < next.operand_count; ++i)
         graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
@@ -3319,7 +3661,7 @@ private:
     if (!graph[root].held)
       retire(graph, root);
     collect(graph);
-    commit(graph);
+    commit(graph, root);
     for (const auto [user, slot, result] : moved_) {
       graph.link(user, slot, result == token ? effect : with[result]);
       if (result != token)
@@ -3331,14 +3673,17 @@ private:
         suspects_.push_back(v);
   }
 
-  void commit(topology& graph) {
+  void commit(topology& graph, node_id root) {
+    if (graph.first_draft() != graph.nodes.size())
+      commit_drafts(graph, root);
+  }
+
+  [[gnu::noinline]] void commit_drafts(topology& graph, node_id root) {
     const std::size_t first = graph.first_draft();
-    if (first == graph.nodes.size())
-      return;
     graph.commit_drafts();
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       if (!graph.nodes[n].retired)
-        created.push_back(node_id(n));
+        graph.lower_rank(created.push_back(node_id(n)), graph.rank(root));
   }
 
   void release_operands(topology& graph, const node_record& node) {
@@ -3367,8 +3712,8 @@ private:
   }
 
   struct value_pair {
-    value made;
-    value old;
+    stored_value made;
+    stored_value old;
   };
 
   struct use {
@@ -3377,6 +3722,7 @@ private:
     std::uint32_t result;
   };
 
+  cycle_check cycles_;
   record_array<use> moved_;
   record_array<value_pair> pairs_;
   record_array<node_id> twins_;
@@ -3397,48 +3743,47 @@ template <class Domain> class driver;
 } // namespace detail
 
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
-/// them in the root's place; otherwise they vanish with the edit. Drafts with effects take the
-/// root's place in the order of effects.
+/// them in the root's place, where their handles last; otherwise they vanish with the edit, and
+/// their handles are refused. Drafts with effects take the root's place in the order of effects.
 template <class Domain> class edit {
 public:
-  edit(graph<Domain>& g, node_id root) : graph_(g), root_(root) {
+  edit(graph<Domain>& g, detail::node_handle root) : graph_(g), root_(root.node) {
     g.refuse_in_edit("edited a second time");
-    if (index_of(root) >= g.size())
-      fail("the node to replace is absent, or not of this graph");
-    const detail::node_record& node = links()[root];
-    if (node.retired || node.is_input_or_output())
+    if (!links().knows(root) || links()[root_].retired)
+      links().refuse("the node to replace ", {root_, 0, root.stamp});
+    const detail::node_record& node = links()[root_];
+    if (node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
-    g.edited_ = root;
+    links().edited = root_;
     origin_ = std::exchange(g.origin_, node.origin);
-    last_effect_ = links().last_effect;
+    links().last_settled_effect = links().last_effect;
     if (node.kind == detail::node_kind::effect)
-      links().last_effect = links().operand(root, node.operand_count);
+      links().last_effect = links().operand(root_, node.operand_count);
   }
 
   edit(const edit&) = delete;
   edit& operator=(const edit&) = delete;
+  ~edit() { close(); }
 
-  ~edit() {
-    links().discard_drafts();
-    links().last_effect = last_effect_;
-    graph_.origin_ = origin_;
-    graph_.edited_ = no_node;
-  }
-
-  /// Replaces each result of the root by a value of the same type, or by `none` if it is unused.
-  /// Returns false, and changes nothing, if `with` only says again what the root says.
+  /// Replaces each result of the root by a value of the same type, or by `none` if it is unused,
+  /// and closes the edit. Returns false, and changes nothing, if `with` only says again what the
+  /// root says. The values may use the root, but none of its users.
   bool commit(std::span<const value> with) {
+    if (!is_open())
+      fail("the edit has been committed already, or its graph has been assigned to");
     detail::splicer splice;
+    splice.reuses_roots = false;
     if (!changes(with, splice))
       return false;
     commit(with, splice);
+    close();
     return true;
   }
 
   // The two steps of `commit`, for a driver.
 
   bool changes(std::span<const value> with, detail::splicer& splice) const {
-    if (with.size() != graph_.result_count(root_))
+    if (with.size() != links()[root_].result_count)
       fail("the replacement has ", with.size(), " results, not ", graph_.result_count(root_));
     for (std::uint32_t i = 0; i < with.size(); ++i)
       check(value{root_, i}, with[i]);
@@ -3448,12 +3793,25 @@ public:
   void commit(std::span<const value> with, detail::splicer& splice) {
     const node_id effect = links().last_effect;
     splice.replace(links(), root_, with, {effect, detail::token});
-    if (last_effect_ == root_)
-      last_effect_ = effect;
+    if (links().last_settled_effect == root_)
+      links().last_settled_effect = effect;
   }
 
 private:
   friend class detail::driver<Domain>;
+
+  bool is_open() const { return !closed_ && links().edited == root_; }
+
+  [[gnu::always_inline]] void close() {
+    if (!is_open())
+      return;
+    closed_ = true;
+    links().discard_drafts();
+    links().begin_era();
+    links().last_effect = links().last_settled_effect;
+    links().edited = no_node;
+    graph_.origin_ = origin_;
+  }
 
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
   /// convolution that takes in its ReLU is still that convolution.
@@ -3476,28 +3834,34 @@ private:
 
   detail::topology& links() const { return graph_.topology_; }
 
-  void check(value old, value with) const {
-    if (!with && graph_.use_count(old) == 0)
-      return;
-    if (!links().holds(with))
+  void check(value old, const value& with) const {
+    const detail::result_record& result = links().result(old);
+    if (links().holds(with) ? links().result(with).type != result.type : with || result.uses != 0)
+      refuse(old, with);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(value old, const value& with) const {
+    if (!with)
       fail("result ", old.index, " is in use, but the replacement has no value for it");
-    if (links().result(with).type != links().result(old).type)
-      fail("the replacement has type ", attribute_text(graph_.type_of(with)), ", not ",
-           attribute_text(graph_.type_of(old)));
+    if (!links().holds(with))
+      links().refuse("the replacement ", with);
+    fail("the replacement has type ", attribute_text(graph_.type_of(with)), ", not ",
+         attribute_text(graph_.type_of(old)));
   }
 
   graph<Domain>& graph_;
   node_id root_;
-  node_id last_effect_ = no_node;
   std::uint32_t origin_ = 0;
+  bool closed_ = false;
 };
 
-/// Moves the uses of `root` to values that exist, and that do not depend on it.
-template <class Domain> bool replace(graph<Domain>& g, node_id root, std::span<const value> with) {
+/// Moves the uses of `root` to values that exist. Fails if they depend on it.
+template <class Domain>
+bool replace(graph<Domain>& g, detail::node_handle root, std::span<const value> with) {
   return edit<Domain>(g, root).commit(with);
 }
 
-template <class Domain> bool replace(graph<Domain>& g, node_id root, value with) {
+template <class Domain> bool replace(graph<Domain>& g, detail::node_handle root, value with) {
   return replace(g, root, std::span<const value>(&with, 1));
 }
 
@@ -3729,9 +4093,8 @@ public:
 
 private:
   [[gnu::noinline]] void add(const detail::op_info<Domain>& info) {
-    if (operators_.emplace(info.signature.name, &info).first->second->fingerprint !=
-        info.fingerprint)
-      fail("two different operator types are both named '", info.signature.name, "'");
+    const auto* known = operators_.emplace(info.signature.name, &info).first->second;
+    detail::require_one_type(known->key, info.key, info.signature.name);
   }
 
   std::map<std::string_view, const detail::op_info<Domain>*> operators_;
@@ -4255,7 +4618,7 @@ template <> inline constexpr part_name name_of<void>{};
 struct part {
   std::string_view word;
   part_role role = part_role::leaf;
-  bool (*matcher)(search&, const part&, value) = nullptr;
+  bool (*matcher)(search&, const part&, stored_value) = nullptr;
   /// That of a spread.
   bool (*run_matcher)(search&, const part&, captured) = nullptr;
   part_name capture = {};
@@ -4263,6 +4626,8 @@ struct part {
   /// Each is 0 unless the part asks for one.
   std::uint64_t op_id = 0;
   std::uint64_t trait = 0;
+  /// Set with `op_id`.
+  const type_key* op_type = nullptr;
   /// Of a node: how many leading operands may come in any order, if that is known.
   std::uint8_t commuting = 0;
   std::int32_t result = -1;
@@ -4277,7 +4642,7 @@ struct part {
 
   constexpr const part* first_child() const { return this + 1; }
   constexpr const part* next() const { return this + size; }
-  bool matches(search& s, value v) const { return matcher(s, *this, v); }
+  bool matches(search& s, stored_value v) const { return matcher(s, *this, v); }
 };
 
 /// Through how many operators the pattern looks, at most.
@@ -4316,35 +4681,66 @@ inline std::string to_string(const part& top) {
 
 namespace graft::inline v0 {
 
-/// A type is known by its qualified name, so declare none inside a function, and give those in
-/// unnamed namespaces distinct names.
+/// One shared library may set what another gets, whichever compilers built them. A type is known by
+/// its qualified name, so declare none inside a function.
 class option_set {
 public:
   template <class Options> void set(Options options) {
-    entries_.emplace_back(key<Options>(), std::make_shared<const Options>(std::move(options)));
+    entries_.push_back({&detail::key_of<Options>, throw_pointer<Options>,
+                        std::make_shared<const Options>(std::move(options))});
   }
 
   /// What was set last, or else the defaults.
   template <class Options> const Options& get() const {
     static const Options defaults{};
-    const void* found = find(key<Options>());
-    return found != nullptr ? *static_cast<const Options*>(found) : defaults;
+    const auto* found = find<Options>();
+    return found != nullptr ? *found : defaults;
+  }
+
+  /// What was set last, or null.
+  template <class Options> const Options* find() const {
+    using plain = std::remove_cv_t<Options>;
+    return static_cast<const Options*>(find(detail::key_of<plain>, catches_pointer<plain>));
   }
 
 private:
-  template <class Options> static std::uint64_t key() {
-    constexpr std::uint64_t id = hash_text(__PRETTY_FUNCTION__);
-    return id;
+  using thrower = void (*)();
+
+  struct entry {
+    const detail::type_key* key;
+    thrower throws;
+    std::shared_ptr<const void> options;
+  };
+
+  // Compilers spell a type differently, but mangle it alike. Without RTTI, only a handler compares
+  // mangled names.
+  // NOLINTBEGIN(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+  template <class Options> [[noreturn]] static void throw_pointer() {
+    throw static_cast<Options*>(nullptr);
   }
 
-  const void* find(std::uint64_t wanted) const {
+  template <class Options> static bool catches_pointer(thrower throws) {
+    try {
+      throws();
+    } catch (Options*) {
+      return true;
+    } catch (...) {
+      return false;
+    }
+    return false;
+  }
+  // NOLINTEND(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+
+  const void* find(const detail::type_key& wanted, bool (*catches)(thrower)) const {
     for (std::size_t i = entries_.size(); i-- > 0;)
-      if (entries_[i].first == wanted)
-        return entries_[i].second.get();
+      if (const entry& held = entries_[i];
+          may_be_same(*held.key, wanted) &&
+          (held.key->compiler == wanted.compiler || catches(held.throws)))
+        return held.options.get();
     return nullptr;
   }
 
-  std::vector<std::pair<std::uint64_t, std::shared_ptr<const void>>> entries_;
+  std::vector<entry> entries_;
 };
 
 }
@@ -4368,7 +4764,7 @@ struct miss {
   /// How many operators and guards had matched.
   int progress = -1;
   const part* failed = nullptr;
-  value found;
+  stored_value found = {};
   const char* reason = "";
 };
 
@@ -4457,13 +4853,13 @@ public:
     return true;
   }
 
-  bool reject(const part& failed, value found, const char* reason) {
+  bool reject(const part& failed, stored_value found, const char* reason) {
     if (progress_ > nearest.progress)
       nearest = {progress_, &failed, found, reason};
     return false;
   }
 
-  bool require_present(const part& at, value v) {
+  bool require_present(const part& at, stored_value v) {
     return v || reject(at, v, "the operand is absent");
   }
 
@@ -4613,7 +5009,9 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_any(search& s, const part& at, value v) { return s.require_present(at, v); }
+inline bool match_any(search& s, const part& at, stored_value v) {
+  return s.require_present(at, v);
+}
 
 struct any_pattern : composite<> {
   template <class Graph> static constexpr void describe(part* out) {
@@ -4637,14 +5035,14 @@ namespace graft::inline v0 {
 namespace detail {
 
 /// It may be `none`.
-inline bool bind_value(search& s, const part& at, value v) {
+inline bool bind_value(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
     return earlier->single() == v || s.reject(at, v, "the capture already holds another value");
   s.bind(at.capture.id, {v.node, v.index, 1});
   return true;
 }
 
-inline bool match_capture(search& s, const part& at, value v) {
+inline bool match_capture(search& s, const part& at, stored_value v) {
   return s.require_present(at, v) && bind_value(s, at, v);
 }
 
@@ -4745,7 +5143,7 @@ constexpr std::uint8_t commuting_operands(const part& at, const op_signature& si
 }
 
 /// A repeated name asks for an equal operation, not for the same node.
-inline bool bind_operation(search& s, const part& at, value v) {
+inline bool bind_operation(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
     return (earlier->node != no_node && s.links[earlier->node].op == s.links[v].op) ||
            s.reject(at, v, "the capture already holds other attributes");
@@ -4754,7 +5152,7 @@ inline bool bind_operation(search& s, const part& at, value v) {
 }
 
 /// What `op` and `any_op` share, once the operator is known to suit.
-inline bool match_node(search& s, const part& at, value v, std::uint8_t commuting) {
+inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
   if (v.index != 0)
     return s.reject(at, v, "it is not the first result");
   s.advance();
@@ -4789,7 +5187,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_any_op(search& s, const part& at, value v) {
+inline bool match_any_op(search& s, const part& at, stored_value v) {
   if (!s.require_present(at, v))
     return false;
   if (at.trait != 0 && !s.has_trait(v, at.trait))
@@ -4846,7 +5244,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_as(search& s, const part& at, value v) {
+inline bool match_as(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) && bind_value(s, at, v);
 }
 
@@ -4879,7 +5277,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_constant(search& s, const part& at, value v) {
+inline bool match_constant(search& s, const part& at, stored_value v) {
   if (!v || !s.has_trait(v, constant_like::id))
     return s.reject(at, v, "it is not a constant");
   return s.advance() && at.first_child()->matches(s, v);
@@ -4979,7 +5377,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_absent(search& s, const part& at, value v) {
+inline bool match_absent(search& s, const part& at, stored_value v) {
   return !v || s.reject(at, v, "the operand is present");
 }
 
@@ -4991,12 +5389,12 @@ struct absent_pattern : composite<> {
   static value build(const auto&) { return none; }
 };
 
-inline bool match_maybe(search& s, const part& at, value v) {
+inline bool match_maybe(search& s, const part& at, stored_value v) {
   return !v || at.first_child()->matches(s, v);
 }
 
 /// The capture is bound to `none` too, so that it must be absent wherever it is repeated.
-inline bool match_optional_capture(search& s, const part& at, value v) {
+inline bool match_optional_capture(search& s, const part& at, stored_value v) {
   return bind_value(s, *at.first_child(), v);
 }
 
@@ -5063,7 +5461,7 @@ template <class Bound, class... Others> constexpr auto if_common() {
 template <class... Others, class... Bound>
 join<decltype(if_common<Bound, Others...>())...> common_bindings(list<Bound...>);
 
-inline bool match_one_of(search& s, const part& at, value v) {
+inline bool match_one_of(search& s, const part& at, stored_value v) {
   const part* chosen = at.first_child();
   for (std::uint32_t to_skip = s.choose(at.singles); to_skip > 0; --to_skip)
     chosen = chosen->next();
@@ -5099,7 +5497,7 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_only_use(search& s, const part& at, value v) {
+inline bool match_only_use(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
          (!v || s.links[v].uses == 1 || s.reject(at, v, "it has other uses"));
 }
@@ -5128,9 +5526,17 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_op(search& s, const part& at, value v) {
+/// The operator has the name, but may be another type, or come from another shared library.
+[[gnu::cold, gnu::noinline]] inline bool match_namesake(search& s, const part& at, stored_value v) {
+  return require_one_type(s.links.op_types[s.links[v].op], at.op_type, at.word) &&
+         match_node(s, at, v, at.commuting);
+}
+
+inline bool match_op(search& s, const part& at, stored_value v) {
   if (!v || s.links[v].op_id != at.op_id)
     return s.reject(at, v, v ? "it is another operator" : "the operand is absent");
+  if (s.links.op_types[s.links[v].op] != at.op_type)
+    return match_namesake(s, at, v);
   return match_node(s, at, v, at.commuting);
 }
 
@@ -5142,7 +5548,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .role = part_role::node,
                                              .matcher = match_op,
                                              .capture = name_of<Capture>,
-                                             .op_id = op_id<Op>},
+                                             .op_id = op_id<Op>,
+                                             .op_type = &key_of<Op>},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }
@@ -5196,19 +5603,22 @@ namespace detail {
 [[gnu::noinline]] inline values values_of_run(const topology& g, const captured& run) {
   values all(run.count);
   for (std::uint32_t i = 0; i < run.count; ++i)
-    all[i] = g.operand(run.node, run.index + i);
+    all[i] = g.stamped(g.operand(run.node, run.index + i));
   return all;
 }
 
-template <class Graph, class Bindings> class match_view;
+template <class Graph, class Bindings, bool Stamps = false> class match_view;
 
-/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action.
-template <class Graph, class... Bound> class match_view<Graph, list<Bound...>> {
+/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
+/// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
+/// saves the time.
+template <class Graph, class... Bound, bool Stamps>
+class match_view<Graph, list<Bound...>, Stamps> {
   template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
 
 public:
   match_view(Graph& g, const search& s, value root)
-      : graph_(&g), options_(&s.options), root_(root) {
+      : graph_(&g), options_(&s.options), root_(given_out(root)) {
     s.look_up({names, sizeof...(Bound)}, held_);
   }
 
@@ -5221,6 +5631,11 @@ public:
     return options_->template get<Options>();
   }
 
+  /// Whether they were set, and are not just the defaults.
+  template <class Options> bool has_options() const {
+    return options_->template find<Options>() != nullptr;
+  }
+
   /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
   /// The last two are pointers if they stand under `maybe` or `many`.
   template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
@@ -5228,7 +5643,7 @@ public:
     using kind = typename entry::kind;
     const captured& held = held_[entry_of<Name>::position];
     if constexpr (std::is_same_v<kind, one_value>)
-      return held.single();
+      return given_out(held.single());
     else if constexpr (std::is_same_v<kind, many_values>)
       return values_of_run(graph_->topology(), held);
     else if constexpr (entry::optional)
@@ -5241,7 +5656,7 @@ public:
   template <fixed_string Name> value value_of(capture<Name>) const {
     static_assert(!std::is_same_v<typename entry_of<Name>::entry::kind, many_values>,
                   "graft: this capture holds many values, not one");
-    return held_[entry_of<Name>::position].single();
+    return given_out(held_[entry_of<Name>::position].single());
   }
 
   value value_of(value v) const { return v; }
@@ -5275,6 +5690,8 @@ public:
 
 private:
   static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
+
+  value given_out(value v) const { return Stamps ? graph_->topology().stamped(v) : v; }
 
   template <class Kind> const auto& operation_at(node_id n) const {
     if constexpr (std::is_same_v<Kind, some_operation>)
@@ -5337,11 +5754,14 @@ template <class Pattern, class Domain> constexpr const part* root_outline() {
 
 } // namespace detail
 
-/// The first way in which the pattern matches at `root`, if there is any.
+/// The first way in which the pattern matches at `root`, if there is any. A node that has been
+/// replaced has none.
 template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {
-  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings>> found;
+  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
+  if (root && g.is_retired(root))
+    return found;
   detail::search s(g, options);
   do
     if (detail::root_outline<Pattern, Domain>()->matches(s, root))
@@ -5358,7 +5778,7 @@ template <class Domain, class Pattern> class match_range : root_check<Pattern> {
 public:
   class iterator {
   public:
-    using value_type = match_view<const graph<Domain>, typename Pattern::bindings>;
+    using value_type = match_view<const graph<Domain>, typename Pattern::bindings, true>;
     using difference_type = std::ptrdiff_t;
 
     iterator() = default;
@@ -5421,8 +5841,8 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline bool match_result(search& s, const part& at, value v) {
-  return at.first_child()->matches(s, {v.node, 0}) &&
+inline bool match_result(search& s, const part& at, stored_value v) {
+  return at.first_child()->matches(s, value{v.node, 0}) &&
          (v.index == static_cast<std::uint32_t>(at.result) ||
           s.reject(at, v, "it is another result"));
 }
@@ -5463,7 +5883,7 @@ template <fixed_string Name, class Test> struct named_guard {
 };
 
 template <class Graph, class Bindings, class Guard>
-bool match_guarded(search& s, const part& at, value v) {
+bool match_guarded(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
          (Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v))
               ? s.advance()
@@ -5498,6 +5918,61 @@ constexpr auto where(Pattern guarded, Guard test, More... more) {
     return detail::where_pattern<Pattern, Guard>{};
 }
 
+}
+
+// ---- graft/pipeline/property.hpp
+
+// Facts about a module, which passes give, need and break.
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace graft::inline v0 {
+
+/// Something that a pass establishes about a module: `struct tidy : property<"tidy"> {};`
+///
+/// A pass cannot list the properties of backends that it has never heard of, so a property may say
+/// for itself what undoes it:
+/// - `using broken_by = passes_named<"cse">`: as if those passes had it in their `breaks`.
+/// - `static constexpr bool fragile = true`: it holds only while the pass that gives it has nothing
+///   to do. If another pass changes the module, that is tried on a copy before it is relied on.
+/// - `using until = lowered`: the pass that gives `lowered` relies on it, and nothing undoes it
+///   afterwards.
+template <fixed_string Name> struct property {
+  static constexpr std::string_view name = Name.view();
+};
+
+template <fixed_string... Names> struct passes_named {
+  static constexpr std::array<std::string_view, sizeof...(Names)> names{Names.view()...};
+};
+
+namespace detail {
+
+constexpr bool is_among(std::string_view name, std::span<const std::string_view> names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+/// All that is known of a property once its type is erased.
+struct property_info {
+  std::string_view name;
+  std::span<const std::string_view> broken_by = {};
+  bool fragile = false;
+  std::string_view until = {};
+};
+
+template <class Property> constexpr property_info describe_property() {
+  property_info info{Property::name};
+  if constexpr (requires { typename Property::broken_by; })
+    info.broken_by = Property::broken_by::names;
+  if constexpr (requires { Property::fragile; })
+    info.fragile = Property::fragile;
+  if constexpr (requires { typename Property::until; })
+    info.until = Property::until::name;
+  return info;
+}
+
+} // namespace detail
 }
 
 // ---- graft/rewrite/detail/decision_tree.hpp
@@ -5750,7 +6225,7 @@ private:
     if (form_ != form::several) {
       several_.assign(count, none);
       for (std::uint32_t i = 0; one_ && i < count; ++i)
-        several_[i] = {one_.node, one_.index + i};
+        several_[i] = {one_.node, one_.index + i, one_.stamp};
     }
     return several_;
   }
@@ -5957,11 +6432,7 @@ template <class Domain> struct context {
   std::vector<observer<Domain>*> observers;
 
   /// Whether the verifier runs after each pass that changed something.
-#ifdef NDEBUG
   bool verify = false;
-#else
-  bool verify = true;
-#endif
 
   /// Rules that rewrite more often than these two allow together are taken to loop. A higher limit
   /// suits rules that work in very many small steps, but reports a real loop later.
@@ -6219,7 +6690,7 @@ private:
     try {
       search_.restart();
       do
-        if (rule.outline->matches(search_, {root, 0}) && replace(set, rule, root))
+        if (rule.outline->matches(search_, value{root, 0}) && replace(set, rule, root))
           return true;
       while (search_.retry());
       return false;
@@ -6234,12 +6705,13 @@ private:
     replacement outcome = rule.replace(graph_, search_, value{root, 0});
     if (outcome.declined())
       return false;
-    const std::span<const value> with = outcome.values_for(graph_.result_count(root));
+    const std::span<const value> with = outcome.values_for(links_[root].result_count);
     if (!change.changes(with, splice_))
       return false;
-    for (const auto& binding : search_.bindings())
-      if (binding.is_operation)
-        change.inherit_origin(binding.held.node);
+    if (graph_.size() > first_new)
+      for (const auto& binding : search_.bindings())
+        if (binding.is_operation)
+          change.inherit_origin(binding.held.node);
     for (observer<Domain>* listener : context_.observers)
       listener->before_rewrite({set.pass, rule.name, graph_, root, with, first_new});
     change.commit(with, splice_);
@@ -6287,11 +6759,6 @@ bool rewrite(graph<Domain>& g, const context<Domain>& c = {}) {
 // module too, and fails if the pass did not do its job.
 
 namespace graft::inline v0 {
-
-/// Something that a pass establishes about a module: `struct tidy : property<"tidy"> {};`
-template <fixed_string Name> struct property {
-  static constexpr std::string_view name = Name.view();
-};
 
 /// A base with the defaults.
 template <fixed_string Name> struct pass {
@@ -6369,6 +6836,30 @@ namespace detail {
 template <class Pass>
 concept composed = requires { typename Pass::passes; };
 
+template <bool Repeats, class... Passes>
+std::conditional_t<Repeats, fixpoint<Passes...>, pipeline<Passes...>> compose(list<Passes...>);
+
+/// What a nested pipeline becomes when an edit reaches into it. It still answers to `Before`.
+template <class Before, class Now> struct edited : Now {};
+
+/// The pipeline as it would be written out, with no memory of edits.
+template <class Pass> struct plain : std::type_identity<Pass> {};
+template <class Before, class Now> struct plain<edited<Before, Now>> : plain<Now> {};
+template <class... Passes>
+struct plain<pipeline<Passes...>> : std::type_identity<pipeline<typename plain<Passes>::type...>> {
+};
+template <class... Passes>
+struct plain<fixpoint<Passes...>> : std::type_identity<fixpoint<typename plain<Passes>::type...>> {
+};
+
+/// Whether an edit that names `Target` means `Pass`: as it is, or as it was before other edits.
+template <class Target, class Pass>
+inline constexpr bool answers_to =
+    std::is_same_v<typename plain<Target>::type, typename plain<Pass>::type>;
+template <class Target, class Before, class Now>
+inline constexpr bool answers_to<Target, edited<Before, Now>> =
+    answers_to<Target, Now> || answers_to<Target, Before>;
+
 template <class Target, class Pass> constexpr bool holds_pass();
 
 template <class Target, class... Passes> constexpr bool any_holds_pass(list<Passes...>) {
@@ -6376,23 +6867,25 @@ template <class Target, class... Passes> constexpr bool any_holds_pass(list<Pass
 }
 
 template <class Target, class Pass> constexpr bool holds_pass() {
-  if constexpr (composed<Pass> && !std::is_same_v<Target, Pass>)
+  if constexpr (composed<Pass> && !answers_to<Target, Pass>)
     return any_holds_pass<Target>(typename Pass::passes{});
   else
-    return std::is_same_v<Target, Pass>;
+    return answers_to<Target, Pass>;
 }
-
-template <bool Repeats, class... Passes>
-std::conditional_t<Repeats, fixpoint<Passes...>, pipeline<Passes...>> compose(list<Passes...>);
 
 /// Puts the list `With` in the place of each `Target` among `Passes`, at any depth.
 template <class Target, class With, bool Repeats, class Passes> struct substituted;
 
+/// Where `Target` itself is put back, it is `Found`, with the edits that it has had.
+template <class Target, class Found, class... With>
+list<std::conditional_t<std::is_same_v<With, Target>, Found, With>...> keeping(list<With...>);
+
 template <class Target, class With, class Pass> constexpr auto substitute_in() {
-  if constexpr (std::is_same_v<Pass, Target>)
-    return With{};
+  if constexpr (answers_to<Target, Pass>)
+    return decltype(keeping<Target, Pass>(With{})){};
   else if constexpr (holds_pass<Target, Pass>())
-    return list<typename substituted<Target, With, Pass::repeats, typename Pass::passes>::type>{};
+    return list<edited<
+        Pass, typename substituted<Target, With, Pass::repeats, typename Pass::passes>::type>>{};
   else
     return list<Pass>{};
 }
@@ -6412,7 +6905,8 @@ template <bool Repeats, class... Passes> struct sequence {
   using passes = list<Passes...>;
   static constexpr bool repeats = Repeats;
 
-  // Each edit reaches into nested pipelines, and touches every occurrence.
+  // Each edit reaches into nested pipelines, and touches every occurrence. A nested pipeline
+  // keeps its name through edits inside it.
 
   template <class Target, class... With>
   using replace =
@@ -6440,6 +6934,30 @@ template <class... Passes> struct fixpoint : detail::sequence<true, Passes...> {
 
 namespace graft::inline v0::detail {
 
+/// Stands among the properties that hold in the place of one that `Pass` has undone.
+template <class Property, class Pass> struct undone {};
+
+template <class Property, class Held> struct culprit : std::type_identity<list<>> {};
+template <class Property, class Pass>
+struct culprit<Property, undone<Property, Pass>> : std::type_identity<list<Pass>> {};
+
+template <class Property, class... Held>
+join<typename culprit<Property, Held>::type...> culprits(list<Held...>);
+
+/// Its arguments name the property and the passes in the compiler's message.
+template <class Needed, class UndoneBy> struct undone_need {
+  static_assert(UndoneBy::size == 0 || never<Needed, UndoneBy>,
+                "graft: a pass undoes a property that is needed after it; move it before the pass "
+                "that gives the property");
+};
+
+template <class Needed, class Held> constexpr bool is_met() {
+  if constexpr (Held::template contains<Needed>)
+    return true;
+  else
+    return sizeof(undone_need<Needed, decltype(culprits<Needed>(Held{}))>) == 0;
+}
+
 /// Its arguments name the two in the compiler's message.
 template <class Pass, class Needed, bool Met> struct need_of_pass {
   static_assert(Met || never<Pass, Needed>,
@@ -6447,12 +6965,43 @@ template <class Pass, class Needed, bool Met> struct need_of_pass {
 };
 
 template <class Pass, class Held, class... Needed> constexpr void check_needs(list<Needed...>) {
-  ((void)need_of_pass<Pass, Needed, Held::template contains<Needed>>{}, ...);
+  ((void)need_of_pass<Pass, Needed, is_met<Needed, Held>()>{}, ...);
 }
 
-template <class Broken, class... Held>
-join<std::conditional_t<Broken::template contains<Held>, list<>, list<Held>>...>
+template <class Property>
+concept knows_its_breakers = requires { typename Property::broken_by; };
+
+template <class Property, class Pass, class Held> constexpr bool is_undone_by() {
+  if constexpr (!knows_its_breakers<Property>)
+    return false;
+  else if constexpr (requires { requires Held::template contains<typename Property::until>; })
+    return false;
+  else
+    return is_among(Pass::name, Property::broken_by::names);
+}
+
+/// What is left of `Held` after `Pass`, apart from those in `Replaced`.
+template <class Pass, class Replaced, class... Held>
+join<std::conditional_t<Replaced::template contains<Held>, list<>,
+                        list<std::conditional_t<is_undone_by<Held, Pass, list<Held...>>(),
+                                                undone<Held, Pass>, Held>>>...>
     unbroken(list<Held...>);
+
+/// What a fixpoint that holds `Pass` gives once it settles, though another member undoes it.
+template <class Pass> struct restored_by;
+
+template <class... Passes> join<typename restored_by<Passes>::type...> restored(list<Passes...>);
+
+template <class... Given>
+join<std::conditional_t<knows_its_breakers<Given>, list<Given>, list<>>...>
+    breakable(list<Given...>);
+
+template <class Pass> struct restored_by {
+  using type = decltype(breakable(typename Pass::gives{}));
+};
+template <composed Pass> struct restored_by<Pass> {
+  using type = decltype(restored(typename Pass::passes{}));
+};
 
 /// The properties that hold at some point. `>>` goes past one pass or pipeline.
 template <class Domain, class Held> struct standing {
@@ -6465,10 +7014,12 @@ template <class Domain, class Held> struct standing {
   template <class Pass> constexpr auto operator>>(std::type_identity<Pass>) const {
     if constexpr (composed<Pass>) {
       // A second round shows whether a pass breaks what one before it needs.
-      if constexpr (Pass::repeats)
-        return through(typename Pass::passes{}).through(typename Pass::passes{});
-      else
+      if constexpr (Pass::repeats) {
+        using twice = decltype(through(typename Pass::passes{}).through(typename Pass::passes{}));
+        return standing<Domain, join<typename twice::held, typename restored_by<Pass>::type>>{};
+      } else {
         return through(typename Pass::passes{});
+      }
     } else {
       static_assert(
           requires {
@@ -6480,7 +7031,8 @@ template <class Domain, class Held> struct standing {
                     "graft: needs, gives and breaks are lists, such as list<tidy>");
       check_needs<Pass, Held>(needs_of<Pass, Domain>{});
       using replaced = join<typename Pass::breaks, typename Pass::gives>;
-      return standing<Domain, join<decltype(unbroken<replaced>(Held{})), typename Pass::gives>>{};
+      return standing<Domain,
+                      join<decltype(unbroken<Pass, replaced>(Held{})), typename Pass::gives>>{};
     }
   }
 };
@@ -6508,6 +7060,8 @@ template <class Domain> struct pass_info {
   property_names needs = {};
   property_names gives = {};
   property_names breaks = {};
+  /// What `gives` names.
+  std::span<const property_info> given = {};
   /// Null unless it is a rule pass.
   const rule_set<Domain>* rules = nullptr;
   /// Null for a pipeline, and for a pass that is its rules and nothing more.
@@ -6523,6 +7077,8 @@ template <class Domain> struct pass_info {
 template <class Properties> struct names_in;
 template <class... Properties> struct names_in<list<Properties...>> {
   static constexpr std::array<std::string_view, sizeof...(Properties)> all{Properties::name...};
+  static constexpr std::array<property_info, sizeof...(Properties)> described{
+      describe_property<Properties>()...};
 };
 
 template <class Pass, class Subject, class Domain>
@@ -6572,6 +7128,7 @@ template <class Pass, class Domain> struct erased_pass {
                              .needs = names_in<needs_of<Pass, Domain>>::all,
                              .gives = names_in<typename Pass::gives>::all,
                              .breaks = names_in<typename Pass::breaks>::all,
+                             .given = names_in<typename Pass::gives>::described,
                              .postcondition = postcondition};
     if constexpr (requires { Pass::template rules<Domain>; })
       result.rules = &Pass::template rules<Domain>;
@@ -6604,6 +7161,73 @@ template <class Pass, class Domain> const pass_info<Domain>& info_of_pass() {
 
 }
 
+// ---- graft/pipeline/detail/ledger.hpp
+
+// Keeps account of the properties that hold, as passes go by.
+
+namespace graft::inline v0::detail {
+
+using property_set = std::set<std::string, std::less<>>;
+
+template <class Domain> class ledger {
+public:
+  /// A property that a pass has given.
+  struct entry {
+    const property_info* property;
+    const pass_info<Domain>* giver;
+    /// The pass that has undone it since, if any.
+    std::string_view breaker = {};
+    /// The passes that have changed the module since, if it is fragile.
+    std::vector<std::string_view> changers = {};
+  };
+
+  explicit ledger(property_set& held) : held_(held) {}
+
+  bool holds(std::string_view property) const { return held_.contains(property); }
+  std::map<std::string_view, entry>& entries() { return entries_; }
+
+  /// Empty unless a pass has undone the property.
+  std::string_view breaker_of(std::string_view property) const {
+    const auto found = entries_.find(property);
+    return found != entries_.end() ? found->second.breaker : std::string_view();
+  }
+
+  [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
+    for (auto& [name, given] : entries_) {
+      if (!holds(name) || holds(given.property->until))
+        continue;
+      if (is_among(pass.name, given.property->broken_by)) {
+        held_.erase(std::string(name));
+        given.breaker = pass.name;
+      } else if (changed && given.property->fragile && !is_among(pass.name, given.changers)) {
+        given.changers.push_back(pass.name);
+      }
+    }
+    for (const std::string_view broken : pass.breaks)
+      held_.erase(std::string(broken));
+    for (const property_info& property : pass.given)
+      give(property, pass);
+  }
+
+  /// The fixpoint that holds `pass` has settled, so no other member has undone its work.
+  [[gnu::cold]] void record_settled(const pass_info<Domain>& pass) {
+    for (const property_info& property : pass.given)
+      if (holds(property.name) || !property.broken_by.empty())
+        give(property, pass);
+  }
+
+private:
+  void give(const property_info& property, const pass_info<Domain>& giver) {
+    held_.emplace(property.name);
+    entries_.insert_or_assign(property.name, entry{&property, &giver});
+  }
+
+  property_set& held_;
+  std::map<std::string_view, entry> entries_;
+};
+
+}
+
 // ---- graft/pipeline/detail/plan.hpp
 
 // A pipeline as it will run: without the skipped passes, and with its order checked.
@@ -6618,13 +7242,13 @@ template <class Domain> struct plan_step {
 
 template <class Domain> using plan = std::vector<plan_step<Domain>>;
 
-using property_set = std::set<std::string, std::less<>>;
-
-template <class Domain> void update_properties(property_set& held, const pass_info<Domain>& pass) {
-  for (const std::string_view broken : pass.breaks)
-    held.erase(std::string(broken));
-  for (const std::string_view given : pass.gives)
-    held.emplace(given);
+/// Tells the ledger that a fixpoint of these steps has settled.
+template <class Domain> void record_settled(const plan<Domain>& steps, ledger<Domain>& properties) {
+  for (const plan_step<Domain>& step : steps) {
+    for (const pass_info<Domain>* pass : step.passes)
+      properties.record_settled(*pass);
+    record_settled(step.repeated, properties);
+  }
 }
 
 template <class Domain> class planner {
@@ -6638,16 +7262,19 @@ public:
   /// Fails unless the properties will hold after the passes added so far.
   [[gnu::cold]] void require(std::string_view who, property_names needs) const {
     for (const std::string_view needed : needs)
-      if (!held_.contains(needed)) {
-        const auto giver = skipped_givers_.find(needed);
-        fail(who, " needs the property '", needed, "', which ",
-             giver == skipped_givers_.end()
-                 ? "no pass before it gives"
-                 : message("the skipped pass ", giver->second, " gives"));
-      }
+      if (!ledger_.holds(needed))
+        fail(who, " needs the property '", needed, "', which ", why_missing(needed));
   }
 
 private:
+  std::string why_missing(std::string_view property) const {
+    if (const std::string_view breaker = ledger_.breaker_of(property); !breaker.empty())
+      return message("the pass ", breaker, " undoes");
+    const auto giver = skipped_givers_.find(property);
+    return giver == skipped_givers_.end() ? "no pass before it gives"
+                                          : message("the skipped pass ", giver->second, " gives");
+  }
+
   [[gnu::cold]] void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
     if (pass.is_pipeline() && pass.repeats) {
       plan<Domain> body;
@@ -6656,6 +7283,7 @@ private:
         for (const auto member : pass.passes)
           add(member(), body, true);
       }
+      record_settled(body, ledger_);
       to.push_back({{}, std::move(body)});
     } else if (pass.is_pipeline()) {
       for (const auto member : pass.passes)
@@ -6665,7 +7293,7 @@ private:
         skipped_givers_[given] = pass.name;
     } else {
       require(message("the pass ", pass.name), pass.needs);
-      update_properties(held_, pass);
+      ledger_.record(pass, false);
       if (!repeating || to.empty() || !can_join(pass, to.back()))
         to.emplace_back();
       to.back().passes.push_back(&pass);
@@ -6684,6 +7312,7 @@ private:
   }
 
   property_set held_;
+  ledger<Domain> ledger_{held_};
   const context<Domain>& context_;
   std::map<std::string_view, std::string_view> skipped_givers_;
 };
@@ -6725,7 +7354,8 @@ private:
 
 template <class Domain> class runner {
 public:
-  runner(graph_module<Domain>& m, context<Domain>& c) : module_(m), context_(c) {}
+  runner(graph_module<Domain>& m, context<Domain>& c)
+      : module_(m), context_(c), ledger_(m.properties) {}
 
   bool run(const plan<Domain>& steps) {
     bool changed = false;
@@ -6734,20 +7364,46 @@ public:
     return changed;
   }
 
+  /// Fails if a fragile property has been undone, and is among `needs` or lasts until one of
+  /// `gives`.
+  [[gnu::cold]] void confirm(property_names needs, property_names gives = {}) {
+    for (auto& [name, given] : ledger_.entries()) {
+      if (given.changers.empty() ||
+          !(is_among(name, needs) || is_among(given.property->until, gives)))
+        continue;
+      if (would_change(*given.giver))
+        fail("the property '", name, "' no longer holds after ", joined(given.changers), "; run ",
+             given.giver->name, " later, or once more");
+      given.changers.clear();
+    }
+  }
+
 private:
+  bool would_change(const pass_info<Domain>& pass) const {
+    graph_module<Domain> copy = module_;
+    context<Domain> unobserved = context_;
+    unobserved.observers.clear();
+    return runner(copy, unobserved).apply(std::array{&pass});
+  }
+
+  bool apply(std::span<const pass_info<Domain>* const> passes) {
+    return passes[0]->run != nullptr ? run_alone(*passes[0]) : run_together(passes);
+  }
+
   [[gnu::cold]] bool run(const plan_step<Domain>& step) {
     if (step.passes.empty())
       return repeat(step.repeated);
     std::vector<std::string_view> names;
     names.reserve(step.passes.size());
-    for (const pass_info<Domain>* pass : step.passes)
+    for (const pass_info<Domain>* pass : step.passes) {
+      confirm(pass->needs, pass->gives);
       names.push_back(pass->name);
+    }
     for (std::size_t i = context_.observers.size(); i-- > 0;)
       context_.observers[i]->before_pass(names, module_);
-    const bool changed =
-        step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
+    const bool changed = apply(step.passes);
     for (const pass_info<Domain>* pass : step.passes)
-      update_properties(module_.properties, *pass);
+      ledger_.record(*pass, changed);
     check(step, names, changed);
     for (observer<Domain>* listener : context_.observers)
       listener->after_pass(names, module_, changed);
@@ -6803,6 +7459,7 @@ private:
       quiet = moved ? 0 : quiet + 1;
       changed |= moved;
     }
+    record_settled(steps, ledger_);
     return changed;
   }
 
@@ -6817,6 +7474,7 @@ private:
 
   graph_module<Domain>& module_;
   context<Domain>& context_;
+  ledger<Domain> ledger_;
 };
 
 /// Checks the order, and what `consumer` needs afterwards, before it changes anything.
@@ -6827,7 +7485,10 @@ bool run_passes(std::span<const pass_info<Domain>* const> passes, graph_module<D
   for (const pass_info<Domain>* pass : passes)
     planned.add(*pass);
   planned.require(consumer, needs);
-  return runner<Domain>(m, c).run(planned.steps);
+  runner<Domain> running(m, c);
+  const bool changed = running.run(planned.steps);
+  running.confirm(needs);
+  return changed;
 }
 
 }
@@ -6988,6 +7649,7 @@ private:
 
 #if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #endif
 
@@ -6995,7 +7657,9 @@ namespace graft::inline v0 {
 
 /// Streams bytes to a draft beside the target, which takes the target's place on `commit`. Until
 /// then an earlier file is untouched, and a `mapped_file` of it stays valid afterwards too.
-/// A symbolic link is followed. A device or a pipe cannot be replaced, and is written directly.
+/// The new file takes over its permissions, less setuid and setgid, and its owner if that is
+/// allowed. A symbolic link is followed. A device or a pipe cannot be replaced, and is written
+/// directly.
 class atomic_file {
 public:
   explicit atomic_file(const std::filesystem::path& path)
@@ -7040,13 +7704,13 @@ public:
       refuse();
     if (!direct_ && draft_.empty())
       link_nameless_draft();
+    if (!direct_)
+      inherit_access();
     if (std::fclose(file_.release()) != 0)
       refuse();
     if (direct_)
       return;
     std::error_code problem;
-    if (const auto earlier = std::filesystem::status(target_, problem); exists(earlier))
-      std::filesystem::permissions(draft_, earlier.permissions(), problem);
     std::filesystem::rename(draft_, target_, problem);
     if (problem)
       fail("cannot write ", name_, ": ", problem.message());
@@ -7059,6 +7723,21 @@ private:
     const std::string cause = detail::last_system_error();
     file_.reset();
     fail("cannot write ", name_, ": ", cause);
+  }
+
+  /// Setuid and setgid vouch for the old contents, so they do not pass to the new.
+  void inherit_access() const {
+    namespace fs = std::filesystem;
+    std::error_code ignored;
+    if (const auto earlier = fs::status(target_, ignored); exists(earlier))
+      fs::permissions(draft_, earlier.permissions() & fs::perms::all, ignored);
+#if defined(__linux__) && !defined(GRAFT_NO_SYSTEM_CALLS)
+    // Only root may give a file away, but anyone may give it to a group of theirs.
+    if (struct stat earlier = {}; ::stat(target_.c_str(), &earlier) == 0)
+      for (const uid_t owner : {earlier.st_uid, static_cast<uid_t>(-1)})
+        if (::fchown(::fileno(file_.get()), owner, earlier.st_gid) == 0)
+          break;
+#endif
   }
 
   void expect_open() const {
@@ -7149,7 +7828,7 @@ template <class Backend, class Needed, bool Met> struct need_of_backend {
 
 template <class Backend, class Held, class... Needed>
 constexpr bool suits_backend(list<Needed...>) {
-  return ((void)need_of_backend<Backend, Needed, Held::template contains<Needed>>{}, ..., true);
+  return ((void)need_of_backend<Backend, Needed, is_met<Needed, Held>()>{}, ..., true);
 }
 
 } // namespace detail
@@ -7476,12 +8155,17 @@ public:
   }
 
   /// A later call overrides an earlier one.
-  void map(value old, value made) { mapped_[slot(old)] = made; }
+  void map(value old, value made) {
+    if (made && !to.topology().knows(made))
+      to.topology().refuse("what an old value is mapped to must be of the new graph, but it ",
+                           made);
+    mapped_[slot(old)] = made;
+  }
 
   /// For a node with several results, `made` is the first of as many.
   void map(node_id old, value made) {
     for (std::uint32_t i = 0; i < from.result_count(old); ++i)
-      map(value{old, i}, value{made.node, made.index + i});
+      map(value{old, i}, value{made.node, made.index + i, made.stamp});
   }
 
   void map(node_id old, std::span<const value> made) {
@@ -7501,7 +8185,11 @@ public:
   }
 
 private:
-  std::size_t slot(value old) const { return from.topology()[old].first_result + old.index; }
+  std::size_t slot(value old) const {
+    if (!from.topology().holds(old))
+      from.topology().refuse("a conversion maps values of the old graph, but this one ", old);
+    return from.topology()[old].first_result + old.index;
+  }
 
   values mapped_;
 };
@@ -7857,7 +8545,7 @@ std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<
     s.restart();
     bool matches = false;
     do
-      matches = rule.outline->matches(s, {n, 0});
+      matches = rule.outline->matches(s, value{n, 0});
     while (!matches && s.retry());
     if (matches)
       found.push_back({largest_pattern, n, {}});
@@ -8112,6 +8800,7 @@ private:
 
 // Seeded attributes for any operator, by reflection.
 
+#include <cmath>
 #include <limits>
 #include <random>
 
@@ -8120,27 +8809,48 @@ namespace graft::inline v0::detail {
 template <class T> inline constexpr bool is_vector = false;
 template <class T> inline constexpr bool is_vector<std::vector<T>> = true;
 
+/// Which numbers a sampler draws.
+enum class number_range : std::uint8_t {
+  small,
+  /// Also those around the powers of two, and a float's extremes. A sum of three still fits.
+  edges,
+  /// One integer is the least or the greatest of its type. The others are 0, since arithmetic that
+  /// overflows in a rule is undefined, and could not be reported.
+  limit,
+};
+
 /// The standard distributions differ between libraries, so none is used.
 class sampler {
 public:
   std::mt19937_64 random;
+  /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
+  double bulk = 1;
+  /// Whether any number has been drawn.
+  bool drew_numbers = false;
 
-  /// Numbers and lengths stay within about `size`.
-  sampler(std::uint64_t seed, std::size_t size) : random(seed), size_(size) {}
+  /// Lengths stay within about `size`, and so do small numbers.
+  sampler(std::uint64_t seed, std::size_t size, number_range range = number_range::small)
+      : random(seed), size_(size), range_(range) {}
 
   std::size_t below(std::size_t count) { return random() % count; }
   bool one_in(std::size_t count) { return below(count) == 0; }
   std::size_t small() { return below(size_ + 1); }
   const auto& pick(const auto& items) { return items[below(items.size())]; }
 
+  /// Whether the next number is to be an edge.
+  bool wants_edge() {
+    drew_numbers = true;
+    return range_ != number_range::small && one_in(2);
+  }
+
   /// Returns false if some part of `T` is of a kind that cannot be made up.
   template <class T> bool fill(T& item) {
     if constexpr (std::is_same_v<T, bool>)
       item = one_in(2);
     else if constexpr (std::is_floating_point_v<T>)
-      item = one_in(8) ? std::numeric_limits<T>::infinity() * sign() : T(small()) / 2 * sign();
+      item = wants_edge() ? edge<T>() : small_real<T>();
     else if constexpr (std::is_integral_v<T>)
-      item = static_cast<T>(static_cast<int>(small()) * (one_in(4) ? sign() : 1));
+      item = integer<T>();
     else if constexpr (std::is_enum_v<T>)
       item = static_cast<T>(below(attribute_traits<T>::names.size()));
     else if constexpr (is_optional<T>)
@@ -8156,8 +8866,61 @@ public:
     return true;
   }
 
+  template <std::floating_point T> T edge() {
+    using limits = std::numeric_limits<T>;
+    constexpr std::array<T, 9> extremes{0,
+                                        1,
+                                        limits::denorm_min(),
+                                        limits::min(),
+                                        limits::epsilon(),
+                                        1 + limits::epsilon(),
+                                        limits::max(),
+                                        limits::infinity(),
+                                        limits::quiet_NaN()};
+    const auto whole = static_cast<T>(near_power(62));
+    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || whole == 0 ? whole : 1 / whole;
+    return one_in(2) && !std::isnan(magnitude) ? -magnitude : magnitude;
+  }
+
+  template <std::integral T> T edge() {
+    constexpr int spare = std::is_signed_v<T> ? 2 : 0;
+    const std::uint64_t magnitude = near_power(std::numeric_limits<T>::digits - spare);
+    return static_cast<T>(one_in(4) ? 0 - magnitude : magnitude);
+  }
+
 private:
   int sign() { return one_in(2) ? -1 : 1; }
+
+  template <class T> T small_real() {
+    const T magnitude = one_in(8) ? std::numeric_limits<T>::infinity() : T(small()) / 2;
+    return magnitude * T(sign());
+  }
+
+  template <class T> T integer() {
+    using limits = std::numeric_limits<T>;
+    const bool is_edge = wants_edge();
+    if (range_ == number_range::limit && (!is_edge || std::exchange(drew_limit_, true)))
+      return 0;
+    if (!is_edge) {
+      const auto magnitude = static_cast<int>(small());
+      return static_cast<T>(magnitude * (one_in(4) ? sign() : 1));
+    }
+    const T drawn = range_ == number_range::edges ? edge<T>()
+                    : one_in(2)                   ? limits::min()
+                                                  : limits::max();
+    bulk *= std::max(1.0, std::abs(static_cast<double>(drawn)));
+    return drawn;
+  }
+
+  /// A power of two up to 2^`most`, or a neighbour. The widths of machine words come most often,
+  /// and now and then any number up to the largest of them.
+  std::uint64_t near_power(int most) {
+    constexpr std::array favourites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
+    if (most > 6 && one_in(4))
+      return below(66);
+    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favourites);
+    return (std::uint64_t{1} << std::min(drawn, most)) + below(3) - 1;
+  }
 
   /// Lists of integers are often axes, so half of them are permutations.
   template <class Sequence> bool fill_sequence(Sequence& items) {
@@ -8181,6 +8944,8 @@ private:
   }
 
   std::size_t size_;
+  number_range range_;
+  bool drew_limit_ = false;
 };
 
 }
@@ -8208,6 +8973,8 @@ public:
 
 private:
   static constexpr int attempts = 40;
+  /// By how much edge values may multiply the size of the data, should they be sizes.
+  static constexpr double most_growth = 4096;
 
   /// Now and then a value serves twice, since rules go wrong when captures coincide.
   value grow(any_pattern) {
@@ -8283,9 +9050,40 @@ private:
     if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
       if (given.empty() || chance_.one_in(2)) {
         const type& chosen = next_type();
-        return Domain::constant(graph_, chosen, Domain::sample(chosen, chance_.random));
+        return Domain::constant(graph_, chosen, literal(chosen));
       }
     return graph_.add(pick_example(given, "a constant"));
+  }
+
+  /// Data of a class has edge values if `edge_like(data, random)` is found beside that class.
+  data_of<Domain> literal(const type& wanted) {
+    using data = data_of<Domain>;
+    data drawn = Domain::sample(wanted, chance_.random);
+    if constexpr (requires { edge_like(drawn, chance_.random); }) {
+      if (chance_.wants_edge())
+        return edge_like(drawn, chance_.random);
+    } else if constexpr (std::is_arithmetic_v<data> && !std::is_same_v<data, bool>) {
+      if (chance_.wants_edge())
+        return edge_among_samples(wanted, drawn);
+    }
+    return drawn;
+  }
+
+  /// Only the samples show what numbers a type can hold, so the edge lies within their range.
+  template <class Number> Number edge_among_samples(const type& wanted, Number drawn) {
+    Number least = std::min(drawn, Number{0});
+    Number greatest = drawn;
+    for (int i = 0; i < attempts; ++i) {
+      const Number next = Domain::sample(wanted, chance_.random);
+      least = std::min(least, next);
+      greatest = std::max(greatest, next);
+    }
+    for (int i = 0; i < attempts; ++i)
+      if (const Number edge = chance_.one_in(4) ? static_cast<Number>(chance_.below(3))
+                                                : chance_.template edge<Number>();
+          least <= edge && edge <= greatest)
+        return edge;
+    return drawn;
   }
 
   template <class... P> values operands(P...) {
@@ -8303,11 +9101,31 @@ private:
     } else
       for (int attempt = 1;; ++attempt)
         try {
-          return graph_.add(draw(), used);
+          chance_.bulk = 1;
+          const operation<Domain> op = draw();
+          if (chance_.bulk > 1)
+            limit_growth(op, used);
+          return graph_.add(op, used);
         } catch (const error&) {
           if (attempt == attempts)
             throw;
         }
+  }
+
+  /// An edge value that leads to a new type may be a size, of more data than a run could hold.
+  void limit_growth(const operation<Domain>& op, const values& used) {
+    graph<Domain> trial = graph_;
+    const auto is_familiar = [&](value result) {
+      const type& made = trial.type_of(result);
+      const auto is_made = [&](const type& t) { return attribute_traits<type>::equal(t, made); };
+      return std::ranges::any_of(types_, is_made) ||
+             std::ranges::any_of(used, [&](value v) { return v && is_made(trial.type_of(v)); });
+    };
+    if (std::ranges::all_of(trial.results(trial.add(op, used)), is_familiar))
+      return;
+    if (growth_ * chance_.bulk > most_growth)
+      fail("the attributes that were drawn may make too much data");
+    growth_ *= chance_.bulk;
   }
 
   template <class Make> value once(std::uint64_t name, Make make) {
@@ -8337,6 +9155,7 @@ private:
   std::span<const type> types_;
   std::span<const operation<Domain>> operations_;
   const type* type_;
+  double growth_ = 1;
   graph<Domain> graph_;
   std::map<std::uint64_t, values> named_;
 };
@@ -8360,6 +9179,7 @@ template <class Domain> struct rule_check {
   std::vector<operation<Domain>> operations = {};
   /// For the rule.
   option_set options = {};
+  /// How many are built with small numbers. If those pass, as many follow with edge values.
   std::size_t graphs = 1000;
   std::size_t runs_per_graph = 4;
   std::uint64_t seed = 0;
@@ -8396,33 +9216,41 @@ public:
     context_.rewrites_per_graph = 200;
   }
 
-  std::string run(graph<Domain> (*build)(example_builder<Domain>&&),
-                  bool (*apply)(graph<Domain>&, const context<Domain>&)) {
-    std::string obstacle;
-    std::size_t built = 0;
-    for (std::size_t number = 0; number < check_.graphs; ++number) {
-      sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size);
-      graph_module<Domain> before;
-      try {
-        before = graph_module<Domain>(build({chance, check_.types, check_.operations}));
-        ++built;
-      } catch (const error& cause) {
-        obstacle = cause.what();
-        continue;
-      }
-      try_on(before, apply, chance);
-    }
+  using builder = graph<Domain> (*)(example_builder<Domain>&&);
+  using rewriter = bool (*)(graph<Domain>&, const context<Domain>&);
+
+  /// Small numbers come first, since they make the plainest report.
+  std::string run(builder build, rewriter apply) {
+    for (std::size_t number = 0; number < check_.graphs; ++number)
+      try_graph(number, number_range::small, build, apply);
+    const bool tries_edges = smallest_.empty() && has_numbers_;
+    for (std::size_t number = 0; tries_edges && number < check_.graphs; ++number)
+      try_graph(check_.graphs + number, number % 8 == 7 ? number_range::limit : number_range::edges,
+                build, apply);
     if (compared_ > 0 || !smallest_.empty())
       return smallest_;
     return "the rule was never put to the test: " +
-           (built > 0 ? "it declined each graph, or none could be evaluated" : obstacle);
+           (built_ > 0 ? "it declined each graph, or none could be evaluated" : obstacle_);
   }
 
 private:
   static constexpr std::size_t largest_size = 6;
 
-  void try_on(const graph_module<Domain>& before,
-              bool (*apply)(graph<Domain>&, const context<Domain>&), sampler& chance) {
+  void try_graph(std::size_t number, number_range range, builder build, rewriter apply) {
+    sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size, range);
+    std::optional<graph_module<Domain>> before;
+    try {
+      before.emplace(build({chance, check_.types, check_.operations}));
+      ++built_;
+    } catch (const error& cause) {
+      obstacle_ = cause.what();
+    }
+    has_numbers_ = has_numbers_ || chance.drew_numbers;
+    if (before)
+      try_on(*before, apply, chance);
+  }
+
+  void try_on(const graph_module<Domain>& before, rewriter apply, sampler& chance) {
     graph_module<Domain> after = before;
     std::optional<std::string> symptom;
     try {
@@ -8474,7 +9302,11 @@ private:
 
   const rule_check<Domain>& check_;
   context<Domain> context_;
+  std::size_t built_ = 0;
   std::size_t compared_ = 0;
+  bool has_numbers_ = false;
+  /// Why the last graph that could not be built was refused.
+  std::string obstacle_;
   std::string smallest_;
   /// Of the graph in `smallest_`: its nodes, then the length of its text.
   std::pair<std::size_t, std::size_t> size_;
@@ -9339,20 +10171,215 @@ inline void collect_symbols(const size_expr& size, std::vector<const size_atom*>
 
 }
 
+// ---- graft/support/size_formula.hpp
+
+// Formulas on sizes that no polynomial can follow, such as `n ** 0.5 > 2`. Nothing is proved about
+// them: they are kept as they were written, and computed once the sizes are known.
+
+#include <charconv>
+#include <cmath>
+#include <functional>
+
+namespace graft::inline v0::detail {
+
+/// One of Python's operators, or a function of its module `math`.
+struct python_function {
+  std::string_view name;
+  std::size_t operands;
+  /// A function of one operand ignores the second. NaN stands for an exception.
+  double (*compute)(double, double);
+
+  bool is_infix() const {
+    return operands == 2 && (name[0] < 'a' || name == "|" || is_connective());
+  }
+  bool is_connective() const { return name == "and" || name == "or"; }
+};
+
+namespace python {
+
+inline constexpr double no_value = std::numeric_limits<double>::quiet_NaN();
+
+/// Python's integers have no limit. Doubles stand for them, and have all their digits below 2^53.
+inline bool has_all_digits(double x) { return std::abs(x) < 0x1p53; }
+
+inline double quotient(double a, double b) { return b == 0 ? no_value : a / b; }
+
+inline double remainder(double a, double b) {
+  const double rest = has_all_digits(a) ? std::fmod(a, b) : no_value;
+  return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+template <class Bitwise> double bitwise(double a, double b) {
+  if (!has_all_digits(a) || !has_all_digits(b))
+    return no_value;
+  return static_cast<double>(Bitwise()(static_cast<std::int64_t>(a), static_cast<std::int64_t>(b)));
+}
+
+template <class Relation> double compare(double a, double b) { return Relation()(a, b) ? 1 : 0; }
+
+/// Python rounds the exact decimal expansion, which a product with a power of ten would not keep.
+inline double rounded(double x, double decimals) {
+  constexpr double most_decimals = 40;
+  if (decimals < 0)
+    return std::nearbyint(x / std::pow(10, -decimals)) * std::pow(10, -decimals);
+  if (!has_all_digits(x) || decimals > most_decimals)
+    return x;
+  std::array<char, 64> text{};
+  const auto written = std::to_chars(text.data(), text.data() + text.size(), x,
+                                     std::chars_format::fixed, static_cast<int>(decimals));
+  std::from_chars(text.data(), written.ptr, x);
+  return x;
+}
+
+/// Longer signs come before their prefixes.
+inline constexpr auto functions = std::to_array<python_function>({
+    {"+", 2, [](double a, double b) { return a + b; }},
+    {"-", 2, [](double a, double b) { return a - b; }},
+    {"**", 2, [](double a, double b) { return std::pow(a, b); }},
+    {"*", 2, [](double a, double b) { return a * b; }},
+    {"//", 2, [](double a, double b) { return std::round(quotient(a - remainder(a, b), b)); }},
+    {"/", 2, quotient},
+    {"%", 2, remainder},
+    {"<<", 2, [](double a, double b) { return a * std::exp2(b); }},
+    {">>", 2, [](double a, double b) { return std::floor(a / std::exp2(b)); }},
+    {"&", 2, bitwise<std::bit_and<>>},
+    {"|", 2, bitwise<std::bit_or<>>},
+    {"^", 2, bitwise<std::bit_xor<>>},
+    {"==", 2, compare<std::equal_to<>>},
+    {"!=", 2, compare<std::not_equal_to<>>},
+    {"<=", 2, compare<std::less_equal<>>},
+    {">=", 2, compare<std::greater_equal<>>},
+    {"<", 2, compare<std::less<>>},
+    {">", 2, compare<std::greater<>>},
+    {"and", 2, [](double, double b) { return b; }},
+    {"or", 2, [](double, double b) { return b; }},
+    {"min", 2, [](double a, double b) { return std::min(a, b); }},
+    {"max", 2, [](double a, double b) { return std::max(a, b); }},
+    {"round", 2, rounded},
+    {"not", 1, [](double x, double) { return x == 0 ? 1.0 : 0.0; }},
+    {"abs", 1, [](double x, double) { return std::abs(x); }},
+    {"floor", 1, [](double x, double) { return std::floor(x); }},
+    {"ceil", 1, [](double x, double) { return std::ceil(x); }},
+    {"trunc", 1, [](double x, double) { return std::trunc(x); }},
+    {"sqrt", 1, [](double x, double) { return std::sqrt(x); }},
+    {"exp", 1, [](double x, double) { return std::exp(x); }},
+    {"log", 1, [](double x, double) { return x > 0 ? std::log(x) : no_value; }},
+    {"log2", 1, [](double x, double) { return x > 0 ? std::log2(x) : no_value; }},
+    {"sin", 1, [](double x, double) { return std::sin(x); }},
+    {"cos", 1, [](double x, double) { return std::cos(x); }},
+    {"tan", 1, [](double x, double) { return std::tan(x); }},
+    {"asin", 1, [](double x, double) { return std::asin(x); }},
+    {"acos", 1, [](double x, double) { return std::acos(x); }},
+    {"atan", 1, [](double x, double) { return std::atan(x); }},
+    {"sinh", 1, [](double x, double) { return std::sinh(x); }},
+    {"cosh", 1, [](double x, double) { return std::cosh(x); }},
+    {"tanh", 1, [](double x, double) { return std::tanh(x); }},
+});
+
+} // namespace python
+
+/// A number, a symbol, or a function of other formulas. True is 1 and false is 0.
+class size_formula {
+public:
+  explicit size_formula(double number) : number_(number) {}
+
+  size_formula(std::string_view name, std::vector<size_formula> operands)
+      : operands_(std::move(operands)) {
+    for (const python_function& known : python::functions)
+      if (known.name == name && known.operands == operands_.size())
+        function_ = &known;
+    if (function_ == nullptr)
+      fail("the function ", name, " of ", operands_.size(), " sizes is not supported");
+    for (const size_formula& operand : operands_)
+      depth_ = std::max(depth_, operand.depth_ + 1);
+    // Its text, within a guard's, must still be readable.
+    if (depth_ > limits::nesting / 2)
+      fail("a guard nests deeper than the limit of ", limits::nesting / 2);
+  }
+
+  static size_formula of(const size_expr& size) { return fold_size(size, builder{}); }
+
+  /// With each symbol replaced by the size that `replacement` gives for it.
+  size_formula with(const std::function<size_expr(const size_expr&)>& replacement) const {
+    if (function_ == nullptr)
+      return symbol_.is_static() ? *this : of(replacement(symbol_));
+    size_formula changed = *this;
+    for (size_formula& operand : changed.operands_)
+      operand = operand.with(replacement);
+    return changed;
+  }
+
+  /// NaN if it needs a symbol's value, or if Python would raise an exception.
+  double value() const {
+    if (function_ == nullptr)
+      return symbol_.is_static() ? number_ : python::no_value;
+    const double a = operands_.front().value();
+    if (std::isnan(a) || (function_->is_connective() && (a == 0) == (function_->name == "and")))
+      return a;
+    const double b = operands_.size() == 1 ? 0 : operands_.back().value();
+    return std::isnan(b) ? b : function_->compute(a, b);
+  }
+
+  /// In Python's notation, with parentheses instead of precedence.
+  std::string text(symbol_ranges ranges) const {
+    if (function_ == nullptr)
+      return symbol_.is_static() ? message(number_) : to_string(symbol_, ranges);
+    const size_formula& a = operands_.front();
+    const size_formula& b = operands_.back();
+    if (function_->is_infix())
+      return message(a.enclosed(ranges), ' ', function_->name, ' ', b.enclosed(ranges));
+    return message(function_->name, '(', a.text(ranges),
+                   operands_.size() == 1 ? "" : ", " + b.text(ranges), ')');
+  }
+
+private:
+  struct builder {
+    using formula = const size_formula&;
+    static size_formula number(std::int64_t n) { return size_formula(static_cast<double>(n)); }
+    static size_formula add(formula a, formula b) { return {"+", {a, b}}; }
+    static size_formula multiply(formula a, formula b) { return {"*", {a, b}}; }
+    static size_formula apply(size_atom::kind what, formula a, formula b) {
+      constexpr std::array names{"//", "%", "min", "max"};
+      return {names[static_cast<std::size_t>(what) - 1], {a, b}};
+    }
+    static size_formula symbol(const size_atom& atom) {
+      size_formula leaf(0.0);
+      leaf.symbol_ = size_of_atom(atom);
+      return leaf;
+    }
+  };
+
+  std::string enclosed(symbol_ranges ranges) const {
+    const bool is_bare =
+        function_ == nullptr ? number_ >= 0 : !function_->is_infix() && function_->name != "not";
+    return is_bare ? text(ranges) : message('(', text(ranges), ')');
+  }
+
+  const python_function* function_ = nullptr;
+  std::vector<size_formula> operands_;
+  size_expr symbol_;
+  double number_ = 0;
+  std::size_t depth_ = 1;
+};
+
+}
+
 // ---- graft/support/size_condition.hpp
 
 // Conditions on sizes: the guards of an exported program, and what a rule must prove.
 
 namespace graft::inline v0 {
 
-/// A comparison of `left` with `right`, or the conjunction or disjunction of `parts`.
+/// A comparison of `left` with `right`, the conjunction or disjunction of `parts`, or a
+/// `formula` that can only be computed.
 struct size_condition {
-  enum class kind : std::uint8_t { equal, not_equal, less, less_equal, all, any };
+  enum class kind : std::uint8_t { equal, not_equal, less, less_equal, all, any, computed };
 
   kind what = kind::all;
   size_expr left;
   size_expr right;
   std::vector<size_condition> parts;
+  std::shared_ptr<const detail::size_formula> formula{};
 
   static size_condition equal(const size_expr& a, const size_expr& b) {
     return {kind::equal, a, b, {}};
@@ -9365,6 +10392,13 @@ struct size_condition {
   }
   static size_condition any(std::vector<size_condition> parts) {
     return {kind::any, {}, {}, std::move(parts)};
+  }
+  static size_condition computed_by(detail::size_formula formula) {
+    return {kind::computed,
+            {},
+            {},
+            {},
+            std::make_shared<const detail::size_formula>(std::move(formula))};
   }
 };
 
@@ -9379,6 +10413,8 @@ inline size_condition operator>=(const size_expr& a, const size_expr& b) { retur
 
 inline size_condition operator!(size_condition condition) {
   using enum size_condition::kind;
+  if (condition.what == computed)
+    return size_condition::computed_by({"not", {*condition.formula}});
   constexpr std::array opposites{not_equal, equal, less_equal, less, any, all};
   if (condition.what == less || condition.what == less_equal)
     std::swap(condition.left, condition.right);
@@ -9391,7 +10427,7 @@ inline size_condition operator!(size_condition condition) {
 /// Whether the condition holds for every value of the symbols. False also when no proof is found.
 inline bool provably(const size_condition& condition) {
   using enum size_condition::kind;
-  const auto& [what, left, right, parts] = condition;
+  const auto& [what, left, right, parts, formula] = condition;
   switch (what) {
   case equal:
     return left == right || (provably_at_most(left, right) && provably_at_most(right, left));
@@ -9405,6 +10441,8 @@ inline bool provably(const size_condition& condition) {
     return std::all_of(parts.begin(), parts.end(), provably);
   case any:
     return std::any_of(parts.begin(), parts.end(), provably);
+  case computed:
+    return std::abs(formula->value()) > 0;
   }
   return false;
 }
@@ -9424,6 +10462,8 @@ inline size_expr indicator(const size_condition& condition) {
       least = min_size(least, indicator(part));
     return least;
   }
+  case computed:
+    fail("the condition ", condition.formula->text(symbol_ranges::hidden), " cannot be a size");
   default:
     return 1 - indicator(!condition);
   }
@@ -9433,6 +10473,8 @@ inline size_expr indicator(const size_condition& condition) {
 inline std::string to_string(const size_condition& condition,
                              symbol_ranges ranges = symbol_ranges::hidden) {
   using enum size_condition::kind;
+  if (condition.what == computed)
+    return message("bool(", condition.formula->text(ranges), ')');
   constexpr std::array signs{" == ", " != ", " < ", " <= ", " and ", " or "};
   const char* sign = signs[static_cast<std::size_t>(condition.what)];
   if (condition.what < all)
@@ -9498,8 +10540,21 @@ inline std::int64_t value_of(const size_expr& size, const size_bindings& binding
   return rest.constant();
 }
 
+inline size_condition substitute(size_condition condition, const size_bindings& bindings) {
+  const auto bound = [&](const size_expr& size) { return substitute(size, bindings); };
+  if (condition.what == size_condition::kind::computed)
+    return size_condition::computed_by(condition.formula->with(bound));
+  condition.left = bound(condition.left);
+  condition.right = bound(condition.right);
+  for (size_condition& part : condition.parts)
+    part = substitute(std::move(part), bindings);
+  return condition;
+}
+
 inline bool holds(const size_condition& condition, const size_bindings& bindings) {
-  const auto& [what, left, right, parts] = condition;
+  const auto& [what, left, right, parts, formula] = condition;
+  if (what == size_condition::kind::computed)
+    return provably(substitute(condition, bindings));
   const auto part_holds = [&](const size_condition& part) { return holds(part, bindings); };
   if (what == size_condition::kind::all)
     return std::all_of(parts.begin(), parts.end(), part_holds);
@@ -9660,9 +10715,13 @@ private:
     return number;
   }
 
-  parsed nested(parsed (size_parser::*rule)()) {
+  void descend() {
     if (++depth_ > limits::nesting)
       fail("a size nests deeper than the limit of ", limits::nesting);
+  }
+
+  parsed nested(parsed (size_parser::*rule)()) {
+    descend();
     parsed item = (this->*rule)();
     --depth_;
     return item;
@@ -9777,6 +10836,15 @@ private:
       return name == "True" ? size_condition::all({}) : size_condition::any({});
     if (name == "min" || name == "max")
       return extremum_of_arguments(name == "min" ? size_atom::kind::min : size_atom::kind::max);
+    if (name == "bool" && accept("(")) {
+      size_formula formula = computed();
+      expect(")");
+      return size_condition::computed_by(std::move(formula));
+    }
+    return symbol(name);
+  }
+
+  size_expr symbol(std::string_view name) {
     if (accept("[")) {
       const size_range bounds = range();
       expect("]");
@@ -9785,6 +10853,45 @@ private:
     if (!lookup_)
       refuse("the symbol's range");
     return lookup_(name);
+  }
+
+  /// Within `bool(...)`, as `size_formula` writes it: one operand, or two around a sign.
+  size_formula computed() {
+    descend();
+    size_formula formula = computed_operand();
+    for (const python_function& function : python::functions)
+      if (function.is_infix() && accept(function.name)) {
+        formula = size_formula(function.name, {formula, computed_operand()});
+        break;
+      }
+    --depth_;
+    return formula;
+  }
+
+  size_formula computed_operand() {
+    const std::string_view name = next_word();
+    if (rest_.find_first_of("-0123456789") == 0)
+      return size_formula(real());
+    accept(name);
+    if (!accept("(")) {
+      if (name.empty())
+        refuse("a number or a name");
+      return size_formula::of(symbol(name));
+    }
+    std::vector<size_formula> operands{computed()};
+    if (!name.empty() && accept(","))
+      operands.push_back(computed());
+    expect(")");
+    return name.empty() ? operands.front() : size_formula(name, std::move(operands));
+  }
+
+  double real() {
+    double number = 0;
+    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    if (problem != std::errc() || !std::isfinite(number))
+      refuse("a number");
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    return number;
   }
 
   size_expr extremum_of_arguments(size_atom::kind what) {
@@ -9822,7 +10929,8 @@ inline size_expr parse_size(std::string_view text, const size_lookup& lookup = {
   return size;
 }
 
-/// Reads comparisons of sizes, joined by `and`, `or` and `not`.
+/// Reads comparisons of sizes, joined by `and`, `or` and `not`, and `bool(...)` around a formula
+/// that can only be computed.
 inline size_condition parse_condition(std::string_view text, const size_lookup& lookup = {}) {
   detail::size_parser parser(text, lookup);
   size_condition condition = parser.condition();
@@ -10725,6 +11833,7 @@ inline void check_type(const tensor_type* x, const tensor_type& wanted, std::str
 
 // Whether two results agree.
 
+#include <algorithm>
 #include <cmath>
 
 namespace graft::inline v0::tensor {
@@ -10754,36 +11863,119 @@ inline std::string position_text(const int_list& shape, std::int64_t flat) {
   return list_text(position);
 }
 
-template <class Wide>
-std::optional<std::string> first_difference(const array& got, const array& wanted,
-                                            double tolerance) {
-  const std::vector<Wide> a = got.to_vector<Wide>();
-  const std::vector<Wide> b = wanted.to_vector<Wide>();
-  double scale = 1;
-  if constexpr (std::is_floating_point_v<Wide>)
-    for (const double number : b)
-      scale = std::isfinite(number) ? std::max(scale, std::abs(number)) : scale;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    const double gap = std::abs(static_cast<double>(a[i]) - static_cast<double>(b[i]));
-    const bool both_nan = std::isnan(a[i]) && std::isnan(b[i]);
-    if (a[i] != b[i] && !both_nan && !(tolerance > 0 && gap <= tolerance * scale))
-      return message("element ", position_text(got.shape(), static_cast<std::int64_t>(i)), " is ",
-                     a[i], ", not ", b[i]);
+/// How far each element of a result may be off. Rounding errors go with the largest element, since
+/// a small one may be what is left of large terms. But a mask of -1e9 must excuse nothing beside
+/// it, so an element's own size bounds its allowance too.
+class allowance {
+public:
+  allowance(const std::vector<double>& wanted, double tolerance)
+      : reach_(tolerance > 0 ? std::clamp(most_share / tolerance, 1.0, most_reach) : 1),
+        tolerance_(tolerance) {
+    for (const double number : wanted)
+      largest_ = std::isfinite(number) ? std::max(largest_, std::abs(number)) : largest_;
   }
+
+  bool admits(double got, double wanted) const {
+    if (!std::isfinite(got) || !std::isfinite(wanted))
+      return got == wanted || (std::isnan(got) && std::isnan(wanted));
+    const double size = std::max(std::abs(wanted), 1.0);
+    return std::abs(got - wanted) <= tolerance_ * std::min(largest_, reach_ * size);
+  }
+
+private:
+  /// The largest element counts for at most this many times an element's own size,
+  static constexpr double most_reach = 1000;
+  /// and allows at most this share of that size, which matters to half floats.
+  static constexpr double most_share = 0.5;
+
+  double reach_;
+  double tolerance_;
+  double largest_ = 1;
+};
+
+/// The distance is taken exactly, since doubles do not tell large integers apart.
+inline bool is_within(std::int64_t a, std::int64_t b, double tolerance) {
+  const std::uint64_t gap =
+      static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
+  return gap == 0 || static_cast<double>(gap) <= tolerance;
+}
+
+template <class Wide, class Admits>
+std::optional<std::string> first_difference(const array& got, const std::vector<Wide>& wanted,
+                                            Admits admits) {
+  const std::vector<Wide> found = got.to_vector<Wide>();
+  for (std::size_t i = 0; i < found.size(); ++i)
+    if (!admits(found[i], wanted[i]))
+      return message("element ", position_text(got.shape(), static_cast<std::int64_t>(i)), " is ",
+                     found[i], ", not ", wanted[i]);
   return std::nullopt;
 }
 
 } // namespace detail
 
-/// The first place where `got` is not `wanted`, in words. Floats may be off by
-/// `tolerance * max(1, max |wanted|)` and integers by `tolerance`; NaN and infinities must match.
+/// The first place where `got` is not `wanted`, in words. A float may be off by `tolerance` times
+/// the largest magnitude in `wanted`, which counts for at most 1000 times the element's own and
+/// never allows more than half of that. Magnitudes below 1 count as 1. Integers may be off by
+/// `tolerance`, and NaN and infinities must match.
 inline std::optional<std::string> difference(const array& got, const array& wanted,
                                              std::optional<double> tolerance = std::nullopt) {
   if (got.element() != wanted.element() || got.shape() != wanted.shape())
     return message("the type is ", type_of(got), ", not ", type_of(wanted));
   const double allowed = tolerance.value_or(default_tolerance(got.element()));
-  return is_floating(got.element()) ? detail::first_difference<double>(got, wanted, allowed)
-                                    : detail::first_difference<std::int64_t>(got, wanted, allowed);
+  if (!is_floating(got.element()))
+    return detail::first_difference(
+        got, wanted.to_vector<std::int64_t>(),
+        [&](std::int64_t a, std::int64_t b) { return detail::is_within(a, b, allowed); });
+  const std::vector<double> numbers = wanted.to_vector<double>();
+  const detail::allowance rounding(numbers, allowed);
+  return detail::first_difference(got, numbers,
+                                  [&](double a, double b) { return rounding.admits(a, b); });
+}
+
+}
+
+// ---- graft/tensor/guards.hpp
+
+// The conditions on sizes under which a function is right. They are attributes of its graph.
+
+namespace graft::inline v0::detail {
+
+/// The attribute of a function that holds its guards, with semicolons between them.
+inline constexpr std::string_view guards_attribute = "guards";
+/// The one that holds its kept axes, each as "size @ place".
+inline constexpr std::string_view kept_axes_attribute = "kept_axes";
+
+/// A dynamic axis that PyTorch would squeeze away if its size were 1. The graph keeps it, since a
+/// rank cannot change, so it needs the guard that the size is not 1.
+struct kept_axis {
+  size_expr size;
+  std::string place;
+};
+
+/// Takes what comes before the next semicolon off `rest`.
+inline std::string_view next_entry(std::string_view& rest) {
+  const std::string_view entry = rest.substr(0, rest.find(';'));
+  rest.remove_prefix(std::min(entry.size() + 1, rest.size()));
+  return entry;
+}
+
+inline std::vector<size_condition> parse_guards(std::string_view rest) {
+  std::vector<size_condition> guards;
+  while (!rest.empty())
+    guards.push_back(parse_condition(next_entry(rest)));
+  return guards;
+}
+
+inline std::vector<kept_axis> parse_kept_axes(std::string_view rest) {
+  constexpr std::string_view sign = " @ ";
+  std::vector<kept_axis> axes;
+  while (!rest.empty()) {
+    const std::string_view entry = next_entry(rest);
+    const std::size_t end = entry.find(sign);
+    axes.push_back({parse_size(entry.substr(0, end)),
+                    std::string(end == entry.npos ? "" : entry.substr(end + sign.size()))});
+  }
+  return axes;
 }
 
 }
@@ -11029,23 +12221,6 @@ inline lazy_array lazy_array::parse(text_reader& in) {
 
 #include <random>
 
-namespace graft::inline v0::detail {
-
-/// The attribute of a function that holds its guards, with semicolons between them.
-inline constexpr std::string_view guards_attribute = "guards";
-
-inline std::vector<size_condition> parse_guards(std::string_view rest) {
-  std::vector<size_condition> guards;
-  while (!rest.empty()) {
-    const std::string_view text = rest.substr(0, rest.find(';'));
-    guards.push_back(parse_condition(text));
-    rest.remove_prefix(std::min(text.size() + 1, rest.size()));
-  }
-  return guards;
-}
-
-}
-
 namespace graft::inline v0::tensor {
 
 /// No operator writes in place, so nodes may be merged, moved and dropped.
@@ -11071,6 +12246,8 @@ struct domain {
   static void check_attribute(std::string_view name, std::string_view text) {
     if (name == graft::detail::guards_attribute)
       graft::detail::parse_guards(text);
+    else if (name == graft::detail::kept_axes_attribute)
+      graft::detail::parse_kept_axes(text);
   }
 
   /// Fails unless `given` has the type. Symbols that are still free take their values from it.
@@ -11152,6 +12329,34 @@ inline std::vector<size_condition> guards_of(const tensor_graph& g) {
                                                                  : found->second);
 }
 
+namespace detail {
+
+inline std::vector<graft::detail::kept_axis> kept_axes_of(const tensor_graph& g) {
+  const auto found = g.attributes.find(graft::detail::kept_axes_attribute);
+  return graft::detail::parse_kept_axes(found == g.attributes.end() ? std::string_view()
+                                                                    : found->second);
+}
+
+/// Its guard must be added too.
+inline void add_kept_axis(tensor_graph& g, graft::detail::kept_axis axis) {
+  if (provably_different(axis.size, 1))
+    return;
+  std::erase(axis.place, ';');
+  g.attributes[std::string(graft::detail::kept_axes_attribute)] +=
+      message(to_string(axis.size, symbol_ranges::shown), " @ ", axis.place, ';');
+}
+
+/// For a format that cannot check a guard, and so would give a result of another rank than PyTorch.
+inline void refuse_kept_axes(const tensor_graph& g, std::string_view runtime) {
+  for (const auto& [size, place] : kept_axes_of(g))
+    fail("the model cannot be written for ", runtime, ":\n  squeeze", place.empty() ? "" : " at ",
+         escaped(place), ": it drops the dynamic axis ", size,
+         " when that is 1, which the file cannot check; name only the axes to drop with "
+         "squeeze(dim), or fix the size with --shape");
+}
+
+} // namespace detail
+
 }
 
 // ---- graft/tensor/operators/control.hpp
@@ -11159,6 +12364,13 @@ inline std::vector<size_condition> guards_of(const tensor_graph& g) {
 // Branches, and what an export keeps of Python's checks and of training.
 
 namespace graft::inline v0::tensor {
+
+namespace detail {
+
+/// The attribute of a function whose results go on to a caller.
+inline constexpr std::string_view branch_attribute = "branch";
+
+} // namespace detail
 
 /// Calls one of two functions with the other operands. Neither may set state, and both see the
 /// caller's size symbols.
@@ -13042,7 +14254,8 @@ constexpr std::array<std::string_view, 5> names_of(resize_mode) {
 }
 
 /// Gives the axes after batch and channel new `sizes`. `scales` is empty, or holds the factors that
-/// place the samples instead of the ratios of the sizes.
+/// place the samples instead of the ratios of the sizes. A linear or antialiased resize copies an
+/// axis that keeps its size, whatever its factor.
 struct resize_op {
   static constexpr op_signature signature{.name = "resize", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(resize_op, (dimensions, sizes), (resize_mode, mode),
@@ -13081,7 +14294,8 @@ struct resize_window {
   std::vector<double> weights;
 };
 
-/// A position beyond an axis of size `in` stands for the nearer end.
+/// A position beyond an axis of size `in` stands for the nearer end. A short window is filled up
+/// with its first position, whose weight is shared out: a weight of 0 would turn infinity into NaN.
 inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::int64_t in) {
   if (in < 1)
     fail("an empty axis cannot be resized");
@@ -13094,7 +14308,8 @@ inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::i
     for (std::size_t t = 0; t < most; ++t) {
       indices.push_back(std::clamp<std::int64_t>(
           first + static_cast<std::int64_t>(t < own.size() ? t : 0), 0, in - 1));
-      weights.push_back(t < own.size() ? own[t] : 0);
+      const double share = own.empty() ? 0 : own[0] / static_cast<double>(most - own.size() + 1);
+      weights.push_back(t > 0 && t < own.size() ? own[t] : share);
     }
   const int_list shape{std::ssize(windows), static_cast<std::int64_t>(most)};
   return {array::of(shape, std::move(indices)), array::of(shape, std::move(weights))};
@@ -13139,12 +14354,13 @@ inline resize_window window_at(const resize_op& op, std::int64_t i, float step, 
     return {first, std::vector<double>(count, 1 / static_cast<double>(count))};
   }
   const bool is_linear = op.mode == resize_mode::linear;
+  if ((is_linear || op.antialias) && in == out)
+    return {i, {1}};
   if (op.antialias)
     return antialiased_window(centre, step, in, is_linear ? 1 : 2, [&](double distance) {
       return filter_weight(op.mode, distance, -0.5);
     });
-  if (is_linear && in == out)
-    return {i, {1}};
+
   const float source = op.align_corners ? position * step : centre - 0.5F;
   resize_window result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
   for (std::int64_t k = result.first; k < result.first + (is_linear ? 2 : 4); ++k)
@@ -13866,6 +15082,13 @@ inline std::optional<lazy_array> fold_value(const tensor_graph& g, value v,
   return result;
 }
 
+/// Whether folding it would store a table of 8-bit integers in a wider type.
+inline bool widens_quantized_weights(const tensor_graph& g, node_id n) {
+  const lazy_array* data = g.is<cast_op>(n) ? constant_of(g, g.operand(n, 0)) : nullptr;
+  return data != nullptr && is_integer(data->element()) && size_of(data->element()) == 1 &&
+         size_of(g.type_of({n, 0}).element) > 1 && data->size() > small_constant;
+}
+
 /// A constant, or a broadcast of one. `stored` grows by the elements that it takes in a file.
 inline std::optional<lazy_array> operand_data(const tensor_graph& g, value v,
                                               std::int64_t& stored) {
@@ -13886,7 +15109,8 @@ inline value domain::constant(tensor_graph& g, const tensor_type&, array data) {
 /// Quantised weights stay quantised, and nothing grows far beyond its operands.
 inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);
-  if (g.is<dequantize_op>(n) || (dropout != nullptr && dropout->is_active()))
+  if (g.is<dequantize_op>(n) || detail::widens_quantized_weights(g, n) ||
+      (dropout != nullptr && dropout->is_active()))
     return decline;
   std::vector<lazy_array> operands;
   std::int64_t stored = 0;
@@ -14120,6 +15344,35 @@ inline void write_npy(const array& data, const std::filesystem::path& path) {
 
 }
 
+// ---- graft/tensor/edge_values.hpp
+
+// The constants on which the rule checker tries tensor rules, besides random ones.
+
+#include <limits>
+#include <random>
+
+namespace graft::inline v0::tensor {
+
+/// An array like `model` that holds one number throughout, of those where algebra has exceptions.
+inline array edge_like(const array& model, std::mt19937_64& random) {
+  using real = std::numeric_limits<double>;
+  const dtype element = model.element();
+  const auto filled = [&](const auto& choices) {
+    const std::vector numbers(static_cast<std::size_t>(model.size()),
+                              choices[random() % choices.size()]);
+    return array::of(model.shape(), numbers).to(element);
+  };
+  if (is_floating(element))
+    return filled(std::array{0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 3.0, real::infinity(),
+                             -real::infinity(), real::quiet_NaN()});
+  if (!is_integer(element))
+    return filled(std::array<std::int64_t, 2>{0, 1});
+  return filled(
+      std::array<std::int64_t, 6>{0, 1, -1, 2, lowest_integer(element), highest_integer(element)});
+}
+
+}
+
 // ---- graft/tensor/patterns.hpp
 
 // The tensor operators as words of patterns.
@@ -14344,6 +15597,53 @@ inline void write_module(const tensor_module& m, const std::filesystem::path& pa
 
 }
 
+// ---- graft/tensor/words.hpp
+
+// The words of tensor patterns, for `using namespace graft::tensor::words`.
+//
+// In `graft::tensor` they are objects, and one that has the name of a C function is ambiguous with
+// it after a using-directive. Here those are functions, which overload it.
+
+namespace graft::inline v0::tensor::words {
+
+constexpr auto abs(pattern auto... operands) { return tensor::abs(operands...); }
+constexpr auto floor(pattern auto... operands) { return tensor::floor(operands...); }
+constexpr auto ceil(pattern auto... operands) { return tensor::ceil(operands...); }
+constexpr auto round(pattern auto... operands) { return tensor::round(operands...); }
+constexpr auto trunc(pattern auto... operands) { return tensor::trunc(operands...); }
+constexpr auto sqrt(pattern auto... operands) { return tensor::sqrt(operands...); }
+constexpr auto rsqrt(pattern auto... operands) { return tensor::rsqrt(operands...); }
+constexpr auto exp(pattern auto... operands) { return tensor::exp(operands...); }
+constexpr auto expm1(pattern auto... operands) { return tensor::expm1(operands...); }
+constexpr auto log(pattern auto... operands) { return tensor::log(operands...); }
+constexpr auto log1p(pattern auto... operands) { return tensor::log1p(operands...); }
+constexpr auto sin(pattern auto... operands) { return tensor::sin(operands...); }
+constexpr auto cos(pattern auto... operands) { return tensor::cos(operands...); }
+constexpr auto tanh(pattern auto... operands) { return tensor::tanh(operands...); }
+constexpr auto erf(pattern auto... operands) { return tensor::erf(operands...); }
+constexpr auto div(pattern auto... operands) { return tensor::div(operands...); }
+constexpr auto remainder(pattern auto... operands) { return tensor::remainder(operands...); }
+constexpr auto fmod(pattern auto... operands) { return tensor::fmod(operands...); }
+constexpr auto pow(pattern auto... operands) { return tensor::pow(operands...); }
+constexpr auto atan2(pattern auto... operands) { return tensor::atan2(operands...); }
+
+using tensor::iota, tensor::sym_size, tensor::neg, tensor::sign, tensor::sigmoid, tensor::silu,
+    tensor::gelu, tensor::gelu_tanh, tensor::hardswish, tensor::logical_not, tensor::add,
+    tensor::sub, tensor::mul, tensor::floor_divide, tensor::maximum, tensor::minimum,
+    tensor::bit_and, tensor::bit_or, tensor::bit_xor, tensor::equal, tensor::not_equal,
+    tensor::less, tensor::less_equal, tensor::clamp, tensor::choose, tensor::cast, tensor::reshape,
+    tensor::permute, tensor::expand, tensor::slice, tensor::update_slice, tensor::concat,
+    tensor::pad, tensor::bitcast, tensor::take, tensor::gather, tensor::scatter, tensor::reduce,
+    tensor::scan, tensor::argmax, tensor::top_k, tensor::softmax, tensor::log_softmax,
+    tensor::matmul, tensor::linear, tensor::attention, tensor::batch_norm, tensor::layer_norm,
+    tensor::rms_norm, tensor::conv, tensor::conv_transpose, tensor::max_pool,
+    tensor::max_pool_indices, tensor::avg_pool, tensor::resize, tensor::rnn, tensor::gru,
+    tensor::lstm, tensor::quantize, tensor::dequantize, tensor::state, tensor::set_state,
+    tensor::variable, tensor::load, tensor::store, tensor::copy, tensor::cond, tensor::assertion,
+    tensor::dropout;
+
+}
+
 // ---- graft/tensor.hpp
 
 // The tensor domain: types, operators, their evaluation, and files.
@@ -14394,28 +15694,63 @@ template <class Op> const Op& operator_of(const root_expr& root) {
   return *op;
 }
 
+template <class Parameter>
+concept may_be_options =
+    (std::is_class_v<Parameter> || std::is_enum_v<Parameter>) &&
+    !list<value, values, node_id, std::vector<expr>, std::optional<expr>, tensor_type, dtype, array,
+          lazy_array, size_expr, tensor_graph, tensor_operation>::contains<Parameter>;
+
+/// Whether it is a plain struct that gives its members values.
+template <class Options>
+concept states_defaults =
+    std::is_aggregate_v<Options> && !std::is_trivially_default_constructible_v<Options>;
+
+template <class Parameter> constexpr bool has_operands(std::size_t count) {
+  if constexpr (operator_type<Parameter>)
+    return Parameter::signature.variadic ||
+           count <= Parameter::signature.operands + Parameter::signature.optional;
+  else
+    return true;
+}
+
 template <auto Formula> struct formula_action {
   replacement operator()(auto m) const { return call(m, Formula); }
 
 private:
   template <class Result, class... Parameters>
-  static replacement call(const auto& m, Result (*)(const Parameters&...)) {
+  static replacement call(const auto& m, Result (*)(Parameters...)) {
+    static_assert((std::is_same_v<Parameters, const std::remove_cvref_t<Parameters>&> && ...),
+                  "graft: the parameters of a formula are const references");
+    [[maybe_unused]] constexpr std::size_t operands =
+        (0 + ... + std::size_t{std::is_same_v<Parameters, const expr&>});
+    static_assert((has_operands<std::remove_cvref_t<Parameters>>(operands) && ...),
+                  "graft: the formula takes more operands than its operator has");
     [[maybe_unused]] std::size_t next = 0;
     // Braces evaluate the arguments in order.
-    const std::tuple<Parameters...> arguments{argument<Parameters>(m, next)...};
+    const std::tuple<std::remove_cvref_t<Parameters>...> arguments{
+        argument<std::remove_cvref_t<Parameters>>(m, next)...};
     return replacement_of(std::apply(Formula, arguments));
   }
 
   template <class Parameter> static Parameter argument(const auto& m, std::size_t& next) {
     const root_expr root(m.graph(), m.root());
-    if constexpr (std::is_same_v<Parameter, expr>)
+    if constexpr (std::is_same_v<Parameter, expr>) {
+      if (next == root.graph().operand_count(root.id()))
+        fail("the formula takes more operands than the ", next, " that ", root.op().name(), " has");
       return root.operand(next++);
-    else if constexpr (std::is_same_v<Parameter, root_expr>)
+    } else if constexpr (std::is_same_v<Parameter, root_expr>) {
       return root;
-    else if constexpr (operator_type<Parameter>)
+    } else if constexpr (operator_type<Parameter>) {
       return operator_of<Parameter>(root);
-    else
+    } else {
+      static_assert(may_be_options<Parameter>,
+                    "graft: a formula takes its operator, an expr for each operand, a root_expr "
+                    "and options, but this parameter is none of those");
+      if (!states_defaults<Parameter> && !m.template has_options<Parameter>())
+        fail("the formula takes ", graft::detail::type_name<Parameter>(),
+             ", which can only be options, but none were set and it states no defaults");
       return m.template options<Parameter>();
+    }
   }
 };
 
@@ -14423,7 +15758,8 @@ private:
 
 /// The action that calls `Formula`. Its parameters are const references, and their types say what
 /// they get: the root's operator, its next operand (`expr`), the root itself (`root_expr`), or else
-/// options. It returns an `expr`, or one for each result; an empty one declines.
+/// options, which must be set unless they are a struct with default values. It returns an `expr`,
+/// or one for each result; an empty one declines.
 template <auto Formula> inline constexpr detail::formula_action<Formula> by;
 
 /// The same rule, for where the guard holds. A backend keeps the operators that it has this way.
@@ -14671,6 +16007,121 @@ struct decompose_batch_norm
     : functional_rewrite<"decompose-batch-norm", rules::batch_norm_as_arithmetic> {
   static constexpr std::string_view summary = "Turns a batch norm into a product and a sum";
 };
+
+}
+
+// ---- graft/passes/detail/rounding_sensitivity.hpp
+
+// Whether a rewrite may change the last bit of a value. It may not if the model rounds or compares
+// a result that is exact: `(x / 9).int()` is one less wherever `x * (1 / 9)` falls a bit short.
+
+#include <cmath>
+#include <unordered_set>
+
+namespace graft::inline v0::tensor::detail {
+
+template <class... Ops> bool is_one_of(const tensor_operation& op) { return (op.is<Ops>() || ...); }
+
+/// Whether some of the weights span more than 16 bits, as trained ones do. A layer with such
+/// weights rounds whatever it is given, where a box filter or a Sobel filter is exact on pixels.
+inline bool has_inexact_weights(const tensor_graph& g, node_id layer) {
+  const lazy_array* weights = constant_of(g, g.operand(layer, 1));
+  if (weights == nullptr || weights->size() == 0)
+    return false;
+  const std::int64_t rows = weights->shape().front();
+  const std::int64_t sampled = std::min(rows, 1 + 1024 * rows / weights->size());
+  const auto sample = weights->get().sliced(0, 0, sampled).to_vector<double>();
+  double largest = 0;
+  for (const double weight : sample)
+    largest = std::max(largest, std::abs(weight));
+  const double step = std::exp2(std::ceil(std::log2(largest)) - 16);
+  return largest > 0 &&
+         std::ranges::any_of(sample, [&](double weight) { return std::fmod(weight, step) != 0; });
+}
+
+/// Whether the last bit of its result is open, whatever the operands are.
+inline bool is_inexact(const tensor_graph& g, node_id n) {
+  const tensor_operation& op = g.op(n);
+  if (is_one_of<linear_op, conv_op, conv_transpose_op>(op))
+    return has_inexact_weights(g, n);
+  return is_one_of<expm1_op, log1p_op, sin_op, cos_op, tanh_op, erf_op, sigmoid_op, silu_op,
+                   gelu_op, gelu_tanh_op, softmax_op, log_softmax_op, attention_op, layer_norm_op,
+                   rms_norm_op, rnn_op, gru_op, lstm_op>(op);
+}
+
+/// Whether its result jumps with an operand, or goes where we cannot follow it.
+inline bool is_discontinuous(const tensor_graph& g, node_id n) {
+  const tensor_operation& op = g.op(n);
+  if (op.is<output_op>())
+    return g.attributes.contains(branch_attribute);
+  return is_one_of<floor_op, ceil_op, round_op, trunc_op, sign_op, remainder_op, fmod_op,
+                   floor_divide_op, cond_op, set_state_op>(op) ||
+         std::ranges::any_of(g.results(n),
+                             [&](value v) { return !is_floating(g.type_of(v).element); });
+}
+
+/// Whether a rounding or a comparison, at any distance, may depend on the last bit of `n`.
+inline bool is_sensitive_to_rounding(const tensor_graph& g, node_id n) {
+  std::unordered_set<node_id> seen{n};
+  for (std::vector<node_id> pending{n}; !pending.empty();) {
+    const node_id next = pending.back();
+    pending.pop_back();
+    for (const node_id user : g.users(next)) {
+      if (is_discontinuous(g, user))
+        return true;
+      if (seen.insert(user).second && !is_inexact(g, user))
+        pending.push_back(user);
+    }
+  }
+  return false;
+}
+
+}
+
+// ---- graft/passes/detail/weight_range.hpp
+
+// Whether weights can be stored in a float type without overflow or underflow.
+
+#include <cmath>
+#include <limits>
+
+namespace graft::inline v0::tensor::detail {
+
+/// Where the largest weight of a sum must lie. Below it the smaller weights are subnormal, and
+/// their errors outweigh its own.
+struct weight_range {
+  double lowest;
+  double highest;
+};
+
+inline weight_range weight_range_of(dtype element) {
+  if (element == dtype::float16)
+    return {0x1p-13, 65504};
+  if (element == dtype::float64)
+    return {0x1p-1021, std::numeric_limits<double>::max()};
+  return {0x1p-125, element == dtype::float32 ? std::numeric_limits<float>::max() : 0x1.fep127};
+}
+
+template <class Real>
+std::vector<double> row_magnitudes(std::span<const Real> all, std::size_t rows) {
+  std::vector<double> magnitudes(rows);
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t length = all.size() / rows;
+    Real largest = 0;
+    for (const Real weight : all.subspan(row * length, length))
+      if (std::abs(weight) > largest && std::isfinite(weight)) [[unlikely]]
+        largest = std::abs(weight);
+    magnitudes[row] = largest;
+  }
+  return magnitudes;
+}
+
+/// The largest finite magnitude in each of `rows` equal parts.
+inline std::vector<double> row_magnitudes(const array& weights, std::int64_t rows) {
+  const array dense = weights.to(promote(weights.element(), dtype::float32)).contiguous();
+  return dense.element() == dtype::float64 ? row_magnitudes(dense.values<double>(), rows)
+                                           : row_magnitudes(dense.values<float>(), rows);
+}
 
 }
 
@@ -14967,14 +16418,6 @@ inline expr per_channel(const expr& numbers, const expr& layer) {
       .expand({layer.size(channel_axis(layer.graph(), layer))});
 }
 
-/// Weights that a factor has made infinite sum to NaN, where the scaled result would not be.
-inline bool keeps_weights_finite(const expr& scale, dtype element) {
-  const double limit = element == dtype::float16 ? 0x1p8 : 0x1p64;
-  const std::optional<lazy_array> factors = folded(scale.graph(), scale);
-  return factors && std::ranges::all_of(factors->get().to_vector<double>(),
-                                        [&](double factor) { return std::abs(factor) <= limit; });
-}
-
 inline expr scaled_weight(const expr& layer, const expr& weight, const expr& scale) {
   const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
   if (transposed == nullptr)
@@ -14987,6 +16430,55 @@ inline expr scaled_weight(const expr& layer, const expr& weight, const expr& sca
   return (grouped * scale.reshape({groups, 1, weight.size(1), 1})).reshape(weight.shape());
 }
 
+/// For each output channel, the largest magnitude among its weights.
+inline std::vector<double> channel_magnitudes(const expr& layer) {
+  const array weights = constant_of(layer.graph(), rules::operand_of(layer, 1))->get();
+  const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
+  if (transposed == nullptr)
+    return row_magnitudes(weights, weights.size(0));
+  const std::int64_t groups = transposed->groups, outputs = weights.size(1);
+  const std::int64_t taps = product(std::span(weights.shape()).subspan(2));
+  const array grouped = weights.reshaped({groups, weights.size(0) / groups, outputs, taps});
+  return row_magnitudes(grouped.permuted({0, 2, 1, 3}), groups * outputs);
+}
+
+/// Weights that would have to be computed are spared that, if only those beyond 2^±110 could
+/// suffer.
+inline bool is_safe_unread(const expr& layer, const std::vector<double>& factors) {
+  const auto is_modest = [](double factor) { return std::abs(factor) <= 0x1p16; };
+  const auto is_tiny = [](double factor) { return std::abs(factor) < 0x1p-16; };
+  return layer.element() != dtype::float16 &&
+         constant_of(layer.graph(), rules::operand_of(layer, 1))->at_hand() == nullptr &&
+         std::ranges::all_of(factors, is_modest) && !std::ranges::all_of(factors, is_tiny);
+}
+
+/// Whether the scaled weights stay within the range of their type. Trained networks have dead
+/// channels whose weights underflow float32 already, so only float16 is held to it for each
+/// channel.
+inline bool scaled_weights_fit(const expr& layer, const expr& scale) {
+  const std::optional<lazy_array> known = folded(scale.graph(), scale);
+  if (!known)
+    return false;
+  const std::vector<double> factors = known->get().to_vector<double>();
+  if (is_safe_unread(layer, factors))
+    return true;
+  const std::vector<double> magnitudes = channel_magnitudes(layer);
+  const weight_range range = weight_range_of(layer.element());
+  std::size_t underflows = 0;
+  for (std::size_t i = 0; i < factors.size(); ++i) {
+    const double scaled = magnitudes[i] * std::abs(factors[i]);
+    if (!(scaled <= range.highest))
+      return false;
+    underflows += scaled != 0 && scaled < std::min(range.lowest, magnitudes[i]);
+  }
+  return underflows == 0 || (layer.element() != dtype::float16 && underflows < factors.size());
+}
+
+inline bool bias_fits(const expr& bias, dtype element) {
+  const std::optional<lazy_array> known = folded(bias.graph(), bias);
+  return known && row_magnitudes(known->get(), 1).front() <= weight_range_of(element).highest;
+}
+
 /// The new weights are new constants, so other layers that share the old ones keep them.
 inline replacement fold_into(const expr& layer, const channel_map& map) {
   const dtype wide = working_dtype(layer);
@@ -14996,13 +16488,15 @@ inline replacement fold_into(const expr& layer, const channel_map& map) {
   values operands = layer.graph().operands(layer.id());
   expr bias = operands[2] ? rules::operand_of(layer, 2).cast(wide) : expr{};
   if (map.scale.is_present()) {
-    if (!keeps_weights_finite(map.scale, layer.element()))
+    if (!scaled_weights_fit(layer, map.scale))
       return decline;
     operands[1] = stored(scaled_weight(layer, rules::operand_of(layer, 1).cast(wide), map.scale));
     bias = bias.is_present() ? bias * map.scale : bias;
   }
   if (map.shift.is_present())
     bias = bias.is_present() ? bias + map.shift : map.shift;
+  if (bias.is_present() && !bias_fits(bias, layer.element()))
+    return decline;
   operands[2] = bias.is_present() ? stored(bias) : none;
   return layer.graph().add_like(layer.id(), operands);
 }
@@ -15023,12 +16517,19 @@ inline constexpr auto layer =
                                 with_constant_weights(linear))),
                 is_float));
 
+inline constexpr auto may_round_otherwise =
+    guard<"no rounding or comparison depends on an exact result of the layer">([](auto m) {
+      return !detail::is_sensitive_to_rounding(m.graph(), m.root()) ||
+             detail::is_inexact(m.graph(), m[x]);
+    });
+
 inline constexpr auto same_channels = guard<"the channels of the layer are on axis 1">(
     [](auto m) { return detail::channel_axis(m.graph(), m[x]) == 1; });
 
 // batch_norm(layer(w, b)) → layer(w * scale, b * scale + shift)
 inline constexpr rule fold_statistics{
-    "fold-statistics", where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels),
+    "fold-statistics",
+    where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels, may_round_otherwise),
     [](auto m) {
       return detail::fold_into(expr_of(m, x), detail::map_of_batch_norm(expr_of(m, m.root())));
     }};
@@ -15041,7 +16542,7 @@ inline constexpr auto varies_by_channel = guard<"c varies along the channels alo
 });
 
 constexpr auto layer_and_channels(auto word) {
-  return where(word(layer, constant(c)), keeps_type, varies_by_channel);
+  return where(word(layer, constant(c)), keeps_type, varies_by_channel, may_round_otherwise);
 }
 
 expr channels_of(const auto& m) { return detail::per_channel(expr_of(m, c), expr_of(m, x)); }
@@ -15366,6 +16867,61 @@ struct fuse_attention
                          rules::share_heads> {
   static constexpr std::string_view summary =
       "Recognises attention, its scale and its shared heads";
+};
+
+}
+
+// ---- graft/passes/fuse_dequantize.hpp
+
+// Recognises 8-bit weights that a model casts and scales by hand, so that a file keeps their size.
+
+namespace graft::inline v0::tensor {
+
+namespace rules {
+
+inline constexpr auto widens_to_floats = guard<"it turns 8-bit weights into floats">([](auto m) {
+  return detail::widens_quantized_weights(m.graph(), m.root()) &&
+         is_floating(m.type(m.root()).element);
+});
+
+// float(w) → dequantize(w, 1, 0)
+inline constexpr rule cast_as_dequantize{
+    "cast-as-dequantize", where(cast[outer](constant(w)), widens_to_floats), [](auto m) {
+      const value scale = make_scalar(m.graph(), dtype::float32, 1);
+      return m.make(dequantize_op{m[outer].to, std::nullopt}, w, scale,
+                    make_scalar(m.graph(), dtype::int32, 0).id());
+    }};
+
+/// The factors as the scales of `weights`: one for all, or one for each position of the first axis.
+inline replacement with_scales(const expr& weights, const expr& factors) {
+  const bool by_row = factors.type().count() != 1;
+  if (by_row && factors.shape() != replaced(dimensions(weights.rank(), 1), 0, weights.size(0)))
+    return decline;
+  const auto numbers = constant_of(factors.graph(), factors)->get().to_vector<float>();
+  if (!std::ranges::all_of(numbers, [](float scale) { return std::isnormal(scale) && scale > 0; }))
+    return decline;
+  const dimensions shape = by_row ? dimensions{weights.size(0)} : dimensions{};
+  const expr scales = precomputed(factors.reshape(shape));
+  const expr zeros = precomputed(make_full(weights.graph(), {dtype::int32, shape}, 0));
+  const auto axis = by_row ? std::optional<std::int64_t>(0) : std::nullopt;
+  return weights.apply(dequantize_op{dtype::float32, axis}, scales, zeros).id();
+}
+
+inline constexpr auto gives_w_in_float32 = guard<"the result is float32, of the shape of w">(
+    [](auto m) { return m.type(m.root()) == m.type(w).with(dtype::float32); });
+
+// dequantize(w, 1, 0) * c → dequantize(w, c, 0)
+inline constexpr rule absorb_weight_scale{
+    "absorb-weight-scale",
+    where(mul(dequantize(constant(w), one, zero), constant(c)), gives_w_in_float32),
+    [](auto m) { return with_scales(expr_of(m, w), expr_of(m, c)); }};
+
+} // namespace rules
+
+struct fuse_dequantize
+    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize, rules::absorb_weight_scale> {
+  static constexpr std::string_view summary =
+      "Turns 8-bit weights that are cast and scaled into dequantize";
 };
 
 }
@@ -16454,8 +18010,9 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
                       simplify_arithmetic, cse, dce>;
 
 /// Also recognises compound operators, and folds what it can into their weights.
-using simplify = tidy::after<simplify_arithmetic, fuse_transpose, fuse_linear, fuse_attention,
-                             fuse_norms, fuse_gated_activations, fuse_pad, fold_batch_norm>;
+using simplify =
+    tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear, fuse_attention,
+                fuse_norms, fuse_gated_activations, fuse_pad, fold_batch_norm>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
 
@@ -16597,6 +18154,8 @@ inline expr additive_mask(const attention_op& op, const expr& scores, expr mask)
   const auto hiding = [&](const expr& seen) { return seen.choose(scores.scalar(0), -infinity); };
   if (mask.is_present() && mask.element() == dtype::boolean)
     mask = is_all_true(mask) ? expr() : hiding(mask);
+  else if (mask.is_present())
+    mask = mask.cast(scores.element());
   if (!op.causal)
     return mask;
   const expr queries = positions(scores.graph(), scores.size(scores.rank() - 2)).unsqueeze(1);
@@ -16637,13 +18196,21 @@ inline expr attended(const attention_op& op, const expr& query, const expr& key,
   return attend(scores + sees_any.choose(mask, 0)) * sees_any.cast(query.element());
 }
 
+/// The scores of half floats may overflow them.
+inline expr attended_widely(const attention_op& op, const expr& query, const expr& key,
+                            const expr& content, const expr& mask) {
+  const dtype wide = accumulator_of(query.element());
+  const std::array operands{query.cast(wide), key.cast(wide), content.cast(wide)};
+  return attended(op, operands[0], operands[1], operands[2], mask).cast(query.element());
+}
+
 } // namespace decompose
 
 namespace rules {
 
 // attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
 inline constexpr rule decompose_attention{"decompose-attention", attention(x, y, z, maybe(any)),
-                                          by<decompose::attended>};
+                                          by<decompose::attended_widely>};
 
 } // namespace rules
 
@@ -17039,11 +18606,13 @@ inline expr angle(const expr& y, const expr& x) {
   return has_sign_bit(y).choose(-half, half);
 }
 
-/// Near 0, the second term gives back what the rounding of 1 + x lost.
+/// Near 0 it is 2·atanh(x / (2 + x)), by its series. There 1 + x would lose x's digits, and a
+/// runtime's logarithm need not be precise.
 inline expr log_of_one_plus(const expr& x) {
-  const expr sum = x + 1;
-  const expr lost = (x.apply(unary::abs) < 1).choose((x - (sum - 1)) / sum, 0);
-  return sum.apply(unary::log) + lost;
+  static constexpr std::array series{2.0, 2.0 / 3, 2.0 / 5, 2.0 / 7};
+  const expr near_zero = odd_polynomial(x / (x + 2), series);
+  const expr elsewhere = (x + 1).apply(unary::log);
+  return (x.apply(unary::abs) < 0.25).choose(near_zero, elsewhere);
 }
 
 inline expr unary_function(unary function, const expr& x) {
@@ -17073,10 +18642,32 @@ inline expr unary_function(unary function, const expr& x) {
   }
 }
 
-/// Unlike floor(a / b), this is not misled by a quotient that rounds up to a whole number.
+inline expr signs_differ(const expr& a, const expr& b) {
+  const expr is_negative = a < 0;
+  return is_negative.apply(comparison::not_equal, b < 0);
+}
+
+/// Unlike floor(a / b), this is not misled by a quotient that rounds up to a whole number. It
+/// divides the magnitudes, whose remainder is exact and finite.
 inline expr floored_quotient(const expr& a, const expr& b) {
-  const expr whole = ((a - a.apply(binary::remainder, b)) / b).apply(unary::round);
-  return equals(b, 0).choose(a / b, whole);
+  const expr dividend = a.apply(unary::abs);
+  const expr divisor = b.apply(unary::abs);
+  const expr rest = dividend.apply(binary::remainder, divisor);
+  const expr whole = ((dividend - rest) / divisor).apply(unary::round);
+  const expr raised = whole + (rest > 0).cast(a.element());
+  const expr quotient = signs_differ(a, b).choose(-raised, whole);
+  return equals(b, 0).choose(a / b, quotient);
+}
+
+/// The remainder with the sign of `a`. The lowest integer has no magnitude to take it from.
+inline expr truncated_remainder(const expr& a, const expr& b) {
+  if (is_floating(a.element())) {
+    const expr rest = a.apply(unary::abs).apply(binary::remainder, b.apply(unary::abs));
+    return (a < 0).choose(-rest, rest);
+  }
+  const expr rest = a.apply(binary::remainder, b);
+  const expr was_floored = signs_differ(a, b) & rest.apply(comparison::not_equal, 0);
+  return rest - b * was_floored.cast(a.element());
 }
 
 inline expr binary_function(binary function, const expr& a, const expr& b) {
@@ -17088,10 +18679,8 @@ inline expr binary_function(binary function, const expr& a, const expr& b) {
     return (real ? (b < a) | is_nan(b) : b < a).choose(b, a);
   case binary::atan2:
     return angle(a, b);
-  case binary::fmod: {
-    const expr rest = a.apply(unary::abs).apply(binary::remainder, b.apply(unary::abs));
-    return (a < 0).choose(-rest, rest);
-  }
+  case binary::fmod:
+    return truncated_remainder(a, b);
   case binary::floor_divide:
     return real ? floored_quotient(a, b) : whole_quotient(a, b);
   case binary::pow:
@@ -17481,8 +19070,12 @@ inline expr mean_by_sum(const reduce_op& op, const expr& x) {
 }
 
 inline expr min_by_max(const reduce_op& op, const expr& x) {
-  if (op.kind != reduction::min || x.element() == dtype::boolean)
+  if (op.kind != reduction::min)
     return {};
+  if (x.element() == dtype::boolean)
+    return x.apply(unary::logical_not)
+        .reduce(reduction::max, op.axes, op.keep_dims)
+        .apply(unary::logical_not);
   return mirrored(mirrored(x).reduce(reduction::max, op.axes, op.keep_dims));
 }
 
@@ -17630,17 +19223,18 @@ inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t 
   return sum;
 }
 
-/// Windows of a size that is not known become the columns of a matrix of weights.
-inline expr averaged_by_matrix(const expr& x, std::int64_t axis, const size_expr& length) {
-  const expr source = positions(x.graph(), x.size(axis)).unsqueeze(1);
-  const expr target = positions(x.graph(), length);
-  const expr in = size_beside(source, x.size(axis));
-  const expr out = size_beside(source, length);
-  const expr overlaps = (source * out < (target + 1) * in) & (target * in < (source + 1) * out);
-  const expr weights = overlaps.cast(x.element());
-  const std::int64_t last = x.rank() - 1;
-  const expr sums = x.move_axis(axis, last).matmul(weights);
-  return (sums / weights.reduce(reduction::sum, {0})).move_axis(last, axis);
+/// Windows of a size that is not known are all taken as wide as the widest can be. What lies past
+/// a window's end is replaced, since a weight of 0 would not hide a NaN.
+inline expr averaged_in_windows(const expr& x, std::int64_t axis, const size_expr& length) {
+  const expr target = positions(x.graph(), length).unsqueeze(1);
+  const expr in = size_beside(target, x.size(axis));
+  const expr out = size_beside(target, length);
+  const expr first = (target * in).apply(binary::floor_divide, out);
+  const expr last = ((target + 1) * in - 1).apply(binary::floor_divide, out);
+  const expr taps = first + positions(x.graph(), ceil_div(x.size(axis), length) + 1);
+  const expr lines = around(x, axis).take(1, at_most(taps, last));
+  const expr sums = (taps <= last).unsqueeze(2).choose(lines, 0).reduce(reduction::sum, {2});
+  return (sums / (last - first + 1).cast(x.element())).reshape(replaced(x.shape(), axis, length));
 }
 
 /// Keys's cubic with a slope of -0.75, for the sample at `offset` from the one before a position.
@@ -17648,6 +19242,12 @@ inline expr cubic_weight(const expr& fraction, int offset) {
   const expr d = offset > 0 ? offset - fraction : fraction - offset;
   return offset == 0 || offset == 1 ? (1.25 * d - 2.25) * d * d + 1
                                     : (((d - 5) * d + 8) * d - 4) * -0.75;
+}
+
+/// Whether an axis of several pixels may keep its size, although its factor is over 1.
+inline bool may_ignore_factor(const resize_op& op, const expr& x, std::int64_t axis) {
+  const double factor = op.scales.empty() ? 1 : op.scales[axis - 2];
+  return factor > 1 && factor < 1.5 && !provably_different(x.size(axis), op.sizes[axis - 2]);
 }
 
 /// Finds the positions at run time, in float32 as PyTorch does.
@@ -17660,8 +19260,10 @@ inline expr resampled_by_formula(const resize_op& op, const expr& x, std::int64_
   const auto sample = [&](const expr& at) {
     return x.take(axis, at_most(at_least(at, 0), size_beside(at, in - 1)).cast(dtype::int32));
   };
-  const expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
-                                      : i.scalar(1 / op.scales[axis - 2]);
+  expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
+                                : i.scalar(1 / op.scales[axis - 2]);
+  if (op.mode == resize_mode::linear && may_ignore_factor(op, x, axis))
+    step = (size_beside(i, out - in) > 0).choose(step, 1);
   if (op.copies())
     return sample((op.mode == resize_mode::nearest ? i : i + 0.5) * step);
 
@@ -17687,7 +19289,7 @@ inline expr resampled(const resize_op& op, const expr& x) {
     if (x.size(axis).is_static() && length.is_static())
       y = resampled_by_table(op, y, axis);
     else if (op.mode == resize_mode::area)
-      y = averaged_by_matrix(y, axis, length);
+      y = averaged_in_windows(y, axis, length);
     else
       y = resampled_by_formula(op, y, axis);
   }
@@ -17953,14 +19555,6 @@ tensor_operation pinned(const tensor_operation& op, const size_bindings& sizes, 
   return result;
 }
 
-inline size_condition pinned(size_condition guard, const size_bindings& sizes) {
-  pin(guard.left, sizes);
-  pin(guard.right, sizes);
-  for (size_condition& part : guard.parts)
-    part = pinned(std::move(part), sizes);
-  return guard;
-}
-
 } // namespace detail
 
 struct pin_shapes : pass<"pin-shapes"> {
@@ -18019,7 +19613,7 @@ private:
 
   static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes) {
     for (const size_condition& guard : guards_of(g))
-      if (provably(!detail::pinned(guard, sizes)))
+      if (provably(!substitute(guard, sizes)))
         fail("the sizes ", describe_sizes(sizes), " break the guard ", guard,
              ", under which the model was exported");
     tensor_graph fixed = convert(g, [&](conversion<domain>& c, node_id n) {
@@ -18029,7 +19623,10 @@ private:
     });
     fixed.attributes.erase("guards");
     for (const size_condition& guard : guards_of(g))
-      add_guard(fixed, detail::pinned(guard, sizes));
+      add_guard(fixed, substitute(guard, sizes));
+    fixed.attributes.erase(std::string(graft::detail::kept_axes_attribute));
+    for (const auto& [size, place] : detail::kept_axes_of(g))
+      detail::add_kept_axis(fixed, {substitute(size, sizes), place});
     return fixed;
   }
 };
@@ -18700,6 +20297,23 @@ inline formula ceil_divide(operand a, operand b) { return {ceil_div(a.size(), b.
 inline formula modulo(operand a, operand b) { return {floor_mod(a.size(), b.size())}; }
 inline formula shift_left(operand a, operand b) { return multiply(a, power({2}, b)); }
 inline formula shift_right(operand a, operand b) { return floor_divide(a, power({2}, b)); }
+/// One operand must be fixed. Each run of ones in it picks a field of the other's bits.
+inline formula bit_and(operand a, operand b) {
+  const size_expr& bits = b.size().is_static() ? a.size() : b.size();
+  const std::int64_t mask = (b.size().is_static() ? b : a).size().fixed();
+  size_expr picked;
+  for (auto rest = static_cast<std::uint64_t>(mask < 0 ? ~mask : mask); rest != 0;) {
+    const std::uint64_t lowest = rest & (~rest + 1);
+    const std::uint64_t field = rest & ~(rest + lowest);
+    picked += floor_mod(floor_div(bits, lowest), size_expr(field / lowest) + 1) * lowest;
+    rest -= field;
+  }
+  return {mask < 0 ? bits - picked : picked};
+}
+
+inline formula bit_or(operand a, operand b) { return {a.size() + b.size() - bit_and(a, b).top}; }
+inline formula bit_xor(operand a, operand b) { return {bit_or(a, b).top - bit_and(a, b).top}; }
+
 inline formula greatest(operand a, operand b) {
   return {max_size(a.top * b.bottom, b.top * a.bottom), a.bottom * b.bottom,
           a.rounded || b.rounded};
@@ -18753,6 +20367,9 @@ inline constexpr auto functions = std::to_array<function>({
     {{"Pow", "PowByNatural", "FloatPow", "pow", "**"}, nullptr, power},
     {{"LShift", "<<"}, nullptr, shift_left},
     {{"RShift", ">>"}, nullptr, shift_right},
+    {{"BitwiseFn_bitwise_and", "&"}, nullptr, bit_and},
+    {{"BitwiseFn_bitwise_or", "|"}, nullptr, bit_or},
+    {{"BitwiseFn_bitwise_xor", "^"}, nullptr, bit_xor},
     {{"Max", "max", "sym_max"}, nullptr, greatest},
     {{"Min", "min", "sym_min"}, nullptr, least},
     {{"Equality", "Eq", "=="}, nullptr, compare<equal>},
@@ -18786,6 +20403,20 @@ inline formula apply(std::string_view name, std::span<const formula> operands) {
 }
 
 }
+/// Follows a formula in polynomials, and fails where those would not be exact.
+struct exact_arithmetic {
+  using number = formula;
+
+  static number of(const size_expr& size) { return {size}; }
+  static number of(double real) { return formula::of(real); }
+  static number of(bool truth) {
+    return formula::of(truth ? size_condition::all({}) : size_condition::any({}));
+  }
+  static number apply(std::string_view name, std::span<const number> operands) {
+    return formulas::apply(name, operands);
+  }
+};
+
 }
 
 // ---- graft/pt2/program/formula_parser.hpp
@@ -18801,7 +20432,11 @@ namespace graft::inline v0::pt2::detail {
 /// Gives what a symbol, or a path such as `L['x'].size()[0]`, stands for; or fails.
 using formula_lookup = std::function<size_expr(std::string_view)>;
 
-class formula_parser {
+/// `Arithmetic` makes its `number` `of` a size, a float or a truth value, and can `apply` a
+/// function.
+template <class Arithmetic> class formula_parser {
+  using formula = typename Arithmetic::number;
+
 public:
   formula_parser(std::string_view text, const formula_lookup& lookup)
       : rest_(text), lookup_(lookup) {}
@@ -18821,25 +20456,12 @@ private:
     std::string_view sign;
     int precedence;
   };
-  static constexpr int negation = 3, unary_minus = 8;
+  static constexpr int negation = 3, unary_minus = 11;
   /// Longer signs come before their prefixes.
-  static constexpr auto infixes = std::to_array<infix>({{"or", 1},
-                                                        {"and", 2},
-                                                        {"<<", 5},
-                                                        {">>", 5},
-                                                        {"==", 4},
-                                                        {"!=", 4},
-                                                        {"<=", 4},
-                                                        {">=", 4},
-                                                        {"<", 4},
-                                                        {">", 4},
-                                                        {"+", 6},
-                                                        {"-", 6},
-                                                        {"**", 8},
-                                                        {"*", 7},
-                                                        {"//", 7},
-                                                        {"/", 7},
-                                                        {"%", 7}});
+  static constexpr auto infixes = std::to_array<infix>(
+      {{"or", 1}, {"and", 2}, {"<<", 8}, {">>", 8},  {"==", 4}, {"!=", 4}, {"<=", 4},
+       {">=", 4}, {"<", 4},   {">", 4},  {"|", 5},   {"^", 6},  {"&", 7},  {"+", 9},
+       {"-", 9},  {"**", 11}, {"*", 10}, {"//", 10}, {"/", 10}, {"%", 10}});
   static constexpr std::string_view name_characters =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
@@ -18872,7 +20494,7 @@ private:
     operands_ += operands.size();
     if (operands_ > limits::expression_operands)
       fail("it has more than the limit of ", limits::expression_operands, " operands");
-    return formulas::apply(name, operands);
+    return Arithmetic::apply(name, operands);
   }
 
   formula conditional() {
@@ -18923,15 +20545,15 @@ private:
     if (rest_.find_first_of("0123456789") == 0)
       return number(rest_);
     if (rest_.starts_with("L["))
-      return {lookup_(path())};
+      return Arithmetic::of(lookup_(path()));
     const std::string_view name = take(rest_.find_first_not_of(name_characters));
     if (name.empty())
       refuse("a number or a name");
     if (accept("("))
       return call(name.substr(name.rfind('.') + 1));
     if (name == "True" || name == "true" || name == "False" || name == "false")
-      return formula::of(name.ends_with("rue") ? size_condition::all({}) : size_condition::any({}));
-    return {lookup_(name)};
+      return Arithmetic::of(name.ends_with("rue"));
+    return Arithmetic::of(lookup_(name));
   }
 
   formula number(std::string_view& text) const {
@@ -18942,8 +20564,9 @@ private:
     if (as_real.ec != std::errc())
       refuse("a number");
     text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
-    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr ? formula{whole}
-                                                                     : formula::of(real);
+    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr
+               ? Arithmetic::of(size_expr(whole))
+               : Arithmetic::of(real);
   }
 
   /// `L`, then subscripts, attributes and calls without arguments.
@@ -18971,7 +20594,7 @@ private:
   /// Keyword arguments only repeat what the ranges say, or give a float's precision.
   formula call(std::string_view name) {
     const bool symbol = name == "Symbol";
-    std::vector<formula> operands{symbol ? formula{lookup_(quoted())} : conditional()};
+    std::vector<formula> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
     if (symbol || name == "Float")
       take(rest_.find(')'));
     while (accept(","))
@@ -18985,12 +20608,66 @@ private:
   std::size_t depth_ = 0, operands_ = 0;
 };
 
-inline formula parse_formula(std::string_view text, const formula_lookup& lookup) {
+template <class Arithmetic = exact_arithmetic>
+typename Arithmetic::number parse_formula(std::string_view text, const formula_lookup& lookup) {
   try {
-    return formula_parser(text, lookup).whole();
+    return formula_parser<Arithmetic>(text, lookup).whole();
   } catch (const error& cause) {
     constexpr std::size_t shown = 200;
     fail(cause.what(), ", in the size formula ", text.substr(0, shown));
+  }
+}
+
+}
+
+// ---- graft/pt2/program/guards.hpp
+
+// Reads the conditions on sizes that torch assumed while it traced.
+
+namespace graft::inline v0::pt2::detail {
+
+/// Follows any formula, by writing it down.
+struct written_arithmetic {
+  using number = graft::detail::size_formula;
+
+  static number of(const size_expr& size) { return number::of(size); }
+  static number of(double real) { return number(real); }
+  static number of(bool truth) { return number(truth ? 1.0 : 0.0); }
+
+  static number apply(std::string_view name, std::span<const number> operands) {
+    const number& first = operands.front();
+    name = python_name(name);
+    if (name == "Where" && operands.size() == 3) {
+      const number no("and", {number("not", {first}), operands[2]});
+      return {"or", {number("and", {first, operands[1]}), no}};
+    }
+    if (operands.size() == 1) {
+      if (name == "-")
+        return {"*", {of(-1.0), first}};
+      if (name == "round")
+        return {name, {first, of(0.0)}};
+      return name == "float" ? first : number(name, {first});
+    }
+    number total = first;
+    for (const number& next : operands.subspan(1))
+      total = number(name, {total, next});
+    return total;
+  }
+
+private:
+  static std::string_view python_name(std::string_view name) {
+    for (const std::string_view prefix : {"OpaqueUnaryFn_", "_sym_", "sym_"})
+      name.remove_prefix(name.starts_with(prefix) ? prefix.size() : 0);
+    return name == "int" ? "trunc" : name == "pow" ? "**" : name == "ite" ? "Where" : name;
+  }
+};
+
+/// A condition on polynomials where it is one, since proofs can use that.
+inline size_condition parse_guard(std::string_view text, const formula_lookup& lookup) {
+  try {
+    return parse_formula(text, lookup).truth();
+  } catch (const error&) {
+    return size_condition::computed_by(parse_formula<written_arithmetic>(text, lookup));
   }
 }
 
@@ -19213,7 +20890,14 @@ public:
     if (!provably(guard) && guarded_.insert(text).second)
       guards_.push_back(std::move(guard));
   }
+  void keep(graft::detail::kept_axis axis) {
+    require(size_condition::not_equal(axis.size, 1));
+    if (kept_.insert(to_string(axis.size)).second)
+      kept_axes_.push_back(std::move(axis));
+  }
+
   const std::vector<size_condition>& guards() const { return guards_; }
+  const std::vector<graft::detail::kept_axis>& kept_axes() const { return kept_axes_; }
 
 private:
   static constexpr std::string_view unknown = "unknown";
@@ -19253,7 +20937,7 @@ private:
       // Our inputs are always dense, and the operators' results do not depend on strides.
       const std::string_view text = line.string();
       if (text.find(".stride()") == text.npos && text.find(".storage_offset()") == text.npos)
-        require(parse_formula(text, lookup).truth());
+        require(parse_guard(text, lookup));
     }
   }
 
@@ -19278,7 +20962,8 @@ private:
   std::map<std::string_view, std::optional<formula>> parsed_;
   size_bindings sample_, smallest_;
   std::vector<size_condition> guards_;
-  std::set<std::string> guarded_;
+  std::vector<graft::detail::kept_axis> kept_axes_;
+  std::set<std::string> guarded_, kept_;
 };
 
 }
@@ -19505,12 +21190,15 @@ private:
 
 namespace graft::inline v0::pt2 {
 
-/// Whether a write to an operator's results shows in its first argument.
+/// Whether a write to an operator's results shows in its first argument, or in another.
 enum class sharing : std::uint8_t {
   never,
   always,
   /// Unless PyTorch had to copy, as `reshape` and `contiguous` may.
   if_possible,
+  /// Each result shares the tensor at its own position among the arguments, those in lists
+  /// included, if the spelling only reshaped, permuted, expanded or picked from that tensor.
+  if_rearranged,
 };
 
 namespace detail {
@@ -19675,6 +21363,18 @@ inline dtype promoted(const call& c, std::initializer_list<operand> operands) {
 /// An argument in the precision in which the result is computed.
 inline expr wide(call& c, call::key k) { return c.any(k).as(widened(c.result().element)); }
 
+/// The same for arguments that PyTorch first combines with each other, unless all are integers:
+/// those stay integers, and wrap as they do there.
+inline exprs wide_unless_whole(call& c, std::initializer_list<call::key> keys) {
+  dtype common = dtype::boolean;
+  for (const call::key k : keys)
+    common = promote(common, c.tensor(k).element());
+  exprs all;
+  for (const call::key k : keys)
+    all.push_back(is_integer(common) ? c.any(k).as(common) : wide(c, k));
+  return all;
+}
+
 /// An operator that is composed of several. It gets its first argument `wide`, and its result is
 /// rounded to the declared dtype.
 inline spelling composed(expr (*formula)(call&, expr)) {
@@ -19697,11 +21397,171 @@ inline spelling along_axis(exprs (*read)(call&, expr, std::int64_t)) {
 
 }
 
+// ---- graft/pt2/aten/formulas.hpp
+
+// The functions that we have no operator for, from those that we have. Each is written so that it
+// neither overflows nor cancels where the function does not.
+
+#include <numbers>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline expr root(expr x) { return x.apply(unary::sqrt); }
+inline expr logarithm(expr x) { return x.apply(unary::log); }
+inline expr exponential(expr x) { return x.apply(unary::exp); }
+
+/// The coefficients run from the highest power down.
+inline expr polynomial(expr x, std::initializer_list<double> coefficients) {
+  expr total;
+  for (const double coefficient : coefficients)
+    total = total.is_present() ? total * x + coefficient : x.scalar(coefficient);
+  return total;
+}
+
+/// The float32 or float64 numbers are below 2 to this power.
+inline int exponent_limit(expr x) {
+  return x.element() == dtype::float64 ? std::numeric_limits<double>::max_exponent
+                                       : std::numeric_limits<float>::max_exponent;
+}
+
+/// The whole powers of a base whose reciprocals are normal numbers too. They come from a table,
+/// since not every target's `pow` is exact.
+class whole_powers {
+public:
+  whole_powers(double base, expr like)
+      : highest_(std::floor((exponent_limit(like) - 3) / std::log2(base))) {
+    std::vector<double> powers(2 * static_cast<std::size_t>(highest_) + 1);
+    for (std::size_t i = 0; i < powers.size(); ++i)
+      powers[i] = std::pow(base, static_cast<double>(i) - highest_);
+    table_ =
+        make_constant(like.graph(), array::of({std::ssize(powers)}, powers).to(like.element()));
+  }
+
+  /// The nearest exponent that the table has.
+  expr bounded(expr exponent) const { return exponent.clamp(-highest_, highest_); }
+  /// `exponent` is a whole float within those bounds.
+  expr of(expr exponent) const { return table_.take(0, (exponent + highest_).cast(dtype::int32)); }
+
+private:
+  double highest_;
+  expr table_;
+};
+
+/// k + log(x / baseᵏ) / log(base) for the nearest whole k, so that a power of the base gives k.
+inline expr logarithm_to(double base, expr x) {
+  const whole_powers powers(base, x);
+  const auto roughly = [base](expr y) { return logarithm(y) * (1 / std::log(base)); };
+  const expr whole = (x > 0).choose(powers.bounded(roughly(x).apply(unary::round)), 0);
+  return whole + roughly(x / powers.of(whole));
+}
+
+/// x·2ⁿ for integers n. Three factors take the least number past the greatest. The largest step
+/// comes last, so that only it can round.
+inline expr times_power_of_two(expr x, expr n) {
+  const whole_powers powers(2, x);
+  n = n.cast(x.element());
+  const expr last = powers.bounded(n);
+  const expr second = powers.bounded(n - last);
+  for (const expr step : {powers.bounded(n - last - second), second, last})
+    x = x * powers.of(step);
+  return x;
+}
+
+/// A power of two, and so an exact factor, under which the squares of numbers of about this `size`
+/// neither overflow nor vanish.
+inline expr scale_for_squares(expr size) {
+  const double usual = std::ldexp(1.0, exponent_limit(size) * 3 / 10);
+  const double shift = std::ldexp(1.0, exponent_limit(size) * 7 / 10);
+  const expr raising = (size < 1 / usual).choose(size.scalar(shift), 1);
+  return (size > usual).choose(1 / shift, raising);
+}
+
+inline expr hypotenuse(expr a, expr b) {
+  const expr scale = scale_for_squares(magnitude(a) + magnitude(b));
+  const expr x = a * scale;
+  const expr y = b * scale;
+  const expr endless = equals(magnitude(a), infinity) | equals(magnitude(b), infinity);
+  return endless.choose(infinity, root(x * x + y * y) / scale);
+}
+
+/// log(exp(a) + exp(b)) to the base whose natural logarithm is `rate`.
+inline expr log_add_exp(expr a, expr b, double rate = 1) {
+  const expr gap = equals(a, b).choose(0, magnitude(a - b)); // Also of equal infinities.
+  return a.apply(binary::maximum, b) +
+         times(exponential(gap * -rate).apply(unary::log1p), 1 / rate);
+}
+
+/// Measured from the nearer end, so that a weight of 0 or 1 gives that end.
+inline expr interpolated(expr start, expr end, expr weight) {
+  const expr near_start = magnitude(weight) < 0.5;
+  const expr origin = near_start.choose(start, end);
+  return origin + near_start.choose(weight, weight - 1) * (end - start);
+}
+
+/// exp(|x|) overflows before its half does, so it is formed from its root.
+inline expr hyperbolic_cosine(expr x) {
+  const expr factor = exponential(magnitude(x) * 0.5);
+  const expr half = factor * 0.5 * factor;
+  return half + 0.25 / half;
+}
+
+inline expr hyperbolic_sine(expr x) { return x.apply(unary::tanh) * hyperbolic_cosine(x); }
+
+/// log(1 + excess), which is log(x + √(x² ± 1)). For a large x that is log(2x), taken from x / 2
+/// because LiteRT's logarithm saturates on the largest floats.
+inline expr hyperbolic_area(expr x, expr excess) {
+  const expr far = logarithm(x * 0.5) + 2 * std::numbers::ln2;
+  return (x > 0x1p28).choose(far, excess.apply(unary::log1p));
+}
+
+inline expr inverse_sinh(expr x) {
+  const expr a = magnitude(x);
+  return x.apply(unary::sign) * hyperbolic_area(a, a + a * a / (1 + root(1 + a * a)));
+}
+
+inline expr inverse_cosh(expr x) {
+  const expr above = x - 1;
+  return hyperbolic_area(x, above + root(above) * root(x + 1));
+}
+
+/// From 0.5 up, (x + 3)·exp(x²)·erfc(x) is a polynomial in (x - 3) / (x + 3). These interpolate it
+/// at Chebyshev's points, within 3e-8 for float32 and 2e-14 for float64.
+inline expr complementary_erf(expr x) {
+  const expr t = 1 / (x + 3);
+  const expr u = 1 - t * 6;
+  const expr fit =
+      x.element() == dtype::float64
+          ? polynomial(u, {-3.9518045213588094e-07, 6.243430347149327e-07, 2.849692499908898e-06,
+                           -4.4584317816844834e-06, -1.7570261587214915e-05, 3.0272888519645125e-05,
+                           0.00010761090026168454, -0.00027674653595858125, -0.0005483224333025905,
+                           0.0030340575142468037, -0.0012124148891509085, -0.02682723428036354,
+                           0.11952776117226048, -0.31046726191253493, 0.5902283571069895,
+                           -0.8833944531697608, 1.0740069070883282})
+          : polynomial(u, {-0.000281324025, 0.00283467726, -0.00136118805, -0.026775337,
+                           0.119556983, -0.310472643, 0.590226478, -0.88339429, 1.07400693});
+  const expr tail = exponential(-(x * x)) * (t * fit);
+  return (x > 0.5).choose(tail, 1 - x.apply(unary::erf));
+}
+
+/// Giles's approximation, which has the precision of float32.
+inline expr inverse_erf(expr x) {
+  if (x.element() == dtype::float64)
+    fail("float64 is not supported");
+  const expr w = -logarithm((1 - x) * (1 + x));
+  const expr centre =
+      polynomial(w - 2.5, {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
+                           0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941});
+  const expr tail = polynomial(root(w) - 3, {-0.000200214257, 0.000100950558, 0.00134934322,
+                                             -0.00367342844, 0.00573950773, -0.0076224613,
+                                             0.00943887047, 1.00167406, 2.83297682});
+  return x * equals(w, infinity).choose(w, (w < 5).choose(centre, tail));
+}
+
+}
+
 // ---- graft/pt2/aten/functions.hpp
 
 // Mathematical functions of one tensor.
-
-#include <numbers>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -19719,10 +21579,6 @@ inline spelling only_for(bool (*changes)(dtype), unary function) {
 }
 
 inline bool is_numeric(dtype element) { return element != dtype::boolean; }
-
-inline expr root(expr x) { return x.apply(unary::sqrt); }
-inline expr logarithm(expr x) { return x.apply(unary::log); }
-inline expr exponential(expr x) { return x.apply(unary::exp); }
 
 inline expr is_infinite(expr x) {
   return is_floating(x.element()) ? equals(magnitude(x), infinity)
@@ -19753,36 +21609,6 @@ inline expr round_to_decimals(call& c, expr x) {
                       : (x * scale).apply(unary::round) / scale;
 }
 
-/// log(a + sqrt(a² + 1)) for a = |x|, in a form that neither overflows nor cancels.
-inline expr inverse_sinh(expr x) {
-  const expr a = magnitude(x);
-  const expr inverse = 1 / a;
-  return x.apply(unary::sign) *
-         (a + a / (inverse + root(1 + inverse * inverse))).apply(unary::log1p);
-}
-
-/// The coefficients run from the highest power down.
-inline expr polynomial(expr x, std::initializer_list<double> coefficients) {
-  expr total;
-  for (const double coefficient : coefficients)
-    total = total.is_present() ? total * x + coefficient : x.scalar(coefficient);
-  return total;
-}
-
-/// Giles's approximation, which has the precision of float32.
-inline expr inverse_erf(expr x) {
-  if (x.element() == dtype::float64)
-    fail("float64 is not supported");
-  const expr w = -logarithm((1 - x) * (1 + x));
-  const expr centre =
-      polynomial(w - 2.5, {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
-                           0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941});
-  const expr tail = polynomial(root(w) - 3, {-0.000200214257, 0.000100950558, 0.00134934322,
-                                             -0.00367342844, 0.00573950773, -0.0076224613,
-                                             0.00943887047, 1.00167406, 2.83297682});
-  return x * equals(w, infinity).choose(w, (w < 5).choose(centre, tail));
-}
-
 inline void add_functions(spelling_table& t) {
   using namespace std::numbers;
   t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
@@ -19804,8 +21630,8 @@ inline void add_functions(spelling_table& t) {
   t.add("exp2 special_exp2", composed([](expr x) { return x.scalar(2).apply(binary::pow, x); }));
   t.add("log", of_floats(unary::log));
   t.add("log1p special_log1p", of_floats(unary::log1p));
-  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm(x) / ln2; }));
-  t.add("log10", composed([](expr x) { return logarithm(x) / ln10; }));
+  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm_to(2, x); }));
+  t.add("log10", composed([](expr x) { return logarithm_to(10, x); }));
   t.add("logit special_logit", composed([](call& c, expr x) {
           if (const double margin = c.real("eps", -1); margin >= 0)
             x = (x < margin).choose(margin, x.clamp(-infinity, 1 - margin));
@@ -19816,7 +21642,7 @@ inline void add_functions(spelling_table& t) {
         }));
   t.add("erf special_erf", of_floats(unary::erf));
   t.add("erfinv special_erfinv", composed(inverse_erf));
-  t.add("erfc special_erfc", composed([](expr x) { return 1 - x.apply(unary::erf); }));
+  t.add("erfc special_erfc", composed(complementary_erf));
   t.add("special_ndtr", composed([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
 
   t.add("sin", of_floats(unary::sin));
@@ -19835,12 +21661,11 @@ inline void add_functions(spelling_table& t) {
   t.add("deg2rad", composed([](expr x) { return x * (pi / 180); }));
   t.add("rad2deg", composed([](expr x) { return x * (180 / pi); }));
 
-  t.add("sinh",
-        composed([](expr x) { return (x.apply(unary::expm1) - (-x).apply(unary::expm1)) * 0.5; }));
-  t.add("cosh", composed([](expr x) { return (exponential(x) + exponential(-x)) * 0.5; }));
+  t.add("sinh", composed(hyperbolic_sine));
+  t.add("cosh", composed(hyperbolic_cosine));
   t.add("tanh", of_floats(unary::tanh));
   t.add("asinh arcsinh", composed(inverse_sinh));
-  t.add("acosh arccosh", composed([](expr x) { return logarithm(x + root(x - 1) * root(x + 1)); }));
+  t.add("acosh arccosh", composed(inverse_cosh));
   t.add("atanh arctanh",
         composed([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
 
@@ -19942,9 +21767,8 @@ inline void add_activations(spelling_table& t) {
   t.add("threshold", composed([](call& c, expr x) {
           return (x <= wide(c, "threshold")).choose(wide(c, "value"), x);
         }));
-  t.add("hardshrink", composed([](call& c, expr x) {
-          return (magnitude(x) <= c.real("lambd", 0.5)).choose(0, x);
-        }));
+  t.add("hardshrink",
+        [](call& c) { return (magnitude(c.self()) <= c.real("lambd", 0.5)).choose(0, c.self()); });
   t.add("softshrink", composed([](call& c, expr x) {
           return x - x.clamp(-c.real("lambd", 0.5), c.real("lambd", 0.5));
         }));
@@ -19967,8 +21791,6 @@ inline void add_activations(spelling_table& t) {
 
 // Elementwise operators on several operands, each of which may be a tensor or a number.
 
-#include <numbers>
-
 namespace graft::inline v0::pt2::detail::aten {
 
 /// On booleans, a sum is an `or` and a product an `and`.
@@ -19978,15 +21800,27 @@ inline binary on_booleans(binary function) {
   return function == binary::mul || function == binary::minimum ? binary::bit_and : function;
 }
 
-/// A number keeps its precision beside half floats.
+/// Beside half floats, PyTorch keeps the precision of a single factor or divisor on the right.
+inline bool keeps_precision(binary function, const operand& right, dtype element) {
+  const bool scales =
+      function == binary::mul || function == binary::div || function == binary::floor_divide;
+  if (!scales || widened(element) == element || right.value.element() == element ||
+      right.value.type().count() != 1)
+    return false;
+  return !right.literal() || right.literal() != operand{right.as(element), true}.literal();
+}
+
+/// An operand as `element` holds it, in the precision in which that is computed.
+inline expr narrowed(const operand& x, dtype element) {
+  return operand{x.as(element), x.is_number}.as(widened(element));
+}
+
 inline expr combine(binary function, const operand& a, const operand& b, dtype element) {
-  const auto loses = [&](const operand& x) {
-    return x.is_number && (!x.literal() || x.literal() != operand{x.as(element), true}.literal());
-  };
-  const dtype exact =
-      widened(element) != element && (loses(a) || loses(b)) ? widened(element) : element;
+  if (keeps_precision(function, b, element))
+    return narrowed(a, element).apply(function, b.as(widened(element))).cast(element);
   function = element == dtype::boolean ? on_booleans(function) : function;
-  return a.as(exact).apply(function, b.as(exact)).cast(element);
+  const expr left = a.as(element);
+  return left.apply(function, b.as(element));
 }
 
 inline expr combine(call& c, binary function) {
@@ -19999,35 +21833,58 @@ inline spelling arithmetic(binary function) {
   return {[function](call& c) { return exprs{combine(c, function)}; }};
 }
 
+/// Whether the argument `k` is a factor that changes anything.
+inline bool has_factor(call& c, call::key k) { return c.has(k) && c.any(k).literal() != 1; }
+
 /// `x`, times the number in the argument `k` if there is one.
 inline operand scaled(call& c, const operand& x, call::key k, dtype element) {
-  if (!c.has(k) || c.any(k).literal() == 1)
-    return x;
-  return {combine(binary::mul, x, c.any(k), widened(element))};
+  return has_factor(c, k) ? operand{combine(binary::mul, x, c.any(k), widened(element))} : x;
 }
 
-/// a ± alpha * b
+/// a ± alpha * b, rounded once.
 inline expr sum(call& c, binary function, const operand& a, const operand& b) {
   const dtype element = promoted(c, {a, b});
-  return combine(function, a, scaled(c, b, "alpha", element), element);
+  if (!has_factor(c, "alpha"))
+    return combine(function, a, b, element);
+  const operand term = scaled(c, {narrowed(b, element)}, "alpha", element);
+  return combine(function, {narrowed(a, element)}, term, widened(element)).cast(element);
+}
+
+inline expr truncated_quotient(call& c) {
+  const operand a = c.any(0);
+  const operand b = c.any(1);
+  const dtype element = promoted(c, {a, b});
+  if (!is_floating(element)) {
+    const expr rest = combine(binary::fmod, a, b, element);
+    return (a.as(element) - rest).apply(binary::floor_divide, b.as(element));
+  }
+  if (b.value.type().count() != 1)
+    return combine(binary::div, a, b, element).apply(unary::trunc);
+  const expr dividend = narrowed(a, element);
+  return (dividend / b.as(widened(element))).apply(unary::trunc).cast(element);
 }
 
 inline expr divide(call& c) {
   const std::string_view rounding = c.mode("rounding_mode", {"", "floor", "trunc"});
-  if (rounding != "trunc")
-    return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
-  if (is_floating(c.result().element))
-    return combine(c, binary::div).apply(unary::trunc);
-  const expr rest = combine(c, binary::fmod);
-  return (c.any(0).as(rest.element()) - rest)
-      .apply(binary::floor_divide, c.any(1).as(rest.element()));
+  if (rounding == "trunc")
+    return truncated_quotient(c);
+  return combine(c, rounding == "floor" ? binary::floor_divide : binary::div);
 }
 
-inline spelling shift(binary function) {
-  return {[function](call& c) {
-    const expr x = c.any(0).as(c.result().element);
-    return exprs{x.apply(function, x.scalar(2).apply(binary::pow, c.any(1).as(x.element())))};
-  }};
+/// A power of two that is negative or too large is 0, as the shift then is.
+inline expr shift_left(call& c) {
+  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  return x * x.scalar(2).apply(binary::pow, c.any(1).as(x.element()));
+}
+
+/// A count that is negative, or reaches the sign bit, leaves only the sign.
+inline expr shift_right(call& c) {
+  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  const expr count = c.any(1).as(x.element());
+  const std::size_t digits = 8 * size_of(x.element()) - (is_signed(x.element()) ? 1 : 0);
+  const expr bounded = count.clamp(0, static_cast<double>(digits - 1));
+  const expr shifted = x.apply(binary::floor_divide, x.scalar(2).apply(binary::pow, bounded));
+  return equals(count, bounded).choose(shifted, (x < 0).choose(x.scalar(-1), 0));
 }
 
 /// Compares the argument at `left`, 0 or 1, with the other.
@@ -20083,25 +21940,28 @@ inline expr product_from_zero(expr x, expr y, expr argument) {
   return (equals(x, 0) & !is_nan(argument)).choose(0, x * y);
 }
 
-/// Scaled by the longer side, so that no square overflows.
-inline expr hypotenuse(expr a, expr b) {
-  const expr longer = magnitude(a).apply(binary::maximum, magnitude(b));
-  const expr shorter = magnitude(a).apply(binary::minimum, magnitude(b));
-  const expr ratio = equals(shorter, longer).choose(1, shorter / longer);
-  const expr endless = equals(magnitude(a), infinity) | equals(magnitude(b), infinity);
-  return endless.choose(infinity, longer * (1 + ratio * ratio).apply(unary::sqrt));
+/// PyTorch forms the power of two first, unless it scales floats by integers.
+inline expr scale_by_exponent(call& c, expr x) {
+  if (is_floating(c.self().element()) && !is_floating(c.tensor(1).element()))
+    return times_power_of_two(x, c.tensor(1));
+  return x * x.scalar(2).apply(binary::pow, wide(c, 1));
 }
 
-/// log(exp(a) + exp(b)) to the base whose natural logarithm is `rate`.
-inline expr log_add_exp(expr a, expr b, double rate = 1) {
-  const expr gap = equals(a, b).choose(0, magnitude(a - b)); // Also of equal infinities.
-  return a.apply(binary::maximum, b) +
-         times((gap * -rate).apply(unary::exp).apply(unary::log1p), 1 / rate);
+/// self + value * a * b, or / b, from left to right.
+inline spelling adding(binary function) {
+  return {[function](call& c) {
+    const expr x = wide(c, 0);
+    const expr a = scaled(c, {wide(c, 1)}, "value", x.element()).value;
+    return exprs{(x + a.apply(function, wide(c, 2))).cast(c.result().element)};
+  }};
 }
 
 inline expr is_negative(expr x) { return is_floating(x.element()) ? (x < 0) | (1 / x < 0) : x < 0; }
 
 inline expr is_close(call& c) {
+  const bool is_exact = c.real("atol", 1e-8) == 0 && c.real("rtol", 1e-5) == 0;
+  if (is_exact && !c.flag("equal_nan"))
+    return equals(c.self(), c.any(1).as(c.self().element()));
   const dtype element = promote(c.self().element(), dtype::float32);
   const expr a = c.any(0).as(element);
   const expr b = c.any(1).as(element);
@@ -20130,16 +21990,14 @@ inline void add_arithmetic(spelling_table& t) {
   t.add("atan2 arctan2", arithmetic(binary::atan2));
   t.add("clamp clip clamp_min clamp_max", clamp);
 
-  t.add("addcmul", composed([](call& c, expr x) {
-          return x + scaled(c, {wide(c, 1) * wide(c, 2)}, "value", x.element()).value;
+  t.add("addcmul", adding(binary::mul));
+  t.add("addcdiv", adding(binary::div));
+  t.add("lerp", composed([](call& c, expr x) {
+          const expr end = wide(c, 1);
+          return interpolated(x, end, wide(c, 2));
         }));
-  t.add("addcdiv", composed([](call& c, expr x) {
-          return x + scaled(c, {wide(c, 1) / wide(c, 2)}, "value", x.element()).value;
-        }));
-  t.add("lerp", composed([](call& c, expr x) { return x + wide(c, 2) * (wide(c, 1) - x); }));
   t.add("hypot", composed([](call& c, expr x) { return hypotenuse(x, wide(c, 1)); }));
-  t.add("ldexp",
-        composed([](call& c, expr x) { return x * x.scalar(2).apply(binary::pow, wide(c, 1)); }));
+  t.add("ldexp", composed(scale_by_exponent));
   t.add("logaddexp", composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1)); }));
   t.add("logaddexp2",
         composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1), std::numbers::ln2); }));
@@ -20171,8 +22029,8 @@ inline void add_logic(spelling_table& t) {
   t.add("bitwise_or __or__ python::or_", arithmetic(binary::bit_or));
   t.add("bitwise_xor __xor__ python::xor", arithmetic(binary::bit_xor));
   t.add("bitwise_not", invert);
-  t.add("bitwise_left_shift __lshift__ python::lshift", shift(binary::mul));
-  t.add("bitwise_right_shift __rshift__ python::rshift", shift(binary::floor_divide));
+  t.add("bitwise_left_shift __lshift__ python::lshift", shift_left);
+  t.add("bitwise_right_shift __rshift__ python::rshift", shift_right);
   t.add("logical_and", logical(binary::bit_and));
   t.add("logical_or", logical(binary::bit_or));
   t.add("logical_xor", logical(binary::bit_xor));
@@ -20213,10 +22071,31 @@ inline expr coordinate(expr x, std::int64_t axis) {
   return make_iota(x.graph(), x.size(axis)).along(axis, x.rank());
 }
 
+/// Whether the indices come from an `arange` or an `argmax` that stays within `length`.
+inline bool provably_within(expr indices, const size_expr& length) {
+  const tensor_graph& g = indices.graph();
+  value source = indices;
+  while (g.op(source).has<view_like>())
+    source = g.operand(source, 0);
+  if (const auto* best = g.get_if<argmax_op>(source))
+    return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
+  const auto* counted = g.get_if<iota_op>(source);
+  return counted != nullptr && provably(counted->length <= length);
+}
+
 /// A negative index counts from the end.
 inline expr wrap_indices(expr indices, const size_expr& length) {
   indices = indices.cast(dtype::int64);
+  if (provably_within(indices, length))
+    return indices;
   return (indices < 0).choose(indices + number(indices.graph(), length), indices);
+}
+
+/// The same indices, but a run fails on one that is out of range. That is for indices which go
+/// into a sum, where it would no longer show.
+inline expr checked_indices(expr indices, const size_expr& length) {
+  return provably_within(indices, length) ? indices
+                                          : make_iota(indices.graph(), length).take(0, indices);
 }
 
 /// `x` with `contents`, which broadcast, at the positions `where`.
@@ -20425,26 +22304,59 @@ inline expr end_of_space(call& c, call::key k, dtype exact) {
                                          : c.any(k).as(c.result().element).cast(exact);
 }
 
+/// How many of `steps` numbers are counted from the start. The others are counted from the end.
+inline size_expr first_half(const size_expr& steps) { return max_size(floor_div(steps, 2), 1); }
+
 /// `steps` numbers at even distances from `start` to `end`.
 inline expr evenly_spaced(call& c, dtype exact) {
   const expr start = end_of_space(c, "start", exact);
+  const expr end = end_of_space(c, "end", exact);
   const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1), exact);
-  return start + (end_of_space(c, "end", exact) - start) *
-                     make_iota(c.graph(), c.size("steps")).cast(exact) / gaps;
+  const expr i = make_iota(c.graph(), c.size("steps")).cast(exact);
+  const expr early = i < number(c.graph(), first_half(c.size("steps")), exact);
+  const expr origin = early.choose(start, end);
+  const expr step = (end - start) / gaps;
+  return origin + step * early.choose(i, i - gaps);
+}
+
+/// The same for integers, which no float could hold. The fractions are truncated.
+inline expr evenly_spaced_integers(call& c) {
+  const expr start = end_of_space(c, "start", dtype::int64);
+  const expr span = end_of_space(c, "end", dtype::int64) - start;
+  const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1));
+  const expr i = make_iota(c.graph(), c.size("steps"));
+  const expr rest = span.apply(binary::remainder, gaps) * i;
+  const expr whole = start + span.apply(binary::floor_divide, gaps) * i;
+  const expr below = whole + rest.apply(binary::floor_divide, gaps);
+  const expr has_fraction = rest.apply(binary::remainder, gaps) > 0;
+  return below + (has_fraction & (below < 0)).cast(dtype::int64);
+}
+
+/// Rounds as PyTorch does, which decides what a cast to integers makes of it: the step is a `Real`,
+/// and each element is one fused multiply-add from the nearer end.
+template <class Real> expr tabulate_space(call& c, double start, double end, std::int64_t steps) {
+  const auto gaps = static_cast<double>(max_size(size_expr(steps) - 1, 1).fixed());
+  const auto half = static_cast<double>(first_half(steps).fixed());
+  const Real step = (static_cast<Real>(end) - static_cast<Real>(start)) / static_cast<Real>(gaps);
+  return tabulate(c, [=](double i) {
+    return std::fma(step, static_cast<Real>(i < half ? i : i - gaps),
+                    static_cast<Real>(i < half ? start : end));
+  });
 }
 
 inline expr linspace(call& c) {
-  const size_expr gaps = max_size(c.size("steps") - 1, 1);
-  const operand start = c.any("start");
-  const operand end = c.any("end");
   const dtype element = c.result().element;
-  if (gaps.is_static() && start.literal() && end.literal()) {
-    const double a = is_floating(element) ? *start.literal() : std::trunc(*start.literal());
-    const double b = is_floating(element) ? *end.literal() : std::trunc(*end.literal());
-    const auto n = static_cast<double>(gaps.fixed());
-    return tabulate(c, [=](double i) { return a + (b - a) * i / n; });
-  }
-  return evenly_spaced(c, promote(element, dtype::float32)).cast(element);
+  const auto fixed_end = [&](call::key k) {
+    return c.any(k).literal() ? operand{c.any(k).as(element), true}.literal() : std::nullopt;
+  };
+  const std::optional<double> start = fixed_end("start");
+  const std::optional<double> end = fixed_end("end");
+  const std::optional<std::int64_t> steps = c.size("steps").known();
+  if (start && end && steps)
+    return widened(element) == dtype::float32 ? tabulate_space<float>(c, *start, *end, *steps)
+                                              : tabulate_space<double>(c, *start, *end, *steps);
+  return (is_floating(element) ? evenly_spaced(c, widened(element)) : evenly_spaced_integers(c))
+      .cast(element);
 }
 
 inline expr logspace(call& c) {
@@ -20589,12 +22501,76 @@ inline std::vector<double> scale_factors(call& c) {
   return factors;
 }
 
+/// Whether the first argument lay in memory with its channels last.
+inline bool has_channels_last(const call& c) {
+  const std::optional<json> meta = c.arguments().front().meta;
+  if (!meta)
+    return false;
+  const strided_layout layout = sample_layout(*meta);
+  const std::int64_t rank = std::ssize(layout.sizes);
+  if (rank < 2)
+    return false;
+  const int_list order = moving_axis(rank, 1, rank - 1);
+  const int_list dense = dense_strides(reorder(layout.sizes, order));
+  for (std::int64_t i = 0; i < rank; ++i)
+    if (layout.sizes[order[i]] != 1 && layout.strides[order[i]] != dense[i])
+      return false;
+  return true;
+}
+
+/// When PyTorch's nearest resize to `extents` takes the kernel that looks for short cuts: for
+/// small images, and for images and volumes with over three channels that lie last.
+inline size_condition takes_short_cuts(call& c, const dimensions& extents) {
+  constexpr std::int64_t small_image = 128;
+  std::vector<size_condition> reasons;
+  if (extents.size() == 2)
+    reasons.push_back(extents[0] + extents[1] <= small_image);
+  if (extents.size() >= 2 && has_channels_last(c))
+    reasons.push_back(c.self().size(1) > 3);
+  return size_condition::any(reasons);
+}
+
+/// The short cuts: an axis that keeps or doubles its size ignores its factor. Where only a run can
+/// tell, the axis of `x` is resized here, and `op` leaves it alone.
+inline expr with_short_cuts(call& c, expr x, resize_op& op) {
+  for (std::int64_t i = 0; i < std::ssize(op.scales); ++i) {
+    const size_expr length = x.size(i + 2);
+    double& factor = op.scales[i];
+    const std::int64_t whole = factor < 2 ? 1 : 2;
+    const double excess = factor - static_cast<double>(whole);
+    // A single pixel is repeated, whatever the factor.
+    if (excess <= 0 ||
+        excess * static_cast<double>(std::max<std::int64_t>(length.range().low, 2)) >= 1)
+      continue;
+    const size_condition is_cut = size_condition::all(
+        {takes_short_cuts(c, op.sizes), size_condition::equal(op.sizes[i], whole * length)});
+    if (provably(is_cut)) {
+      factor = static_cast<double>(whole);
+    } else if (!provably(!is_cut)) {
+      const expr places = make_iota(c.graph(), op.sizes[i]).cast(dtype::float32);
+      const expr step = (number(c.graph(), indicator(is_cut), dtype::float32) > 0)
+                            .choose(places.scalar(1 / static_cast<double>(whole)), 1 / factor);
+      const expr sources = (places * step).cast(dtype::int32);
+      x = x.take(i + 2,
+                 sources.apply(binary::minimum, number(c.graph(), length - 1, dtype::int32)));
+      factor = 1;
+    }
+  }
+  return x;
+}
+
 inline spelling resizing(resize_mode mode) {
   return {[mode](call& c) {
     c.ignore({"output_size"});
-    const resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
-                       scale_factors(c), c.name().ends_with("_aa")};
-    return exprs{c.self().apply(op)};
+    resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
+                 scale_factors(c), c.name().ends_with("_aa")};
+    expr x = c.self();
+    op.infer(x.type());
+    if (mode == resize_mode::nearest)
+      x = with_short_cuts(c, x, op);
+    for (std::int64_t i = 0; op.antialias && i < std::ssize(op.scales); ++i)
+      op.scales[i] = op.sizes[i] == x.size(i + 2) ? 1 : op.scales[i];
+    return exprs{x.apply(op)};
   }};
 }
 
@@ -20612,7 +22588,8 @@ struct grid_axis {
   bool align_corners;
   expr length;
 
-  expr within(expr at) const { return at.clamp(0, infinity).apply(binary::minimum, length - 1); }
+  /// NaN becomes 0.
+  expr within(expr at) const { return (at > 0).choose(at, 0).apply(binary::minimum, length - 1); }
 
   expr folded(expr at) const {
     if (outside != border::reflected)
@@ -20643,7 +22620,8 @@ struct grid_axis {
   }
 };
 
-/// A sum over every choice of one tap an axis. A pixel outside the image has no weight.
+/// A sum over every choice of one tap an axis. A tap outside the image reads a zero that is
+/// added at the end of the axis: a weight of 0 would not hide a NaN.
 inline expr grid_sample(call& c, expr x) {
   const expr grid = wide(c, "grid");
   const std::int64_t axes = x.rank() - 2;
@@ -20658,17 +22636,20 @@ inline expr grid_sample(call& c, expr x) {
                          number(c.graph(), x.size(i + 2), x.element())};
     const std::vector<grid_axis::tap> before = std::exchange(corners, {});
     for (const auto& [position, weight] : axis.taps(points.at(3, axes - 1 - i))) {
-      const expr inside = equals(axis.within(position), position);
-      const expr index = inside.choose(position, x.scalar(0)).cast(dtype::int64);
-      const expr share = inside.choose(weight, 0);
+      const expr inside = (position >= 0) & (position < axis.length);
+      const expr index = inside.choose(position, axis.length).cast(dtype::int64);
+      // At a point that is not finite, PyTorch gives NaN in an image and 0 in a volume.
+      const expr share = axes == 2 ? weight : inside.choose(weight, 0);
       for (const grid_axis::tap& corner : before)
         corners.push_back(
             i == 0 ? grid_axis::tap{index, share}
-                   : grid_axis::tap{corner.position * number(c.graph(), x.size(i + 2)) + index,
+                   : grid_axis::tap{corner.position * number(c.graph(), x.size(i + 2) + 1) + index,
                                     corner.weight * share});
     }
   }
-  const expr pixels = x.flatten(2, axes + 1);
+  const pad_op margin{dimensions(x.rank(), 0), joined({{0, 0}, dimensions(axes, 1)}),
+                      pad_mode::constant, 0};
+  const expr pixels = x.apply(margin).flatten(2, axes + 1);
   const dimensions shape = replaced(pixels.shape(), 2, points.size(2));
   expr total;
   for (const auto& [position, weight] : corners) {
@@ -20774,6 +22755,8 @@ inline expr filtered(call& c, expr x, filter window_at) {
   for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
     const std::int64_t length = x.size(axis).fixed();
     const std::int64_t count = c.result().size(axis).fixed();
+    if (count == length && window_at == lanczos_window) // PyTorch ignores the factor then.
+      continue;
     if (std::max(length, count) > 1 << 20)
       fail("an axis of over 2^20 pixels is not supported");
     const double step = pixel_step(c, x, axis);
@@ -20863,7 +22846,14 @@ inline bool same_formula(const tensor_graph& g, value a, value b, int steps = 6)
                     [&](value x, value y) { return same_formula(g, x, y, steps - 1); });
 }
 
-/// What `result` would be if the flat mask behind its selections were all true.
+/// Whether the node fails for a second operand of 0.
+inline bool divides_integers(const tensor_graph& g, node_id n) {
+  return (g.is<floor_divide_op>(n) || g.is<remainder_op>(n) || g.is<fmod_op>(n)) &&
+         is_integer(g.type_of(g.operand(n, 1)).element);
+}
+
+/// What `result` would be if the flat mask behind its selections were all true. Where it is not,
+/// integers are divided by 1.
 inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
   tensor_graph& g = result.graph();
   std::map<node_id, value> widened;
@@ -20876,6 +22866,8 @@ inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
         (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis ||
          !same_formula(g, operands[1], mask)))
       fail("it writes under one mask what another has selected");
+    if (divides_integers(g, n) && scalar_of(g, operands[1]).value_or(0) == 0)
+      operands[1] = mask.along(0, result.rank() - axis).choose(expr(g, operands[1]), 1);
     widened[n] = selection != nullptr ? operands[0] : g.add_like(n, operands);
   }
   if (widened.empty())
@@ -20942,8 +22934,12 @@ struct merged_index {
       if (!indices[i].is_present())
         continue;
       const expr wrapped = wrap_indices(indices[i], x.size(i));
-      positions =
-          positions.is_present() ? positions * number(x.graph(), x.size(i)) + wrapped : wrapped;
+      if (positions.is_present()) {
+        const expr starts = positions * number(x.graph(), x.size(i));
+        positions = starts + checked_indices(wrapped, x.size(i));
+      } else {
+        positions = wrapped;
+      }
       indexed.push_back(i);
     }
     if (indexed.empty())
@@ -21089,9 +23085,8 @@ inline expr class_losses(call& c, expr scores) {
 /// The mean is over the weights of the targets that are not ignored.
 inline expr negative_log_likelihood(call& c, expr scores) {
   const std::int64_t axis = class_axis(scores);
-  const expr target = c.tensor("target");
-  const expr ignored =
-      equals(target, number(c.graph(), c.integer("ignore_index", -100), target.element()));
+  const expr target = c.tensor("target").cast(dtype::int64);
+  const expr ignored = equals(target, number(c.graph(), c.integer("ignore_index", -100)));
   const expr classes = ignored.choose(0, target);
   const expr weights = c.has("weight") ? wide(c, "weight").take(0, classes) : scores.scalar(1);
   expr losses = -scores.apply(gather_op{axis}, classes.unsqueeze(axis)).squeeze(axis) * weights;
@@ -21154,9 +23149,9 @@ inline void add_losses(spelling_table& t) {
   t.add("kl_div", composed(divergence));
   t.add("poisson_nll_loss", composed(poisson_loss));
   t.add("binary_cross_entropy", composed([](call& c, expr x) {
-          const auto bounded_log = [](expr p) { return logarithm(p).clamp(-100, infinity); };
           const expr y = wide(c, 1);
-          return total_loss(c, weighted(c, (y - 1) * bounded_log(1 - x) - y * bounded_log(x)));
+          const expr of_misses = (y - 1) * (-x).apply(unary::log1p).clamp(-100, infinity);
+          return total_loss(c, weighted(c, of_misses - y * logarithm(x).clamp(-100, infinity)));
         }));
   t.add("binary_cross_entropy_with_logits", composed([](call& c, expr x) {
           const expr y = wide(c, 1);
@@ -21220,21 +23215,36 @@ inline exprs extreme_and_position(call& c) {
   return {over_axes(c, c.self())(kind, c.self()), position_of_extreme(c)};
 }
 
-inline expr variance(expr x, const over_axes& over, double correction) {
-  const expr deviation = x - over.kept(reduction::mean, x);
+inline expr mean_square(expr deviation, const over_axes& over, double correction) {
   if (correction == 0)
     return over(reduction::mean, deviation * deviation);
-  const expr freedom = number(x.graph(), over.count(x), x.element()) - correction;
-  return over(reduction::sum, deviation * deviation) / freedom.clamp(0, infinity);
+  const expr count = number(deviation.graph(), over.count(deviation), deviation.element());
+  const expr freedom = (count - correction).clamp(0, infinity);
+  return over(reduction::sum, deviation * deviation) / freedom;
+}
+
+inline expr variance(expr x, const over_axes& over, double correction) {
+  return mean_square(x - over.kept(reduction::mean, x), over, correction);
+}
+
+/// It is finite also where the variance is not.
+inline expr standard_deviation(expr x, const over_axes& over, double correction) {
+  const expr deviation = x - over.kept(reduction::mean, x);
+  const expr scale = scale_for_squares(over.kept(reduction::max, magnitude(deviation)));
+  const expr scaled = root(mean_square(deviation * scale, over, correction));
+  return scaled / scale.reshape(scaled.shape());
 }
 
 /// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
 inline exprs spread_and_mean(call& c) {
   const expr x = wide(c, 0);
-  const over_axes over(c, x);
-  const expr spread = variance(x, over, c.real("correction", c.real("unbiased", 1)));
-  return {(c.name().starts_with("std") ? root(spread) : spread).cast(c.result().element),
-          over(reduction::mean, x).cast(c.result().element)};
+  // The axes of prims::var are `dims`.
+  const over_axes over =
+      c.has("dims") ? over_axes(c.integers("dims"), x.rank(), false) : over_axes(c, x);
+  const double correction = c.real("correction", c.real("unbiased", 1));
+  const expr spread = c.name().starts_with("std") ? standard_deviation(x, over, correction)
+                                                  : variance(x, over, correction);
+  return {spread.cast(c.result().element), over(reduction::mean, x).cast(c.result().element)};
 }
 
 inline expr log_sum_exp(call& c, expr x) {
@@ -21245,16 +23255,21 @@ inline expr log_sum_exp(call& c, expr x) {
   return rest + shift.reshape(rest.shape());
 }
 
+/// The largest of no magnitudes is 0.
+inline expr extreme_magnitude(expr magnitudes, double order, const over_axes& over) {
+  const expr extreme = over(order > 0 ? reduction::max : reduction::min, magnitudes);
+  return provably(over.count(magnitudes) > 0) ? extreme : extreme.clamp(0, infinity);
+}
+
 inline expr vector_norm(expr x, double order, const over_axes& over) {
-  if (order == 2)
-    return root(over(reduction::sum, x * x));
   if (order == 0)
     return over(reduction::sum, x.cast(dtype::boolean).cast(x.element()));
-  if (order == 1 || std::isinf(order))
-    return over(order == 1  ? reduction::sum
-                : order > 0 ? reduction::max
-                            : reduction::min,
-                magnitude(x));
+  if (order == 1 || over.count(x) == 1)
+    return over(reduction::sum, magnitude(x));
+  if (order == 2)
+    return root(over(reduction::sum, x * x));
+  if (std::isinf(order))
+    return extreme_magnitude(magnitude(x), order, over);
   return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
 }
 
@@ -21274,8 +23289,7 @@ inline expr matrix_or_vector_norm(call& c, expr x) {
   if (axes.size() != 2)
     fail("a matrix has two axes, not ", axes.size());
   const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
-  return over(order > 0 ? reduction::max : reduction::min,
-              magnitude(x).reduce(reduction::sum, {summed}, true));
+  return extreme_magnitude(magnitude(x).reduce(reduction::sum, {summed}, true), order, over);
 }
 
 inline expr distance(expr difference, double order, bool keep = false) {
@@ -21319,7 +23333,10 @@ inline expr sum_to_size(call& c) {
   const expr x = c.self().cast(c.result().element);
   const dimensions kept = with_rank(make_full(c.graph(), c.result(), 0), x.rank()).shape();
   int_list axes = axis_range(0, x.rank());
-  std::erase_if(axes, [&](std::int64_t axis) { return kept[axis] != 1; });
+  const std::int64_t added = x.rank() - c.result().rank();
+  std::erase_if(axes, [&](std::int64_t axis) {
+    return axis >= added && (kept[axis] != 1 || x.size(axis) == 1);
+  });
   return x.reduce(reduction::sum, axes).reshape(c.result().shape);
 }
 
@@ -21327,7 +23344,7 @@ inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
 
 inline void add_reductions(spelling_table& t) {
   t.add("sum", reducing(reduction::sum));
-  t.add("sum_to_size", sum_to_size);
+  t.add("sum_to_size", sum_to_size, sharing::if_rearranged);
   t.add("mean", reducing(reduction::mean));
   t.add("prod", reducing(reduction::prod));
   t.add("amax max", reducing(reduction::max));
@@ -21362,7 +23379,9 @@ inline void add_reductions(spelling_table& t) {
   t.add("dist",
         composed([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
   t.add("pairwise_distance", composed([](call& c, expr x) {
-          return distance(x - wide(c, 1) + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
+          const exprs points = wide_unless_whole(c, {0, 1});
+          const expr apart = (points[0] - points[1]).cast(x.element());
+          return distance(apart + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
         }));
   t.add("cdist _cdist_forward _euclidean_dist", composed([](call& c, expr x) {
           c.ignore({"compute_mode"});
@@ -21408,21 +23427,27 @@ inline expr multilabel_margin_loss(call& c, expr x) {
       .reshape(c.result().shape);
 }
 
-inline expr triplet_margin_loss(call& c, expr anchor) {
+inline expr triplet_margin_loss(call& c, expr x) {
   const auto apart = [&](expr a, expr b) {
-    return distance(a - b + c.real("eps", 1e-6), c.real("p", 2));
+    return distance((a - b).cast(x.element()) + c.real("eps", 1e-6), c.real("p", 2));
   };
-  const expr positive = wide(c, 1);
-  const expr negative = wide(c, 2);
+  const exprs points = wide_unless_whole(c, {0, 1, 2});
+  const expr anchor = points[0];
+  const expr positive = points[1];
+  const expr negative = points[2];
   expr far = apart(anchor, negative);
   far = c.flag("swap") ? far.apply(binary::minimum, apart(positive, negative)) : far;
   return total_loss(c, hinge(c.real("margin", 1) + apart(anchor, positive) - far));
 }
 
-inline expr cosine_embedding_loss(call& c, expr a) {
-  const expr b = wide(c, 1);
+inline expr cosine_embedding_loss(call& c, expr first) {
+  const exprs pair = wide_unless_whole(c, {0, 1});
+  const expr a = pair[0];
+  const expr b = pair[1];
   const expr target = wide(c, 2);
-  const auto dot = [](expr x, expr y) { return (x * y).reduce(reduction::sum, {x.rank() - 1}); };
+  const auto dot = [&](expr x, expr y) {
+    return (x * y).cast(first.element()).reduce(reduction::sum, {x.rank() - 1});
+  };
   const expr cosine = dot(a, b) / root((dot(a, a) + 1e-12) * (dot(b, b) + 1e-12));
   const expr apart = equals(target, -1).choose(hinge(cosine - c.real("margin", 0)), 0);
   return total_loss(c, equals(target, 1).choose(1 - cosine, apart));
@@ -21435,8 +23460,9 @@ inline expr hinge_embedding_loss(call& c, expr x) {
 }
 
 inline expr margin_ranking_loss(call& c, expr x) {
-  const expr lead = x - wide(c, 1);
-  return total_loss(c, hinge(c.real("margin", 0) - wide(c, 2) * lead));
+  const exprs given = wide_unless_whole(c, {0, 1, 2});
+  const expr lag = (given[1] - given[0]) * given[2];
+  return total_loss(c, hinge(lag.cast(x.element()) + c.real("margin", 0)));
 }
 
 inline void add_margin_losses(spelling_table& t) {
@@ -21629,7 +23655,7 @@ inline void add_movement(spelling_table& t) {
   t.add("hstack column_stack", [](call& c) { return stack_along(c, 1); });
   t.add("dstack", [](call& c) { return stack_along(c, 2); });
   t.add("block_diag", block_diagonal);
-  t.add("cartesian_prod", cartesian_product);
+  t.add("cartesian_prod", cartesian_product, sharing::if_rearranged);
   t.add("repeat tile", repeat);
   t.add("repeat_interleave", repeat_each);
 
@@ -21879,7 +23905,11 @@ inline void add_ordering(spelling_table& t) {
           return ranked(c, x, axis, c.size("k") - 1);
         }));
   t.add("median.dim", along_axis(median));
-  t.add("median", [](call& c) { return median(c, flat(c.self()), 0); });
+  t.add("median", [](call& c) {
+    const expr x = flat(c.self());
+    return x.size(0) == 0 ? exprs{x.scalar(std::numeric_limits<double>::quiet_NaN())}
+                          : median(c, x, 0);
+  });
   t.add("searchsorted", [](call& c) { return search(c, c.any(0), c.any(1)); });
   t.add("bucketize", [](call& c) { return search(c, c.any(1), c.any(0)); });
   t.add("isin", is_in);
@@ -21997,9 +24027,13 @@ inline expr average_pool(call& c) {
   }
   if (counted.after != dimensions(x.rank(), 0))
     x = x.apply(counted);
-  const auto area = static_cast<double>(product(kernel));
-  return unbatched(c, times(x.apply(avg_pool_op{kernel, stride, before, after}),
-                            area / c.real("divisor_override", area)));
+  if (!overridden)
+    return unbatched(c, x.apply(avg_pool_op{kernel, stride, before, after}));
+  // A mean times its count would not give back a whole sum.
+  x = x.cast(widened(x.element()));
+  for (std::int64_t i = 0; i < std::ssize(kernel); ++i)
+    x = windows(x, i + 2, kernel[i], stride[i]).reduce(reduction::sum, {i + 3});
+  return unbatched(c, (x / c.real("divisor_override")).cast(c.result().element));
 }
 
 /// The window that tiles each spatial axis of `x` into `counts` parts, if there is one.
@@ -22243,12 +24277,17 @@ inline expr outer_product(expr a, expr b) { return a.unsqueeze(1) * b; }
 /// An argument in the result's dtype.
 inline expr factor(call& c, int position) { return c.any(position).as(c.result().element); }
 
+/// A factor of a product that `alpha` scales. A half product may overflow before it is scaled down.
+inline expr scaled_factor(call& c, int position) {
+  return has_factor(c, "alpha") ? wide(c, position) : factor(c, position);
+}
+
 /// beta * self + alpha * `term`. With a beta of 0, even NaN in self is left out.
 inline expr added_to_self(call& c, expr term) {
   const dtype element = term.element();
   term = scaled(c, {term}, "alpha", element).as(element);
   const expr rest = scaled(c, c.any(0), "beta", element).as(element);
-  return c.any("beta", 1).literal() == 0 ? term : term + rest;
+  return (c.any("beta", 1).literal() == 0 ? term : term + rest).cast(c.result().element);
 }
 
 inline expr linear(call& c) {
@@ -22294,7 +24333,8 @@ inline expr matrix_power(call& c) {
 
 inline expr cross_product(call& c) {
   const dimensions shape = c.result().shape;
-  const std::int64_t first_of_three = std::find(shape.begin(), shape.end(), 3) - shape.begin();
+  const dimensions own = c.self().shape();
+  const std::int64_t first_of_three = std::find(own.begin(), own.end(), 3) - own.begin();
   const expr a = c.self().expand(shape);
   const expr b = c.tensor(1).expand(shape);
   const std::int64_t axis = axis_of(c, a, c.name() == "cross" ? first_of_three : -1);
@@ -22334,8 +24374,8 @@ inline expr attention(call& c) {
                                     ? 3
                                     : 2;
   expr mask = c.maybe(c.has("attn_bias") ? "attn_bias" : "attn_mask");
-  if (mask.is_present() && mask.element() != dtype::boolean)
-    mask = mask.cast(query.element());
+  if (mask.is_present() && mask.element() != dtype::boolean && mask.element() != query.element())
+    mask = mask.cast(widened(query.element()));
 
   double scale = 1;
   if (c.holds<operand>("scale"))
@@ -22351,19 +24391,24 @@ inline expr attention(call& c) {
 inline void add_products(spelling_table& t) {
   t.add("matmul linalg_matmul mm bmm mv dot vdot _int_mm",
         [](call& c) { return matrix_product(factor(c, 0), factor(c, 1)); });
-  t.add("addmm addmv baddbmm",
-        [](call& c) { return added_to_self(c, matrix_product(c.tensor(1), c.tensor(2))); });
+  t.add("addmm addmv baddbmm", [](call& c) {
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, matrix_product(a, scaled_factor(c, 2)));
+  });
   t.add("addbmm", [](call& c) {
-    return added_to_self(c, tensor_dot(c.tensor(1), c.tensor(2), {0, 2}, {0, 1}));
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, tensor_dot(a, scaled_factor(c, 2), {0, 2}, {0, 1}));
   });
   t.add("outer ger", [](call& c) { return outer_product(factor(c, 0), factor(c, 1)); });
-  t.add("addr",
-        [](call& c) { return added_to_self(c, outer_product(factor(c, 1), factor(c, 2))); });
+  t.add("addr", [](call& c) {
+    const expr a = scaled_factor(c, 1);
+    return added_to_self(c, outer_product(a, scaled_factor(c, 2)));
+  });
   t.add("linalg_multi_dot chain_matmul", chained_product);
   t.add("linalg_matrix_power matrix_power", matrix_power);
   t.add("linear", linear);
   t.add("bilinear", bilinear);
-  t.add("einsum", einsum);
+  t.add("einsum", einsum, sharing::if_rearranged);
   t.add("tensordot",
         [](call& c) { return tensor_dot(c.self(), c.tensor(1), c.integers(2), c.integers(3)); });
   t.add("inner", [](call& c) {
@@ -22415,8 +24460,51 @@ struct quantisation_grid {
   }
 };
 
-/// Through the narrowest dtype that holds the range.
+/// A grid whose zero point is a float, which need not be one of the integers.
+struct shifted_grid {
+  expr scale, zero_point;
+
+  static bool suits(call& c) { return c.holds<operand>(2) && is_floating(c.tensor(2).element()); }
+
+  explicit shifted_grid(call& c) : scale(setting(c, 1)), zero_point(setting(c, 2)) {}
+
+  expr steps(expr x) const { return x.cast(dtype::float32) * (1 / scale); }
+  expr real(expr whole) const { return (whole.cast(dtype::float32) - zero_point) * scale; }
+  static expr bounded(call& c, expr whole) {
+    return whole.clamp(c.real("quant_min"), c.real("quant_max"));
+  }
+
+private:
+  static expr setting(call& c, int position) {
+    const expr given = c.any(position).as(dtype::float32);
+    return c.has("axis") ? given.along(axis_of(c, c.self(), 0, "axis"), c.self().rank())
+                         : given.reshape({});
+  }
+};
+
+inline expr quantise(call& c) {
+  if (!shifted_grid::suits(c))
+    return quantisation_grid(c, c.self()).quantise(c, c.self(), c.result().element);
+  const shifted_grid grid(c);
+  const expr whole = grid.steps(c.self()).apply(unary::round) + grid.zero_point;
+  return shifted_grid::bounded(c, whole).cast(c.result().element);
+}
+
+inline expr dequantise(call& c) {
+  if (!shifted_grid::suits(c))
+    return quantisation_grid(c, c.self()).dequantise(c, c.self());
+  c.ignore({"quant_min", "quant_max", "out_dtype"});
+  return shifted_grid(c).real(c.self()).cast(c.result().element);
+}
+
+/// Through the narrowest dtype that holds the range. PyTorch adds a channel's float zero point
+/// before it rounds, and truncates that of a whole tensor.
 inline expr fake_quantise(call& c) {
+  if (c.has("axis") && shifted_grid::suits(c)) {
+    const shifted_grid grid(c);
+    const expr whole = (grid.steps(c.self()) + grid.zero_point).apply(unary::round);
+    return grid.real(shifted_grid::bounded(c, whole)).cast(c.result().element);
+  }
   const auto holds_range = [&](dtype element) {
     return lowest_integer(element) <= c.integer("quant_min") &&
            c.integer("quant_max") <= highest_integer(element);
@@ -22442,11 +24530,9 @@ inline exprs choose_grid(call& c) {
 
 inline void add_quantisation(spelling_table& t) {
   t.add("quantized_decomposed::quantize_per_tensor quantized_decomposed::quantize_per_channel",
-        [](call& c) {
-          return quantisation_grid(c, c.self()).quantise(c, c.self(), c.result().element);
-        });
+        quantise);
   t.add("quantized_decomposed::dequantize_per_tensor quantized_decomposed::dequantize_per_channel",
-        [](call& c) { return quantisation_grid(c, c.self()).dequantise(c, c.self()); });
+        dequantise);
   t.add("quantized_decomposed::choose_qparams", choose_grid);
   t.add("fake_quantize_per_tensor_affine fake_quantize_per_tensor_affine_cachemask "
         "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask",
@@ -22675,23 +24761,33 @@ inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
                   c.flag("include_self", true))};
 }
 
+/// `embedding_bag` counts a negative row from the end. To the operators behind it, that is none.
+inline std::optional<size_expr> padding_row(call& c) {
+  const std::int64_t row = c.integer("padding_idx", -1);
+  if (row >= 0)
+    return row;
+  const bool wraps = c.name() == "embedding_bag" && c.has("padding_idx");
+  return wraps ? std::optional(c.self().size(0) + row) : std::nullopt;
+}
+
 /// Rows that belong to no bag go to a spare one at the end.
 inline expr embedding_bag(call& c) {
   constexpr std::array modes{reduction::sum, reduction::mean, reduction::max};
   c.ignore({"include_last_offset"});
   const reduction kind = modes[numbered_mode(c, "mode", std::ssize(modes), 0)];
   const expr indices = c.tensor("indices").cast(dtype::int64);
-  expr rows = c.self().take(0, indices);
+  expr rows = c.self().take(0, indices).cast(widened(c.self().element()));
   if (c.has("per_sample_weights"))
-    rows = rows * c.tensor("per_sample_weights").unsqueeze(1);
+    rows = rows * wide(c, "per_sample_weights").unsqueeze(1);
   const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);
   const size_expr bags = c.result().size(0);
   expr bag = passed.cast(dtype::int64).reduce(reduction::sum, {1}) - 1;
-  if (const std::int64_t padding = c.integer("padding_idx", -1); padding >= 0)
-    bag = equals(indices, number(c.graph(), padding)).choose(number(c.graph(), bags), bag);
+  if (const std::optional<size_expr> padding = padding_row(c))
+    bag = equals(indices, number(c.graph(), *padding)).choose(number(c.graph(), bags), bag);
   const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
   return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
-      .slice(0, 0, bags);
+      .slice(0, 0, bags)
+      .cast(c.self().element());
 }
 
 inline void add_scattering(spelling_table& t) {
@@ -22732,16 +24828,28 @@ inline expr flatten(call& c) {
   return x.flatten(axis_of(c, x, 0, "start_dim"), axis_of(c, x, -1, "end_dim"));
 }
 
-/// A dynamic axis stays, even when its size is 1.
+/// A dynamic axis stays, under the guard that its size is not 1.
 inline expr squeeze(call& c) {
   const expr x = c.self();
   const int_list axes =
       c.has("dim") ? wrap_axes(c.integers("dim"), x.rank()) : axis_range(0, x.rank());
   dimensions shape;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
-    if (x.size(axis) != 1 || std::count(axes.begin(), axes.end(), axis) == 0)
-      shape.push_back(x.size(axis));
-  return x.reshape(shape);
+  dimensions may_be_one;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const size_expr& length = x.size(axis);
+    const bool is_named = std::count(axes.begin(), axes.end(), axis) > 0;
+    if (is_named && length == 1)
+      continue;
+    shape.push_back(length);
+    if (is_named && !provably_different(length, 1) && !size_table::is_unknown(length))
+      may_be_one.push_back(length);
+  }
+  if (may_be_one.empty())
+    return x.reshape(shape);
+  const expr squeezed = x.apply(reshape_op{shape});
+  for (const size_expr& length : may_be_one)
+    c.symbols().keep({length, message(c.graph().origin_of(squeezed.id()))});
+  return squeezed;
 }
 
 inline expr expand(call& c) {
@@ -22836,9 +24944,7 @@ inline void add_views(spelling_table& t) {
   t.add("unsqueeze", view([](call& c) {
           return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
         }));
-  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::always);
-  t.add("atleast_1d.Sequence atleast_2d.Sequence atleast_3d.Sequence", to_declared_shapes);
-
+  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::if_rearranged);
   t.add("permute", view([](call& c) {
           return c.self().permute(wrap_axes(c.integers("dims"), c.self().rank()));
         }));
@@ -22850,8 +24956,8 @@ inline void add_views(spelling_table& t) {
 
   t.add("expand broadcast_to", view(expand));
   t.add("expand_as", view([](call& c) { return c.self().expand(c.tensor("other").shape()); }));
-  t.add("broadcast_tensors", broadcast_all);
-  t.add("meshgrid", mesh_grid);
+  t.add("broadcast_tensors", broadcast_all, sharing::if_rearranged);
+  t.add("meshgrid", mesh_grid, sharing::if_rearranged);
 }
 
 }
@@ -23091,9 +25197,10 @@ inline expr quantile(call& c, expr x) {
   const std::string_view mode =
       c.mode("interpolation", {"linear", "lower", "higher", "midpoint", "nearest"});
   expr found = at(mode == "higher" ? unary::ceil : mode == "nearest" ? unary::round : unary::floor);
-  if (mode == "linear" || mode == "midpoint")
-    found = found + (at(unary::ceil) - found) *
-                        (mode == "linear" ? rank - rank.apply(unary::floor) : x.scalar(0.5));
+  if (mode == "linear" || mode == "midpoint") {
+    const expr share = mode == "linear" ? rank - rank.apply(unary::floor) : x.scalar(0.5);
+    found = interpolated(found, at(unary::ceil), share);
+  }
   return found.move_axis(last, 0).reshape(c.result().shape);
 }
 
@@ -23118,15 +25225,18 @@ inline expr histogram(call& c, expr x) {
 inline expr trapezoid(call& c, expr y) {
   std::int64_t axis = axis_of(c, y, -1);
   const size_expr count = max_size(y.size(axis) - 1, 0);
+  const dtype element = y.element();
   expr widths = y.scalar(c.real("dx", 1));
   if (c.has("x")) {
-    const expr points = wide(c, "x");
+    const exprs given = wide_unless_whole(c, {0, "x"});
+    const expr points = given[1];
     const expr x = points.rank() == 1 ? points.along(axis, y.rank()) : with_rank(points, y.rank());
     axis += x.rank() - y.rank();
-    y = with_rank(y, x.rank());
+    y = with_rank(given[0], x.rank());
     widths = x.slice(axis, 1, count) - x.slice(axis, 0, count);
   }
-  const expr areas = (y.slice(axis, 1, count) + y.slice(axis, 0, count)) * widths * 0.5;
+  const expr twice = (y.slice(axis, 1, count) + y.slice(axis, 0, count)) * widths;
+  const expr areas = twice.cast(element) * 0.5;
   return c.name() == "cumulative_trapezoid" ? areas.apply(scan_op{reduction::sum, axis})
                                             : areas.reduce(reduction::sum, {axis});
 }
@@ -24386,6 +26496,14 @@ public:
     return keep(std::move(made));
   }
 
+  /// Whether `contents` only holds elements of the present value of `parent`, as a view would.
+  bool is_rearranged(tensor_id parent, value contents) {
+    while (contents != at(parent).current &&
+           (is_view(contents) || graph_.is<tensor::take_op>(contents)))
+      contents = graph_.operand(contents, 0);
+    return contents == at(parent).current;
+  }
+
   expr read(tensor_id id) {
     const storage& whole = storages_[at(id).storage];
     std::vector<tensor_id> stale;
@@ -24415,6 +26533,16 @@ public:
     ++whole.version;
   }
 
+  /// Gives a tensor contents of another shape, which `meta` describes.
+  void resize(tensor_id id, expr contents, json meta) {
+    storage& whole = storages_[at(id).storage];
+    if (whole.has_views)
+      fail("it resizes its `out`, which shares memory with a tensor of another shape");
+    whole.meta = meta;
+    at(whole.base).current = contents.cast(graph_.type_of(at(id).current).element);
+    at(whole.base).version = ++whole.version;
+  }
+
   bool was_written(tensor_id id) { return storages_[at(id).storage].version > 0; }
 
 private:
@@ -24439,6 +26567,19 @@ private:
   };
 
   alias& at(tensor_id id) { return tensors_[static_cast<std::size_t>(id)]; }
+  bool is_view(value step) const { return graph_.op(step).has<tensor::view_like>(); }
+
+  /// Whether a step merges or splits axes, which the strides of a reference may not allow.
+  bool regroups(value step) const {
+    const auto long_axes = [&](value v) {
+      dimensions shape = graph_.type_of(v).shape;
+      std::erase(shape, 1);
+      return shape;
+    };
+    return graph_.is<tensor::reshape_op>(step) &&
+           long_axes(step) != long_axes(graph_.operand(step, 0));
+  }
+
   tensor_id keep(alias tensor) {
     tensors_.push_back(std::move(tensor));
     return tensor_id(tensors_.size() - 1);
@@ -24487,13 +26628,41 @@ private:
         contents = contents.apply(tensor::bitcast_op{before});
         steps.pop_back();
       }
-    const auto is_view = [&](value step) { return graph_.op(step).has<tensor::view_like>(); };
-    if (std::all_of(steps.begin(), steps.end(), is_view)) {
-      graph_.add(tensor::store_op{}, replay(steps, whole.reference), contents.id());
+    if (can_refer(steps)) {
+      store_through(whole.reference, steps, contents);
       return;
     }
     const value updated = with_part(read(whole.base), steps, contents);
     graph_.add(tensor::store_op{}, whole.reference, updated);
+  }
+
+  /// Whether `store_through` can follow the steps. It would write a repeated element back twice.
+  bool can_refer(const values& steps) const {
+    bool repeats = false;
+    for (const value step : steps) {
+      repeats = repeats || graph_.is<tensor::expand_op>(step);
+      if (!is_view(step) || (repeats && regroups(step)))
+        return false;
+    }
+    return true;
+  }
+
+  /// A step that regroups a strided reference works on a row-major copy, which is written back.
+  void store_through(value reference, const values& steps, expr contents) {
+    std::vector<std::pair<value, expr>> copies;
+    for (const value step : steps) {
+      if (regroups(step) && !graph_.is<tensor::variable_op>(reference)) {
+        const expr copy =
+            expr(graph_, reference).apply(tensor::load_op{}).apply(tensor::variable_op{});
+        copies.emplace_back(std::exchange(reference, copy.id()), copy);
+      }
+      reference = replay({step}, reference);
+    }
+    graph_.add(tensor::store_op{}, reference, contents.id());
+    for (; !copies.empty(); copies.pop_back()) {
+      const auto& [original, copy] = copies.back();
+      graph_.add(tensor::store_op{}, original, copy.apply(tensor::load_op{}).id());
+    }
   }
 
   /// `all`, with `part` in the place of the elements that `steps` pick.
@@ -24580,6 +26749,13 @@ public:
   /// The description of a tensor; nothing for a Python number.
   std::optional<json> meta(std::string_view name) {
     return at(name).number ? std::nullopt : std::optional(at(name).declared);
+  }
+
+  bool has_foreign_dtype(std::string_view name) {
+    const std::optional<json> described = meta(name);
+    return described && std::ranges::none_of(torch_dtypes, [&](const torch_dtype& known) {
+             return known.ours && known.code == (*described)["dtype"].integer();
+           });
   }
 
   tensor_type type(std::string_view name) {
@@ -24723,6 +26899,7 @@ private:
   struct binding {
     std::vector<argument> arguments;
     std::optional<tensor_id> self, written;
+    std::vector<tensor_id> tensors;
   };
 
   binding bind_arguments(json node, const target& what, scope& names) {
@@ -24736,6 +26913,8 @@ private:
         const scope::meaning meant = names[entry];
         given.items.push_back(present(meant));
         const auto* id = std::get_if<tensor_id>(&meant);
+        if (id != nullptr)
+          bound.tensors.push_back(*id);
         if (id == nullptr || given.is_list)
           continue;
         given.meta = names.meta(entry.content.string());
@@ -24751,14 +26930,19 @@ private:
 
   void read_call(json node, const target& what, const std::vector<std::string_view>& results,
                  scope& names) {
-    auto [arguments, self, written] = bind_arguments(node, what, names);
+    auto [arguments, self, written, tensors] = bind_arguments(node, what, names);
     std::vector<tensor_type> types;
     types.reserve(results.size());
-    for (const std::string_view result : results)
+    for (const std::string_view result : results) {
+      // Such as the random state that attention also gives. Only a use of it is refused.
+      if (!types.empty() && names.has_foreign_dtype(result))
+        break;
       types.push_back(names.type(result));
+    }
     if (written && results.empty()) // A custom operator may write and return nothing.
       types.push_back(memory_.read(*written).type());
-    if (in_autocast && !types.empty() && !written && what.shares == sharing::never)
+    const bool is_view = what.shares == sharing::always || what.shares == sharing::if_possible;
+    if (in_autocast && !types.empty() && !written && !is_view)
       autocast(what.name, arguments, types.front().element);
 
     call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
@@ -24766,9 +26950,15 @@ private:
     const exprs made = spell(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
       if (written && i == 0) {
-        memory_.write(*written, made[i]);
+        if (!what.in_place && !results.empty() && !gives_number && is_resized(*written, made[i]))
+          memory_.resize(*written, made[i], *names.meta(results[i]));
+        else
+          memory_.write(*written, made[i]);
         if (!results.empty())
           names.bind(results[i], *written);
+      } else if (what.shares == sharing::if_rearranged && i < tensors.size() &&
+                 memory_.is_rearranged(tensors[i], made[i])) {
+        names.bind(results[i], memory_.view(tensors[i], made[i]));
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));
@@ -24776,6 +26966,13 @@ private:
         define(names, results[i], made[i]);
       }
     }
+  }
+
+  /// An `out` of another shape takes that of the result.
+  bool is_resized(tensor_id out, expr result) {
+    const dimensions& shape = memory_.read(out).shape();
+    return !std::equal(shape.begin(), shape.end(), result.shape().begin(), result.shape().end(),
+                       [&](const size_expr& a, const size_expr& b) { return sizes_.agree(a, b); });
   }
 
   /// Where PyTorch could share, the result visits the same addresses as the argument.
@@ -25049,6 +27246,7 @@ private:
     if (module_.functions.size() >= limits::functions)
       fail("the module has more than the limit of ", limits::functions, " functions");
     graph_reader reader(module_, name, targets_, sizes_, depth_);
+    reader.graph().attributes[std::string(tensor::detail::branch_attribute)] = "true";
     reader.in_autocast = in_autocast;
     reader.repeats_ = repeats_;
     reader.nodes_elsewhere_ = node_count();
@@ -25124,6 +27322,8 @@ public:
     finish(graph_);
     for (const size_condition& guard : sizes_.guards())
       tensor::add_guard(graph_, guard);
+    for (const graft::detail::kept_axis& axis : sizes_.kept_axes())
+      tensor::detail::add_kept_axis(graph_, axis);
   }
 
 private:
@@ -25134,6 +27334,7 @@ private:
     tensor_id id;
     /// Where a weight lies in the archive.
     mapped_file bytes{};
+    tensor_type type{};
   };
 
   std::vector<json> user_inputs() const {
@@ -25180,7 +27381,8 @@ private:
     const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
                                                      : graph_.add(tensor::state_op{state, data});
     writable_.push_back({kind, std::move(state),
-                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window()});
+                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window(),
+                         type_of(data)});
     return writable_.back().id;
   }
 
@@ -25256,6 +27458,8 @@ private:
       if (&other != &written && overlap(written.bytes.bytes(), other.bytes.bytes()))
         fail("the model writes to ", written.name, ", which shares its memory with ", other.name);
     const value contents = reader_.tensors().read(written.id);
+    if (written.kind != "user_input" && graph_.type_of(contents) != written.type)
+      fail("the model resizes ", written.name, ", which keeps its type between runs");
     if (written.kind == "user_input")
       graph_.output(written.name + "_after", contents);
     else
@@ -25351,15 +27555,18 @@ inline tensor_module read(const std::filesystem::path& path, const options& how 
 }
 
 /// The tensors that the chosen method was exported with, or none if they were not saved.
+inline std::vector<tensor::array> sample_inputs(const mapped_file& bytes, const options& how = {}) {
+  detail::archive file(bytes);
+  std::vector<tensor::array> inputs;
+  for (const auto& stored : file.sample_inputs(detail::chosen_method(file, how.method)))
+    inputs.push_back(detail::array_of(stored));
+  return inputs;
+}
+
 inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& path,
                                                 const options& how = {}) {
-  return detail::with_file(path, [&](const mapped_file& bytes) {
-    detail::archive file(bytes);
-    std::vector<tensor::array> inputs;
-    for (const auto& stored : file.sample_inputs(detail::chosen_method(file, how.method)))
-      inputs.push_back(detail::array_of(stored));
-    return inputs;
-  });
+  return detail::with_file(path,
+                           [&](const mapped_file& bytes) { return sample_inputs(bytes, how); });
 }
 
 }
@@ -25731,10 +27938,10 @@ struct buffer_entry {
 struct tensor_entry {
   std::string name;
   dtype type = dtype::float32;
-  /// -1 stands for an extent that is known only at run time.
+  /// The extents at sizes that the model can run with.
   std::vector<std::int32_t> shape;
-  /// Whether the file marks such extents in a `shape_signature`. If not, they read as 1.
-  bool has_signature = false;
+  /// Empty, or the same with -1 for each extent that is known only at run time.
+  std::vector<std::int32_t> signature{};
   /// An index into `model::buffers`; 0 is no data.
   std::uint32_t buffer = 0;
   grid quantization{};
@@ -25880,11 +28087,8 @@ private:
   }
 
   offset tensor(const tensor_entry& entry) {
-    std::vector<std::int32_t> extents = entry.shape;
-    std::replace(extents.begin(), extents.end(), -1, 1);
-    const offset shape = list(extents);
-    const offset signature =
-        entry.has_signature && extents != entry.shape ? list(entry.shape) : offset();
+    const offset shape = list(entry.shape);
+    const offset signature = entry.signature.empty() ? offset() : list(entry.signature);
     const offset name = text(entry.name);
     const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
     const auto start = flat_.StartTable();
@@ -26114,6 +28318,8 @@ enum class flaw : std::uint8_t {
   drops_nan,
   /// An operand that is NaN or infinity may give a finite number.
   drops_nan_and_infinity,
+  /// It rounds to int32 before it saturates, so a huge operand gives the lowest integer.
+  overflows_int32,
 };
 
 /// One operator of a runtime.
@@ -26128,6 +28334,11 @@ struct kernel {
   /// The flaw of its float32 form.
   flaw fault = flaw::sound;
 };
+
+namespace detail {
+/// The kernels count elements, and some count bytes, in int32. A tensor stays below this.
+inline constexpr std::int64_t byte_limit = std::int64_t{1} << 31;
+} // namespace detail
 
 struct capabilities {
   std::string_view name;
@@ -26158,6 +28369,21 @@ struct capabilities {
   bool drops_any_axis = true;
   /// Whether an operator may read a tensor that is also an output of the graph.
   bool reads_outputs = true;
+  /// Whether an extent may be 0 at run time.
+  bool takes_empty_tensors = true;
+  /// Whether a mean or an average pool that is a whole number comes out as one.
+  bool exact_means = true;
+  /// Whether a float that a narrow integer cannot hold wraps in a CAST, as in PyTorch, or
+  /// saturates.
+  bool casts_wrap = true;
+  /// The most terms that a kernel may add up, and that it may keep a running sum of.
+  std::int64_t longest_sum = size_range::unbounded;
+  std::int64_t longest_running_sum = size_range::unbounded;
+  /// The greatest stride, dilation, padding and depth multiplier of a kernel for images.
+  std::int64_t longest_step = highest_integer(dtype::int32);
+  /// The operators whose result is their operand's memory, and those that may write over it.
+  std::span<const builtin> views = {};
+  std::span<const builtin> in_place = {};
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {
@@ -26190,14 +28416,16 @@ concept profile = requires {
 
 // ---- graft/circle/profiles/full.hpp
 
-// The Circle schema itself, for ONE's compiler and the NPU toolchains behind it.
+// What ONE's compiler reads, by its importer and shape inference of April 2026. The schema has
+// more: float64, REDUCE_ALL, BITWISE_XOR, BITCAST, SIGN of integers, and SLICE with computed
+// bounds.
 
 namespace graft::inline v0::circle {
 
 namespace detail::full_table {
 
 using namespace sets;
-inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16 | dtype::float64;
+inline constexpr dtype_set stored = plain | bytes | dtype::int16 | dtype::float16;
 
 inline constexpr auto kernels = std::to_array<kernel>({
     // Elementwise.
@@ -26219,10 +28447,9 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::sqrt, floats, 8},
     {builtin::tanh, floats, 8},
     {builtin::abs, numbers, 8},
-    {builtin::sign, numbers, 8},
+    {builtin::sign, floats, 8},
     {builtin::neg, numbers, 8},
     {builtin::cast, stored, 8},
-    {builtin::bitcast, numbers, 8},
     {builtin::add, numbers, 8, bytes},
     {builtin::sub, numbers, 8, bytes},
     {builtin::mul, numbers, 8, bytes},
@@ -26232,7 +28459,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::floor_mod, numbers, 8},
     {builtin::maximum, numbers, 8},
     {builtin::minimum, numbers, 8},
-    {builtin::bitwise_xor, int32s | int64s, 8},
     {builtin::equal, plain, 8},
     {builtin::not_equal, plain, 8},
     {builtin::less, numbers, 8},
@@ -26245,8 +28471,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::reshape, stored, 8, bytes},
     {builtin::transpose, plain, 8, bytes},
     {builtin::concatenation, plain, 8, bytes},
-    {builtin::slice, plain, 8, bytes},
-    {builtin::strided_slice, plain, 8, bytes},
+    {builtin::strided_slice, plain, 5, bytes},
     {builtin::pad, plain, 8, bytes},
     {builtin::padv2, plain, 8, bytes},
     {builtin::gather, plain, 8, bytes},
@@ -26262,7 +28487,6 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::reduce_min, numbers, 8},
     {builtin::mean, floats, 8, bytes},
     {builtin::reduce_any, bools, 8},
-    {builtin::reduce_all, bools, 8},
     {builtin::arg_max, numbers, 8},
     {builtin::arg_min, numbers, 8},
     {builtin::topk_v2, numbers, 8},
@@ -26287,14 +28511,19 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 8},
 });
 
+/// ONE takes their counts and margins only as constants.
+inline constexpr std::array static_only{builtin::mirror_pad, builtin::topk_v2};
+
 } // namespace detail::full_table
 
-/// The most direct operator that the schema has, whether or not a runtime has a kernel for it.
+/// The most direct operator that ONE's compiler reads, whether or not a runtime has a kernel for
+/// it.
 struct full {
   static constexpr capabilities table{
       .name = "full",
       .format = {.identifier = "CIR0", .version = 0},
       .kernels = detail::full_table::kernels,
+      .static_only = detail::full_table::static_only,
       .interface = detail::full_table::stored,
       .rank = 8,
       .quantized_types = sets::bytes,
@@ -26401,6 +28630,10 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 6},
 });
 
+inline constexpr std::array views{builtin::reshape, builtin::bitcast};
+inline constexpr std::array in_place{builtin::add, builtin::sub, builtin::mul, builtin::div,
+                                     builtin::softmax};
+
 } // namespace detail::litert_table
 
 /// What LiteRT runs, in the forms that XNNPACK takes. The file is TFLite.
@@ -26413,6 +28646,14 @@ struct litert {
       .rank = 6,
       .quantized_types = sets::int8s,
       .versions_operators = true,
+      .takes_empty_tensors = false,
+      .exact_means = false,
+      .casts_wrap = false,
+      .longest_sum = 1 << 14,
+      .longest_running_sum = 1 << 10,
+      .longest_step = highest_integer(dtype::int16),
+      .views = detail::litert_table::views,
+      .in_place = detail::litert_table::in_place,
   };
 };
 
@@ -26425,23 +28666,215 @@ struct litert {
 
 namespace graft::inline v0::circle {
 
+/// Every operator that the runtime can run is Circle's. The backend refuses those that are left.
+struct lowered : property<"circle-lowered"> {};
+
 /// No convolution has groups that the runtime lacks, and no sort leaves NaN to the kernel.
-struct layers_decomposed : property<"circle-layers-decomposed"> {};
+struct layers_decomposed : property<"circle-layers-decomposed"> {
+  using broken_by = passes_named<"conv3d-to-conv2d">;
+  using until = lowered;
+};
 
 /// Each quantize and dequantize has a grid that a tensor of the file can have.
 struct grids_prepared : property<"circle-grids-prepared"> {};
 
 /// The flaws that the profile lists are made up for.
-struct flaws_repaired : property<"circle-flaws-repaired"> {};
-
-/// Every operator that the runtime can run is Circle's. The backend refuses those that are left.
-struct lowered : property<"circle-lowered"> {};
+struct flaws_repaired : property<"circle-flaws-repaired"> {
+  /// The first takes a repair for needless, and the others make operators that may want one.
+  using broken_by = passes_named<"remove-redundant-expand", "simplify-arithmetic", "fuse-linear",
+                                 "fuse-attention", "fuse-norms", "fuse-gated-activations",
+                                 "decompose-batch-norm">;
+  using until = lowered;
+  static constexpr bool fragile = true;
+};
 
 /// Circle's operators have the forms that the runtime takes.
-struct runtime_suited : property<"circle-runtime-suited"> {};
+struct runtime_suited : property<"circle-runtime-suited"> {
+  /// It takes the copy of a constant for needless.
+  using broken_by = passes_named<"fold-constants">;
+  static constexpr bool fragile = true;
+};
 
 /// Each output is a tensor of its own, which an operator writes.
-struct outputs_isolated : property<"circle-outputs-isolated"> {};
+struct outputs_isolated : property<"circle-outputs-isolated"> {
+  /// Each may leave an output that is another, an input or a constant.
+  using broken_by = passes_named<"cse", "fold-constants", "lower-operators", "fold-quantization",
+                                 "work-around-runtime", "state-as-io">;
+  static constexpr bool fragile = true;
+};
+
+}
+
+// ---- graft/circle/allowed_sizes.hpp
+
+// Reasons about the sizes that a function's ranges and guards allow.
+
+namespace graft::inline v0::circle::detail {
+
+using size_symbols = std::vector<const size_atom*>;
+
+inline void collect_symbols_of(const size_condition& condition, size_symbols& symbols) {
+  collect_symbols(condition.left, symbols);
+  collect_symbols(condition.right, symbols);
+  for (const size_condition& part : condition.parts)
+    collect_symbols_of(part, symbols);
+}
+
+/// False also where a size has no value, as after a division by zero.
+inline bool is_met(const size_condition& condition, const size_bindings& sizes) {
+  try {
+    return holds(condition, sizes);
+  } catch (const error&) {
+    return false;
+  }
+}
+
+/// Conditions that hold whenever a function runs: at first its guards, and that its inputs have
+/// elements.
+class allowed_sizes {
+public:
+  explicit allowed_sizes(const tensor::tensor_graph& g) {
+    for (const size_condition& guard : tensor::guards_of(g))
+      require(guard);
+    for (const value v : g.inputs())
+      for (const size_expr& size : g.type_of(v).shape)
+        require(size > 0);
+  }
+
+  void require(const size_condition& condition) {
+    if (condition.what == size_condition::kind::all) {
+      for (const size_condition& part : condition.parts)
+        require(part);
+      return;
+    }
+    if (!texts_.insert(to_string(condition)).second)
+      return;
+    size_symbols symbols;
+    collect_symbols_of(condition, symbols);
+    fact added{condition, {}};
+    for (const size_atom* symbol : symbols) {
+      added.symbols.insert(symbol->name);
+      ranges_.emplace(symbol->name, symbol->range);
+    }
+    if (!symbols.empty() && !provably(condition))
+      facts_.push_back(std::move(added));
+    if (symbols.size() == 1)
+      raise_least(symbols.front()->name);
+  }
+
+  /// Whether a dynamic size may be 0. True also when no proof is found.
+  bool may_vanish(const size_expr& size) const {
+    if (size.is_static() || size.range().low > 0)
+      return false;
+    return !provably(fold_size(size, from_least{ranges_}) > 0) &&
+           std::ranges::none_of(facts_, [&](const fact& f) { return excludes(f.condition, size); });
+  }
+
+  /// Small values for the symbols that meet every condition, if a bounded search finds any.
+  /// torch.export leaves out the guards that hold from 2 on, so 1 is tried last.
+  std::optional<size_bindings> example() const {
+    for (const std::int64_t least : {2, 1})
+      for (std::int64_t width = 4; width <= most_tries; width *= 4) {
+        size_bindings sizes;
+        std::int64_t tries = most_tries;
+        if (bind_from(ranges_.begin(), {least, width}, sizes, tries))
+          return sizes;
+      }
+    return std::nullopt;
+  }
+
+  /// The least value of each symbol, whether or not they suit each other.
+  size_bindings least() const {
+    size_bindings sizes;
+    for (const auto& [name, range] : ranges_)
+      sizes.emplace(name, range.low);
+    return sizes;
+  }
+
+private:
+  static constexpr std::int64_t most_tries = 1 << 16;
+  using range_table = std::map<std::string, size_range, std::less<>>;
+
+  struct fact {
+    size_condition condition;
+    std::set<std::string> symbols;
+  };
+
+  /// The values that a search tries for a symbol: `width` of them, from `least` on.
+  struct candidates {
+    std::int64_t least;
+    std::int64_t width;
+  };
+
+  /// Counts each symbol from its least value. Then `b·(n - 1)` has no negative term if n ≥ 2.
+  struct from_least {
+    const range_table& ranges;
+    using arithmetic = graft::detail::size_substitution;
+
+    static size_expr number(std::int64_t number) { return number; }
+    static size_expr add(const size_expr& a, const size_expr& b) { return a + b; }
+    static size_expr multiply(const size_expr& a, const size_expr& b) { return a * b; }
+    static size_expr apply(size_atom::kind what, const size_expr& a, const size_expr& b) {
+      return arithmetic::apply(what, a, b);
+    }
+    size_expr symbol(const size_atom& atom) const {
+      const auto known = ranges.find(atom.name);
+      const auto [low, high] = known == ranges.end() ? atom.range : known->second;
+      return size_expr::symbol(atom.name, {0, high == size_range::unbounded ? high : high - low}) +
+             low;
+    }
+  };
+
+  /// Whether the condition alone keeps `size` from being 0.
+  static bool excludes(const size_condition& condition, const size_expr& size) {
+    const size_expr gap = condition.right - condition.left;
+    switch (condition.what) {
+    case size_condition::kind::less:
+      return provably(size >= gap);
+    case size_condition::kind::less_equal:
+      return provably(size > gap);
+    case size_condition::kind::not_equal:
+      return size == gap || size == -gap;
+    default:
+      return false;
+    }
+  }
+
+  /// Checks the facts about `name` whose other symbols are bound as well.
+  bool suits(const std::string& name, const size_bindings& sizes) const {
+    const auto is_bound = [&](const std::string& symbol) { return sizes.contains(symbol); };
+    return std::all_of(facts_.rbegin(), facts_.rend(), [&](const fact& f) {
+      return !f.symbols.contains(name) || !std::ranges::all_of(f.symbols, is_bound) ||
+             is_met(f.condition, sizes);
+    });
+  }
+
+  void raise_least(const std::string& name) {
+    size_range& range = ranges_.at(name);
+    for (std::int64_t tries = most_tries;
+         tries > 0 && range.low < range.high && !suits(name, {{name, range.low}}); --tries)
+      ++range.low;
+  }
+
+  bool bind_from(range_table::const_iterator next, candidates tried, size_bindings& sizes,
+                 std::int64_t& tries) const {
+    if (next == ranges_.end())
+      return true;
+    const auto& [name, range] = *next;
+    const std::int64_t first = std::clamp(tried.least, range.low, range.high);
+    for (std::int64_t i = 0; i < tried.width && i <= range.high - first && tries-- > 0; ++i) {
+      sizes[name] = first + i;
+      if (suits(name, sizes) && bind_from(std::next(next), tried, sizes, tries))
+        return true;
+    }
+    sizes.erase(name);
+    return false;
+  }
+
+  std::vector<fact> facts_;
+  std::set<std::string> texts_;
+  range_table ranges_;
+};
 
 }
 
@@ -27085,6 +29518,54 @@ inline tensor::expr make_reshape(const tensor::expr& x, const tensor::dimensions
 
 }
 
+// ---- graft/circle/declared_sizes.hpp
+
+// The sizes that a file declares for its dynamic extents. A runtime may allocate at them before its
+// caller resizes the inputs, so the model must be able to run there.
+
+namespace graft::inline v0::circle::detail {
+
+/// What the operators of `g` ask of the sizes, whether or not a guard says so.
+inline void require_runnable(allowed_sizes& sizes, const tensor_graph& g) {
+  for (const node_id n : g.schedule())
+    for (const value v : g.results(n)) {
+      const tensor_type& type = g.type_of(v);
+      if (type.is_static())
+        continue;
+      for (const size_expr& size : type.shape)
+        sizes.require(size > 0);
+      if (builtin_at(g, v, builtin::reshape) != nullptr)
+        sizes.require(size_condition::equal(type.count(), g.type_of(g.operand(n, 0)).count()));
+    }
+}
+
+/// For each function. A branch has the sizes of its method.
+inline std::map<std::string, size_bindings> declared_sizes(const tensor_module& m) {
+  std::map<std::string, size_bindings> declared;
+  for (const std::string& method : methods_of(m)) {
+    const allowed_sizes guarded(m.function(method));
+    allowed_sizes runnable = guarded;
+    std::vector<std::string> reached{method};
+    for (std::size_t i = 0; i < reached.size(); ++i) {
+      const tensor_graph& g = m.function(reached[i]);
+      require_runnable(runnable, g);
+      for (const node_id n : g.schedule())
+        for (std::string& branch : g.op(n).callees())
+          if (std::ranges::count(reached, branch) == 0)
+            reached.push_back(std::move(branch));
+    }
+    std::optional<size_bindings> sizes = runnable.example();
+    if (!sizes)
+      sizes = guarded.example().value_or(size_bindings{});
+    sizes->merge(runnable.least());
+    for (const std::string& name : reached)
+      declared.emplace(name, *sizes);
+  }
+  return declared;
+}
+
+}
+
 // ---- graft/circle/size_conditions.hpp
 
 // What the inputs of a dynamic model must meet. No file can check it, so it is told to the user.
@@ -27117,6 +29598,49 @@ inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
   return found;
 }
 
+namespace detail {
+
+/// With each symbol at a few thousand, or as near as its range allows.
+inline double bytes_when_large(const tensor::tensor_type& type) {
+  constexpr std::int64_t large = 1 << 12;
+  auto bytes = static_cast<double>(size_of(type.element));
+  for (const size_expr& size : type.shape) {
+    std::vector<const size_atom*> symbols;
+    collect_symbols(size, symbols);
+    size_bindings sizes;
+    for (const size_atom* symbol : symbols)
+      sizes[symbol->name] = std::clamp(large, symbol->range.low, symbol->range.high);
+    try {
+      bytes *= static_cast<double>(value_of(size, sizes));
+    } catch (const error&) { // A guard would have turned those sizes away.
+      return 0;
+    }
+  }
+  return bytes;
+}
+
+} // namespace detail
+
+/// The largest of the tensors that the ranges let reach 2^31 bytes, which no runtime takes.
+inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tensor_module& m) {
+  std::optional<tensor::tensor_type> largest;
+  double most = -1;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      for (const value v : g.results(n)) {
+        const tensor::tensor_type& type = g.type_of(v);
+        const auto width = static_cast<std::int64_t>(size_of(type.element));
+        if (type.is_static() || type.count().range().high < detail::byte_limit / width)
+          continue;
+        // A tensor that is only padded a little is not worth its longer formula.
+        if (const double bytes = detail::bytes_when_large(type); bytes > 1.1 * most) {
+          most = bytes;
+          largest = type;
+        }
+      }
+  return largest;
+}
+
 /// One line each.
 inline std::string to_string(const size_conditions& conditions) {
   std::string text;
@@ -27130,34 +29654,41 @@ inline std::string to_string(const size_conditions& conditions) {
 
 // ---- graft/circle/versions.hpp
 
-// The version that TFLite wants an operator to have, so that an older runtime refuses what it would
-// misread.
+// The version that TFLite wants an operator to have. A lower one lets an older runtime misread the
+// file, and a higher one makes it refuse what it could run.
 
 namespace graft::inline v0::circle::detail {
 
+/// The version in which an operator learnt to read these types.
 struct type_version {
   builtin code;
-  dtype element;
+  dtype_set types;
   std::int32_t version;
 };
 
+/// It covers the types that LiteRT's profile has for each operator.
 inline constexpr auto type_versions = std::to_array<type_version>({
     {builtin::abs, dtype::int32, 5},
     {builtin::add, dtype::int8, 2},
     {builtin::add, dtype::int64, 4},
     {builtin::average_pool_2d, dtype::int8, 2},
+    {builtin::cast, dtype::int8, 3},
+    {builtin::cast, dtype_set(dtype::float16) | dtype::float64, 5},
     {builtin::concatenation, dtype::int8, 2},
     {builtin::conv_2d, dtype::int8, 3},
     {builtin::depthwise_conv_2d, dtype::int8, 3},
     {builtin::dequantize, dtype::int8, 2},
     {builtin::fully_connected, dtype::int8, 4},
     {builtin::gather, dtype::int8, 2},
+    {builtin::gather, dtype::boolean, 3},
     {builtin::max_pool_2d, dtype::int8, 2},
     {builtin::mean, dtype::int8, 2},
     {builtin::mul, dtype::int8, 2},
     {builtin::mul, dtype::int64, 5},
     {builtin::pad, dtype::int8, 2},
+    {builtin::pad, dtype::boolean, 5},
     {builtin::padv2, dtype::int8, 2},
+    {builtin::padv2, dtype::boolean, 5},
     {builtin::reverse_v2, dtype::boolean, 2},
     {builtin::sign, dtype::int32, 2},
     {builtin::slice, dtype::int8, 2},
@@ -27167,37 +29698,57 @@ inline constexpr auto type_versions = std::to_array<type_version>({
     {builtin::sub, dtype::int64, 4},
     {builtin::transpose, dtype::int8, 2},
     {builtin::transpose, dtype::boolean, 3},
+    {builtin::transpose_conv, dtype::int8, 2},
 });
+
+/// Whether a quantised MUL scales its products up.
+inline bool magnifies(const builtin_op& op) {
+  return op.operand_grid(0) && op.operand_grid(1) && op.result_grid() &&
+         op.grids[0].scales[0] * op.grids[1].scales[0] / op.result_grid().scales[0] >= 1;
+}
 
 /// The version that its options, operands and rank call for.
 inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, node_id n) {
-  const bool many_axes = op.results[0].rank() > 4;
-  const auto channels = [&](std::size_t i) { return g.type_of(g.operand(n, i)).size(3); };
+  const auto operand = [&](std::size_t i) -> const tensor_type& {
+    return g.type_of(g.operand(n, i));
+  };
+  const auto since = [](std::int32_t version, bool used) { return used ? version : 1; };
+  const auto is_set = [&](std::string_view option) { return op.options.flag(option); };
+  const std::int64_t rank = op.results[0].rank();
   switch (op.code) {
   case builtin::broadcast_to:
     return 2;
   case builtin::conv_2d:
-    return channels(0) != channels(1) ? 6 : 1;
+    return since(6, operand(0).size(3) != operand(1).size(3));
   case builtin::depthwise_conv_2d:
-    return op.options.whole("dilation_h_factor") * op.options.whole("dilation_w_factor") > 1 ? 2
-                                                                                             : 1;
+    return since(2, op.options.whole("dilation_h_factor") > 1 ||
+                        op.options.whole("dilation_w_factor") > 1);
   case builtin::dequantize:
-    return op.operand_grid(0).per_channel() ? 5 : 1;
-  case builtin::fully_connected:
-    if (op.operand_grid(1).per_channel())
-      return 12;
-    return g.operand_count(n) == 2 ? 6 : op.options.flag("keep_num_dims") ? 5 : 1;
+    return since(5, op.operand_grid(0).per_channel());
+  case builtin::div:
+    return since(2, rank > 4 && operand(0).shape != operand(1).shape);
+  case builtin::maximum:
+  case builtin::minimum:
+  case builtin::sub:
+    return since(3, rank > 4 && operand(0).shape != operand(1).shape);
+  case builtin::mul:
+    return since(3, magnifies(op));
+  case builtin::fully_connected: // An absent bias is written as -1, which needs no version.
+    return since(5, is_set("keep_num_dims"));
   case builtin::resize_bilinear:
-    return op.options.flag("half_pixel_centers") ? 3 : 1;
+    return since(3, is_set("half_pixel_centers"));
+  case builtin::resize_nearest_neighbor:
+    return since(3, is_set("half_pixel_centers") || is_set("align_corners"));
   case builtin::transpose_conv:
-    return 3;
+    return since(3, g.operand_count(n) == 4);
   case builtin::pad:
   case builtin::padv2:
   case builtin::strided_slice:
-  case builtin::transpose:
-    return many_axes ? 4 : 1;
+    return since(4, rank > 4);
   case builtin::slice:
-    return many_axes ? 5 : 1;
+    return since(5, rank > 4);
+  case builtin::transpose:
+    return rank > 5 ? 6 : since(4, rank > 4);
   default:
     return 1;
   }
@@ -27205,10 +29756,13 @@ inline std::int32_t form_version(const builtin_op& op, const tensor_graph& g, no
 
 inline std::int32_t version_of(const tensor_graph& g, node_id n) {
   const builtin_op& op = *g.get_if<builtin_op>(n);
-  const dtype element = g.type_of(g.operand(n, data_operand(op.code))).element;
+  const dtype read = g.type_of(g.operand(n, data_operand(op.code))).element;
+  const auto is_used = [&](dtype_set types) {
+    return types.has(read) || (op.code == builtin::cast && types.has(op.results[0].element));
+  };
   std::int32_t version = form_version(op, g, n);
   for (const type_version& entry : type_versions)
-    if (entry.code == op.code && entry.element == element)
+    if (entry.code == op.code && is_used(entry.types))
       version = std::max(version, entry.version);
   return version;
 }
@@ -27257,14 +29811,15 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  subgraph_emitter(file_layout& layout, const tensor_graph& g) : layout_(layout), graph_(g) {}
+  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes)
+      : layout_(layout), graph_(g), sizes_(sizes) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
     const values outputs = graph_.outputs();
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      entry_.inputs.push_back(
-          {graph_.input_name(i), declare(inputs[i], graph_.input_name(i), input_grid(inputs[i]))});
+      entry_.inputs.push_back({graph_.input_name(i), declare(inputs[i], graph_.input_name(i),
+                                                             grid_of_readers(inputs[i]))});
     for (std::size_t i = 0; i < outputs.size(); ++i)
       output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
                                                                       : graph_.output_name(i));
@@ -27279,11 +29834,12 @@ public:
   }
 
 private:
-  grid input_grid(value input) const {
-    for (const node_id user : graph_.users(input))
+  /// For an input or the result of a branch, which has no grid of its own.
+  grid grid_of_readers(value v) const {
+    for (const node_id user : graph_.users(v))
       if (const auto* op = graph_.get_if<builtin_op>(user))
         for (std::size_t i = 0; i < graph_.operand_count(user); ++i)
-          if (graph_.operand(user, i) == input && op->operand_grid(i))
+          if (graph_.operand(user, i) == v && op->operand_grid(i))
             return op->operand_grid(i);
     return {};
   }
@@ -27298,9 +29854,13 @@ private:
   std::int32_t declare(value v, const std::string& name, grid steps) {
     const tensor_type& type = graph_.type_of(v);
     tensor_entry tensor{unique(name), type.element, {}};
-    for (const size_expr& size : type.shape)
-      tensor.shape.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
-    tensor.has_signature = layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v);
+    const bool has_signature =
+        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v));
+    for (const size_expr& size : type.shape) {
+      tensor.shape.push_back(static_cast<std::int32_t>(value_of(size, sizes_)));
+      if (has_signature)
+        tensor.signature.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
+    }
     tensor.quantization = std::move(steps);
     if (const lazy_array* data = constant_of(graph_, v))
       tensor.buffer = layout_.buffer_of(*data);
@@ -27348,16 +29908,20 @@ private:
     }
     if (entry.code == builtin::fully_connected)
       entry.inputs.resize(3, -1);
+    // ONE wants an operand beside the condition, so a branch that needs none is given that.
+    if (entry.code == builtin::if_then_else && entry.inputs.size() == 1)
+      entry.inputs.push_back(entry.inputs[0]);
     for (const value v : graph_.results(n)) {
       const auto output = output_names_.find(v);
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
-                                      op ? op->result_grid() : grid{}));
+                                      op ? op->result_grid() : grid_of_readers(v)));
     }
     entry_.operators.push_back(std::move(entry));
   }
 
   file_layout& layout_;
   const tensor_graph& graph_;
+  const size_bindings& sizes_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
@@ -27376,10 +29940,15 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
   for (const auto& function : m.functions)
     if (layout.subgraphs.emplace(function.first, functions.size()).second)
       functions.push_back(function.first);
+  const std::map<std::string, size_bindings> sizes = declared_sizes(m);
   for (const std::string& name : functions) {
-    subgraph_entry entry = subgraph_emitter(layout, m.function(name)).emit();
+    subgraph_entry entry = subgraph_emitter(layout, m.function(name), sizes.at(name)).emit();
     entry.name = name;
     entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
+    if (layout.file.subgraphs.size() >= method_count && entry.inputs.empty()) {
+      entry.inputs.push_back({"condition", static_cast<std::int32_t>(entry.tensors.size())});
+      entry.tensors.push_back({name + "/condition", dtype::boolean, {}});
+    }
     layout.file.subgraphs.push_back(std::move(entry));
   }
   layout.file.description = message("graft, for ", runtime.name);
@@ -27389,6 +29958,24 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
         {"graft.sizes", layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
   }
   return std::move(layout.file);
+}
+
+}
+
+// ---- graft/circle/shared_outputs.hpp
+
+// The outputs that a file cannot have as they stand.
+
+namespace graft::inline v0::circle::detail {
+
+/// Whether the output `v` is no tensor of its own that an operator writes.
+inline bool is_shared_output(const capabilities& runtime, const tensor::tensor_graph& g, value v) {
+  const auto is_output = [&](node_id user) {
+    return g.is<output_op>(user) && g.operand(user, 0) == v;
+  };
+  return g.operand_count(v) == 0 ||
+         (g.use_count(v) > 1 &&
+          (!runtime.reads_outputs || std::ranges::count_if(g.users(v), is_output) > 1));
 }
 
 }
@@ -27412,11 +29999,35 @@ inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) 
   return std::nullopt;
 }
 
+/// A weight is only read, so it may have more bytes than any other tensor.
+inline refusal refusal_of_size(const capabilities& runtime, const tensor_type& type,
+                               bool is_weight) {
+  const auto width = static_cast<std::int64_t>(is_weight ? 1 : size_of(type.element));
+  if (type.count().range().low < byte_limit / width)
+    return std::nullopt;
+  return message(runtime.name, " takes no tensor of 2^31 ", is_weight ? "elements" : "bytes",
+                 ", but this needs ", type, "; run the model on smaller parts of its input");
+}
+
+inline constexpr std::size_t most_operands = 65535;
+
+/// The pools have wider fields for theirs.
+inline bool is_step(builtin code, std::string_view option) {
+  return code != builtin::max_pool_2d && code != builtin::average_pool_2d &&
+         (option.starts_with("stride") || option.starts_with("dilation") ||
+          option == "depth_multiplier");
+}
+
 inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
                           node_id n) {
   const tensor_type& x = g.type_of(g.operand(n, data_operand(op.code)));
   if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
     return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
+  for (const auto& [name, number] : op.options)
+    if (is_step(op.code, name) && number > static_cast<double>(runtime.longest_step))
+      return message(runtime.name, " takes no ", name, " over ", runtime.longest_step);
+  if (g.operand_count(n) > most_operands)
+    return message(runtime.name, " joins at most ", most_operands, " tensors at once");
   const bool runs = op.grids.empty()
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
@@ -27435,6 +30046,11 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
   for (const value v : op.is<output_op>() ? g.operands(n) : g.results(n))
     if (refusal cause = refusal_of(runtime, g.type_of(v)))
       return cause;
+  for (const value v : g.results(n))
+    if (refusal cause = refusal_of_size(runtime, g.type_of(v), op.is<constant_op>()))
+      return cause;
+  if (op.is<output_op>() && is_shared_output(runtime, g, g.operand(n, 0)))
+    return "it has no tensor of its own; run isolate-outputs last";
   if (const auto* lowered = op.get_if<builtin_op>())
     return refusal_of(runtime, *lowered, g, n);
   if (g.is_input_or_output(n) || op.is<constant_op>() || op.is<cond_op>() || encode_custom(op))
@@ -27459,6 +30075,8 @@ inline std::string place_of(const tensor_graph& g, node_id n) {
 /// Fails with every cause at once, each at the first place where it arises.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
+  for (const auto& entry : m.functions)
+    tensor::detail::refuse_kept_axes(entry.second, runtime.name);
   std::string lines;
   std::set<std::string> seen;
   for (const auto& [name, g] : m.functions)
@@ -27551,7 +30169,7 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::resize_bilinear, floats, 4},
     {builtin::space_to_batch_nd, floats, 4},
     {builtin::batch_to_space_nd, floats, 4},
-    {builtin::quantize, none_of, 6, uint8s},
+    {builtin::quantize, none_of, 6, uint8s, flaw::overflows_int32},
     {builtin::dequantize, none_of, 6, bytes},
     {builtin::if_then_else, bools, 6},
 });
@@ -27579,6 +30197,10 @@ struct onert {
       .per_channel_dequantize = false,
       .drops_any_axis = false,
       .reads_outputs = false,
+      .takes_empty_tensors = false,
+      .exact_means = false,
+      .longest_sum = 1 << 14,
+      .longest_step = highest_integer(dtype::int16),
   };
 };
 
@@ -27794,7 +30416,9 @@ inline exprs slice_operands(builtin code, const slice_op& op, const expr& x) {
 inline choice code_for(const slice_op& op, const tensor_type& x) {
   if (op.step == -1 && op.length == x.size(op.axis))
     return builtin::reverse_v2;
-  if (constant_bounds_of(op, x.size(op.axis)))
+  // onert works out the extents of a STRIDED_SLICE in float32.
+  const auto is_long = [](const size_expr& size) { return size.range().low > 1 << 24; };
+  if (constant_bounds_of(op, x.size(op.axis)) && std::ranges::none_of(x.shape, is_long))
     return builtin::strided_slice;
   return when(op.step == 1, builtin::slice);
 }
@@ -28022,9 +30646,10 @@ inline bool all_are(const int_list& numbers, std::int64_t wanted) {
 }
 
 /// The result may be longer than the windows reach, by less than a stride.
-inline bool is_direct(const conv_transpose_op& op) {
+inline bool is_direct(const target& runtime, const conv_transpose_op& op) {
   for (std::size_t i = 0; i < op.stride.size(); ++i)
-    if (op.pad_before[i] < 0 || -op.pad_after[i] >= op.stride[i])
+    if (op.pad_before[i] < 0 || -op.pad_after[i] >= op.stride[i] ||
+        op.stride[i] > runtime->longest_step)
       return false;
   return op.groups == 1 && all_are(op.dilation, 1);
 }
@@ -28058,7 +30683,7 @@ inline std::optional<builtin> image_kernel(const target& runtime, const tensor_g
     code = conv->groups > 1 && x.size(1) == conv->groups ? builtin::depthwise_conv_2d
                                                          : builtin::conv_2d;
   else if (const auto* transposed = g.get_if<conv_transpose_op>(n);
-           transposed && is_direct(*transposed))
+           transposed && is_direct(runtime, *transposed))
     code = builtin::transpose_conv;
   else if (const auto* pool = g.get_if<max_pool_op>(n); pool && all_are(pool->dilation, 1))
     code = builtin::max_pool_2d;
@@ -28099,7 +30724,8 @@ inline tensor_type slid_over(const expr& image, const window& by, const size_exp
   return image.type().with(dimensions{image.size(0), count(0), count(1), channels});
 }
 
-/// Circle's name for the padding, if it has one. SAME puts an odd one after the image.
+/// Circle's name for the padding, if it has one. SAME puts an odd one after the image, and the
+/// kernels keep its width in 16 bits.
 inline std::optional<padding_mode> padding_of(const expr& image, const window& by) {
   bool valid = true;
   bool same = true;
@@ -28112,7 +30738,8 @@ inline std::optional<padding_mode> padding_of(const expr& image, const window& b
   }
   if (valid)
     return padding_mode::valid;
-  return same ? std::optional(padding_mode::same) : std::nullopt;
+  const bool fits = std::ranges::max(by.before) <= highest_integer(dtype::int16);
+  return same && fits ? std::optional(padding_mode::same) : std::nullopt;
 }
 
 /// Adds the operator, after a pad with `fill` where Circle has no name for the padding.
@@ -28240,28 +30867,18 @@ inline expr on_image(const target& runtime, const root_expr& y) {
 
 }
 
-// ---- graft/circle/passes/avoid_slow_kernels.hpp
+// ---- graft/circle/passes/choose_divisions.hpp
 
-// Chooses the quicker of equivalent forms, for a runtime whose general kernels are slow.
+// Chooses between a quotient and the quicker product with a reciprocal. What the model goes on to
+// round or compare must be a quotient, since 41·(1 / 41) is below 1. The choice is made early,
+// while the layers are whole and no comparison is one of the lowering's own.
 
 namespace graft::inline v0::circle {
 
 namespace detail {
 
-inline bool is_step_function(const tensor_graph& g, node_id n) {
-  const tensor_operation& op = g.op(n);
-  return op.is<floor_op>() || op.is<ceil_op>() || op.is<round_op>() || op.is<trunc_op>() ||
-         op.is<remainder_op>() || op.is<fmod_op>() || op.is<floor_divide_op>() ||
-         !is_floating(g.type_of({n, 0}).element);
-}
-
-/// Whether the last bit of `n` could decide a rounding or a comparison, a few operators on.
-inline bool decides_a_step(const tensor_graph& g, node_id n, int depth = 4) {
-  return std::ranges::any_of(g.users(n), [&](node_id user) {
-    const bool passes_on = g.op(user).has<elementwise>() || g.op(user).has<data_movement>();
-    return passes_on &&
-           (is_step_function(g, user) || (depth > 1 && decides_a_step(g, user, depth - 1)));
-  });
+inline bool is_sensitive(const expr& y) {
+  return tensor::detail::is_sensitive_to_rounding(y.graph(), y.id().node);
 }
 
 inline bool has_normal_reciprocal(const lazy_array& divisors) {
@@ -28273,24 +30890,52 @@ inline expr times_reciprocal(const root_expr& y, const expr& a, const expr& b) {
   const lazy_array* known = constant_of(y.graph(), b);
   const bool saves_work =
       known ? has_normal_reciprocal(*known) : b.type().count() != y.type().count();
-  return saves_work && !decides_a_step(y.graph(), y.id()) ? a * (1 / b) : expr();
+  return saves_work && !is_sensitive(y) ? a * tensor::rules::precomputed(1 / b) : expr();
 }
 
-inline expr mean_by_pool(const reduce_op& op, const root_expr& y, const expr& x) {
-  if (op.kind != reduction::mean || x.rank() != 4 || op.axes != int_list{1, 2} ||
-      !x.size(1).is_static() || !x.size(2).is_static())
-    return {};
-  const int_list whole{x.size(1).fixed(), x.size(2).fixed()};
-  return slide(builtin::average_pool_2d, {x}, {whole, {1, 1}, {0, 0}, {0, 0}, {1, 1}}, x.size(3),
-               {{"filter_height", whole[0]}, {"filter_width", whole[1]}})
-      .reshape(y.shape());
+/// A mean between two grids has an integer kernel, and one of inexact terms has no last bit to
+/// keep.
+inline bool must_be_exact(const target& runtime, const root_expr& y) {
+  const tensor_graph& g = y.graph();
+  value terms = y.operand(0);
+  while (g.op(terms).has<view_like>() || g.is<pad_op>(terms) || g.is<clamp_op>(terms))
+    terms = g.operand(terms, 0);
+  return !runtime->exact_means && !g.is<dequantize_op>(terms) &&
+         !tensor::detail::is_inexact(g, terms.node) && is_sensitive(y);
 }
 
-inline expr softmax_of_four_axes(const softmax_op& op, const expr& x) {
-  constexpr std::int64_t least_worthwhile = 1 << 14;
-  if (x.rank() != 3 || op.axis != 2 || provably(x.type().count() < least_worthwhile))
+inline expr exact_mean(const target& runtime, const reduce_op& op, const root_expr& y,
+                       const expr& x) {
+  return op.kind == reduction::mean && must_be_exact(runtime, y) ? decompose::mean_by_sum(op, x)
+                                                                 : expr();
+}
+
+/// Absent unless the windows lie side by side within `x`.
+inline expr means_of_tiles(const avg_pool_op& op, const root_expr& y, expr x) {
+  if (!all_are(op.pad_before, 0) || !all_are(op.pad_after, 0))
     return {};
-  return x.unsqueeze(0).apply(softmax_op{3, op.safe}).squeeze(0);
+  dimensions tiles{x.size(0), x.size(1)};
+  int_list axes;
+  for (std::int64_t i = 0; i < std::ssize(op.kernel); ++i) {
+    if (op.stride[i] != op.kernel[i] && y.size(2 + i) != 1)
+      return {};
+    x = x.slice(2 + i, 0, y.size(2 + i) * op.kernel[i]);
+    tiles.insert(tiles.end(), {y.size(2 + i), op.kernel[i]});
+    axes.push_back(3 + 2 * i);
+  }
+  return x.reshape(tiles).reduce(reduction::mean, axes);
+}
+
+inline expr exact_pool(const target& runtime, const avg_pool_op& op, const root_expr& y,
+                       const expr& x) {
+  constexpr std::int64_t most_slices = 128;
+  const bool scales_exactly = all_are(op.pad_before, 0) && all_are(op.pad_after, 0) &&
+                              std::has_single_bit(static_cast<std::uint64_t>(product(op.kernel)));
+  if (scales_exactly || !must_be_exact(runtime, y))
+    return {};
+  if (const expr means = means_of_tiles(op, y, x); means.is_present())
+    return means;
+  return std::ranges::max(op.kernel) <= most_slices ? decompose::window_means(op, x) : expr();
 }
 
 } // namespace detail
@@ -28307,100 +30952,19 @@ inline constexpr auto has_slow_kernels =
 inline constexpr rule multiply_by_reciprocal{
     "multiply-by-reciprocal", where(div(x, y), has_slow_kernels), by<detail::times_reciprocal>};
 
-// mean(x) over height and width → AVERAGE_POOL_2D(x)
-inline constexpr rule pool_instead_of_mean{
-    "pool-instead-of-mean", where(reduce(x), has_slow_kernels), by<detail::mean_by_pool>};
+// mean(x) → sum(x) / count
+inline constexpr rule divide_sum{"divide-sum", reduce(x), by<detail::exact_mean>};
 
-inline constexpr auto sum_instead_of_mean = only_if(tensor::rules::mean_by_sum, has_slow_kernels);
-
-// softmax(x) → reshape(softmax(reshape(x))), from three axes to four
-inline constexpr rule softmax_at_rank_four{
-    "softmax-at-rank-four", where(softmax(x), has_slow_kernels), by<detail::softmax_of_four_axes>};
+// avg_pool(x) → the sum of each window / its count
+inline constexpr rule divide_window_sums{"divide-window-sums", avg_pool(x), by<detail::exact_pool>};
 
 } // namespace rules
 
-struct avoid_slow_kernels
-    : tensor::functional_rewrite<"avoid-slow-kernels", rules::multiply_by_reciprocal,
-                                 rules::pool_instead_of_mean, rules::sum_instead_of_mean,
-                                 rules::softmax_at_rank_four> {
+struct choose_divisions
+    : tensor::functional_rewrite<"choose-divisions", rules::multiply_by_reciprocal,
+                                 rules::divide_sum, rules::divide_window_sums> {
   static constexpr std::string_view summary =
-      "Replaces divisions, means and softmaxes by quicker forms";
-};
-
-}
-
-// ---- graft/circle/passes/compound_kernels.hpp
-
-// Uses the operators that do the work of several tensor operators, where the runtime has them.
-
-namespace graft::inline v0::circle {
-
-namespace detail {
-
-inline expr rms_norm_kernel(const target& runtime, const rms_norm_op& op, const expr& x,
-                            const expr& weight) {
-  if (x.rank() < 3 || !runtime->runs(builtin::rms_norm, x.element(), x.shape().size()))
-    return {};
-  const expr gain = weight.is_present() ? weight : x.scalar(1).expand({x.shape().back()});
-  return make_builtin(builtin::rms_norm, x.type(), {x, gain}, {{"epsilon", op.epsilon}});
-}
-
-inline expr instance_norm_kernel(const target& runtime, const root_expr& y, const expr& normal) {
-  const expr planes = decompose::operand_of(normal);
-  const expr x = decompose::operand_of(planes);
-  if (x.rank() != 4 || x.type() != y.type() || planes.shape().back() != x.size(2) * x.size(3) ||
-      !runtime->runs(builtin::instance_norm, x.element()))
-    return {};
-  const expr image = as_image(x);
-  const auto each_channel = [&](double number) { return x.scalar(number).expand({x.size(1)}); };
-  return from_image(
-      make_builtin(builtin::instance_norm, image.type(), {image, each_channel(1), each_channel(0)},
-                   {{"epsilon", y.graph().get_if<layer_norm_op>(normal.id())->epsilon}}),
-      4);
-}
-
-inline expr leaky_kernel(const target& runtime, const expr& x, const expr& slope) {
-  const std::size_t rank = x.shape().size();
-  const std::optional<double> alpha = scalar_of(x.graph(), slope);
-  if (alpha && runtime->runs(builtin::leaky_relu, x.element(), rank))
-    return make_builtin(builtin::leaky_relu, x.type(), {x}, {{"alpha", *alpha}});
-  if (!runtime->runs(builtin::prelu, x.element(), rank) || slope.rank() == 0 ||
-      slope.type().count() != slope.shape().back())
-    return {};
-  return make_builtin(builtin::prelu, x.type(),
-                      {x, tensor::rules::precomputed(slope.reshape({slope.shape().back()}))});
-}
-
-} // namespace detail
-
-namespace rules {
-
-// rms_norm(x, w) → RMS_NORM(x, w)
-inline constexpr rule use_rms_norm{"use-rms-norm", rms_norm(x, maybe(w)),
-                                   by<detail::rms_norm_kernel>};
-
-// reshape(layer_norm(x with its pixels in one axis)) → INSTANCE_NORM(x)
-inline constexpr rule use_instance_norm{"use-instance-norm", reshape(layer_norm(reshape(x))),
-                                        by<detail::instance_norm_kernel>};
-
-// choose(0 < x, x, x·c) → LEAKY_RELU(x){c} or PRELU(x, c)
-inline constexpr rule use_leaky_relu{
-    "use-leaky-relu", where(choose(less(zero, x), x, mul(x, constant(c))), keeps_type), [](auto m) {
-      return tensor::detail::replacement_of(
-          detail::leaky_kernel(m.template options<target>(), expr_of(m, x), expr_of(m, c)));
-    }};
-
-} // namespace rules
-
-struct use_norm_kernels : tensor::functional_rewrite<"use-norm-kernels", rules::use_rms_norm,
-                                                     rules::use_instance_norm> {
-  static constexpr std::string_view summary =
-      "Uses RMS_NORM and INSTANCE_NORM where the profile has them";
-};
-
-struct use_leaky_kernels : tensor::functional_rewrite<"use-leaky-kernels", rules::use_leaky_relu> {
-  static constexpr std::string_view summary =
-      "Uses LEAKY_RELU and PRELU where the profile has them";
+      "Divides where the result is rounded or compared later, and elsewhere multiplies";
 };
 
 }
@@ -28602,6 +31166,189 @@ struct to_channels_last
 
 }
 
+// ---- graft/circle/passes/avoid_slow_kernels.hpp
+
+// Chooses the quicker of equivalent forms, for a runtime whose general kernels are slow.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// The kernel of a pool saturates at the largest float. After a layer, whose kernel does too, that
+/// loses nothing.
+inline bool follows_a_layer(const expr& x) {
+  const tensor_graph& g = x.graph();
+  values reached{x.id()};
+  for (std::size_t i = 0; i < std::min(reached.size(), most_nodes_in_sight); ++i) {
+    const value v = reached[i];
+    if (g.is<builtin_op>(v) || g.is<linear_op>(v) || g.is<dequantize_op>(v))
+      return true;
+    for (const value operand : g.operands(v))
+      if (operand && g.operand_count(operand) > 0 && std::ranges::count(reached, operand) == 0)
+        reached.push_back(operand);
+  }
+  return false;
+}
+
+inline expr mean_by_pool(const reduce_op& op, const root_expr& y, const expr& x) {
+  if (op.kind != reduction::mean || x.rank() != 4 || op.axes != int_list{1, 2} ||
+      !x.size(1).is_static() || !x.size(2).is_static() || !follows_a_layer(x))
+    return {};
+  const int_list whole{x.size(1).fixed(), x.size(2).fixed()};
+  return slide(builtin::average_pool_2d, {x}, {whole, {1, 1}, {0, 0}, {0, 0}, {1, 1}}, x.size(3),
+               {{"filter_height", whole[0]}, {"filter_width", whole[1]}})
+      .reshape(y.shape());
+}
+
+/// choose-divisions has taken the means whose last bit matters.
+inline expr mean_by_product(const reduce_op& op, const expr& x) {
+  if (op.kind != reduction::mean)
+    return {};
+  const expr count = size_beside(x, product(reorder(x.shape(), op.axes)));
+  return x.reduce(reduction::sum, op.axes, op.keep_dims) * (1 / count);
+}
+
+inline expr softmax_of_four_axes(const softmax_op& op, const expr& x) {
+  constexpr std::int64_t least_worthwhile = 1 << 14;
+  if (x.rank() != 3 || op.axis != 2 || provably(x.type().count() < least_worthwhile))
+    return {};
+  return x.unsqueeze(0).apply(softmax_op{3, op.safe}).squeeze(0);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// mean(x) over height and width → AVERAGE_POOL_2D(x)
+inline constexpr rule pool_instead_of_mean{
+    "pool-instead-of-mean", where(reduce(x), has_slow_kernels), by<detail::mean_by_pool>};
+
+// mean(x) → sum(x)·(1 / count)
+inline constexpr rule sum_instead_of_mean{"mean-by-sum", where(reduce(x), has_slow_kernels),
+                                          by<detail::mean_by_product>};
+
+// softmax(x) → reshape(softmax(reshape(x))), from three axes to four
+inline constexpr rule softmax_at_rank_four{
+    "softmax-at-rank-four", where(softmax(x), has_slow_kernels), by<detail::softmax_of_four_axes>};
+
+} // namespace rules
+
+struct avoid_slow_kernels
+    : tensor::functional_rewrite<"avoid-slow-kernels", rules::multiply_by_reciprocal,
+                                 rules::pool_instead_of_mean, rules::sum_instead_of_mean,
+                                 rules::softmax_at_rank_four> {
+  static constexpr std::string_view summary =
+      "Replaces divisions, means and softmaxes by quicker forms";
+};
+
+}
+
+// ---- graft/circle/passes/compound_kernels.hpp
+
+// Uses the operators that do the work of several tensor operators, where the runtime has them.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline expr rms_norm_kernel(const target& runtime, const rms_norm_op& op, const expr& x,
+                            const expr& weight) {
+  if (x.rank() < 3 || !runtime->runs(builtin::rms_norm, x.element(), x.shape().size()))
+    return {};
+  const expr gain = weight.is_present() ? weight : x.scalar(1).expand({x.shape().back()});
+  return make_builtin(builtin::rms_norm, x.type(), {x, gain}, {{"epsilon", op.epsilon}});
+}
+
+inline expr instance_norm_kernel(const target& runtime, const root_expr& y, const expr& normal) {
+  const expr planes = decompose::operand_of(normal);
+  const expr x = decompose::operand_of(planes);
+  if (x.rank() != 4 || x.type() != y.type() || planes.shape().back() != x.size(2) * x.size(3) ||
+      !runtime->runs(builtin::instance_norm, x.element()))
+    return {};
+  const expr image = as_image(x);
+  const auto each_channel = [&](double number) { return x.scalar(number).expand({x.size(1)}); };
+  return from_image(
+      make_builtin(builtin::instance_norm, image.type(), {image, each_channel(1), each_channel(0)},
+                   {{"epsilon", y.graph().get_if<layer_norm_op>(normal.id())->epsilon}}),
+      4);
+}
+
+inline expr leaky_kernel(const target& runtime, const expr& x, const expr& slope) {
+  const std::size_t rank = x.shape().size();
+  const std::optional<double> alpha = scalar_of(x.graph(), slope);
+  if (alpha && runtime->runs(builtin::leaky_relu, x.element(), rank))
+    return make_builtin(builtin::leaky_relu, x.type(), {x}, {{"alpha", *alpha}});
+  if (!runtime->runs(builtin::prelu, x.element(), rank) || slope.rank() == 0 ||
+      slope.type().count() != slope.shape().back())
+    return {};
+  return make_builtin(builtin::prelu, x.type(),
+                      {x, tensor::rules::precomputed(slope.reshape({slope.shape().back()}))});
+}
+
+} // namespace detail
+
+namespace rules {
+
+// rms_norm(x, w) → RMS_NORM(x, w)
+inline constexpr rule use_rms_norm{"use-rms-norm", rms_norm(x, maybe(w)),
+                                   by<detail::rms_norm_kernel>};
+
+// reshape(layer_norm(x with its pixels in one axis)) → INSTANCE_NORM(x)
+inline constexpr rule use_instance_norm{"use-instance-norm", reshape(layer_norm(reshape(x))),
+                                        by<detail::instance_norm_kernel>};
+
+// choose(0 < x, x, x·c) → LEAKY_RELU(x){c} or PRELU(x, c)
+inline constexpr rule use_leaky_relu{
+    "use-leaky-relu", where(choose(less(zero, x), x, mul(x, constant(c))), keeps_type), [](auto m) {
+      return tensor::detail::replacement_of(
+          detail::leaky_kernel(m.template options<target>(), expr_of(m, x), expr_of(m, c)));
+    }};
+
+} // namespace rules
+
+struct use_norm_kernels : tensor::functional_rewrite<"use-norm-kernels", rules::use_rms_norm,
+                                                     rules::use_instance_norm> {
+  static constexpr std::string_view summary =
+      "Uses RMS_NORM and INSTANCE_NORM where the profile has them";
+};
+
+struct use_leaky_kernels : tensor::functional_rewrite<"use-leaky-kernels", rules::use_leaky_relu> {
+  static constexpr std::string_view summary =
+      "Uses LEAKY_RELU and PRELU where the profile has them";
+};
+
+}
+
+// ---- graft/circle/passes/detail/wide_windows.hpp
+
+// Convolutions whose strides or dilations are too long for their kernels.
+
+namespace graft::inline v0::circle::detail {
+
+/// Along one axis whose step is too long, each window is copied out and joins the batch.
+inline expr convolved_by_windows(const target& runtime, const conv_op& op, const root_expr& y,
+                                 const expr& x, const expr& weight, const expr& bias) {
+  std::int64_t i = 0;
+  while (i < x.rank() - 2 && std::max(op.stride[i], op.dilation[i]) <= runtime->longest_step)
+    ++i;
+  if (i == x.rank() - 2)
+    return {};
+  const std::int64_t axis = 2 + i;
+  const expr starts = make_iota(x.graph(), y.size(axis)) * op.stride[i];
+  const expr taps = make_iota(x.graph(), weight.size(axis)) * op.dilation[i];
+  const expr windows = x.pad(axis, op.pad_before[i], op.pad_after[i])
+                           .take(axis, (starts.unsqueeze(1) + taps).cast(dtype::int32));
+  const conv_op dense{replaced(op.stride, i, 1), replaced(op.pad_before, i, 0),
+                      replaced(op.pad_after, i, 0), replaced(op.dilation, i, 1), op.groups};
+  return windows.move_axis(axis, 1)
+      .flatten(0, 1)
+      .apply(dense, weight, bias)
+      .reshape(spliced(spliced(y.shape(), axis, 1), 1, 0, {y.size(axis)}))
+      .move_axis(1, axis);
+}
+
+}
+
 // ---- graft/circle/passes/decompose_layers.hpp
 
 // Takes apart the compound operators that the runtime lacks.
@@ -28610,13 +31357,25 @@ namespace graft::inline v0::circle {
 
 namespace detail {
 
+/// Whether `v` is proved to hold no NaN: it is a number, or a choice among numbers and what has
+/// passed a comparison.
+inline bool is_never_nan(const tensor_graph& g, value v) {
+  const auto is_number = [&](value w) {
+    const std::optional<double> number = scalar_of(g, w);
+    return number && !std::isnan(*number);
+  };
+  for (; g.is<choose_op>(v); v = g.operand(v, 2)) {
+    const value test = g.operand(v, 0);
+    const value chosen = g.operand(v, 1);
+    if (!is_number(chosen) && !(g.is<less_op>(test) && g.operand(test, 0) == chosen))
+      return false;
+  }
+  return is_number(v);
+}
+
 /// PyTorch ranks NaN above infinity, and the kernels anywhere.
 inline std::vector<expr> ranked_without_nan(const top_k_op& op, const expr& x) {
-  const tensor_graph& g = x.graph();
-  const bool is_key = g.is<choose_op>(x.id()) && g.is<not_equal_op>(g.operand(x.id(), 0)) &&
-                      scalar_of(g, g.operand(x.id(), 1)) == infinity &&
-                      g.is<choose_op>(g.operand(x.id(), 2));
-  if (x.element() != dtype::float32 || is_key)
+  if (x.element() != dtype::float32 || is_never_nan(x.graph(), x))
     return {};
   const expr finite = (x < infinity).choose(x, std::numeric_limits<float>::max());
   const expr order = is_nan(x).choose(infinity, finite).apply(op).result(1);
@@ -28629,6 +31388,10 @@ namespace rules {
 
 // top_k(x) → gather(x, top_k(x with NaN as inf, and inf as the largest float))
 inline constexpr rule rank_nan_last{"rank-nan-last", top_k(x), by<detail::ranked_without_nan>};
+
+// conv(x, w) → conv(the windows of x, each an image of its own, w)
+inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
+                                     by<detail::convolved_by_windows>};
 
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
@@ -28649,10 +31412,10 @@ struct decompose_layers
     : tensor::functional_rewrite<
           "decompose-layers", rules::decompose_attention, rules::decompose_layer_norm,
           rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
-          rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
-          rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
-          rules::rank_nan_last, rules::decompose_gather, rules::decompose_scatter,
-          rules::decompose_update_slice> {
+          rules::gather_windows, rules::split_groups, rules::spread_and_convolve,
+          rules::max_of_slices, rules::mean_of_slices, rules::decompose_pool_indices,
+          rules::resize_by_takes, rules::rank_nan_last, rules::decompose_gather,
+          rules::decompose_scatter, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;
@@ -29116,18 +31879,43 @@ inline expr cast_once(const target& runtime, const cast_op& op, const expr& midd
 /// Without a CAST for int8, whole numbers are a grid too.
 inline expr cast_by_grid(const target& runtime, const root_expr& y, const expr& x) {
   const tensor_graph& g = y.graph();
-  if (runtime->runs(builtin::cast, dtype::int8) || constant_of(g, x) != nullptr)
+  // Folding leaves a large table of int8 as it is.
+  const lazy_array* known = constant_of(g, x);
+  const bool will_fold = known != nullptr && known->size() <= tensor::detail::small_constant;
+  if (runtime->runs(builtin::cast, dtype::int8) || will_fold)
     return {};
   const grid unit_grid{{1}, {0}, 0};
   if (x.element() == dtype::int8 && !g.is<cast_op>(x.id()))
     return make_builtin(builtin::dequantize, x.type().with(dtype::float32), {x}, {},
                         {unit_grid, {}})
         .cast(y.element());
-  const values outputs = g.outputs();
-  if (y.element() != dtype::int8 || std::ranges::find(outputs, y.id()) == outputs.end())
+  const auto needs_bytes = [&](node_id user) {
+    return !is_generic(g.op(user)) && !g.is<cast_op>(user);
+  };
+  if (y.element() != dtype::int8 || std::ranges::none_of(g.users(y.id()), needs_bytes))
     return {};
   return make_builtin(builtin::quantize, y.type(),
                       {as_if_cast(x, dtype::int8).cast(dtype::float32)}, {}, {{}, unit_grid});
+}
+
+/// int8 has a RESHAPE even where it has no CAST, which would keep two casts from meeting.
+inline bool lacks_cast(const target& runtime, const expr& x) {
+  return x.element() == dtype::int8 && !runtime->runs(builtin::cast, dtype::int8);
+}
+
+inline expr reshaped_before_narrowing(const target& runtime, const root_expr& y, const expr& x) {
+  return lacks_cast(runtime, x) ? decompose::operand_of(x).reshape(y.shape()).cast(x.element())
+                                : expr();
+}
+
+inline expr reshaped_after_widening(const target& runtime, const cast_op& op, const expr& x) {
+  return lacks_cast(runtime, x) ? decompose::operand_of(x).cast(op.to).reshape(x.shape()) : expr();
+}
+
+inline expr with_other_sign(const bitcast_op& op, const expr& x) {
+  const bool alike =
+      is_integer(op.to) && is_integer(x.element()) && size_of(op.to) == size_of(x.element());
+  return alike ? x.cast(op.to) : expr();
 }
 
 } // namespace detail
@@ -29147,10 +31935,24 @@ inline constexpr rule merge_casts{"merge-casts", cast(cast(x)), by<detail::cast_
 // int8(x) → QUANTIZE(x), and float(int8 x) → DEQUANTIZE(x)
 inline constexpr rule cast_int8{"cast-int8", cast(x), by<detail::cast_by_grid>};
 
+// reshape(int8(x)) → int8(reshape(x))
+inline constexpr rule narrow_last{"narrow-last", reshape(cast(x)),
+                                  by<detail::reshaped_before_narrowing>};
+
+// T(reshape(int8 x)) → reshape(T(x))
+inline constexpr rule widen_first{"widen-first", cast(reshape(x)),
+                                  by<detail::reshaped_after_widening>};
+
+// bitcast(x) → cast(x), between integers of one width
+inline constexpr rule wrap_instead{"wrap-instead", where(bitcast(x), has_no_kernel),
+                                   by<detail::with_other_sign>};
+
 } // namespace rules
 
-struct fit_types : tensor::functional_rewrite<"fit-types", rules::merge_casts, rules::cast_int8,
-                                              rules::widen_indices, rules::use_carrier> {
+struct fit_types
+    : tensor::functional_rewrite<"fit-types", rules::merge_casts, rules::narrow_last,
+                                 rules::widen_first, rules::wrap_instead, rules::cast_int8,
+                                 rules::widen_indices, rules::use_carrier> {
   static constexpr std::string_view summary =
       "Computes integers and booleans in a type that has the kernel and provably holds them";
 };
@@ -29450,6 +32252,36 @@ struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activati
 
 }
 
+// ---- graft/circle/passes/guard_windows.hpp
+
+// States the least sizes that convolutions, pools and resizes need, before they are taken apart.
+
+namespace graft::inline v0::circle {
+
+/// PyTorch fails where no window fits, so these guards turn away nothing that it would run.
+struct guard_windows : pass<"guard-windows"> {
+  static constexpr std::string_view summary =
+      "Adds the guard that each convolution, pool and resize has a result";
+
+  static bool run(tensor::tensor_graph& g, context<tensor::domain>& /*unused*/) {
+    detail::allowed_sizes sizes(g);
+    bool changed = false;
+    // The last layer asks the most, and its guard usually implies the others.
+    const std::vector<node_id> order = g.schedule();
+    for (auto n = order.rbegin(); n != order.rend(); ++n)
+      if (detail::is_spatial(g.op(*n)) || g.is<tensor::max_pool_indices_op>(*n))
+        for (const size_expr& size : tensor::spliced(g.type_of({*n, 0}).shape, 0, 2))
+          if (sizes.may_vanish(size)) {
+            sizes.require(size > 0);
+            tensor::add_guard(g, size > 0);
+            changed = true;
+          }
+    return changed;
+  }
+};
+
+}
+
 // ---- graft/circle/passes/lower_sym_size.hpp
 
 // Computes symbolic sizes from the shapes of the inputs, in int32.
@@ -29557,14 +32389,9 @@ struct isolate_outputs : pass<"isolate-outputs"> {
   using gives = list<outputs_isolated>;
 
   static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
-    const bool may_be_read = c.options.get<target>()->reads_outputs;
-    const values outputs = g.outputs();
-    const auto is_shared = [&](value v) {
-      const bool computed = g.operand_count(v) > 0;
-      return !computed || std::ranges::count(outputs, v) > 1 ||
-             (!may_be_read && g.use_count(v) > 1);
-    };
-    if (std::ranges::none_of(outputs, is_shared))
+    const capabilities& runtime = *c.options.get<target>().table;
+    const auto is_shared = [&](value v) { return detail::is_shared_output(runtime, g, v); };
+    if (std::ranges::none_of(g.outputs(), is_shared))
       return false;
     g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
       if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
@@ -29578,6 +32405,328 @@ struct isolate_outputs : pass<"isolate-outputs"> {
     rewrite<rules::compute_sizes>(g, c);
     return true;
   }
+};
+
+}
+
+// ---- graft/circle/passes/keep_nonempty.hpp
+
+// Gives a stand-in to each tensor that is empty at some allowed size, since the runtimes misread
+// empty ones. An axis of size e becomes one of size max(e, 1). The stand-in equals the tensor
+// whenever that has elements, and otherwise holds anything.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// With the operand in the place of an empty one, `op` gives what it gives for no elements.
+inline expr neutral_operand(const tensor_operation& op, const expr& x) {
+  if (const auto* reduce = op.get_if<reduce_op>())
+    return reduce->kind == reduction::mean ? x.scalar(std::numeric_limits<double>::quiet_NaN())
+                                           : neutral(reduce->kind, x);
+  if (const auto* pad = op.get_if<pad_op>())
+    return x.scalar(pad->fill);
+  return op.is<max_pool_op>() ? neutral(reduction::max, x) : x.scalar(0);
+}
+
+/// Builds the stand-ins of one node's results.
+class stand_in_builder {
+public:
+  stand_in_builder(const target& runtime, const allowed_sizes& sizes, conversion<domain>& step,
+                   node_id n)
+      : runtime_(runtime), sizes_(sizes), step_(step), node_(n), op_(step.from.op(n)) {}
+
+  static bool is_needed(const target& runtime, const allowed_sizes& sizes, const tensor_graph& g,
+                        node_id n) {
+    const auto vanishes = [&](const size_expr& size) { return sizes.may_vanish(size); };
+    const auto may_be_empty = [&](value v) {
+      return v && std::ranges::any_of(g.type_of(v).shape, vanishes);
+    };
+    const auto* pad = g.get_if<pad_op>(n);
+    const bool joins_margins = pad != nullptr && has_own_margins(runtime, *pad, data_type(g, n));
+    return std::ranges::any_of(g.operands(n), may_be_empty) ||
+           std::ranges::any_of(g.results(n), may_be_empty) ||
+           (joins_margins && (std::ranges::any_of(pad->before, vanishes) ||
+                              std::ranges::any_of(pad->after, vanishes)));
+  }
+
+  void build() {
+    if (op_.is<output_op>())
+      step_.to.add(op_, returned().id());
+    else if (is_generic(op_) || only_converts(op_))
+      step_.map(node_, computed().id());
+    else
+      refuse();
+  }
+
+private:
+  /// Without a kernel, the margins of a pad are tensors themselves.
+  static bool has_own_margins(const target& runtime, const pad_op& op, const tensor_type& x) {
+    return op.mode == pad_mode::constant && !is_floating(x.element) &&
+           !runtime->runs(builtin::pad, x.element);
+  }
+
+  [[noreturn]] void refuse() const {
+    fail(runtime_->name, " misreads a tensor without elements, and ", step_.from.where(node_),
+         " has one at some sizes; export with a range that excludes them, or use --shape");
+  }
+
+  size_expr held(const size_expr& size) const {
+    return sizes_.may_vanish(size) ? max_size(size, 1) : size;
+  }
+  dimensions held(dimensions shape) const {
+    for (size_expr& size : shape)
+      size = held(size);
+    return shape;
+  }
+
+  /// 0 if one of the sizes is, else 1.
+  size_expr presence(const dimensions& shape) const {
+    size_expr least = 1;
+    for (const size_expr& size : shape)
+      least = sizes_.may_vanish(size) ? min_size(least, size) : least;
+    return least;
+  }
+
+  const dimensions& result_shape() const { return step_.from.type_of({node_, 0}).shape; }
+  const dimensions& shape_of(std::size_t i) const {
+    return step_.from.type_of(step_.from.operand(node_, i)).shape;
+  }
+  expr operand(std::size_t i) const { return {step_.to, step_[step_.from.operand(node_, i)]}; }
+  expr on(const values& operands) const { return {step_.to, step_.to.add(op_, operands)}; }
+
+  /// `x`, or `filler` throughout where one of the `watched` sizes is 0.
+  expr unless_empty(const dimensions& watched, const expr& x, const expr& filler) const {
+    const size_expr present = presence(watched);
+    return present == 1 ? x : make_size(step_.to, present).cast(dtype::boolean).choose(x, filler);
+  }
+
+  /// For an operand that may be empty while the result is not.
+  expr neutralized(std::size_t i) const {
+    dimensions lost = shape_of(i);
+    for (const size_expr& size : result_shape())
+      std::erase(lost, size);
+    return unless_empty(lost, operand(i), neutral_operand(op_, operand(i)));
+  }
+
+  /// Drops the positions that only a stand-in has added to the result.
+  expr trimmed(expr y, const dimensions& starts) const {
+    for (std::int64_t axis = 0; axis < y.rank(); ++axis)
+      y = y.slice(axis, starts[axis], held(result_shape()[axis]));
+    return y;
+  }
+
+  expr computed() const {
+    if (const auto* iota = op_.get_if<iota_op>())
+      return make_iota(step_.to, held(iota->length));
+    const expr x = operand(0);
+    if (op_.is<reshape_op>())
+      return reshaped(x, held(result_shape()));
+    if (op_.is<expand_op>())
+      return x.expand(held(result_shape()));
+    if (const auto* slice = op_.get_if<slice_op>())
+      return x.slice(slice->axis, slice->start * presence({slice->length}), held(slice->length),
+                     slice->step);
+    if (const auto* best = op_.get_if<top_k_op>())
+      return x.apply(top_k_op{best->axis, held(best->k), best->smallest});
+    if (const auto* concat = op_.get_if<concat_op>())
+      return joined(concat->axis);
+    if (const auto* pad = op_.get_if<pad_op>())
+      return padded(*pad);
+    return on_safe_operands();
+  }
+
+  expr on_safe_operands() const {
+    values operands = step_.operands(node_);
+    const bool slides = op_.is<conv_op>() || op_.is<max_pool_op>();
+    const bool multiplies = op_.is<matmul_op>() || op_.is<linear_op>();
+    const bool divides = op_.is<floor_divide_op>() || op_.is<remainder_op>() || op_.is<fmod_op>();
+    if (slides || multiplies || op_.is<reduce_op>())
+      operands[0] = neutralized(0);
+    if (multiplies)
+      operands[1] = neutralized(1);
+    // A kernel fails on an index out of range, and on a division of integers by zero.
+    if (op_.is<take_op>())
+      operands[1] = unless_empty(shape_of(1), operand(1), operand(1).scalar(0));
+    if (divides && is_integer(operand(1).element()))
+      operands[1] = unless_empty(shape_of(1), operand(1), operand(1).scalar(1));
+    const expr y = on(operands);
+    return slides ? trimmed(y, dimensions(y.rank())) : y;
+  }
+
+  /// The stand-ins of two empty tensors may differ in their numbers of elements.
+  static expr reshaped(const expr& x, const dimensions& to) {
+    if (x.type().count() == product(to))
+      return x.reshape(to);
+    const auto [kept, kept_too] =
+        std::mismatch(x.shape().rbegin(), x.shape().rend(), to.rbegin(), to.rend());
+    const size_expr rows = product(dimensions(kept, x.shape().rend()));
+    const size_expr wanted = product(dimensions(kept_too, to.rend()));
+    const expr table = x.reshape({rows, product(dimensions(x.shape().rbegin(), kept))});
+    const expr own = positions(x.graph(), wanted);
+    return table.take(0, at_most(own, size_beside(own, rows - 1))).reshape(to);
+  }
+
+  /// Of two pieces, what stands in for an empty one lies at an end, where a slice drops it.
+  expr joined(std::int64_t axis) const {
+    expr all = operand(0);
+    size_expr length = shape_of(0)[axis];
+    for (std::size_t i = 1; i < step_.from.operand_count(node_); ++i) {
+      const size_expr skipped = held(length) - length;
+      length += shape_of(i)[axis];
+      all = make_concat({all, operand(i)}, axis)
+                .slice(axis, skipped * presence({length}), held(length));
+    }
+    return all;
+  }
+
+  expr padded(const pad_op& op) const {
+    pad_op wider = op;
+    if (has_own_margins(runtime_, op, operand(0).type()))
+      wider = {held(op.before), held(op.after), op.mode, op.fill};
+    dimensions starts = wider.before;
+    for (std::size_t axis = 0; axis < starts.size(); ++axis)
+      starts[axis] -= op.before[axis];
+    return trimmed(neutralized(0).apply(wider), starts);
+  }
+
+  /// An output has to be empty. The one kernel that gives it so is a STRIDED_SLICE with constant
+  /// bounds, so each such axis gets a margin on both sides for it to drop.
+  expr returned() const {
+    const dtype element = operand(0).element();
+    const dtype wide = promote(element, is_floating(element) ? dtype::float32 : dtype::int32);
+    expr x = operand(0).cast(wide);
+    if (!runtime_->runs(builtin::strided_slice, wide, x.shape().size()) ||
+        !runtime_->runs(builtin::cast, element))
+      refuse();
+    int_list begins(x.rank());
+    int_list ends(x.rank(), open_end);
+    for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+      if (const size_expr& size = shape_of(0)[axis]; sizes_.may_vanish(size)) {
+        x = x.pad(axis, 1, 1).slice(axis, 0, size + 2);
+        begins[axis] = 1;
+        ends[axis] = -1;
+      }
+    tensor_graph& g = step_.to;
+    const expr y = make_builtin(
+        builtin::strided_slice, x.type().with(shape_of(0)),
+        {x, make_axes(g, begins), make_axes(g, ends), make_axes(g, int_list(x.rank(), 1))});
+    return wide == element ? y : cast_directly(y, element);
+  }
+
+  const target& runtime_;
+  const allowed_sizes& sizes_;
+  conversion<domain>& step_;
+  node_id node_;
+  const tensor_operation& op_;
+};
+
+} // namespace detail
+
+struct keep_nonempty : pass<"keep-nonempty"> {
+  static constexpr std::string_view summary =
+      "Keeps one position on each axis that some sizes would leave empty";
+  using needs = list<layers_decomposed>;
+
+  static bool run(tensor::tensor_graph& g, context<tensor::domain>& c) {
+    const target runtime = c.options.get<target>();
+    if (runtime->takes_empty_tensors)
+      return false;
+    const detail::allowed_sizes sizes(g);
+    const auto is_affected = [&](node_id n) {
+      return detail::stand_in_builder::is_needed(runtime, sizes, g, n);
+    };
+    if (std::ranges::none_of(g.schedule(), is_affected))
+      return false;
+    g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
+      if (is_affected(n))
+        detail::stand_in_builder(runtime, sizes, step, n).build();
+      else
+        step.copy(n);
+    });
+    return true;
+  }
+};
+
+}
+
+// ---- graft/circle/passes/protect_views.hpp
+
+// Keeps an operator from writing over a tensor that another still has to read.
+//
+// LiteRT lets tensors share memory in chains: a view with its operand, and an operator that works
+// in place with an operand that nothing else reads. Before it writes in place, it counts the
+// readers of the operand and of the chain's first tensor, but not of those between the two.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline bool is_among(std::span<const builtin> codes, const tensor_graph& g, value v) {
+  const auto* op = g.get_if<builtin_op>(v);
+  return op != nullptr && std::ranges::count(codes, op->code) > 0;
+}
+
+/// Whether the runtime may give `v` the memory of an operand, whose readers it then counts instead.
+inline bool may_borrow_memory(const target& runtime, const tensor_graph& g, value v) {
+  const auto is_lent = [&](value operand) {
+    return g.operand_count(operand) > 0 && g.use_count(operand) == 1;
+  };
+  if (is_among(runtime->in_place, g, v))
+    return std::ranges::any_of(g.operands(v), is_lent);
+  return is_among(runtime->views, g, v) && g.operand_count(g.operand(v, 0)) > 0;
+}
+
+/// Whether `v` seems free to be written over, but is a view of a tensor with other readers.
+inline bool hides_readers(const target& runtime, const tensor_graph& g, value v) {
+  if (g.use_count(v) > 1)
+    return false;
+  while (is_among(runtime->views, g, v)) {
+    v = g.operand(v, 0);
+    if (g.use_count(v) > 1 && may_borrow_memory(runtime, g, v))
+      return true;
+  }
+  return false;
+}
+
+/// In memory of its own.
+inline expr copy_of(const expr& x) {
+  if (x.rank() == 0)
+    return cast_directly(x, x.element());
+  const grid steps = x.graph().get_if<builtin_op>(x.id())->result_grid();
+  return make_builtin(builtin::strided_slice, x.type(),
+                      slice_operands(builtin::strided_slice, {0, 0, x.size(0), 1}, x), {},
+                      steps ? std::vector<grid>{steps, {}, {}, {}, steps} : std::vector<grid>{});
+}
+
+inline expr on_copies(const target& runtime, const root_expr& y) {
+  if (!is_among(runtime->in_place, y.graph(), y))
+    return {};
+  std::vector<expr> operands = y.operands();
+  for (expr& operand : operands) {
+    const bool is_repeated = y.type().is_static() && operand.type().count() != y.type().count();
+    if (!is_repeated && hides_readers(runtime, y.graph(), operand)) {
+      operand = copy_of(operand);
+      return y.on(operands);
+    }
+  }
+  return {};
+}
+
+} // namespace detail
+
+namespace rules {
+
+// F(RESHAPE(x)) → F(a copy of RESHAPE(x)), if F works in place and x has other readers
+inline constexpr rule copy_view{"copy-view", any_builtin(many(xs)), by<detail::on_copies>};
+
+} // namespace rules
+
+/// It must follow every pass that changes which operators read a tensor.
+struct protect_views : rewrite_pass<"protect-views", rules::copy_view> {
+  static constexpr std::string_view summary =
+      "Copies a view that LiteRT would write over while its source is still needed";
+  using needs = list<lowered>;
 };
 
 }
@@ -29721,9 +32870,156 @@ struct repair_flaws
 
 }
 
+// ---- graft/circle/passes/sum_in_stages.hpp
+
+// Keeps long sums accurate in a runtime that adds their terms one by one, where the error grows
+// with their number.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// The most that `count` can be in a tensor of floats that a runtime holds.
+inline std::int64_t most_floats(const size_expr& count) {
+  return std::min(count.range().high, byte_limit / std::int64_t{sizeof(float)});
+}
+
+inline constexpr std::int64_t longest_block = 256;
+
+/// `count` blocks of `length` hold all the terms of a sum, and maybe a few zeros.
+struct blocks {
+  size_expr count;
+  size_expr length;
+};
+
+/// A dynamic number of terms is shared out evenly, so that a short sum gets no padding.
+inline blocks blocks_of(const size_expr& terms) {
+  if (terms.is_static())
+    for (std::int64_t length = longest_block; length >= longest_block / 4; --length)
+      if (terms.fixed() % length == 0)
+        return {terms.fixed() / length, length};
+  const std::int64_t most = (most_floats(terms) + longest_block - 1) / longest_block;
+  const size_expr count = min_size(max_size(ceil_div(terms, longest_block), 1), most);
+  return {count, min_size(ceil_div(terms, count), longest_block)};
+}
+
+/// Reduces one axis in up to three stages, and keeps it. The stages of a mean have the shape of a
+/// global pool.
+inline expr in_stages(reduction kind, const expr& x, std::int64_t axis) {
+  const size_expr outer = product(std::span(x.shape()).first(axis));
+  const size_expr inner = product(std::span(x.shape()).subspan(axis + 1));
+  const auto reduced = [&](const expr& terms, const blocks& by) {
+    const size_expr rows = outer * by.count;
+    if (inner == 1)
+      return terms.reshape({rows, by.length}).reduce(kind, {1}, true);
+    return kind == reduction::mean
+               ? terms.reshape({rows, 1, by.length, inner}).reduce(kind, {1, 2}, true)
+               : terms.reshape({rows, by.length, inner}).reduce(kind, {1}, true);
+  };
+  expr rest = x;
+  size_expr terms = x.size(axis);
+  double dilution = 1;
+  for (int stage = 0; stage < 2 && most_floats(terms) > longest_block; ++stage) {
+    const blocks by = blocks_of(terms);
+    const size_expr padded = by.count * by.length;
+    rest = reduced(rest.reshape({outer, terms, inner}).pad(1, 0, padded - terms), by);
+    if (kind == reduction::mean)
+      dilution *= static_cast<double>(padded.fixed()) / static_cast<double>(terms.fixed());
+    terms = by.count;
+  }
+  rest = reduced(rest, {1, terms}).reshape(replaced(x.shape(), axis, 1));
+  return dilution == 1 ? rest : rest * dilution;
+}
+
+/// A global pool of a feature map needs no blocks and no sizes: its rows are blocks already. Both
+/// stages are lowered at once, since only their product is thought to be long.
+inline expr pooled_by_rows(const target& runtime, const reduce_op& op, const root_expr& y,
+                           const expr& x) {
+  const builtin code = *code_for(op, x.type());
+  if (x.rank() != 4 || op.axes != int_list{1, 2} || x.size(1).is_static() ||
+      x.size(2).is_static() || !runtime->runs(code, x.element()) || !comes_from_image(x.graph(), x))
+    return {};
+  const expr rows = make_builtin(code, x.type().with(replaced(x.shape(), 2, 1)),
+                                 {x, make_axes(x.graph(), {2})}, {{"keep_dims", true}});
+  return make_builtin(code, y.type(), {rows, make_axes(x.graph(), op.axes)},
+                      {{"keep_dims", op.keep_dims}});
+}
+
+inline expr staged_sum(const target& runtime, const reduce_op& op, const root_expr& y,
+                       const expr& x) {
+  const size_expr terms = product(reorder(x.shape(), op.axes));
+  if ((op.kind != reduction::sum && op.kind != reduction::mean) || x.element() != dtype::float32 ||
+      most_floats(terms) <= runtime->longest_sum)
+    return {};
+  if (const expr pooled = pooled_by_rows(runtime, op, y, x); pooled.is_present())
+    return pooled;
+  if (op.kind == reduction::mean && !terms.is_static())
+    return decompose::mean_by_sum(op, x);
+  int_list roles(x.rank());
+  for (const std::int64_t axis : op.axes)
+    roles[axis] = 1;
+  const axis_runs runs(roles);
+  expr rest = runs.merged(x);
+  for (auto axis = op.axes.rbegin(); axis != op.axes.rend(); ++axis)
+    if (rest.size(runs[*axis]) != 1)
+      rest = in_stages(op.kind, rest, runs[*axis]);
+  return rest.reshape(y.shape());
+}
+
+/// A term less the step that the running sum took is what that step lost to rounding. The running
+/// sum of those losses has losses of its own, so a longer axis takes more rounds.
+inline expr compensated_scan(const target& runtime, const scan_op& op, const expr& x) {
+  constexpr std::int64_t most_compensated = 1 << 21;
+  const size_expr& length = x.size(op.axis);
+  const std::int64_t most = most_floats(length);
+  if (op.kind != reduction::sum || x.element() != dtype::float32 ||
+      most <= runtime->longest_running_sum || !runtime->runs(builtin::cumsum, dtype::float32))
+    return {};
+  if (provably(length > most_compensated))
+    return decompose::scanned(op, x);
+  const bool merges = x.rank() > 4;
+  const std::int64_t axis = merges ? 1 : op.axis;
+  const auto running = [&](const expr& terms) {
+    return make_builtin(builtin::cumsum, terms.type(),
+                        {terms, shaped_sizes(x.graph(), {axis}, {})});
+  };
+  expr terms = merges ? around(x, op.axis) : x;
+  const expr rough = running(terms);
+  expr sums = rough;
+  expr correction;
+  for (int rounds = most <= 1 << 15 ? 1 : most <= 1 << 19 ? 2 : 3; rounds > 0; --rounds) {
+    terms = terms - (sums - sums.pad(axis, 1, 0).slice(axis, 0, length));
+    sums = running(terms);
+    correction = correction.is_present() ? correction + sums : sums;
+  }
+  return (rough.apply(unary::abs) < infinity).choose(rough + correction, rough).reshape(x.shape());
+}
+
+} // namespace detail
+
+namespace rules {
+
+// sum(x) → sum(sum(x in blocks)), and so for a mean
+inline constexpr rule stage_sum{"stage-sum", reduce(x), by<detail::staged_sum>};
+
+// scan(x) → s + CUMSUM(x - (s - shift(s))), where s = CUMSUM(x)
+inline constexpr rule compensate_scan{"compensate-scan", scan(x), by<detail::compensated_scan>};
+
+} // namespace rules
+
+struct sum_in_stages
+    : tensor::functional_rewrite<"sum-in-stages", rules::stage_sum, rules::compensate_scan> {
+  static constexpr std::string_view summary =
+      "Adds up long sums in blocks, and gives long running sums back what they lose";
+};
+
+}
+
 // ---- graft/circle/passes/detail/integer_layers.hpp
 
 // Quantised tensors, and the convolutions and linear layers that compute on them.
+
+#include <set>
 
 namespace graft::inline v0::circle::detail {
 
@@ -29808,6 +33104,46 @@ inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const sto
          std::ranges::all_of(steps.scales, is_scalable);
 }
 
+/// The input channels at which a weight is the lowest integer of its type.
+inline int_list channels_with_lowest(const array& weight) {
+  const auto lowest = static_cast<std::byte>(lowest_integer(weight.element()));
+  const std::span<const std::byte> stored = weight.bytes();
+  std::set<std::int64_t> channels;
+  for (auto at = stored.begin(); (at = std::find(at, stored.end(), lowest)) != stored.end(); ++at)
+    channels.insert((at - stored.begin()) % weight.shape().back());
+  return {channels.begin(), channels.end()};
+}
+
+/// Kernels for Arm add two products in 16 bits, which overflows for -128·-128 twice. So no weight
+/// may be the lowest integer of its type, and such an input channel is read a second time:
+/// -128·x = -127·x + -1·x. False for a layer that does not sum over all its input channels.
+inline bool narrow_weights(builtin code, stored_tensor& x, stored_tensor& weight) {
+  tensor_graph& g = x.data.graph();
+  const dtype element = weight.data.element();
+  const int_list repeated = channels_with_lowest(constant_of(g, weight.data)->get().contiguous());
+  if (repeated.empty())
+    return true;
+  const std::int64_t lowest = lowest_integer(element);
+  const std::int64_t zero = weight.steps.zero_points[0];
+  const size_expr channels = weight.data.shape().back();
+  if (code == builtin::depthwise_conv_2d || x.data.shape().back() != channels || zero - 1 <= lowest)
+    return false;
+
+  const expr is_lowest = equals(weight.data, lowest);
+  const expr rest = is_lowest.choose(weight.data.scalar(zero - 1), weight.data.scalar(zero))
+                        .take(weight.data.rank() - 1, make_axes(g, repeated));
+  const expr raised = is_lowest.choose(weight.data.scalar(lowest + 1), weight.data);
+  weight.data = tensor::rules::precomputed(make_concat({raised, rest}, raised.rank() - 1));
+
+  int_list read = axis_range(0, channels.fixed());
+  read.insert(read.end(), repeated.begin(), repeated.end());
+  const std::int64_t last = x.data.rank() - 1;
+  x.data = make_builtin(builtin::gather,
+                        x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
+                        {x.data, make_axes(g, read)}, {{"axis", last}}, {x.steps, {}, x.steps});
+  return true;
+}
+
 /// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
 inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
                             const grid& result) {
@@ -29833,7 +33169,8 @@ inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> ope
 inline expr integer_layer(const target& runtime, const builtin_op& op,
                           std::vector<stored_tensor> operands, dtype element, const grid& result) {
   const bool transposed = op.code == builtin::transpose_conv;
-  const stored_tensor x = operands[transposed ? 2 : 0];
+  const std::size_t input = transposed ? 2 : 0;
+  const stored_tensor x = operands[input];
   const stored_tensor weight = operands[1];
   if (!x.is_activation() || x.data.element() != element || !suits_kernel(op, x, weight, result))
     return {};
@@ -29841,7 +33178,7 @@ inline expr integer_layer(const target& runtime, const builtin_op& op,
     operands.push_back({make_constant(
         x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
   const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
-  if (!bias || operands.back().steps)
+  if (!bias || operands.back().steps || !narrow_weights(op.code, operands[input], operands[1]))
     return {};
   operands.back() = *bias;
   if (op.code == builtin::fully_connected && weight.steps.per_channel() &&
@@ -30030,6 +33367,41 @@ inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, con
   return make_builtin(op.code, op.results[0], {unsigned_form}, {}, {shifted, op.result_grid()});
 }
 
+/// No element of `v` is larger in size than this.
+inline double magnitude_bound(const tensor_graph& g, value v) {
+  double factor = 1;
+  for (; g.is<builtin_op>(v); v = g.operand(v, 0)) {
+    const builtin_op& op = *g.get_if<builtin_op>(v);
+    const auto fused = static_cast<activation>(op.options.whole("fused_activation_function"));
+    if (fused == activation::relu_n1_to_1 || op.code == builtin::logistic ||
+        op.code == builtin::tanh || op.code == builtin::softmax)
+      return factor;
+    if (fused == activation::relu6 || op.code == builtin::relu6)
+      return factor * 6;
+    if (op.code == builtin::dequantize)
+      return factor * 255 * std::ranges::max(op.operand_grid(0).scales);
+    if (op.code == builtin::mul)
+      factor *= std::abs(scalar_of(g, g.operand(v, 1)).value_or(infinity));
+    else if (!keeps_grid(op) && op.code != builtin::average_pool_2d && op.code != builtin::relu)
+      break;
+  }
+  return infinity;
+}
+
+/// The bound is a power of two beyond the grid, so scaling by it rounds nothing that matters.
+inline expr quantized_within_range(const target& runtime, const builtin_op& op, const expr& x) {
+  if (op.code != builtin::quantize || x.element() != dtype::float32 ||
+      runtime->flaw_of(op.code) != flaw::overflows_int32)
+    return {};
+  const float step = op.result_grid().scales[0];
+  if (magnitude_bound(x.graph(), x) < step * 0x1p30)
+    return {};
+  const double bound = std::ldexp(1.0, std::min(std::ilogb(step) + 9, 126));
+  const expr unit = make_builtin(builtin::mul, x.type(), {x, x.scalar(1 / bound)},
+                                 {{"fused_activation_function", activation::relu_n1_to_1}});
+  return make_builtin(builtin::mul, x.type(), {unit, x.scalar(bound)}).apply(op);
+}
+
 } // namespace detail
 
 namespace rules {
@@ -30049,15 +33421,63 @@ inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constan
 inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),
                                          by<detail::quantized_via_uint8>};
 
+// QUANTIZE(x) → QUANTIZE(MUL(x, 1 / c){RELU_N1_TO_1}·c), unless x is known to be small
+inline constexpr rule bound_before_quantizing{"bound-before-quantizing", any_builtin(x),
+                                              by<detail::quantized_within_range>};
+
 } // namespace rules
 
 struct work_around_runtime
     : rewrite_pass<"work-around-runtime", rules::clamp_by_add, rules::copy_constant_left,
-                   rules::dequantize_weight, rules::quantize_via_uint8> {
+                   rules::dequantize_weight, rules::quantize_via_uint8,
+                   rules::bound_before_quantizing> {
   static constexpr std::string_view summary =
       "Gives Circle operators the forms that the runtime takes";
   using needs = list<lowered>;
   using gives = list<runtime_suited>;
+};
+
+}
+
+// ---- graft/circle/passes/wrap_casts.hpp
+
+// Makes a float wrap round in a narrow integer, as in PyTorch, where the runtime's CAST saturates.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// Whether `x` is whole numbers that `element` holds, or has been clamped to its range.
+inline bool stays_within(const expr& x, dtype element) {
+  const tensor_graph& g = x.graph();
+  value v = x;
+  while (g.op(v).has<view_like>() || g.is<round_op>(v) || g.is<floor_op>(v))
+    v = g.operand(v, 0);
+  const auto* clamp = g.get_if<clamp_op>(v);
+  return provably_fits(g, x, element) ||
+         (clamp != nullptr && clamp->low >= static_cast<double>(lowest_integer(element)) &&
+          clamp->high <= static_cast<double>(highest_integer(element)));
+}
+
+inline expr cast_via_int32(const target& runtime, const cast_op& op, const expr& x) {
+  const bool narrows = is_floating(x.element()) && is_integer(op.to) && size_of(op.to) < 4;
+  if (runtime->casts_wrap || !narrows || stays_within(x, op.to))
+    return {};
+  return x.cast(dtype::int32).cast(op.to);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// uint8(float x) → uint8(int32(x)), which wraps, and so for int8 and int16
+inline constexpr rule wrap_floats{"wrap-floats", cast(x), by<detail::cast_via_int32>};
+
+} // namespace rules
+
+/// It comes before clamps are taken apart.
+struct wrap_casts : tensor::functional_rewrite<"wrap-casts", rules::wrap_floats> {
+  static constexpr std::string_view summary = "Narrows floats by way of int32, so that they wrap";
 };
 
 }
@@ -30069,17 +33489,18 @@ struct work_around_runtime
 namespace graft::inline v0::circle {
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
-using fit_to_runtime =
-    fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types,
-             decompose_missing, avoid_slow_kernels, fit_ranks, repair_flaws, cse, dce>;
+using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats,
+                                fit_types, decompose_missing, sum_in_stages, avoid_slow_kernels,
+                                fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<remove_empty, widen_floats, tensor::decompose_batch_norm, use_norm_kernels,
-             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, fold_constants, cse,
-             to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
+    pipeline<guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
+             tensor::decompose_batch_norm, use_norm_kernels,
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
+             cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
              fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-             work_around_runtime, lower_sym_size, cse, isolate_outputs>;
+             work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -30518,6 +33939,8 @@ namespace graft::inline v0::vulkan::detail::glsl {
 
 /// A blank line ends a function, which may call only those above it, and the float ones.
 inline constexpr std::string_view double_functions = R"glsl(
+double hidden(double x) { return packDouble2x32(unpackDouble2x32(x) | dispatch >> 31); }
+
 bool is_nan(double x) { return isnan(x); }
 
 bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }
@@ -30624,6 +34047,9 @@ float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 
 // Mesa drops `x + 0.0` and `x * 0.0` even where they are precise, which loses signs and NaN.
 float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
+
+// The same number, which no compiler can know.
+float hidden(float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
 
 // By the bits, because a driver may assume that no float is NaN.
 bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
@@ -30861,6 +34287,9 @@ $0 maximum($0 a, $0 b) { return mix(a, b, a < b || is_nan(b)); }
 
 $0 minimum($0 a, $0 b) { return mix(a, b, b < a || is_nan(b)); }
 
+// Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it can see the zero.
+$0 quotient($0 a, $0 b) { return hidden(a) / hidden(b); }
+
 $0 square_root($0 x) { return x < 0.0 ? not_a_number() : sqrt(x); }
 
 $0 sigmoid($0 x) { return 1.0 / (1.0 + exponential(-x)); }
@@ -30876,9 +34305,9 @@ $0 gelu_tanh($0 x) {
 
 $0 power($0 x, $0 y) {
   bool whole = y == trunc(y);
-  if (whole && abs(y) < 32.0) {
+  if (whole && abs(y) < (abs(x) == 2.0 ? 2048.0 : 32.0)) {
     $0 product = 1.0, square = y < 0.0 ? 1.0 / x : x;
-    UNROLL(bit, 5) {
+    UNROLL(bit, 11) {
       product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
       square *= square;
     }
@@ -30897,7 +34326,7 @@ $0 floor_remainder($0 a, $0 b) {
 
 // Not floor(a / b), which is 10 for 1 and 0.1: the quotient must agree with the remainder.
 $0 floor_quotient($0 a, $0 b) {
-  if (b == 0.0) return a / b;
+  if (b == 0.0) return quotient(a, b);
   $0 rest = fmod(a, b);
   $0 ratio = roundEven((a - rest) / b) - $0(rest != 0.0 && (rest < 0.0) != (b < 0.0));
   return ratio == 0.0 ? with_sign($0(0), a / b) : ratio;
@@ -33902,6 +37331,68 @@ inline draft_program emit_program(const tensor_module& module, const kernel_tabl
 
 }
 
+// ---- graft/vulkan/emit/run_limits.hpp
+
+// Finds the limits that a program may pass at sizes that its export allows. Such a run is refused,
+// so the user is told when compiling.
+
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// The amounts that may be above a limit, without those that another is known to be above.
+class excesses {
+public:
+  struct excess {
+    size_expr amount;
+    std::string place;
+  };
+
+  explicit excesses(std::int64_t limit) : limit_(limit) {}
+
+  void note(const size_expr& amount, const std::string& place) {
+    const auto covers = [&](const excess& known) { return provably_at_most(amount, known.amount); };
+    if (amount.range().high <= limit_ || std::ranges::any_of(found_, covers))
+      return;
+    std::erase_if(found_,
+                  [&](const excess& known) { return provably_at_most(known.amount, amount); });
+    if (found_.size() < most_kept)
+      found_.push_back({amount, place});
+  }
+
+  const std::vector<excess>& found() const { return found_; }
+
+private:
+  static constexpr std::size_t most_kept = 3;
+
+  std::int64_t limit_;
+  std::vector<excess> found_;
+};
+
+/// One sentence for each.
+inline std::vector<std::string> limits_within_reach(const gvk::method& method,
+                                                    const profile& target) {
+  excesses bytes(target.storage_bytes);
+  excesses steps(most_loop_steps);
+  for (const gvk::dispatch& dispatch : method.dispatches) {
+    for (const std::uint32_t buffer : dispatch.buffers)
+      bytes.note(method.buffers[buffer].bytes, dispatch.label);
+    steps.note(dispatch.loop_steps, dispatch.label);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [amount, place] : bytes.found())
+    sentences.push_back(message(place, " takes a tensor of ", amount, " bytes, which may pass the ",
+                                target.name, " profile's limit of ", target.storage_bytes >> 20,
+                                " MiB"));
+  for (const auto& [amount, place] : steps.found())
+    sentences.push_back(
+        message(place, " loops ", amount, " times, which may pass the limit of ", most_loop_steps));
+  return sentences;
+}
+
+}
+
 // ---- graft/vulkan/glslang.hpp
 
 // The default shader compiler.
@@ -34453,7 +37944,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
     {unary::round, {"roundEven($0)", "="}},
     {unary::trunc, {"trunc($0)", "="}},
     {unary::sqrt, {"square_root($0)", "="}},
-    {unary::rsqrt, {"1.0 / square_root($0)", "="}},
+    {unary::rsqrt, {"quotient(1.0, square_root($0))", "quotient(1.0lf, square_root($0))"}},
     {unary::exp, {"exponential($0)", "="}},
     {unary::expm1, {"expm1($0)", "="}},
     {unary::log, {"logarithm($0)", "="}},
@@ -34471,7 +37962,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
     {binary::add, {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
     {binary::sub, {"$0 - $1", "=", "=", "long_sub($0, $1)"}},
     {binary::mul, {"$0 * $1", "=", "=", "long_mul($0, $1)", "$0 && $1"}},
-    {binary::div, {"$0 / $1", "="}},
+    {binary::div, {"quotient($0, $1)", "="}},
     {binary::floor_divide,
      {"floor_quotient($0, $1)", "=", "int(long_floor_divide(to_long($0), to_long($1)).x)",
       "long_floor_divide($0, $1).xy"},
@@ -34709,9 +38200,11 @@ inline void check_factors(const tensor_type& x, const tensor_type& pack) {
   const auto is_word = [](dtype element) {
     return is_integer(element) && element <= dtype::int32 && element != dtype::uint32;
   };
-  const bool has_half_weights = x.element == dtype::float32 && pack.element == dtype::float16;
-  if (is_floating(x.element) ? pack.element != x.element && !has_half_weights
-                             : !is_word(x.element) || !is_word(pack.element))
+  const bool is_narrow =
+      pack.element == dtype::float16 || (is_integer(pack.element) && size_of(pack.element) == 1);
+  if (is_floating(x.element)
+          ? pack.element != x.element && !(x.element == dtype::float32 && is_narrow)
+          : !is_word(x.element) || !is_word(pack.element))
     fail("Vulkan cannot multiply ", x.element, " by weights of ", pack.element);
 }
 
@@ -35218,6 +38711,43 @@ inline void dispatch_depthwise(kernel& k, job& work, const product_shape& shape)
 
 }
 
+// ---- graft/vulkan/kernels/long_sums.hpp
+
+// Sums of many floats, whose rounding errors would add up if they were added one by one.
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Kahan's sum. An infinite or NaN total has no error to carry.
+inline constexpr std::string_view compensated_sum = R"glsl(
+#define ACCUMULATE(type, total, lost, term)                                               \
+  {                                                                                       \
+    precise type kahan_x = (term) - lost, kahan_sum = total + kahan_x;                    \
+    precise type kahan_error = (kahan_sum - total) - kahan_x;                             \
+    lost = mix(type(0), kahan_error, are_finite(kahan_error));                            \
+    total = kahan_sum;                                                                    \
+  }
+
+bool are_finite(float x) { return is_finite(x); }
+
+bvec4 are_finite(vec4 x) { return lessThan(floatBitsToUint(x) & 0x7fffffffu, uvec4(0x7f800000u)); }
+)glsl";
+
+/// Whether a sum of up to `terms` elements is worth compensating. The layers of ordinary networks
+/// are shorter, and lose at most 6e-5 of their sum.
+inline bool needs_compensation(dtype element, std::int64_t terms) {
+  return glsl::scalar_of(element) == glsl::scalar::real && terms > 4096;
+}
+
+/// Defines the statement `ACCUMULATE(type, total, lost, term)`, where `lost` starts at zero.
+inline void define_accumulate(kernel& k, dtype element, std::int64_t terms) {
+  if (needs_compensation(element, terms))
+    k.shader().append(compensated_sum);
+  else
+    k.define_text("ACCUMULATE(type, total, lost, term)", "total += term");
+}
+
+}
+
 // ---- graft/vulkan/kernels/product.hpp
 
 // The tiled product behind linear layers and convolutions. A row is a pixel of an image, and a
@@ -35267,6 +38797,21 @@ void accumulate(QUAD x[DEPTH][TILE_ROWS], int group, int first_block, int depth,
 #endif
 }
 
+#if COMPENSATES
+SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
+#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
+
+// Moves the sums of one step into the totals.
+void carry() {
+  EACH_SUM {
+    ACCUMULATE(float, total[m][n], lost[m][n], sum[m][n]);
+    sum[m][n] = 0.0;
+  }
+}
+#else
+void carry() {}
+#endif
+
 void run(int id) {
   int team = int(uint(id) / uint(TEAM));
   ivec3 place = coordinates(team, ivec3(GROUPS, COLUMN_TILES, TEAMS));
@@ -35278,12 +38823,17 @@ void run(int id) {
     UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
   }
 
+#if COMPENSATES
+  EACH_SUM total[m][n] = lost[m][n] = 0.0;
+#endif
+
   QUAD x[DEPTH][TILE_ROWS];
 #if IS_ONE_QUAD
   [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
     UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
       x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
     accumulate(x, group, first_block, tap, DEPTH);
+    carry();
   }
 #else
   [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
@@ -35296,8 +38846,12 @@ void run(int id) {
         x[u][m] = OR_NOTHING(u, count, fetched);
       }
       accumulate(x, group, first_block, tap * QUADS + quad, count);
+      carry();
     }
   }
+#endif
+#if COMPENSATES
+  sum = total;
 #endif
   UNROLL(b, TILE_BLOCKS) {
     QUAD bias = bias_of(group, min(first_block + b, BLOCKS - 1));
@@ -35337,6 +38891,14 @@ inline void dispatch_product(kernel& k, job& work, const product_shape& shape) {
   const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
   read_matrix(k, work, shape);
   define_shuffles(k, work, chosen.shuffles);
+  // Wider than the layers of any ordinary network, whose speed the second sums would cost.
+  constexpr std::int64_t longest_plain_sum = 1 << 15;
+  const std::int64_t terms = shape.taps * shape.inputs.range().low;
+  const bool compensates =
+      terms > longest_plain_sum && needs_compensation(work.result_type().element, terms);
+  if (compensates)
+    k.shader().append(compensated_sum);
+  k.define_flag("COMPENSATES", compensates);
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);
@@ -35596,6 +39158,12 @@ inline constexpr std::string_view rows_prelude = R"glsl(
       if (u == 0 || i < LENGTH) { statement; }                \
     }
 
+#define SUM_MY_PART(type, total, i, term)                      \
+  {                                                            \
+    type lost = type(0);                                       \
+    FOR_MY_PART(i, ACCUMULATE(type, total, lost, term))        \
+  }
+
 #if LANES == 1
 #define MERGE_LANES(mine, merge)
 #else
@@ -35612,9 +39180,10 @@ shared PARTIAL partials[WORKGROUP];
 )glsl";
 
 /// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
-/// times.
+/// times, and whose totals are of `element`.
 inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
-                          const size_expr& length, std::int64_t passes, std::string_view source) {
+                          const size_expr& length, dtype element, std::int64_t passes,
+                          std::string_view source) {
   const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
   const std::int64_t usual = usual_size(length, usual_line);
   const std::int64_t steps = (most_loop_steps - 1024) / passes;
@@ -35623,6 +39192,7 @@ inline void dispatch_rows(kernel& k, const profile& target, const size_expr& cou
       std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
   const std::int64_t depth =
       std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
+  define_accumulate(k, element, longest / lanes > 256 ? longest : 0);
   k.define("LINES", count);
   k.define("LENGTH", length);
   k.define("LANES", lanes);
@@ -35656,7 +39226,7 @@ QUAD product(int group, int block, int quad) {
 void run(int id) {
   int group = LINE_OF(id) / BLOCKS, block = LINE_OF(id) % BLOCKS;
   QUAD total = QUAD(0);
-  FOR_MY_PART(quad, total += product(group, block, quad))
+  SUM_MY_PART(QUAD, total, quad, product(group, block, quad))
   MERGE_LANES(total, add)
   if (LANE == 0 && !IS_REPEAT(id))
     write_y(group, 0, 0, block, bounded(total + bias_of(group, block)));
@@ -35668,7 +39238,7 @@ inline void dispatch_vector_product(kernel& k, job& work, const product_shape& s
   read_matrix(k, work, shape);
   k.define_text("PARTIAL", "QUAD");
   dispatch_rows(k, work.target(), shape.groups * ceil_div(shape.outputs, 4),
-                ceil_div(shape.inputs, 4), 1, vector_product_source);
+                ceil_div(shape.inputs, 4), work.result_type().element, 1, vector_product_source);
 }
 
 inline void launch_linear(job& work) {
@@ -35713,10 +39283,7 @@ void run(int line) {
   SCALAR total = first == 0 ? IDENTITY : read_y(line, first - 1), lost = IDENTITY;
   for (int i = first; i < min(LENGTH, first + PIECE); ++i) {
 #if COMPENSATES
-    // Kahan's sum, since PyTorch adds in double precision.
-    precise float x = read_x(line, i) - lost, sum = total + x, error = (sum - total) - x;
-    lost = is_finite(sum) ? error : 0.0;
-    total = sum;
+    ACCUMULATE(float, total, lost, read_x(line, i));
 #else
     total = combine(total, read_x(line, i));
 #endif
@@ -35736,6 +39303,7 @@ inline void launch_scan(job& work) {
   k.reader("read_x", work.operand(0), lines);
   k.define_types(type.element);
   define_reduction(k, op.kind, type.element);
+  k.shader().append(compensated_sum); // At any length, since PyTorch adds in double precision.
   k.define_flag("COMPENSATES", op.kind == tensor::reduction::sum && type.element == dtype::float32);
   k.define("LENGTH", type.size(op.axis));
   k.define("PIECE", piece_length);
@@ -35829,19 +39397,23 @@ namespace graft::inline v0::vulkan::detail {
 inline constexpr std::string_view pool_source = R"glsl(
 void run(int id) {
   int pixel = id % PIXELS, quad = id / PIXELS % QUADS, image = id / PIXELS / QUADS;
-  QUAD total = QUAD(IDENTITY, IDENTITY, IDENTITY, IDENTITY);
+  QUAD total = QUAD(IDENTITY, IDENTITY, IDENTITY, IDENTITY), lost = total;
   ivec4 found = ivec4(-1);
   int count = 0;
   for (int tap = 0; tap < TAPS; ++tap) {
     int source = source_of(coordinates(pixel, OUTPUT), tap);
     if (source < 0) continue;
     QUAD x = read_x(0, image, source, quad);
+#if AVERAGES
+    ACCUMULATE(QUAD, total, lost, x);
+#else
     UNROLL(c, 4) {
 #if FINDS
       found[c] = count == 0 || REPLACES(x[c], total[c]) ? source : found[c];
 #endif
       total[c] = combine(total[c], x[c]);
     }
+#endif
     ++count;
   }
 #if FINDS
@@ -35872,6 +39444,7 @@ inline void dispatch_pool(job& work, const window& by, tensor::reduction kind, b
   k.define_types(x.element);
   k.define("QUADS", quads);
   k.define_flag("AVERAGES", kind == tensor::reduction::mean);
+  define_accumulate(k, x.element, tensor::product(by.kernel));
   k.define_flag("FINDS", finds);
   if (finds)
     k.define_text("REPLACES(a, b)",
@@ -36206,11 +39779,11 @@ void run(int id) {
   if (MODE == AREA) {
     first = scaled(i, 0);
     last = scaled(i + 1, TO - 1);
-  } else if (ANTIALIAS == 1) {
+  } else if (ANTIALIAS == 1 && FROM != TO) {
     width = max(STEP, 1.0);
     first = max(int(centre - float(reach) * width + 0.5), 0);
     last = min(int(centre + float(reach) * width + 0.5), FROM);
-  } else if (MODE == LINEAR && FROM == TO) {
+  } else if ((MODE == LINEAR || ANTIALIAS == 1) && FROM == TO) {
     source = float(i);
     first = i;
     last = i + 1;
@@ -36292,10 +39865,16 @@ namespace graft::inline v0::vulkan::detail {
 inline constexpr std::string_view reduce_source = R"glsl(
 void run(int id) {
   SCALAR total = IDENTITY;
+#if ADDS_FLOATS
+  SUM_MY_PART(SCALAR, total, i, read_x(LINE_OF(id), i))
+#else
   FOR_MY_PART(i, total = combine(total, read_x(LINE_OF(id), i)))
+#endif
   MERGE_LANES(total, combine)
 #if IS_MEAN
-  total /= SCALAR(LENGTH);
+  total = quotient(total, SCALAR(LENGTH));
+#elif ADDS_FLOATS
+  total = hidden(total); // An empty sum times infinity is NaN.
 #endif
   if (LANE == 0 && !IS_REPEAT(id)) write_y(LINE_OF(id), total);
 }
@@ -36325,7 +39904,7 @@ void run(int id) {
   SCALAR top = -infinity(), total = 0.0;
   FOR_MY_PART(i, top = maximum(top, read_x(line, i)))
   MERGE_LANES(top, maximum)
-  FOR_MY_PART(i, total += exponential(read_x(line, i) - top))
+  SUM_MY_PART(SCALAR, total, i, exponential(read_x(line, i) - top))
   MERGE_LANES(total, combine)
   if (IS_REPEAT(id)) return;
 #if IS_LOG
@@ -36347,11 +39926,11 @@ void run(int id) {
 #if CENTRES
   // Summing differences from the first element keeps the digits of a line that is far from 0.
   SCALAR first = read_x(line, 0);
-  FOR_MY_PART(i, mean += read_x(line, i) - first)
+  SUM_MY_PART(SCALAR, mean, i, read_x(line, i) - first)
   MERGE_LANES(mean, combine)
   mean = first + mean / SCALAR(LENGTH);
 #endif
-  FOR_MY_PART(i, squares += squared(read_x(line, i) - mean))
+  SUM_MY_PART(SCALAR, squares, i, squared(read_x(line, i) - mean))
   MERGE_LANES(squares, combine)
   if (IS_REPEAT(id)) return;
   SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
@@ -36375,7 +39954,11 @@ inline void launch_reduce(job& work) {
   define_reduction(k, op.kind, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
   k.define_flag("IS_MEAN", op.kind == tensor::reduction::mean);
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, reduce_source);
+  const dtype element = work.result_type().element;
+  const bool adds = op.kind == tensor::reduction::sum || op.kind == tensor::reduction::mean;
+  k.define_flag("ADDS_FLOATS", adds && is_floating(element));
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), element, 1,
+                reduce_source);
 }
 
 inline void launch_argmax(job& work) {
@@ -36386,7 +39969,8 @@ inline void launch_argmax(job& work) {
   define_order(k, work.operand_type(0).element, op.smallest, true);
   k.shader().append(argmax_partial);
   k.define_text("PARTIAL", "Candidate");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 1, argmax_source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), dtype::int64, 1,
+                argmax_source);
 }
 
 /// For a kernel that sums over a line and then writes the whole of it.
@@ -36395,7 +39979,8 @@ inline void rewrite_lines(kernel& k, job& work, std::int64_t axis, std::string_v
   k.writer("write_y", work.result(), lines);
   define_reduction(k, tensor::reduction::sum, work.result_type().element);
   k.define_text("PARTIAL", "SCALAR");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), 3, source);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(),
+                work.result_type().element, 3, source);
 }
 
 inline void launch_softmax(job& work) {
@@ -36851,6 +40436,8 @@ struct backend {
   Compiler compiler{};
   /// If set, it is given each shader's name and GLSL before any is compiled.
   std::function<void(const std::string& name, const std::string& glsl)> on_shader{};
+  /// If set, it is told of each limit that a dynamic model may pass within its exported range.
+  std::function<void(const std::string& sentence)> on_warning{};
 
   /// The passes take the profile as an option.
   void configure(context<domain>& c) const { c.options.set(target); }
@@ -36878,6 +40465,8 @@ void backend<Compiler, Kernels>::emit(const tensor_module& m, const byte_sink& o
   detail::draft_program made = draft(m);
   for (std::size_t i = 0; on_shader && i < made.sources.size(); ++i)
     on_shader(made.program.shaders[i].name, made.sources[i]);
+  for (std::size_t i = 0; on_warning && i < made.program.methods.size(); ++i)
+    std::ranges::for_each(detail::limits_within_reach(made.program.methods[i], target), on_warning);
   detail::compile_shaders(made, [&](const std::string& glsl) { return compiler.compile(glsl); });
   detail::write_program(made, out);
 }
@@ -37105,8 +40694,6 @@ struct fuse_clamp
 
 // If asked to, stores the packed weights of linear layers and convolutions as float16.
 
-#include <cmath>
-
 namespace graft::inline v0::vulkan {
 
 /// A pass option. Activations and sums stay float32 either way.
@@ -37114,20 +40701,22 @@ enum class weight_precision : std::uint8_t { fp32, fp16 };
 
 namespace rules {
 
-inline array halved(std::span<const array> weights) {
-  const array rounded = weights[0].to(dtype::float16);
-  const array full = weights[0].contiguous();
-  for (const float weight : full.values<float>())
-    if (std::isfinite(weight) && std::abs(weight) >= 65520)
-      fail("the weight ", weight, " is too large for float16; compile with fp32 precision");
-  return rounded;
-}
+inline array halved(std::span<const array> weights) { return weights[0].to(dtype::float16); }
 
 inline constexpr auto may_be_halved =
     guard<"float16 was asked for, and the weights are float32">([](auto m) {
       return m.template options<weight_precision>() == weight_precision::fp16 &&
              m.type(w).element == dtype::float32;
     });
+
+inline constexpr auto fits_float16 =
+    guard<"the weights would neither overflow nor underflow">([](auto m) {
+      const double largest = tensor::detail::row_magnitudes(m.data(w), 1).front();
+      const auto range = tensor::detail::weight_range_of(dtype::float16);
+      return largest == 0 || (largest >= range.lowest && largest <= range.highest);
+    });
+
+inline constexpr auto halvable = where(constant(w), may_be_halved, fits_float16);
 
 inline constexpr auto with_half_weights = [](auto m) {
   const lazy_array full = *constant_of(m.graph(), m.value_of(w));
@@ -37137,11 +40726,9 @@ inline constexpr auto with_half_weights = [](auto m) {
 };
 
 // run(x, constant) → run(x, float16(constant))
-inline constexpr rule halve_linear{
-    "halve-linear", run_linear[outer](x, where(constant(w), may_be_halved), maybe(bias)),
-    with_half_weights};
-inline constexpr rule halve_conv{"halve-conv",
-                                 run_conv[outer](x, where(constant(w), may_be_halved), maybe(bias)),
+inline constexpr rule halve_linear{"halve-linear", run_linear[outer](x, halvable, maybe(bias)),
+                                   with_half_weights};
+inline constexpr rule halve_conv{"halve-conv", run_conv[outer](x, halvable, maybe(bias)),
                                  with_half_weights};
 
 }
@@ -37392,6 +40979,12 @@ inline constexpr rule integer_arithmetic{
           has_byte_grid),
     in_fixed_point};
 
+/// Nothing if the layer takes floats, and only its weights are integers.
+inline std::optional<grid> input_grid(const tensor_graph& g, node_id layer) {
+  const value input = g.operand(layer, 0);
+  return g.is<dequantize_op>(input) ? byte_grid(g, input) : std::nullopt;
+}
+
 /// The zero points of a layer whose sums fit an int32 and can be scaled afterwards. Its weight has
 /// one zero point, and one scale or a scale for each position of `output_axis`.
 inline std::optional<zero_points> integer_zeros(const tensor_graph& g, node_id layer,
@@ -37408,15 +41001,16 @@ inline std::optional<zero_points> integer_zeros(const tensor_graph& g, node_id l
   if (std::count(all.begin(), all.end(), all[0]) != std::ssize(all) ||
       all[0] < lowest_integer(type.element) || all[0] > highest_integer(type.element))
     return std::nullopt;
-  return zero_points{byte_grid(g, g.operand(layer, 0))->zero, all[0]};
+  return zero_points{input_grid(g, layer).value_or(grid{}).zero, all[0]};
 }
 
 /// `sums * input scale * weight scale + bias`, with the outputs along `axis`.
 inline value rescaled(const expr& sums, node_id layer, std::int64_t axis,
                       std::int64_t repeats = 1) {
   tensor_graph& g = sums.graph();
-  const expr input_scale = operand_of(g, g.operand(layer, 0), 1).reshape({});
-  expr scale = input_scale * operand_of(g, g.operand(layer, 1), 1);
+  expr scale = operand_of(g, g.operand(layer, 1), 1);
+  if (input_grid(g, layer))
+    scale = operand_of(g, g.operand(layer, 0), 1).reshape({}) * scale;
   if (scale.rank() == 1)
     scale = scale.expand({repeats, scale.size(0)}).along(axis, sums.rank());
   const expr real = sums.cast(dtype::float32) * precomputed(scale);
@@ -37424,15 +41018,19 @@ inline value rescaled(const expr& sums, node_id layer, std::int64_t axis,
   return addend.is_present() ? real + precomputed(addend.along(axis, sums.rank())) : real;
 }
 
-inline expr integers_of(tensor_graph& g, node_id layer, std::size_t i) {
-  return operand_of(g, g.operand(layer, i), 0);
+inline expr input_of(tensor_graph& g, node_id layer) {
+  return input_grid(g, layer) ? operand_of(g, g.operand(layer, 0), 0) : operand_of(g, layer, 0);
+}
+
+inline expr integer_weights(tensor_graph& g, node_id layer) {
+  return operand_of(g, g.operand(layer, 1), 0);
 }
 
 inline replacement linear_on_integers(tensor_graph& g, node_id root) {
   const std::optional<zero_points> zeros = integer_zeros(g, root, 0);
   if (!zeros)
     return decline;
-  const expr sums = packed_linear(integers_of(g, root, 0), integers_of(g, root, 1), none, *zeros);
+  const expr sums = packed_linear(input_of(g, root), integer_weights(g, root), none, *zeros);
   return rescaled(sums, root, sums.rank() - 1);
 }
 
@@ -37442,7 +41040,7 @@ template <class Conv> replacement conv_on_integers(tensor_graph& g, node_id root
   const std::optional<zero_points> zeros = integer_zeros(g, root, transposed ? 1 : 0);
   if (!zeros)
     return decline;
-  const expr sums = packed_conv(by, integers_of(g, root, 0), integers_of(g, root, 1), none, *zeros);
+  const expr sums = packed_conv(by, input_of(g, root), integer_weights(g, root), none, *zeros);
   return rescaled(sums, root, 1, transposed ? by.groups : 1);
 }
 
@@ -37457,11 +41055,29 @@ inline constexpr rule integer_conv_transpose{
     "integer-conv-transpose", conv_transpose(from_bytes, dequantize(any, any, any), maybe(any)),
     conv_on_integers<conv_transpose_op>};
 
+inline constexpr auto takes_float32 = guard<"the input is float32">(
+    [](auto m) { return m.type(m.root()).element == dtype::float32; });
+
+constexpr auto with_integer_weights(auto word) {
+  return word(where(any, takes_float32), dequantize(constant(any), any, any), maybe(any));
 }
 
-struct lower_quantized : functional_rewrite<"lower-quantized", rules::clamp_within_quantize,
-                                            rules::integer_arithmetic, rules::integer_linear,
-                                            rules::integer_conv, rules::integer_conv_transpose> {
+// layer(x, dequantize(w), b) → run(x, pack(w)) · scale(w) + b
+inline constexpr rule weight_only_linear{"weight-only-linear", with_integer_weights(linear),
+                                         linear_on_integers};
+inline constexpr rule weight_only_conv{"weight-only-conv", with_integer_weights(conv),
+                                       conv_on_integers<conv_op>};
+inline constexpr rule weight_only_conv_transpose{"weight-only-conv-transpose",
+                                                 with_integer_weights(conv_transpose),
+                                                 conv_on_integers<conv_transpose_op>};
+
+}
+
+struct lower_quantized
+    : functional_rewrite<"lower-quantized", rules::clamp_within_quantize, rules::integer_arithmetic,
+                         rules::integer_linear, rules::integer_conv, rules::integer_conv_transpose,
+                         rules::weight_only_linear, rules::weight_only_conv,
+                         rules::weight_only_conv_transpose> {
   static constexpr std::string_view summary =
       "Runs quantised add, mul, linear and convolutions on integers";
 };

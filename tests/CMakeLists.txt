@@ -45,6 +45,8 @@ add_test(NAME portable_files COMMAND test_portable_files)
 if(TARGET graftc_passes)
   graft_suite(passes FOLDERS passes USES graftc_passes)
   graftc_use_precompiled(test_passes)
+  # It tests what names mean without the other files' using-directives.
+  set_source_files_properties(passes/own_mistakes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
 if(TARGET graftc_circle)

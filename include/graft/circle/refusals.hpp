@@ -94,6 +94,8 @@ inline std::string place_of(const tensor_graph& g, node_id n) {
 /// Fails with every cause at once, each at the first place where it arises.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
+  for (const auto& entry : m.functions)
+    tensor::detail::refuse_kept_axes(entry.second, runtime.name);
   std::string lines;
   std::set<std::string> seen;
   for (const auto& [name, g] : m.functions)

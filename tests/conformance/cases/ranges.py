@@ -244,3 +244,10 @@ def float_mask_of_half_attention() -> Case:
         tolerance=2e-3,
         may_refuse=("circle",),
     )
+
+
+@case
+def whole_powers_of_two() -> Case:
+    """They are exact, so dividing by the number itself leaves 1."""
+    exponents = torch.arange(-120.0, 121, 7)
+    return Case(lambda e, p: (e.exp2() == p, 2**e / p), (exponents, 2**exponents))

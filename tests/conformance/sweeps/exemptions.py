@@ -31,6 +31,13 @@ EXEMPTIONS = (
         dtypes="bool|u?int.*|float16",
         symptom="output_1 differs in",
     ),
+    Exemption(
+        "long|int",
+        "C++ and PyTorch leave the cast of a float that is out of range open: docs/numerics.md",
+        dtypes="float.*",
+        targets="tflite|vulkan",
+        symptom=r"not -(9223372036854775808|2147483648)",
+    ),
     Exemption("tan", "near a pole, LiteRT's cosine is 0.2% off", targets="tflite"),
     Exemption("argsort", "the order of equal elements is open", dtypes="bool|u?int.*|float16"),
     Exemption(

@@ -29,9 +29,9 @@ $0 gelu_tanh($0 x) {
 
 $0 power($0 x, $0 y) {
   bool whole = y == trunc(y);
-  if (whole && abs(y) < 32.0) {
+  if (whole && abs(y) < (abs(x) == 2.0 ? 2048.0 : 32.0)) {
     $0 product = 1.0, square = y < 0.0 ? 1.0 / x : x;
-    UNROLL(bit, 5) {
+    UNROLL(bit, 11) {
       product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
       square *= square;
     }

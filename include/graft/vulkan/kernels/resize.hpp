@@ -35,11 +35,11 @@ void run(int id) {
   if (MODE == AREA) {
     first = scaled(i, 0);
     last = scaled(i + 1, TO - 1);
-  } else if (ANTIALIAS == 1) {
+  } else if (ANTIALIAS == 1 && FROM != TO) {
     width = max(STEP, 1.0);
     first = max(int(centre - float(reach) * width + 0.5), 0);
     last = min(int(centre + float(reach) * width + 0.5), FROM);
-  } else if (MODE == LINEAR && FROM == TO) {
+  } else if ((MODE == LINEAR || ANTIALIAS == 1) && FROM == TO) {
     source = float(i);
     first = i;
     last = i + 1;
