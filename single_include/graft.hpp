@@ -1374,8 +1374,9 @@ private:
   }
 
   [[gnu::noinline]] void reallocate(std::size_t capacity) {
+    constexpr std::size_t width = sizeof(T); // NOLINT(bugprone-sizeof-expression): may be a pointer
     void* moved =
-        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * sizeof(T));
+        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * width);
     if (moved == nullptr)
       throw std::bad_alloc();
     items_ = static_cast<T*>(moved);
@@ -1504,6 +1505,7 @@ private:
   [[gnu::noinline]] void add_block() {
     blocks_.push_back(nullptr); // Makes room first, so that a failure leaks nothing.
     blocks_.pop_back();
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     blocks_.push_back(::operator new(Block * sizeof(T)));
   }
 
@@ -8903,7 +8905,8 @@ private:
       return 0;
     if (!is_edge) {
       const auto magnitude = static_cast<int>(small());
-      return static_cast<T>(magnitude * (one_in(4) ? sign() : 1));
+      const int number = magnitude * (one_in(4) ? sign() : 1);
+      return static_cast<T>(number);
     }
     const T drawn = range_ == number_range::edges ? edge<T>()
                     : one_in(2)                   ? limits::min()

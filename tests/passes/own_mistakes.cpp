@@ -6,7 +6,8 @@ namespace own_mistakes {
 using namespace graft;
 using namespace graft::captures;
 using namespace graft::tensor::words;
-using tensor::by, tensor::domain, tensor::expr, tensor::parse_module, tensor::tensor_module;
+using tensor::array, tensor::by, tensor::domain, tensor::exp_op, tensor::expr, tensor::parse_module,
+    tensor::tensor_module, tensor::tensor_type;
 
 template <const auto& Rule> bool fires(const context<domain>& c = {}) {
   tensor_module m = parse_module("%x = input : float32[2]\n%e = exp(%x)\n%y = log(%e)\noutput %y");

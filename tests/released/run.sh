@@ -6,7 +6,7 @@ cd "$(dirname "$0")/../.."
 source .ci/packages.sh
 use_ccache
 
-build=build-released
+build="build-released"
 mkdir -p $build
 compile=("${CXX:-c++}" -std=c++20 -Wall -Wextra -Werror -Isingle_include)
 

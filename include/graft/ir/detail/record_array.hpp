@@ -64,8 +64,9 @@ private:
   }
 
   [[gnu::noinline]] void reallocate(std::size_t capacity) {
+    constexpr std::size_t width = sizeof(T); // NOLINT(bugprone-sizeof-expression): may be a pointer
     void* moved =
-        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * sizeof(T));
+        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * width);
     if (moved == nullptr)
       throw std::bad_alloc();
     items_ = static_cast<T*>(moved);

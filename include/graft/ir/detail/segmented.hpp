@@ -113,6 +113,7 @@ private:
   [[gnu::noinline]] void add_block() {
     blocks_.push_back(nullptr); // Makes room first, so that a failure leaks nothing.
     blocks_.pop_back();
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     blocks_.push_back(::operator new(Block * sizeof(T)));
   }
 

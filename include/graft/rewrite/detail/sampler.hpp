@@ -105,7 +105,8 @@ private:
       return 0;
     if (!is_edge) {
       const auto magnitude = static_cast<int>(small());
-      return static_cast<T>(magnitude * (one_in(4) ? sign() : 1));
+      const int number = magnitude * (one_in(4) ? sign() : 1);
+      return static_cast<T>(number);
     }
     const T drawn = range_ == number_range::edges ? edge<T>()
                     : one_in(2)                   ? limits::min()
