@@ -33952,6 +33952,13 @@ bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
 
 double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
 
+// Without AVX-512, Mesa's CPU driver takes roundEven(1.5lf) for 1.
+double round_to_even(double x) {
+  precise double below = floor(abs(x)), rest = abs(x) - below;
+  bool is_odd = below != 2.0 * floor(0.5 * below);
+  return with_sign(rest > 0.5 || (rest == 0.5 && is_odd) ? below + 1.0 : below, x);
+}
+
 double two_to_the(int n) { return packDouble2x32(uvec2(0u, (n + 1023) << 20)); }
 
 int exponent_of(double x) { return int(unpackDouble2x32(x).y >> 20 & 0x7ffu) - 1023; }
@@ -37944,7 +37951,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
       "to_long(long_negative($0) ? -1 : int($0 != uvec2(0)))"}},
     {unary::floor, {"floor($0)", "="}},
     {unary::ceil, {"ceil($0)", "="}},
-    {unary::round, {"roundEven($0)", "="}},
+    {unary::round, {"roundEven($0)", "round_to_even($0)"}},
     {unary::trunc, {"trunc($0)", "="}},
     {unary::sqrt, {"square_root($0)", "="}},
     {unary::rsqrt, {"quotient(1.0, square_root($0))", "quotient(1.0lf, square_root($0))"}},

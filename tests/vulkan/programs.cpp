@@ -87,13 +87,17 @@ TEST_CASE("float16 weights take half the room, and those that it cannot hold sta
   c.options.set(vulkan::weight_precision::fp16);
   network net;
   const expr x = net.input({9, 40});
-  const expr exact = make_constant(net.g, (array::iota({40, 40}).to(dtype::float32) * 0.25));
+  const array steps = array::iota({40, 40}).to(dtype::float32) * 0.25;
+  const expr exact = make_constant(net.g, steps);
   const tensor_module m = net.giving(x.apply(linear_op{}, exact));
   CHECK(drafted(m, c).program.stored.at(0).bytes == 40 * 40 * 2);
   check_on_device(m, {random_inputs(m.function(), 1)}, {{}, native()}, c);
 
   for (const double factor : {1000.0, 0x1p-30}) {
-    const tensor_module scaled = net.giving(x.apply(linear_op{}, exact) * factor);
+    network other;
+    const expr weights = make_constant(other.g, steps);
+    const tensor_module scaled =
+        other.giving(other.input({9, 40}).apply(linear_op{}, weights) * factor);
     CHECK(drafted(scaled, c).program.stored.at(0).bytes == 40 * 40 * 4);
     check_on_device(scaled, {random_inputs(m.function(), 1)}, {{}}, c);
   }

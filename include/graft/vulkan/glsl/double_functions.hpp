@@ -16,6 +16,13 @@ bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
 
 double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
 
+// Without AVX-512, Mesa's CPU driver takes roundEven(1.5lf) for 1.
+double round_to_even(double x) {
+  precise double below = floor(abs(x)), rest = abs(x) - below;
+  bool is_odd = below != 2.0 * floor(0.5 * below);
+  return with_sign(rest > 0.5 || (rest == 0.5 && is_odd) ? below + 1.0 : below, x);
+}
+
 double two_to_the(int n) { return packDouble2x32(uvec2(0u, (n + 1023) << 20)); }
 
 int exponent_of(double x) { return int(unpackDouble2x32(x).y >> 20 & 0x7ffu) - 1023; }

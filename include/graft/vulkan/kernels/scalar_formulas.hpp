@@ -57,7 +57,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
       "to_long(long_negative($0) ? -1 : int($0 != uvec2(0)))"}},
     {unary::floor, {"floor($0)", "="}},
     {unary::ceil, {"ceil($0)", "="}},
-    {unary::round, {"roundEven($0)", "="}},
+    {unary::round, {"roundEven($0)", "round_to_even($0)"}},
     {unary::trunc, {"trunc($0)", "="}},
     {unary::sqrt, {"square_root($0)", "="}},
     {unary::rsqrt, {"quotient(1.0, square_root($0))", "quotient(1.0lf, square_root($0))"}},
