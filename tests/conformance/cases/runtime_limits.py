@@ -30,7 +30,8 @@ def sine_of_billions() -> Case:
 @case
 def root_of_the_largest_floats() -> Case:
     """LiteRT takes it from the reciprocal root, which underflows."""
-    return Case(torch.sqrt, (tensor([1e37, 1e38, torch.finfo().max]),), differs_on=["tflite"])
+    x = tensor([1e37, 1e38, torch.finfo().max])
+    return Case(lambda x: x.sqrt(), (x,), differs_on=["tflite"])
 
 
 @case
