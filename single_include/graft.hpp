@@ -28372,6 +28372,8 @@ struct capabilities {
   bool drops_any_axis = true;
   /// Whether an operator may read a tensor that is also an output of the graph.
   bool reads_outputs = true;
+  /// Whether it may allocate at the sizes that the file declares. If not, dynamic ones are 1.
+  bool reads_declared_sizes = true;
   /// Whether an extent may be 0 at run time.
   bool takes_empty_tensors = true;
   /// Whether a mean or an average pool that is a whole number comes out as one.
@@ -28531,6 +28533,9 @@ struct full {
       .rank = 8,
       .quantized_types = sets::bytes,
       .grouped_convolution = false,
+      .reads_declared_sizes = false,
+      .exact_means = false,
+      .longest_running_sum = 1 << 10,
   };
 };
 
@@ -29860,7 +29865,8 @@ private:
     const bool has_signature =
         !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v));
     for (const size_expr& size : type.shape) {
-      tensor.shape.push_back(static_cast<std::int32_t>(value_of(size, sizes_)));
+      const bool is_read = layout_.runtime.reads_declared_sizes || size.is_static();
+      tensor.shape.push_back(static_cast<std::int32_t>(is_read ? value_of(size, sizes_) : 1));
       if (has_signature)
         tensor.signature.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
     }
@@ -33352,11 +33358,23 @@ inline expr with_computed_left(const target& runtime, const builtin_op& op, cons
   return make_reshape(a, a.shape()).apply(op, b);
 }
 
-inline expr dequantized_now(const target& runtime, const builtin_op& op, const root_expr& y) {
+/// Large weights keep their 8 bits, and are scaled when the file runs.
+inline expr dequantized_without_kernel(const target& runtime, const builtin_op& op,
+                                       const root_expr& y) {
   if (op.code != builtin::dequantize || !op.grids[0].per_channel() ||
       runtime->per_channel_dequantize)
     return {};
-  return tensor::rules::precomputed(regridded(y.operand(0), op.grids[0], dtype::float32));
+  const grid& steps = op.grids[0];
+  const expr stored = y.operand(0);
+  const std::int64_t zero = steps.zero_points[0];
+  if (stored.type().count().fixed() <= tensor::detail::small_constant ||
+      std::ranges::count(steps.zero_points, zero) != std::ssize(steps.zero_points))
+    return tensor::rules::precomputed(regridded(stored, steps, dtype::float32));
+  std::vector<std::int64_t> by_channel(y.rank(), 1);
+  by_channel[steps.axis] = std::ssize(steps.scales);
+  const expr whole = make_builtin(op.code, y.type(), {stored}, {}, {{{1}, {zero}, 0}, {}});
+  const expr scales = make_constant(y.graph(), array::of(by_channel, steps.scales));
+  return make_builtin(builtin::mul, y.type(), {whole, scales});
 }
 
 inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, const expr& x) {
@@ -33416,9 +33434,9 @@ inline constexpr rule clamp_by_add{"clamp-by-add", any_builtin(x), by<detail::cl
 inline constexpr rule copy_constant_left{"copy-constant-left", any_builtin(constant(x), y),
                                          by<detail::with_computed_left>};
 
-// DEQUANTIZE(constant with a scale for each channel) → constant
+// DEQUANTIZE(constant with a scale for each channel) → MUL(DEQUANTIZE(constant), scales)
 inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constant(x)),
-                                        by<detail::dequantized_now>};
+                                        by<detail::dequantized_without_kernel>};
 
 // QUANTIZE to int8 → QUANTIZE to uint8, and from that to int8
 inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),

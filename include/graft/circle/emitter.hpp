@@ -90,7 +90,8 @@ private:
     const bool has_signature =
         !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v));
     for (const size_expr& size : type.shape) {
-      tensor.shape.push_back(static_cast<std::int32_t>(value_of(size, sizes_)));
+      const bool is_read = layout_.runtime.reads_declared_sizes || size.is_static();
+      tensor.shape.push_back(static_cast<std::int32_t>(is_read ? value_of(size, sizes_) : 1));
       if (has_signature)
         tensor.signature.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
     }

@@ -8,13 +8,9 @@ from casekit import Case, case
 
 @case
 def long_rows_of_equal_terms() -> Case:
-    """Rounding errors do not add up in a softmax or a norm."""
-
-    def model(x):
-        ramp = torch.cat([x[:, :1] + 1, x], 1)
-        return ramp.log_softmax(1)[:, :2], F.rms_norm(x, x.shape[1:])[:, :2]
-
-    return Case(model, (torch.full((1, 1_000_000), 0.7),), tolerance=1e-4)
+    """Rounding errors do not add up in a norm."""
+    x = torch.full((1, 1_000_000), 0.7)
+    return Case(lambda x: F.rms_norm(x, x.shape[1:])[:, :2], (x,), tolerance=1e-4)
 
 
 @case

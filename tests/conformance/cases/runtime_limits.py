@@ -1,10 +1,11 @@
 """The rows of the table in docs/numerics.md: extremes at which a runtime's own kernel differs."""
 
 import math
+from collections.abc import Callable
 
 import torch
 import torch.nn.functional as F
-from torch import nn, tensor
+from torch import Tensor, nn, tensor
 
 from casekit import Case, case
 
@@ -38,7 +39,7 @@ def root_of_the_largest_floats() -> Case:
 def quotient_by_a_tiny_sum() -> Case:
     """The divisor is subnormal, and has no finite reciprocal."""
     x = 1e-40 * (1 + torch.rand(3, 4))
-    return Case(lambda x: x / x.sum(-1, keepdim=True), (x,), differs_on=[*BOTH, "vulkan"])
+    return Case(lambda x: x / x.sum(-1, keepdim=True), (x,), differs_on=BOTH)
 
 
 @case
@@ -86,9 +87,24 @@ def argmax_of_nan() -> Case:
     return Case(lambda x: x.argmax(), (tensor([1, math.nan, 3]),), differs_on=BOTH)
 
 
+def _over_a_million(function: Callable[[Tensor], Tensor], differs_on: list[str]) -> Case:
+    """Eager PyTorch drifts too, by the width of its vectors, so it is asked in float64."""
+
+    def model(x: Tensor) -> Tensor:
+        return function(x if torch.compiler.is_exporting() else x.double())[:, :2].float()
+
+    x = torch.full((1, 1_000_000), 0.7)
+    x[0, 0] = 1.7
+    return Case(model, (x,), tolerance=1e-4, differs_on=differs_on)
+
+
 @case
 def softmax_over_a_million() -> Case:
     """The kernels add up the row one by one."""
-    x = torch.full((1, 1_000_000), 0.7)
-    x[0, 0] = 1.7
-    return Case(lambda x: x.softmax(1)[:, :2] * 1e6, (x,), tolerance=1e-4, differs_on=BOTH)
+    return _over_a_million(lambda x: x.softmax(1) * 1e6, BOTH)
+
+
+@case
+def log_softmax_over_a_million() -> Case:
+    """Likewise."""
+    return _over_a_million(lambda x: x.log_softmax(1), ["circle"])

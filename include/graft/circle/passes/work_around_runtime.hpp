@@ -21,11 +21,23 @@ inline expr with_computed_left(const target& runtime, const builtin_op& op, cons
   return make_reshape(a, a.shape()).apply(op, b);
 }
 
-inline expr dequantized_now(const target& runtime, const builtin_op& op, const root_expr& y) {
+/// Large weights keep their 8 bits, and are scaled when the file runs.
+inline expr dequantized_without_kernel(const target& runtime, const builtin_op& op,
+                                       const root_expr& y) {
   if (op.code != builtin::dequantize || !op.grids[0].per_channel() ||
       runtime->per_channel_dequantize)
     return {};
-  return tensor::rules::precomputed(regridded(y.operand(0), op.grids[0], dtype::float32));
+  const grid& steps = op.grids[0];
+  const expr stored = y.operand(0);
+  const std::int64_t zero = steps.zero_points[0];
+  if (stored.type().count().fixed() <= tensor::detail::small_constant ||
+      std::ranges::count(steps.zero_points, zero) != std::ssize(steps.zero_points))
+    return tensor::rules::precomputed(regridded(stored, steps, dtype::float32));
+  std::vector<std::int64_t> by_channel(y.rank(), 1);
+  by_channel[steps.axis] = std::ssize(steps.scales);
+  const expr whole = make_builtin(op.code, y.type(), {stored}, {}, {{{1}, {zero}, 0}, {}});
+  const expr scales = make_constant(y.graph(), array::of(by_channel, steps.scales));
+  return make_builtin(builtin::mul, y.type(), {whole, scales});
 }
 
 inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, const expr& x) {
@@ -85,9 +97,9 @@ inline constexpr rule clamp_by_add{"clamp-by-add", any_builtin(x), by<detail::cl
 inline constexpr rule copy_constant_left{"copy-constant-left", any_builtin(constant(x), y),
                                          by<detail::with_computed_left>};
 
-// DEQUANTIZE(constant with a scale for each channel) → constant
+// DEQUANTIZE(constant with a scale for each channel) → MUL(DEQUANTIZE(constant), scales)
 inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constant(x)),
-                                        by<detail::dequantized_now>};
+                                        by<detail::dequantized_without_kernel>};
 
 // QUANTIZE to int8 → QUANTIZE to uint8, and from that to int8
 inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),

@@ -91,6 +91,8 @@ struct capabilities {
   bool drops_any_axis = true;
   /// Whether an operator may read a tensor that is also an output of the graph.
   bool reads_outputs = true;
+  /// Whether it may allocate at the sizes that the file declares. If not, dynamic ones are 1.
+  bool reads_declared_sizes = true;
   /// Whether an extent may be 0 at run time.
   bool takes_empty_tensors = true;
   /// Whether a mean or an average pool that is a whole number comes out as one.

@@ -112,6 +112,9 @@ struct full {
       .rank = 8,
       .quantized_types = sets::bytes,
       .grouped_convolution = false,
+      .reads_declared_sizes = false,
+      .exact_means = false,
+      .longest_running_sum = 1 << 10,
   };
 };
 
