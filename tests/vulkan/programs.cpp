@@ -95,9 +95,8 @@ TEST_CASE("float16 weights take half the room, and those that it cannot hold sta
 
   for (const double factor : {1000.0, 0x1p-30}) {
     network other;
-    const expr weights = make_constant(other.g, steps);
-    const tensor_module scaled =
-        other.giving(other.input({9, 40}).apply(linear_op{}, weights) * factor);
+    const expr weights = make_constant(other.g, steps * factor);
+    const tensor_module scaled = other.giving(other.input({9, 40}).apply(linear_op{}, weights));
     CHECK(drafted(scaled, c).program.stored.at(0).bytes == 40 * 40 * 4);
     check_on_device(scaled, {random_inputs(m.function(), 1)}, {{}}, c);
   }
