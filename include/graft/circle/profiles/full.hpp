@@ -113,7 +113,9 @@ struct full {
       .quantized_types = sets::bytes,
       .grouped_convolution = false,
       .reads_declared_sizes = false,
+      .takes_empty_tensors = false,
       .exact_means = false,
+      .longest_sum = 1 << 14,
       .longest_running_sum = 1 << 10,
   };
 };
