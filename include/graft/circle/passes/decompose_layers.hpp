@@ -1,5 +1,6 @@
 // Takes apart the compound operators that the runtime lacks.
 #pragma once
+#include <graft/circle/allowed_sizes.hpp>
 #include <graft/circle/passes/detail/wide_windows.hpp>
 #include <graft/circle/passes/to_channels_last.hpp>
 #include <graft/passes/decompose/attention.hpp>
@@ -38,6 +39,24 @@ inline std::vector<expr> ranked_without_nan(const top_k_op& op, const expr& x) {
   return {x.apply(gather_op{op.axis}, order), order};
 }
 
+/// Absent unless the padding takes all of the result at some size, which only a slice can do.
+inline expr cropped_apart(const conv_transpose_op& op, const root_expr& y) {
+  conv_transpose_op whole = op;
+  for (std::size_t i = 0; i < op.stride.size(); ++i) {
+    whole.pad_before[i] = std::min<std::int64_t>(op.pad_before[i], 0);
+    whole.pad_after[i] = std::min<std::int64_t>(op.pad_after[i], 0);
+  }
+  const allowed_sizes sizes(y.graph());
+  const auto vanishes = [&](const size_expr& size) { return sizes.may_vanish(size); };
+  if ((whole.pad_before == op.pad_before && whole.pad_after == op.pad_after) ||
+      std::ranges::none_of(spliced(y.shape(), 0, 2), vanishes))
+    return {};
+  expr result = y.operand(0).apply(whole, y.operand(1), y.operand(2));
+  for (std::int64_t i = 0; i < std::ssize(op.stride); ++i)
+    result = result.slice(2 + i, op.pad_before[i] - whole.pad_before[i], y.size(2 + i));
+  return result;
+}
+
 } // namespace detail
 
 namespace rules {
@@ -48,6 +67,10 @@ inline constexpr rule rank_nan_last{"rank-nan-last", top_k(x), by<detail::ranked
 // conv(x, w) → conv(the windows of x, each an image of its own, w)
 inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
                                      by<detail::convolved_by_windows>};
+
+// conv_transpose(x, w) → slice(conv_transpose(x, w) without padding)
+inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
+                                 by<detail::cropped_apart>};
 
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
@@ -68,7 +91,7 @@ struct decompose_layers
     : tensor::functional_rewrite<
           "decompose-layers", rules::decompose_attention, rules::decompose_layer_norm,
           rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
-          rules::gather_windows, rules::split_groups, rules::spread_and_convolve,
+          rules::gather_windows, rules::crop_apart, rules::split_groups, rules::spread_and_convolve,
           rules::max_of_slices, rules::mean_of_slices, rules::decompose_pool_indices,
           rules::resize_by_takes, rules::rank_nan_last, rules::decompose_gather,
           rules::decompose_scatter, rules::decompose_update_slice> {

@@ -82,7 +82,8 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 6},
 });
 
-inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2};
+inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2,
+                                        builtin::space_to_batch_nd, builtin::batch_to_space_nd};
 
 } // namespace detail::onert_table
 

@@ -165,6 +165,7 @@ inline expr convolve(const target& runtime, builtin code, const conv_op& op, con
     options.set({"depth_multiplier", channels.fixed() / op.groups});
   } else if (!runtime->fast_dilated_convolution && !all_are(by.dilation, 1) &&
              all_are(by.stride, 1) && image.type().is_static() &&
+             !needs_static_graph(runtime, y.graph(), builtin::space_to_batch_nd) &&
              constant_of(y.graph(), weight) != nullptr) {
     return convolve_in_blocks(image, filter, bias, by);
   }
