@@ -66,10 +66,22 @@ def listed(items: Sequence[object]) -> str:
     return f"[{', '.join(map(str, items))}]"
 
 
-def _namespace() -> dict[str, Any]:
+def _shaken(tensor: Any) -> Any:
+    """The tensor with errors of the size that rounding leaves."""
     import torch
 
-    return {"torch": torch, "F": torch.nn.functional}
+    return tensor * (1 + 2e-6 * torch.randn_like(tensor)) if tensor.is_floating_point() else tensor
+
+
+def _namespace(noisy: bool = False) -> dict[str, Any]:
+    """A norm magnifies the error of a mean. Noise in the leaves misses that in a row of copies."""
+    import torch
+
+    functional = SimpleNamespace(**vars(torch.nn.functional))
+    for name in ("layer_norm", "group_norm", "instance_norm") if noisy else ():
+        norm = getattr(functional, name)
+        setattr(functional, name, lambda x, *a, norm=norm, **k: norm(_shaken(x), *a, **k))
+    return {"torch": torch, "F": functional if noisy else torch.nn.functional}
 
 
 @lru_cache(maxsize=256)
@@ -78,9 +90,7 @@ def _tensor(leaf: Leaf, size: tuple[int, int], noisy: bool) -> Any:
 
     torch.default_generator.manual_seed(zlib.crc32(repr(leaf).encode()))
     made = eval(leaf.source, _namespace() | dict(zip("nm", size)))
-    if noisy and made.is_floating_point():
-        return made * (1 + 2e-6 * torch.randn_like(made))
-    return made
+    return _shaken(made) if noisy else made
 
 
 def _parts(program: Program, size: tuple[int, int], noisy: bool = False) -> tuple[Any, Any]:
@@ -89,15 +99,15 @@ def _parts(program: Program, size: tuple[int, int], noisy: bool = False) -> tupl
     return tuple(made.pop(x.name) for x in program.inputs), made
 
 
-def _function(source: str) -> Callable[..., Any]:
-    exec(source, space := _namespace())
+def _function(source: str, noisy: bool = False) -> Callable[..., Any]:
+    exec(source, space := _namespace(noisy))
     return space["forward"]
 
 
 def evaluate(program: Program, size: tuple[int, int], noisy: bool = False) -> dict[str, Any]:
     """Every variable at the end of an eager run."""
     inputs, buffers = _parts(program, size, noisy)
-    variables = _function(program.forward("locals()"))(SimpleNamespace(**buffers), *inputs)
+    variables = _function(program.forward("locals()"), noisy)(SimpleNamespace(**buffers), *inputs)
     if any(buffer._version for buffer in buffers.values()):
         raise ValueError("it writes to a buffer")
     return {name: value for name, value in variables.items() if name != "self"}
