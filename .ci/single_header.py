@@ -14,7 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HEADERS = ROOT / "include" / "graft"
 
-ENGINE = ("engine", "debugging", "ir", "match", "rewrite", "pipeline")
+ENGINE = ("engine", "debugging", "ir", "match", "rewrite", "pipeline", "calls")
 TENSOR = ("support", "tensor", "passes")
 PARTS = {
     "GRAFT_WITH_TENSOR": TENSOR,
@@ -34,6 +34,12 @@ PREAMBLE = """\
 //   GRAFT_WITH_VULKAN   also the Vulkan backend and runtime; needs FlatBuffers, Vulkan and glslang
 #pragma once
 """
+
+HOST_MACROS = (
+    *("min", "max", "near", "far", "small", "interface", "pascal", "hyper"),  # windows.h
+    *("emit", "signals", "slots", "foreach", "forever"),  # Qt
+)
+"""These are set aside while the header is read."""
 
 OWN_INCLUDE = re.compile(r"#\s*include <graft/(.+?)>")
 
@@ -87,11 +93,13 @@ def generate() -> str:
         macros = [] if name in always else [macro for macro in PARTS if name in reached[macro]]
         return " || ".join(f"defined({macro})" for macro in macros)
 
-    sections = [PREAMBLE]
+    hide = "".join(f'#pragma push_macro("{name}")\n#undef {name}\n' for name in HOST_MACROS)
+    restore = "".join(f'#pragma pop_macro("{name}")\n' for name in HOST_MACROS)
+    sections = [PREAMBLE, hide]
     for test, members in groupby(order, condition):
         body = "\n".join(f"// ---- graft/{name}\n\n{headers[name].text}\n" for name in members)
         sections.append(f"#if {test}\n\n{body}\n#endif\n" if test else body)
-    return "\n".join(sections)
+    return "\n".join([*sections, restore])
 
 
 def main() -> int:

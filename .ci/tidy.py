@@ -29,7 +29,7 @@ class Source:
     def stands_alone(self) -> bool:
         """Whether it changes what a header means, or cannot stand in a namespace."""
         found = re.search("^(#define DOCTEST_CONFIG_IMPL|template class)", self.text, re.MULTILINE)
-        return "-DGRAFT_NO_SYSTEM_CALLS" in self.flags or found is not None
+        return bool({"-DGRAFT_NO_SYSTEM_CALLS", "-fno-exceptions"} & set(self.flags) or found)
 
     @property
     def text(self) -> str:
@@ -45,7 +45,8 @@ def sources_of(build: Path) -> list[Source]:
     sources = []
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"].replace("-isystem ", "-isystem"))
-        flags = tuple(word for word in words if word.startswith(("-D", "-I", "-isystem", "-std")))
+        kept = ("-D", "-I", "-isystem", "-std", "-fno-exceptions")
+        flags = tuple(word for word in words if word.startswith(kept))
         sources.append(Source(Path(entry["file"]).resolve(), flags))
     return sources
 

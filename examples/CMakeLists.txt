@@ -7,6 +7,10 @@ graft_stop_optimising()
 add_executable(logic_optimiser logic/main.cpp)
 target_link_libraries(logic_optimiser PRIVATE graft::engine)
 
+add_executable(midend midend/main.cpp)
+target_link_libraries(midend PRIVATE graft::engine)
+target_compile_options(midend PRIVATE -Wshadow)
+
 if(TARGET graftc_passes)
   add_executable(to_c backend/main.cpp)
   target_link_libraries(to_c PRIVATE graftc_passes)

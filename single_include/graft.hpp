@@ -7,14 +7,1874 @@
 //   GRAFT_WITH_VULKAN   also the Vulkan backend and runtime; needs FlatBuffers, Vulkan and glslang
 #pragma once
 
+#pragma push_macro("min")
+#undef min
+#pragma push_macro("max")
+#undef max
+#pragma push_macro("near")
+#undef near
+#pragma push_macro("far")
+#undef far
+#pragma push_macro("small")
+#undef small
+#pragma push_macro("interface")
+#undef interface
+#pragma push_macro("pascal")
+#undef pascal
+#pragma push_macro("hyper")
+#undef hyper
+#pragma push_macro("emit")
+#undef emit
+#pragma push_macro("signals")
+#undef signals
+#pragma push_macro("slots")
+#undef slots
+#pragma push_macro("foreach")
+#undef foreach
+#pragma push_macro("forever")
+#undef forever
+
 // ---- graft/support/version.hpp
 
 // The library's version. Every name lives in the inline namespace `graft::v0`.
+
+#if __cplusplus < 202002L
+#error "graft needs C++20: compile with -std=c++20"
+#include "a missing file, which stops the compiler here"
+#endif
+
 #include <string_view>
 
 namespace graft::inline v0 {
 
 inline constexpr std::string_view version = "0.1.0";
+
+}
+
+// ---- graft/support/failure.hpp
+
+// How a failure travels: as an exception, or in a build without them to the host's handler.
+
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace graft::inline v0 {
+
+/// Whatever graft refuses. The message names the cause and the place.
+struct error : std::runtime_error {
+  using runtime_error::runtime_error;
+};
+
+#ifdef __cpp_exceptions
+
+namespace detail {
+
+inline constexpr bool has_exceptions = true;
+
+template <class Error> [[noreturn]] void raise_error(const Error& cause) { throw cause; }
+
+/// Runs `body`. If that fails, `handler(error)` may fail in better words, or return to let the
+/// failure go on.
+template <class Body, class Handler>
+[[gnu::always_inline]] inline decltype(auto) on_error(const Body& body, const Handler& handler) {
+  try {
+    return body();
+  } catch (const error& cause) {
+    handler(cause);
+    throw;
+  }
+}
+
+/// For a handler of `on_error`: its failure, if that is a `Kind`.
+template <class Kind> const Kind* failure_as(const error&) {
+  try {
+    throw;
+  } catch (const Kind& cause) {
+    return &cause;
+  } catch (const error&) {
+    return nullptr;
+  }
+}
+
+/// Runs `body`, and returns the message if it fails. Without exceptions no failure comes back.
+template <class Body> std::optional<std::string> failure_of(const Body& body) {
+  try {
+    body();
+    return {};
+  } catch (const error& cause) {
+    return cause.what();
+  }
+}
+
+} // namespace detail
+
+#else
+
+/// A host that builds without exceptions defines this, and gets what would have been thrown.
+[[noreturn]] void on_failure(const error& cause);
+
+namespace detail {
+
+inline constexpr bool has_exceptions = false;
+
+/// One call of `on_error` that is under way.
+struct handler_frame {
+  static inline thread_local const handler_frame* innermost = nullptr;
+  /// Tells the type of the failure under way.
+  static inline thread_local const void* kind = nullptr;
+  template <class Kind> static constexpr char kind_of = 0;
+
+  const void* handler;
+  void (*call)(const void*, const error&);
+  const handler_frame* outer = std::exchange(innermost, this);
+
+  ~handler_frame() { innermost = outer; }
+};
+
+template <class Error> [[noreturn]] void raise_error(const Error& cause) {
+  handler_frame::kind = &handler_frame::kind_of<Error>;
+  while (const handler_frame* frame = handler_frame::innermost) {
+    handler_frame::innermost = frame->outer;
+    frame->call(frame->handler, cause);
+  }
+  on_failure(cause);
+}
+
+template <class Body, class Handler>
+decltype(auto) on_error(const Body& body, const Handler& handler) {
+  const handler_frame frame{&handler, [](const void* erased, const error& cause) {
+                              (*static_cast<const Handler*>(erased))(cause);
+                            }};
+  return body();
+}
+
+template <class Kind> const Kind* failure_as(const error& cause) {
+  const bool is_kind = handler_frame::kind == &handler_frame::kind_of<Kind>;
+  return is_kind ? static_cast<const Kind*>(&cause) : nullptr;
+}
+
+template <class Body> std::optional<std::string> failure_of(const Body& body) {
+  body();
+  return {};
+}
+
+} // namespace detail
+
+#endif
+
+}
+
+// ---- graft/support/error.hpp
+
+// Refusing, and a cheap way to word the messages.
+
+#include <array>
+#include <charconv>
+#include <concepts>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+/// Tells a reader of a longer text where in that the fault lies.
+struct syntax_error : error {
+  syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
+      : error(text), where(rest.data()), wanted(missing) {}
+
+  const char* where;
+  std::string_view wanted;
+};
+
+/// The shortest text that reads back as the same number, whatever the locale.
+template <class Number> std::string number_text(Number number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
+template <class Part> void append(std::string& text, const Part& part) {
+  if constexpr (std::convertible_to<const Part&, std::string_view> || std::same_as<Part, char>)
+    text += part;
+  else if constexpr (std::same_as<Part, bool>)
+    text += part ? "true" : "false";
+  else if constexpr (std::is_arithmetic_v<Part>)
+    text += number_text(part);
+  else
+    text += to_string(part);
+}
+
+/// With the parts' types erased, every message shares one function, which keeps builds short.
+struct message_part {
+  const void* object;
+  void (*append_to)(std::string&, const void*);
+
+  message_part(const char* literal) : object(literal), append_to(append_literal) {}
+
+  template <class Part>
+  message_part(const Part& part)
+      : object(static_cast<const void*>(&part)), append_to(append_object<Part>) {}
+
+  static void append_literal(std::string& text, const void* literal) {
+    text += static_cast<const char*>(literal);
+  }
+
+  template <class Part> static void append_object(std::string& text, const void* part) {
+    append(text, *static_cast<const Part*>(part));
+  }
+};
+
+[[gnu::noinline]] inline std::string join_parts(std::initializer_list<message_part> parts) {
+  std::string text;
+  for (const message_part& part : parts)
+    part.append_to(text, part.object);
+  return text;
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] inline void
+raise(std::initializer_list<message_part> parts) {
+  raise_error(error(join_parts(parts)));
+}
+
+} // namespace detail
+
+/// Joins strings, numbers and whatever has a `to_string` in its own namespace.
+template <class... Parts> std::string message(const Parts&... parts) {
+  return detail::join_parts({detail::message_part(parts)...});
+}
+
+/// Throws an `error` with `message(parts...)`.
+template <class... Parts> [[noreturn]] void fail(const Parts&... parts) {
+  detail::raise({detail::message_part(parts)...});
+}
+
+}
+
+// ---- graft/ir/detail/record_array.hpp
+
+// A vector of plain records that grows by a quarter, and in place where the allocator can.
+
+#include <algorithm>
+#include <cstdlib>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace graft::inline v0::detail {
+
+[[noreturn, gnu::cold]] inline void out_of_memory() {
+#ifdef __cpp_exceptions
+  throw std::bad_alloc();
+#else
+  fail("there is no memory left");
+#endif
+}
+
+template <class T> class record_array {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+public:
+  record_array() = default;
+
+  record_array(const record_array& other) {
+    resize_for_overwrite(other.size_);
+    std::copy(other.begin(), other.end(), items_);
+  }
+
+  record_array(record_array&& other) noexcept { swap(other); }
+
+  record_array& operator=(record_array other) noexcept {
+    swap(other);
+    return *this;
+  }
+
+  ~record_array() { std::free(static_cast<void*>(items_)); }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t i) { return items_[i]; }
+  const T& operator[](std::size_t i) const { return items_[i]; }
+  T& back() { return items_[size_ - 1]; }
+  T* begin() { return items_; }
+  T* end() { return items_ + size_; }
+  const T* begin() const { return items_; }
+  const T* end() const { return items_ + size_; }
+
+  [[gnu::always_inline]] T& push_back(T item) {
+    if (size_ == capacity_)
+      reallocate(size_ + size_ / 4 + 16);
+    return items_[size_++] = item;
+  }
+
+  [[gnu::always_inline]] T& emplace_back() {
+    if (size_ == capacity_)
+      reallocate(size_ + size_ / 4 + 16);
+    return *::new (static_cast<void*>(items_ + size_++)) T();
+  }
+
+  /// Adds records that are value-initialised, until there are at least `size`.
+  [[gnu::always_inline]] void extend_to(std::size_t size) {
+    while (size_ < size)
+      emplace_back();
+  }
+
+  T pop_back() { return items_[--size_]; }
+  void truncate(std::size_t size) { size_ = size; }
+  void clear() { size_ = 0; }
+
+  /// Holds exactly that much. Records past the old size are yet to be written.
+  void resize_for_overwrite(std::size_t size) {
+    reallocate(size);
+    size_ = size;
+  }
+
+private:
+  void swap(record_array& other) noexcept {
+    std::swap(items_, other.items_);
+    std::swap(size_, other.size_);
+    std::swap(capacity_, other.capacity_);
+  }
+
+  [[gnu::noinline]] void reallocate(std::size_t capacity) {
+    constexpr std::size_t width = sizeof(T); // NOLINT(bugprone-sizeof-expression): may be a pointer
+    void* moved =
+        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * width);
+    if (moved == nullptr)
+      out_of_memory();
+    items_ = static_cast<T*>(moved);
+    capacity_ = capacity;
+  }
+
+  T* items_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+}
+
+// ---- graft/ir/detail/arena.hpp
+
+// Memory that is handed out in small pieces, and given back all at once.
+
+namespace graft::inline v0::detail {
+
+class arena {
+public:
+  arena() = default;
+  arena(arena&& other) noexcept { *this = std::move(other); }
+
+  arena& operator=(arena&& other) noexcept {
+    std::swap(blocks_, other.blocks_);
+    std::swap(next_, other.next_);
+    std::swap(left_, other.left_);
+    return *this;
+  }
+
+  ~arena() {
+    for (void* block : blocks_)
+      ::operator delete(block);
+  }
+
+  /// `bytes` is a multiple of the alignment that is needed.
+  void* allocate(std::size_t bytes) {
+    if (bytes > left_)
+      add_block(bytes);
+    left_ -= bytes;
+    return std::exchange(next_, next_ + bytes);
+  }
+
+private:
+  /// Small graphs are many, so the first blocks are small.
+  [[gnu::noinline]] void add_block(std::size_t bytes) {
+    const std::size_t size =
+        std::max(bytes, std::size_t{256} << std::min<std::size_t>(blocks_.size(), 8));
+    void*& block = blocks_.push_back(nullptr);
+    block = ::operator new(size);
+    next_ = static_cast<std::byte*>(block);
+    left_ = size;
+  }
+
+  record_array<void*> blocks_;
+  std::byte* next_ = nullptr;
+  std::size_t left_ = 0;
+};
+
+}
+
+// ---- graft/ir/detail/segmented.hpp
+
+// A vector that grows a block at a time: nothing moves, and at most one block is spare.
+
+#include <boost/iterator/iterator_facade.hpp>
+#include <memory>
+#include <utility>
+
+namespace graft::inline v0::detail {
+
+template <class T, std::size_t Block = 256> class segmented {
+  static_assert(alignof(T) <= alignof(std::max_align_t));
+
+  template <class Item>
+  class cursor
+      : public boost::iterator_facade<cursor<Item>, Item, std::random_access_iterator_tag> {
+  public:
+    cursor() = default;
+    cursor(const segmented* owner, std::size_t index) : owner_(owner), index_(index) {}
+
+    Item& dereference() const { return *owner_->address(index_); }
+    bool equal(const cursor& other) const { return index_ == other.index_; }
+    void increment() { ++index_; }
+    void decrement() { --index_; }
+    void advance(std::ptrdiff_t steps) { index_ += static_cast<std::size_t>(steps); }
+    std::ptrdiff_t distance_to(const cursor& other) const {
+      return static_cast<std::ptrdiff_t>(other.index_ - index_);
+    }
+
+  private:
+    const segmented* owner_ = nullptr;
+    std::size_t index_ = 0;
+  };
+
+public:
+  using value_type = T;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using iterator = cursor<T>;
+  using const_iterator = cursor<const T>;
+
+  segmented() = default;
+  explicit segmented(std::size_t size) { resize(size); }
+
+  segmented(const segmented& other) : segmented() {
+    for (std::size_t i = 0; i < other.size(); ++i)
+      push_back(other[i]);
+  }
+
+  segmented(segmented&& other) noexcept
+      : blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
+
+  segmented& operator=(segmented other) noexcept {
+    std::swap(blocks_, other.blocks_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+
+  ~segmented() {
+    clear();
+    shrink_to_fit();
+  }
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  T& operator[](std::size_t i) { return *address(i); }
+  const T& operator[](std::size_t i) const { return *address(i); }
+  T& back() { return *address(size_ - 1); }
+  iterator begin() { return {this, 0}; }
+  iterator end() { return {this, size_}; }
+  const_iterator begin() const { return {this, 0}; }
+  const_iterator end() const { return {this, size_}; }
+
+  template <class... Arguments> T& emplace_back(Arguments&&... arguments) {
+    if (size_ == blocks_.size() * Block)
+      add_block();
+    T* item = std::construct_at(address(size_), std::forward<Arguments>(arguments)...);
+    ++size_;
+    return *item;
+  }
+
+  void push_back(const T& item) { emplace_back(item); }
+  void pop_back() { std::destroy_at(address(--size_)); }
+
+  void resize(std::size_t size) {
+    while (size_ < size)
+      emplace_back();
+    while (size_ > size)
+      pop_back();
+  }
+
+  /// Keeps the blocks, for what comes next.
+  void clear() {
+    for (std::size_t i = 0; i < size_; ++i)
+      std::destroy_at(address(i));
+    size_ = 0;
+  }
+
+  /// Boost.Graph's `add_edge` needs this, to take back an edge.
+  void erase(iterator item) {
+    std::move(item + 1, end(), item);
+    pop_back();
+  }
+
+  void shrink_to_fit() {
+    while (blocks_.size() * Block >= size_ + Block)
+      ::operator delete(blocks_.pop_back());
+  }
+
+private:
+  T* address(std::size_t i) const { return static_cast<T*>(blocks_[i / Block]) + i % Block; }
+
+  [[gnu::noinline]] void add_block() {
+    blocks_.push_back(nullptr); // Makes room first, so that a failure leaks nothing.
+    blocks_.pop_back();
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
+    blocks_.push_back(::operator new(Block * sizeof(T)));
+  }
+
+  record_array<void*> blocks_;
+  std::size_t size_ = 0;
+};
+
+}
+
+// ---- graft/ir/detail/adjacency.hpp
+
+// The boost::adjacency_list under a graph, and the containers that keep it small.
+
+#include <boost/graph/adjacency_list.hpp>
+#include <cstdint>
+
+namespace graft::inline v0::detail {
+
+/// The edges of one vertex. Most values have one use, so the first edge lies in the list itself.
+/// Longer lists lie in their graph's arena.
+template <class Edge> class edge_list {
+public:
+  using value_type = Edge;
+  using size_type = std::size_t;
+  using difference_type = std::ptrdiff_t;
+  using iterator = Edge*;
+  using const_iterator = const Edge*;
+
+  edge_list() : many_(nullptr) {}
+  edge_list(const edge_list&) = delete;
+  edge_list& operator=(const edge_list&) = delete;
+  ~edge_list() = default;
+
+  std::size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
+  std::size_t capacity() const { return capacity_; }
+  Edge* begin() { return capacity_ == 1 ? &one_ : many_; }
+  Edge* end() { return begin() + size_; }
+  const Edge* begin() const { return capacity_ == 1 ? &one_ : many_; }
+  const Edge* end() const { return begin() + size_; }
+
+  /// There must be room for it.
+  void push_back(const Edge& edge) {
+    std::construct_at(end(), edge);
+    ++size_;
+  }
+
+  void erase_from(const Edge* first) { size_ = static_cast<std::uint32_t>(first - begin()); }
+  void clear() { size_ = 0; }
+
+  void reserve(std::uint32_t capacity, arena& memory) {
+    if (capacity <= capacity_)
+      return;
+    auto* larger = static_cast<Edge*>(memory.allocate(capacity * sizeof(Edge)));
+    std::uninitialized_copy(begin(), end(), larger);
+    many_ = larger;
+    capacity_ = capacity;
+  }
+
+  friend boost::graph_detail::vector_tag container_category(const edge_list&) { return {}; }
+
+private:
+  static_assert(std::is_trivially_destructible_v<Edge>);
+
+  std::uint32_t size_ = 0;
+  std::uint32_t capacity_ = 1;
+  union {
+    Edge one_;
+    Edge* many_;
+  };
+};
+
+template <class T> boost::graph_detail::vector_tag container_category(const segmented<T>&) {
+  return {};
+}
+
+struct inline_edges {};
+struct segmented_storage {};
+
+}
+
+template <class Edge> struct boost::container_gen<graft::detail::inline_edges, Edge> {
+  using type = graft::detail::edge_list<Edge>;
+};
+template <> struct boost::parallel_edge_traits<graft::detail::inline_edges> {
+  using type = allow_parallel_edge_tag;
+};
+template <class T> struct boost::container_gen<graft::detail::segmented_storage, T> {
+  using type = graft::detail::segmented<T>;
+};
+template <>
+struct boost::detail::is_random_access<graft::detail::segmented_storage>
+    : is_random_access<boost::vecS> {};
+
+namespace graft::inline v0::detail {
+
+/// An edge is live while its version is that of its operand slot, so retiring it is one increment.
+/// Boost's `remove_edge` and `clear_vertex` would be quadratic around a much-used value.
+struct edge_mark {
+  std::uint32_t slot;
+  std::uint32_t version;
+};
+
+/// An edge runs from a user to its operand.
+using adjacency =
+    boost::adjacency_list<inline_edges, segmented_storage, boost::bidirectionalS,
+                          boost::no_property, edge_mark, boost::no_property, segmented_storage>;
+
+}
+
+// ---- graft/ir/value.hpp
+
+// Handles to the nodes of a graph and to their results.
+
+#include <bit>
+#include <compare>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0 {
+
+/// A node's number in its graph. Valid until the graph is next compacted.
+enum class node_id : std::uint32_t {};
+
+inline constexpr node_id no_node{~0U};
+
+/// The number itself, for tables with `graph::size()` entries.
+constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(node); }
+
+/// One result of a node. It converts to that node.
+struct value {
+  node_id node = no_node;
+  std::uint32_t index = 0;
+  /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
+  /// is made from its two numbers has none, and is taken on trust.
+  std::uint32_t stamp = 0;
+
+  constexpr explicit operator bool() const { return node != no_node; }
+  constexpr operator node_id() const { return node; }
+
+  friend constexpr bool operator==(const value& a, const value& b) {
+    return a.node == b.node && a.index == b.index;
+  }
+
+  friend constexpr std::strong_ordering operator<=>(const value& a, const value& b) {
+    return a.node != b.node ? a.node <=> b.node : a.index <=> b.index;
+  }
+
+  /// For `auto [node, index] = v`.
+  template <std::size_t I> constexpr auto& get() { return part<I>(*this); }
+  template <std::size_t I> constexpr auto& get() const { return part<I>(*this); }
+
+private:
+  template <std::size_t I> static constexpr auto& part(auto& self) {
+    if constexpr (I == 0)
+      return self.node;
+    else
+      return self.index;
+  }
+};
+
+using values = std::vector<value>;
+
+/// An optional operand that is left out.
+inline constexpr value none{};
+
+namespace detail {
+
+/// A value without its stamp, as a graph stores it. It fits one register.
+struct stored_value {
+  node_id node = no_node;
+  std::uint32_t index = 0;
+
+  constexpr stored_value() = default;
+  constexpr stored_value(node_id of, std::uint32_t result) : node(of), index(result) {}
+  constexpr stored_value(const value& v) : node(v.node), index(v.index) {}
+  constexpr explicit operator bool() const { return node != no_node; }
+  constexpr operator value() const { return {node, index}; }
+  constexpr operator node_id() const { return node; }
+};
+
+/// Written in halves and then read whole, a value would stall the processor.
+[[gnu::always_inline]] inline value with_stamp(stored_value v, std::uint32_t stamp = 0) {
+  const std::uint64_t first = std::endian::native == std::endian::little
+                                  ? std::uint64_t{v.index} << 32 | index_of(v.node)
+                                  : std::uint64_t{index_of(v.node)} << 32 | v.index;
+  value whole;
+  std::memcpy(static_cast<void*>(&whole), &first, sizeof first);
+  whole.stamp = stamp;
+  return whole;
+}
+
+/// A parameter that takes a `node_id`, or a `value` with its stamp.
+struct node_handle {
+  node_id node;
+  std::uint32_t stamp = 0;
+
+  constexpr node_handle(value v) : node(v.node), stamp(v.stamp) {}
+  template <std::convertible_to<node_id> Node> constexpr node_handle(const Node& n) : node(n) {}
+};
+
+} // namespace detail
+}
+
+template <> struct std::tuple_size<graft::value> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t I>
+struct std::tuple_element<I, graft::value>
+    : std::conditional<I == 0, graft::node_id, std::uint32_t> {};
+
+// ---- graft/support/hash.hpp
+
+// Hashes that are the same on every compiler, platform and run.
+
+#include <cstdint>
+#include <string_view>
+
+namespace graft::inline v0 {
+
+/// FNV-1a. Operators, traits and captures are known by the hash of their name, because addresses
+/// differ between shared libraries.
+constexpr std::uint64_t hash_text(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char c : text)
+    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash;
+}
+
+/// Mixes `next` into `seed`. The order counts.
+constexpr std::uint64_t hash_combine(std::uint64_t seed, std::uint64_t next) {
+  const std::uint64_t mixed = (seed * 0x9e3779b97f4a7c15 + next + 1) * 0xbf58476d1ce4e5b9;
+  return mixed ^ (mixed >> 31);
+}
+
+}
+
+// ---- graft/support/type_key.hpp
+
+// Tells C++ types apart without RTTI, across shared libraries and across compilers.
+
+namespace graft::inline v0::detail {
+
+/// As this compiler spells it.
+template <class T> constexpr std::string_view type_name() {
+  const std::string_view text = __PRETTY_FUNCTION__;
+  const std::size_t start = text.find("T = ") + 4;
+  const std::size_t aliases = text.rfind("; std::string_view");
+  return text.substr(start, (aliases != text.npos ? aliases : text.size() - 1) - start);
+}
+
+/// A hash of what all compilers spell alike: the name, less its template arguments. Some show
+/// inline namespaces and some do not, so the namespaces are left out too.
+constexpr std::uint64_t hash_plain_name(std::string_view name) {
+  std::uint64_t hash = 0;
+  int depth = 0;
+  for (const char c : name)
+    if (c == '<' || c == '>')
+      depth += c == '<' ? 1 : -1;
+    else if (depth == 0)
+      hash = c == ':' ? 0 : hash_combine(hash, static_cast<unsigned char>(c));
+  return hash;
+}
+
+#ifdef __clang__
+inline constexpr int this_compiler = __clang_major__;
+#else
+inline constexpr int this_compiler = -__GNUC__;
+#endif
+
+/// A type has one key in each shared library.
+struct type_key {
+  std::uint64_t spelling;
+  /// Of the plain name and the size.
+  std::uint64_t portable;
+  int compiler;
+  /// Whether an unnamed namespace is involved, so that the name says nothing.
+  bool is_private;
+
+  constexpr type_key(std::string_view name, std::size_t size)
+      : spelling(hash_text(name)), portable(hash_combine(hash_plain_name(name), size)),
+        compiler(this_compiler), is_private(name.find("{anonymous}") != name.npos ||
+                                            name.find("(anonymous namespace)") != name.npos) {}
+};
+
+template <class T> inline constexpr type_key key_of{type_name<T>(), sizeof(T)};
+
+/// False if the types differ. True is certain only for keys from one compiler.
+inline bool may_be_same(const type_key& a, const type_key& b) {
+  return &a == &b || (a.portable == b.portable && !a.is_private && !b.is_private &&
+                      (a.spelling == b.spelling || a.compiler != b.compiler));
+}
+
+}
+
+// ---- graft/ir/detail/topology.hpp
+
+// The nodes of a graph and the links between them, whatever its domain.
+
+#include <algorithm>
+#include <boost/graph/filtered_graph.hpp>
+#include <chrono>
+#include <span>
+
+namespace graft::inline v0::detail {
+
+/// The result index of the hidden token by which one effect follows another.
+inline constexpr std::uint32_t token = ~0U;
+
+enum class node_kind : std::uint8_t { pure, input, output, write, read };
+
+struct node_record {
+  std::uint64_t op_id = 0;
+  std::uint32_t op = 0;
+  std::uint32_t provenance = 0;
+  std::uint32_t first_slot = 0;
+  std::uint32_t operand_count = 0;
+  std::uint32_t first_result = 0;
+  std::uint32_t result_count = 0;
+  /// Of all its results together.
+  std::uint32_t uses = 0;
+  node_kind kind = node_kind::pure;
+  bool retired : 1 = false;
+  /// Whether the edit under way needs it, whatever its uses.
+  bool held : 1 = false;
+  /// Whether the search under way has reached it.
+  bool seen : 1 = false;
+  /// The graph's era when the node got its number. Values carry it in their stamp.
+  std::uint16_t era = 0;
+
+  bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
+
+  /// Whether it has a place in the order of effects.
+  bool is_ordered() const { return kind >= node_kind::write; }
+
+  /// An effect has two more slots: for the tokens of the effect before it, and of the last write.
+  std::uint32_t slot_count() const { return operand_count + (is_ordered() ? 2 : 0); }
+  std::uint32_t order_slot() const { return first_slot + operand_count; }
+  std::uint32_t memory_slot() const { return order_slot() + 1; }
+  std::uint32_t end_slot() const { return first_slot + slot_count(); }
+};
+
+struct slot_record {
+  stored_value operand;
+  std::uint32_t version = 0;
+};
+
+struct result_record {
+  std::uint32_t type = 0;
+  std::uint32_t uses = 0;
+};
+
+/// A node starts as a draft, which Boost.Graph has not seen: discarding it leaves no trace.
+class topology {
+public:
+  record_array<node_record> nodes;
+  record_array<slot_record> slots;
+  record_array<result_record> results;
+  /// The C++ type of each operation, by its number.
+  record_array<const type_key*> op_types;
+  std::vector<node_id> inputs;
+  std::vector<node_id> outputs;
+  node_id last_effect = no_node;
+  /// How many nodes are retired, drafts aside.
+  std::size_t retired = 0;
+  /// Whether no node is retired, and each comes after its operands.
+  bool ordered = true;
+  /// The root of the edit under way, and the last effect outside that edit.
+  node_id edited = no_node;
+  node_id last_settled_effect = no_node;
+  /// Whether any node has ever been a read, or been marked by a rule that applies once.
+  bool has_reads = false;
+  bool has_marks = false;
+
+  topology() = default;
+  topology(topology&&) = default;
+  topology& operator=(topology&&) = default;
+  ~topology() = default;
+
+  /// An edit under way is no part of the copy.
+  topology(const topology& other)
+      : nodes(other.nodes), slots(other.slots), results(other.results), op_types(other.op_types),
+        inputs(other.inputs), outputs(other.outputs),
+        last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
+        retired(other.retired), ordered(other.ordered), has_reads(other.has_reads),
+        has_marks(other.has_marks), ranks_(other.ranks_) {
+    for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
+      pop_draft();
+    relink();
+  }
+
+  topology& operator=(const topology& other) { return *this = topology(other); }
+
+  node_record& operator[](node_id n) { return nodes[index_of(n)]; }
+  const node_record& operator[](node_id n) const { return nodes[index_of(n)]; }
+
+  [[gnu::always_inline]] value operand(node_id n, std::size_t i) const {
+    return slots[(*this)[n].first_slot + i].operand;
+  }
+  [[gnu::always_inline]] stored_value stored_operand(node_id n, std::size_t i) const {
+    return slots[(*this)[n].first_slot + i].operand;
+  }
+  const result_record& result(stored_value v) const {
+    return results[(*this)[v].first_result + v.index];
+  }
+  std::size_t first_draft() const { return committed_; }
+  bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
+
+  // The order of effects. A state of the memory is known by the write that left it, and is
+  // `no_node` before the first.
+
+  node_id previous_effect(node_id n) const { return slots[(*this)[n].order_slot()].operand; }
+  node_id memory_before(node_id n) const { return slots[(*this)[n].memory_slot()].operand; }
+
+  node_id memory_after(node_id n) const {
+    return n != no_node && (*this)[n].kind == node_kind::read ? memory_before(n) : n;
+  }
+
+  node_id next_effect(node_id n) const {
+    node_id next = no_node;
+    for_each_use(n, [&](node_id user, std::uint32_t slot) {
+      next = slot == (*this)[user].order_slot() ? user : next;
+    });
+    return next;
+  }
+
+  // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
+  // graph, but each time in another era.
+
+  /// `v` as it is given to users.
+  value stamped(stored_value v) const {
+    if (index_of(v) >= nodes.size())
+      return v;
+    return with_stamp(v, std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node));
+  }
+
+  /// A stamp that was made for another node number says nothing: its value has been assigned to.
+  [[gnu::always_inline]] bool knows(node_handle n) const {
+    return index_of(n.node) < nodes.size() &&
+           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].era ||
+            static_cast<std::uint16_t>(n.stamp) != static_cast<std::uint16_t>(n.node));
+  }
+
+  [[gnu::always_inline]] bool holds(const value& v) const {
+    return knows(v) && !(*this)[v].retired && v.index < (*this)[v].result_count;
+  }
+
+  /// Fails unless the node is known. It may be retired.
+  [[gnu::always_inline]] const node_record& at(node_handle n) const {
+    if (!knows(n))
+      refuse(n);
+    return (*this)[n.node];
+  }
+
+  /// Says why `v` is not held.
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view subject,
+                                                     const value& v) const {
+    if (!v)
+      fail(subject, "is absent");
+    if (!knows(v))
+      fail(subject, "is not of this graph: it is another's, or is from before a compaction, or "
+                    "from an edit that was not committed");
+    if ((*this)[v].retired)
+      fail(subject, "has been replaced, or has lost its last use");
+    fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
+  }
+
+  void begin_era() {
+    ++eras_begun_;
+    if (++era_ == 0)
+      era_ = 1;
+  }
+
+  std::uint16_t era() const { return era_; }
+
+  /// Changes whenever nodes are added, an edit ends, or the graph is compacted or assigned to.
+  std::uint64_t revision() const {
+    return hash_combine(hash_combine(birth_, eras_begun_), committed_);
+  }
+
+  // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
+
+  std::uint32_t rank(node_id n) const {
+    return index_of(n) < ranks_.size() ? ranks_[index_of(n)] : static_cast<std::uint32_t>(n);
+  }
+
+  bool ranks_below(node_id a, node_id b) const {
+    return ranks_.empty() ? a < b : rank(a) < rank(b);
+  }
+
+  void lower_rank(node_id n, std::uint32_t to) {
+    while (ranks_.size() <= index_of(n))
+      ranks_.push_back(static_cast<std::uint32_t>(ranks_.size()));
+    ranks_[index_of(n)] = to;
+  }
+
+  void reset_ranks() { ranks_ = {}; }
+
+  [[gnu::always_inline]] node_record& push_draft() {
+    if (!links_)
+      make_links();
+    node_record& node = nodes.emplace_back();
+    node.era = era_;
+    return node;
+  }
+
+  void pop_draft() {
+    slots.truncate(nodes.back().first_slot);
+    results.truncate(nodes.back().first_result);
+    nodes.pop_back();
+  }
+
+  void discard_drafts() {
+    while (nodes.size() > first_draft())
+      pop_draft();
+  }
+
+  void commit_drafts() {
+    // A draft's operands come before it.
+    for (; committed_ < nodes.size(); ++committed_) {
+      add_vertex(*links_);
+      if (nodes[committed_].retired)
+        ++retired;
+      else
+        link_operands(node_id(committed_));
+    }
+  }
+
+  /// Builds the edges and the use counts anew from the slots.
+  void relink() {
+    if (links_)
+      links_->clear();
+    else
+      make_links();
+    edge_memory_ = {};
+    for (node_record& node : nodes)
+      node.uses = 0;
+    for (result_record& result : results)
+      result.uses = 0;
+    committed_ = nodes.size();
+    links_->m_vertices.resize(committed_);
+    for (std::size_t n = 0; n < committed_; ++n)
+      if (!nodes[n].retired)
+        link_operands(node_id(n));
+    links_->m_vertices.shrink_to_fit();
+    links_->m_edges.shrink_to_fit();
+  }
+
+  /// Any edges that left `user` before must be retired.
+  void link_operands(node_id user) {
+    const std::uint32_t first = (*this)[user].first_slot;
+    const std::uint32_t end = (*this)[user].end_slot();
+    auto& edges = links_->out_edge_list(index_of(user));
+    edges.clear();
+    edges.reserve(end - first, edge_memory_);
+    for (std::uint32_t slot = first; slot < end; ++slot)
+      link(user, slot, slots[slot].operand);
+  }
+
+  [[gnu::flatten]] void link(node_id user, std::uint32_t slot, stored_value to) {
+    slots[slot].operand = to;
+    if (!to)
+      return;
+    count_use(to, 1);
+    make_room(boost::in_edge_list(*links_, index_of(to)));
+    make_room(links_->out_edge_list(index_of(user)));
+    add_edge(index_of(user), index_of(to), edge_mark{slot, slots[slot].version}, *links_);
+  }
+
+  void relink(node_id user, std::uint32_t slot, stored_value to) {
+    unlink(slot);
+    link(user, slot, to);
+  }
+
+  /// Returns what the slot held.
+  stored_value unlink(std::uint32_t slot) {
+    ++slots[slot].version;
+    const stored_value from = slots[slot].operand;
+    if (from)
+      count_use(from, ~0U);
+    return from;
+  }
+
+  /// Calls `visit(user, slot)` for each use of a result or the token of `n`.
+  template <class Visit> void for_each_use(node_id n, Visit visit) const {
+    for (const auto& edge : boost::in_edge_list(std::as_const(*links_), index_of(n)))
+      if (is_live(edge.get_property()))
+        visit(node_id(edge.get_target()), edge.get_property().slot);
+  }
+
+  /// Drops the retired edges into `n`, or a much-rewritten value would be slow to scan.
+  void prune_uses(node_id n) { prune(boost::in_edge_list(*links_, index_of(n))); }
+
+  struct live {
+    const topology* owner = nullptr;
+    bool operator()(std::size_t n) const { return !owner->nodes[n].retired; }
+    bool operator()(const adjacency::edge_descriptor& edge) const {
+      const edge_mark mark = std::as_const(*owner->links_)[edge];
+      return owner->is_live(mark) && mark.slot != owner->nodes[edge.m_source].memory_slot();
+    }
+  };
+
+  using view_type = boost::filtered_graph<adjacency, live, live>;
+
+  view_type view() const {
+    static const adjacency empty;
+    return {links_ ? *links_ : empty, live{this}, live{this}};
+  }
+
+private:
+  using edges_of_vertex = std::remove_cvref_t<decltype(std::declval<adjacency>().out_edge_list(0))>;
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(node_handle n) const {
+    refuse("the node ", {n.node, 0, n.stamp});
+  }
+
+  /// Graphs start in unrelated eras, though they share no counter. No output depends on an era.
+  [[gnu::noinline]] void make_links() {
+    links_ = std::make_unique<adjacency>();
+    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
+    birth_ = hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
+                          static_cast<std::uint64_t>(now));
+    era_ = static_cast<std::uint16_t>(birth_);
+    begin_era();
+  }
+
+  bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
+
+  void count_use(stored_value v, std::uint32_t change) {
+    if (v.index == token)
+      return;
+    node_record& node = (*this)[v];
+    node.uses += change;
+    results[node.first_result + v.index].uses += change;
+  }
+
+  void prune(edges_of_vertex& edges) const {
+    const auto is_retired = [&](const auto& edge) { return !is_live(edge.get_property()); };
+    edges.erase_from(std::remove_if(edges.begin(), edges.end(), is_retired));
+  }
+
+  void make_room(edges_of_vertex& edges) {
+    if (edges.size() == 1 && !is_live(edges.begin()->get_property()))
+      edges.clear();
+    else if (edges.size() == edges.capacity())
+      shed_or_grow(edges);
+  }
+
+  /// A full list sheds its retired edges, and grows unless that freed half: amortised O(1).
+  [[gnu::noinline]] void shed_or_grow(edges_of_vertex& edges) {
+    prune(edges);
+    if (2 * edges.size() > edges.capacity())
+      edges.reserve(static_cast<std::uint32_t>(2 * edges.capacity()), edge_memory_);
+  }
+
+  std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
+  arena edge_memory_;
+  std::size_t committed_ = 0;
+  record_array<std::uint32_t> ranks_;
+  std::uint64_t birth_ = 0;
+  std::uint64_t eras_begun_ = 0;
+  /// Never 0, once there are nodes.
+  std::uint16_t era_ = 0;
+};
+
+}
+
+// ---- graft/ir/detail/cycle_check.hpp
+
+// Whether a replacement would close a cycle, found without walking the graph.
+
+namespace graft::inline v0::detail {
+
+/// No node ranks below its operands, so one that ranks below the root cannot depend on it. That
+/// settles nearly every rewrite, and bounds the search for the others.
+class cycle_check {
+public:
+  /// Whether one of `used`, other than `root` itself, depends on `root`. If none does, they and
+  /// their operands come to rank no higher than `root`, whose users may then use them.
+  bool depends_on(topology& graph, std::span<const node_id> used, node_id root) {
+    for (const node_id n : used)
+      if (!graph.ranks_below(n, root) && n != root)
+        return search(graph, used, root);
+    return false;
+  }
+
+  /// The same for several roots, none of which `used` may hold. No root ranks below `floor`.
+  ///
+  /// If new reads are to follow the read `anchor`, it moves on past the reads that `used` depends
+  /// on. To depend on a later write is a cycle too.
+  [[gnu::cold]] bool depends_on_any(topology& graph, std::span<const node_id> used,
+                                    std::span<const node_id> roots, std::uint32_t floor,
+                                    node_id& anchor) {
+    const auto reach = [&](node_id n) {
+      if (n != no_node && graph.rank(n) >= floor && !graph[n].seen)
+        graph[reached_.push_back(n)].seen = true;
+    };
+    for (const node_id n : used)
+      reach(n);
+    for (std::size_t next = 0; next < reached_.size(); ++next)
+      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
+        reach(graph.operand(reached_[next], i));
+    bool found = false;
+    for (const node_id root : roots)
+      found = found || graph[root].seen;
+    while (!found && anchor != no_node) {
+      const node_id next = graph.next_effect(anchor);
+      if (next == no_node || !graph[next].seen)
+        break;
+      found = graph[next].kind == node_kind::write;
+      anchor = next;
+    }
+    return conclude(graph, found, floor);
+  }
+
+private:
+  bool conclude(topology& graph, bool found, std::uint32_t rank) {
+    for (const node_id n : reached_) {
+      graph[n].seen = false;
+      if (!found)
+        graph.lower_rank(n, rank);
+    }
+    reached_.clear();
+    return found;
+  }
+
+  [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
+    const std::uint32_t rank = graph.rank(root);
+    const auto reach = [&](node_id n) {
+      if (n == no_node || graph.rank(n) < rank || graph[n].seen ||
+          (graph.rank(n) == rank && is_close_above(graph, n, root)))
+        return;
+      graph[n].seen = true;
+      reached_.push_back(n);
+    };
+    for (const node_id n : used)
+      if (n != root)
+        reach(n);
+    for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
+      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
+        reach(graph.operand(reached_[next], i));
+    return conclude(graph, graph[root].seen, rank);
+  }
+
+  /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.
+  /// All that one rewrite makes ranks alike, and this spares a search through it.
+  static bool is_close_above(const topology& graph, node_id n, node_id root) {
+    std::array<node_id, 32> nearest{root};
+    for (std::size_t next = 0, count = 1; next < count; ++next)
+      for (std::uint32_t i = 0; i < graph[nearest[next]].slot_count(); ++i) {
+        const node_id operand = graph.operand(nearest[next], i);
+        if (operand == n || count == nearest.size())
+          return operand == n;
+        if (operand != no_node && graph.rank(operand) == graph.rank(root))
+          nearest[count++] = operand;
+      }
+    return false;
+  }
+
+  record_array<node_id> reached_;
+};
+
+}
+
+// ---- graft/ir/detail/restatement.hpp
+
+// Whether a replacement only says again what its root says.
+
+namespace graft::inline v0::detail {
+
+class restatement_check {
+public:
+  /// Whether `with` is `root` again, or drafts that spell out the same operators and operands.
+  bool operator()(const topology& graph, node_id root, std::span<const value> with) {
+    return !(with.size() == 1 && plainly_differs(graph, with[0], root)) &&
+           spell_the_same(graph, root, with);
+  }
+
+private:
+  /// The quick answer, for nearly every rewrite.
+  static bool plainly_differs(const topology& graph, value made, node_id root) {
+    if (!made || !graph.is_draft(made))
+      return made.node != root;
+    if (graph[made].op != graph[root].op || graph[made].operand_count == 0 ||
+        graph[root].operand_count == 0)
+      return graph[made].op != graph[root].op;
+    const value first = graph.operand(made, 0);
+    return first && !graph.is_draft(first) && first != graph.operand(root, 0);
+  }
+
+  bool spell_the_same(const topology& graph, node_id root, std::span<const value> with) {
+    pairs_.clear();
+    for (std::uint32_t i = 0; i < with.size(); ++i)
+      if (with[i])
+        pairs_.push_back({with[i], value{root, i}});
+    if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
+      pairs_.push_back({value{graph.last_effect, token}, value{root, token}});
+    if (pairs_.empty())
+      return false;
+    for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
+      twins_.push_back(no_node);
+    while (!pairs_.empty()) {
+      const value made = pairs_.back().made;
+      const value old = pairs_.pop_back().old;
+      if (made != old && !pair_up(graph, made, old))
+        return false;
+    }
+    return true;
+  }
+
+  bool pair_up(const topology& graph, value made, value old) {
+    if (!made || !old || made.index != old.index || !graph.is_draft(made))
+      return false;
+    node_id& twin = twins_[index_of(made) - graph.first_draft()];
+    if (twin != no_node)
+      return twin == old.node;
+    const node_record& a = graph[made];
+    if (a.op != graph[old].op || a.operand_count != graph[old].operand_count)
+      return false;
+    twin = old;
+    for (std::uint32_t i = 0; i < a.slot_count(); ++i)
+      pairs_.push_back({graph.operand(made, i), graph.operand(old, i)});
+    return true;
+  }
+
+  struct value_pair {
+    stored_value made;
+    stored_value old;
+  };
+
+  record_array<value_pair> pairs_;
+  record_array<node_id> twins_;
+};
+
+}
+
+// ---- graft/ir/detail/splice.hpp
+
+// Putting drafts in the place of a node, and retiring what that leaves unused.
+
+namespace graft::inline v0::detail {
+
+/// Makes edits, and lists their consequences for a driver. The caller clears the lists.
+class splicer {
+public:
+  /// The nodes that were added.
+  record_array<node_id> created;
+  /// The older nodes that have a new operand or are down to one use.
+  record_array<node_id> touched;
+  /// The nodes that lost a use, if `lists_released`.
+  record_array<node_id> released;
+  bool lists_released = false;
+  /// Whether a root may live on as the last draft, which spares its users any change. The handles
+  /// of that draft then come to an end.
+  bool reuses_roots = true;
+  restatement_check restates;
+
+  void clear() {
+    created.clear();
+    touched.clear();
+    released.clear();
+  }
+
+  /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
+  void replace(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
+    hold_what_is_needed(graph, with);
+    const bool wraps = graph[root].held;
+    if (wraps && graph[root].is_ordered())
+      refuse(graph, "the replacement of an effect cannot use that effect");
+    if (cycles_.depends_on(graph, held_, root))
+      refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
+                    "make a cycle");
+    graph.ordered = false;
+    if (!wraps && reuses_roots && is_last_draft(graph, root, with))
+      overwrite(graph, root);
+    else
+      redirect(graph, root, with, effect);
+    let_go(graph);
+  }
+
+  // Two edits that need no drafts. The root is pure, is in use, has one result, and depends on the
+  // values that it is given. They list the same consequences as `replace`, in the same order.
+
+  void forward(topology& graph, node_id root, stored_value to) {
+    graph.ordered = false;
+    graph[to].held = true;
+    retire(graph, root);
+    collect(graph);
+    graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
+      graph.relink(user, slot, to);
+      touched.push_back(user);
+    });
+    graph[to].held = false;
+    if (graph[to].result_count > 1)
+      touched.push_back(to);
+  }
+
+  void set_operands(topology& graph, node_id root, std::span<const stored_value> operands) {
+    graph.ordered = false;
+    for (const stored_value v : operands)
+      graph[v].held = true;
+    release_operands(graph, graph[root]);
+    collect(graph);
+    std::uint32_t slot = graph[root].first_slot;
+    for (const stored_value v : operands) {
+      graph.link(root, slot++, v);
+      if (graph[v].held && graph[v].result_count > 1)
+        touched.push_back(v);
+      graph[v].held = false;
+    }
+  }
+
+  /// A replacement of pure roots that takes more than `replace` can do.
+  struct joint_edit {
+    std::span<const node_id> roots;
+    /// For the results of each root in turn.
+    std::span<const value> with;
+    /// The read that new reads are to follow, if there are any.
+    node_id anchor = no_node;
+    /// The rank of the drafts.
+    std::uint32_t floor = ~0U;
+  };
+
+  /// Changes nothing but ranks. If it returns false, `change` is ready for `replace`.
+  [[gnu::cold]] bool closes_cycle(topology& graph, joint_edit& change) {
+    if (change.anchor != no_node)
+      change.floor = graph.rank(change.anchor);
+    for (const node_id root : change.roots)
+      change.floor = std::min(change.floor, graph.rank(root));
+    hold_what_is_needed(graph, change.with);
+    const bool closes =
+        cycles_.depends_on_any(graph, held_, change.roots, change.floor, change.anchor);
+    stop_holding(graph);
+    return closes;
+  }
+
+  [[gnu::cold]] void replace(topology& graph, const joint_edit& change) {
+    hold_what_is_needed(graph, change.with);
+    graph.ordered = false;
+    if (change.anchor != no_node)
+      insert_reads(graph, change);
+    else
+      commit_drafts(graph, change.floor);
+    const value* with = change.with.data();
+    for (const node_id root : change.roots) {
+      unlink_uses(graph, root);
+      link_moved(graph, {with, graph[root].result_count}, none);
+      with += graph[root].result_count;
+    }
+    for (const node_id root : change.roots)
+      retire(graph, root);
+    let_go(graph);
+  }
+
+  /// Retires `n`, and then each pure node that loses its last use.
+  void erase(topology& graph, node_id n) {
+    graph.ordered = false;
+    retire(graph, n);
+    collect(graph);
+  }
+
+private:
+  [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
+    stop_holding(graph);
+    fail(cause);
+  }
+
+  /// Undoes `hold_what_is_needed`.
+  void stop_holding(topology& graph) {
+    while (!held_.empty())
+      graph[held_.pop_back()].held = false;
+    for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
+      graph.nodes[n].retired = false;
+  }
+
+  /// Commits the drafts, with their reads between the anchor and the effect after it.
+  void insert_reads(topology& graph, const joint_edit& change) {
+    const node_id next = graph.next_effect(change.anchor);
+    node_id first = graph.last_effect;
+    while (graph.is_draft(graph.previous_effect(first)))
+      first = graph.previous_effect(first);
+    graph.slots[graph[first].order_slot()].operand.node = change.anchor;
+    commit_drafts(graph, change.floor);
+    if (next == no_node)
+      graph.last_settled_effect = graph.last_effect;
+    else
+      graph.relink(next, graph[next].order_slot(), {graph.last_effect, token});
+  }
+
+  /// Retires the drafts that nothing needs, and holds the older nodes that are about to get a use.
+  /// The dead can then go before the new edges come, which keeps edge lists short.
+  void hold_what_is_needed(topology& graph, std::span<const value> with) {
+    const std::size_t first = graph.first_draft();
+    const auto need = [&](node_id n) {
+      if (n == no_node)
+        return;
+      node_record& node = graph[n];
+      if (index_of(n) >= first) {
+        node.retired = false;
+      } else if (!node.held) {
+        node.held = true;
+        held_.push_back(n);
+      }
+    };
+    for (std::size_t n = first; n < graph.nodes.size(); ++n)
+      graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
+    for (const value& v : with)
+      need(v.node);
+    for (std::size_t n = graph.nodes.size(); n-- > first;)
+      if (const node_record& node = graph.nodes[n]; !node.retired)
+        for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
+          need(graph.slots[slot].operand.node);
+  }
+
+  /// A held node that is down to one use need not be reported: that use is new.
+  void let_go(topology& graph) {
+    for (const node_id n : held_) {
+      node_record& node = graph[n];
+      node.held = false;
+      if (node.uses == 0 || node.result_count > 1)
+        suspects_.push_back(n);
+    }
+    held_.clear();
+    collect(graph);
+  }
+
+  static bool is_last_draft(const topology& graph, node_id root, std::span<const value> with) {
+    const auto last = node_id(graph.nodes.size() - 1);
+    if (!graph.is_draft(last) || graph[root].kind != node_kind::pure ||
+        graph[last].result_count != with.size())
+      return false;
+    for (std::uint32_t i = 0; i < with.size(); ++i)
+      if (with[i] != value{last, i})
+        return false;
+    return !with.empty();
+  }
+
+  void overwrite(topology& graph, node_id root) {
+    node_record& node = graph[root];
+    release_operands(graph, node);
+    const node_record& next = graph.nodes.back();
+    node.op_id = next.op_id;
+    node.op = next.op;
+    node.provenance = next.provenance;
+    if (next.operand_count <= node.operand_count) {
+      for (std::uint32_t i = 0; i < next.operand_count; ++i)
+        graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
+      graph.slots.truncate(next.first_slot);
+    } else {
+      node.first_slot = next.first_slot;
+    }
+    node.operand_count = next.operand_count;
+    graph.results.truncate(next.first_result);
+    graph.nodes.truncate(graph.nodes.size() - 1);
+    collect(graph);
+    commit(graph, root);
+    graph.link_operands(root);
+  }
+
+  void redirect(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
+    unlink_uses(graph, root);
+    if (!graph[root].held)
+      retire(graph, root);
+    collect(graph);
+    commit(graph, root);
+    link_moved(graph, with, effect);
+  }
+
+  void unlink_uses(topology& graph, node_id root) {
+    moved_.clear();
+    graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
+      moved_.push_back({user, slot, graph.slots[slot].operand.index});
+    });
+    for (const use& old : moved_)
+      graph.unlink(old.slot);
+  }
+
+  void link_moved(topology& graph, std::span<const value> with, stored_value effect) {
+    for (const auto [user, slot, result] : moved_) {
+      graph.link(user, slot,
+                 result != token ? stored_value(with[result])
+                 : slot == graph[user].order_slot()
+                     ? effect
+                     : stored_value{graph.memory_after(effect), token});
+      if (result != token || slot == graph[user].memory_slot())
+        touched.push_back(user);
+    }
+    // What only an unused result needed goes again.
+    for (const value& v : with)
+      if (v && graph[v].uses == 0)
+        suspects_.push_back(v);
+  }
+
+  void commit(topology& graph, node_id root) {
+    if (graph.first_draft() != graph.nodes.size())
+      commit_drafts(graph, graph.rank(root));
+  }
+
+  [[gnu::noinline]] void commit_drafts(topology& graph, std::uint32_t rank) {
+    const std::size_t first = graph.first_draft();
+    graph.commit_drafts();
+    for (std::size_t n = first; n < graph.nodes.size(); ++n)
+      if (!graph.nodes[n].retired)
+        graph.lower_rank(created.push_back(node_id(n)), rank);
+  }
+
+  void release_operands(topology& graph, const node_record& node) {
+    for (std::uint32_t slot = node.first_slot, end = node.end_slot(); slot < end; ++slot)
+      if (const stored_value v = graph.unlink(slot); v && v.index != token) {
+        if (!graph[v].held)
+          suspects_.push_back(v);
+        if (lists_released)
+          released.push_back(v);
+      }
+  }
+
+  void retire(topology& graph, node_id n) {
+    graph[n].retired = true;
+    ++graph.retired;
+    release_operands(graph, graph[n]);
+  }
+
+  void collect(topology& graph) {
+    while (!suspects_.empty()) {
+      const node_id n = suspects_.pop_back();
+      const node_record& node = graph[n];
+      if (node.retired)
+        continue;
+      if (node.uses == 0 && node.kind == node_kind::pure)
+        retire(graph, n);
+      else if (node.uses <= 1 || node.result_count > 1)
+        touched.push_back(n);
+    }
+  }
+
+  struct use {
+    node_id user;
+    std::uint32_t slot;
+    std::uint32_t result;
+  };
+
+  cycle_check cycles_;
+  record_array<use> moved_;
+  record_array<node_id> suspects_;
+  record_array<node_id> held_;
+};
+
+}
+
+// ---- graft/ir/detail/fact_table.hpp
+
+// What all analyses share: knowing which facts are computed, and which are in doubt.
+
+namespace graft::inline v0::detail {
+
+/// The facts of one analysis on one graph. A fact is computed when it is first asked for, after
+/// those that it depends on, and from then on is kept up to date.
+class fact_table {
+public:
+  const type_key* analysis = nullptr;
+  std::unique_ptr<fact_table> next;
+
+  fact_table(const topology& links, record_array<node_id>& woken) : links_(links), woken_(woken) {}
+  fact_table(const fact_table&) = delete;
+  fact_table& operator=(const fact_table&) = delete;
+  virtual ~fact_table() = default;
+
+  /// Hears of an edit at `root`, which may live on with another operator.
+  virtual void note(const splicer& change, node_id root) = 0;
+  /// Makes every known fact exact, and lists the nodes whose facts changed.
+  virtual void settle() = 0;
+
+protected:
+  enum state : std::uint8_t { unknown, expanded, known, doubted };
+
+  bool is_known(node_id n) const {
+    return index_of(n) < states_.size() && states_[index_of(n)] >= known;
+  }
+
+  /// Computes the facts of `start`, depth first and without recursion. `sources(n, visit)` lists
+  /// the nodes whose facts those of `n` depend on.
+  template <class Sources, class Compute>
+  void ensure(node_id start, const Sources& sources, const Compute& compute) {
+    states_.extend_to(links_.first_draft());
+    while (!stack_.empty()) // A transfer function has failed.
+      if (state& left = states_[index_of(stack_.pop_back())]; left == expanded)
+        left = unknown;
+    for (stack_.push_back(start); !stack_.empty();) {
+      const node_id n = stack_.back();
+      if (states_[index_of(n)] == unknown) {
+        states_[index_of(n)] = expanded;
+        sources(n, [&](node_id source) {
+          if (states_[index_of(source)] == unknown)
+            stack_.push_back(source);
+        });
+        continue;
+      }
+      if (states_[index_of(n)] == expanded) {
+        compute(n);
+        states_[index_of(n)] = known;
+      }
+      stack_.pop_back();
+    }
+  }
+
+  /// Queues a node whose facts are known. The one with the lowest `order` comes out first.
+  void doubt(node_id n, std::uint32_t order) {
+    if (index_of(n) >= states_.size() || states_[index_of(n)] != known)
+      return;
+    states_[index_of(n)] = doubted;
+    doubts_.push_back(std::uint64_t{~order} << 32 | index_of(n));
+    std::push_heap(doubts_.begin(), doubts_.end());
+  }
+
+  bool has_doubts() const { return !doubts_.empty(); }
+
+  /// `no_node` if there is none.
+  node_id next_in_doubt() {
+    while (!doubts_.empty()) {
+      std::pop_heap(doubts_.begin(), doubts_.end());
+      const auto n = node_id(static_cast<std::uint32_t>(doubts_.pop_back()));
+      states_[index_of(n)] = known;
+      if (!links_[n].retired)
+        return n;
+    }
+    return no_node;
+  }
+
+  template <class Visit> void for_each_operand(node_id n, const Visit& visit) const {
+    for (std::uint32_t i = 0; i < links_[n].operand_count; ++i)
+      if (const value v = links_.operand(n, i))
+        visit(v, i);
+  }
+
+  /// Calls `visit(user, position)` for each use of a result.
+  template <class Visit> void for_each_user(node_id n, const Visit& visit) const {
+    links_.for_each_use(n, [&](node_id user, std::uint32_t slot) {
+      if (slot < links_[user].order_slot())
+        visit(user, slot - links_[user].first_slot);
+    });
+  }
+
+  const topology& links_;
+  record_array<node_id>& woken_;
+
+private:
+  record_array<state> states_;
+  record_array<node_id> stack_;
+  record_array<std::uint64_t> doubts_;
+};
+
+/// The analyses that have been asked about one graph.
+class analysis_set {
+public:
+  std::unique_ptr<fact_table> first;
+  /// The nodes whose facts have changed. A driver takes them out.
+  record_array<node_id> woken;
+  /// Whether a driver tells the tables of each edit. If not, any edit makes them start afresh.
+  bool is_driven = false;
+  /// Whether an analysis runs backward, and so must hear of every use.
+  bool follows_uses = false;
+  /// Gets a line for each fact that is asked for, if it is not null.
+  std::string* log = nullptr;
+
+  /// Null if the analysis has no table yet.
+  [[gnu::always_inline]] fact_table* find(const type_key& analysis, const topology& links) {
+    if (!is_driven && revision_ != links.revision()) {
+      revision_ = links.revision();
+      first.reset();
+    }
+    fact_table* table = first.get();
+    while (table != nullptr && table->analysis != &analysis)
+      table = table->next.get();
+    return table;
+  }
+
+  fact_table* add(const type_key& analysis, std::unique_ptr<fact_table> table) {
+    table->analysis = &analysis;
+    table->next = std::move(first);
+    first = std::move(table);
+    return first.get();
+  }
+
+private:
+  std::uint64_t revision_ = 0;
+};
+
+}
+
+// ---- graft/ir/detail/field_visitor.hpp
+
+// Finds the attributes of one type, at any depth.
+
+#include <array>
+#include <boost/hana/accessors.hpp>
+#include <boost/hana/concept/struct.hpp>
+#include <boost/hana/second.hpp>
+#include <boost/hana/unpack.hpp>
+#include <optional>
+#include <vector>
+
+namespace graft::inline v0::detail {
+
+template <class T> inline constexpr bool is_optional = false;
+template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
+
+template <class T> inline constexpr bool is_vector = false;
+template <class T> inline constexpr bool is_vector<std::vector<T>> = true;
+
+template <class T> inline constexpr bool is_array = false;
+template <class T, std::size_t N> inline constexpr bool is_array<std::array<T, N>> = true;
+
+class field_visitor {
+public:
+  /// `visit` must outlive the visitor.
+  template <class Wanted, class Visit> static field_visitor of(Visit& visit) {
+    return {&key_of<Wanted>, &visit, [](void* erased, void* field) {
+              (*static_cast<Visit*>(erased))(*static_cast<Wanted*>(field));
+            }};
+  }
+
+  template <class T> void operator()(T& field) const {
+    if (may_be_same(key_of<T>, *wanted_)) {
+      call_(visit_, &field);
+    } else if constexpr (is_optional<T>) {
+      if (field)
+        (*this)(*field);
+    } else if constexpr (std::is_same_v<T, std::vector<bool>>) {
+      for (auto&& bit : field) {
+        const bool before = bit;
+        bool flag = before;
+        if ((*this)(flag); flag != before)
+          bit = flag;
+      }
+    } else if constexpr (is_vector<T> || is_array<T>) {
+      for (auto& item : field)
+        (*this)(item);
+    } else if constexpr (boost::hana::Struct<T>::value) {
+      boost::hana::unpack(boost::hana::accessors<T>(), [&](const auto&... member) {
+        ((*this)(boost::hana::second(member)(field)), ...);
+      });
+    }
+  }
+
+private:
+  field_visitor(const type_key* wanted, void* visit, void (*call)(void*, void*))
+      : wanted_(wanted), visit_(visit), call_(call) {}
+
+  const type_key* wanted_;
+  void* visit_;
+  void (*call_)(void*, void*);
+};
 
 }
 
@@ -229,98 +2089,6 @@ inline std::string quote_unless_word(std::string_view text) {
 
 }
 
-// ---- graft/support/error.hpp
-
-// The one exception family, and a cheap way to word its messages.
-#include <array>
-#include <charconv>
-#include <concepts>
-#include <initializer_list>
-#include <stdexcept>
-#include <string>
-#include <string_view>
-
-namespace graft::inline v0 {
-
-/// Whatever graft refuses. The message names the cause and the place.
-struct error : std::runtime_error {
-  using runtime_error::runtime_error;
-};
-
-namespace detail {
-
-/// Tells a reader of a longer text where in that the fault lies.
-struct syntax_error : error {
-  syntax_error(const std::string& text, std::string_view rest, std::string_view missing)
-      : error(text), where(rest.data()), wanted(missing) {}
-
-  const char* where;
-  std::string_view wanted;
-};
-
-/// The shortest text that reads back as the same number, whatever the locale.
-template <class Number> std::string number_text(Number number) {
-  std::array<char, 32> text{};
-  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
-}
-
-template <class Part> void append(std::string& text, const Part& part) {
-  if constexpr (std::convertible_to<const Part&, std::string_view> || std::same_as<Part, char>)
-    text += part;
-  else if constexpr (std::same_as<Part, bool>)
-    text += part ? "true" : "false";
-  else if constexpr (std::is_arithmetic_v<Part>)
-    text += number_text(part);
-  else
-    text += to_string(part);
-}
-
-/// With the parts' types erased, every message shares one function, which keeps builds short.
-struct message_part {
-  const void* object;
-  void (*append_to)(std::string&, const void*);
-
-  message_part(const char* literal) : object(literal), append_to(append_literal) {}
-
-  template <class Part>
-  message_part(const Part& part)
-      : object(static_cast<const void*>(&part)), append_to(append_object<Part>) {}
-
-  static void append_literal(std::string& text, const void* literal) {
-    text += static_cast<const char*>(literal);
-  }
-
-  template <class Part> static void append_object(std::string& text, const void* part) {
-    append(text, *static_cast<const Part*>(part));
-  }
-};
-
-[[gnu::noinline]] inline std::string join_parts(std::initializer_list<message_part> parts) {
-  std::string text;
-  for (const message_part& part : parts)
-    part.append_to(text, part.object);
-  return text;
-}
-
-[[noreturn, gnu::cold, gnu::noinline]] inline void
-raise(std::initializer_list<message_part> parts) {
-  throw error(join_parts(parts));
-}
-
-} // namespace detail
-
-/// Joins strings, numbers and whatever has a `to_string` in its own namespace.
-template <class... Parts> std::string message(const Parts&... parts) {
-  return detail::join_parts({detail::message_part(parts)...});
-}
-
-/// Throws an `error` with `message(parts...)`.
-template <class... Parts> [[noreturn]] void fail(const Parts&... parts) {
-  detail::raise({detail::message_part(parts)...});
-}
-
-}
-
 // ---- graft/ir/text_reader.hpp
 
 // What types and attributes parse themselves from.
@@ -511,7 +2279,7 @@ public:
   }
 
   [[noreturn]] void fail_at(std::size_t offset, std::string_view cause) const {
-    throw located_error(message(place(offset), ": ", cause));
+    detail::raise_error(located_error(message(place(offset), ": ", cause)));
   }
 
   [[noreturn]] void fail_expecting(std::string_view wanted) {
@@ -684,50 +2452,18 @@ private:
 
 }
 
-// ---- graft/support/hash.hpp
-
-// Hashes that are the same on every compiler, platform and run.
-#include <cstdint>
-#include <string_view>
-
-namespace graft::inline v0 {
-
-/// FNV-1a. Operators, traits and captures are known by the hash of their name, because addresses
-/// differ between shared libraries.
-constexpr std::uint64_t hash_text(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char c : text)
-    hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-  return hash;
-}
-
-/// Mixes `next` into `seed`. The order counts.
-constexpr std::uint64_t hash_combine(std::uint64_t seed, std::uint64_t next) {
-  const std::uint64_t mixed = (seed * 0x9e3779b97f4a7c15 + next + 1) * 0xbf58476d1ce4e5b9;
-  return mixed ^ (mixed >> 31);
-}
-
-}
-
 // ---- graft/ir/detail/fields.hpp
 
 // Hana structs with their types erased: a struct costs one small function, and all share the rest.
 
-#include <boost/hana/accessors.hpp>
 #include <boost/hana/define_struct.hpp>
 #include <boost/hana/first.hpp>
-#include <boost/hana/second.hpp>
-#include <boost/hana/unpack.hpp>
-#include <optional>
 
 namespace graft::inline v0 {
 
 template <class T> struct attribute_traits;
 
 namespace detail {
-
-template <class T> inline constexpr bool is_optional = false;
-template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 
 /// Whether a `function_ref` may be in it, at any depth.
 template <class T>
@@ -740,6 +2476,7 @@ struct field_type {
   bool (*equal)(const void*, const void*);
   void (*print)(text_writer&, const void*);
   void (*parse)(text_reader&, void*);
+  void (*visit)(const field_visitor&, void*);
   /// These two are for flags and optionals, which the text leaves out when they are false or empty.
   bool (*is_unset)(const void*) = nullptr;
   void (*unset)(void*) = nullptr;
@@ -754,9 +2491,10 @@ template <class T> struct erased_traits {
   static bool equal(const void* a, const void* b) { return traits::equal(as(a), as(b)); }
   static void print(text_writer& out, const void* a) { traits::print(out, as(a)); }
   static void parse(text_reader& in, void* a) { *static_cast<T*>(a) = traits::parse(in); }
+  static void visit(const field_visitor& visitor, void* a) { visitor(*static_cast<T*>(a)); }
 
   static constexpr field_type describe() {
-    field_type result{hash, equal, print, parse};
+    field_type result{hash, equal, print, parse, visit};
     if constexpr (std::is_same_v<T, bool> || is_optional<T>) {
       result.is_unset = [](const void* a) { return !as(a); };
       result.unset = [](void* a) { *static_cast<T*>(a) = T(); };
@@ -812,6 +2550,12 @@ public:
     for (const field& member : *this)
       if (member.type->add_callees != nullptr)
         member.type->add_callees(member.address, names);
+  }
+
+  /// The object must not be const if the visitor changes it.
+  void visit(const field_visitor& visitor) const {
+    for (const field& member : *this)
+      member.type->visit(visitor, const_cast<void*>(member.address));
   }
 
   /// `{name=value, ...}`
@@ -1194,12 +2938,21 @@ struct op_signature {
   bool pure = false;
   /// Whether the required operands may come in any order.
   bool commutative = false;
+  /// For an operator that is not pure: its only effect is to read what the others write. It may
+  /// then be dropped, and merged with its like unless a write lies between.
+  bool reads = false;
 };
 
 /// A mark that operators share, and that a pattern can ask for: `using traits = list<...>`.
 template <fixed_string Name> struct trait {
   static constexpr std::string_view name = Name.view();
   static constexpr std::uint64_t id = hash_text(name);
+};
+
+/// A trait with a function. An operator that lists it has `implement(Interface, arguments...)
+/// const`.
+template <fixed_string Name, class Function> struct op_interface : trait<Name> {
+  using interface_function = Function;
 };
 
 /// The operator has no operands, and its value is known at compile time.
@@ -1241,6 +2994,13 @@ template <class Domain>
   requires requires { typename Domain::state; }
 struct domain_state<Domain> : std::type_identity<typename Domain::state> {};
 
+/// Stands for whatever an `evaluate` returns.
+struct no_result {
+  template <class Result> operator Result() const { return Result{}; }
+};
+
+template <class Domain> class folding;
+
 } // namespace detail
 
 /// A domain is a struct that names the `type` of its values. One that evaluates also names their
@@ -1268,7 +3028,19 @@ public:
     return call_(function, std::move(arguments));
   }
 
+  /// For `return run.undefined("division by zero")`. A run fails with that message, and folding
+  /// leaves the node as it is, also in a build without exceptions.
+  template <class... Parts> detail::no_result undefined(const Parts&... parts) const {
+    if (is_undefined_ == nullptr)
+      fail(parts...);
+    *is_undefined_ = true;
+    return {};
+  }
+
 private:
+  friend class detail::folding<Domain>;
+
+  bool* is_undefined_ = nullptr;
   std::span<const type* const> results_;
   state_of<Domain>& state_;
   caller call_;
@@ -1308,792 +3080,6 @@ template <class Domain> struct opaque_op {
 
 }
 
-// ---- graft/ir/detail/record_array.hpp
-
-// A vector of plain records that grows by a quarter, and in place where the allocator can.
-
-#include <algorithm>
-#include <cstdlib>
-#include <new>
-#include <type_traits>
-#include <utility>
-
-namespace graft::inline v0::detail {
-
-template <class T> class record_array {
-  static_assert(std::is_trivially_copyable_v<T>);
-
-public:
-  record_array() = default;
-
-  record_array(const record_array& other) {
-    resize_for_overwrite(other.size_);
-    std::copy(other.begin(), other.end(), items_);
-  }
-
-  record_array(record_array&& other) noexcept { swap(other); }
-
-  record_array& operator=(record_array other) noexcept {
-    swap(other);
-    return *this;
-  }
-
-  ~record_array() { std::free(static_cast<void*>(items_)); }
-
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  T& operator[](std::size_t i) { return items_[i]; }
-  const T& operator[](std::size_t i) const { return items_[i]; }
-  T& back() { return items_[size_ - 1]; }
-  T* begin() { return items_; }
-  T* end() { return items_ + size_; }
-  const T* begin() const { return items_; }
-  const T* end() const { return items_ + size_; }
-
-  [[gnu::always_inline]] T& push_back(T item) {
-    if (size_ == capacity_)
-      reallocate(size_ + size_ / 4 + 16);
-    return items_[size_++] = item;
-  }
-
-  T pop_back() { return items_[--size_]; }
-  void truncate(std::size_t size) { size_ = size; }
-  void clear() { size_ = 0; }
-
-  /// Holds exactly that much. Records past the old size are yet to be written.
-  void resize_for_overwrite(std::size_t size) {
-    reallocate(size);
-    size_ = size;
-  }
-
-private:
-  void swap(record_array& other) noexcept {
-    std::swap(items_, other.items_);
-    std::swap(size_, other.size_);
-    std::swap(capacity_, other.capacity_);
-  }
-
-  [[gnu::noinline]] void reallocate(std::size_t capacity) {
-    constexpr std::size_t width = sizeof(T); // NOLINT(bugprone-sizeof-expression): may be a pointer
-    void* moved =
-        std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * width);
-    if (moved == nullptr)
-      throw std::bad_alloc();
-    items_ = static_cast<T*>(moved);
-    capacity_ = capacity;
-  }
-
-  T* items_ = nullptr;
-  std::size_t size_ = 0;
-  std::size_t capacity_ = 0;
-};
-
-}
-
-// ---- graft/ir/detail/segmented.hpp
-
-// A vector that grows a block at a time: nothing moves, and at most one block is spare.
-
-#include <boost/iterator/iterator_facade.hpp>
-#include <memory>
-#include <utility>
-
-namespace graft::inline v0::detail {
-
-template <class T, std::size_t Block = 256> class segmented {
-  static_assert(alignof(T) <= alignof(std::max_align_t));
-
-  template <class Item>
-  class cursor
-      : public boost::iterator_facade<cursor<Item>, Item, std::random_access_iterator_tag> {
-  public:
-    cursor() = default;
-    cursor(const segmented* owner, std::size_t index) : owner_(owner), index_(index) {}
-
-    Item& dereference() const { return *owner_->address(index_); }
-    bool equal(const cursor& other) const { return index_ == other.index_; }
-    void increment() { ++index_; }
-    void decrement() { --index_; }
-    void advance(std::ptrdiff_t steps) { index_ += static_cast<std::size_t>(steps); }
-    std::ptrdiff_t distance_to(const cursor& other) const {
-      return static_cast<std::ptrdiff_t>(other.index_ - index_);
-    }
-
-  private:
-    const segmented* owner_ = nullptr;
-    std::size_t index_ = 0;
-  };
-
-public:
-  using value_type = T;
-  using size_type = std::size_t;
-  using difference_type = std::ptrdiff_t;
-  using iterator = cursor<T>;
-  using const_iterator = cursor<const T>;
-
-  segmented() = default;
-  explicit segmented(std::size_t size) { resize(size); }
-
-  segmented(const segmented& other) : segmented() {
-    for (std::size_t i = 0; i < other.size(); ++i)
-      push_back(other[i]);
-  }
-
-  segmented(segmented&& other) noexcept
-      : blocks_(std::move(other.blocks_)), size_(std::exchange(other.size_, 0)) {}
-
-  segmented& operator=(segmented other) noexcept {
-    std::swap(blocks_, other.blocks_);
-    std::swap(size_, other.size_);
-    return *this;
-  }
-
-  ~segmented() {
-    clear();
-    shrink_to_fit();
-  }
-
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  T& operator[](std::size_t i) { return *address(i); }
-  const T& operator[](std::size_t i) const { return *address(i); }
-  T& back() { return *address(size_ - 1); }
-  iterator begin() { return {this, 0}; }
-  iterator end() { return {this, size_}; }
-  const_iterator begin() const { return {this, 0}; }
-  const_iterator end() const { return {this, size_}; }
-
-  template <class... Arguments> T& emplace_back(Arguments&&... arguments) {
-    if (size_ == blocks_.size() * Block)
-      add_block();
-    T* item = std::construct_at(address(size_), std::forward<Arguments>(arguments)...);
-    ++size_;
-    return *item;
-  }
-
-  void push_back(const T& item) { emplace_back(item); }
-  void pop_back() { std::destroy_at(address(--size_)); }
-
-  void resize(std::size_t size) {
-    while (size_ < size)
-      emplace_back();
-    while (size_ > size)
-      pop_back();
-  }
-
-  /// Keeps the blocks, for what comes next.
-  void clear() {
-    for (std::size_t i = 0; i < size_; ++i)
-      std::destroy_at(address(i));
-    size_ = 0;
-  }
-
-  /// Boost.Graph's `add_edge` needs this, to take back an edge.
-  void erase(iterator item) {
-    std::move(item + 1, end(), item);
-    pop_back();
-  }
-
-  void shrink_to_fit() {
-    while (blocks_.size() * Block >= size_ + Block)
-      ::operator delete(blocks_.pop_back());
-  }
-
-private:
-  T* address(std::size_t i) const { return static_cast<T*>(blocks_[i / Block]) + i % Block; }
-
-  [[gnu::noinline]] void add_block() {
-    blocks_.push_back(nullptr); // Makes room first, so that a failure leaks nothing.
-    blocks_.pop_back();
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
-    blocks_.push_back(::operator new(Block * sizeof(T)));
-  }
-
-  record_array<void*> blocks_;
-  std::size_t size_ = 0;
-};
-
-}
-
-// ---- graft/ir/detail/adjacency.hpp
-
-// The boost::adjacency_list under a graph, and the containers that keep it small.
-
-#include <boost/graph/adjacency_list.hpp>
-#include <cstdint>
-
-namespace graft::inline v0::detail {
-
-/// The edges of one vertex. Most values have one use, so the first edge needs no allocation.
-template <class Edge> class edge_list {
-public:
-  using value_type = Edge;
-  using size_type = std::size_t;
-  using difference_type = std::ptrdiff_t;
-  using iterator = Edge*;
-  using const_iterator = const Edge*;
-
-  edge_list() : many_(nullptr) {}
-  edge_list(const edge_list&) = delete;
-  edge_list& operator=(const edge_list&) = delete;
-  ~edge_list() { release(); }
-
-  std::size_t size() const { return size_; }
-  bool empty() const { return size_ == 0; }
-  std::size_t capacity() const { return capacity_; }
-  Edge* begin() { return capacity_ == 1 ? &one_ : many_; }
-  Edge* end() { return begin() + size_; }
-  const Edge* begin() const { return capacity_ == 1 ? &one_ : many_; }
-  const Edge* end() const { return begin() + size_; }
-
-  void push_back(const Edge& edge) {
-    if (size_ == capacity_)
-      grow(2 * capacity_);
-    std::construct_at(end(), edge);
-    ++size_;
-  }
-
-  void erase_from(const Edge* first) { size_ = static_cast<std::uint32_t>(first - begin()); }
-  void clear() { size_ = 0; }
-
-  void reserve(std::uint32_t capacity) {
-    if (capacity > capacity_)
-      grow(capacity);
-  }
-
-  friend boost::graph_detail::vector_tag container_category(const edge_list&) { return {}; }
-
-private:
-  static_assert(std::is_trivially_destructible_v<Edge>);
-
-  [[gnu::noinline]] void grow(std::uint32_t capacity) {
-    Edge* larger = std::allocator<Edge>().allocate(capacity);
-    std::uninitialized_copy(begin(), end(), larger);
-    release();
-    many_ = larger;
-    capacity_ = capacity;
-  }
-
-  void release() {
-    if (capacity_ > 1)
-      std::allocator<Edge>().deallocate(many_, capacity_);
-  }
-
-  std::uint32_t size_ = 0;
-  std::uint32_t capacity_ = 1;
-  union {
-    Edge one_;
-    Edge* many_;
-  };
-};
-
-template <class T> boost::graph_detail::vector_tag container_category(const segmented<T>&) {
-  return {};
-}
-
-struct inline_edges {};
-struct segmented_storage {};
-
-}
-
-template <class Edge> struct boost::container_gen<graft::detail::inline_edges, Edge> {
-  using type = graft::detail::edge_list<Edge>;
-};
-template <> struct boost::parallel_edge_traits<graft::detail::inline_edges> {
-  using type = allow_parallel_edge_tag;
-};
-template <class T> struct boost::container_gen<graft::detail::segmented_storage, T> {
-  using type = graft::detail::segmented<T>;
-};
-template <>
-struct boost::detail::is_random_access<graft::detail::segmented_storage>
-    : is_random_access<boost::vecS> {};
-
-namespace graft::inline v0::detail {
-
-/// An edge is live while its version is that of its operand slot, so retiring it is one increment.
-/// Boost's `remove_edge` and `clear_vertex` would be quadratic around a much-used value.
-struct edge_mark {
-  std::uint32_t slot;
-  std::uint32_t version;
-};
-
-/// An edge runs from a user to its operand.
-using adjacency =
-    boost::adjacency_list<inline_edges, segmented_storage, boost::bidirectionalS,
-                          boost::no_property, edge_mark, boost::no_property, segmented_storage>;
-
-}
-
-// ---- graft/ir/value.hpp
-
-// Handles to the nodes of a graph and to their results.
-
-#include <compare>
-#include <concepts>
-#include <cstddef>
-#include <cstdint>
-#include <type_traits>
-#include <utility>
-#include <vector>
-
-namespace graft::inline v0 {
-
-/// A node's number in its graph. Valid until the graph is next compacted.
-enum class node_id : std::uint32_t {};
-
-inline constexpr node_id no_node{~0U};
-
-/// The number itself, for tables with `graph::size()` entries.
-constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(node); }
-
-/// One result of a node. It converts to that node.
-struct value {
-  node_id node = no_node;
-  std::uint32_t index = 0;
-  /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
-  /// is made from its two numbers has none, and is taken on trust.
-  std::uint32_t stamp = 0;
-
-  constexpr explicit operator bool() const { return node != no_node; }
-  constexpr operator node_id() const { return node; }
-
-  friend constexpr bool operator==(const value& a, const value& b) {
-    return a.node == b.node && a.index == b.index;
-  }
-
-  friend constexpr std::strong_ordering operator<=>(const value& a, const value& b) {
-    return a.node != b.node ? a.node <=> b.node : a.index <=> b.index;
-  }
-
-  /// For `auto [node, index] = v`.
-  template <std::size_t I> constexpr auto& get() { return part<I>(*this); }
-  template <std::size_t I> constexpr auto& get() const { return part<I>(*this); }
-
-private:
-  template <std::size_t I> static constexpr auto& part(auto& self) {
-    if constexpr (I == 0)
-      return self.node;
-    else
-      return self.index;
-  }
-};
-
-using values = std::vector<value>;
-
-/// An optional operand that is left out.
-inline constexpr value none{};
-
-namespace detail {
-
-/// A value without its stamp, as a graph stores it. It fits one register.
-struct stored_value {
-  node_id node = no_node;
-  std::uint32_t index = 0;
-
-  constexpr stored_value() = default;
-  constexpr stored_value(const value& v) : node(v.node), index(v.index) {}
-  constexpr explicit operator bool() const { return node != no_node; }
-  constexpr operator value() const { return {node, index}; }
-  constexpr operator node_id() const { return node; }
-};
-
-/// A parameter that takes a `node_id`, or a `value` with its stamp.
-struct node_handle {
-  node_id node;
-  std::uint32_t stamp = 0;
-
-  constexpr node_handle(value v) : node(v.node), stamp(v.stamp) {}
-  template <std::convertible_to<node_id> Node> constexpr node_handle(const Node& n) : node(n) {}
-};
-
-} // namespace detail
-}
-
-template <> struct std::tuple_size<graft::value> : std::integral_constant<std::size_t, 2> {};
-template <std::size_t I>
-struct std::tuple_element<I, graft::value>
-    : std::conditional<I == 0, graft::node_id, std::uint32_t> {};
-
-// ---- graft/support/type_key.hpp
-
-// Tells C++ types apart without RTTI, across shared libraries and across compilers.
-
-namespace graft::inline v0::detail {
-
-/// As this compiler spells it.
-template <class T> constexpr std::string_view type_name() {
-  const std::string_view text = __PRETTY_FUNCTION__;
-  const std::size_t start = text.find("T = ") + 4;
-  const std::size_t aliases = text.rfind("; std::string_view");
-  return text.substr(start, (aliases != text.npos ? aliases : text.size() - 1) - start);
-}
-
-/// A hash of what all compilers spell alike: the name, less its template arguments. Some show
-/// inline namespaces and some do not, so the namespaces are left out too.
-constexpr std::uint64_t hash_plain_name(std::string_view name) {
-  std::uint64_t hash = 0;
-  int depth = 0;
-  for (const char c : name)
-    if (c == '<' || c == '>')
-      depth += c == '<' ? 1 : -1;
-    else if (depth == 0)
-      hash = c == ':' ? 0 : hash_combine(hash, static_cast<unsigned char>(c));
-  return hash;
-}
-
-#ifdef __clang__
-inline constexpr int this_compiler = __clang_major__;
-#else
-inline constexpr int this_compiler = -__GNUC__;
-#endif
-
-/// A type has one key in each shared library.
-struct type_key {
-  std::uint64_t spelling;
-  /// Of the plain name and the size.
-  std::uint64_t portable;
-  int compiler;
-  /// Whether an unnamed namespace is involved, so that the name says nothing.
-  bool is_private;
-
-  constexpr type_key(std::string_view name, std::size_t size)
-      : spelling(hash_text(name)), portable(hash_combine(hash_plain_name(name), size)),
-        compiler(this_compiler), is_private(name.find("{anonymous}") != name.npos ||
-                                            name.find("(anonymous namespace)") != name.npos) {}
-};
-
-template <class T> inline constexpr type_key key_of{type_name<T>(), sizeof(T)};
-
-/// False if the types differ. True is certain only for keys from one compiler.
-inline bool may_be_same(const type_key& a, const type_key& b) {
-  return &a == &b || (a.portable == b.portable && !a.is_private && !b.is_private &&
-                      (a.spelling == b.spelling || a.compiler != b.compiler));
-}
-
-}
-
-// ---- graft/ir/detail/topology.hpp
-
-// The nodes of a graph and the links between them, whatever its domain.
-
-#include <algorithm>
-#include <boost/graph/filtered_graph.hpp>
-#include <chrono>
-#include <span>
-
-namespace graft::inline v0::detail {
-
-/// The result index of the hidden token by which one effect follows another.
-inline constexpr std::uint32_t token = ~0U;
-
-enum class node_kind : std::uint8_t { pure, effect, input, output };
-
-struct node_record {
-  std::uint64_t op_id = 0;
-  std::uint32_t op = 0;
-  std::uint32_t origin = 0;
-  std::uint32_t first_slot = 0;
-  std::uint32_t operand_count = 0;
-  std::uint32_t first_result = 0;
-  std::uint32_t result_count = 0;
-  /// Of all its results together.
-  std::uint32_t uses = 0;
-  node_kind kind = node_kind::pure;
-  bool retired : 1 = false;
-  /// Whether the edit under way needs it, whatever its uses.
-  bool held : 1 = false;
-  /// Whether the search under way has reached it.
-  bool seen : 1 = false;
-  /// The graph's era when the node got its number. Values carry it in their stamp.
-  std::uint16_t era = 0;
-
-  bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
-
-  /// An effect has one more slot, for its token.
-  std::uint32_t slot_count() const { return operand_count + (kind == node_kind::effect ? 1 : 0); }
-  std::uint32_t end_slot() const { return first_slot + slot_count(); }
-};
-
-struct slot_record {
-  stored_value operand;
-  std::uint32_t version = 0;
-};
-
-struct result_record {
-  std::uint32_t type = 0;
-  std::uint32_t uses = 0;
-};
-
-/// A node starts as a draft, which Boost.Graph has not seen: discarding it leaves no trace.
-class topology {
-public:
-  record_array<node_record> nodes;
-  record_array<slot_record> slots;
-  record_array<result_record> results;
-  /// The C++ type of each operation, by its number.
-  record_array<const type_key*> op_types;
-  std::vector<node_id> inputs;
-  std::vector<node_id> outputs;
-  node_id last_effect = no_node;
-  /// How many nodes are retired, drafts aside.
-  std::size_t retired = 0;
-  /// Whether no node is retired, and each comes after its operands.
-  bool ordered = true;
-  /// The root of the edit under way, and the last effect outside that edit.
-  node_id edited = no_node;
-  node_id last_settled_effect = no_node;
-
-  topology() = default;
-  topology(topology&&) = default;
-  topology& operator=(topology&&) = default;
-  ~topology() = default;
-
-  /// An edit under way is no part of the copy.
-  topology(const topology& other)
-      : nodes(other.nodes), slots(other.slots), results(other.results), op_types(other.op_types),
-        inputs(other.inputs), outputs(other.outputs),
-        last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
-        retired(other.retired), ordered(other.ordered), ranks_(other.ranks_) {
-    for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
-      pop_draft();
-    relink();
-  }
-
-  topology& operator=(const topology& other) { return *this = topology(other); }
-
-  node_record& operator[](node_id n) { return nodes[index_of(n)]; }
-  const node_record& operator[](node_id n) const { return nodes[index_of(n)]; }
-
-  [[gnu::always_inline]] value operand(node_id n, std::size_t i) const {
-    return slots[(*this)[n].first_slot + i].operand;
-  }
-  const result_record& result(value v) const { return results[(*this)[v].first_result + v.index]; }
-  std::size_t first_draft() const { return committed_; }
-  bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
-
-  // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
-  // graph, but each time in another era.
-
-  /// `v` as it is given to users.
-  value stamped(value v) const {
-    if (index_of(v) < nodes.size())
-      v.stamp = std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node);
-    return v;
-  }
-
-  /// A stamp that was made for another node number says nothing: its value has been assigned to.
-  [[gnu::always_inline]] bool knows(node_handle n) const {
-    return index_of(n.node) < nodes.size() &&
-           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].era ||
-            static_cast<std::uint16_t>(n.stamp) != static_cast<std::uint16_t>(n.node));
-  }
-
-  [[gnu::always_inline]] bool holds(const value& v) const {
-    return knows(v) && !(*this)[v].retired && v.index < (*this)[v].result_count;
-  }
-
-  /// Fails unless the node is known. It may be retired.
-  [[gnu::always_inline]] const node_record& at(node_handle n) const {
-    if (!knows(n))
-      refuse(n);
-    return (*this)[n.node];
-  }
-
-  /// Says why `v` is not held.
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view subject,
-                                                     const value& v) const {
-    if (!v)
-      fail(subject, "is absent");
-    if (!knows(v))
-      fail(subject, "is not of this graph: it is another's, or is from before a compaction, or "
-                    "from an edit that was not committed");
-    if ((*this)[v].retired)
-      fail(subject, "has been replaced, or has lost its last use");
-    fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
-  }
-
-  void begin_era() {
-    if (++era_ == 0)
-      era_ = 1;
-  }
-
-  std::uint16_t era() const { return era_; }
-
-  // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
-
-  std::uint32_t rank(node_id n) const {
-    return index_of(n) < ranks_.size() ? ranks_[index_of(n)] : static_cast<std::uint32_t>(n);
-  }
-
-  bool ranks_below(node_id a, node_id b) const {
-    return ranks_.empty() ? a < b : rank(a) < rank(b);
-  }
-
-  void lower_rank(node_id n, std::uint32_t to) {
-    while (ranks_.size() <= index_of(n))
-      ranks_.push_back(static_cast<std::uint32_t>(ranks_.size()));
-    ranks_[index_of(n)] = to;
-  }
-
-  void reset_ranks() { ranks_ = {}; }
-
-  [[gnu::always_inline]] void push_draft(const node_record& node) {
-    if (!links_)
-      make_links();
-    nodes.push_back(node).era = era_;
-  }
-
-  void pop_draft() {
-    slots.truncate(nodes.back().first_slot);
-    results.truncate(nodes.back().first_result);
-    nodes.pop_back();
-  }
-
-  void discard_drafts() {
-    while (nodes.size() > first_draft())
-      pop_draft();
-  }
-
-  void commit_drafts() {
-    // A draft's operands come before it.
-    for (; committed_ < nodes.size(); ++committed_) {
-      add_vertex(*links_);
-      if (nodes[committed_].retired)
-        ++retired;
-      else
-        link_operands(node_id(committed_));
-    }
-  }
-
-  /// Builds the edges and the use counts anew from the slots.
-  void relink() {
-    if (links_)
-      links_->clear();
-    else
-      make_links();
-    for (node_record& node : nodes)
-      node.uses = 0;
-    for (result_record& result : results)
-      result.uses = 0;
-    committed_ = nodes.size();
-    links_->m_vertices.resize(committed_);
-    for (std::size_t n = 0; n < committed_; ++n)
-      if (!nodes[n].retired)
-        link_operands(node_id(n));
-    links_->m_vertices.shrink_to_fit();
-    links_->m_edges.shrink_to_fit();
-  }
-
-  /// Any edges that left `user` before must be retired.
-  void link_operands(node_id user) {
-    const std::uint32_t first = (*this)[user].first_slot;
-    const std::uint32_t end = (*this)[user].end_slot();
-    auto& edges = links_->out_edge_list(index_of(user));
-    edges.clear();
-    edges.reserve(end - first);
-    for (std::uint32_t slot = first; slot < end; ++slot)
-      link(user, slot, slots[slot].operand);
-  }
-
-  [[gnu::flatten]] void link(node_id user, std::uint32_t slot, value to) {
-    slots[slot].operand = to;
-    if (!to)
-      return;
-    count_use(to, 1);
-    make_room(boost::in_edge_list(*links_, index_of(to)));
-    make_room(links_->out_edge_list(index_of(user)));
-    add_edge(index_of(user), index_of(to), edge_mark{slot, slots[slot].version}, *links_);
-  }
-
-  /// Returns what the slot held.
-  value unlink(std::uint32_t slot) {
-    ++slots[slot].version;
-    const value from = slots[slot].operand;
-    if (from)
-      count_use(from, ~0U);
-    return from;
-  }
-
-  /// Calls `visit(user, slot)` for each use of a result or the token of `n`.
-  template <class Visit> void for_each_use(node_id n, Visit visit) const {
-    for (const auto& edge : boost::in_edge_list(std::as_const(*links_), index_of(n)))
-      if (is_live(edge.get_property()))
-        visit(node_id(edge.get_target()), edge.get_property().slot);
-  }
-
-  /// Drops the retired edges into `n`, or a much-rewritten value would be slow to scan.
-  void prune_uses(node_id n) { prune(boost::in_edge_list(*links_, index_of(n))); }
-
-  struct live {
-    const topology* owner = nullptr;
-    bool operator()(std::size_t n) const { return !owner->nodes[n].retired; }
-    bool operator()(const adjacency::edge_descriptor& edge) const {
-      return owner->is_live(std::as_const(*owner->links_)[edge]);
-    }
-  };
-
-  using view_type = boost::filtered_graph<adjacency, live, live>;
-
-  view_type view() const {
-    static const adjacency empty;
-    return {links_ ? *links_ : empty, live{this}, live{this}};
-  }
-
-private:
-  using edges_of_vertex = std::remove_cvref_t<decltype(std::declval<adjacency>().out_edge_list(0))>;
-
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(node_handle n) const {
-    refuse("the node ", {n.node, 0, n.stamp});
-  }
-
-  /// Graphs start in unrelated eras, though they share no counter. No output depends on an era.
-  [[gnu::noinline]] void make_links() {
-    links_ = std::make_unique<adjacency>();
-    const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    era_ = static_cast<std::uint16_t>(hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
-                                                   static_cast<std::uint64_t>(now)));
-    begin_era();
-  }
-
-  bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
-
-  void count_use(value v, std::uint32_t change) {
-    if (v.index == token)
-      return;
-    node_record& node = (*this)[v];
-    node.uses += change;
-    results[node.first_result + v.index].uses += change;
-  }
-
-  void prune(edges_of_vertex& edges) const {
-    const auto retired = [&](const auto& edge) { return !is_live(edge.get_property()); };
-    edges.erase_from(std::remove_if(edges.begin(), edges.end(), retired));
-  }
-
-  void make_room(edges_of_vertex& edges) const {
-    if (edges.size() == 1 && !is_live(edges.begin()->get_property()))
-      edges.clear();
-    else if (edges.size() == edges.capacity())
-      shed_or_grow(edges);
-  }
-
-  /// A full list sheds its retired edges, and grows unless that freed half: amortised O(1).
-  [[gnu::noinline]] void shed_or_grow(edges_of_vertex& edges) const {
-    prune(edges);
-    if (2 * edges.size() > edges.capacity())
-      edges.reserve(static_cast<std::uint32_t>(2 * edges.capacity()));
-  }
-
-  std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
-  std::size_t committed_ = 0;
-  record_array<std::uint32_t> ranks_;
-  /// Never 0, once there are nodes.
-  std::uint16_t era_ = 0;
-};
-
-}
-
 // ---- graft/ir/detail/schedule.hpp
 
 // The order of a graph's nodes, and renumbering them in it.
@@ -2113,13 +3099,13 @@ public:
     for (enter(start); !stack_.empty();) {
       const node_id n = stack_.back().node;
       const node_record& node = graph_[n];
-      const std::uint32_t count = node.slot_count();
+      const std::uint32_t count = node.operand_count + (node.is_ordered() ? 1 : 0);
       const std::uint32_t step = stack_.back().step++;
       if (step == count) {
         states_[index_of(n)] = done;
         order.push_back(n);
         stack_.pop_back();
-      } else if (node.kind == node_kind::effect) {
+      } else if (node.is_ordered()) {
         enter(graph_.operand(n, step == 0 ? node.operand_count : step - 1)); // The token first.
       } else {
         enter(graph_.operand(n, step));
@@ -2347,6 +3333,140 @@ private:
 
 }
 
+// ---- graft/ir/origin.hpp
+
+// Where a node came from.
+
+#include <string>
+
+namespace graft::inline v0 {
+
+/// It follows a node through rewrites, and into error messages.
+struct origin {
+  std::string module_path = {}; ///< Such as `layer1.0.conv1`.
+  std::string source = {};      ///< Such as `resnet.py:94`.
+
+  bool empty() const { return module_path.empty() && source.empty(); }
+  friend bool operator==(const origin&, const origin&) = default;
+};
+
+/// One line of text, whatever the names hold.
+inline std::string to_string(const origin& from) {
+  if (from.module_path.empty() || from.source.empty())
+    return escaped(from.module_path + from.source);
+  return escaped(message(from.module_path, " (", from.source, ")"));
+}
+
+}
+
+// ---- graft/ir/detail/provenance.hpp
+
+// What a node hands on to the nodes that replace it.
+
+#include <vector>
+
+namespace graft::inline v0::detail {
+
+struct provenance {
+  origin from = {};
+  std::uintptr_t host_handle = 0;
+  /// The rules that apply only once at a place, and have applied here.
+  std::vector<std::string> applied_once = {};
+
+  bool names_a_place() const { return !from.empty() || host_handle != 0; }
+
+  bool is_marked(std::string_view rule) const {
+    for (const std::string& applied : applied_once)
+      if (applied == rule)
+        return true;
+    return false;
+  }
+
+  void mark(std::string_view rule) {
+    if (!is_marked(rule))
+      applied_once.emplace_back(rule);
+  }
+
+  std::uint64_t hash() const {
+    return hash_combine(hash_combine(hash_text(from.module_path), hash_text(from.source)),
+                        hash_combine(host_handle, applied_once.size()));
+  }
+
+  friend bool operator==(const provenance&, const provenance&) = default;
+};
+
+}
+
+// ---- graft/ir/detail/implementation.hpp
+
+// An operator's traits, and the functions of its interfaces, with their types erased.
+
+namespace graft::inline v0::detail {
+
+template <class Trait>
+concept interface_type = requires { typename Trait::interface_function; };
+
+struct implementation {
+  std::uint64_t trait;
+  /// These two are null for a trait that has no function.
+  const type_key* interface_key = nullptr;
+  /// Points to a pointer to the function, which takes the operator first.
+  const void* function = nullptr;
+};
+
+/// Calls the operator's own `implement`.
+template <class Interface> struct own_method {
+  template <class Op, class... Arguments>
+  decltype(auto) operator()(const Op& op, Arguments&&... arguments) const {
+    static_assert(
+        requires { op.implement(Interface{}, std::forward<Arguments>(arguments)...); },
+        "graft: an operator that lists an interface needs implement(interface, arguments) const");
+    return op.implement(Interface{}, std::forward<Arguments>(arguments)...);
+  }
+};
+
+template <class Op, class Method, class Function> struct erased_method;
+template <class Op, class Method, class Result, class... Arguments>
+struct erased_method<Op, Method, Result(Arguments...)> {
+  static Result call(const void* op, Arguments... arguments) {
+    return Method{}(*static_cast<const Op*>(op), std::forward<Arguments>(arguments)...);
+  }
+  static constexpr auto pointer = &call;
+};
+
+template <class Trait, class Op, class Method = own_method<Trait>>
+constexpr implementation implementation_of() {
+  if constexpr (interface_type<Trait>)
+    return {Trait::id, &key_of<Trait>,
+            static_cast<const void*>(
+                &erased_method<Op, Method, typename Trait::interface_function>::pointer)};
+  else
+    return {Trait::id};
+}
+
+template <class Op, class Traits> struct trait_table;
+template <class Op, class... Traits> struct trait_table<Op, list<Traits...>> {
+  static constexpr std::array<implementation, sizeof...(Traits)> all{
+      implementation_of<Traits, Op>()...};
+};
+
+template <class Op> constexpr std::span<const implementation> traits_of() {
+  if constexpr (requires { typename Op::traits; })
+    return trait_table<Op, typename Op::traits>::all;
+  else
+    return {};
+}
+
+/// Null if there is none.
+inline const implementation* find_trait(std::span<const implementation> traits, std::uint64_t id) {
+  for (const implementation& held : traits)
+    if (held.trait == id)
+      return &held;
+  return nullptr;
+}
+
+}
+
 // ---- graft/ir/detail/op_info.hpp
 
 // All that is known of an operator once its type is erased.
@@ -2363,7 +3483,7 @@ template <class Domain> struct op_info {
   /// Tells apart two C++ types that claim one name.
   const type_key* key;
   op_signature signature;
-  std::span<const std::uint64_t> traits;
+  std::span<const implementation> traits;
   fields::reflector reflect;
   /// Copies the attributes to the heap, or value-initialises them if given null.
   void* (*clone)(const void*);
@@ -2386,16 +3506,6 @@ inline bool require_one_type(const type_key* a, const type_key* b, const std::st
     compare_operators(*a, *b, name);
   return true;
 }
-
-template <class Traits> struct trait_ids;
-template <class... Traits> struct trait_ids<list<Traits...>> {
-  static constexpr std::array<std::uint64_t, sizeof...(Traits)> ids{Traits::id...};
-};
-
-template <class Op> struct traits_of : trait_ids<list<>> {};
-template <class Op>
-  requires requires { typename Op::traits; }
-struct traits_of<Op> : trait_ids<typename Op::traits> {};
 
 /// Operand `I` in the form that `infer` and `evaluate` take.
 template <std::size_t I, std::size_t Required, std::size_t Optional, class T>
@@ -2433,6 +3543,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
                 "graft: declare an operator's attributes with BOOST_HANA_DEFINE_STRUCT");
   static_assert(is_word(Op::signature.name),
                 "graft: an operator's name is made of letters, digits, underscores and dots");
+  static_assert(!(Op::signature.pure && Op::signature.reads),
+                "graft: an operator that reads memory is not pure");
   using type = typename Domain::type;
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
@@ -2490,9 +3602,9 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
 /// A function and not inline, so that a program can compile an operator once, by `extern template`.
 template <class Op, class Domain> const op_info<Domain>& info_of() {
   using erased = erased_op<Op, Domain>;
-  static constexpr op_info<Domain> info{
-      op_id<Op>,     &key_of<Op>,     Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
-      erased::clone, erased::destroy, erased::infer, erased::evaluator()};
+  static constexpr op_info<Domain> info{op_id<Op>,       &key_of<Op>,        Op::signature,
+                                        traits_of<Op>(), reflector_of<Op>(), erased::clone,
+                                        erased::destroy, erased::infer,      erased::evaluator()};
   return info;
 }
 
@@ -2534,9 +3646,7 @@ public:
 
   template <class Trait> bool has() const { return has(Trait::id); }
 
-  bool has(std::uint64_t trait) const {
-    return std::find(info_->traits.begin(), info_->traits.end(), trait) != info_->traits.end();
-  }
+  bool has(std::uint64_t trait) const { return find_trait(info_->traits, trait) != nullptr; }
 
   bool evaluates() const { return info_->evaluate != nullptr; }
 
@@ -2558,6 +3668,20 @@ public:
     return names;
   }
 
+  /// Calls `visit(const T&)` for each attribute of that type, also in lists, optionals and structs.
+  template <class T, class Visit> void for_each(Visit visit) const {
+    auto on_field = [&](const T& field) { visit(field); };
+    fields().visit(detail::field_visitor::of<T>(on_field));
+  }
+
+  /// A copy, in which each attribute that `for_each<T>` visits is `change(const T&)`.
+  template <class T, class Change> operation transformed(Change change) const {
+    const operation copy(*info_, attributes());
+    auto on_field = [&](T& field) { field = change(std::as_const(field)); };
+    copy.fields().visit(detail::field_visitor::of<T>(on_field));
+    return copy;
+  }
+
   friend bool operator==(const operation& a, const operation& b) {
     return a.id() == b.id() && detail::require_one_type(a.info_->key, b.info_->key, a.name()) &&
            a.fields().equal(b.fields());
@@ -2571,32 +3695,6 @@ private:
   const detail::op_info<Domain>* info_;
   std::shared_ptr<const void> attributes_;
 };
-
-}
-
-// ---- graft/ir/origin.hpp
-
-// Where a node came from.
-
-#include <string>
-
-namespace graft::inline v0 {
-
-/// It follows a node through rewrites, and into error messages.
-struct origin {
-  std::string module_path = {}; ///< Such as `layer1.0.conv1`.
-  std::string source = {};      ///< Such as `resnet.py:94`.
-
-  bool empty() const { return module_path.empty() && source.empty(); }
-  friend bool operator==(const origin&, const origin&) = default;
-};
-
-/// One line of text, whatever the names hold.
-inline std::string to_string(const origin& from) {
-  if (from.module_path.empty() || from.source.empty())
-    return escaped(from.module_path + from.source);
-  return escaped(message(from.module_path, " (", from.source, ")"));
-}
 
 }
 
@@ -2633,10 +3731,11 @@ template <class Type> std::uint32_t intern_type(pool<Type>& types, Type type) {
   return found != intern_table::missing ? found : types.add(hash, std::move(type));
 }
 
-inline std::uint32_t intern_origin(pool<origin>& origins, const origin& from) {
-  const std::uint64_t hash = hash_combine(hash_text(from.module_path), hash_text(from.source));
-  const auto found = origins.find(hash, [&](const origin& other) { return other == from; });
-  return found != intern_table::missing ? found : origins.add(hash, from);
+[[gnu::noinline]] inline std::uint32_t intern_provenance(pool<provenance>& known,
+                                                         const provenance& history) {
+  const std::uint64_t hash = history.hash();
+  const auto found = known.find(hash, [&](const provenance& other) { return other == history; });
+  return found != intern_table::missing ? found : known.add(hash, history);
 }
 
 /// Equal operations have one number, so comparing two costs nothing.
@@ -2717,6 +3816,16 @@ public:
       inferred_.store(asked, links.results.back().type);
   }
 
+  /// The one type that operation `number` gives these operands, if that is remembered.
+  std::uint32_t recall(std::uint32_t number, std::span<const stored_value> operands,
+                       const topology& links) const {
+    using cache = inference_cache;
+    cache::key asked{number, cache::missing, cache::missing, cache::missing};
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      asked[1 + i] = links.result(operands[i]).type;
+    return inferred_.find(asked);
+  }
+
   /// The operations have been numbered anew.
   void forget_operations() { inferred_.clear(); }
 
@@ -2752,6 +3861,38 @@ private:
 
 }
 
+// ---- graft/ir/detail/unused_reads.hpp
+
+// Taking the reads that nothing needs out of the order of effects.
+
+namespace graft::inline v0::detail {
+
+/// It mends the slots but not the edges, so `renumber` must follow.
+[[gnu::cold]] inline void skip_unused_reads(topology& graph) {
+  record_array<node_id> needed;
+  const auto need = [&](node_id n) {
+    if (n != no_node && !graph[n].seen)
+      graph[needed.push_back(n)].seen = true;
+  };
+  for (const node_id output : graph.outputs)
+    need(output);
+  for (node_id n = graph.memory_after(graph.last_effect); n != no_node; n = graph.memory_before(n))
+    need(n);
+  for (std::size_t next = 0; next < needed.size(); ++next)
+    for (std::uint32_t i = 0; i < graph[needed[next]].operand_count; ++i)
+      need(graph.operand(needed[next], i));
+
+  for (node_id* link = &graph.last_effect; *link != no_node;)
+    if (graph[*link].seen)
+      link = &graph.slots[graph[*link].order_slot()].operand.node;
+    else
+      *link = graph.previous_effect(*link);
+  for (const node_id n : needed)
+    graph[n].seen = false;
+}
+
+}
+
 // ---- graft/ir/graph.hpp
 
 // A dataflow graph on boost::adjacency_list.
@@ -2778,7 +3919,7 @@ public:
   attribute_map attributes;
 
   // Out of line, since each is long and has many callers.
-  [[gnu::noinline]] graph() { detail::intern_origin(origins_, {}); }
+  [[gnu::noinline]] graph() { detail::intern_provenance(histories_, {}); }
   [[gnu::noinline]] graph(const graph&) = default;
   [[gnu::noinline]] graph(graph&&) noexcept = default;
   [[gnu::noinline]] graph& operator=(const graph&) = default;
@@ -2821,15 +3962,32 @@ public:
 
   /// Adds the operation of `model` once more, with its origin, on other operands.
   [[gnu::noinline]] value add_like(node model, std::span<const value> operands) {
-    const std::uint32_t from = topology_.at(model).origin;
+    const std::uint32_t history = topology_.at(model).provenance;
     const value result = append(topology_[model.node].op, operands);
-    if (from != 0)
-      topology_[result].origin = from;
+    if (history != 0 && histories_[history].names_a_place())
+      topology_[result].provenance = history;
     return result;
   }
 
   /// The origin of the nodes added from now on.
-  void set_origin(const origin& from) { origin_ = detail::intern_origin(origins_, from); }
+  void set_origin(const origin& from) {
+    detail::provenance next = histories_[history_];
+    next.from = from;
+    set_provenance(next);
+  }
+
+  /// What the host knows the nodes by that are added from now on, such as the address of an
+  /// instruction of its own. It follows them as their origin does, but is not in the text form.
+  void set_host_handle(std::uintptr_t handle) {
+    detail::provenance next = histories_[history_];
+    next.host_handle = handle;
+    set_provenance(next);
+  }
+
+  void set_provenance(const detail::provenance& history) {
+    topology_.has_marks = topology_.has_marks || !history.applied_once.empty();
+    history_ = detail::intern_provenance(histories_, history);
+  }
 
   // Reading. Each fails for `none`, and for a handle that is not of this graph as it now is.
 
@@ -2923,7 +4081,20 @@ public:
     return get_if<output_op>(numbered(topology_.outputs, i, "output"))->name;
   }
 
-  const origin& origin_of(node n) const { return origins_[topology_.at(n).origin]; }
+  /// The last operator before `n` that may write, or `no_node`. `n` must not be pure.
+  node_id last_write(node n) const {
+    if (!topology_.at(n).is_ordered())
+      fail(where(n), " has no place in the order of effects, so no write comes before it");
+    return topology_.memory_before(n.node);
+  }
+
+  const origin& origin_of(node n) const { return provenance_of(n).from; }
+  /// 0 if it has none.
+  std::uintptr_t host_handle_of(node n) const { return provenance_of(n).host_handle; }
+
+  const detail::provenance& provenance_of(node n) const {
+    return histories_[topology_.at(n).provenance];
+  }
 
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
   [[gnu::cold]] std::string where(node n) const {
@@ -2943,9 +4114,12 @@ public:
   /// binds to the `Graph&` that some algorithms take.
   const detail::topology::view_type view() const { return topology_.view(); }
 
-  /// Keeps the nodes of `schedule` alone, renumbered in its order. Returns whether any was dead.
+  /// Keeps the nodes of `schedule` alone, less the reads that nothing needs, renumbered in its
+  /// order. Returns whether any was dead.
   bool compact() {
     refuse_in_edit("compacted");
+    if (topology_.has_reads)
+      detail::skip_unused_reads(topology_);
     const std::vector<node_id> order = schedule();
     const std::size_t before = size() - topology_.retired;
     detail::renumber(topology_, order);
@@ -2986,35 +4160,48 @@ private:
       topology_.op_types.push_back(info.key);
     const std::size_t count =
         std::max(info.signature.operands + info.signature.optional, operands.size());
-    detail::node_record made{.op_id = info.id,
-                             .op = op,
-                             .origin = origin_,
-                             .first_slot = static_cast<std::uint32_t>(topology_.slots.size()),
-                             .operand_count = static_cast<std::uint32_t>(count),
-                             .first_result = static_cast<std::uint32_t>(topology_.results.size())};
-    try {
-      made.kind = kind_of(info);
-      types_.add_results(operations_[op], op, operands, topology_);
-    } catch (const error& cause) {
-      const origin& from = origins_[origin_];
-      fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
-    }
-    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - made.first_result;
+    const auto first_slot = static_cast<std::uint32_t>(topology_.slots.size());
+    const auto first_result = static_cast<std::uint32_t>(topology_.results.size());
+    const detail::node_kind kind = detail::on_error(
+        [&] {
+          const detail::node_kind found = kind_of(info);
+          types_.add_results(operations_[op], op, operands, topology_);
+          return found;
+        },
+        [&](const error& cause) {
+          const origin& from = histories_[history_].from;
+          fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
+        });
     for (std::size_t i = 0; i < count; ++i)
       topology_.slots.push_back({i < operands.size() ? operands[i] : none});
-    return place(made);
-  }
 
-  [[gnu::always_inline]] value place(const detail::node_record& made) {
     const auto n = node_id(size());
-    topology_.push_draft(made);
-    if (made.kind == detail::node_kind::effect)
-      topology_.slots.push_back({value{std::exchange(topology_.last_effect, n), detail::token}});
-    else if (made.kind != detail::node_kind::pure)
-      (made.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+    detail::node_record& made = topology_.push_draft();
+    made.op_id = info.id;
+    made.op = op;
+    made.provenance = history_;
+    made.first_slot = first_slot;
+    made.operand_count = static_cast<std::uint32_t>(count);
+    made.first_result = first_result;
+    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - first_result;
+    made.kind = kind;
+    if (kind != detail::node_kind::pure)
+      enlist(n);
     if (topology_.edited == no_node)
       topology_.commit_drafts();
     return topology_.stamped({n, 0});
+  }
+
+  [[gnu::noinline]] void enlist(node_id n) {
+    const detail::node_kind kind = topology_[n].kind;
+    if (!topology_[n].is_ordered()) {
+      (kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+      return;
+    }
+    const node_id before = std::exchange(topology_.last_effect, n);
+    topology_.slots.push_back({value{before, detail::token}});
+    topology_.slots.push_back({value{topology_.memory_after(before), detail::token}});
+    topology_.has_reads = topology_.has_reads || kind == detail::node_kind::read;
   }
 
   detail::node_kind kind_of(const detail::op_info<Domain>& info) const {
@@ -3024,9 +4211,13 @@ private:
       refuse_in_edit("given another signature");
       return info.id == op_id<output_op> ? detail::node_kind::output : detail::node_kind::input;
     }
-    if (topology_.edited != no_node && is_pure(topology_.edited))
-      fail("an operator with effects cannot replace a pure one");
-    return detail::node_kind::effect;
+    const bool reads = info.signature.reads;
+    if (topology_.edited != no_node && !(reads && takes_reads_) &&
+        topology_[topology_.edited].kind != detail::node_kind::write)
+      fail(!is_pure(topology_.edited) ? "an operator that writes cannot replace one that only reads"
+           : reads ? "a read can replace a pure operator only if the pattern has matched a read"
+                   : "an operator with effects cannot replace a pure one");
+    return reads ? detail::node_kind::read : detail::node_kind::write;
   }
 
   /// Lets go of attributes, which may hold weights.
@@ -3051,8 +4242,412 @@ private:
   detail::topology topology_;
   detail::operation_pool<Domain> operations_;
   detail::type_table<Domain> types_;
-  detail::pool<origin> origins_;
-  std::uint32_t origin_ = 0;
+  detail::pool<detail::provenance> histories_;
+  /// That of the nodes added from now on.
+  std::uint32_t history_ = 0;
+  /// Whether the edit under way has a place for reads.
+  bool takes_reads_ = false;
+};
+
+}
+
+// ---- graft/support/options.hpp
+
+// Settings chosen at run time, each known by its type.
+
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0 {
+
+/// One shared library may set what another gets, whichever compilers built them. A type is known by
+/// its qualified name, so declare none inside a function.
+class option_set {
+public:
+  template <class Options> void set(Options options) {
+    entries_.push_back({&detail::key_of<Options>, thrower_of<Options>(),
+                        std::make_shared<const Options>(std::move(options))});
+  }
+
+  /// What was set last, or else the defaults.
+  template <class Options> const Options& get() const {
+    static const Options defaults{};
+    const auto* found = find<Options>();
+    return found != nullptr ? *found : defaults;
+  }
+
+  /// What was set last, or null.
+  template <class Options> const Options* find() const {
+    using plain = std::remove_cv_t<Options>;
+    return static_cast<const Options*>(find(detail::key_of<plain>, catches_pointer<plain>));
+  }
+
+private:
+  using thrower = void (*)();
+
+  struct entry {
+    const detail::type_key* key;
+    thrower throws;
+    std::shared_ptr<const void> options;
+  };
+
+  // Compilers spell a type differently, but mangle it alike. Without RTTI, only a handler compares
+  // mangled names.
+#ifdef __cpp_exceptions
+  // NOLINTBEGIN(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+  template <class Options> static thrower thrower_of() {
+    return [] { throw static_cast<Options*>(nullptr); };
+  }
+
+  template <class Options> static bool catches_pointer(thrower throws) {
+    try {
+      throws();
+    } catch (Options*) {
+      return true;
+    } catch (...) {
+      return false;
+    }
+    return false;
+  }
+  // NOLINTEND(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+#else
+  template <class Options> static thrower thrower_of() { return nullptr; }
+  template <class Options> static bool catches_pointer(thrower) { refuse_other_compiler(); }
+#endif
+
+  [[noreturn]] static void refuse_other_compiler() {
+    fail("without exceptions, options must be set and read by code from one compiler");
+  }
+
+  const void* find(const detail::type_key& wanted, bool (*catches)(thrower)) const {
+    for (std::size_t i = entries_.size(); i-- > 0;) {
+      const entry& held = entries_[i];
+      if (!may_be_same(*held.key, wanted))
+        continue;
+      if (held.key->compiler != wanted.compiler && held.throws == nullptr)
+        refuse_other_compiler();
+      if (held.key->compiler == wanted.compiler || catches(held.throws))
+        return held.options.get();
+    }
+    return nullptr;
+  }
+
+  std::vector<entry> entries_;
+};
+
+namespace detail {
+inline const option_set no_options;
+} // namespace detail
+
+}
+
+// ---- graft/ir/detail/fact_store.hpp
+
+// Where the facts of an analysis are kept, and how its transfer function is called.
+
+namespace graft::inline v0::detail {
+
+template <class Analysis, class Domain> class fact_store : public fact_table {
+public:
+  using fact = typename Analysis::fact;
+  static_assert(std::regular<fact>, "graft: a fact needs a default value, copies and ==");
+
+  fact_store(const graph<Domain>& g, const option_set& options, record_array<node_id>& woken)
+      : fact_table(g.topology(), woken), graph_(g), options_(options) {}
+
+protected:
+  /// It lasts until `make_room`.
+  fact& at(value v) { return cells_[links_[v].first_result + v.index].held; }
+
+  void make_room() {
+    if (cells_.size() < links_.results.size())
+      cells_.resize(links_.results.size() + links_.results.size() / 8);
+  }
+
+  /// Returns whether that changed it.
+  bool store(value v, fact found) { return !(at(v) == found) && (at(v) = std::move(found), true); }
+
+  /// Calls it with `place...`, then the facts in `given_`.
+  template <class... Place> fact transfer(Place... place) const {
+    const variadic<fact> given({given_.begin(), given_.size()});
+    constexpr bool takes_options =
+        requires { Analysis::transfer(graph_, place..., given, options_); };
+    static_assert(
+        takes_options || requires { Analysis::transfer(graph_, place..., given); },
+        "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
+        "and a backward one transfer(graph, user, operand position, result facts)");
+    if constexpr (takes_options)
+      return Analysis::transfer(graph_, place..., given, options_);
+    else
+      return Analysis::transfer(graph_, place..., given);
+  }
+
+  record_array<const fact*> given_;
+
+private:
+  /// A vector of flags would have no addresses.
+  struct cell {
+    fact held{};
+  };
+
+  const graph<Domain>& graph_;
+  const option_set& options_;
+  std::vector<cell> cells_;
+};
+
+}
+
+// ---- graft/ir/detail/backward_facts.hpp
+
+// Facts that flow from users to their operands.
+
+namespace graft::inline v0::detail {
+
+/// If a node's facts are known, so are those of its users. A new use is joined in before the next
+/// answer, which keeps the facts sound. A lost use can only sharpen them, and that takes a scan of
+/// all the other uses, so it waits for `settle`.
+template <class Analysis, class Domain>
+class backward_facts final : public fact_store<Analysis, Domain> {
+  using base = fact_store<Analysis, Domain>;
+
+public:
+  using base::base;
+  using typename base::fact;
+
+  static_assert(
+      requires(const fact& a) {
+        { Analysis::join(a, a) } -> std::convertible_to<fact>;
+      }, "graft: a backward analysis needs a static join(fact, fact)");
+
+  const fact& of(value v) {
+    join_new_uses();
+    require(v);
+    return this->at(v);
+  }
+
+  void note(const splicer& change, node_id) override {
+    for (const node_id n : change.created)
+      changed_users_.push_back(n);
+    for (const node_id n : change.touched)
+      changed_users_.push_back(n);
+    for (const node_id n : change.released)
+      revisit(n);
+  }
+
+  void settle() override {
+    join_new_uses();
+    for (node_id n = this->next_in_doubt(); n != no_node; n = this->next_in_doubt())
+      if (compute(n)) {
+        this->woken_.push_back(n);
+        this->for_each_operand(n, [&](value operand, std::uint32_t) { revisit(operand); });
+      }
+  }
+
+private:
+  void revisit(node_id n) { this->doubt(n, ~this->links_.rank(n)); }
+
+  void join_new_uses() {
+    while (!changed_users_.empty()) {
+      const node_id user = changed_users_.pop_back();
+      if (this->links_[user].retired)
+        continue;
+      this->for_each_operand(user, [&](value operand, std::uint32_t position) {
+        if (!this->is_known(operand))
+          return;
+        require(user);
+        revisit(operand);
+        if (this->store(operand, Analysis::join(this->at(operand), need(user, position)))) {
+          changed_users_.push_back(operand);
+          this->woken_.push_back(operand);
+        }
+      });
+    }
+  }
+
+  void require(node_id wanted) {
+    if (this->is_known(wanted))
+      return;
+    this->make_room();
+    const auto users = [&](node_id n, const auto& visit) {
+      this->for_each_user(n, [&](node_id user, std::uint32_t) { visit(user); });
+    };
+    this->ensure(wanted, users, [&](node_id n) { compute(n); });
+  }
+
+  fact need(node_id user, std::size_t position) {
+    this->given_.clear();
+    for (std::uint32_t i = 0; i < this->links_[user].result_count; ++i)
+      this->given_.push_back(&this->at({user, i}));
+    return this->transfer(user, position);
+  }
+
+  /// Returns whether a fact changed.
+  bool compute(node_id n) {
+    bool changed = false;
+    for (std::uint32_t i = 0; i < this->links_[n].result_count; ++i) {
+      fact joined{};
+      this->for_each_user(n, [&](node_id user, std::uint32_t position) {
+        if (this->links_.operand(user, position).index == i)
+          joined = Analysis::join(joined, need(user, position));
+      });
+      changed |= this->store({n, i}, std::move(joined));
+    }
+    return changed;
+  }
+
+  /// The nodes that are new, or have a new operand or a new fact.
+  record_array<node_id> changed_users_;
+};
+
+}
+
+// ---- graft/ir/detail/forward_facts.hpp
+
+// Facts that flow from operands to results.
+
+namespace graft::inline v0::detail {
+
+/// If a node's facts are known, so are those of its operands. After an edit, facts are computed
+/// again from there on, operands first, for as long as they change.
+template <class Analysis, class Domain>
+class forward_facts final : public fact_store<Analysis, Domain> {
+  using base = fact_store<Analysis, Domain>;
+
+public:
+  using base::base;
+  using typename base::fact;
+
+  const fact& of(value v) {
+    if (this->has_doubts())
+      settle();
+    require(v);
+    return this->at(v);
+  }
+
+  void note(const splicer& change, node_id root) override {
+    revisit(root);
+    for (const node_id n : change.touched)
+      revisit(n);
+  }
+
+  void settle() override {
+    for (node_id n = this->next_in_doubt(); n != no_node; n = this->next_in_doubt()) {
+      this->for_each_operand(n, [&](value operand, std::uint32_t) { require(operand); });
+      if (!compute(n))
+        continue;
+      this->woken_.push_back(n);
+      this->for_each_user(n, [&](node_id user, std::uint32_t) { revisit(user); });
+    }
+  }
+
+private:
+  void revisit(node_id n) {
+    if (this->is_known(n) && !this->links_[n].retired)
+      this->doubt(n, this->links_.rank(n));
+  }
+
+  void require(node_id wanted) {
+    if (this->is_known(wanted))
+      return;
+    this->make_room();
+    const auto operands = [&](node_id n, const auto& visit) {
+      this->for_each_operand(n, [&](value operand, std::uint32_t) { visit(operand); });
+    };
+    this->ensure(wanted, operands, [&](node_id n) { compute(n); });
+  }
+
+  /// Returns whether a fact changed.
+  bool compute(node_id n) {
+    this->given_.clear();
+    for (std::uint32_t i = 0; i < this->links_[n].operand_count; ++i) {
+      const value operand = this->links_.operand(n, i);
+      this->given_.push_back(operand ? &this->at(operand) : &of_absent_);
+    }
+    bool changed = false;
+    for (std::uint32_t i = 0; i < this->links_[n].result_count; ++i)
+      changed |= this->store({n, i}, this->transfer(value{n, i}));
+    return changed;
+  }
+
+  const fact of_absent_{};
+};
+
+}
+
+// ---- graft/ir/analysis.hpp
+
+// Dataflow analyses: a type of fact, and a transfer function.
+
+namespace graft::inline v0 {
+
+/// The base of an analysis that has `static Fact transfer(graph, value, variadic<Fact> operands)`.
+/// An absent operand has the fact `Fact{}`.
+template <fixed_string Name, class Fact> struct forward_analysis {
+  static constexpr std::string_view name = Name.view();
+  static constexpr bool is_backward = false;
+  using fact = Fact;
+};
+
+/// The base of an analysis that says what one use needs of its operand, in
+/// `static Fact transfer(graph, node_id user, std::size_t position, variadic<Fact> results)`, and
+/// what two need together, in `static Fact join(Fact, Fact)`. A value with no use has `Fact{}`.
+template <fixed_string Name, class Fact> struct backward_analysis {
+  static constexpr std::string_view name = Name.view();
+  static constexpr bool is_backward = true;
+  using fact = Fact;
+};
+
+namespace detail {
+
+template <class Analysis, class Domain>
+using table_of = std::conditional_t<Analysis::is_backward, backward_facts<Analysis, Domain>,
+                                    forward_facts<Analysis, Domain>>;
+
+template <class Analysis, class Domain>
+[[gnu::cold]] fact_table* add_table(analysis_set& set, const graph<Domain>& g,
+                                    const option_set& options) {
+  set.follows_uses = set.follows_uses || Analysis::is_backward;
+  return set.add(key_of<Analysis>,
+                 std::make_unique<table_of<Analysis, Domain>>(g, options, set.woken));
+}
+
+template <class Analysis, class Domain>
+typename Analysis::fact find_fact(analysis_set& set, const graph<Domain>& g,
+                                  const option_set& options, value v) {
+  const topology& links = g.topology();
+  if (!links.holds(v))
+    links.refuse("the value has no fact, since it ", v);
+  if (links.is_draft(v))
+    fail("a new node has no facts until its rule has succeeded");
+  fact_table* table = set.find(key_of<Analysis>, links);
+  if (table == nullptr)
+    table = add_table<Analysis>(set, g, options);
+  return static_cast<table_of<Analysis, Domain>*>(table)->of(v);
+}
+
+} // namespace detail
+
+/// The facts of a graph's values, outside a rule. Each is computed once, until the graph changes.
+/// The graph and the options must outlive it.
+template <class Domain> class facts {
+public:
+  explicit facts(const graph<Domain>& g, const option_set& options = detail::no_options)
+      : graph_(g), options_(options) {}
+  template <class... Options> explicit facts(const graph<Domain>&&, const Options&...) = delete;
+  facts(const graph<Domain>&, const option_set&&) = delete;
+  facts(const facts&) = delete;
+  facts& operator=(const facts&) = delete;
+  ~facts() = default;
+
+  template <class Analysis> typename Analysis::fact of(value v) {
+    return detail::find_fact<Analysis>(analyses_, graph_, options_, v);
+  }
+
+private:
+  const graph<Domain>& graph_;
+  const option_set& options_;
+  detail::analysis_set analyses_;
 };
 
 }
@@ -3173,6 +4768,8 @@ public:
     if (const origin& from = graph_.origin_of(n); options_.origins && !from.empty())
       out_ << " at " << quote(from.module_path)
            << (from.source.empty() ? "" : " " + quote(from.source));
+    for (const std::string& rule : graph_.provenance_of(n).applied_once)
+      out_ << " once " << quote(rule);
   }
 
   void print(value v) {
@@ -3413,327 +5010,6 @@ template <class Domain> std::string to_dot(const graph<Domain>& g) {
 
 }
 
-// ---- graft/ir/detail/cycle_check.hpp
-
-// Whether a replacement would close a cycle, found without walking the graph.
-
-namespace graft::inline v0::detail {
-
-/// No node ranks below its operands, so one that ranks below the root cannot depend on it. That
-/// settles nearly every rewrite, and bounds the search for the others.
-class cycle_check {
-public:
-  /// Whether one of `used`, other than `root` itself, depends on `root`. If none does, they and
-  /// their operands come to rank no higher than `root`, whose users may then use them.
-  bool depends_on(topology& graph, std::span<const node_id> used, node_id root) {
-    for (const node_id n : used)
-      if (!graph.ranks_below(n, root) && n != root)
-        return search(graph, used, root);
-    return false;
-  }
-
-private:
-  [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
-    const std::uint32_t rank = graph.rank(root);
-    const auto reach = [&](node_id n) {
-      if (n == no_node || graph.rank(n) < rank || graph[n].seen ||
-          (graph.rank(n) == rank && is_close_above(graph, n, root)))
-        return;
-      graph[n].seen = true;
-      reached_.push_back(n);
-    };
-    for (const node_id n : used)
-      if (n != root)
-        reach(n);
-    for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
-      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
-        reach(graph.operand(reached_[next], i));
-    const bool found = graph[root].seen;
-    for (const node_id n : reached_) {
-      graph[n].seen = false;
-      if (!found)
-        graph.lower_rank(n, rank);
-    }
-    reached_.clear();
-    return found;
-  }
-
-  /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.
-  /// All that one rewrite makes ranks alike, and this spares a search through it.
-  static bool is_close_above(const topology& graph, node_id n, node_id root) {
-    std::array<node_id, 32> nearest{root};
-    for (std::size_t next = 0, count = 1; next < count; ++next)
-      for (std::uint32_t i = 0; i < graph[nearest[next]].slot_count(); ++i) {
-        const node_id operand = graph.operand(nearest[next], i);
-        if (operand == n || count == nearest.size())
-          return operand == n;
-        if (operand != no_node && graph.rank(operand) == graph.rank(root))
-          nearest[count++] = operand;
-      }
-    return false;
-  }
-
-  record_array<node_id> reached_;
-};
-
-}
-
-// ---- graft/ir/detail/splice.hpp
-
-// Putting drafts in the place of a node, and retiring what that leaves unused.
-
-namespace graft::inline v0::detail {
-
-/// Makes edits, and lists their consequences for a driver. The caller clears the lists.
-class splicer {
-public:
-  /// The nodes that were added.
-  record_array<node_id> created;
-  /// The older nodes that have a new operand or are down to one use.
-  record_array<node_id> touched;
-  /// Whether a root may live on as the last draft, which spares its users any change. The handles
-  /// of that draft then come to an end.
-  bool reuses_roots = true;
-
-  void clear() {
-    created.clear();
-    touched.clear();
-  }
-
-  /// Whether `with` is `root` again, or drafts that spell out the same operators and operands.
-  bool restates(const topology& graph, node_id root, std::span<const value> with) {
-    return !(with.size() == 1 && plainly_differs(graph, with[0], root)) &&
-           spell_the_same(graph, root, with);
-  }
-
-  /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
-  void replace(topology& graph, node_id root, std::span<const value> with, value effect) {
-    const bool wraps = hold_what_is_needed(graph, root, with);
-    if (wraps && graph[root].kind == node_kind::effect)
-      refuse(graph, "the replacement of an effect cannot use that effect");
-    if (cycles_.depends_on(graph, held_, root))
-      refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
-                    "make a cycle");
-    graph.ordered = false;
-    if (!wraps && reuses_roots && is_last_draft(graph, root, with))
-      overwrite(graph, root);
-    else
-      redirect(graph, root, with, effect);
-    let_go(graph);
-  }
-
-  /// Retires `n`, and then each pure node that loses its last use.
-  void erase(topology& graph, node_id n) {
-    graph.ordered = false;
-    retire(graph, n);
-    collect(graph);
-  }
-
-private:
-  /// Undoes `hold_what_is_needed` first.
-  [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
-    while (!held_.empty())
-      graph[held_.pop_back()].held = false;
-    for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
-      graph.nodes[n].retired = false;
-    fail(cause);
-  }
-
-  /// The quick answer, for nearly every rewrite.
-  static bool plainly_differs(const topology& graph, value made, node_id root) {
-    if (!made || !graph.is_draft(made))
-      return made.node != root;
-    if (graph[made].op != graph[root].op || graph[made].operand_count == 0 ||
-        graph[root].operand_count == 0)
-      return graph[made].op != graph[root].op;
-    const value first = graph.operand(made, 0);
-    return first && !graph.is_draft(first) && first != graph.operand(root, 0);
-  }
-
-  bool spell_the_same(const topology& graph, node_id root, std::span<const value> with) {
-    pairs_.clear();
-    for (std::uint32_t i = 0; i < with.size(); ++i)
-      if (with[i])
-        pairs_.push_back({with[i], value{root, i}});
-    if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
-      pairs_.push_back({value{graph.last_effect, token}, value{root, token}});
-    if (pairs_.empty())
-      return false;
-    for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
-      twins_.push_back(no_node);
-    while (!pairs_.empty()) {
-      const value made = pairs_.back().made;
-      const value old = pairs_.pop_back().old;
-      if (made != old && !pair_up(graph, made, old))
-        return false;
-    }
-    return true;
-  }
-
-  bool pair_up(const topology& graph, value made, value old) {
-    if (!made || !old || made.index != old.index || !graph.is_draft(made))
-      return false;
-    node_id& twin = twins_[index_of(made) - graph.first_draft()];
-    if (twin != no_node)
-      return twin == old.node;
-    const node_record& a = graph[made];
-    if (a.op != graph[old].op || a.operand_count != graph[old].operand_count)
-      return false;
-    twin = old;
-    for (std::uint32_t i = 0; i < a.slot_count(); ++i)
-      pairs_.push_back({graph.operand(made, i), graph.operand(old, i)});
-    return true;
-  }
-
-  /// Retires the drafts that nothing needs, and holds the older nodes that are about to get a use.
-  /// The dead can then go before the new edges come, which keeps edge lists short. Returns whether
-  /// the replacement uses `root` itself.
-  bool hold_what_is_needed(topology& graph, node_id root, std::span<const value> with) {
-    const std::size_t first = graph.first_draft();
-    const auto need = [&](node_id n) {
-      if (n == no_node)
-        return;
-      node_record& node = graph[n];
-      if (index_of(n) >= first) {
-        node.retired = false;
-      } else if (!node.held) {
-        node.held = true;
-        held_.push_back(n);
-      }
-    };
-    for (std::size_t n = first; n < graph.nodes.size(); ++n)
-      graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
-    std::for_each(with.begin(), with.end(), need);
-    for (std::size_t n = graph.nodes.size(); n-- > first;)
-      if (const node_record& node = graph.nodes[n]; !node.retired)
-        for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
-          need(graph.slots[slot].operand.node);
-    return graph[root].held;
-  }
-
-  /// A held node that is down to one use need not be reported: that use is new.
-  void let_go(topology& graph) {
-    for (const node_id n : held_) {
-      node_record& node = graph[n];
-      node.held = false;
-      if (node.uses == 0 || node.result_count > 1)
-        suspects_.push_back(n);
-    }
-    held_.clear();
-    collect(graph);
-  }
-
-  static bool is_last_draft(const topology& graph, node_id root, std::span<const value> with) {
-    const auto last = node_id(graph.nodes.size() - 1);
-    if (!graph.is_draft(last) || graph[root].kind != node_kind::pure ||
-        graph[last].result_count != with.size())
-      return false;
-    for (std::uint32_t i = 0; i < with.size(); ++i)
-      if (with[i] != value{last, i})
-        return false;
-    return !with.empty();
-  }
-
-  void overwrite(topology& graph, node_id root) {
-    node_record next = graph.nodes.pop_back();
-    graph.results.truncate(next.first_result);
-    node_record& node = graph[root];
-    next.first_result = node.first_result;
-    next.uses = node.uses;
-    next.era = node.era;
-    release_operands(graph, node);
-    collect(graph);
-    commit(graph, root);
-    if (next.operand_count <= node.operand_count) {
-      for (std::uint32_t i = 0; i < next.operand_count; ++i)
-        graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
-      graph.slots.truncate(std::exchange(next.first_slot, node.first_slot));
-    }
-    node = next;
-    graph.link_operands(root);
-  }
-
-  void redirect(topology& graph, node_id root, std::span<const value> with, value effect) {
-    moved_.clear();
-    graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
-      moved_.push_back({user, slot, graph.slots[slot].operand.index});
-    });
-    for (const use& old : moved_)
-      graph.unlink(old.slot);
-    if (!graph[root].held)
-      retire(graph, root);
-    collect(graph);
-    commit(graph, root);
-    for (const auto [user, slot, result] : moved_) {
-      graph.link(user, slot, result == token ? effect : with[result]);
-      if (result != token)
-        touched.push_back(user);
-    }
-    // What only an unused result needed goes again.
-    for (const value v : with)
-      if (v && graph[v].uses == 0)
-        suspects_.push_back(v);
-  }
-
-  void commit(topology& graph, node_id root) {
-    if (graph.first_draft() != graph.nodes.size())
-      commit_drafts(graph, root);
-  }
-
-  [[gnu::noinline]] void commit_drafts(topology& graph, node_id root) {
-    const std::size_t first = graph.first_draft();
-    graph.commit_drafts();
-    for (std::size_t n = first; n < graph.nodes.size(); ++n)
-      if (!graph.nodes[n].retired)
-        graph.lower_rank(created.push_back(node_id(n)), graph.rank(root));
-  }
-
-  void release_operands(topology& graph, const node_record& node) {
-    for (std::uint32_t slot = node.first_slot, end = node.end_slot(); slot < end; ++slot)
-      if (const value v = graph.unlink(slot); v && v.index != token && !graph[v].held)
-        suspects_.push_back(v);
-  }
-
-  void retire(topology& graph, node_id n) {
-    graph[n].retired = true;
-    ++graph.retired;
-    release_operands(graph, graph[n]);
-  }
-
-  void collect(topology& graph) {
-    while (!suspects_.empty()) {
-      const node_id n = suspects_.pop_back();
-      const node_record& node = graph[n];
-      if (node.retired)
-        continue;
-      if (node.uses == 0 && node.kind == node_kind::pure)
-        retire(graph, n);
-      else if (node.uses <= 1 || node.result_count > 1)
-        touched.push_back(n);
-    }
-  }
-
-  struct value_pair {
-    stored_value made;
-    stored_value old;
-  };
-
-  struct use {
-    node_id user;
-    std::uint32_t slot;
-    std::uint32_t result;
-  };
-
-  cycle_check cycles_;
-  record_array<use> moved_;
-  record_array<value_pair> pairs_;
-  record_array<node_id> twins_;
-  record_array<node_id> suspects_;
-  record_array<node_id> held_;
-};
-
-}
-
 // ---- graft/ir/edit.hpp
 
 // Replacing one node, all or nothing.
@@ -3741,7 +5017,7 @@ private:
 namespace graft::inline v0 {
 
 namespace detail {
-template <class Domain> class driver;
+template <class Domain> class rule_applier;
 } // namespace detail
 
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
@@ -3757,10 +5033,11 @@ public:
     if (node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
     links().edited = root_;
-    origin_ = std::exchange(g.origin_, node.origin);
+    history_ = std::exchange(g.history_, node.provenance);
     links().last_settled_effect = links().last_effect;
-    if (node.kind == detail::node_kind::effect)
-      links().last_effect = links().operand(root_, node.operand_count);
+    g.takes_reads_ = node.is_ordered();
+    if (node.is_ordered())
+      links().last_effect = links().previous_effect(root_);
   }
 
   edit(const edit&) = delete;
@@ -3786,9 +5063,9 @@ public:
 
   bool changes(std::span<const value> with, detail::splicer& splice) const {
     if (with.size() != links()[root_].result_count)
-      fail("the replacement has ", with.size(), " results, not ", graph_.result_count(root_));
+      refuse_count(with.size(), links()[root_].result_count);
     for (std::uint32_t i = 0; i < with.size(); ++i)
-      check(value{root_, i}, with[i]);
+      check({root_, i}, with[i]);
     return !splice.restates(links(), root_, with);
   }
 
@@ -3800,7 +5077,7 @@ public:
   }
 
 private:
-  friend class detail::driver<Domain>;
+  friend class detail::rule_applier<Domain>;
 
   bool is_open() const { return !closed_ && links().edited == root_; }
 
@@ -3812,7 +5089,7 @@ private:
     links().begin_era();
     links().last_effect = links().last_settled_effect;
     links().edited = no_node;
-    graph_.origin_ = origin_;
+    graph_.history_ = history_;
   }
 
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
@@ -3820,29 +5097,89 @@ private:
   void inherit_origin(node_id model) {
     const detail::node_record& from = links()[model];
     const detail::node_record& root = links()[root_];
-    if (from.origin == root.origin || from.origin == 0 || from.op_id == root.op_id)
+    if (from.provenance == root.provenance || from.op_id == root.op_id ||
+        !graph_.provenance_of(model).names_a_place())
       return;
     for (std::size_t n = links().first_draft(); n < graph_.size(); ++n)
-      if (auto& draft = links().nodes[n]; draft.op_id == from.op_id && draft.origin == root.origin)
-        draft.origin = from.origin;
+      if (auto& draft = links().nodes[n];
+          draft.op_id == from.op_id && draft.provenance == root.provenance)
+        draft.provenance = from.provenance;
   }
 
-  /// Retires a pure node that has no use.
+  /// Lets the drafts for a pure root hold reads, which then follow `read` and see what it sees.
+  void take_reads_after(node_id read) {
+    graph_.takes_reads_ = true;
+    links().last_effect = read;
+  }
+
+  bool closes_cycle(detail::splicer::joint_edit& joint, detail::splicer& splice) {
+    return splice.closes_cycle(links(), joint);
+  }
+
+  void commit(const detail::splicer::joint_edit& joint, detail::splicer& splice) {
+    splice.replace(links(), joint);
+  }
+
+  /// Notes that a rule which applies once at a place has done so at `n`.
+  static void mark(graph<Domain>& g, node_id n, std::string_view rule) {
+    detail::provenance history = g.provenance_of(n);
+    history.mark(rule);
+    g.topology_[n].provenance = detail::intern_provenance(g.histories_, history);
+    g.topology_.has_marks = true;
+  }
+
+  /// `splicer::forward`, if the type stays.
+  static bool try_forward(graph<Domain>& g, node_id root, detail::stored_value to,
+                          detail::splicer& splice) {
+    detail::topology& all = g.topology_;
+    if (all.result(to).type != all.result({root, 0}).type)
+      return false;
+    splice.forward(all, root, to);
+    all.begin_era();
+    return true;
+  }
+
+  /// `splicer::set_operands`, if that is a change and the type is known to stay.
+  static bool try_operands(graph<Domain>& g, node_id root,
+                           std::span<const detail::stored_value> operands,
+                           detail::splicer& splice) {
+    detail::topology& all = g.topology_;
+    if (!splice.reuses_roots || operands.size() != all[root].operand_count ||
+        g.types_.recall(all[root].op, operands, all) != all.result({root, 0}).type)
+      return false;
+    for (std::size_t i = 0; value(operands[i]) == all.operand(root, i);)
+      if (++i == operands.size())
+        return false;
+    splice.set_operands(all, root, operands);
+    all.begin_era();
+    return true;
+  }
+
+  /// Retires a pure node or a read that has no use.
   static void erase(graph<Domain>& g, node_id unused, detail::splicer& splice) {
-    splice.erase(g.topology_, unused);
+    if (g.is_pure(unused))
+      splice.erase(g.topology_, unused);
+    else
+      edit(g, unused).commit(values(g.result_count(unused)), splice);
   }
 
   static void prune_uses(graph<Domain>& g, node_id n) { g.topology_.prune_uses(n); }
 
   detail::topology& links() const { return graph_.topology_; }
 
-  void check(value old, const value& with) const {
+  void check(detail::stored_value old, const value& with) const {
     const detail::result_record& result = links().result(old);
     if (links().holds(with) ? links().result(with).type != result.type : with || result.uses != 0)
       refuse(old, with);
   }
 
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(value old, const value& with) const {
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_count(std::size_t given,
+                                                                  std::size_t wanted) {
+    fail("the replacement has ", given, " results, not ", wanted);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(detail::stored_value old,
+                                                     const value& with) const {
     if (!with)
       fail("result ", old.index, " is in use, but the replacement has no value for it");
     if (!links().holds(with))
@@ -3853,7 +5190,7 @@ private:
 
   graph<Domain>& graph_;
   node_id root_;
-  std::uint32_t origin_ = 0;
+  std::uint32_t history_ = 0;
   bool closed_ = false;
 };
 
@@ -3951,14 +5288,14 @@ evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>
   for (const value v : g.results(n))
     types.push_back(&g.type_of(v));
   evaluation<Domain> run(types, state, call);
-  try {
-    auto results = g.op(n).evaluate(run, operands);
-    for (std::size_t i = 0; i < results.size(); ++i)
-      check_data<Domain>(*types[i], results[i], state);
-    return results;
-  } catch (const error& cause) {
-    fail(g.where(n), ": ", cause.what());
-  }
+  return on_error(
+      [&] {
+        auto results = g.op(n).evaluate(run, operands);
+        for (std::size_t i = 0; i < results.size(); ++i)
+          check_data<Domain>(*types[i], results[i], state);
+        return results;
+      },
+      [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
 }
 
 template <class Domain> class evaluator {
@@ -4004,13 +5341,13 @@ private:
     const values inputs = g.inputs();
     if (given.size() != inputs.size())
       fail("expected ", inputs.size(), " inputs, but got ", given.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      try {
-        check_data<Domain>(g.type_of(inputs[i]), given[i], state_);
-        held[index_of(inputs[i])].push_back(std::move(given[i]));
-      } catch (const error& cause) {
-        fail("input ", i, " (", g.input_name(i), "): ", cause.what());
-      }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      on_error([&] { check_data<Domain>(g.type_of(inputs[i]), given[i], state_); },
+               [&](const error& cause) {
+                 fail("input ", i, " (", g.input_name(i), "): ", cause.what());
+               });
+      held[index_of(inputs[i])].push_back(std::move(given[i]));
+    }
   }
 
   typename evaluation<Domain>::caller caller(std::size_t depth) const {
@@ -4104,6 +5441,195 @@ private:
 
 }
 
+// ---- graft/ir/interface.hpp
+
+// Asking an operator through an interface, and attaching one to another's operator.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+/// The traits that operators have got from outside.
+class attached_traits {
+public:
+  void add(std::uint64_t op, const type_key* op_type, implementation given) {
+    all_.push_back({op, op_type, given});
+  }
+
+  /// The one that was attached last, or null.
+  const implementation* find(std::uint64_t op, const type_key* op_type, std::string_view name,
+                             std::uint64_t trait) const {
+    for (std::size_t i = all_.size(); i-- > 0;)
+      if (all_[i].op == op && all_[i].given.trait == trait &&
+          require_one_type(all_[i].op_type, op_type, name))
+        return &all_[i].given;
+    return nullptr;
+  }
+
+private:
+  struct attachment {
+    std::uint64_t op;
+    const type_key* op_type;
+    implementation given;
+  };
+
+  record_array<attachment> all_;
+};
+
+template <class Domain>
+const implementation* find_trait(const op_info<Domain>& op, const attached_traits* attached,
+                                 std::uint64_t trait) {
+  const implementation* found =
+      attached != nullptr ? attached->find(op.id, op.key, op.signature.name, trait) : nullptr;
+  return found != nullptr ? found : find_trait(op.traits, trait);
+}
+
+template <class Trait, class Op, class Method> void add_attachment(option_set& options) {
+  static_assert(!std::is_same_v<Trait, constant_like>,
+                "graft: only an operator's own traits can make it constant_like");
+  attached_traits all = options.get<attached_traits>();
+  all.add(op_id<Op>, &key_of<Op>, implementation_of<Trait, Op, Method>());
+  options.set(std::move(all));
+}
+
+template <class Function> struct interface_call;
+template <class Result, class... Parameters> struct interface_call<Result(Parameters...)> {
+  static auto make(const implementation* found, const void* op, Parameters... arguments) {
+    using pointer = Result (*)(const void*, Parameters...);
+    const auto call = [&] {
+      return (*static_cast<const pointer*>(found->function))(
+          op, std::forward<Parameters>(arguments)...);
+    };
+    if constexpr (std::is_void_v<Result>)
+      return found != nullptr && (call(), true);
+    else
+      return found != nullptr ? std::optional<Result>(call()) : std::nullopt;
+  }
+};
+
+} // namespace detail
+
+/// Gives operators a trait that has no function, in every run that has these options.
+template <class Trait, operator_type... Ops> void attach(option_set& options) {
+  static_assert(!detail::interface_type<Trait>, "graft: attach an interface with its function");
+  (detail::add_attachment<Trait, Ops, void>(options), ...);
+}
+
+/// Gives operators an interface. `Method` takes the operator, and then the interface's arguments.
+/// It comes before an `implement` of the operator's own.
+template <detail::interface_type Interface, operator_type... Ops, class Method>
+void attach(option_set& options, Method) {
+  static_assert(std::is_empty_v<Method>, "graft: attach takes a lambda that captures nothing");
+  (detail::add_attachment<Interface, Ops, Method>(options), ...);
+}
+
+/// Whether the operator lists the trait, or has it attached.
+template <class Trait, class Domain>
+bool implements(const operation<Domain>& op, const option_set& options) {
+  return find_trait(op.info(), options.find<detail::attached_traits>(), Trait::id) != nullptr;
+}
+
+/// The operator's answer, or nothing if it lacks the interface. For a function that returns
+/// nothing, whether it was called.
+template <detail::interface_type Interface, class Domain, class... Arguments>
+auto ask(const operation<Domain>& op, const option_set& options, Arguments&&... arguments) {
+  const detail::implementation* found =
+      find_trait(op.info(), options.find<detail::attached_traits>(), Interface::id);
+  if (found != nullptr && (found->interface_key == nullptr ||
+                           !may_be_same(*found->interface_key, detail::key_of<Interface>)))
+    fail("two different traits are both named '", Interface::name, "'");
+  return detail::interface_call<typename Interface::interface_function>::make(
+      found, op.attributes(), std::forward<Arguments>(arguments)...);
+}
+
+}
+
+// ---- graft/ir/call.hpp
+
+// Operators that run other functions of the module.
+
+namespace graft::inline v0 {
+
+/// How an operator runs its callees, which are the functions that its attributes name. Its operands
+/// are their arguments, and their outputs are its results, but for those that are its own.
+struct call_convention {
+  enum kind : std::uint8_t {
+    once,   ///< It runs its one callee once.
+    branch, ///< It runs one of its callees.
+    /// It runs them again and again. Result `i` is carried from round to round as argument `i`, and
+    /// any further arguments are the same in each round.
+    loop,
+  };
+
+  kind runs = once;
+  // How many come first that the operator keeps or makes itself, such as a condition or a counter.
+  std::size_t own_operands = 0;
+  std::size_t own_results = 0;
+  /// Of each callee.
+  std::size_t own_inputs = 0;
+  std::size_t own_outputs = 0;
+  /// How many callees come first that take the arguments but give no results, as a loop's test.
+  std::size_t conditions = 0;
+};
+
+/// An operator that has this is verified against its callees, and the passes on calls know it.
+struct call_like : op_interface<"call", call_convention()> {};
+
+namespace detail {
+
+/// The two lists must agree in number and types, once their first few are left out.
+template <class Domain> struct passed_values {
+  const graph<Domain>& in;
+  values all;
+  std::size_t own;
+
+  std::size_t size() const { return all.size() - own; }
+  const typename Domain::type& type(std::size_t i) const { return in.type_of(all[own + i]); }
+};
+
+template <class Domain>
+[[gnu::cold]] void verify_passed(const char* what, const std::string& callee,
+                                 const passed_values<Domain>& ours,
+                                 const passed_values<Domain>& theirs) {
+  if (ours.own > ours.all.size() || theirs.own > theirs.all.size())
+    fail("its calling convention sets aside more ", what, "s than it or @", callee, " has");
+  if (ours.size() != theirs.size())
+    fail("it has ", ours.size(), " ", what, ours.size() == 1 ? "" : "s", ", but @", callee, " has ",
+         theirs.size());
+  for (std::size_t i = 0; i < ours.size(); ++i)
+    if (!attribute_traits<typename Domain::type>::equal(ours.type(i), theirs.type(i)))
+      fail("its ", what, " ", i, " has type ", attribute_text(ours.type(i)), ", but that of @",
+           callee, " has ", attribute_text(theirs.type(i)));
+}
+
+template <class Domain>
+[[gnu::cold]] void verify_call(const graph_module<Domain>& m, const graph<Domain>& g, node_id call,
+                               const call_convention& how, std::span<const std::string> callees) {
+  const passed_values<Domain> arguments{g, g.operands(call), how.own_operands};
+  const passed_values<Domain> results{g, g.results(call), how.own_results};
+  if (how.runs == call_convention::once ? callees.size() != 1 : callees.size() <= how.conditions)
+    fail("it names ", callees.size(), " functions, which its calling convention does not allow");
+  for (std::size_t i = 0; i < callees.size(); ++i) {
+    const graph<Domain>& callee = m.function(callees[i]);
+    verify_passed<Domain>("argument", callees[i], arguments,
+                          {callee, callee.inputs(), how.own_inputs});
+    if (i >= how.conditions)
+      verify_passed<Domain>("result", callees[i], results,
+                            {callee, callee.outputs(), how.own_outputs});
+    const topology& body = callee.topology();
+    const node_id effect = g.is_pure(call) ? body.last_effect : body.memory_after(body.last_effect);
+    if (effect != no_node && (g.is_pure(call) || g.op(call).signature().reads))
+      fail(g.is_pure(call) ? "it is pure" : "it only reads", ", but @", callees[i], " has ",
+           callee.where(effect));
+  }
+  for (std::size_t i = 0; how.runs == call_convention::loop && i < results.size(); ++i)
+    if (i >= arguments.size() || &arguments.type(i) != &results.type(i))
+      fail("it is a loop, but has no argument of the type of its result ", i);
+}
+
+} // namespace detail
+}
+
 // ---- graft/ir/verify.hpp
 
 // Checks that a graph or a module is well formed.
@@ -4130,6 +5656,9 @@ inline void verify_links(const topology& links) {
     for (std::uint32_t r = node.first_result; r < node.first_result + node.result_count; ++r)
       if (links.results[r].uses != uses[r])
         fail("node ", n, " counts ", links.results[r].uses, " uses, but has ", uses[r]);
+    if (node.is_ordered() && !node.retired &&
+        links.memory_before(node_id(n)) != links.memory_after(links.previous_effect(node_id(n))))
+      fail("node ", n, " is not linked to the last write before it");
     links.for_each_use(node_id(n), [&](node_id, std::uint32_t slot) {
       unmatched -= links.slots[slot].operand.node == node_id(n) ? 1 : 0;
     });
@@ -4159,25 +5688,42 @@ template <class Domain> void verify_types(const graph<Domain>& g, node_id n) {
 template <class Domain> void verify(const graph<Domain>& g) {
   detail::verify_links(g.topology());
   for (const node_id n : detail::schedule(g.topology(), true))
-    try {
-      detail::verify_types(g, n);
-    } catch (const error& cause) {
-      fail(g.where(n), ": ", cause.what());
-    }
+    detail::on_error([&] { detail::verify_types(g, n); },
+                     [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
 }
 
-/// Also fails if an operator names a function that the module lacks.
+namespace detail {
+
+template <class Domain>
+void verify_callees(const graph_module<Domain>& m, const graph<Domain>& g,
+                    const option_set& options) {
+  for (const node_id n : g.schedule()) {
+    const std::vector<std::string> callees = g.op(n).callees();
+    for (const std::string& callee : callees)
+      if (!m.functions.contains(callee))
+        fail(g.where(n), " names @", callee, ", which the module lacks");
+    if (const std::optional<call_convention> how = ask<call_like>(g.op(n), options))
+      on_error([&] { verify_call(m, g, n, *how, callees); },
+               [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
+  }
+}
+
+} // namespace detail
+
+/// Also fails if an operator names a function that the module lacks, or if a call does not suit its
+/// callee. `options` may hold interfaces that were attached.
+template <class Domain> void verify(const graph_module<Domain>& m, const option_set& options) {
+  for (const auto& function : m.functions)
+    detail::on_error(
+        [&] {
+          verify(function.second);
+          detail::verify_callees(m, function.second, options);
+        },
+        [&](const error& cause) { fail("in function ", function.first, ": ", cause.what()); });
+}
+
 template <class Domain> void verify(const graph_module<Domain>& m) {
-  for (const auto& [name, g] : m.functions)
-    try {
-      verify(g);
-      for (const node_id n : g.schedule())
-        for (const std::string& callee : g.op(n).callees())
-          if (!m.functions.contains(callee))
-            fail(g.where(n), " names @", callee, ", which the module lacks");
-    } catch (const error& cause) {
-      fail("in function ", name, ": ", cause.what());
-    }
+  verify(m, detail::no_options);
 }
 
 /// Fails if the module holds opaque operators, and lists them all with their origins.
@@ -4230,19 +5776,19 @@ inline void parse_attribute(text_reader& in, attribute_map& attributes, attribut
   const std::string_view literal = in.rest_of_line();
   std::string text = in.quoted();
   const std::string in_attribute = " in the attribute " + quote_unless_word(key);
-  try {
-    check(key, text);
-  } catch (const syntax_error& cause) {
+  const auto locate = [&](const error& cause) {
+    const syntax_error* syntax = failure_as<syntax_error>(cause);
+    if (syntax == nullptr)
+      in.fail_at(start, message(cause.what(), ",", in_attribute));
     // The check may have parsed a copy, of which the position says nothing.
     const std::less<const char*> before;
     const bool inside =
-        !before(cause.where, text.data()) && !before(text.data() + text.size(), cause.where);
-    const auto byte = inside ? static_cast<std::size_t>(cause.where - text.data()) : 0;
+        !before(syntax->where, text.data()) && !before(text.data() + text.size(), syntax->where);
+    const auto byte = inside ? static_cast<std::size_t>(syntax->where - text.data()) : 0;
     in.fail_at(start + position_in_literal(literal, byte),
-               message("expected ", cause.wanted, in_attribute));
-  } catch (const error& cause) {
-    in.fail_at(start, message(cause.what(), ",", in_attribute));
-  }
+               message("expected ", syntax->wanted, in_attribute));
+  };
+  on_error([&] { check(key, text); }, locate);
   attributes.emplace(std::move(key), std::move(text));
 }
 
@@ -4317,22 +5863,25 @@ public:
 
   void parse_line() {
     const std::size_t start = in_.offset();
-    try {
-      if (in_.accept("attribute"))
-        parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
-      else if (in_.accept("output"))
-        parse_output();
-      else
-        parse_node();
-    } catch (const text_reader::located_error&) {
-      throw;
-    } catch (const error& cause) {
-      in_.fail_at(start, cause.what());
-    }
+    on_error([&] { parse_statement(); },
+             [&](const error& cause) {
+               if (failure_as<text_reader::located_error>(cause) == nullptr)
+                 in_.fail_at(start, cause.what());
+             });
     in_.end_line();
   }
 
 private:
+  void parse_statement() {
+    if (in_.accept("attribute"))
+      parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
+    else if (in_.accept("output"))
+      parse_output();
+    else
+      parse_node();
+    graph_.set_provenance({});
+  }
+
   value parse_value() {
     if (in_.accept("_"))
       return none;
@@ -4351,7 +5900,6 @@ private:
       name = in_.name();
       in_.expect("=");
     }
-    graph_.set_origin({});
     graph_.output(std::move(name), parse_value());
   }
 
@@ -4374,7 +5922,7 @@ private:
     std::string name = in_.peek() == '"' || names.empty() ? in_.quoted() : std::string(names[0]);
     in_.expect(":");
     type input_type = attribute_traits<type>::parse(in_);
-    graph_.set_origin(parse_origin());
+    graph_.set_provenance(parse_provenance());
     return graph_.input(std::move(name), std::move(input_type));
   }
 
@@ -4392,10 +5940,10 @@ private:
       std::vector<type> types = parse_types();
       if (types.size() != result_count)
         in_.fail_at(start, message("unknown operator ", quote_unless_word(name)));
-      origin from = parse_origin();
-      if (!marked_opaque) // It may be a typo.
-        from.source += (from.source.empty() ? "" : "; ") + in_.place(start);
-      graph_.set_origin(from);
+      provenance history = parse_provenance();
+      if (std::string& source = history.from.source; !marked_opaque) // It may be a typo.
+        source += (source.empty() ? "" : "; ") + in_.place(start);
+      graph_.set_provenance(history);
       return graph_.add(opaque_op<Domain>{std::move(name), std::move(types), std::move(attributes)},
                         operands);
     }
@@ -4405,7 +5953,7 @@ private:
     for (std::string& callee : op.callees())
       calls_.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
-    graph_.set_origin(parse_origin());
+    graph_.set_provenance(parse_provenance());
     const node_id n = graph_.add(op, operands);
     check_types(n, types);
     return n;
@@ -4427,14 +5975,16 @@ private:
              attribute_text<type>(stated[i]));
   }
 
-  origin parse_origin() {
-    origin from;
+  provenance parse_provenance() {
+    provenance history;
     if (in_.accept("at")) {
-      from.module_path = in_.quoted();
+      history.from.module_path = in_.quoted();
       if (in_.peek() == '"')
-        from.source = in_.quoted();
+        history.from.source = in_.quoted();
     }
-    return from;
+    while (in_.accept("once"))
+      history.mark(in_.quoted());
+    return history;
   }
 
   text_reader& in_;
@@ -4457,7 +6007,6 @@ void parse_function(text_reader& in, const registry<Domain>& known, graph_module
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
-  entry->second.set_origin({});
 }
 
 } // namespace detail
@@ -4492,7 +6041,6 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
       detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
       while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
-      m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
         detail::parse_function(in, known, m, calls);
     }
@@ -4520,6 +6068,8 @@ namespace graft::inline v0::detail {
 struct one_value;
 struct many_values;
 struct some_operation;
+/// One value for each of the nodes that `every_user` matched.
+struct user_values;
 
 template <class Capture, class Kind, bool Optional = false> struct bound {
   using capture = Capture;
@@ -4570,10 +6120,17 @@ struct type_at<I, list<First, Rest...>> : type_at<I - 1, list<Rest...>> {};
 template <class Capture, class Bindings>
 inline constexpr bool binds = position_of<Capture>(Bindings{}) >= 0;
 
-template <class Capture, class Bindings> struct lookup {
-  static_assert(binds<Capture, Bindings>, "graft: the pattern does not bind this capture");
+template <class Capture, class Bindings, bool = binds<Capture, Bindings>> struct lookup {
   static constexpr int position = position_of<Capture>(Bindings{});
   using entry = typename type_at<position, Bindings>::type;
+};
+
+template <class Capture, class Bindings> struct lookup<Capture, Bindings, false> {
+  static_assert(never<Capture>, "graft: the pattern does not bind this capture; a guard "
+                                "sees only the captures inside its own where()");
+  // Even then it finds something, so that no other error follows.
+  static constexpr int position = 0;
+  using entry = bound<Capture, one_value>;
 };
 
 }
@@ -4593,9 +6150,12 @@ enum class part_role : std::uint8_t {
   wrapper, ///< Its one child must match the same node.
   choice,  ///< Its children match the same node, but need not.
   spread,  ///< Stands for any number of operands.
+  sequel,  ///< Its first child must match the same node, and its second the last write before that.
+  roots,   ///< Its children match several roots.
 };
 
 class search;
+struct root_join;
 
 /// What a capture holds: a value, or `count` operands of `node` from position `index` on.
 struct captured {
@@ -4603,7 +6163,7 @@ struct captured {
   std::uint32_t index;
   std::uint32_t count;
 
-  value single() const { return {node, index}; }
+  stored_value single() const { return {node, index}; }
 };
 
 struct part_name {
@@ -4615,6 +6175,20 @@ struct part_name {
 /// Of a capture or a trait, or of nothing if `Named` is void.
 template <class Named> inline constexpr part_name name_of{Named::name, Named::id};
 template <> inline constexpr part_name name_of<void>{};
+
+/// A question about a value, with the answer that a pattern wants. A decision tree asks each
+/// question once, however many patterns wait for different answers.
+struct value_test {
+  /// Equal for tests that ask the same.
+  std::uint64_t question;
+  std::int64_t wanted;
+  /// Gives nothing where the question makes no sense.
+  std::optional<std::int64_t> (*ask)(search&, stored_value);
+  /// Why a value with another answer does not match.
+  const char* reason;
+  /// What the pattern has between its angle brackets, if anything.
+  std::string (*argument)() = nullptr;
+};
 
 /// One combinator. Its children follow it, each with its own children.
 struct part {
@@ -4630,6 +6204,9 @@ struct part {
   std::uint64_t trait = 0;
   /// Set with `op_id`.
   const type_key* op_type = nullptr;
+  const value_test* test = nullptr;
+  /// Set for the role `roots`.
+  const root_join* join = nullptr;
   /// Of a node: how many leading operands may come in any order, if that is known.
   std::uint8_t commuting = 0;
   std::int32_t result = -1;
@@ -4653,103 +6230,45 @@ constexpr int depth_of(const part& top) {
   for (const part* child = top.first_child(); child != top.next(); child = child->next())
     if (const int depth = depth_of(*child); depth > deepest)
       deepest = depth;
-  return deepest + (top.role == part_role::node ? 1 : 0);
+  return deepest + (top.role == part_role::node || top.role == part_role::sequel ? 1 : 0);
+}
+
+/// The part that has the pattern's several roots, or null if it has one.
+constexpr const part* several_roots_of(const part* top) {
+  while (top->role == part_role::wrapper)
+    top = top->first_child();
+  return top->role == part_role::roots ? top : nullptr;
 }
 
 /// Much as its author wrote it.
 inline std::string to_string(const part& top) {
   std::string text(top.word);
+  if (top.test != nullptr && top.test->argument != nullptr)
+    text += message("<", top.test->argument(), ">");
+  if (top.test != nullptr && top.word == "with") {
+    std::string inner = to_string(*top.first_child());
+    return inner.insert(inner.find('('), "." + text);
+  }
   if (top.result >= 0)
     text += message("<", top.result, ">");
   if (top.role == part_role::leaf)
     return text;
-  if (top.capture.id != 0)
-    text += message("[", top.capture.text, "]");
-  text += '(';
+  if (!top.guard.empty() && !top.first_child()->guard.empty()) {
+    std::string inner = to_string(*top.first_child());
+    return inner.insert(inner.size() - 1, message(", \"", top.guard, "\""));
+  }
+  const bool is_named = top.capture.id != 0 && top.role == part_role::node;
+  text += is_named ? message("[", top.capture.text, "](") : message("(", top.capture.text);
   for (const part* child = top.first_child(); child != top.next(); child = child->next())
-    text += message(child == top.first_child() ? "" : ", ", *child);
+    text += message(text.back() == '(' ? "" : ", ", *child);
   return text + (top.guard.empty() ? ")" : message(", \"", top.guard, "\")"));
 }
 
 }
 
-// ---- graft/support/options.hpp
-
-// Settings chosen at run time, each known by its type.
-
-#include <memory>
-#include <utility>
-#include <vector>
-
-namespace graft::inline v0 {
-
-/// One shared library may set what another gets, whichever compilers built them. A type is known by
-/// its qualified name, so declare none inside a function.
-class option_set {
-public:
-  template <class Options> void set(Options options) {
-    entries_.push_back({&detail::key_of<Options>, throw_pointer<Options>,
-                        std::make_shared<const Options>(std::move(options))});
-  }
-
-  /// What was set last, or else the defaults.
-  template <class Options> const Options& get() const {
-    static const Options defaults{};
-    const auto* found = find<Options>();
-    return found != nullptr ? *found : defaults;
-  }
-
-  /// What was set last, or null.
-  template <class Options> const Options* find() const {
-    using plain = std::remove_cv_t<Options>;
-    return static_cast<const Options*>(find(detail::key_of<plain>, catches_pointer<plain>));
-  }
-
-private:
-  using thrower = void (*)();
-
-  struct entry {
-    const detail::type_key* key;
-    thrower throws;
-    std::shared_ptr<const void> options;
-  };
-
-  // Compilers spell a type differently, but mangle it alike. Without RTTI, only a handler compares
-  // mangled names.
-  // NOLINTBEGIN(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
-  template <class Options> [[noreturn]] static void throw_pointer() {
-    throw static_cast<Options*>(nullptr);
-  }
-
-  template <class Options> static bool catches_pointer(thrower throws) {
-    try {
-      throws();
-    } catch (Options*) {
-      return true;
-    } catch (...) {
-      return false;
-    }
-    return false;
-  }
-  // NOLINTEND(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
-
-  const void* find(const detail::type_key& wanted, bool (*catches)(thrower)) const {
-    for (std::size_t i = entries_.size(); i-- > 0;)
-      if (const entry& held = entries_[i];
-          may_be_same(*held.key, wanted) &&
-          (held.key->compiler == wanted.compiler || catches(held.throws)))
-        return held.options.get();
-    return nullptr;
-  }
-
-  std::vector<entry> entries_;
-};
-
-}
-
 // ---- graft/match/detail/search.hpp
 
-// The state of matching one pattern at one node. It allocates nothing.
+// The state of matching one pattern at one node. Operators and captures allocate nothing.
 
 namespace graft::inline v0::detail {
 
@@ -4776,26 +6295,63 @@ class search {
 public:
   const topology& links;
   const option_set& options;
+  /// The `graph_module` that holds the graph, if that is known.
+  const void* enclosing;
   miss nearest;
+  mutable analysis_set analyses;
+
+  // For a pattern with several roots, whoever has found them sets these.
+  std::span<const node_id> roots;
+  /// The value whose users they are, for `every_user`.
+  stored_value used;
+  /// What the users' own captures hold: one run for each capture.
+  record_array<stored_value> collected;
+
+  /// Recent answers to what number a constant is, by the number of its operation.
+  struct known_number {
+    std::uint32_t op_plus_one;
+    bool is_number;
+    std::int64_t number;
+  };
+  record_array<known_number> numbers;
 
   template <class Graph>
-  search(const Graph& g, const option_set& settings)
-      : links(g.topology()), options(settings), graph_(&g), facts_(facts_in<Graph>) {}
+  search(const Graph& g, const option_set& settings, const void* module = nullptr)
+      : links(g.topology()), options(settings), enclosing(module), graph_(&g),
+        attached_(settings.find<attached_traits>()), signature_(signature_in<Graph>),
+        has_trait_(has_trait_in<Graph>) {}
 
   template <class Graph> const Graph& graph() const { return *static_cast<const Graph*>(graph_); }
-  const op_signature& signature(node_id n) const { return *facts_(graph_, n).signature; }
+  const op_signature& signature(node_id n) const { return signature_(graph_, n); }
 
   bool has_trait(node_id n, std::uint64_t trait) const {
-    for (const std::uint64_t held : facts_(graph_, n).traits)
-      if (held == trait)
-        return true;
-    return false;
+    return has_trait_(graph_, n, attached_, trait);
   }
 
-  void restart() {
+  bool is_constant(node_id n) const { return has_trait_(graph_, n, nullptr, constant_like::id); }
+
+  bool is_explained() const { return analyses.log != nullptr; }
+
+  void restart(node_id root) {
+    root_ = root;
     nearest = {};
     choice_count_ = 0;
     rewind();
+  }
+
+  /// Whether no write lies between `read` and the other reads of the match, or its root.
+  [[gnu::noinline]] bool sees_one_memory(node_id read) {
+    const node_id first = first_read();
+    if (first == no_node)
+      bind(name_of_first_read, {read, 0, 1});
+    const node_id other = links[root_].is_ordered() ? root_ : first;
+    return other == no_node || links.memory_before(other) == links.memory_before(read);
+  }
+
+  /// `no_node` if the match holds no read.
+  node_id first_read() const {
+    const captured* found = find(name_of_first_read);
+    return found != nullptr ? found->node : no_node;
   }
 
   /// One of 0 to `count` - 1.
@@ -4810,8 +6366,9 @@ public:
   /// Moves on to the next combination of choices, if there is one.
   bool retry() { return retry_from({}); }
 
-  /// Tries each combination of the pattern's own choices, and keeps none of its captures.
-  bool matches_somehow(const part& pattern, value v) {
+  /// Tries each combination of the pattern's own choices, and keeps none of its captures. If it
+  /// matches, `on_match` can still read them.
+  bool matches_somehow(const part& pattern, value v, const auto& on_match) {
     const position start{next_choice_, binding_count_, progress_};
     const int to_replay = choice_count_ - next_choice_;
     choice saved[most_choices];
@@ -4820,6 +6377,8 @@ public:
     bool holds = pattern.matches(*this, v);
     while (!holds && retry_from(start))
       holds = pattern.matches(*this, v);
+    if (holds)
+      on_match();
     rewind(start);
     std::copy_n(saved, to_replay, choices_ + next_choice_);
     choice_count_ = next_choice_ + to_replay;
@@ -4835,7 +6394,11 @@ public:
   }
 
   void bind(std::uint64_t name, captured held, bool is_operation = false) {
-    bindings_[binding_count_++] = {name, held, is_operation};
+    binding& next = bindings_[binding_count_++];
+    next.name = name;
+    const value whole = with_stamp(held.single(), held.count);
+    std::memcpy(&next.held, &whole, sizeof whole);
+    next.is_operation = is_operation;
   }
 
   std::span<const binding> bindings() const {
@@ -4869,14 +6432,17 @@ private:
   /// A part chooses its operand, and perhaps an alternative or a length.
   static constexpr int most_choices = 2 * largest_pattern;
 
-  struct op_facts {
-    const op_signature* signature;
-    std::span<const std::uint64_t> traits;
-  };
+  /// No capture has it, since the names of those are hashes.
+  static constexpr std::uint64_t name_of_first_read = 1;
 
-  template <class Graph> static op_facts facts_in(const void* g, node_id n) {
-    const auto& info = static_cast<const Graph*>(g)->op(n).info();
-    return {&info.signature, info.traits};
+  template <class Graph> static const op_signature& signature_in(const void* g, node_id n) {
+    return static_cast<const Graph*>(g)->op(n).signature();
+  }
+
+  template <class Graph>
+  static bool has_trait_in(const void* g, node_id n, const attached_traits* attached,
+                           std::uint64_t trait) {
+    return find_trait(static_cast<const Graph*>(g)->op(n).info(), attached, trait) != nullptr;
   }
 
   struct choice {
@@ -4905,9 +6471,12 @@ private:
   }
 
   const void* graph_;
-  op_facts (*facts_)(const void*, node_id);
+  const attached_traits* attached_;
+  const op_signature& (*signature_)(const void*, node_id);
+  bool (*has_trait_)(const void*, node_id, const attached_traits*, std::uint64_t);
+  node_id root_ = no_node;
   choice choices_[most_choices];
-  binding bindings_[largest_pattern];
+  binding bindings_[largest_pattern + 1];
   int choice_count_ = 0;
   int next_choice_ = 0;
   int binding_count_ = 0;
@@ -4951,7 +6520,7 @@ constexpr void count_children(part* top, int parts) {
 /// The base of a combinator that holds other patterns.
 template <class... Children> struct composite {
   static_assert((pattern<Children> && ...),
-                "graft: an operand of a pattern must be a pattern, such as x or neg(x)");
+                "graft: an operand of a pattern must be a pattern, such as x, neg(x) or lit<0>");
   static constexpr int parts = (1 + ... + Children::parts);
   using bindings = join<typename Children::bindings...>;
 
@@ -4968,6 +6537,14 @@ template <class... Children> struct wrapper : composite<Children...> {
   static_assert(!(spreading<Children> || ...),
                 "graft: many() stands only among an operator's operands");
 };
+
+/// Whether nothing has several roots, unless that is the whole pattern.
+constexpr bool has_roots_on_top(const part* top) {
+  for (const part* inner = top; inner != top->next(); ++inner)
+    if (inner->role == part_role::roots && inner != several_roots_of(top))
+      return false;
+  return true;
+}
 
 template <class Pattern, class Graph> struct outline {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
@@ -4988,6 +6565,23 @@ inline void append_values(values& all, std::span<const value> more) {
     append_values(all, v);
 }
 
+/// The matcher of a part that has a `test`, and perhaps a child that matches the same value.
+inline bool match_tested(search& s, const part& at, stored_value v) {
+  if (at.size > 1 && !at.first_child()->matches(s, v))
+    return false;
+  if (!s.require_present(at, v))
+    return false;
+  return at.test->ask(s, v) == at.test->wanted ? s.advance() : s.reject(at, v, at.test->reason);
+}
+
+/// The base of what stands only in a replacement.
+template <class... Children> struct maker : composite<Children...> {
+  template <class Graph> static constexpr void describe(part* out) {
+    static_assert(std::is_void_v<Graph>, "graft: this stands only in a replacement");
+    maker::template describe_as<Graph>({.word = "computed", .role = part_role::node}, out);
+  }
+};
+
 template <class Pattern, class Match> auto build(const Match& m) {
   static_assert(
       requires { Pattern::build(m); },
@@ -4999,6 +6593,42 @@ template <class Pattern, class Match> auto build(const Match& m) {
 
 template <pattern Pattern> std::string to_text(Pattern) {
   return to_string(detail::outline_of<Pattern, void>.parts[0]);
+}
+
+}
+
+// ---- graft/match/after.hpp
+
+// The last write before a read, or before another write.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+inline bool match_after(search& s, const part& at, stored_value v) {
+  if (!at.first_child()->matches(s, v) || !s.require_present(at, v))
+    return false;
+  if (!s.links[v].is_ordered())
+    return s.reject(at, v, "it neither reads nor writes");
+  const node_id write = s.links.memory_before(v);
+  if (write == no_node)
+    return s.reject(at, v, "no write comes before it");
+  return at.first_child()->next()->matches(s, value{write, 0});
+}
+
+template <class Pattern, class Write> struct after_pattern : wrapper<Pattern, Write> {
+  template <class Graph> static constexpr void describe(part* out) {
+    after_pattern::template describe_as<Graph>(
+        {.word = "after", .role = part_role::sequel, .matcher = match_after}, out);
+  }
+};
+
+} // namespace detail
+
+/// What `Pattern` matches, if the last operator before it that may write matches `Write`.
+template <pattern Pattern, pattern Write>
+constexpr detail::after_pattern<Pattern, Write> after(Pattern, Write) {
+  return {};
 }
 
 }
@@ -5039,7 +6669,8 @@ namespace detail {
 /// It may be `none`.
 inline bool bind_value(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
-    return earlier->single() == v || s.reject(at, v, "the capture already holds another value");
+    return value(earlier->single()) == v ||
+           s.reject(at, v, "the capture already holds another value");
   s.bind(at.capture.id, {v.node, v.index, 1});
   return true;
 }
@@ -5097,15 +6728,15 @@ public:
         singles_(at.singles), spreads_(at.spreads) {}
 
   /// `none` once they run out.
-  value take() {
+  stored_value take() {
     --singles_;
     if (next_ >= commuting_)
-      return next_ < count_ ? search_.links.operand(node_, next_++) : none;
+      return next_ < count_ ? search_.links.stored_operand(node_, next_++) : stored_value{};
     std::uint32_t position = 0;
     for (auto to_skip = search_.choose(commuting_ - next_++); is_dealt(position) || to_skip-- > 0;)
       ++position;
     dealt_ |= std::uint64_t{1} << position;
-    return search_.links.operand(node_, position);
+    return search_.links.stored_operand(node_, position);
   }
 
   /// The last run takes all that the single patterns after it leave.
@@ -5153,19 +6784,34 @@ inline bool bind_operation(search& s, const part& at, stored_value v) {
   return true;
 }
 
-/// What `op` and `any_op` share, once the operator is known to suit.
-inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
-  if (v.index != 0)
-    return s.reject(at, v, "it is not the first result");
-  s.advance();
-  if (at.capture.id != 0 && !bind_operation(s, at, v))
-    return false;
-  operand_dealer dealer(s, at, v, commuting);
+[[gnu::noinline]] inline bool match_dealt(search& s, const part& at, node_id n,
+                                          std::uint8_t commuting) {
+  operand_dealer dealer(s, at, n, commuting);
   for (const part* child = at.first_child(); child != at.next(); child = child->next())
     if (!(child->role == part_role::spread ? child->run_matcher(s, *child, dealer.take_run())
                                            : child->matches(s, dealer.take())))
       return false;
   return dealer.finish(at);
+}
+
+/// What `op` and `any_op` share, once the operator is known to suit.
+inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
+  if (v.index != 0)
+    return s.reject(at, v, "it is not the first result");
+  if (s.links[v].kind == node_kind::read && !s.sees_one_memory(v))
+    return s.reject(at, v, "a write lies between it and the rest of the match");
+  s.advance();
+  if (at.capture.id != 0 && !bind_operation(s, at, v))
+    return false;
+  const node_record& node = s.links[v];
+  if (commuting != 0 || at.spreads != 0 || at.singles != node.operand_count || at.singles == 0)
+    return match_dealt(s, at, v, commuting);
+  const slot_record* slot = &s.links.slots[node.first_slot];
+  const part* child = at.first_child();
+  for (int left = at.singles; --left > 0; child = child->next())
+    if (!child->matches(s, slot++->operand))
+      return false;
+  return child->matches(s, slot->operand);
 }
 
 /// The operands of a replacement, built from left to right.
@@ -5271,6 +6917,406 @@ constexpr detail::as_pattern<capture<Name>, Pattern> as(capture<Name>, Pattern) 
 
 }
 
+// ---- graft/ir/number.hpp
+
+// Constants as whole numbers.
+//
+// The domain gives `static std::optional<std::int64_t> to_number(type, data)` and
+// `static data from_number(type, std::int64_t)`. Where `data` is a number itself, it needs neither.
+
+#include <cmath>
+
+namespace graft::inline v0::detail {
+
+/// Nothing unless the conversion is exact. -0 is not 0.
+template <class Number> std::optional<std::int64_t> as_whole_number(Number number) {
+  if constexpr (std::is_floating_point_v<Number>) {
+    if (!(std::abs(number) < 0x1p63) || number != std::trunc(number) ||
+        (number == 0 && std::signbit(number)))
+      return {};
+  } else if (std::cmp_greater(+number, std::numeric_limits<std::int64_t>::max())) {
+    return {};
+  }
+  return static_cast<std::int64_t>(number);
+}
+
+/// Nothing unless `v` is a constant, and a whole number.
+template <class Domain> std::optional<std::int64_t> number_of(const graph<Domain>& g, value v) {
+  constexpr bool has_hook = requires { Domain::to_number(g.type_of(v), evaluate_constant(g, v)); };
+  static_assert(has_hook || std::is_arithmetic_v<data_of<Domain>>,
+                "graft: to match numbers, the domain needs to_number(type, data)");
+  if (!v || !g.op(v).template has<constant_like>() || !g.op(v).evaluates())
+    return {};
+  if constexpr (has_hook)
+    return Domain::to_number(g.type_of(v), evaluate_constant(g, v));
+  else
+    return as_whole_number(evaluate_constant(g, v));
+}
+
+template <class Domain>
+value add_constant(graph<Domain>& g, const typename Domain::type& type, data_of<Domain> data) {
+  static_assert(
+      requires { Domain::constant(g, type, std::move(data)); },
+      "graft: to make constants, the domain needs constant(graph&, type, data)");
+  return Domain::constant(g, type, std::move(data));
+}
+
+template <class Domain>
+[[gnu::noinline]] value add_number(graph<Domain>& g, const typename Domain::type& type,
+                                   std::int64_t number) {
+  if constexpr (requires { Domain::from_number(type, number); }) {
+    return add_constant(g, type, Domain::from_number(type, number));
+  } else {
+    static_assert(std::is_arithmetic_v<data_of<Domain>>,
+                  "graft: to make numbers, the domain needs from_number(type, std::int64_t)");
+    const auto data = static_cast<data_of<Domain>>(number);
+    if (as_whole_number(data) != number)
+      fail("the domain's data cannot hold ", number, "; its from_number must say what that is");
+    return add_constant(g, type, data);
+  }
+}
+
+}
+
+// ---- graft/match/match.hpp
+
+// What a guard, an action or a query gets: the captures of one match.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+[[gnu::noinline]] inline values values_of_run(const topology& g, const captured& run) {
+  values all(run.count);
+  for (std::uint32_t i = 0; i < run.count; ++i)
+    all[i] = g.stamped(g.operand(run.node, run.index + i));
+  return all;
+}
+
+[[gnu::noinline]] inline values values_of_users(const search& s, const captured& run) {
+  values all(run.count);
+  for (std::uint32_t i = 0; i < run.count; ++i)
+    all[i] = s.collected[run.index + i];
+  return all;
+}
+
+template <class Graph, class Bindings, bool Stamps = false> class match_view;
+
+/// Whether it is the word for an operator in patterns.
+template <class T>
+concept operator_word = requires { T::is_operator_word; };
+
+/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
+/// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
+/// saves the time.
+template <class Graph, class... Bound, bool Stamps>
+class match_view<Graph, list<Bound...>, Stamps> {
+  template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
+
+public:
+  match_view(Graph& g, const search& s, stored_value root) : graph_(&g), root_(given_out(root)) {
+    if constexpr (Stamps)
+      source_ = &s.options;
+    else
+      source_ = &s;
+    s.look_up({names, sizeof...(Bound)}, held_);
+  }
+
+  Graph& graph() const { return *graph_; }
+
+  /// In a guard, the value that the guarded pattern matched.
+  value root() const { return root_; }
+
+  /// The first result of each root of `together` or `every_user`.
+  values roots() const {
+    values all;
+    for (const node_id n : state().roots)
+      all.push_back({n, 0});
+    return all.empty() ? values{root_} : all;
+  }
+
+  /// The module that holds the graph.
+  const graph_module<typename Graph::domain>& module() const {
+    if (state().enclosing == nullptr)
+      fail("the rule reads its module, so run it as a pass, or set context::enclosing");
+    return *static_cast<const graph_module<typename Graph::domain>*>(state().enclosing);
+  }
+
+  /// All the options of the run, for `ask`.
+  const option_set& options() const {
+    if constexpr (Stamps)
+      return *source_;
+    else
+      return source_->options;
+  }
+
+  template <class Options> const Options& options() const {
+    return options().template get<Options>();
+  }
+
+  /// Whether they were set, and are not just the defaults.
+  template <class Options> bool has_options() const {
+    return options().template find<Options>() != nullptr;
+  }
+
+  /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
+  /// The last two are pointers if they stand under `maybe` or `many`.
+  template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
+    using entry = typename entry_of<Name>::entry;
+    using kind = typename entry::kind;
+    const captured& held = held_[entry_of<Name>::position];
+    if constexpr (std::is_same_v<kind, one_value>)
+      return given_out(held.single());
+    else if constexpr (std::is_same_v<kind, many_values>)
+      return values_of_run(graph_->topology(), held);
+    else if constexpr (std::is_same_v<kind, user_values>)
+      return values_of_users(state(), held);
+    else if constexpr (entry::optional)
+      return held.node == no_node ? nullptr : &operation_at<kind>(held.node);
+    else
+      return operation_at<kind>(held.node);
+  }
+
+  /// The value that a capture stands at, also if it names an operator.
+  template <fixed_string Name> value value_of(capture<Name>) const {
+    static_assert(!list<many_values, user_values>::contains<typename entry_of<Name>::entry::kind>,
+                  "graft: this capture holds many values, not one");
+    return given_out(held_[entry_of<Name>::position].single());
+  }
+
+  value value_of(value v) const { return v; }
+
+  const typename Graph::type& type(auto captured_value) const {
+    return graph_->type_of(value_of(captured_value));
+  }
+
+  /// What a constant holds.
+  auto data(auto captured_value) const {
+    return evaluate_constant(*graph_, value_of(captured_value));
+  }
+
+  /// The same as a whole number. Fails if it is none.
+  std::int64_t number(auto captured_value) const {
+    const std::optional<std::int64_t> found = number_of(*graph_, value_of(captured_value));
+    if (!found)
+      fail(graph_->where(value_of(captured_value)), " is not a whole number");
+    return *found;
+  }
+
+  /// Adds a node. An operand is a capture, a tree of operators, a `value` or `values`.
+  template <class Op, class... Operands>
+    requires(!pattern<Op>)
+  value make(const Op& op, const Operands&... operands) const {
+    static_assert(!std::is_const_v<Graph>, "graft: only a rule's action can make nodes");
+    static_assert(!operator_word<Op>,
+                  "graft: m.make takes an operator, as in m.make(add_op{}, x, y), or a whole "
+                  "tree, as in m.make(add(x, y))");
+    if constexpr (operator_word<Op>)
+      return none;
+    else if constexpr ((std::is_same_v<decltype(operand(operands)), value> && ...))
+      return add_in_order<sizeof...(Operands)>(op, {operand(operands)...},
+                                               std::index_sequence_for<Operands...>{});
+    else {
+      values all;
+      (append_values(all, operand(operands)), ...);
+      return graph_->add(op, all);
+    }
+  }
+
+  /// Builds a tree of operators and captures.
+  template <pattern Tree> auto make(Tree) const { return build<Tree>(*this); }
+
+  /// For the engine's own use.
+  const search& state() const {
+    static_assert(!Stamps, "graft: only a guard or an action can ask this, not a query's match");
+    return *source_;
+  }
+
+private:
+  static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
+
+  value given_out(stored_value v) const {
+    return Stamps ? graph_->topology().stamped(v) : with_stamp(v);
+  }
+
+  template <class Kind> const auto& operation_at(node_id n) const {
+    if constexpr (std::is_same_v<Kind, some_operation>)
+      return graph_->op(n);
+    else
+      return *static_cast<const Kind*>(graph_->op(n).attributes());
+  }
+
+  template <class Operand> auto operand(const Operand& given) const {
+    if constexpr (pattern<Operand>)
+      return build<Operand>(*this);
+    else {
+      static_assert(!std::is_arithmetic_v<Operand>,
+                    "graft: an operand is a value, not a number; a constant is written lit<0>");
+      return given;
+    }
+  }
+
+  template <std::size_t N, std::size_t... I>
+  value add_in_order(const auto& op, [[maybe_unused]] const std::array<value, N>& operands,
+                     std::index_sequence<I...>) const {
+    return graph_->add(op, operands[I]...);
+  }
+
+  Graph* graph_;
+  /// A query's match outlives its search.
+  const std::conditional_t<Stamps, option_set, search>* source_;
+  value root_;
+  captured held_[sizeof...(Bound) + 1];
+};
+
+} // namespace detail
+}
+
+// ---- graft/match/computed.hpp
+
+// Plain functions of the captures, as constants, operators, actions and guards.
+
+namespace graft::inline v0 {
+
+class replacement;
+
+namespace detail {
+
+template <class Match>
+using domain_of = typename std::remove_cvref_t<decltype(std::declval<Match>().graph())>::domain;
+
+template <class Result, class... Parameters>
+list<std::remove_cvref_t<Parameters>...> parameters_of(Result (*)(Parameters...));
+
+/// What a capture gives to a parameter of this type.
+template <class Parameter, class Match, class Capture>
+decltype(auto) argument_for(const Match& m, Capture name) {
+  using domain = domain_of<Match>;
+  constexpr bool is_data = std::is_same_v<Parameter, data_of<domain>>;
+  constexpr bool is_number = std::is_same_v<Parameter, std::int64_t>;
+  constexpr bool is_type = std::is_same_v<Parameter, typename domain::type>;
+  static_assert(!(is_type && (is_data || is_number)),
+                "graft: in this domain the parameter may mean a type or a constant; take a value");
+  if constexpr (std::is_same_v<Parameter, value>) {
+    return m.value_of(name);
+  } else if constexpr (is_number) {
+    return m.number(name);
+  } else if constexpr (is_data) {
+    return m.data(name);
+  } else if constexpr (is_type) {
+    return m.type(name);
+  } else {
+    static_assert(std::is_convertible_v<decltype(m[name]), Parameter> &&
+                      !std::is_arithmetic_v<Parameter>,
+                  "graft: the parameter for a capture is its value, values or operator, or the "
+                  "domain's type or data, or a std::int64_t");
+    return m[name];
+  }
+}
+
+template <class Maker, class... Operands> struct computed_operator : maker<Maker, Operands...> {
+  static value build(const auto& m) {
+    const auto operands = build_operands<Operands...>(m);
+    return m.graph().add(Maker::call(m), operands);
+  }
+};
+
+template <auto Function, class... Captures> struct computed_pattern : maker<Captures...> {
+  static_assert(
+      requires { parameters_of(+Function); },
+      "graft: computed takes a function, or a lambda that captures nothing and has no auto");
+  static constexpr bool is_constant_leaf = true;
+
+  template <class Match> static auto call(const Match& m) {
+    return call(m, decltype(parameters_of(+Function)){});
+  }
+
+  template <class Match>
+  static value build_as(const Match& m, const typename domain_of<Match>::type& type) {
+    using result = decltype(call(m));
+    if constexpr (std::is_same_v<result, data_of<domain_of<Match>>> &&
+                  !std::is_same_v<result, std::int64_t>)
+      return add_constant(m.graph(), type, call(m));
+    else {
+      static_assert(std::is_integral_v<result>,
+                    "graft: a computed constant is the domain's data or a whole number; a computed "
+                    "operator needs its operands");
+      return add_number(m.graph(), type, static_cast<std::int64_t>(call(m)));
+    }
+  }
+
+  template <class Match> static auto build(const Match& m) {
+    using result = decltype(call(m));
+    if constexpr (list<value, values, replacement>::template contains<result>)
+      return call(m);
+    else
+      return build_as(m, m.type(first_value<Captures...>(m)));
+  }
+
+  /// For a function that returns an operator.
+  template <pattern... Operands>
+  constexpr computed_operator<computed_pattern, Operands...> operator()(Operands...) const {
+    return {};
+  }
+
+private:
+  template <class Match, class... Parameters>
+  static auto call(const Match& m, list<Parameters...>) {
+    static_assert(
+        sizeof...(Parameters) == sizeof...(Captures),
+        "graft: the function takes one parameter for each capture, perhaps after a graph");
+    return Function(argument_for<Parameters>(m, Captures{})...);
+  }
+
+  template <class Match, class Domain, class... Parameters>
+  static auto call(const Match& m, list<graph<Domain>, Parameters...>) {
+    static_assert(
+        sizeof...(Parameters) == sizeof...(Captures),
+        "graft: the function takes one parameter for each capture, perhaps after a graph");
+    return Function(m.graph(), argument_for<Parameters>(m, Captures{})...);
+  }
+
+  template <class... Candidates> static value first_value(const auto& m) {
+    value found;
+    const auto consider = [&](auto name) {
+      if constexpr (std::is_same_v<decltype(m[name]), value>)
+        found = found ? found : m[name];
+    };
+    (consider(Candidates{}), ...);
+    (void)consider;
+    return found ? found : m.root();
+  }
+};
+
+template <class Model, class Leaf> struct like_pattern : maker<Model, Leaf> {
+  static_assert(
+      requires { Leaf::is_constant_leaf; }, "graft: like gives a type to lit or to computed");
+
+  static value build(const auto& m) { return Leaf::build_as(m, m.type(Model{})); }
+};
+
+} // namespace detail
+
+/// Calls `Function` on the captures. The type of each parameter says what it gets: the `value`, the
+/// `values`, the operator, the domain's `type` or `data`, or a constant's `std::int64_t`. A graph
+/// may come first. What it returns says where it can stand:
+/// - data or a whole number: as a constant, of the type of the first captured value or the root;
+/// - an operator: before operands, as in `computed<merged>(inner, outer)(x)`;
+/// - a `value`, `values` or a `replacement`: as a rule's action;
+/// - a `bool`: in a `guard`.
+template <auto Function, fixed_string... Names>
+constexpr detail::computed_pattern<Function, capture<Names>...> computed(capture<Names>...) {
+  return {};
+}
+
+/// In a replacement: the constant `Leaf`, with the type of the capture.
+template <fixed_string Name, class Leaf>
+constexpr detail::like_pattern<capture<Name>, Leaf> like(capture<Name>, Leaf) {
+  return {};
+}
+
+}
+
 // ---- graft/match/constant.hpp
 
 // A value that is known at compile time.
@@ -5279,10 +7325,18 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+/// Two nodes that hold one constant are the same to a pattern, though no `cse` has merged them.
+inline bool holds_equal_constant(const search& s, const part& capture, stored_value v) {
+  const captured* earlier = capture.role == part_role::leaf ? s.find(capture.capture.id) : nullptr;
+  return earlier != nullptr && earlier->node != no_node && earlier->index == v.index &&
+         s.links[earlier->node].op == s.links[v].op && s.links[v].kind == node_kind::pure;
+}
+
 inline bool match_constant(search& s, const part& at, stored_value v) {
-  if (!v || !s.has_trait(v, constant_like::id))
+  if (!v || !s.is_constant(v))
     return s.reject(at, v, "it is not a constant");
-  return s.advance() && at.first_child()->matches(s, v);
+  s.advance();
+  return holds_equal_constant(s, *at.first_child(), v) || at.first_child()->matches(s, v);
 }
 
 template <class Pattern> struct constant_pattern : wrapper<Pattern> {
@@ -5295,8 +7349,525 @@ template <class Pattern> struct constant_pattern : wrapper<Pattern> {
 } // namespace detail
 
 /// Its operator has the trait `constant_like`. After `constant(c)`, `m.data(c)` is what it holds.
+/// Repeated, it takes an equal constant too.
 template <class Pattern> constexpr detail::constant_pattern<Pattern> constant(Pattern) {
   return {};
+}
+
+}
+
+// ---- graft/match/detail/root_finder.hpp
+
+// What a driver needs in order to find the several roots of a pattern.
+
+namespace graft::inline v0::detail {
+
+/// Finds the roots of one rule in one graph, and keeps what it learns while the graph changes.
+class root_finder {
+public:
+  enum outcome : std::uint8_t {
+    no_root,   ///< The node cannot be one of the roots.
+    alone,     ///< It could, but the others are missing.
+    postponed, ///< Its roots have had their turn, and `waiting` will give them another.
+    failed,
+    succeeded,
+  };
+
+  /// Is called with `search::roots` set, and returns whether the rule applied.
+  struct attempt {
+    void* self;
+    bool (*call)(void*);
+  };
+
+  /// The rule that it serves.
+  const void* owner = nullptr;
+  std::unique_ptr<root_finder> next;
+  /// Whether `note` must list the nodes that lose a use.
+  bool follows_uses = false;
+
+  root_finder() = default;
+  root_finder(const root_finder&) = delete;
+  root_finder& operator=(const root_finder&) = delete;
+  virtual ~root_finder() = default;
+
+  /// Tries the sets of roots that `n` is among, until one succeeds.
+  virtual outcome try_at(node_id n, attempt) = 0;
+  /// Hears of each change to the graph or its facts, with the nodes that have lost a use.
+  virtual void note(std::span<const node_id> /*released*/) {}
+  /// When nothing else is left to do: adds the nodes that should be tried once more.
+  virtual void waiting(record_array<node_id>&) {}
+};
+
+struct root_join {
+  /// The names of the captures that all the roots share.
+  std::span<const std::uint64_t> shared;
+  /// `skips` names the rule if it applies only once at a place.
+  std::unique_ptr<root_finder> (*make_finder)(search&, const part&, const std::string_view* skips);
+};
+
+}
+
+// ---- graft/match/detail/root_index.hpp
+
+// The nodes that may be roots of a pattern, listed by what their shared captures hold.
+
+namespace graft::inline v0::detail {
+
+/// Roots are joined by hashing, since a walk over the users of what they share would be quadratic
+/// around a much-used value. The lists are checked as they are read, so no edit has to mend them.
+template <class Graph> class root_index : public root_finder {
+protected:
+  static constexpr std::uint32_t end = intern_table::missing;
+
+  struct root_list {
+    const part* member;
+    std::uint64_t key;
+    std::uint32_t first = end;
+    std::uint32_t last = end;
+  };
+
+  struct entry {
+    node_id node;
+    std::uint32_t list;
+    /// The next entry of the same node.
+    std::uint32_t sibling;
+    std::uint32_t next = end;
+    bool is_listed = false;
+  };
+
+  /// With `by_value`, the one shared capture is its own key. Otherwise the key is a hash, which
+  /// equal constants share.
+  root_index(search& s, const part& at, const std::string_view* skips, bool by_value)
+      : search_(s), at_(at), skips_(skips), by_value_(by_value) {}
+
+  void enter_all() {
+    record_array<std::uint32_t> lists;
+    for (std::size_t n = 0; n < search_.links.first_draft(); ++n)
+      enter(node_id(n), lists);
+  }
+
+  static std::uint64_t key_of_value(value v) { return std::uint64_t{v.index} << 32 | index_of(v); }
+
+  /// Puts `n` in each list that it belongs to, and names those in `lists`.
+  void enter(node_id n, record_array<std::uint32_t>& lists) {
+    lists.clear();
+    std::uint32_t position = 0;
+    for (const part* member = at_.first_child(); member != at_.next();
+         member = member->next(), ++position)
+      any_key(*member, n, [&](std::uint64_t key) {
+        const std::uint32_t found = entry_for(n, member, position, key);
+        append(found);
+        if (std::find(lists.begin(), lists.end(), entries_[found].list) == lists.end())
+          lists.push_back(entries_[found].list);
+        return false;
+      });
+  }
+
+  /// The lists of one key lie side by side, one for each member. This is the first, or `end`.
+  std::uint32_t find_lists(std::uint64_t key) const {
+    const std::uint32_t found = keys_.find(key, [](std::uint32_t) { return true; });
+    return found == end ? end : found * at_.singles;
+  }
+
+  /// The entry after `previous`, or the first one after `end`. Those that no longer belong to the
+  /// list are dropped on the way.
+  std::uint32_t next_in(std::uint32_t list, std::uint32_t previous) {
+    root_list& all = lists_[list];
+    std::uint32_t& link = previous == end ? all.first : entries_[previous].next;
+    const auto is_key = [&](std::uint64_t key) { return key == all.key; };
+    while (link != end && !any_key(*all.member, entries_[link].node, is_key)) {
+      entries_[link].is_listed = false;
+      link = entries_[link].next;
+    }
+    if (link == end)
+      all.last = previous;
+    return link;
+  }
+
+  search& search_;
+  const part& at_;
+  record_array<root_list> lists_;
+  record_array<entry> entries_;
+  record_array<node_id> roots_;
+
+private:
+  std::uint32_t entry_for(node_id n, const part* member, std::uint32_t position,
+                          std::uint64_t key) {
+    while (first_entries_.size() <= index_of(n))
+      first_entries_.push_back(end);
+    std::uint32_t& first = first_entries_[index_of(n)];
+    for (std::uint32_t i = first; i != end; i = entries_[i].sibling)
+      if (lists_[entries_[i].list].key == key && lists_[entries_[i].list].member == member)
+        return i;
+    std::uint32_t lists = find_lists(key);
+    if (lists == end) {
+      lists = keys_.add(key) * at_.singles;
+      for (const part* each = at_.first_child(); each != at_.next(); each = each->next())
+        lists_.push_back({each, key});
+    }
+    entries_.push_back({n, lists + position, first});
+    return first = static_cast<std::uint32_t>(entries_.size() - 1);
+  }
+
+  /// Calls `accepts(key)` for each way in which `member` matches at `n`, until that returns true.
+  template <class Accepts> bool any_key(const part& member, node_id n, const Accepts& accepts) {
+    const node_record& node = search_.links[n];
+    if (node.retired || node.kind != node_kind::pure || node.uses == 0 ||
+        (member.op_id != 0 && member.op_id != node.op_id) ||
+        (skips_ != nullptr && search_.graph<Graph>().provenance_of(n).is_marked(*skips_)))
+      return false;
+    search_.restart(n);
+    do
+      if (member.matches(search_, value{n, 0}) && accepts(key_of_match()))
+        return true;
+    while (search_.retry());
+    return false;
+  }
+
+  std::uint64_t key_of_match() const {
+    std::uint64_t key = 0;
+    for (const std::uint64_t name : at_.join->shared) {
+      const value v = search_.find(name)->single();
+      if (by_value_)
+        return key_of_value(v);
+      const bool is_constant = search_.links[v].operand_count == 0 && search_.is_constant(v);
+      key = hash_combine(key, is_constant ? ~std::uint64_t{search_.links[v].op} : key_of_value(v));
+    }
+    return key;
+  }
+
+  void append(std::uint32_t added) {
+    if (std::exchange(entries_[added].is_listed, true))
+      return;
+    entries_[added].next = end;
+    root_list& all = lists_[entries_[added].list];
+    (all.last == end ? all.first : entries_[all.last].next) = added;
+    all.last = added;
+  }
+
+  const std::string_view* skips_;
+  bool by_value_;
+  intern_table keys_;
+  /// By node.
+  record_array<std::uint32_t> first_entries_;
+};
+
+template <class Finder>
+std::unique_ptr<root_finder> make_finder(search& s, const part& at, const std::string_view* skips) {
+  return std::make_unique<Finder>(s, at, skips);
+}
+
+}
+
+// ---- graft/match/every_user.hpp
+
+// All the nodes that match a pattern on one value, to be replaced at once.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+/// A group is tried when the sweep reaches it, and after a change when all else has settled. Many
+/// changes around a much-used value then cost one more try.
+template <class Graph> class user_finder final : public root_index<Graph> {
+  using base = root_index<Graph>;
+
+public:
+  user_finder(search& s, const part& at, const std::string_view* skips) : base(s, at, skips, true) {
+    this->follows_uses = true;
+    this->enter_all();
+  }
+
+  root_finder::outcome try_at(node_id n, root_finder::attempt rule) override {
+    this->enter(n, own_lists_);
+    root_finder::outcome result = root_finder::no_root;
+    for (const std::uint32_t group : own_lists_) {
+      if (state_of(group).was_tried) {
+        postpone(group);
+        result = std::max(result, root_finder::postponed);
+        continue;
+      }
+      state_of(group).was_tried = true;
+      state_of(group).changes_when_tried = changes_;
+      if (gather(group) < 2)
+        result = std::max(result, root_finder::alone);
+      else if (rule.call(rule.self))
+        return root_finder::succeeded;
+      else
+        result = root_finder::failed;
+    }
+    return result;
+  }
+
+  void note(std::span<const node_id> released) override {
+    ++changes_;
+    for (const node_id n : released)
+      for (std::uint32_t i = 0; i < this->search_.links[n].result_count; ++i)
+        if (const std::uint32_t group = this->find_lists(base::key_of_value({n, i}));
+            group != base::end)
+          postpone(group);
+  }
+
+  /// A group stays in the queue until it is tried, since another rule may come first at its node.
+  void waiting(record_array<node_id>& nodes) override {
+    std::size_t kept = 0;
+    for (const std::uint32_t group : queue_) {
+      group_state& state = state_of(group);
+      if (std::exchange(state.has_changed, false))
+        state.was_tried = false;
+      const std::uint32_t first = state.was_tried ? base::end : this->next_in(group, base::end);
+      state.is_queued = first != base::end;
+      if (state.is_queued) {
+        nodes.push_back(this->entries_[first].node);
+        queue_[kept++] = group;
+      }
+    }
+    queue_.truncate(kept);
+  }
+
+private:
+  struct group_state {
+    std::uint64_t changes_when_tried;
+    bool was_tried;
+    bool has_changed;
+    bool is_queued;
+  };
+
+  group_state& state_of(std::uint32_t group) {
+    states_.extend_to(group + 1);
+    return states_[group];
+  }
+
+  void postpone(std::uint32_t group) {
+    if (state_of(group).changes_when_tried == changes_)
+      return;
+    state_of(group).has_changed = true;
+    if (!std::exchange(state_of(group).is_queued, true))
+      queue_.push_back(group);
+  }
+
+  /// Makes the group the roots of the search, and returns their number.
+  std::size_t gather(std::uint32_t group) {
+    auto& roots = this->roots_;
+    roots.clear();
+    for (std::uint32_t i = base::end; (i = this->next_in(group, i)) != base::end;)
+      roots.push_back(this->entries_[i].node);
+    const std::uint64_t key = this->lists_[group].key;
+    this->search_.roots = {roots.begin(), roots.size()};
+    this->search_.used =
+        value{node_id(static_cast<std::uint32_t>(key)), static_cast<std::uint32_t>(key >> 32)};
+    return roots.size();
+  }
+
+  record_array<std::uint32_t> own_lists_;
+  record_array<group_state> states_;
+  record_array<std::uint32_t> queue_;
+  std::uint64_t changes_ = 0;
+};
+
+/// Each capture of a part has a run in `search::collected`, at that part's place.
+inline bool match_every_user(search& s, const part& at, stored_value) {
+  const auto count = static_cast<std::uint32_t>(s.roots.size());
+  const auto run_of = [&](const part* inner) { return std::uint32_t(inner - &at - 1) * count; };
+  s.bind(at.capture.id, {s.used.node, s.used.index, 1});
+  s.collected.extend_to(run_of(at.next()));
+  for (std::uint32_t user = 0; user < count; ++user) {
+    const auto collect = [&] {
+      for (const part* inner = at.first_child(); inner != at.next(); ++inner) {
+        const captured* held = s.find(inner->capture.id);
+        s.collected[run_of(inner) + user] = held != nullptr ? held->single() : stored_value{};
+      }
+    };
+    if (!s.matches_somehow(*at.first_child(), value{s.roots[user], 0}, collect))
+      return false;
+  }
+  for (const part* inner = at.first_child(); inner != at.next(); ++inner)
+    if (inner->capture.id != 0 && s.find(inner->capture.id) == nullptr)
+      s.bind(inner->capture.id, {no_node, run_of(inner), count});
+  return s.advance();
+}
+
+template <class Used, class... Bound> constexpr auto for_each_user(list<Bound...>) {
+  static_assert(!(std::is_same_v<typename Bound::kind, many_values> || ...),
+                "graft: many() cannot stand inside every_user()");
+  return list<bound<typename Bound::capture,
+                    std::conditional_t<std::is_same_v<typename Bound::capture, Used>, one_value,
+                                       user_values>>...>{};
+}
+
+template <class Used, class Pattern> struct every_user_pattern : wrapper<Pattern> {
+  static_assert(binds<Used, typename Pattern::bindings> &&
+                    !lookup<Used, typename Pattern::bindings>::entry::optional,
+                "graft: the pattern of every_user(x, pattern) must hold x");
+  using bindings = decltype(for_each_user<Used>(typename Pattern::bindings{}));
+
+  static constexpr std::uint64_t shared[]{Used::id};
+  template <class Graph> static constexpr root_join join{shared, make_finder<user_finder<Graph>>};
+
+  template <class Graph> static constexpr void describe(part* out) {
+    every_user_pattern::template describe_as<Graph>({.word = "every_user",
+                                                     .role = part_role::roots,
+                                                     .matcher = match_every_user,
+                                                     .capture = name_of<Used>},
+                                                    out);
+    if constexpr (!std::is_void_v<Graph>)
+      out->join = &join<Graph>;
+  }
+};
+
+} // namespace detail
+
+/// Matches all the pure nodes at which `Pattern` matches with one value for the capture, if there
+/// are two or more. Each other capture gives `values`, with one for each of `m.roots()`, and the
+/// action returns `values` for their results in turn.
+template <fixed_string Name, pattern Pattern>
+constexpr detail::every_user_pattern<capture<Name>, Pattern> every_user(capture<Name>, Pattern) {
+  return {};
+}
+
+}
+
+// ---- graft/match/fact_of.hpp
+
+// Asking an analysis from a guard or an action.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Fact> std::string fact_text(const Fact& fact) {
+  if constexpr (std::is_arithmetic_v<Fact> || requires { to_string(fact); })
+    return message(fact);
+  else if constexpr (boost::hana::Struct<Fact>::value || requires { names_of(fact); })
+    return attribute_text(fact);
+  else
+    return "a fact that has no to_string";
+}
+
+template <class Analysis>
+[[gnu::cold]] void log_fact(std::string& log, value v, const typename Analysis::fact& fact) {
+  const std::string line =
+      message("    ", Analysis::name, " of %", index_of(v),
+              v.index == 0 ? "" : message(".", v.index), ": ", fact_text(fact), "\n");
+  if (log.find(line) == std::string::npos)
+    log += line;
+}
+
+template <class Analysis, class Domain>
+[[gnu::noinline]] typename Analysis::fact ask_analysis(const search& s, const graph<Domain>& g,
+                                                       value v) {
+  auto fact = find_fact<Analysis>(s.analyses, g, s.options, v);
+  if (s.analyses.log != nullptr)
+    log_fact<Analysis>(*s.analyses.log, v, fact);
+  return fact;
+}
+
+} // namespace detail
+
+/// The fact of a capture or a value, as the graph now is. When it changes, the rule is tried again.
+template <class Analysis, class Match>
+typename Analysis::fact fact_of(const Match& m, auto captured_value) {
+  return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));
+}
+
+}
+
+// ---- graft/match/literal.hpp
+
+// Constants that are given numbers, or powers of two.
+
+#include <bit>
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Graph> std::optional<std::int64_t> ask_number(search& s, stored_value v) {
+  constexpr std::size_t remembered = 64;
+  if (s.links[v].operand_count != 0 || !s.links.holds(v))
+    return {};
+  if (v.index != 0)
+    return number_of(s.graph<Graph>(), v);
+  const std::uint32_t op = s.links[v].op;
+  s.numbers.extend_to(remembered);
+  search::known_number& known = s.numbers[op % remembered];
+  if (known.op_plus_one != op + 1) {
+    const std::optional<std::int64_t> found = number_of(s.graph<Graph>(), v);
+    known = {op + 1, found.has_value(), found.value_or(0)};
+  }
+  return known.is_number ? std::optional(known.number) : std::nullopt;
+}
+
+template <> inline std::optional<std::int64_t> ask_number<void>(search&, stored_value) {
+  return {};
+}
+
+template <std::int64_t Number> struct literal_pattern : composite<> {
+  static constexpr bool is_constant_leaf = true;
+
+  static std::string text() { return message(Number); }
+
+  template <class Graph>
+  static constexpr value_test test{hash_text("number"), Number, ask_number<Graph>,
+                                   "it is not that number", text};
+
+  template <class Graph> static constexpr void describe(part* out) {
+    *out = {.word = "lit", .matcher = match_tested, .test = &test<Graph>};
+  }
+
+  template <class Match>
+  static value build_as(const Match& m, const typename domain_of<Match>::type& type) {
+    return add_number(m.graph(), type, Number);
+  }
+
+  static value build(const auto& m) { return build_as(m, m.type(m.root())); }
+};
+
+template <class Graph> std::optional<std::int64_t> ask_power_of_two(search& s, stored_value v) {
+  const std::int64_t number = ask_number<Graph>(s, v).value_or(0);
+  return number > 0 && std::has_single_bit(static_cast<std::uint64_t>(number));
+}
+
+inline bool match_power_of_two(search& s, const part& at, stored_value v) {
+  if (!v || at.test->ask(s, v) != 1)
+    return s.reject(at, v, at.test->reason);
+  return match_constant(s, at, v);
+}
+
+template <class Pattern> struct power_of_two_pattern : wrapper<Pattern> {
+  template <class Graph>
+  static constexpr value_test test{hash_text("power of two"), 1, ask_power_of_two<Graph>,
+                                   "it is not a power of two"};
+
+  template <class Graph> static constexpr void describe(part* out) {
+    power_of_two_pattern::template describe_as<Graph>({.word = "pow2",
+                                                       .role = part_role::wrapper,
+                                                       .matcher = match_power_of_two,
+                                                       .test = &test<Graph>},
+                                                      out);
+  }
+};
+
+inline std::int64_t exponent_of_power(std::int64_t number) {
+  if (number <= 0 || !std::has_single_bit(static_cast<std::uint64_t>(number)))
+    fail(number, " is not a power of two; match it with pow2");
+  return std::countr_zero(static_cast<std::uint64_t>(number));
+}
+
+} // namespace detail
+
+/// A constant that is this whole number. In a replacement it has the root's type, unless `like` or
+/// `typed` gives another.
+template <std::int64_t Number> inline constexpr detail::literal_pattern<Number> lit;
+
+/// As `constant(c)`, for 1, 2, 4 and so on.
+template <pattern Pattern> constexpr detail::power_of_two_pattern<Pattern> pow2(Pattern) {
+  return {};
+}
+
+/// In a replacement: the exponent of what `pow2(c)` matched, as a constant of the same type.
+template <fixed_string Name> constexpr auto exact_log2(capture<Name> c) {
+  return computed<detail::exponent_of_power>(c);
 }
 
 }
@@ -5327,10 +7898,15 @@ inline bool bind_run(search& s, const part& at, captured run) {
 
 /// The first operand binds the captures. The others only have to agree, in whichever way.
 inline bool match_many(search& s, const part& at, captured run) {
+  node_id read = no_node;
+  const auto note_read = [&] { read = s.first_read(); };
   for (std::uint32_t i = 0; at.singles > 0 && i < run.count; ++i) {
     const value v = operand_in(s, run, i);
-    if (!(i == 0 ? at.first_child()->matches(s, v) : s.matches_somehow(*at.first_child(), v)))
+    if (!(i == 0 ? at.first_child()->matches(s, v)
+                 : s.matches_somehow(*at.first_child(), v, note_read)))
       return false;
+    if (read != no_node)
+      s.sees_one_memory(read); // It has passed; this keeps it for the operands to come.
   }
   return bind_run(s, at, run);
 }
@@ -5438,7 +8014,7 @@ namespace detail {
 
 template <class Kind>
 inline constexpr bool is_operation_kind =
-    !std::is_same_v<Kind, one_value> && !std::is_same_v<Kind, many_values>;
+    !list<one_value, many_values, user_values>::contains<Kind>;
 
 /// What one capture gives, over all the alternatives.
 template <class First, class... Others> struct merged_binding {
@@ -5520,6 +8096,144 @@ template <class Pattern> constexpr detail::only_use_pattern<Pattern> only_use(Pa
 
 }
 
+// ---- graft/match/detail/equality_test.hpp
+
+// A test that something about a value equals what the pattern says.
+
+namespace graft::inline v0::detail {
+
+template <class T>
+concept switchable = std::is_integral_v<T> || std::is_enum_v<T>;
+
+/// Tests that `Question::subject`, which may be null, equals `Question::wanted()`. Where
+/// that is an integer or an enum, all tests of one subject are one question.
+template <class Question, class T> struct equality_test {
+  template <class Graph> static std::optional<std::int64_t> ask(search& s, stored_value v) {
+    const T* subject = Question::subject(s.graph<Graph>(), v);
+    if (subject == nullptr)
+      return {};
+    if constexpr (switchable<T>)
+      return static_cast<std::int64_t>(*subject);
+    else
+      return attribute_traits<T>::equal(*subject, Question::wanted());
+  }
+
+  template <class Graph> static constexpr value_test describe() {
+    value_test test{Question::id, 1, nullptr, Question::reason, Question::text};
+    if constexpr (switchable<T>)
+      test.wanted = static_cast<std::int64_t>(Question::wanted());
+    else
+      test.question = hash_text(type_name<Question>());
+    if constexpr (!std::is_void_v<Graph>)
+      test.ask = ask<Graph>;
+    return test;
+  }
+
+  template <class Graph> static constexpr value_test test = describe<Graph>();
+};
+
+}
+
+// ---- graft/match/with.hpp
+
+// An operator with a given attribute. Its word is `op::with`.
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/length.hpp>
+
+namespace graft::inline v0::detail {
+
+template <fixed_string Name, auto Value> struct attribute_is {};
+
+template <class Op> constexpr std::size_t attribute_count() {
+  if constexpr (boost::hana::Struct<Op>::value)
+    return decltype(boost::hana::length(boost::hana::accessors<Op>()))::value;
+  else
+    return 0;
+}
+
+template <class Op, fixed_string Name, std::size_t I = 0> constexpr auto attribute_accessor() {
+  static_assert(I < attribute_count<Op>(), "graft: the operator has no attribute of this name");
+  constexpr auto member = boost::hana::at_c<I>(boost::hana::accessors<Op>());
+  if constexpr (Name.view() == boost::hana::first(member).c_str())
+    return boost::hana::second(member);
+  else
+    return attribute_accessor<Op, Name, I + 1>();
+}
+
+template <class Op, fixed_string Name>
+using attribute_type =
+    std::remove_cvref_t<decltype(attribute_accessor<Op, Name>()(std::declval<Op&>()))>;
+
+template <class Op, fixed_string Name, auto Value> struct attribute_question {
+  using type = attribute_type<Op, Name>;
+  static_assert(requires { type{Value}; }, "graft: the attribute cannot have this value");
+
+  static constexpr std::uint64_t id = hash_combine(op_id<Op>, hash_text(Name.view()));
+  static constexpr const char* reason = "the attribute has another value";
+  static constexpr type wanted() { return type{Value}; }
+  static std::string text() { return message(Name.view(), "=", attribute_text(wanted())); }
+
+  static const type* subject(const auto& g, value v) {
+    const Op* op = g.template get_if<Op>(v);
+    return op != nullptr ? &attribute_accessor<Op, Name>()(*op) : nullptr;
+  }
+};
+
+template <class Attribute, class Inner> struct with_pattern;
+
+template <fixed_string Name, auto Value, class Inner>
+struct with_pattern<attribute_is<Name, Value>, Inner> : wrapper<Inner> {
+  using op_type = typename Inner::op_type;
+  using question = attribute_question<op_type, Name, Value>;
+  static constexpr std::size_t attributes_given = Inner::attributes_given + 1;
+
+  template <class Graph> static constexpr void describe(part* out) {
+    with_pattern::template describe_as<Graph>(
+        {.word = "with",
+         .role = part_role::wrapper,
+         .matcher = match_tested,
+         .test = &equality_test<question, typename question::type>::template test<Graph>},
+        out);
+  }
+
+  static void set_attribute(op_type& op) {
+    if constexpr (requires { Inner::set_attribute(op); })
+      Inner::set_attribute(op);
+    attribute_accessor<op_type, Name>()(op) = question::wanted();
+  }
+
+  static auto operands(const auto& m) { return Inner::operands(m); }
+  static op_type attributes(const auto& m) { return Inner::attributes(m); }
+
+  static value build(const auto& m) {
+    static_assert(attributes_given >= attribute_count<op_type>(),
+                  "graft: a replacement gives every attribute, by with or by a capture");
+    const auto built = operands(m);
+    op_type op = attributes(m);
+    set_attribute(op);
+    return m.graph().add(op, built);
+  }
+};
+
+/// Used as an `op` is.
+template <class Word, class Attribute> struct word_with {
+  static constexpr bool is_operator_word = true;
+
+  template <fixed_string Name, auto Value>
+  static constexpr word_with<word_with, attribute_is<Name, Value>> with{};
+
+  template <fixed_string Name> constexpr auto operator[](capture<Name> name) const {
+    return word_with<decltype(Word{}[name]), Attribute>{};
+  }
+
+  template <class... Operands> constexpr auto operator()(Operands... operands) const {
+    return with_pattern<Attribute, decltype(Word{}(operands...))>{};
+  }
+};
+
+}
+
 // ---- graft/match/op.hpp
 
 // The word by which patterns name an operator.
@@ -5560,13 +8274,27 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
     const auto operands = build_operands<Operands...>(m);
     if constexpr (std::is_void_v<Capture>) {
       static_assert(std::is_empty_v<Op>, "graft: this operator has attributes, so take them from "
-                                         "a capture, as in shift[outer](x), or call m.make");
+                                         "a capture, as in shift[outer](x), or give them by with");
       return m.graph().add(Op{}, operands);
     } else {
       static_assert(std::is_same_v<decltype(m[Capture{}]), const Op&>,
                     "graft: this capture does not hold this operator");
       return m.graph().add_like(m.value_of(Capture{}), operands);
     }
+  }
+
+  // For `with`.
+
+  using op_type = Op;
+  static constexpr std::size_t attributes_given = std::is_void_v<Capture> ? 0 : fields::capacity;
+
+  static auto operands(const auto& m) { return build_operands<Operands...>(m); }
+
+  static Op attributes([[maybe_unused]] const auto& m) {
+    if constexpr (std::is_void_v<Capture>)
+      return {};
+    else
+      return m[Capture{}];
   }
 };
 
@@ -5580,6 +8308,13 @@ inline constexpr bool takes_operands =
 /// After `inline constexpr op<shift_op> shift`, `shift(x)` is a pattern, and `shift[outer](x)` also
 /// captures the attributes. A commutative operator matches in every order.
 template <operator_type Op, class Capture = void> struct op {
+  static constexpr bool is_operator_word = true;
+
+  /// `compare.with<"is", test::less>` is the word for those whose attribute `is` has that value. In
+  /// a replacement it sets the attribute.
+  template <fixed_string Name, auto Value>
+  static constexpr detail::word_with<op, detail::attribute_is<Name, Value>> with{};
+
   template <fixed_string Name> constexpr op<Op, capture<Name>> operator[](capture<Name>) const {
     return {};
   }
@@ -5594,139 +8329,9 @@ template <operator_type Op, class Capture = void> struct op {
 
 }
 
-// ---- graft/match/match.hpp
-
-// What a guard, an action or a query gets: the captures of one match.
-
-namespace graft::inline v0 {
-
-namespace detail {
-
-[[gnu::noinline]] inline values values_of_run(const topology& g, const captured& run) {
-  values all(run.count);
-  for (std::uint32_t i = 0; i < run.count; ++i)
-    all[i] = g.stamped(g.operand(run.node, run.index + i));
-  return all;
-}
-
-template <class Graph, class Bindings, bool Stamps = false> class match_view;
-
-/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
-/// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
-/// saves the time.
-template <class Graph, class... Bound, bool Stamps>
-class match_view<Graph, list<Bound...>, Stamps> {
-  template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
-
-public:
-  match_view(Graph& g, const search& s, value root)
-      : graph_(&g), options_(&s.options), root_(given_out(root)) {
-    s.look_up({names, sizeof...(Bound)}, held_);
-  }
-
-  Graph& graph() const { return *graph_; }
-
-  /// In a guard, the value that the guarded pattern matched.
-  value root() const { return root_; }
-
-  template <class Options> const Options& options() const {
-    return options_->template get<Options>();
-  }
-
-  /// Whether they were set, and are not just the defaults.
-  template <class Options> bool has_options() const {
-    return options_->template find<Options>() != nullptr;
-  }
-
-  /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
-  /// The last two are pointers if they stand under `maybe` or `many`.
-  template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
-    using entry = typename entry_of<Name>::entry;
-    using kind = typename entry::kind;
-    const captured& held = held_[entry_of<Name>::position];
-    if constexpr (std::is_same_v<kind, one_value>)
-      return given_out(held.single());
-    else if constexpr (std::is_same_v<kind, many_values>)
-      return values_of_run(graph_->topology(), held);
-    else if constexpr (entry::optional)
-      return held.node == no_node ? nullptr : &operation_at<kind>(held.node);
-    else
-      return operation_at<kind>(held.node);
-  }
-
-  /// The value that a capture stands at, also if it names an operator.
-  template <fixed_string Name> value value_of(capture<Name>) const {
-    static_assert(!std::is_same_v<typename entry_of<Name>::entry::kind, many_values>,
-                  "graft: this capture holds many values, not one");
-    return given_out(held_[entry_of<Name>::position].single());
-  }
-
-  value value_of(value v) const { return v; }
-
-  const typename Graph::type& type(auto captured_value) const {
-    return graph_->type_of(value_of(captured_value));
-  }
-
-  /// What a constant holds.
-  auto data(auto captured_value) const {
-    return evaluate_constant(*graph_, value_of(captured_value));
-  }
-
-  /// Adds a node. An operand is a capture, a tree of operators, a `value` or `values`.
-  template <class Op, class... Operands>
-    requires(!pattern<Op>)
-  value make(const Op& op, const Operands&... operands) const {
-    static_assert(!std::is_const_v<Graph>, "graft: only a rule's action can make nodes");
-    if constexpr ((std::is_same_v<decltype(operand(operands)), value> && ...))
-      return add_in_order<sizeof...(Operands)>(op, {operand(operands)...},
-                                               std::index_sequence_for<Operands...>{});
-    else {
-      values all;
-      (append_values(all, operand(operands)), ...);
-      return graph_->add(op, all);
-    }
-  }
-
-  /// Builds a tree of operators and captures.
-  template <pattern Tree> auto make(Tree) const { return build<Tree>(*this); }
-
-private:
-  static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
-
-  value given_out(value v) const { return Stamps ? graph_->topology().stamped(v) : v; }
-
-  template <class Kind> const auto& operation_at(node_id n) const {
-    if constexpr (std::is_same_v<Kind, some_operation>)
-      return graph_->op(n);
-    else
-      return *static_cast<const Kind*>(graph_->op(n).attributes());
-  }
-
-  template <class Operand> auto operand(const Operand& given) const {
-    if constexpr (pattern<Operand>)
-      return build<Operand>(*this);
-    else
-      return given;
-  }
-
-  template <std::size_t N, std::size_t... I>
-  value add_in_order(const auto& op, [[maybe_unused]] const std::array<value, N>& operands,
-                     std::index_sequence<I...>) const {
-    return graph_->add(op, operands[I]...);
-  }
-
-  Graph* graph_;
-  const option_set* options_;
-  value root_;
-  captured held_[sizeof...(Bound) + 1];
-};
-
-} // namespace detail
-}
-
 // ---- graft/match/query.hpp
 
-// The matches of a pattern, for analyses and for edits with several roots.
+// The matches of a pattern, for passes that are not rules.
 
 #include <iterator>
 
@@ -5734,12 +8339,14 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline const option_set no_options;
-
 /// A root is a whole node, so a `result` there could never match.
 constexpr bool roots_at_result(const part* top) {
   while (top->role == part_role::wrapper && top->result <= 0)
     top = top->first_child();
+  for (const part* root = top + 1; top->role == part_role::roots && root != top->next();
+       root = root->next())
+    if (roots_at_result(root))
+      return true;
   return top->result > 0;
 }
 
@@ -5751,7 +8358,24 @@ template <class Pattern> struct root_check {
 template <class Pattern, class Domain> constexpr const part* root_outline() {
   static_assert(!roots_at_result(outline_of<Pattern, graph<Domain>>.parts),
                 "graft: the root of a pattern is a whole node, so it takes no result<N>");
+  static_assert(has_roots_on_top(outline_of<Pattern, graph<Domain>>.parts),
+                "graft: together() and every_user() are whole patterns, never operands");
   return outline_of<Pattern, graph<Domain>>.parts;
+}
+
+template <class Domain, class Pattern> auto first_match(search& s, value root) {
+  static_assert(several_roots_of(root_outline<Pattern, Domain>()) == nullptr,
+                "graft: only a rule can have several roots, not a query");
+  const auto& g = s.graph<graph<Domain>>();
+  std::optional<match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
+  if (root && g.is_retired(root))
+    return found;
+  s.restart(root);
+  do
+    if (root_outline<Pattern, Domain>()->matches(s, root))
+      found.emplace(g, s, root);
+  while (!found && s.retry());
+  return found;
 }
 
 } // namespace detail
@@ -5761,15 +8385,8 @@ template <class Pattern, class Domain> constexpr const part* root_outline() {
 template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {
-  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
-  if (root && g.is_retired(root))
-    return found;
   detail::search s(g, options);
-  do
-    if (detail::root_outline<Pattern, Domain>()->matches(s, root))
-      found.emplace(g, s, root);
-  while (!found && s.retry());
-  return found;
+  return detail::first_match<Domain, Pattern>(s, root);
 }
 
 namespace detail {
@@ -5792,10 +8409,8 @@ public:
     void operator++(int) { ++*this; }
 
     iterator& operator++() {
-      const graph<Domain>& g = *range_->graph_;
       for (current_.reset(); !current_ && next_ < range_->order_.size(); ++next_)
-        if (const node_id n = range_->order_[next_]; !g.is_retired(n))
-          current_ = match_at(g, value{n, 0}, Pattern{}, *range_->options_);
+        current_ = first_match<Domain, Pattern>(*range_->search_, {range_->order_[next_], 0});
       return *this;
     }
 
@@ -5806,14 +8421,14 @@ public:
   };
 
   match_range(const graph<Domain>& g, const option_set& options)
-      : graph_(&g), options_(&options), order_(g.schedule()) {}
+      : search_(std::make_shared<search>(g, options)), order_(g.schedule()) {}
 
   iterator begin() const { return iterator(*this); }
   std::default_sentinel_t end() const { return {}; }
 
 private:
-  const graph<Domain>* graph_;
-  const option_set* options_;
+  /// One for all nodes, so that the facts which guards ask for are kept.
+  std::shared_ptr<search> search_;
   std::vector<node_id> order_;
 };
 
@@ -5869,6 +8484,180 @@ constexpr detail::result_pattern<N, Pattern> result(Pattern) {
 
 }
 
+// ---- graft/match/together.hpp
+
+// Several roots that share captures, and are replaced at once.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Graph> class partner_finder final : public root_index<Graph> {
+  using base = root_index<Graph>;
+
+public:
+  /// A driver visits every node, so the last of the roots finds the others. An explanation needs
+  /// the first to find them too.
+  partner_finder(search& s, const part& at, const std::string_view* skips)
+      : base(s, at, skips, false) {
+    if (s.is_explained())
+      this->enter_all();
+  }
+
+  root_finder::outcome try_at(node_id n, root_finder::attempt rule) override {
+    this->enter(n, own_lists_);
+    outcome_ = own_lists_.empty() ? root_finder::no_root : root_finder::alone;
+    for (const std::uint32_t list : own_lists_) {
+      this->roots_.clear();
+      if (complete(list - list % this->at_.singles, n, list, rule))
+        return root_finder::succeeded;
+    }
+    return outcome_;
+  }
+
+private:
+  /// Chooses a root from `list`, and from each after it that has its key. That of `own` is `n`.
+  bool complete(std::uint32_t list, node_id n, std::uint32_t own, root_finder::attempt rule) {
+    auto& roots = this->roots_;
+    if (roots.size() == this->at_.singles) {
+      outcome_ = root_finder::failed;
+      this->search_.roots = {roots.begin(), roots.size()};
+      return rule.call(rule.self);
+    }
+    const auto succeeds_with = [&](node_id root) {
+      roots.push_back(root);
+      return complete(list + 1, n, own, rule) || (roots.pop_back(), false);
+    };
+    if (list == own)
+      return succeeds_with(n);
+    for (std::uint32_t i = base::end; (i = this->next_in(list, i)) != base::end;)
+      if (const node_id other = this->entries_[i].node;
+          other != n && std::find(roots.begin(), roots.end(), other) == roots.end() &&
+          succeeds_with(other))
+        return true;
+    return false;
+  }
+
+  record_array<std::uint32_t> own_lists_;
+  root_finder::outcome outcome_ = root_finder::no_root;
+};
+
+inline bool match_together(search& s, const part& at, stored_value) {
+  const node_id* root = s.roots.data();
+  for (const part* member = at.first_child(); member != at.next(); member = member->next())
+    if (!member->matches(s, value{*root++, 0}))
+      return false;
+  return true;
+}
+
+template <class Bound>
+inline constexpr bool is_plain_value =
+    std::is_same_v<typename Bound::kind, one_value> && !Bound::optional;
+
+/// The names of the captures that certainly hold one value in each of the patterns.
+template <class... Others, class... Bound> constexpr auto shared_values(list<Bound...>) {
+  constexpr auto is_shared = []<class Name>(Name*) {
+    if constexpr ((binds<Name, Others> && ...))
+      return (is_plain_value<typename lookup<Name, Others>::entry> && ...);
+    else
+      return false;
+  };
+  constexpr bool shared[]{is_shared(static_cast<typename Bound::capture*>(nullptr))..., false};
+  constexpr std::uint64_t names[]{Bound::capture::id..., 0};
+  std::array<std::uint64_t, std::count(shared, shared + sizeof...(Bound), true)> all{};
+  for (std::size_t i = 0, count = 0; i < sizeof...(Bound); ++i)
+    if (shared[i])
+      all[count++] = names[i];
+  return all;
+}
+
+template <class First, class... Others> struct together_pattern : wrapper<First, Others...> {
+  static constexpr auto shared =
+      shared_values<typename First::bindings, typename Others::bindings...>(
+          typename First::bindings{});
+  template <class Graph>
+  static constexpr root_join join{shared, make_finder<partner_finder<Graph>>};
+
+  template <class Graph> static constexpr void describe(part* out) {
+    static_assert(std::is_void_v<Graph> ||
+                      !shared.empty(), // A rule says so sooner, unless guarded.
+                  "graft: the roots of together() must all share a capture");
+    together_pattern::template describe_as<Graph>(
+        {.word = "together", .role = part_role::roots, .matcher = match_together}, out);
+    if constexpr (!std::is_void_v<Graph>)
+      out->join = &join<Graph>;
+  }
+
+  static values build(const auto& m) {
+    values all;
+    append_values(all, detail::build<First>(m));
+    (append_values(all, detail::build<Others>(m)), ...);
+    return all;
+  }
+};
+
+} // namespace detail
+
+/// Matches one pure node with each pattern. The replacement stands for their results in turn: one
+/// operator with as many results, or another `together`.
+template <pattern First, pattern Second, pattern... Others>
+constexpr detail::together_pattern<First, Second, Others...> together(First, Second, Others...) {
+  return {};
+}
+
+}
+
+// ---- graft/match/typed.hpp
+
+// A value of a given type.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Type, auto Value> struct type_question {
+  static_assert(requires { Type{Value}; }, "graft: this is not a type of the domain");
+
+  static constexpr std::uint64_t id = hash_text("type");
+  static constexpr const char* reason = "it has another type";
+  static constexpr Type wanted() { return Type{Value}; }
+  static std::string text() { return attribute_text(wanted()); }
+
+  static const Type* subject(const auto& g, value v) {
+    return g.topology().holds(v) ? &g.type_of(v) : nullptr;
+  }
+};
+
+template <class Graph, class Fallback> struct type_in : std::type_identity<typename Graph::type> {};
+template <class Fallback> struct type_in<void, Fallback> : std::type_identity<Fallback> {};
+
+template <auto Type, class Pattern> struct typed_pattern : wrapper<Pattern> {
+  template <class Graph> static constexpr void describe(part* out) {
+    using type = typename type_in<Graph, std::remove_cv_t<decltype(Type)>>::type;
+    typed_pattern::template describe_as<Graph>(
+        {.word = "typed",
+         .role = part_role::wrapper,
+         .matcher = match_tested,
+         .test = &equality_test<type_question<type, Type>, type>::template test<Graph>},
+        out);
+  }
+
+  static value build(const auto& m)
+    requires requires { Pattern::is_constant_leaf; }
+  {
+    return Pattern::build_as(m, {Type});
+  }
+};
+
+} // namespace detail
+
+/// What `Pattern` matches, if its type is `Type`. In a replacement it gives a constant that type.
+template <auto Type, class Pattern> constexpr detail::typed_pattern<Type, Pattern> typed(Pattern) {
+  return {};
+}
+
+}
+
 // ---- graft/match/where.hpp
 
 // Conditions that a pattern cannot spell.
@@ -5881,7 +8670,15 @@ template <fixed_string Name, class Test> struct named_guard {
   static constexpr std::string_view name = Name.view();
 
   /// So that one guard can call another.
-  bool operator()(const auto& m) const { return static_cast<bool>(Test{}(m)); }
+  bool operator()(const auto& m) const {
+    if constexpr (pattern<Test>) {
+      return static_cast<bool>(Test::call(m));
+    } else {
+      static_assert(!std::is_void_v<decltype(Test{}(m))>,
+                    "graft: the guard returns nothing; it needs a return statement");
+      return static_cast<bool>(Test{}(m));
+    }
+  }
 };
 
 template <class Graph, class Bindings, class Guard>
@@ -5977,475 +8774,6 @@ template <class Property> constexpr property_info describe_property() {
 } // namespace detail
 }
 
-// ---- graft/rewrite/detail/decision_tree.hpp
-
-// The patterns of a pass, merged at compile time so that a test they share is made once.
-//
-// A state asks which operator stands at some paths from the root, and each answer leads to another
-// state. The rules of the states that are reached are the only ones that can match.
-
-#include <bit>
-
-namespace graft::inline v0::detail {
-
-/// The way from a root to a node: one byte a step, the first step lowest. A step is one more than
-/// an operand's position, or `either` plus the number of operands that commute.
-struct operand_path {
-  static constexpr unsigned either = 0x80;
-  std::uint64_t steps = 0;
-
-  constexpr bool empty() const { return steps == 0; }
-  constexpr bool can_take(std::size_t count) const { return count < either && steps >> 56 == 0; }
-  constexpr unsigned first() const { return steps & 0xff; }
-  constexpr operand_path rest() const { return {steps >> 8}; }
-
-  constexpr operand_path then(std::size_t step) const {
-    return {steps | std::uint64_t{step} << (std::bit_width(steps) + 7) / 8 * 8};
-  }
-};
-
-// Questions and leaves are linked lists, in which 0 ends the list.
-
-struct tree_state {
-  std::uint32_t first_question = 0;
-  std::uint32_t first_leaf = 0;
-};
-
-struct tree_question {
-  operand_path path;
-  std::uint32_t next = 0;
-};
-
-struct tree_leaf {
-  std::uint32_t rule = 0;
-  std::uint32_t next = 0;
-};
-
-struct tree_answer {
-  std::uint64_t op_id = 0;
-  std::uint32_t question = 0;
-  std::uint32_t state = 0;
-};
-
-/// The answer's slot in an open-addressed table, or the free one where it belongs.
-constexpr std::size_t answer_slot(const tree_answer* table, std::size_t size,
-                                  std::uint32_t question, std::uint64_t op_id) {
-  std::size_t slot = ((op_id + question) * 0x9e3779b97f4a7c15 >> 40) & (size - 1);
-  while (table[slot].question != 0 &&
-         (table[slot].question != question || table[slot].op_id != op_id))
-    slot = (slot + 1) & (size - 1);
-  return slot;
-}
-
-struct decision_tree {
-  const tree_state* states;
-  const tree_question* questions;
-  const tree_leaf* leaves;
-  const tree_answer* answers;
-  std::size_t answer_slots;
-};
-
-/// `Capacity` is a power of two above the number of parts in all the patterns.
-template <std::size_t Capacity> class tree_builder {
-public:
-  constexpr explicit tree_builder(const auto& rules) {
-    for (std::uint32_t rule = 0; rule < rules.size(); ++rule)
-      add_root(*rules[rule].outline, rule);
-  }
-
-  constexpr decision_tree tree() const {
-    return {states_, questions_, leaves_, answers_, 2 * Capacity};
-  }
-
-private:
-  constexpr void add_root(const part& top, std::uint32_t rule) {
-    if (top.role == part_role::wrapper || top.role == part_role::choice) {
-      for (const part* child = top.first_child(); child != top.next(); child = child->next())
-        add_root(*child, rule);
-      return;
-    }
-    tree_state& last = states_[add_tests(top, {}, 0)];
-    leaves_[++leaf_count_] = {rule, last.first_leaf};
-    last.first_leaf = leaf_count_;
-  }
-
-  /// Returns the state in which all that the pattern certainly needs has been found.
-  constexpr std::uint32_t add_tests(const part& top, operand_path path, std::uint32_t state) {
-    if (top.role == part_role::wrapper)
-      return add_tests(*top.first_child(), path, state);
-    if (top.op_id == 0)
-      return state;
-    state = follow(question_for(state, path), top.op_id);
-    std::size_t position = 0;
-    for (const part* child = top.first_child();
-         child != top.next() && child->role != part_role::spread && path.can_take(++position);
-         child = child->next()) {
-      const bool commutes = position <= top.commuting;
-      state =
-          add_tests(*child, path.then(commutes ? path.either + top.commuting : position), state);
-    }
-    return state;
-  }
-
-  constexpr std::uint32_t question_for(std::uint32_t state, operand_path path) {
-    std::uint32_t& first = states_[state].first_question;
-    for (std::uint32_t asked = first; asked != 0; asked = questions_[asked].next)
-      if (questions_[asked].path.steps == path.steps)
-        return asked;
-    questions_[++question_count_] = {path, first};
-    return first = question_count_;
-  }
-
-  constexpr std::uint32_t follow(std::uint32_t question, std::uint64_t op_id) {
-    tree_answer& answer = answers_[answer_slot(answers_, 2 * Capacity, question, op_id)];
-    if (answer.question == 0)
-      answer = {op_id, question, ++state_count_};
-    return answer.state;
-  }
-
-  tree_state states_[Capacity]{};
-  tree_question questions_[Capacity]{};
-  tree_leaf leaves_[Capacity]{};
-  tree_answer answers_[2 * Capacity]{};
-  std::uint32_t state_count_ = 0;
-  std::uint32_t question_count_ = 0;
-  std::uint32_t leaf_count_ = 0;
-};
-
-/// Walks decision trees. It keeps its buffers from one node to the next.
-class tree_walker {
-public:
-  explicit tree_walker(const topology& links) : links_(links) {}
-
-  /// The rules that may match at `root`, in the order in which they were listed.
-  std::span<const std::uint32_t> candidates(const decision_tree& tree, node_id root) {
-    rules_.clear();
-    const tree_state& start = tree.states[0];
-    add_rules(tree, start);
-    // The only question of the first state is about the root.
-    if (const std::uint32_t state = answer(tree, start.first_question, links_[root]))
-      enter(tree, state, root);
-    return {rules_.begin(), rules_.size()};
-  }
-
-private:
-  static std::uint32_t answer(const decision_tree& tree, std::uint32_t question,
-                              const node_record& node) {
-    return tree.answers[answer_slot(tree.answers, tree.answer_slots, question, node.op_id)].state;
-  }
-
-  void add_rules(const decision_tree& tree, const tree_state& state) {
-    for (std::uint32_t leaf = state.first_leaf; leaf != 0; leaf = tree.leaves[leaf].next) {
-      const std::uint32_t rule = tree.leaves[leaf].rule;
-      std::size_t place = rules_.size();
-      while (place > 0 && rules_[place - 1] > rule)
-        --place;
-      if (place > 0 && rules_[place - 1] == rule)
-        continue;
-      rules_.push_back(rule);
-      for (std::size_t i = rules_.size() - 1; i > place; --i)
-        std::swap(rules_[i], rules_[i - 1]);
-    }
-  }
-
-  void enter(const decision_tree& tree, std::uint32_t state, node_id root) {
-    add_rules(tree, tree.states[state]);
-    for (auto asked = tree.states[state].first_question; asked != 0;
-         asked = tree.questions[asked].next) {
-      const std::size_t first = reached_.size();
-      ask(tree, asked, root, tree.questions[asked].path, first);
-      while (reached_.size() > first)
-        enter(tree, reached_.pop_back(), root);
-    }
-  }
-
-  /// Adds the answers to those in `reached_` from `first` on. Where operands commute, there may be
-  /// several.
-  void ask(const decision_tree& tree, std::uint32_t question, node_id n, operand_path path,
-           std::size_t first) {
-    for (; n != no_node && !path.empty(); path = path.rest()) {
-      const unsigned count = path.first() % path.either;
-      if (count > links_[n].operand_count)
-        return;
-      if (path.first() > count)
-        for (unsigned i = 0; i + 1 < count; ++i)
-          ask(tree, question, links_.operand(n, i), path.rest(), first);
-      n = links_.operand(n, count - 1);
-    }
-    const std::uint32_t state = n == no_node ? 0 : answer(tree, question, links_[n]);
-    if (state != 0 && std::find(reached_.begin() + first, reached_.end(), state) == reached_.end())
-      reached_.push_back(state);
-  }
-
-  const topology& links_;
-  record_array<std::uint32_t> reached_;
-  record_array<std::uint32_t> rules_;
-};
-
-}
-
-// ---- graft/rewrite/replacement.hpp
-
-// What a rule's action returns.
-
-#include <span>
-
-namespace graft::inline v0 {
-
-namespace detail {
-struct decline_tag {};
-struct erased_tag {};
-template <class Domain> class driver;
-} // namespace detail
-
-/// The rule does not apply after all. Nodes that it made are discarded.
-inline constexpr detail::decline_tag decline;
-
-/// The root goes, and nothing takes its place. None of its results may be in use.
-inline constexpr detail::erased_tag erased;
-
-class replacement {
-public:
-  replacement(detail::decline_tag) : form_(form::declined) {}
-  replacement(detail::erased_tag) : form_(form::erased) {}
-
-  /// For a root with several results, it stands for all the results of its node.
-  replacement(value one) : form_(form::one), one_(one) {}
-
-  /// One for each result of the root; `none` will do for one that is unused.
-  replacement(values several) : form_(form::several), several_(std::move(several)) {}
-
-  bool declined() const { return form_ == form::declined; }
-
-private:
-  template <class Domain> friend class detail::driver;
-
-  /// The values for a root with `count` results. They last as long as this does.
-  std::span<const value> values_for(std::size_t count) {
-    if (form_ == form::one && count == 1)
-      return {&one_, 1};
-    if (form_ != form::several) {
-      several_.assign(count, none);
-      for (std::uint32_t i = 0; one_ && i < count; ++i)
-        several_[i] = {one_.node, one_.index + i, one_.stamp};
-    }
-    return several_;
-  }
-
-  enum class form : std::uint8_t { declined, erased, one, several };
-
-  form form_;
-  value one_;
-  values several_;
-};
-
-}
-
-// ---- graft/rewrite/rule.hpp
-
-// A named pattern, and what replaces its root.
-
-namespace graft::inline v0 {
-
-namespace detail {
-
-template <class Tree, class Pattern> struct tree_check {};
-
-template <class... Used, class Pattern> struct tree_check<list<Used...>, Pattern> {
-  static_assert((binds<typename Used::capture, typename Pattern::bindings> && ...),
-                "graft: the replacement uses a capture that the pattern does not bind");
-};
-
-} // namespace detail
-
-/// `action` is one of:
-/// - a tree of operators and captures;
-/// - a lambda from the match to such a tree, or to anything that makes a `replacement`;
-/// - a function `replacement(graph<Domain>&, node_id root)`.
-///
-/// Declare a rule `inline constexpr` at namespace scope, so that it is the same in every file.
-template <class Pattern, class Action> struct rule : detail::root_check<Pattern> {
-  using pattern_type = Pattern;
-
-  std::string_view name;
-  Action action;
-
-  constexpr rule(std::string_view rule_name, Pattern, Action rule_action)
-      : name(rule_name), action(rule_action) {
-    if constexpr (pattern<Action>)
-      (void)detail::tree_check<typename Action::bindings, Pattern>{};
-  }
-};
-
-namespace detail {
-
-/// All that a driver needs of a rule, so that one driver serves every rule of a domain.
-template <class Domain> struct erased_rule {
-  std::string_view name;
-  const part* outline;
-  replacement (*replace)(graph<Domain>&, const search&, value);
-};
-
-template <class Outcome, class Match> replacement as_replacement(Outcome outcome, const Match& m) {
-  if constexpr (pattern<Outcome>)
-    return build<Outcome>(m);
-  else {
-    static_assert(std::is_convertible_v<Outcome, replacement>,
-                  "graft: a rule's action returns a value, values, a tree, decline or erased");
-    return outcome;
-  }
-}
-
-template <class Domain, const auto& Rule>
-replacement run_action(graph<Domain>& g, [[maybe_unused]] const search& s, value root) {
-  using rule_type = std::remove_cvref_t<decltype(Rule)>;
-  using action = decltype(rule_type::action);
-  if constexpr (std::is_invocable_v<action, graph<Domain>&, node_id>)
-    return Rule.action(g, root);
-  else {
-    const match_view<graph<Domain>, typename rule_type::pattern_type::bindings> m(g, s, root);
-    if constexpr (pattern<action> || std::is_convertible_v<action, replacement>)
-      return as_replacement(Rule.action, m);
-    else
-      return as_replacement(Rule.action(m), m);
-  }
-}
-
-template <const auto& Rule>
-using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
-
-template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
-  return {Rule.name, root_outline<pattern_of<Rule>, Domain>(), run_action<Domain, Rule>};
-}
-
-} // namespace detail
-}
-
-// ---- graft/rewrite/detail/rule_set.hpp
-
-// The rules of one pass, with their decision tree.
-
-namespace graft::inline v0::detail {
-
-template <class Domain> struct rule_set {
-  std::string_view pass;
-  std::span<const erased_rule<Domain>> rules;
-  decision_tree tree;
-};
-
-template <class Domain>
-constexpr std::size_t tree_capacity(std::span<const erased_rule<Domain>> rules) {
-  std::size_t parts = 1;
-  for (const erased_rule<Domain>& rule : rules)
-    parts += rule.outline->size;
-  return std::bit_ceil(parts);
-}
-
-template <class Domain, const auto&... Rules> struct merged_rules {
-  static constexpr std::array<erased_rule<Domain>, sizeof...(Rules)> all{
-      erase_rule<Domain, Rules>()...};
-  static constexpr std::span<const erased_rule<Domain>> listed{all.data(), all.size()};
-  static constexpr tree_builder<tree_capacity(listed)> built{listed};
-};
-
-template <class Domain, const auto&... Rules>
-constexpr rule_set<Domain> make_rule_set(std::string_view pass) {
-  using merged = merged_rules<Domain, Rules...>;
-  return {pass, merged::listed, merged::built.tree()};
-}
-
-}
-
-// ---- graft/rewrite/observer.hpp
-
-// Run-time hooks that hear of each pass and each rewrite.
-
-#include <chrono>
-
-namespace graft::inline v0 {
-
-/// Rule passes that share a worklist run as one, so there may be several names.
-using pass_names = std::span<const std::string_view>;
-
-namespace detail {
-
-[[gnu::cold]] inline std::string joined(pass_names names) {
-  std::string text;
-  for (const std::string_view name : names)
-    text += message(text.empty() ? "" : ", ", name);
-  return text;
-}
-
-/// Such as "compose-permutes (remove-redundant-permute)".
-inline std::string rule_in_pass(std::string_view rule, std::string_view pass) {
-  return pass.empty() ? std::string(rule) : message(rule, " (", pass, ")");
-}
-
-} // namespace detail
-
-template <class Domain> struct rewrite_event {
-  std::string_view pass;
-  std::string_view rule;
-  const graph<Domain>& in;
-  node_id root;
-  /// What replaces each result of the root.
-  std::span<const value> with;
-  /// Nodes from this number on were made by the rule.
-  std::size_t first_new;
-};
-
-template <class Domain> class observer {
-public:
-  observer() = default;
-  observer(const observer&) = delete;
-  observer& operator=(const observer&) = delete;
-  virtual ~observer() = default;
-
-  virtual void before_pass(pass_names, const graph_module<Domain>&) {}
-  virtual void after_pass(pass_names, const graph_module<Domain>&, bool /*changed*/) {}
-
-  /// Both the root and its replacement can be read.
-  virtual void before_rewrite(const rewrite_event<Domain>&) {}
-  virtual void after_rewrite(const graph<Domain>&) {}
-
-  /// A rule got past the decision tree at some node.
-  virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/, bool /*fired*/,
-                             std::chrono::nanoseconds) {}
-
-  /// None of the rules applies anywhere in the graph.
-  virtual void after_settling(const detail::rule_set<Domain>&, const graph<Domain>&,
-                              const option_set&) {}
-};
-
-}
-
-// ---- graft/rewrite/context.hpp
-
-// How passes are to run.
-
-namespace graft::inline v0 {
-
-template <class Domain> struct context {
-  /// For passes and rules that take some.
-  option_set options;
-  /// The names of passes to leave out.
-  std::set<std::string, std::less<>> skip;
-  /// They are not owned. The first hears last of a pass's start, and first of its end.
-  std::vector<observer<Domain>*> observers;
-
-  /// Whether the verifier runs after each pass that changed something.
-  bool verify = false;
-
-  /// Rules that rewrite more often than these two allow together are taken to loop. A higher limit
-  /// suits rules that work in very many small steps, but reports a real loop later.
-  std::size_t rewrites_per_graph = 100'000;
-  std::size_t rewrites_per_node = 20;
-  /// Likewise for the rounds of a `fixpoint`.
-  std::size_t rounds = 100;
-};
-
-}
-
 // ---- graft/rewrite/detail/worklist.hpp
 
 // The order in which a driver visits nodes.
@@ -6520,6 +8848,574 @@ private:
 
 }
 
+// ---- graft/rewrite/detail/decision_tree.hpp
+
+// The patterns of a pass, merged at compile time so that a test they share is made once.
+//
+// A state asks about the values at some paths from the root: which operator gives one, or what a
+// `value_test` says of it. Each answer leads to another state. The rules of the states that are
+// reached are the only ones that can match.
+
+#include <bit>
+
+namespace graft::inline v0::detail {
+
+/// The way from a root to a node: one byte a step, the first step lowest. A step is one more than
+/// an operand's position, or `either` plus the number of operands that commute.
+struct operand_path {
+  static constexpr unsigned either = 0x80;
+  std::uint64_t steps = 0;
+
+  constexpr bool empty() const { return steps == 0; }
+  constexpr bool can_take(std::size_t count) const { return count < either && steps >> 56 == 0; }
+  /// Whether it leads to several operands, which commute.
+  constexpr bool forks() const { return (steps & either * 0x0101010101010101U) != 0; }
+  constexpr unsigned first() const { return steps & 0xff; }
+  constexpr operand_path rest() const { return {steps >> 8}; }
+
+  constexpr operand_path then(std::size_t step) const {
+    return {steps | std::uint64_t{step} << (std::bit_width(steps) + 7) / 8 * 8};
+  }
+};
+
+// Questions and leaves are linked lists, in which 0 ends the list.
+
+struct tree_state {
+  std::uint32_t first_question = 0;
+  std::uint32_t first_leaf = 0;
+};
+
+struct tree_question {
+  operand_path path;
+  /// Null if it asks for the operator.
+  const value_test* test = nullptr;
+  std::uint32_t next = 0;
+};
+
+struct tree_leaf {
+  std::uint32_t rule = 0;
+  std::uint32_t next = 0;
+};
+
+struct tree_answer {
+  /// The id of an operator, or the number that a test gives.
+  std::uint64_t given = 0;
+  std::uint32_t question = 0;
+  std::uint32_t state = 0;
+};
+
+/// The answer's slot in an open-addressed table, or the free one where it belongs.
+constexpr std::size_t answer_slot(const tree_answer* table, std::size_t size,
+                                  std::uint32_t question, std::uint64_t given) {
+  std::size_t slot = ((given + question) * 0x9e3779b97f4a7c15 >> 40) & (size - 1);
+  while (table[slot].question != 0 &&
+         (table[slot].question != question || table[slot].given != given))
+    slot = (slot + 1) & (size - 1);
+  return slot;
+}
+
+struct decision_tree {
+  const tree_state* states;
+  const tree_question* questions;
+  const tree_leaf* leaves;
+  const tree_answer* answers;
+  std::size_t answer_slots;
+};
+
+/// `Capacity` is a power of two above the number of parts in all the patterns.
+template <std::size_t Capacity> class tree_builder {
+public:
+  constexpr explicit tree_builder(const auto& rules) {
+    for (std::uint32_t rule = 0; rule < rules.size(); ++rule)
+      add_root(*rules[rule].outline, rule);
+  }
+
+  constexpr decision_tree tree() const {
+    return {states_, questions_, leaves_, answers_, 2 * Capacity};
+  }
+
+private:
+  constexpr void add_root(const part& top, std::uint32_t rule) {
+    const part* core = &top;
+    while (core->role == part_role::wrapper || core->role == part_role::sequel)
+      core = core->first_child();
+    if (core->role == part_role::choice || core->role == part_role::roots) {
+      for (const part* child = core->first_child(); child != core->next(); child = child->next())
+        add_root(*child, rule);
+      return;
+    }
+    tree_state& last = states_[add_tests(top, {}, 0)];
+    leaves_[++leaf_count_] = {rule, last.first_leaf};
+    last.first_leaf = leaf_count_;
+  }
+
+  /// Returns the state in which all that the pattern certainly needs has been found.
+  /// Below `result<N>`, a pattern matches another value than the one at the path.
+  constexpr std::uint32_t add_tests(const part& top, operand_path path, std::uint32_t state,
+                                    bool is_at_path = true) {
+    if (top.role == part_role::wrapper || top.role == part_role::sequel)
+      state = add_tests(*top.first_child(), path, state, is_at_path && top.result <= 0);
+    // The first state asks only for the root's operator.
+    if (top.test != nullptr && is_at_path && state != 0)
+      return follow(question_for(state, path, top.test), std::uint64_t(top.test->wanted));
+    if (top.op_id == 0)
+      return state;
+    state = follow(question_for(state, path, nullptr), top.op_id);
+    std::size_t position = 0;
+    for (const part* child = top.first_child();
+         child != top.next() && child->role != part_role::spread && path.can_take(++position);
+         child = child->next()) {
+      const bool commutes = position <= top.commuting;
+      state =
+          add_tests(*child, path.then(commutes ? path.either + top.commuting : position), state);
+    }
+    return state;
+  }
+
+  constexpr std::uint32_t question_for(std::uint32_t state, operand_path path,
+                                       const value_test* test) {
+    const auto id_of = [](const value_test* of) { return of != nullptr ? of->question : 0; };
+    std::uint32_t& first = states_[state].first_question;
+    for (std::uint32_t asked = first; asked != 0; asked = questions_[asked].next)
+      if (questions_[asked].path.steps == path.steps &&
+          id_of(questions_[asked].test) == id_of(test))
+        return asked;
+    questions_[++question_count_] = {path, test, first};
+    return first = question_count_;
+  }
+
+  constexpr std::uint32_t follow(std::uint32_t question, std::uint64_t given) {
+    tree_answer& answer = answers_[answer_slot(answers_, 2 * Capacity, question, given)];
+    if (answer.question == 0)
+      answer = {given, question, ++state_count_};
+    return answer.state;
+  }
+
+  tree_state states_[Capacity]{};
+  tree_question questions_[Capacity]{};
+  tree_leaf leaves_[Capacity]{};
+  tree_answer answers_[2 * Capacity]{};
+  std::uint32_t state_count_ = 0;
+  std::uint32_t question_count_ = 0;
+  std::uint32_t leaf_count_ = 0;
+};
+
+/// Walks decision trees. It keeps its buffers from one node to the next.
+class tree_walker {
+public:
+  explicit tree_walker(search& s) : search_(s), links_(s.links) {}
+
+  /// The rules that may match at `root`, in the order in which they were listed.
+  std::span<const std::uint32_t> candidates(const decision_tree& tree, node_id root) {
+    rules_.clear();
+    const tree_state& start = tree.states[0];
+    add_rules(tree, start);
+    // The only question of the first state is about the root.
+    if (const std::uint32_t state = answer(tree, start.first_question, links_[root].op_id))
+      enter(tree, state, root);
+    return {rules_.begin(), rules_.size()};
+  }
+
+private:
+  static std::uint32_t answer(const decision_tree& tree, std::uint32_t question,
+                              std::uint64_t given) {
+    return tree.answers[answer_slot(tree.answers, tree.answer_slots, question, given)].state;
+  }
+
+  std::uint32_t answer_about(const decision_tree& tree, std::uint32_t question, stored_value v) {
+    const value_test* test = tree.questions[question].test;
+    if (test == nullptr)
+      return answer(tree, question, links_[v].op_id);
+    const std::optional<std::int64_t> given = test->ask(search_, v);
+    return given ? answer(tree, question, std::uint64_t(*given)) : 0;
+  }
+
+  void add_rules(const decision_tree& tree, const tree_state& state) {
+    for (std::uint32_t leaf = state.first_leaf; leaf != 0; leaf = tree.leaves[leaf].next) {
+      const std::uint32_t rule = tree.leaves[leaf].rule;
+      std::size_t place = rules_.size();
+      while (place > 0 && rules_[place - 1] > rule)
+        --place;
+      if (place > 0 && rules_[place - 1] == rule)
+        continue;
+      rules_.push_back(rule);
+      for (std::size_t i = rules_.size() - 1; i > place; --i)
+        std::swap(rules_[i], rules_[i - 1]);
+    }
+  }
+
+  void enter(const decision_tree& tree, std::uint32_t state, node_id root) {
+    add_rules(tree, tree.states[state]);
+    for (auto asked = tree.states[state].first_question; asked != 0;
+         asked = tree.questions[asked].next) {
+      operand_path path = tree.questions[asked].path;
+      if (path.forks()) {
+        enter_each(tree, asked, root);
+        continue;
+      }
+      stored_value n{root, 0};
+      for (; n && !path.empty(); path = path.rest())
+        n = path.first() <= links_[n].operand_count ? links_.stored_operand(n, path.first() - 1)
+                                                    : stored_value{};
+      if (const std::uint32_t next = n ? answer_about(tree, asked, n) : 0)
+        enter(tree, next, root);
+    }
+  }
+
+  [[gnu::noinline]] void enter_each(const decision_tree& tree, std::uint32_t question,
+                                    node_id root) {
+    const std::size_t first = reached_.size();
+    ask(tree, question, {root, 0}, tree.questions[question].path, first);
+    while (reached_.size() > first)
+      enter(tree, reached_.pop_back(), root);
+  }
+
+  /// Adds the answers to those in `reached_` from `first` on. Where operands commute, there may be
+  /// several.
+  void ask(const decision_tree& tree, std::uint32_t question, stored_value n, operand_path path,
+           std::size_t first) {
+    for (; n && !path.empty(); path = path.rest()) {
+      const unsigned count = path.first() % path.either;
+      if (count > links_[n].operand_count)
+        return;
+      if (path.first() > count)
+        for (unsigned i = 0; i + 1 < count; ++i)
+          ask(tree, question, links_.stored_operand(n, i), path.rest(), first);
+      n = links_.stored_operand(n, count - 1);
+    }
+    const std::uint32_t state = n ? answer_about(tree, question, n) : 0;
+    if (state != 0 && std::find(reached_.begin() + first, reached_.end(), state) == reached_.end())
+      reached_.push_back(state);
+  }
+
+  search& search_;
+  const topology& links_;
+  record_array<std::uint32_t> reached_;
+  record_array<std::uint32_t> rules_;
+};
+
+}
+
+// ---- graft/rewrite/detail/shortcut.hpp
+
+// The results of rules that need no new node: a capture, or the root's operator on captures.
+
+namespace graft::inline v0::detail {
+
+/// Such a result as data, by the names of its captures. The driver applies it without an edit where
+/// that is plainly right, and otherwise runs the action.
+struct shortcut {
+  static constexpr std::size_t most_values = inference_cache::most_operands;
+
+  /// 0 if the result is the one value.
+  std::uint64_t op = 0;
+  /// 0 if the rule has no shortcut.
+  std::size_t count = 0;
+  std::uint64_t values[most_values] = {};
+};
+
+template <class Name, class Bindings>
+concept holds_one_value = is_capture<Name> && binds<Name, Bindings> &&
+                          std::is_same_v<typename lookup<Name, Bindings>::entry::kind, one_value>;
+
+template <class Action, class Bindings> inline constexpr shortcut shortcut_of{};
+
+template <class Name, class Bindings>
+  requires holds_one_value<Name, Bindings>
+inline constexpr shortcut shortcut_of<Name, Bindings>{0, 1, {Name::id}};
+
+template <class Op, fixed_string Model, class... Names, class Bindings>
+  requires(sizeof...(Names) <= shortcut::most_values && (holds_one_value<Names, Bindings> && ...))
+inline constexpr shortcut shortcut_of<op_pattern<Op, capture<Model>, Names...>, Bindings>{
+    capture<Model>::id, sizeof...(Names), {Names::id...}};
+
+}
+
+// ---- graft/rewrite/replacement.hpp
+
+// What a rule's action returns.
+
+#include <span>
+
+namespace graft::inline v0 {
+
+class replacement;
+
+namespace detail {
+
+struct decline_tag {
+  /// `decline("the shift is ", by)` gives a reason, which the explainer shows.
+  template <class... Parts> replacement operator()(const Parts&... reason) const;
+};
+
+struct erased_tag {};
+template <class Domain> class rule_applier;
+
+} // namespace detail
+
+/// The rule does not apply after all. Nodes that it made are discarded.
+inline constexpr detail::decline_tag decline;
+
+/// The root goes, and nothing takes its place. None of its results may be in use.
+inline constexpr detail::erased_tag erased;
+
+class replacement {
+public:
+  replacement(detail::decline_tag) : form_(form::declined) {}
+  replacement(detail::erased_tag) : form_(form::nothing) {}
+
+  /// For a root with several results, it stands for all the results of its node.
+  replacement(value one) : form_(form::one), one_(one) {}
+
+  /// One for each result of the root; `none` will do for one that is unused.
+  replacement(values several) : form_(form::several), several_(std::move(several)) {}
+
+  bool declined() const { return form_ == form::declined; }
+
+private:
+  friend struct detail::decline_tag;
+  template <class Domain> friend class detail::rule_applier;
+
+  /// The values for a root with `count` results. They last as long as this does.
+  std::span<const value> values_for(std::size_t count) {
+    if (form_ == form::one && count == 1)
+      return {&one_, 1};
+    if (form_ != form::several) {
+      several_.assign(count, none);
+      for (std::uint32_t i = 0; one_ && i < count; ++i)
+        several_[i] = {one_.node, one_.index + i, one_.stamp};
+    }
+    return several_;
+  }
+
+  enum class form : std::uint8_t { declined, nothing, one, several };
+
+  form form_;
+  value one_;
+  values several_;
+  std::string reason_;
+};
+
+template <class... Parts>
+replacement detail::decline_tag::operator()(const Parts&... reason) const {
+  replacement declined(*this);
+  declined.reason_ = message(reason...);
+  return declined;
+}
+
+}
+
+// ---- graft/rewrite/rule.hpp
+
+// A named pattern, and what replaces its root.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+template <class Tree, class Pattern> struct tree_check {};
+
+template <class... Used, class Pattern> struct tree_check<list<Used...>, Pattern> {
+  static_assert((binds<typename Used::capture, typename Pattern::bindings> && ...),
+                "graft: the replacement uses a capture that the pattern does not bind");
+};
+
+} // namespace detail
+
+/// `action` is one of:
+/// - a tree of operators and captures;
+/// - a lambda from the match to such a tree, or to anything that makes a `replacement`;
+/// - a plain function of the captures, as `computed<f>(x, y)`;
+/// - a function `replacement(graph<Domain>&, node_id root)`.
+///
+/// Declare a rule `inline constexpr` at namespace scope, so that it is the same in every file.
+template <class Pattern, class Action> struct rule : detail::root_check<Pattern> {
+  static_assert(
+      !requires { requires Pattern::shared.empty(); },
+      "graft: the roots of together() must all share a capture");
+  static_assert(!std::is_arithmetic_v<Action>,
+                "graft: a rule's result is a tree, not a number; a constant is written lit<0>");
+  using pattern_type = Pattern;
+
+  std::string_view name;
+  Action action;
+  bool applies_once = false;
+
+  constexpr rule(std::string_view rule_name, Pattern, Action rule_action)
+      : name(rule_name), action(rule_action) {
+    if constexpr (pattern<Action>)
+      (void)detail::tree_check<typename Action::bindings, Pattern>{};
+  }
+};
+
+/// The rule, marked to apply once at a place: never to the nodes that it has made or wrapped, nor
+/// to what later rewrites make of those.
+template <class Pattern, class Action>
+constexpr rule<Pattern, Action> once(rule<Pattern, Action> repeating) {
+  repeating.applies_once = true;
+  return repeating;
+}
+
+namespace detail {
+
+/// All that a driver needs of a rule, so that one driver serves every rule of a domain.
+template <class Domain> struct erased_rule {
+  std::string_view name;
+  const part* outline;
+  replacement (*replace)(graph<Domain>&, const search&, node_id);
+  /// Null unless it has several roots.
+  const part* roots;
+  bool applies_once;
+  /// Null if it has none.
+  const shortcut* quick;
+};
+
+template <class Outcome, class Match> replacement as_replacement(Outcome outcome, const Match& m) {
+  if constexpr (pattern<Outcome>)
+    return build<Outcome>(m);
+  else {
+    static_assert(std::is_convertible_v<Outcome, replacement>,
+                  "graft: a rule's action returns a value, values, a tree, decline or erased");
+    return outcome;
+  }
+}
+
+template <class Domain, const auto& Rule>
+replacement run_action(graph<Domain>& g, [[maybe_unused]] const search& s, node_id root) {
+  using rule_type = std::remove_cvref_t<decltype(Rule)>;
+  using action = decltype(rule_type::action);
+  if constexpr (std::is_invocable_v<action, graph<Domain>&, node_id> &&
+                !std::is_same_v<action, decline_tag>)
+    return Rule.action(g, root);
+  else {
+    const match_view<graph<Domain>, typename rule_type::pattern_type::bindings> m(g, s, {root, 0});
+    if constexpr (pattern<action> || std::is_convertible_v<action, replacement>)
+      return as_replacement(Rule.action, m);
+    else if constexpr (std::is_void_v<decltype(Rule.action(m))>) {
+      static_assert(never<action>,
+                    "graft: the action returns nothing; it needs a return statement");
+      return decline;
+    } else
+      return as_replacement(Rule.action(m), m);
+  }
+}
+
+template <const auto& Rule>
+using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
+
+template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
+  constexpr const part* outline = root_outline<pattern_of<Rule>, Domain>();
+  constexpr const part* roots = several_roots_of(outline);
+  constexpr const shortcut& quick =
+      shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
+  constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
+  return {Rule.name, outline,           run_action<Domain, Rule>,
+          roots,     Rule.applies_once, is_quick ? &quick : nullptr};
+}
+
+} // namespace detail
+}
+
+// ---- graft/rewrite/detail/rule_set.hpp
+
+// The rules of one pass, with their decision tree.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> struct rule_set {
+  std::string_view pass;
+  std::span<const erased_rule<Domain>> rules;
+  decision_tree tree;
+};
+
+template <class Domain>
+constexpr std::size_t tree_capacity(std::span<const erased_rule<Domain>> rules) {
+  std::size_t parts = 1;
+  for (const erased_rule<Domain>& rule : rules)
+    parts += rule.outline->size;
+  return std::bit_ceil(parts);
+}
+
+template <class Domain, const auto&... Rules> struct merged_rules {
+  static constexpr std::array<erased_rule<Domain>, sizeof...(Rules)> all{
+      erase_rule<Domain, Rules>()...};
+  static constexpr std::span<const erased_rule<Domain>> listed{all.data(), all.size()};
+  static constexpr tree_builder<tree_capacity(listed)> built{listed};
+};
+
+template <class Domain, const auto&... Rules>
+constexpr rule_set<Domain> make_rule_set(std::string_view pass) {
+  using merged = merged_rules<Domain, Rules...>;
+  return {pass, merged::listed, merged::built.tree()};
+}
+
+}
+
+// ---- graft/rewrite/observer.hpp
+
+// Run-time hooks that hear of each pass and each rewrite.
+
+#include <chrono>
+
+namespace graft::inline v0 {
+
+/// Rule passes that share a worklist run as one, so there may be several names.
+using pass_names = std::span<const std::string_view>;
+
+namespace detail {
+
+[[gnu::cold]] inline std::string joined(pass_names names) {
+  std::string text;
+  for (const std::string_view name : names)
+    text += message(text.empty() ? "" : ", ", name);
+  return text;
+}
+
+/// Such as "compose-permutes (remove-redundant-permute)".
+inline std::string rule_in_pass(std::string_view rule, std::string_view pass) {
+  return pass.empty() ? std::string(rule) : message(rule, " (", pass, ")");
+}
+
+} // namespace detail
+
+template <class Domain> struct rewrite_event {
+  std::string_view pass;
+  std::string_view rule;
+  const graph<Domain>& in;
+  node_id root;
+  /// What replaces each result of the root, or of each of `roots` in turn.
+  std::span<const value> with;
+  /// Nodes from this number on were made by the rule.
+  std::size_t first_new;
+  /// All that are replaced. The first is `root`.
+  std::span<const node_id> roots = {};
+};
+
+template <class Domain> class observer {
+public:
+  observer() = default;
+  observer(const observer&) = delete;
+  observer& operator=(const observer&) = delete;
+  virtual ~observer() = default;
+
+  virtual void before_pass(pass_names, const graph_module<Domain>&) {}
+  virtual void after_pass(pass_names, const graph_module<Domain>&, bool /*changed*/) {}
+
+  /// Both the root and its replacement can be read.
+  virtual void before_rewrite(const rewrite_event<Domain>&) {}
+  virtual void after_rewrite(const graph<Domain>&) {}
+
+  /// A rule got past the decision tree at some node.
+  virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/, bool /*fired*/,
+                             std::chrono::nanoseconds) {}
+
+  /// None of the rules applies anywhere in the graph.
+  virtual void after_settling(const detail::rule_set<Domain>&, const graph<Domain>&,
+                              const option_set&) {}
+};
+
+}
+
 // ---- graft/rewrite/detail/loop_watch.hpp
 
 // Notices rules that never settle, and finds their cycle.
@@ -6580,6 +9476,256 @@ private:
 
 }
 
+// ---- graft/rewrite/context.hpp
+
+// How passes are to run.
+
+namespace graft::inline v0 {
+
+template <class Domain> struct context {
+  /// For passes and rules that take some.
+  option_set options;
+  /// The names of passes to leave out.
+  std::set<std::string, std::less<>> skip;
+  /// They are not owned. The first hears last of a pass's start, and first of its end.
+  std::vector<observer<Domain>*> observers;
+
+  /// Whether the verifier runs after each pass that changed something.
+  bool verify = false;
+
+  /// Rules that rewrite more often than these two allow together are taken to loop. A higher limit
+  /// suits rules that work in very many small steps, but reports a real loop later.
+  std::size_t rewrites_per_graph = 100'000;
+  std::size_t rewrites_per_node = 20;
+  /// Likewise for the rounds of a `fixpoint`.
+  std::size_t rounds = 100;
+
+  /// What `m.module()` gives to a rule. `run` sets it for its passes.
+  const graph_module<Domain>* enclosing = nullptr;
+};
+
+}
+
+// ---- graft/rewrite/detail/rule_applier.hpp
+
+// Trying one rule at one node.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class rule_applier {
+public:
+  search matching;
+  /// Lists what the last rewrite changed.
+  splicer splice;
+  /// One for each rule with several roots that has been tried.
+  std::unique_ptr<root_finder> finders;
+  /// How the last search for several roots ended.
+  root_finder::outcome last_search = root_finder::no_root;
+  /// If it is not null, no rule applies, and this is told why one that matches would not.
+  std::string* obstacle = nullptr;
+
+  rule_applier(graph<Domain>& g, const context<Domain>& c)
+      : matching(g, c.options, c.enclosing), graph_(g), links_(g.topology()), context_(c) {}
+
+  /// Returns whether the rule fired.
+  bool apply(std::string_view pass, const erased_rule<Domain>& rule, node_id n) {
+    pass_ = pass;
+    rule_ = &rule;
+    return on_error([&] { return rule.roots == nullptr ? try_root(n) : try_roots(n); },
+                    [&](const error& cause) {
+                      fail("rule ", rule.name, ", on ", graph_.where(n), ": ", cause.what());
+                    });
+  }
+
+  /// Retires a pure node or a read that has no use.
+  void erase(node_id unused) {
+    prepare_splice();
+    edit<Domain>::erase(graph_, unused, splice);
+  }
+
+  void prune_uses(node_id n) { edit<Domain>::prune_uses(graph_, n); }
+
+private:
+  [[gnu::noinline]] bool try_roots(node_id n) {
+    const auto try_found = [](void* self) {
+      auto& applier = *static_cast<rule_applier*>(self);
+      return applier.try_root(applier.matching.roots[0]);
+    };
+    last_search = finder().try_at(n, {this, try_found});
+    matching.roots = {};
+    return last_search == root_finder::succeeded;
+  }
+
+  root_finder& finder() {
+    for (root_finder* known = finders.get(); known != nullptr; known = known->next.get())
+      if (known->owner == rule_)
+        return *known;
+    std::unique_ptr<root_finder> made = rule_->roots->join->make_finder(
+        matching, *rule_->roots, rule_->applies_once ? &rule_->name : nullptr);
+    made->owner = rule_;
+    made->next = std::move(finders);
+    finders = std::move(made);
+    splice.lists_released = splice.lists_released || finders->follows_uses;
+    return *finders;
+  }
+
+  /// An action that declines is offered the pattern's other ways of matching.
+  bool try_root(node_id root) {
+    matching.restart(root);
+    do
+      if (rule_->outline->matches(matching, {root, 0}) && (take_shortcut(root) || replace(root)))
+        return true;
+    while (matching.retry());
+    return false;
+  }
+
+  /// Observers are shown drafts, so they get none of this. Each capture is something that the root
+  /// depends on, unless it is the root, so no cycle can close.
+  bool take_shortcut(node_id root) {
+    const shortcut* quick = rule_->quick;
+    if (quick == nullptr || !context_.observers.empty() || obstacle != nullptr ||
+        links_[root].kind != node_kind::pure || links_[root].result_count != 1)
+      return false;
+    stored_value given[shortcut::most_values];
+    for (std::size_t i = 0; i < quick->count; ++i) {
+      const captured* found = matching.find(quick->values[i]);
+      if (found == nullptr || found->node == no_node || found->node == root ||
+          found->index >= links_[found->node].result_count)
+        return false;
+      given[i] = found->single();
+    }
+    prepare_splice();
+    if (quick->op == 0)
+      return edit<Domain>::try_forward(graph_, root, given[0], splice);
+    const captured* model = matching.find(quick->op);
+    return model != nullptr && model->node == root &&
+           edit<Domain>::try_operands(graph_, root, {given, quick->count}, splice);
+  }
+
+  /// A backward analysis must hear of each use that comes or goes.
+  void prepare_splice() {
+    if (matching.analyses.follows_uses) {
+      splice.lists_released = true;
+      splice.reuses_roots = false;
+    }
+  }
+
+  bool refuse(std::string_view cause) {
+    if (obstacle != nullptr)
+      *obstacle = cause;
+    return false;
+  }
+
+  [[gnu::noinline]] bool replace(node_id root) {
+    if (rule_->applies_once && graph_.provenance_of(root).is_marked(rule_->name))
+      return refuse("the rule applies once at a place, and has done so here");
+    edit<Domain> change(graph_, root);
+    const node_id read = links_.has_reads && graph_.is_pure(root) ? matching.first_read() : no_node;
+    if (read != no_node)
+      change.take_reads_after(read);
+    replacement outcome = rule_->replace(graph_, matching, root);
+    if (outcome.declined())
+      return obstacle != nullptr &&
+             refuse(message("the action declines", outcome.reason_.empty() ? "" : ": ",
+                            outcome.reason_));
+    prepare_splice();
+    if (const bool adds_reads = read != no_node && links_.last_effect != read;
+        adds_reads || rule_->roots != nullptr)
+      return replace_jointly(change, root, outcome, adds_reads ? read : no_node);
+
+    const std::span<const value> with = outcome.values_for(links_[root].result_count);
+    if (!change.changes(with, splice))
+      return refuse("the action changes nothing");
+    if (!announce(change, {&root, 1}, with))
+      return false;
+    change.commit(with, splice);
+    if (rule_->applies_once && !links_[root].retired)
+      edit<Domain>::mark(graph_, root, rule_->name);
+    return true;
+  }
+
+  /// A root that is replaced by itself stays, and the others may use it.
+  [[gnu::noinline]] bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome,
+                                         node_id anchor) {
+    const std::span<const node_id> matched =
+        rule_->roots != nullptr ? matching.roots : std::span<const node_id>(&root, 1);
+    std::size_t count = 0;
+    for (const node_id n : matched)
+      count += links_[n].result_count;
+    const std::span<const value> given = outcome.values_for(count);
+    if (given.size() != count)
+      change.refuse_count(given.size(), count);
+    record_array<node_id>& roots = joint_roots_;
+    record_array<value>& with = joint_values_;
+    roots.clear();
+    with.clear();
+    for (const value* next = given.data(); const node_id n : matched) {
+      bool stays = true;
+      for (std::uint32_t i = 0; i < links_[n].result_count; ++i) {
+        change.check({n, i}, with.push_back(*next++));
+        stays = stays && with.back() == value{n, i};
+      }
+      if (stays)
+        with.truncate(with.size() - links_[n].result_count);
+      else
+        roots.push_back(n);
+    }
+    if (roots.empty())
+      return refuse("the action changes nothing");
+    splicer::joint_edit joint{roots, with, anchor};
+    if (change.closes_cycle(joint, splice))
+      return refuse(anchor == no_node
+                        ? "the replacement depends on one of the roots, which would make a cycle"
+                        : "the new read depends on the root, or on a later write");
+    if (!announce(change, roots, with))
+      return false;
+    change.commit(joint, splice);
+    for (const node_id n : matched)
+      if (rule_->applies_once && !links_[n].retired)
+        edit<Domain>::mark(graph_, n, rule_->name);
+    return true;
+  }
+
+  /// Gives the drafts their provenance, and tells the observers. Returns whether to go on.
+  bool announce(edit<Domain>& change, std::span<const node_id> roots, std::span<const value> with) {
+    if (obstacle != nullptr)
+      return refuse("the rule would now apply: a guard looks further than the pattern reaches");
+    if (graph_.size() > links_.first_draft()) {
+      for (const auto& binding : matching.bindings())
+        if (binding.is_operation)
+          change.inherit_origin(binding.held.node);
+      if (rule_->applies_once || links_.has_marks)
+        mark_drafts(roots);
+    }
+    for (observer<Domain>* listener : context_.observers)
+      listener->before_rewrite(
+          {pass_, rule_->name, graph_, roots[0], with, links_.first_draft(), roots});
+    return true;
+  }
+
+  [[gnu::cold]] void mark_drafts(std::span<const node_id> roots) {
+    provenance marks;
+    for (const node_id root : roots)
+      for (const std::string& rule : graph_.provenance_of(root).applied_once)
+        marks.mark(rule);
+    if (rule_->applies_once)
+      marks.mark(rule_->name);
+    for (std::size_t n = links_.first_draft(); n < graph_.size(); ++n)
+      for (const std::string& rule : marks.applied_once)
+        edit<Domain>::mark(graph_, node_id(n), rule);
+  }
+
+  graph<Domain>& graph_;
+  const topology& links_;
+  const context<Domain>& context_;
+  record_array<node_id> joint_roots_;
+  record_array<value> joint_values_;
+  std::string_view pass_;
+  const erased_rule<Domain>* rule_ = nullptr;
+};
+
+}
+
 // ---- graft/rewrite/driver.hpp
 
 // Applies rules until none matches.
@@ -6607,11 +9753,13 @@ public:
 
 private:
   using item = worklist::item;
+  using clock = std::chrono::steady_clock;
 
   [[gnu::cold]] driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
       : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size()),
-        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(g, c.options),
-        walker_(links_) {
+        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), applier_(g, c),
+        walker_(applier_.matching) {
+    analyses().is_driven = true;
     for (const rule_set<Domain>* set : sets)
       for (const erased_rule<Domain>& rule : set->rules) {
         watch_.add_rule(set->pass, rule.name);
@@ -6619,18 +9767,43 @@ private:
       }
   }
 
+  analysis_set& analyses() { return applier_.matching.analyses; }
+
   bool settle() {
-    for (item next = work_.pop(); next.node != no_node; next = work_.pop()) {
-      while (visit(next))
-        next.reach = reach_;
-      if (next.reach > 0 && !work_.sweeping() && !links_[next.node].retired)
-        push_users(next);
-    }
+    do {
+      for (item next = work_.pop(); next.node != no_node; next = work_.pop()) {
+        while (visit(next))
+          next.reach = reach_;
+        if (next.reach > 0 && !work_.sweeping() && !links_[next.node].retired)
+          push_users(next);
+      }
+    } while (wake());
     return changed_;
   }
 
+  /// Queues the nodes whose facts have changed, and the groups of roots that wait for another try.
+  /// Returns whether there are any.
+  [[gnu::cold]] bool wake() {
+    record_array<node_id>& woken = analyses().woken;
+    for (fact_table* table = analyses().first.get(); table != nullptr; table = table->next.get())
+      table->settle();
+    for (const node_id n : woken)
+      work_.push({n, reach_, last_rule_});
+    const std::size_t changed = woken.size();
+    for (root_finder* roots = applier_.finders.get(); roots != nullptr; roots = roots->next.get()) {
+      if (changed > 0)
+        roots->note({});
+      roots->waiting(woken);
+    }
+    for (std::size_t i = changed; i < woken.size(); ++i)
+      work_.push({woken[i], 0, last_rule_});
+    const bool has_any = !woken.empty();
+    woken.clear();
+    return has_any;
+  }
+
   void push_users(const item& used) {
-    edit<Domain>::prune_uses(graph_, used.node);
+    applier_.prune_uses(used.node);
     const auto reach = static_cast<std::uint8_t>(used.reach - 1);
     links_.for_each_use(
         used.node, [&](node_id user, std::uint32_t) { work_.push({user, reach, used.cause}); });
@@ -6641,9 +9814,9 @@ private:
     const node_record& node = links_[at.node];
     if (node.retired || node.is_input_or_output())
       return false;
-    if (node.kind == node_kind::pure && node.uses == 0) {
-      edit<Domain>::erase(graph_, at.node, splice_);
-      push_consequences(at.cause);
+    if (node.uses == 0 && node.kind != node_kind::write) {
+      applier_.erase(at.node);
+      push_consequences(at);
       return false;
     }
     std::size_t first_rule = 0;
@@ -6659,65 +9832,38 @@ private:
   }
 
   void account_for(std::uint16_t rule, item& at) {
-    if (watch_.count(rule, at.cause, splice_.created.size()))
+    if (watch_.count(rule, at.cause, applier_.splice.created.size()))
       watch_.report(rule, graph_.where(at.node));
-    at.cause = rule;
-    push_consequences(rule);
+    at.cause = last_rule_ = rule;
+    push_consequences(at);
     for (observer<Domain>* listener : context_.observers)
       listener->after_rewrite(graph_);
   }
 
-  void push_consequences(std::uint16_t cause) {
+  void push_consequences(const item& at) {
+    splicer& change = applier_.splice;
     changed_ = true;
-    for (const node_id n : splice_.created)
-      work_.push({n, 0, cause});
-    for (const node_id n : splice_.touched)
-      work_.push({n, reach_, cause});
-    splice_.clear();
+    for (const node_id n : change.created)
+      work_.push({n, 0, at.cause});
+    for (const node_id n : change.touched)
+      work_.push({n, reach_, at.cause});
+    for (fact_table* table = analyses().first.get(); table != nullptr; table = table->next.get())
+      table->note(change, at.node);
+    for (root_finder* roots = applier_.finders.get(); roots != nullptr; roots = roots->next.get())
+      roots->note(change.released);
+    change.clear();
   }
 
   bool attempt(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    if (context_.observers.empty())
-      return apply(set, rule, root);
-    const auto start = std::chrono::steady_clock::now();
-    const bool fired = apply(set, rule, root);
-    const auto time = std::chrono::steady_clock::now() - start;
-    for (observer<Domain>* listener : context_.observers)
-      listener->after_attempt(set.pass, rule.name, fired, time);
-    return fired;
-  }
-
-  /// An action that declines is offered the pattern's other ways of matching.
-  bool apply(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    try {
-      search_.restart();
-      do
-        if (rule.outline->matches(search_, value{root, 0}) && replace(set, rule, root))
-          return true;
-      while (search_.retry());
-      return false;
-    } catch (const error& cause) {
-      fail("rule ", rule.name, ", on ", graph_.where(root), ": ", cause.what());
+    const bool is_timed = !context_.observers.empty();
+    const auto start = is_timed ? clock::now() : clock::time_point{};
+    const bool fired = applier_.apply(set.pass, rule, root);
+    if (is_timed) {
+      const auto time = clock::now() - start;
+      for (observer<Domain>* listener : context_.observers)
+        listener->after_attempt(set.pass, rule.name, fired, time);
     }
-  }
-
-  bool replace(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    edit<Domain> change(graph_, root);
-    const std::size_t first_new = graph_.size();
-    replacement outcome = rule.replace(graph_, search_, value{root, 0});
-    if (outcome.declined())
-      return false;
-    const std::span<const value> with = outcome.values_for(links_[root].result_count);
-    if (!change.changes(with, splice_))
-      return false;
-    if (graph_.size() > first_new)
-      for (const auto& binding : search_.bindings())
-        if (binding.is_operation)
-          change.inherit_origin(binding.held.node);
-    for (observer<Domain>* listener : context_.observers)
-      listener->before_rewrite({set.pass, rule.name, graph_, root, with, first_new});
-    change.commit(with, splice_);
-    return true;
+    return fired;
   }
 
   graph<Domain>& graph_;
@@ -6726,9 +9872,9 @@ private:
   const context<Domain>& context_;
   worklist work_;
   loop_watch watch_;
-  search search_;
+  rule_applier<Domain> applier_;
   tree_walker walker_;
-  splicer splice_;
+  std::uint16_t last_rule_ = worklist::no_cause;
   /// How far above a change a pattern can still see it.
   std::uint8_t reach_ = 0;
   bool changed_ = false;
@@ -6838,6 +9984,9 @@ namespace detail {
 template <class Pass>
 concept composed = requires { typename Pass::passes; };
 
+template <class T>
+concept is_rule = requires { typename T::pattern_type; };
+
 template <bool Repeats, class... Passes>
 std::conditional_t<Repeats, fixpoint<Passes...>, pipeline<Passes...>> compose(list<Passes...>);
 
@@ -6904,6 +10053,8 @@ template <class Target, bool Present> struct pass_to_edit {
 };
 
 template <bool Repeats, class... Passes> struct sequence {
+  static_assert(!(is_rule<Passes> || ...),
+                "graft: a pipeline holds passes; put a rule in rewrite_pass<name, rules...>");
   using passes = list<Passes...>;
   static constexpr bool repeats = Repeats;
 
@@ -7357,7 +10508,11 @@ private:
 template <class Domain> class runner {
 public:
   runner(graph_module<Domain>& m, context<Domain>& c)
-      : module_(m), context_(c), ledger_(m.properties) {}
+      : module_(m), context_(c), ledger_(m.properties), outer_(std::exchange(c.enclosing, &m)) {}
+
+  runner(const runner&) = delete;
+  runner& operator=(const runner&) = delete;
+  ~runner() { context_.enclosing = outer_; }
 
   bool run(const plan<Domain>& steps) {
     bool changed = false;
@@ -7413,15 +10568,15 @@ private:
   }
 
   bool run_alone(const pass_info<Domain>& pass) {
-    try {
+    const auto run_and_compact = [&] {
       if (!pass.run(module_, context_))
         return false;
       for (auto& function : module_.functions)
         function.second.compact();
       return true;
-    } catch (const error& cause) {
-      fail(pass.name, ": ", cause.what());
-    }
+    };
+    return on_error(run_and_compact,
+                    [&](const error& cause) { fail(pass.name, ": ", cause.what()); });
   }
 
   [[gnu::cold]] bool run_together(std::span<const pass_info<Domain>* const> passes) {
@@ -7436,18 +10591,16 @@ private:
   }
 
   [[gnu::cold]] void check(const plan_step<Domain>& step, pass_names names, bool changed) const {
-    try {
-      if (changed && context_.verify)
-        verify(module_);
-    } catch (const error& cause) {
-      fail(joined(names), " left a broken module: ", cause.what());
-    }
+    if (changed && context_.verify)
+      on_error([&] { verify(module_, context_.options); },
+               [&](const error& cause) {
+                 fail(joined(names), " left a broken module: ", cause.what());
+               });
     for (const pass_info<Domain>* pass : step.passes)
-      try {
-        pass->postcondition(module_);
-      } catch (const error& cause) {
-        fail("the postcondition of ", pass->name, " does not hold: ", cause.what());
-      }
+      on_error([&] { pass->postcondition(module_); },
+               [&](const error& cause) {
+                 fail("the postcondition of ", pass->name, " does not hold: ", cause.what());
+               });
   }
 
   /// Stops once every step has seen the module as it now is.
@@ -7477,6 +10630,7 @@ private:
   graph_module<Domain>& module_;
   context<Domain>& context_;
   ledger<Domain> ledger_;
+  const graph_module<Domain>* outer_;
 };
 
 /// Checks the order, and what `consumer` needs afterwards, before it changes anything.
@@ -7510,6 +10664,12 @@ template <class Pipeline, class Domain> bool run(graph_module<Domain>& m, contex
 template <class Pipeline, class Domain> bool run(graph_module<Domain>& m) {
   context<Domain> defaults;
   return run<Pipeline>(m, defaults);
+}
+
+template <class Pipeline, class Domain, class... Context> bool run(graph<Domain>&, Context&...) {
+  static_assert(detail::never<Domain>, "graft: passes run on a module; make one with "
+                                       "graph_module(g), or apply rules with rewrite<rules...>(g)");
+  return false;
 }
 
 }
@@ -7881,7 +11041,7 @@ private:
 
 // ---- graft/pipeline/cse.hpp
 
-// Merges pure nodes that apply equal operations to the same values.
+// Merges pure nodes, and reads of one memory, that apply equal operations to the same values.
 
 namespace graft::inline v0 {
 
@@ -7892,16 +11052,17 @@ class value_numbering {
 public:
   explicit value_numbering(const topology& links) : links_(links) {}
 
-  /// An earlier node that computes the same, or else `n`. The first `commuting` operands count in
-  /// any order.
-  node_id first_like(node_id n, std::size_t commuting) {
+  /// An earlier node that computes the same and `may_stand_in`, or else `n`. The first `commuting`
+  /// operands count in any order.
+  node_id first_like(node_id n, std::size_t commuting, const auto& may_stand_in) {
     list_operands(n, commuting, operands_);
     std::uint64_t hash = links_[n].op;
     for (const value v : operands_)
       hash = hash_combine(hash, std::uint64_t{v.index} << 32 | index_of(v));
     const std::uint32_t found = table_.find(hash, [&](std::uint32_t number) {
       list_operands(firsts_[number], commuting, others_);
-      return links_[firsts_[number]].op == links_[n].op && others_ == operands_;
+      return links_[firsts_[number]].op == links_[n].op && others_ == operands_ &&
+             may_stand_in(firsts_[number]);
     });
     if (found != intern_table::missing)
       return firsts_[found];
@@ -7917,6 +11078,8 @@ private:
     for (std::size_t i = 1; i < std::min(commuting, out.size()); ++i)
       for (std::size_t j = i; j > 0 && out[j] < out[j - 1]; --j)
         std::swap(out[j], out[j - 1]);
+    if (links_[n].is_ordered())
+      out.push_back({links_.memory_before(n), token});
   }
 
   const topology& links_;
@@ -7938,10 +11101,16 @@ struct cse : detail::generic_pass<"cse"> {
     values with;
     bool changed = false;
     for (const node_id n : g.schedule()) {
-      if (!g.is_pure(n))
-        continue;
       const op_signature& signature = g.op(n).signature();
-      const node_id first = numbering.first_like(n, signature.commutative ? signature.operands : 0);
+      if (!signature.pure && !signature.reads)
+        continue;
+      // A rule that applies once must not take a place for done where it has not been.
+      const auto has_same_marks = [&](node_id other) {
+        return !g.topology().has_marks ||
+               g.provenance_of(other).applied_once == g.provenance_of(n).applied_once;
+      };
+      const node_id first =
+          numbering.first_like(n, signature.commutative ? signature.operands : 0, has_same_marks);
       if (first == n)
         continue;
       with.clear();
@@ -7982,24 +11151,47 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+template <class Domain> class folding {
+public:
+  using data = data_of<Domain>;
+
+  /// Returns false if the result is undefined.
+  static bool evaluate(const graph<Domain>& g, node_id n, std::span<const data* const> operands,
+                       std::vector<data>& results) {
+    std::vector<const typename Domain::type*> types;
+    for (const value v : g.results(n))
+      types.push_back(&g.type_of(v));
+    state_of<Domain> state{};
+    evaluation<Domain> run(types, state);
+    bool is_undefined = false;
+    run.is_undefined_ = &is_undefined;
+    g.op(n).info().evaluate(g.op(n).attributes(), run, operands, results);
+    if (is_undefined || results.size() != types.size())
+      return false;
+    for (std::size_t i = 0; i < results.size(); ++i)
+      check_data<Domain>(*types[i], results[i], state);
+    return true;
+  }
+};
+
 /// Nothing if the operator cannot be evaluated, or fails: then it is left for the run to report.
 template <class Domain>
 std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& g, node_id n) {
-  if (!g.op(n).evaluates())
+  if (!g.op(n).evaluates() || (!has_exceptions && !g.op(n).callees().empty()))
     return {};
-  segmented<data_of<Domain>, 8> held;
-  std::vector<const data_of<Domain>*> operands;
-  try {
+  std::optional<std::vector<data_of<Domain>>> folded;
+  failure_of([&] {
+    segmented<data_of<Domain>, 8> held;
+    std::vector<const data_of<Domain>*> operands;
     for (const value v : g.operands(n)) {
       if (v && !g.op(v).has(constant_like::id))
-        return {};
+        return;
       operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
     }
-    state_of<Domain> state{};
-    return evaluate_node<Domain>(g, n, operands, state);
-  } catch (const error&) {
-    return {};
-  }
+    if (std::vector<data_of<Domain>> results; folding<Domain>::evaluate(g, n, operands, results))
+      folded = std::move(results);
+  });
+  return folded;
 }
 
 template <class Domain> replacement fold(graph<Domain>& g, node_id n) {
@@ -8011,7 +11203,7 @@ template <class Domain> replacement fold(graph<Domain>& g, node_id n) {
         "graft: fold_constants needs the domain to give constant() or fold()");
     auto results = try_evaluating(g, n);
     if (!results)
-      return decline;
+      return decline("it cannot be evaluated here");
     values constants = g.results(n);
     for (value& v : constants)
       v = Domain::constant(g, g.type_of(v), std::move((*results)[v.index]));
@@ -8207,14 +11399,15 @@ template <class Domain, class Legal> void require_legal(const graph<Domain>& g, 
 }
 
 /// Calls `step(conversion&, node)` for each node of `g.schedule()`, inputs and outputs included.
-/// What a step adds gets that node's origin. `To` names another domain for the result.
+/// What a step adds gets that node's origin and host handle.
+/// `To` names another domain for the result.
 template <class To = void, class From, class Step> auto convert(const graph<From>& g, Step step) {
   conversion<From, std::conditional_t<std::is_void_v<To>, From, To>> c(g);
   for (const node_id n : g.schedule()) {
-    c.to.set_origin(g.origin_of(n));
+    c.to.set_provenance(g.provenance_of(n));
     step(c, n);
   }
-  c.to.set_origin({});
+  c.to.set_provenance({});
   c.to.compact();
   return std::move(c.to);
 }
@@ -8380,7 +11573,8 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
     added += "+ " + to_text(g, node_id(n)) + "\n";
   }
   std::set<node_id> seen = read;
-  std::vector<node_id> replaced{event.root};
+  std::vector<node_id> replaced(event.roots.begin(), event.roots.end());
+  seen.insert(replaced.begin(), replaced.end());
   for (std::size_t i = 0; i < replaced.size(); ++i)
     for (const value v : g.operands(replaced[i]))
       if (v && replaced.size() < most_shown && seen.insert(v).second)
@@ -8388,7 +11582,7 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
 
   text_writer out;
   for (const node_id n : read)
-    if (n != no_node && index_of(n) < event.first_new && n != event.root &&
+    if (n != no_node && index_of(n) < event.first_new && std::ranges::count(event.roots, n) == 0 &&
         read.size() <= most_shown)
       out << "  " << to_text(g, n) << '\n';
   for (auto n = replaced.rbegin(); n != replaced.rend(); ++n)
@@ -8396,8 +11590,11 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
   out << added;
   if (!event.with.empty()) {
     node_printer<Domain> printer(g, out, {});
-    printer.print(g.results(event.root));
-    out << " is now ";
+    values old;
+    for (const node_id root : event.roots)
+      append_values(old, g.results(root));
+    printer.print(old);
+    out << (event.roots.size() > 1 ? " are now " : " is now ");
     printer.print(event.with);
     out << '\n';
   }
@@ -8415,6 +11612,8 @@ public:
 
   /// Steps count from 1.
   explicit step_counter(std::size_t stop_after) : stop_after_(stop_after) {}
+
+  bool has_stopped() const { return stop_after_ != 0 && steps >= stop_after_; }
 
   void before_pass(pass_names, const graph_module<Domain>& m) override {
     module_ = &m;
@@ -8463,7 +11662,9 @@ private:
   void count() {
     if (++steps == stop_after_) {
       snapshot = *module_;
-      throw reached{};
+#ifdef __cpp_exceptions
+      throw reached{}; // It only saves time.
+#endif
     }
   }
 
@@ -8485,16 +11686,18 @@ std::optional<faulty_step> bisect(const graph_module<Domain>& original, Transfor
     graph_module<Domain> m = original;
     context<Domain> c = settings;
     c.observers = {&steps};
+#ifdef __cpp_exceptions
     try {
       transform(m, c);
-    } catch (const typename counter::reached&) {
-      m = std::move(steps.snapshot);
+    } catch (const typename counter::reached&) { // NOLINT(bugprone-empty-catch)
     }
-    try {
-      return judge(std::as_const(m));
-    } catch (const error& cause) {
-      return cause.what();
-    }
+#else
+    transform(m, c);
+#endif
+    std::optional<std::string> symptom;
+    const graph_module<Domain>& judged = steps.has_stopped() ? steps.snapshot : m;
+    const auto failure = detail::failure_of([&] { symptom = judge(judged); });
+    return failure ? failure : symptom;
   };
 
   counter whole(0);
@@ -8531,50 +11734,87 @@ namespace detail {
 struct near_miss {
   int progress;
   node_id root;
-  /// Empty if the whole pattern matched.
-  std::optional<miss> cause;
+  /// The lines below the root's own.
+  std::string cause;
 };
 
-/// The nodes at which at least the pattern's root matches, nearest first.
-template <class Domain>
-std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<Domain>& g,
-                                   const option_set& options) {
-  std::vector<near_miss> found;
-  search s(g, options);
-  for (const node_id n : g.schedule()) {
-    if (g.is_input_or_output(n))
-      continue;
-    s.restart();
-    bool matches = false;
-    do
-      matches = rule.outline->matches(s, value{n, 0});
-    while (!matches && s.retry());
-    if (matches)
-      found.push_back({largest_pattern, n, {}});
-    else if (s.nearest.progress > 0)
-      found.push_back({s.nearest.progress, n, s.nearest});
+/// Tries a rule again, on a copy of the graph and without letting it apply.
+template <class Domain> class miss_finder {
+public:
+  miss_finder(const erased_rule<Domain>& rule, const graph<Domain>& g, const context<Domain>& c)
+      : rule_(rule), copy_(g), applier_(copy_, c) {
+    applier_.obstacle = &obstacle_;
+    applier_.matching.analyses.log = &facts_;
+    applier_.matching.analyses.is_driven = true; // Nothing changes, so the facts can stay.
   }
-  std::sort(found.begin(), found.end(), [](const near_miss& a, const near_miss& b) {
-    return std::pair(b.progress, a.root) < std::pair(a.progress, b.root);
-  });
-  return found;
-}
 
-template <class Domain> std::string describe(const near_miss& near, const graph<Domain>& g) {
-  std::string text = message("  ", to_text(g, near.root), "\n    ");
-  if (!near.cause)
-    return text + "the pattern matches, but the action declines or changes nothing\n";
-  const part& failed = *near.cause->failed;
-  text += failed.guard.empty() ? message(failed, " does not match: ", near.cause->reason, "\n")
-                               : message("the guard \"", failed.guard, "\" does not hold\n");
-  if (const value found = near.cause->found; found && found.node != near.root)
-    text += message("    on ", to_text(g, found.node), "\n");
-  return text;
-}
+  /// The nodes at which at least the pattern's root matches, nearest first.
+  std::vector<near_miss> find() {
+    std::vector<near_miss> found;
+    for (const node_id n : copy_.schedule())
+      if (std::optional<near_miss> near = copy_.is_input_or_output(n) ? std::nullopt : miss_at(n))
+        found.push_back(std::move(*near));
+    std::sort(found.begin(), found.end(), [](const near_miss& a, const near_miss& b) {
+      return std::pair(b.progress, a.root) < std::pair(a.progress, b.root);
+    });
+    return found;
+  }
+
+private:
+  std::optional<near_miss> miss_at(node_id n) {
+    obstacle_.clear();
+    facts_.clear();
+    const auto try_rule = [&] { applier_.apply({}, rule_, n); };
+    if (const std::optional<std::string> failure = failure_of(try_rule))
+      obstacle_ = *failure;
+    if (!obstacle_.empty())
+      return near_miss{largest_pattern, n,
+                       message("    the pattern matches, but ", obstacle_, "\n", facts_)};
+    if (rule_.roots == nullptr || applier_.last_search == root_finder::failed)
+      return describe(applier_.matching.nearest, n);
+    if (applier_.last_search == root_finder::alone)
+      return near_miss{1, n, "    no other node matches with it\n"};
+    return applier_.last_search == root_finder::no_root ? miss_of_any_root(n) : std::nullopt;
+  }
+
+  std::optional<near_miss> miss_of_any_root(node_id n) {
+    search& s = applier_.matching;
+    miss nearest;
+    for (const part* root = rule_.roots->first_child(); root != rule_.roots->next();
+         root = root->next()) {
+      s.restart(n);
+      if (s.matches_somehow(*root, value{n, 0}, [] {}))
+        return near_miss{1, n,
+                         copy_.is_pure(n)
+                             ? "    the rule applies once at a place, and has done so here\n"
+                             : "    only a pure operator can be one of several roots\n"};
+      nearest = s.nearest.progress > nearest.progress ? s.nearest : nearest;
+    }
+    return describe(nearest, n);
+  }
+
+  std::optional<near_miss> describe(const miss& nearest, node_id n) const {
+    if (nearest.progress <= 0)
+      return {};
+    const part& failed = *nearest.failed;
+    std::string text = failed.guard.empty()
+                           ? message("    ", failed, " does not match: ", nearest.reason, "\n")
+                           : message("    the guard \"", failed.guard, "\" does not hold\n");
+    if (const value found = nearest.found; found && found.node != n)
+      text += message("    on ", to_text(copy_, found.node), "\n");
+    return near_miss{nearest.progress, n, failed.guard.empty() ? text : text + facts_};
+  }
+
+  const erased_rule<Domain>& rule_;
+  graph<Domain> copy_;
+  rule_applier<Domain> applier_;
+  std::string obstacle_;
+  std::string facts_;
+};
 
 } // namespace detail
 
-/// Matches a rule once more when its pass has settled, so other runs pay nothing for it.
+/// Tries a rule once more when its pass has settled, so other runs pay nothing for it.
 template <class Domain> class explainer : public observer<Domain> {
 public:
   /// `name` is that of a rule, or of a pass to explain all its rules.
@@ -8597,7 +11837,10 @@ public:
     return text.empty() ? message("no rule or rule pass called ", name_, " ran\n") : text;
   }
 
-  void before_pass(pass_names, const graph_module<Domain>&) override {
+  void after_pass(pass_names, const graph_module<Domain>&, bool) override { module_ = nullptr; }
+
+  void before_pass(pass_names, const graph_module<Domain>& m) override {
+    module_ = &m;
     for (auto& entry : rules_)
       entry.second.outdated = true;
   }
@@ -8617,10 +11860,13 @@ public:
         continue;
       finding& rule = rules_[detail::rule_in_pass(settled.name, set.pass)];
       rule.pattern = to_string(*settled.outline);
-      for (const detail::near_miss& near : detail::near_misses(settled, g, options)) {
+      context<Domain> unobserved;
+      unobserved.options = options;
+      unobserved.enclosing = module_;
+      for (const detail::near_miss& near : detail::miss_finder(settled, g, unobserved).find()) {
         rule.forget_if_outdated();
         if (++rule.missed <= shown_)
-          rule.misses += detail::describe(near, g);
+          rule.misses += message("  ", to_text(g, near.root), "\n", near.cause);
       }
     }
   }
@@ -8644,6 +11890,7 @@ private:
 
   std::string name_;
   std::size_t shown_;
+  const graph_module<Domain>* module_ = nullptr;
   std::map<std::string, finding> rules_;
 };
 
@@ -8808,9 +12055,6 @@ private:
 
 namespace graft::inline v0::detail {
 
-template <class T> inline constexpr bool is_vector = false;
-template <class T> inline constexpr bool is_vector<std::vector<T>> = true;
-
 /// Which numbers a sampler draws.
 enum class number_range : std::uint8_t {
   small,
@@ -8969,8 +12213,10 @@ public:
 
   /// Fails if the operators and types that it drew do not fit together.
   template <class Pattern> graph<Domain> build(Pattern) && {
-    for (const value v : graph_.results(grow(Pattern{})))
-      graph_.output("", v);
+    roots_.push_back(grow(Pattern{}));
+    for (const value root : roots_)
+      for (const value v : graph_.results(root))
+        graph_.output("", v);
     return std::move(graph_);
   }
 
@@ -9018,12 +12264,72 @@ private:
       return grow(P{});
   }
 
-  template <class Op, class Name, class... P> value grow(op_pattern<Op, Name, P...>) {
+  template <std::int64_t N> value grow(literal_pattern<N>) {
+    return add_number(graph_, next_type(), N);
+  }
+
+  template <class P> value grow(power_of_two_pattern<P>) {
+    const auto make = [&] {
+      const std::size_t exponent = chance_.below(chance_.wants_edge() ? 63 : 4);
+      return add_number(graph_, next_type(), std::int64_t{1} << exponent);
+    };
+    if constexpr (is_capture<P>)
+      return once(P::id, make);
+    else
+      return make();
+  }
+
+  /// The type is likely to stay while the pattern grows.
+  template <auto Type, class P> value grow(typed_pattern<Type, P>) {
+    for (const type& listed : types_)
+      if (attribute_traits<type>::equal(listed, type{Type}))
+        type_ = &listed;
+    return grow(P{});
+  }
+
+  template <class P, class Write> value grow(after_pattern<P, Write>) {
+    grow(Write{});
+    return grow(P{});
+  }
+
+  template <class First, class... Others> value grow(together_pattern<First, Others...>) {
+    const value first = grow(First{});
+    (roots_.push_back(grow(Others{})), ...);
+    return first;
+  }
+
+  template <class Used, class P> value grow(every_user_pattern<Used, P>) {
+    const value first = grow(P{});
+    for (std::size_t more = 1 + chance_.below(3); more > 0; --more) {
+      std::erase_if(named_, [](const auto& entry) { return entry.first != Used::id; });
+      roots_.push_back(grow(P{}));
+    }
+    return first;
+  }
+
+  template <class Attribute, class P> value grow(with_pattern<Attribute, P>) {
+    return grow(P{}, with_pattern<Attribute, P>::set_attribute);
+  }
+
+  template <class Attribute, class P, class Op>
+  value grow(with_pattern<Attribute, P>, void (*set_attributes)(Op&)) {
+    return grow(P{}, set_attributes);
+  }
+
+  template <class Op, class Name, class... P>
+  value grow(op_pattern<Op, Name, P...>, std::type_identity_t<void (*)(Op&)> set = nullptr) {
     const auto given = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
-    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
+    const auto draw = [&]() -> operation<Domain> {
       if (Op op{}; (given.empty() || chance_.one_in(2)) && chance_.fill(op))
         return op;
       return pick_example(given, Op::signature.name);
+    };
+    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
+      if (set == nullptr)
+        return draw();
+      Op op = *draw().template get_if<Op>();
+      set(op);
+      return op;
     });
   }
 
@@ -9101,18 +12407,20 @@ private:
       if (const auto earlier = named_.find(Name::id); earlier != named_.end())
         return graph_.add_like(earlier->second[0], used);
       return once(Name::id, [&] { return add<void>(used, draw); });
-    } else
-      for (int attempt = 1;; ++attempt)
-        try {
-          chance_.bulk = 1;
-          const operation<Domain> op = draw();
-          if (chance_.bulk > 1)
-            limit_growth(op, used);
-          return graph_.add(op, used);
-        } catch (const error&) {
-          if (attempt == attempts)
-            throw;
-        }
+    } else {
+      value made;
+      const auto try_one = [&] {
+        chance_.bulk = 1;
+        const operation<Domain> op = draw();
+        if (chance_.bulk > 1)
+          limit_growth(op, used);
+        made = graph_.add(op, used);
+      };
+      for (int attempt = 1; const std::optional<std::string> cause = failure_of(try_one); ++attempt)
+        if (attempt == attempts)
+          fail(*cause);
+      return made;
+    }
   }
 
   /// An edge value that leads to a new type may be a size, of more data than a run could hold.
@@ -9161,6 +12469,7 @@ private:
   double growth_ = 1;
   graph<Domain> graph_;
   std::map<std::uint64_t, values> named_;
+  values roots_;
 };
 
 }
@@ -9212,6 +12521,9 @@ public:
         Domain::sample(type, random);
       }, "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
 
+  static_assert(has_exceptions || never<Domain>,
+                "graft: check_rule draws graphs until one is accepted, so it needs exceptions");
+
   explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
     if (check.types.empty())
       fail("a rule check needs some types for its inputs");
@@ -9242,12 +12554,11 @@ private:
   void try_graph(std::size_t number, number_range range, builder build, rewriter apply) {
     sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size, range);
     std::optional<graph_module<Domain>> before;
-    try {
-      before.emplace(build({chance, check_.types, check_.operations}));
+    const auto make = [&] { before.emplace(build({chance, check_.types, check_.operations})); };
+    if (std::optional<std::string> cause = failure_of(make))
+      obstacle_ = std::move(*cause);
+    else
       ++built_;
-    } catch (const error& cause) {
-      obstacle_ = cause.what();
-    }
     has_numbers_ = has_numbers_ || chance.drew_numbers;
     if (before)
       try_on(*before, apply, chance);
@@ -9256,14 +12567,14 @@ private:
   void try_on(const graph_module<Domain>& before, rewriter apply, sampler& chance) {
     graph_module<Domain> after = before;
     std::optional<std::string> symptom;
-    try {
-      if (!apply(after.function(), context_))
-        return;
-      for (std::size_t run = 0; !symptom && run < check_.runs_per_graph; ++run)
+    const auto try_rule = [&] {
+      const bool fired = apply(after.function(), context_);
+      for (std::size_t run = 0; fired && !symptom && run < check_.runs_per_graph; ++run)
         symptom = compare(before, after, chance);
-    } catch (const error& cause) {
-      symptom = cause.what();
-    }
+    };
+    context_.enclosing = &after;
+    if (std::optional<std::string> cause = failure_of(try_rule))
+      symptom = std::move(cause);
     if (!symptom)
       return;
     const std::string text = to_text(before.function());
@@ -9286,11 +12597,8 @@ private:
     }
     state_of<Domain> expected_state{};
     std::vector<data> expected;
-    try {
-      expected = evaluate(before, "forward", inputs, expected_state);
-    } catch (const error&) {
+    if (failure_of([&] { expected = evaluate(before, "forward", inputs, expected_state); }))
       return {}; // A rule owes nothing where the original fails.
-    }
     ++compared_;
     state_of<Domain> state{};
     const std::vector<data> found = evaluate(after, "forward", inputs, state);
@@ -9332,6 +12640,644 @@ template <const auto& Rule, class Domain> std::string check_rule(const rule_chec
 // ---- graft/debugging.hpp
 
 // The engine, with the tools that explain, trace, time, bisect and check rules.
+
+// ---- graft/calls/detail/call_graph.hpp
+
+// Which function names which.
+
+#include <boost/graph/strong_components.hpp>
+
+namespace graft::inline v0::detail {
+
+using name_set = std::set<std::string, std::less<>>;
+
+template <class Domain> class call_graph {
+public:
+  explicit call_graph(const graph_module<Domain>& m) : edges_(m.functions.size()) {
+    for (const auto& function : m.functions)
+      names_.push_back(function.first);
+    for (const auto& [name, g] : m.functions)
+      for (const node_id n : g.schedule())
+        for (const std::string& callee : g.op(n).callees()) {
+          if (!m.functions.contains(callee))
+            fail(g.where(n), " names @", callee, ", which the module lacks");
+          add_edge(number_of(name), number_of(callee), edges_);
+        }
+    components_.resize(names_.size());
+    // Boost's own colour map would need `boost::throw_exception` in a build without exceptions.
+    std::vector<boost::default_color_type> colours(names_.size());
+    boost::strong_components(edges_, components_.data(), boost::color_map(colours.data()));
+  }
+
+  /// Each function after those that it calls, unless they also call it.
+  std::vector<std::string> bottom_up() const {
+    std::vector<std::string> order = names_;
+    std::ranges::sort(order, {}, [&](const std::string& name) {
+      return std::pair(components_[number_of(name)], number_of(name));
+    });
+    return order;
+  }
+
+  /// The functions that call themselves, at whatever remove.
+  name_set recursive() const {
+    name_set found;
+    for (const auto& edge : boost::make_iterator_range(edges(edges_)))
+      if (components_[source(edge, edges_)] == components_[target(edge, edges_)])
+        found.insert(names_[source(edge, edges_)]);
+    return found;
+  }
+
+  /// Those functions, and all that they call.
+  name_set reached_from(const name_set& roots) const {
+    std::vector<boost::default_color_type> colours(names_.size(), boost::white_color);
+    for (const std::string& root : roots)
+      boost::depth_first_visit(edges_, number_of(root), boost::default_dfs_visitor(),
+                               colours.data());
+    name_set reached;
+    for (std::size_t i = 0; i < names_.size(); ++i)
+      if (colours[i] != boost::white_color)
+        reached.insert(names_[i]);
+    return reached;
+  }
+
+private:
+  std::size_t number_of(const std::string& name) const {
+    return static_cast<std::size_t>(std::ranges::lower_bound(names_, name) - names_.begin());
+  }
+
+  /// In alphabetical order.
+  std::vector<std::string> names_;
+  boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> edges_;
+  std::vector<std::size_t> components_;
+};
+
+}
+
+// ---- graft/calls/drop_unused_functions.hpp
+
+// Erases the functions that no entry point reaches.
+
+namespace graft::inline v0 {
+
+/// An option: the functions that are called from outside. They stay, and keep their signatures.
+struct entry_points {
+  std::vector<std::string> names = {"forward"};
+};
+
+namespace detail {
+
+/// Returns whether there were any others.
+template <class Domain> bool keep_reached_from(graph_module<Domain>& m, const name_set& roots) {
+  const name_set reached = call_graph<Domain>(m).reached_from(roots);
+  return std::erase_if(m.functions, [&](const auto& f) { return !reached.contains(f.first); }) != 0;
+}
+
+template <class Domain>
+name_set entry_points_of(const graph_module<Domain>& m, const option_set& options) {
+  const std::vector<std::string>& names = options.get<entry_points>().names;
+  for (const std::string& name : names)
+    if (!m.functions.contains(name))
+      fail("the module lacks the entry point @", name, "; name its own in the option entry_points");
+  return {names.begin(), names.end()};
+}
+
+} // namespace detail
+
+struct drop_unused_functions : detail::generic_pass<"drop-unused-functions"> {
+  static constexpr std::string_view summary = "Erases the functions that no entry point reaches";
+
+  template <class Domain> static bool run(graph_module<Domain>& m, context<Domain>& c) {
+    return detail::keep_reached_from(m, detail::entry_points_of(m, c.options));
+  }
+};
+
+}
+
+// ---- graft/calls/detail/function_variants.hpp
+
+// Changed copies of functions, which rules on calls make.
+
+namespace graft::inline v0::detail {
+
+/// A rule changes one call, but others may share its callee. So it calls a variant, which calls
+/// that want the same change share. Afterwards a variant takes the name of an original that nothing
+/// calls any more.
+template <class Domain> class function_variants {
+public:
+  explicit function_variants(graph_module<Domain>& m) : module_(m) {}
+
+  /// `change` tells the variants of one function apart.
+  std::string name_for(const std::string& function, const std::string& change) {
+    const auto [entry, is_new] = names_.try_emplace({function, change});
+    while (is_new && (entry->second.empty() || module_.functions.contains(entry->second)))
+      entry->second = message(function, ".", ++count_);
+    return entry->second;
+  }
+
+  /// Adds `make(the function)`, unless that variant exists.
+  template <class Make>
+  void define(const std::string& function, const std::string& change, const Make& make) {
+    const std::string name = name_for(function, change);
+    if (module_.functions.contains(name))
+      return;
+    module_.functions.emplace(name, make(module_.function(function)));
+    const auto earlier = originals_.find(function);
+    originals_.emplace(name, earlier != originals_.end() ? earlier->second : function);
+  }
+
+  /// Erases what variants have superseded, and returns the new name for each that takes over one.
+  std::map<std::string, std::string> settle(const option_set& options) {
+    if (originals_.empty())
+      return {};
+    name_set roots;
+    for (const auto& function : module_.functions)
+      roots.insert(function.first);
+    for (const auto& [variant, original] : originals_) {
+      roots.erase(variant);
+      roots.erase(original);
+    }
+    roots.merge(entry_points_of(module_, options));
+    keep_reached_from(module_, roots);
+    std::map<std::string, std::string> renamed;
+    for (const auto& [variant, original] : originals_)
+      if (module_.functions.contains(variant) && !module_.functions.contains(original)) {
+        auto function = module_.functions.extract(variant);
+        function.key() = renamed[variant] = original;
+        module_.functions.insert(std::move(function));
+      }
+    return renamed;
+  }
+
+private:
+  graph_module<Domain>& module_;
+  std::map<std::pair<std::string, std::string>, std::string> names_;
+  std::map<std::string, std::string> originals_;
+  std::size_t count_ = 0;
+};
+
+}
+
+// ---- graft/calls/detail/call_site.hpp
+
+// What a rule knows of a call and its callees.
+
+namespace graft::inline v0::detail {
+
+/// An option that `call_rewrite` sets for its rule.
+template <class Domain> struct call_workspace {
+  name_set recursive;
+  function_variants<Domain>* variants = nullptr;
+};
+
+/// A `call_like` node, as a rule sees it.
+template <class Domain> struct call_site {
+  node_id node;
+  operation<Domain> op;
+  call_convention how;
+  std::vector<std::string> callees;
+  const graph_module<Domain>& in_module;
+  const call_workspace<Domain>& workspace;
+
+  const graph<Domain>& callee(std::size_t i) const { return in_module.function(callees[i]); }
+  bool is_body(std::size_t i) const { return i >= how.conditions; }
+
+  /// How many arguments a loop carries from round to round.
+  std::size_t carried(const graph<Domain>& g) const {
+    return how.runs == call_convention::loop ? g.result_count(node) - how.own_results : 0;
+  }
+
+  /// For each carried argument, whether every round gives it back as it came.
+  std::vector<bool> passed_through(const graph<Domain>& g) const {
+    std::vector<bool> unchanged(carried(g), true);
+    for (std::size_t i = how.conditions; !unchanged.empty() && i < callees.size(); ++i) {
+      const values inputs = callee(i).inputs();
+      const values outputs = callee(i).outputs();
+      for (std::size_t k = 0; k < unchanged.size(); ++k)
+        unchanged[k] = unchanged[k] && inputs[how.own_inputs + k] == outputs[how.own_outputs + k];
+    }
+    return unchanged;
+  }
+
+  /// The same operator on other operands, calling variants that are yet to be defined. It is
+  /// `none` if the operator does not take those operands.
+  value add_variant(graph<Domain>& g, const std::string& change, const values& operands) const {
+    std::vector<std::string> wanted;
+    for (const std::string& name : callees)
+      wanted.push_back(workspace.variants->name_for(name, change));
+    const operation<Domain> variant =
+        op.template transformed<function_ref>([&](const function_ref& f) {
+          return function_ref{workspace.variants->name_for(f.name, change)};
+        });
+    value made;
+    if (op.signature().variadic && variant.callees() == wanted &&
+        operands.size() >= op.signature().operands + op.signature().optional)
+      failure_of([&] { made = g.add(variant, operands); });
+    return made;
+  }
+};
+
+template <class Match> call_site<domain_of<Match>> call_at_root(const Match& m) {
+  const auto& op = m.graph().op(m.root());
+  return {m.root(),     op,         *ask<call_like>(op, m.options()),
+          op.callees(), m.module(), m.template options<call_workspace<domain_of<Match>>>()};
+}
+
+inline constexpr auto any_call = any_op<call_like>(many(captures::xs));
+
+inline constexpr auto is_not_recursive = guard<"no callee is recursive">([](auto m) {
+  const auto call = call_at_root(m);
+  return std::ranges::none_of(call.callees, [&](const std::string& name) {
+    return call.workspace.recursive.contains(name);
+  });
+});
+
+}
+
+// ---- graft/calls/detail/call_rewrite.hpp
+
+// A pass that applies one rule to the calls of a module.
+
+namespace graft::inline v0::detail {
+
+struct renamed_functions {
+  std::map<std::string, std::string> names;
+};
+
+// call(xs) {callee=@variant} → call(xs) {callee=@original}
+inline constexpr rule rename_callees{
+    "rename-callees", any_call, [](auto m) {
+      const auto& names = m.template options<renamed_functions>().names;
+      const auto rename = [&](const function_ref& f) {
+        return names.contains(f.name) ? function_ref{names.at(f.name)} : f;
+      };
+      const auto op = m.graph().op(m.root()).template transformed<function_ref>(rename);
+      return m.graph().results(m.make(op, captures::xs));
+    }};
+
+/// Applies a rule to each function, callees first.
+template <fixed_string Name, const auto& Rule> struct call_rewrite : rewrite_pass<Name, Rule> {
+  static constexpr bool generic = true;
+
+  template <class Domain> static bool run(graph_module<Domain>& m, context<Domain>& c) {
+    const call_graph<Domain> calls(m);
+    for (const auto& function : m.functions)
+      verify_callees(m, function.second, c.options);
+    function_variants<Domain> variants(m);
+    context<Domain> inner = c;
+    inner.enclosing = &m;
+    inner.options.set(call_workspace<Domain>{calls.recursive(), &variants});
+    bool changed = false;
+    for (const std::string& name : calls.bottom_up())
+      changed |= rewrite_pass<Name, Rule>::run(m.function(name), inner);
+
+    if (renamed_functions renamed{variants.settle(c.options)}; !renamed.names.empty()) {
+      inner.observers.clear(); // Until the last is done, some calls name no function.
+      inner.options.set(std::move(renamed));
+      for (auto& function : m.functions)
+        rewrite<rename_callees>(function.second, inner);
+    }
+    return changed;
+  }
+};
+
+}
+
+// ---- graft/calls/drop_unused_arguments.hpp
+
+// Stops passing what no callee reads.
+
+namespace graft::inline v0 {
+
+namespace detail {
+
+/// A carried argument counts as unused if it is only handed on, or if nothing reads its result.
+template <class Domain>
+std::vector<bool> unused_arguments(const graph<Domain>& g, const call_site<Domain>& call) {
+  const call_convention& how = call.how;
+  const std::vector<bool> passed = call.passed_through(g);
+  std::vector<bool> unused(g.operand_count(call.node) - how.own_operands, true);
+  for (std::size_t k = 0; k < passed.size(); ++k)
+    unused[k] = passed[k] || g.use_count(value{call.node, std::uint32_t(how.own_results + k)}) == 0;
+  for (std::size_t i = 0; i < call.callees.size(); ++i) {
+    const values inputs = call.callee(i).inputs();
+    for (std::size_t k = 0; k < unused.size(); ++k) {
+      const bool is_handed_on = call.is_body(i) && k < passed.size() && passed[k];
+      unused[k] = unused[k] &&
+                  call.callee(i).use_count(inputs[how.own_inputs + k]) == (is_handed_on ? 1 : 0);
+    }
+  }
+  // Only those of the variadic tail can go.
+  const op_signature& signature = call.op.signature();
+  for (std::size_t k = 0; k < unused.size(); ++k)
+    unused[k] = unused[k] && how.own_operands + k >= signature.operands + signature.optional;
+  return unused;
+}
+
+/// `function` without the inputs that `unused` marks, nor their outputs among the first `carried`.
+template <class Domain>
+graph<Domain> without_arguments(const graph<Domain>& function, const call_convention& how,
+                                const std::vector<bool>& unused, std::size_t carried) {
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  const auto goes = [&](std::size_t position, std::size_t own, std::size_t count) {
+    return position >= own && position - own < count && unused[position - own];
+  };
+  return convert(function, [&](conversion<Domain>& c, node_id n) {
+    if (!(function.template is<input_op<Domain>>(n) ? goes(inputs++, how.own_inputs, unused.size())
+          : function.template is<output_op>(n)      ? goes(outputs++, how.own_outputs, carried)
+                                                    : false))
+      c.copy(n);
+  });
+}
+
+template <class Domain>
+replacement with_fewer_arguments(graph<Domain>& g, const call_site<Domain>& call) {
+  const call_convention& how = call.how;
+  const std::vector<bool> unused = unused_arguments(g, call);
+  const std::size_t carried = call.carried(g);
+  const values given = g.operands(call.node);
+  values kept(given.begin(), given.begin() + how.own_operands);
+  std::string change = message("without ", how.own_inputs, " ", how.own_outputs, " ", carried, " ");
+  for (std::size_t k = 0; k < unused.size(); ++k) {
+    change += unused[k] ? '1' : '0';
+    if (!unused[k])
+      kept.push_back(given[how.own_operands + k]);
+  }
+  if (kept.size() == given.size())
+    return decline("every argument is used");
+
+  const std::size_t fewer = std::count(unused.begin(), unused.begin() + carried, true);
+  const value made = call.add_variant(g, change, kept);
+  if (!made || g.result_count(made) + fewer != g.result_count(call.node))
+    return decline("the operator cannot do with fewer arguments");
+  for (std::size_t i = 0; i < call.callees.size(); ++i)
+    call.workspace.variants->define(call.callees[i], change, [&](const graph<Domain>& callee) {
+      return without_arguments(callee, how, unused, call.is_body(i) ? carried : 0);
+    });
+
+  values results;
+  for (std::uint32_t i = 0, next = 0; i < g.result_count(call.node); ++i) {
+    const std::size_t k = i - how.own_results;
+    const bool is_dropped = i >= how.own_results && k < carried && unused[k];
+    results.push_back(is_dropped ? given[how.own_operands + k] : value{made.node, next++});
+  }
+  return results;
+}
+
+// call(xs, unused, ys) → call(xs, ys)
+inline constexpr rule drop_arguments{
+    "drop-arguments", where(any_call, is_not_recursive),
+    [](auto m) { return with_fewer_arguments(m.graph(), call_at_root(m)); }};
+
+} // namespace detail
+
+struct drop_unused_arguments
+    : detail::call_rewrite<"drop-unused-arguments", detail::drop_arguments> {
+  static constexpr std::string_view summary = "Stops passing what no callee reads";
+};
+
+}
+
+// ---- graft/calls/detail/node_copier.hpp
+
+// Copying a callee's nodes into its caller.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class node_copier {
+public:
+  /// Each input of `from` stands for one of `arguments`, after the first `skipped`.
+  node_copier(const graph<Domain>& from, graph<Domain>& to, std::span<const value> arguments,
+              std::size_t skipped = 0)
+      : from_(from), to_(to), first_results_(from.size()) {
+    const values inputs = from.inputs();
+    for (std::size_t i = 0; i < arguments.size(); ++i)
+      first_results_[index_of(inputs[skipped + i])] = arguments[i];
+  }
+
+  value operator[](value old) const {
+    const value first = old ? first_results_[index_of(old)] : none;
+    return old ? value{first.node, first.index + old.index} : none;
+  }
+
+  values operator[](values old) const {
+    for (value& v : old)
+      v = (*this)[v];
+    return old;
+  }
+
+  /// A node that names no place of its own gets that of `call`.
+  void copy(node_id old, node_id call) {
+    provenance history = from_.provenance_of(old);
+    if (!history.names_a_place()) {
+      history.from = to_.origin_of(call);
+      history.host_handle = to_.host_handle_of(call);
+    }
+    to_.set_provenance(history);
+    first_results_[index_of(old)] = to_.add(from_.op(old), (*this)[from_.operands(old)]);
+    to_.set_provenance(to_.provenance_of(call));
+  }
+
+private:
+  const graph<Domain>& from_;
+  graph<Domain>& to_;
+  values first_results_;
+};
+
+}
+
+// ---- graft/calls/hoist_invariants.hpp
+
+// Loop-invariant code motion.
+
+namespace graft::inline v0 {
+
+/// The operator cannot fail, so it may run where the program would not have run it.
+struct speculatable : trait<"speculatable"> {};
+
+namespace detail {
+
+/// What one callee of a loop computes alike in each round.
+template <class Domain> class loop_invariants {
+public:
+  /// In order, without inputs.
+  std::vector<node_id> nodes;
+  /// Those of their results that the other nodes use, and that depend on more than constants.
+  values needed;
+
+  loop_invariants(const graph<Domain>& g, const call_site<Domain>& loop, std::size_t callee,
+                  const option_set& options)
+      : body_(loop.callee(callee)), kinds_(body_.size(), varying) {
+    const std::vector<bool> passed = loop.passed_through(g);
+    const values inputs = body_.inputs();
+    for (std::size_t k = 0; loop.how.own_inputs + k < inputs.size(); ++k)
+      if (k >= passed.size() || passed[k])
+        kinds_[index_of(inputs[loop.how.own_inputs + k])] = invariant;
+    bool writes = false;
+    for (std::size_t i = 0; i < loop.callees.size(); ++i) {
+      const topology& links = loop.callee(i).topology();
+      writes = writes || links.memory_after(links.last_effect) != no_node;
+    }
+    std::set<value> seen;
+    for (const node_id n : body_.schedule()) {
+      if (body_.template is<input_op<Domain>>(n))
+        continue;
+      if (kinds_[index_of(n)] = kind_of(n, writes, options); kinds_[index_of(n)] != varying) {
+        nodes.push_back(n);
+        continue;
+      }
+      for (const value v : body_.operands(n))
+        if (v && kinds_[index_of(v)] == invariant && !body_.is_input_or_output(v) &&
+            seen.insert(v).second)
+          needed.push_back(v);
+    }
+  }
+
+private:
+  enum kind : std::uint8_t { constant, invariant, varying };
+
+  kind kind_of(node_id n, bool loop_writes, const option_set& options) const {
+    const operation<Domain>& op = body_.op(n);
+    if (!(op.signature().pure || (op.signature().reads && !loop_writes)) ||
+        !(op.template has<constant_like>() || implements<speculatable>(op, options)))
+      return varying;
+    kind found = op.signature().reads ? invariant : constant;
+    for (const value v : body_.operands(n))
+      found = v ? std::max(found, kinds_[index_of(v)]) : found;
+    return found;
+  }
+
+  const graph<Domain>& body_;
+  std::vector<kind> kinds_;
+};
+
+/// `function` with one more input for each of `hoisted`, which are values of `source`. They take
+/// the place of those values if that is this function, and come out again if they are `carried`.
+template <class Domain>
+graph<Domain> with_hoisted_inputs(const graph<Domain>& function, const graph<Domain>& source,
+                                  const values& hoisted, bool carried) {
+  graph<Domain> wider = function;
+  values added;
+  for (const value v : hoisted)
+    added.push_back(wider.input(message("hoisted", function.inputs().size() + added.size()),
+                                source.type_of(v)));
+  for (std::size_t k = 0; carried && k < added.size(); ++k)
+    wider.output(wider.input_name(wider.inputs().size() - added.size() + k), added[k]);
+  std::map<value, value> stands_in;
+  for (std::size_t k = 0; &function == &source && k < added.size(); ++k)
+    stands_in[hoisted[k]] = added[k];
+  return convert(wider, [&](conversion<Domain>& c, node_id n) {
+    c.copy(n);
+    for (const value v : wider.results(n))
+      if (const auto input = stands_in.find(v); input != stands_in.end())
+        c.map(v, c[input->second]);
+  });
+}
+
+template <class Domain>
+replacement with_invariants_hoisted(graph<Domain>& g, const call_site<Domain>& loop,
+                                    const option_set& options) {
+  for (std::size_t source = 0; source < loop.callees.size(); ++source) {
+    const loop_invariants<Domain> found(g, loop, source, options);
+    if (found.needed.empty())
+      continue;
+    values operands = g.operands(loop.node);
+    const bool carries_all = operands.size() - loop.how.own_operands == loop.carried(g);
+    node_copier<Domain> copies(loop.callee(source), g,
+                               std::span(operands).subspan(loop.how.own_operands),
+                               loop.how.own_inputs);
+    for (const node_id n : found.nodes)
+      copies.copy(n, loop.node);
+    append_values(operands, copies[found.needed]);
+
+    std::string change = message("hoisted by ", loop.op.name(), " ", loop.carried(g), " ", source);
+    for (const std::string& name : loop.callees)
+      change += " " + quote(name);
+    const value made = loop.add_variant(g, change, operands);
+    const std::size_t count = g.result_count(loop.node);
+    const bool carried = made && carries_all && g.result_count(made) == count + found.needed.size();
+    if (!made || (!carried && g.result_count(made) != count))
+      return decline("the operator cannot take more arguments");
+    for (std::size_t i = 0; i < loop.callees.size(); ++i)
+      loop.workspace.variants->define(loop.callees[i], change, [&](const graph<Domain>& callee) {
+        return with_hoisted_inputs(callee, loop.callee(source), found.needed,
+                                   carried && loop.is_body(i));
+      });
+    values results = g.results(made);
+    results.resize(count);
+    return results;
+  }
+  return decline("nothing in it is both invariant and speculatable");
+}
+
+inline constexpr auto is_loop =
+    guard<"it is a loop">([](auto m) { return call_at_root(m).how.runs == call_convention::loop; });
+
+// loop(xs) {body = g(f(xs), ...)} → loop(xs, f(xs)) {body = g}, if f(xs) is the same in each round
+inline constexpr rule hoist_from_loop{
+    "hoist-from-loop", where(any_call, is_loop, is_not_recursive),
+    [](auto m) { return with_invariants_hoisted(m.graph(), call_at_root(m), m.options()); }};
+
+} // namespace detail
+
+struct hoist_invariants : detail::call_rewrite<"hoist-invariants", detail::hoist_from_loop> {
+  static constexpr std::string_view summary = "Moves what each round computes alike out of loops";
+};
+
+}
+
+// ---- graft/calls/inline_calls.hpp
+
+// Replaces a call by the body of its callee.
+
+namespace graft::inline v0 {
+
+/// An option. A callee is counted with its inputs and outputs, after its own calls are inlined.
+struct inlining_limit {
+  std::size_t nodes = 200;
+};
+
+namespace detail {
+
+inline constexpr auto only_calls =
+    guard<"it runs one callee once, and does nothing else">([](auto m) {
+      const call_convention how = call_at_root(m).how;
+      return how.runs == call_convention::once &&
+             how.own_operands + how.own_results + how.own_inputs + how.own_outputs == 0;
+    });
+
+inline constexpr auto may_be_inlined = guard<"the callee has no attribute noinline">(
+    [](auto m) { return !call_at_root(m).callee(0).attributes.contains("noinline"); });
+
+inline constexpr auto is_small = guard<"the callee is within the inlining limit">([](auto m) {
+  return call_at_root(m).callee(0).size() <= m.template options<inlining_limit>().nodes;
+});
+
+template <class Domain> values inlined_body(graph<Domain>& g, const call_site<Domain>& call) {
+  const graph<Domain>& callee = call.callee(0);
+  node_copier<Domain> copies(callee, g, g.operands(call.node));
+  for (const node_id n : callee.schedule())
+    if (!callee.is_input_or_output(n))
+      copies.copy(n, call.node);
+  return copies[callee.outputs()];
+}
+
+// call(xs) → the callee's nodes, on xs
+inline constexpr rule inline_call{
+    "inline-call", where(any_call, only_calls, is_not_recursive, may_be_inlined, is_small),
+    [](auto m) { return inlined_body(m.graph(), call_at_root(m)); }};
+
+} // namespace detail
+
+struct inline_calls : detail::call_rewrite<"inline-calls", detail::inline_call> {
+  static constexpr std::string_view summary = "Replaces calls of small functions by their bodies";
+};
+
+}
+
+// ---- graft/calls.hpp
+
+// Passes on calls, for any domain whose operators are `call_like`.
 
 #if defined(GRAFT_WITH_TENSOR) || defined(GRAFT_WITH_PT2) || defined(GRAFT_WITH_CIRCLE) || defined(GRAFT_WITH_VULKAN)
 
@@ -19691,13 +23637,13 @@ private:
     for (const auto& [name, type] : used)
       given[name] = c.to.input(name, type);
     for (const node_id n : g.schedule()) {
-      c.to.set_origin(g.origin_of(n));
+      c.to.set_provenance(g.provenance_of(n));
       if (const auto* read = g.get_if<state_op>(n))
         c.map(n, given[read->name]);
       else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
         c.copy(n);
     }
-    c.to.set_origin({});
+    c.to.set_provenance({});
     for (const auto& [name, next] : written)
       c.to.output(name, c[next]);
     g = std::move(c.to);
@@ -28534,7 +32480,9 @@ struct full {
       .quantized_types = sets::bytes,
       .grouped_convolution = false,
       .reads_declared_sizes = false,
+      .takes_empty_tensors = false,
       .exact_means = false,
+      .longest_sum = 1 << 14,
       .longest_running_sum = 1 << 10,
   };
 };
@@ -30183,7 +34131,8 @@ inline constexpr auto kernels = std::to_array<kernel>({
     {builtin::if_then_else, bools, 6},
 });
 
-inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2};
+inline constexpr std::array static_only{builtin::log_softmax, builtin::topk_v2,
+                                        builtin::space_to_batch_nd, builtin::batch_to_space_nd};
 
 } // namespace detail::onert_table
 
@@ -30808,6 +34757,7 @@ inline expr convolve(const target& runtime, builtin code, const conv_op& op, con
     options.set({"depth_multiplier", channels.fixed() / op.groups});
   } else if (!runtime->fast_dilated_convolution && !all_are(by.dilation, 1) &&
              all_are(by.stride, 1) && image.type().is_static() &&
+             !needs_static_graph(runtime, y.graph(), builtin::space_to_batch_nd) &&
              constant_of(y.graph(), weight) != nullptr) {
     return convolve_in_blocks(image, filter, bias, by);
   }
@@ -31391,6 +35341,24 @@ inline std::vector<expr> ranked_without_nan(const top_k_op& op, const expr& x) {
   return {x.apply(gather_op{op.axis}, order), order};
 }
 
+/// Absent unless the padding takes all of the result at some size, which only a slice can do.
+inline expr cropped_apart(const conv_transpose_op& op, const root_expr& y) {
+  conv_transpose_op whole = op;
+  for (std::size_t i = 0; i < op.stride.size(); ++i) {
+    whole.pad_before[i] = std::min<std::int64_t>(op.pad_before[i], 0);
+    whole.pad_after[i] = std::min<std::int64_t>(op.pad_after[i], 0);
+  }
+  const allowed_sizes sizes(y.graph());
+  const auto vanishes = [&](const size_expr& size) { return sizes.may_vanish(size); };
+  if ((whole.pad_before == op.pad_before && whole.pad_after == op.pad_after) ||
+      std::ranges::none_of(spliced(y.shape(), 0, 2), vanishes))
+    return {};
+  expr result = y.operand(0).apply(whole, y.operand(1), y.operand(2));
+  for (std::int64_t i = 0; i < std::ssize(op.stride); ++i)
+    result = result.slice(2 + i, op.pad_before[i] - whole.pad_before[i], y.size(2 + i));
+  return result;
+}
+
 } // namespace detail
 
 namespace rules {
@@ -31401,6 +35369,10 @@ inline constexpr rule rank_nan_last{"rank-nan-last", top_k(x), by<detail::ranked
 // conv(x, w) → conv(the windows of x, each an image of its own, w)
 inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
                                      by<detail::convolved_by_windows>};
+
+// conv_transpose(x, w) → slice(conv_transpose(x, w) without padding)
+inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
+                                 by<detail::cropped_apart>};
 
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(), m.graph(), m.root());
@@ -31421,7 +35393,7 @@ struct decompose_layers
     : tensor::functional_rewrite<
           "decompose-layers", rules::decompose_attention, rules::decompose_layer_norm,
           rules::decompose_rms_norm, rules::unroll_rnn, rules::unroll_gru, rules::unroll_lstm,
-          rules::gather_windows, rules::split_groups, rules::spread_and_convolve,
+          rules::gather_windows, rules::crop_apart, rules::split_groups, rules::spread_and_convolve,
           rules::max_of_slices, rules::mean_of_slices, rules::decompose_pool_indices,
           rules::resize_by_takes, rules::rank_nan_last, rules::decompose_gather,
           rules::decompose_scatter, rules::decompose_update_slice> {
@@ -32267,7 +36239,9 @@ struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activati
 
 namespace graft::inline v0::circle {
 
-/// PyTorch fails where no window fits, so these guards turn away nothing that it would run.
+/// PyTorch fails where no window fits, so these guards turn away nothing that it would run. It lets
+/// a transposed convolution crop all of its result, so there it is the input that must not be
+/// empty.
 struct guard_windows : pass<"guard-windows"> {
   static constexpr std::string_view summary =
       "Adds the guard that each convolution, pool and resize has a result";
@@ -32277,9 +36251,12 @@ struct guard_windows : pass<"guard-windows"> {
     bool changed = false;
     // The last layer asks the most, and its guard usually implies the others.
     const std::vector<node_id> order = g.schedule();
+    const auto needed = [&](node_id n) {
+      return g.is<tensor::conv_transpose_op>(n) ? g.operand(n, 0) : value{n, 0};
+    };
     for (auto n = order.rbegin(); n != order.rend(); ++n)
       if (detail::is_spatial(g.op(*n)) || g.is<tensor::max_pool_indices_op>(*n))
-        for (const size_expr& size : tensor::spliced(g.type_of({*n, 0}).shape, 0, 2))
+        for (const size_expr& size : tensor::spliced(g.type_of(needed(*n)).shape, 0, 2))
           if (sizes.may_vanish(size)) {
             sizes.require(size > 0);
             tensor::add_guard(g, size > 0);
@@ -42512,3 +46489,17 @@ private:
 // The Vulkan backend and its runtime.
 
 #endif
+
+#pragma pop_macro("min")
+#pragma pop_macro("max")
+#pragma pop_macro("near")
+#pragma pop_macro("far")
+#pragma pop_macro("small")
+#pragma pop_macro("interface")
+#pragma pop_macro("pascal")
+#pragma pop_macro("hyper")
+#pragma pop_macro("emit")
+#pragma pop_macro("signals")
+#pragma pop_macro("slots")
+#pragma pop_macro("foreach")
+#pragma pop_macro("forever")

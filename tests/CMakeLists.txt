@@ -34,6 +34,15 @@ graft_suite(project FOLDERS project USES graft::engine)
 graft_suite(engine FOLDERS ir match rewrite pipeline USES graft::engine)
 add_subdirectory(build_errors)
 
+graft_suite(midend FOLDERS midend USES graft::engine)
+target_include_directories(test_midend PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+
+add_executable(test_strict_host hosts/strict.cpp)
+target_link_libraries(test_strict_host PRIVATE graft::engine)
+target_include_directories(test_strict_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_compile_options(test_strict_host PRIVATE -fno-exceptions -fno-rtti -Wshadow)
+add_test(NAME strict_host COMMAND test_strict_host)
+
 graft_suite(tensor FOLDERS support tensor USES graft::tensor)
 
 # The tests of files once more, on the fallback for other systems.
@@ -71,7 +80,8 @@ if(TARGET graftc_vulkan)
   find_package(SPIRV-Tools REQUIRED CONFIG)
   graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static ${CMAKE_DL_LIBS})
   add_test(NAME vulkan_host COMMAND vulkan_host ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
-  set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n$")
+  set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n"
+                       FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
   set_tests_properties(vulkan vulkan_host PROPERTIES ENVIRONMENT
       LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/vulkan/foreign_leaks.txt)
   add_test(NAME vulkan_without_driver COMMAND graftc run ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)

@@ -1,16 +1,22 @@
 // The engine. It knows nothing of tensors, and needs only Boost.
 #pragma once
+#include <graft/ir/analysis.hpp>
 #include <graft/ir/dot.hpp>
 #include <graft/ir/edit.hpp>
 #include <graft/ir/evaluate.hpp>
 #include <graft/ir/parse.hpp>
 #include <graft/ir/print.hpp>
 #include <graft/ir/verify.hpp>
+#include <graft/match/after.hpp>
 #include <graft/match/any.hpp>
 #include <graft/match/any_op.hpp>
 #include <graft/match/as.hpp>
 #include <graft/match/capture.hpp>
+#include <graft/match/computed.hpp>
 #include <graft/match/constant.hpp>
+#include <graft/match/every_user.hpp>
+#include <graft/match/fact_of.hpp>
+#include <graft/match/literal.hpp>
 #include <graft/match/many.hpp>
 #include <graft/match/maybe.hpp>
 #include <graft/match/one_of.hpp>
@@ -18,6 +24,8 @@
 #include <graft/match/op.hpp>
 #include <graft/match/query.hpp>
 #include <graft/match/result.hpp>
+#include <graft/match/together.hpp>
+#include <graft/match/typed.hpp>
 #include <graft/match/where.hpp>
 #include <graft/pipeline/compiler.hpp>
 #include <graft/pipeline/cse.hpp>

@@ -44,4 +44,12 @@ foreach(mistake IN LISTS mistakes)
     message(SEND_ERROR "The first error takes ${height} rows:\n${report}")
   endif()
 endforeach()
+
+execute_process(COMMAND ${COMPILER} -std=c++17 ${INCLUDES} -fsyntax-only -x c++ engine.hpp
+                WORKING_DIRECTORY ${WORK} ERROR_VARIABLE report)
+string(REGEX MATCHALL "error:" errors "${report}")
+list(LENGTH errors count)
+if(NOT report MATCHES "graft needs C\\+\\+20" OR count GREATER 2)
+  message(SEND_ERROR "C++17 is not refused at once:\n${report}")
+endif()
 file(REMOVE_RECURSE ${WORK})

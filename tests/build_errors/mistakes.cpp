@@ -107,6 +107,51 @@ struct wrong : printer {
 };
 compiler<pipeline<assume<apart>, cse>, wrong> use;
 
+#elif MISTAKE == 17 // says: a constant is written lit<0>
+inline constexpr rule wrong{"wrong", neg(x), 0};
+
+#elif MISTAKE == 18 // says: it needs a return statement
+inline constexpr rule wrong{"wrong", neg(neg(x)), [](auto m) { m.make(neg_op{}, x); }};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 19 // says: m.make takes an operator, as in
+inline constexpr rule wrong{"wrong", neg(neg(x)), [](auto m) { return m.make(neg, x); }};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 20 // says: a pipeline holds passes
+bool use(graph_module<numbers>& m) { return run<pipeline<decltype(cancel)>>(m); }
+
+#elif MISTAKE == 21 // says: passes run on a module
+bool use(graph<numbers>& g) { return run<dce>(g); }
+
+#elif MISTAKE == 22 // says: a guard sees only the captures inside its own where
+inline constexpr auto narrow = guard<"narrow">([](auto m) { return m.type(y) < 8; });
+inline constexpr rule wrong{"wrong", as(y, neg(where(x, narrow))), x};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 23 // says: the guard returns nothing
+inline constexpr rule wrong{"wrong", where(neg(x), [](auto m) { m.type(x); }), x};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 24 // says: must all share a capture
+inline constexpr rule wrong{"wrong", together(neg(x), neg(y)), together(y, x)};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 25 // says: the operator has no attribute of this name
+inline constexpr rule wrong{"wrong", neg.with<"by", 1>(x), x};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 26 // says: to match numbers, the domain needs to_number
+inline constexpr rule wrong{"wrong", neg(as(x, lit<0>)), x};
+bool use(graph<numbers>& g) { return rewrite<wrong>(g); }
+
+#elif MISTAKE == 27 // says: an operator that lists an interface needs implement
+struct cost : op_interface<"cost", int()> {};
+struct wrong : neg_op {
+  using traits = list<cost>;
+};
+value use(graph<numbers>& g, value a) { return g.add(wrong{}, a); }
+
 #else
 template class graft::compiler<good, printer>;
 #endif

@@ -54,7 +54,7 @@ TEST_CASE("explain names a guard, an action that declines, and a rule that did n
     return why.report();
   };
   CHECK(explained("drop-shift").ends_with("the guard \"it shifts by 0\" does not hold\n"));
-  CHECK(explained("shy").ends_with("the action declines or changes nothing\n"));
+  CHECK(explained("shy").ends_with("the action declines\n"));
   CHECK(explained("fuse").ends_with("fired 0 times; no node has the operator at its root\n"));
   CHECK(explained("shifts") == explained("drop-shift") + explained("merge-shifts"));
   CHECK(explained("fsue") == "no rule or rule pass called fsue ran\n");

@@ -31,6 +31,9 @@ every_part=(-DUSE_SINGLE_HEADER -DGRAFT_WITH_{PT2,CIRCLE,VULKAN})
 program whole "${every_part[*]}" tests/vendoring/consumer/{main,producer}.cpp
 $build/whole
 
+echo "After the macros of windows.h and Qt"
+"${compile[@]}" "${every_part[@]}" -fsyntax-only tests/hosts/macros.cpp
+
 echo "No macro leaks"
 macros() { sed --quiet --regexp-extended 's/^# *define +(\w+).*/\1/p' | sort --unique; }
 "${compile[@]}" "${every_part[@]}" -E -dM tests/vendoring/consumer/main.cpp | macros >$build/defined

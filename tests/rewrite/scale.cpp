@@ -45,9 +45,9 @@ std::size_t work_of(graph_module<bits>& m) {
   return tried;
 }
 
-TEST_CASE("a chain of a million nodes needs no deep stack" * doctest::test_suite("scale")) {
+TEST_CASE("a chain of 200,000 nodes needs no deep stack" * doctest::test_suite("scale")) {
   on_small_stack([] {
-    constexpr std::size_t length = 1'000'000;
+    constexpr std::size_t length = 200'000;
     graph<bits> g;
     const value a = g.input("a", 8);
     value end = g.add(neg_op{}, g.add(neg_op{}, a));

@@ -6,7 +6,7 @@
 namespace graft::inline v0 {
 
 namespace detail {
-template <class Domain> class driver;
+template <class Domain> class rule_applier;
 } // namespace detail
 
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
@@ -22,10 +22,11 @@ public:
     if (node.is_input_or_output())
       fail(g.where(root), " cannot be replaced");
     links().edited = root_;
-    origin_ = std::exchange(g.origin_, node.origin);
+    history_ = std::exchange(g.history_, node.provenance);
     links().last_settled_effect = links().last_effect;
-    if (node.kind == detail::node_kind::effect)
-      links().last_effect = links().operand(root_, node.operand_count);
+    g.takes_reads_ = node.is_ordered();
+    if (node.is_ordered())
+      links().last_effect = links().previous_effect(root_);
   }
 
   edit(const edit&) = delete;
@@ -51,9 +52,9 @@ public:
 
   bool changes(std::span<const value> with, detail::splicer& splice) const {
     if (with.size() != links()[root_].result_count)
-      fail("the replacement has ", with.size(), " results, not ", graph_.result_count(root_));
+      refuse_count(with.size(), links()[root_].result_count);
     for (std::uint32_t i = 0; i < with.size(); ++i)
-      check(value{root_, i}, with[i]);
+      check({root_, i}, with[i]);
     return !splice.restates(links(), root_, with);
   }
 
@@ -65,7 +66,7 @@ public:
   }
 
 private:
-  friend class detail::driver<Domain>;
+  friend class detail::rule_applier<Domain>;
 
   bool is_open() const { return !closed_ && links().edited == root_; }
 
@@ -77,7 +78,7 @@ private:
     links().begin_era();
     links().last_effect = links().last_settled_effect;
     links().edited = no_node;
-    graph_.origin_ = origin_;
+    graph_.history_ = history_;
   }
 
   /// Gives drafts the origin of `model` if they have its operator and the root has another: a
@@ -85,29 +86,89 @@ private:
   void inherit_origin(node_id model) {
     const detail::node_record& from = links()[model];
     const detail::node_record& root = links()[root_];
-    if (from.origin == root.origin || from.origin == 0 || from.op_id == root.op_id)
+    if (from.provenance == root.provenance || from.op_id == root.op_id ||
+        !graph_.provenance_of(model).names_a_place())
       return;
     for (std::size_t n = links().first_draft(); n < graph_.size(); ++n)
-      if (auto& draft = links().nodes[n]; draft.op_id == from.op_id && draft.origin == root.origin)
-        draft.origin = from.origin;
+      if (auto& draft = links().nodes[n];
+          draft.op_id == from.op_id && draft.provenance == root.provenance)
+        draft.provenance = from.provenance;
   }
 
-  /// Retires a pure node that has no use.
+  /// Lets the drafts for a pure root hold reads, which then follow `read` and see what it sees.
+  void take_reads_after(node_id read) {
+    graph_.takes_reads_ = true;
+    links().last_effect = read;
+  }
+
+  bool closes_cycle(detail::splicer::joint_edit& joint, detail::splicer& splice) {
+    return splice.closes_cycle(links(), joint);
+  }
+
+  void commit(const detail::splicer::joint_edit& joint, detail::splicer& splice) {
+    splice.replace(links(), joint);
+  }
+
+  /// Notes that a rule which applies once at a place has done so at `n`.
+  static void mark(graph<Domain>& g, node_id n, std::string_view rule) {
+    detail::provenance history = g.provenance_of(n);
+    history.mark(rule);
+    g.topology_[n].provenance = detail::intern_provenance(g.histories_, history);
+    g.topology_.has_marks = true;
+  }
+
+  /// `splicer::forward`, if the type stays.
+  static bool try_forward(graph<Domain>& g, node_id root, detail::stored_value to,
+                          detail::splicer& splice) {
+    detail::topology& all = g.topology_;
+    if (all.result(to).type != all.result({root, 0}).type)
+      return false;
+    splice.forward(all, root, to);
+    all.begin_era();
+    return true;
+  }
+
+  /// `splicer::set_operands`, if that is a change and the type is known to stay.
+  static bool try_operands(graph<Domain>& g, node_id root,
+                           std::span<const detail::stored_value> operands,
+                           detail::splicer& splice) {
+    detail::topology& all = g.topology_;
+    if (!splice.reuses_roots || operands.size() != all[root].operand_count ||
+        g.types_.recall(all[root].op, operands, all) != all.result({root, 0}).type)
+      return false;
+    for (std::size_t i = 0; value(operands[i]) == all.operand(root, i);)
+      if (++i == operands.size())
+        return false;
+    splice.set_operands(all, root, operands);
+    all.begin_era();
+    return true;
+  }
+
+  /// Retires a pure node or a read that has no use.
   static void erase(graph<Domain>& g, node_id unused, detail::splicer& splice) {
-    splice.erase(g.topology_, unused);
+    if (g.is_pure(unused))
+      splice.erase(g.topology_, unused);
+    else
+      edit(g, unused).commit(values(g.result_count(unused)), splice);
   }
 
   static void prune_uses(graph<Domain>& g, node_id n) { g.topology_.prune_uses(n); }
 
   detail::topology& links() const { return graph_.topology_; }
 
-  void check(value old, const value& with) const {
+  void check(detail::stored_value old, const value& with) const {
     const detail::result_record& result = links().result(old);
     if (links().holds(with) ? links().result(with).type != result.type : with || result.uses != 0)
       refuse(old, with);
   }
 
-  [[noreturn, gnu::cold, gnu::noinline]] void refuse(value old, const value& with) const {
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_count(std::size_t given,
+                                                                  std::size_t wanted) {
+    fail("the replacement has ", given, " results, not ", wanted);
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse(detail::stored_value old,
+                                                     const value& with) const {
     if (!with)
       fail("result ", old.index, " is in use, but the replacement has no value for it");
     if (!links().holds(with))
@@ -118,7 +179,7 @@ private:
 
   graph<Domain>& graph_;
   node_id root_;
-  std::uint32_t origin_ = 0;
+  std::uint32_t history_ = 0;
   bool closed_ = false;
 };
 

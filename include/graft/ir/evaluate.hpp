@@ -23,14 +23,14 @@ evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>
   for (const value v : g.results(n))
     types.push_back(&g.type_of(v));
   evaluation<Domain> run(types, state, call);
-  try {
-    auto results = g.op(n).evaluate(run, operands);
-    for (std::size_t i = 0; i < results.size(); ++i)
-      check_data<Domain>(*types[i], results[i], state);
-    return results;
-  } catch (const error& cause) {
-    fail(g.where(n), ": ", cause.what());
-  }
+  return on_error(
+      [&] {
+        auto results = g.op(n).evaluate(run, operands);
+        for (std::size_t i = 0; i < results.size(); ++i)
+          check_data<Domain>(*types[i], results[i], state);
+        return results;
+      },
+      [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
 }
 
 template <class Domain> class evaluator {
@@ -76,13 +76,13 @@ private:
     const values inputs = g.inputs();
     if (given.size() != inputs.size())
       fail("expected ", inputs.size(), " inputs, but got ", given.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      try {
-        check_data<Domain>(g.type_of(inputs[i]), given[i], state_);
-        held[index_of(inputs[i])].push_back(std::move(given[i]));
-      } catch (const error& cause) {
-        fail("input ", i, " (", g.input_name(i), "): ", cause.what());
-      }
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      on_error([&] { check_data<Domain>(g.type_of(inputs[i]), given[i], state_); },
+               [&](const error& cause) {
+                 fail("input ", i, " (", g.input_name(i), "): ", cause.what());
+               });
+      held[index_of(inputs[i])].push_back(std::move(given[i]));
+    }
   }
 
   typename evaluation<Domain>::caller caller(std::size_t depth) const {

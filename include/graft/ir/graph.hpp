@@ -3,6 +3,7 @@
 #include <graft/ir/builtin.hpp>
 #include <graft/ir/detail/schedule.hpp>
 #include <graft/ir/detail/type_table.hpp>
+#include <graft/ir/detail/unused_reads.hpp>
 
 namespace graft::inline v0 {
 
@@ -26,7 +27,7 @@ public:
   attribute_map attributes;
 
   // Out of line, since each is long and has many callers.
-  [[gnu::noinline]] graph() { detail::intern_origin(origins_, {}); }
+  [[gnu::noinline]] graph() { detail::intern_provenance(histories_, {}); }
   [[gnu::noinline]] graph(const graph&) = default;
   [[gnu::noinline]] graph(graph&&) noexcept = default;
   [[gnu::noinline]] graph& operator=(const graph&) = default;
@@ -69,15 +70,32 @@ public:
 
   /// Adds the operation of `model` once more, with its origin, on other operands.
   [[gnu::noinline]] value add_like(node model, std::span<const value> operands) {
-    const std::uint32_t from = topology_.at(model).origin;
+    const std::uint32_t history = topology_.at(model).provenance;
     const value result = append(topology_[model.node].op, operands);
-    if (from != 0)
-      topology_[result].origin = from;
+    if (history != 0 && histories_[history].names_a_place())
+      topology_[result].provenance = history;
     return result;
   }
 
   /// The origin of the nodes added from now on.
-  void set_origin(const origin& from) { origin_ = detail::intern_origin(origins_, from); }
+  void set_origin(const origin& from) {
+    detail::provenance next = histories_[history_];
+    next.from = from;
+    set_provenance(next);
+  }
+
+  /// What the host knows the nodes by that are added from now on, such as the address of an
+  /// instruction of its own. It follows them as their origin does, but is not in the text form.
+  void set_host_handle(std::uintptr_t handle) {
+    detail::provenance next = histories_[history_];
+    next.host_handle = handle;
+    set_provenance(next);
+  }
+
+  void set_provenance(const detail::provenance& history) {
+    topology_.has_marks = topology_.has_marks || !history.applied_once.empty();
+    history_ = detail::intern_provenance(histories_, history);
+  }
 
   // Reading. Each fails for `none`, and for a handle that is not of this graph as it now is.
 
@@ -171,7 +189,20 @@ public:
     return get_if<output_op>(numbered(topology_.outputs, i, "output"))->name;
   }
 
-  const origin& origin_of(node n) const { return origins_[topology_.at(n).origin]; }
+  /// The last operator before `n` that may write, or `no_node`. `n` must not be pure.
+  node_id last_write(node n) const {
+    if (!topology_.at(n).is_ordered())
+      fail(where(n), " has no place in the order of effects, so no write comes before it");
+    return topology_.memory_before(n.node);
+  }
+
+  const origin& origin_of(node n) const { return provenance_of(n).from; }
+  /// 0 if it has none.
+  std::uintptr_t host_handle_of(node n) const { return provenance_of(n).host_handle; }
+
+  const detail::provenance& provenance_of(node n) const {
+    return histories_[topology_.at(n).provenance];
+  }
 
   /// Such as "conv at layer1.0.conv1 (resnet.py:94)", for messages.
   [[gnu::cold]] std::string where(node n) const {
@@ -191,9 +222,12 @@ public:
   /// binds to the `Graph&` that some algorithms take.
   const detail::topology::view_type view() const { return topology_.view(); }
 
-  /// Keeps the nodes of `schedule` alone, renumbered in its order. Returns whether any was dead.
+  /// Keeps the nodes of `schedule` alone, less the reads that nothing needs, renumbered in its
+  /// order. Returns whether any was dead.
   bool compact() {
     refuse_in_edit("compacted");
+    if (topology_.has_reads)
+      detail::skip_unused_reads(topology_);
     const std::vector<node_id> order = schedule();
     const std::size_t before = size() - topology_.retired;
     detail::renumber(topology_, order);
@@ -234,35 +268,48 @@ private:
       topology_.op_types.push_back(info.key);
     const std::size_t count =
         std::max(info.signature.operands + info.signature.optional, operands.size());
-    detail::node_record made{.op_id = info.id,
-                             .op = op,
-                             .origin = origin_,
-                             .first_slot = static_cast<std::uint32_t>(topology_.slots.size()),
-                             .operand_count = static_cast<std::uint32_t>(count),
-                             .first_result = static_cast<std::uint32_t>(topology_.results.size())};
-    try {
-      made.kind = kind_of(info);
-      types_.add_results(operations_[op], op, operands, topology_);
-    } catch (const error& cause) {
-      const origin& from = origins_[origin_];
-      fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
-    }
-    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - made.first_result;
+    const auto first_slot = static_cast<std::uint32_t>(topology_.slots.size());
+    const auto first_result = static_cast<std::uint32_t>(topology_.results.size());
+    const detail::node_kind kind = detail::on_error(
+        [&] {
+          const detail::node_kind found = kind_of(info);
+          types_.add_results(operations_[op], op, operands, topology_);
+          return found;
+        },
+        [&](const error& cause) {
+          const origin& from = histories_[history_].from;
+          fail(info.signature.name, from.empty() ? "" : " at ", from, ": ", cause.what());
+        });
     for (std::size_t i = 0; i < count; ++i)
       topology_.slots.push_back({i < operands.size() ? operands[i] : none});
-    return place(made);
-  }
 
-  [[gnu::always_inline]] value place(const detail::node_record& made) {
     const auto n = node_id(size());
-    topology_.push_draft(made);
-    if (made.kind == detail::node_kind::effect)
-      topology_.slots.push_back({value{std::exchange(topology_.last_effect, n), detail::token}});
-    else if (made.kind != detail::node_kind::pure)
-      (made.kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+    detail::node_record& made = topology_.push_draft();
+    made.op_id = info.id;
+    made.op = op;
+    made.provenance = history_;
+    made.first_slot = first_slot;
+    made.operand_count = static_cast<std::uint32_t>(count);
+    made.first_result = first_result;
+    made.result_count = static_cast<std::uint32_t>(topology_.results.size()) - first_result;
+    made.kind = kind;
+    if (kind != detail::node_kind::pure)
+      enlist(n);
     if (topology_.edited == no_node)
       topology_.commit_drafts();
     return topology_.stamped({n, 0});
+  }
+
+  [[gnu::noinline]] void enlist(node_id n) {
+    const detail::node_kind kind = topology_[n].kind;
+    if (!topology_[n].is_ordered()) {
+      (kind == detail::node_kind::input ? topology_.inputs : topology_.outputs).push_back(n);
+      return;
+    }
+    const node_id before = std::exchange(topology_.last_effect, n);
+    topology_.slots.push_back({value{before, detail::token}});
+    topology_.slots.push_back({value{topology_.memory_after(before), detail::token}});
+    topology_.has_reads = topology_.has_reads || kind == detail::node_kind::read;
   }
 
   detail::node_kind kind_of(const detail::op_info<Domain>& info) const {
@@ -272,9 +319,13 @@ private:
       refuse_in_edit("given another signature");
       return info.id == op_id<output_op> ? detail::node_kind::output : detail::node_kind::input;
     }
-    if (topology_.edited != no_node && is_pure(topology_.edited))
-      fail("an operator with effects cannot replace a pure one");
-    return detail::node_kind::effect;
+    const bool reads = info.signature.reads;
+    if (topology_.edited != no_node && !(reads && takes_reads_) &&
+        topology_[topology_.edited].kind != detail::node_kind::write)
+      fail(!is_pure(topology_.edited) ? "an operator that writes cannot replace one that only reads"
+           : reads ? "a read can replace a pure operator only if the pattern has matched a read"
+                   : "an operator with effects cannot replace a pure one");
+    return reads ? detail::node_kind::read : detail::node_kind::write;
   }
 
   /// Lets go of attributes, which may hold weights.
@@ -299,8 +350,11 @@ private:
   detail::topology topology_;
   detail::operation_pool<Domain> operations_;
   detail::type_table<Domain> types_;
-  detail::pool<origin> origins_;
-  std::uint32_t origin_ = 0;
+  detail::pool<detail::provenance> histories_;
+  /// That of the nodes added from now on.
+  std::uint32_t history_ = 0;
+  /// Whether the edit under way has a place for reads.
+  bool takes_reads_ = false;
 };
 
 }

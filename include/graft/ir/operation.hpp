@@ -34,9 +34,7 @@ public:
 
   template <class Trait> bool has() const { return has(Trait::id); }
 
-  bool has(std::uint64_t trait) const {
-    return std::find(info_->traits.begin(), info_->traits.end(), trait) != info_->traits.end();
-  }
+  bool has(std::uint64_t trait) const { return find_trait(info_->traits, trait) != nullptr; }
 
   bool evaluates() const { return info_->evaluate != nullptr; }
 
@@ -56,6 +54,20 @@ public:
     std::vector<std::string> names;
     fields().add_callees(names);
     return names;
+  }
+
+  /// Calls `visit(const T&)` for each attribute of that type, also in lists, optionals and structs.
+  template <class T, class Visit> void for_each(Visit visit) const {
+    auto on_field = [&](const T& field) { visit(field); };
+    fields().visit(detail::field_visitor::of<T>(on_field));
+  }
+
+  /// A copy, in which each attribute that `for_each<T>` visits is `change(const T&)`.
+  template <class T, class Change> operation transformed(Change change) const {
+    const operation copy(*info_, attributes());
+    auto on_field = [&](T& field) { field = change(std::as_const(field)); };
+    copy.fields().visit(detail::field_visitor::of<T>(on_field));
+    return copy;
   }
 
   friend bool operator==(const operation& a, const operation& b) {

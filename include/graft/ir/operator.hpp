@@ -24,12 +24,21 @@ struct op_signature {
   bool pure = false;
   /// Whether the required operands may come in any order.
   bool commutative = false;
+  /// For an operator that is not pure: its only effect is to read what the others write. It may
+  /// then be dropped, and merged with its like unless a write lies between.
+  bool reads = false;
 };
 
 /// A mark that operators share, and that a pattern can ask for: `using traits = list<...>`.
 template <fixed_string Name> struct trait {
   static constexpr std::string_view name = Name.view();
   static constexpr std::uint64_t id = hash_text(name);
+};
+
+/// A trait with a function. An operator that lists it has `implement(Interface, arguments...)
+/// const`.
+template <fixed_string Name, class Function> struct op_interface : trait<Name> {
+  using interface_function = Function;
 };
 
 /// The operator has no operands, and its value is known at compile time.
@@ -71,6 +80,13 @@ template <class Domain>
   requires requires { typename Domain::state; }
 struct domain_state<Domain> : std::type_identity<typename Domain::state> {};
 
+/// Stands for whatever an `evaluate` returns.
+struct no_result {
+  template <class Result> operator Result() const { return Result{}; }
+};
+
+template <class Domain> class folding;
+
 } // namespace detail
 
 /// A domain is a struct that names the `type` of its values. One that evaluates also names their
@@ -98,7 +114,19 @@ public:
     return call_(function, std::move(arguments));
   }
 
+  /// For `return run.undefined("division by zero")`. A run fails with that message, and folding
+  /// leaves the node as it is, also in a build without exceptions.
+  template <class... Parts> detail::no_result undefined(const Parts&... parts) const {
+    if (is_undefined_ == nullptr)
+      fail(parts...);
+    *is_undefined_ = true;
+    return {};
+  }
+
 private:
+  friend class detail::folding<Domain>;
+
+  bool* is_undefined_ = nullptr;
   std::span<const type* const> results_;
   state_of<Domain>& state_;
   caller call_;

@@ -37,19 +37,19 @@ inline void parse_attribute(text_reader& in, attribute_map& attributes, attribut
   const std::string_view literal = in.rest_of_line();
   std::string text = in.quoted();
   const std::string in_attribute = " in the attribute " + quote_unless_word(key);
-  try {
-    check(key, text);
-  } catch (const syntax_error& cause) {
+  const auto locate = [&](const error& cause) {
+    const syntax_error* syntax = failure_as<syntax_error>(cause);
+    if (syntax == nullptr)
+      in.fail_at(start, message(cause.what(), ",", in_attribute));
     // The check may have parsed a copy, of which the position says nothing.
     const std::less<const char*> before;
     const bool inside =
-        !before(cause.where, text.data()) && !before(text.data() + text.size(), cause.where);
-    const auto byte = inside ? static_cast<std::size_t>(cause.where - text.data()) : 0;
+        !before(syntax->where, text.data()) && !before(text.data() + text.size(), syntax->where);
+    const auto byte = inside ? static_cast<std::size_t>(syntax->where - text.data()) : 0;
     in.fail_at(start + position_in_literal(literal, byte),
-               message("expected ", cause.wanted, in_attribute));
-  } catch (const error& cause) {
-    in.fail_at(start, message(cause.what(), ",", in_attribute));
-  }
+               message("expected ", syntax->wanted, in_attribute));
+  };
+  on_error([&] { check(key, text); }, locate);
   attributes.emplace(std::move(key), std::move(text));
 }
 
@@ -124,22 +124,25 @@ public:
 
   void parse_line() {
     const std::size_t start = in_.offset();
-    try {
-      if (in_.accept("attribute"))
-        parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
-      else if (in_.accept("output"))
-        parse_output();
-      else
-        parse_node();
-    } catch (const text_reader::located_error&) {
-      throw;
-    } catch (const error& cause) {
-      in_.fail_at(start, cause.what());
-    }
+    on_error([&] { parse_statement(); },
+             [&](const error& cause) {
+               if (failure_as<text_reader::located_error>(cause) == nullptr)
+                 in_.fail_at(start, cause.what());
+             });
     in_.end_line();
   }
 
 private:
+  void parse_statement() {
+    if (in_.accept("attribute"))
+      parse_attribute(in_, graph_.attributes, check_attribute<Domain>);
+    else if (in_.accept("output"))
+      parse_output();
+    else
+      parse_node();
+    graph_.set_provenance({});
+  }
+
   value parse_value() {
     if (in_.accept("_"))
       return none;
@@ -158,7 +161,6 @@ private:
       name = in_.name();
       in_.expect("=");
     }
-    graph_.set_origin({});
     graph_.output(std::move(name), parse_value());
   }
 
@@ -181,7 +183,7 @@ private:
     std::string name = in_.peek() == '"' || names.empty() ? in_.quoted() : std::string(names[0]);
     in_.expect(":");
     type input_type = attribute_traits<type>::parse(in_);
-    graph_.set_origin(parse_origin());
+    graph_.set_provenance(parse_provenance());
     return graph_.input(std::move(name), std::move(input_type));
   }
 
@@ -199,10 +201,10 @@ private:
       std::vector<type> types = parse_types();
       if (types.size() != result_count)
         in_.fail_at(start, message("unknown operator ", quote_unless_word(name)));
-      origin from = parse_origin();
-      if (!marked_opaque) // It may be a typo.
-        from.source += (from.source.empty() ? "" : "; ") + in_.place(start);
-      graph_.set_origin(from);
+      provenance history = parse_provenance();
+      if (std::string& source = history.from.source; !marked_opaque) // It may be a typo.
+        source += (source.empty() ? "" : "; ") + in_.place(start);
+      graph_.set_provenance(history);
       return graph_.add(opaque_op<Domain>{std::move(name), std::move(types), std::move(attributes)},
                         operands);
     }
@@ -212,7 +214,7 @@ private:
     for (std::string& callee : op.callees())
       calls_.emplace_back(std::move(callee), start);
     const std::vector<type> types = parse_types();
-    graph_.set_origin(parse_origin());
+    graph_.set_provenance(parse_provenance());
     const node_id n = graph_.add(op, operands);
     check_types(n, types);
     return n;
@@ -234,14 +236,16 @@ private:
              attribute_text<type>(stated[i]));
   }
 
-  origin parse_origin() {
-    origin from;
+  provenance parse_provenance() {
+    provenance history;
     if (in_.accept("at")) {
-      from.module_path = in_.quoted();
+      history.from.module_path = in_.quoted();
       if (in_.peek() == '"')
-        from.source = in_.quoted();
+        history.from.source = in_.quoted();
     }
-    return from;
+    while (in_.accept("once"))
+      history.mark(in_.quoted());
+    return history;
   }
 
   text_reader& in_;
@@ -264,7 +268,6 @@ void parse_function(text_reader& in, const registry<Domain>& known, graph_module
   while (in.next_line() && in.peek() != '}')
     body.parse_line();
   in.expect("}");
-  entry->second.set_origin({});
 }
 
 } // namespace detail
@@ -299,7 +302,6 @@ graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
       detail::function_parser<Domain> body(in, known, m.functions["forward"], calls);
       while (in.next_line() && !detail::starts_function(in))
         body.parse_line();
-      m.function().set_origin({});
       while (in.next_line() && in.accept("function"))
         detail::parse_function(in, known, m, calls);
     }

@@ -72,6 +72,8 @@ public:
     if (const origin& from = graph_.origin_of(n); options_.origins && !from.empty())
       out_ << " at " << quote(from.module_path)
            << (from.source.empty() ? "" : " " + quote(from.source));
+    for (const std::string& rule : graph_.provenance_of(n).applied_once)
+      out_ << " once " << quote(rule);
   }
 
   void print(value v) {

@@ -190,7 +190,7 @@ public:
   }
 
   [[noreturn]] void fail_at(std::size_t offset, std::string_view cause) const {
-    throw located_error(message(place(offset), ": ", cause));
+    detail::raise_error(located_error(message(place(offset), ": ", cause)));
   }
 
   [[noreturn]] void fail_expecting(std::string_view wanted) {

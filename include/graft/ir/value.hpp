@@ -2,10 +2,12 @@
 #pragma once
 #include <graft/support/version.hpp>
 
+#include <bit>
 #include <compare>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -65,11 +67,23 @@ struct stored_value {
   std::uint32_t index = 0;
 
   constexpr stored_value() = default;
+  constexpr stored_value(node_id of, std::uint32_t result) : node(of), index(result) {}
   constexpr stored_value(const value& v) : node(v.node), index(v.index) {}
   constexpr explicit operator bool() const { return node != no_node; }
   constexpr operator value() const { return {node, index}; }
   constexpr operator node_id() const { return node; }
 };
+
+/// Written in halves and then read whole, a value would stall the processor.
+[[gnu::always_inline]] inline value with_stamp(stored_value v, std::uint32_t stamp = 0) {
+  const std::uint64_t first = std::endian::native == std::endian::little
+                                  ? std::uint64_t{v.index} << 32 | index_of(v.node)
+                                  : std::uint64_t{index_of(v.node)} << 32 | v.index;
+  value whole;
+  std::memcpy(static_cast<void*>(&whole), &first, sizeof first);
+  whole.stamp = stamp;
+  return whole;
+}
 
 /// A parameter that takes a `node_id`, or a `value` with its stamp.
 struct node_handle {

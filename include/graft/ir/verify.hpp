@@ -1,6 +1,6 @@
 // Checks that a graph or a module is well formed.
 #pragma once
-#include <graft/ir/module.hpp>
+#include <graft/ir/call.hpp>
 
 namespace graft::inline v0 {
 
@@ -24,6 +24,9 @@ inline void verify_links(const topology& links) {
     for (std::uint32_t r = node.first_result; r < node.first_result + node.result_count; ++r)
       if (links.results[r].uses != uses[r])
         fail("node ", n, " counts ", links.results[r].uses, " uses, but has ", uses[r]);
+    if (node.is_ordered() && !node.retired &&
+        links.memory_before(node_id(n)) != links.memory_after(links.previous_effect(node_id(n))))
+      fail("node ", n, " is not linked to the last write before it");
     links.for_each_use(node_id(n), [&](node_id, std::uint32_t slot) {
       unmatched -= links.slots[slot].operand.node == node_id(n) ? 1 : 0;
     });
@@ -53,25 +56,42 @@ template <class Domain> void verify_types(const graph<Domain>& g, node_id n) {
 template <class Domain> void verify(const graph<Domain>& g) {
   detail::verify_links(g.topology());
   for (const node_id n : detail::schedule(g.topology(), true))
-    try {
-      detail::verify_types(g, n);
-    } catch (const error& cause) {
-      fail(g.where(n), ": ", cause.what());
-    }
+    detail::on_error([&] { detail::verify_types(g, n); },
+                     [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
 }
 
-/// Also fails if an operator names a function that the module lacks.
+namespace detail {
+
+template <class Domain>
+void verify_callees(const graph_module<Domain>& m, const graph<Domain>& g,
+                    const option_set& options) {
+  for (const node_id n : g.schedule()) {
+    const std::vector<std::string> callees = g.op(n).callees();
+    for (const std::string& callee : callees)
+      if (!m.functions.contains(callee))
+        fail(g.where(n), " names @", callee, ", which the module lacks");
+    if (const std::optional<call_convention> how = ask<call_like>(g.op(n), options))
+      on_error([&] { verify_call(m, g, n, *how, callees); },
+               [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
+  }
+}
+
+} // namespace detail
+
+/// Also fails if an operator names a function that the module lacks, or if a call does not suit its
+/// callee. `options` may hold interfaces that were attached.
+template <class Domain> void verify(const graph_module<Domain>& m, const option_set& options) {
+  for (const auto& function : m.functions)
+    detail::on_error(
+        [&] {
+          verify(function.second);
+          detail::verify_callees(m, function.second, options);
+        },
+        [&](const error& cause) { fail("in function ", function.first, ": ", cause.what()); });
+}
+
 template <class Domain> void verify(const graph_module<Domain>& m) {
-  for (const auto& [name, g] : m.functions)
-    try {
-      verify(g);
-      for (const node_id n : g.schedule())
-        for (const std::string& callee : g.op(n).callees())
-          if (!m.functions.contains(callee))
-            fail(g.where(n), " names @", callee, ", which the module lacks");
-    } catch (const error& cause) {
-      fail("in function ", name, ": ", cause.what());
-    }
+  verify(m, detail::no_options);
 }
 
 /// Fails if the module holds opaque operators, and lists them all with their origins.

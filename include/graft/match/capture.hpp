@@ -9,7 +9,8 @@ namespace detail {
 /// It may be `none`.
 inline bool bind_value(search& s, const part& at, stored_value v) {
   if (const captured* earlier = s.find(at.capture.id))
-    return earlier->single() == v || s.reject(at, v, "the capture already holds another value");
+    return value(earlier->single()) == v ||
+           s.reject(at, v, "the capture already holds another value");
   s.bind(at.capture.id, {v.node, v.index, 1});
   return true;
 }

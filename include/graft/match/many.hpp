@@ -24,10 +24,15 @@ inline bool bind_run(search& s, const part& at, captured run) {
 
 /// The first operand binds the captures. The others only have to agree, in whichever way.
 inline bool match_many(search& s, const part& at, captured run) {
+  node_id read = no_node;
+  const auto note_read = [&] { read = s.first_read(); };
   for (std::uint32_t i = 0; at.singles > 0 && i < run.count; ++i) {
     const value v = operand_in(s, run, i);
-    if (!(i == 0 ? at.first_child()->matches(s, v) : s.matches_somehow(*at.first_child(), v)))
+    if (!(i == 0 ? at.first_child()->matches(s, v)
+                 : s.matches_somehow(*at.first_child(), v, note_read)))
       return false;
+    if (read != no_node)
+      s.sees_one_memory(read); // It has passed; this keeps it for the operands to come.
   }
   return bind_run(s, at, run);
 }

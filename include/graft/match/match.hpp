@@ -1,6 +1,6 @@
 // What a guard, an action or a query gets: the captures of one match.
 #pragma once
-#include <graft/ir/evaluate.hpp>
+#include <graft/ir/number.hpp>
 #include <graft/match/capture.hpp>
 
 namespace graft::inline v0 {
@@ -14,7 +14,18 @@ namespace detail {
   return all;
 }
 
+[[gnu::noinline]] inline values values_of_users(const search& s, const captured& run) {
+  values all(run.count);
+  for (std::uint32_t i = 0; i < run.count; ++i)
+    all[i] = s.collected[run.index + i];
+  return all;
+}
+
 template <class Graph, class Bindings, bool Stamps = false> class match_view;
+
+/// Whether it is the word for an operator in patterns.
+template <class T>
+concept operator_word = requires { T::is_operator_word; };
 
 /// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
 /// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
@@ -24,8 +35,11 @@ class match_view<Graph, list<Bound...>, Stamps> {
   template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
 
 public:
-  match_view(Graph& g, const search& s, value root)
-      : graph_(&g), options_(&s.options), root_(given_out(root)) {
+  match_view(Graph& g, const search& s, stored_value root) : graph_(&g), root_(given_out(root)) {
+    if constexpr (Stamps)
+      source_ = &s.options;
+    else
+      source_ = &s;
     s.look_up({names, sizeof...(Bound)}, held_);
   }
 
@@ -34,13 +48,36 @@ public:
   /// In a guard, the value that the guarded pattern matched.
   value root() const { return root_; }
 
+  /// The first result of each root of `together` or `every_user`.
+  values roots() const {
+    values all;
+    for (const node_id n : state().roots)
+      all.push_back({n, 0});
+    return all.empty() ? values{root_} : all;
+  }
+
+  /// The module that holds the graph.
+  const graph_module<typename Graph::domain>& module() const {
+    if (state().enclosing == nullptr)
+      fail("the rule reads its module, so run it as a pass, or set context::enclosing");
+    return *static_cast<const graph_module<typename Graph::domain>*>(state().enclosing);
+  }
+
+  /// All the options of the run, for `ask`.
+  const option_set& options() const {
+    if constexpr (Stamps)
+      return *source_;
+    else
+      return source_->options;
+  }
+
   template <class Options> const Options& options() const {
-    return options_->template get<Options>();
+    return options().template get<Options>();
   }
 
   /// Whether they were set, and are not just the defaults.
   template <class Options> bool has_options() const {
-    return options_->template find<Options>() != nullptr;
+    return options().template find<Options>() != nullptr;
   }
 
   /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
@@ -53,6 +90,8 @@ public:
       return given_out(held.single());
     else if constexpr (std::is_same_v<kind, many_values>)
       return values_of_run(graph_->topology(), held);
+    else if constexpr (std::is_same_v<kind, user_values>)
+      return values_of_users(state(), held);
     else if constexpr (entry::optional)
       return held.node == no_node ? nullptr : &operation_at<kind>(held.node);
     else
@@ -61,7 +100,7 @@ public:
 
   /// The value that a capture stands at, also if it names an operator.
   template <fixed_string Name> value value_of(capture<Name>) const {
-    static_assert(!std::is_same_v<typename entry_of<Name>::entry::kind, many_values>,
+    static_assert(!list<many_values, user_values>::contains<typename entry_of<Name>::entry::kind>,
                   "graft: this capture holds many values, not one");
     return given_out(held_[entry_of<Name>::position].single());
   }
@@ -77,12 +116,25 @@ public:
     return evaluate_constant(*graph_, value_of(captured_value));
   }
 
+  /// The same as a whole number. Fails if it is none.
+  std::int64_t number(auto captured_value) const {
+    const std::optional<std::int64_t> found = number_of(*graph_, value_of(captured_value));
+    if (!found)
+      fail(graph_->where(value_of(captured_value)), " is not a whole number");
+    return *found;
+  }
+
   /// Adds a node. An operand is a capture, a tree of operators, a `value` or `values`.
   template <class Op, class... Operands>
     requires(!pattern<Op>)
   value make(const Op& op, const Operands&... operands) const {
     static_assert(!std::is_const_v<Graph>, "graft: only a rule's action can make nodes");
-    if constexpr ((std::is_same_v<decltype(operand(operands)), value> && ...))
+    static_assert(!operator_word<Op>,
+                  "graft: m.make takes an operator, as in m.make(add_op{}, x, y), or a whole "
+                  "tree, as in m.make(add(x, y))");
+    if constexpr (operator_word<Op>)
+      return none;
+    else if constexpr ((std::is_same_v<decltype(operand(operands)), value> && ...))
       return add_in_order<sizeof...(Operands)>(op, {operand(operands)...},
                                                std::index_sequence_for<Operands...>{});
     else {
@@ -95,10 +147,18 @@ public:
   /// Builds a tree of operators and captures.
   template <pattern Tree> auto make(Tree) const { return build<Tree>(*this); }
 
+  /// For the engine's own use.
+  const search& state() const {
+    static_assert(!Stamps, "graft: only a guard or an action can ask this, not a query's match");
+    return *source_;
+  }
+
 private:
   static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
 
-  value given_out(value v) const { return Stamps ? graph_->topology().stamped(v) : v; }
+  value given_out(stored_value v) const {
+    return Stamps ? graph_->topology().stamped(v) : with_stamp(v);
+  }
 
   template <class Kind> const auto& operation_at(node_id n) const {
     if constexpr (std::is_same_v<Kind, some_operation>)
@@ -110,8 +170,11 @@ private:
   template <class Operand> auto operand(const Operand& given) const {
     if constexpr (pattern<Operand>)
       return build<Operand>(*this);
-    else
+    else {
+      static_assert(!std::is_arithmetic_v<Operand>,
+                    "graft: an operand is a value, not a number; a constant is written lit<0>");
       return given;
+    }
   }
 
   template <std::size_t N, std::size_t... I>
@@ -121,7 +184,8 @@ private:
   }
 
   Graph* graph_;
-  const option_set* options_;
+  /// A query's match outlives its search.
+  const std::conditional_t<Stamps, option_set, search>* source_;
   value root_;
   captured held_[sizeof...(Bound) + 1];
 };

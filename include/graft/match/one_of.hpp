@@ -8,7 +8,7 @@ namespace detail {
 
 template <class Kind>
 inline constexpr bool is_operation_kind =
-    !std::is_same_v<Kind, one_value> && !std::is_same_v<Kind, many_values>;
+    !list<one_value, many_values, user_values>::contains<Kind>;
 
 /// What one capture gives, over all the alternatives.
 template <class First, class... Others> struct merged_binding {

@@ -3,6 +3,7 @@
 #include <graft/ir/detail/op_info.hpp>
 #include <graft/match/capture.hpp>
 #include <graft/match/detail/operands.hpp>
+#include <graft/match/with.hpp>
 
 namespace graft::inline v0 {
 
@@ -40,13 +41,27 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
     const auto operands = build_operands<Operands...>(m);
     if constexpr (std::is_void_v<Capture>) {
       static_assert(std::is_empty_v<Op>, "graft: this operator has attributes, so take them from "
-                                         "a capture, as in shift[outer](x), or call m.make");
+                                         "a capture, as in shift[outer](x), or give them by with");
       return m.graph().add(Op{}, operands);
     } else {
       static_assert(std::is_same_v<decltype(m[Capture{}]), const Op&>,
                     "graft: this capture does not hold this operator");
       return m.graph().add_like(m.value_of(Capture{}), operands);
     }
+  }
+
+  // For `with`.
+
+  using op_type = Op;
+  static constexpr std::size_t attributes_given = std::is_void_v<Capture> ? 0 : fields::capacity;
+
+  static auto operands(const auto& m) { return build_operands<Operands...>(m); }
+
+  static Op attributes([[maybe_unused]] const auto& m) {
+    if constexpr (std::is_void_v<Capture>)
+      return {};
+    else
+      return m[Capture{}];
   }
 };
 
@@ -60,6 +75,13 @@ inline constexpr bool takes_operands =
 /// After `inline constexpr op<shift_op> shift`, `shift(x)` is a pattern, and `shift[outer](x)` also
 /// captures the attributes. A commutative operator matches in every order.
 template <operator_type Op, class Capture = void> struct op {
+  static constexpr bool is_operator_word = true;
+
+  /// `compare.with<"is", test::less>` is the word for those whose attribute `is` has that value. In
+  /// a replacement it sets the attribute.
+  template <fixed_string Name, auto Value>
+  static constexpr detail::word_with<op, detail::attribute_is<Name, Value>> with{};
+
   template <fixed_string Name> constexpr op<Op, capture<Name>> operator[](capture<Name>) const {
     return {};
   }

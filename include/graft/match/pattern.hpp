@@ -35,7 +35,7 @@ constexpr void count_children(part* top, int parts) {
 /// The base of a combinator that holds other patterns.
 template <class... Children> struct composite {
   static_assert((pattern<Children> && ...),
-                "graft: an operand of a pattern must be a pattern, such as x or neg(x)");
+                "graft: an operand of a pattern must be a pattern, such as x, neg(x) or lit<0>");
   static constexpr int parts = (1 + ... + Children::parts);
   using bindings = join<typename Children::bindings...>;
 
@@ -52,6 +52,14 @@ template <class... Children> struct wrapper : composite<Children...> {
   static_assert(!(spreading<Children> || ...),
                 "graft: many() stands only among an operator's operands");
 };
+
+/// Whether nothing has several roots, unless that is the whole pattern.
+constexpr bool has_roots_on_top(const part* top) {
+  for (const part* inner = top; inner != top->next(); ++inner)
+    if (inner->role == part_role::roots && inner != several_roots_of(top))
+      return false;
+  return true;
+}
 
 template <class Pattern, class Graph> struct outline {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
@@ -71,6 +79,23 @@ inline void append_values(values& all, std::span<const value> more) {
   for (const value v : more)
     append_values(all, v);
 }
+
+/// The matcher of a part that has a `test`, and perhaps a child that matches the same value.
+inline bool match_tested(search& s, const part& at, stored_value v) {
+  if (at.size > 1 && !at.first_child()->matches(s, v))
+    return false;
+  if (!s.require_present(at, v))
+    return false;
+  return at.test->ask(s, v) == at.test->wanted ? s.advance() : s.reject(at, v, at.test->reason);
+}
+
+/// The base of what stands only in a replacement.
+template <class... Children> struct maker : composite<Children...> {
+  template <class Graph> static constexpr void describe(part* out) {
+    static_assert(std::is_void_v<Graph>, "graft: this stands only in a replacement");
+    maker::template describe_as<Graph>({.word = "computed", .role = part_role::node}, out);
+  }
+};
 
 template <class Pattern, class Match> auto build(const Match& m) {
   static_assert(

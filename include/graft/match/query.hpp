@@ -1,4 +1,4 @@
-// The matches of a pattern, for analyses and for edits with several roots.
+// The matches of a pattern, for passes that are not rules.
 #pragma once
 #include <graft/match/match.hpp>
 
@@ -8,12 +8,14 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-inline const option_set no_options;
-
 /// A root is a whole node, so a `result` there could never match.
 constexpr bool roots_at_result(const part* top) {
   while (top->role == part_role::wrapper && top->result <= 0)
     top = top->first_child();
+  for (const part* root = top + 1; top->role == part_role::roots && root != top->next();
+       root = root->next())
+    if (roots_at_result(root))
+      return true;
   return top->result > 0;
 }
 
@@ -25,7 +27,24 @@ template <class Pattern> struct root_check {
 template <class Pattern, class Domain> constexpr const part* root_outline() {
   static_assert(!roots_at_result(outline_of<Pattern, graph<Domain>>.parts),
                 "graft: the root of a pattern is a whole node, so it takes no result<N>");
+  static_assert(has_roots_on_top(outline_of<Pattern, graph<Domain>>.parts),
+                "graft: together() and every_user() are whole patterns, never operands");
   return outline_of<Pattern, graph<Domain>>.parts;
+}
+
+template <class Domain, class Pattern> auto first_match(search& s, value root) {
+  static_assert(several_roots_of(root_outline<Pattern, Domain>()) == nullptr,
+                "graft: only a rule can have several roots, not a query");
+  const auto& g = s.graph<graph<Domain>>();
+  std::optional<match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
+  if (root && g.is_retired(root))
+    return found;
+  s.restart(root);
+  do
+    if (root_outline<Pattern, Domain>()->matches(s, root))
+      found.emplace(g, s, root);
+  while (!found && s.retry());
+  return found;
 }
 
 } // namespace detail
@@ -35,15 +54,8 @@ template <class Pattern, class Domain> constexpr const part* root_outline() {
 template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {
-  std::optional<detail::match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
-  if (root && g.is_retired(root))
-    return found;
   detail::search s(g, options);
-  do
-    if (detail::root_outline<Pattern, Domain>()->matches(s, root))
-      found.emplace(g, s, root);
-  while (!found && s.retry());
-  return found;
+  return detail::first_match<Domain, Pattern>(s, root);
 }
 
 namespace detail {
@@ -66,10 +78,8 @@ public:
     void operator++(int) { ++*this; }
 
     iterator& operator++() {
-      const graph<Domain>& g = *range_->graph_;
       for (current_.reset(); !current_ && next_ < range_->order_.size(); ++next_)
-        if (const node_id n = range_->order_[next_]; !g.is_retired(n))
-          current_ = match_at(g, value{n, 0}, Pattern{}, *range_->options_);
+        current_ = first_match<Domain, Pattern>(*range_->search_, {range_->order_[next_], 0});
       return *this;
     }
 
@@ -80,14 +90,14 @@ public:
   };
 
   match_range(const graph<Domain>& g, const option_set& options)
-      : graph_(&g), options_(&options), order_(g.schedule()) {}
+      : search_(std::make_shared<search>(g, options)), order_(g.schedule()) {}
 
   iterator begin() const { return iterator(*this); }
   std::default_sentinel_t end() const { return {}; }
 
 private:
-  const graph<Domain>* graph_;
-  const option_set* options_;
+  /// One for all nodes, so that the facts which guards ask for are kept.
+  std::shared_ptr<search> search_;
   std::vector<node_id> order_;
 };
 

@@ -10,7 +10,15 @@ template <fixed_string Name, class Test> struct named_guard {
   static constexpr std::string_view name = Name.view();
 
   /// So that one guard can call another.
-  bool operator()(const auto& m) const { return static_cast<bool>(Test{}(m)); }
+  bool operator()(const auto& m) const {
+    if constexpr (pattern<Test>) {
+      return static_cast<bool>(Test::call(m));
+    } else {
+      static_assert(!std::is_void_v<decltype(Test{}(m))>,
+                    "graft: the guard returns nothing; it needs a return statement");
+      return static_cast<bool>(Test{}(m));
+    }
+  }
 };
 
 template <class Graph, class Bindings, class Guard>

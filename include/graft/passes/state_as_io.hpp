@@ -54,13 +54,13 @@ private:
     for (const auto& [name, type] : used)
       given[name] = c.to.input(name, type);
     for (const node_id n : g.schedule()) {
-      c.to.set_origin(g.origin_of(n));
+      c.to.set_provenance(g.provenance_of(n));
       if (const auto* read = g.get_if<state_op>(n))
         c.map(n, given[read->name]);
       else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
         c.copy(n);
     }
-    c.to.set_origin({});
+    c.to.set_provenance({});
     for (const auto& [name, next] : written)
       c.to.output(name, c[next]);
     g = std::move(c.to);

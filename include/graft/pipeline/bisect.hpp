@@ -38,7 +38,8 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
     added += "+ " + to_text(g, node_id(n)) + "\n";
   }
   std::set<node_id> seen = read;
-  std::vector<node_id> replaced{event.root};
+  std::vector<node_id> replaced(event.roots.begin(), event.roots.end());
+  seen.insert(replaced.begin(), replaced.end());
   for (std::size_t i = 0; i < replaced.size(); ++i)
     for (const value v : g.operands(replaced[i]))
       if (v && replaced.size() < most_shown && seen.insert(v).second)
@@ -46,7 +47,7 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
 
   text_writer out;
   for (const node_id n : read)
-    if (n != no_node && index_of(n) < event.first_new && n != event.root &&
+    if (n != no_node && index_of(n) < event.first_new && std::ranges::count(event.roots, n) == 0 &&
         read.size() <= most_shown)
       out << "  " << to_text(g, n) << '\n';
   for (auto n = replaced.rbegin(); n != replaced.rend(); ++n)
@@ -54,8 +55,11 @@ template <class Domain> std::string describe_change(const rewrite_event<Domain>&
   out << added;
   if (!event.with.empty()) {
     node_printer<Domain> printer(g, out, {});
-    printer.print(g.results(event.root));
-    out << " is now ";
+    values old;
+    for (const node_id root : event.roots)
+      append_values(old, g.results(root));
+    printer.print(old);
+    out << (event.roots.size() > 1 ? " are now " : " is now ");
     printer.print(event.with);
     out << '\n';
   }
@@ -73,6 +77,8 @@ public:
 
   /// Steps count from 1.
   explicit step_counter(std::size_t stop_after) : stop_after_(stop_after) {}
+
+  bool has_stopped() const { return stop_after_ != 0 && steps >= stop_after_; }
 
   void before_pass(pass_names, const graph_module<Domain>& m) override {
     module_ = &m;
@@ -121,7 +127,9 @@ private:
   void count() {
     if (++steps == stop_after_) {
       snapshot = *module_;
-      throw reached{};
+#ifdef __cpp_exceptions
+      throw reached{}; // It only saves time.
+#endif
     }
   }
 
@@ -143,16 +151,18 @@ std::optional<faulty_step> bisect(const graph_module<Domain>& original, Transfor
     graph_module<Domain> m = original;
     context<Domain> c = settings;
     c.observers = {&steps};
+#ifdef __cpp_exceptions
     try {
       transform(m, c);
-    } catch (const typename counter::reached&) {
-      m = std::move(steps.snapshot);
+    } catch (const typename counter::reached&) { // NOLINT(bugprone-empty-catch)
     }
-    try {
-      return judge(std::as_const(m));
-    } catch (const error& cause) {
-      return cause.what();
-    }
+#else
+    transform(m, c);
+#endif
+    std::optional<std::string> symptom;
+    const graph_module<Domain>& judged = steps.has_stopped() ? steps.snapshot : m;
+    const auto failure = detail::failure_of([&] { symptom = judge(judged); });
+    return failure ? failure : symptom;
   };
 
   counter whole(0);

@@ -1,7 +1,7 @@
 // Why a rule did not fire.
 #pragma once
 #include <graft/ir/print.hpp>
-#include <graft/rewrite/observer.hpp>
+#include <graft/rewrite/detail/rule_applier.hpp>
 
 namespace graft::inline v0 {
 
@@ -10,50 +10,87 @@ namespace detail {
 struct near_miss {
   int progress;
   node_id root;
-  /// Empty if the whole pattern matched.
-  std::optional<miss> cause;
+  /// The lines below the root's own.
+  std::string cause;
 };
 
-/// The nodes at which at least the pattern's root matches, nearest first.
-template <class Domain>
-std::vector<near_miss> near_misses(const erased_rule<Domain>& rule, const graph<Domain>& g,
-                                   const option_set& options) {
-  std::vector<near_miss> found;
-  search s(g, options);
-  for (const node_id n : g.schedule()) {
-    if (g.is_input_or_output(n))
-      continue;
-    s.restart();
-    bool matches = false;
-    do
-      matches = rule.outline->matches(s, value{n, 0});
-    while (!matches && s.retry());
-    if (matches)
-      found.push_back({largest_pattern, n, {}});
-    else if (s.nearest.progress > 0)
-      found.push_back({s.nearest.progress, n, s.nearest});
+/// Tries a rule again, on a copy of the graph and without letting it apply.
+template <class Domain> class miss_finder {
+public:
+  miss_finder(const erased_rule<Domain>& rule, const graph<Domain>& g, const context<Domain>& c)
+      : rule_(rule), copy_(g), applier_(copy_, c) {
+    applier_.obstacle = &obstacle_;
+    applier_.matching.analyses.log = &facts_;
+    applier_.matching.analyses.is_driven = true; // Nothing changes, so the facts can stay.
   }
-  std::sort(found.begin(), found.end(), [](const near_miss& a, const near_miss& b) {
-    return std::pair(b.progress, a.root) < std::pair(a.progress, b.root);
-  });
-  return found;
-}
 
-template <class Domain> std::string describe(const near_miss& near, const graph<Domain>& g) {
-  std::string text = message("  ", to_text(g, near.root), "\n    ");
-  if (!near.cause)
-    return text + "the pattern matches, but the action declines or changes nothing\n";
-  const part& failed = *near.cause->failed;
-  text += failed.guard.empty() ? message(failed, " does not match: ", near.cause->reason, "\n")
-                               : message("the guard \"", failed.guard, "\" does not hold\n");
-  if (const value found = near.cause->found; found && found.node != near.root)
-    text += message("    on ", to_text(g, found.node), "\n");
-  return text;
-}
+  /// The nodes at which at least the pattern's root matches, nearest first.
+  std::vector<near_miss> find() {
+    std::vector<near_miss> found;
+    for (const node_id n : copy_.schedule())
+      if (std::optional<near_miss> near = copy_.is_input_or_output(n) ? std::nullopt : miss_at(n))
+        found.push_back(std::move(*near));
+    std::sort(found.begin(), found.end(), [](const near_miss& a, const near_miss& b) {
+      return std::pair(b.progress, a.root) < std::pair(a.progress, b.root);
+    });
+    return found;
+  }
+
+private:
+  std::optional<near_miss> miss_at(node_id n) {
+    obstacle_.clear();
+    facts_.clear();
+    const auto try_rule = [&] { applier_.apply({}, rule_, n); };
+    if (const std::optional<std::string> failure = failure_of(try_rule))
+      obstacle_ = *failure;
+    if (!obstacle_.empty())
+      return near_miss{largest_pattern, n,
+                       message("    the pattern matches, but ", obstacle_, "\n", facts_)};
+    if (rule_.roots == nullptr || applier_.last_search == root_finder::failed)
+      return describe(applier_.matching.nearest, n);
+    if (applier_.last_search == root_finder::alone)
+      return near_miss{1, n, "    no other node matches with it\n"};
+    return applier_.last_search == root_finder::no_root ? miss_of_any_root(n) : std::nullopt;
+  }
+
+  std::optional<near_miss> miss_of_any_root(node_id n) {
+    search& s = applier_.matching;
+    miss nearest;
+    for (const part* root = rule_.roots->first_child(); root != rule_.roots->next();
+         root = root->next()) {
+      s.restart(n);
+      if (s.matches_somehow(*root, value{n, 0}, [] {}))
+        return near_miss{1, n,
+                         copy_.is_pure(n)
+                             ? "    the rule applies once at a place, and has done so here\n"
+                             : "    only a pure operator can be one of several roots\n"};
+      nearest = s.nearest.progress > nearest.progress ? s.nearest : nearest;
+    }
+    return describe(nearest, n);
+  }
+
+  std::optional<near_miss> describe(const miss& nearest, node_id n) const {
+    if (nearest.progress <= 0)
+      return {};
+    const part& failed = *nearest.failed;
+    std::string text = failed.guard.empty()
+                           ? message("    ", failed, " does not match: ", nearest.reason, "\n")
+                           : message("    the guard \"", failed.guard, "\" does not hold\n");
+    if (const value found = nearest.found; found && found.node != n)
+      text += message("    on ", to_text(copy_, found.node), "\n");
+    return near_miss{nearest.progress, n, failed.guard.empty() ? text : text + facts_};
+  }
+
+  const erased_rule<Domain>& rule_;
+  graph<Domain> copy_;
+  rule_applier<Domain> applier_;
+  std::string obstacle_;
+  std::string facts_;
+};
 
 } // namespace detail
 
-/// Matches a rule once more when its pass has settled, so other runs pay nothing for it.
+/// Tries a rule once more when its pass has settled, so other runs pay nothing for it.
 template <class Domain> class explainer : public observer<Domain> {
 public:
   /// `name` is that of a rule, or of a pass to explain all its rules.
@@ -76,7 +113,10 @@ public:
     return text.empty() ? message("no rule or rule pass called ", name_, " ran\n") : text;
   }
 
-  void before_pass(pass_names, const graph_module<Domain>&) override {
+  void after_pass(pass_names, const graph_module<Domain>&, bool) override { module_ = nullptr; }
+
+  void before_pass(pass_names, const graph_module<Domain>& m) override {
+    module_ = &m;
     for (auto& entry : rules_)
       entry.second.outdated = true;
   }
@@ -96,10 +136,13 @@ public:
         continue;
       finding& rule = rules_[detail::rule_in_pass(settled.name, set.pass)];
       rule.pattern = to_string(*settled.outline);
-      for (const detail::near_miss& near : detail::near_misses(settled, g, options)) {
+      context<Domain> unobserved;
+      unobserved.options = options;
+      unobserved.enclosing = module_;
+      for (const detail::near_miss& near : detail::miss_finder(settled, g, unobserved).find()) {
         rule.forget_if_outdated();
         if (++rule.missed <= shown_)
-          rule.misses += detail::describe(near, g);
+          rule.misses += message("  ", to_text(g, near.root), "\n", near.cause);
       }
     }
   }
@@ -123,6 +166,7 @@ private:
 
   std::string name_;
   std::size_t shown_;
+  const graph_module<Domain>* module_ = nullptr;
   std::map<std::string, finding> rules_;
 };
 

@@ -16,24 +16,47 @@ namespace graft::inline v0 {
 
 namespace detail {
 
+template <class Domain> class folding {
+public:
+  using data = data_of<Domain>;
+
+  /// Returns false if the result is undefined.
+  static bool evaluate(const graph<Domain>& g, node_id n, std::span<const data* const> operands,
+                       std::vector<data>& results) {
+    std::vector<const typename Domain::type*> types;
+    for (const value v : g.results(n))
+      types.push_back(&g.type_of(v));
+    state_of<Domain> state{};
+    evaluation<Domain> run(types, state);
+    bool is_undefined = false;
+    run.is_undefined_ = &is_undefined;
+    g.op(n).info().evaluate(g.op(n).attributes(), run, operands, results);
+    if (is_undefined || results.size() != types.size())
+      return false;
+    for (std::size_t i = 0; i < results.size(); ++i)
+      check_data<Domain>(*types[i], results[i], state);
+    return true;
+  }
+};
+
 /// Nothing if the operator cannot be evaluated, or fails: then it is left for the run to report.
 template <class Domain>
 std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& g, node_id n) {
-  if (!g.op(n).evaluates())
+  if (!g.op(n).evaluates() || (!has_exceptions && !g.op(n).callees().empty()))
     return {};
-  segmented<data_of<Domain>, 8> held;
-  std::vector<const data_of<Domain>*> operands;
-  try {
+  std::optional<std::vector<data_of<Domain>>> folded;
+  failure_of([&] {
+    segmented<data_of<Domain>, 8> held;
+    std::vector<const data_of<Domain>*> operands;
     for (const value v : g.operands(n)) {
       if (v && !g.op(v).has(constant_like::id))
-        return {};
+        return;
       operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
     }
-    state_of<Domain> state{};
-    return evaluate_node<Domain>(g, n, operands, state);
-  } catch (const error&) {
-    return {};
-  }
+    if (std::vector<data_of<Domain>> results; folding<Domain>::evaluate(g, n, operands, results))
+      folded = std::move(results);
+  });
+  return folded;
 }
 
 template <class Domain> replacement fold(graph<Domain>& g, node_id n) {
@@ -45,7 +68,7 @@ template <class Domain> replacement fold(graph<Domain>& g, node_id n) {
         "graft: fold_constants needs the domain to give constant() or fold()");
     auto results = try_evaluating(g, n);
     if (!results)
-      return decline;
+      return decline("it cannot be evaluated here");
     values constants = g.results(n);
     for (value& v : constants)
       v = Domain::constant(g, g.type_of(v), std::move((*results)[v.index]));

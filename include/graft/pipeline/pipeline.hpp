@@ -12,6 +12,9 @@ namespace detail {
 template <class Pass>
 concept composed = requires { typename Pass::passes; };
 
+template <class T>
+concept is_rule = requires { typename T::pattern_type; };
+
 template <bool Repeats, class... Passes>
 std::conditional_t<Repeats, fixpoint<Passes...>, pipeline<Passes...>> compose(list<Passes...>);
 
@@ -78,6 +81,8 @@ template <class Target, bool Present> struct pass_to_edit {
 };
 
 template <bool Repeats, class... Passes> struct sequence {
+  static_assert(!(is_rule<Passes> || ...),
+                "graft: a pipeline holds passes; put a rule in rewrite_pass<name, rules...>");
   using passes = list<Passes...>;
   static constexpr bool repeats = Repeats;
 

@@ -16,4 +16,10 @@ template <class Pipeline, class Domain> bool run(graph_module<Domain>& m) {
   return run<Pipeline>(m, defaults);
 }
 
+template <class Pipeline, class Domain, class... Context> bool run(graph<Domain>&, Context&...) {
+  static_assert(detail::never<Domain>, "graft: passes run on a module; make one with "
+                                       "graph_module(g), or apply rules with rewrite<rules...>(g)");
+  return false;
+}
+
 }

@@ -47,6 +47,9 @@ public:
         Domain::sample(type, random);
       }, "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
 
+  static_assert(has_exceptions || never<Domain>,
+                "graft: check_rule draws graphs until one is accepted, so it needs exceptions");
+
   explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
     if (check.types.empty())
       fail("a rule check needs some types for its inputs");
@@ -77,12 +80,11 @@ private:
   void try_graph(std::size_t number, number_range range, builder build, rewriter apply) {
     sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size, range);
     std::optional<graph_module<Domain>> before;
-    try {
-      before.emplace(build({chance, check_.types, check_.operations}));
+    const auto make = [&] { before.emplace(build({chance, check_.types, check_.operations})); };
+    if (std::optional<std::string> cause = failure_of(make))
+      obstacle_ = std::move(*cause);
+    else
       ++built_;
-    } catch (const error& cause) {
-      obstacle_ = cause.what();
-    }
     has_numbers_ = has_numbers_ || chance.drew_numbers;
     if (before)
       try_on(*before, apply, chance);
@@ -91,14 +93,14 @@ private:
   void try_on(const graph_module<Domain>& before, rewriter apply, sampler& chance) {
     graph_module<Domain> after = before;
     std::optional<std::string> symptom;
-    try {
-      if (!apply(after.function(), context_))
-        return;
-      for (std::size_t run = 0; !symptom && run < check_.runs_per_graph; ++run)
+    const auto try_rule = [&] {
+      const bool fired = apply(after.function(), context_);
+      for (std::size_t run = 0; fired && !symptom && run < check_.runs_per_graph; ++run)
         symptom = compare(before, after, chance);
-    } catch (const error& cause) {
-      symptom = cause.what();
-    }
+    };
+    context_.enclosing = &after;
+    if (std::optional<std::string> cause = failure_of(try_rule))
+      symptom = std::move(cause);
     if (!symptom)
       return;
     const std::string text = to_text(before.function());
@@ -121,11 +123,8 @@ private:
     }
     state_of<Domain> expected_state{};
     std::vector<data> expected;
-    try {
-      expected = evaluate(before, "forward", inputs, expected_state);
-    } catch (const error&) {
+    if (failure_of([&] { expected = evaluate(before, "forward", inputs, expected_state); }))
       return {}; // A rule owes nothing where the original fails.
-    }
     ++compared_;
     state_of<Domain> state{};
     const std::vector<data> found = evaluate(after, "forward", inputs, state);

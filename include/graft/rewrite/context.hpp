@@ -21,6 +21,9 @@ template <class Domain> struct context {
   std::size_t rewrites_per_node = 20;
   /// Likewise for the rounds of a `fixpoint`.
   std::size_t rounds = 100;
+
+  /// What `m.module()` gives to a rule. `run` sets it for its passes.
+  const graph_module<Domain>* enclosing = nullptr;
 };
 
 }

@@ -83,14 +83,15 @@ template <class Domain, class Legal> void require_legal(const graph<Domain>& g, 
 }
 
 /// Calls `step(conversion&, node)` for each node of `g.schedule()`, inputs and outputs included.
-/// What a step adds gets that node's origin. `To` names another domain for the result.
+/// What a step adds gets that node's origin and host handle.
+/// `To` names another domain for the result.
 template <class To = void, class From, class Step> auto convert(const graph<From>& g, Step step) {
   conversion<From, std::conditional_t<std::is_void_v<To>, From, To>> c(g);
   for (const node_id n : g.schedule()) {
-    c.to.set_origin(g.origin_of(n));
+    c.to.set_provenance(g.provenance_of(n));
     step(c, n);
   }
-  c.to.set_origin({});
+  c.to.set_provenance({});
   c.to.compact();
   return std::move(c.to);
 }

@@ -1,8 +1,7 @@
 // Applies rules until none matches.
 #pragma once
-#include <graft/ir/edit.hpp>
-#include <graft/rewrite/context.hpp>
 #include <graft/rewrite/detail/loop_watch.hpp>
+#include <graft/rewrite/detail/rule_applier.hpp>
 
 namespace graft::inline v0 {
 
@@ -27,11 +26,13 @@ public:
 
 private:
   using item = worklist::item;
+  using clock = std::chrono::steady_clock;
 
   [[gnu::cold]] driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
       : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size()),
-        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), search_(g, c.options),
-        walker_(links_) {
+        watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), applier_(g, c),
+        walker_(applier_.matching) {
+    analyses().is_driven = true;
     for (const rule_set<Domain>* set : sets)
       for (const erased_rule<Domain>& rule : set->rules) {
         watch_.add_rule(set->pass, rule.name);
@@ -39,18 +40,43 @@ private:
       }
   }
 
+  analysis_set& analyses() { return applier_.matching.analyses; }
+
   bool settle() {
-    for (item next = work_.pop(); next.node != no_node; next = work_.pop()) {
-      while (visit(next))
-        next.reach = reach_;
-      if (next.reach > 0 && !work_.sweeping() && !links_[next.node].retired)
-        push_users(next);
-    }
+    do {
+      for (item next = work_.pop(); next.node != no_node; next = work_.pop()) {
+        while (visit(next))
+          next.reach = reach_;
+        if (next.reach > 0 && !work_.sweeping() && !links_[next.node].retired)
+          push_users(next);
+      }
+    } while (wake());
     return changed_;
   }
 
+  /// Queues the nodes whose facts have changed, and the groups of roots that wait for another try.
+  /// Returns whether there are any.
+  [[gnu::cold]] bool wake() {
+    record_array<node_id>& woken = analyses().woken;
+    for (fact_table* table = analyses().first.get(); table != nullptr; table = table->next.get())
+      table->settle();
+    for (const node_id n : woken)
+      work_.push({n, reach_, last_rule_});
+    const std::size_t changed = woken.size();
+    for (root_finder* roots = applier_.finders.get(); roots != nullptr; roots = roots->next.get()) {
+      if (changed > 0)
+        roots->note({});
+      roots->waiting(woken);
+    }
+    for (std::size_t i = changed; i < woken.size(); ++i)
+      work_.push({woken[i], 0, last_rule_});
+    const bool has_any = !woken.empty();
+    woken.clear();
+    return has_any;
+  }
+
   void push_users(const item& used) {
-    edit<Domain>::prune_uses(graph_, used.node);
+    applier_.prune_uses(used.node);
     const auto reach = static_cast<std::uint8_t>(used.reach - 1);
     links_.for_each_use(
         used.node, [&](node_id user, std::uint32_t) { work_.push({user, reach, used.cause}); });
@@ -61,9 +87,9 @@ private:
     const node_record& node = links_[at.node];
     if (node.retired || node.is_input_or_output())
       return false;
-    if (node.kind == node_kind::pure && node.uses == 0) {
-      edit<Domain>::erase(graph_, at.node, splice_);
-      push_consequences(at.cause);
+    if (node.uses == 0 && node.kind != node_kind::write) {
+      applier_.erase(at.node);
+      push_consequences(at);
       return false;
     }
     std::size_t first_rule = 0;
@@ -79,65 +105,38 @@ private:
   }
 
   void account_for(std::uint16_t rule, item& at) {
-    if (watch_.count(rule, at.cause, splice_.created.size()))
+    if (watch_.count(rule, at.cause, applier_.splice.created.size()))
       watch_.report(rule, graph_.where(at.node));
-    at.cause = rule;
-    push_consequences(rule);
+    at.cause = last_rule_ = rule;
+    push_consequences(at);
     for (observer<Domain>* listener : context_.observers)
       listener->after_rewrite(graph_);
   }
 
-  void push_consequences(std::uint16_t cause) {
+  void push_consequences(const item& at) {
+    splicer& change = applier_.splice;
     changed_ = true;
-    for (const node_id n : splice_.created)
-      work_.push({n, 0, cause});
-    for (const node_id n : splice_.touched)
-      work_.push({n, reach_, cause});
-    splice_.clear();
+    for (const node_id n : change.created)
+      work_.push({n, 0, at.cause});
+    for (const node_id n : change.touched)
+      work_.push({n, reach_, at.cause});
+    for (fact_table* table = analyses().first.get(); table != nullptr; table = table->next.get())
+      table->note(change, at.node);
+    for (root_finder* roots = applier_.finders.get(); roots != nullptr; roots = roots->next.get())
+      roots->note(change.released);
+    change.clear();
   }
 
   bool attempt(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    if (context_.observers.empty())
-      return apply(set, rule, root);
-    const auto start = std::chrono::steady_clock::now();
-    const bool fired = apply(set, rule, root);
-    const auto time = std::chrono::steady_clock::now() - start;
-    for (observer<Domain>* listener : context_.observers)
-      listener->after_attempt(set.pass, rule.name, fired, time);
-    return fired;
-  }
-
-  /// An action that declines is offered the pattern's other ways of matching.
-  bool apply(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    try {
-      search_.restart();
-      do
-        if (rule.outline->matches(search_, value{root, 0}) && replace(set, rule, root))
-          return true;
-      while (search_.retry());
-      return false;
-    } catch (const error& cause) {
-      fail("rule ", rule.name, ", on ", graph_.where(root), ": ", cause.what());
+    const bool is_timed = !context_.observers.empty();
+    const auto start = is_timed ? clock::now() : clock::time_point{};
+    const bool fired = applier_.apply(set.pass, rule, root);
+    if (is_timed) {
+      const auto time = clock::now() - start;
+      for (observer<Domain>* listener : context_.observers)
+        listener->after_attempt(set.pass, rule.name, fired, time);
     }
-  }
-
-  bool replace(const rule_set<Domain>& set, const erased_rule<Domain>& rule, node_id root) {
-    edit<Domain> change(graph_, root);
-    const std::size_t first_new = graph_.size();
-    replacement outcome = rule.replace(graph_, search_, value{root, 0});
-    if (outcome.declined())
-      return false;
-    const std::span<const value> with = outcome.values_for(links_[root].result_count);
-    if (!change.changes(with, splice_))
-      return false;
-    if (graph_.size() > first_new)
-      for (const auto& binding : search_.bindings())
-        if (binding.is_operation)
-          change.inherit_origin(binding.held.node);
-    for (observer<Domain>* listener : context_.observers)
-      listener->before_rewrite({set.pass, rule.name, graph_, root, with, first_new});
-    change.commit(with, splice_);
-    return true;
+    return fired;
   }
 
   graph<Domain>& graph_;
@@ -146,9 +145,9 @@ private:
   const context<Domain>& context_;
   worklist work_;
   loop_watch watch_;
-  search search_;
+  rule_applier<Domain> applier_;
   tree_walker walker_;
-  splicer splice_;
+  std::uint16_t last_rule_ = worklist::no_cause;
   /// How far above a change a pattern can still see it.
   std::uint8_t reach_ = 0;
   bool changed_ = false;

@@ -31,10 +31,12 @@ template <class Domain> struct rewrite_event {
   std::string_view rule;
   const graph<Domain>& in;
   node_id root;
-  /// What replaces each result of the root.
+  /// What replaces each result of the root, or of each of `roots` in turn.
   std::span<const value> with;
   /// Nodes from this number on were made by the rule.
   std::size_t first_new;
+  /// All that are replaced. The first is `root`.
+  std::span<const node_id> roots = {};
 };
 
 template <class Domain> class observer {

@@ -1,15 +1,24 @@
 // What a rule's action returns.
 #pragma once
 #include <graft/ir/value.hpp>
+#include <graft/support/error.hpp>
 
 #include <span>
 
 namespace graft::inline v0 {
 
+class replacement;
+
 namespace detail {
-struct decline_tag {};
+
+struct decline_tag {
+  /// `decline("the shift is ", by)` gives a reason, which the explainer shows.
+  template <class... Parts> replacement operator()(const Parts&... reason) const;
+};
+
 struct erased_tag {};
-template <class Domain> class driver;
+template <class Domain> class rule_applier;
+
 } // namespace detail
 
 /// The rule does not apply after all. Nodes that it made are discarded.
@@ -21,7 +30,7 @@ inline constexpr detail::erased_tag erased;
 class replacement {
 public:
   replacement(detail::decline_tag) : form_(form::declined) {}
-  replacement(detail::erased_tag) : form_(form::erased) {}
+  replacement(detail::erased_tag) : form_(form::nothing) {}
 
   /// For a root with several results, it stands for all the results of its node.
   replacement(value one) : form_(form::one), one_(one) {}
@@ -32,7 +41,8 @@ public:
   bool declined() const { return form_ == form::declined; }
 
 private:
-  template <class Domain> friend class detail::driver;
+  friend struct detail::decline_tag;
+  template <class Domain> friend class detail::rule_applier;
 
   /// The values for a root with `count` results. They last as long as this does.
   std::span<const value> values_for(std::size_t count) {
@@ -46,11 +56,19 @@ private:
     return several_;
   }
 
-  enum class form : std::uint8_t { declined, erased, one, several };
+  enum class form : std::uint8_t { declined, nothing, one, several };
 
   form form_;
   value one_;
   values several_;
+  std::string reason_;
 };
+
+template <class... Parts>
+replacement detail::decline_tag::operator()(const Parts&... reason) const {
+  replacement declined(*this);
+  declined.reason_ = message(reason...);
+  return declined;
+}
 
 }

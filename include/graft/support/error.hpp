@@ -1,19 +1,15 @@
-// The one exception family, and a cheap way to word its messages.
+// Refusing, and a cheap way to word the messages.
 #pragma once
+#include <graft/support/failure.hpp>
+
 #include <array>
 #include <charconv>
 #include <concepts>
 #include <initializer_list>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace graft::inline v0 {
-
-/// Whatever graft refuses. The message names the cause and the place.
-struct error : std::runtime_error {
-  using runtime_error::runtime_error;
-};
 
 namespace detail {
 
@@ -72,7 +68,7 @@ struct message_part {
 
 [[noreturn, gnu::cold, gnu::noinline]] inline void
 raise(std::initializer_list<message_part> parts) {
-  throw error(join_parts(parts));
+  raise_error(error(join_parts(parts)));
 }
 
 } // namespace detail

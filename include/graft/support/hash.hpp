@@ -1,5 +1,7 @@
 // Hashes that are the same on every compiler, platform and run.
 #pragma once
+#include <graft/support/version.hpp>
+
 #include <cstdint>
 #include <string_view>
 

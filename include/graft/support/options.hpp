@@ -1,5 +1,6 @@
 // Settings chosen at run time, each known by its type.
 #pragma once
+#include <graft/support/error.hpp>
 #include <graft/support/type_key.hpp>
 
 #include <memory>
@@ -13,7 +14,7 @@ namespace graft::inline v0 {
 class option_set {
 public:
   template <class Options> void set(Options options) {
-    entries_.push_back({&detail::key_of<Options>, throw_pointer<Options>,
+    entries_.push_back({&detail::key_of<Options>, thrower_of<Options>(),
                         std::make_shared<const Options>(std::move(options))});
   }
 
@@ -41,9 +42,10 @@ private:
 
   // Compilers spell a type differently, but mangle it alike. Without RTTI, only a handler compares
   // mangled names.
+#ifdef __cpp_exceptions
   // NOLINTBEGIN(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
-  template <class Options> [[noreturn]] static void throw_pointer() {
-    throw static_cast<Options*>(nullptr);
+  template <class Options> static thrower thrower_of() {
+    return [] { throw static_cast<Options*>(nullptr); };
   }
 
   template <class Options> static bool catches_pointer(thrower throws) {
@@ -57,17 +59,33 @@ private:
     return false;
   }
   // NOLINTEND(misc-throw-by-value-catch-by-reference,cert-err09-cpp,cert-err61-cpp)
+#else
+  template <class Options> static thrower thrower_of() { return nullptr; }
+  template <class Options> static bool catches_pointer(thrower) { refuse_other_compiler(); }
+#endif
+
+  [[noreturn]] static void refuse_other_compiler() {
+    fail("without exceptions, options must be set and read by code from one compiler");
+  }
 
   const void* find(const detail::type_key& wanted, bool (*catches)(thrower)) const {
-    for (std::size_t i = entries_.size(); i-- > 0;)
-      if (const entry& held = entries_[i];
-          may_be_same(*held.key, wanted) &&
-          (held.key->compiler == wanted.compiler || catches(held.throws)))
+    for (std::size_t i = entries_.size(); i-- > 0;) {
+      const entry& held = entries_[i];
+      if (!may_be_same(*held.key, wanted))
+        continue;
+      if (held.key->compiler != wanted.compiler && held.throws == nullptr)
+        refuse_other_compiler();
+      if (held.key->compiler == wanted.compiler || catches(held.throws))
         return held.options.get();
+    }
     return nullptr;
   }
 
   std::vector<entry> entries_;
 };
+
+namespace detail {
+inline const option_set no_options;
+} // namespace detail
 
 }

@@ -1,5 +1,6 @@
 // The boost::adjacency_list under a graph, and the containers that keep it small.
 #pragma once
+#include <graft/ir/detail/arena.hpp>
 #include <graft/ir/detail/segmented.hpp>
 
 #include <boost/graph/adjacency_list.hpp>
@@ -7,7 +8,8 @@
 
 namespace graft::inline v0::detail {
 
-/// The edges of one vertex. Most values have one use, so the first edge needs no allocation.
+/// The edges of one vertex. Most values have one use, so the first edge lies in the list itself.
+/// Longer lists lie in their graph's arena.
 template <class Edge> class edge_list {
 public:
   using value_type = Edge;
@@ -19,7 +21,7 @@ public:
   edge_list() : many_(nullptr) {}
   edge_list(const edge_list&) = delete;
   edge_list& operator=(const edge_list&) = delete;
-  ~edge_list() { release(); }
+  ~edge_list() = default;
 
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
@@ -29,9 +31,8 @@ public:
   const Edge* begin() const { return capacity_ == 1 ? &one_ : many_; }
   const Edge* end() const { return begin() + size_; }
 
+  /// There must be room for it.
   void push_back(const Edge& edge) {
-    if (size_ == capacity_)
-      grow(2 * capacity_);
     std::construct_at(end(), edge);
     ++size_;
   }
@@ -39,28 +40,19 @@ public:
   void erase_from(const Edge* first) { size_ = static_cast<std::uint32_t>(first - begin()); }
   void clear() { size_ = 0; }
 
-  void reserve(std::uint32_t capacity) {
-    if (capacity > capacity_)
-      grow(capacity);
+  void reserve(std::uint32_t capacity, arena& memory) {
+    if (capacity <= capacity_)
+      return;
+    auto* larger = static_cast<Edge*>(memory.allocate(capacity * sizeof(Edge)));
+    std::uninitialized_copy(begin(), end(), larger);
+    many_ = larger;
+    capacity_ = capacity;
   }
 
   friend boost::graph_detail::vector_tag container_category(const edge_list&) { return {}; }
 
 private:
   static_assert(std::is_trivially_destructible_v<Edge>);
-
-  [[gnu::noinline]] void grow(std::uint32_t capacity) {
-    Edge* larger = std::allocator<Edge>().allocate(capacity);
-    std::uninitialized_copy(begin(), end(), larger);
-    release();
-    many_ = larger;
-    capacity_ = capacity;
-  }
-
-  void release() {
-    if (capacity_ > 1)
-      std::allocator<Edge>().deallocate(many_, capacity_);
-  }
 
   std::uint32_t size_ = 0;
   std::uint32_t capacity_ = 1;

@@ -17,7 +17,46 @@ public:
     return false;
   }
 
+  /// The same for several roots, none of which `used` may hold. No root ranks below `floor`.
+  ///
+  /// If new reads are to follow the read `anchor`, it moves on past the reads that `used` depends
+  /// on. To depend on a later write is a cycle too.
+  [[gnu::cold]] bool depends_on_any(topology& graph, std::span<const node_id> used,
+                                    std::span<const node_id> roots, std::uint32_t floor,
+                                    node_id& anchor) {
+    const auto reach = [&](node_id n) {
+      if (n != no_node && graph.rank(n) >= floor && !graph[n].seen)
+        graph[reached_.push_back(n)].seen = true;
+    };
+    for (const node_id n : used)
+      reach(n);
+    for (std::size_t next = 0; next < reached_.size(); ++next)
+      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
+        reach(graph.operand(reached_[next], i));
+    bool found = false;
+    for (const node_id root : roots)
+      found = found || graph[root].seen;
+    while (!found && anchor != no_node) {
+      const node_id next = graph.next_effect(anchor);
+      if (next == no_node || !graph[next].seen)
+        break;
+      found = graph[next].kind == node_kind::write;
+      anchor = next;
+    }
+    return conclude(graph, found, floor);
+  }
+
 private:
+  bool conclude(topology& graph, bool found, std::uint32_t rank) {
+    for (const node_id n : reached_) {
+      graph[n].seen = false;
+      if (!found)
+        graph.lower_rank(n, rank);
+    }
+    reached_.clear();
+    return found;
+  }
+
   [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
     const std::uint32_t rank = graph.rank(root);
     const auto reach = [&](node_id n) {
@@ -33,14 +72,7 @@ private:
     for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
       for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
         reach(graph.operand(reached_[next], i));
-    const bool found = graph[root].seen;
-    for (const node_id n : reached_) {
-      graph[n].seen = false;
-      if (!found)
-        graph.lower_rank(n, rank);
-    }
-    reached_.clear();
-    return found;
+    return conclude(graph, graph[root].seen, rank);
   }
 
   /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.

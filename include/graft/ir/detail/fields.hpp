@@ -1,24 +1,18 @@
 // Hana structs with their types erased: a struct costs one small function, and all share the rest.
 #pragma once
+#include <graft/ir/detail/field_visitor.hpp>
 #include <graft/ir/text_reader.hpp>
 #include <graft/ir/text_writer.hpp>
 #include <graft/support/hash.hpp>
 
-#include <boost/hana/accessors.hpp>
 #include <boost/hana/define_struct.hpp>
 #include <boost/hana/first.hpp>
-#include <boost/hana/second.hpp>
-#include <boost/hana/unpack.hpp>
-#include <optional>
 
 namespace graft::inline v0 {
 
 template <class T> struct attribute_traits;
 
 namespace detail {
-
-template <class T> inline constexpr bool is_optional = false;
-template <class T> inline constexpr bool is_optional<std::optional<T>> = true;
 
 /// Whether a `function_ref` may be in it, at any depth.
 template <class T>
@@ -31,6 +25,7 @@ struct field_type {
   bool (*equal)(const void*, const void*);
   void (*print)(text_writer&, const void*);
   void (*parse)(text_reader&, void*);
+  void (*visit)(const field_visitor&, void*);
   /// These two are for flags and optionals, which the text leaves out when they are false or empty.
   bool (*is_unset)(const void*) = nullptr;
   void (*unset)(void*) = nullptr;
@@ -45,9 +40,10 @@ template <class T> struct erased_traits {
   static bool equal(const void* a, const void* b) { return traits::equal(as(a), as(b)); }
   static void print(text_writer& out, const void* a) { traits::print(out, as(a)); }
   static void parse(text_reader& in, void* a) { *static_cast<T*>(a) = traits::parse(in); }
+  static void visit(const field_visitor& visitor, void* a) { visitor(*static_cast<T*>(a)); }
 
   static constexpr field_type describe() {
-    field_type result{hash, equal, print, parse};
+    field_type result{hash, equal, print, parse, visit};
     if constexpr (std::is_same_v<T, bool> || is_optional<T>) {
       result.is_unset = [](const void* a) { return !as(a); };
       result.unset = [](void* a) { *static_cast<T*>(a) = T(); };
@@ -103,6 +99,12 @@ public:
     for (const field& member : *this)
       if (member.type->add_callees != nullptr)
         member.type->add_callees(member.address, names);
+  }
+
+  /// The object must not be const if the visitor changes it.
+  void visit(const field_visitor& visitor) const {
+    for (const field& member : *this)
+      member.type->visit(visitor, const_cast<void*>(member.address));
   }
 
   /// `{name=value, ...}`

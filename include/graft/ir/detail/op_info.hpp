@@ -1,7 +1,6 @@
 // All that is known of an operator once its type is erased.
 #pragma once
-#include <graft/ir/operator.hpp>
-#include <graft/support/type_key.hpp>
+#include <graft/ir/detail/implementation.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -15,7 +14,7 @@ template <class Domain> struct op_info {
   /// Tells apart two C++ types that claim one name.
   const type_key* key;
   op_signature signature;
-  std::span<const std::uint64_t> traits;
+  std::span<const implementation> traits;
   fields::reflector reflect;
   /// Copies the attributes to the heap, or value-initialises them if given null.
   void* (*clone)(const void*);
@@ -38,16 +37,6 @@ inline bool require_one_type(const type_key* a, const type_key* b, const std::st
     compare_operators(*a, *b, name);
   return true;
 }
-
-template <class Traits> struct trait_ids;
-template <class... Traits> struct trait_ids<list<Traits...>> {
-  static constexpr std::array<std::uint64_t, sizeof...(Traits)> ids{Traits::id...};
-};
-
-template <class Op> struct traits_of : trait_ids<list<>> {};
-template <class Op>
-  requires requires { typename Op::traits; }
-struct traits_of<Op> : trait_ids<typename Op::traits> {};
 
 /// Operand `I` in the form that `infer` and `evaluate` take.
 template <std::size_t I, std::size_t Required, std::size_t Optional, class T>
@@ -85,6 +74,8 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
                 "graft: declare an operator's attributes with BOOST_HANA_DEFINE_STRUCT");
   static_assert(is_word(Op::signature.name),
                 "graft: an operator's name is made of letters, digits, underscores and dots");
+  static_assert(!(Op::signature.pure && Op::signature.reads),
+                "graft: an operator that reads memory is not pure");
   using type = typename Domain::type;
   using data = data_of<Domain>;
   static constexpr std::size_t required = Op::signature.operands;
@@ -142,9 +133,9 @@ struct erased_op<Op, Domain, std::index_sequence<I...>> {
 /// A function and not inline, so that a program can compile an operator once, by `extern template`.
 template <class Op, class Domain> const op_info<Domain>& info_of() {
   using erased = erased_op<Op, Domain>;
-  static constexpr op_info<Domain> info{
-      op_id<Op>,     &key_of<Op>,     Op::signature, traits_of<Op>::ids, reflector_of<Op>(),
-      erased::clone, erased::destroy, erased::infer, erased::evaluator()};
+  static constexpr op_info<Domain> info{op_id<Op>,       &key_of<Op>,        Op::signature,
+                                        traits_of<Op>(), reflector_of<Op>(), erased::clone,
+                                        erased::destroy, erased::infer,      erased::evaluator()};
   return info;
 }
 

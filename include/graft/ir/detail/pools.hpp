@@ -1,9 +1,9 @@
 // The distinct operations, types and origins of a graph. Nodes hold their numbers.
 #pragma once
 #include <graft/ir/detail/intern_table.hpp>
+#include <graft/ir/detail/provenance.hpp>
 #include <graft/ir/detail/segmented.hpp>
 #include <graft/ir/operation.hpp>
-#include <graft/ir/origin.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -34,10 +34,11 @@ template <class Type> std::uint32_t intern_type(pool<Type>& types, Type type) {
   return found != intern_table::missing ? found : types.add(hash, std::move(type));
 }
 
-inline std::uint32_t intern_origin(pool<origin>& origins, const origin& from) {
-  const std::uint64_t hash = hash_combine(hash_text(from.module_path), hash_text(from.source));
-  const auto found = origins.find(hash, [&](const origin& other) { return other == from; });
-  return found != intern_table::missing ? found : origins.add(hash, from);
+[[gnu::noinline]] inline std::uint32_t intern_provenance(pool<provenance>& known,
+                                                         const provenance& history) {
+  const std::uint64_t hash = history.hash();
+  const auto found = known.find(hash, [&](const provenance& other) { return other == history; });
+  return found != intern_table::missing ? found : known.add(hash, history);
 }
 
 /// Equal operations have one number, so comparing two costs nothing.

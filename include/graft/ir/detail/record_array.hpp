@@ -1,6 +1,6 @@
 // A vector of plain records that grows by a quarter, and in place where the allocator can.
 #pragma once
-#include <graft/support/version.hpp>
+#include <graft/support/error.hpp>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,6 +9,14 @@
 #include <utility>
 
 namespace graft::inline v0::detail {
+
+[[noreturn, gnu::cold]] inline void out_of_memory() {
+#ifdef __cpp_exceptions
+  throw std::bad_alloc();
+#else
+  fail("there is no memory left");
+#endif
+}
 
 template <class T> class record_array {
   static_assert(std::is_trivially_copyable_v<T>);
@@ -46,6 +54,18 @@ public:
     return items_[size_++] = item;
   }
 
+  [[gnu::always_inline]] T& emplace_back() {
+    if (size_ == capacity_)
+      reallocate(size_ + size_ / 4 + 16);
+    return *::new (static_cast<void*>(items_ + size_++)) T();
+  }
+
+  /// Adds records that are value-initialised, until there are at least `size`.
+  [[gnu::always_inline]] void extend_to(std::size_t size) {
+    while (size_ < size)
+      emplace_back();
+  }
+
   T pop_back() { return items_[--size_]; }
   void truncate(std::size_t size) { size_ = size; }
   void clear() { size_ = 0; }
@@ -68,7 +88,7 @@ private:
     void* moved =
         std::realloc(static_cast<void*>(items_), std::max<std::size_t>(capacity, 1) * width);
     if (moved == nullptr)
-      throw std::bad_alloc();
+      out_of_memory();
     items_ = static_cast<T*>(moved);
     capacity_ = capacity;
   }

@@ -17,13 +17,13 @@ public:
     for (enter(start); !stack_.empty();) {
       const node_id n = stack_.back().node;
       const node_record& node = graph_[n];
-      const std::uint32_t count = node.slot_count();
+      const std::uint32_t count = node.operand_count + (node.is_ordered() ? 1 : 0);
       const std::uint32_t step = stack_.back().step++;
       if (step == count) {
         states_[index_of(n)] = done;
         order.push_back(n);
         stack_.pop_back();
-      } else if (node.kind == node_kind::effect) {
+      } else if (node.is_ordered()) {
         enter(graph_.operand(n, step == 0 ? node.operand_count : step - 1)); // The token first.
       } else {
         enter(graph_.operand(n, step));

@@ -1,6 +1,7 @@
 // Putting drafts in the place of a node, and retiring what that leaves unused.
 #pragma once
 #include <graft/ir/detail/cycle_check.hpp>
+#include <graft/ir/detail/restatement.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -11,25 +12,25 @@ public:
   record_array<node_id> created;
   /// The older nodes that have a new operand or are down to one use.
   record_array<node_id> touched;
+  /// The nodes that lost a use, if `lists_released`.
+  record_array<node_id> released;
+  bool lists_released = false;
   /// Whether a root may live on as the last draft, which spares its users any change. The handles
   /// of that draft then come to an end.
   bool reuses_roots = true;
+  restatement_check restates;
 
   void clear() {
     created.clear();
     touched.clear();
-  }
-
-  /// Whether `with` is `root` again, or drafts that spell out the same operators and operands.
-  bool restates(const topology& graph, node_id root, std::span<const value> with) {
-    return !(with.size() == 1 && plainly_differs(graph, with[0], root)) &&
-           spell_the_same(graph, root, with);
+    released.clear();
   }
 
   /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
-  void replace(topology& graph, node_id root, std::span<const value> with, value effect) {
-    const bool wraps = hold_what_is_needed(graph, root, with);
-    if (wraps && graph[root].kind == node_kind::effect)
+  void replace(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
+    hold_what_is_needed(graph, with);
+    const bool wraps = graph[root].held;
+    if (wraps && graph[root].is_ordered())
       refuse(graph, "the replacement of an effect cannot use that effect");
     if (cycles_.depends_on(graph, held_, root))
       refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
@@ -42,6 +43,80 @@ public:
     let_go(graph);
   }
 
+  // Two edits that need no drafts. The root is pure, is in use, has one result, and depends on the
+  // values that it is given. They list the same consequences as `replace`, in the same order.
+
+  void forward(topology& graph, node_id root, stored_value to) {
+    graph.ordered = false;
+    graph[to].held = true;
+    retire(graph, root);
+    collect(graph);
+    graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
+      graph.relink(user, slot, to);
+      touched.push_back(user);
+    });
+    graph[to].held = false;
+    if (graph[to].result_count > 1)
+      touched.push_back(to);
+  }
+
+  void set_operands(topology& graph, node_id root, std::span<const stored_value> operands) {
+    graph.ordered = false;
+    for (const stored_value v : operands)
+      graph[v].held = true;
+    release_operands(graph, graph[root]);
+    collect(graph);
+    std::uint32_t slot = graph[root].first_slot;
+    for (const stored_value v : operands) {
+      graph.link(root, slot++, v);
+      if (graph[v].held && graph[v].result_count > 1)
+        touched.push_back(v);
+      graph[v].held = false;
+    }
+  }
+
+  /// A replacement of pure roots that takes more than `replace` can do.
+  struct joint_edit {
+    std::span<const node_id> roots;
+    /// For the results of each root in turn.
+    std::span<const value> with;
+    /// The read that new reads are to follow, if there are any.
+    node_id anchor = no_node;
+    /// The rank of the drafts.
+    std::uint32_t floor = ~0U;
+  };
+
+  /// Changes nothing but ranks. If it returns false, `change` is ready for `replace`.
+  [[gnu::cold]] bool closes_cycle(topology& graph, joint_edit& change) {
+    if (change.anchor != no_node)
+      change.floor = graph.rank(change.anchor);
+    for (const node_id root : change.roots)
+      change.floor = std::min(change.floor, graph.rank(root));
+    hold_what_is_needed(graph, change.with);
+    const bool closes =
+        cycles_.depends_on_any(graph, held_, change.roots, change.floor, change.anchor);
+    stop_holding(graph);
+    return closes;
+  }
+
+  [[gnu::cold]] void replace(topology& graph, const joint_edit& change) {
+    hold_what_is_needed(graph, change.with);
+    graph.ordered = false;
+    if (change.anchor != no_node)
+      insert_reads(graph, change);
+    else
+      commit_drafts(graph, change.floor);
+    const value* with = change.with.data();
+    for (const node_id root : change.roots) {
+      unlink_uses(graph, root);
+      link_moved(graph, {with, graph[root].result_count}, none);
+      with += graph[root].result_count;
+    }
+    for (const node_id root : change.roots)
+      retire(graph, root);
+    let_go(graph);
+  }
+
   /// Retires `n`, and then each pure node that loses its last use.
   void erase(topology& graph, node_id n) {
     graph.ordered = false;
@@ -50,65 +125,36 @@ public:
   }
 
 private:
-  /// Undoes `hold_what_is_needed` first.
   [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
+    stop_holding(graph);
+    fail(cause);
+  }
+
+  /// Undoes `hold_what_is_needed`.
+  void stop_holding(topology& graph) {
     while (!held_.empty())
       graph[held_.pop_back()].held = false;
     for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = false;
-    fail(cause);
   }
 
-  /// The quick answer, for nearly every rewrite.
-  static bool plainly_differs(const topology& graph, value made, node_id root) {
-    if (!made || !graph.is_draft(made))
-      return made.node != root;
-    if (graph[made].op != graph[root].op || graph[made].operand_count == 0 ||
-        graph[root].operand_count == 0)
-      return graph[made].op != graph[root].op;
-    const value first = graph.operand(made, 0);
-    return first && !graph.is_draft(first) && first != graph.operand(root, 0);
-  }
-
-  bool spell_the_same(const topology& graph, node_id root, std::span<const value> with) {
-    pairs_.clear();
-    for (std::uint32_t i = 0; i < with.size(); ++i)
-      if (with[i])
-        pairs_.push_back({with[i], value{root, i}});
-    if (with.empty() && graph.is_draft(graph.last_effect) && graph.last_effect != no_node)
-      pairs_.push_back({value{graph.last_effect, token}, value{root, token}});
-    if (pairs_.empty())
-      return false;
-    for (twins_.clear(); twins_.size() < graph.nodes.size() - graph.first_draft();)
-      twins_.push_back(no_node);
-    while (!pairs_.empty()) {
-      const value made = pairs_.back().made;
-      const value old = pairs_.pop_back().old;
-      if (made != old && !pair_up(graph, made, old))
-        return false;
-    }
-    return true;
-  }
-
-  bool pair_up(const topology& graph, value made, value old) {
-    if (!made || !old || made.index != old.index || !graph.is_draft(made))
-      return false;
-    node_id& twin = twins_[index_of(made) - graph.first_draft()];
-    if (twin != no_node)
-      return twin == old.node;
-    const node_record& a = graph[made];
-    if (a.op != graph[old].op || a.operand_count != graph[old].operand_count)
-      return false;
-    twin = old;
-    for (std::uint32_t i = 0; i < a.slot_count(); ++i)
-      pairs_.push_back({graph.operand(made, i), graph.operand(old, i)});
-    return true;
+  /// Commits the drafts, with their reads between the anchor and the effect after it.
+  void insert_reads(topology& graph, const joint_edit& change) {
+    const node_id next = graph.next_effect(change.anchor);
+    node_id first = graph.last_effect;
+    while (graph.is_draft(graph.previous_effect(first)))
+      first = graph.previous_effect(first);
+    graph.slots[graph[first].order_slot()].operand.node = change.anchor;
+    commit_drafts(graph, change.floor);
+    if (next == no_node)
+      graph.last_settled_effect = graph.last_effect;
+    else
+      graph.relink(next, graph[next].order_slot(), {graph.last_effect, token});
   }
 
   /// Retires the drafts that nothing needs, and holds the older nodes that are about to get a use.
-  /// The dead can then go before the new edges come, which keeps edge lists short. Returns whether
-  /// the replacement uses `root` itself.
-  bool hold_what_is_needed(topology& graph, node_id root, std::span<const value> with) {
+  /// The dead can then go before the new edges come, which keeps edge lists short.
+  void hold_what_is_needed(topology& graph, std::span<const value> with) {
     const std::size_t first = graph.first_draft();
     const auto need = [&](node_id n) {
       if (n == no_node)
@@ -123,12 +169,12 @@ private:
     };
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = graph.nodes[n].kind == node_kind::pure;
-    std::for_each(with.begin(), with.end(), need);
+    for (const value& v : with)
+      need(v.node);
     for (std::size_t n = graph.nodes.size(); n-- > first;)
       if (const node_record& node = graph.nodes[n]; !node.retired)
         for (std::uint32_t slot = node.first_slot; slot < node.end_slot(); ++slot)
           need(graph.slots[slot].operand.node);
-    return graph[root].held;
   }
 
   /// A held node that is down to one use need not be reported: that use is new.
@@ -155,63 +201,82 @@ private:
   }
 
   void overwrite(topology& graph, node_id root) {
-    node_record next = graph.nodes.pop_back();
-    graph.results.truncate(next.first_result);
     node_record& node = graph[root];
-    next.first_result = node.first_result;
-    next.uses = node.uses;
-    next.era = node.era;
     release_operands(graph, node);
-    collect(graph);
-    commit(graph, root);
+    const node_record& next = graph.nodes.back();
+    node.op_id = next.op_id;
+    node.op = next.op;
+    node.provenance = next.provenance;
     if (next.operand_count <= node.operand_count) {
       for (std::uint32_t i = 0; i < next.operand_count; ++i)
         graph.slots[node.first_slot + i].operand = graph.slots[next.first_slot + i].operand;
-      graph.slots.truncate(std::exchange(next.first_slot, node.first_slot));
+      graph.slots.truncate(next.first_slot);
+    } else {
+      node.first_slot = next.first_slot;
     }
-    node = next;
+    node.operand_count = next.operand_count;
+    graph.results.truncate(next.first_result);
+    graph.nodes.truncate(graph.nodes.size() - 1);
+    collect(graph);
+    commit(graph, root);
     graph.link_operands(root);
   }
 
-  void redirect(topology& graph, node_id root, std::span<const value> with, value effect) {
+  void redirect(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
+    unlink_uses(graph, root);
+    if (!graph[root].held)
+      retire(graph, root);
+    collect(graph);
+    commit(graph, root);
+    link_moved(graph, with, effect);
+  }
+
+  void unlink_uses(topology& graph, node_id root) {
     moved_.clear();
     graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
       moved_.push_back({user, slot, graph.slots[slot].operand.index});
     });
     for (const use& old : moved_)
       graph.unlink(old.slot);
-    if (!graph[root].held)
-      retire(graph, root);
-    collect(graph);
-    commit(graph, root);
+  }
+
+  void link_moved(topology& graph, std::span<const value> with, stored_value effect) {
     for (const auto [user, slot, result] : moved_) {
-      graph.link(user, slot, result == token ? effect : with[result]);
-      if (result != token)
+      graph.link(user, slot,
+                 result != token ? stored_value(with[result])
+                 : slot == graph[user].order_slot()
+                     ? effect
+                     : stored_value{graph.memory_after(effect), token});
+      if (result != token || slot == graph[user].memory_slot())
         touched.push_back(user);
     }
     // What only an unused result needed goes again.
-    for (const value v : with)
+    for (const value& v : with)
       if (v && graph[v].uses == 0)
         suspects_.push_back(v);
   }
 
   void commit(topology& graph, node_id root) {
     if (graph.first_draft() != graph.nodes.size())
-      commit_drafts(graph, root);
+      commit_drafts(graph, graph.rank(root));
   }
 
-  [[gnu::noinline]] void commit_drafts(topology& graph, node_id root) {
+  [[gnu::noinline]] void commit_drafts(topology& graph, std::uint32_t rank) {
     const std::size_t first = graph.first_draft();
     graph.commit_drafts();
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
       if (!graph.nodes[n].retired)
-        graph.lower_rank(created.push_back(node_id(n)), graph.rank(root));
+        graph.lower_rank(created.push_back(node_id(n)), rank);
   }
 
   void release_operands(topology& graph, const node_record& node) {
     for (std::uint32_t slot = node.first_slot, end = node.end_slot(); slot < end; ++slot)
-      if (const value v = graph.unlink(slot); v && v.index != token && !graph[v].held)
-        suspects_.push_back(v);
+      if (const stored_value v = graph.unlink(slot); v && v.index != token) {
+        if (!graph[v].held)
+          suspects_.push_back(v);
+        if (lists_released)
+          released.push_back(v);
+      }
   }
 
   void retire(topology& graph, node_id n) {
@@ -233,11 +298,6 @@ private:
     }
   }
 
-  struct value_pair {
-    stored_value made;
-    stored_value old;
-  };
-
   struct use {
     node_id user;
     std::uint32_t slot;
@@ -246,8 +306,6 @@ private:
 
   cycle_check cycles_;
   record_array<use> moved_;
-  record_array<value_pair> pairs_;
-  record_array<node_id> twins_;
   record_array<node_id> suspects_;
   record_array<node_id> held_;
 };

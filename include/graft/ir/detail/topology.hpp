@@ -16,12 +16,12 @@ namespace graft::inline v0::detail {
 /// The result index of the hidden token by which one effect follows another.
 inline constexpr std::uint32_t token = ~0U;
 
-enum class node_kind : std::uint8_t { pure, effect, input, output };
+enum class node_kind : std::uint8_t { pure, input, output, write, read };
 
 struct node_record {
   std::uint64_t op_id = 0;
   std::uint32_t op = 0;
-  std::uint32_t origin = 0;
+  std::uint32_t provenance = 0;
   std::uint32_t first_slot = 0;
   std::uint32_t operand_count = 0;
   std::uint32_t first_result = 0;
@@ -39,8 +39,13 @@ struct node_record {
 
   bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
 
-  /// An effect has one more slot, for its token.
-  std::uint32_t slot_count() const { return operand_count + (kind == node_kind::effect ? 1 : 0); }
+  /// Whether it has a place in the order of effects.
+  bool is_ordered() const { return kind >= node_kind::write; }
+
+  /// An effect has two more slots: for the tokens of the effect before it, and of the last write.
+  std::uint32_t slot_count() const { return operand_count + (is_ordered() ? 2 : 0); }
+  std::uint32_t order_slot() const { return first_slot + operand_count; }
+  std::uint32_t memory_slot() const { return order_slot() + 1; }
   std::uint32_t end_slot() const { return first_slot + slot_count(); }
 };
 
@@ -72,6 +77,9 @@ public:
   /// The root of the edit under way, and the last effect outside that edit.
   node_id edited = no_node;
   node_id last_settled_effect = no_node;
+  /// Whether any node has ever been a read, or been marked by a rule that applies once.
+  bool has_reads = false;
+  bool has_marks = false;
 
   topology() = default;
   topology(topology&&) = default;
@@ -83,7 +91,8 @@ public:
       : nodes(other.nodes), slots(other.slots), results(other.results), op_types(other.op_types),
         inputs(other.inputs), outputs(other.outputs),
         last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
-        retired(other.retired), ordered(other.ordered), ranks_(other.ranks_) {
+        retired(other.retired), ordered(other.ordered), has_reads(other.has_reads),
+        has_marks(other.has_marks), ranks_(other.ranks_) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -97,18 +106,41 @@ public:
   [[gnu::always_inline]] value operand(node_id n, std::size_t i) const {
     return slots[(*this)[n].first_slot + i].operand;
   }
-  const result_record& result(value v) const { return results[(*this)[v].first_result + v.index]; }
+  [[gnu::always_inline]] stored_value stored_operand(node_id n, std::size_t i) const {
+    return slots[(*this)[n].first_slot + i].operand;
+  }
+  const result_record& result(stored_value v) const {
+    return results[(*this)[v].first_result + v.index];
+  }
   std::size_t first_draft() const { return committed_; }
   bool is_draft(node_id n) const { return index_of(n) >= first_draft(); }
+
+  // The order of effects. A state of the memory is known by the write that left it, and is
+  // `no_node` before the first.
+
+  node_id previous_effect(node_id n) const { return slots[(*this)[n].order_slot()].operand; }
+  node_id memory_before(node_id n) const { return slots[(*this)[n].memory_slot()].operand; }
+
+  node_id memory_after(node_id n) const {
+    return n != no_node && (*this)[n].kind == node_kind::read ? memory_before(n) : n;
+  }
+
+  node_id next_effect(node_id n) const {
+    node_id next = no_node;
+    for_each_use(n, [&](node_id user, std::uint32_t slot) {
+      next = slot == (*this)[user].order_slot() ? user : next;
+    });
+    return next;
+  }
 
   // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
   // graph, but each time in another era.
 
   /// `v` as it is given to users.
-  value stamped(value v) const {
-    if (index_of(v) < nodes.size())
-      v.stamp = std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node);
-    return v;
+  value stamped(stored_value v) const {
+    if (index_of(v) >= nodes.size())
+      return v;
+    return with_stamp(v, std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node));
   }
 
   /// A stamp that was made for another node number says nothing: its value has been assigned to.
@@ -143,11 +175,17 @@ public:
   }
 
   void begin_era() {
+    ++eras_begun_;
     if (++era_ == 0)
       era_ = 1;
   }
 
   std::uint16_t era() const { return era_; }
+
+  /// Changes whenever nodes are added, an edit ends, or the graph is compacted or assigned to.
+  std::uint64_t revision() const {
+    return hash_combine(hash_combine(birth_, eras_begun_), committed_);
+  }
 
   // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
 
@@ -167,10 +205,12 @@ public:
 
   void reset_ranks() { ranks_ = {}; }
 
-  [[gnu::always_inline]] void push_draft(const node_record& node) {
+  [[gnu::always_inline]] node_record& push_draft() {
     if (!links_)
       make_links();
-    nodes.push_back(node).era = era_;
+    node_record& node = nodes.emplace_back();
+    node.era = era_;
+    return node;
   }
 
   void pop_draft() {
@@ -201,6 +241,7 @@ public:
       links_->clear();
     else
       make_links();
+    edge_memory_ = {};
     for (node_record& node : nodes)
       node.uses = 0;
     for (result_record& result : results)
@@ -220,12 +261,12 @@ public:
     const std::uint32_t end = (*this)[user].end_slot();
     auto& edges = links_->out_edge_list(index_of(user));
     edges.clear();
-    edges.reserve(end - first);
+    edges.reserve(end - first, edge_memory_);
     for (std::uint32_t slot = first; slot < end; ++slot)
       link(user, slot, slots[slot].operand);
   }
 
-  [[gnu::flatten]] void link(node_id user, std::uint32_t slot, value to) {
+  [[gnu::flatten]] void link(node_id user, std::uint32_t slot, stored_value to) {
     slots[slot].operand = to;
     if (!to)
       return;
@@ -235,10 +276,15 @@ public:
     add_edge(index_of(user), index_of(to), edge_mark{slot, slots[slot].version}, *links_);
   }
 
+  void relink(node_id user, std::uint32_t slot, stored_value to) {
+    unlink(slot);
+    link(user, slot, to);
+  }
+
   /// Returns what the slot held.
-  value unlink(std::uint32_t slot) {
+  stored_value unlink(std::uint32_t slot) {
     ++slots[slot].version;
-    const value from = slots[slot].operand;
+    const stored_value from = slots[slot].operand;
     if (from)
       count_use(from, ~0U);
     return from;
@@ -258,7 +304,8 @@ public:
     const topology* owner = nullptr;
     bool operator()(std::size_t n) const { return !owner->nodes[n].retired; }
     bool operator()(const adjacency::edge_descriptor& edge) const {
-      return owner->is_live(std::as_const(*owner->links_)[edge]);
+      const edge_mark mark = std::as_const(*owner->links_)[edge];
+      return owner->is_live(mark) && mark.slot != owner->nodes[edge.m_source].memory_slot();
     }
   };
 
@@ -280,14 +327,15 @@ private:
   [[gnu::noinline]] void make_links() {
     links_ = std::make_unique<adjacency>();
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
-    era_ = static_cast<std::uint16_t>(hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
-                                                   static_cast<std::uint64_t>(now)));
+    birth_ = hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
+                          static_cast<std::uint64_t>(now));
+    era_ = static_cast<std::uint16_t>(birth_);
     begin_era();
   }
 
   bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
 
-  void count_use(value v, std::uint32_t change) {
+  void count_use(stored_value v, std::uint32_t change) {
     if (v.index == token)
       return;
     node_record& node = (*this)[v];
@@ -296,11 +344,11 @@ private:
   }
 
   void prune(edges_of_vertex& edges) const {
-    const auto retired = [&](const auto& edge) { return !is_live(edge.get_property()); };
-    edges.erase_from(std::remove_if(edges.begin(), edges.end(), retired));
+    const auto is_retired = [&](const auto& edge) { return !is_live(edge.get_property()); };
+    edges.erase_from(std::remove_if(edges.begin(), edges.end(), is_retired));
   }
 
-  void make_room(edges_of_vertex& edges) const {
+  void make_room(edges_of_vertex& edges) {
     if (edges.size() == 1 && !is_live(edges.begin()->get_property()))
       edges.clear();
     else if (edges.size() == edges.capacity())
@@ -308,15 +356,18 @@ private:
   }
 
   /// A full list sheds its retired edges, and grows unless that freed half: amortised O(1).
-  [[gnu::noinline]] void shed_or_grow(edges_of_vertex& edges) const {
+  [[gnu::noinline]] void shed_or_grow(edges_of_vertex& edges) {
     prune(edges);
     if (2 * edges.size() > edges.capacity())
-      edges.reserve(static_cast<std::uint32_t>(2 * edges.capacity()));
+      edges.reserve(static_cast<std::uint32_t>(2 * edges.capacity()), edge_memory_);
   }
 
   std::unique_ptr<adjacency> links_; // Moving an adjacency_list would copy it.
+  arena edge_memory_;
   std::size_t committed_ = 0;
   record_array<std::uint32_t> ranks_;
+  std::uint64_t birth_ = 0;
+  std::uint64_t eras_begun_ = 0;
   /// Never 0, once there are nodes.
   std::uint16_t era_ = 0;
 };

@@ -30,6 +30,16 @@ public:
       inferred_.store(asked, links.results.back().type);
   }
 
+  /// The one type that operation `number` gives these operands, if that is remembered.
+  std::uint32_t recall(std::uint32_t number, std::span<const stored_value> operands,
+                       const topology& links) const {
+    using cache = inference_cache;
+    cache::key asked{number, cache::missing, cache::missing, cache::missing};
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      asked[1 + i] = links.result(operands[i]).type;
+    return inferred_.find(asked);
+  }
+
   /// The operations have been numbered anew.
   void forget_operations() { inferred_.clear(); }
 

@@ -10,6 +10,8 @@ namespace graft::inline v0::detail {
 struct one_value;
 struct many_values;
 struct some_operation;
+/// One value for each of the nodes that `every_user` matched.
+struct user_values;
 
 template <class Capture, class Kind, bool Optional = false> struct bound {
   using capture = Capture;
@@ -60,10 +62,17 @@ struct type_at<I, list<First, Rest...>> : type_at<I - 1, list<Rest...>> {};
 template <class Capture, class Bindings>
 inline constexpr bool binds = position_of<Capture>(Bindings{}) >= 0;
 
-template <class Capture, class Bindings> struct lookup {
-  static_assert(binds<Capture, Bindings>, "graft: the pattern does not bind this capture");
+template <class Capture, class Bindings, bool = binds<Capture, Bindings>> struct lookup {
   static constexpr int position = position_of<Capture>(Bindings{});
   using entry = typename type_at<position, Bindings>::type;
+};
+
+template <class Capture, class Bindings> struct lookup<Capture, Bindings, false> {
+  static_assert(never<Capture>, "graft: the pattern does not bind this capture; a guard "
+                                "sees only the captures inside its own where()");
+  // Even then it finds something, so that no other error follows.
+  static constexpr int position = 0;
+  using entry = bound<Capture, one_value>;
 };
 
 }

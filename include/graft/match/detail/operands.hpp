@@ -12,15 +12,15 @@ public:
         singles_(at.singles), spreads_(at.spreads) {}
 
   /// `none` once they run out.
-  value take() {
+  stored_value take() {
     --singles_;
     if (next_ >= commuting_)
-      return next_ < count_ ? search_.links.operand(node_, next_++) : none;
+      return next_ < count_ ? search_.links.stored_operand(node_, next_++) : stored_value{};
     std::uint32_t position = 0;
     for (auto to_skip = search_.choose(commuting_ - next_++); is_dealt(position) || to_skip-- > 0;)
       ++position;
     dealt_ |= std::uint64_t{1} << position;
-    return search_.links.operand(node_, position);
+    return search_.links.stored_operand(node_, position);
   }
 
   /// The last run takes all that the single patterns after it leave.
@@ -68,19 +68,34 @@ inline bool bind_operation(search& s, const part& at, stored_value v) {
   return true;
 }
 
-/// What `op` and `any_op` share, once the operator is known to suit.
-inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
-  if (v.index != 0)
-    return s.reject(at, v, "it is not the first result");
-  s.advance();
-  if (at.capture.id != 0 && !bind_operation(s, at, v))
-    return false;
-  operand_dealer dealer(s, at, v, commuting);
+[[gnu::noinline]] inline bool match_dealt(search& s, const part& at, node_id n,
+                                          std::uint8_t commuting) {
+  operand_dealer dealer(s, at, n, commuting);
   for (const part* child = at.first_child(); child != at.next(); child = child->next())
     if (!(child->role == part_role::spread ? child->run_matcher(s, *child, dealer.take_run())
                                            : child->matches(s, dealer.take())))
       return false;
   return dealer.finish(at);
+}
+
+/// What `op` and `any_op` share, once the operator is known to suit.
+inline bool match_node(search& s, const part& at, stored_value v, std::uint8_t commuting) {
+  if (v.index != 0)
+    return s.reject(at, v, "it is not the first result");
+  if (s.links[v].kind == node_kind::read && !s.sees_one_memory(v))
+    return s.reject(at, v, "a write lies between it and the rest of the match");
+  s.advance();
+  if (at.capture.id != 0 && !bind_operation(s, at, v))
+    return false;
+  const node_record& node = s.links[v];
+  if (commuting != 0 || at.spreads != 0 || at.singles != node.operand_count || at.singles == 0)
+    return match_dealt(s, at, v, commuting);
+  const slot_record* slot = &s.links.slots[node.first_slot];
+  const part* child = at.first_child();
+  for (int left = at.singles; --left > 0; child = child->next())
+    if (!child->matches(s, slot++->operand))
+      return false;
+  return child->matches(s, slot->operand);
 }
 
 /// The operands of a replacement, built from left to right.

@@ -1,9 +1,8 @@
-// The state of matching one pattern at one node. It allocates nothing.
+// The state of matching one pattern at one node. Operators and captures allocate nothing.
 #pragma once
-#include <graft/ir/detail/topology.hpp>
-#include <graft/ir/operator.hpp>
+#include <graft/ir/detail/fact_table.hpp>
+#include <graft/ir/interface.hpp>
 #include <graft/match/detail/outline.hpp>
-#include <graft/support/options.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -30,26 +29,63 @@ class search {
 public:
   const topology& links;
   const option_set& options;
+  /// The `graph_module` that holds the graph, if that is known.
+  const void* enclosing;
   miss nearest;
+  mutable analysis_set analyses;
+
+  // For a pattern with several roots, whoever has found them sets these.
+  std::span<const node_id> roots;
+  /// The value whose users they are, for `every_user`.
+  stored_value used;
+  /// What the users' own captures hold: one run for each capture.
+  record_array<stored_value> collected;
+
+  /// Recent answers to what number a constant is, by the number of its operation.
+  struct known_number {
+    std::uint32_t op_plus_one;
+    bool is_number;
+    std::int64_t number;
+  };
+  record_array<known_number> numbers;
 
   template <class Graph>
-  search(const Graph& g, const option_set& settings)
-      : links(g.topology()), options(settings), graph_(&g), facts_(facts_in<Graph>) {}
+  search(const Graph& g, const option_set& settings, const void* module = nullptr)
+      : links(g.topology()), options(settings), enclosing(module), graph_(&g),
+        attached_(settings.find<attached_traits>()), signature_(signature_in<Graph>),
+        has_trait_(has_trait_in<Graph>) {}
 
   template <class Graph> const Graph& graph() const { return *static_cast<const Graph*>(graph_); }
-  const op_signature& signature(node_id n) const { return *facts_(graph_, n).signature; }
+  const op_signature& signature(node_id n) const { return signature_(graph_, n); }
 
   bool has_trait(node_id n, std::uint64_t trait) const {
-    for (const std::uint64_t held : facts_(graph_, n).traits)
-      if (held == trait)
-        return true;
-    return false;
+    return has_trait_(graph_, n, attached_, trait);
   }
 
-  void restart() {
+  bool is_constant(node_id n) const { return has_trait_(graph_, n, nullptr, constant_like::id); }
+
+  bool is_explained() const { return analyses.log != nullptr; }
+
+  void restart(node_id root) {
+    root_ = root;
     nearest = {};
     choice_count_ = 0;
     rewind();
+  }
+
+  /// Whether no write lies between `read` and the other reads of the match, or its root.
+  [[gnu::noinline]] bool sees_one_memory(node_id read) {
+    const node_id first = first_read();
+    if (first == no_node)
+      bind(name_of_first_read, {read, 0, 1});
+    const node_id other = links[root_].is_ordered() ? root_ : first;
+    return other == no_node || links.memory_before(other) == links.memory_before(read);
+  }
+
+  /// `no_node` if the match holds no read.
+  node_id first_read() const {
+    const captured* found = find(name_of_first_read);
+    return found != nullptr ? found->node : no_node;
   }
 
   /// One of 0 to `count` - 1.
@@ -64,8 +100,9 @@ public:
   /// Moves on to the next combination of choices, if there is one.
   bool retry() { return retry_from({}); }
 
-  /// Tries each combination of the pattern's own choices, and keeps none of its captures.
-  bool matches_somehow(const part& pattern, value v) {
+  /// Tries each combination of the pattern's own choices, and keeps none of its captures. If it
+  /// matches, `on_match` can still read them.
+  bool matches_somehow(const part& pattern, value v, const auto& on_match) {
     const position start{next_choice_, binding_count_, progress_};
     const int to_replay = choice_count_ - next_choice_;
     choice saved[most_choices];
@@ -74,6 +111,8 @@ public:
     bool holds = pattern.matches(*this, v);
     while (!holds && retry_from(start))
       holds = pattern.matches(*this, v);
+    if (holds)
+      on_match();
     rewind(start);
     std::copy_n(saved, to_replay, choices_ + next_choice_);
     choice_count_ = next_choice_ + to_replay;
@@ -89,7 +128,11 @@ public:
   }
 
   void bind(std::uint64_t name, captured held, bool is_operation = false) {
-    bindings_[binding_count_++] = {name, held, is_operation};
+    binding& next = bindings_[binding_count_++];
+    next.name = name;
+    const value whole = with_stamp(held.single(), held.count);
+    std::memcpy(&next.held, &whole, sizeof whole);
+    next.is_operation = is_operation;
   }
 
   std::span<const binding> bindings() const {
@@ -123,14 +166,17 @@ private:
   /// A part chooses its operand, and perhaps an alternative or a length.
   static constexpr int most_choices = 2 * largest_pattern;
 
-  struct op_facts {
-    const op_signature* signature;
-    std::span<const std::uint64_t> traits;
-  };
+  /// No capture has it, since the names of those are hashes.
+  static constexpr std::uint64_t name_of_first_read = 1;
 
-  template <class Graph> static op_facts facts_in(const void* g, node_id n) {
-    const auto& info = static_cast<const Graph*>(g)->op(n).info();
-    return {&info.signature, info.traits};
+  template <class Graph> static const op_signature& signature_in(const void* g, node_id n) {
+    return static_cast<const Graph*>(g)->op(n).signature();
+  }
+
+  template <class Graph>
+  static bool has_trait_in(const void* g, node_id n, const attached_traits* attached,
+                           std::uint64_t trait) {
+    return find_trait(static_cast<const Graph*>(g)->op(n).info(), attached, trait) != nullptr;
   }
 
   struct choice {
@@ -159,9 +205,12 @@ private:
   }
 
   const void* graph_;
-  op_facts (*facts_)(const void*, node_id);
+  const attached_traits* attached_;
+  const op_signature& (*signature_)(const void*, node_id);
+  bool (*has_trait_)(const void*, node_id, const attached_traits*, std::uint64_t);
+  node_id root_ = no_node;
   choice choices_[most_choices];
-  binding bindings_[largest_pattern];
+  binding bindings_[largest_pattern + 1];
   int choice_count_ = 0;
   int next_choice_ = 0;
   int binding_count_ = 0;

@@ -35,7 +35,11 @@ private:
 template <class Domain> class runner {
 public:
   runner(graph_module<Domain>& m, context<Domain>& c)
-      : module_(m), context_(c), ledger_(m.properties) {}
+      : module_(m), context_(c), ledger_(m.properties), outer_(std::exchange(c.enclosing, &m)) {}
+
+  runner(const runner&) = delete;
+  runner& operator=(const runner&) = delete;
+  ~runner() { context_.enclosing = outer_; }
 
   bool run(const plan<Domain>& steps) {
     bool changed = false;
@@ -91,15 +95,15 @@ private:
   }
 
   bool run_alone(const pass_info<Domain>& pass) {
-    try {
+    const auto run_and_compact = [&] {
       if (!pass.run(module_, context_))
         return false;
       for (auto& function : module_.functions)
         function.second.compact();
       return true;
-    } catch (const error& cause) {
-      fail(pass.name, ": ", cause.what());
-    }
+    };
+    return on_error(run_and_compact,
+                    [&](const error& cause) { fail(pass.name, ": ", cause.what()); });
   }
 
   [[gnu::cold]] bool run_together(std::span<const pass_info<Domain>* const> passes) {
@@ -114,18 +118,16 @@ private:
   }
 
   [[gnu::cold]] void check(const plan_step<Domain>& step, pass_names names, bool changed) const {
-    try {
-      if (changed && context_.verify)
-        verify(module_);
-    } catch (const error& cause) {
-      fail(joined(names), " left a broken module: ", cause.what());
-    }
+    if (changed && context_.verify)
+      on_error([&] { verify(module_, context_.options); },
+               [&](const error& cause) {
+                 fail(joined(names), " left a broken module: ", cause.what());
+               });
     for (const pass_info<Domain>* pass : step.passes)
-      try {
-        pass->postcondition(module_);
-      } catch (const error& cause) {
-        fail("the postcondition of ", pass->name, " does not hold: ", cause.what());
-      }
+      on_error([&] { pass->postcondition(module_); },
+               [&](const error& cause) {
+                 fail("the postcondition of ", pass->name, " does not hold: ", cause.what());
+               });
   }
 
   /// Stops once every step has seen the module as it now is.
@@ -155,6 +157,7 @@ private:
   graph_module<Domain>& module_;
   context<Domain>& context_;
   ledger<Domain> ledger_;
+  const graph_module<Domain>* outer_;
 };
 
 /// Checks the order, and what `consumer` needs afterwards, before it changes anything.

@@ -1,15 +1,20 @@
 // Builds a seeded graph in the shape of a pattern. Guards are left for the match to test.
 #pragma once
+#include <graft/match/after.hpp>
 #include <graft/match/any.hpp>
 #include <graft/match/any_op.hpp>
 #include <graft/match/as.hpp>
 #include <graft/match/constant.hpp>
+#include <graft/match/every_user.hpp>
+#include <graft/match/literal.hpp>
 #include <graft/match/many.hpp>
 #include <graft/match/maybe.hpp>
 #include <graft/match/one_of.hpp>
 #include <graft/match/only_use.hpp>
 #include <graft/match/op.hpp>
 #include <graft/match/result.hpp>
+#include <graft/match/together.hpp>
+#include <graft/match/typed.hpp>
 #include <graft/match/where.hpp>
 #include <graft/rewrite/detail/sampler.hpp>
 
@@ -25,8 +30,10 @@ public:
 
   /// Fails if the operators and types that it drew do not fit together.
   template <class Pattern> graph<Domain> build(Pattern) && {
-    for (const value v : graph_.results(grow(Pattern{})))
-      graph_.output("", v);
+    roots_.push_back(grow(Pattern{}));
+    for (const value root : roots_)
+      for (const value v : graph_.results(root))
+        graph_.output("", v);
     return std::move(graph_);
   }
 
@@ -74,12 +81,72 @@ private:
       return grow(P{});
   }
 
-  template <class Op, class Name, class... P> value grow(op_pattern<Op, Name, P...>) {
+  template <std::int64_t N> value grow(literal_pattern<N>) {
+    return add_number(graph_, next_type(), N);
+  }
+
+  template <class P> value grow(power_of_two_pattern<P>) {
+    const auto make = [&] {
+      const std::size_t exponent = chance_.below(chance_.wants_edge() ? 63 : 4);
+      return add_number(graph_, next_type(), std::int64_t{1} << exponent);
+    };
+    if constexpr (is_capture<P>)
+      return once(P::id, make);
+    else
+      return make();
+  }
+
+  /// The type is likely to stay while the pattern grows.
+  template <auto Type, class P> value grow(typed_pattern<Type, P>) {
+    for (const type& listed : types_)
+      if (attribute_traits<type>::equal(listed, type{Type}))
+        type_ = &listed;
+    return grow(P{});
+  }
+
+  template <class P, class Write> value grow(after_pattern<P, Write>) {
+    grow(Write{});
+    return grow(P{});
+  }
+
+  template <class First, class... Others> value grow(together_pattern<First, Others...>) {
+    const value first = grow(First{});
+    (roots_.push_back(grow(Others{})), ...);
+    return first;
+  }
+
+  template <class Used, class P> value grow(every_user_pattern<Used, P>) {
+    const value first = grow(P{});
+    for (std::size_t more = 1 + chance_.below(3); more > 0; --more) {
+      std::erase_if(named_, [](const auto& entry) { return entry.first != Used::id; });
+      roots_.push_back(grow(P{}));
+    }
+    return first;
+  }
+
+  template <class Attribute, class P> value grow(with_pattern<Attribute, P>) {
+    return grow(P{}, with_pattern<Attribute, P>::set_attribute);
+  }
+
+  template <class Attribute, class P, class Op>
+  value grow(with_pattern<Attribute, P>, void (*set_attributes)(Op&)) {
+    return grow(P{}, set_attributes);
+  }
+
+  template <class Op, class Name, class... P>
+  value grow(op_pattern<Op, Name, P...>, std::type_identity_t<void (*)(Op&)> set = nullptr) {
     const auto given = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
-    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
+    const auto draw = [&]() -> operation<Domain> {
       if (Op op{}; (given.empty() || chance_.one_in(2)) && chance_.fill(op))
         return op;
       return pick_example(given, Op::signature.name);
+    };
+    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
+      if (set == nullptr)
+        return draw();
+      Op op = *draw().template get_if<Op>();
+      set(op);
+      return op;
     });
   }
 
@@ -157,18 +224,20 @@ private:
       if (const auto earlier = named_.find(Name::id); earlier != named_.end())
         return graph_.add_like(earlier->second[0], used);
       return once(Name::id, [&] { return add<void>(used, draw); });
-    } else
-      for (int attempt = 1;; ++attempt)
-        try {
-          chance_.bulk = 1;
-          const operation<Domain> op = draw();
-          if (chance_.bulk > 1)
-            limit_growth(op, used);
-          return graph_.add(op, used);
-        } catch (const error&) {
-          if (attempt == attempts)
-            throw;
-        }
+    } else {
+      value made;
+      const auto try_one = [&] {
+        chance_.bulk = 1;
+        const operation<Domain> op = draw();
+        if (chance_.bulk > 1)
+          limit_growth(op, used);
+        made = graph_.add(op, used);
+      };
+      for (int attempt = 1; const std::optional<std::string> cause = failure_of(try_one); ++attempt)
+        if (attempt == attempts)
+          fail(*cause);
+      return made;
+    }
   }
 
   /// An edge value that leads to a new type may be a size, of more data than a run could hold.
@@ -217,6 +286,7 @@ private:
   double growth_ = 1;
   graph<Domain> graph_;
   std::map<std::uint64_t, values> named_;
+  values roots_;
 };
 
 }

@@ -8,9 +8,6 @@
 
 namespace graft::inline v0::detail {
 
-template <class T> inline constexpr bool is_vector = false;
-template <class T> inline constexpr bool is_vector<std::vector<T>> = true;
-
 /// Which numbers a sampler draws.
 enum class number_range : std::uint8_t {
   small,
