@@ -54,6 +54,27 @@ constexpr rule merge_reshapes{"merge-reshapes", reshape[outer](reshape(x)), resh
 constexpr rule drop_reshape{"drop-reshape", where(reshape(x), keeps_shape), x};
 constexpr rule cancel_transposes{"cancel-transposes", transpose(transpose(x)), x};
 
+/// The most tanh on any path to a value.
+struct layers : forward_analysis<"layers", int> {
+  static int transfer(const graph<shapes>& g, value v, variadic<int> operands) {
+    int most = 0;
+    for (const int before : operands)
+      most = std::max(most, before);
+    return most + (g.is<tanh_op>(v) ? 1 : 0);
+  }
+};
+
+constexpr auto has_layers =
+    guard<"its layers can be counted">([](auto m) { return fact_of<layers>(m, x) >= 0; });
+
+constexpr rule drop_by_analysis{"drop-reshape", where(reshape(x), has_layers, keeps_shape), x};
+
+constexpr rule join_siblings{"join-siblings", together(op<add_op>{}(x, y), op<matmul_op>{}(x, y)),
+                             [](auto m) {
+                               const value joined = m.make(add_op{}, y, x);
+                               return values{joined, joined};
+                             }};
+
 template <std::size_t I>
 constexpr rule other_root{"other-root", op<unused_op<I>>{}(reshape(x)), op<unused_op<I>>{}(x)};
 
@@ -101,6 +122,11 @@ private:
       graft::run<simplify<other_root<I>...>>(module_);
     else if (what == job::with_same_root)
       graft::run<simplify<same_root<I>...>>(module_);
+    else if (what == job::with_analysis)
+      graft::run<rewrite_pass<"simplify", merge_reshapes, drop_by_analysis, cancel_transposes>>(
+          module_);
+    else if (what == job::two_roots)
+      graft::run<rewrite_pass<"join", join_siblings>>(module_);
     else
       graft::run<cse>(module_);
   }

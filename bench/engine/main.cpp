@@ -70,6 +70,9 @@ int run() {
       {"chain, 100 failing rules on the same root", chain(nodes), job::with_same_root},
       {"chain, 30,000 nodes", chain(nodes / 10), job::rules},
       {"chain, 3,000 nodes", chain(nodes / 100), job::rules},
+      {"chain, an analysis in a guard", chain(nodes), job::with_analysis},
+      {"chain, an analysis, 30,000 nodes", chain(nodes / 10), job::with_analysis},
+      {"two roots", siblings(nodes), job::two_roots},
       {"cse", twins(nodes), job::cse},
       {"a much-used value", much_used(nodes), job::rules},
       {"transformer-like", transformer(nodes), job::rules}};
@@ -98,6 +101,8 @@ int run() {
               many_rules.time() / plain.time());
   std::printf("ten times the nodes take %.1f and %.1f times as long\n",
               rows[3].time() / rows[4].time(), plain.time() / rows[3].time());
+  std::printf("an analysis takes %.2f times our own chain, and %.1f times a tenth of its nodes\n",
+              rows[5].time() / plain.time(), rows[5].time() / rows[6].time());
   std::printf("chain %.2f many_rules %.2f\n", plain.ratio(), many_rules.ratio());
   return EXIT_SUCCESS;
 }

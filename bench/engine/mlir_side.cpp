@@ -48,6 +48,8 @@ struct output_op : mlir::Op<output_op, traits::ZeroResults, traits::OneOperand> 
 constexpr std::size_t kinds = 6;
 using reshape_op = pure_op<static_cast<std::size_t>(kind::reshape)>;
 using transpose_op = pure_op<static_cast<std::size_t>(kind::transpose)>;
+using add_op = pure_op<static_cast<std::size_t>(kind::add)>;
+using matmul_op = pure_op<static_cast<std::size_t>(kind::matmul)>;
 
 struct dialect : mlir::Dialect {
   static llvm::StringRef getDialectNamespace() { return "b"; }
@@ -100,11 +102,30 @@ struct cancel_transposes : mlir::OpRewritePattern<transpose_op> {
   }
 };
 
+/// The other root is found among the users of the second operand.
+struct join_siblings : mlir::OpRewritePattern<matmul_op> {
+  using OpRewritePattern::OpRewritePattern;
+
+  mlir::LogicalResult matchAndRewrite(matmul_op root,
+                                      mlir::PatternRewriter& rewriter) const override {
+    const mlir::Value x = root->getOperand(0);
+    const mlir::Value y = root->getOperand(1);
+    for (mlir::Operation* sum : y.getUsers())
+      if (llvm::isa<add_op>(sum) && sum->getOperand(0) == x && sum->getOperand(1) == y) {
+        rewriter.modifyOpInPlace(sum, [&] { sum->setOperands({y, x}); });
+        rewriter.replaceOp(root, sum->getResult(0));
+        return mlir::success();
+      }
+    return mlir::failure();
+  }
+};
+
 class mlir_engine : public engine {
 public:
   mlir_engine() {
     context_.loadDialect<dialect>();
-    for (const job what : {job::rules, job::with_other_roots, job::with_same_root})
+    for (const job what : {job::rules, job::with_other_roots, job::with_same_root,
+                           job::with_analysis, job::two_roots})
       patterns_.emplace(what, patterns_for(what, std::make_index_sequence<extra_rules>{}));
     for (std::size_t i = 0; i < kinds; ++i)
       names_.emplace_back("b.o00" + std::to_string(i), &context_);
@@ -160,6 +181,8 @@ private:
   template <std::size_t... I>
   mlir::RewritePatternSet patterns_for(job what, std::index_sequence<I...>) {
     mlir::RewritePatternSet all(&context_);
+    if (what == job::two_roots)
+      return std::move(all.add<join_siblings>(&context_));
     if (what == job::with_other_roots)
       all.add<skip_inner<pure_op<kinds + I>, reshape_op>...>(&context_);
     if (what == job::with_same_root)

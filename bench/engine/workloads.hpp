@@ -27,6 +27,10 @@ enum class job {
   with_other_roots,
   /// The same, after 100 rules `reshape(op_i(x))`.
   with_same_root,
+  /// The same as `rules`, but our guard also asks an analysis. MLIR's does not.
+  with_analysis,
+  /// add(x, y) and matmul(x, y) both become one add(y, x).
+  two_roots,
   cse,
 };
 
@@ -119,6 +123,16 @@ inline program twins(std::size_t nodes) {
   return repeated(nodes, [](program_builder& p, std::size_t x) {
     const std::size_t first = p.tanh(x);
     p.add(first, p.tanh(x));
+  });
+}
+
+/// A sum and a product of the same two values, and then the sum of those.
+inline program siblings(std::size_t nodes) {
+  return repeated(nodes, [](program_builder& p, std::size_t last) {
+    const std::size_t x = last == 0 ? p.matmul(0, p.transpose(0)) : last;
+    const std::size_t y = p.tanh(x);
+    const std::size_t sum = p.add(x, y);
+    p.add(sum, p.matmul(x, y));
   });
 }
 
