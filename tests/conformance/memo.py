@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from corpus import HERE
+from corpus import HERE, VECTORS
 
 
 def digest(parts: Iterable[Path | str]) -> str:
@@ -37,7 +37,7 @@ class Memo:
         """Call a check, unless it has returned before on the same files and texts."""
         if self.folder is None:
             return check()
-        stamp = self.folder / digest([_judge_code(), *decided_by])
+        stamp = self.folder / digest([_judge_code(), VECTORS, *decided_by])
         if not stamp.exists():
             check()
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -8,8 +8,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn, tensor
 
 from casekit import Case, case
+from corpus import VECTORS
 
 BOTH = ["circle", "tflite"]
+LITERT_WITHOUT_AVX512 = [] if VECTORS == "avx512" else ["tflite"]
 
 
 def _sines(size: float, differs_on: list[str]) -> Case:
@@ -54,7 +56,8 @@ def tails_of_saturating_functions() -> Case:
 @case
 def far_tail_of_sigmoid() -> Case:
     """Near the smallest normal float it is lost."""
-    return Case(lambda x: x.sigmoid().log(), (tensor([-84.0, -87]),), differs_on=["tflite"])
+    x = tensor([-84.0, -87])
+    return Case(lambda x: x.sigmoid().log(), (x,), differs_on=LITERT_WITHOUT_AVX512)
 
 
 @case
@@ -101,7 +104,7 @@ def _over_a_million(function: Callable[[Tensor], Tensor], differs_on: list[str])
 @case
 def softmax_over_a_million() -> Case:
     """The kernels add up the row one by one."""
-    return _over_a_million(lambda x: x.softmax(1) * 1e6, BOTH)
+    return _over_a_million(lambda x: x.softmax(1) * 1e6, ["circle", *LITERT_WITHOUT_AVX512])
 
 
 @case
