@@ -17,13 +17,19 @@ template <class Op> constexpr std::size_t attribute_count() {
     return 0;
 }
 
-template <class Op, fixed_string Name, std::size_t I = 0> constexpr auto attribute_accessor() {
-  static_assert(I < attribute_count<Op>(), "graft: the operator has no attribute of this name");
-  constexpr auto member = boost::hana::at_c<I>(boost::hana::accessors<Op>());
-  if constexpr (Name.view() == boost::hana::first(member).c_str())
-    return boost::hana::second(member);
-  else
-    return attribute_accessor<Op, Name, I + 1>();
+/// `attribute_count<Op>()` if it has none of that name.
+template <class Op, fixed_string Name, std::size_t I = 0> constexpr std::size_t attribute_index() {
+  if constexpr (I < attribute_count<Op>()) {
+    constexpr auto member = boost::hana::at_c<I>(boost::hana::accessors<Op>());
+    if (Name.view() != boost::hana::first(member).c_str())
+      return attribute_index<Op, Name, I + 1>();
+  }
+  return I;
+}
+
+template <class Op, fixed_string Name> constexpr auto attribute_accessor() {
+  return boost::hana::second(
+      boost::hana::at_c<attribute_index<Op, Name>()>(boost::hana::accessors<Op>()));
 }
 
 template <class Op, fixed_string Name>
@@ -50,6 +56,8 @@ template <class Attribute, class Inner> struct with_pattern;
 template <fixed_string Name, auto Value, class Inner>
 struct with_pattern<attribute_is<Name, Value>, Inner> : wrapper<Inner> {
   using op_type = typename Inner::op_type;
+  static_assert(attribute_index<op_type, Name>() < attribute_count<op_type>(),
+                "graft: the operator has no attribute of this name");
   using question = attribute_question<op_type, Name, Value>;
   static constexpr std::size_t attributes_given = Inner::attributes_given + 1;
 
