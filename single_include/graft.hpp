@@ -3383,8 +3383,8 @@ struct provenance {
   }
 
   void mark(std::string_view rule) {
-    if (!is_marked(rule))
-      applied_once.emplace_back(rule);
+    if (const std::string name(rule); !is_marked(name))
+      applied_once.push_back(name);
   }
 
   std::uint64_t hash() const {
@@ -5602,6 +5602,7 @@ template <class Domain>
            callee, " has ", attribute_text(theirs.type(i)));
 }
 
+/// The module holds each of `callees`.
 template <class Domain>
 [[gnu::cold]] void verify_call(const graph_module<Domain>& m, const graph<Domain>& g, node_id call,
                                const call_convention& how, std::span<const std::string> callees) {
@@ -5610,7 +5611,7 @@ template <class Domain>
   if (how.runs == call_convention::once ? callees.size() != 1 : callees.size() <= how.conditions)
     fail("it names ", callees.size(), " functions, which its calling convention does not allow");
   for (std::size_t i = 0; i < callees.size(); ++i) {
-    const graph<Domain>& callee = m.function(callees[i]);
+    const graph<Domain>& callee = m.functions.find(callees[i])->second;
     verify_passed<Domain>("argument", callees[i], arguments,
                           {callee, callee.inputs(), how.own_inputs});
     if (i >= how.conditions)
@@ -6209,6 +6210,8 @@ struct part {
   const root_join* join = nullptr;
   /// Of a node: how many leading operands may come in any order, if that is known.
   std::uint8_t commuting = 0;
+  /// Of a node: whether its operator may be one that reads memory.
+  bool may_read = true;
   std::int32_t result = -1;
 
   // The rest is derived from the children.
@@ -6231,6 +6234,13 @@ constexpr int depth_of(const part& top) {
     if (const int depth = depth_of(*child); depth > deepest)
       deepest = depth;
   return deepest + (top.role == part_role::node || top.role == part_role::sequel ? 1 : 0);
+}
+
+constexpr bool may_match_read(const part& top) {
+  for (const part* each = &top; each != top.next(); ++each)
+    if (each->role == part_role::node && each->may_read)
+      return true;
+  return false;
 }
 
 /// The part that has the pattern's several roots, or null if it has one.
@@ -8152,13 +8162,19 @@ template <class Op> constexpr std::size_t attribute_count() {
     return 0;
 }
 
-template <class Op, fixed_string Name, std::size_t I = 0> constexpr auto attribute_accessor() {
-  static_assert(I < attribute_count<Op>(), "graft: the operator has no attribute of this name");
-  constexpr auto member = boost::hana::at_c<I>(boost::hana::accessors<Op>());
-  if constexpr (Name.view() == boost::hana::first(member).c_str())
-    return boost::hana::second(member);
-  else
-    return attribute_accessor<Op, Name, I + 1>();
+/// `attribute_count<Op>()` if it has none of that name.
+template <class Op, fixed_string Name, std::size_t I = 0> constexpr std::size_t attribute_index() {
+  if constexpr (I < attribute_count<Op>()) {
+    constexpr auto member = boost::hana::at_c<I>(boost::hana::accessors<Op>());
+    if (Name.view() != boost::hana::first(member).c_str())
+      return attribute_index<Op, Name, I + 1>();
+  }
+  return I;
+}
+
+template <class Op, fixed_string Name> constexpr auto attribute_accessor() {
+  return boost::hana::second(
+      boost::hana::at_c<attribute_index<Op, Name>()>(boost::hana::accessors<Op>()));
 }
 
 template <class Op, fixed_string Name>
@@ -8185,6 +8201,8 @@ template <class Attribute, class Inner> struct with_pattern;
 template <fixed_string Name, auto Value, class Inner>
 struct with_pattern<attribute_is<Name, Value>, Inner> : wrapper<Inner> {
   using op_type = typename Inner::op_type;
+  static_assert(attribute_index<op_type, Name>() < attribute_count<op_type>(),
+                "graft: the operator has no attribute of this name");
   using question = attribute_question<op_type, Name, Value>;
   static constexpr std::size_t attributes_given = Inner::attributes_given + 1;
 
@@ -8265,7 +8283,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .matcher = match_op,
                                              .capture = name_of<Capture>,
                                              .op_id = op_id<Op>,
-                                             .op_type = &key_of<Op>},
+                                             .op_type = &key_of<Op>,
+                                             .may_read = Op::signature.reads},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }
@@ -9256,7 +9275,11 @@ constexpr rule<Pattern, Action> once(rule<Pattern, Action> repeating) {
   return repeating;
 }
 
+template <class Domain> class edit;
+
 namespace detail {
+
+template <class Domain> class rule_applier;
 
 /// All that a driver needs of a rule, so that one driver serves every rule of a domain.
 template <class Domain> struct erased_rule {
@@ -9268,6 +9291,10 @@ template <class Domain> struct erased_rule {
   bool applies_once;
   /// Null if it has none.
   const shortcut* quick;
+  // Steps that few rules need. They are null for the others, so that no driver has to compile them.
+  bool (*try_roots)(rule_applier<Domain>&, node_id) = nullptr;
+  bool (*replace_jointly)(rule_applier<Domain>&, edit<Domain>&, node_id, replacement&,
+                          node_id) = nullptr;
 };
 
 template <class Outcome, class Match> replacement as_replacement(Outcome outcome, const Match& m) {
@@ -9309,8 +9336,13 @@ template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_ru
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
   constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
-  return {Rule.name, outline,           run_action<Domain, Rule>,
-          roots,     Rule.applies_once, is_quick ? &quick : nullptr};
+  erased_rule<Domain> erased{Rule.name, outline,           run_action<Domain, Rule>,
+                             roots,     Rule.applies_once, is_quick ? &quick : nullptr};
+  if constexpr (roots != nullptr)
+    erased.try_roots = rule_applier<Domain>::try_roots_with;
+  if constexpr (roots != nullptr || may_match_read(*outline))
+    erased.replace_jointly = rule_applier<Domain>::replace_jointly_with;
+  return erased;
 }
 
 } // namespace detail
@@ -9531,7 +9563,7 @@ public:
   bool apply(std::string_view pass, const erased_rule<Domain>& rule, node_id n) {
     pass_ = pass;
     rule_ = &rule;
-    return on_error([&] { return rule.roots == nullptr ? try_root(n) : try_roots(n); },
+    return on_error([&] { return rule.roots == nullptr ? try_root(n) : rule.try_roots(*this, n); },
                     [&](const error& cause) {
                       fail("rule ", rule.name, ", on ", graph_.where(n), ": ", cause.what());
                     });
@@ -9545,8 +9577,17 @@ public:
 
   void prune_uses(node_id n) { edit<Domain>::prune_uses(graph_, n); }
 
+  // For `erased_rule`.
+
+  static bool try_roots_with(rule_applier& self, node_id n) { return self.try_roots(n); }
+
+  static bool replace_jointly_with(rule_applier& self, edit<Domain>& change, node_id root,
+                                   replacement& outcome, node_id anchor) {
+    return self.replace_jointly(change, root, outcome, anchor);
+  }
+
 private:
-  [[gnu::noinline]] bool try_roots(node_id n) {
+  bool try_roots(node_id n) {
     const auto try_found = [](void* self) {
       auto& applier = *static_cast<rule_applier*>(self);
       return applier.try_root(applier.matching.roots[0]);
@@ -9631,7 +9672,7 @@ private:
     prepare_splice();
     if (const bool adds_reads = read != no_node && links_.last_effect != read;
         adds_reads || rule_->roots != nullptr)
-      return replace_jointly(change, root, outcome, adds_reads ? read : no_node);
+      return rule_->replace_jointly(*this, change, root, outcome, adds_reads ? read : no_node);
 
     const std::span<const value> with = outcome.values_for(links_[root].result_count);
     if (!change.changes(with, splice))
@@ -9645,8 +9686,7 @@ private:
   }
 
   /// A root that is replaced by itself stays, and the others may use it.
-  [[gnu::noinline]] bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome,
-                                         node_id anchor) {
+  bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome, node_id anchor) {
     const std::span<const node_id> matched =
         rule_->roots != nullptr ? matching.roots : std::span<const node_id>(&root, 1);
     std::size_t count = 0;
@@ -10220,6 +10260,9 @@ template <class Domain> struct pass_info {
   /// Null for a pipeline, and for a pass that is its rules and nothing more.
   bool (*run)(graph_module<Domain>&, context<Domain>&) = nullptr;
   void (*postcondition)(const graph_module<Domain>&) = nullptr;
+  /// Tries the pass on a copy. Null unless it gives a fragile property, so that no other program
+  /// compiles the copying.
+  bool (*would_change)(const graph_module<Domain>&, const context<Domain>&) = nullptr;
   /// Those of a pipeline.
   std::span<const getter> passes = {};
   bool repeats = false;
@@ -10232,6 +10275,7 @@ template <class... Properties> struct names_in<list<Properties...>> {
   static constexpr std::array<std::string_view, sizeof...(Properties)> all{Properties::name...};
   static constexpr std::array<property_info, sizeof...(Properties)> described{
       describe_property<Properties>()...};
+  static constexpr bool has_fragile = (describe_property<Properties>().fragile || ...);
 };
 
 template <class Pass, class Subject, class Domain>
@@ -10275,6 +10319,15 @@ template <class Pass, class Domain> struct erased_pass {
       Pass::postcondition(m);
   }
 
+  [[gnu::cold]] static bool would_change(const module_type& m, const context<Domain>& c) {
+    module_type copy = m;
+    context<Domain> unobserved = c;
+    unobserved.observers.clear();
+    unobserved.enclosing = &copy;
+    return on_error([&] { return run(copy, unobserved); },
+                    [](const error& cause) { fail(Pass::name, ": ", cause.what()); });
+  }
+
   static constexpr pass_info<Domain> info() {
     pass_info<Domain> result{.name = Pass::name,
                              .summary = Pass::summary,
@@ -10287,6 +10340,8 @@ template <class Pass, class Domain> struct erased_pass {
       result.rules = &Pass::template rules<Domain>;
     if constexpr (!only_rules)
       result.run = run;
+    if constexpr (names_in<typename Pass::gives>::has_fragile)
+      result.would_change = would_change;
     return result;
   }
 };
@@ -10331,22 +10386,25 @@ public:
     /// The pass that has undone it since, if any.
     std::string_view breaker = {};
     /// The passes that have changed the module since, if it is fragile.
-    std::vector<std::string_view> changers = {};
+    record_array<std::string_view> changers = {};
   };
 
   explicit ledger(property_set& held) : held_(held) {}
 
   bool holds(std::string_view property) const { return held_.contains(property); }
-  std::map<std::string_view, entry>& entries() { return entries_; }
+  std::span<entry> entries() { return entries_; }
 
   /// Empty unless a pass has undone the property.
   std::string_view breaker_of(std::string_view property) const {
-    const auto found = entries_.find(property);
-    return found != entries_.end() ? found->second.breaker : std::string_view();
+    for (const entry& given : entries_)
+      if (given.property->name == property)
+        return given.breaker;
+    return {};
   }
 
   [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
-    for (auto& [name, given] : entries_) {
+    for (entry& given : entries_) {
+      const std::string_view name = given.property->name;
       if (!holds(name) || holds(given.property->until))
         continue;
       if (is_among(pass.name, given.property->broken_by)) {
@@ -10372,11 +10430,16 @@ public:
 private:
   void give(const property_info& property, const pass_info<Domain>& giver) {
     held_.emplace(property.name);
-    entries_.insert_or_assign(property.name, entry{&property, &giver});
+    for (entry& given : entries_)
+      if (given.property->name == property.name) {
+        given = {&property, &giver};
+        return;
+      }
+    entries_.push_back({&property, &giver});
   }
 
   property_set& held_;
-  std::map<std::string_view, entry> entries_;
+  std::vector<entry> entries_;
 };
 
 }
@@ -10423,9 +10486,10 @@ private:
   std::string why_missing(std::string_view property) const {
     if (const std::string_view breaker = ledger_.breaker_of(property); !breaker.empty())
       return message("the pass ", breaker, " undoes");
-    const auto giver = skipped_givers_.find(property);
-    return giver == skipped_givers_.end() ? "no pass before it gives"
-                                          : message("the skipped pass ", giver->second, " gives");
+    for (std::size_t i = skipped_.size(); i-- > 0;)
+      if (is_among(property, skipped_[i]->gives))
+        return message("the skipped pass ", skipped_[i]->name, " gives");
+    return "no pass before it gives";
   }
 
   [[gnu::cold]] void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
@@ -10442,8 +10506,7 @@ private:
       for (const auto member : pass.passes)
         add(member(), to, repeating);
     } else if (context_.skip.contains(pass.name)) {
-      for (const std::string_view given : pass.gives)
-        skipped_givers_[given] = pass.name;
+      skipped_.push_back(&pass);
     } else {
       require(message("the pass ", pass.name), pass.needs);
       ledger_.record(pass, false);
@@ -10467,7 +10530,7 @@ private:
   property_set held_;
   ledger<Domain> ledger_{held_};
   const context<Domain>& context_;
-  std::map<std::string_view, std::string_view> skipped_givers_;
+  std::vector<const pass_info<Domain>*> skipped_;
 };
 
 }
@@ -10524,11 +10587,12 @@ public:
   /// Fails if a fragile property has been undone, and is among `needs` or lasts until one of
   /// `gives`.
   [[gnu::cold]] void confirm(property_names needs, property_names gives = {}) {
-    for (auto& [name, given] : ledger_.entries()) {
+    for (auto& given : ledger_.entries()) {
+      const std::string_view name = given.property->name;
       if (given.changers.empty() ||
           !(is_among(name, needs) || is_among(given.property->until, gives)))
         continue;
-      if (would_change(*given.giver))
+      if (given.giver->would_change(module_, context_))
         fail("the property '", name, "' no longer holds after ", joined(given.changers), "; run ",
              given.giver->name, " later, or once more");
       given.changers.clear();
@@ -10536,17 +10600,6 @@ public:
   }
 
 private:
-  bool would_change(const pass_info<Domain>& pass) const {
-    graph_module<Domain> copy = module_;
-    context<Domain> unobserved = context_;
-    unobserved.observers.clear();
-    return runner(copy, unobserved).apply(std::array{&pass});
-  }
-
-  bool apply(std::span<const pass_info<Domain>* const> passes) {
-    return passes[0]->run != nullptr ? run_alone(*passes[0]) : run_together(passes);
-  }
-
   [[gnu::cold]] bool run(const plan_step<Domain>& step) {
     if (step.passes.empty())
       return repeat(step.repeated);
@@ -10558,7 +10611,8 @@ private:
     }
     for (std::size_t i = context_.observers.size(); i-- > 0;)
       context_.observers[i]->before_pass(names, module_);
-    const bool changed = apply(step.passes);
+    const bool changed =
+        step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
     for (const pass_info<Domain>* pass : step.passes)
       ledger_.record(*pass, changed);
     check(step, names, changed);

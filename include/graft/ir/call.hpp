@@ -57,6 +57,7 @@ template <class Domain>
            callee, " has ", attribute_text(theirs.type(i)));
 }
 
+/// The module holds each of `callees`.
 template <class Domain>
 [[gnu::cold]] void verify_call(const graph_module<Domain>& m, const graph<Domain>& g, node_id call,
                                const call_convention& how, std::span<const std::string> callees) {
@@ -65,7 +66,7 @@ template <class Domain>
   if (how.runs == call_convention::once ? callees.size() != 1 : callees.size() <= how.conditions)
     fail("it names ", callees.size(), " functions, which its calling convention does not allow");
   for (std::size_t i = 0; i < callees.size(); ++i) {
-    const graph<Domain>& callee = m.function(callees[i]);
+    const graph<Domain>& callee = m.functions.find(callees[i])->second;
     verify_passed<Domain>("argument", callees[i], arguments,
                           {callee, callee.inputs(), how.own_inputs});
     if (i >= how.conditions)

@@ -32,7 +32,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .matcher = match_op,
                                              .capture = name_of<Capture>,
                                              .op_id = op_id<Op>,
-                                             .op_type = &key_of<Op>},
+                                             .op_type = &key_of<Op>,
+                                             .may_read = Op::signature.reads},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }

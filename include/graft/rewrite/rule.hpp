@@ -51,7 +51,11 @@ constexpr rule<Pattern, Action> once(rule<Pattern, Action> repeating) {
   return repeating;
 }
 
+template <class Domain> class edit;
+
 namespace detail {
+
+template <class Domain> class rule_applier;
 
 /// All that a driver needs of a rule, so that one driver serves every rule of a domain.
 template <class Domain> struct erased_rule {
@@ -63,6 +67,10 @@ template <class Domain> struct erased_rule {
   bool applies_once;
   /// Null if it has none.
   const shortcut* quick;
+  // Steps that few rules need. They are null for the others, so that no driver has to compile them.
+  bool (*try_roots)(rule_applier<Domain>&, node_id) = nullptr;
+  bool (*replace_jointly)(rule_applier<Domain>&, edit<Domain>&, node_id, replacement&,
+                          node_id) = nullptr;
 };
 
 template <class Outcome, class Match> replacement as_replacement(Outcome outcome, const Match& m) {
@@ -104,8 +112,13 @@ template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_ru
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
   constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
-  return {Rule.name, outline,           run_action<Domain, Rule>,
-          roots,     Rule.applies_once, is_quick ? &quick : nullptr};
+  erased_rule<Domain> erased{Rule.name, outline,           run_action<Domain, Rule>,
+                             roots,     Rule.applies_once, is_quick ? &quick : nullptr};
+  if constexpr (roots != nullptr)
+    erased.try_roots = rule_applier<Domain>::try_roots_with;
+  if constexpr (roots != nullptr || may_match_read(*outline))
+    erased.replace_jointly = rule_applier<Domain>::replace_jointly_with;
+  return erased;
 }
 
 } // namespace detail

@@ -23,8 +23,8 @@ struct provenance {
   }
 
   void mark(std::string_view rule) {
-    if (!is_marked(rule))
-      applied_once.emplace_back(rule);
+    if (const std::string name(rule); !is_marked(name))
+      applied_once.push_back(name);
   }
 
   std::uint64_t hash() const {

@@ -74,6 +74,8 @@ struct part {
   const root_join* join = nullptr;
   /// Of a node: how many leading operands may come in any order, if that is known.
   std::uint8_t commuting = 0;
+  /// Of a node: whether its operator may be one that reads memory.
+  bool may_read = true;
   std::int32_t result = -1;
 
   // The rest is derived from the children.
@@ -96,6 +98,13 @@ constexpr int depth_of(const part& top) {
     if (const int depth = depth_of(*child); depth > deepest)
       deepest = depth;
   return deepest + (top.role == part_role::node || top.role == part_role::sequel ? 1 : 0);
+}
+
+constexpr bool may_match_read(const part& top) {
+  for (const part* each = &top; each != top.next(); ++each)
+    if (each->role == part_role::node && each->may_read)
+      return true;
+  return false;
 }
 
 /// The part that has the pattern's several roots, or null if it has one.

@@ -15,22 +15,25 @@ public:
     /// The pass that has undone it since, if any.
     std::string_view breaker = {};
     /// The passes that have changed the module since, if it is fragile.
-    std::vector<std::string_view> changers = {};
+    record_array<std::string_view> changers = {};
   };
 
   explicit ledger(property_set& held) : held_(held) {}
 
   bool holds(std::string_view property) const { return held_.contains(property); }
-  std::map<std::string_view, entry>& entries() { return entries_; }
+  std::span<entry> entries() { return entries_; }
 
   /// Empty unless a pass has undone the property.
   std::string_view breaker_of(std::string_view property) const {
-    const auto found = entries_.find(property);
-    return found != entries_.end() ? found->second.breaker : std::string_view();
+    for (const entry& given : entries_)
+      if (given.property->name == property)
+        return given.breaker;
+    return {};
   }
 
   [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
-    for (auto& [name, given] : entries_) {
+    for (entry& given : entries_) {
+      const std::string_view name = given.property->name;
       if (!holds(name) || holds(given.property->until))
         continue;
       if (is_among(pass.name, given.property->broken_by)) {
@@ -56,11 +59,16 @@ public:
 private:
   void give(const property_info& property, const pass_info<Domain>& giver) {
     held_.emplace(property.name);
-    entries_.insert_or_assign(property.name, entry{&property, &giver});
+    for (entry& given : entries_)
+      if (given.property->name == property.name) {
+        given = {&property, &giver};
+        return;
+      }
+    entries_.push_back({&property, &giver});
   }
 
   property_set& held_;
-  std::map<std::string_view, entry> entries_;
+  std::vector<entry> entries_;
 };
 
 }

@@ -21,6 +21,9 @@ template <class Domain> struct pass_info {
   /// Null for a pipeline, and for a pass that is its rules and nothing more.
   bool (*run)(graph_module<Domain>&, context<Domain>&) = nullptr;
   void (*postcondition)(const graph_module<Domain>&) = nullptr;
+  /// Tries the pass on a copy. Null unless it gives a fragile property, so that no other program
+  /// compiles the copying.
+  bool (*would_change)(const graph_module<Domain>&, const context<Domain>&) = nullptr;
   /// Those of a pipeline.
   std::span<const getter> passes = {};
   bool repeats = false;
@@ -33,6 +36,7 @@ template <class... Properties> struct names_in<list<Properties...>> {
   static constexpr std::array<std::string_view, sizeof...(Properties)> all{Properties::name...};
   static constexpr std::array<property_info, sizeof...(Properties)> described{
       describe_property<Properties>()...};
+  static constexpr bool has_fragile = (describe_property<Properties>().fragile || ...);
 };
 
 template <class Pass, class Subject, class Domain>
@@ -76,6 +80,15 @@ template <class Pass, class Domain> struct erased_pass {
       Pass::postcondition(m);
   }
 
+  [[gnu::cold]] static bool would_change(const module_type& m, const context<Domain>& c) {
+    module_type copy = m;
+    context<Domain> unobserved = c;
+    unobserved.observers.clear();
+    unobserved.enclosing = &copy;
+    return on_error([&] { return run(copy, unobserved); },
+                    [](const error& cause) { fail(Pass::name, ": ", cause.what()); });
+  }
+
   static constexpr pass_info<Domain> info() {
     pass_info<Domain> result{.name = Pass::name,
                              .summary = Pass::summary,
@@ -88,6 +101,8 @@ template <class Pass, class Domain> struct erased_pass {
       result.rules = &Pass::template rules<Domain>;
     if constexpr (!only_rules)
       result.run = run;
+    if constexpr (names_in<typename Pass::gives>::has_fragile)
+      result.would_change = would_change;
     return result;
   }
 };

@@ -40,9 +40,10 @@ private:
   std::string why_missing(std::string_view property) const {
     if (const std::string_view breaker = ledger_.breaker_of(property); !breaker.empty())
       return message("the pass ", breaker, " undoes");
-    const auto giver = skipped_givers_.find(property);
-    return giver == skipped_givers_.end() ? "no pass before it gives"
-                                          : message("the skipped pass ", giver->second, " gives");
+    for (std::size_t i = skipped_.size(); i-- > 0;)
+      if (is_among(property, skipped_[i]->gives))
+        return message("the skipped pass ", skipped_[i]->name, " gives");
+    return "no pass before it gives";
   }
 
   [[gnu::cold]] void add(const pass_info<Domain>& pass, plan<Domain>& to, bool repeating) {
@@ -59,8 +60,7 @@ private:
       for (const auto member : pass.passes)
         add(member(), to, repeating);
     } else if (context_.skip.contains(pass.name)) {
-      for (const std::string_view given : pass.gives)
-        skipped_givers_[given] = pass.name;
+      skipped_.push_back(&pass);
     } else {
       require(message("the pass ", pass.name), pass.needs);
       ledger_.record(pass, false);
@@ -84,7 +84,7 @@ private:
   property_set held_;
   ledger<Domain> ledger_{held_};
   const context<Domain>& context_;
-  std::map<std::string_view, std::string_view> skipped_givers_;
+  std::vector<const pass_info<Domain>*> skipped_;
 };
 
 }

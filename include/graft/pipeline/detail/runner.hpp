@@ -51,11 +51,12 @@ public:
   /// Fails if a fragile property has been undone, and is among `needs` or lasts until one of
   /// `gives`.
   [[gnu::cold]] void confirm(property_names needs, property_names gives = {}) {
-    for (auto& [name, given] : ledger_.entries()) {
+    for (auto& given : ledger_.entries()) {
+      const std::string_view name = given.property->name;
       if (given.changers.empty() ||
           !(is_among(name, needs) || is_among(given.property->until, gives)))
         continue;
-      if (would_change(*given.giver))
+      if (given.giver->would_change(module_, context_))
         fail("the property '", name, "' no longer holds after ", joined(given.changers), "; run ",
              given.giver->name, " later, or once more");
       given.changers.clear();
@@ -63,17 +64,6 @@ public:
   }
 
 private:
-  bool would_change(const pass_info<Domain>& pass) const {
-    graph_module<Domain> copy = module_;
-    context<Domain> unobserved = context_;
-    unobserved.observers.clear();
-    return runner(copy, unobserved).apply(std::array{&pass});
-  }
-
-  bool apply(std::span<const pass_info<Domain>* const> passes) {
-    return passes[0]->run != nullptr ? run_alone(*passes[0]) : run_together(passes);
-  }
-
   [[gnu::cold]] bool run(const plan_step<Domain>& step) {
     if (step.passes.empty())
       return repeat(step.repeated);
@@ -85,7 +75,8 @@ private:
     }
     for (std::size_t i = context_.observers.size(); i-- > 0;)
       context_.observers[i]->before_pass(names, module_);
-    const bool changed = apply(step.passes);
+    const bool changed =
+        step.passes[0]->run != nullptr ? run_alone(*step.passes[0]) : run_together(step.passes);
     for (const pass_info<Domain>* pass : step.passes)
       ledger_.record(*pass, changed);
     check(step, names, changed);

@@ -25,7 +25,7 @@ public:
   bool apply(std::string_view pass, const erased_rule<Domain>& rule, node_id n) {
     pass_ = pass;
     rule_ = &rule;
-    return on_error([&] { return rule.roots == nullptr ? try_root(n) : try_roots(n); },
+    return on_error([&] { return rule.roots == nullptr ? try_root(n) : rule.try_roots(*this, n); },
                     [&](const error& cause) {
                       fail("rule ", rule.name, ", on ", graph_.where(n), ": ", cause.what());
                     });
@@ -39,8 +39,17 @@ public:
 
   void prune_uses(node_id n) { edit<Domain>::prune_uses(graph_, n); }
 
+  // For `erased_rule`.
+
+  static bool try_roots_with(rule_applier& self, node_id n) { return self.try_roots(n); }
+
+  static bool replace_jointly_with(rule_applier& self, edit<Domain>& change, node_id root,
+                                   replacement& outcome, node_id anchor) {
+    return self.replace_jointly(change, root, outcome, anchor);
+  }
+
 private:
-  [[gnu::noinline]] bool try_roots(node_id n) {
+  bool try_roots(node_id n) {
     const auto try_found = [](void* self) {
       auto& applier = *static_cast<rule_applier*>(self);
       return applier.try_root(applier.matching.roots[0]);
@@ -125,7 +134,7 @@ private:
     prepare_splice();
     if (const bool adds_reads = read != no_node && links_.last_effect != read;
         adds_reads || rule_->roots != nullptr)
-      return replace_jointly(change, root, outcome, adds_reads ? read : no_node);
+      return rule_->replace_jointly(*this, change, root, outcome, adds_reads ? read : no_node);
 
     const std::span<const value> with = outcome.values_for(links_[root].result_count);
     if (!change.changes(with, splice))
@@ -139,8 +148,7 @@ private:
   }
 
   /// A root that is replaced by itself stays, and the others may use it.
-  [[gnu::noinline]] bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome,
-                                         node_id anchor) {
+  bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome, node_id anchor) {
     const std::span<const node_id> matched =
         rule_->roots != nullptr ? matching.roots : std::span<const node_id>(&root, 1);
     std::size_t count = 0;
