@@ -56,6 +56,20 @@ def distances_between_bytes() -> Case:
 
 
 @case
+def labels_of_minus_one_as_bytes() -> Case:
+    """PyTorch compares bytes with -1 as with 255."""
+
+    def model(a, b, labels):
+        return (
+            F.cosine_embedding_loss(a, b, labels, margin=-1, reduction="none"),
+            F.hinge_embedding_loss(a[:, 0], labels, reduction="none"),
+        )
+
+    labels = torch.tensor([1, 255, 3], dtype=torch.uint8)
+    return Case(model, (torch.rand(3, 4), torch.rand(3, 4), labels))
+
+
+@case
 def squeeze_of_a_dynamic_axis() -> Case:
     """A dynamic axis of size 1 is squeezed, or that size is ruled out."""
     return Case(

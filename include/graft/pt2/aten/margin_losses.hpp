@@ -46,6 +46,11 @@ inline expr triplet_margin_loss(call& c, expr x) {
   return total_loss(c, hinge(c.real("margin", 1) + apart(anchor, positive) - far));
 }
 
+/// Where the labels are -1. PyTorch compares in their own type, so among bytes that is 255.
+inline expr is_negative_label(call& c, call::key labels) {
+  return equals(wide(c, labels), c.tensor(labels).element() == dtype::uint8 ? 255 : -1);
+}
+
 inline expr cosine_embedding_loss(call& c, expr first) {
   const exprs pair = wide_unless_whole(c, {0, 1});
   const expr a = pair[0];
@@ -55,14 +60,14 @@ inline expr cosine_embedding_loss(call& c, expr first) {
     return (x * y).cast(first.element()).reduce(reduction::sum, {x.rank() - 1});
   };
   const expr cosine = dot(a, b) / root((dot(a, a) + 1e-12) * (dot(b, b) + 1e-12));
-  const expr apart = equals(target, -1).choose(hinge(cosine - c.real("margin", 0)), 0);
+  const expr apart = is_negative_label(c, 2).choose(hinge(cosine - c.real("margin", 0)), 0);
   return total_loss(c, equals(target, 1).choose(1 - cosine, apart));
 }
 
 inline expr hinge_embedding_loss(call& c, expr x) {
   const expr target = wide(c, 1);
   const expr apart = equals(target, 1).choose(0, hinge(c.real("margin", 1) - x));
-  return total_loss(c, apart + equals(target, -1).choose(0, x));
+  return total_loss(c, apart + is_negative_label(c, 1).choose(0, x));
 }
 
 inline expr margin_ranking_loss(call& c, expr x) {
