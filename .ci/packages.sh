@@ -72,7 +72,8 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# With relative paths in ccache's keys, a clone in another folder finds the same entries.
+# With relative paths in ccache's keys, a clone in another folder finds some of the same entries.
+# Unity builds and precompiled headers still hold their folder's name.
 use_ccache() {
   export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1 CMAKE_CXX_COMPILER_LAUNCHER=ccache
   export CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
