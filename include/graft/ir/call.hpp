@@ -32,6 +32,17 @@ struct call_like : op_interface<"call", call_convention()> {};
 
 namespace detail {
 
+/// The functions that the node names. Fails if the module lacks one.
+template <class Domain>
+std::vector<std::string> callees_in(const graph_module<Domain>& m, const graph<Domain>& g,
+                                    node_id n) {
+  std::vector<std::string> callees = g.op(n).callees();
+  for (const std::string& callee : callees)
+    if (!m.functions.contains(callee))
+      fail(g.where(n), " names @", callee, ", which the module lacks");
+  return callees;
+}
+
 /// The two lists must agree in number and types, once their first few are left out.
 template <class Domain> struct passed_values {
   const graph<Domain>& in;

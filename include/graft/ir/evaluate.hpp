@@ -18,14 +18,17 @@ void check_data(const typename Domain::type& type, const data_of<Domain>& data,
 template <class Domain>
 std::vector<data_of<Domain>>
 evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>* const> operands,
-              state_of<Domain>& state, const typename evaluation<Domain>::caller& call = {}) {
+              state_of<Domain>& state, const typename evaluation<Domain>::caller& call = {},
+              bool* is_undefined = nullptr) {
   std::vector<const typename Domain::type*> types;
   for (const value v : g.results(n))
     types.push_back(&g.type_of(v));
-  evaluation<Domain> run(types, state, call);
+  evaluation<Domain> run(types, state, call, is_undefined);
   return on_error(
       [&] {
         auto results = g.op(n).evaluate(run, operands);
+        if (is_undefined != nullptr && *is_undefined)
+          results.clear();
         for (std::size_t i = 0; i < results.size(); ++i)
           check_data<Domain>(*types[i], results[i], state);
         return results;

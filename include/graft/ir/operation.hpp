@@ -45,7 +45,8 @@ public:
     std::vector<data> results;
     info_->evaluate(attributes(), run, operands, results);
     if (results.size() != run.result_count())
-      fail("evaluation gave ", results.size(), " results, but inference ", run.result_count());
+      run.undefined("evaluation gave ", results.size(), " results, but inference ",
+                    run.result_count());
     return results;
   }
 

@@ -85,8 +85,6 @@ struct no_result {
   template <class Result> operator Result() const { return Result{}; }
 };
 
-template <class Domain> class folding;
-
 } // namespace detail
 
 /// A domain is a struct that names the `type` of its values. One that evaluates also names their
@@ -101,8 +99,9 @@ public:
   using data = data_of<Domain>;
   using caller = std::function<std::vector<data>(const function_ref&, std::vector<data>)>;
 
-  evaluation(std::span<const type* const> results, state_of<Domain>& state, caller call = {})
-      : results_(results), state_(state), call_(std::move(call)) {}
+  evaluation(std::span<const type* const> results, state_of<Domain>& state, caller call = {},
+             bool* is_undefined = nullptr)
+      : results_(results), state_(state), call_(std::move(call)), is_undefined_(is_undefined) {}
 
   std::size_t result_count() const { return results_.size(); }
   const type& result_type(std::size_t i = 0) const { return *results_[i]; }
@@ -124,12 +123,10 @@ public:
   }
 
 private:
-  friend class detail::folding<Domain>;
-
-  bool* is_undefined_ = nullptr;
   std::span<const type* const> results_;
   state_of<Domain>& state_;
   caller call_;
+  bool* is_undefined_;
 };
 
 }

@@ -88,19 +88,16 @@ template <auto Function, class... Captures> struct computed_pattern : maker<Capt
 
 private:
   template <class Match, class... Parameters>
-  static auto call(const Match& m, list<Parameters...>) {
+  static auto call(const Match& m, list<Parameters...>, auto&... leading) {
     static_assert(
         sizeof...(Parameters) == sizeof...(Captures),
         "graft: the function takes one parameter for each capture, perhaps after a graph");
-    return Function(argument_for<Parameters>(m, Captures{})...);
+    return Function(leading..., argument_for<Parameters>(m, Captures{})...);
   }
 
   template <class Match, class Domain, class... Parameters>
   static auto call(const Match& m, list<graph<Domain>, Parameters...>) {
-    static_assert(
-        sizeof...(Parameters) == sizeof...(Captures),
-        "graft: the function takes one parameter for each capture, perhaps after a graph");
-    return Function(m.graph(), argument_for<Parameters>(m, Captures{})...);
+    return call(m, list<Parameters...>{}, m.graph());
   }
 
   template <class... Candidates> static value first_value(const auto& m) {

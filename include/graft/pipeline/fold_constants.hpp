@@ -16,29 +16,6 @@ namespace graft::inline v0 {
 
 namespace detail {
 
-template <class Domain> class folding {
-public:
-  using data = data_of<Domain>;
-
-  /// Returns false if the result is undefined.
-  static bool evaluate(const graph<Domain>& g, node_id n, std::span<const data* const> operands,
-                       std::vector<data>& results) {
-    std::vector<const typename Domain::type*> types;
-    for (const value v : g.results(n))
-      types.push_back(&g.type_of(v));
-    state_of<Domain> state{};
-    evaluation<Domain> run(types, state);
-    bool is_undefined = false;
-    run.is_undefined_ = &is_undefined;
-    g.op(n).info().evaluate(g.op(n).attributes(), run, operands, results);
-    if (is_undefined || results.size() != types.size())
-      return false;
-    for (std::size_t i = 0; i < results.size(); ++i)
-      check_data<Domain>(*types[i], results[i], state);
-    return true;
-  }
-};
-
 /// Nothing if the operator cannot be evaluated, or fails: then it is left for the run to report.
 template <class Domain>
 std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& g, node_id n) {
@@ -53,7 +30,10 @@ std::optional<std::vector<data_of<Domain>>> try_evaluating(const graph<Domain>& 
         return;
       operands.push_back(v ? &held.emplace_back(evaluate_constant(g, v)) : nullptr);
     }
-    if (std::vector<data_of<Domain>> results; folding<Domain>::evaluate(g, n, operands, results))
+    state_of<Domain> state{};
+    bool is_undefined = false;
+    if (auto results = evaluate_node<Domain>(g, n, operands, state, {}, &is_undefined);
+        !is_undefined)
       folded = std::move(results);
   });
   return folded;

@@ -51,11 +51,7 @@ constexpr rule<Pattern, Action> once(rule<Pattern, Action> repeating) {
   return repeating;
 }
 
-template <class Domain> class edit;
-
 namespace detail {
-
-template <class Domain> class rule_applier;
 
 /// All that a driver needs of a rule, so that one driver serves every rule of a domain.
 template <class Domain> struct erased_rule {

@@ -1,6 +1,6 @@
 // Which function names which.
 #pragma once
-#include <graft/ir/module.hpp>
+#include <graft/ir/call.hpp>
 
 #include <boost/graph/strong_components.hpp>
 
@@ -15,11 +15,8 @@ public:
       names_.push_back(function.first);
     for (const auto& [name, g] : m.functions)
       for (const node_id n : g.schedule())
-        for (const std::string& callee : g.op(n).callees()) {
-          if (!m.functions.contains(callee))
-            fail(g.where(n), " names @", callee, ", which the module lacks");
+        for (const std::string& callee : callees_in(m, g, n))
           add_edge(number_of(name), number_of(callee), edges_);
-        }
     components_.resize(names_.size());
     // Boost's own colour map would need `boost::throw_exception` in a build without exceptions.
     std::vector<boost::default_color_type> colours(names_.size());

@@ -24,15 +24,7 @@ public:
   [[gnu::cold]] bool depends_on_any(topology& graph, std::span<const node_id> used,
                                     std::span<const node_id> roots, std::uint32_t floor,
                                     node_id& anchor) {
-    const auto reach = [&](node_id n) {
-      if (n != no_node && graph.rank(n) >= floor && !graph[n].seen)
-        graph[reached_.push_back(n)].seen = true;
-    };
-    for (const node_id n : used)
-      reach(n);
-    for (std::size_t next = 0; next < reached_.size(); ++next)
-      for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
-        reach(graph.operand(reached_[next], i));
+    mark_ancestors(graph, used, floor, no_node);
     bool found = false;
     for (const node_id root : roots)
       found = found || graph[root].seen;
@@ -58,21 +50,26 @@ private:
   }
 
   [[gnu::noinline]] bool search(topology& graph, std::span<const node_id> used, node_id root) {
-    const std::uint32_t rank = graph.rank(root);
+    mark_ancestors(graph, used, graph.rank(root), root);
+    return conclude(graph, graph[root].seen, graph.rank(root));
+  }
+
+  /// Marks `used` and what it depends on, down to rank `floor`. It stops at `root`, if there is
+  /// one.
+  void mark_ancestors(topology& graph, std::span<const node_id> used, std::uint32_t floor,
+                      node_id root) {
+    const bool has_root = root != no_node;
     const auto reach = [&](node_id n) {
-      if (n == no_node || graph.rank(n) < rank || graph[n].seen ||
-          (graph.rank(n) == rank && is_close_above(graph, n, root)))
-        return;
-      graph[n].seen = true;
-      reached_.push_back(n);
+      if (n != no_node && graph.rank(n) >= floor && !graph[n].seen &&
+          !(has_root && graph.rank(n) == floor && is_close_above(graph, n, root)))
+        graph[reached_.push_back(n)].seen = true;
     };
     for (const node_id n : used)
       if (n != root)
         reach(n);
-    for (std::size_t next = 0; next < reached_.size() && !graph[root].seen; ++next)
+    for (std::size_t next = 0; next < reached_.size() && !(has_root && graph[root].seen); ++next)
       for (std::uint32_t i = 0; i < graph[reached_[next]].slot_count(); ++i)
         reach(graph.operand(reached_[next], i));
-    return conclude(graph, graph[root].seen, rank);
   }
 
   /// Whether `n` is among the nearest nodes that `root` depends on, as what a pattern captures is.

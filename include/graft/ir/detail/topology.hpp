@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <boost/graph/filtered_graph.hpp>
 #include <chrono>
-#include <span>
 
 namespace graft::inline v0::detail {
 

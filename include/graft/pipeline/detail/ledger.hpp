@@ -23,12 +23,12 @@ public:
   bool holds(std::string_view property) const { return held_.contains(property); }
   std::span<entry> entries() { return entries_; }
 
-  /// Empty unless a pass has undone the property.
-  std::string_view breaker_of(std::string_view property) const {
-    for (const entry& given : entries_)
-      if (given.property->name == property)
-        return given.breaker;
-    return {};
+  /// Null if no pass has given the property.
+  const entry* find(std::string_view property) const {
+    for (const entry& known : entries_)
+      if (known.property->name == property)
+        return &known;
+    return nullptr;
   }
 
   [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
@@ -59,12 +59,10 @@ public:
 private:
   void give(const property_info& property, const pass_info<Domain>& giver) {
     held_.emplace(property.name);
-    for (entry& given : entries_)
-      if (given.property->name == property.name) {
-        given = {&property, &giver};
-        return;
-      }
-    entries_.push_back({&property, &giver});
+    if (const entry* earlier = find(property.name))
+      entries_[static_cast<std::size_t>(earlier - entries_.data())] = {&property, &giver};
+    else
+      entries_.push_back({&property, &giver});
   }
 
   property_set& held_;

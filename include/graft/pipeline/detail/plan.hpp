@@ -38,8 +38,8 @@ public:
 
 private:
   std::string why_missing(std::string_view property) const {
-    if (const std::string_view breaker = ledger_.breaker_of(property); !breaker.empty())
-      return message("the pass ", breaker, " undoes");
+    if (const auto* known = ledger_.find(property); known != nullptr && !known->breaker.empty())
+      return message("the pass ", known->breaker, " undoes");
     for (std::size_t i = skipped_.size(); i-- > 0;)
       if (is_among(property, skipped_[i]->gives))
         return message("the skipped pass ", skipped_[i]->name, " gives");

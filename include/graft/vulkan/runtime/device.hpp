@@ -5,7 +5,6 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -49,13 +48,11 @@ struct borrowed_device {
 
 namespace detail {
 
-struct instance_closer {
+struct deleter {
   void operator()(VkInstance instance) const { vkDestroyInstance(instance, nullptr); }
-};
-struct device_closer {
   void operator()(VkDevice device) const { vkDestroyDevice(device, nullptr); }
 };
-using owned_instance = std::unique_ptr<VkInstance_T, instance_closer>;
+using owned_instance = std::unique_ptr<VkInstance_T, deleter>;
 
 inline owned_instance open_instance() {
   auto application = blank<VkApplicationInfo>(VK_STRUCTURE_TYPE_APPLICATION_INFO);
@@ -182,7 +179,7 @@ inline borrowed_device open_device(VkPhysicalDevice physical, const device_info&
 /// What the copies of a `device` share.
 struct device_state {
   owned_instance own_instance;
-  std::unique_ptr<VkDevice_T, device_closer> own_device;
+  std::unique_ptr<VkDevice_T, deleter> own_device;
   borrowed_device handles;
   device_info info;
   VkPhysicalDeviceMemoryProperties memory{};

@@ -7,7 +7,6 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <map>
