@@ -1,10 +1,14 @@
-// The boost::adjacency_list under a graph, and the containers that keep it small.
+// The boost::adjacency_list under a graph, and the containers that keep it small. Only this file
+// reaches into Boost.Graph's internals.
 #pragma once
 #include <graft/ir/detail/arena.hpp>
 #include <graft/ir/detail/segmented.hpp>
 
 #include <boost/graph/adjacency_list.hpp>
+#include <boost/version.hpp>
 #include <cstdint>
+
+static_assert(BOOST_VERSION >= 107400, "graft: Boost 1.74 or later is needed");
 
 namespace graft::inline v0::detail {
 
@@ -97,5 +101,19 @@ struct edge_mark {
 using adjacency =
     boost::adjacency_list<inline_edges, segmented_storage, boost::bidirectionalS,
                           boost::no_property, edge_mark, boost::no_property, segmented_storage>;
+
+inline auto& edges_from(adjacency& list, std::size_t n) { return list.out_edge_list(n); }
+inline auto& edges_into(adjacency& list, std::size_t n) { return boost::in_edge_list(list, n); }
+
+using edges_of_vertex =
+    std::remove_reference_t<decltype(edges_from(std::declval<adjacency&>(), 0))>;
+inline edge_mark mark_of(const edges_of_vertex::value_type& edge) { return edge.get_property(); }
+inline std::size_t far_end(const edges_of_vertex::value_type& edge) { return edge.get_target(); }
+
+inline void resize_vertices(adjacency& list, std::size_t count) { list.m_vertices.resize(count); }
+inline void release_spare_blocks(adjacency& list) {
+  list.m_vertices.shrink_to_fit();
+  list.m_edges.shrink_to_fit();
+}
 
 }

@@ -246,19 +246,18 @@ public:
     for (result_record& result : results)
       result.uses = 0;
     committed_ = nodes.size();
-    links_->m_vertices.resize(committed_);
+    resize_vertices(*links_, committed_);
     for (std::size_t n = 0; n < committed_; ++n)
       if (!nodes[n].retired)
         link_operands(node_id(n));
-    links_->m_vertices.shrink_to_fit();
-    links_->m_edges.shrink_to_fit();
+    release_spare_blocks(*links_);
   }
 
   /// Any edges that left `user` before must be retired.
   void link_operands(node_id user) {
     const std::uint32_t first = (*this)[user].first_slot;
     const std::uint32_t end = (*this)[user].end_slot();
-    auto& edges = links_->out_edge_list(index_of(user));
+    auto& edges = edges_from(*links_, index_of(user));
     edges.clear();
     edges.reserve(end - first, edge_memory_);
     for (std::uint32_t slot = first; slot < end; ++slot)
@@ -270,8 +269,8 @@ public:
     if (!to)
       return;
     count_use(to, 1);
-    make_room(boost::in_edge_list(*links_, index_of(to)));
-    make_room(links_->out_edge_list(index_of(user)));
+    make_room(edges_into(*links_, index_of(to)));
+    make_room(edges_from(*links_, index_of(user)));
     add_edge(index_of(user), index_of(to), edge_mark{slot, slots[slot].version}, *links_);
   }
 
@@ -291,20 +290,21 @@ public:
 
   /// Calls `visit(user, slot)` for each use of a result or the token of `n`.
   template <class Visit> void for_each_use(node_id n, Visit visit) const {
-    for (const auto& edge : boost::in_edge_list(std::as_const(*links_), index_of(n)))
-      if (is_live(edge.get_property()))
-        visit(node_id(edge.get_target()), edge.get_property().slot);
+    for (const auto& edge : edges_into(*links_, index_of(n)))
+      if (is_live(mark_of(edge)))
+        visit(node_id(far_end(edge)), mark_of(edge).slot);
   }
 
   /// Drops the retired edges into `n`, or a much-rewritten value would be slow to scan.
-  void prune_uses(node_id n) { prune(boost::in_edge_list(*links_, index_of(n))); }
+  void prune_uses(node_id n) { prune(edges_into(*links_, index_of(n))); }
 
   struct live {
     const topology* owner = nullptr;
     bool operator()(std::size_t n) const { return !owner->nodes[n].retired; }
     bool operator()(const adjacency::edge_descriptor& edge) const {
-      const edge_mark mark = std::as_const(*owner->links_)[edge];
-      return owner->is_live(mark) && mark.slot != owner->nodes[edge.m_source].memory_slot();
+      const adjacency& links = *owner->links_;
+      return owner->is_live(links[edge]) &&
+             links[edge].slot != owner->nodes[source(edge, links)].memory_slot();
     }
   };
 
@@ -316,8 +316,6 @@ public:
   }
 
 private:
-  using edges_of_vertex = std::remove_cvref_t<decltype(std::declval<adjacency>().out_edge_list(0))>;
-
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(node_handle n) const {
     refuse("the node ", {n.node, 0, n.stamp});
   }
@@ -343,12 +341,12 @@ private:
   }
 
   void prune(edges_of_vertex& edges) const {
-    const auto is_retired = [&](const auto& edge) { return !is_live(edge.get_property()); };
+    const auto is_retired = [&](const auto& edge) { return !is_live(mark_of(edge)); };
     edges.erase_from(std::remove_if(edges.begin(), edges.end(), is_retired));
   }
 
   void make_room(edges_of_vertex& edges) {
-    if (edges.size() == 1 && !is_live(edges.begin()->get_property()))
+    if (edges.size() == 1 && !is_live(mark_of(*edges.begin())))
       edges.clear();
     else if (edges.size() == edges.capacity())
       shed_or_grow(edges);
