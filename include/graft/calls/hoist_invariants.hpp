@@ -23,9 +23,9 @@ public:
       : body_(loop.callee(callee)), kinds_(body_.size(), varying) {
     const std::vector<bool> passed = loop.passed_through(g);
     const values inputs = body_.inputs();
-    for (std::size_t k = 0; loop.how.own_inputs + k < inputs.size(); ++k)
+    for (std::size_t k = 0; loop.convention.own_inputs + k < inputs.size(); ++k)
       if (k >= passed.size() || passed[k])
-        kinds_[index_of(inputs[loop.how.own_inputs + k])] = invariant;
+        kinds_[index_of(inputs[loop.convention.own_inputs + k])] = invariant;
     bool writes = false;
     for (std::size_t i = 0; i < loop.callees.size(); ++i) {
       const topology& links = loop.callee(i).topology();
@@ -67,8 +67,8 @@ private:
 /// `function` with one more input for each of `hoisted`, which are values of `source`. They take
 /// the place of those values if that is this function, and come out again if they are `carried`.
 template <class Domain>
-graph<Domain> with_hoisted_inputs(const graph<Domain>& function, const graph<Domain>& source,
-                                  const values& hoisted, bool carried) {
+graph<Domain> add_hoisted_inputs(const graph<Domain>& function, const graph<Domain>& source,
+                                 const values& hoisted, bool carried) {
   graph<Domain> wider = function;
   values added;
   for (const value v : hoisted)
@@ -88,17 +88,16 @@ graph<Domain> with_hoisted_inputs(const graph<Domain>& function, const graph<Dom
 }
 
 template <class Domain>
-replacement with_invariants_hoisted(graph<Domain>& g, const call_site<Domain>& loop,
-                                    const option_set& options) {
+replacement hoist_from(graph<Domain>& g, const call_site<Domain>& loop, const option_set& options) {
   for (std::size_t source = 0; source < loop.callees.size(); ++source) {
     const loop_invariants<Domain> found(g, loop, source, options);
     if (found.needed.empty())
       continue;
     values operands = g.operands(loop.node);
-    const bool carries_all = operands.size() - loop.how.own_operands == loop.carried(g);
+    const bool carries_all = operands.size() - loop.convention.own_operands == loop.carried(g);
     node_copier<Domain> copies(loop.callee(source), g,
-                               std::span(operands).subspan(loop.how.own_operands),
-                               loop.how.own_inputs);
+                               std::span(operands).subspan(loop.convention.own_operands),
+                               loop.convention.own_inputs);
     for (const node_id n : found.nodes)
       copies.copy(n, loop.node);
     append_values(operands, copies[found.needed]);
@@ -113,8 +112,8 @@ replacement with_invariants_hoisted(graph<Domain>& g, const call_site<Domain>& l
       return decline("the operator cannot take more arguments");
     for (std::size_t i = 0; i < loop.callees.size(); ++i)
       loop.workspace.variants->define(loop.callees[i], change, [&](const graph<Domain>& callee) {
-        return with_hoisted_inputs(callee, loop.callee(source), found.needed,
-                                   carried && loop.is_body(i));
+        return add_hoisted_inputs(callee, loop.callee(source), found.needed,
+                                  carried && loop.is_body(i));
       });
     values results = g.results(made);
     results.resize(count);
@@ -123,13 +122,13 @@ replacement with_invariants_hoisted(graph<Domain>& g, const call_site<Domain>& l
   return decline("nothing in it is both invariant and speculatable");
 }
 
-inline constexpr auto is_loop =
-    guard<"it is a loop">([](auto m) { return call_at_root(m).how.runs == call_convention::loop; });
+inline constexpr auto is_loop = guard<"it is a loop">(
+    [](auto m) { return call_at_root(m).convention.runs == call_convention::loop; });
 
 // loop(xs) {body = g(f(xs), ...)} → loop(xs, f(xs)) {body = g}, if f(xs) is the same in each round
 inline constexpr rule hoist_from_loop{
     "hoist-from-loop", where(any_call, is_loop, is_not_recursive),
-    [](auto m) { return with_invariants_hoisted(m.graph(), call_at_root(m), m.options()); }};
+    [](auto m) { return hoist_from(m.graph(), call_at_root(m), m.options()); }};
 
 } // namespace detail
 

@@ -14,9 +14,11 @@ namespace detail {
 
 inline constexpr auto only_calls =
     guard<"it runs one callee once, and does nothing else">([](auto m) {
-      const call_convention how = call_at_root(m).how;
-      return how.runs == call_convention::once &&
-             how.own_operands + how.own_results + how.own_inputs + how.own_outputs == 0;
+      const call_convention convention = call_at_root(m).convention;
+      return convention.runs == call_convention::once &&
+             convention.own_operands + convention.own_results + convention.own_inputs +
+                     convention.own_outputs ==
+                 0;
     });
 
 inline constexpr auto may_be_inlined = guard<"the callee has no attribute noinline">(
@@ -26,7 +28,7 @@ inline constexpr auto is_small = guard<"the callee is within the inlining limit"
   return call_at_root(m).callee(0).size() <= m.template options<inlining_limit>().nodes;
 });
 
-template <class Domain> values inlined_body(graph<Domain>& g, const call_site<Domain>& call) {
+template <class Domain> values inline_body(graph<Domain>& g, const call_site<Domain>& call) {
   const graph<Domain>& callee = call.callee(0);
   node_copier<Domain> copies(callee, g, g.operands(call.node));
   for (const node_id n : callee.schedule())
@@ -38,7 +40,7 @@ template <class Domain> values inlined_body(graph<Domain>& g, const call_site<Do
 // call(xs) → the callee's nodes, on xs
 inline constexpr rule inline_call{
     "inline-call", where(any_call, only_calls, is_not_recursive, may_be_inlined, is_small),
-    [](auto m) { return inlined_body(m.graph(), call_at_root(m)); }};
+    [](auto m) { return inline_body(m.graph(), call_at_root(m)); }};
 
 } // namespace detail
 

@@ -71,25 +71,27 @@ template <class Domain>
 /// The module holds each of `callees`.
 template <class Domain>
 [[gnu::cold]] void verify_call(const graph_module<Domain>& m, const graph<Domain>& g, node_id call,
-                               const call_convention& how, std::span<const std::string> callees) {
-  const passed_values<Domain> arguments{g, g.operands(call), how.own_operands};
-  const passed_values<Domain> results{g, g.results(call), how.own_results};
-  if (how.runs == call_convention::once ? callees.size() != 1 : callees.size() <= how.conditions)
+                               const call_convention& convention,
+                               std::span<const std::string> callees) {
+  const passed_values<Domain> arguments{g, g.operands(call), convention.own_operands};
+  const passed_values<Domain> results{g, g.results(call), convention.own_results};
+  if (convention.runs == call_convention::once ? callees.size() != 1
+                                               : callees.size() <= convention.conditions)
     fail("it names ", callees.size(), " functions, which its calling convention does not allow");
   for (std::size_t i = 0; i < callees.size(); ++i) {
     const graph<Domain>& callee = m.functions.find(callees[i])->second;
     verify_passed<Domain>("argument", callees[i], arguments,
-                          {callee, callee.inputs(), how.own_inputs});
-    if (i >= how.conditions)
+                          {callee, callee.inputs(), convention.own_inputs});
+    if (i >= convention.conditions)
       verify_passed<Domain>("result", callees[i], results,
-                            {callee, callee.outputs(), how.own_outputs});
+                            {callee, callee.outputs(), convention.own_outputs});
     const topology& body = callee.topology();
     const node_id effect = g.is_pure(call) ? body.last_effect : body.memory_after(body.last_effect);
     if (effect != no_node && (g.is_pure(call) || g.op(call).signature().reads))
       fail(g.is_pure(call) ? "it is pure" : "it only reads", ", but @", callees[i], " has ",
            callee.where(effect));
   }
-  for (std::size_t i = 0; how.runs == call_convention::loop && i < results.size(); ++i)
+  for (std::size_t i = 0; convention.runs == call_convention::loop && i < results.size(); ++i)
     if (i >= arguments.size() || &arguments.type(i) != &results.type(i))
       fail("it is a loop, but has no argument of the type of its result ", i);
 }

@@ -22,7 +22,7 @@ inline std::string dot_text(std::string_view text, std::size_t limit = 48) {
   return result + (end < text.size() ? "..." : "");
 }
 
-inline std::string dot_note(std::string_view text, std::string_view colour) {
+inline std::string dot_note(std::string_view text, std::string_view color) {
   if (text.empty())
     return {};
   return message(R"(<br/><font point-size="9" color=")", colour, "\">", dot_text(text), "</font>");

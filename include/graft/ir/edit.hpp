@@ -75,7 +75,7 @@ private:
       return;
     closed_ = true;
     links().discard_drafts();
-    links().begin_era();
+    links().begin_epoch();
     links().last_effect = links().last_settled_effect;
     links().edited = no_node;
     graph_.history_ = history_;
@@ -124,7 +124,7 @@ private:
     if (all.result(to).type != all.result({root, 0}).type)
       return false;
     splice.forward(all, root, to);
-    all.begin_era();
+    all.begin_epoch();
     return true;
   }
 
@@ -140,7 +140,7 @@ private:
       if (++i == operands.size())
         return false;
     splice.set_operands(all, root, operands);
-    all.begin_era();
+    all.begin_epoch();
     return true;
   }
 
@@ -162,9 +162,9 @@ private:
       refuse(old, with);
   }
 
-  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_count(std::size_t given,
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse_count(std::size_t count,
                                                                   std::size_t wanted) {
-    fail("the replacement has ", given, " results, not ", wanted);
+    fail("the replacement has ", count, " results, not ", wanted);
   }
 
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(detail::stored_value old,

@@ -74,17 +74,17 @@ public:
   }
 
 private:
-  void bind_inputs(const graph<Domain>& g, std::vector<data> given,
+  void bind_inputs(const graph<Domain>& g, std::vector<data> arguments,
                    std::vector<std::vector<data>>& held) const {
     const values inputs = g.inputs();
-    if (given.size() != inputs.size())
-      fail("expected ", inputs.size(), " inputs, but got ", given.size());
+    if (arguments.size() != inputs.size())
+      fail("expected ", inputs.size(), " inputs, but got ", arguments.size());
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      on_error([&] { check_data<Domain>(g.type_of(inputs[i]), given[i], state_); },
+      on_error([&] { check_data<Domain>(g.type_of(inputs[i]), arguments[i], state_); },
                [&](const error& cause) {
                  fail("input ", i, " (", g.input_name(i), "): ", cause.what());
                });
-      held[index_of(inputs[i])].push_back(std::move(given[i]));
+      held[index_of(inputs[i])].push_back(std::move(arguments[i]));
     }
   }
 

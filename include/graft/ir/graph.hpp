@@ -182,11 +182,11 @@ public:
   }
 
   const std::string& input_name(std::size_t i) const {
-    return get_if<input_op<Domain>>(numbered(topology_.inputs, i, "input"))->name;
+    return get_if<input_op<Domain>>(nth(topology_.inputs, i, "input"))->name;
   }
 
   const std::string& output_name(std::size_t i) const {
-    return get_if<output_op>(numbered(topology_.outputs, i, "output"))->name;
+    return get_if<output_op>(nth(topology_.outputs, i, "output"))->name;
   }
 
   /// The last operator before `n` that may write, or `no_node`. `n` must not be pure.
@@ -250,7 +250,7 @@ private:
     fail(where(n), " has no operand ", i, ": it has ", operand_count(n));
   }
 
-  static node_id numbered(const std::vector<node_id>& all, std::size_t i, const char* kind) {
+  static node_id nth(const std::vector<node_id>& all, std::size_t i, const char* kind) {
     if (i >= all.size())
       fail("the graph has no ", kind, " ", i, ": it has ", all.size());
     return all[i];

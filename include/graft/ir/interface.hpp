@@ -11,17 +11,17 @@ namespace detail {
 /// The traits that operators have got from outside.
 class attached_traits {
 public:
-  void add(std::uint64_t op, const type_key* op_type, implementation given) {
-    all_.push_back({op, op_type, given});
+  void add(std::uint64_t op, const type_key* op_type, implementation entry) {
+    all_.push_back({op, op_type, entry});
   }
 
   /// The one that was attached last, or null.
   const implementation* find(std::uint64_t op, const type_key* op_type, std::string_view name,
                              std::uint64_t trait) const {
     for (std::size_t i = all_.size(); i-- > 0;)
-      if (all_[i].op == op && all_[i].given.trait == trait &&
+      if (all_[i].op == op && all_[i].entry.trait == trait &&
           require_one_type(all_[i].op_type, op_type, name))
-        return &all_[i].given;
+        return &all_[i].entry;
     return nullptr;
   }
 
@@ -29,7 +29,7 @@ private:
   struct attachment {
     std::uint64_t op;
     const type_key* op_type;
-    implementation given;
+    implementation entry;
   };
 
   record_array<attachment> all_;

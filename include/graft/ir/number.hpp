@@ -1,4 +1,4 @@
-// Constants as whole numbers.
+// Constants as integers.
 //
 // The domain gives `static std::optional<std::int64_t> to_number(type, data)` and
 // `static data from_number(type, std::int64_t)`. Where `data` is a number itself, it needs neither.
@@ -10,7 +10,7 @@
 namespace graft::inline v0::detail {
 
 /// Nothing unless the conversion is exact. -0 is not 0.
-template <class Number> std::optional<std::int64_t> as_whole_number(Number number) {
+template <class Number> std::optional<std::int64_t> as_integer(Number number) {
   if constexpr (std::is_floating_point_v<Number>) {
     if (!(std::abs(number) < 0x1p63) || number != std::trunc(number) ||
         (number == 0 && std::signbit(number)))
@@ -21,7 +21,7 @@ template <class Number> std::optional<std::int64_t> as_whole_number(Number numbe
   return static_cast<std::int64_t>(number);
 }
 
-/// Nothing unless `v` is a constant, and a whole number.
+/// Nothing unless `v` is a constant, and an integer.
 template <class Domain> std::optional<std::int64_t> number_of(const graph<Domain>& g, value v) {
   constexpr bool has_hook = requires { Domain::to_number(g.type_of(v), evaluate_constant(g, v)); };
   static_assert(has_hook || std::is_arithmetic_v<data_of<Domain>>,
@@ -31,7 +31,7 @@ template <class Domain> std::optional<std::int64_t> number_of(const graph<Domain
   if constexpr (has_hook)
     return Domain::to_number(g.type_of(v), evaluate_constant(g, v));
   else
-    return as_whole_number(evaluate_constant(g, v));
+    return as_integer(evaluate_constant(g, v));
 }
 
 template <class Domain>
@@ -51,7 +51,7 @@ template <class Domain>
     static_assert(std::is_arithmetic_v<data_of<Domain>>,
                   "graft: to make numbers, the domain needs from_number(type, std::int64_t)");
     const auto data = static_cast<data_of<Domain>>(number);
-    if (as_whole_number(data) != number)
+    if (as_integer(data) != number)
       fail("the domain's data cannot hold ", number, "; its from_number must say what that is");
     return add_constant(g, type, data);
   }

@@ -112,7 +112,7 @@ public:
   std::string_view rest_of_line() {
     skip_spaces();
     if (at_ >= line_end_)
-      line_end_ = at_ + trimmed(text_.substr(at_, text_.find('\n', at_) - at_)).size();
+      line_end_ = at_ + trim_end(text_.substr(at_, text_.find('\n', at_) - at_)).size();
     return text_.substr(at_, line_end_ - at_);
   }
 
@@ -135,7 +135,7 @@ public:
     const std::string defined = name();
     expect("=");
     std::string_view text = rest_of_line();
-    text = trimmed(text.substr(0, std::min(text.find(" //"), text.find("\t//"))));
+    text = trim_end(text.substr(0, std::min(text.find(" //"), text.find("\t//"))));
     if (!definitions_.emplace(defined, text).second)
       fail("'", defined, "' is defined twice");
     advance(text.size());
@@ -207,7 +207,7 @@ private:
 
   static bool is_space(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
-  static std::string_view trimmed(std::string_view text) {
+  static std::string_view trim_end(std::string_view text) {
     while (!text.empty() && is_space(text.back()))
       text.remove_suffix(1);
     return text;
@@ -244,7 +244,7 @@ private:
   /// The first line that starts with `#`, or else the end.
   std::size_t start_of_blobs() const {
     for (std::size_t at = 0; (at = text_.find('#', at)) != std::string_view::npos; ++at)
-      if (const std::string_view before = trimmed(text_.substr(0, at)); before.ends_with('\n'))
+      if (const std::string_view before = trim_end(text_.substr(0, at)); before.ends_with('\n'))
         return before.size();
     return text_.size();
   }

@@ -67,8 +67,8 @@ void verify_callees(const graph_module<Domain>& m, const graph<Domain>& g,
                     const option_set& options) {
   for (const node_id n : g.schedule()) {
     const std::vector<std::string> callees = callees_in(m, g, n);
-    if (const std::optional<call_convention> how = ask<call_like>(g.op(n), options))
-      on_error([&] { verify_call(m, g, n, *how, callees); },
+    if (const std::optional<call_convention> convention = ask<call_like>(g.op(n), options))
+      on_error([&] { verify_call(m, g, n, *convention, callees); },
                [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
   }
 }

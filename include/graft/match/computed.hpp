@@ -66,7 +66,7 @@ template <auto Function, class... Captures> struct computed_pattern : maker<Capt
       return add_constant(m.graph(), type, call(m));
     else {
       static_assert(std::is_integral_v<result>,
-                    "graft: a computed constant is the domain's data or a whole number; a computed "
+                    "graft: a computed constant is the domain's data or an integer; a computed "
                     "operator needs its operands");
       return add_number(m.graph(), type, static_cast<std::int64_t>(call(m)));
     }
@@ -124,7 +124,7 @@ template <class Model, class Leaf> struct like_pattern : maker<Model, Leaf> {
 /// Calls `Function` on the captures. The type of each parameter says what it gets: the `value`, the
 /// `values`, the operator, the domain's `type` or `data`, or a constant's `std::int64_t`. A graph
 /// may come first. What it returns says where it can stand:
-/// - data or a whole number: as a constant, of the type of the first captured value or the root;
+/// - data or an integer: as a constant, of the type of the first captured value or the root;
 /// - an operator: before operands, as in `computed<merged>(inner, outer)(x)`;
 /// - a `value`, `values` or a `replacement`: as a rule's action;
 /// - a `bool`: in a `guard`.

@@ -83,7 +83,7 @@ inline std::int64_t exponent_of_power(std::int64_t number) {
 
 } // namespace detail
 
-/// A constant that is this whole number. In a replacement it has the root's type, unless `like` or
+/// A constant that is this integer. In a replacement it has the root's type, unless `like` or
 /// `typed` gives another.
 template <std::int64_t Number> inline constexpr detail::literal_pattern<Number> lit;
 

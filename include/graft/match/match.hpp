@@ -35,7 +35,7 @@ class match_view<Graph, list<Bound...>, Stamps> {
   template <fixed_string Name> using entry_of = lookup<capture<Name>, list<Bound...>>;
 
 public:
-  match_view(Graph& g, const search& s, stored_value root) : graph_(&g), root_(given_out(root)) {
+  match_view(Graph& g, const search& s, stored_value root) : graph_(&g), root_(hand_out(root)) {
     if constexpr (Stamps)
       source_ = &s.options;
     else
@@ -87,7 +87,7 @@ public:
     using kind = typename entry::kind;
     const captured& held = held_[entry_of<Name>::position];
     if constexpr (std::is_same_v<kind, one_value>)
-      return given_out(held.single());
+      return hand_out(held.single());
     else if constexpr (std::is_same_v<kind, many_values>)
       return values_of_run(graph_->topology(), held);
     else if constexpr (std::is_same_v<kind, user_values>)
@@ -102,7 +102,7 @@ public:
   template <fixed_string Name> value value_of(capture<Name>) const {
     static_assert(!list<many_values, user_values>::contains<typename entry_of<Name>::entry::kind>,
                   "graft: this capture holds many values, not one");
-    return given_out(held_[entry_of<Name>::position].single());
+    return hand_out(held_[entry_of<Name>::position].single());
   }
 
   value value_of(value v) const { return v; }
@@ -116,11 +116,11 @@ public:
     return evaluate_constant(*graph_, value_of(captured_value));
   }
 
-  /// The same as a whole number. Fails if it is none.
+  /// The same as an integer. Fails if it is none.
   std::int64_t number(auto captured_value) const {
     const std::optional<std::int64_t> found = number_of(*graph_, value_of(captured_value));
     if (!found)
-      fail(graph_->where(value_of(captured_value)), " is not a whole number");
+      fail(graph_->where(value_of(captured_value)), " is not an integer");
     return *found;
   }
 
@@ -156,7 +156,7 @@ public:
 private:
   static constexpr std::uint64_t names[]{Bound::capture::id..., 0};
 
-  value given_out(stored_value v) const {
+  value hand_out(stored_value v) const {
     return Stamps ? graph_->topology().stamped(v) : with_stamp(v);
   }
 
@@ -167,13 +167,13 @@ private:
       return *static_cast<const Kind*>(graph_->op(n).attributes());
   }
 
-  template <class Operand> auto operand(const Operand& given) const {
+  template <class Operand> auto operand(const Operand& argument) const {
     if constexpr (pattern<Operand>)
       return build<Operand>(*this);
     else {
       static_assert(!std::is_arithmetic_v<Operand>,
                     "graft: an operand is a value, not a number; a constant is written lit<0>");
-      return given;
+      return argument;
     }
   }
 

@@ -1,12 +1,12 @@
 // What a pattern is: an empty value whose type is the whole tree.
 //
 // Each combinator has
-// - `parts` and `describe<Graph>(part*)`, which give its outline and the function that matches;
+// - `parts` and `describe<Graph>(part*)`, which flatten it and give the function that matches;
 // - `bindings`, the list of what it captures;
 // - `build(match)`, if it can also stand in a replacement.
 #pragma once
 #include <graft/match/detail/bindings.hpp>
-#include <graft/match/detail/outline.hpp>
+#include <graft/match/detail/flat_pattern.hpp>
 #include <graft/match/detail/search.hpp>
 
 namespace graft::inline v0 {
@@ -61,17 +61,17 @@ constexpr bool has_roots_on_top(const part* top) {
   return true;
 }
 
-template <class Pattern, class Graph> struct outline {
+template <class Pattern, class Graph> struct flat_pattern {
   static_assert(Pattern::parts <= largest_pattern, "graft: a pattern has at most 128 parts");
   static_assert(keeps_runs_apart(typename Pattern::bindings{}),
                 "graft: a capture in many() cannot also stand for one value");
   part parts[Pattern::parts];
 
-  constexpr outline() { Pattern::template describe<Graph>(parts); }
+  constexpr flat_pattern() { Pattern::template describe<Graph>(parts); }
 };
 
 /// With void for `Graph`, it can be printed but not matched.
-template <class Pattern, class Graph> inline constexpr outline<Pattern, Graph> outline_of;
+template <class Pattern, class Graph> inline constexpr flat_pattern<Pattern, Graph> flat_pattern_of;
 
 [[gnu::noinline]] inline void append_values(values& all, value v) { all.push_back(v); }
 
@@ -107,7 +107,7 @@ template <class Pattern, class Match> auto build(const Match& m) {
 } // namespace detail
 
 template <pattern Pattern> std::string to_text(Pattern) {
-  return to_string(detail::outline_of<Pattern, void>.parts[0]);
+  return to_string(detail::flat_pattern_of<Pattern, void>.parts[0]);
 }
 
 }

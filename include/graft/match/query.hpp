@@ -24,16 +24,16 @@ template <class Pattern> struct root_check {
   static_assert(!spreading<Pattern>, "graft: many() stands only among an operator's operands");
 };
 
-template <class Pattern, class Domain> constexpr const part* root_outline() {
-  static_assert(!roots_at_result(outline_of<Pattern, graph<Domain>>.parts),
+template <class Pattern, class Domain> constexpr const part* flatten_root() {
+  static_assert(!roots_at_result(flat_pattern_of<Pattern, graph<Domain>>.parts),
                 "graft: the root of a pattern is a whole node, so it takes no result<N>");
-  static_assert(has_roots_on_top(outline_of<Pattern, graph<Domain>>.parts),
+  static_assert(has_roots_on_top(flat_pattern_of<Pattern, graph<Domain>>.parts),
                 "graft: together() and every_user() are whole patterns, never operands");
-  return outline_of<Pattern, graph<Domain>>.parts;
+  return flat_pattern_of<Pattern, graph<Domain>>.parts;
 }
 
 template <class Domain, class Pattern> auto first_match(search& s, value root) {
-  static_assert(several_roots_of(root_outline<Pattern, Domain>()) == nullptr,
+  static_assert(several_roots_of(flatten_root<Pattern, Domain>()) == nullptr,
                 "graft: only a rule can have several roots, not a query");
   const auto& g = s.graph<graph<Domain>>();
   std::optional<match_view<const graph<Domain>, typename Pattern::bindings, true>> found;
@@ -41,7 +41,7 @@ template <class Domain, class Pattern> auto first_match(search& s, value root) {
     return found;
   s.restart(root);
   do
-    if (root_outline<Pattern, Domain>()->matches(s, root))
+    if (flatten_root<Pattern, Domain>()->matches(s, root))
       found.emplace(g, s, root);
   while (!found && s.retry());
   return found;
@@ -61,7 +61,7 @@ auto match_at(const graph<Domain>& g, value root, Pattern,
 namespace detail {
 
 template <class Domain, class Pattern> class match_range : root_check<Pattern> {
-  static_assert(root_outline<Pattern, Domain>()->size > 0);
+  static_assert(flatten_root<Pattern, Domain>()->size > 0);
 
 public:
   class iterator {

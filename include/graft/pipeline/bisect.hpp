@@ -102,7 +102,7 @@ public:
 
   void after_pass(pass_names names, const graph_module<Domain>& m, bool changed) override {
     if (changed && is_due()) {
-      last = {joined(names), {}, {}, {}, {}};
+      last = {join_names(names), {}, {}, {}, {}};
       for (const auto& [name, g] : m.functions) {
         listing lines;
         if (before_.functions.contains(name))

@@ -65,7 +65,7 @@ public:
   }
 
   void after_pass(pass_names names, const graph_module<Domain>&, bool changed) override {
-    count(passes_[detail::joined(names)], changed, std::chrono::steady_clock::now() - started_);
+    count(passes_[detail::join_names(names)], changed, std::chrono::steady_clock::now() - started_);
   }
 
   void after_attempt(std::string_view pass, std::string_view rule, bool fired,

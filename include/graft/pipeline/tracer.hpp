@@ -26,13 +26,13 @@ public:
     std::string text;
     for (const auto& [pass, rules] : fired_) {
       const char* separator = ": ";
-      text += message("== ", pass.empty() ? detail::joined(names) : std::string(pass));
+      text += message("== ", pass.empty() ? detail::join_names(names) : std::string(pass));
       for (const auto& [rule, count] : rules)
         text +=
             message(std::exchange(separator, ", "), rule, count > 1 ? message(" x", count) : "");
       text += '\n';
     }
-    out_((text.empty() ? message("== ", detail::joined(names), "\n") : text) + differences(m));
+    out_((text.empty() ? message("== ", detail::join_names(names), "\n") : text) + differences(m));
   }
 
 private:

@@ -115,11 +115,11 @@ private:
                                      const graph_module<Domain>& after, sampler& chance) {
     const graph<Domain>& g = before.function();
     std::vector<data> inputs;
-    std::string given;
+    std::string on_inputs;
     for (const value v : g.inputs()) {
       inputs.push_back(Domain::sample(g.type_of(v), chance.random));
       if constexpr (std::is_arithmetic_v<data>)
-        given += message(given.empty() ? " for the inputs " : ", ", data{inputs.back()});
+        on_inputs += message(on_inputs.empty() ? " for the inputs " : ", ", data{inputs.back()});
     }
     state_of<Domain> expected_state{};
     std::vector<data> expected;
@@ -130,10 +130,10 @@ private:
     const std::vector<data> found = evaluate(after, "forward", inputs, state);
     for (std::size_t i = 0; i < found.size(); ++i)
       if (const auto symptom = difference<Domain>(expected[i], found[i]))
-        return message("output ", i, given, ": ", *symptom);
+        return message("output ", i, on_inputs, ": ", *symptom);
     if constexpr (std::equality_comparable<state_of<Domain>>)
       if (state != expected_state)
-        return "the effects differ" + given;
+        return "the effects differ" + on_inputs;
     return {};
   }
 

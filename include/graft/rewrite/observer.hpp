@@ -12,7 +12,7 @@ using pass_names = std::span<const std::string_view>;
 
 namespace detail {
 
-[[gnu::cold]] inline std::string joined(pass_names names) {
+[[gnu::cold]] inline std::string join_names(pass_names names) {
   std::string text;
   for (const std::string_view name : names)
     text += message(text.empty() ? "" : ", ", name);

@@ -103,7 +103,7 @@ template <const auto& Rule>
 using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
 
 template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
-  constexpr const part* outline = root_outline<pattern_of<Rule>, Domain>();
+  constexpr const part* outline = flatten_root<pattern_of<Rule>, Domain>();
   constexpr const part* roots = several_roots_of(outline);
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;

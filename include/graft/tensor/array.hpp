@@ -132,7 +132,7 @@ public:
 
   array permuted(const int_list& axes) const {
     check_permutation(axes, rank());
-    return viewed(reorder(shape_, axes), reorder(strides_, axes));
+    return view_as(reorder(shape_, axes), reorder(strides_, axes));
   }
 
   array moved(std::int64_t from, std::int64_t to) const {
@@ -173,7 +173,7 @@ public:
     int_list strides(shape.size(), 0);
     for (std::int64_t i = 0; i < rank(); ++i)
       strides.rbegin()[i] = shape_.rbegin()[i] == 1 ? 0 : strides_.rbegin()[i];
-    return viewed(shape, std::move(strides));
+    return view_as(shape, std::move(strides));
   }
 
   /// Sliding windows along `axis`, which then counts them. A new last axis runs within a window.
@@ -190,8 +190,8 @@ public:
   /// A view if the strides allow one, else a copy.
   array reshaped(const int_list& shape) const {
     if (auto strides = strides_for(shape))
-      return viewed(shape, std::move(*strides));
-    return copy().viewed(shape, dense_strides(shape));
+      return view_as(shape, std::move(*strides));
+    return copy().view_as(shape, dense_strides(shape));
   }
 
   bool reshapes_in_place(const int_list& shape) const { return strides_for(shape).has_value(); }
@@ -231,7 +231,7 @@ public:
   void assign(const array& source) const {
     const array from = source.expanded(shape_);
     const detail::row_codec& codec = detail::codec_of(element_);
-    const auto narrow = is_floating(from.element_) ? codec.from_real : codec.from_integer;
+    const auto narrow = is_floating(from.element_) ? codec.from_float : codec.from_integer;
     detail::wide_row wide;
     for (detail::row_walk rows(shape_, {from.walked(), walked()}); !rows.done(); rows.advance()) {
       if (from.element_ == element_) {
@@ -262,7 +262,7 @@ private:
     }
   }
 
-  array viewed(int_list shape, int_list strides) const {
+  array view_as(int_list shape, int_list strides) const {
     array view = *this;
     view.shape_ = std::move(shape);
     view.strides_ = std::move(strides);

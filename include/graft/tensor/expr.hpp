@@ -10,17 +10,17 @@ class expr;
 class expr_or_number {
 public:
   expr_or_number(const expr& tensor) : tensor_(&tensor) {}
-  expr_or_number(double number) : real_(number) {}
+  expr_or_number(double number) : floating_(number) {}
   template <std::integral Integer>
-  expr_or_number(Integer number) : whole_(static_cast<std::int64_t>(number)) {}
+  expr_or_number(Integer number) : integer_(static_cast<std::int64_t>(number)) {}
 
   /// Itself, or a constant in the graph and dtype of `other`, which must then be no number.
   expr beside(const expr_or_number& other) const;
 
 private:
   const expr* tensor_ = nullptr;
-  std::optional<std::int64_t> whole_;
-  double real_ = 0;
+  std::optional<std::int64_t> integer_;
+  double floating_ = 0;
 };
 
 /// A value and its graph. Each method adds the nodes that it needs, and none if it would do
@@ -104,21 +104,21 @@ public:
   }
 
   expr transpose(std::int64_t a, std::int64_t b) const {
-    return permute(replaced(replaced(axis_range(0, rank()), checked(a), b), checked(b), a));
+    return permute(replaced(replaced(axis_range(0, rank()), valid_axis(a), b), valid_axis(b), a));
   }
   expr move_axis(std::int64_t from, std::int64_t to) const {
-    return permute(moving_axis(rank(), checked(from), checked(to)));
+    return permute(moving_axis(rank(), valid_axis(from), valid_axis(to)));
   }
 
   expr unsqueeze(std::int64_t axis) const {
     check_axis(axis, rank() + 1);
     return reshape(spliced(shape(), axis, 0, {1}));
   }
-  expr squeeze(std::int64_t axis) const { return reshape(spliced(shape(), checked(axis), 1)); }
+  expr squeeze(std::int64_t axis) const { return reshape(spliced(shape(), valid_axis(axis), 1)); }
 
   /// Merges the axes from `first` to `last`, both included.
   expr flatten(std::int64_t first, std::int64_t last) const {
-    check_axis(first, checked(last) + 1);
+    check_axis(first, valid_axis(last) + 1);
     const std::int64_t count = last - first + 1;
     return reshape(
         spliced(shape(), first, count, {product(std::span(shape()).subspan(first, count))}));
@@ -149,7 +149,7 @@ public:
     const dimensions zeros(rank());
     if (before == 0 && after == 0)
       return *this;
-    return apply(pad_op{replaced(zeros, checked(axis), before), replaced(zeros, axis, after),
+    return apply(pad_op{replaced(zeros, valid_axis(axis), before), replaced(zeros, axis, after),
                         pad_mode::constant, fill});
   }
 
@@ -163,7 +163,7 @@ public:
   expr matmul(value other) const { return apply(matmul_op{false, false}, other); }
 
 private:
-  std::int64_t checked(std::int64_t axis) const {
+  std::int64_t valid_axis(std::int64_t axis) const {
     check_axis(axis, rank());
     return axis;
   }
@@ -208,8 +208,8 @@ inline expr expr_or_number::beside(const expr_or_number& other) const {
   if (other.tensor_ == nullptr)
     fail("two numbers have no dtype; make one a constant");
   tensor_graph& g = other.tensor_->graph();
-  return whole_ ? make_scalar(g, other.tensor_->element(), *whole_)
-                : make_scalar(g, other.tensor_->element(), real_);
+  return integer_ ? make_scalar(g, other.tensor_->element(), *integer_)
+                  : make_scalar(g, other.tensor_->element(), floating_);
 }
 
 }

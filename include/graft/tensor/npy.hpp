@@ -52,7 +52,7 @@ inline dtype npy_element(std::string_view code) {
   return static_cast<dtype>(found - npy_codes.begin());
 }
 
-inline array with_bytes_reversed(const array& data) {
+inline array swap_bytes(const array& data) {
   array swapped = data.copy();
   const std::size_t width = size_of(data.element());
   std::byte* start = swapped.walked().start;
@@ -94,7 +94,7 @@ inline array parse_npy(const mapped_file& file) {
   const array stored(element, shape, dense_strides(shape), 0, file.bytes().subspan(start + length),
                      file.owner());
   const bool foreign = code.front() == (detail::native_order == '<' ? '>' : '<');
-  return (foreign ? detail::with_bytes_reversed(stored) : stored).permuted(axes);
+  return (foreign ? detail::swap_bytes(stored) : stored).permuted(axes);
 }
 
 inline array read_npy(const std::filesystem::path& path) {

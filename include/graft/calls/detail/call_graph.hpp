@@ -18,9 +18,9 @@ public:
         for (const std::string& callee : callees_in(m, g, n))
           add_edge(number_of(name), number_of(callee), edges_);
     components_.resize(names_.size());
-    // Boost's own colour map would need `boost::throw_exception` in a build without exceptions.
-    std::vector<boost::default_color_type> colours(names_.size());
-    boost::strong_components(edges_, components_.data(), boost::color_map(colours.data()));
+    // Boost's own color map would need `boost::throw_exception` in a build without exceptions.
+    std::vector<boost::default_color_type> colors(names_.size());
+    boost::strong_components(edges_, components_.data(), boost::color_map(colors.data()));
   }
 
   /// Each function after those that it calls, unless they also call it.
@@ -43,13 +43,13 @@ public:
 
   /// Those functions, and all that they call.
   name_set reached_from(const name_set& roots) const {
-    std::vector<boost::default_color_type> colours(names_.size(), boost::white_color);
+    std::vector<boost::default_color_type> colors(names_.size(), boost::white_color);
     for (const std::string& root : roots)
       boost::depth_first_visit(edges_, number_of(root), boost::default_dfs_visitor(),
-                               colours.data());
+                               colors.data());
     name_set reached;
     for (std::size_t i = 0; i < names_.size(); ++i)
-      if (colours[i] != boost::white_color)
+      if (colors[i] != boost::white_color)
         reached.insert(names_[i]);
     return reached;
   }

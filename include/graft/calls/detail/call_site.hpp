@@ -15,27 +15,29 @@ template <class Domain> struct call_workspace {
 template <class Domain> struct call_site {
   node_id node;
   operation<Domain> op;
-  call_convention how;
+  call_convention convention;
   std::vector<std::string> callees;
   const graph_module<Domain>& in_module;
   const call_workspace<Domain>& workspace;
 
   const graph<Domain>& callee(std::size_t i) const { return in_module.function(callees[i]); }
-  bool is_body(std::size_t i) const { return i >= how.conditions; }
+  bool is_body(std::size_t i) const { return i >= convention.conditions; }
 
   /// How many arguments a loop carries from round to round.
   std::size_t carried(const graph<Domain>& g) const {
-    return how.runs == call_convention::loop ? g.result_count(node) - how.own_results : 0;
+    return convention.runs == call_convention::loop ? g.result_count(node) - convention.own_results
+                                                    : 0;
   }
 
   /// For each carried argument, whether every round gives it back as it came.
   std::vector<bool> passed_through(const graph<Domain>& g) const {
     std::vector<bool> unchanged(carried(g), true);
-    for (std::size_t i = how.conditions; !unchanged.empty() && i < callees.size(); ++i) {
+    for (std::size_t i = convention.conditions; !unchanged.empty() && i < callees.size(); ++i) {
       const values inputs = callee(i).inputs();
       const values outputs = callee(i).outputs();
       for (std::size_t k = 0; k < unchanged.size(); ++k)
-        unchanged[k] = unchanged[k] && inputs[how.own_inputs + k] == outputs[how.own_outputs + k];
+        unchanged[k] = unchanged[k] &&
+                       inputs[convention.own_inputs + k] == outputs[convention.own_outputs + k];
     }
     return unchanged;
   }

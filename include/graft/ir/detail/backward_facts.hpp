@@ -37,7 +37,7 @@ public:
 
   void settle() override {
     join_new_uses();
-    for (node_id n = this->next_in_doubt(); n != no_node; n = this->next_in_doubt())
+    for (node_id n = this->next_stale(); n != no_node; n = this->next_stale())
       if (compute(n)) {
         this->woken_.push_back(n);
         this->for_each_operand(n, [&](value operand, std::uint32_t) { revisit(operand); });
@@ -45,7 +45,7 @@ public:
   }
 
 private:
-  void revisit(node_id n) { this->doubt(n, ~this->links_.rank(n)); }
+  void revisit(node_id n) { this->invalidate(n, ~this->links_.rank(n)); }
 
   void join_new_uses() {
     while (!changed_users_.empty()) {
@@ -76,9 +76,9 @@ private:
   }
 
   fact need(node_id user, std::size_t position) {
-    this->given_.clear();
+    this->inputs_.clear();
     for (std::uint32_t i = 0; i < this->links_[user].result_count; ++i)
-      this->given_.push_back(&this->at({user, i}));
+      this->inputs_.push_back(&this->at({user, i}));
     return this->transfer(user, position);
   }
 

@@ -19,21 +19,21 @@ public:
 
   /// The same for several roots, none of which `used` may hold. No root ranks below `floor`.
   ///
-  /// If new reads are to follow the read `anchor`, it moves on past the reads that `used` depends
-  /// on. To depend on a later write is a cycle too.
+  /// If new reads are to follow the read `prior_read`, it moves on past the reads that `used`
+  /// depends on. To depend on a later write is a cycle too.
   [[gnu::cold]] bool depends_on_any(topology& graph, std::span<const node_id> used,
                                     std::span<const node_id> roots, std::uint32_t floor,
-                                    node_id& anchor) {
+                                    node_id& prior_read) {
     mark_ancestors(graph, used, floor, no_node);
     bool found = false;
     for (const node_id root : roots)
       found = found || graph[root].seen;
-    while (!found && anchor != no_node) {
-      const node_id next = graph.next_effect(anchor);
+    while (!found && prior_read != no_node) {
+      const node_id next = graph.next_effect(prior_read);
       if (next == no_node || !graph[next].seen)
         break;
       found = graph[next].kind == node_kind::write;
-      anchor = next;
+      prior_read = next;
     }
     return conclude(graph, found, floor);
   }

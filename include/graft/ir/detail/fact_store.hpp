@@ -26,22 +26,22 @@ protected:
   /// Returns whether that changed it.
   bool store(value v, fact found) { return !(at(v) == found) && (at(v) = std::move(found), true); }
 
-  /// Calls it with `place...`, then the facts in `given_`.
+  /// Calls it with `place...`, then the facts in `inputs_`.
   template <class... Place> fact transfer(Place... place) const {
-    const variadic<fact> given({given_.begin(), given_.size()});
+    const variadic<fact> inputs({inputs_.begin(), inputs_.size()});
     constexpr bool takes_options =
-        requires { Analysis::transfer(graph_, place..., given, options_); };
+        requires { Analysis::transfer(graph_, place..., inputs, options_); };
     static_assert(
-        takes_options || requires { Analysis::transfer(graph_, place..., given); },
+        takes_options || requires { Analysis::transfer(graph_, place..., inputs); },
         "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
         "and a backward one transfer(graph, user, operand position, result facts)");
     if constexpr (takes_options)
-      return Analysis::transfer(graph_, place..., given, options_);
+      return Analysis::transfer(graph_, place..., inputs, options_);
     else
-      return Analysis::transfer(graph_, place..., given);
+      return Analysis::transfer(graph_, place..., inputs);
   }
 
-  record_array<const fact*> given_;
+  record_array<const fact*> inputs_;
 
 private:
   /// A vector of flags would have no addresses.

@@ -1,4 +1,4 @@
-// What all analyses share: knowing which facts are computed, and which are in doubt.
+// What all analyses share: knowing which facts are computed, and which are stale.
 #pragma once
 #include <graft/ir/detail/splice.hpp>
 
@@ -22,7 +22,7 @@ public:
   virtual void settle() = 0;
 
 protected:
-  enum state : std::uint8_t { unknown, expanded, known, doubted };
+  enum state : std::uint8_t { unknown, expanded, known, stale };
 
   bool is_known(node_id n) const {
     return index_of(n) < states_.size() && states_[index_of(n)] >= known;
@@ -55,21 +55,21 @@ protected:
   }
 
   /// Queues a node whose facts are known. The one with the lowest `order` comes out first.
-  void doubt(node_id n, std::uint32_t order) {
+  void invalidate(node_id n, std::uint32_t order) {
     if (index_of(n) >= states_.size() || states_[index_of(n)] != known)
       return;
-    states_[index_of(n)] = doubted;
-    doubts_.push_back(std::uint64_t{~order} << 32 | index_of(n));
-    std::push_heap(doubts_.begin(), doubts_.end());
+    states_[index_of(n)] = stale;
+    stale_.push_back(std::uint64_t{~order} << 32 | index_of(n));
+    std::push_heap(stale_.begin(), stale_.end());
   }
 
-  bool has_doubts() const { return !doubts_.empty(); }
+  bool has_stale() const { return !stale_.empty(); }
 
   /// `no_node` if there is none.
-  node_id next_in_doubt() {
-    while (!doubts_.empty()) {
-      std::pop_heap(doubts_.begin(), doubts_.end());
-      const auto n = node_id(static_cast<std::uint32_t>(doubts_.pop_back()));
+  node_id next_stale() {
+    while (!stale_.empty()) {
+      std::pop_heap(stale_.begin(), stale_.end());
+      const auto n = node_id(static_cast<std::uint32_t>(stale_.pop_back()));
       states_[index_of(n)] = known;
       if (!links_[n].retired)
         return n;
@@ -97,7 +97,7 @@ protected:
 private:
   record_array<state> states_;
   record_array<node_id> stack_;
-  record_array<std::uint64_t> doubts_;
+  record_array<std::uint64_t> stale_;
 };
 
 /// The analyses that have been asked about one graph.

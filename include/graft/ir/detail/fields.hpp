@@ -121,18 +121,18 @@ public:
 
   /// Fills in the object, which must not be const. The braces may be left out if they are empty.
   void parse(text_reader& in) const {
-    std::array<bool, capacity> given{};
+    std::array<bool, capacity> is_set{};
     if (in.accept("{"))
       in.each_until("}", [&] {
         const std::size_t start = in.offset();
-        const field& member = named(in);
-        if (std::exchange(given[static_cast<std::size_t>(&member - begin())], true))
+        const field& member = parse_name(in);
+        if (std::exchange(is_set[static_cast<std::size_t>(&member - begin())], true))
           in.fail_at(start, message("'", member.name, "' is given twice"));
         in.expect("=");
         member.type->parse(in, const_cast<void*>(member.address));
       });
     for (std::size_t i = 0; i < size_; ++i) {
-      if (given[i])
+      if (is_set[i])
         continue;
       if (fields_[i].type->unset == nullptr)
         in.fail("the attribute '", fields_[i].name, "' is missing");
@@ -141,7 +141,7 @@ public:
   }
 
 private:
-  const field& named(text_reader& in) const {
+  const field& parse_name(text_reader& in) const {
     const std::size_t start = in.offset();
     const std::string_view name = in.word();
     std::string known;

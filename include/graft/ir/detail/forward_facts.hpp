@@ -15,7 +15,7 @@ public:
   using typename base::fact;
 
   const fact& of(value v) {
-    if (this->has_doubts())
+    if (this->has_stale())
       settle();
     require(v);
     return this->at(v);
@@ -28,7 +28,7 @@ public:
   }
 
   void settle() override {
-    for (node_id n = this->next_in_doubt(); n != no_node; n = this->next_in_doubt()) {
+    for (node_id n = this->next_stale(); n != no_node; n = this->next_stale()) {
       this->for_each_operand(n, [&](value operand, std::uint32_t) { require(operand); });
       if (!compute(n))
         continue;
@@ -40,7 +40,7 @@ public:
 private:
   void revisit(node_id n) {
     if (this->is_known(n) && !this->links_[n].retired)
-      this->doubt(n, this->links_.rank(n));
+      this->invalidate(n, this->links_.rank(n));
   }
 
   void require(node_id wanted) {
@@ -55,10 +55,10 @@ private:
 
   /// Returns whether a fact changed.
   bool compute(node_id n) {
-    this->given_.clear();
+    this->inputs_.clear();
     for (std::uint32_t i = 0; i < this->links_[n].operand_count; ++i) {
       const value operand = this->links_.operand(n, i);
-      this->given_.push_back(operand ? &this->at(operand) : &of_absent_);
+      this->inputs_.push_back(operand ? &this->at(operand) : &of_absent_);
     }
     bool changed = false;
     for (std::uint32_t i = 0; i < this->links_[n].result_count; ++i)

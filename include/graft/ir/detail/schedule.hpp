@@ -110,11 +110,11 @@ void gather(record_array<Record>& records, std::span<const node_id> order, Run r
 inline void renumber(topology& graph, std::span<const node_id> order) {
   using run = std::pair<std::size_t, std::size_t>;
   const std::unique_ptr<node_id[]> renamed(new node_id[graph.nodes.size()]);
-  graph.begin_era();
+  graph.begin_epoch();
   for (std::size_t i = 0; i < order.size(); ++i) {
     renamed[index_of(order[i])] = node_id(i);
     if (order[i] != node_id(i))
-      graph[order[i]].era = graph.era();
+      graph[order[i]].epoch = graph.epoch();
   }
   gather(graph.slots, order,
          [&](node_id n) { return run{graph[n].first_slot, graph[n].slot_count()}; });

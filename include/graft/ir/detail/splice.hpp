@@ -28,11 +28,11 @@ public:
 
   /// Commits the drafts and moves the uses of `root` to `with`, and of its token to `effect`.
   void replace(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
-    hold_what_is_needed(graph, with);
-    const bool wraps = graph[root].held;
+    pin_operands(graph, with);
+    const bool wraps = graph[root].pinned;
     if (wraps && graph[root].is_ordered())
       refuse(graph, "the replacement of an effect cannot use that effect");
-    if (cycles_.depends_on(graph, held_, root))
+    if (cycles_.depends_on(graph, pinned_, root))
       refuse(graph, "the replacement depends on a user of the node that it replaces, which would "
                     "make a cycle");
     graph.ordered = false;
@@ -40,7 +40,7 @@ public:
       overwrite(graph, root);
     else
       redirect(graph, root, with, effect);
-    let_go(graph);
+    unpin(graph);
   }
 
   // Two edits that need no drafts. The root is pure, is in use, has one result, and depends on the
@@ -48,14 +48,14 @@ public:
 
   void forward(topology& graph, node_id root, stored_value to) {
     graph.ordered = false;
-    graph[to].held = true;
+    graph[to].pinned = true;
     retire(graph, root);
     collect(graph);
     graph.for_each_use(root, [&](node_id user, std::uint32_t slot) {
       graph.relink(user, slot, to);
       touched.push_back(user);
     });
-    graph[to].held = false;
+    graph[to].pinned = false;
     if (graph[to].result_count > 1)
       touched.push_back(to);
   }
@@ -63,15 +63,15 @@ public:
   void set_operands(topology& graph, node_id root, std::span<const stored_value> operands) {
     graph.ordered = false;
     for (const stored_value v : operands)
-      graph[v].held = true;
+      graph[v].pinned = true;
     release_operands(graph, graph[root]);
     collect(graph);
     std::uint32_t slot = graph[root].first_slot;
     for (const stored_value v : operands) {
       graph.link(root, slot++, v);
-      if (graph[v].held && graph[v].result_count > 1)
+      if (graph[v].pinned && graph[v].result_count > 1)
         touched.push_back(v);
-      graph[v].held = false;
+      graph[v].pinned = false;
     }
   }
 
@@ -81,28 +81,28 @@ public:
     /// For the results of each root in turn.
     std::span<const value> with;
     /// The read that new reads are to follow, if there are any.
-    node_id anchor = no_node;
+    node_id prior_read = no_node;
     /// The rank of the drafts.
     std::uint32_t floor = ~0U;
   };
 
   /// Changes nothing but ranks. If it returns false, `change` is ready for `replace`.
   [[gnu::cold]] bool closes_cycle(topology& graph, joint_edit& change) {
-    if (change.anchor != no_node)
-      change.floor = graph.rank(change.anchor);
+    if (change.prior_read != no_node)
+      change.floor = graph.rank(change.prior_read);
     for (const node_id root : change.roots)
       change.floor = std::min(change.floor, graph.rank(root));
-    hold_what_is_needed(graph, change.with);
+    pin_operands(graph, change.with);
     const bool closes =
-        cycles_.depends_on_any(graph, held_, change.roots, change.floor, change.anchor);
-    stop_holding(graph);
+        cycles_.depends_on_any(graph, pinned_, change.roots, change.floor, change.prior_read);
+    cancel_pins(graph);
     return closes;
   }
 
   [[gnu::cold]] void replace(topology& graph, const joint_edit& change) {
-    hold_what_is_needed(graph, change.with);
+    pin_operands(graph, change.with);
     graph.ordered = false;
-    if (change.anchor != no_node)
+    if (change.prior_read != no_node)
       insert_reads(graph, change);
     else
       commit_drafts(graph, change.floor);
@@ -114,7 +114,7 @@ public:
     }
     for (const node_id root : change.roots)
       retire(graph, root);
-    let_go(graph);
+    unpin(graph);
   }
 
   /// Retires `n`, and then each pure node that loses its last use.
@@ -126,25 +126,25 @@ public:
 
 private:
   [[noreturn, gnu::cold]] void refuse(topology& graph, const char* cause) {
-    stop_holding(graph);
+    cancel_pins(graph);
     fail(cause);
   }
 
-  /// Undoes `hold_what_is_needed`.
-  void stop_holding(topology& graph) {
-    while (!held_.empty())
-      graph[held_.pop_back()].held = false;
+  /// Undoes `pin_operands`.
+  void cancel_pins(topology& graph) {
+    while (!pinned_.empty())
+      graph[pinned_.pop_back()].pinned = false;
     for (std::size_t n = graph.first_draft(); n < graph.nodes.size(); ++n)
       graph.nodes[n].retired = false;
   }
 
-  /// Commits the drafts, with their reads between the anchor and the effect after it.
+  /// Commits the drafts, with their reads between `prior_read` and the effect after it.
   void insert_reads(topology& graph, const joint_edit& change) {
-    const node_id next = graph.next_effect(change.anchor);
+    const node_id next = graph.next_effect(change.prior_read);
     node_id first = graph.last_effect;
     while (graph.is_draft(graph.previous_effect(first)))
       first = graph.previous_effect(first);
-    graph.slots[graph[first].order_slot()].operand.node = change.anchor;
+    graph.slots[graph[first].order_slot()].operand.node = change.prior_read;
     commit_drafts(graph, change.floor);
     if (next == no_node)
       graph.last_settled_effect = graph.last_effect;
@@ -152,9 +152,9 @@ private:
       graph.relink(next, graph[next].order_slot(), {graph.last_effect, token});
   }
 
-  /// Retires the drafts that nothing needs, and holds the older nodes that are about to get a use.
+  /// Retires the drafts that nothing needs, and pins the older nodes that are about to get a use.
   /// The dead can then go before the new edges come, which keeps edge lists short.
-  void hold_what_is_needed(topology& graph, std::span<const value> with) {
+  void pin_operands(topology& graph, std::span<const value> with) {
     const std::size_t first = graph.first_draft();
     const auto need = [&](node_id n) {
       if (n == no_node)
@@ -162,9 +162,9 @@ private:
       node_record& node = graph[n];
       if (index_of(n) >= first) {
         node.retired = false;
-      } else if (!node.held) {
-        node.held = true;
-        held_.push_back(n);
+      } else if (!node.pinned) {
+        node.pinned = true;
+        pinned_.push_back(n);
       }
     };
     for (std::size_t n = first; n < graph.nodes.size(); ++n)
@@ -177,15 +177,15 @@ private:
           need(graph.slots[slot].operand.node);
   }
 
-  /// A held node that is down to one use need not be reported: that use is new.
-  void let_go(topology& graph) {
-    for (const node_id n : held_) {
+  /// A pinned node that is down to one use need not be reported: that use is new.
+  void unpin(topology& graph) {
+    for (const node_id n : pinned_) {
       node_record& node = graph[n];
-      node.held = false;
+      node.pinned = false;
       if (node.uses == 0 || node.result_count > 1)
-        suspects_.push_back(n);
+        maybe_dead_.push_back(n);
     }
-    held_.clear();
+    pinned_.clear();
     collect(graph);
   }
 
@@ -224,7 +224,7 @@ private:
 
   void redirect(topology& graph, node_id root, std::span<const value> with, stored_value effect) {
     unlink_uses(graph, root);
-    if (!graph[root].held)
+    if (!graph[root].pinned)
       retire(graph, root);
     collect(graph);
     commit(graph, root);
@@ -253,7 +253,7 @@ private:
     // What only an unused result needed goes again.
     for (const value& v : with)
       if (v && graph[v].uses == 0)
-        suspects_.push_back(v);
+        maybe_dead_.push_back(v);
   }
 
   void commit(topology& graph, node_id root) {
@@ -272,8 +272,8 @@ private:
   void release_operands(topology& graph, const node_record& node) {
     for (std::uint32_t slot = node.first_slot, end = node.end_slot(); slot < end; ++slot)
       if (const stored_value v = graph.unlink(slot); v && v.index != token) {
-        if (!graph[v].held)
-          suspects_.push_back(v);
+        if (!graph[v].pinned)
+          maybe_dead_.push_back(v);
         if (lists_released)
           released.push_back(v);
       }
@@ -286,8 +286,8 @@ private:
   }
 
   void collect(topology& graph) {
-    while (!suspects_.empty()) {
-      const node_id n = suspects_.pop_back();
+    while (!maybe_dead_.empty()) {
+      const node_id n = maybe_dead_.pop_back();
       const node_record& node = graph[n];
       if (node.retired)
         continue;
@@ -306,8 +306,8 @@ private:
 
   cycle_check cycles_;
   record_array<use> moved_;
-  record_array<node_id> suspects_;
-  record_array<node_id> held_;
+  record_array<node_id> maybe_dead_;
+  record_array<node_id> pinned_;
 };
 
 }

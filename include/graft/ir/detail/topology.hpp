@@ -30,11 +30,11 @@ struct node_record {
   node_kind kind = node_kind::pure;
   bool retired : 1 = false;
   /// Whether the edit under way needs it, whatever its uses.
-  bool held : 1 = false;
+  bool pinned : 1 = false;
   /// Whether the search under way has reached it.
   bool seen : 1 = false;
-  /// The graph's era when the node got its number. Values carry it in their stamp.
-  std::uint16_t era = 0;
+  /// The graph's epoch when the node got its number. Values carry it in their stamp.
+  std::uint16_t epoch = 0;
 
   bool is_input_or_output() const { return kind == node_kind::input || kind == node_kind::output; }
 
@@ -133,19 +133,20 @@ public:
   }
 
   // Handles. A number is used again after a draft is discarded, after `compact`, and by every other
-  // graph, but each time in another era.
+  // graph, but each time in another epoch.
 
   /// `v` as it is given to users.
   value stamped(stored_value v) const {
     if (index_of(v) >= nodes.size())
       return v;
-    return with_stamp(v, std::uint32_t{(*this)[v].era} << 16 | static_cast<std::uint16_t>(v.node));
+    return with_stamp(v,
+                      std::uint32_t{(*this)[v].epoch} << 16 | static_cast<std::uint16_t>(v.node));
   }
 
   /// A stamp that was made for another node number says nothing: its value has been assigned to.
   [[gnu::always_inline]] bool knows(node_handle n) const {
     return index_of(n.node) < nodes.size() &&
-           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].era ||
+           (n.stamp == 0 || n.stamp >> 16 == (*this)[n.node].epoch ||
             static_cast<std::uint16_t>(n.stamp) != static_cast<std::uint16_t>(n.node));
   }
 
@@ -173,17 +174,17 @@ public:
     fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
   }
 
-  void begin_era() {
-    ++eras_begun_;
-    if (++era_ == 0)
-      era_ = 1;
+  void begin_epoch() {
+    ++epochs_begun_;
+    if (++epoch_ == 0)
+      epoch_ = 1;
   }
 
-  std::uint16_t era() const { return era_; }
+  std::uint16_t epoch() const { return epoch_; }
 
   /// Changes whenever nodes are added, an edit ends, or the graph is compacted or assigned to.
   std::uint64_t revision() const {
-    return hash_combine(hash_combine(birth_, eras_begun_), committed_);
+    return hash_combine(hash_combine(birth_, epochs_begun_), committed_);
   }
 
   // Ranks, for `cycle_check`. A node's rank is its number, until an edit lowers it.
@@ -208,7 +209,7 @@ public:
     if (!links_)
       make_links();
     node_record& node = nodes.emplace_back();
-    node.era = era_;
+    node.epoch = epoch_;
     return node;
   }
 
@@ -320,14 +321,14 @@ private:
     refuse("the node ", {n.node, 0, n.stamp});
   }
 
-  /// Graphs start in unrelated eras, though they share no counter. No output depends on an era.
+  /// Graphs start in unrelated epochs, though they share no counter. No output depends on an epoch.
   [[gnu::noinline]] void make_links() {
     links_ = std::make_unique<adjacency>();
     const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
     birth_ = hash_combine(reinterpret_cast<std::uintptr_t>(links_.get()),
                           static_cast<std::uint64_t>(now));
-    era_ = static_cast<std::uint16_t>(birth_);
-    begin_era();
+    epoch_ = static_cast<std::uint16_t>(birth_);
+    begin_epoch();
   }
 
   bool is_live(edge_mark mark) const { return slots[mark.slot].version == mark.version; }
@@ -364,9 +365,9 @@ private:
   std::size_t committed_ = 0;
   record_array<std::uint32_t> ranks_;
   std::uint64_t birth_ = 0;
-  std::uint64_t eras_begun_ = 0;
+  std::uint64_t epochs_begun_ = 0;
   /// Never 0, once there are nodes.
-  std::uint16_t era_ = 0;
+  std::uint16_t epoch_ = 0;
 };
 
 }

@@ -53,14 +53,14 @@ private:
       fail("it takes ", signature.operands, signature.variadic ? " or more" : "",
            !signature.variadic && fixed > signature.operands ? message(" to ", fixed) : "",
            " operands, not ", operands.size());
-    std::vector<const type*> given(std::max(fixed, operands.size()));
+    std::vector<const type*> types(std::max(fixed, operands.size()));
     for (std::size_t i = 0; i < operands.size(); ++i)
       if (links.holds(operands[i]))
-        given[i] = &types_[links.result(operands[i]).type];
+        types[i] = &types_[links.result(operands[i]).type];
       else if (operands[i] != none || i < signature.operands || i >= fixed)
         links.refuse(message("operand ", i, " "), operands[i]);
     std::vector<type> results;
-    op.info().infer(op.attributes(), given, results);
+    op.info().infer(op.attributes(), types, results);
     if constexpr (requires(const type& result) { Domain::validate(result); })
       for (const type& result : results)
         Domain::validate(result);

@@ -2,7 +2,7 @@
 #pragma once
 #include <graft/ir/detail/fact_table.hpp>
 #include <graft/ir/interface.hpp>
-#include <graft/match/detail/outline.hpp>
+#include <graft/match/detail/flat_pattern.hpp>
 
 namespace graft::inline v0::detail {
 

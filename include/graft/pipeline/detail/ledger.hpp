@@ -32,26 +32,26 @@ public:
   }
 
   [[gnu::cold]] void record(const pass_info<Domain>& pass, bool changed) {
-    for (entry& given : entries_) {
-      const std::string_view name = given.property->name;
-      if (!holds(name) || holds(given.property->until))
+    for (entry& known : entries_) {
+      const std::string_view name = known.property->name;
+      if (!holds(name) || holds(known.property->until))
         continue;
-      if (is_among(pass.name, given.property->broken_by)) {
+      if (is_among(pass.name, known.property->broken_by)) {
         held_.erase(std::string(name));
-        given.breaker = pass.name;
-      } else if (changed && given.property->fragile && !is_among(pass.name, given.changers)) {
-        given.changers.push_back(pass.name);
+        known.breaker = pass.name;
+      } else if (changed && known.property->fragile && !is_among(pass.name, known.changers)) {
+        known.changers.push_back(pass.name);
       }
     }
     for (const std::string_view broken : pass.breaks)
       held_.erase(std::string(broken));
-    for (const property_info& property : pass.given)
+    for (const property_info& property : pass.properties)
       give(property, pass);
   }
 
   /// The fixpoint that holds `pass` has settled, so no other member has undone its work.
   [[gnu::cold]] void record_settled(const pass_info<Domain>& pass) {
-    for (const property_info& property : pass.given)
+    for (const property_info& property : pass.properties)
       if (holds(property.name) || !property.broken_by.empty())
         give(property, pass);
   }

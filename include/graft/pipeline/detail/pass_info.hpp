@@ -15,7 +15,7 @@ template <class Domain> struct pass_info {
   property_names gives = {};
   property_names breaks = {};
   /// What `gives` names.
-  std::span<const property_info> given = {};
+  std::span<const property_info> properties = {};
   /// Null unless it is a rule pass.
   const rule_set<Domain>* rules = nullptr;
   /// Null for a pipeline, and for a pass that is its rules and nothing more.
@@ -95,7 +95,7 @@ template <class Pass, class Domain> struct erased_pass {
                              .needs = names_in<needs_of<Pass, Domain>>::all,
                              .gives = names_in<typename Pass::gives>::all,
                              .breaks = names_in<typename Pass::breaks>::all,
-                             .given = names_in<typename Pass::gives>::described,
+                             .properties = names_in<typename Pass::gives>::described,
                              .postcondition = postcondition};
     if constexpr (requires { Pass::template rules<Domain>; })
       result.rules = &Pass::template rules<Domain>;

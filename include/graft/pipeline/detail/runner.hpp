@@ -20,7 +20,7 @@ public:
 
   void after_pass(pass_names names, const graph_module<Domain>&, bool changed) override {
     if (changed && !by_rule_)
-      note(joined(names));
+      note(join_names(names));
   }
 
 private:
@@ -51,15 +51,15 @@ public:
   /// Fails if a fragile property has been undone, and is among `needs` or lasts until one of
   /// `gives`.
   [[gnu::cold]] void confirm(property_names needs, property_names gives = {}) {
-    for (auto& given : ledger_.entries()) {
-      const std::string_view name = given.property->name;
-      if (given.changers.empty() ||
-          !(is_among(name, needs) || is_among(given.property->until, gives)))
+    for (auto& entry : ledger_.entries()) {
+      const std::string_view name = entry.property->name;
+      if (entry.changers.empty() ||
+          !(is_among(name, needs) || is_among(entry.property->until, gives)))
         continue;
-      if (given.giver->would_change(module_, context_))
-        fail("the property '", name, "' no longer holds after ", joined(given.changers), "; run ",
-             given.giver->name, " later, or once more");
-      given.changers.clear();
+      if (entry.giver->would_change(module_, context_))
+        fail("the property '", name, "' no longer holds after ", join_names(entry.changers),
+             "; run ", entry.giver->name, " later, or once more");
+      entry.changers.clear();
     }
   }
 
@@ -112,7 +112,7 @@ private:
     if (changed && context_.verify)
       on_error([&] { verify(module_, context_.options); },
                [&](const error& cause) {
-                 fail(joined(names), " left a broken module: ", cause.what());
+                 fail(join_names(names), " left a broken module: ", cause.what());
                });
     for (const pass_info<Domain>* pass : step.passes)
       on_error([&] { pass->postcondition(module_); },

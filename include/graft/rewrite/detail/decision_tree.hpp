@@ -49,17 +49,16 @@ struct tree_leaf {
 
 struct tree_answer {
   /// The id of an operator, or the number that a test gives.
-  std::uint64_t given = 0;
+  std::uint64_t key = 0;
   std::uint32_t question = 0;
   std::uint32_t state = 0;
 };
 
 /// The answer's slot in an open-addressed table, or the free one where it belongs.
 constexpr std::size_t answer_slot(const tree_answer* table, std::size_t size,
-                                  std::uint32_t question, std::uint64_t given) {
-  std::size_t slot = ((given + question) * 0x9e3779b97f4a7c15 >> 40) & (size - 1);
-  while (table[slot].question != 0 &&
-         (table[slot].question != question || table[slot].given != given))
+                                  std::uint32_t question, std::uint64_t key) {
+  std::size_t slot = ((key + question) * 0x9e3779b97f4a7c15 >> 40) & (size - 1);
+  while (table[slot].question != 0 && (table[slot].question != question || table[slot].key != key))
     slot = (slot + 1) & (size - 1);
   return slot;
 }
@@ -134,10 +133,10 @@ private:
     return first = question_count_;
   }
 
-  constexpr std::uint32_t follow(std::uint32_t question, std::uint64_t given) {
-    tree_answer& answer = answers_[answer_slot(answers_, 2 * Capacity, question, given)];
+  constexpr std::uint32_t follow(std::uint32_t question, std::uint64_t key) {
+    tree_answer& answer = answers_[answer_slot(answers_, 2 * Capacity, question, key)];
     if (answer.question == 0)
-      answer = {given, question, ++state_count_};
+      answer = {key, question, ++state_count_};
     return answer.state;
   }
 
@@ -168,16 +167,16 @@ public:
 
 private:
   static std::uint32_t answer(const decision_tree& tree, std::uint32_t question,
-                              std::uint64_t given) {
-    return tree.answers[answer_slot(tree.answers, tree.answer_slots, question, given)].state;
+                              std::uint64_t key) {
+    return tree.answers[answer_slot(tree.answers, tree.answer_slots, question, key)].state;
   }
 
   std::uint32_t answer_about(const decision_tree& tree, std::uint32_t question, stored_value v) {
     const value_test* test = tree.questions[question].test;
     if (test == nullptr)
       return answer(tree, question, links_[v].op_id);
-    const std::optional<std::int64_t> given = test->ask(search_, v);
-    return given ? answer(tree, question, std::uint64_t(*given)) : 0;
+    const std::optional<std::int64_t> key = test->ask(search_, v);
+    return key ? answer(tree, question, std::uint64_t(*key)) : 0;
   }
 
   void add_rules(const decision_tree& tree, const tree_state& state) {

@@ -135,11 +135,11 @@ private:
 
   template <class Op, class Name, class... P>
   value grow(op_pattern<Op, Name, P...>, std::type_identity_t<void (*)(Op&)> set = nullptr) {
-    const auto given = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
+    const auto choices = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
     const auto draw = [&]() -> operation<Domain> {
-      if (Op op{}; (given.empty() || chance_.one_in(2)) && chance_.fill(op))
+      if (Op op{}; (choices.empty() || chance_.one_in(2)) && chance_.fill(op))
         return op;
-      return pick_example(given, Op::signature.name);
+      return pick_example(choices, Op::signature.name);
     };
     return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
       if (set == nullptr)
@@ -151,13 +151,13 @@ private:
   }
 
   template <class Trait, class Name, class... P> value grow(any_op_pattern<Trait, Name, P...>) {
-    const auto given = examples([]([[maybe_unused]] const operation<Domain>& op) {
+    const auto choices = examples([]([[maybe_unused]] const operation<Domain>& op) {
       if constexpr (std::is_void_v<Trait>)
         return true;
       else
         return op.has(Trait::id);
     });
-    return add<Name>(operands(P{}...), [&] { return pick_example(given, "any_op"); });
+    return add<Name>(operands(P{}...), [&] { return pick_example(choices, "any_op"); });
   }
 
   template <class Name, class... Each> values grow(many_pattern<Name, Each...>) {
@@ -171,14 +171,14 @@ private:
   }
 
   value grow_constant() {
-    const auto given =
+    const auto choices =
         examples([](const operation<Domain>& op) { return op.has(constant_like::id); });
     if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
-      if (given.empty() || chance_.one_in(2)) {
+      if (choices.empty() || chance_.one_in(2)) {
         const type& chosen = next_type();
         return Domain::constant(graph_, chosen, literal(chosen));
       }
-    return graph_.add(pick_example(given, "a constant"));
+    return graph_.add(pick_example(choices, "a constant"));
   }
 
   /// Data of a class has edge values if `edge_like(data, random)` is found beside that class.
@@ -273,10 +273,11 @@ private:
     return found;
   }
 
-  operation<Domain> pick_example(const std::vector<operation<Domain>>& given, std::string_view of) {
-    if (given.empty())
+  operation<Domain> pick_example(const std::vector<operation<Domain>>& choices,
+                                 std::string_view of) {
+    if (choices.empty())
       fail("the check's operations hold no example of ", of);
-    return chance_.pick(given);
+    return chance_.pick(choices);
   }
 
   sampler& chance_;

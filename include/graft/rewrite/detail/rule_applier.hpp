@@ -44,8 +44,8 @@ public:
   static bool try_roots_with(rule_applier& self, node_id n) { return self.try_roots(n); }
 
   static bool replace_jointly_with(rule_applier& self, edit<Domain>& change, node_id root,
-                                   replacement& outcome, node_id anchor) {
-    return self.replace_jointly(change, root, outcome, anchor);
+                                   replacement& outcome, node_id prior_read) {
+    return self.replace_jointly(change, root, outcome, prior_read);
   }
 
 private:
@@ -89,20 +89,20 @@ private:
     if (quick == nullptr || !context_.observers.empty() || obstacle != nullptr ||
         links_[root].kind != node_kind::pure || links_[root].result_count != 1)
       return false;
-    stored_value given[shortcut::most_values];
+    stored_value operands[shortcut::most_values];
     for (std::size_t i = 0; i < quick->count; ++i) {
       const captured* found = matching.find(quick->values[i]);
       if (found == nullptr || found->node == no_node || found->node == root ||
           found->index >= links_[found->node].result_count)
         return false;
-      given[i] = found->single();
+      operands[i] = found->single();
     }
     prepare_splice();
     if (quick->op == 0)
-      return edit<Domain>::try_forward(graph_, root, given[0], splice);
+      return edit<Domain>::try_forward(graph_, root, operands[0], splice);
     const captured* model = matching.find(quick->op);
     return model != nullptr && model->node == root &&
-           edit<Domain>::try_operands(graph_, root, {given, quick->count}, splice);
+           edit<Domain>::try_operands(graph_, root, {operands, quick->count}, splice);
   }
 
   /// A backward analysis must hear of each use that comes or goes.
@@ -148,20 +148,21 @@ private:
   }
 
   /// A root that is replaced by itself stays, and the others may use it.
-  bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome, node_id anchor) {
+  bool replace_jointly(edit<Domain>& change, node_id root, replacement& outcome,
+                       node_id prior_read) {
     const std::span<const node_id> matched =
         rule_->roots != nullptr ? matching.roots : std::span<const node_id>(&root, 1);
     std::size_t count = 0;
     for (const node_id n : matched)
       count += links_[n].result_count;
-    const std::span<const value> given = outcome.values_for(count);
-    if (given.size() != count)
-      change.refuse_count(given.size(), count);
+    const std::span<const value> results = outcome.values_for(count);
+    if (results.size() != count)
+      change.refuse_count(results.size(), count);
     record_array<node_id>& roots = joint_roots_;
     record_array<value>& with = joint_values_;
     roots.clear();
     with.clear();
-    for (const value* next = given.data(); const node_id n : matched) {
+    for (const value* next = results.data(); const node_id n : matched) {
       bool stays = true;
       for (std::uint32_t i = 0; i < links_[n].result_count; ++i) {
         change.check({n, i}, with.push_back(*next++));
@@ -174,9 +175,9 @@ private:
     }
     if (roots.empty())
       return refuse("the action changes nothing");
-    splicer::joint_edit joint{roots, with, anchor};
+    splicer::joint_edit joint{roots, with, prior_read};
     if (change.closes_cycle(joint, splice))
-      return refuse(anchor == no_node
+      return refuse(prior_read == no_node
                         ? "the replacement depends on one of the roots, which would make a cycle"
                         : "the new read depends on the root, or on a later write");
     if (!announce(change, roots, with))

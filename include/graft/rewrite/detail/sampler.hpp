@@ -47,7 +47,7 @@ public:
     if constexpr (std::is_same_v<T, bool>)
       item = one_in(2);
     else if constexpr (std::is_floating_point_v<T>)
-      item = wants_edge() ? edge<T>() : small_real<T>();
+      item = wants_edge() ? edge<T>() : small_float<T>();
     else if constexpr (std::is_integral_v<T>)
       item = integer<T>();
     else if constexpr (std::is_enum_v<T>)
@@ -76,8 +76,8 @@ public:
                                         limits::max(),
                                         limits::infinity(),
                                         limits::quiet_NaN()};
-    const auto whole = static_cast<T>(near_power(62));
-    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || whole == 0 ? whole : 1 / whole;
+    const auto power = static_cast<T>(near_power(62));
+    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || power == 0 ? power : 1 / power;
     return one_in(2) && !std::isnan(magnitude) ? -magnitude : magnitude;
   }
 
@@ -90,7 +90,7 @@ public:
 private:
   int sign() { return one_in(2) ? -1 : 1; }
 
-  template <class T> T small_real() {
+  template <class T> T small_float() {
     const T magnitude = one_in(8) ? std::numeric_limits<T>::infinity() : T(small()) / 2;
     return magnitude * T(sign());
   }
@@ -115,10 +115,10 @@ private:
   /// A power of two up to 2^`most`, or a neighbour. The widths of machine words come most often,
   /// and now and then any number up to the largest of them.
   std::uint64_t near_power(int most) {
-    constexpr std::array favourites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
+    constexpr std::array favorites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
     if (most > 6 && one_in(4))
       return below(66);
-    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favourites);
+    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favorites);
     return (std::uint64_t{1} << std::min(drawn, most)) + below(3) - 1;
   }
 

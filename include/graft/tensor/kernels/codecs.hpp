@@ -57,7 +57,7 @@ struct row_codec {
   using function = void (*)(row from, row to, std::int64_t length);
   function copy;
   function widen;
-  function from_real;
+  function from_float;
   function from_integer;
 };
 

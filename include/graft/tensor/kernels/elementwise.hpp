@@ -59,7 +59,7 @@ inline array map_elements(const scalar_function& function, const array& a, const
     codec_of(a.element()).widen(rows[1], y.get(), length);
     if (is_floating(a.element())) {
       combine_rows(function.real, x.get(), y.get(), length);
-      codec_of(result).from_real(x.get(), rows[2], length);
+      codec_of(result).from_float(x.get(), rows[2], length);
     } else {
       combine_rows(function.integer, x.get(), y.get(), length);
       codec_of(result).from_integer(x.get(), rows[2], length);

@@ -44,7 +44,7 @@ public:
     return std::span(items_).subspan(i * shape_.back(), shape_.back());
   }
 
-  array joined(dtype element) && {
+  array to_array(dtype element) && {
     return array::of(shape_, std::move(items_)).moved(std::ssize(shape_) - 1, axis_).to(element);
   }
 
@@ -94,11 +94,11 @@ template <class Wide> array scanned(const array& x, reduction kind, std::int64_t
   lines<Wide> all(x, axis);
   for (std::int64_t i = 0; i < all.count(); ++i)
     std::partial_sum(all[i].begin(), all[i].end(), all[i].begin(), wide_step<Wide>(kind));
-  return std::move(all).joined(x.element());
+  return std::move(all).to_array(x.element());
 }
 
 template <class Wide>
-array ranking(const array& x, std::int64_t axis, std::int64_t k, bool smallest, bool nan_first) {
+array rank_lines(const array& x, std::int64_t axis, std::int64_t k, bool smallest, bool nan_first) {
   lines<Wide> all(x, axis);
   lines<std::int64_t> best(array::full(dtype::int64, replaced(x.shape(), axis, k), 0), axis);
   const int_list positions = axis_range(0, x.size() == 0 ? 0 : x.size(axis));
@@ -111,7 +111,7 @@ array ranking(const array& x, std::int64_t axis, std::int64_t k, bool smallest, 
     std::partial_sort_copy(positions.begin(), positions.end(), best[i].begin(), best[i].end(),
                            before);
   }
-  return std::move(best).joined(dtype::int64);
+  return std::move(best).to_array(dtype::int64);
 }
 
 /// The positions of the `k` largest or smallest elements, best first. The earlier of equals wins.
@@ -119,8 +119,8 @@ inline array best_positions(const array& x, std::int64_t axis, std::int64_t k, b
                             bool nan_first) {
   if (k < 0 || k > x.size(axis))
     fail("cannot pick ", k, " of ", x.size(axis), " elements");
-  return is_floating(x.element()) ? ranking<double>(x, axis, k, smallest, nan_first)
-                                  : ranking<std::int64_t>(x, axis, k, smallest, nan_first);
+  return is_floating(x.element()) ? rank_lines<double>(x, axis, k, smallest, nan_first)
+                                  : rank_lines<std::int64_t>(x, axis, k, smallest, nan_first);
 }
 
 inline std::int64_t checked_index(std::int64_t index, std::int64_t size) {
@@ -155,7 +155,7 @@ template <class Wide> array gather_lines(const array& x, std::int64_t axis, cons
                    [line = from[i]](std::int64_t index) {
                      return line[checked_index(index, std::ssize(line))];
                    });
-  return std::move(out).joined(x.element());
+  return std::move(out).to_array(x.element());
 }
 
 /// The shapes agree but for `axis`.
@@ -175,7 +175,7 @@ array scattered(const array& x, std::int64_t axis, const array& indices, const a
       Wide& target = out[i][checked_index(at[i][k], x.size(axis))];
       target = combine ? wide_step<Wide>(*combine)(target, from[i][k]) : from[i][k];
     }
-  return std::move(out).joined(x.element());
+  return std::move(out).to_array(x.element());
 }
 
 /// With `safe`, a line of nothing but -inf gives zeros instead of NaN.

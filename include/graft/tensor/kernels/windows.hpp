@@ -78,7 +78,7 @@ struct window {
   }
 };
 
-inline array plus_channels(const array& y, const array* bias) {
+inline array add_bias(const array& y, const array* bias) {
   return bias != nullptr ? y + along(*bias, y, 1) : y;
 }
 
@@ -104,7 +104,7 @@ inline array convolved(const array& x, const array& weight, const array* bias, c
             .reshaped({x.size(0), groups, depth, product(std::span(strip.shape()).subspan(2))});
     strip.assign(matrix_product(filters, columns).reshaped(strip.shape()));
   }
-  return plus_channels(out, bias).to(x.element());
+  return add_bias(out, bias).to(x.element());
 }
 
 /// Each input position adds a whole window to the result, one kernel tap at a time.
@@ -132,8 +132,7 @@ inline array spread(const array& x, const array& weight, const array* bias, cons
         reached +
         matrix_product(filters.at(3, tap).moved(2, 1), columns).reshaped(reached.shape()));
   }
-  return plus_channels(padded(full, before, after, array::scalar(x.element(), 0)), bias)
-      .to(x.element());
+  return add_bias(padded(full, before, after, array::scalar(x.element(), 0)), bias).to(x.element());
 }
 
 /// The sum or the greatest of the elements in each window.

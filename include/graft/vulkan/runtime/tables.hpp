@@ -54,21 +54,21 @@ private:
   }
 
   template <class T> reference put(const std::vector<T>& items) {
-    std::vector<decltype(put(items[0]))> written;
-    written.reserve(items.size());
+    std::vector<decltype(put(items[0]))> references;
+    references.reserve(items.size());
     for (const T& item : items)
-      written.push_back(put(item));
-    return builder_.CreateVector(written).Union();
+      references.push_back(put(item));
+    return builder_.CreateVector(references).Union();
   }
 
   template <table_structure T> reference put(const T& structure) {
     // What a table refers to is written before it. Braces keep the fields in order.
-    const auto written =
+    const auto references =
         std::apply([&](const auto&... field) { return std::tuple{this->put(field)...}; },
                    T::fields(structure));
     const flatbuffers::uoffset_t start = builder_.StartTable();
     std::size_t number = 0;
-    std::apply([&](auto... field) { (this->add(vtable_slot(number++), field), ...); }, written);
+    std::apply([&](auto... field) { (this->add(vtable_slot(number++), field), ...); }, references);
     return {builder_.EndTable(start)};
   }
 
@@ -157,7 +157,7 @@ private:
     }
   }
 
-  template <class T> T parsed(std::size_t at, T (*parse)(std::string_view, const size_lookup&)) {
+  template <class T> T parse_at(std::size_t at, T (*parse)(std::string_view, const size_lookup&)) {
     std::string text;
     get(at, text);
     T formula;
@@ -173,11 +173,11 @@ private:
   void get(std::size_t at, size_expr& size) {
     const auto [known, is_new] = sizes_.try_emplace(follow(at));
     if (is_new)
-      known->second = parsed(at, parse_size);
+      known->second = parse_at(at, parse_size);
     size = known->second;
   }
 
-  void get(std::size_t at, size_condition& guard) { guard = parsed(at, parse_condition); }
+  void get(std::size_t at, size_condition& guard) { guard = parse_at(at, parse_condition); }
 
   template <class T> void get(std::size_t at, std::vector<T>& items) {
     constexpr std::size_t stride = table_scalar<T> ? sizeof(T) : 4;

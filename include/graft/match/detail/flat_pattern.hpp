@@ -1,5 +1,5 @@
-// A pattern as constant data. Matching, the decision tree and explanations all read it, so a
-// pattern costs no code but that of its guards.
+// A pattern flattened to constant data. Matching, the decision tree and explanations all read it,
+// so a pattern costs no code but that of its guards.
 #pragma once
 #include <graft/ir/value.hpp>
 #include <graft/support/error.hpp>
