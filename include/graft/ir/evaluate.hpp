@@ -27,13 +27,15 @@ evaluate_node(const graph<Domain>& g, node_id n, std::span<const data_of<Domain>
   return on_error(
       [&] {
         auto results = g.op(n).evaluate(run, operands);
-        if (is_undefined != nullptr && *is_undefined)
-          results.clear();
-        for (std::size_t i = 0; i < results.size(); ++i)
+        const bool is_defined = is_undefined == nullptr || !*is_undefined;
+        for (std::size_t i = 0; is_defined && i < results.size(); ++i)
           check_data<Domain>(*types[i], results[i], state);
         return results;
       },
-      [&](const error& cause) { fail(g.where(n), ": ", cause.what()); });
+      [&](const error& cause) {
+        if (is_undefined == nullptr) // The rule that folds names the place itself.
+          fail(g.where(n), ": ", cause.what());
+      });
 }
 
 template <class Domain> class evaluator {

@@ -77,7 +77,8 @@ void verify_callees(const graph_module<Domain>& m, const graph<Domain>& g,
 
 /// Also fails if an operator names a function that the module lacks, or if a call does not suit its
 /// callee. `options` may hold interfaces that were attached.
-template <class Domain> void verify(const graph_module<Domain>& m, const option_set& options) {
+template <class Domain>
+void verify(const graph_module<Domain>& m, const option_set& options = detail::no_options) {
   for (const auto& function : m.functions)
     detail::on_error(
         [&] {
@@ -85,10 +86,6 @@ template <class Domain> void verify(const graph_module<Domain>& m, const option_
           detail::verify_callees(m, function.second, options);
         },
         [&](const error& cause) { fail("in function ", function.first, ": ", cause.what()); });
-}
-
-template <class Domain> void verify(const graph_module<Domain>& m) {
-  verify(m, detail::no_options);
 }
 
 /// Fails if the module holds opaque operators, and lists them all with their origins.

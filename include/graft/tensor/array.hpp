@@ -54,12 +54,8 @@ public:
       fail(elements.size(), " elements do not make the shape ", list_text(shape));
     const auto held = std::make_shared<const std::vector<Element>>(std::move(elements));
     int_list strides = dense_strides(shape);
-    return {dtype_of<Element>(),
-            std::move(shape),
-            std::move(strides),
-            0,
-            std::as_bytes(std::span(*held)),
-            held};
+    const auto bytes = std::as_bytes(std::span(*held));
+    return {dtype_of<Element>(), std::move(shape), std::move(strides), 0, bytes, held};
   }
 
   /// Rank 0. The number is converted as by `to`.
@@ -81,10 +77,7 @@ public:
   const int_list& strides() const { return strides_; }
   std::int64_t rank() const { return std::ssize(shape_); }
   std::int64_t size() const { return product(shape_); }
-  std::int64_t size(std::int64_t axis) const {
-    check_axis(axis, rank());
-    return shape_[axis];
-  }
+  std::int64_t size(std::int64_t axis) const { return shape_[check_axis(axis, rank())]; }
   std::size_t byte_count() const { return checked_multiply(size(), width()); }
   /// The element at index 0, 0, ...
   const std::byte* data() const { return data_; }

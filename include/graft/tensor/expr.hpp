@@ -163,10 +163,7 @@ public:
   expr matmul(value other) const { return apply(matmul_op{false, false}, other); }
 
 private:
-  std::int64_t valid_axis(std::int64_t axis) const {
-    check_axis(axis, rank());
-    return axis;
-  }
+  std::int64_t valid_axis(std::int64_t axis) const { return check_axis(axis, rank()); }
 
   tensor_graph* graph_ = nullptr;
   value value_;

@@ -87,15 +87,13 @@ inline int_list inverse_permutation(const int_list& axes) {
 
 /// The permutation that moves one axis and keeps the order of the others.
 inline int_list moving_axis(std::int64_t rank, std::int64_t from, std::int64_t to) {
-  int_list axes = axis_range(0, rank);
-  axes.erase(axes.begin() + from);
-  axes.insert(axes.begin() + to, from);
-  return axes;
+  return spliced(spliced(axis_range(0, rank), from, 1), to, 0, {from});
 }
 
-inline void check_axis(std::int64_t axis, std::int64_t rank) {
+inline std::int64_t check_axis(std::int64_t axis, std::int64_t rank) {
   if (axis < 0 || axis >= rank)
     fail("there is no axis ", axis, " in a tensor of rank ", rank);
+  return axis;
 }
 
 /// The axes must ascend.

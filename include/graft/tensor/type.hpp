@@ -48,10 +48,7 @@ struct tensor_type {
   dimensions shape;
 
   std::int64_t rank() const { return std::ssize(shape); }
-  const size_expr& size(std::int64_t axis) const {
-    check_axis(axis, rank());
-    return shape[axis];
-  }
+  const size_expr& size(std::int64_t axis) const { return shape[check_axis(axis, rank())]; }
   /// The number of elements.
   size_expr count() const { return product(shape); }
   bool is_static() const { return tensor::is_static(shape); }

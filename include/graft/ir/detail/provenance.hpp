@@ -3,6 +3,7 @@
 #include <graft/ir/origin.hpp>
 #include <graft/support/hash.hpp>
 
+#include <algorithm>
 #include <vector>
 
 namespace graft::inline v0::detail {
@@ -16,15 +17,12 @@ struct provenance {
   bool names_a_place() const { return !from.empty() || host_handle != 0; }
 
   bool is_marked(std::string_view rule) const {
-    for (const std::string& applied : applied_once)
-      if (applied == rule)
-        return true;
-    return false;
+    return std::find(applied_once.begin(), applied_once.end(), rule) != applied_once.end();
   }
 
   void mark(std::string_view rule) {
-    if (const std::string name(rule); !is_marked(name))
-      applied_once.push_back(name);
+    if (!is_marked(rule))
+      applied_once.emplace_back(rule);
   }
 
   std::uint64_t hash() const {

@@ -93,10 +93,7 @@ inline array matrix_product(const array& a, const array& b) {
   const int_list batch = fixed_shape(broadcast_shapes({a.shape().begin(), a.shape().end() - 2},
                                                       {b.shape().begin(), b.shape().end() - 2}));
   const auto batched = [&](std::int64_t rows, std::int64_t columns) {
-    int_list shape = batch;
-    shape.push_back(rows);
-    shape.push_back(columns);
-    return shape;
+    return spliced(batch, std::ssize(batch), 0, {rows, columns});
   };
   const dtype sum = accumulator_of(a.element());
   const auto operand = [&](const array& x) {
