@@ -1,4 +1,4 @@
-// Erases the functions that no entry point reaches.
+// Erases the functions that no entry point reaches. Fails if a callee or an entry point is missing.
 #pragma once
 #include <graft/calls/detail/call_graph.hpp>
 #include <graft/pipeline/pass.hpp>

@@ -53,7 +53,7 @@ typename Analysis::fact find_fact(analysis_set& set, const graph<Domain>& g,
 } // namespace detail
 
 /// The facts of a graph's values, outside a rule. Each is computed once, until the graph changes.
-/// The graph and the options must outlive it.
+/// The graph and the options must outlive it. `of` fails for a draft, or a value that is not live.
 template <class Domain> class facts {
 public:
   explicit facts(const graph<Domain>& g, const option_set& options = detail::no_options)

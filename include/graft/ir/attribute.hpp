@@ -1,4 +1,5 @@
-// How attributes and types are hashed, compared, printed and parsed.
+// How attributes and types are hashed, compared, printed and parsed. Equal ones must hash alike,
+// and `parse` reads what `print` wrote, or fails as `text_reader` does.
 #pragma once
 #include <graft/ir/detail/fields.hpp>
 #include <graft/ir/list.hpp>

@@ -12,6 +12,7 @@ template <class Domain> class rule_applier;
 /// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
 /// them in the root's place, where their handles last; otherwise they vanish with the edit, and
 /// their handles are refused. Drafts with effects take the root's place in the order of effects.
+/// Opening fails for an input, an output or a retired root, and while another edit is open.
 template <class Domain> class edit {
 public:
   edit(graph<Domain>& g, detail::node_handle root) : graph_(g), root_(root.node) {
@@ -34,8 +35,9 @@ public:
   ~edit() { close(); }
 
   /// Replaces each result of the root by a value of the same type, or by `none` if it is unused,
-  /// and closes the edit. Returns false, and changes nothing, if `with` only says again what the
-  /// root says. The values may use the root, but none of its users.
+  /// and closes the edit. The values may use a pure root, but none of its users. It fails for any
+  /// others, or if the edit is closed, and returns false if they only restate the root. In both
+  /// cases nothing changes.
   bool commit(std::span<const value> with) {
     if (!is_open())
       fail("the edit has been committed already, or its graph has been assigned to");
@@ -183,7 +185,7 @@ private:
   bool closed_ = false;
 };
 
-/// Moves the uses of `root` to values that exist. Fails if they depend on it.
+/// Moves the uses of `root` to values that exist. Returns and fails as an `edit` does.
 template <class Domain>
 bool replace(graph<Domain>& g, detail::node_handle root, std::span<const value> with) {
   return edit<Domain>(g, root).commit(with);

@@ -1,4 +1,5 @@
-// Runs a graph by calling each operator's `evaluate`.
+// Runs a graph by calling each operator's `evaluate`. A run fails, naming the place, if the inputs
+// do not suit, if an operator fails or has no `evaluate`, or if calls nest beyond the limit.
 #pragma once
 #include <graft/ir/module.hpp>
 #include <graft/support/limits.hpp>
@@ -120,7 +121,7 @@ std::vector<data_of<Domain>> evaluate(const graph<Domain>& g, std::vector<data_o
   return detail::evaluator<Domain>(nullptr, state).run(g, std::move(inputs));
 }
 
-/// The data of a value whose operator is `constant_like`.
+/// The data of a value. Fails unless its operator is `constant_like`.
 template <class Domain> data_of<Domain> evaluate_constant(const graph<Domain>& g, value v) {
   if (!v || !g.op(v).template has<constant_like>())
     fail(v ? g.where(v) : "an absent operand", " is not a constant");

@@ -34,7 +34,10 @@ public:
   [[gnu::noinline]] graph& operator=(graph&&) noexcept = default;
   [[gnu::noinline]] ~graph() = default;
 
-  // Building. While a rule runs, these make drafts, which count only if the rule succeeds.
+  // Building. During an edit these make drafts, which count only if it is committed. Adding fails,
+  // and adds nothing, if a required operand is `none`, if one is not a live value of this graph, or
+  // if their count or `infer` objects. An edit also refuses inputs, outputs, a write unless its
+  // root writes, and a read for a pure root unless its rule has matched one.
 
   value input(std::string name, type input_type) {
     return add(input_op<Domain>{std::move(name), std::move(input_type)});
@@ -97,7 +100,8 @@ public:
     history_ = detail::intern_provenance(histories_, history);
   }
 
-  // Reading. Each fails for `none`, and for a handle that is not of this graph as it now is.
+  // Reading. Each fails for `none`, for a handle that is not of this graph as it now is, and for a
+  // position that is out of range. A retired node can be read, but its results have no type.
 
   /// One more than the largest node number. Dead and retired nodes count until `compact`.
   std::size_t size() const { return topology_.nodes.size(); }
@@ -108,7 +112,7 @@ public:
   /// Whether the node is part of the signature, and computes nothing.
   bool is_input_or_output(node n) const { return topology_.at(n).is_input_or_output(); }
 
-  /// False for `none`. Fails if the node's operator is another type of the same name.
+  /// False for `none`, as `get_if` is null. Both fail if the operator is another type of that name.
   template <operator_type Op> bool is(node n) const {
     return n.node != no_node && topology_.at(n).op_id == op_id<Op> && op(n).template is<Op>();
   }
@@ -173,7 +177,6 @@ public:
     return all;
   }
 
-  /// The values that the graph returns.
   values outputs() const {
     values all;
     for (const node_id n : topology_.outputs)
@@ -189,7 +192,7 @@ public:
     return get_if<output_op>(nth(topology_.outputs, i, "output"))->name;
   }
 
-  /// The last operator before `n` that may write, or `no_node`. `n` must not be pure.
+  /// The last operator before `n` that may write, or `no_node`. Fails unless `n` reads or writes.
   node_id last_write(node n) const {
     if (!topology_.at(n).is_ordered())
       fail(where(n), " has no place in the order of effects, so no write comes before it");
@@ -217,13 +220,13 @@ public:
   /// output nodes. The order derives from the graph's shape alone.
   std::vector<node_id> schedule() const { return detail::schedule(topology_); }
 
-  /// The graph for Boost.Graph algorithms. A vertex is `index_of` a node, and an edge runs from a
-  /// user to its operand, or from an effect to the one before it. It is const so that it
-  /// binds to the `Graph&` that some algorithms take.
+  /// The graph for Boost.Graph algorithms, valid until it changes or moves. A vertex is `index_of`
+  /// a node, and an edge runs from a user to its operand, or from an effect to the one before it.
+  /// It is const so that it binds to the `Graph&` that some algorithms take.
   const detail::topology::view_type view() const { return topology_.view(); }
 
   /// Keeps the nodes of `schedule` alone, less the reads that nothing needs, renumbered in its
-  /// order. Returns whether any was dead.
+  /// order. Returns whether any was dead. Fails during an edit.
   bool compact() {
     refuse_in_edit("compacted");
     if (topology_.has_reads)

@@ -89,7 +89,7 @@ bool implements(const operation<Domain>& op, const option_set& options) {
 }
 
 /// The operator's answer, or nothing if it lacks the interface. For a function that returns
-/// nothing, whether it was called.
+/// nothing, whether it was called. Fails if two traits or two operator types share a name.
 template <detail::interface_type Interface, class Domain, class... Arguments>
 auto ask(const operation<Domain>& op, const option_set& options, Arguments&&... arguments) {
   const detail::implementation* found =

@@ -17,9 +17,9 @@ template <class Domain> struct graph_module {
 
   graph_module() = default;
 
-  /// A module of one function.
   explicit graph_module(graph<Domain> forward) { functions.emplace("forward", std::move(forward)); }
 
+  /// Fails if there is none of that name.
   const graph<Domain>& function(std::string_view name = "forward") const {
     const auto found = functions.find(name);
     if (found == functions.end()) {

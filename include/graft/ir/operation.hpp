@@ -21,7 +21,7 @@ public:
   std::string_view name() const { return info_->signature.name; }
   const op_signature& signature() const { return info_->signature; }
 
-  /// Fails if the operator is another type of the same name.
+  /// Fails if the operator is another type of the same name, as `get_if` and `==` do.
   template <operator_type Op> bool is() const {
     return id() == op_id<Op> &&
            detail::require_one_type(info_->key, &detail::key_of<std::remove_cv_t<Op>>,
@@ -38,7 +38,7 @@ public:
 
   bool evaluates() const { return info_->evaluate != nullptr; }
 
-  /// There is an entry for every optional operand, null if it is absent.
+  /// Takes null for each absent optional operand. Fails unless it `evaluates`, or if that fails.
   std::vector<data> evaluate(evaluation<Domain>& run, std::span<const data* const> operands) const {
     if (!evaluates())
       fail("the operator cannot be evaluated");

@@ -51,7 +51,7 @@ concept operator_type = requires {
 
 template <operator_type Op> inline constexpr std::uint64_t op_id = hash_text(Op::signature.name);
 
-/// The types or the data of an operator's trailing operands.
+/// The types or the data of an operator's trailing operands. Positions are not checked.
 template <class T> class variadic {
 public:
   explicit variadic(std::span<const T* const> items) : items_(items) {}
@@ -92,7 +92,7 @@ struct no_result {
 template <class Domain> using data_of = typename detail::domain_data<Domain>::type;
 template <class Domain> using state_of = typename detail::domain_state<Domain>::type;
 
-/// What an operator's `evaluate` may ask about the run.
+/// What an operator's `evaluate` may ask about the run. `call` fails in a run without a module.
 template <class Domain> class evaluation {
 public:
   using type = typename Domain::type;
@@ -113,8 +113,8 @@ public:
     return call_(function, std::move(arguments));
   }
 
-  /// For `return run.undefined("division by zero")`. A run fails with that message, and folding
-  /// leaves the node as it is, also in a build without exceptions.
+  /// For `return run.undefined("division by zero")`. A run fails with that message. Folding passes
+  /// `is_undefined` to be set instead, and leaves the node, also in a build without exceptions.
   template <class... Parts> detail::no_result undefined(const Parts&... parts) const {
     if (is_undefined_ == nullptr)
       fail(parts...);

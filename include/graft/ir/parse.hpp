@@ -272,9 +272,10 @@ void parse_function(text_reader& in, const registry<Domain>& known, graph_module
 
 } // namespace detail
 
-/// Reads what `to_text` wrote. An operator that `known` lacks becomes an `opaque_op` if the text
-/// gives its result types. Text without the `graft` line may be the bare body of `forward`.
-/// `owner` keeps `text` alive, which spares copying its blobs.
+/// Reads and verifies what `to_text` wrote, or fails, with the line and column of a fault in the
+/// text. An operator that `known` lacks becomes an `opaque_op` if the text gives its result types.
+/// Text without the `graft` line may be the bare body of `forward`. `owner` keeps `text` alive,
+/// which spares copying its blobs.
 template <class Domain>
 graph_module<Domain> parse(std::string_view text, const registry<Domain>& known,
                            std::shared_ptr<const void> owner = {}) {

@@ -1,4 +1,4 @@
-// Writes the text form, which `parse` reads back.
+// Writes the text form, which `parse` reads back. It fails if a `print`, a blob or the sink does.
 #pragma once
 #include <graft/ir/module.hpp>
 
@@ -171,7 +171,7 @@ template <class Domain> std::string to_text(const graph<Domain>& g, print_option
   return result;
 }
 
-/// One node on one line, with values called by their node's number.
+/// One node on one line, with values called by their node's number. Fails if it is not of `g`.
 template <class Domain>
 std::string to_text(const graph<Domain>& g, node_id n, print_options options = {}) {
   text_writer text;

@@ -4,7 +4,7 @@
 
 namespace graft::inline v0 {
 
-/// Registries add up, so each family of operators can have its own.
+/// Registries add up, so each family can have its own. Two operator types of one name fail.
 template <class Domain> class registry {
 public:
   template <operator_type... Ops> static registry of() {

@@ -18,7 +18,7 @@ public:
   /// The same for every mention of one blob.
   const void* identity() const { return digits_.data(); }
 
-  /// `out` has `size()` bytes.
+  /// Fails unless `out` has `size()` bytes and the digits are base64.
   void decode(std::span<std::byte> out) const {
     if (out.size() != size_ || !detail::decode_base64(digits_, out))
       fail("blob #", number_, " is not ", out.size(), " bytes in base64");
@@ -32,10 +32,11 @@ private:
   std::size_t number_ = 0;
 };
 
-/// A cursor over the text form. Every call first skips spaces and `//` comments, but no line end.
+/// A cursor over the text form, which must outlive it. Every call first skips spaces and `//`
+/// comments, but no line end. One that does not find what it reads fails with the line and column.
 class text_reader {
 public:
-  /// `owner` keeps `text` alive for its blobs. Without one, they copy their digits.
+  /// `owner` keeps `text` alive for its blobs, which else copy their digits. A bad blob fails.
   explicit text_reader(std::string_view text, std::shared_ptr<const void> owner = {})
       : text_(text.substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0)), owner_(std::move(owner)) {
     index_blobs(start_of_blobs());

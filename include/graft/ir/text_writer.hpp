@@ -23,15 +23,15 @@ public:
 
   void quoted(std::string_view text) { text_ += detail::quote(text); }
 
-  /// Adds the line `let name = text` above the graph, once.
+  /// Adds the line `let name = text` above the graph, once. Fails if the name has another text.
   void define(const std::string& name, const std::string& text) {
     const auto [entry, added] = definitions_.emplace(name, text);
     if (!added && entry->second != text)
       fail("'", name, "' stands for both ", entry->second, " and ", text);
   }
 
-  /// Writes `#N` here, and the `size` bytes of `source` after the graph. They are asked for only
-  /// then, one blob at a time. Blobs with the same non-null `identity` are stored once.
+  /// Writes `#N` here, and exactly `size` bytes from `source` after the graph. They are asked for
+  /// only then, one blob at a time. Blobs with the same non-null `identity` are stored once.
   void blob(const void* identity, std::size_t size, blob_source source) {
     std::size_t number = blobs_.size();
     if (identity != nullptr)

@@ -36,7 +36,8 @@ template <class Analysis, class Domain>
 
 } // namespace detail
 
-/// The fact of a capture or a value, as the graph now is. When it changes, the rule is tried again.
+/// The current fact of a capture or a value. When it changes, the rule is tried again. Fails for a
+/// draft, and for an absent value.
 template <class Analysis, class Match>
 typename Analysis::fact fact_of(const Match& m, auto captured_value) {
   return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));

@@ -92,7 +92,7 @@ template <pattern Pattern> constexpr detail::power_of_two_pattern<Pattern> pow2(
   return {};
 }
 
-/// In a replacement: the exponent of what `pow2(c)` matched, as a constant of the same type.
+/// In a replacement: the exponent of what `pow2(c)` matched, with its type. Other numbers fail.
 template <fixed_string Name> constexpr auto exact_log2(capture<Name> c) {
   return computed<detail::exponent_of_power>(c);
 }

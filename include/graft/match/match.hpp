@@ -23,7 +23,6 @@ namespace detail {
 
 template <class Graph, class Bindings, bool Stamps = false> class match_view;
 
-/// Whether it is the word for an operator in patterns.
 template <class T>
 concept operator_word = requires { T::is_operator_word; };
 
@@ -56,7 +55,7 @@ public:
     return all.empty() ? values{root_} : all;
   }
 
-  /// The module that holds the graph.
+  /// The module that holds the graph. Fails unless a pass runs the rule, or the context names one.
   const graph_module<typename Graph::domain>& module() const {
     if (state().enclosing == nullptr)
       fail("the rule reads its module, so run it as a pass, or set context::enclosing");
@@ -111,7 +110,7 @@ public:
     return graph_->type_of(value_of(captured_value));
   }
 
-  /// What a constant holds.
+  /// What a constant holds. Fails if it is none, as `type` does for an absent value.
   auto data(auto captured_value) const {
     return evaluate_constant(*graph_, value_of(captured_value));
   }
@@ -124,7 +123,7 @@ public:
     return *found;
   }
 
-  /// Adds a node. An operand is a capture, a tree of operators, a `value` or `values`.
+  /// Adds a node, or fails as `graph::add` does. Operands are captures, trees, a value or values.
   template <class Op, class... Operands>
     requires(!pattern<Op>)
   value make(const Op& op, const Operands&... operands) const {

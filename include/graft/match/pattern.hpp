@@ -1,4 +1,4 @@
-// What a pattern is: an empty value whose type is the whole tree.
+// What a pattern is: an empty value whose type is the whole tree. Misuse fails the build.
 //
 // Each combinator has
 // - `parts` and `describe<Graph>(part*)`, which flatten it and give the function that matches;

@@ -1,4 +1,4 @@
-// The matches of a pattern, for passes that are not rules.
+// The matches of a pattern, for passes that are not rules. What a guard throws passes through.
 #pragma once
 #include <graft/match/match.hpp>
 
@@ -50,7 +50,7 @@ template <class Domain, class Pattern> auto first_match(search& s, value root) {
 } // namespace detail
 
 /// The first way in which the pattern matches at `root`, if there is any. A node that has been
-/// replaced has none.
+/// replaced has none, and one that is not of this graph fails.
 template <class Domain, class Pattern>
 auto match_at(const graph<Domain>& g, value root, Pattern,
               const option_set& options = detail::no_options) {

@@ -142,7 +142,8 @@ private:
 
 /// `transform(module&, context&)` runs some passes, the same way each time. `judge(module)` returns
 /// what is wrong with a module, or nothing; it may also fail. If it objects to the transformed
-/// module, the step that first makes it object is found in about log2(steps) runs.
+/// module, the step that first makes it object is found in about log2(steps) runs. Fails if
+/// `transform` does, or if the original is wrong already, or no step is to blame.
 template <class Domain, class Transform, class Judge>
 std::optional<faulty_step> bisect(const graph_module<Domain>& original, Transform transform,
                                   Judge judge, const context<Domain>& settings = {}) {

@@ -41,7 +41,7 @@ public:
 
   const Backend& backend() const { return backend_; }
 
-  /// The module as the backend would get it.
+  /// The module as the backend would get it. Fails as `run` does; `compile` also as `emit` does.
   graph_module<domain> lower(graph_module<domain> m, context<domain> c = {}) const {
     if constexpr (requires { backend_.configure(c); })
       backend_.configure(c);

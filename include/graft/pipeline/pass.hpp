@@ -9,7 +9,6 @@
 
 namespace graft::inline v0 {
 
-/// A base with the defaults.
 template <fixed_string Name> struct pass {
   static constexpr std::string_view name = Name.view();
   /// One line, for listings.

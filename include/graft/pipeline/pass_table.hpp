@@ -47,7 +47,7 @@ public:
     return all;
   }
 
-  /// An unknown name, or a pass before what it needs, is refused before anything changes.
+  /// Fails as `graft::run` does. An unknown name or an unmet need is refused before any change.
   bool run(graph_module<Domain>& m, std::span<const std::string> names, context<Domain>& c) const {
     std::vector<const info*> chosen;
     for (const std::string& name : names) {

@@ -5,7 +5,9 @@
 
 namespace graft::inline v0 {
 
-/// Returns whether anything changed. The build fails if a pass comes before what it needs.
+/// Returns whether anything changed. The build fails if a pass comes before what it needs. The run
+/// fails if a skip leaves a need unmet, before any change; or if a pass, a postcondition or the
+/// verifier fails, a fragile property is lost, or rules do not settle. Earlier changes then stay.
 template <class Pipeline, class Domain> bool run(graph_module<Domain>& m, context<Domain>& c) {
   (void)detail::established_by<Pipeline, Domain>{};
   return detail::run_passes<Domain>(std::array{&detail::info_of_pass<Pipeline, Domain>()}, m, c);

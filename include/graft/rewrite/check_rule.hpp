@@ -152,7 +152,7 @@ private:
 } // namespace detail
 
 /// Returns the smallest failure, with the graph before and after, or an empty string if there is
-/// none. A rule that fails, loops or never fires is reported too.
+/// none. A rule that fails, loops or never fires is reported too. Only empty `types` make it fail.
 template <const auto& Rule, class Domain> std::string check_rule(const rule_check<Domain>& check) {
   return detail::rule_checker<Domain>(check).run(
       [](detail::example_builder<Domain>&& builder) {

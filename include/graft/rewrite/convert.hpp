@@ -4,7 +4,8 @@
 
 namespace graft::inline v0 {
 
-/// The old graph, the new one, and what each old value has become.
+/// The old graph, the new one, and what each old value has become. Members fail for a handle of the
+/// wrong graph, for a wrong number of results, or for reading a value that is not mapped.
 template <class From, class To = From> class conversion {
 public:
   const graph<From>& from;
@@ -83,8 +84,8 @@ template <class Domain, class Legal> void require_legal(const graph<Domain>& g, 
 }
 
 /// Calls `step(conversion&, node)` for each node of `g.schedule()`, inputs and outputs included.
-/// What a step adds gets that node's origin and host handle.
-/// `To` names another domain for the result.
+/// What a step adds gets that node's origin and host handle. `To` names another domain for the
+/// result. It fails if a step does, or if `is_legal` is given and rejects an operator.
 template <class To = void, class From, class Step> auto convert(const graph<From>& g, Step step) {
   conversion<From, std::conditional_t<std::is_void_v<To>, From, To>> c(g);
   for (const node_id n : g.schedule()) {

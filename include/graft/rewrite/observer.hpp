@@ -1,4 +1,4 @@
-// Run-time hooks that hear of each pass and each rewrite.
+// Run-time hooks that hear of each pass and each rewrite. What a hook throws ends the run.
 #pragma once
 #include <graft/ir/module.hpp>
 #include <graft/rewrite/detail/rule_set.hpp>

@@ -27,6 +27,7 @@ inline constexpr detail::decline_tag decline;
 /// The root goes, and nothing takes its place. None of its results may be in use.
 inline constexpr detail::erased_tag erased;
 
+/// The rule fails unless its values suit the root, as those of `edit::commit` must.
 class replacement {
 public:
   replacement(detail::decline_tag) : form_(form::declined) {}

@@ -9,7 +9,8 @@
 namespace graft::inline v0::tensor {
 
 /// Copies and views share their elements, which are immutable once the array has been handed on:
-/// only its maker may call `assign` or `writable`. Every view is checked to stay in bounds.
+/// only its maker may call `assign` or `writable`. Making an array or a view fails for a negative
+/// or overflowing size, an axis that it lacks, or an element outside its storage.
 class array {
 public:
   /// An array without elements.
@@ -48,7 +49,7 @@ public:
     data_ = const_cast<std::byte*>(storage.data()) + offset * width();
   }
 
-  /// Adopts row-major `elements`.
+  /// Adopts row-major `elements`. Fails unless they fill the shape.
   template <class Element> static array of(int_list shape, std::vector<Element> elements) {
     if (product(shape) != std::ssize(elements))
       fail(elements.size(), " elements do not make the shape ", list_text(shape));
@@ -64,7 +65,6 @@ public:
     return of<std::int64_t>({}, {static_cast<std::int64_t>(number)}).to(element);
   }
 
-  /// A fresh array of one value.
   static array full(dtype element, const int_list& shape, double number) {
     return scalar(element, number).expanded(shape).copy();
   }
@@ -90,14 +90,15 @@ public:
     return true;
   }
 
-  /// The elements of a contiguous array.
+  /// Fails unless the array is contiguous.
   std::span<const std::byte> bytes() const {
     if (!is_contiguous())
       fail("the bytes of a strided array were asked for; call contiguous() first");
     return {data_, byte_count()};
   }
 
-  /// The elements of a result of `contiguous()` or `to()`. They live as long as the array.
+  /// These fail unless `Element` has the dtype, and the array is as `contiguous()` or `to()` leaves
+  /// it. The elements live as long as the array.
   template <class Element> std::span<const Element> values() const& { return writable<Element>(); }
   template <class Element> void values() const&& = delete;
 
@@ -116,12 +117,12 @@ public:
     return elements;
   }
 
-  /// The only element, converted.
+  /// The only element, converted. Fails unless there is just one.
   template <class Element> Element item() const {
     return reshaped({}).to_vector<Element>().front();
   }
 
-  // Views.
+  // Views. `permuted` also fails for no permutation, and `expanded` unless the shape broadcasts.
 
   array permuted(const int_list& axes) const {
     check_permutation(axes, rank());
@@ -180,7 +181,7 @@ public:
     return all;
   }
 
-  /// A view if the strides allow one, else a copy.
+  /// A view if the strides allow one, else a copy. Fails unless the element count stays.
   array reshaped(const int_list& shape) const {
     if (auto strides = strides_for(shape))
       return view_as(shape, std::move(*strides));
@@ -220,7 +221,7 @@ public:
 
   bool is_variable() const { return is_variable_; }
 
-  /// Writes `source`, broadcast and converted, through this view. The two must not overlap.
+  /// Writes `source`, converted, through this view, which it must broadcast to and not overlap.
   void assign(const array& source) const {
     const array from = source.expanded(shape_);
     const detail::row_codec& codec = detail::codec_of(element_);

@@ -1,4 +1,4 @@
-// Whether two results agree.
+// Whether two results agree. A difference, also of type or shape, is returned and not thrown.
 #pragma once
 #include <graft/tensor/type.hpp>
 

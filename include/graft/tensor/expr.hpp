@@ -14,7 +14,7 @@ public:
   template <std::integral Integer>
   expr_or_number(Integer number) : integer_(static_cast<std::int64_t>(number)) {}
 
-  /// Itself, or a constant in the graph and dtype of `other`, which must then be no number.
+  /// Itself, or a constant in the graph and dtype of `other`. Fails if both are numbers.
   expr beside(const expr_or_number& other) const;
 
 private:
@@ -23,8 +23,9 @@ private:
   double floating_ = 0;
 };
 
-/// A value and its graph. Each method adds the nodes that it needs, and none if it would do
-/// nothing. Dtypes are never promoted.
+/// A value and its graph, which must outlive it. Each method adds the nodes that it needs, and none
+/// if it would do nothing. Operands must be present and of one graph, and axes count from 0, never
+/// from the end. A method fails if it finds otherwise, or if the operator's `infer` does.
 class expr {
   using operand = const expr_or_number&;
 
@@ -61,7 +62,7 @@ public:
   /// A constant of rank 0 with this dtype.
   expr scalar(const expr_or_number& number) const { return number.beside(*this); }
 
-  // Elementwise.
+  // Elementwise. Operands broadcast, and need one dtype: none is promoted. `choose` tests booleans.
 
   expr apply(unary function) const { return apply(operation_for(function)); }
   expr apply(binary function, const expr_or_number& other) const {
@@ -95,7 +96,8 @@ public:
     return b.beside(a).apply(comparison::less_equal, a);
   }
 
-  // Movement.
+  // Movement. `reshape` keeps the element count, `expand` and `squeeze` need axes of size 1, and a
+  // slice lies within its axis. A symbolic size is refused only if it is wrong for every value.
 
   expr reshape(const dimensions& to) const { return to == shape() ? *this : apply(reshape_op{to}); }
   expr expand(const dimensions& to) const { return to == shape() ? *this : apply(expand_op{to}); }
@@ -155,7 +157,7 @@ public:
 
   expr take(std::int64_t axis, value indices) const { return apply(take_op{axis}, indices); }
 
-  // Sums.
+  // Sums. The axes of `reduce` ascend. `matmul` takes operands of one dtype and rank 2 or more.
 
   expr reduce(reduction kind, const int_list& axes, bool keep_dims = false) const {
     return axes.empty() ? *this : apply(reduce_op{kind, axes, keep_dims});
@@ -191,6 +193,7 @@ inline expr make_size(tensor_graph& g, const size_expr& size) {
                           : expr(g, g.add(sym_size_op{size}));
 }
 
+/// Fails for no parts, or unless their types agree but for `axis`.
 inline expr make_concat(const std::vector<expr>& parts, std::int64_t axis) {
   if (parts.empty())
     fail("there is nothing to join");

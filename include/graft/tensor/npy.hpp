@@ -63,7 +63,7 @@ inline array swap_bytes(const array& data) {
 
 } // namespace detail
 
-/// The array shares the file's bytes where it can.
+/// Shares the file's bytes where it can. Fails if it is malformed, cut short or of another dtype.
 inline array parse_npy(const mapped_file& file) {
   const std::string_view text = file.text();
   if (!text.starts_with(detail::npy_magic) || text.size() < 12)
@@ -97,6 +97,7 @@ inline array parse_npy(const mapped_file& file) {
   return (foreign ? detail::swap_bytes(stored) : stored).permuted(axes);
 }
 
+/// Also fails if the file cannot be read. Its errors name the path.
 inline array read_npy(const std::filesystem::path& path) {
   const mapped_file file(path);
   try {
@@ -106,7 +107,7 @@ inline array read_npy(const std::filesystem::path& path) {
   }
 }
 
-/// Version 1, in C order and this machine's byte order.
+/// Version 1, in C order and this machine's byte order. It is written whole, or this fails.
 inline void write_npy(const array& data, const std::filesystem::path& path) {
   constexpr std::size_t alignment = 64;
   constexpr std::size_t lead = 10;

@@ -1,4 +1,5 @@
-// Shapes, and the checks that type inference makes on them.
+// Shapes, and the checks that type inference makes on them. A `check_` function fails unless its
+// condition holds. The helpers on lists trust their positions, and a product fails on overflow.
 #pragma once
 #include <graft/support/size_bindings.hpp>
 #include <numeric>
@@ -60,7 +61,6 @@ std::vector<Item> reorder(const std::vector<Item>& items, const int_list& order)
   return picked;
 }
 
-/// `items` with one replaced.
 template <class Item>
 std::vector<Item> replaced(std::vector<Item> items, std::int64_t position,
                            std::type_identity_t<Item> item) {
@@ -90,6 +90,7 @@ inline int_list moving_axis(std::int64_t rank, std::int64_t from, std::int64_t t
   return spliced(spliced(axis_range(0, rank), from, 1), to, 0, {from});
 }
 
+/// Returns `axis`, which must lie from 0 to `rank` - 1.
 inline std::int64_t check_axis(std::int64_t axis, std::int64_t rank) {
   if (axis < 0 || axis >= rank)
     fail("there is no axis ", axis, " in a tensor of rank ", rank);
@@ -127,7 +128,7 @@ inline std::int64_t unrolled(const size_expr& steps) {
 
 } // namespace detail
 
-/// Also fails if the bytes of even the smallest tensor of this shape could not be counted.
+/// Fails for too high a rank, a negative size, or if even its least size in bytes overflows.
 inline void check_shape(const dimensions& shape) {
   detail::check_rank_limit(shape.size());
   std::optional<std::int64_t> bytes = sizeof(double);
@@ -148,14 +149,14 @@ inline bool may_be_equal(const dimensions& a, const dimensions& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::not_fn(provably_different));
 }
 
-/// The simpler of two sizes that must be equal. `what` names them in the error.
+/// The simpler of two sizes. Fails, calling them `what`, if they provably differ.
 inline size_expr common_size(const size_expr& a, const size_expr& b, std::string_view what) {
   if (provably_different(a, b))
     fail(what, " differ: ", a, " and ", b);
   return std::is_lt(graft::detail::compare_sizes(a, b)) ? b : a;
 }
 
-/// NumPy's rule. Only a static 1 stretches.
+/// NumPy's rule, in which only a static 1 stretches. Fails if two other sizes provably differ.
 inline dimensions broadcast_shapes(const dimensions& a, const dimensions& b) {
   dimensions both = a.size() < b.size() ? b : a;
   const dimensions& shorter = a.size() < b.size() ? a : b;

@@ -42,7 +42,7 @@ template <> struct attribute_traits<size_expr> {
 
 namespace tensor {
 
-/// Written as `float32[2,n]`.
+/// Written as `float32[2,n]`. `size` fails for a missing axis, and `parse` as `check_shape` does.
 struct tensor_type {
   dtype element = dtype::float32;
   dimensions shape;
@@ -78,7 +78,7 @@ inline tensor_type type_of(const array& data) {
   return {data.element(), to_dimensions(data.shape())};
 }
 
-// Checks for type inference. `what` names the operand in the error.
+// Checks for type inference, which fail unless they hold. `what` names the operand in the error.
 
 inline void check_floating(const tensor_type& x, std::string_view what = "the input") {
   if (!is_floating(x.element))

@@ -59,7 +59,7 @@ private:
     return static_cast<std::size_t>(std::ranges::lower_bound(names_, name) - names_.begin());
   }
 
-  /// In alphabetical order.
+  /// In alphabetical order, so a position is a vertex.
   std::vector<std::string> names_;
   boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS> edges_;
   std::vector<std::size_t> components_;

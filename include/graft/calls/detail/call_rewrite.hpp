@@ -19,7 +19,7 @@ inline constexpr rule rename_callees{
       return m.graph().results(m.make(op, captures::xs));
     }};
 
-/// Applies a rule to each function, callees first.
+/// Applies a rule to each function, callees first. Fails first if a call does not suit its callee.
 template <fixed_string Name, const auto& Rule> struct call_rewrite : rewrite_pass<Name, Rule> {
   static constexpr bool generic = true;
 

@@ -14,7 +14,7 @@ template <class T> struct attribute_traits;
 
 namespace detail {
 
-/// Whether a `function_ref` may be in it, at any depth.
+/// Whether it may hold a `function_ref`. Unlike `field_visitor`, this sees a user's own traits.
 template <class T>
 concept may_name_functions = requires(const T& attribute, std::vector<std::string>& names) {
   attribute_traits<T>::add_callees(attribute, names);

@@ -6,7 +6,7 @@
 
 namespace graft::inline v0::detail {
 
-/// An open-addressed set of the numbers 0, 1, 2, ..., each known by a hash.
+/// An open-addressed set of the numbers 0, 1, 2, ..., each known by a hash. At most half is full.
 class intern_table {
 public:
   static constexpr std::uint32_t missing = ~0U;
@@ -20,7 +20,6 @@ public:
         return buckets_[i];
   }
 
-  /// Returns the next number.
   std::uint32_t add(std::uint64_t hash) {
     const auto number = static_cast<std::uint32_t>(hashes_.size());
     hashes_.push_back(hash);

@@ -106,7 +106,7 @@ void gather(record_array<Record>& records, std::span<const node_id> order, Run r
     records = std::move(fresh);
 }
 
-/// Keeps the nodes of `order` alone, numbered as listed. Each comes after its operands.
+/// Keeps the nodes of `order` alone, numbered as listed. It holds their operands, each before them.
 inline void renumber(topology& graph, std::span<const node_id> order) {
   using run = std::pair<std::size_t, std::size_t>;
   const std::unique_ptr<node_id[]> renamed(new node_id[graph.nodes.size()]);

@@ -5,10 +5,15 @@
 
 namespace graft::inline v0::detail {
 
-/// Makes edits, and lists their consequences for a driver. The caller clears the lists.
+/// Makes edits, and lists their consequences for a driver. The caller has checked counts and types,
+/// and clears the lists, which may repeat a node or hold one that has since been retired.
+///
+/// Each edit restores the invariants of `topology`. To replace one root, it pins the older nodes
+/// that are to get a use, checks for a cycle, retires what has died, commits the drafts at the
+/// root's rank, links the uses, and unpins. Only the checks fail, and then nothing has changed. No
+/// pinned node dies for lack of uses. Between edits none is pinned, and `maybe_dead_` is empty.
 class splicer {
 public:
-  /// The nodes that were added.
   record_array<node_id> created;
   /// The older nodes that have a new operand or are down to one use.
   record_array<node_id> touched;
@@ -130,7 +135,6 @@ private:
     fail(cause);
   }
 
-  /// Undoes `pin_operands`.
   void cancel_pins(topology& graph) {
     while (!pinned_.empty())
       graph[pinned_.pop_back()].pinned = false;

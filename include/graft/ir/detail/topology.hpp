@@ -58,7 +58,14 @@ struct result_record {
   std::uint32_t uses = 0;
 };
 
-/// A node starts as a draft, which Boost.Graph has not seen: discarding it leaves no trace.
+/// These hold, except in the middle of a splice or a compaction:
+/// - Nodes below `first_draft` are vertices. The others are drafts, which have no edges, count as
+///   no use and come after their operands, so discarding them leaves no trace.
+/// - Each filled slot of a live node has one edge of its own version; all other edges are retired.
+///   A use is such a slot, unless it holds a token.
+/// - A retired node uses nothing and has no use. Its number and records stay until `renumber`.
+/// - Effects form one chain, which ends at `last_effect` unless an edit is open.
+/// - No vertex ranks below its operands.
 class topology {
 public:
   record_array<node_record> nodes;
@@ -161,7 +168,6 @@ public:
     return (*this)[n.node];
   }
 
-  /// Says why `v` is not held.
   [[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view subject,
                                                      const value& v) const {
     if (!v)

@@ -21,8 +21,7 @@ public:
     bool (*call)(void*);
   };
 
-  /// The rule that it serves.
-  const void* owner = nullptr;
+  const void* rule = nullptr;
   std::unique_ptr<root_finder> next;
   /// Whether `note` must list the nodes that lose a use.
   bool follows_uses = false;

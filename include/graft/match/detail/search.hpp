@@ -24,7 +24,8 @@ struct miss {
 };
 
 /// Backtracks by replay: a pattern calls `choose` wherever it has alternatives, and is run again
-/// after each `retry`. Continuations would do the same, but take exponential time to compile.
+/// after each `retry`. So a matcher must ask the same questions whenever it gets the same answers.
+/// Continuations would do the same, but take exponential time to compile.
 class search {
 public:
   const topology& links;

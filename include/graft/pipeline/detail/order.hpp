@@ -107,7 +107,6 @@ template <class Domain, class Held> struct standing {
   }
 };
 
-/// The properties that hold after `Pipeline`.
 template <class Pipeline, class Domain>
 using established_by =
     typename decltype(standing<Domain, list<>>{} >> std::type_identity<Pipeline>{})::held;

@@ -12,7 +12,6 @@ template <class Domain> struct plan_step {
 
 template <class Domain> using plan = std::vector<plan_step<Domain>>;
 
-/// Tells the ledger that a fixpoint of these steps has settled.
 template <class Domain> void record_settled(const plan<Domain>& steps, ledger<Domain>& properties) {
   for (const plan_step<Domain>& step : steps) {
     for (const pass_info<Domain>* pass : step.passes)

@@ -9,11 +9,9 @@ namespace graft::inline v0::detail {
 template <class Domain> class rule_applier {
 public:
   search matching;
-  /// Lists what the last rewrite changed.
   splicer splice;
   /// One for each rule with several roots that has been tried.
   std::unique_ptr<root_finder> finders;
-  /// How the last search for several roots ended.
   root_finder::outcome last_search = root_finder::no_root;
   /// If it is not null, no rule applies, and this is told why one that matches would not.
   std::string* obstacle = nullptr;
@@ -31,7 +29,6 @@ public:
                     });
   }
 
-  /// Retires a pure node or a read that has no use.
   void erase(node_id unused) {
     prepare_splice();
     edit<Domain>::erase(graph_, unused, splice);
@@ -61,11 +58,11 @@ private:
 
   root_finder& finder() {
     for (root_finder* known = finders.get(); known != nullptr; known = known->next.get())
-      if (known->owner == rule_)
+      if (known->rule == rule_)
         return *known;
     std::unique_ptr<root_finder> made = rule_->roots->join->make_finder(
         matching, *rule_->roots, rule_->applies_once ? &rule_->name : nullptr);
-    made->owner = rule_;
+    made->rule = rule_;
     made->next = std::move(finders);
     finders = std::move(made);
     splice.lists_released = splice.lists_released || finders->follows_uses;

@@ -8,7 +8,6 @@
 
 namespace graft::inline v0::detail {
 
-/// Which numbers a sampler draws.
 enum class number_range : std::uint8_t {
   small,
   /// Also those around the powers of two, and a float's extremes. A sum of three still fits.
@@ -24,7 +23,6 @@ public:
   std::mt19937_64 random;
   /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
   double bulk = 1;
-  /// Whether any number has been drawn.
   bool drew_numbers = false;
 
   /// Lengths stay within about `size`, and so do small numbers.
@@ -36,7 +34,6 @@ public:
   std::size_t small() { return below(size_ + 1); }
   const auto& pick(const auto& items) { return items[below(items.size())]; }
 
-  /// Whether the next number is to be an edge.
   bool wants_edge() {
     drew_numbers = true;
     return range_ != number_range::small && one_in(2);

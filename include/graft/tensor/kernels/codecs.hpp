@@ -84,7 +84,6 @@ inline const row_codec& codec_of(dtype element) {
   return codecs[static_cast<std::size_t>(element)];
 }
 
-/// Room for one row of a wide type.
 class wide_row {
 public:
   row get() { return {bytes_.data(), sizeof(double)}; }

@@ -70,7 +70,7 @@ inline array map_elements(const scalar_function& function, const array& a, const
 
 } // namespace detail
 
-/// Two operands have one dtype, and broadcast.
+/// These fail unless the operands broadcast, and have one dtype on which the function is defined.
 inline array compute(unary function, const array& x) {
   return detail::map_elements(detail::function_of(function), x, x, x.element());
 }
@@ -89,7 +89,7 @@ inline array operator+(const array& a, double b) { return a + array::scalar(a.el
 inline array operator*(const array& a, double b) { return a * array::scalar(a.element(), b); }
 inline array operator/(const array& a, double b) { return a / array::scalar(a.element(), b); }
 
-/// `yes` where the boolean `test` holds, else `no`, which has the result's shape.
+/// `yes` where the boolean `test` holds, else `no`. Fails unless both broadcast to `no`.
 inline array chosen(const array& test, const array& yes, const array& no) {
   array out = no.copy();
   const array tests = test.to(dtype::boolean).expanded(out.shape());

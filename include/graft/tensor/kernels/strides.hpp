@@ -4,7 +4,7 @@
 
 namespace graft::inline v0::tensor {
 
-/// The strides of a row-major array.
+/// The strides of a row-major array. Fails if one overflows.
 inline int_list dense_strides(const int_list& shape) {
   int_list strides(shape.size(), 1);
   for (std::size_t i = shape.size(); i > 1; --i)

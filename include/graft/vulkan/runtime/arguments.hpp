@@ -14,7 +14,7 @@
 
 namespace graft::inline v0::vulkan {
 
-/// On the host and on the device alike, a tensor is dense and in row-major order.
+/// Tensors are dense and row-major everywhere. `bytes` fails for a negative size, or on overflow.
 struct tensor_info {
   dtype element = dtype::float32;
   std::vector<std::int64_t> shape;

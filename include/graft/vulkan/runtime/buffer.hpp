@@ -31,7 +31,7 @@ struct device_range {
   }
 };
 
-/// A buffer with memory of its own, fit to hold tensors.
+/// A buffer with memory of its own, fit to hold tensors. Fails if the device cannot allocate it.
 class device_buffer {
 public:
   enum class access : std::uint8_t { device_only, host_too };
@@ -120,7 +120,6 @@ private:
   std::uint64_t bytes_ = 0;
 };
 
-/// All the memory that the device can reach.
 inline std::uint64_t heap_bytes(const device& on) {
   std::uint64_t bytes = 0;
   for (const VkMemoryHeap& heap : std::span(on.memory().memoryHeaps, on.memory().memoryHeapCount))

@@ -189,12 +189,13 @@ struct device_state {
 
 }
 
-/// The physical devices of this machine.
+/// The physical devices of this machine. Fails if Vulkan does not start.
 inline std::vector<device_info> devices() {
   return detail::describe(detail::physical_devices(detail::open_instance().get()));
 }
 
 /// A device and one of its compute queues. Copies share it, and so do the models loaded on it.
+/// Making one fails unless it has Vulkan 1.1 and a compute queue, and the name or handles find it.
 class device {
 public:
   explicit device(const device_options& options = {}) {
@@ -227,7 +228,7 @@ public:
            (type != VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU && type != VK_PHYSICAL_DEVICE_TYPE_CPU);
   }
 
-  /// Submits to the queue. Threads may do so at the same time.
+  /// Threads may submit at the same time. Fails if the driver refuses.
   void submit(VkCommandBuffer commands, VkFence done) const {
     auto info = detail::blank<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
     info.commandBufferCount = 1;

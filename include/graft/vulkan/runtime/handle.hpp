@@ -37,14 +37,12 @@ inline void check(VkResult result, std::string_view action) {
     fail("cannot ", action, ": ", explain(result));
 }
 
-/// A zeroed Vulkan structure of the given type.
 template <class Structure> Structure blank(VkStructureType type) {
   Structure structure{};
   structure.sType = type;
   return structure;
 }
 
-/// Owns an object of a device.
 template <class Handle> class owned {
 public:
   using destroyer = void(VKAPI_PTR*)(VkDevice, Handle, const VkAllocationCallbacks*);

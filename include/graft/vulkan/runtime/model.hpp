@@ -25,8 +25,10 @@ struct load_options {
 };
 
 /// Weights, state and pipelines on a device. One thread at a time may use a model. A run is one
-/// submission, which has finished when `run` returns. A run that fails leaves the state as it was.
-/// An empty method name means `forward`, or the only method.
+/// submission, which has finished when `run` returns. An empty method name means `forward`, or the
+/// only method, and an unknown one fails. Loading fails as `gvk::decode` does, or if the device
+/// lacks a feature or memory. A run fails if the inputs do not suit the method, the sizes pass the
+/// device's limits, or a dispatch reports an error; it then leaves the state as it was.
 class model {
 public:
   model(const device& on, const std::filesystem::path& path, const load_options& options = {}) {
@@ -51,7 +53,7 @@ public:
     return runners_[position_of(name)].statistics();
   }
 
-  /// What a method gives for inputs like these.
+  /// What a method gives for inputs like these. Fails unless it takes them.
   std::vector<tensor_info> output_infos(std::span<const tensor_info> inputs,
                                         std::string_view name = {}) const {
     const size_bindings sizes = detail::match_inputs(method(name), inputs);
@@ -61,7 +63,7 @@ public:
     return infos;
   }
 
-  /// Runs a file that was compiled with its transfers, from host memory to host memory.
+  /// From host memory to host memory. Fails unless the file was compiled with its transfers.
   std::vector<host_output> run(std::span<const host_input> inputs, std::string_view name = {}) {
     if (program().requires_backend_transfers)
       fail("the model was compiled without insert-transfers, so it takes device buffers");
@@ -88,8 +90,9 @@ public:
     return outputs;
   }
 
-  /// Runs a file that was compiled without its transfers, on the caller's buffers. The recorded
-  /// commands refer to those until other ones are passed, or until `forget_buffers`.
+  /// Needs a file that was compiled without its transfers, and the caller's ranges: aligned, large
+  /// enough, and with no output overlapping another. The recorded commands refer to those buffers
+  /// until other ones are passed, or until `forget_buffers`.
   void run(std::span<const device_input> inputs, std::span<const device_range> outputs,
            std::string_view name = {}) {
     if (!program().requires_backend_transfers)

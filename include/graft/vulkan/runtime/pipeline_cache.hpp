@@ -1,4 +1,4 @@
-// A driver's compiled shaders, kept from one process to the next.
+// A driver's compiled shaders, kept from one process to the next. It fails only if the driver does.
 #pragma once
 #include <graft/vulkan/runtime/device.hpp>
 #include <graft/vulkan/runtime/handle.hpp>

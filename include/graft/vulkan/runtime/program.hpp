@@ -163,7 +163,6 @@ inline std::int64_t count_of(const size_expr& size, const size_bindings& sizes) 
   return number;
 }
 
-/// The bytes of a dense tensor.
 inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape) {
   size_expr bytes = size_of(element);
   for (const size_expr& extent : shape)
