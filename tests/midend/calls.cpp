@@ -30,16 +30,16 @@ TEST_CASE("a call that is attached from outside is verified and inlined") {
   program p = calling("output %a");
   function& g = p.function();
   g.output("", g.add(jump_op{{"sum"}}, g.inputs()[1], g.inputs()[2]));
-  context<integers> how;
-  attach<call_like, jump_op>(how.options, [](const jump_op&) { return call_convention{}; });
+  context<integers> settings;
+  attach<call_like, jump_op>(settings.options, [](const jump_op&) { return call_convention{}; });
 
   program loading = p;
   function& callee = loading.function("sum");
   callee.add(load_op{}, callee.inputs()[0]);
   verify(loading);
-  holds(refusal([&] { verify(loading, how.options); }), "it is pure, but @sum has load");
+  holds(refusal([&] { verify(loading, settings.options); }), "it is pure, but @sum has load");
 
-  run<pipeline<inline_calls, drop_unused_functions>>(p, how);
+  run<pipeline<inline_calls, drop_unused_functions>>(p, settings);
   CHECK(show(g) == "=> a, add(b, c)");
   CHECK(p.functions.size() == 1);
 }
@@ -50,10 +50,10 @@ TEST_CASE("inlining leaves recursive and large functions, and says so") {
                       "function again {; %v = input : i32;"
                       "%w = call(%v) {callee=@again, results=[i32]}; output %w; }");
   explainer<integers> why("inline-calls");
-  context<integers> how;
-  how.observers = {&why};
-  how.options.set(inlining_limit{3});
-  CHECK_FALSE(run<inline_calls>(p, how));
+  context<integers> settings;
+  settings.observers = {&why};
+  settings.options.set(inlining_limit{3});
+  CHECK_FALSE(run<inline_calls>(p, settings));
   holds(why.report(), "\"the callee is within the inlining limit\" does not hold");
   holds(why.report(), "\"no callee is recursive\" does not hold");
   run<inline_calls>(p);
@@ -69,13 +69,13 @@ TEST_CASE("entry points stay, and keep their signatures") {
   CHECK(p.functions.size() == 2);
   CHECK(p.function("first").inputs().size() == 1);
 
-  context<integers> how;
-  how.options.set(entry_points{{"forward", "first", "spare"}});
-  run<pipeline<drop_unused_arguments, drop_unused_functions>>(exported, how);
+  context<integers> settings;
+  settings.options.set(entry_points{{"forward", "first", "spare"}});
+  run<pipeline<drop_unused_arguments, drop_unused_functions>>(exported, settings);
   CHECK(exported.functions.size() == 4);
   CHECK(exported.function("first").inputs().size() == 2);
-  how.options.set(entry_points{{"main"}});
-  holds(refusal([&] { run<drop_unused_functions>(p, how); }), "lacks the entry point @main");
+  settings.options.set(entry_points{{"main"}});
+  holds(refusal([&] { run<drop_unused_functions>(p, settings); }), "lacks the entry point @main");
 }
 
 inline program looping(std::string_view inside) {
@@ -128,7 +128,9 @@ TEST_CASE("bisecting names a hoist that a wrong trait allowed") {
   replace(g, g.operand(g.outputs()[0], 1), g.add(int_op{width::i32, 0}));
   context<integers> settings;
   attach<speculatable, sdiv_op>(settings.options);
-  const auto transform = [](program& q, context<integers>& how) { run<hoist_invariants>(q, how); };
+  const auto transform = [](program& q, context<integers>& settings) {
+    run<hoist_invariants>(q, settings);
+  };
   const auto judge = [](const program& q) -> std::optional<std::string> {
     integers::state memory;
     evaluate(q, "forward", words(3), memory);

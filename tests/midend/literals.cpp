@@ -31,9 +31,9 @@ TEST_CASE("the decision tree asks for literals, attributes and types") {
   program p = read("%r = add(%a, #1); %s = mul(%r, #3); %t = cmp(%s, #1) {is=slt};"
                    "%q, %m = divrem(%a, #1); %u = add(%b, %m); output %t; output %u");
   statistics<integers> counts;
-  context<integers> how;
-  how.observers = {&counts};
-  run<pass_of<add_zero, mul_to_shl, below_one, add_flags, second_is_narrow>>(p, how);
+  context<integers> settings;
+  settings.observers = {&counts};
+  run<pass_of<add_zero, mul_to_shl, below_one, add_flags, second_is_narrow>>(p, settings);
   CHECK(counts.rules().empty());
   CHECK(rewritten<second_is_narrow>("%n = resize(%a) {to=i8}; %one = int() {type=i8, bits=1};"
                                     "%q, %m = divrem(%n, %one); %u = add(%m, %n); output %u") ==

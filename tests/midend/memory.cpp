@@ -88,15 +88,10 @@ TEST_CASE("rules on memory keep what seeded programs do") {
   const auto fired = check_on_programs<fixpoint<forward_stores, pass_of<store_in_steps>, cse>>(60);
   CHECK(fired.contains("forward-store"));
   CHECK(fired.contains("store-in-steps"));
-  int folded = 0;
-  for (unsigned seed = 0; seed < 300; ++seed) {
-    const program before = random_program(seed).made;
-    program after = before;
-    run<pass_of<fold_load, forward_store>>(after);
-    verify(after);
-    REQUIRE(difference(before, after).value_or("") == "");
-    folded += to_text(after).find("add_from") != std::string::npos ? 1 : 0;
-  }
+  const int folded = count_on_programs(300, [](program& p) {
+    run<pass_of<fold_load, forward_store>>(p);
+    return to_text(p).find("add_from") != std::string::npos;
+  });
   CHECK(folded > 10);
 }
 

@@ -3,21 +3,22 @@
 
 namespace midend {
 
-template <const auto&... Rules> void check_rules(const rule_check<integers>& how) {
-  for (const auto& [name, complaint] : {std::pair(Rules.name, check_rule<Rules>(how))...}) {
+template <const auto&... Rules> void check_rules(const rule_check<integers>& settings) {
+  for (const auto& [name, complaint] : {std::pair(Rules.name, check_rule<Rules>(settings))...}) {
     INFO(std::string(name));
     CHECK(complaint == "");
   }
 }
 
 TEST_CASE("the mid-end's rules hold on graphs in their own shape") {
-  const rule_check<integers> how{.types = {width::i1, width::i8, width::i32},
-                                 .operations = {add_op{}, mul_op{}, and_op{}, or_op{}, xor_op{}},
-                                 .graphs = 150};
+  const rule_check<integers> settings{
+      .types = {width::i1, width::i8, width::i32},
+      .operations = {add_op{}, mul_op{}, and_op{}, or_op{}, xor_op{}},
+      .graphs = 150};
   check_rules<add_zero, mul_to_shl, self_cancels, mul_minus_one, mul_zero, shift_zero, neg_neg,
               add_neg, factor, shl_lshr, join_constants, equal_difference, below_one, select_equal,
               add_flags, cmp_not, resize_twice, needless_mask, fuse_divrem, forward_store,
-              same_loads>(how);
+              same_loads>(settings);
 }
 
 TEST_CASE("the mid-end keeps what seeded programs do") {

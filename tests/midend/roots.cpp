@@ -114,10 +114,10 @@ TEST_CASE("a wrong rule with several roots is found by the checker and by bisect
   const program p = read("%q = sdiv(%a, #7); %k = int() {type=i32, bits=9}; %r = srem(%b, %k);"
                          "%s = sdiv(%b, %k); output %q; output %r; output %s");
   std::string trace;
-  const auto transform = [&](program& q, context<integers>& how) {
+  const auto transform = [&](program& q, context<integers>& settings) {
     tracer<integers> tracing([&](std::string_view text) { trace += text; });
-    how.observers.push_back(&tracing);
-    run<pass_of<swapped_divrem>>(q, how);
+    settings.observers.push_back(&tracing);
+    run<pass_of<swapped_divrem>>(q, settings);
   };
   const auto fault = bisect(p, transform, [&](const program& q) { return difference(p, q); });
   REQUIRE(fault);
@@ -127,17 +127,10 @@ TEST_CASE("a wrong rule with several roots is found by the checker and by bisect
 }
 
 template <const auto&... Rules> int fired_on_programs() {
-  int fired = 0;
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    INFO("seed ", seed);
-    const program before = random_program(seed).made;
-    program after = before;
-    run<dce>(after);
-    fired += run<pass_of<Rules...>>(after) ? 1 : 0;
-    verify(after);
-    REQUIRE(difference(before, after).value_or("") == "");
-  }
-  return fired;
+  return count_on_programs(60, [](program& p) {
+    run<dce>(p);
+    return run<pass_of<Rules...>>(p);
+  });
 }
 
 TEST_CASE("rules with several roots keep what seeded programs do") {

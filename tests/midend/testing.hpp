@@ -64,9 +64,9 @@ template <const auto&... Rules> struct pass_of : rewrite_pass<"test", Rules...> 
 template <const auto& Rule> std::string explained(const std::string& body) {
   program p = read(body);
   explainer<integers> why{std::string(Rule.name)};
-  context<integers> how;
-  how.observers = {&why};
-  run<pass_of<Rule>>(p, how);
+  context<integers> settings;
+  settings.observers = {&why};
+  run<pass_of<Rule>>(p, settings);
   return why.report();
 }
 
@@ -80,27 +80,38 @@ inline std::string refusal(const std::function<void()>& action) {
   return detail::failure_of(action).value_or("nothing was refused");
 }
 
-/// Runs the passes on seeded programs, and returns how often each rule fired.
-template <class Passes>
-std::map<std::string, int> check_on_programs(unsigned count, context<integers> how = {}) {
-  struct counter : observer<integers> {
-    std::map<std::string, int> fired;
-    void before_rewrite(const rewrite_event<integers>& e) override { ++fired[std::string(e.rule)]; }
-  } heard;
-  how.verify = true;
-  context<integers> quiet = how;
-  how.observers.push_back(&heard);
+/// Checks that `transform` keeps what seeded programs do. Returns how often it returned true.
+inline int count_on_programs(unsigned count, const std::function<bool(program&)>& transform) {
+  int hits = 0;
   for (unsigned seed = 0; seed < count; ++seed) {
     INFO("seed ", seed);
     const program before = random_program(seed).made;
     program after = before;
-    run<Passes>(after, how);
+    hits += transform(after) ? 1 : 0;
+    verify(after);
     REQUIRE(difference(before, after).value_or("") == "");
-    program unobserved = before; // The driver then takes its shortcuts.
-    run<Passes>(unobserved, quiet);
-    REQUIRE(to_text(unobserved) == to_text(after));
-    REQUIRE(to_text(read_program(to_text(after))) == to_text(after));
   }
+  return hits;
+}
+
+/// Runs the passes on seeded programs, and returns how often each rule fired.
+template <class Passes>
+std::map<std::string, int> check_on_programs(unsigned count, context<integers> settings = {}) {
+  struct counter : observer<integers> {
+    std::map<std::string, int> fired;
+    void before_rewrite(const rewrite_event<integers>& e) override { ++fired[std::string(e.rule)]; }
+  } heard;
+  settings.verify = true;
+  context<integers> quiet = settings;
+  settings.observers.push_back(&heard);
+  count_on_programs(count, [&](program& p) {
+    program unobserved = p; // The driver then takes its shortcuts.
+    const bool changed = run<Passes>(p, settings);
+    run<Passes>(unobserved, quiet);
+    REQUIRE(to_text(unobserved) == to_text(p));
+    REQUIRE(to_text(read_program(to_text(p))) == to_text(p));
+    return changed;
+  });
   return heard.fired;
 }
 
