@@ -1,6 +1,7 @@
 // Graphs on which recursion would overflow, and quadratic work would not finish.
 #include <bit_vectors.hpp>
 
+#include <cstdlib>
 #include <pthread.h>
 
 using namespace bit_vectors;
@@ -45,9 +46,10 @@ std::size_t work_of(graph_module<bits>& m) {
   return tried;
 }
 
-TEST_CASE("a chain of 200,000 nodes needs no deep stack" * doctest::test_suite("scale")) {
+TEST_CASE("a long chain needs no deep stack" * doctest::test_suite("scale")) {
   on_small_stack([] {
-    constexpr std::size_t length = 200'000;
+    const char* wanted = std::getenv("GRAFT_CHAIN_LENGTH"); // `.ci/run deep_chain` asks for more.
+    const std::size_t length = wanted != nullptr ? std::stoul(wanted) : 200'000;
     graph<bits> g;
     const value a = g.input("a", 8);
     value end = g.add(neg_op{}, g.add(neg_op{}, a));
