@@ -25,7 +25,7 @@ inline std::string dot_text(std::string_view text, std::size_t limit = 48) {
 inline std::string dot_note(std::string_view text, std::string_view color) {
   if (text.empty())
     return {};
-  return message(R"(<br/><font point-size="9" color=")", colour, "\">", dot_text(text), "</font>");
+  return message(R"(<br/><font point-size="9" color=")", color, "\">", dot_text(text), "</font>");
 }
 
 /// Weights would double the boxes and tangle the edges, so a leaf is a line in its user's box.

@@ -21,7 +21,8 @@ public:
     bool (*call)(void*);
   };
 
-  const void* rule = nullptr;
+  /// The rule that it serves.
+  const void* owner = nullptr;
   std::unique_ptr<root_finder> next;
   /// Whether `note` must list the nodes that lose a use.
   bool follows_uses = false;

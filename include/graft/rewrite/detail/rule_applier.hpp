@@ -58,11 +58,11 @@ private:
 
   root_finder& finder() {
     for (root_finder* known = finders.get(); known != nullptr; known = known->next.get())
-      if (known->rule == rule_)
+      if (known->owner == rule_)
         return *known;
     std::unique_ptr<root_finder> made = rule_->roots->join->make_finder(
         matching, *rule_->roots, rule_->applies_once ? &rule_->name : nullptr);
-    made->rule = rule_;
+    made->owner = rule_;
     made->next = std::move(finders);
     finders = std::move(made);
     splice.lists_released = splice.lists_released || finders->follows_uses;
