@@ -15,10 +15,9 @@ namespace detail {
 inline constexpr auto only_calls =
     guard<"it runs one callee once, and does nothing else">([](auto m) {
       const call_convention convention = call_at_root(m).convention;
-      return convention.runs == call_convention::once &&
-             convention.own_operands + convention.own_results + convention.own_inputs +
-                     convention.own_outputs ==
-                 0;
+      const std::size_t own_values = convention.own_operands + convention.own_results +
+                                     convention.own_inputs + convention.own_outputs;
+      return convention.runs == call_convention::once && own_values == 0;
     });
 
 inline constexpr auto may_be_inlined = guard<"the callee has no attribute noinline">(

@@ -54,8 +54,7 @@ private:
     return conclude(graph, graph[root].seen, graph.rank(root));
   }
 
-  /// Marks `used` and what it depends on, down to rank `floor`. It stops at `root`, if there is
-  /// one.
+  /// Marks `used` and what it depends on, down to rank `floor`. It stops at `root`, if any.
   void mark_ancestors(topology& graph, std::span<const node_id> used, std::uint32_t floor,
                       node_id root) {
     const bool has_root = root != no_node;

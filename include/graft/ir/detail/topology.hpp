@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <boost/graph/filtered_graph.hpp>
 #include <chrono>
+#include <span>
 
 namespace graft::inline v0::detail {
 

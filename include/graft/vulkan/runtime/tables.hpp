@@ -7,6 +7,7 @@
 #include <flatbuffers/flatbuffers.h>
 
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstring>
 #include <map>
