@@ -3,7 +3,7 @@
 
 # The Debian packages that building graftc takes.
 # shellcheck disable=SC2034
-build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libflatbuffers-dev
+build_packages=(g++ cmake ninja-build ccache libboost-graph-dev libcli11-dev libflatbuffers-dev
                 nlohmann-json3-dev libvulkan-dev glslang-dev glslang-tools spirv-tools)
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}
@@ -37,6 +37,7 @@ is_provided() {
     qemu-user) has_command qemu-aarch64 ;;
     ninja-build) has_command ninja ;;
     libboost-graph-dev) has_header boost/graph/graph_selectors.hpp ;;
+    libcli11-dev) has_header CLI/Version.hpp ;;
     libflatbuffers-dev) has_header flatbuffers/base.h ;;
     nlohmann-json3-dev) has_header nlohmann/json_fwd.hpp ;;
     doctest-dev) has_header doctest/doctest.h ;;

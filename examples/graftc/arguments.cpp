@@ -2,10 +2,13 @@
 
 #include <graft/support/error.hpp>
 
+#include <CLI/CLI.hpp>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <numeric>
+#include <sstream>
 #include <utility>
 
 namespace graftc {
@@ -16,24 +19,22 @@ using graft::message;
 struct command_row {
   std::string_view name;
   std::string_view usage;
-  std::string_view summary;
+  const char* summary;
   std::string_view example;
-
-  bool takes_model() const { return usage.starts_with("MODEL"); }
 };
 
 struct flag_row {
   std::string_view name;
-  /// What the help calls its value. With "..." after it, the flag may be given several times.
+  /// What the help calls its value. "A,B" is a list, and after "..." the flag may be repeated.
   std::string_view value;
-  /// The commands that take it. Empty for all.
+  /// The commands that take it.
   std::string_view commands;
-  std::string_view summary;
-  /// The endings of the files for which it is. Empty for all.
+  const char* summary;
+  /// The extensions of the files that it applies to. Empty for all.
   std::string_view files = {};
+  std::string_view short_name = {};
 
   bool repeats() const { return value.ends_with("..."); }
-  std::string_view value_name() const { return value.substr(0, value.find("...")); }
 };
 
 /// Whether `word` is among the `words`, which spaces part. An empty list admits every word.
@@ -58,9 +59,9 @@ constexpr auto commands = std::to_array<command_row>({
 });
 
 constexpr auto flags = std::to_array<flag_row>({
-    {"--output", "FILE", "compile opt", "Also -o. The file to write; its ending picks the format"},
+    {"--output", "FILE", "compile opt", "The file to write; its extension picks the format", "", "-o"},
     {"--passes", "A,B...", "opt", "The passes to run, in this order"},
-    {"--skip", "PASS...", "compile opt inspect", "Leave a pass out"},
+    {"--skip", "A,B...", "compile opt inspect", "Leave these passes out"},
     {"--profile", "NAME", "compile", "onert or full for .circle, portable or native for .gvk",
      ".circle .gvk"},
     {"--precision", "NAME", "compile", "Store weights as fp32 or fp16", ".gvk"},
@@ -76,15 +77,13 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--input", "FILE...", "compile opt run", "The next input, as a .npy file"},
     {"--verify", "", "compile opt", "Compare results before and after, and find a faulty rewrite"},
     {"--tolerance", "X", "compile opt", "What --verify allows; in steps for quantised results"},
-    {"--explain", "RULE...", "compile opt", "Show where a rule nearly matched, and why not"},
+    {"--explain", "A,B...", "compile opt", "Show where these rules nearly matched, and why not"},
     {"--trace", "", "compile opt", "Print what each pass changed"},
     {"--stats", "", "compile opt", "Count and time the passes and the rules"},
     {"--output-dir", "DIR", "run", "Where the results go; without it they are only shown"},
     {"--repeat", "N", "run", "Time N more runs, and print their median"},
     {"--dot", "", "inspect", "Print the graph for Graphviz instead"},
-    {"--quiet", "", "compile opt run", "Also -q. Print no summary and no progress"},
-    {"--help", "", "", "Also -h. Show this"},
-    {"--version", "", "", "Show the version"},
+    {"--quiet", "", "compile opt run", "Print no summary and no progress", "", "-q"},
 });
 // clang-format on
 
@@ -93,18 +92,11 @@ template <class... Parts> [[noreturn]] void misuse(const Parts&... parts) {
 }
 
 template <class Table>
-const auto& row_named(const Table& table, std::string_view name, std::string_view kind) {
+const auto& find_row(const Table& table, std::string_view name, std::string_view kind) {
   std::vector<std::string_view> known;
-  for (const auto& row : table) {
-    if (row.name == name)
-      return row;
+  for (const auto& row : table)
     known.push_back(row.name);
-  }
-  misuse("there is no ", kind, " '", name, "'", suggestion(name, known));
-}
-
-std::string_view long_name(std::string_view flag) {
-  return flag == "-o" ? "--output" : flag == "-q" ? "--quiet" : flag == "-h" ? "--help" : flag;
+  return table[find_name(name, known, kind)];
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -120,89 +112,105 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 template <class Number>
-Number parsed(std::string_view flag, const std::string& text, Number least) {
+Number parse_number(std::string_view flag, const std::string& text, Number least) {
   Number number{};
   const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (problem != std::errc{} || end != text.data() + text.size() || !(number >= least))
-    misuse(flag, " takes a ", std::integral<Number> ? "whole " : "", "number from ", least,
+    misuse(flag, " takes ", std::integral<Number> ? "an integer" : "a number", " from ", least,
            " on, not '", text, "'");
   return number;
 }
 
-std::string usage_of(const command_row& command) {
-  return message(command.name, command.usage.empty() ? "" : " ", command.usage);
+CLI::Option* add_flag(CLI::App& app, const flag_row& flag) {
+  const std::string names = message(flag.short_name, ",", flag.name);
+  CLI::Option* option =
+      flag.value.empty() ? app.add_flag(names)->disable_flag_override() : app.add_option(names);
+  return option->take_all()
+      ->delimiter(flag.value.starts_with("A,B") ? ',' : '\0')
+      ->option_text(std::string(flag.value.substr(0, flag.value.find("..."))))
+      ->description(message(flag.summary, flag.repeats() ? " (repeatable)" : ""))
+      ->group(flag.files.empty() ? "Options" : message("Only for ", flag.files));
 }
 
-std::string help_line(const flag_row& flag) {
-  const bool has_one_kind = !flag.files.empty() && flag.files.find(' ') == std::string_view::npos;
-  return message("  ", column(message(flag.name, " ", flag.value_name()), 22), flag.summary,
-                 has_one_kind ? message(" (", flag.files, " only)") : "",
-                 flag.repeats() ? " (repeatable)\n" : "\n");
+/// The program itself takes every flag, unlisted, so that flags may come before the command.
+void declare_commands(CLI::App& app, std::string& model) {
+  app.fallthrough()->require_subcommand(1);
+  app.set_version_flag("--version", message("graftc ", graft::version));
+  for (const flag_row& flag : flags)
+    add_flag(app, flag)->group("");
+  std::string examples;
+  for (const command_row& row : commands) {
+    CLI::App* command = app.add_subcommand(std::string(row.name), row.summary)->group("Commands");
+    for (const flag_row& flag : flags)
+      if (admits(flag.commands, row.name))
+        add_flag(*command, flag);
+    if (row.usage.empty())
+      continue;
+    command->add_option("MODEL", model, "The file to read")->type_name("")->required();
+    command->footer(message("Example:\n  graftc ", row.name, " ", row.example));
+    examples += message("  graftc ", row.name, " ", row.example, "\n");
+  }
+  app.footer(message("Examples:\n", examples,
+                     "\n'graftc COMMAND --help' lists a command's options.\n"
+                     "The exit status is 0 when done, 1 when refused, and 2 for bad usage."));
 }
 
-std::string example_line(const command_row& command) {
-  return command.example.empty() ? ""
-                                 : message("  graftc ", command.name, " ", command.example, "\n");
+/// The words, last first, as CLI11 reads them. Left alone, it would take any next word for a value
+/// that was forgotten, even a flag, and "=FILE" for the value of `-o=FILE`.
+std::vector<std::string> prepare_words(const CLI::App& app, std::vector<std::string> words) {
+  if (!words.empty() && (words.front() == "help" || words.front() == "version"))
+    words.front().insert(0, "--");
+  std::ranges::reverse(words);
+  bool value_follows = false;
+  for (std::string& word : words) {
+    const std::size_t equals = word.find('=');
+    const CLI::Option* flag = app.get_option_no_throw(word.substr(0, equals));
+    const bool has_value = equals == std::string::npos ? value_follows : equals + 1 < word.size();
+    if (flag != nullptr && flag->get_expected_min() > 0 && !has_value)
+      misuse("--", flag->get_single_name(), " needs a value");
+    value_follows = flag == nullptr && !word.empty() && !word.starts_with("--");
+    if (word.starts_with("-o="))
+      word.replace(0, 2, "--output");
+  }
+  return words;
 }
 
 } // namespace
 
-arguments::arguments(std::span<const std::string> words) {
-  for (std::size_t i = 0; i < words.size();)
-    if (words[i].size() > 1 && words[i].starts_with('-'))
-      i += read_flag(words.subspan(i));
-    else
-      read_word(words[i++]);
-  if (has("--help") || has("--version"))
+arguments::arguments(std::vector<std::string> words) {
+  CLI::App app("graftc compiles what torch.export.save wrote.", "graftc");
+  declare_commands(app, model_);
+  try {
+    app.parse(prepare_words(app, std::move(words)));
+  } catch (const CLI::Success& request) {
+    std::ostringstream text;
+    app.exit(request, text);
+    reply_ = text.str();
     return;
-  if (command_.empty())
-    misuse("a command is missing");
-  if (model_.empty() && row_named(commands, command_, "command").takes_model())
-    misuse(command_, " needs a model");
-  for (const auto& entry : flags_)
-    if (!admits(row_named(flags, entry.first, "option").commands, command_))
-      misuse(command_, " does not take ", entry.first);
+  } catch (const CLI::ParseError& cause) {
+    const std::vector<std::string> extras = app.remaining(true);
+    for (const std::string& word : extras) // An unknown name throws, with a suggestion.
+      if (word.size() > 1 && word.starts_with('-'))
+        find_row(flags, word.substr(0, word.find('=')), "option");
+      else if (app.get_subcommands().empty())
+        find_row(commands, word, "command");
+    misuse(cause.what(), extras.empty() ? "" : "; give a flag before each of its values");
+  }
+  CLI::App* command = app.get_subcommands().front();
+  command_ = command->get_name();
+  for (const flag_row& flag : flags) {
+    const std::string name(flag.name);
+    for (const CLI::App* level : {&app, command})
+      if (const CLI::Option* option = level->get_option_no_throw(name))
+        for (const std::string& value : option->results())
+          flags_[name].push_back(value);
+    if (has(name) && !admits(flag.commands, command_))
+      misuse(command_, " does not take ", name);
+    if (all(name).size() > 1 && !flag.value.empty() && !flag.repeats())
+      misuse(name, " is given twice");
+  }
   // A bad number is found now, and not after the model has been compiled.
   number("--tolerance");
-}
-
-void arguments::read_word(const std::string& word) {
-  const std::string_view flag = std::exchange(last_flag_, {});
-  if (command_.empty() && (word == "help" || word == "version"))
-    flags_.try_emplace("--" + word);
-  else if (command_.empty())
-    command_ = row_named(commands, word, "command").name;
-  else if (model_.empty() && row_named(commands, command_, "command").takes_model())
-    model_ = word;
-  else if (!flag.empty() && row_named(flags, flag, "option").repeats())
-    misuse("'", word, "' is one argument too many; give ", flag, " before each of its values");
-  else
-    misuse("'", word, "' is one argument too many; the usage is graftc ",
-           usage_of(row_named(commands, command_, "command")));
-}
-
-/// Returns how many words it took.
-std::size_t arguments::read_flag(std::span<const std::string> rest) {
-  const std::string_view word = rest.front();
-  const std::size_t equals = word.find('=');
-  const flag_row& flag = row_named(flags, long_name(word.substr(0, equals)), "option");
-  const bool joined = equals != std::string_view::npos;
-  last_flag_ = flag.name;
-  std::vector<std::string>& given = flags_[std::string(flag.name)];
-  if (flag.value.empty() && joined)
-    misuse(flag.name, " takes no value");
-  if (flag.value.empty())
-    return 1;
-  std::string_view value = joined ? word.substr(equals + 1) : std::string_view();
-  // The next flag is not taken for a value that was forgotten.
-  if (!joined && rest.size() > 1 && !long_name(rest[1]).starts_with("--"))
-    value = rest[1];
-  if (value.empty())
-    misuse(flag.name, " needs a value");
-  if (!given.empty() && !flag.repeats())
-    misuse(flag.name, " is given twice");
-  given.emplace_back(value);
-  return joined ? 1 : 2;
 }
 
 std::vector<std::string> arguments::all(std::string_view flag) const {
@@ -216,38 +224,25 @@ std::string arguments::text(std::string_view flag, std::string_view otherwise) c
 
 std::string arguments::required(std::string_view flag) const {
   if (!has(flag))
-    misuse(command_, " needs ", flag, " ", row_named(flags, flag, "option").value);
+    misuse(command_, " needs ", flag, " ", find_row(flags, flag, "option").value);
   return text(flag);
 }
 
 std::string arguments::choice(std::string_view flag,
                               std::initializer_list<std::string_view> known) const {
-  std::string chosen = text(flag, *known.begin());
-  std::string list;
-  for (const std::string_view name : known) {
-    if (name == chosen)
-      return chosen;
-    list += message(list.empty() ? "" : " or ", name);
-  }
-  misuse(flag, " is ", list, " for this kind of file, not '", chosen, "'");
-}
-
-std::vector<std::string> arguments::names(std::string_view flag) const {
-  std::vector<std::string> found;
-  for (const std::string& list : all(flag))
-    for (std::size_t start = 0, end = 0; start < list.size(); start = end + 1) {
-      end = std::min(list.find(',', start), list.size());
-      found.push_back(list.substr(start, end - start));
-    }
-  return found;
+  const std::vector<std::string> names(known.begin(), known.end());
+  std::string chosen = text(flag, names.front());
+  if (const std::string problem = CLI::IsMember(names)(chosen); !problem.empty())
+    misuse(flag, " ", problem, ", the choices for this kind of file");
+  return chosen;
 }
 
 std::optional<double> arguments::number(std::string_view flag) const {
-  return has(flag) ? std::optional(parsed(flag, text(flag), 0.0)) : std::nullopt;
+  return has(flag) ? std::optional(parse_number(flag, text(flag), 0.0)) : std::nullopt;
 }
 
 std::optional<int> arguments::count(std::string_view flag) const {
-  return has(flag) ? std::optional(parsed(flag, text(flag), 1)) : std::nullopt;
+  return has(flag) ? std::optional(parse_number(flag, text(flag), 1)) : std::nullopt;
 }
 
 void arguments::check_suits(const std::filesystem::path& path) const {
@@ -263,46 +258,25 @@ const graft::mapped_file& arguments::model_bytes() const {
 }
 
 std::string ending_of(const std::filesystem::path& path) {
-  std::string ending = path.extension().string();
-  for (char& letter : ending)
-    if (letter >= 'A' && letter <= 'Z')
-      letter = static_cast<char>(letter - 'A' + 'a');
-  return ending;
-}
-
-std::string help_text(std::string_view command) {
-  if (command.empty()) {
-    std::string list;
-    std::string examples;
-    for (const command_row& row : commands) {
-      list += message("  ", column(std::string(row.name), 10), row.summary, "\n");
-      examples += example_line(row);
-    }
-    return message("graftc compiles what torch.export.save wrote.\n\nCommands:\n", list,
-                   "\nExamples:\n", examples,
-                   "\n'graftc COMMAND --help' lists a command's options.\n"
-                   "The exit status is 0 when done, 1 when refused, and 2 for bad usage.\n");
-  }
-  const command_row& row = row_named(commands, command, "command");
-  std::string text = message("graftc ", usage_of(row), "\n", row.summary, "\n\nOptions:\n");
-  for (const flag_row& flag : flags)
-    if (admits(flag.commands, command))
-      text += help_line(flag);
-  return row.example.empty() ? text : text + "\nExample:\n" + example_line(row);
+  return CLI::ignore_case(path.extension().string());
 }
 
 std::string help_pointer(std::string_view word) {
-  const bool is_command = std::ranges::count(commands, word, &command_row::name) > 0;
-  return message("See 'graftc ", is_command ? message(word, " ") : "", "--help'.");
+  for (const command_row& row : commands)
+    if (row.name == word)
+      return message("Usage: graftc ", word, " ", row.usage, "\nSee 'graftc ", word, " --help'.");
+  return "See 'graftc --help'.";
 }
 
-std::string suggestion(std::string_view word, std::span<const std::string_view> known) {
-  const auto nearer = [&](std::string_view a, std::string_view b) {
-    return edit_distance(word, a) < edit_distance(word, b);
-  };
-  const auto best = std::min_element(known.begin(), known.end(), nearer);
-  const bool close = best != known.end() && edit_distance(word, *best) <= 1 + word.size() / 4;
-  return close ? message("; did you mean ", *best, "?") : "";
+std::size_t find_name(std::string_view name, std::span<const std::string_view> known,
+                      std::string_view kind, std::string_view place) {
+  const auto distance = [&](std::string_view other) { return edit_distance(name, other); };
+  const auto best = std::ranges::min_element(known, {}, distance);
+  const bool is_close = best != known.end() && distance(*best) <= 1 + name.size() / 4;
+  if (!is_close || *best != name)
+    misuse("there is no ", kind, " '", name, "'", place,
+           is_close ? message("; did you mean ", *best, "?") : "");
+  return static_cast<std::size_t>(best - known.begin());
 }
 
 std::string column(std::string text, std::size_t width) {

@@ -23,9 +23,11 @@ struct usage_error : std::runtime_error {
 /// as in `has("--quiet")`.
 class arguments {
 public:
-  explicit arguments(std::span<const std::string> words);
+  /// Throws a `usage_error` for words that the tables do not allow.
+  explicit arguments(std::vector<std::string> words);
 
-  /// Empty if there is only `--help` or `--version`.
+  /// The text that `--help` or `--version` asked for. If there is one, all else is empty.
+  const std::string& reply() const { return reply_; }
   const std::string& command() const { return command_; }
   const std::string& model() const { return model_; }
   /// The model is opened once, when this is first called, so it may be a pipe.
@@ -33,44 +35,37 @@ public:
 
   bool has(std::string_view flag) const { return flags_.contains(flag); }
   std::string text(std::string_view flag, std::string_view otherwise = {}) const;
+  /// Throws a `usage_error` if the flag is absent.
   std::string required(std::string_view flag) const;
-  /// One of `known`, of which the first is the default.
+  /// One of `known`, of which the first is the default. Throws a `usage_error` for any other.
   std::string choice(std::string_view flag, std::initializer_list<std::string_view> known) const;
-  /// The values of a flag that may be repeated.
+  /// The values of a flag that may be repeated, with lists cut at their commas.
   std::vector<std::string> all(std::string_view flag) const;
-  /// The same, with each value cut at its commas.
-  std::vector<std::string> names(std::string_view flag) const;
-  /// A number that is not negative.
+  /// Throws a `usage_error` unless the value is a number from 0 on.
   std::optional<double> number(std::string_view flag) const;
-  /// A whole number from 1 on.
+  /// Throws a `usage_error` unless the value is an integer from 1 on.
   std::optional<int> count(std::string_view flag) const;
 
   /// A flag that is only for other kinds of file than `path` is bad usage.
   void check_suits(const std::filesystem::path& path) const;
 
 private:
-  std::size_t read_flag(std::span<const std::string> rest);
-  void read_word(const std::string& word);
-
+  std::string reply_;
   std::string command_;
   std::string model_;
   mutable std::optional<graft::mapped_file> model_bytes_;
-  /// The flag before the word that is being read, if there is one.
-  std::string_view last_flag_;
   std::map<std::string, std::vector<std::string>, std::less<>> flags_;
 };
 
 /// Such as ".graft", in lower case however the path spells it.
 std::string ending_of(const std::filesystem::path& path);
 
-/// For one command, or for the program if `command` is empty.
-std::string help_text(std::string_view command);
-
-/// Where to read on after bad usage of the command that `word` may name.
+/// The usage of the command that `word` may name, and where to read on.
 std::string help_pointer(std::string_view word);
 
-/// "; did you mean X?" if one of `known` is close to `word`, else nothing.
-std::string suggestion(std::string_view word, std::span<const std::string_view> known);
+/// The position of `name` in `known`. Else throws a `usage_error` that suggests the nearest name.
+std::size_t find_name(std::string_view name, std::span<const std::string_view> known,
+                      std::string_view kind, std::string_view place = {});
 
 /// `text` and spaces up to `width`, but at least two.
 std::string column(std::string text, std::size_t width);

@@ -88,7 +88,7 @@ void compile(const arguments& given) {
 void optimize(const arguments& given) {
   if (!is_text_file(given.required("--output")))
     throw usage_error("opt writes the text form, so its output must end in .graft");
-  const std::vector<std::string> names = given.names("--passes");
+  const std::vector<std::string> names = given.all("--passes");
   check_pass_names(names);
   const target& kind = output_target(given);
   backend chosen = kind.backend_for(given);

@@ -39,7 +39,7 @@ pin_shapes::options shapes_of(const arguments& given) {
 }
 
 context context_preserving(std::vector<std::string> names, const arguments& given) {
-  const std::vector<std::string> skipped = given.names("--skip");
+  const std::vector<std::string> skipped = given.all("--skip");
   check_pass_names(skipped);
   context c;
   c.verify = given.has("--verify");

@@ -19,10 +19,8 @@ void dispatch(const arguments& given) {
   const std::map<std::string_view, void (*)(const arguments&)> commands{
       {"compile", compile}, {"opt", optimize},       {"run", run},
       {"inspect", inspect}, {"passes", list_passes}, {"devices", list_devices}};
-  if (given.has("--help"))
-    print(help_text(given.command()));
-  else if (given.has("--version"))
-    print(message("graftc ", graft::version, "\n"));
+  if (!given.reply().empty())
+    print(given.reply());
   else
     commands.at(given.command())(given);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
@@ -56,11 +54,11 @@ int main(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-  if (count < 2) {
-    graftc::print_error(graftc::help_text({}));
-    return 2;
-  }
   try {
+    if (count < 2) {
+      graftc::print_error(graftc::arguments({"--help"}).reply());
+      return 2;
+    }
     graftc::dispatch(graftc::arguments(std::vector<std::string>(words + 1, words + count)));
     return 0;
   } catch (const graftc::usage_error& cause) {

@@ -60,9 +60,7 @@ void check_pass_names(std::span<const std::string> names) {
   for (const graft::pass_description& pass : all_passes().passes())
     known.push_back(pass.name);
   for (const std::string& name : names)
-    if (std::find(known.begin(), known.end(), name) == known.end())
-      throw usage_error(message("there is no pass '", name, "' in the list of 'graftc passes'",
-                                suggestion(name, known)));
+    find_name(name, known, "pass", " in the list of 'graftc passes'");
 }
 
 std::map<std::string, std::size_t> count_operators(const tensor_module& m) {

@@ -15,7 +15,7 @@ public:
       c.observers.push_back(&statistics_);
     if (given.has("--trace"))
       c.observers.push_back(&tracer_);
-    for (const std::string& name : given.names("--explain")) {
+    for (const std::string& name : given.all("--explain")) {
       check_rule_name(name);
       c.observers.push_back(&explainers_.emplace_back(name));
     }
@@ -36,9 +36,7 @@ private:
     for (const graft::pass_description& pass : all_passes().passes())
       for (const graft::rule_description& rule : pass.rules)
         known.insert(known.end(), {rule.name, pass.name});
-    if (std::ranges::count(known, name) == 0)
-      throw usage_error(message("there is no rule '", name, "' in the list of 'graftc passes'",
-                                suggestion(name, known)));
+    find_name(name, known, "rule", " in the list of 'graftc passes'");
   }
 
   bool wants_statistics_;
