@@ -13,7 +13,7 @@ namespace graftc {
 class progress : public graft::observer<graft::tensor::domain> {
 public:
   explicit progress(const arguments& given)
-      : enabled_(!given.has("--quiet") && graft::detail::errors_go_to_terminal()) {}
+      : enabled_(!given.has("--quiet") && graft::stderr_is_terminal()) {}
   ~progress() override { clear(); }
 
   double seconds() const {

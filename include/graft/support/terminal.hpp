@@ -5,10 +5,10 @@
 #include <unistd.h>
 #endif
 
-namespace graft::inline v0::detail {
+namespace graft::inline v0 {
 
 /// False where the system cannot tell.
-inline bool errors_go_to_terminal() {
+inline bool stderr_is_terminal() {
 #if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
   return ::isatty(STDERR_FILENO) != 0;
 #else
