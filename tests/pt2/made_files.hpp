@@ -1,7 +1,6 @@
 // Files made in memory, for what torch would never write.
 #pragma once
-#include <graft/pt2/container/crc32.hpp>
-#include <graft/support/mapped_file.hpp>
+#include <graft/pt2/container/zip.hpp>
 
 namespace pt2_test {
 

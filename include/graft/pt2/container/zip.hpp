@@ -1,10 +1,11 @@
 // Zip files, with zip64 and deflate. A stored entry is a view of the file.
 #pragma once
 #include <graft/pt2/container/byte_reader.hpp>
-#include <graft/pt2/container/crc32.hpp>
 #include <graft/pt2/container/inflate.hpp>
 #include <graft/support/limits.hpp>
 #include <graft/support/mapped_file.hpp>
+
+#include <boost/crc.hpp>
 
 #include <algorithm>
 #include <map>
@@ -12,6 +13,12 @@
 #include <string_view>
 
 namespace graft::inline v0::pt2::detail {
+
+inline std::uint32_t crc32(std::span<const std::byte> bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
 
 class zip_file {
 public:
