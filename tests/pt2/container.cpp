@@ -56,10 +56,15 @@ TEST_CASE("a foreign file is called by its name") {
 
 TEST_CASE("JSON keeps integers exact, and takes the bare words of torch 2.6") {
   const json_document document(
-      R"({"big": 9223372036854775807, "low": -Infinity, "text": "NaN \" \ud83d\ude00"})", "a");
+      quote_bare_words(
+          R"({"big": 9223372036854775807, "low": -Infinity, "text": "NaN \" \ud83d\ude00"})"),
+      "a");
   CHECK(document.root()["big"].integer() == std::numeric_limits<std::int64_t>::max());
   CHECK(document.root()["low"].real() == -std::numeric_limits<double>::infinity());
   CHECK(document.root()["text"].string() == "NaN \" \xf0\x9f\x98\x80");
+  CHECK(quote_bare_words(R"(["\\", NaN, "\" NaN", -1, Infinity, "\)") ==
+        R"(["\\", "NaN", "\" NaN", -1, "Infinity", "\)");
+  check_refusal("not valid JSON", [] { json_document("[NaN]", "a"); });
   check_refusal("\"big\" is not a string", [&] { document.root()["big"].string(); });
   check_refusal("\"none\" is missing", [&] { document.root()["none"]; });
 }
@@ -105,8 +110,10 @@ TEST_CASE("a tensor must lie in its storage") {
 TEST_CASE("a small file cannot ask for much memory") {
   check_refusal("a.json holds more than the limit of 3 values",
                 [] { json_document("[0, [0]]", "a.json", 3); });
-  CHECK(json_document("[0, NaN]", "a.json", 3).root().size() == 2);
-  CHECK(count_values(R"({"a,[": "\",{", "b": [ ], "c": [[], {"d": 1}]})") == 7);
+  CHECK(json_document(quote_bare_words("[0, NaN]"), "a.json", 3).root().size() == 2);
+  const char* seven_values = R"({"a,[": "\",{", "b": [ ], "c": [[], {"d": 1}]})";
+  CHECK(json_document(seven_values, "a.json", 7).root().size() == 3);
+  check_refusal("limit of 6 values", [&] { json_document(seven_values, "a.json", 6); });
   check_refusal("objects", [] { pickle{std::string(graft::limits::pickle_objects + 2, 'N')}; });
 
   const std::string sizes = "(" + std::string(100, '\x88') + "t";

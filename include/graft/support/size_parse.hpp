@@ -2,6 +2,7 @@
 #pragma once
 #include <functional>
 #include <graft/support/size_condition.hpp>
+#include <graft/support/text_cursor.hpp>
 #include <variant>
 
 namespace graft::inline v0 {
@@ -12,10 +13,10 @@ using size_lookup = std::function<size_expr(std::string_view name)>;
 
 namespace detail {
 
-class size_parser {
+class size_parser : text_cursor {
 public:
   size_parser(std::string_view text, const size_lookup& lookup)
-      : text_(text), rest_(text), lookup_(lookup) {
+      : text_cursor(text), text_(text), lookup_(lookup) {
     if (text.size() > limits::expression_size)
       fail("a size is longer than the limit of ", limits::expression_size, " bytes");
   }
@@ -31,10 +32,12 @@ public:
     return range;
   }
 
-  void finish() {
-    skip_spaces();
-    if (!rest_.empty())
+  /// What `rule` reads, which must be the whole text.
+  template <class Result> Result parse(Result (size_parser::*rule)()) {
+    Result result = (this->*rule)();
+    if (!peek().empty())
       refuse("the end");
+    return result;
   }
 
 private:
@@ -47,8 +50,8 @@ private:
     constexpr std::size_t shown = 200;
     throw syntax_error(message("cannot read the size expression \"", text_.substr(0, shown),
                                "\": expected ", wanted, " at column ",
-                               text_.size() - rest_.size() + 1),
-                       rest_, wanted);
+                               text_.size() - rest().size() + 1),
+                       rest(), wanted);
   }
 
   static size_expr as_size(const parsed& item) {
@@ -60,37 +63,21 @@ private:
     return size ? size_condition::not_equal(*size, 0) : std::get<size_condition>(item);
   }
 
-  void skip_spaces() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t"), rest_.size()));
-  }
-
-  bool accept(std::string_view sign) {
-    skip_spaces();
-    const bool found = rest_.starts_with(sign);
-    rest_.remove_prefix(found ? sign.size() : 0);
-    return found;
-  }
   void expect(std::string_view sign) {
     if (!accept(sign))
       refuse(sign);
   }
 
-  std::string_view next_word() {
-    skip_spaces();
-    return rest_.substr(0, rest_.find_first_not_of(symbol_characters));
-  }
+  std::string_view next_word() { return text_cursor(peek()).take_while(symbol_characters); }
   bool accept_word(std::string_view word) { return next_word() == word && accept(word); }
 
   std::optional<std::int64_t> integer() {
-    skip_spaces();
+    peek();
     std::int64_t number = 0;
-    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    const std::errc problem = read(number);
     if (problem == std::errc::result_out_of_range)
       refuse("a number of at most 64 bits");
-    if (problem != std::errc())
-      return std::nullopt;
-    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-    return number;
+    return problem == std::errc() ? std::optional(number) : std::nullopt;
   }
 
   void descend() {
@@ -105,19 +92,17 @@ private:
     return item;
   }
 
-  parsed joined(std::string_view word, size_condition::kind what, parsed (size_parser::*rule)()) {
+  parsed join(std::string_view word, size_condition::kind what, parsed (size_parser::*rule)()) {
     parsed first = (this->*rule)();
     if (next_word() != word)
       return first;
-    size_condition whole{what, {}, {}, {as_condition(first)}};
+    size_condition junction{what, {}, {}, {as_condition(first)}};
     while (accept_word(word))
-      whole.parts.push_back(as_condition((this->*rule)()));
-    return whole;
+      junction.parts.push_back(as_condition((this->*rule)()));
+    return junction;
   }
-  parsed disjunction() {
-    return joined("or", size_condition::kind::any, &size_parser::conjunction);
-  }
-  parsed conjunction() { return joined("and", size_condition::kind::all, &size_parser::negation); }
+  parsed disjunction() { return join("or", size_condition::kind::any, &size_parser::conjunction); }
+  parsed conjunction() { return join("and", size_condition::kind::all, &size_parser::negation); }
 
   parsed negation() {
     if (accept_word("not"))
@@ -125,7 +110,7 @@ private:
     return comparison();
   }
 
-  std::optional<size_condition> compared_with(const parsed& left) {
+  std::optional<size_condition> compare_with(const parsed& left) {
     using enum size_condition::kind;
     struct relation {
       std::string_view sign;
@@ -149,7 +134,7 @@ private:
   parsed comparison() {
     parsed left = sum();
     std::vector<size_condition> chain;
-    while (auto link = compared_with(left)) {
+    while (auto link = compare_with(left)) {
       chain.push_back(std::move(*link));
       left = last_compared_;
     }
@@ -191,7 +176,7 @@ private:
       return base;
     const std::int64_t exponent = as_size(primary()).known().value_or(-1);
     if (exponent < 0 || exponent > highest_power)
-      refuse("a small whole exponent");
+      refuse("a small integer exponent");
     size_expr power = 1;
     for (std::int64_t i = 0; i < exponent; ++i)
       power *= as_size(base);
@@ -248,8 +233,8 @@ private:
 
   size_formula computed_operand() {
     const std::string_view name = next_word();
-    if (rest_.find_first_of("-0123456789") == 0)
-      return size_formula(real());
+    if (rest().find_first_of("-0123456789") == 0)
+      return size_formula(finite_number());
     accept(name);
     if (!accept("(")) {
       if (name.empty())
@@ -263,12 +248,11 @@ private:
     return name.empty() ? operands.front() : size_formula(name, std::move(operands));
   }
 
-  double real() {
+  double finite_number() {
     double number = 0;
-    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
-    if (problem != std::errc() || !std::isfinite(number))
+    if (text_cursor(rest()).read(number) != std::errc() || !std::isfinite(number))
       refuse("a number");
-    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    read(number);
     return number;
   }
 
@@ -282,7 +266,6 @@ private:
   }
 
   std::string_view text_;
-  std::string_view rest_;
   const size_lookup& lookup_;
   size_expr last_compared_;
   std::size_t depth_ = 0;
@@ -290,30 +273,22 @@ private:
 
 /// Reads "1..64". An end that is left out is unbounded.
 inline size_range parse_range(std::string_view text) {
-  const size_lookup no_names;
-  size_parser parser(text, no_names);
-  const size_range range = parser.range();
-  parser.finish();
-  return range;
+  return size_parser(text, {}).parse(&size_parser::range);
 }
 
 } // namespace detail
 
-/// Reads numbers, names, `+ - * // % **`, `min`, `max` and parentheses.
+/// Reads numbers, names, `+ - * // % **`, `min`, `max` and parentheses. Throws an `error` for any
+/// other text, for one that is past a limit, and for a name that has neither a range nor a
+/// `lookup`.
 inline size_expr parse_size(std::string_view text, const size_lookup& lookup = {}) {
-  detail::size_parser parser(text, lookup);
-  size_expr size = parser.size();
-  parser.finish();
-  return size;
+  return detail::size_parser(text, lookup).parse(&detail::size_parser::size);
 }
 
-/// Reads comparisons of sizes, joined by `and`, `or` and `not`, and `bool(...)` around a formula
-/// that can only be computed.
+/// Reads comparisons of sizes, joined by `and`, `or` and `not`, and `bool(...)` around an
+/// expression that can only be evaluated. Throws as `parse_size` does.
 inline size_condition parse_condition(std::string_view text, const size_lookup& lookup = {}) {
-  detail::size_parser parser(text, lookup);
-  size_condition condition = parser.condition();
-  parser.finish();
-  return condition;
+  return detail::size_parser(text, lookup).parse(&detail::size_parser::condition);
 }
 
 }

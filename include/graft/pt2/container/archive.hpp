@@ -119,7 +119,10 @@ public:
   json_document program(const std::string& method) {
     const std::string name = flat_ ? std::string(flat_program) : "models/" + method + ".json";
     const mapped_file file = zip_.open(root_ + name);
-    json_document document(file.text(), name);
+    // Only the flat layout is old enough to have bare words.
+    const bool needs_quotes = flat_ && file.size() <= limits::document_size;
+    const std::string quoted = needs_quotes ? quote_bare_words(file.text()) : "";
+    json_document document(needs_quotes ? quoted : file.text(), name);
     file.release();
     expect_known_schema(document.root()["schema_version"]);
     return document;

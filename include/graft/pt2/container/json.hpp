@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/support/error.hpp>
 #include <graft/support/limits.hpp>
+#include <graft/support/text_cursor.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -105,50 +106,30 @@ private:
 /// Quotes Infinity, -Infinity and NaN, which torch 2.6 writes bare although JSON has no such words.
 inline std::string quote_bare_words(std::string_view text) {
   std::string result;
-  bool quoted = false;
-  while (!text.empty()) {
-    std::size_t length = quoted && text.front() == '\\' ? 2 : 1;
-    quoted ^= text.front() == '"';
-    if (!quoted)
-      for (const std::string_view word : {"Infinity", "-Infinity", "NaN"})
-        if (text.starts_with(word))
-          length = word.size();
-    const std::string_view piece = text.substr(0, length);
-    const std::string_view quote = length > 2 ? "\"" : "";
-    result.append(quote).append(piece).append(quote);
-    text.remove_prefix(piece.size());
+  bool in_string = false;
+  for (graft::detail::text_cursor in(text); !in.rest().empty();) {
+    result += in.take_until(in_string ? "\"\\" : "\"-IN");
+    in_string ^= in.starts_with("\"");
+    if (!in_string && (in.starts_with("Infinity") || in.starts_with("-Infinity")))
+      result += message('"', in.take(in.rest().find('y') + 1), '"');
+    else if (!in_string && in.starts_with("NaN"))
+      result += message('"', in.take(3), '"');
+    else
+      result += in.take(in.starts_with("\\") ? 2 : 1);
   }
   return result;
 }
 
-/// How many values a parser would find: the whole, the first in each container, and one for each
-/// comma. It takes no memory, and a fraction of the parser's time.
-inline std::size_t count_values(std::string_view text) {
-  std::size_t count = 1;
-  bool quoted = false;
-  bool just_opened = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (quoted) {
-      i += c == '\\' ? 1 : 0;
-      quoted = c != '"';
-    } else if (c != ' ' && c != '\n' && c != '\r' && c != '\t') {
-      count += c == ',' || (just_opened && c != ']' && c != '}') ? 1 : 0;
-      just_opened = c == '[' || c == '{';
-      quoted = c == '"';
-    }
-  }
-  return count;
-}
-
 /// Receives the parser's events.
 struct json_builder {
-  std::vector<json_cell> cells;
-  std::vector<char> strings;
-  std::vector<std::size_t> open;
-  json_cell next;
-  std::string problem;
-  bool is_malformed = false;
+  std::size_t most_values;
+  bool counts_only = false;
+  std::size_t count = 0;
+  std::vector<json_cell> cells{};
+  std::vector<char> strings{};
+  std::vector<std::size_t> open{};
+  json_cell next{};
+  std::string problem{};
 
   bool null() { return add(json_kind::null, 0); }
   bool boolean(bool flag) { return add(json_kind::boolean, flag ? 1 : 0); }
@@ -175,13 +156,13 @@ struct json_builder {
   bool start_array(std::size_t) { return start(json_kind::array); }
   bool end_object() { return end_array(); }
   bool end_array() {
-    cells[open.back()].extent = static_cast<std::uint32_t>(cells.size() - open.back());
+    if (!counts_only)
+      cells[open.back()].extent = static_cast<std::uint32_t>(cells.size() - open.back());
     open.pop_back();
     return true;
   }
   bool parse_error(std::size_t position, const std::string&, const std::exception&) {
     problem = message("is not valid JSON at byte ", position);
-    is_malformed = true;
     return false;
   }
 
@@ -191,6 +172,10 @@ private:
     return static_cast<std::uint32_t>(strings.size() - text.size());
   }
   bool add(json_kind kind, std::uint64_t payload) {
+    if (++count > most_values)
+      problem = message("holds more than the limit of ", most_values, " values");
+    if (counts_only || !problem.empty())
+      return problem.empty();
     if (!open.empty())
       ++cells[open.back()].payload;
     next.kind = kind;
@@ -209,28 +194,28 @@ private:
 
 class json_document {
 public:
-  /// `name` is for errors.
+  /// `name` is for errors. Throws an `error` for text that is not JSON, or is past a limit.
   json_document(std::string_view text, std::string_view name,
-                std::size_t most_values = limits::json_values) {
+                std::size_t most_values = limits::json_values)
+      : built_{most_values} {
     if (text.size() > limits::document_size)
       fail(name, " is larger than the limit of ", limits::document_size, " bytes");
-    if (text.size() > most_values && count_values(text) > most_values)
-      fail(name, " holds more than the limit of ", most_values, " values");
-    if (!parse(text) && !(built_.is_malformed && parse(quote_bare_words(text))))
-      fail(name, ' ', built_.problem);
+    const auto parse = [&](json_builder& builder) {
+      if (!nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &builder))
+        fail(name, ' ', builder.problem);
+    };
+    // A value takes two bytes of text but 24 of memory, so too many are refused before any is kept.
+    if (json_builder counter{most_values, true}; text.size() / 2 >= most_values)
+      parse(counter);
+    constexpr std::size_t usual_bytes_per_cell = 16;
+    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, most_values));
+    built_.strings.reserve(text.size());
+    parse(built_);
   }
 
   json root() const { return {built_.cells.data(), built_.strings.data()}; }
 
 private:
-  bool parse(std::string_view text) {
-    constexpr std::size_t usual_bytes_per_cell = 16;
-    built_ = {};
-    built_.cells.reserve(std::min(text.size() / usual_bytes_per_cell, limits::json_values));
-    built_.strings.reserve(text.size());
-    return nlohmann::json::sax_parse(text.data(), text.data() + text.size(), &built_);
-  }
-
   json_builder built_;
 };
 

@@ -3,8 +3,8 @@
 #pragma once
 #include <graft/pt2/program/formula.hpp>
 #include <graft/support/limits.hpp>
+#include <graft/support/text_cursor.hpp>
 
-#include <charconv>
 #include <functional>
 
 namespace graft::inline v0::pt2::detail {
@@ -14,19 +14,18 @@ using formula_lookup = std::function<size_expr(std::string_view)>;
 
 /// `Arithmetic` makes its `number` `of` a size, a float or a truth value, and can `apply` a
 /// function.
-template <class Arithmetic> class formula_parser {
+template <class Arithmetic> class formula_parser : graft::detail::text_cursor {
   using formula = typename Arithmetic::number;
 
 public:
   formula_parser(std::string_view text, const formula_lookup& lookup)
-      : rest_(text), lookup_(lookup) {}
+      : text_cursor(text), lookup_(lookup) {}
 
   formula whole() {
-    if (rest_.size() > limits::expression_size)
+    if (rest().size() > limits::expression_size)
       fail("it is longer than the limit of ", limits::expression_size, " bytes");
     formula result = conditional();
-    skip_spaces();
-    if (!rest_.empty())
+    if (!peek().empty())
       refuse("the end");
     return result;
   }
@@ -46,17 +45,7 @@ private:
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
   [[noreturn]] void refuse(std::string_view wanted) const {
-    fail("expected ", wanted, " before \"", rest_.substr(0, 20), '"');
-  }
-  std::string_view take(std::size_t length) {
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-  void skip_spaces() { take(rest_.find_first_not_of(' ')); }
-  bool accept(std::string_view sign) {
-    skip_spaces();
-    return rest_.starts_with(sign) && !take(sign.size()).empty();
+    fail("expected ", wanted, " before \"", rest().substr(0, 20), '"');
   }
   void expect(std::string_view sign) {
     if (!accept(sign))
@@ -64,7 +53,7 @@ private:
   }
   std::string_view quoted() {
     const char quote = accept("\"") ? '"' : (expect("'"), '\'');
-    const std::string_view text = take(rest_.find(quote));
+    const std::string_view text = take(rest().find(quote));
     expect({&quote, 1});
     return text;
   }
@@ -94,9 +83,8 @@ private:
                    : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
                                   : primary();
     for (std::optional<formula> compared;;) {
-      skip_spaces();
       const auto* next = std::find_if(infixes.begin(), infixes.end(),
-                                      [&](infix i) { return rest_.starts_with(i.sign); });
+                                      [&](infix i) { return peek().starts_with(i.sign); });
       if (next == infixes.end() || next->precedence <= precedence)
         break;
       take(next->sign.size());
@@ -118,15 +106,15 @@ private:
       expect(")");
       return inner;
     }
-    if (rest_.starts_with('\'')) { // As in Float('0.5').
-      std::string_view digits = quoted();
+    if (starts_with("'")) { // As in Float('0.5').
+      text_cursor digits(quoted());
       return number(digits);
     }
-    if (rest_.find_first_of("0123456789") == 0)
-      return number(rest_);
-    if (rest_.starts_with("L["))
+    if (rest().find_first_of("0123456789") == 0)
+      return number(*this);
+    if (starts_with("L["))
       return Arithmetic::of(lookup_(path()));
-    const std::string_view name = take(rest_.find_first_not_of(name_characters));
+    const std::string_view name = take_while(name_characters);
     if (name.empty())
       refuse("a number or a name");
     if (accept("("))
@@ -136,37 +124,35 @@ private:
     return Arithmetic::of(lookup_(name));
   }
 
-  formula number(std::string_view& text) const {
-    std::int64_t whole = 0;
-    double real = 0;
-    const auto as_whole = std::from_chars(text.data(), text.data() + text.size(), whole);
-    const auto as_real = std::from_chars(text.data(), text.data() + text.size(), real);
-    if (as_real.ec != std::errc())
+  formula number(text_cursor& digits) const {
+    std::int64_t integer = 0;
+    double floating = 0;
+    text_cursor as_integer = digits;
+    if (digits.read(floating) != std::errc())
       refuse("a number");
-    text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
-    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr
-               ? Arithmetic::of(size_expr(whole))
-               : Arithmetic::of(real);
+    const bool is_integer =
+        as_integer.read(integer) == std::errc() && as_integer.rest().size() == digits.rest().size();
+    return is_integer ? Arithmetic::of(size_expr(integer)) : Arithmetic::of(floating);
   }
 
   /// `L`, then subscripts, attributes and calls without arguments.
   std::string_view path() {
-    const std::string_view start = rest_;
+    const std::string_view start = rest();
     take(1);
     while (true) {
-      if (rest_.starts_with("['") || rest_.starts_with("[\"")) {
+      if (starts_with("['") || starts_with("[\"")) {
         take(1);
         quoted();
         expect("]");
-      } else if (rest_.starts_with('[')) {
-        take(rest_.find(']'));
+      } else if (starts_with("[")) {
+        take_until("]");
         expect("]");
-      } else if (rest_.starts_with('.')) {
-        take(rest_.find_first_of("[( ),*+-/%"));
-      } else if (rest_.starts_with("()")) {
+      } else if (starts_with(".")) {
+        take_until("[( ),*+-/%");
+      } else if (starts_with("()")) {
         take(2);
       } else {
-        return start.substr(0, start.size() - rest_.size());
+        return start.substr(0, start.size() - rest().size());
       }
     }
   }
@@ -176,14 +162,13 @@ private:
     const bool symbol = name == "Symbol";
     std::vector<formula> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
     if (symbol || name == "Float")
-      take(rest_.find(')'));
+      take_until(")");
     while (accept(","))
       operands.push_back(conditional());
     expect(")");
     return symbol ? operands.front() : apply(name, operands);
   }
 
-  std::string_view rest_;
   const formula_lookup& lookup_;
   std::size_t depth_ = 0, operands_ = 0;
 };
