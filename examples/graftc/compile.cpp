@@ -12,11 +12,11 @@ std::size_t operator_total(const tensor_module& m) {
   return total;
 }
 
-const target& output_target(const arguments& given) {
-  const std::string path = given.required("--output");
+const target& output_target(const arguments& options) {
+  const std::string path = options.required("--output");
   refuse_missing_backend(path);
   if (const target* chosen = target_for(path)) {
-    given.check_suits(path);
+    options.check_suits(path);
     return *chosen;
   }
   std::string endings;
@@ -32,22 +32,22 @@ void mark_if_functional(tensor_module& m) {
 }
 
 /// Reads the model, transforms it, writes it and says so.
-void translate(const arguments& given, const target& kind, const backend& chosen) {
+void translate(const arguments& options, const target& kind, const backend& chosen) {
   for (const std::string_view flag : {"--input", "--tolerance"})
-    if (given.has(flag) && !given.has("--verify"))
-      throw usage_error(message(given.command(), " takes ", flag, " only with --verify"));
-  progress meter(given);
-  tensor_module source = read_model(given);
-  context c = context_for(given, source);
+    if (options.has(flag) && !options.has("--verify"))
+      throw usage_error(message(options.command(), " takes ", flag, " only with --verify"));
+  progress meter(options);
+  tensor_module source = read_model(options);
+  context c = context_for(options, source);
   c.observers.push_back(&meter);
-  reports asked_for(given, c);
+  reports asked_for(options, c);
   refuse_unknown_operators(source);
   const std::size_t before = operator_total(source);
-  const bool verifies = given.has("--verify");
+  const bool verifies = options.has("--verify");
   const tensor_module result = [&] {
     try {
       return transform_or_advise(verifies ? tensor_module(source) : std::move(source), chosen.lower,
-                                 given, std::move(c));
+                                 options, std::move(c));
     } catch (const graft::error&) {
       asked_for.print_all(); // A rule that did not fire may be the cause.
       throw;
@@ -57,10 +57,10 @@ void translate(const arguments& given, const target& kind, const backend& chosen
   asked_for.print_all();
   if (verifies) {
     meter.show("verifying");
-    verify(given, source, result, chosen.lower);
+    verify(options, source, result, chosen.lower);
   }
 
-  const std::string path = given.required("--output");
+  const std::string path = options.required("--output");
   graft::atomic_file file(path);
   chosen.emit(result, [&](std::span<const std::byte> bytes) {
     file.write(bytes);
@@ -69,7 +69,7 @@ void translate(const arguments& given, const target& kind, const backend& chosen
   });
   file.commit();
   meter.clear();
-  if (given.has("--quiet"))
+  if (options.has("--quiet"))
     return;
   if (kind.print_notes != nullptr)
     kind.print_notes(result);
@@ -80,24 +80,24 @@ void translate(const arguments& given, const target& kind, const backend& chosen
 
 } // namespace
 
-void compile(const arguments& given) {
-  const target& kind = output_target(given);
-  translate(given, kind, kind.backend_for(given));
+void compile(const arguments& options) {
+  const target& kind = output_target(options);
+  translate(options, kind, kind.backend_for(options));
 }
 
-void optimize(const arguments& given) {
-  if (!is_text_file(given.required("--output")))
+void optimize(const arguments& options) {
+  if (!is_text_file(options.required("--output")))
     throw usage_error("opt writes the text form, so its output must end in .graft");
-  const std::vector<std::string> names = given.all("--passes");
+  const std::vector<std::string> names = options.all("--passes");
   check_pass_names(names);
-  const target& kind = output_target(given);
-  backend chosen = kind.backend_for(given);
+  const target& kind = output_target(options);
+  backend chosen = kind.backend_for(options);
   chosen.lower = [&](tensor_module m, context c) {
     mark_if_functional(m);
     all_passes().run(m, names, c);
     return m;
   };
-  translate(given, kind, chosen);
+  translate(options, kind, chosen);
 }
 
 }

@@ -45,13 +45,13 @@ struct target {
 };
 
 // The commands: compile.cpp, run.cpp and inspect.cpp.
-void compile(const arguments& given);
-void optimize(const arguments& given);
-void run(const arguments& given);
-void inspect(const arguments& given);
-void list_passes(const arguments& given);
+void compile(const arguments& options);
+void optimize(const arguments& options);
+void run(const arguments& options);
+void inspect(const arguments& options);
+void list_passes(const arguments& options);
 /// In vulkan.cpp, or else in targets.cpp.
-void list_devices(const arguments& given);
+void list_devices(const arguments& options);
 
 // targets.cpp, and the files that it gathers them from.
 const std::vector<target>& targets();
@@ -67,44 +67,44 @@ std::vector<target> vulkan_targets();
 // verify.cpp
 /// Fails if `result` computes something else than `source`. Only then does it run `transform`,
 /// which made the one from the other, again, to name the faulty step.
-void verify(const arguments& given, const tensor_module& source, const tensor_module& result,
+void verify(const arguments& options, const tensor_module& source, const tensor_module& result,
             const transformation& transform);
 
 // interface.cpp
 /// Applies `--shape`, `--state-as-io` and `--channels-last-io`.
-void change_interface(tensor_module& m, const arguments& given);
+void change_interface(tensor_module& m, const arguments& options);
 /// With `--skip` and `--preserve` applied, for a model as `read_model` gave it.
-context context_for(const arguments& given, const tensor_module& m);
+context context_for(const arguments& options, const tensor_module& m);
 /// `transform(m, c)`. A refusal that fixed sizes cure also names `--shape`.
 tensor_module transform_or_advise(tensor_module m, const transformation& transform,
-                                  const arguments& given, context c);
+                                  const arguments& options, context c);
 pass_table interface_passes();
 
 // pt2.cpp
-tensor_module read_archive(const arguments& given);
+tensor_module read_archive(const arguments& options);
 /// Those that the archive holds, if any.
-std::vector<array> sample_inputs(const arguments& given);
+std::vector<array> sample_inputs(const arguments& options);
 void refuse_unknown_operators(const tensor_module& m);
 
 // model.cpp
 /// Reads the model, an archive or text, with the chosen method as `forward`.
-tensor_module read_unchanged(const arguments& given);
+tensor_module read_unchanged(const arguments& options);
 /// The same, and then changes its interface.
-tensor_module read_model(const arguments& given);
+tensor_module read_model(const arguments& options);
 bool is_text_file(const std::filesystem::path& path);
 /// By its ending or else by its first line, since a pipe has no ending.
-bool has_text_model(const arguments& given);
+bool has_text_model(const arguments& options);
 /// `read(bytes)` of the model, whose name is added to any refusal.
-template <class Read> auto from_model(const arguments& given, const Read& read) {
-  const graft::mapped_file& bytes = given.model_bytes();
+template <class Read> auto from_model(const arguments& options, const Read& read) {
+  const graft::mapped_file& bytes = options.model_bytes();
   try {
     return read(bytes);
   } catch (const graft::error& cause) {
-    fail(given.model(), ": ", cause.what());
+    fail(options.model(), ": ", cause.what());
   }
 }
 /// The files of `--input`.
-std::vector<array> read_inputs(const arguments& given);
+std::vector<array> read_inputs(const arguments& options);
 /// Fails with a suggestion unless each name is that of a pass.
 void check_pass_names(std::span<const std::string> names);
 /// How often each operator occurs, apart from inputs, outputs and weights.

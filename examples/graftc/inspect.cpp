@@ -24,8 +24,8 @@ void print_signature(const std::string& name, const tensor_graph& g) {
   for (std::size_t i = 0; i < outputs.size(); ++i)
     print_row("output", g.output_name(i), to_string(g.type_of(outputs[i])));
   for (const graft::node_id n : g.schedule())
-    if (const auto* written = g.get_if<set_state_op>(n))
-      print_row("state", written->name, to_string(g.type_of(g.operand(n, 0))));
+    if (const auto* write = g.get_if<set_state_op>(n))
+      print_row("state", write->name, to_string(g.type_of(g.operand(n, 0))));
   for (const graft::size_atom* symbol : symbols)
     print_row("size", symbol->name, to_string(symbol->range));
   for (const graft::size_condition& guard : guards_of(g))
@@ -73,13 +73,13 @@ std::optional<std::string> refusal_of(const std::function<void()>& attempt) {
   }
 }
 
-void print_verdicts(const tensor_module& m, const arguments& given) {
+void print_verdicts(const tensor_module& m, const arguments& options) {
   print("\nbackends\n");
   if (const auto unknown = refusal_of([&] { refuse_unknown_operators(m); }))
     return print(message("  all refuse: ", *unknown, "\n"));
   for (const target& kind : targets()) {
     const auto refusal = refusal_of([&] {
-      transform_or_advise(m, kind.backend_for(given).lower, given, context_for(given, m));
+      transform_or_advise(m, kind.backend_for(options).lower, options, context_for(options, m));
     });
     print(message("  ", column(std::string(kind.extension), 9),
                   refusal ? "refuses: " + *refusal : "accepts", "\n"));
@@ -88,14 +88,14 @@ void print_verdicts(const tensor_module& m, const arguments& given) {
 
 } // namespace
 
-void inspect(const arguments& given) {
-  const tensor_module m = read_model(given);
-  if (given.has("--dot"))
+void inspect(const arguments& options) {
+  const tensor_module m = read_model(options);
+  if (options.has("--dot"))
     return print(graft::to_dot(m));
   for (const auto& [name, g] : m.functions)
     print_signature(name, g);
   print_operators(m);
-  print_verdicts(m, given);
+  print_verdicts(m, options);
 }
 
 void list_passes(const arguments&) {

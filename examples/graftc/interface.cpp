@@ -24,9 +24,9 @@ std::optional<int_list> parse_shape(std::string_view text) {
   return shape;
 }
 
-pin_shapes::options shapes_of(const arguments& given) {
+pin_shapes::options shapes_of(const arguments& options) {
   pin_shapes::options wanted;
-  for (const std::string& text : given.all("--shape")) {
+  for (const std::string& text : options.all("--shape")) {
     const std::size_t equals = text.rfind('=');
     const auto shape =
         equals == std::string::npos ? std::nullopt : parse_shape(text.substr(equals + 1));
@@ -38,11 +38,11 @@ pin_shapes::options shapes_of(const arguments& given) {
   return wanted;
 }
 
-context context_preserving(std::vector<std::string> names, const arguments& given) {
-  const std::vector<std::string> skipped = given.all("--skip");
+context context_preserving(std::vector<std::string> names, const arguments& options) {
+  const std::vector<std::string> skipped = options.all("--skip");
   check_pass_names(skipped);
   context c;
-  c.verify = given.has("--verify");
+  c.verify = options.has("--verify");
   c.skip.insert(skipped.begin(), skipped.end());
   c.options.set(freeze::options{std::move(names)});
   return c;
@@ -86,8 +86,9 @@ std::optional<pin_shapes::options> pin_to_trial_sizes(tensor_module& m, context 
 }
 
 /// Nothing unless the model is accepted with fixed sizes.
-std::string shape_advice(tensor_module m, const transformation& transform, const arguments& given) {
-  const context c = context_for(given, m);
+std::string shape_advice(tensor_module m, const transformation& transform,
+                         const arguments& options) {
+  const context c = context_for(options, m);
   const std::optional<pin_shapes::options> shapes = pin_to_trial_sizes(m, c);
   if (!shapes)
     return {};
@@ -107,38 +108,38 @@ std::string shape_advice(tensor_module m, const transformation& transform, const
 
 } // namespace
 
-void change_interface(tensor_module& m, const arguments& given) {
-  context c = context_preserving(given.all("--preserve"), given);
-  c.options.set(shapes_of(given));
-  if (given.has("--shape"))
+void change_interface(tensor_module& m, const arguments& options) {
+  context c = context_preserving(options.all("--preserve"), options);
+  c.options.set(shapes_of(options));
+  if (options.has("--shape"))
     graft::run<pin_shapes>(m, c);
-  if (!given.has("--state-as-io") && !given.has("--channels-last-io"))
+  if (!options.has("--state-as-io") && !options.has("--channels-last-io"))
     return;
   refuse_unknown_operators(m);
   graft::run<prepare>(m, c);
-  if (given.has("--state-as-io"))
+  if (options.has("--state-as-io"))
     interface_passes().run(m, std::array{std::string(state_as_io::name)}, c);
-  if (given.has("--channels-last-io"))
+  if (options.has("--channels-last-io"))
     interface_passes().run(m, std::array{std::string(channels_last_io::name)}, c);
 }
 
-context context_for(const arguments& given, const tensor_module& m) {
-  std::vector<std::string> preserved = given.all("--preserve");
+context context_for(const arguments& options, const tensor_module& m) {
+  std::vector<std::string> preserved = options.all("--preserve");
   // The weights among them have become inputs.
-  if (given.has("--state-as-io"))
+  if (options.has("--state-as-io"))
     std::erase_if(preserved, [&](const std::string& name) { return !m.functions.contains(name); });
-  return context_preserving(std::move(preserved), given);
+  return context_preserving(std::move(preserved), options);
 }
 
 tensor_module transform_or_advise(tensor_module m, const transformation& transform,
-                                  const arguments& given, context c) {
+                                  const arguments& options, context c) {
   const tensor_graph& g = m.function();
   if (std::ranges::all_of(g.inputs(), [&](graft::value v) { return g.type_of(v).is_static(); }))
     return transform(std::move(m), std::move(c));
   try {
     return transform(m, std::move(c));
   } catch (const graft::error& cause) {
-    fail(cause.what(), shape_advice(std::move(m), transform, given));
+    fail(cause.what(), shape_advice(std::move(m), transform, options));
   }
 }
 

@@ -15,14 +15,14 @@ void write_escaped(std::string_view text, std::FILE* stream) {
   static_cast<void>(std::fputs(graft::escaped(text, "\n").c_str(), stream));
 }
 
-void dispatch(const arguments& given) {
+void dispatch(const arguments& options) {
   const std::map<std::string_view, void (*)(const arguments&)> commands{
       {"compile", compile}, {"opt", optimize},       {"run", run},
       {"inspect", inspect}, {"passes", list_passes}, {"devices", list_devices}};
-  if (!given.reply().empty())
-    print(given.reply());
+  if (!options.reply().empty())
+    print(options.reply());
   else
-    commands.at(given.command())(given);
+    commands.at(options.command())(options);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     fail("cannot write to standard output");
 }

@@ -12,8 +12,8 @@ namespace graftc {
 /// Quick work shows nothing, and the line is gone at the end.
 class progress : public graft::observer<graft::tensor::domain> {
 public:
-  explicit progress(const arguments& given)
-      : enabled_(!given.has("--quiet") && graft::stderr_is_terminal()) {}
+  explicit progress(const arguments& options)
+      : enabled_(!options.has("--quiet") && graft::stderr_is_terminal()) {}
   ~progress() override { clear(); }
 
   double seconds() const {

@@ -9,13 +9,13 @@ namespace graftc {
 /// Watches the passes of one command.
 class reports {
 public:
-  reports(const arguments& given, context& c) : wants_statistics_(given.has("--stats")) {
+  reports(const arguments& options, context& c) : wants_statistics_(options.has("--stats")) {
     // First, so that a pass's time leaves out its tracing.
     if (wants_statistics_)
       c.observers.push_back(&statistics_);
-    if (given.has("--trace"))
+    if (options.has("--trace"))
       c.observers.push_back(&tracer_);
-    for (const std::string& name : given.all("--explain")) {
+    for (const std::string& name : options.all("--explain")) {
       check_rule_name(name);
       c.observers.push_back(&explainers_.emplace_back(name));
     }

@@ -6,11 +6,11 @@
 namespace graftc {
 namespace {
 
-runner load_model(const arguments& given) {
-  given.check_suits(given.model());
-  if (const target* kind = target_for(given.model()); kind != nullptr && kind->load != nullptr)
-    return kind->load(given);
-  tensor_module m = read_model(given);
+runner load_model(const arguments& options) {
+  options.check_suits(options.model());
+  if (const target* kind = target_for(options.model()); kind != nullptr && kind->load != nullptr)
+    return kind->load(options);
+  tensor_module m = read_model(options);
   refuse_unknown_operators(m);
   return [machine = graft::tensor::interpreter(std::move(m))](
              const std::vector<array>& inputs) mutable { return machine.run(inputs); };
@@ -53,14 +53,14 @@ double median_milliseconds(const runner& model, const std::vector<array>& inputs
 
 } // namespace
 
-void run(const arguments& given) {
-  const std::optional<int> repeats = given.count("--repeat");
-  const runner model = load_model(given);
-  const std::vector<array> inputs = read_inputs(given);
+void run(const arguments& options) {
+  const std::optional<int> repeats = options.count("--repeat");
+  const runner model = load_model(options);
+  const std::vector<array> inputs = read_inputs(options);
   const std::vector<array> outputs = model(inputs);
-  if (given.has("--output-dir"))
-    write_outputs(outputs, given.text("--output-dir"));
-  for (std::size_t i = 0; i < outputs.size() && !given.has("--quiet"); ++i)
+  if (options.has("--output-dir"))
+    write_outputs(outputs, options.text("--output-dir"));
+  for (std::size_t i = 0; i < outputs.size() && !options.has("--quiet"); ++i)
     print(message("output_", i, ": ", preview(outputs[i]), "\n"));
   if (repeats)
     print(

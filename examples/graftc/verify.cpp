@@ -20,17 +20,19 @@ std::map<std::string, lazy_array> initial_state(const tensor_graph& g) {
 
 /// The archive's samples, then what `--state-as-io` made an input, in the layout that was asked
 /// for.
-std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
-  std::vector<array> samples = has_text_model(given) ? std::vector<array>() : sample_inputs(given);
+std::vector<array> samples_for(const arguments& options, const tensor_graph& g) {
+  std::vector<array> samples =
+      has_text_model(options) ? std::vector<array>() : sample_inputs(options);
   if (samples.empty())
-    fail(given.model(), " holds no sample inputs, so --verify needs --input");
+    fail(options.model(), " holds no sample inputs, so --verify needs --input");
   const auto in_layout = [&](const array& data) {
-    return given.has("--channels-last-io") && data.rank() == 4 ? data.permuted({0, 2, 3, 1}) : data;
+    return options.has("--channels-last-io") && data.rank() == 4 ? data.permuted({0, 2, 3, 1})
+                                                                 : data;
   };
   for (array& sample : samples)
     sample = in_layout(sample);
-  if (given.has("--state-as-io")) {
-    const auto state = initial_state(read_unchanged(given).function());
+  if (options.has("--state-as-io")) {
+    const auto state = initial_state(read_unchanged(options).function());
     for (const values inputs = g.inputs(); samples.size() < inputs.size();) {
       // A buffer that is only written may hold anything.
       const auto known = state.find(g.input_name(samples.size()));
@@ -50,17 +52,18 @@ std::vector<array> samples_for(const arguments& given, const tensor_graph& g) {
 
 } // namespace
 
-void verify(const arguments& given, const tensor_module& source, const tensor_module& result,
+void verify(const arguments& options, const tensor_module& source, const tensor_module& result,
             const transformation& transform) {
   const tensor_graph& g = source.function();
-  const bool has_inputs = given.has("--input") || g.inputs().empty();
-  const reference_results judge(source, has_inputs ? read_inputs(given) : samples_for(given, g),
-                                given.number("--tolerance"));
+  const bool has_inputs = options.has("--input") || g.inputs().empty();
+  const reference_results judge(source, has_inputs ? read_inputs(options) : samples_for(options, g),
+                                options.number("--tolerance"));
   const std::optional<std::string> symptom = judge(result);
   if (!symptom)
     return;
   const auto again = [&](tensor_module& m, context& c) { m = transform(std::move(m), c); };
-  if (const auto fault = graft::bisect(source, again, std::cref(judge), context_for(given, source)))
+  if (const auto fault =
+          graft::bisect(source, again, std::cref(judge), context_for(options, source)))
     fail(*fault);
   fail("the passes change the results, but not each time: ", *symptom);
 }

@@ -31,9 +31,7 @@ size_expr any_symbol(std::string_view name) {
   return size_expr::symbol(std::string(name), {1, 99});
 }
 
-void read_formula(const mapped_file& input) {
-  pt2::detail::parse_formula(input.text(), any_symbol);
-}
+void read_sympy(const mapped_file& input) { pt2::detail::parse_sympy(input.text(), any_symbol); }
 
 void read_condition(const mapped_file& input) {
   provably(parse_condition(input.text(), any_symbol));
@@ -60,9 +58,9 @@ using parser = void (*)(const mapped_file&);
 
 parser chosen_parser() {
   const std::map<std::string_view, parser> parsers{
-      {"archive", read_archive}, {"zip", read_zip},         {"pickle", read_pickle},
-      {"saved", read_saved},     {"formula", read_formula}, {"condition", read_condition},
-      {"text", read_text},       {"npy", read_npy},         {"gvk", read_gvk}};
+      {"archive", read_archive}, {"zip", read_zip},       {"pickle", read_pickle},
+      {"saved", read_saved},     {"formula", read_sympy}, {"condition", read_condition},
+      {"text", read_text},       {"npy", read_npy},       {"gvk", read_gvk}};
   const char* name = std::getenv("GRAFT_FUZZ");
   const auto found = parsers.find(name != nullptr ? name : "");
   if (found == parsers.end()) {

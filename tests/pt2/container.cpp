@@ -60,7 +60,7 @@ TEST_CASE("JSON keeps integers exact, and takes the bare words of torch 2.6") {
           R"({"big": 9223372036854775807, "low": -Infinity, "text": "NaN \" \ud83d\ude00"})"),
       "a");
   CHECK(document.root()["big"].integer() == std::numeric_limits<std::int64_t>::max());
-  CHECK(document.root()["low"].real() == -std::numeric_limits<double>::infinity());
+  CHECK(document.root()["low"].floating() == -std::numeric_limits<double>::infinity());
   CHECK(document.root()["text"].string() == "NaN \" \xf0\x9f\x98\x80");
   CHECK(quote_bare_words(R"(["\\", NaN, "\" NaN", -1, Infinity, "\)") ==
         R"(["\\", "NaN", "\" NaN", -1, "Infinity", "\)");

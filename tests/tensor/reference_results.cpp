@@ -9,7 +9,7 @@ using graft::message;
 
 /// `body` computes %y from %x, and may use the scalar %c.
 tensor_module module_with(std::string_view body, double c = 0) {
-  return parse_module(message("%x = input : float32[2]\n%c = constant {data=float32[] [", c, "]}\n",
+  return parse_module(message("%x = input : float32[2]\n%c = constant() {data=float32[] ", c, "}\n",
                               body, "\noutput %y\n"));
 }
 
@@ -40,8 +40,8 @@ TEST_CASE("reference results include the buffers that are written") {
 }
 
 TEST_CASE("a quantized result may be off by a few steps") {
-  const char* quantized = "%step = constant {data=float32[] [0.25]}\n"
-                          "%zero = constant {data=int32[] [0]}\n"
+  const char* quantized = "%step = constant() {data=float32[] 0.25}\n"
+                          "%zero = constant() {data=int32[] 0}\n"
                           "%sum = add(%x, %c)\n"
                           "%q = quantize(%sum, %step, %zero) {to=int8, low=-128, high=127}\n"
                           "%y = dequantize(%q, %step, %zero) {to=float32}";
@@ -51,12 +51,13 @@ TEST_CASE("a quantized result may be off by a few steps") {
   check_verdict({module_with(quantized), inputs(), 0}, module_with(quantized, 0.25), "in steps");
 }
 
-inline constexpr graft::rule drop_abs{"drop-abs", abs(graft::captures::x), graft::captures::x};
+inline constexpr graft::rule drop_abs{"drop-abs", graft::tensor::abs(graft::captures::x),
+                                      graft::captures::x};
 
 TEST_CASE("bisect takes reference results as its judge") {
   const tensor_module original = module_with("%a = abs(%x)\n%y = neg(%a)");
   const auto transform = [](tensor_module& m, graft::context<domain>& c) {
-    graft::run<graft::rewrite<"faulty", drop_abs>>(m, c);
+    graft::run<graft::rewrite_pass<"faulty", drop_abs>>(m, c);
   };
   const auto fault = graft::bisect(original, transform, reference_results(original, inputs()));
   REQUIRE(fault);

@@ -1,4 +1,4 @@
-// One use of a PyTorch operator, as the code that spells it in our operators sees it.
+// One use of a PyTorch operator, as the code that converts it sees it.
 #pragma once
 #include <graft/pt2/operand.hpp>
 #include <graft/pt2/program/sizes.hpp>
@@ -32,7 +32,8 @@ struct argument {
 
 /// An archive leaves out arguments that have their default, so each accessor takes a fallback,
 /// which also stands in for None. Without one, the argument is required. A call is refused if its
-/// spelling leaves an argument unread: an overload that nobody foresaw cannot go wrong silently.
+/// converter leaves an argument unread: an overload that nobody foresaw cannot go wrong silently.
+/// An accessor throws an `error` if a required argument is absent, or if one is of another kind.
 class call {
 public:
   /// An argument's name, or the position of a required one.
@@ -54,6 +55,7 @@ public:
 
   /// The types that the archive gives the results. A Python number counts as a tensor of rank 0.
   const std::vector<tensor_type>& results() const { return results_; }
+  /// The first of them. Throws an `error` if there is none.
   const tensor_type& result() const {
     if (results_.empty())
       fail("the archive gives it no result");
@@ -68,6 +70,7 @@ public:
     return has(k) && !arguments_[position_of(k)].is_list &&
            std::holds_alternative<Item>(arguments_[position_of(k)].items.front());
   }
+  /// Marks those arguments as read that are present.
   void ignore(std::initializer_list<key> keys) {
     for (const key k : keys)
       if (has(k))
@@ -80,6 +83,7 @@ public:
     return has(k) ? any(k) : to_operand(size_expr(fallback), k);
   }
 
+  /// The first argument. Here and in `tensor`, a number becomes a tensor of rank 0.
   expr self() { return tensor(0); }
   expr tensor(key k) { return any(k).value; }
   /// Empty if it is absent.
@@ -92,6 +96,7 @@ public:
     return all;
   }
 
+  /// An integer that may be symbolic, but does not depend on data.
   size_expr size(key k) { return to_size(item(k), k); }
   size_expr size(key k, const size_expr& fallback) { return has(k) ? size(k) : fallback; }
   /// A lone number is a list of one.
@@ -102,21 +107,23 @@ public:
     return all;
   }
 
+  /// These also throw for a size that is symbolic.
   std::int64_t integer(key k) { return size(k).fixed(); }
   std::int64_t integer(key k, std::int64_t fallback) { return has(k) ? integer(k) : fallback; }
   int_list integers(key k) { return graft::tensor::fixed_shape(sizes(k)); }
   /// The fallback also stands in for an empty list.
   int_list integers(key k, const int_list& fallback) {
-    const int_list given = has(k) ? integers(k) : int_list{};
-    return given.empty() ? fallback : given;
+    const int_list found = has(k) ? integers(k) : int_list{};
+    return found.empty() ? fallback : found;
   }
 
-  double real(key k) { return to_real(item(k), k); }
+  /// A float, integer or bool that was fixed at export.
+  double real(key k) { return to_float(item(k), k); }
   double real(key k, double fallback) { return has(k) ? real(k) : fallback; }
   std::vector<double> reals(key k) {
     std::vector<double> all;
     for (const detail::datum& entry : read(k).items)
-      all.push_back(to_real(entry, k));
+      all.push_back(to_float(entry, k));
     return all;
   }
 
@@ -125,10 +132,10 @@ public:
   std::string_view text(key k, std::string_view fallback) { return has(k) ? text(k) : fallback; }
   /// A string that must be among `known`, of which the first is the fallback.
   std::string_view mode(key k, std::initializer_list<std::string_view> known) {
-    const std::string_view given = text(k, std::empty(known) ? "" : *known.begin());
-    if (std::find(known.begin(), known.end(), given) == known.end())
-      fail("the mode \"", given, "\" is not supported");
-    return given;
+    const std::string_view chosen = text(k, std::empty(known) ? "" : *known.begin());
+    if (std::find(known.begin(), known.end(), chosen) == known.end())
+      fail("the mode \"", chosen, "\" is not supported");
+    return chosen;
   }
 
   dtype element(key k) { return get<dtype>(item(k), k, "a dtype"); }
@@ -182,7 +189,7 @@ private:
     return get<size_expr>(entry, k, "an integer that does not depend on data");
   }
 
-  double to_real(const detail::datum& entry, key k) const {
+  double to_float(const detail::datum& entry, key k) const {
     if (std::holds_alternative<size_expr>(entry) || std::holds_alternative<bool>(entry))
       return static_cast<double>(to_size(entry, k).fixed());
     return get<double>(entry, k, "a number that is fixed at export");
@@ -190,8 +197,8 @@ private:
 
   operand to_operand(const detail::datum& entry, key k) const {
     using namespace graft::tensor;
-    if (const auto* whole = std::get_if<size_expr>(&entry))
-      return {make_size(graph_, *whole), true};
+    if (const auto* count = std::get_if<size_expr>(&entry))
+      return {make_size(graph_, *count), true};
     if (const auto* number = std::get_if<double>(&entry))
       return {make_scalar(graph_, dtype::float64, *number), true};
     if (const auto* truth = std::get_if<bool>(&entry))

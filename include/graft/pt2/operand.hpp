@@ -12,7 +12,8 @@ using tensor::tensor_module;
 using tensor::tensor_type;
 using exprs = std::vector<expr>;
 
-/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1.
+/// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1. Throws an
+/// `error` for an axis that is out of range.
 inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
   const std::int64_t count = std::max<std::int64_t>(rank, 1);
   if (axis < -count || axis >= count)
@@ -20,6 +21,7 @@ inline std::int64_t wrap_axis(std::int64_t axis, std::int64_t rank) {
   return axis < 0 ? axis + count : axis;
 }
 
+/// A tensor, or a Python number.
 struct operand {
   expr value;
   /// A Python number is a tensor of rank 0 that has the least say in the result's dtype.
@@ -40,7 +42,7 @@ struct operand {
 };
 
 /// Tensors with axes decide. Those of rank 0, and after them Python numbers, count only if they
-/// are of a higher kind, where bool < integer < float.
+/// are of a higher kind, where bool < integer < float. Throws an `error` for an empty list.
 inline dtype result_type(std::initializer_list<operand> operands) {
   std::array<std::optional<dtype>, 3> tiers;
   for (const auto& [value, is_number] : operands) {

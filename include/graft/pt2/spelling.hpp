@@ -16,18 +16,18 @@ enum class sharing : std::uint8_t {
   /// Unless PyTorch had to copy, as `reshape` and `contiguous` may.
   if_possible,
   /// Each result shares the tensor at its own position among the arguments, those in lists
-  /// included, if the spelling only reshaped, permuted, expanded or picked from that tensor.
+  /// included, if the converter only reshaped, permuted, expanded or picked from that tensor.
   if_rearranged,
 };
 
 namespace detail {
 
-struct spelling {
+struct converter {
   std::function<exprs(call&)> read;
   sharing shares = sharing::never;
 };
 
-inline spelling one_result(expr (*read)(call&), sharing shares = sharing::never) {
+inline converter one_result(expr (*read)(call&), sharing shares = sharing::never) {
   return {[read](call& c) { return exprs{read(c)}; }, shares};
 }
 
@@ -43,7 +43,7 @@ public:
   /// `read` adds nodes and returns the results in order. Trailing ones that are seldom used may be
   /// left off. A result that shares memory must derive from the argument through first operands.
   void add(std::string_view names, exprs (*read)(call&), sharing shares = sharing::never) {
-    add(names, detail::spelling{read, shares});
+    add(names, detail::converter{read, shares});
   }
   void add(std::string_view names, expr (*read)(call&), sharing shares = sharing::never) {
     add(names, detail::one_result(read, shares));
@@ -53,19 +53,19 @@ public:
     requires(!requires(Read read) { +read; }) && std::invocable<const Read&, call&>
   void add(std::string_view names, Read read, sharing shares = sharing::never) {
     add(names,
-        detail::spelling{[read = std::move(read)](call& c) { return exprs{read(c)}; }, shares});
+        detail::converter{[read = std::move(read)](call& c) { return exprs{read(c)}; }, shares});
   }
 
-  void add(std::string_view names, const detail::spelling& how) {
+  void add(std::string_view names, const detail::converter& reader) {
     while (!names.empty()) {
       const std::string_view name = names.substr(0, names.find(' '));
       names.remove_prefix(std::min(name.size() + 1, names.size()));
-      entries_[message(name.find("::") == name.npos ? "aten::" : "", name)] = how;
+      entries_[message(name.find("::") == name.npos ? "aten::" : "", name)] = reader;
     }
   }
 
-  /// By its qualified name, exactly.
-  const detail::spelling* find(const std::string& name) const {
+  /// By its qualified name, exactly. Null if there is none.
+  const detail::converter* find(const std::string& name) const {
     const auto found = entries_.find(name);
     return found == entries_.end() ? nullptr : &found->second;
   }
@@ -79,7 +79,7 @@ public:
   }
 
 private:
-  std::unordered_map<std::string, detail::spelling> entries_;
+  std::unordered_map<std::string, detail::converter> entries_;
 };
 
 }

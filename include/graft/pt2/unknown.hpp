@@ -1,4 +1,4 @@
-// Operators that the reader could not spell. They stay in the graph as opaque ones, for a rule to
+// Operators that the reader could not convert. They stay in the graph as opaque ones, for a rule to
 // rewrite or for an error to list.
 #pragma once
 #include <graft/pt2/call.hpp>
@@ -36,17 +36,17 @@ inline exprs add_unknown(const call& c, std::string_view title, std::string_view
     separator = ", ";
   }
   values operands;
-  for (const argument& given : c.arguments()) {
+  for (const argument& passed : c.arguments()) {
     const std::size_t before = operands.size();
-    for (const datum& entry : given.items)
+    for (const datum& entry : passed.items)
       if (const auto* tensor = std::get_if<operand>(&entry))
         operands.push_back(tensor->value);
-    if (operands.size() > before || !graft::detail::is_word(given.name))
+    if (operands.size() > before || !graft::detail::is_word(passed.name))
       continue;
-    out << std::exchange(separator, ", ") << given.name << (given.is_list ? "=[" : "=");
-    for (const datum& entry : given.items)
-      print_datum(out << (&entry == given.items.data() ? "" : ","), entry);
-    out << (given.is_list ? "]" : "");
+    out << std::exchange(separator, ", ") << passed.name << (passed.is_list ? "=[" : "=");
+    for (const datum& entry : passed.items)
+      print_datum(out << (&entry == passed.items.data() ? "" : ","), entry);
+    out << (passed.is_list ? "]" : "");
   }
   out << (*separator == '{' ? "" : "}");
   const value node =

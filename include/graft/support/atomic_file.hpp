@@ -23,7 +23,8 @@ namespace graft::inline v0 {
 /// then an earlier file is untouched, and a `mapped_file` of it stays valid afterwards too.
 /// The new file takes over its permissions, less setuid and setgid, and its owner if that is
 /// allowed. A symbolic link is followed. A device or a pipe cannot be replaced, and is written
-/// directly.
+/// directly. The constructor, `write` and `commit` throw an `error` that names the path if the
+/// system refuses. After a failed `write` or any `commit`, the last two always throw.
 class atomic_file {
 public:
   explicit atomic_file(const std::filesystem::path& path)

@@ -12,6 +12,7 @@ namespace graft::inline v0 {
 /// Takes the next piece of a stream.
 using byte_sink = std::function<void(std::span<const std::byte>)>;
 
+/// This and `text_of` give views, which live as long as what they view.
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span{text.data(), text.size()});
 }

@@ -31,19 +31,21 @@ constexpr std::optional<std::int64_t> try_multiply(std::int64_t a, std::int64_t 
 
 } // namespace detail
 
+/// Throws an `error` on overflow.
 inline std::int64_t checked_add(std::int64_t a, std::int64_t b) {
   if (const auto sum = detail::try_add(a, b))
     return *sum;
   fail("a size overflows: ", a, " + ", b);
 }
 
+/// Throws an `error` on overflow.
 inline std::int64_t checked_multiply(std::int64_t a, std::int64_t b) {
   if (const auto product = detail::try_multiply(a, b))
     return *product;
   fail("a size overflows: ", a, " * ", b);
 }
 
-/// Python's `a // b`.
+/// Python's `a // b`. Throws an `error` if `b` is 0, or on overflow.
 inline std::int64_t floor_quotient(std::int64_t a, std::int64_t b) {
   if (b == 0)
     fail("division by zero");
@@ -52,7 +54,7 @@ inline std::int64_t floor_quotient(std::int64_t a, std::int64_t b) {
   return a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
 }
 
-/// Python's `a % b`, which has the sign of `b`.
+/// Python's `a % b`, which has the sign of `b`. Throws an `error` if `b` is 0.
 inline std::int64_t floor_remainder(std::int64_t a, std::int64_t b) {
   if (b == 0)
     fail("division by zero");

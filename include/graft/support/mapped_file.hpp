@@ -39,6 +39,7 @@ class mapped_file {
 public:
   mapped_file() = default;
 
+  /// Throws an `error` that names the path if it cannot be opened or read.
   explicit mapped_file(const std::filesystem::path& path) {
     const detail::open_file file(std::fopen(path.string().c_str(), "rb"));
     if (!file)
@@ -61,6 +62,7 @@ public:
   /// Keeps `bytes()` valid.
   const std::shared_ptr<const void>& owner() const { return owner_; }
 
+  /// Throws an `error` unless the part lies within these bytes.
   mapped_file part(std::uint64_t offset, std::uint64_t length) const {
     if (offset > size() || length > size() - offset)
       fail(length, " bytes at offset ", offset, " lie beyond the end, at ", size());

@@ -25,7 +25,7 @@ public:
     return found != nullptr ? *found : defaults;
   }
 
-  /// What was set last, or null.
+  /// What was set last, or null. Without exceptions, fails if another compiler built the setter.
   template <class Options> const Options* find() const {
     using plain = std::remove_cv_t<Options>;
     return static_cast<const Options*>(find(detail::key_of<plain>, catches_pointer<plain>));

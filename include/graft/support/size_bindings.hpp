@@ -41,6 +41,7 @@ inline size_expr substitute(const size_expr& size, const size_bindings& bindings
   return size.is_static() ? size : fold_size(size, detail::size_substitution{bindings});
 }
 
+/// Throws an `error` if it needs a symbol that is not bound, divides by zero or overflows.
 inline std::int64_t value_of(const size_expr& size, const size_bindings& bindings) {
   const size_expr rest = substitute(size, bindings);
   if (!rest.is_static())
@@ -48,6 +49,7 @@ inline std::int64_t value_of(const size_expr& size, const size_bindings& binding
   return rest.constant();
 }
 
+/// Replaces the bound symbols in every size of the condition.
 inline size_condition substitute(size_condition condition, const size_bindings& bindings) {
   const auto bound = [&](const size_expr& size) { return substitute(size, bindings); };
   if (condition.what == size_condition::kind::computed)
@@ -59,6 +61,7 @@ inline size_condition substitute(size_condition condition, const size_bindings& 
   return condition;
 }
 
+/// Throws as `value_of` does, but a computed condition that has no value is false.
 inline bool holds(const size_condition& condition, const size_bindings& bindings) {
   const auto& [what, left, right, parts, formula] = condition;
   if (what == size_condition::kind::computed)

@@ -1,6 +1,6 @@
 // Conditions on sizes: the guards of an exported program, and what a rule must prove.
 #pragma once
-#include <graft/support/size_formula.hpp>
+#include <graft/support/size_deferred.hpp>
 
 namespace graft::inline v0 {
 
@@ -13,7 +13,7 @@ struct size_condition {
   size_expr left;
   size_expr right;
   std::vector<size_condition> parts;
-  std::shared_ptr<const detail::size_formula> formula{};
+  std::shared_ptr<const detail::deferred_size> formula{};
 
   static size_condition equal(const size_expr& a, const size_expr& b) {
     return {kind::equal, a, b, {}};
@@ -27,15 +27,16 @@ struct size_condition {
   static size_condition any(std::vector<size_condition> parts) {
     return {kind::any, {}, {}, std::move(parts)};
   }
-  static size_condition computed_by(detail::size_formula formula) {
+  static size_condition computed_by(detail::deferred_size formula) {
     return {kind::computed,
             {},
             {},
             {},
-            std::make_shared<const detail::size_formula>(std::move(formula))};
+            std::make_shared<const detail::deferred_size>(std::move(formula))};
   }
 };
 
+/// These comparisons build a condition, and decide nothing: ask `provably` or `holds`.
 inline size_condition operator<(const size_expr& a, const size_expr& b) {
   return {size_condition::kind::less, a, b, {}};
 }
@@ -81,7 +82,7 @@ inline bool provably(const size_condition& condition) {
   return false;
 }
 
-/// 1 where the condition holds, else 0.
+/// 1 where the condition holds, else 0. Throws an `error` for a computed condition.
 inline size_expr indicator(const size_condition& condition) {
   using enum size_condition::kind;
   switch (condition.what) {

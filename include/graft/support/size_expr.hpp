@@ -66,7 +66,7 @@ inline bool provably_different(const size_expr& a, const size_expr& b) {
   return provably_at_most(a + 1, b) || provably_at_most(b + 1, a);
 }
 
-/// The `q` for which `q * divisor` is the formula `dividend`, if there is one.
+/// The `q` for which `q * divisor` is the expression `dividend`, if there is one.
 inline std::optional<size_expr> exact_quotient(size_expr dividend, const size_expr& divisor) {
   if (divisor == 0)
     return std::nullopt;
@@ -123,7 +123,7 @@ inline size_expr extremum(size_atom::kind what, const size_expr& a, const size_e
 
 } // namespace detail
 
-/// Python's `a // b`.
+/// Python's `a // b`. It, `ceil_div` and `floor_mod` throw an `error` if `b` is the constant 0.
 inline size_expr floor_div(const size_expr& a, const size_expr& b) {
   if (!b.is_static()) {
     const auto exact = exact_quotient(a, b);
@@ -135,8 +135,8 @@ inline size_expr floor_div(const size_expr& a, const size_expr& b) {
   if (divisor < 0)
     return floor_div(-a, -b);
 
-  // Multiples of the divisor move out, so that (n - 1) // 2 + 1 and (n + 1) // 2 are one formula.
-  const size_expr whole = detail::divide_terms(a, divisor, floor_quotient);
+  // Multiples of the divisor move out, so that (n - 1) // 2 + 1 and (n + 1) // 2 get one form.
+  const size_expr multiples = detail::divide_terms(a, divisor, floor_quotient);
   const size_expr rest = detail::divide_terms(a, divisor, floor_remainder);
   std::int64_t common = divisor;
   for (const size_term& term : rest.terms()) {
@@ -145,12 +145,13 @@ inline size_expr floor_div(const size_expr& a, const size_expr& b) {
     const size_atom* inner = detail::linear_atom(term);
     if (term.coefficient == 1 && inner && detail::divides_by_positive_number(*inner)) {
       const size_expr others = rest - size_expr(0, {term});
-      return whole + floor_div(inner->left + inner->right * others, inner->right * b);
+      return multiples + floor_div(inner->left + inner->right * others, inner->right * b);
     }
   }
   if (common > 1)
-    return whole + floor_div(detail::divide_terms(rest, common, floor_quotient), divisor / common);
-  return whole + detail::quotient_atom(rest, b);
+    return multiples +
+           floor_div(detail::divide_terms(rest, common, floor_quotient), divisor / common);
+  return multiples + detail::quotient_atom(rest, b);
 }
 
 /// `a / b`, rounded up.
@@ -168,6 +169,7 @@ inline size_expr floor_mod(const size_expr& a, const size_expr& b) {
       {size_atom::kind::mod, {}, rest, b, detail::remainder_range(rest.range(), b.range())});
 }
 
+/// This and `max_size` give one of the operands if the ranges decide between them.
 inline size_expr min_size(const size_expr& a, const size_expr& b) {
   return detail::extremum(size_atom::kind::min, a, b);
 }

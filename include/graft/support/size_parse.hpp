@@ -200,9 +200,9 @@ private:
     if (name == "min" || name == "max")
       return extremum_of_arguments(name == "min" ? size_atom::kind::min : size_atom::kind::max);
     if (name == "bool" && accept("(")) {
-      size_formula formula = computed();
+      deferred_size expression = deferred();
       expect(")");
-      return size_condition::computed_by(std::move(formula));
+      return size_condition::computed_by(std::move(expression));
     }
     return symbol(name);
   }
@@ -218,34 +218,34 @@ private:
     return lookup_(name);
   }
 
-  /// Within `bool(...)`, as `size_formula` writes it: one operand, or two around a sign.
-  size_formula computed() {
+  /// Within `bool(...)`, as `deferred_size` writes it: one operand, or two around a sign.
+  deferred_size deferred() {
     descend();
-    size_formula formula = computed_operand();
+    deferred_size expression = deferred_operand();
     for (const python_function& function : python::functions)
       if (function.is_infix() && accept(function.name)) {
-        formula = size_formula(function.name, {formula, computed_operand()});
+        expression = deferred_size(function.name, {expression, deferred_operand()});
         break;
       }
     --depth_;
-    return formula;
+    return expression;
   }
 
-  size_formula computed_operand() {
+  deferred_size deferred_operand() {
     const std::string_view name = next_word();
     if (rest().find_first_of("-0123456789") == 0)
-      return size_formula(finite_number());
+      return deferred_size(finite_number());
     accept(name);
     if (!accept("(")) {
       if (name.empty())
         refuse("a number or a name");
-      return size_formula::of(symbol(name));
+      return deferred_size::of(symbol(name));
     }
-    std::vector<size_formula> operands{computed()};
+    std::vector<deferred_size> operands{deferred()};
     if (!name.empty() && accept(","))
-      operands.push_back(computed());
+      operands.push_back(deferred());
     expect(")");
-    return name.empty() ? operands.front() : size_formula(name, std::move(operands));
+    return name.empty() ? operands.front() : deferred_size(name, std::move(operands));
   }
 
   double finite_number() {

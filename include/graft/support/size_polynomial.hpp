@@ -21,8 +21,9 @@ struct size_term {
 };
 
 /// An integer that may depend on the sizes of a function's inputs: a constant plus a sum of terms.
-/// The form is canonical, so `==` tells whether two sizes are the same formula. `a != b` does not
-/// mean that their values differ: ask `provably`. A static size allocates nothing.
+/// The form is canonical, so `==` tells whether two sizes are the same expression. `a != b` does
+/// not mean that their values differ: ask `provably`. A static size allocates nothing. All
+/// arithmetic throws an `error` if a coefficient overflows, or past a limit of limits.hpp.
 class size_expr {
 public:
   size_expr() = default;
@@ -32,7 +33,8 @@ public:
   /// Sorts and merges the terms.
   size_expr(std::int64_t constant, std::vector<size_term> terms);
 
-  /// The name must be one that a formula can hold, such as `batch` or `s0`.
+  /// The name must be one that an expression can hold, such as `batch` or `s0`. Throws an `error`
+  /// for any other, and for an empty range.
   static size_expr symbol(std::string name, size_range range = {});
 
   bool is_static() const { return !terms_; }
@@ -43,6 +45,7 @@ public:
   /// The number. Fails if the size is symbolic.
   std::int64_t fixed() const;
 
+  /// The summand without symbols, and the other summands.
   std::int64_t constant() const { return constant_; }
   std::span<const size_term> terms() const;
   /// The atom, if the expression is nothing else.
@@ -68,7 +71,7 @@ struct size_atom {
   size_expr right;
   size_range range;
   /// The atoms in it, itself included, and how deep they nest. Atoms are shared, so a few steps can
-  /// make a formula that is too large to print or to compare.
+  /// make an expression that is too large to print or to compare.
   std::size_t count = 1;
   std::size_t depth = 1;
 };
@@ -78,7 +81,7 @@ namespace detail {
 inline constexpr std::string_view symbol_characters =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
 
-/// Formulas are stored as text, where any other name would mean something else.
+/// Sizes are stored as text, where any other name would mean something else.
 inline bool can_name_symbol(std::string_view name) {
   for (const std::string_view word : {"", "and", "or", "not", "min", "max", "True", "False"})
     if (name == word)
@@ -108,7 +111,7 @@ inline std::strong_ordering compare_factors(const size_term& a, const size_term&
   return order;
 }
 
-/// A total order on formulas, not on their values.
+/// A total order on expressions, not on their values.
 inline std::strong_ordering compare_sizes(const size_expr& a, const size_expr& b) {
   auto order = b.terms().size() <=> a.terms().size();
   for (std::size_t i = 0; std::is_eq(order) && i < a.terms().size(); ++i) {

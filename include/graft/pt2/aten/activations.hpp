@@ -43,16 +43,16 @@ inline void add_activations(spelling_table& t) {
   t.add("silu", of_floats(unary::silu));
   t.add("hardswish", of_floats(unary::hardswish));
   t.add("gelu", gelu);
-  t.add("hardsigmoid", composed([](expr x) { return (x + 3).clamp(0, 6) / 6; }));
-  t.add("mish", composed([](expr x) { return x * soft_plus(x).apply(unary::tanh); }));
-  t.add("log_sigmoid log_sigmoid_forward", composed([](expr x) { return -soft_plus(-x); }));
-  t.add("softplus", composed([](call& c, expr x) {
+  t.add("hardsigmoid", composite([](expr x) { return (x + 3).clamp(0, 6) / 6; }));
+  t.add("mish", composite([](expr x) { return x * soft_plus(x).apply(unary::tanh); }));
+  t.add("log_sigmoid log_sigmoid_forward", composite([](expr x) { return -soft_plus(-x); }));
+  t.add("softplus", composite([](call& c, expr x) {
           const double beta = c.real("beta", 1);
           const expr scaled = times(x, beta);
           return (scaled > c.real("threshold", 20)).choose(x, times(soft_plus(scaled), 1 / beta));
         }));
 
-  t.add("leaky_relu", composed([](call& c, expr x) {
+  t.add("leaky_relu", composite([](call& c, expr x) {
           return leaky(x, x.scalar(c.real("negative_slope", 0.01)));
         }));
   t.add("prelu", [](call& c) {
@@ -61,32 +61,32 @@ inline void add_activations(spelling_table& t) {
     return leaky(x, product(slope.shape()) == 1 ? slope.reshape({}) : slope.along(1, x.rank()));
   });
   t.add("_prelu_kernel", [](call& c) { return leaky(c.self(), c.tensor("weight")); });
-  t.add("rrelu rrelu_with_noise rrelu_with_noise_functional", composed([](call& c, expr x) {
+  t.add("rrelu rrelu_with_noise rrelu_with_noise_functional", composite([](call& c, expr x) {
           c.ignore({"noise"});
           if (c.flag("training"))
             refuse_training();
           return leaky(x, x.scalar((c.real("lower", 1.0 / 8) + c.real("upper", 1.0 / 3)) / 2));
         }));
-  t.add("elu", composed([](call& c, expr x) {
+  t.add("elu", composite([](call& c, expr x) {
           return times(exponential_unit(x, c.real("alpha", 1), c.real("input_scale", 1)),
                        c.real("scale", 1));
         }));
-  t.add("selu", composed([](expr x) {
+  t.add("selu", composite([](expr x) {
           return exponential_unit(x, 1.6732632423543772) * 1.0507009873554805;
         }));
-  t.add("celu", composed([](call& c, expr x) {
+  t.add("celu", composite([](call& c, expr x) {
           return exponential_unit(x, c.real("alpha", 1), 1 / c.real("alpha", 1));
         }));
 
-  t.add("threshold", composed([](call& c, expr x) {
+  t.add("threshold", composite([](call& c, expr x) {
           return (x <= wide(c, "threshold")).choose(wide(c, "value"), x);
         }));
   t.add("hardshrink",
         [](call& c) { return (magnitude(c.self()) <= c.real("lambd", 0.5)).choose(0, c.self()); });
-  t.add("softshrink", composed([](call& c, expr x) {
+  t.add("softshrink", composite([](call& c, expr x) {
           return x - x.clamp(-c.real("lambd", 0.5), c.real("lambd", 0.5));
         }));
-  t.add("glu", composed([](call& c, expr x) {
+  t.add("glu", composite([](call& c, expr x) {
           const std::int64_t axis = axis_of(c, x, -1);
           const size_expr half = floor_div(x.size(axis), 2);
           return x.slice(axis, 0, half) * x.slice(axis, half, half).apply(unary::sigmoid);

@@ -1,6 +1,6 @@
 // Elementwise operators on several operands, each of which may be a tensor or a number.
 #pragma once
-#include <graft/pt2/aten/formulas.hpp>
+#include <graft/pt2/aten/special_functions.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -15,20 +15,20 @@ inline binary on_booleans(binary function) {
 inline bool keeps_precision(binary function, const operand& right, dtype element) {
   const bool scales =
       function == binary::mul || function == binary::div || function == binary::floor_divide;
-  if (!scales || widened(element) == element || right.value.element() == element ||
+  if (!scales || opmath_type(element) == element || right.value.element() == element ||
       right.value.type().count() != 1)
     return false;
   return !right.literal() || right.literal() != operand{right.as(element), true}.literal();
 }
 
 /// An operand as `element` holds it, in the precision in which that is computed.
-inline expr narrowed(const operand& x, dtype element) {
-  return operand{x.as(element), x.is_number}.as(widened(element));
+inline expr round_through(const operand& x, dtype element) {
+  return operand{x.as(element), x.is_number}.as(opmath_type(element));
 }
 
 inline expr combine(binary function, const operand& a, const operand& b, dtype element) {
   if (keeps_precision(function, b, element))
-    return narrowed(a, element).apply(function, b.as(widened(element))).cast(element);
+    return round_through(a, element).apply(function, b.as(opmath_type(element))).cast(element);
   function = element == dtype::boolean ? on_booleans(function) : function;
   const expr left = a.as(element);
   return left.apply(function, b.as(element));
@@ -37,10 +37,10 @@ inline expr combine(binary function, const operand& a, const operand& b, dtype e
 inline expr combine(call& c, binary function) {
   const operand a = c.any(0);
   const operand b = c.any(1);
-  return combine(function, a, b, promoted(c, {a, b}));
+  return combine(function, a, b, promoted_type(c, {a, b}));
 }
 
-inline spelling arithmetic(binary function) {
+inline converter arithmetic(binary function) {
   return {[function](call& c) { return exprs{combine(c, function)}; }};
 }
 
@@ -48,31 +48,31 @@ inline spelling arithmetic(binary function) {
 inline bool has_factor(call& c, call::key k) { return c.has(k) && c.any(k).literal() != 1; }
 
 /// `x`, times the number in the argument `k` if there is one.
-inline operand scaled(call& c, const operand& x, call::key k, dtype element) {
-  return has_factor(c, k) ? operand{combine(binary::mul, x, c.any(k), widened(element))} : x;
+inline operand apply_factor(call& c, const operand& x, call::key k, dtype element) {
+  return has_factor(c, k) ? operand{combine(binary::mul, x, c.any(k), opmath_type(element))} : x;
 }
 
 /// a ± alpha * b, rounded once.
 inline expr sum(call& c, binary function, const operand& a, const operand& b) {
-  const dtype element = promoted(c, {a, b});
+  const dtype element = promoted_type(c, {a, b});
   if (!has_factor(c, "alpha"))
     return combine(function, a, b, element);
-  const operand term = scaled(c, {narrowed(b, element)}, "alpha", element);
-  return combine(function, {narrowed(a, element)}, term, widened(element)).cast(element);
+  const operand term = apply_factor(c, {round_through(b, element)}, "alpha", element);
+  return combine(function, {round_through(a, element)}, term, opmath_type(element)).cast(element);
 }
 
 inline expr truncated_quotient(call& c) {
   const operand a = c.any(0);
   const operand b = c.any(1);
-  const dtype element = promoted(c, {a, b});
+  const dtype element = promoted_type(c, {a, b});
   if (!is_floating(element)) {
     const expr rest = combine(binary::fmod, a, b, element);
     return (a.as(element) - rest).apply(binary::floor_divide, b.as(element));
   }
   if (b.value.type().count() != 1)
     return combine(binary::div, a, b, element).apply(unary::trunc);
-  const expr dividend = narrowed(a, element);
-  return (dividend / b.as(widened(element))).apply(unary::trunc).cast(element);
+  const expr dividend = round_through(a, element);
+  return (dividend / b.as(opmath_type(element))).apply(unary::trunc).cast(element);
 }
 
 inline expr divide(call& c) {
@@ -84,13 +84,13 @@ inline expr divide(call& c) {
 
 /// A power of two that is negative or too large is 0, as the shift then is.
 inline expr shift_left(call& c) {
-  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  const expr x = c.any(0).as(promoted_type(c, {c.any(0), c.any(1)}));
   return x * x.scalar(2).apply(binary::pow, c.any(1).as(x.element()));
 }
 
 /// A count that is negative, or reaches the sign bit, leaves only the sign.
 inline expr shift_right(call& c) {
-  const expr x = c.any(0).as(promoted(c, {c.any(0), c.any(1)}));
+  const expr x = c.any(0).as(promoted_type(c, {c.any(0), c.any(1)}));
   const expr count = c.any(1).as(x.element());
   const std::size_t digits = 8 * size_of(x.element()) - (is_signed(x.element()) ? 1 : 0);
   const expr bounded = count.clamp(0, static_cast<double>(digits - 1));
@@ -99,7 +99,7 @@ inline expr shift_right(call& c) {
 }
 
 /// Compares the argument at `left`, 0 or 1, with the other.
-inline spelling comparing(comparison relation, int left = 0) {
+inline converter comparing(comparison relation, int left = 0) {
   return {[=](call& c) {
     const operand a = c.any(left);
     const operand b = c.any(1 - left);
@@ -108,7 +108,7 @@ inline spelling comparing(comparison relation, int left = 0) {
   }};
 }
 
-inline spelling logical(binary function) {
+inline converter logical(binary function) {
   return {
       [function](call& c) { return exprs{combine(function, c.any(0), c.any(1), dtype::boolean)}; }};
 }
@@ -123,10 +123,10 @@ inline expr clamp(call& c) {
   constexpr double exact_below = 0x1p53;
   expr x = c.any(0).as(c.result().element);
   const auto bound = [&](call::key k, double open) -> std::optional<double> {
-    const std::optional<double> given = c.has(k) ? c.any(k).literal() : open;
-    const bool exact = given && !std::isnan(*given) &&
-                       (is_floating(x.element()) || !c.has(k) || std::abs(*given) < exact_below);
-    return exact && x.element() != dtype::boolean ? given : std::nullopt;
+    const std::optional<double> limit = c.has(k) ? c.any(k).literal() : open;
+    const bool exact = limit && !std::isnan(*limit) &&
+                       (is_floating(x.element()) || !c.has(k) || std::abs(*limit) < exact_below);
+    return exact && x.element() != dtype::boolean ? limit : std::nullopt;
   };
   if (const auto low = bound("min", -infinity), high = bound("max", infinity); low && high)
     return x.clamp(*low, *high);
@@ -137,7 +137,7 @@ inline expr clamp(call& c) {
 }
 
 /// Takes the other operand where one is NaN.
-inline spelling ignoring_nan(binary function) {
+inline converter ignoring_nan(binary function) {
   return {[function](call& c) {
     const expr both = combine(c, function);
     const expr a = c.any(0).as(both.element());
@@ -159,10 +159,10 @@ inline expr scale_by_exponent(call& c, expr x) {
 }
 
 /// self + value * a * b, or / b, from left to right.
-inline spelling adding(binary function) {
+inline converter adding(binary function) {
   return {[function](call& c) {
     const expr x = wide(c, 0);
-    const expr a = scaled(c, {wide(c, 1)}, "value", x.element()).value;
+    const expr a = apply_factor(c, {wide(c, 1)}, "value", x.element()).value;
     return exprs{(x + a.apply(function, wide(c, 2))).cast(c.result().element)};
   }};
 }
@@ -193,7 +193,7 @@ inline void add_arithmetic(spelling_table& t) {
   t.add("remainder python::mod", arithmetic(binary::remainder));
   t.add("fmod", arithmetic(binary::fmod));
   t.add("pow python::pow", arithmetic(binary::pow));
-  t.add("float_power", composed([](call& c, expr x) { return x.apply(binary::pow, wide(c, 1)); }));
+  t.add("float_power", composite([](call& c, expr x) { return x.apply(binary::pow, wide(c, 1)); }));
   t.add("maximum max.other python::sym_max", arithmetic(binary::maximum));
   t.add("minimum min.other python::sym_min", arithmetic(binary::minimum));
   t.add("fmax", ignoring_nan(binary::maximum));
@@ -203,25 +203,25 @@ inline void add_arithmetic(spelling_table& t) {
 
   t.add("addcmul", adding(binary::mul));
   t.add("addcdiv", adding(binary::div));
-  t.add("lerp", composed([](call& c, expr x) {
+  t.add("lerp", composite([](call& c, expr x) {
           const expr end = wide(c, 1);
-          return interpolated(x, end, wide(c, 2));
+          return interpolate(x, end, wide(c, 2));
         }));
-  t.add("hypot", composed([](call& c, expr x) { return hypotenuse(x, wide(c, 1)); }));
-  t.add("ldexp", composed(scale_by_exponent));
-  t.add("logaddexp", composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1)); }));
+  t.add("hypot", composite([](call& c, expr x) { return hypotenuse(x, wide(c, 1)); }));
+  t.add("ldexp", composite(scale_by_exponent));
+  t.add("logaddexp", composite([](call& c, expr x) { return log_add_exp(x, wide(c, 1)); }));
   t.add("logaddexp2",
-        composed([](call& c, expr x) { return log_add_exp(x, wide(c, 1), std::numbers::ln2); }));
-  t.add("xlogy special_xlogy", composed([](call& c, expr x) {
+        composite([](call& c, expr x) { return log_add_exp(x, wide(c, 1), std::numbers::ln2); }));
+  t.add("xlogy special_xlogy", composite([](call& c, expr x) {
           return product_from_zero(x, wide(c, 1).apply(unary::log), wide(c, 1));
         }));
-  t.add("special_xlog1py", composed([](call& c, expr x) {
+  t.add("special_xlog1py", composite([](call& c, expr x) {
           return product_from_zero(x, wide(c, 1).apply(unary::log1p), wide(c, 1));
         }));
-  t.add("copysign", composed([](call& c, expr x) {
+  t.add("copysign", composite([](call& c, expr x) {
           return is_negative(wide(c, 1)).choose(-magnitude(x), magnitude(x));
         }));
-  t.add("heaviside", composed([](call& c, expr x) {
+  t.add("heaviside", composite([](call& c, expr x) {
           return equals(x, 0).choose(wide(c, 1), (x > 0).cast(x.element()));
         }));
 }

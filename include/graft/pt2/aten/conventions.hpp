@@ -66,7 +66,7 @@ inline bool has_unknown_size(const tensor_type& type) {
   return std::any_of(type.shape.begin(), type.shape.end(), size_table::is_unknown);
 }
 
-inline expr filled(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }
+inline expr full_like(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }
 inline expr is_nan(expr x) { return x.apply(comparison::not_equal, x); }
 inline expr equals(expr a, expr b) { return a.apply(comparison::equal, b); }
 inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
@@ -79,13 +79,13 @@ using tensor::detail::unrolled;
   fail("it is in training mode; call eval() on the model before exporting it");
 }
 
-/// PyTorch computes on half floats in float32, and rounds once.
-inline dtype widened(dtype element) {
-  return is_floating(element) ? promote(element, dtype::float32) : element;
+/// PyTorch computes on half floats in float32, and rounds once. Integers keep their type.
+inline dtype opmath_type(dtype element) {
+  return is_floating(element) ? accumulator_of(element) : element;
 }
 
 /// As `result_type`, but integers become floats where the result is one, as in a true division.
-inline dtype promoted(const call& c, std::initializer_list<operand> operands) {
+inline dtype promoted_type(const call& c, std::initializer_list<operand> operands) {
   const bool has_floats = std::any_of(operands.begin(), operands.end(), [](const operand& x) {
     return !x.is_number && is_floating(x.value.element());
   });
@@ -94,11 +94,11 @@ inline dtype promoted(const call& c, std::initializer_list<operand> operands) {
 }
 
 /// An argument in the precision in which the result is computed.
-inline expr wide(call& c, call::key k) { return c.any(k).as(widened(c.result().element)); }
+inline expr wide(call& c, call::key k) { return c.any(k).as(opmath_type(c.result().element)); }
 
 /// The same for arguments that PyTorch first combines with each other, unless all are integers:
 /// those stay integers, and wrap as they do there.
-inline exprs wide_unless_whole(call& c, std::initializer_list<call::key> keys) {
+inline exprs wide_unless_integer(call& c, std::initializer_list<call::key> keys) {
   dtype common = dtype::boolean;
   for (const call::key k : keys)
     common = promote(common, c.tensor(k).element());
@@ -110,15 +110,19 @@ inline exprs wide_unless_whole(call& c, std::initializer_list<call::key> keys) {
 
 /// An operator that is composed of several. It gets its first argument `wide`, and its result is
 /// rounded to the declared dtype.
-inline spelling composed(expr (*formula)(call&, expr)) {
-  return {[formula](call& c) { return exprs{formula(c, wide(c, 0)).cast(c.result().element)}; }};
+inline converter composite(expr (*decomposition)(call&, expr)) {
+  return {[decomposition](call& c) {
+    return exprs{decomposition(c, wide(c, 0)).cast(c.result().element)};
+  }};
 }
-inline spelling composed(expr (*formula)(expr)) {
-  return {[formula](call& c) { return exprs{formula(wide(c, 0)).cast(c.result().element)}; }};
+inline converter composite(expr (*decomposition)(expr)) {
+  return {[decomposition](call& c) {
+    return exprs{decomposition(wide(c, 0)).cast(c.result().element)};
+  }};
 }
 
 /// An operator on the axis `dim`, by default the last. It gets a tensor of rank 0 as one of rank 1.
-inline spelling along_axis(exprs (*read)(call&, expr, std::int64_t)) {
+inline converter along_axis(exprs (*read)(call&, expr, std::int64_t)) {
   return {[read](call& c) {
     const expr x = with_rank(c.self(), 1);
     exprs results = read(c, x, axis_of(c, x, -1));

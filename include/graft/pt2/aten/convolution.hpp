@@ -25,9 +25,9 @@ inline expr convolution(call& c) {
     } else if (transposed) {
       after[i] = (size_expr(after[i]) - extra[i]).fixed();
     }
-  const expr x = batched(c, axes);
+  const expr x = add_batch(c, axes);
   const expr bias = c.maybe("bias");
-  return unbatched(
+  return drop_batch(
       c, transposed
              ? x.apply(conv_transpose_op{stride, before, after, dilation, groups}, weight, bias)
              : x.apply(conv_op{stride, before, after, dilation, groups}, weight, bias));
@@ -45,21 +45,21 @@ inline expr patches(call& c, expr x) {
 
 inline expr image_to_columns(call& c) {
   const int_list padding = per_axis(c, "padding", {0, 0});
-  return unbatched(
-      c, patches(c, batched(c, 2).pad(2, padding[0], padding[0]).pad(3, padding[1], padding[1])));
+  return drop_batch(
+      c, patches(c, add_batch(c, 2).pad(2, padding[0], padding[0]).pad(3, padding[1], padding[1])));
 }
 
 /// Each element of a patch is added where `patches` would have taken it from.
 inline expr columns_to_image(call& c) {
   c.ignore({"output_size"});
   const int_list padding = per_axis(c, "padding", {0, 0});
-  const expr columns = batched(c, 1);
+  const expr columns = add_batch(c, 1);
   const dimensions size = declared_extents(c, 3);
   const expr canvas =
       columns.scalar(0).expand({columns.size(0), size[0], size[1] + 2 * size_expr(padding[0]),
                                 size[2] + 2 * size_expr(padding[1])});
   const expr image = put(canvas, patches(c, positions_in(canvas)), columns, reduction::sum);
-  return unbatched(c, image.slice(2, padding[0], size[1]).slice(3, padding[1], size[2]));
+  return drop_batch(c, image.slice(2, padding[0], size[1]).slice(3, padding[1], size[2]));
 }
 
 inline void add_convolutions(spelling_table& t) {

@@ -13,7 +13,7 @@ inline expr full(call& c, const operand& fill) {
   return fill.as(c.result().element).expand(like ? c.self().shape() : c.result().shape);
 }
 
-inline spelling full_of(std::int64_t fill) {
+inline converter full_of(std::int64_t fill) {
   return {[fill](call& c) { return exprs{full(c, {number(c.graph(), fill), true})}; }};
 }
 
@@ -38,7 +38,7 @@ inline expr arange(call& c) {
   const dtype element = c.result().element;
   if (is_floating(element) && c.result().is_static() && start.literal() && step.literal())
     return tabulate(c, [a = *start.literal(), b = *step.literal()](double i) { return a + b * i; });
-  const dtype exact = is_floating(element) ? widened(element) : dtype::int64;
+  const dtype exact = accumulator_of(element);
   expr x = make_iota(c.graph(), c.result().size(0)).cast(exact);
   x = step.literal() == 1 ? x : x * step.as(exact);
   return (start.literal() == 0 ? x : x + start.as(exact)).cast(element);
@@ -72,21 +72,22 @@ inline expr evenly_spaced_integers(call& c) {
   const expr gaps = number(c.graph(), max_size(c.size("steps") - 1, 1));
   const expr i = make_iota(c.graph(), c.size("steps"));
   const expr rest = span.apply(binary::remainder, gaps) * i;
-  const expr whole = start + span.apply(binary::floor_divide, gaps) * i;
-  const expr below = whole + rest.apply(binary::floor_divide, gaps);
+  const expr integer_part = start + span.apply(binary::floor_divide, gaps) * i;
+  const expr below = integer_part + rest.apply(binary::floor_divide, gaps);
   const expr has_fraction = rest.apply(binary::remainder, gaps) > 0;
   return below + (has_fraction & (below < 0)).cast(dtype::int64);
 }
 
-/// Rounds as PyTorch does, which decides what a cast to integers makes of it: the step is a `Real`,
-/// and each element is one fused multiply-add from the nearer end.
-template <class Real> expr tabulate_space(call& c, double start, double end, std::int64_t steps) {
+/// Rounds as PyTorch does, which decides what a cast to integers makes of it: the step is a
+/// `Float`, and each element is one fused multiply-add from the nearer end.
+template <class Float> expr tabulate_space(call& c, double start, double end, std::int64_t steps) {
   const auto gaps = static_cast<double>(max_size(size_expr(steps) - 1, 1).fixed());
   const auto half = static_cast<double>(first_half(steps).fixed());
-  const Real step = (static_cast<Real>(end) - static_cast<Real>(start)) / static_cast<Real>(gaps);
+  const Float step =
+      (static_cast<Float>(end) - static_cast<Float>(start)) / static_cast<Float>(gaps);
   return tabulate(c, [=](double i) {
-    return std::fma(step, static_cast<Real>(i < half ? i : i - gaps),
-                    static_cast<Real>(i < half ? start : end));
+    return std::fma(step, static_cast<Float>(i < half ? i : i - gaps),
+                    static_cast<Float>(i < half ? start : end));
   });
 }
 
@@ -99,9 +100,9 @@ inline expr linspace(call& c) {
   const std::optional<double> end = fixed_end("end");
   const std::optional<std::int64_t> steps = c.size("steps").known();
   if (start && end && steps)
-    return widened(element) == dtype::float32 ? tabulate_space<float>(c, *start, *end, *steps)
-                                              : tabulate_space<double>(c, *start, *end, *steps);
-  return (is_floating(element) ? evenly_spaced(c, widened(element)) : evenly_spaced_integers(c))
+    return opmath_type(element) == dtype::float32 ? tabulate_space<float>(c, *start, *end, *steps)
+                                                  : tabulate_space<double>(c, *start, *end, *steps);
+  return (is_floating(element) ? evenly_spaced(c, opmath_type(element)) : evenly_spaced_integers(c))
       .cast(element);
 }
 

@@ -5,7 +5,7 @@
 namespace graft::inline v0::pt2::detail::aten {
 
 /// A tensor with a character for each axis.
-struct labelled {
+struct labeled {
   expr x;
   std::string labels;
 };
@@ -20,7 +20,7 @@ inline std::string filter_labels(std::string labels, std::string_view others, bo
   return labels;
 }
 
-inline int_list axes_labelled(const labelled& term, std::string_view labels) {
+inline int_list axes_of_labels(const labeled& term, std::string_view labels) {
   int_list axes;
   for (const char label : labels) {
     if (!mentions(term.labels, label))
@@ -30,12 +30,12 @@ inline int_list axes_labelled(const labelled& term, std::string_view labels) {
   return axes;
 }
 
-inline dimensions sizes_labelled(const labelled& term, std::string_view labels) {
-  return reorder(term.x.shape(), axes_labelled(term, labels));
+inline dimensions sizes_of_labels(const labeled& term, std::string_view labels) {
+  return reorder(term.x.shape(), axes_of_labels(term, labels));
 }
 
 /// Takes the diagonal where a label repeats, and sums over the labels that are not `needed`.
-inline labelled reduced(labelled term, std::string_view needed) {
+inline labeled reduce_labels(labeled term, std::string_view needed) {
   for (std::size_t i = 0; i < term.labels.size();) {
     const char label = term.labels[i];
     if (const std::size_t twin = term.labels.find(label, i + 1); twin != std::string::npos) {
@@ -45,36 +45,36 @@ inline labelled reduced(labelled term, std::string_view needed) {
       ++i;
     }
   }
-  const int_list summed = axes_labelled(term, filter_labels(term.labels, needed, false));
+  const int_list summed = axes_of_labels(term, filter_labels(term.labels, needed, false));
   return {term.x.reduce(reduction::sum, summed), filter_labels(term.labels, needed, true)};
 }
 
-inline labelled multiply(labelled a, labelled b, const std::string& needed) {
-  a = reduced(a, needed + b.labels);
-  b = reduced(b, needed + a.labels);
+inline labeled multiply(labeled a, labeled b, const std::string& needed) {
+  a = reduce_labels(a, needed + b.labels);
+  b = reduce_labels(b, needed + a.labels);
   const std::string shared = filter_labels(a.labels, b.labels, true);
   const std::string batch = filter_labels(shared, needed, true);
   const std::string inner = filter_labels(shared, needed, false);
   const std::string rows = filter_labels(a.labels, shared, false);
   const std::string columns = filter_labels(b.labels, shared, false);
-  const dimensions depth = broadcast_shapes(sizes_labelled(a, inner), sizes_labelled(b, inner));
+  const dimensions depth = broadcast_shapes(sizes_of_labels(a, inner), sizes_of_labels(b, inner));
   // [batch..., own, inner]
-  const auto as_matrices = [&](const labelled& term, const std::string& own) {
-    const dimensions leading = sizes_labelled(term, batch);
-    const dimensions free = sizes_labelled(term, own);
-    return term.x.permute(axes_labelled(term, batch + own + inner))
+  const auto as_matrices = [&](const labeled& term, const std::string& own) {
+    const dimensions leading = sizes_of_labels(term, batch);
+    const dimensions free = sizes_of_labels(term, own);
+    return term.x.permute(axes_of_labels(term, batch + own + inner))
         .expand(joined({leading, free, depth}))
         .reshape(joined({leading, {product(free), product(depth)}}));
   };
   const expr left = as_matrices(a, rows);
   const expr right = as_matrices(b, columns).transpose(left.rank() - 2, left.rank() - 1);
   const expr both = inner.empty() ? left * right : left.matmul(right);
-  return {both.reshape(joined({sizes(both, 0, std::ssize(batch)), sizes_labelled(a, rows),
-                               sizes_labelled(b, columns)})),
+  return {both.reshape(joined({sizes(both, 0, std::ssize(batch)), sizes_of_labels(a, rows),
+                               sizes_of_labels(b, columns)})),
           batch + rows + columns};
 }
 
-inline expr contract(const std::vector<labelled>& terms, const std::string& result) {
+inline expr contract(const std::vector<labeled>& terms, const std::string& result) {
   if (terms.empty())
     fail("it has no operand");
   tensor::detail::check_rank_limit(result.size());
@@ -85,11 +85,11 @@ inline expr contract(const std::vector<labelled>& terms, const std::string& resu
   std::vector<std::string> needed(terms.size(), result);
   for (std::size_t i = terms.size() - 1; i > 0; --i)
     needed[i - 1] = needed[i] + filter_labels(terms[i].labels, needed[i], false);
-  labelled total = terms.front();
+  labeled total = terms.front();
   for (std::size_t i = 1; i < terms.size(); ++i)
     total = multiply(total, terms[i], needed[i]);
-  total = reduced(total, result);
-  return total.x.permute(axes_labelled(total, result));
+  total = reduce_labels(total, result);
+  return total.x.permute(axes_of_labels(total, result));
 }
 
 /// Labels that are no letters, for the last `count` axes of those that broadcast.
@@ -114,7 +114,7 @@ inline expr einsum(call& c) {
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
   std::string inputs = equation.substr(0, arrow) + ',';
-  std::vector<labelled> terms;
+  std::vector<labeled> terms;
   std::string_view rest = inputs;
   for (const expr x : c.tensors("tensors")) {
     const std::string_view labels = rest.substr(0, rest.find(','));
@@ -132,8 +132,8 @@ inline expr einsum(call& c) {
 /// Sums over pairs of axes. The others of `a` come first, then those of `b`.
 inline expr tensor_dot(expr a, expr b, const int_list& of_a, const int_list& of_b) {
   const std::string all = unnamed_labels(a.rank() + b.rank());
-  labelled left{a, all.substr(0, a.rank())};
-  labelled right{b, all.substr(a.rank())};
+  labeled left{a, all.substr(0, a.rank())};
+  labeled right{b, all.substr(a.rank())};
   if (of_a.size() != of_b.size() || std::ssize(of_a) > std::min(a.rank(), b.rank()))
     fail("the axes ", list_text(of_a), " and ", list_text(of_b), " do not pair up");
   for (std::size_t i = 0; i < of_a.size(); ++i)

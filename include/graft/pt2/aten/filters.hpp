@@ -1,4 +1,4 @@
-// Resizes that `resize` has no mode for. Each result is a weighted sum of neighbouring pixels.
+// Resizes that `resize` has no mode for. Each result is a weighted sum of neighboring pixels.
 #pragma once
 #include <graft/pt2/aten/resampling.hpp>
 
@@ -54,7 +54,7 @@ inline double pixel_step(call& c, expr x, std::int64_t axis) {
                          : 1 / factors[axis - 2];
 }
 
-inline expr filtered(call& c, expr x, filter window_at) {
+inline expr apply_filter(call& c, expr x, filter window_at) {
   c.ignore({"output_size", "align_corners"});
   check_floating(x.type());
   check_rank(x.type(), 4, "the input");
@@ -84,10 +84,10 @@ inline expr filtered(call& c, expr x, filter window_at) {
 
 inline void add_filters(spelling_table& t) {
   t.add("_upsample_lanczos2d_aa",
-        composed([](call& c, expr x) { return filtered(c, x, lanczos_window); }));
-  t.add("_upsample_inter_area2d", composed([](call& c, expr x) {
+        composite([](call& c, expr x) { return apply_filter(c, x, lanczos_window); }));
+  t.add("_upsample_inter_area2d", composite([](call& c, expr x) {
           const bool shrinks = pixel_step(c, x, 2) >= 1 && pixel_step(c, x, 3) >= 1;
-          return filtered(c, x, shrinks ? covered_window : blended_window);
+          return apply_filter(c, x, shrinks ? covered_window : blended_window);
         }));
 }
 

@@ -1,16 +1,16 @@
 // Mathematical functions of one tensor.
 #pragma once
-#include <graft/pt2/aten/formulas.hpp>
+#include <graft/pt2/aten/special_functions.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
 /// A function of floats, which integers are converted to.
-inline spelling of_floats(unary function) {
+inline converter of_floats(unary function) {
   return {[function](call& c) { return exprs{c.any(0).as(c.result().element).apply(function)}; }};
 }
 
 /// A function that changes only the dtypes that `changes` accepts.
-inline spelling only_for(bool (*changes)(dtype), unary function) {
+inline converter only_for(bool (*changes)(dtype), unary function) {
   return {[=](call& c) {
     const expr x = c.self();
     return exprs{changes(x.element()) ? x.apply(function) : x};
@@ -21,7 +21,7 @@ inline bool is_numeric(dtype element) { return element != dtype::boolean; }
 
 inline expr is_infinite(expr x) {
   return is_floating(x.element()) ? equals(magnitude(x), infinity)
-                                  : filled(x, 0).cast(dtype::boolean);
+                                  : full_like(x, 0).cast(dtype::boolean);
 }
 
 inline double largest_float(dtype element) {
@@ -57,58 +57,59 @@ inline void add_functions(spelling_table& t) {
   t.add("ceil python::ceil", only_for(is_floating, unary::ceil));
   t.add("round special_round python::round", only_for(is_floating, unary::round));
   t.add("trunc fix python::trunc", only_for(is_floating, unary::trunc));
-  t.add("round.decimals", composed(round_to_decimals));
-  t.add("frac", composed([](expr x) { return x - x.apply(unary::trunc); }));
+  t.add("round.decimals", composite(round_to_decimals));
+  t.add("frac", composite([](expr x) { return x - x.apply(unary::trunc); }));
 
   t.add("sqrt python::sqrt python::_sym_sqrt", of_floats(unary::sqrt));
   t.add("rsqrt", of_floats(unary::rsqrt));
-  t.add("reciprocal", composed([](expr x) { return 1 / x; }));
-  t.add("square", composed([](expr x) { return x * x; }));
+  t.add("reciprocal", composite([](expr x) { return 1 / x; }));
+  t.add("square", composite([](expr x) { return x * x; }));
   t.add("exp", of_floats(unary::exp));
   t.add("expm1 special_expm1", of_floats(unary::expm1));
-  t.add("exp2 special_exp2", composed([](expr x) { return x.scalar(2).apply(binary::pow, x); }));
+  t.add("exp2 special_exp2", composite([](expr x) { return x.scalar(2).apply(binary::pow, x); }));
   t.add("log", of_floats(unary::log));
   t.add("log1p special_log1p", of_floats(unary::log1p));
-  t.add("log2 python::_sym_log2", composed([](expr x) { return logarithm_to(2, x); }));
-  t.add("log10", composed([](expr x) { return logarithm_to(10, x); }));
-  t.add("logit special_logit", composed([](call& c, expr x) {
+  t.add("log2 python::_sym_log2", composite([](expr x) { return logarithm_to(2, x); }));
+  t.add("log10", composite([](expr x) { return logarithm_to(10, x); }));
+  t.add("logit special_logit", composite([](call& c, expr x) {
           if (const double margin = c.real("eps", -1); margin >= 0)
             x = (x < margin).choose(margin, x.clamp(-infinity, 1 - margin));
           return logarithm(x / (1 - x));
         }));
-  t.add("special_entr", composed([](expr x) {
+  t.add("special_entr", composite([](expr x) {
           return (x < 0).choose(-infinity, equals(x, 0).choose(0, -x * logarithm(x)));
         }));
   t.add("erf special_erf", of_floats(unary::erf));
-  t.add("erfinv special_erfinv", composed(inverse_erf));
-  t.add("erfc special_erfc", composed(complementary_erf));
-  t.add("special_ndtr", composed([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
+  t.add("erfinv special_erfinv", composite(inverse_erf));
+  t.add("erfc special_erfc", composite(complementary_erf));
+  t.add("special_ndtr",
+        composite([](expr x) { return (1 + (x / sqrt2).apply(unary::erf)) * 0.5; }));
 
   t.add("sin", of_floats(unary::sin));
   t.add("cos", of_floats(unary::cos));
-  t.add("tan", composed([](expr x) { return x.apply(unary::sin) / x.apply(unary::cos); }));
+  t.add("tan", composite([](expr x) { return x.apply(unary::sin) / x.apply(unary::cos); }));
   t.add("asin arcsin",
-        composed([](expr x) { return x.apply(binary::atan2, root((1 - x) * (1 + x))); }));
+        composite([](expr x) { return x.apply(binary::atan2, root((1 - x) * (1 + x))); }));
   t.add("acos arccos",
-        composed([](expr x) { return root((1 - x) * (1 + x)).apply(binary::atan2, x); }));
-  t.add("atan arctan", composed([](expr x) { return x.apply(binary::atan2, 1); }));
-  t.add("sinc special_sinc", composed([](expr x) {
+        composite([](expr x) { return root((1 - x) * (1 + x)).apply(binary::atan2, x); }));
+  t.add("atan arctan", composite([](expr x) { return x.apply(binary::atan2, 1); }));
+  t.add("sinc special_sinc", composite([](expr x) {
           const expr angle = x * pi;
           return equals(x, 0).choose(1, angle.apply(unary::sin) / angle);
         }));
-  t.add("angle", composed([](expr x) { return (x < 0).choose(pi, is_nan(x).choose(x, 0)); }));
-  t.add("deg2rad", composed([](expr x) { return x * (pi / 180); }));
-  t.add("rad2deg", composed([](expr x) { return x * (180 / pi); }));
+  t.add("angle", composite([](expr x) { return (x < 0).choose(pi, is_nan(x).choose(x, 0)); }));
+  t.add("deg2rad", composite([](expr x) { return x * (pi / 180); }));
+  t.add("rad2deg", composite([](expr x) { return x * (180 / pi); }));
 
-  t.add("sinh", composed(hyperbolic_sine));
-  t.add("cosh", composed(hyperbolic_cosine));
+  t.add("sinh", composite(hyperbolic_sine));
+  t.add("cosh", composite(hyperbolic_cosine));
   t.add("tanh", of_floats(unary::tanh));
-  t.add("asinh arcsinh", composed(inverse_sinh));
-  t.add("acosh arccosh", composed(inverse_cosh));
+  t.add("asinh arcsinh", composite(inverse_sinh));
+  t.add("acosh arccosh", composite(inverse_cosh));
   t.add("atanh arctanh",
-        composed([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
+        composite([](expr x) { return (x.apply(unary::log1p) - (-x).apply(unary::log1p)) * 0.5; }));
 
-  t.add("isreal", [](call& c) { return filled(c.self(), 1).cast(dtype::boolean); });
+  t.add("isreal", [](call& c) { return full_like(c.self(), 1).cast(dtype::boolean); });
   t.add("isnan", [](call& c) { return is_nan(c.self()); });
   t.add("isinf", [](call& c) { return is_infinite(c.self()); });
   t.add("isposinf", [](call& c) {

@@ -5,7 +5,7 @@
 namespace graft::inline v0::pt2::detail::aten {
 
 /// Several indices as one, into the indexed axes merged into one. That axis stays in place if the
-/// indexed axes are neighbours, and otherwise comes first, as does the result's.
+/// indexed axes are neighbors, and otherwise comes first, as does the result's.
 struct merged_index {
   int_list order;
   std::int64_t axis = 0;

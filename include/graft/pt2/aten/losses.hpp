@@ -14,7 +14,7 @@ inline expr total_loss(call& c, expr losses) {
                    : flat(losses).reduce(mode == 1 ? reduction::mean : reduction::sum, {0});
 }
 
-inline expr weighted(call& c, expr losses) {
+inline expr apply_weight(call& c, expr losses) {
   return c.has("weight") ? losses * wide(c, "weight") : losses;
 }
 
@@ -32,7 +32,8 @@ inline expr class_losses(call& c, expr scores) {
                          : -scores;
 }
 
-/// The mean is over the weights of the targets that are not ignored.
+/// The mean is over the weights of the targets that are not ignored. PyTorch compares them with
+/// `ignore_index` as int64.
 inline expr negative_log_likelihood(call& c, expr scores) {
   const std::int64_t axis = class_axis(scores);
   const expr target = c.tensor("target").cast(dtype::int64);
@@ -80,33 +81,33 @@ inline expr poisson_loss(call& c, expr x) {
 
 inline void add_losses(spelling_table& t) {
   t.add("l1_loss",
-        composed([](call& c, expr x) { return total_loss(c, magnitude(x - wide(c, 1))); }));
-  t.add("mse_loss", composed([](call& c, expr x) {
+        composite([](call& c, expr x) { return total_loss(c, magnitude(x - wide(c, 1))); }));
+  t.add("mse_loss", composite([](call& c, expr x) {
           const expr error = x - wide(c, 1);
           return total_loss(c, error * error);
         }));
-  t.add("huber_loss", composed([](call& c, expr x) {
+  t.add("huber_loss", composite([](call& c, expr x) {
           return total_loss(c, huber(x - wide(c, 1), c.real("delta", 1)));
         }));
-  t.add("smooth_l1_loss", composed([](call& c, expr x) {
+  t.add("smooth_l1_loss", composite([](call& c, expr x) {
           const double beta = c.real("beta", 1);
           return total_loss(c, beta == 0 ? magnitude(x - wide(c, 1))
                                          : huber(x - wide(c, 1), beta) / beta);
         }));
   t.add("nll_loss nll_loss_nd nll_loss_forward nll_loss2d nll_loss2d_forward",
-        composed(negative_log_likelihood));
-  t.add("cross_entropy_loss", composed(cross_entropy));
-  t.add("kl_div", composed(divergence));
-  t.add("poisson_nll_loss", composed(poisson_loss));
-  t.add("binary_cross_entropy", composed([](call& c, expr x) {
+        composite(negative_log_likelihood));
+  t.add("cross_entropy_loss", composite(cross_entropy));
+  t.add("kl_div", composite(divergence));
+  t.add("poisson_nll_loss", composite(poisson_loss));
+  t.add("binary_cross_entropy", composite([](call& c, expr x) {
           const expr y = wide(c, 1);
           const expr of_misses = (y - 1) * (-x).apply(unary::log1p).clamp(-100, infinity);
-          return total_loss(c, weighted(c, of_misses - y * logarithm(x).clamp(-100, infinity)));
+          return total_loss(c, apply_weight(c, of_misses - y * logarithm(x).clamp(-100, infinity)));
         }));
-  t.add("binary_cross_entropy_with_logits", composed([](call& c, expr x) {
+  t.add("binary_cross_entropy_with_logits", composite([](call& c, expr x) {
           const expr y = wide(c, 1);
           const expr positive = c.has("pos_weight") ? y * wide(c, "pos_weight") : y;
-          return total_loss(c, weighted(c, positive * soft_plus(-x) + (1 - y) * soft_plus(x)));
+          return total_loss(c, apply_weight(c, positive * soft_plus(-x) + (1 - y) * soft_plus(x)));
         }));
 }
 

@@ -37,7 +37,7 @@ inline expr triplet_margin_loss(call& c, expr x) {
   const auto apart = [&](expr a, expr b) {
     return distance((a - b).cast(x.element()) + c.real("eps", 1e-6), c.real("p", 2));
   };
-  const exprs points = wide_unless_whole(c, {0, 1, 2});
+  const exprs points = wide_unless_integer(c, {0, 1, 2});
   const expr anchor = points[0];
   const expr positive = points[1];
   const expr negative = points[2];
@@ -52,7 +52,7 @@ inline expr is_negative_label(call& c, call::key labels) {
 }
 
 inline expr cosine_embedding_loss(call& c, expr first) {
-  const exprs pair = wide_unless_whole(c, {0, 1});
+  const exprs pair = wide_unless_integer(c, {0, 1});
   const expr a = pair[0];
   const expr b = pair[1];
   const expr target = wide(c, 2);
@@ -71,20 +71,20 @@ inline expr hinge_embedding_loss(call& c, expr x) {
 }
 
 inline expr margin_ranking_loss(call& c, expr x) {
-  const exprs given = wide_unless_whole(c, {0, 1, 2});
-  const expr lag = (given[1] - given[0]) * given[2];
+  const exprs inputs = wide_unless_integer(c, {0, 1, 2});
+  const expr lag = (inputs[1] - inputs[0]) * inputs[2];
   return total_loss(c, hinge(lag.cast(x.element()) + c.real("margin", 0)));
 }
 
 inline void add_margin_losses(spelling_table& t) {
-  t.add("multi_margin_loss", composed(multi_margin_loss));
-  t.add("multilabel_margin_loss multilabel_margin_loss_forward", composed(multilabel_margin_loss));
-  t.add("triplet_margin_loss", composed(triplet_margin_loss));
-  t.add("cosine_embedding_loss", composed(cosine_embedding_loss));
-  t.add("hinge_embedding_loss", composed(hinge_embedding_loss));
-  t.add("margin_ranking_loss", composed(margin_ranking_loss));
+  t.add("multi_margin_loss", composite(multi_margin_loss));
+  t.add("multilabel_margin_loss multilabel_margin_loss_forward", composite(multilabel_margin_loss));
+  t.add("triplet_margin_loss", composite(triplet_margin_loss));
+  t.add("cosine_embedding_loss", composite(cosine_embedding_loss));
+  t.add("hinge_embedding_loss", composite(hinge_embedding_loss));
+  t.add("margin_ranking_loss", composite(margin_ranking_loss));
   t.add("soft_margin_loss",
-        composed([](call& c, expr x) { return total_loss(c, soft_plus(-x * wide(c, 1))); }));
+        composite([](call& c, expr x) { return total_loss(c, soft_plus(-x * wide(c, 1))); }));
 }
 
 }

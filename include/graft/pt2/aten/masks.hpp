@@ -46,15 +46,15 @@ inline std::set<node_id> selected_nodes(expr result) {
   return found;
 }
 
-/// Whether two values are one formula, as far as a few steps show.
-inline bool same_formula(const tensor_graph& g, value a, value b, int steps = 6) {
+/// Whether two values are computed alike, as far as a few steps show.
+inline bool same_computation(const tensor_graph& g, value a, value b, int steps = 6) {
   if (a == b || !a || !b || steps == 0)
     return a == b;
   const values left = g.operands(a);
   const values right = g.operands(b);
   return g.is_pure(a) && g.op(a) == g.op(b) && a.index == b.index && left.size() <= 3 &&
          std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                    [&](value x, value y) { return same_formula(g, x, y, steps - 1); });
+                    [&](value x, value y) { return same_computation(g, x, y, steps - 1); });
 }
 
 /// Whether the node fails for a second operand of 0.
@@ -75,7 +75,7 @@ inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
     const auto* selection = g.get_if<selection_op>(n);
     if (selection != nullptr &&
         (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis ||
-         !same_formula(g, operands[1], mask)))
+         !same_computation(g, operands[1], mask)))
       fail("it writes under one mask what another has selected");
     if (divides_integers(g, n) && scalar_of(g, operands[1]).value_or(0) == 0)
       operands[1] = mask.along(0, result.rank() - axis).choose(expr(g, operands[1]), 1);
@@ -106,18 +106,18 @@ inline expr rank_in_mask(expr mask, const size_expr& available) {
 /// x[..., mask, ...] = contents, where the mask starts at `axis`.
 inline expr put_under_mask(expr x, std::int64_t axis, expr mask, expr contents, bool accumulate) {
   const std::int64_t rank = x.rank() - mask.rank() + 1;
-  const expr line = flat(mask.cast(dtype::boolean));
+  const expr flat_mask = flat(mask.cast(dtype::boolean));
   const bool selected = has_unknown_size(contents.type());
   if (selected)
-    contents = for_all_candidates(contents, axis + contents.rank() - rank, line);
+    contents = for_all_candidates(contents, axis + contents.rank() - rank, flat_mask);
   contents = to_rank(contents, rank);
-  const size_expr given = contents.size(axis);
-  if (given == 0)
+  const size_expr supplied = contents.size(axis);
+  if (supplied == 0)
     return x;
-  if (!selected && given != 1)
-    contents = contents.take(axis, rank_in_mask(line, given));
-  contents = unflatten(contents, axis, given == 1 ? dimensions(mask.rank(), 1) : mask.shape());
-  const expr test = line.reshape(joined({mask.shape(), dimensions(rank - axis - 1, 1)}));
+  if (!selected && supplied != 1)
+    contents = contents.take(axis, rank_in_mask(flat_mask, supplied));
+  contents = unflatten(contents, axis, supplied == 1 ? dimensions(mask.rank(), 1) : mask.shape());
+  const expr test = flat_mask.reshape(joined({mask.shape(), dimensions(rank - axis - 1, 1)}));
   return test.choose(accumulate ? x + contents : contents, x);
 }
 

@@ -1,4 +1,4 @@
-// Normalisation layers.
+// Normalization layers.
 #pragma once
 #include <graft/pt2/aten/reductions.hpp>
 
@@ -18,7 +18,7 @@ inline expr batch_norm(call& c) {
     int_list axes = axis_range(0, x.rank());
     std::erase(axes, 1);
     const over_axes over(axes, x.rank(), false);
-    const expr exact = x.cast(widened(x.element()));
+    const expr exact = x.cast(opmath_type(x.element()));
     mean = over(reduction::mean, exact);
     spread = variance(exact, over, 0);
   }
@@ -27,7 +27,7 @@ inline expr batch_norm(call& c) {
 }
 
 /// Merges the axes of `normalized_shape`, which are the last ones, into one.
-inline expr rows_to_normalise(call& c) {
+inline expr rows_to_normalize(call& c) {
   const expr x = c.self();
   return x.flatten(x.rank() - std::ssize(c.sizes("normalized_shape")), x.rank() - 1);
 }
@@ -35,7 +35,7 @@ inline expr rows_to_normalise(call& c) {
 inline expr flat_or_absent(expr x) { return x.is_present() ? flat(x) : x; }
 
 inline expr layer_norm(call& c) {
-  return rows_to_normalise(c)
+  return rows_to_normalize(c)
       .apply(layer_norm_op{c.real("eps", usual_epsilon)}, flat_or_absent(c.maybe("weight")),
              flat_or_absent(c.maybe("bias")))
       .reshape(c.self().shape());
@@ -45,22 +45,22 @@ inline expr rms_norm(call& c) {
   const double precision = c.self().element() == dtype::float64
                                ? std::numeric_limits<double>::epsilon()
                                : std::numeric_limits<float>::epsilon();
-  return rows_to_normalise(c)
+  return rows_to_normalize(c)
       .apply(rms_norm_op{c.real("eps", precision)}, flat_or_absent(c.maybe("weight")))
       .reshape(c.self().shape());
 }
 
 /// Adds the results of a `native_` norm: the mean and the inverse deviation of the `rows`.
-inline exprs with_statistics(call& c, expr normalised, expr rows) {
+inline exprs with_statistics(call& c, expr normalized, expr rows) {
   if (c.results().size() != 3)
-    return {normalised};
-  rows = rows.cast(widened(rows.element()));
+    return {normalized};
+  rows = rows.cast(opmath_type(rows.element()));
   const over_axes over({-1}, rows.rank(), false);
   const auto declared = [&](expr x, std::size_t i) {
     return x.reshape(c.results()[i].shape).cast(c.results()[i].element);
   };
   const expr spread = variance(rows, over, 0) + c.real("eps", usual_epsilon);
-  return {normalised, declared(over(reduction::mean, rows), 1),
+  return {normalized, declared(over(reduction::mean, rows), 1),
           declared(spread.apply(unary::rsqrt), 2)};
 }
 
@@ -99,7 +99,7 @@ inline void add_norms(spelling_table& t) {
       "_native_batch_norm_legit_functional _batch_norm_no_update cudnn_batch_norm",
       batch_norm);
   t.add("layer_norm native_layer_norm",
-        [](call& c) { return with_statistics(c, layer_norm(c), rows_to_normalise(c)); });
+        [](call& c) { return with_statistics(c, layer_norm(c), rows_to_normalize(c)); });
   t.add("rms_norm _fused_rms_norm", rms_norm);
   t.add("group_norm native_group_norm", [](call& c) {
     c.ignore({"N", "C", "HxW"});
@@ -107,11 +107,11 @@ inline void add_norms(spelling_table& t) {
     const expr y = group_norm(c, wide(c, 0), groups).cast(c.result().element);
     return with_statistics(c, y, group_rows(c.self(), groups));
   });
-  t.add("instance_norm", composed(instance_norm));
+  t.add("instance_norm", composite(instance_norm));
   t.add("norm_except_dim",
-        composed([](call& c, expr x) { return norm_except(c, x, c.real("pow", 2)); }));
+        composite([](call& c, expr x) { return norm_except(c, x, c.real("pow", 2)); }));
   t.add("_weight_norm _weight_norm_interface",
-        composed([](call& c, expr x) { return x * (wide(c, "g") / norm_except(c, x, 2)); }));
+        composite([](call& c, expr x) { return x * (wide(c, "g") / norm_except(c, x, 2)); }));
 }
 
 }

@@ -47,7 +47,7 @@ inline exprs sort(call& c, expr x, std::int64_t axis) {
 }
 
 /// The element at `position` in ascending order, and where it was.
-inline exprs ranked(call& c, expr x, std::int64_t axis, const size_expr& position) {
+inline exprs select_ranked(call& c, expr x, std::int64_t axis, const size_expr& position) {
   c.ignore({"keepdim"});
   exprs found = top(x, axis, position + 1, true);
   for (expr& part : found)
@@ -57,7 +57,7 @@ inline exprs ranked(call& c, expr x, std::int64_t axis, const size_expr& positio
 
 /// The lower of two middle elements, or the first NaN.
 inline exprs median(call& c, expr x, std::int64_t axis) {
-  const exprs middle = ranked(c, x, axis, floor_div(x.size(axis) - 1, 2));
+  const exprs middle = select_ranked(c, x, axis, floor_div(x.size(axis) - 1, 2));
   const exprs largest = top(x, axis, 1, false);
   const expr spoiled = is_nan(largest[0]).reshape(c.result().shape);
   return {spoiled.choose(largest[0].reshape(spoiled.shape()), middle[0]),
@@ -99,7 +99,7 @@ inline void add_ordering(spelling_table& t) {
           return top(x, axis, c.size("k"), !c.flag("largest", true));
         }));
   t.add("kthvalue", along_axis([](call& c, expr x, std::int64_t axis) {
-          return ranked(c, x, axis, c.size("k") - 1);
+          return select_ranked(c, x, axis, c.size("k") - 1);
         }));
   t.add("median.dim", along_axis(median));
   t.add("median", [](call& c) {

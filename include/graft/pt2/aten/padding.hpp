@@ -28,11 +28,11 @@ inline expr pad(call& c, std::string_view mode) {
   const auto crop = [&](std::int64_t axis) {
     return x.slice(axis, cropped[0][axis], x.size(axis) - cropped[0][axis] - cropped[1][axis]);
   };
-  const pad_mode how = mode == "reflect"     ? pad_mode::reflect
-                       : mode == "replicate" ? pad_mode::replicate
-                                             : pad_mode::constant;
+  const pad_mode border = mode == "reflect"     ? pad_mode::reflect
+                          : mode == "replicate" ? pad_mode::replicate
+                                                : pad_mode::constant;
   if (mode != "circular" && added != std::array{zeros, zeros})
-    x = x.apply(pad_op{added[0], added[1], how, fill});
+    x = x.apply(pad_op{added[0], added[1], border, fill});
   for (std::int64_t axis = 0; axis < x.rank(); ++axis)
     x = mode == "circular" ? wrap_around(crop(axis), axis, added[0][axis], added[1][axis])
                            : crop(axis);

@@ -27,22 +27,22 @@ struct pool_window {
 
 inline exprs max_pool(call& c, expr x, const max_pool_op& pool) {
   const auto& [kernel, stride, before, after, dilation] = pool;
-  exprs results{unbatched(c, x.apply(pool))};
+  exprs results{drop_batch(c, x.apply(pool))};
   if (c.results().size() > 1)
     results.push_back(
-        unbatched(c, x.apply(max_pool_indices_op{kernel, stride, before, after, dilation})));
+        drop_batch(c, x.apply(max_pool_indices_op{kernel, stride, before, after, dilation})));
   return results;
 }
 
 inline exprs fixed_max_pool(call& c) {
-  const expr x = batched(c, spatial_rank(c));
+  const expr x = add_batch(c, spatial_rank(c));
   const auto [kernel, stride, before, after, dilation] = pool_window(c, x);
   return max_pool(c, x, {kernel, stride, before, after, dilation});
 }
 
 /// Our pool never counts padding, so padding that counts is made part of the image.
 inline expr average_pool(call& c) {
-  expr x = batched(c, spatial_rank(c));
+  expr x = add_batch(c, spatial_rank(c));
   auto [kernel, stride, before, after, dilation] = pool_window(c, x);
   const bool overridden = c.has("divisor_override");
   pad_op counted{dimensions(x.rank(), 0), dimensions(x.rank(), 0), pad_mode::constant, 0};
@@ -56,12 +56,12 @@ inline expr average_pool(call& c) {
   if (counted.after != dimensions(x.rank(), 0))
     x = x.apply(counted);
   if (!overridden)
-    return unbatched(c, x.apply(avg_pool_op{kernel, stride, before, after}));
-  // A mean times its count would not give back a whole sum.
-  x = x.cast(widened(x.element()));
+    return drop_batch(c, x.apply(avg_pool_op{kernel, stride, before, after}));
+  // A mean times its count would not give back an integer sum.
+  x = x.cast(opmath_type(x.element()));
   for (std::int64_t i = 0; i < std::ssize(kernel); ++i)
     x = windows(x, i + 2, kernel[i], stride[i]).reduce(reduction::sum, {i + 3});
-  return unbatched(c, (x / c.real("divisor_override")).cast(c.result().element));
+  return drop_batch(c, (x / c.real("divisor_override")).cast(c.result().element));
 }
 
 /// The window that tiles each spatial axis of `x` into `counts` parts, if there is one.
@@ -77,22 +77,22 @@ inline std::optional<int_list> tiling(expr x, const dimensions& counts) {
 }
 
 inline expr adaptive_average_pool(call& c) {
-  const expr x = batched(c, spatial_rank(c));
+  const expr x = add_batch(c, spatial_rank(c));
   const dimensions counts = declared_extents(c, spatial_rank(c));
   const int_list zeros(counts.size(), 0);
   c.ignore({"output_size"});
   if (product(counts) == 1)
-    return unbatched(c, x.reduce(reduction::mean, axis_range(2, x.rank()), true));
+    return drop_batch(c, x.reduce(reduction::mean, axis_range(2, x.rank()), true));
   if (const auto kernel = tiling(x, counts))
-    return unbatched(
+    return drop_batch(
         c, product(*kernel) == 1 ? x : x.apply(avg_pool_op{*kernel, *kernel, zeros, zeros}));
-  return unbatched(c, x.apply(resize_op{counts, resize_mode::area, false, {}, false}));
+  return drop_batch(c, x.apply(resize_op{counts, resize_mode::area, false, {}, false}));
 }
 
 /// Windows of unequal length are filled up with their last element. Going from the last axis to
 /// the first finds, of equal maxima, the first in row-major order.
 inline exprs adaptive_max_pool(call& c) {
-  expr x = batched(c, spatial_rank(c));
+  expr x = add_batch(c, spatial_rank(c));
   const dimensions counts = declared_extents(c, spatial_rank(c));
   const int_list zeros(counts.size(), 0);
   c.ignore({"output_size"});
@@ -114,12 +114,12 @@ inline exprs adaptive_max_pool(call& c) {
     where = where.take(axis, taps).apply(gather_op{axis + 1}, best).squeeze(axis + 1);
     x = candidates.reduce(reduction::max, {axis + 1});
   }
-  return {unbatched(c, x), unbatched(c, where)};
+  return {drop_batch(c, x), drop_batch(c, where)};
 }
 
 inline expr max_unpool(call& c) {
   c.ignore({"output_size", "stride", "padding"});
-  const expr x = batched(c, spatial_rank(c));
+  const expr x = add_batch(c, spatial_rank(c));
   const expr rows = x.flatten(2, x.rank() - 1);
   const expr canvas =
       x.scalar(0).expand(replaced(rows.shape(), 2, product(declared_extents(c, spatial_rank(c)))));

@@ -25,8 +25,8 @@ inline expr scaled_factor(call& c, int position) {
 /// beta * self + alpha * `term`. With a beta of 0, even NaN in self is left out.
 inline expr added_to_self(call& c, expr term) {
   const dtype element = term.element();
-  term = scaled(c, {term}, "alpha", element).as(element);
-  const expr rest = scaled(c, c.any(0), "beta", element).as(element);
+  term = apply_factor(c, {term}, "alpha", element).as(element);
+  const expr rest = apply_factor(c, c.any(0), "beta", element).as(element);
   return (c.any("beta", 1).literal() == 0 ? term : term + rest).cast(c.result().element);
 }
 
@@ -101,21 +101,21 @@ inline expr attention(call& c) {
   if (c.real("dropout_p", 0) > 0)
     refuse_training();
 
-  const auto batched = [&](expr x, std::int64_t own_axes) {
+  const auto add_batch = [&](expr x, std::int64_t own_axes) {
     x = with_rank(x, c.result().rank());
     dimensions shape = x.shape();
     for (std::int64_t axis = 0; axis < x.rank() - own_axes; ++axis)
       shape[axis] = shape[axis] == 1 ? c.result().size(axis) : shape[axis];
     return x.expand(shape);
   };
-  expr query = batched(c.self(), 2);
+  expr query = add_batch(c.self(), 2);
   const std::int64_t own_axes = c.tensor("key").rank() > 2 && c.tensor("value").rank() > 2 &&
                                         size(c.tensor("key"), -3) == size(c.tensor("value"), -3)
                                     ? 3
                                     : 2;
   expr mask = c.maybe(c.has("attn_bias") ? "attn_bias" : "attn_mask");
   if (mask.is_present() && mask.element() != dtype::boolean && mask.element() != query.element())
-    mask = mask.cast(widened(query.element()));
+    mask = mask.cast(opmath_type(query.element()));
 
   double scale = 1;
   if (c.holds<operand>("scale"))
@@ -124,8 +124,8 @@ inline expr attention(call& c) {
     scale = c.has("scale") ? c.real("scale") : 1 / std::sqrt(size(query, -1).fixed());
   else
     query = query * number(c.graph(), size(query, -1), query.element()).apply(unary::rsqrt);
-  return query.apply(attention_op{scale, c.flag("is_causal")}, batched(c.tensor("key"), own_axes),
-                     batched(c.tensor("value"), own_axes), mask);
+  return query.apply(attention_op{scale, c.flag("is_causal")}, add_batch(c.tensor("key"), own_axes),
+                     add_batch(c.tensor("value"), own_axes), mask);
 }
 
 inline void add_products(spelling_table& t) {

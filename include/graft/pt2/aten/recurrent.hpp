@@ -22,13 +22,13 @@ inline expr recurrence(const call& c, expr x, const exprs& states,
 }
 
 /// From the list `params`, which leaves out what is absent.
-inline std::array<expr, 5> layer_weights(std::span<const expr> given, bool has_biases) {
+inline std::array<expr, 5> layer_weights(std::span<const expr> parameters, bool has_biases) {
   const std::size_t without_projection = has_biases ? 4 : 2;
-  if (given.size() != without_projection && given.size() != without_projection + 1)
-    fail("a layer has ", given.size(), " weights");
+  if (parameters.size() != without_projection && parameters.size() != without_projection + 1)
+    fail("a layer has ", parameters.size(), " weights");
   std::array<expr, 5> weights{};
-  std::copy_n(given.begin(), without_projection, weights.begin());
-  weights.back() = given.size() > without_projection ? given.back() : expr{};
+  std::copy_n(parameters.begin(), without_projection, weights.begin());
+  weights.back() = parameters.size() > without_projection ? parameters.back() : expr{};
   return weights;
 }
 

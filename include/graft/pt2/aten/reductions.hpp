@@ -23,7 +23,7 @@ struct over_axes {
   size_expr count(expr x) const { return product(reorder(x.shape(), axes)); }
 };
 
-inline spelling reducing(reduction kind) {
+inline converter reducing(reduction kind) {
   return {[kind](call& c) {
     const expr x = c.self().cast(c.result().element);
     return exprs{over_axes(c, x)(kind, x)};
@@ -31,7 +31,7 @@ inline spelling reducing(reduction kind) {
 }
 
 /// Here an empty list of axes reduces none.
-inline spelling quantifier(reduction kind) {
+inline converter quantifier(reduction kind) {
   return {[kind](call& c) {
     const expr x = c.self().cast(dtype::boolean);
     over_axes over(c, x);
@@ -200,32 +200,32 @@ inline void add_reductions(spelling_table& t) {
   t.add("nansum", [](call& c) {
     return over_axes(c, c.self())(reduction::sum, without_nan(c.self()).cast(c.result().element));
   });
-  t.add("nanmean", composed([](call& c, expr x) {
+  t.add("nanmean", composite([](call& c, expr x) {
           const over_axes over(c, x);
           return over(reduction::sum, without_nan(x)) /
                  over(reduction::sum, equals(x, x).cast(x.element()));
         }));
-  t.add("trace", composed([](expr x) { return diagonal(x, 0, 1).reduce(reduction::sum, {0}); }));
+  t.add("trace", composite([](expr x) { return diagonal(x, 0, 1).reduce(reduction::sum, {0}); }));
   t.add("var std var_mean std_mean prims::var", spread_and_mean);
-  t.add("logsumexp special_logsumexp", composed(log_sum_exp));
+  t.add("logsumexp special_logsumexp", composite(log_sum_exp));
 
-  t.add("linalg_vector_norm norm frobenius_norm", composed([](call& c, expr x) {
+  t.add("linalg_vector_norm norm frobenius_norm", composite([](call& c, expr x) {
           return vector_norm(x, c.real("ord", c.real("p", 2)), {c, x});
         }));
-  t.add("linalg_norm linalg_matrix_norm", composed(matrix_or_vector_norm));
+  t.add("linalg_norm linalg_matrix_norm", composite(matrix_or_vector_norm));
   t.add("dist",
-        composed([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
-  t.add("pairwise_distance", composed([](call& c, expr x) {
-          const exprs points = wide_unless_whole(c, {0, 1});
+        composite([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
+  t.add("pairwise_distance", composite([](call& c, expr x) {
+          const exprs points = wide_unless_integer(c, {0, 1});
           const expr apart = (points[0] - points[1]).cast(x.element());
           return distance(apart + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
         }));
-  t.add("cdist _cdist_forward _euclidean_dist", composed([](call& c, expr x) {
+  t.add("cdist _cdist_forward _euclidean_dist", composite([](call& c, expr x) {
           c.ignore({"compute_mode"});
           return all_distances(x, wide(c, 1), c.real("p", 2));
         }));
-  t.add("pdist _pdist_forward", composed(distances_within));
-  t.add("cosine_similarity", composed(cosine_similarity));
+  t.add("pdist _pdist_forward", composite(distances_within));
+  t.add("cosine_similarity", composite(cosine_similarity));
 }
 
 }

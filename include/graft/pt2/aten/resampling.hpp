@@ -50,20 +50,22 @@ inline expr with_short_cuts(call& c, expr x, resize_op& op) {
   for (std::int64_t i = 0; i < std::ssize(op.scales); ++i) {
     const size_expr length = x.size(i + 2);
     double& factor = op.scales[i];
-    const std::int64_t whole = factor < 2 ? 1 : 2;
-    const double excess = factor - static_cast<double>(whole);
+    const std::int64_t integer_factor = factor < 2 ? 1 : 2;
+    const double excess = factor - static_cast<double>(integer_factor);
     // A single pixel is repeated, whatever the factor.
     if (excess <= 0 ||
         excess * static_cast<double>(std::max<std::int64_t>(length.range().low, 2)) >= 1)
       continue;
-    const size_condition is_cut = size_condition::all(
-        {takes_short_cuts(c, op.sizes), size_condition::equal(op.sizes[i], whole * length)});
+    const size_condition is_cut =
+        size_condition::all({takes_short_cuts(c, op.sizes),
+                             size_condition::equal(op.sizes[i], integer_factor * length)});
     if (provably(is_cut)) {
-      factor = static_cast<double>(whole);
+      factor = static_cast<double>(integer_factor);
     } else if (!provably(!is_cut)) {
       const expr places = make_iota(c.graph(), op.sizes[i]).cast(dtype::float32);
-      const expr step = (number(c.graph(), indicator(is_cut), dtype::float32) > 0)
-                            .choose(places.scalar(1 / static_cast<double>(whole)), 1 / factor);
+      const expr step =
+          (number(c.graph(), indicator(is_cut), dtype::float32) > 0)
+              .choose(places.scalar(1 / static_cast<double>(integer_factor)), 1 / factor);
       const expr sources = (places * step).cast(dtype::int32);
       x = x.take(i + 2,
                  sources.apply(binary::minimum, number(c.graph(), length - 1, dtype::int32)));
@@ -73,7 +75,7 @@ inline expr with_short_cuts(call& c, expr x, resize_op& op) {
   return x;
 }
 
-inline spelling resizing(resize_mode mode) {
+inline converter resizing(resize_mode mode) {
   return {[mode](call& c) {
     c.ignore({"output_size"});
     resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
@@ -182,10 +184,10 @@ inline expr affine_grid(call& c, expr matrices) {
   exprs coordinates;
   for (std::int64_t axis = axes; axis-- > 0;) {
     const size_expr& length = extents[axis];
-    const expr centred = steps(c.graph(), length, 2) - number(c.graph(), length - 1);
+    const expr centered = steps(c.graph(), length, 2) - number(c.graph(), length - 1);
     const size_expr span = c.flag("align_corners") ? max_size(length - 1, 1) : length;
     const expr line =
-        centred.cast(matrices.element()) / number(c.graph(), span, matrices.element());
+        centered.cast(matrices.element()) / number(c.graph(), span, matrices.element());
     coordinates.push_back(line.along(axis, axes + 1).expand(column));
   }
   coordinates.push_back(matrices.scalar(1).expand(column));
@@ -200,8 +202,8 @@ inline void add_resampling(spelling_table& t) {
   t.add("upsample_linear1d upsample_bilinear2d upsample_trilinear3d _upsample_bilinear2d_aa",
         resizing(resize_mode::linear));
   t.add("upsample_bicubic2d _upsample_bicubic2d_aa", resizing(resize_mode::cubic));
-  t.add("grid_sampler grid_sampler_2d grid_sampler_3d", composed(grid_sample));
-  t.add("affine_grid_generator", composed(affine_grid));
+  t.add("grid_sampler grid_sampler_2d grid_sampler_3d", composite(grid_sample));
+  t.add("affine_grid_generator", composite(affine_grid));
 }
 
 }

@@ -23,7 +23,7 @@ inline exprs check_range(call& c) {
   return {};
 }
 
-inline spelling refused(const char* reason) {
+inline converter refusal(const char* reason) {
   return {[reason](call&) -> exprs { fail(reason); }};
 }
 
@@ -50,10 +50,10 @@ inline void add_scalars(spelling_table& t) {
   t.add(
       "rand rand_like randn randn_like randint randint_like randperm bernoulli multinomial normal "
       "normal_functional poisson uniform exponential random",
-      refused("it is random"));
+      refusal("it is random"));
   t.add("nonzero nonzero_numpy argwhere masked_select unique_dim unique_consecutive _unique "
         "_unique2 bincount",
-        refused("the size of its result depends on data"));
+        refusal("the size of its result depends on data"));
 }
 
 }

@@ -30,13 +30,13 @@ inline expr scatter(expr x, std::int64_t axis, expr indices, expr source,
   if (kind == reduction::mean) {
     const expr total = scatter(x, axis, indices, source, reduction::sum, with_self);
     const expr count =
-        scatter(filled(x, 1), axis, indices, filled(source, 1), reduction::sum, with_self);
+        scatter(full_like(x, 1), axis, indices, full_like(source, 1), reduction::sum, with_self);
     return total.apply(is_floating(x.element()) ? binary::div : binary::floor_divide, count);
   }
   if (kind && !with_self) {
     const bool extreme = kind == reduction::max || kind == reduction::min;
     x = x.apply(scatter_op{axis, {}}, indices,
-                extreme ? source : filled(source, kind == reduction::prod ? 1 : 0));
+                extreme ? source : full_like(source, kind == reduction::prod ? 1 : 0));
   }
   return x.apply(scatter_op{axis, kind}, indices, source);
 }
@@ -48,13 +48,13 @@ inline std::optional<reduction> combination(call& c) {
 /// The indices may cover only a corner of `x`, and of the source.
 inline exprs scatter_elements(call& c, expr x, std::int64_t axis) {
   const expr indices = with_rank(c.tensor("index"), 1);
-  const expr given = c.any(c.has("src") ? "src" : "value").as(x.element());
+  const expr updates = c.any(c.has("src") ? "src" : "value").as(x.element());
   const std::optional<reduction> kind = combination(c);
   const bool with_self = c.flag("include_self", true);
   if (product(indices.shape()) == 0)
     return {x};
   const expr source =
-      given.rank() == 0 ? given.expand(indices.shape()) : leading_part(given, indices);
+      updates.rank() == 0 ? updates.expand(indices.shape()) : leading_part(updates, indices);
   const expr corner = leading_part(x, indices, axis);
   const expr result = scatter(corner, axis, indices, source, kind, with_self);
   if (corner.id() == x.id())
@@ -69,7 +69,7 @@ inline exprs scatter_slices(call& c, expr x, std::int64_t axis) {
   const dimensions shape = replaced(x.shape(), axis, listed.size(0));
   const expr indices = (fills ? wrap_indices(listed, x.size(axis)) : listed).along(axis, x.rank());
   const expr source =
-      scaled(c, c.any(fills ? "value" : "source"), "alpha", x.element()).as(x.element());
+      apply_factor(c, c.any(fills ? "value" : "source"), "alpha", x.element()).as(x.element());
   return {scatter(x, axis, indices.expand(shape), source.expand(shape), combination(c),
                   c.flag("include_self", true))};
 }
@@ -89,7 +89,7 @@ inline expr embedding_bag(call& c) {
   c.ignore({"include_last_offset"});
   const reduction kind = modes[numbered_mode(c, "mode", std::ssize(modes), 0)];
   const expr indices = c.tensor("indices").cast(dtype::int64);
-  expr rows = c.self().take(0, indices).cast(widened(c.self().element()));
+  expr rows = c.self().take(0, indices).cast(opmath_type(c.self().element()));
   if (c.has("per_sample_weights"))
     rows = rows * wide(c, "per_sample_weights").unsqueeze(1);
   const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);

@@ -44,28 +44,28 @@ struct stretch {
 /// From `dim` and the position in the argument `k`.
 inline stretch starting_at(call& c, call::key k, const size_expr& length) {
   stretch part{axis_of(c, c.self()), length};
-  const size_expr whole = c.self().size(part.axis);
+  const size_expr axis_size = c.self().size(part.axis);
   if (c.holds<operand>(k))
-    part.found = wrap_indices(c.tensor(k), whole);
+    part.found = wrap_indices(c.tensor(k), axis_size);
   else
-    part.start = wrap_position(c.size(k), whole);
+    part.start = wrap_position(c.size(k), axis_size);
   return part;
 }
 
 /// From `dim`, `start`, `end` and `step`. The archive says that the slice has the type `declared`.
 inline stretch python_slice(call& c, const tensor_type& declared) {
   stretch part{axis_of(c, c.self())};
-  const size_expr whole = c.self().size(part.axis);
+  const size_expr axis_size = c.self().size(part.axis);
   part.length = declared.size(part.axis);
   part.step = c.integer("step", 1);
   if (part.step < 1)
     fail("the step must be positive, but is ", part.step);
   if (c.holds<operand>("start"))
-    part.found = wrap_indices(c.tensor("start"), whole).clamp(0, infinity);
+    part.found = wrap_indices(c.tensor("start"), axis_size).clamp(0, infinity);
   else
-    part.start = slice_bound(c.size("start", 0), whole);
+    part.start = slice_bound(c.size("start", 0), axis_size);
   if (!part.found.is_present() && !c.holds<operand>("end")) {
-    const size_expr end = c.has("end") ? slice_bound(c.size("end"), whole) : whole;
+    const size_expr end = c.has("end") ? slice_bound(c.size("end"), axis_size) : axis_size;
     part.length =
         c.symbols().simplest(ceil_div(max_size(end - part.start, 0), part.step), part.length);
   }
@@ -161,7 +161,7 @@ inline expr strided(call& c, expr x) {
   return memory.take(0, where);
 }
 
-inline spelling views(exprs (*read)(call&)) { return {read, sharing::always}; }
+inline converter views(exprs (*read)(call&)) { return {read, sharing::always}; }
 
 inline void add_slices(spelling_table& t) {
   t.add("slice", view([](call& c) { return python_slice(c, c.result()).of(c.self()); }));

@@ -22,15 +22,15 @@ inline int_list per_axis(call& c, call::key k, const int_list& fallback) {
 }
 
 /// Adds the batch axis, if it was left off.
-inline expr batched(call& c, std::int64_t spatial_axes) {
+inline expr add_batch(call& c, std::int64_t spatial_axes) {
   const expr x = c.self();
   if (x.rank() != spatial_axes + 1 && x.rank() != spatial_axes + 2)
     fail("a tensor of rank ", x.rank(), " does not have ", spatial_axes, " spatial axes");
   return with_rank(x, spatial_axes + 2);
 }
 
-/// Undoes `batched`.
-inline expr unbatched(const call& c, expr y) {
+/// Undoes `add_batch`.
+inline expr drop_batch(const call& c, expr y) {
   return y.rank() > c.result().rank() ? y.squeeze(0) : y;
 }
 

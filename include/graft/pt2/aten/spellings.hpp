@@ -1,4 +1,4 @@
-// All of our spellings, family by family.
+// All converters, family by family.
 #pragma once
 #include <graft/pt2/aten/activations.hpp>
 #include <graft/pt2/aten/arithmetic.hpp>
@@ -16,7 +16,7 @@
 #include <graft/pt2/aten/padding.hpp>
 #include <graft/pt2/aten/pooling.hpp>
 #include <graft/pt2/aten/products.hpp>
-#include <graft/pt2/aten/quantisation.hpp>
+#include <graft/pt2/aten/quantization.hpp>
 #include <graft/pt2/aten/recurrent.hpp>
 #include <graft/pt2/aten/reductions.hpp>
 #include <graft/pt2/aten/resampling.hpp>
@@ -37,7 +37,7 @@ inline const spelling_table& aten_spellings() {
          {add_activations,   add_arithmetic, add_convolutions, add_creation,  add_experts,
           add_filters,       add_functions,  add_indexing,     add_logic,     add_losses,
           add_margin_losses, add_movement,   add_norms,        add_ordering,  add_padding,
-          add_pooling,       add_products,   add_quantisation, add_recurrent, add_reductions,
+          add_pooling,       add_products,   add_quantization, add_recurrent, add_reductions,
           add_resampling,    add_scalars,    add_scattering,   add_slices,    add_statistics,
           add_views})
       add(all);

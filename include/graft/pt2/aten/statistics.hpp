@@ -26,7 +26,7 @@ inline expr quantile(call& c, expr x) {
   expr found = at(mode == "higher" ? unary::ceil : mode == "nearest" ? unary::round : unary::floor);
   if (mode == "linear" || mode == "midpoint") {
     const expr share = mode == "linear" ? rank - rank.apply(unary::floor) : x.scalar(0.5);
-    found = interpolated(found, at(unary::ceil), share);
+    found = interpolate(found, at(unary::ceil), share);
   }
   return found.move_axis(last, 0).reshape(c.result().shape);
 }
@@ -48,18 +48,18 @@ inline expr histogram(call& c, expr x) {
              inside.cast(x.element()));
 }
 
-/// The area between each two neighbours, summed in all or step by step.
+/// The area between each two neighbors, summed in all or step by step.
 inline expr trapezoid(call& c, expr y) {
   std::int64_t axis = axis_of(c, y, -1);
   const size_expr count = max_size(y.size(axis) - 1, 0);
   const dtype element = y.element();
   expr widths = y.scalar(c.real("dx", 1));
   if (c.has("x")) {
-    const exprs given = wide_unless_whole(c, {0, "x"});
-    const expr points = given[1];
+    const exprs inputs = wide_unless_integer(c, {0, "x"});
+    const expr points = inputs[1];
     const expr x = points.rank() == 1 ? points.along(axis, y.rank()) : with_rank(points, y.rank());
     axis += x.rank() - y.rank();
-    y = with_rank(given[0], x.rank());
+    y = with_rank(inputs[0], x.rank());
     widths = x.slice(axis, 1, count) - x.slice(axis, 0, count);
   }
   const expr twice = (y.slice(axis, 1, count) + y.slice(axis, 0, count)) * widths;
@@ -71,7 +71,7 @@ inline expr trapezoid(call& c, expr y) {
 /// Each round doubles how many elements a position has taken in.
 inline exprs running_log_sum_exp(call& c, expr x, std::int64_t axis) {
   const std::int64_t length = x.size(axis).fixed();
-  x = x.cast(widened(x.element()));
+  x = x.cast(opmath_type(x.element()));
   for (std::int64_t reach = 1; reach < length; reach = checked_multiply(reach, 2))
     x = log_add_exp(x, x.slice(axis, 0, length - reach).pad(axis, reach, 0, -infinity));
   return {x.cast(c.result().element)};
@@ -93,14 +93,14 @@ inline expr embedding_within_norm(call& c, expr table) {
 }
 
 inline void add_statistics(spelling_table& t) {
-  t.add("quantile nanquantile", composed(quantile));
-  t.add("histc", composed(histogram));
-  t.add("trapezoid trapz cumulative_trapezoid", composed(trapezoid));
+  t.add("quantile nanquantile", composite(quantile));
+  t.add("histc", composite(histogram));
+  t.add("trapezoid trapz cumulative_trapezoid", composite(trapezoid));
   t.add("logcumsumexp", along_axis(running_log_sum_exp));
-  t.add("renorm", composed([](call& c, expr x) {
+  t.add("renorm", composite([](call& c, expr x) {
           return within_norm(x, axis_of(c, x), c.real("p"), c.real("maxnorm"));
         }));
-  t.add("embedding_renorm", composed(embedding_within_norm));
+  t.add("embedding_renorm", composite(embedding_within_norm));
 }
 
 }

@@ -115,8 +115,10 @@ inline expr convert(call& c) {
   return c.self().cast(c.result().element);
 }
 
-inline spelling view(expr (*read)(call&)) { return one_result(read, sharing::always); }
-inline spelling view_or_copy(expr (*read)(call&)) { return one_result(read, sharing::if_possible); }
+inline converter view(expr (*read)(call&)) { return one_result(read, sharing::always); }
+inline converter view_or_copy(expr (*read)(call&)) {
+  return one_result(read, sharing::if_possible);
+}
 
 inline void add_views(spelling_table& t) {
   const auto same = [](call& c) { return c.self(); };

@@ -18,7 +18,7 @@
 
 namespace graft::inline v0::pt2::detail {
 
-enum class json_kind : std::uint8_t { null, boolean, integer, real, string, array, object };
+enum class json_kind : std::uint8_t { null, boolean, integer, floating, string, array, object };
 
 /// A value, followed directly by its members or elements.
 struct json_cell {
@@ -46,7 +46,7 @@ public:
     return {strings_ + (place >> 32), place & 0xffffffff};
   }
   /// Any number, or one of the strings that stand for infinity and NaN.
-  double real() const {
+  double floating() const {
     using range = std::numeric_limits<double>;
     if (is(json_kind::integer))
       return static_cast<double>(integer());
@@ -54,7 +54,7 @@ public:
       return range::quiet_NaN();
     if (is(json_kind::string) && (string() == "Infinity" || string() == "-Infinity"))
       return string().front() == '-' ? -range::infinity() : range::infinity();
-    return std::bit_cast<double>(payload(json_kind::real, "a number"));
+    return std::bit_cast<double>(payload(json_kind::floating, "a number"));
   }
 
   /// Iteration is over the elements of an array or the members of an object.
@@ -141,7 +141,7 @@ struct json_builder {
                              : number_float(static_cast<double>(number), {});
   }
   bool number_float(double number, const std::string&) {
-    return add(json_kind::real, std::bit_cast<std::uint64_t>(number));
+    return add(json_kind::floating, std::bit_cast<std::uint64_t>(number));
   }
   bool string(const std::string& text) {
     return add(json_kind::string, std::uint64_t{keep(text)} << 32 | text.size());

@@ -52,8 +52,8 @@ private:
 
   // clang-format off
   enum class opcode : std::uint8_t {
-    mark = '(', stop = '.', pop = '0', none = 'N', real = 'G', int4 = 'J', int1 = 'K', int2 = 'M',
-    text4 = 'X', bytes4 = 'B', bytes1 = 'C', global = 'c', reduce = 'R', build = 'b',
+    mark = '(', stop = '.', pop = '0', none = 'N', float64 = 'G', int4 = 'J', int1 = 'K',
+    int2 = 'M', text4 = 'X', bytes4 = 'B', bytes1 = 'C', global = 'c', reduce = 'R', build = 'b',
     persistent_id = 'Q', tuple0 = ')', tuple = 't', list = ']', append = 'a', appends = 'e',
     dictionary = '}', set_item = 's', set_items = 'u', get1 = 'h', get4 = 'j', put1 = 'q',
     put4 = 'r', protocol = 0x80, new_object = 0x81, tuple1 = 0x85, tuple2 = 0x86, tuple3 = 0x87,
@@ -70,7 +70,7 @@ private:
     case opcode::pop:           pop(); return;
     case opcode::mark:          return marks_.push_back(stack_.size());
     case opcode::none:          return push({});
-    case opcode::real:          return skip(8);
+    case opcode::float64:       return skip(8);
     case opcode::bytes1:        return skip(input_.number(1));
     case opcode::bytes4:        return skip(input_.number(4));
     case opcode::bytes8:        return skip(input_.number(8));

@@ -21,8 +21,8 @@ inline bool runs_in_half(std::string_view name) {
 inline void autocast(std::string_view name, std::vector<argument>& arguments, dtype result) {
   if (!is_floating(result) || (result != dtype::float32 && !runs_in_half(name)))
     return;
-  for (argument& given : arguments)
-    for (datum& entry : given.items)
+  for (argument& passed : arguments)
+    for (datum& entry : passed.items)
       if (auto* tensor = std::get_if<operand>(&entry))
         if (!tensor->is_number && is_floating(tensor->value.element()))
           tensor->value = tensor->value.cast(result);

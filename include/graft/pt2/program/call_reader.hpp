@@ -49,7 +49,7 @@ public:
       } else if (result.kind != "none") {
         return;
       }
-    // Arithmetic on sizes needs no node: the archive gives each result's value or formula.
+    // Arithmetic on sizes needs no node: the archive gives each result's value or expression.
     if (needed || results.empty())
       read_call(node, what, results, names);
   }
@@ -68,22 +68,22 @@ private:
       const bool is_first = bound.arguments.empty();
       const std::vector<item> entries = items_of(input["arg"]);
       const bool is_list = entries.size() != 1 || input["arg"].choice().is(json_kind::array);
-      argument given{input["name"].string(), {}, is_list};
+      argument parsed{input["name"].string(), {}, is_list};
       for (const item& entry : entries) {
         const scope::meaning meant = names[entry];
-        given.items.push_back(present(meant));
+        parsed.items.push_back(present(meant));
         const auto* id = std::get_if<tensor_id>(&meant);
         if (id != nullptr)
           bound.tensors.push_back(*id);
-        if (id == nullptr || given.is_list)
+        if (id == nullptr || parsed.is_list)
           continue;
-        given.meta = names.meta(entry.content.string());
+        parsed.meta = names.meta(entry.content.string());
         if (is_first)
           bound.self = *id;
-        if (given.name == "out" || (is_first && what.in_place))
+        if (parsed.name == "out" || (is_first && what.in_place))
           bound.written = *id;
       }
-      bound.arguments.push_back(std::move(given));
+      bound.arguments.push_back(std::move(parsed));
     }
     return bound;
   }
@@ -107,7 +107,7 @@ private:
 
     call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
     const bool gives_number = !results.empty() && !names.meta(results.front());
-    const exprs made = spell(what, c, written || gives_number);
+    const exprs made = convert_call(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
       if (written && i == 0) {
         if (!what.in_place && !results.empty() && !gives_number && is_resized(*written, made[i]))

@@ -83,9 +83,9 @@ private:
       fail("the archive is malformed: the node does not suit the graph within it");
   }
 
-  static meanings look_up(std::span<const item> given, scope& names) {
+  static meanings look_up(std::span<const item> arguments, scope& names) {
     meanings found;
-    for (const item& entry : given)
+    for (const item& entry : arguments)
       found.push_back(names[entry]);
     return found;
   }
@@ -130,12 +130,12 @@ private:
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
       const std::size_t before = node_count();
-      meanings given = carried;
+      meanings arguments = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
-        given.emplace_back(operand{tensor_of(sequence).at(0, step)});
+        arguments.emplace_back(operand{tensor_of(sequence).at(0, step)});
       for (const scope::meaning& shared : look_up(inputs[3], names))
-        given.push_back(shared);
-      const meanings made = read_inline(inputs[0].front(), given);
+        arguments.push_back(shared);
+      const meanings made = read_inline(inputs[0].front(), arguments);
       expect_well_formed(made.size() == results.size());
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
@@ -170,14 +170,14 @@ private:
     constexpr std::size_t first_operand = 3;
     expect_well_formed(inputs.size() >= first_operand);
     values operands{tensor_of(names[inputs[0]]).reshape({}).cast(dtype::boolean)};
-    std::vector<datum> given;
+    std::vector<datum> arguments;
     for (const scope::meaning& meant : look_up(std::span(inputs).subspan(first_operand), names))
-      if (const auto* tensor = std::get_if<operand>(&given.emplace_back(present(meant))))
+      if (const auto* tensor = std::get_if<operand>(&arguments.emplace_back(present(meant))))
         operands.push_back(tensor->value);
 
     tensor::cond_op choice;
-    choice.on_true = {read_branch(inputs[1].content, given)};
-    choice.on_false = {read_branch(inputs[2].content, given)};
+    choice.on_true = {read_branch(inputs[1].content, arguments)};
+    choice.on_false = {read_branch(inputs[2].content, arguments)};
     const tensor_graph& one = module_.function(choice.on_true.name);
     const tensor_graph& other = module_.function(choice.on_false.name);
     for (const value result : one.outputs())
@@ -190,7 +190,7 @@ private:
   }
 
   /// Sizes need no input: a branch sees the symbols of its caller.
-  std::string read_branch(json branch, const std::vector<datum>& given) {
+  std::string read_branch(json branch, const std::vector<datum>& arguments) {
     std::string name = message(name_, '.', branch["name"].string());
     if (module_.functions.contains(name))
       name = message(name, '.', module_.functions.size());
@@ -205,15 +205,15 @@ private:
     const json source = branch["graph"];
     scope names(source, sizes_);
     const items inputs = items_of_all(source["inputs"]);
-    expect_well_formed(given.size() == inputs.size());
+    expect_well_formed(arguments.size() == inputs.size());
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      if (const auto* tensor = std::get_if<operand>(&given[i])) {
+      if (const auto* tensor = std::get_if<operand>(&arguments[i])) {
         const std::string_view input = inputs[i].content.string();
         reader.define(names, input, reader.graph().input(std::string(input), tensor->value.type()));
       }
     reader.read_nodes(source, names);
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      if (std::holds_alternative<operand>(given[i]) && reader.was_written(names[inputs[i]]))
+      if (std::holds_alternative<operand>(arguments[i]) && reader.was_written(names[inputs[i]]))
         fail("a branch that writes to its operand ", inputs[i].content.string(),
              " is not supported");
     std::size_t count = 0;

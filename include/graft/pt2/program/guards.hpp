@@ -1,15 +1,15 @@
 // Reads the conditions on sizes that torch assumed while it traced.
 #pragma once
-#include <graft/pt2/program/formula_parser.hpp>
+#include <graft/pt2/program/sympy_parser.hpp>
 
 namespace graft::inline v0::pt2::detail {
 
-/// Follows any formula, by writing it down.
-struct written_arithmetic {
-  using number = graft::detail::size_formula;
+/// Follows any expression, by keeping it for later evaluation.
+struct deferred_arithmetic {
+  using number = graft::detail::deferred_size;
 
   static number of(const size_expr& size) { return number::of(size); }
-  static number of(double real) { return number(real); }
+  static number of(double floating) { return number(floating); }
   static number of(bool truth) { return number(truth ? 1.0 : 0.0); }
 
   static number apply(std::string_view name, std::span<const number> operands) {
@@ -41,11 +41,11 @@ private:
 };
 
 /// A condition on polynomials where it is one, since proofs can use that.
-inline size_condition parse_guard(std::string_view text, const formula_lookup& lookup) {
+inline size_condition parse_guard(std::string_view text, const symbol_lookup& lookup) {
   try {
-    return parse_formula(text, lookup).truth();
+    return parse_sympy(text, lookup).truth();
   } catch (const error&) {
-    return size_condition::computed_by(parse_formula<written_arithmetic>(text, lookup));
+    return size_condition::computed_by(parse_sympy<deferred_arithmetic>(text, lookup));
   }
 }
 

@@ -42,16 +42,16 @@ public:
   }
 
   expr read(tensor_id id) {
-    const storage& whole = storages_[at(id).storage];
+    const storage& backing = storages_[at(id).storage];
     std::vector<tensor_id> stale;
-    for (std::optional next = id; next && at(*next).version != whole.version;
+    for (std::optional next = id; next && at(*next).version != backing.version;
          next = at(*next).parent)
       stale.push_back(*next);
     for (; !stale.empty(); stale.pop_back()) {
       alias& tensor = at(stale.back());
       tensor.current = tensor.parent ? replay(tensor.steps, at(*tensor.parent).current)
-                                     : graph_.add(tensor::load_op{}, whole.reference);
-      tensor.version = whole.version;
+                                     : graph_.add(tensor::load_op{}, backing.reference);
+      tensor.version = backing.version;
     }
     return {graph_, at(id).current};
   }
@@ -60,24 +60,24 @@ public:
   void write(tensor_id id, expr contents) {
     const tensor_type& type = graph_.type_of(at(id).current);
     contents = contents.cast(type.element).expand(type.shape);
-    storage& whole = storages_[at(id).storage];
-    if (whole.has_views) {
-      store(whole, steps_to(id), contents);
+    storage& backing = storages_[at(id).storage];
+    if (backing.has_views) {
+      store(backing, steps_to(id), contents);
     } else {
-      at(whole.base).current = contents;
-      at(whole.base).version = whole.version + 1;
+      at(backing.base).current = contents;
+      at(backing.base).version = backing.version + 1;
     }
-    ++whole.version;
+    ++backing.version;
   }
 
   /// Gives a tensor contents of another shape, which `meta` describes.
   void resize(tensor_id id, expr contents, json meta) {
-    storage& whole = storages_[at(id).storage];
-    if (whole.has_views)
+    storage& backing = storages_[at(id).storage];
+    if (backing.has_views)
       fail("it resizes its `out`, which shares memory with a tensor of another shape");
-    whole.meta = meta;
-    at(whole.base).current = contents.cast(graph_.type_of(at(id).current).element);
-    at(whole.base).version = ++whole.version;
+    backing.meta = meta;
+    at(backing.base).current = contents.cast(graph_.type_of(at(id).current).element);
+    at(backing.base).version = ++backing.version;
   }
 
   bool was_written(tensor_id id) { return storages_[at(id).storage].version > 0; }
@@ -139,9 +139,9 @@ private:
   }
 
   /// A variable is row-major, so it takes the axes in the order in which PyTorch held them.
-  value make_variable(const storage& whole) {
-    const expr base = read(whole.base);
-    const int_list strides = sample_layout(whole.meta).strides;
+  value make_variable(const storage& backing) {
+    const expr base = read(backing.base);
+    const int_list strides = sample_layout(backing.meta).strides;
     int_list order = tensor::axis_range(0, std::ssize(strides));
     std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
       return std::pair(strides[b], a) < std::pair(strides[a], b);
@@ -151,26 +151,26 @@ private:
   }
 
   /// A view that no reference can express, such as a diagonal, is written by a scatter.
-  void store(storage& whole, values steps, expr contents) {
-    if (!whole.reference)
-      whole.reference = make_variable(whole);
+  void store(storage& backing, values steps, expr contents) {
+    if (!backing.reference)
+      backing.reference = make_variable(backing);
     // A write through a view of another dtype replaces all of that view, in the old dtype.
     for (std::size_t i = steps.size(); i-- > 0;)
       if (graph_.is<tensor::bitcast_op>(steps[i])) {
         const values inner(steps.begin() + i + 1, steps.end());
         steps.resize(i + 1);
         if (!inner.empty())
-          contents = with_part({graph_, replay(steps, read(whole.base))}, inner, contents);
+          contents = with_part({graph_, replay(steps, read(backing.base))}, inner, contents);
         const dtype before = graph_.type_of(graph_.operand(steps.back(), 0)).element;
         contents = contents.apply(tensor::bitcast_op{before});
         steps.pop_back();
       }
     if (can_refer(steps)) {
-      store_through(whole.reference, steps, contents);
+      store_through(backing.reference, steps, contents);
       return;
     }
-    const value updated = with_part(read(whole.base), steps, contents);
-    graph_.add(tensor::store_op{}, whole.reference, updated);
+    const value updated = with_part(read(backing.base), steps, contents);
+    graph_.add(tensor::store_op{}, backing.reference, updated);
   }
 
   /// Whether `store_through` can follow the steps. It would write a repeated element back twice.

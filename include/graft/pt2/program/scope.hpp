@@ -56,11 +56,11 @@ public:
     constexpr std::int64_t float64_code = 8;
     for (const json meta : graph["tensor_values"]) {
       entries_.emplace(meta.key(), entry{meta});
-      real_ = meta["dtype"].integer() == float64_code ? dtype::float64 : real_;
+      float_type_ = meta["dtype"].integer() == float64_code ? dtype::float64 : float_type_;
     }
     for (const auto& [table, element] : {std::pair{"sym_int_values", dtype::int64},
                                          {"sym_bool_values", dtype::boolean},
-                                         {"sym_float_values", real_}})
+                                         {"sym_float_values", float_type_}})
       if (const auto numbers = graph.find(table))
         for (const json number : *numbers)
           entries_.emplace(number.key(), entry{number, element});
@@ -96,10 +96,10 @@ public:
     const entry& named = at(name);
     if (!named.number || is_floating(*named.number))
       return std::nullopt;
-    const json written = named.declared.choice();
-    if (written.key() != "as_expr")
-      return literal({written.key().substr(written.key().find('_') + 1), written});
-    const std::optional<formula>& found = sizes_.find(written["expr_str"].string());
+    const json encoded = named.declared.choice();
+    if (encoded.key() != "as_expr")
+      return literal({encoded.key().substr(encoded.key().find('_') + 1), encoded});
+    const std::optional<size_fraction>& found = sizes_.find(encoded["expr_str"].string());
     if (!found)
       return std::nullopt;
     return named.number == dtype::boolean ? datum(found->truth()) : datum(found->size());
@@ -144,7 +144,7 @@ private:
     if (kind == "int")
       return size_expr(content.integer());
     if (kind == "float")
-      return content.real();
+      return content.floating();
     if (kind == "bool")
       return content.boolean();
     if (kind == "string")
@@ -157,7 +157,7 @@ private:
   size_table& sizes_;
   std::unordered_map<std::string_view, entry> entries_;
   /// Many devices lack float64, so Python's floats have it only among tensors that do.
-  dtype real_ = dtype::float32;
+  dtype float_type_ = dtype::float32;
 };
 
 }

@@ -17,7 +17,7 @@ public:
   size_table(json program, const std::vector<json>& inputs)
       : tensors_(program["graph_module"]["graph"]["tensor_values"]) {
     const auto ranges = program.find("range_constraints");
-    const formula_lookup declare = [&](std::string_view name) {
+    const symbol_lookup declare = [&](std::string_view name) {
       const size_range range = range_of(ranges ? ranges->find(name) : std::nullopt);
       smallest_.emplace(name, std::max<std::int64_t>(range.low, 1));
       return symbols_.emplace(name, size_expr::symbol(std::string(name), range)).first->second;
@@ -26,8 +26,8 @@ public:
     for (const json input : inputs)
       if (input.choice().key() == "as_tensor")
         for (const json size : sizes_of(input))
-          if (const json written = size.choice(); written.key() == "as_expr")
-            sample.push_back({parse_formula(written["expr_str"].string(), declare).size(),
+          if (const json encoded = size.choice(); encoded.key() == "as_expr")
+            sample.push_back({parse_sympy(encoded["expr_str"].string(), declare).size(),
                               sample_value(size), "an axis of the sample input"});
     sample_ = solve_sizes(sample);
     if (const auto code = program.find("guards_code"); code && code->size() > 0)
@@ -36,11 +36,11 @@ public:
 
   /// What a symbolic integer or truth value stands for. Nothing if it depends on data, or on
   /// arithmetic that sizes cannot follow exactly.
-  const std::optional<formula>& find(std::string_view text) {
+  const std::optional<size_fraction>& find(std::string_view text) {
     const auto [entry, fresh] = parsed_.try_emplace(text);
     try {
       if (fresh)
-        entry->second = parse_formula(text, [&](std::string_view name) { return symbol(name); });
+        entry->second = parse_sympy(text, [&](std::string_view name) { return symbol(name); });
     } catch (const error&) {
       entry->second = std::nullopt;
     }
@@ -49,10 +49,10 @@ public:
 
   /// From `{"as_int": 3}` or `{"as_expr": ...}`.
   size_expr size_or_unknown(json number) {
-    const json written = number.choice();
-    if (written.key() == "as_int")
-      return written.integer();
-    const std::optional<formula>& found = find(written["expr_str"].string());
+    const json encoded = number.choice();
+    if (encoded.key() == "as_int")
+      return encoded.integer();
+    const std::optional<size_fraction>& found = find(encoded["expr_str"].string());
     return found ? found->size() : unknown_size();
   }
 
@@ -73,12 +73,12 @@ public:
                        [](const size_atom* symbol) { return symbol->name == unknown; });
   }
 
-  /// Whether two formulas can both be right for one size: the sample inputs give them one value.
+  /// Whether two expressions can both be right for one size: the sample inputs give them one value.
   bool agree(const size_expr& a, const size_expr& b) const {
     return a == b || is_unknown(a) || is_unknown(b) || equal_at(sample_, a, b);
   }
 
-  /// torch reasons as if no dynamic size were 0 or 1, so its formula is often simpler than the
+  /// torch reasons as if no dynamic size were 0 or 1, so its expression is often simpler than the
   /// `exact` one. It is taken, under a guard, unless that would turn away the smallest inputs.
   size_expr simplest(const size_expr& exact, const size_expr& declared) {
     const bool simpler =
@@ -108,9 +108,9 @@ private:
   static constexpr std::string_view unknown = "unknown";
 
   /// torch accepts a size of 1 under a minimum of 2, which it gives to every size by default.
-  static size_range range_of(std::optional<json> written) {
-    const auto low = written ? written->find("min_val") : std::nullopt;
-    const auto high = written ? written->find("max_val") : std::nullopt;
+  static size_range range_of(std::optional<json> encoded) {
+    const auto low = encoded ? encoded->find("min_val") : std::nullopt;
+    const auto high = encoded ? encoded->find("max_val") : std::nullopt;
     const size_range range{!low || low->integer() == 2 ? 1 : std::max(low->integer(), {}),
                            high ? high->integer() : size_range::unbounded};
     if (range.low > range.high)
@@ -137,7 +137,7 @@ private:
   }
 
   void read_guards(json code, const input_paths& inputs) {
-    const formula_lookup lookup = [&](std::string_view path) { return size_at(path, inputs); };
+    const symbol_lookup lookup = [&](std::string_view path) { return size_at(path, inputs); };
     for (const json line : code) {
       // Our inputs are always dense, and the operators' results do not depend on strides.
       const std::string_view text = line.string();
@@ -155,16 +155,16 @@ private:
       return input.choice().integer();
     if (end != path.npos && input.choice().key() == "as_tensor") {
       std::size_t axis = 0;
-      for (const json written : sizes_of(input))
+      for (const json encoded : sizes_of(input))
         if (path.substr(end) == message(accessor, axis++, ']'))
-          return size(written);
+          return size(encoded);
     }
     fail(path, " is not the size of an input");
   }
 
   json tensors_;
   std::map<std::string, size_expr, std::less<>> symbols_;
-  std::map<std::string_view, std::optional<formula>> parsed_;
+  std::map<std::string_view, std::optional<size_fraction>> parsed_;
   size_bindings sample_, smallest_;
   std::vector<size_condition> guards_;
   std::vector<graft::detail::kept_axis> kept_axes_;

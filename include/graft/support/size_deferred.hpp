@@ -1,4 +1,4 @@
-// Formulas on sizes that no polynomial can follow, such as `n ** 0.5 > 2`. Nothing is proved about
+// Size expressions that no polynomial can follow, such as `n ** 0.5 > 2`. Nothing is proved about
 // them: they are kept as they were written, and computed once the sizes are known.
 #pragma once
 #include <graft/support/size_expr.hpp>
@@ -45,16 +45,16 @@ template <class Bitwise> double bitwise(double a, double b) {
 template <class Relation> double compare(double a, double b) { return Relation()(a, b) ? 1 : 0; }
 
 /// Python rounds the exact decimal expansion, which a product with a power of ten would not keep.
-inline double rounded(double x, double decimals) {
+inline double round_to_decimals(double x, double decimals) {
   constexpr double most_decimals = 40;
   if (decimals < 0)
     return std::nearbyint(x / std::pow(10, -decimals)) * std::pow(10, -decimals);
   if (!has_all_digits(x) || decimals > most_decimals)
     return x;
   std::array<char, 64> text{};
-  const auto written = std::to_chars(text.data(), text.data() + text.size(), x,
+  const auto printed = std::to_chars(text.data(), text.data() + text.size(), x,
                                      std::chars_format::fixed, static_cast<int>(decimals));
-  std::from_chars(text.data(), written.ptr, x);
+  std::from_chars(text.data(), printed.ptr, x);
   return x;
 }
 
@@ -82,7 +82,7 @@ inline constexpr auto functions = std::to_array<python_function>({
     {"or", 2, [](double, double b) { return b; }},
     {"min", 2, [](double a, double b) { return std::min(a, b); }},
     {"max", 2, [](double a, double b) { return std::max(a, b); }},
-    {"round", 2, rounded},
+    {"round", 2, round_to_decimals},
     {"not", 1, [](double x, double) { return x == 0 ? 1.0 : 0.0; }},
     {"abs", 1, [](double x, double) { return std::abs(x); }},
     {"floor", 1, [](double x, double) { return std::floor(x); }},
@@ -105,33 +105,33 @@ inline constexpr auto functions = std::to_array<python_function>({
 
 } // namespace python
 
-/// A number, a symbol, or a function of other formulas. True is 1 and false is 0.
-class size_formula {
+/// A number, a symbol, or a function of other such expressions. True is 1 and false is 0.
+class deferred_size {
 public:
-  explicit size_formula(double number) : number_(number) {}
+  explicit deferred_size(double number) : number_(number) {}
 
-  size_formula(std::string_view name, std::vector<size_formula> operands)
+  deferred_size(std::string_view name, std::vector<deferred_size> operands)
       : operands_(std::move(operands)) {
     for (const python_function& known : python::functions)
       if (known.name == name && known.operands == operands_.size())
         function_ = &known;
     if (function_ == nullptr)
       fail("the function ", name, " of ", operands_.size(), " sizes is not supported");
-    for (const size_formula& operand : operands_)
+    for (const deferred_size& operand : operands_)
       depth_ = std::max(depth_, operand.depth_ + 1);
     // Its text, within a guard's, must still be readable.
     if (depth_ > limits::nesting / 2)
       fail("a guard nests deeper than the limit of ", limits::nesting / 2);
   }
 
-  static size_formula of(const size_expr& size) { return fold_size(size, builder{}); }
+  static deferred_size of(const size_expr& size) { return fold_size(size, builder{}); }
 
   /// With each symbol replaced by the size that `replacement` gives for it.
-  size_formula with(const std::function<size_expr(const size_expr&)>& replacement) const {
+  deferred_size with(const std::function<size_expr(const size_expr&)>& replacement) const {
     if (function_ == nullptr)
       return symbol_.is_static() ? *this : of(replacement(symbol_));
-    size_formula changed = *this;
-    for (size_formula& operand : changed.operands_)
+    deferred_size changed = *this;
+    for (deferred_size& operand : changed.operands_)
       operand = operand.with(replacement);
     return changed;
   }
@@ -151,39 +151,39 @@ public:
   std::string text(symbol_ranges ranges) const {
     if (function_ == nullptr)
       return symbol_.is_static() ? message(number_) : to_string(symbol_, ranges);
-    const size_formula& a = operands_.front();
-    const size_formula& b = operands_.back();
+    const deferred_size& a = operands_.front();
+    const deferred_size& b = operands_.back();
     if (function_->is_infix())
-      return message(a.enclosed(ranges), ' ', function_->name, ' ', b.enclosed(ranges));
+      return message(a.operand_text(ranges), ' ', function_->name, ' ', b.operand_text(ranges));
     return message(function_->name, '(', a.text(ranges),
                    operands_.size() == 1 ? "" : ", " + b.text(ranges), ')');
   }
 
 private:
   struct builder {
-    using formula = const size_formula&;
-    static size_formula number(std::int64_t n) { return size_formula(static_cast<double>(n)); }
-    static size_formula add(formula a, formula b) { return {"+", {a, b}}; }
-    static size_formula multiply(formula a, formula b) { return {"*", {a, b}}; }
-    static size_formula apply(size_atom::kind what, formula a, formula b) {
+    using operand = const deferred_size&;
+    static deferred_size number(std::int64_t n) { return deferred_size(static_cast<double>(n)); }
+    static deferred_size add(operand a, operand b) { return {"+", {a, b}}; }
+    static deferred_size multiply(operand a, operand b) { return {"*", {a, b}}; }
+    static deferred_size apply(size_atom::kind what, operand a, operand b) {
       constexpr std::array names{"//", "%", "min", "max"};
       return {names[static_cast<std::size_t>(what) - 1], {a, b}};
     }
-    static size_formula symbol(const size_atom& atom) {
-      size_formula leaf(0.0);
+    static deferred_size symbol(const size_atom& atom) {
+      deferred_size leaf(0.0);
       leaf.symbol_ = size_of_atom(atom);
       return leaf;
     }
   };
 
-  std::string enclosed(symbol_ranges ranges) const {
+  std::string operand_text(symbol_ranges ranges) const {
     const bool is_bare =
         function_ == nullptr ? number_ >= 0 : !function_->is_infix() && function_->name != "not";
     return is_bare ? text(ranges) : message('(', text(ranges), ')');
   }
 
   const python_function* function_ = nullptr;
-  std::vector<size_formula> operands_;
+  std::vector<deferred_size> operands_;
   size_expr symbol_;
   double number_ = 0;
   std::size_t depth_ = 1;

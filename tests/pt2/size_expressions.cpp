@@ -8,11 +8,11 @@ namespace pt2_test {
 using namespace graft::pt2::detail;
 
 /// Every symbol and path stands for `n`.
-formula formula_of(std::string_view text) {
-  return parse_formula(text, [](std::string_view) { return graft::size_expr::symbol("n", {1}); });
+size_fraction fraction_of(std::string_view text) {
+  return parse_sympy(text, [](std::string_view) { return graft::size_expr::symbol("n", {1}); });
 }
 
-TEST_CASE("formulas have Python's values") {
+TEST_CASE("size expressions have Python's values") {
   const std::vector<std::pair<const char*, std::int64_t>> at_seven{
       {"Add(Mul(Integer(2), Symbol('s0', positive=True, integer=True)), Integer(-1))", 13},
       {"FloorDiv(Add(n, Integer(-10)), Integer(2))", -2},
@@ -32,19 +32,19 @@ TEST_CASE("formulas have Python's values") {
       {"not n == 3 and (n > 9 or n != 2)", 1},
   };
   for (const auto& [text, expected] : at_seven)
-    CHECK_MESSAGE(value_of(formula_of(text).size(), {{"n", 7}}) == expected, std::string(text));
+    CHECK_MESSAGE(value_of(fraction_of(text).size(), {{"n", 7}}) == expected, std::string(text));
 }
 
 TEST_CASE("what sizes cannot follow exactly is refused") {
-  const entries formulas{{"int(n * 0.7)", "inexact factor"},
-                         {"int(n / 3 * 3)", "rounded quotient"},
-                         {"n / 2", "a whole number is needed"},
-                         {"math.sqrt(n)", "the function sqrt"},
-                         {"(n", "expected )"},
-                         {"(((n**60)**60)**60)**60", "limit of 200 factors"},
-                         {std::string(1000, '('), "nests deeper"}};
-  for (const auto& bad : formulas)
-    check_refusal(bad.second.c_str(), [&] { formula_of(bad.first).size(); });
+  const entries expressions{{"int(n * 0.7)", "inexact factor"},
+                            {"int(n / 3 * 3)", "rounded quotient"},
+                            {"n / 2", "an integer is needed"},
+                            {"math.sqrt(n)", "the function sqrt"},
+                            {"(n", "expected )"},
+                            {"(((n**60)**60)**60)**60", "limit of 200 factors"},
+                            {std::string(1000, '('), "nests deeper"}};
+  for (const auto& bad : expressions)
+    check_refusal(bad.second.c_str(), [&] { fraction_of(bad.first).size(); });
 }
 
 TEST_CASE("a guard that sizes cannot follow is computed as Python would, also from its text") {

@@ -25,11 +25,11 @@ inline int exponent_limit(expr x) {
                                        : std::numeric_limits<float>::max_exponent;
 }
 
-/// The whole powers of a base whose reciprocals are normal numbers too. They come from a table,
+/// The integer powers of a base whose reciprocals are normal numbers too. They come from a table,
 /// since not every target's `pow` is exact.
-class whole_powers {
+class power_table {
 public:
-  whole_powers(double base, expr like)
+  power_table(double base, expr like)
       : highest_(std::floor((exponent_limit(like) - 3) / std::log2(base))) {
     std::vector<double> powers(2 * static_cast<std::size_t>(highest_) + 1);
     for (std::size_t i = 0; i < powers.size(); ++i)
@@ -40,7 +40,7 @@ public:
 
   /// The nearest exponent that the table has.
   expr bounded(expr exponent) const { return exponent.clamp(-highest_, highest_); }
-  /// `exponent` is a whole float within those bounds.
+  /// `exponent` is a float with an integer value within those bounds.
   expr of(expr exponent) const { return table_.take(0, (exponent + highest_).cast(dtype::int32)); }
 
 private:
@@ -48,18 +48,18 @@ private:
   expr table_;
 };
 
-/// k + log(x / baseᵏ) / log(base) for the nearest whole k, so that a power of the base gives k.
+/// k + log(x / baseᵏ) / log(base) for the nearest integer k, so that a power of the base gives k.
 inline expr logarithm_to(double base, expr x) {
-  const whole_powers powers(base, x);
+  const power_table powers(base, x);
   const auto roughly = [base](expr y) { return logarithm(y) * (1 / std::log(base)); };
-  const expr whole = (x > 0).choose(powers.bounded(roughly(x).apply(unary::round)), 0);
-  return whole + roughly(x / powers.of(whole));
+  const expr exponent = (x > 0).choose(powers.bounded(roughly(x).apply(unary::round)), 0);
+  return exponent + roughly(x / powers.of(exponent));
 }
 
 /// x·2ⁿ for integers n. Three factors take the least number past the greatest. The largest step
 /// comes last, so that only it can round.
 inline expr times_power_of_two(expr x, expr n) {
-  const whole_powers powers(2, x);
+  const power_table powers(2, x);
   n = n.cast(x.element());
   const expr last = powers.bounded(n);
   const expr second = powers.bounded(n - last);
@@ -93,7 +93,7 @@ inline expr log_add_exp(expr a, expr b, double rate = 1) {
 }
 
 /// Measured from the nearer end, so that a weight of 0 or 1 gives that end.
-inline expr interpolated(expr start, expr end, expr weight) {
+inline expr interpolate(expr start, expr end, expr weight) {
   const expr near_start = magnitude(weight) < 0.5;
   const expr origin = near_start.choose(start, end);
   return origin + near_start.choose(weight, weight - 1) * (end - start);
@@ -149,13 +149,13 @@ inline expr inverse_erf(expr x) {
   if (x.element() == dtype::float64)
     fail("float64 is not supported");
   const expr w = -logarithm((1 - x) * (1 + x));
-  const expr centre =
+  const expr center =
       polynomial(w - 2.5, {2.81022636e-08, 3.43273939e-07, -3.5233877e-06, -4.39150654e-06,
                            0.00021858087, -0.00125372503, -0.00417768164, 0.246640727, 1.50140941});
   const expr tail = polynomial(root(w) - 3, {-0.000200214257, 0.000100950558, 0.00134934322,
                                              -0.00367342844, 0.00573950773, -0.0076224613,
                                              0.00943887047, 1.00167406, 2.83297682});
-  return x * equals(w, infinity).choose(w, (w < 5).choose(centre, tail));
+  return x * equals(w, infinity).choose(w, (w < 5).choose(center, tail));
 }
 
 }

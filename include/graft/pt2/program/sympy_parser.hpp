@@ -1,7 +1,7 @@
-// Reads torch's formulas on sizes. Both notations are Python: sympy's calls, as in
+// Reads torch's size expressions. Both notations are Python: sympy's calls, as in
 // `Mul(Integer(2), Symbol('s0'))`, and the infix of guards, as in `L['x'].size()[0] % 2 == 0`.
 #pragma once
-#include <graft/pt2/program/formula.hpp>
+#include <graft/pt2/program/size_fraction.hpp>
 #include <graft/support/limits.hpp>
 #include <graft/support/text_cursor.hpp>
 
@@ -10,21 +10,21 @@
 namespace graft::inline v0::pt2::detail {
 
 /// Gives what a symbol, or a path such as `L['x'].size()[0]`, stands for; or fails.
-using formula_lookup = std::function<size_expr(std::string_view)>;
+using symbol_lookup = std::function<size_expr(std::string_view)>;
 
 /// `Arithmetic` makes its `number` `of` a size, a float or a truth value, and can `apply` a
 /// function.
-template <class Arithmetic> class formula_parser : graft::detail::text_cursor {
-  using formula = typename Arithmetic::number;
+template <class Arithmetic> class sympy_parser : graft::detail::text_cursor {
+  using term = typename Arithmetic::number;
 
 public:
-  formula_parser(std::string_view text, const formula_lookup& lookup)
+  sympy_parser(std::string_view text, const symbol_lookup& lookup)
       : text_cursor(text), lookup_(lookup) {}
 
-  formula whole() {
+  term parse() {
     if (rest().size() > limits::expression_size)
       fail("it is longer than the limit of ", limits::expression_size, " bytes");
-    formula result = conditional();
+    term result = conditional();
     if (!peek().empty())
       refuse("the end");
     return result;
@@ -59,36 +59,36 @@ private:
   }
 
   /// Each operation counts, since it may wrap all before it.
-  formula apply(std::string_view name, std::span<const formula> operands) {
+  term apply(std::string_view name, std::span<const term> operands) {
     operands_ += operands.size();
     if (operands_ > limits::expression_operands)
       fail("it has more than the limit of ", limits::expression_operands, " operands");
     return Arithmetic::apply(name, operands);
   }
 
-  formula conditional() {
-    formula yes = above(0);
+  term conditional() {
+    term yes = above(0);
     if (!accept("if "))
       return yes;
-    const formula test = above(0);
+    const term test = above(0);
     expect("else ");
     return apply("Where", std::array{test, yes, above(0)});
   }
 
   /// An expression whose operators bind tighter than `precedence`.
-  formula above(int precedence) {
+  term above(int precedence) {
     if (++depth_ > limits::nesting)
       fail("it nests deeper than the limit of ", limits::nesting);
-    formula left = accept("not ") ? apply("not", std::array{above(negation)})
-                   : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
-                                  : primary();
-    for (std::optional<formula> compared;;) {
+    term left = accept("not ") ? apply("not", std::array{above(negation)})
+                : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
+                               : primary();
+    for (std::optional<term> compared;;) {
       const auto* next = std::find_if(infixes.begin(), infixes.end(),
                                       [&](infix i) { return peek().starts_with(i.sign); });
       if (next == infixes.end() || next->precedence <= precedence)
         break;
       take(next->sign.size());
-      const formula right = above(next->precedence - (next->sign == "**" ? 1 : 0));
+      const term right = above(next->precedence - (next->sign == "**" ? 1 : 0));
       const bool comparison = next->precedence == negation + 1;
       // `a < b < c` means `a < b and b < c`.
       left = comparison && compared
@@ -100,9 +100,9 @@ private:
     return left;
   }
 
-  formula primary() {
+  term primary() {
     if (accept("(")) {
-      formula inner = conditional();
+      term inner = conditional();
       expect(")");
       return inner;
     }
@@ -124,7 +124,7 @@ private:
     return Arithmetic::of(lookup_(name));
   }
 
-  formula number(text_cursor& digits) const {
+  term number(text_cursor& digits) const {
     std::int64_t integer = 0;
     double floating = 0;
     text_cursor as_integer = digits;
@@ -158,9 +158,9 @@ private:
   }
 
   /// Keyword arguments only repeat what the ranges say, or give a float's precision.
-  formula call(std::string_view name) {
+  term call(std::string_view name) {
     const bool symbol = name == "Symbol";
-    std::vector<formula> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
+    std::vector<term> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
     if (symbol || name == "Float")
       take_until(")");
     while (accept(","))
@@ -169,17 +169,17 @@ private:
     return symbol ? operands.front() : apply(name, operands);
   }
 
-  const formula_lookup& lookup_;
+  const symbol_lookup& lookup_;
   std::size_t depth_ = 0, operands_ = 0;
 };
 
 template <class Arithmetic = exact_arithmetic>
-typename Arithmetic::number parse_formula(std::string_view text, const formula_lookup& lookup) {
+typename Arithmetic::number parse_sympy(std::string_view text, const symbol_lookup& lookup) {
   try {
-    return formula_parser<Arithmetic>(text, lookup).whole();
+    return sympy_parser<Arithmetic>(text, lookup).parse();
   } catch (const error& cause) {
     constexpr std::size_t shown = 200;
-    fail(cause.what(), ", in the size formula ", text.substr(0, shown));
+    fail(cause.what(), ", in the size expression ", text.substr(0, shown));
   }
 }
 
