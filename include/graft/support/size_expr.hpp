@@ -213,8 +213,7 @@ inline void collect_symbols(const size_expr& size, std::vector<const size_atom*>
       const auto same = [&](const size_atom* seen) { return seen->name == factor->name; };
       collect_symbols(factor->left, symbols);
       collect_symbols(factor->right, symbols);
-      if (factor->what == size_atom::kind::symbol &&
-          std::none_of(symbols.begin(), symbols.end(), same))
+      if (factor->what == size_atom::kind::symbol && std::ranges::none_of(symbols, same))
         symbols.push_back(factor.get());
     }
 }

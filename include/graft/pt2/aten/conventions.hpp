@@ -36,9 +36,9 @@ inline dimensions sizes(expr x, std::int64_t first, std::int64_t last) {
   return {x.shape().begin() + first, x.shape().begin() + last};
 }
 
-inline dimensions joined(std::initializer_list<dimensions> parts) {
-  dimensions all;
-  for (const dimensions& part : parts)
+template <class Lists = std::initializer_list<dimensions>> auto joined(const Lists& parts) {
+  typename Lists::value_type all;
+  for (const auto& part : parts)
     all.insert(all.end(), part.begin(), part.end());
   return all;
 }
@@ -63,7 +63,7 @@ inline expr number(tensor_graph& g, const size_expr& size, dtype element = dtype
 }
 
 inline bool has_unknown_size(const tensor_type& type) {
-  return std::any_of(type.shape.begin(), type.shape.end(), size_table::is_unknown);
+  return std::ranges::any_of(type.shape, size_table::is_unknown);
 }
 
 inline expr full_like(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }
@@ -86,9 +86,8 @@ inline dtype opmath_type(dtype element) {
 
 /// As `result_type`, but integers become floats where the result is one, as in a true division.
 inline dtype promoted_type(const call& c, std::initializer_list<operand> operands) {
-  const bool has_floats = std::any_of(operands.begin(), operands.end(), [](const operand& x) {
-    return !x.is_number && is_floating(x.value.element());
-  });
+  const bool has_floats = std::ranges::any_of(
+      operands, [](const operand& x) { return !x.is_number && is_floating(x.value.element()); });
   return !has_floats && is_floating(c.result().element) ? c.result().element
                                                         : result_type(operands);
 }

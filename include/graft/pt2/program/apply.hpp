@@ -37,9 +37,7 @@ inline bool reads_unknown_size(const call& c) {
 inline void check_type(const tensor_type& ours, const tensor_type& declared,
                        const size_table& sizes) {
   const auto agree = [&](const size_expr& a, const size_expr& b) { return sizes.agree(a, b); };
-  if (ours.element != declared.element ||
-      !std::equal(ours.shape.begin(), ours.shape.end(), declared.shape.begin(),
-                  declared.shape.end(), agree))
+  if (ours.element != declared.element || !std::ranges::equal(ours.shape, declared.shape, agree))
     fail("graft infers the type ", attribute_text(ours), ", but the archive says ",
          attribute_text(declared));
 }
@@ -51,8 +49,7 @@ inline exprs apply_converter(const target& what, call& c, bool converts) {
     fail("it has no result, and the converter's would be lost: only `out`, or the first argument "
          "of an operator whose name ends in _, can be written");
   const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
-  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects &&
-      !reads_unknown_size(c))
+  if (std::ranges::any_of(c.results(), has_unknown_size) && !selects && !reads_unknown_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& passed : c.arguments())
     if (!passed.was_read && !passed.is_none() && !is_inert(what, passed))
@@ -79,8 +76,7 @@ inline exprs convert_call(const target& what, call& c, bool converts) {
 /// Whether the node brings in a size that no input tells, as a selection does.
 inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
   const auto any_unknown = [&](const values& all) {
-    return std::any_of(all.begin(), all.end(),
-                       [&](value v) { return v && has_unknown_size(g.type_of(v)); });
+    return std::ranges::any_of(all, [&](value v) { return v && has_unknown_size(g.type_of(v)); });
   };
   if (const auto* op = g.get_if<tensor::sym_size_op>(n))
     return size_table::is_unknown(op->size);
@@ -93,7 +89,7 @@ inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
 inline void finish(tensor_graph& g) {
   g.compact();
   const std::vector<node_id> order = g.schedule();
-  if (std::none_of(order.begin(), order.end(), [&](node_id n) { return makes_unknown_size(g, n); }))
+  if (std::ranges::none_of(order, [&](node_id n) { return makes_unknown_size(g, n); }))
     return;
   const std::string attributes =
       message(reason_opening, "\"the size of its result depends on data\"}");

@@ -62,20 +62,13 @@ private:
 
     if (what.name == "wrap_with_autocast" || what.name == "wrap_with_set_grad_enabled" ||
         what.name == "wrap" || what.name == "tag_activation_checkpoint")
-      read_region(joined(inputs), what.name == "wrap_with_autocast", results, names);
+      read_region(aten::joined(inputs), what.name == "wrap_with_autocast", results, names);
     else if (what.name == "scan" || what.name == "map_impl")
       read_loop(inputs, results, names);
     else if (what.name == "cond")
-      read_branches(joined(inputs), results, names);
+      read_branches(aten::joined(inputs), results, names);
     else
       read(node, what, names);
-  }
-
-  static items joined(const std::vector<items>& lists) {
-    items all;
-    for (const items& list : lists)
-      all.insert(all.end(), list.begin(), list.end());
-    return all;
   }
 
   static void expect_well_formed(bool sound) {
