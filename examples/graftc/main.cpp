@@ -15,16 +15,14 @@ void write_escaped(std::string_view text, std::FILE* stream) {
   static_cast<void>(std::fputs(graft::escaped(text, "\n").c_str(), stream));
 }
 
-void dispatch(const arguments& given) {
+void dispatch(const arguments& options) {
   const std::map<std::string_view, void (*)(const arguments&)> commands{
       {"compile", compile}, {"opt", optimize},       {"run", run},
       {"inspect", inspect}, {"passes", list_passes}, {"devices", list_devices}};
-  if (given.has("--help"))
-    print(help_text(given.command()));
-  else if (given.has("--version"))
-    print(message("graftc ", graft::version, "\n"));
+  if (!options.reply().empty())
+    print(options.reply());
   else
-    commands.at(given.command())(given);
+    commands.at(options.command())(options);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     fail("cannot write to standard output");
 }
@@ -56,11 +54,11 @@ int main(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-  if (count < 2) {
-    graftc::print_error(graftc::help_text({}));
-    return 2;
-  }
   try {
+    if (count < 2) {
+      graftc::print_error(graftc::arguments({"--help"}).reply());
+      return 2;
+    }
     graftc::dispatch(graftc::arguments(std::vector<std::string>(words + 1, words + count)));
     return 0;
   } catch (const graftc::usage_error& cause) {

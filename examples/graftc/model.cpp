@@ -14,12 +14,12 @@ registry all_operators_known() {
   return known;
 }
 
-tensor_module read_text(const arguments& given) {
-  tensor_module m = from_model(given, [](const graft::mapped_file& bytes) {
+tensor_module read_text(const arguments& options) {
+  tensor_module m = from_model(options, [](const graft::mapped_file& bytes) {
     return parse_module(bytes.text(), all_operators_known(), bytes.owner());
   });
-  tensor_graph& chosen = m.function(given.text("--method", "forward"));
-  if (given.text("--method", "forward") != "forward")
+  tensor_graph& chosen = m.function(options.text("--method", "forward"));
+  if (options.text("--method", "forward") != "forward")
     m.functions.insert_or_assign("forward", chosen);
   return m;
 }
@@ -28,27 +28,27 @@ tensor_module read_text(const arguments& given) {
 
 bool is_text_file(const std::filesystem::path& path) { return ending_of(path) == ".graft"; }
 
-bool has_text_model(const arguments& given) {
-  return is_text_file(given.model()) || given.model_bytes().text().starts_with("graft ");
+bool has_text_model(const arguments& options) {
+  return is_text_file(options.model()) || options.model_bytes().text().starts_with("graft ");
 }
 
-tensor_module read_unchanged(const arguments& given) {
-  refuse_missing_backend(given.model());
-  if (const target* kind = target_for(given.model()); kind && !is_text_file(given.model()))
-    fail(given.model(), " is compiled already, and ", given.command(), " does not read ",
+tensor_module read_unchanged(const arguments& options) {
+  refuse_missing_backend(options.model());
+  if (const target* kind = target_for(options.model()); kind && !is_text_file(options.model()))
+    fail(options.model(), " is compiled already, and ", options.command(), " does not read ",
          kind->extension, " files; give it a .pt2 or a .graft");
-  return has_text_model(given) ? read_text(given) : read_archive(given);
+  return has_text_model(options) ? read_text(options) : read_archive(options);
 }
 
-tensor_module read_model(const arguments& given) {
-  tensor_module m = read_unchanged(given);
-  change_interface(m, given);
+tensor_module read_model(const arguments& options) {
+  tensor_module m = read_unchanged(options);
+  change_interface(m, options);
   return m;
 }
 
-std::vector<array> read_inputs(const arguments& given) {
+std::vector<array> read_inputs(const arguments& options) {
   std::vector<array> inputs;
-  for (const std::string& path : given.all("--input"))
+  for (const std::string& path : options.all("--input"))
     inputs.push_back(read_npy(path));
   return inputs;
 }
@@ -60,9 +60,7 @@ void check_pass_names(std::span<const std::string> names) {
   for (const graft::pass_description& pass : all_passes().passes())
     known.push_back(pass.name);
   for (const std::string& name : names)
-    if (std::find(known.begin(), known.end(), name) == known.end())
-      throw usage_error(message("there is no pass '", name, "' in the list of 'graftc passes'",
-                                suggestion(name, known)));
+    find_name(name, known, "pass", " in the list of 'graftc passes'");
 }
 
 std::map<std::string, std::size_t> count_operators(const tensor_module& m) {

@@ -1,4 +1,4 @@
-// Applies a spelling to a call, and holds its results to the types that the archive declares.
+// Applies a converter to a call, and holds its results to the types that the archive declares.
 #pragma once
 #include <graft/pt2/aten/masks.hpp>
 #include <graft/pt2/program/targets.hpp>
@@ -14,20 +14,20 @@ inline constexpr auto inert_arguments = std::to_array<std::string_view>(
      "scale_grad_by_freq", "sparse", "sparse_grad"});
 
 /// Elsewhere a `layout` or a `sparse` may mean anything, so there the argument's type must agree.
-inline bool is_inert(const target& what, const argument& given) {
-  if (std::find(inert_arguments.begin(), inert_arguments.end(), given.name) ==
+inline bool is_inert(const target& what, const argument& passed) {
+  if (std::find(inert_arguments.begin(), inert_arguments.end(), passed.name) ==
       inert_arguments.end())
     return false;
-  return what.title.starts_with("aten.") || given.name == "out" ||
-         (!given.is_list && (std::holds_alternative<foreign_datum>(given.items.front()) ||
-                             std::holds_alternative<dtype>(given.items.front())));
+  return what.title.starts_with("aten.") || passed.name == "out" ||
+         (!passed.is_list && (std::holds_alternative<foreign_datum>(passed.items.front()) ||
+                              std::holds_alternative<dtype>(passed.items.front())));
 }
 
 using aten::has_unknown_size;
 
 inline bool reads_unknown_size(const call& c) {
-  for (const argument& given : c.arguments())
-    for (const datum& entry : given.items)
+  for (const argument& passed : c.arguments())
+    for (const datum& entry : passed.items)
       if (const auto* tensor = std::get_if<operand>(&entry))
         if (has_unknown_size(tensor->value.type()))
           return true;
@@ -37,26 +37,23 @@ inline bool reads_unknown_size(const call& c) {
 inline void check_type(const tensor_type& ours, const tensor_type& declared,
                        const size_table& sizes) {
   const auto agree = [&](const size_expr& a, const size_expr& b) { return sizes.agree(a, b); };
-  if (ours.element != declared.element ||
-      !std::equal(ours.shape.begin(), ours.shape.end(), declared.shape.begin(),
-                  declared.shape.end(), agree))
+  if (ours.element != declared.element || !std::ranges::equal(ours.shape, declared.shape, agree))
     fail("graft infers the type ", attribute_text(ours), ", but the archive says ",
          attribute_text(declared));
 }
 
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
-inline exprs apply_spelling(const target& what, call& c, bool converts) {
-  exprs results = what.how->read(c);
+inline exprs apply_converter(const target& what, call& c, bool converts) {
+  exprs results = what.reader->read(c);
   if (!results.empty() && c.results().empty())
-    fail("it has no result, and the spelling's would be lost: only `out`, or the first argument "
+    fail("it has no result, and the converter's would be lost: only `out`, or the first argument "
          "of an operator whose name ends in _, can be written");
   const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
-  if (std::any_of(c.results().begin(), c.results().end(), has_unknown_size) && !selects &&
-      !reads_unknown_size(c))
+  if (std::ranges::any_of(c.results(), has_unknown_size) && !selects && !reads_unknown_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
-  for (const argument& given : c.arguments())
-    if (!given.was_read && !given.is_none() && !is_inert(what, given))
-      fail("the argument ", given.name, " is not understood");
+  for (const argument& passed : c.arguments())
+    if (!passed.was_read && !passed.is_none() && !is_inert(what, passed))
+      fail("the argument ", passed.name, " is not understood");
   results.resize(std::min(results.size(), c.results().size()));
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (converts)
@@ -66,10 +63,11 @@ inline exprs apply_spelling(const target& what, call& c, bool converts) {
   return results;
 }
 
-/// What cannot be spelt becomes opaque, so that reading goes on and finds the rest.
-inline exprs spell(const target& what, call& c, bool converts) {
+/// What cannot be converted becomes opaque, so that reading goes on and finds the rest.
+inline exprs convert_call(const target& what, call& c, bool converts) {
   try {
-    return what.how != nullptr ? apply_spelling(what, c, converts) : add_unknown(c, what.title, "");
+    return what.reader != nullptr ? apply_converter(what, c, converts)
+                                  : add_unknown(c, what.title, "");
   } catch (const error& cause) {
     return add_unknown(c, what.title, cause.what());
   }
@@ -78,8 +76,7 @@ inline exprs spell(const target& what, call& c, bool converts) {
 /// Whether the node brings in a size that no input tells, as a selection does.
 inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
   const auto any_unknown = [&](const values& all) {
-    return std::any_of(all.begin(), all.end(),
-                       [&](value v) { return v && has_unknown_size(g.type_of(v)); });
+    return std::ranges::any_of(all, [&](value v) { return v && has_unknown_size(g.type_of(v)); });
   };
   if (const auto* op = g.get_if<tensor::sym_size_op>(n))
     return size_table::is_unknown(op->size);
@@ -92,7 +89,7 @@ inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
 inline void finish(tensor_graph& g) {
   g.compact();
   const std::vector<node_id> order = g.schedule();
-  if (std::none_of(order.begin(), order.end(), [&](node_id n) { return makes_unknown_size(g, n); }))
+  if (std::ranges::none_of(order, [&](node_id n) { return makes_unknown_size(g, n); }))
     return;
   const std::string attributes =
       message(reason_opening, "\"the size of its result depends on data\"}");

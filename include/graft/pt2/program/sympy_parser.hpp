@@ -1,32 +1,31 @@
-// Reads torch's formulas on sizes. Both notations are Python: sympy's calls, as in
+// Reads torch's size expressions. Both notations are Python: sympy's calls, as in
 // `Mul(Integer(2), Symbol('s0'))`, and the infix of guards, as in `L['x'].size()[0] % 2 == 0`.
 #pragma once
-#include <graft/pt2/program/formula.hpp>
+#include <graft/pt2/program/size_fraction.hpp>
 #include <graft/support/limits.hpp>
+#include <graft/support/text_cursor.hpp>
 
-#include <charconv>
 #include <functional>
 
 namespace graft::inline v0::pt2::detail {
 
 /// Gives what a symbol, or a path such as `L['x'].size()[0]`, stands for; or fails.
-using formula_lookup = std::function<size_expr(std::string_view)>;
+using symbol_lookup = std::function<size_expr(std::string_view)>;
 
 /// `Arithmetic` makes its `number` `of` a size, a float or a truth value, and can `apply` a
 /// function.
-template <class Arithmetic> class formula_parser {
-  using formula = typename Arithmetic::number;
+template <class Arithmetic> class sympy_parser : graft::detail::text_cursor {
+  using term = typename Arithmetic::number;
 
 public:
-  formula_parser(std::string_view text, const formula_lookup& lookup)
-      : rest_(text), lookup_(lookup) {}
+  sympy_parser(std::string_view text, const symbol_lookup& lookup)
+      : text_cursor(text), lookup_(lookup) {}
 
-  formula whole() {
-    if (rest_.size() > limits::expression_size)
+  term parse() {
+    if (rest().size() > limits::expression_size)
       fail("it is longer than the limit of ", limits::expression_size, " bytes");
-    formula result = conditional();
-    skip_spaces();
-    if (!rest_.empty())
+    term result = conditional();
+    if (!peek().empty())
       refuse("the end");
     return result;
   }
@@ -46,17 +45,7 @@ private:
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.";
 
   [[noreturn]] void refuse(std::string_view wanted) const {
-    fail("expected ", wanted, " before \"", rest_.substr(0, 20), '"');
-  }
-  std::string_view take(std::size_t length) {
-    const std::string_view taken = rest_.substr(0, length);
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-  void skip_spaces() { take(rest_.find_first_not_of(' ')); }
-  bool accept(std::string_view sign) {
-    skip_spaces();
-    return rest_.starts_with(sign) && !take(sign.size()).empty();
+    fail("expected ", wanted, " before \"", rest().substr(0, 20), '"');
   }
   void expect(std::string_view sign) {
     if (!accept(sign))
@@ -64,43 +53,42 @@ private:
   }
   std::string_view quoted() {
     const char quote = accept("\"") ? '"' : (expect("'"), '\'');
-    const std::string_view text = take(rest_.find(quote));
+    const std::string_view text = take(rest().find(quote));
     expect({&quote, 1});
     return text;
   }
 
   /// Each operation counts, since it may wrap all before it.
-  formula apply(std::string_view name, std::span<const formula> operands) {
+  term apply(std::string_view name, std::span<const term> operands) {
     operands_ += operands.size();
     if (operands_ > limits::expression_operands)
       fail("it has more than the limit of ", limits::expression_operands, " operands");
     return Arithmetic::apply(name, operands);
   }
 
-  formula conditional() {
-    formula yes = above(0);
+  term conditional() {
+    term yes = above(0);
     if (!accept("if "))
       return yes;
-    const formula test = above(0);
+    const term test = above(0);
     expect("else ");
     return apply("Where", std::array{test, yes, above(0)});
   }
 
   /// An expression whose operators bind tighter than `precedence`.
-  formula above(int precedence) {
+  term above(int precedence) {
     if (++depth_ > limits::nesting)
       fail("it nests deeper than the limit of ", limits::nesting);
-    formula left = accept("not ") ? apply("not", std::array{above(negation)})
-                   : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
-                                  : primary();
-    for (std::optional<formula> compared;;) {
-      skip_spaces();
+    term left = accept("not ") ? apply("not", std::array{above(negation)})
+                : accept("-")  ? apply("-", std::array{above(unary_minus - 1)})
+                               : primary();
+    for (std::optional<term> compared;;) {
       const auto* next = std::find_if(infixes.begin(), infixes.end(),
-                                      [&](infix i) { return rest_.starts_with(i.sign); });
+                                      [&](infix i) { return peek().starts_with(i.sign); });
       if (next == infixes.end() || next->precedence <= precedence)
         break;
       take(next->sign.size());
-      const formula right = above(next->precedence - (next->sign == "**" ? 1 : 0));
+      const term right = above(next->precedence - (next->sign == "**" ? 1 : 0));
       const bool comparison = next->precedence == negation + 1;
       // `a < b < c` means `a < b and b < c`.
       left = comparison && compared
@@ -112,21 +100,21 @@ private:
     return left;
   }
 
-  formula primary() {
+  term primary() {
     if (accept("(")) {
-      formula inner = conditional();
+      term inner = conditional();
       expect(")");
       return inner;
     }
-    if (rest_.starts_with('\'')) { // As in Float('0.5').
-      std::string_view digits = quoted();
+    if (starts_with("'")) { // As in Float('0.5').
+      text_cursor digits(quoted());
       return number(digits);
     }
-    if (rest_.find_first_of("0123456789") == 0)
-      return number(rest_);
-    if (rest_.starts_with("L["))
+    if (rest().find_first_of("0123456789") == 0)
+      return number(*this);
+    if (starts_with("L["))
       return Arithmetic::of(lookup_(path()));
-    const std::string_view name = take(rest_.find_first_not_of(name_characters));
+    const std::string_view name = take_while(name_characters);
     if (name.empty())
       refuse("a number or a name");
     if (accept("("))
@@ -136,65 +124,62 @@ private:
     return Arithmetic::of(lookup_(name));
   }
 
-  formula number(std::string_view& text) const {
-    std::int64_t whole = 0;
-    double real = 0;
-    const auto as_whole = std::from_chars(text.data(), text.data() + text.size(), whole);
-    const auto as_real = std::from_chars(text.data(), text.data() + text.size(), real);
-    if (as_real.ec != std::errc())
+  term number(text_cursor& digits) const {
+    std::int64_t integer = 0;
+    double floating = 0;
+    text_cursor as_integer = digits;
+    if (digits.read(floating) != std::errc())
       refuse("a number");
-    text.remove_prefix(static_cast<std::size_t>(as_real.ptr - text.data()));
-    return as_whole.ec == std::errc() && as_whole.ptr == as_real.ptr
-               ? Arithmetic::of(size_expr(whole))
-               : Arithmetic::of(real);
+    const bool is_integer =
+        as_integer.read(integer) == std::errc() && as_integer.rest().size() == digits.rest().size();
+    return is_integer ? Arithmetic::of(size_expr(integer)) : Arithmetic::of(floating);
   }
 
   /// `L`, then subscripts, attributes and calls without arguments.
   std::string_view path() {
-    const std::string_view start = rest_;
+    const std::string_view start = rest();
     take(1);
     while (true) {
-      if (rest_.starts_with("['") || rest_.starts_with("[\"")) {
+      if (starts_with("['") || starts_with("[\"")) {
         take(1);
         quoted();
         expect("]");
-      } else if (rest_.starts_with('[')) {
-        take(rest_.find(']'));
+      } else if (starts_with("[")) {
+        take_until("]");
         expect("]");
-      } else if (rest_.starts_with('.')) {
-        take(rest_.find_first_of("[( ),*+-/%"));
-      } else if (rest_.starts_with("()")) {
+      } else if (starts_with(".")) {
+        take_until("[( ),*+-/%");
+      } else if (starts_with("()")) {
         take(2);
       } else {
-        return start.substr(0, start.size() - rest_.size());
+        return start.substr(0, start.size() - rest().size());
       }
     }
   }
 
   /// Keyword arguments only repeat what the ranges say, or give a float's precision.
-  formula call(std::string_view name) {
+  term call(std::string_view name) {
     const bool symbol = name == "Symbol";
-    std::vector<formula> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
+    std::vector<term> operands{symbol ? Arithmetic::of(lookup_(quoted())) : conditional()};
     if (symbol || name == "Float")
-      take(rest_.find(')'));
+      take_until(")");
     while (accept(","))
       operands.push_back(conditional());
     expect(")");
     return symbol ? operands.front() : apply(name, operands);
   }
 
-  std::string_view rest_;
-  const formula_lookup& lookup_;
+  const symbol_lookup& lookup_;
   std::size_t depth_ = 0, operands_ = 0;
 };
 
 template <class Arithmetic = exact_arithmetic>
-typename Arithmetic::number parse_formula(std::string_view text, const formula_lookup& lookup) {
+typename Arithmetic::number parse_sympy(std::string_view text, const symbol_lookup& lookup) {
   try {
-    return formula_parser<Arithmetic>(text, lookup).whole();
+    return sympy_parser<Arithmetic>(text, lookup).parse();
   } catch (const error& cause) {
     constexpr std::size_t shown = 200;
-    fail(cause.what(), ", in the size formula ", text.substr(0, shown));
+    fail(cause.what(), ", in the size expression ", text.substr(0, shown));
   }
 }
 
