@@ -5,6 +5,7 @@ project(graft VERSION 0.1.0 LANGUAGES CXX
 option(GRAFT_INSTALL "Install graft's headers and package files" ${PROJECT_IS_TOP_LEVEL})
 include(GNUInstallDirs)
 include(.cmake/dependencies.cmake)
+include(.cmake/compiled.cmake)
 graft_with_prerequisites(graft_wanted ${GRAFT_COMPONENTS})
 graft_find_dependencies(${graft_wanted})
 
@@ -32,9 +33,23 @@ function(graft_layer name)
   endif()
 endfunction()
 
+set(graft_declared)
 foreach(component IN LISTS graft_wanted)
-  graft_layer(${component})
+  if(NOT component STREQUAL "compiled")
+    graft_layer(${component})
+  endif()
+  if(TARGET graft_${component})
+    list(APPEND graft_declared ${component})
+  endif()
 endforeach()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+  add_compile_options(-Wall -Wextra -Werror)
+endif()
+if(compiled IN_LIST graft_wanted AND TARGET graft::tensor)
+  graft_add_compiled(${PROJECT_SOURCE_DIR}/include ${graft_declared})
+endif()
 
 if(GRAFT_INSTALL)
   include(.cmake/install.cmake)
@@ -50,19 +65,37 @@ endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
-set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra -Werror)
 
 option(GRAFT_UNITY_BUILD "Compile each test suite, and graftc's commands, as one file" ON)
+
+# A target that links graft::compiled would precompile the headers for itself. Ours share two that
+# are smaller: one for each optimisation level.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+foreach(owner graft_header graft_unoptimised_header)
+  if(TARGET graft::compiled)
+    add_library(${owner} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cpp)
+    get_target_property(parts graft_compiled LINK_LIBRARIES)
+    target_link_libraries(${owner} PRIVATE ${parts})
+    target_compile_definitions(${owner} PRIVATE GRAFT_COMPILED)
+    target_compile_options(${owner} PRIVATE $<$<STREQUAL:${owner},graft_unoptimised_header>:-O0>)
+    # By its name and not its path, so that ccache finds it from another clone.
+    target_precompile_headers(${owner} PRIVATE <graft/tensor.hpp>)
+  endif()
+endforeach()
+set(graft_header_owner graft_header)
+
+function(graft_use_compiled target)
+  target_link_libraries(${target} PRIVATE graft::compiled)
+  target_precompile_headers(${target} REUSE_FROM ${graft_header_owner})
+endfunction()
 
 # For the targets that follow in this folder. Optimising them takes far longer than running them.
 macro(graft_stop_optimising)
   if(CMAKE_BUILD_TYPE STREQUAL "Release")
     add_compile_options(-O0)
-    set(graftc_header_owner graftc_unoptimised_header)
+    set(graft_header_owner graft_unoptimised_header)
   endif()
 endmacro()
-set(graftc_header_owner graftc_precompiled)
 
 add_subdirectory(examples)
 

@@ -55,11 +55,13 @@ def parse_dump(dump: Iterable[str]) -> tuple[dict[str, bool], dict[str, set[str]
             outer.is_open = text.split()[-1] == "public"
         elif text.startswith("public '") and (base := TYPE_NAME.search(text)):
             bases["::".join(outer.path)].add(base["name"])
+        elif text.startswith("UsingDirectiveDecl") and text.endswith("'objects'"):
+            bases["::".join(outer.path)].add("words")  # See tensor/patterns.hpp.
         elif text.startswith("FriendDecl"):
             scopes.append(Scope("Friend", outer.path, outer.is_private))
         elif outer.is_open and (found := DECLARATION.match(text)) and declares(found, outer):
             kind, name = found["kind"], re.sub(r"\w+::", "", found["name"])
-            if kind == "ClassTemplate" or name == "v0":
+            if kind == "ClassTemplate" or name in ("v0", "objects"):
                 scopes.append(Scope(kind, outer.path, outer.is_private))
                 continue
             path = (*outer.path, name)

@@ -41,6 +41,9 @@ HOST_MACROS = (
 )
 """These are set aside while the header is read."""
 
+COMPILED = re.compile(r"#ifdef GRAFT_COMPILED\n.*\n#endif\n")
+"""The single header has no part of graft::compiled."""
+
 OWN_INCLUDE = re.compile(r"#\s*include <graft/(.+?)>")
 
 
@@ -50,7 +53,7 @@ class Header:
     def __init__(self, name: str) -> None:
         self.includes: list[str] = []
         kept, depth = [], 0
-        for line in (HEADERS / name).read_text(encoding="utf-8").splitlines():
+        for line in COMPILED.sub("", (HEADERS / name).read_text(encoding="utf-8")).splitlines():
             depth += bool(re.match(r"#\s*if", line)) - bool(re.match(r"#\s*endif", line))
             if include := OWN_INCLUDE.match(line):
                 if depth:
@@ -82,11 +85,11 @@ def closure(parts: Iterable[str], headers: dict[str, Header]) -> list[str]:
 
 def generate() -> str:
     names = sorted(file.relative_to(HEADERS).as_posix() for file in HEADERS.rglob("*.hpp"))
-    headers = {name: Header(name) for name in names}
+    headers = {name: Header(name) for name in names if not name.startswith("compiled/")}
     always = set(closure(ENGINE, headers))
     reached = {macro: set(closure(parts, headers)) for macro, parts in PARTS.items()}
     order = closure([*ENGINE, *(part for parts in PARTS.values() for part in parts)], headers)
-    if stray := sorted(set(names) - set(order)):
+    if stray := sorted(set(headers) - set(order)):
         raise SystemExit(f"no part of the single header holds {', '.join(stray)}")
 
     def condition(name: str) -> str:

@@ -2,9 +2,10 @@
 cmake_policy(VERSION 3.22)
 include(${CMAKE_CURRENT_LIST_DIR}/optional_package.cmake)
 
-set(graft_components engine tensor pt2 circle vulkan_runtime vulkan)
+set(graft_components engine tensor pt2 circle vulkan_runtime vulkan compiled)
 set(graft_needs_of_engine Boost::headers)
 set(graft_needs_of_tensor graft::engine)
+set(graft_needs_of_compiled graft::tensor)
 set(graft_needs_of_pt2 graft::tensor nlohmann_json::nlohmann_json)
 set(graft_needs_of_circle graft::tensor graft::flatbuffers)
 set(graft_needs_of_vulkan_runtime graft::flatbuffers Vulkan::Vulkan Threads::Threads)

@@ -8,6 +8,7 @@ write_basic_package_version_file(graft-config-version.cmake COMPATIBILITY SameMi
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/graft TYPE INCLUDE)
 install(EXPORT graft-targets NAMESPACE graft:: DESTINATION ${package_folder})
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/graft-config.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/compiled.cmake
               ${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake
               ${CMAKE_CURRENT_LIST_DIR}/optional_package.cmake
               ${PROJECT_BINARY_DIR}/graft-config-version.cmake

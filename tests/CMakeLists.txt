@@ -23,8 +23,8 @@ function(graft_suite name)
   add_executable(test_${name} ${sources})
   set_target_properties(test_${name} PROPERTIES UNITY_BUILD ${GRAFT_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test_${name} PRIVATE test_main ${suite_USES})
-  if(TARGET graftc AND suite_USES MATCHES "graft::(tensor|pt2|circle|vulkan)(;|$)")
-    graftc_use_precompiled(test_${name})
+  if(graft::compiled IN_LIST suite_USES)
+    graft_use_compiled(test_${name})
   endif()
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
@@ -43,31 +43,29 @@ target_include_directories(test_strict_host PRIVATE ${PROJECT_SOURCE_DIR}/exampl
 target_compile_options(test_strict_host PRIVATE -fno-exceptions -fno-rtti -Wshadow)
 add_test(NAME strict_host COMMAND test_strict_host)
 
-graft_suite(tensor FOLDERS support tensor USES graft::tensor)
-
 # The tests of files once more, on the fallback for other systems.
 add_executable(test_portable_files support/files.cpp)
 target_link_libraries(test_portable_files PRIVATE test_main graft::engine)
 target_compile_definitions(test_portable_files PRIVATE GRAFT_NO_SYSTEM_CALLS)
 add_test(NAME portable_files COMMAND test_portable_files)
 
-if(TARGET graftc_passes)
-  graft_suite(passes FOLDERS passes USES graftc_passes)
-  graftc_use_precompiled(test_passes)
+if(TARGET graft::compiled)
+  graft_suite(tensor FOLDERS support tensor USES graft::compiled)
+  graft_suite(passes FOLDERS passes USES graft::compiled)
   # It tests what names mean without the other files' using-directives.
   set_source_files_properties(passes/own_mistakes.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()
 
-if(TARGET graftc_circle)
-  graft_suite(circle FOLDERS circle USES graft::circle graftc_circle)
+if(TARGET graft::compiled AND TARGET graft::circle)
+  graft_suite(circle FOLDERS circle USES graft::compiled)
 
-  # The reader is slow to compile, so these share a program. The threads also get a fresh process.
+  # The threads also get a fresh process.
   find_package(Threads REQUIRED)
-  graft_suite(pt2 FOLDERS pt2 threads USES graft::pt2 graftc_circle Threads::Threads)
+  graft_suite(pt2 FOLDERS pt2 threads USES graft::compiled Threads::Threads)
   add_test(NAME threads COMMAND test_pt2 --source-file=*/threads/* WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(threads PROPERTIES FAIL_REGULAR_EXPRESSION " 0 passed")
-elseif(TARGET graft::pt2)
-  graft_suite(pt2 FOLDERS pt2 USES graft::pt2)
+elseif(TARGET graft::compiled AND TARGET graft::pt2)
+  graft_suite(pt2 FOLDERS pt2 USES graft::compiled)
 endif()
 
 add_subdirectory(examples)
@@ -76,9 +74,9 @@ if(TARGET graftc)
   add_subdirectory(graftc)
 endif()
 
-if(TARGET graftc_vulkan)
+if(TARGET graftc AND TARGET graft::vulkan)
   find_package(SPIRV-Tools REQUIRED CONFIG)
-  graft_suite(vulkan FOLDERS vulkan USES graft::vulkan graftc_vulkan SPIRV-Tools-static ${CMAKE_DL_LIBS})
+  graft_suite(vulkan FOLDERS vulkan backends USES graft::compiled SPIRV-Tools-static ${CMAKE_DL_LIBS})
   add_test(NAME vulkan_host COMMAND vulkan_host ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n"
                        FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")

@@ -1,5 +1,5 @@
 // to_c MODEL.graft OUT.c
-#include <precompiled_passes.hpp> // Only to build sooner.
+#include <graft/passes.hpp>
 
 #include "c_backend.hpp"
 

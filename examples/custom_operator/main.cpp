@@ -1,5 +1,5 @@
 // to_acme MODEL.graft OUT.circle
-#include <precompiled_circle.hpp> // Only to build sooner.
+#include <graft/circle.hpp>
 
 #include "swiglu.hpp"
 

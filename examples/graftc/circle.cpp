@@ -1,6 +1,6 @@
 // `.circle` and `.tflite` files.
 #include "graftc.hpp"
-#include "precompiled_circle.hpp"
+#include <graft/circle.hpp>
 
 namespace graftc {
 namespace {

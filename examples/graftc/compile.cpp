@@ -7,8 +7,8 @@ namespace {
 
 std::size_t operator_total(const tensor_module& m) {
   std::size_t total = 0;
-  for (const auto& entry : count_operators(m))
-    total += entry.second;
+  for (const auto& [name, count] : count_operators(m))
+    total += name == "vulkan.materialize" ? 0 : count; // It only marks where a kernel ends.
   return total;
 }
 

@@ -1,6 +1,6 @@
 // The options that change a model's inputs and outputs, for any backend.
 #include "graftc.hpp"
-#include "precompiled_passes.hpp"
+#include <graft/passes.hpp>
 
 #include <graft/passes/channels_last_io.hpp>
 #include <graft/passes/pin_shapes.hpp>

@@ -1,6 +1,6 @@
 // The passes for every backend, and `.graft` files, which hold their result.
 #include "graftc.hpp"
-#include "precompiled_passes.hpp"
+#include <graft/passes.hpp>
 
 namespace graftc {
 

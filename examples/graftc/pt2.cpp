@@ -1,6 +1,5 @@
 // The reader of archives.
 #include "graftc.hpp"
-#include "precompiled.hpp"
 
 #include <graft/pt2.hpp>
 

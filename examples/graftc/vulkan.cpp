@@ -1,7 +1,8 @@
 // `.gvk` files: compiling them, running them, and `graftc devices`.
 #include "graftc.hpp"
 
-#include "precompiled_vulkan.hpp"
+#include <future>
+#include <graft/vulkan.hpp>
 
 namespace graftc {
 namespace {
@@ -53,7 +54,11 @@ backend vulkan_backend(const arguments& given) {
       compiler.backend().check(m);
     return m;
   };
-  return {lower, [=](const tensor_module& m, const graft::byte_sink& out) {
+  // glslang's first shader takes as long as a small model's passes, so the two run side by side.
+  const auto when = std::launch::deferred | (checks ? std::launch{} : std::launch::async);
+  const auto warm_up =
+      std::async(when, vulkan::glslang_compiler::compile, "#version 450\nvoid main() {}").share();
+  return {lower, [compiler, warm_up](const tensor_module& m, const graft::byte_sink& out) {
             compiler.backend().emit(m, out);
           }};
 }

@@ -4,3 +4,7 @@
 #pragma once
 #include <graft/circle/backend.hpp>
 #include <graft/circle/pipeline.hpp>
+
+#ifdef GRAFT_COMPILED
+#include <graft/compiled/circle.hpp>
+#endif

@@ -2,3 +2,7 @@
 #pragma once
 #include <graft/pt2/read.hpp>
 #include <graft/tensor.hpp>
+
+#ifdef GRAFT_COMPILED
+#include <graft/compiled/pt2.hpp>
+#endif

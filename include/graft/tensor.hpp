@@ -6,5 +6,10 @@
 #include <graft/tensor/interpreter.hpp>
 #include <graft/tensor/npy.hpp>
 #include <graft/tensor/patterns.hpp>
+#include <graft/tensor/reference_results.hpp>
 #include <graft/tensor/text_file.hpp>
 #include <graft/tensor/words.hpp>
+
+#ifdef GRAFT_COMPILED
+#include <graft/compiled/tensor.hpp>
+#endif

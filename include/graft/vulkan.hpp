@@ -3,3 +3,7 @@
 #include <graft/vulkan/backend.hpp>
 #include <graft/vulkan/pipeline.hpp>
 #include <graft/vulkan/runtime.hpp>
+
+#ifdef GRAFT_COMPILED
+#include <graft/compiled/vulkan.hpp>
+#endif

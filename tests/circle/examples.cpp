@@ -1,8 +1,10 @@
 // Runs the before-and-after examples in tests/circle/examples/. A heading names a pass, and may go
-// on with " for " and a profile other than onert.
+// on with " for " and a profile other than onert. The cases of rules.graft there reach the rules
+// that no example shows.
 #include "lowering.hpp"
 
 #include <passes/examples.hpp>
+#include <rule_tally.hpp>
 
 namespace {
 
@@ -13,13 +15,14 @@ const pass_table<domain>& circle_passes() {
   return table;
 }
 
-void check_circle_example(const example& e) {
+void check_circle_example(const example& e, observer<domain>& watching) {
   const std::size_t cut = e.pass.find(" for ");
   tensor_module m = parse_lowered(e.before);
   const tensor_module before = m;
   m.properties = {std::string(functional::name), std::string(circle::layers_decomposed::name),
                   std::string(circle::lowered::name)};
   context<domain> c = context_for(cut == std::string::npos ? "onert" : e.pass.substr(cut + 5));
+  c.observers = {&watching};
   const auto apply = [&] { circle_passes().run(m, std::array{e.pass.substr(0, cut)}, c); };
   if (!e.refusal.empty()) {
     CHECK_THROWS_WITH_AS(apply(), doctest::Contains(e.refusal.c_str()), error);
@@ -30,17 +33,37 @@ void check_circle_example(const example& e) {
   check_same_results(before, m);
 }
 
+void check_in_each_profile(const tensor_module& source, observer<domain>& watching) {
+  for (const auto& profile : profiles) {
+    INFO("profile ", profile.first);
+    context<domain> c = context_for(profile.first);
+    c.observers = {&watching};
+    tensor_module m = source;
+    run<pipeline<assume<functional>, circle::lowering>>(m, c);
+    check_same_results(source, m);
+  }
+}
+
 } // namespace
 
-TEST_CASE("each Circle pass turns its examples into what they say") {
+TEST_CASE("each Circle pass turns its examples into what they say, and every rule fires") {
+  rule_tally<domain> tally;
   std::set<std::string> changing;
   for (const auto& file : project::files_under("tests/circle/examples", ".md"))
     for (const example& e : examples_in(file)) {
       INFO(e.place);
-      CHECK_NOTHROW(check_circle_example(e));
+      CHECK_NOTHROW(check_circle_example(e, tally));
       if (e.before != e.after)
         changing.insert(e.pass.substr(0, e.pass.find(' ')));
     }
+  for (const auto& [name, text] : cases_in("tests/circle/examples/rules.graft")) {
+    INFO(name);
+    CHECK_NOTHROW(check_in_each_profile(parse_lowered(text), tally));
+  }
+  tally.fired.emplace("decompose-layers",
+                      "decompose-by-interface"); // In backends/own_operator.cpp.
+  tally.check_all_fired(circle_passes().passes(), all_passes().passes());
+
   for (const pass_description& shared : all_passes().passes())
     changing.emplace(shared.name);
   for (const pass_description& pass : circle_passes().passes()) {

@@ -1,7 +1,7 @@
 // Runs the Circle passes for a profile that is named at run time.
 #pragma once
+#include <graft/circle.hpp>
 #include <passes/checks.hpp>
-#include <precompiled_circle.hpp>
 
 namespace circle_checks {
 

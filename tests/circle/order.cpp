@@ -1,5 +1,5 @@
 // A pass that undoes what the backend needs fails the build, or else is refused.
-#include <precompiled_circle.hpp>
+#include <graft/circle.hpp>
 
 #include <doctest/doctest.h>
 #include <graft/tensor.hpp>

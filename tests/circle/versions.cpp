@@ -20,8 +20,8 @@ tensor_type cube_of(dtype element, std::size_t rank = 4) { return {element, dime
 
 /// With as few operands as the operator can have, all like its result.
 int version_on(builtin code, const tensor_type& type, circle::option_list options = {}) {
-  return version_with(code, std::vector(circle::detail::facts_of(code)->least_operands, type), type,
-                      std::move(options));
+  return version_with(code, std::vector(circle::detail::record_of(code)->least_operands, type),
+                      type, std::move(options));
 }
 
 } // namespace

@@ -32,7 +32,7 @@ from runtimes import execute
 from tico_runtime import in_tico
 from verdict import Failure, Verdict, last_line
 
-PROFILES = Path(__file__).resolve().parents[2] / "include/graft/circle/profiles"
+KERNELS = Path(__file__).resolve().parents[2] / "include/graft/circle/profiles/kernels.hpp"
 SETS = {
     "none_of": set(),
     "bools": {"bool"},
@@ -40,7 +40,8 @@ SETS = {
     "bytes": {"int8", "uint8"},
     "numbers": {"float32", "int32", "int64"},
     "plain": set(PLAIN) - {"uint8"},
-    "stored": set(STORED),
+    "full_types": set(STORED),
+    "litert_types": set(STORED),
 } | {f"{name}s": {name} for name in ("int8", "uint8", "int32", "int64")}
 SPECIAL = [np.nan, np.inf, -np.inf, 0, 1, -1, 0.5, 1e-6, 2.5]
 
@@ -52,10 +53,13 @@ def table_of(profile: str) -> set[Use]:
     def types(column: str) -> set[str]:
         return set().union(*(SETS[name] for name in column.split(" | ")))
 
-    row = r"\{builtin::(\w+), ([\w |]+), (\d+)(?:, ([\w |]+))?"
     uses = set()
-    for code, plain, rank, quantised in re.findall(row, (PROFILES / f"{profile}.hpp").read_text()):
-        entries = types(plain) | {f"quantised {t}" for t in types(quantised or "none_of")}
+    for code, cells in re.findall(r"\{builtin::(\w+),(.*?\})\},", KERNELS.read_text(), re.DOTALL):
+        cell = re.findall(r"\{(.*?)\}", cells)[("onert", "full", "litert").index(profile)]
+        if not cell:
+            continue
+        plain, rank, quantised = [*cell.split(", "), "none_of"][:3]
+        entries = types(plain) | {f"quantised {t}" for t in types(quantised)}
         # The judge's own cases run IF.
         if code != "if_then_else":
             uses |= {(code.upper(), entry) for entry in (*entries, f"rank {rank}")}

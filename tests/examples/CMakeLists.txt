@@ -19,6 +19,6 @@ add_custom_command(OUTPUT perceptron.o COMMAND to_c ${perceptron} perceptron.c
                    COMMAND ${CMAKE_CXX_COMPILER} -x c -Wall -Wextra -Werror -fPIC -c perceptron.c
                    DEPENDS to_c ${perceptron})
 
-graft_suite(examples FOLDERS . USES graft::circle graftc_circle)
+graft_suite(examples FOLDERS . USES graft::compiled)
 target_sources(test_examples PRIVATE perceptron.o)
 target_include_directories(test_examples PRIVATE ${examples})

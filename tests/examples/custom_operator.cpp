@@ -1,4 +1,4 @@
-#include <precompiled_circle.hpp>
+#include <graft/circle.hpp>
 
 #include <custom_operator/swiglu.hpp>
 #include <doctest/doctest.h>

@@ -1,7 +1,8 @@
 # graftc's own objects, with planted.cpp in the place of passes.cpp.
 add_executable(graftc_planted planted.cpp "$<FILTER:$<TARGET_OBJECTS:graftc>,EXCLUDE,/passes\\.cpp>")
 target_link_libraries(graftc_planted PRIVATE $<TARGET_PROPERTY:graftc,LINK_LIBRARIES>)
-graftc_use_precompiled(graftc_planted)
+target_include_directories(graftc_planted PRIVATE ${PROJECT_SOURCE_DIR}/examples/graftc)
+graft_use_compiled(graftc_planted)
 
 add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
          -DPLANTED=$<TARGET_FILE:graftc_planted> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch

@@ -1,6 +1,6 @@
 // Takes the place of graftc's passes.cpp, with a wrong rule among the passes, for --verify to find.
+#include <graft/passes.hpp>
 #include <graftc.hpp>
-#include <precompiled_passes.hpp>
 
 namespace graftc {
 

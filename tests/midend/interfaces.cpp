@@ -26,15 +26,15 @@ TEST_CASE("patterns and analyses see what is attached") {
   program p = read("%r = sub(%a, #0); %p = mul(%b, #256); %m = and(%p, #4294967040);"
                    "output %r; output %m");
   CHECK_FALSE(run<pass_of<drop_cheap, needless_mask>>(p));
-  context<integers> how;
-  attach<cheap, sub_op>(how.options);
-  attach<infers_bits, mul_op>(how.options, [](mul_op, width, variadic<bit_facts> of) {
+  context<integers> settings;
+  attach<cheap, sub_op>(settings.options);
+  attach<infers_bits, mul_op>(settings.options, [](mul_op, width, variadic<bit_facts> of) {
     const int zeros = std::countr_one(of[0].zeros) + std::countr_one(of[1].zeros);
     return bit_facts{~shift_left{}(~0U, zeros), 0};
   });
-  run<pass_of<drop_cheap, needless_mask>>(p, how);
+  run<pass_of<drop_cheap, needless_mask>>(p, settings);
   CHECK(show(p.function()) == "=> a, mul(b, 256)");
-  CHECK(check_on_programs<simplify>(60, how).contains("needless-mask"));
+  CHECK(check_on_programs<simplify>(60, settings).contains("needless-mask"));
 }
 
 struct table_entry {

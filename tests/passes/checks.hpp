@@ -3,7 +3,7 @@
 #include <graft/tensor.hpp>
 
 #include <doctest/doctest.h>
-#include <precompiled_passes.hpp>
+#include <graft/passes.hpp>
 
 namespace pass_checks {
 

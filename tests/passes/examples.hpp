@@ -45,4 +45,19 @@ inline std::vector<example> examples_in(const std::filesystem::path& file) {
   return found;
 }
 
+/// The names and the texts of the modules in a file, in which `// case: NAME` starts each.
+inline std::vector<std::pair<std::string, std::string>>
+cases_in(const std::filesystem::path& file) {
+  constexpr std::string_view mark = "// case: ";
+  std::vector<std::pair<std::string, std::string>> cases;
+  for (const std::string& line : project::read_lines(file))
+    if (line.starts_with(mark))
+      cases.emplace_back(line.substr(mark.size()), "");
+    else if (!cases.empty())
+      cases.back().second += line + '\n';
+  if (cases.empty())
+    graft::fail(file.string(), " has no cases");
+  return cases;
+}
+
 } // namespace pass_checks

@@ -29,11 +29,28 @@ std::string pinned_to(const std::string& input, const int_list& shape) {
                                 c);
 }
 
+/// A size that only its own printer knows of.
+struct hidden_size {
+  size_expr size;
+};
+
+} // namespace
+
+template <> struct graft::attribute_traits<hidden_size> {
+  using inner = attribute_traits<size_expr>;
+  static std::uint64_t hash(const hidden_size& a) { return inner::hash(a.size); }
+  static bool equal(const hidden_size& a, const hidden_size& b) { return a.size == b.size; }
+  static void print(text_writer& out, const hidden_size& a) { inner::print(out, a.size); }
+  static hidden_size parse(text_reader& in) { return {inner::parse(in)}; }
+};
+
+namespace {
+
 struct repeat_op {
   static constexpr op_signature signature{.name = "acme.repeat", .operands = 1, .pure = true};
-  BOOST_HANA_DEFINE_STRUCT(repeat_op, (size_expr, times));
+  BOOST_HANA_DEFINE_STRUCT(repeat_op, (hidden_size, times));
 
-  static tensor_type infer(const tensor_type& x) { return x; }
+  tensor_type infer(const tensor_type& x) const { return x.with(dimensions{times.size}); }
 };
 
 std::string range_after(const std::string& lines) {
@@ -66,11 +83,11 @@ TEST_CASE("pin-shapes fixes the symbols that the shapes imply, and no others") {
 TEST_CASE("pin-shapes refuses an operator whose sizes it cannot reach") {
   tensor_graph g;
   const size_expr n = size_expr::symbol("n", {1, 8});
-  g.output("y", g.add(repeat_op{n}, g.input("x", {dtype::float32, {n}})));
+  g.output("y", g.add(repeat_op{{n}}, g.input("x", {dtype::float32, {n}})));
   tensor_module m(g);
   context<domain> c;
   c.options.set(pin_shapes::options{{{"x", {4}}}});
-  CHECK_THROWS_WITH_AS(run<pin_shapes>(m, c), doctest::Contains("holds the size n"), error);
+  CHECK_THROWS_WITH_AS(run<pin_shapes>(m, c), doctest::Contains("needs interfaces::sizes"), error);
 }
 
 TEST_CASE("state-as-io refuses state in a branch") {

@@ -2,23 +2,15 @@
 #include "checks.hpp"
 #include "random_module.hpp"
 
-namespace {
+#include <rule_tally.hpp>
 
 using namespace pass_checks;
-
-struct rule_tally : observer<domain> {
-  std::set<std::string_view> fired;
-
-  void before_rewrite(const rewrite_event<domain>& event) override { fired.insert(event.rule); }
-};
-
-} // namespace
 
 TEST_CASE("passes keep the results of random graphs, and every rule fires on some") {
   const char* asked = std::getenv("GRAFT_RANDOM_GRAPHS");
   const std::uint64_t graphs = asked != nullptr ? std::stoull(asked) : 600;
   const std::vector<pass_description> passes = all_passes().passes();
-  rule_tally tally;
+  rule_tally<domain> tally;
   context<domain> c;
   c.observers = {&tally};
 
@@ -31,11 +23,9 @@ TEST_CASE("passes keep the results of random graphs, and every rule fires on som
     for (const pass_description& pass : passes)
       checked_run(std::string(pass.name), pure, c);
     checked_run("shared_pipeline", random_graphs::random_shuffle(seed), c);
+    if (seed % 10 == 0)
+      checked_run("shared_pipeline", random_graphs::random_merged_attention(seed), c);
   }
 
-  for (const pass_description& pass : passes)
-    for (const rule_description& rule : pass.rules) {
-      INFO(std::string(rule.name));
-      CHECK(tally.fired.contains(rule.name));
-    }
+  tally.check_all_fired(passes);
 }

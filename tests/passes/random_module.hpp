@@ -36,4 +36,20 @@ inline tensor_module random_shuffle(std::uint64_t seed) {
   return tensor_module(std::move(r.g));
 }
 
+/// Attention whose operands have their batch axes merged, with shared heads and any kind of mask.
+inline tensor_module random_merged_attention(std::uint64_t seed) {
+  random_source r(seed);
+  const size_expr batch = r.shape(1)[0], key_heads = 1 + r.below(3);
+  const size_expr heads = key_heads * (1 + r.below(2));
+  const expr query = r.input({batch, heads, 2, 3}).flatten(0, 1);
+  const expr key = r.input({batch, key_heads, 4, 3}).flatten(0, 1);
+  const expr content = r.input({batch, key_heads, 4, 3}).flatten(0, 1);
+  const expr mask = r.one_in(3)   ? expr()
+                    : r.one_in(2) ? r.input({batch, heads, 1, 4}).flatten(0, 1)
+                                  : r.input(r.narrowed({batch * heads, 2, 4}));
+  r.g.output("",
+             query.apply(attention_op{0.5, false}, key, content, mask).reshape({batch, heads * 6}));
+  return tensor_module(std::move(r.g));
+}
+
 } // namespace random_graphs

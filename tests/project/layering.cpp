@@ -26,6 +26,7 @@ const std::vector<layer> layers{
     {"circle", {"passes"}, {"flatbuffers"}},
     {"vulkan/runtime", {"support"}, {"flatbuffers", "vulkan"}},
     {"vulkan", {"passes", "vulkan/runtime"}, {"glslang"}},
+    {"compiled", {"pt2", "circle", "vulkan"}, {}},
 };
 
 bool lies_in(const std::string& header, std::string_view folder) {
@@ -61,6 +62,9 @@ bool is_allowed(const std::string& file, const std::string& header) {
   const layer* from = layer_of(file);
   if (!from)
     return false;
+  // The header of a whole layer declares what graft::compiled holds of it.
+  if (header == "graft/compiled/" + file)
+    return true;
   const bool is_system_header = header.starts_with("sys/") ||
                                 (header.ends_with(".h") && header.find('/') == std::string::npos);
   return is_system_header ? from->folder == "support" : may_include(*from, header);

@@ -113,6 +113,26 @@ TEST_CASE("a rule is tried again when a value drops to one use") {
         "%0 = fused(%a, %b, %c); output %0");
 }
 
+inline constexpr rule swap_sub{"swap-sub", neg(sub(x, y)), sub(y, x)};
+inline constexpr rule cancel_negs{"cancel-negs", neg(neg(x)), x};
+
+TEST_CASE("with users_first, the outer of two matches that overlap wins") {
+  const auto result = [](bool users_first) {
+    graph<bits> g = read("%1 = sub(%a, %b); %2 = neg(%1); %3 = neg(%2); output %3");
+    context<bits> c;
+    c.users_first = users_first;
+    struct : observer<bits> {
+      std::string fired;
+      void before_rewrite(const rewrite_event<bits>& e) override { fired += message(e.rule, ' '); }
+    } heard;
+    c.observers = {&heard};
+    rewrite<swap_sub, cancel_negs>(g, c);
+    return heard.fired + show(g);
+  };
+  CHECK(result(false) == "swap-sub swap-sub %0 = sub(%a, %b); output %0");
+  CHECK(result(true) == "cancel-negs %0 = sub(%a, %b); output %0");
+}
+
 TEST_CASE("a rule reads options") {
   graph<bits> g = read("%1 = neg(%a); output %1");
   context<bits> c;

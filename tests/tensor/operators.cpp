@@ -324,7 +324,8 @@ TEST_CASE("a product is right across the edges of its tiles and blocks") {
   };
   const array a = numbers({5, 300}, 7);
   const array b = numbers({259, 300}, 11);
-  const array wanted = detail::reduced(a.reshaped({5, 1, 300}) * b, reduction::sum, {2}).at(2, 0);
+  const array wanted =
+      detail::reduce_axes(a.reshaped({5, 1, 300}) * b, reduction::sum, {2}).at(2, 0);
   CHECK(same_contents(linear_op::evaluate(a, b, nullptr), wanted));
 }
 

@@ -1,5 +1,5 @@
 // `.ci/run threads` runs these under TSan, with their like in the Vulkan suite.
-#include <precompiled_circle.hpp>
+#include <graft/circle.hpp>
 
 #include <graft/pt2.hpp>
 

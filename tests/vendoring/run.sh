@@ -55,8 +55,12 @@ fi
 quietly cpack --config "$build/CPackConfig.cmake" -B packages
 mkdir archive
 tar --extract --file packages/*.tar.gz --directory archive --strip-components=1
-consume package "$scratch/archive" -DPARTS="tensor;pt2;circle" "${broken[@]}"
+consume package "$scratch/archive" -DPARTS="tensor;pt2;circle;compiled" "${broken[@]}"
 [[ ! -e met-glslang ]]
+
+echo "The package holds the sources of graft::compiled, for the wanted parts alone"
+quietly cmake --build build-package --target graft_compiled -- -n
+[[ $(grep --only-matching '\w*\.cpp' log | sort | xargs) == "circle.cpp passes.cpp pt2.cpp tensor.cpp" ]]
 
 echo "A component whose library is missing says so"
 rm -r build-package

@@ -5,7 +5,7 @@
 #include <graft/tensor.hpp>
 
 #include <doctest/doctest.h>
-#include <precompiled_vulkan.hpp>
+#include <graft/vulkan.hpp>
 #include <spirv-tools/libspirv.hpp>
 
 namespace vulkan_checks {

@@ -1,23 +1,15 @@
 // Runs the graphs in tests/vulkan/kernels/ on the device. `// case: NAME` starts a module.
 #include "checks.hpp"
 
+#include <passes/examples.hpp>
 #include <passes/random_layers.hpp>
-#include <project/files.hpp>
 
 namespace {
 
 using namespace vulkan_checks;
 
 void check_cases_in(const std::filesystem::path& file) {
-  constexpr std::string_view mark = "// case: ";
-  std::vector<std::pair<std::string, std::string>> cases;
-  for (const std::string& line : project::read_lines(file))
-    if (line.starts_with(mark))
-      cases.emplace_back(line.substr(mark.size()), "");
-    else if (!cases.empty())
-      cases.back().second += line + '\n';
-  CHECK_FALSE(cases.empty());
-  for (const auto& [name, text] : cases) {
+  for (const auto& [name, text] : pass_checks::cases_in(file)) {
     const auto check_case = [](const tensor_module& m) { check_on_device(m, random_runs(m)); };
     INFO(file.string(), ": ", name);
     CHECK_NOTHROW(check_case(parsed(text)));

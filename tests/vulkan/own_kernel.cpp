@@ -91,3 +91,29 @@ TEST_CASE("a formula without spaces keeps its precedence, and a narrow result wr
   for (const char* pattern : {"$1", "$x", "$0 + $"})
     CHECK_THROWS_AS(vulkan::fill_in(pattern, {"x"}), error);
 }
+
+TEST_CASE("a pipeline that ends in mark-optimized gives the same file") {
+  using namespace vulkan_checks;
+  using shorter = vulkan::lowering::without<vulkan::split_kernels>::without<
+      vulkan::fuse_kernels>::without<vulkan::choose_layouts>::without<vulkan::choose_tiles>;
+  const tensor_module source = parsed(R"(
+    %x = input : float32[1,4,6,6]
+    %w = input : float32[8,4,3,3]
+    %0 = conv(%x, %w) {stride=[1,1], pad_before=[0,0], pad_after=[0,0], dilation=[1,1], groups=1}
+    %1 = tanh(%0)
+    %y = max_pool(%1) {kernel=[2,2], stride=[2,2], pad_before=[0,0], pad_after=[0,0], dilation=[1,1]}
+    output %y)");
+  tensor_module m = source;
+  run<pipeline<assume<functional>, shorter>>(m);
+  CHECK(to_text(m).find("materialize") == std::string::npos);
+  CHECK(emitted(m) == emitted(lowered(source)));
+}
+
+TEST_CASE("a kernel that leaves out a parameter of its GLSL is refused by name") {
+  namespace detail = graft::vulkan::detail;
+  const graft::vulkan::profile portable;
+  detail::glsl::shader unfinished(portable);
+  unfinished.include(detail::shaders::scan);
+  CHECK_THROWS_WITH(unfinished.finish(64, 1),
+                    doctest::Contains("does not define LENGTH, which is a parameter of scan"));
+}

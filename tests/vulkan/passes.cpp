@@ -3,6 +3,7 @@
 
 #include <passes/checks.hpp>
 #include <passes/examples.hpp>
+#include <rule_tally.hpp>
 
 namespace {
 
@@ -14,8 +15,9 @@ const pass_table<domain>& vulkan_passes() {
 }
 
 /// With a limit so low that the examples' weights exceed it, and float16 asked for.
-bool run_vulkan_pass(const std::string& name, tensor_module& m) {
+bool run_vulkan_pass(const std::string& name, tensor_module& m, observer<domain>& watching) {
   context<domain> c;
+  c.observers = {&watching};
   c.verify = true;
   c.options.set(vulkan::weight_limit{256});
   c.options.set(vulkan::weight_precision::fp16);
@@ -23,24 +25,40 @@ bool run_vulkan_pass(const std::string& name, tensor_module& m) {
   return vulkan_passes().run(m, std::array{name}, c);
 }
 
-void check_vulkan_example(const pass_checks::example& e) {
+void check_vulkan_example(const pass_checks::example& e, observer<domain>& watching) {
   const tensor_module before = parsed(e.before);
   tensor_module after = before;
-  run_vulkan_pass(e.pass, after);
+  run_vulkan_pass(e.pass, after, watching);
   CHECK(pass_checks::text_of(after) == pass_checks::text_of(parsed(e.after)));
   const std::vector<array> inputs = random_inputs(before.function(), 5);
   check_agreement(interpreter(after).run(inputs), interpreter(before).run(inputs));
-  CHECK_FALSE(run_vulkan_pass(e.pass, after));
+  CHECK_FALSE(run_vulkan_pass(e.pass, after, watching));
 }
 
 } // namespace
 
-TEST_CASE("each Vulkan pass turns its examples into what they say") {
+TEST_CASE("each Vulkan pass turns its examples into what they say, and every rule fires") {
+  rule_tally<domain> tally;
   const auto examples = pass_checks::examples_in("tests/vulkan/passes.md");
   for (const pass_checks::example& e : examples) {
     INFO(e.place);
-    CHECK_NOTHROW(check_vulkan_example(e));
+    CHECK_NOTHROW(check_vulkan_example(e, tally));
   }
+
+  // kernels.cpp runs these on the device.
+  context<domain> full, small;
+  full.observers = small.observers = {&tally};
+  full.options.set(vulkan::profile{.winograd_channels = 4});
+  small.options.set(vulkan::weight_limit{256});
+  small.options.set(vulkan::weight_precision::fp16);
+  for (const auto& file : project::files_under("tests/vulkan/kernels", ".graft"))
+    for (const auto& each : pass_checks::cases_in(file))
+      for (const context<domain>& c : {full, small})
+        lowered(parsed(each.second), c);
+  tally.fired.emplace("decompose-for-kernels",
+                      "decompose-by-interface"); // In backends/own_operator.cpp.
+  tally.check_all_fired(vulkan_passes().passes(), pass_checks::all_passes().passes());
+
   for (const pass_description& pass : vulkan_passes().passes()) {
     INFO(std::string(pass.name));
     const auto shows_it = [&](const auto& e) { return e.pass == pass.name && e.before != e.after; };

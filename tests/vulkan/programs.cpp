@@ -2,6 +2,7 @@
 #include "network.hpp"
 
 #include <future>
+#include <project/files.hpp>
 
 namespace {
 
@@ -171,19 +172,22 @@ TEST_CASE("a profile with tiles of its own works, and an unsound one is refused"
   CHECK(families_of(drafted(m, c)) == "linear");
 }
 
-TEST_CASE("every native tile is right, and so are teams of a subgroup") {
+TEST_CASE("every native tile is right, and so is a subgroup that shares its weights") {
   network net;
   const expr image = net.input({2, 3, 9, 7});
   const expr wide =
       image.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, net.weight({32, 3, 3, 3}));
   const tensor_module m = net.giving(net.dense(net.conv3x3(wide).move_axis(1, 3), 21));
-  std::vector<vulkan::profile> profiles{{.name = "teams", .subgroup = 4}};
+  std::vector<vulkan::profile> profiles{{.name = "subgroups", .subgroup = 4}};
   for (const vulkan::tile& only : native().tiles) {
     profiles.push_back(native());
     profiles.back().name = message(only.rows, 'x', only.columns, 'x', only.depth);
     profiles.back().tiles = {only};
   }
-  CHECK(mentions(vulkan::backend<>{profiles[0]}.draft(lowered(m)).sources[1], "#define TEAM 4\n"));
+  const std::string glsl = vulkan::backend<>{profiles[0]}.draft(lowered(m)).sources[1];
+  const std::string macro =
+      project::between(glsl.substr(glsl.find("#define SUBGROUP ")), "#define SUBGROUP ", "\n");
+  CHECK(mentions(glsl, message("#define ", macro, " 4\n")));
   check_on_device(m, {random_inputs(m.function(), 1)}, profiles);
 }
 

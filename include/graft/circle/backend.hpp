@@ -44,7 +44,10 @@ private:
   static std::optional<operator_entry>
   encode_custom([[maybe_unused]] const tensor::tensor_operation& op) {
     std::optional<operator_entry> entry;
-    ((op.is<Custom>() ? void(entry = op.get_if<Custom>()->encode()) : void()), ...);
+    [[maybe_unused]] const auto encode = [&](const auto* own) {
+      entry = own != nullptr ? own->encode() : entry;
+    };
+    (encode(op.get_if<Custom>()), ...);
     return entry;
   }
 };

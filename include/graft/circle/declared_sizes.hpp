@@ -1,11 +1,13 @@
 // The sizes that a file declares for its dynamic extents. A runtime may allocate at them before its
 // caller resizes the inputs, so the model must be able to run there.
 #pragma once
-#include <graft/circle/allowed_sizes.hpp>
 #include <graft/circle/operators.hpp>
+#include <graft/passes/detail/allowed_sizes.hpp>
 #include <graft/passes/methods.hpp>
 
 namespace graft::inline v0::circle::detail {
+
+using tensor::detail::allowed_sizes;
 
 /// What the operators of `g` ask of the sizes, whether or not a guard says so.
 inline void require_runnable(allowed_sizes& sizes, const tensor_graph& g) {
@@ -16,7 +18,7 @@ inline void require_runnable(allowed_sizes& sizes, const tensor_graph& g) {
         continue;
       for (const size_expr& size : type.shape)
         sizes.require(size > 0);
-      if (builtin_at(g, v, builtin::reshape) != nullptr)
+      if (has_code(g, n, builtin::reshape))
         sizes.require(size_condition::equal(type.count(), g.type_of(g.operand(n, 0)).count()));
     }
 }

@@ -3,7 +3,6 @@
 #include <graft/circle/declared_sizes.hpp>
 #include <graft/circle/profiles/capabilities.hpp>
 #include <graft/circle/size_conditions.hpp>
-#include <graft/circle/versions.hpp>
 #include <graft/passes/methods.hpp>
 
 namespace graft::inline v0::circle::detail {
@@ -35,9 +34,9 @@ struct file_layout {
 };
 
 inline operator_entry entry_for(builtin code, const option_list& options) {
-  const options_table& table = facts_of(code)->options;
+  const options_table& table = record_of(code)->options;
   operator_entry entry{.code = code, .options_tag = table.tag};
-  for (const option_slot& slot : table.slots)
+  for (const option_slot& slot : table.slots())
     entry.options.push_back({slot, options.real(slot.name)});
   return entry;
 }
@@ -52,12 +51,12 @@ public:
     const values outputs = graph_.outputs();
     for (std::size_t i = 0; i < inputs.size(); ++i)
       entry_.inputs.push_back({graph_.input_name(i), declare(inputs[i], graph_.input_name(i),
-                                                             grid_of_readers(inputs[i]))});
+                                                             quantization_of_readers(inputs[i]))});
     for (std::size_t i = 0; i < outputs.size(); ++i)
       output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
                                                                       : graph_.output_name(i));
     for (const node_id n : graph_.schedule())
-      if (!graph_.is_input_or_output(n) && !graph_.is<constant_op>(n))
+      if (!graph_.is_input_or_output(n) && constant_of(graph_, {n, 0}) == nullptr)
         emit(n);
     for (const value v : outputs) {
       const std::int32_t index = tensor_of(v, {}, "output");
@@ -67,10 +66,10 @@ public:
   }
 
 private:
-  /// For an input or the result of a branch, which has no grid of its own.
-  grid grid_of_readers(value v) const {
+  /// For an input or the result of a branch, which has no quantisation of its own.
+  grid quantization_of_readers(value v) const {
     for (const node_id user : graph_.users(v))
-      if (const auto* op = graph_.get_if<builtin_op>(user))
+      if (const auto* op = builtin_at(graph_, user))
         for (std::size_t i = 0; i < graph_.operand_count(user); ++i)
           if (graph_.operand(user, i) == v && op->operand_grid(i))
             return op->operand_grid(i);
@@ -84,37 +83,37 @@ private:
     return candidate;
   }
 
-  std::int32_t declare(value v, const std::string& name, grid steps) {
+  std::int32_t declare(value v, const std::string& name, grid parameters) {
     const tensor_type& type = graph_.type_of(v);
     tensor_entry tensor{unique(name), type.element, {}};
     const bool has_signature =
-        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is<input_op<domain>>(v));
+        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is_input_or_output(v));
     for (const size_expr& size : type.shape) {
       const bool is_read = layout_.runtime.reads_declared_sizes || size.is_static();
       tensor.shape.push_back(static_cast<std::int32_t>(is_read ? value_of(size, sizes_) : 1));
       if (has_signature)
         tensor.signature.push_back(static_cast<std::int32_t>(size.known().value_or(-1)));
     }
-    tensor.quantization = std::move(steps);
+    tensor.quantization = std::move(parameters);
     if (const lazy_array* data = constant_of(graph_, v))
       tensor.buffer = layout_.buffer_of(*data);
     entry_.tensors.push_back(std::move(tensor));
     return tensors_.emplace(v, static_cast<std::int32_t>(entry_.tensors.size() - 1))->second;
   }
 
-  /// A constant is declared when it is first read, once for each grid that it is read on.
-  std::int32_t tensor_of(value v, const grid& steps, const std::string& name) {
-    const bool is_constant = graph_.is<constant_op>(v);
+  /// A constant is declared when it is first read, once for each quantisation that it is read with.
+  std::int32_t tensor_of(value v, const grid& parameters, const std::string& name) {
+    const bool is_constant = constant_of(graph_, v) != nullptr;
     for (auto [seen, end] = tensors_.equal_range(v); seen != end; ++seen)
-      if (entry_.tensors[seen->second].quantization == steps || (!steps && !is_constant))
+      if (entry_.tensors[seen->second].quantization == parameters || (!parameters && !is_constant))
         return seen->second;
     if (!is_constant)
-      fail("the result of ", graph_.where(v), " is read on two different grids");
-    return declare(v, name, steps);
+      fail("the result of ", graph_.where(v), " is read with two different quantisations");
+    return declare(v, name, parameters);
   }
 
   operator_entry encode(node_id n) const {
-    if (const auto* op = graph_.get_if<builtin_op>(n)) {
+    if (const auto* op = builtin_at(graph_, n)) {
       operator_entry entry = entry_for(op->code, op->options);
       if (layout_.runtime.versions_operators)
         entry.version = version_of(graph_, n);
@@ -122,8 +121,8 @@ private:
     }
     if (const auto* branch = graph_.get_if<cond_op>(n))
       return entry_for(builtin::if_then_else,
-                       {{"then_subgraph_index", layout_.subgraphs.at(branch->on_true.name)},
-                        {"else_subgraph_index", layout_.subgraphs.at(branch->on_false.name)}});
+                       {option::then_subgraph_index(layout_.subgraphs.at(branch->on_true.name)),
+                        option::else_subgraph_index(layout_.subgraphs.at(branch->on_false.name))});
     return *layout_.encode_custom(graph_.op(n));
   }
 
@@ -134,7 +133,7 @@ private:
     const std::string name =
         message(path, path.empty() ? "" : "/",
                 entry.custom_code.empty() ? message(entry.code) : entry.custom_code);
-    const auto* op = graph_.get_if<builtin_op>(n);
+    const auto* op = builtin_at(graph_, n);
     for (std::size_t i = 0; i < graph_.operand_count(n); ++i) {
       const value v = graph_.operand(n, i);
       entry.inputs.push_back(
@@ -148,7 +147,7 @@ private:
     for (const value v : graph_.results(n)) {
       const auto output = output_names_.find(v);
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
-                                      op ? op->result_grid() : grid_of_readers(v)));
+                                      op ? op->result_grid() : quantization_of_readers(v)));
     }
     entry_.operators.push_back(std::move(entry));
   }

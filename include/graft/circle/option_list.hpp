@@ -1,23 +1,11 @@
 // The settings of a Circle operator, under the names that the schema gives them.
 #pragma once
-#include <graft/circle/format/schema.hpp>
+#include <graft/circle/format/codes.hpp>
 #include <graft/ir/attribute.hpp>
 
-namespace graft::inline v0 {
+namespace graft::inline v0::circle {
 
-template <> struct attribute_traits<circle::builtin> {
-  static std::uint64_t hash(circle::builtin code) { return static_cast<std::uint64_t>(code); }
-  static bool equal(circle::builtin a, circle::builtin b) { return a == b; }
-  static void print(text_writer& out, circle::builtin code) { out << code; }
-  static circle::builtin parse(text_reader& in) {
-    for (const auto& facts : circle::detail::builtins)
-      if (in.accept(facts.name))
-        return facts.code;
-    in.fail_expecting("the name of a Circle operator");
-  }
-};
-
-namespace circle {
+template <class T> struct option_field;
 
 /// Written as `{stride_h=2, stride_w=2}`. A setting that is not listed is 0.
 class option_list {
@@ -42,6 +30,13 @@ public:
       numbers_.erase(entry.name);
     else
       numbers_[entry.name] = entry.number;
+  }
+
+  template <class T> T operator[](const option_field<T>& field) const {
+    if constexpr (std::is_floating_point_v<T>)
+      return real(field.name);
+    else
+      return static_cast<T>(whole(field.name));
   }
 
   double real(std::string_view name) const {
@@ -86,6 +81,40 @@ private:
   std::map<std::string, double, std::less<>> numbers_;
 };
 
-} // namespace circle
+/// An option with its type, so that a misspelt one fails the build: `options[option::stride_h]`
+/// reads it, and `option::stride_h(2)` is a setting.
+template <class T> struct option_field {
+  std::string_view name;
+  /// Its slot in an options table, if that is not its position among the fields that graft writes.
+  std::optional<std::uint8_t> index = {};
 
+  option_list::setting operator()(T given) const { return {std::string(name), given}; }
+
+  constexpr option_field at(std::uint8_t slot) const { return {name, slot}; }
+
+  constexpr option_slot in_slot(std::uint8_t position) const {
+    using enum option_slot::scalar;
+    const auto integer = std::is_same_v<T, bool> ? boolean : sizeof(T) == 1 ? int8 : int32;
+    return {name, index.value_or(position), std::is_floating_point_v<T> ? float32 : integer};
+  }
+};
+
+namespace option {
+
+inline constexpr option_field<activation> fused_activation{"fused_activation_function"};
+inline constexpr option_field<padding_mode> padding{"padding"};
+inline constexpr option_field<bool> adjoint_lhs{"adjoint_lhs"}, adjoint_rhs{"adjoint_rhs"},
+    align_corners{"align_corners"}, approximate{"approximate"},
+    half_pixel_centers{"half_pixel_centers"}, keep_dims{"keep_dims"},
+    keep_num_dims{"keep_num_dims"};
+inline constexpr option_field<std::int8_t> in_data_type{"in_data_type"},
+    out_data_type{"out_data_type"}, out_type{"out_type"}, output_type{"output_type"}, mode{"mode"};
+inline constexpr option_field<std::int64_t> axis{"axis"}, depth_multiplier{"depth_multiplier"},
+    dilation_h{"dilation_h_factor"}, dilation_w{"dilation_w_factor"},
+    filter_height{"filter_height"}, filter_width{"filter_width"}, stride_h{"stride_h"},
+    stride_w{"stride_w"}, then_subgraph_index{"then_subgraph_index"},
+    else_subgraph_index{"else_subgraph_index"};
+inline constexpr option_field<double> alpha{"alpha"}, beta{"beta"}, epsilon{"epsilon"};
+
+} // namespace option
 }

@@ -9,7 +9,6 @@
 #include <graft/circle/passes/fit_ranks.hpp>
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
-#include <graft/circle/passes/guard_windows.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/keep_nonempty.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
@@ -17,9 +16,11 @@
 #include <graft/circle/passes/remove_empty.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
 #include <graft/circle/passes/sum_in_stages.hpp>
+#include <graft/circle/passes/widen_floats.hpp>
 #include <graft/circle/passes/work_around_runtime.hpp>
 #include <graft/circle/passes/wrap_casts.hpp>
 #include <graft/passes.hpp>
+#include <graft/passes/guard_windows.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -30,7 +31,7 @@ using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, wi
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
+    pipeline<tensor::guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
              tensor::decompose_batch_norm, use_norm_kernels,
              fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
              cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,

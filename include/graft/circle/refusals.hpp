@@ -30,21 +30,16 @@ inline refusal refusal_of_size(const capabilities& runtime, const tensor_type& t
 
 inline constexpr std::size_t most_operands = 65535;
 
-/// The pools have wider fields for theirs.
-inline bool is_step(builtin code, std::string_view option) {
-  return code != builtin::max_pool_2d && code != builtin::average_pool_2d &&
-         (option.starts_with("stride") || option.starts_with("dilation") ||
-          option == "depth_multiplier");
-}
-
 inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, const tensor_graph& g,
                           node_id n) {
-  const tensor_type& x = g.type_of(g.operand(n, data_operand(op.code)));
+  const tensor_type& x = g.type_of(g.operand(n, record_of(op.code)->data_operand));
   if (op.code != builtin::reshape && (x.count() == 0 || op.results[0].count() == 0))
     return message(runtime.name, " misreads a tensor without elements; pin the sizes to remove it");
-  for (const auto& [name, number] : op.options)
-    if (is_step(op.code, name) && number > static_cast<double>(runtime.longest_step))
-      return message(runtime.name, " takes no ", name, " over ", runtime.longest_step);
+  // The pools have wider fields for theirs.
+  for (const auto& step : {option::depth_multiplier, option::dilation_h, option::dilation_w,
+                           option::stride_h, option::stride_w})
+    if (op.options[step] > runtime.longest_step && !op.has_option(option::filter_width.name))
+      return message(runtime.name, " takes no ", step.name, " over ", runtime.longest_step);
   if (g.operand_count(n) > most_operands)
     return message(runtime.name, " joins at most ", most_operands, " tensors at once");
   const bool runs = op.grids.empty()
@@ -57,22 +52,27 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
 inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_custom,
                           const tensor_graph& g, node_id n) {
   const tensor_operation& op = g.op(n);
-  if (op.is<state_op>() || op.is<set_state_op>())
-    return message("the file cannot keep the buffer '",
-                   op.is<state_op>() ? op.get_if<state_op>()->name
-                                     : op.get_if<set_state_op>()->name,
+  const auto buffer_refusal = [](const auto& m) {
+    return message("the file cannot keep the buffer '", m[captures::outer].name,
                    "' between runs; --state-as-io makes it an input and an output");
-  for (const value v : op.is<output_op>() ? g.operands(n) : g.results(n))
+  };
+  if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
+    return buffer_refusal(*m);
+  if (const auto m = match_at(g, {n, 0}, set_state[captures::outer](any)))
+    return buffer_refusal(*m);
+  const bool is_output = op.is<output_op>();
+  const bool is_weight = constant_of(g, {n, 0}) != nullptr;
+  for (const value v : is_output ? g.operands(n) : g.results(n))
     if (refusal cause = refusal_of(runtime, g.type_of(v)))
       return cause;
   for (const value v : g.results(n))
-    if (refusal cause = refusal_of_size(runtime, g.type_of(v), op.is<constant_op>()))
+    if (refusal cause = refusal_of_size(runtime, g.type_of(v), is_weight))
       return cause;
-  if (op.is<output_op>() && is_shared_output(runtime, g, g.operand(n, 0)))
+  if (is_output && is_shared_output(runtime, g, g.operand(n, 0)))
     return "it has no tensor of its own; run isolate-outputs last";
-  if (const auto* lowered = op.get_if<builtin_op>())
+  if (const auto* lowered = builtin_at(g, n))
     return refusal_of(runtime, *lowered, g, n);
-  if (g.is_input_or_output(n) || op.is<constant_op>() || op.is<cond_op>() || encode_custom(op))
+  if (g.is_input_or_output(n) || is_weight || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
@@ -86,7 +86,7 @@ inline std::string place_of(const tensor_graph& g, node_id n) {
     return "input " + input->name;
   if (const auto* output = g.get_if<output_op>(n))
     return "output " + output->name;
-  const auto* op = g.get_if<builtin_op>(n);
+  const auto* op = builtin_at(g, n);
   const std::string name = op ? message(op->code) : std::string(g.op(n).name());
   return g.origin_of(n).empty() ? name : message(name, " at ", g.origin_of(n));
 }

@@ -33,7 +33,7 @@ template <class Analysis, class Domain>
                                     const option_set& options) {
   set.follows_uses = set.follows_uses || Analysis::is_backward;
   return set.add(key_of<Analysis>,
-                 std::make_unique<table_of<Analysis, Domain>>(g, options, set.woken));
+                 std::make_unique<table_of<Analysis, Domain>>(g, options, set.changed_nodes));
 }
 
 template <class Analysis, class Domain>

@@ -8,9 +8,9 @@ namespace rules {
 
 // batch_norm(x) → x * scale + shift
 inline constexpr rule batch_norm_as_arithmetic{
-    "batch-norm-as-arithmetic", batch_norm(x, many(xs)), [](auto m) -> value {
+    "batch-norm-as-arithmetic", batch_norm[outer](x, many(xs)), [](auto m) -> value {
       const expr norm = expr_of(m, m.root());
-      const detail::channel_map map = detail::map_of_batch_norm(norm);
+      const detail::channel_map map = detail::map_of_batch_norm(m[outer], norm);
       const expr scale = precomputed(map.scale.along(1, norm.rank()));
       const expr shift = precomputed(map.shift.along(1, norm.rank()));
       return (expr_of(m, x).cast(scale.element()) * scale + shift).cast(norm.element());

@@ -10,22 +10,27 @@ namespace graft::inline v0::tensor {
 namespace detail {
 
 inline std::int64_t channel_axis(const tensor_graph& g, value layer) {
-  return g.is<linear_op>(layer) ? g.type_of(layer).rank() - 1 : 1;
+  return g.op(layer).has<interfaces::spatial>() ? 1 : g.type_of(layer).rank() - 1;
 }
 
 /// A constant with one value, or one for each channel of `layer`, as a vector of the latter.
 inline expr per_channel(const expr& numbers, const expr& layer) {
   return numbers.reshape({numbers.type().count()})
-      .cast(working_dtype(layer))
+      .cast(accumulator_of(layer.element()))
       .expand({layer.size(channel_axis(layer.graph(), layer))});
 }
 
-inline expr scaled_weight(const expr& layer, const expr& weight, const expr& scale) {
+/// 0 unless it is a transposed convolution. That has its output channels on axis 1 of the weight,
+/// and each group of rows has its own.
+inline std::int64_t transposed_groups(const expr& layer) {
   const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
-  if (transposed == nullptr)
+  return transposed != nullptr ? transposed->groups : 0;
+}
+
+inline expr scaled_weight(const expr& layer, const expr& weight, const expr& scale) {
+  const std::int64_t groups = transposed_groups(layer);
+  if (groups == 0)
     return weight * scale.along(0, weight.rank());
-  // The output channels are on axis 1, and each group of rows has its own.
-  const std::int64_t groups = transposed->groups;
   const size_expr taps = product(std::span(weight.shape()).subspan(2));
   const expr grouped =
       weight.reshape({groups, floor_div(weight.size(0), groups), weight.size(1), taps});
@@ -35,10 +40,9 @@ inline expr scaled_weight(const expr& layer, const expr& weight, const expr& sca
 /// For each output channel, the largest magnitude among its weights.
 inline std::vector<double> channel_magnitudes(const expr& layer) {
   const array weights = constant_of(layer.graph(), rules::operand_of(layer, 1))->get();
-  const auto* transposed = layer.graph().get_if<conv_transpose_op>(layer.id());
-  if (transposed == nullptr)
+  const std::int64_t groups = transposed_groups(layer), outputs = weights.size(1);
+  if (groups == 0)
     return row_magnitudes(weights, weights.size(0));
-  const std::int64_t groups = transposed->groups, outputs = weights.size(1);
   const std::int64_t taps = product(std::span(weights.shape()).subspan(2));
   const array grouped = weights.reshaped({groups, weights.size(0) / groups, outputs, taps});
   return row_magnitudes(grouped.permuted({0, 2, 1, 3}), groups * outputs);
@@ -83,7 +87,7 @@ inline bool bias_fits(const expr& bias, dtype element) {
 
 /// The new weights are new constants, so other layers that share the old ones keep them.
 inline replacement fold_into(const expr& layer, const channel_map& map) {
-  const dtype wide = working_dtype(layer);
+  const dtype wide = accumulator_of(layer.element());
   const auto stored = [&](const expr& e) {
     return rules::precomputed(e.cast(layer.element())).id();
   };
@@ -91,14 +95,14 @@ inline replacement fold_into(const expr& layer, const channel_map& map) {
   expr bias = operands[2] ? rules::operand_of(layer, 2).cast(wide) : expr{};
   if (map.scale.is_present()) {
     if (!scaled_weights_fit(layer, map.scale))
-      return decline;
+      return decline("the scaled weights would leave the range of their dtype");
     operands[1] = stored(scaled_weight(layer, rules::operand_of(layer, 1).cast(wide), map.scale));
     bias = bias.is_present() ? bias * map.scale : bias;
   }
   if (map.shift.is_present())
     bias = bias.is_present() ? bias + map.shift : map.shift;
   if (bias.is_present() && !bias_fits(bias, layer.element()))
-    return decline;
+    return decline("the bias would leave the range of its dtype");
   operands[2] = bias.is_present() ? stored(bias) : none;
   return layer.graph().add_like(layer.id(), operands);
 }
@@ -121,8 +125,8 @@ inline constexpr auto layer =
 
 inline constexpr auto may_round_otherwise =
     guard<"no rounding or comparison depends on an exact result of the layer">([](auto m) {
-      return !detail::is_sensitive_to_rounding(m.graph(), m.root()) ||
-             detail::is_inexact(m.graph(), m[x]);
+      return !fact_of<detail::rounding_sensitivity>(m, m.root()) ||
+             detail::is_inexact(m.graph(), m[x], m.options());
     });
 
 inline constexpr auto same_channels = guard<"the channels of the layer are on axis 1">(
@@ -131,9 +135,11 @@ inline constexpr auto same_channels = guard<"the channels of the layer are on ax
 // batch_norm(layer(w, b)) → layer(w * scale, b * scale + shift)
 inline constexpr rule fold_statistics{
     "fold-statistics",
-    where(batch_norm(layer, many(xs, maybe(constant(any)))), same_channels, may_round_otherwise),
+    where(batch_norm[outer](layer, many(xs, maybe(constant(any)))), same_channels,
+          may_round_otherwise),
     [](auto m) {
-      return detail::fold_into(expr_of(m, x), detail::map_of_batch_norm(expr_of(m, m.root())));
+      return detail::fold_into(expr_of(m, x),
+                               detail::map_of_batch_norm(m[outer], expr_of(m, outer)));
     }};
 
 inline constexpr auto varies_by_channel = guard<"c varies along the channels alone">([](auto m) {

@@ -15,13 +15,13 @@ struct freeze : pass<"freeze"> {
 
   static bool run(tensor_module& m, context<domain>& c) {
     const std::vector<std::string>& preserved = c.options.get<options>().preserved;
-    const names known = names_in<state_op>(m);
+    const names known = names_in(m, state[captures::outer]());
     for (const std::string& name : preserved)
       if (!m.functions.contains(name) && !known.contains(name))
         fail("'", name, "' is to be preserved, but is no method, parameter or buffer");
 
     bool changed = drop_other_functions(m, preserved);
-    names variable = names_in<set_state_op>(m);
+    names variable = names_in(m, set_state[captures::outer](any));
     variable.insert(preserved.begin(), preserved.end());
     for (auto& function : m.functions)
       changed |= make_constants(function.second, variable);
@@ -31,12 +31,11 @@ struct freeze : pass<"freeze"> {
 private:
   using names = std::set<std::string, std::less<>>;
 
-  template <class Op> static names names_in(const tensor_module& m) {
+  template <class Pattern> static names names_in(const tensor_module& m, Pattern access) {
     names found;
     for (const auto& [name, g] : m.functions)
-      for (const node_id n : g.schedule())
-        if (const Op* op = g.template get_if<Op>(n))
-          found.insert(op->name);
+      for (const auto each : matches(g, access))
+        found.insert(each[captures::outer].name);
     return found;
   }
 
@@ -56,10 +55,10 @@ private:
 
   static bool make_constants(tensor_graph& g, const names& variable) {
     bool changed = false;
-    for (const node_id n : g.schedule())
-      if (const auto* held = g.get_if<state_op>(n); held && !variable.contains(held->name)) {
-        edit<domain> change(g, n);
-        changed |= change.commit(values{make_constant(g, held->initial)});
+    for (const auto m : matches(g, state[captures::outer]()))
+      if (const state_op held = m[captures::outer]; !variable.contains(held.name)) {
+        edit<domain> change(g, m.root());
+        changed |= change.commit(values{make_constant(g, held.initial)});
       }
     return changed;
   }

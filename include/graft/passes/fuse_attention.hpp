@@ -153,7 +153,7 @@ inline constexpr rule share_heads{
     [](auto m) -> replacement {
       const auto count = repeats_per_head(m.graph(), m[z], m.type(key));
       if (!count || count != repeats_per_head(m.graph(), m[w], m.type(content)))
-        return decline;
+        return decline("keys and values do not repeat whole heads alike");
       const value k = without_repeats(expr_of(m, x), m.type(key).shape, *count);
       const value v = without_repeats(expr_of(m, y), m.type(content).shape, *count);
       return m.make(m[outer], query, k, v, mask);

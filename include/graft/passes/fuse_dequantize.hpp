@@ -23,10 +23,10 @@ inline constexpr rule cast_as_dequantize{
 inline replacement with_scales(const expr& weights, const expr& factors) {
   const bool by_row = factors.type().count() != 1;
   if (by_row && factors.shape() != replaced(dimensions(weights.rank(), 1), 0, weights.size(0)))
-    return decline;
+    return decline("the factors vary along another axis than the first");
   const auto numbers = constant_of(factors.graph(), factors)->get().to_vector<float>();
   if (!std::ranges::all_of(numbers, [](float scale) { return std::isnormal(scale) && scale > 0; }))
-    return decline;
+    return decline("a factor is not positive and normal");
   const dimensions shape = by_row ? dimensions{weights.size(0)} : dimensions{};
   const expr scales = precomputed(factors.reshape(shape));
   const expr zeros = precomputed(make_full(weights.graph(), {dtype::int32, shape}, 0));

@@ -44,7 +44,7 @@ inline constexpr rule unbatch_constant_weight{
     "unbatch-constant-weight", matmul[outer](x, constant(c)), [](auto m) -> replacement {
       const std::optional<lazy_array> matrix = repeated_matrix(expr_of(m, c));
       if (!matrix)
-        return decline;
+        return decline("the constant is no batch of one matrix");
       const expr product = expr_of(m, x).apply(m[outer], make_constant(m.graph(), *matrix));
       return product.expand(m.type(outer).shape).id();
     }};

@@ -2,47 +2,7 @@
 #pragma once
 #include <graft/passes/rules.hpp>
 
-#include <boost/hana/for_each.hpp>
-
 namespace graft::inline v0::tensor {
-
-namespace detail {
-
-/// Substitutes the bindings in an attribute, or in all those of an operator.
-template <class Attribute> void pin(Attribute& attribute, const size_bindings& sizes) {
-  if constexpr (std::is_same_v<Attribute, size_expr>)
-    attribute = substitute(attribute, sizes);
-  else if constexpr (std::is_same_v<Attribute, tensor_type>)
-    pin(attribute.shape, sizes);
-  else if constexpr (std::is_same_v<Attribute, dimensions> ||
-                     std::is_same_v<Attribute, std::vector<tensor_type>>)
-    for (auto& item : attribute)
-      pin(item, sizes);
-  else if constexpr (operator_type<Attribute>)
-    boost::hana::for_each(boost::hana::accessors<Attribute>(),
-                          [&](auto member) { pin(boost::hana::second(member)(attribute), sizes); });
-}
-
-/// The operators whose attributes hold sizes.
-using sized_operators =
-    list<input_op<domain>, iota_op, sym_size_op, reshape_op, expand_op, slice_op, update_slice_op,
-         pad_op, top_k_op, resize_op, cond_op, opaque_op<domain>>;
-
-template <class... Ops>
-tensor_operation pinned(const tensor_operation& op, const size_bindings& sizes, list<Ops...>) {
-  tensor_operation result = op;
-  const auto pin_as = [&]<class Op>(const Op* attributes) {
-    if (attributes == nullptr)
-      return;
-    Op changed = *attributes;
-    pin(changed, sizes);
-    result = changed;
-  };
-  (pin_as(op.get_if<Ops>()), ...);
-  return result;
-}
-
-} // namespace detail
 
 struct pin_shapes : pass<"pin-shapes"> {
   static constexpr std::string_view summary = "Fixes the dynamic sizes of inputs to given shapes";
@@ -57,7 +17,7 @@ struct pin_shapes : pass<"pin-shapes"> {
     if (sizes.empty())
       return false;
     for (auto& function : m.functions)
-      function.second = with_sizes(function.second, sizes);
+      function.second = with_sizes(function.second, sizes, c.options);
     return true;
   }
 
@@ -86,27 +46,27 @@ private:
     return solve_sizes(equations);
   }
 
-  /// No input would give a value to a symbol that an operator still held.
-  static void check_pinned(const tensor_operation& op, const size_bindings& sizes,
+  /// No input would give a value to a symbol that a result still held.
+  static void check_pinned(const tensor_type& result, const size_bindings& sizes,
                            const tensor_graph& g, node_id n) {
-    text_writer text;
-    op.fields().print(text);
-    const std::string symbols = '\n' + text.definitions();
-    for (const auto& binding : sizes)
-      if (symbols.find(message("\nlet ", binding.first, " = ")) != std::string::npos)
-        fail(g.where(n), " holds the size ", binding.first,
-             ", but is not one of the operators whose sizes can be pinned");
+    for (const size_expr& size : result.shape)
+      if (substitute(size, sizes) != size)
+        fail(g.where(n), " still gives ", result,
+             "; an operator with sizes in an attribute that prints itself needs interfaces::sizes");
   }
 
-  static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes) {
+  static tensor_graph with_sizes(const tensor_graph& g, const size_bindings& sizes,
+                                 const option_set& attached) {
     for (const size_condition& guard : guards_of(g))
       if (provably(!substitute(guard, sizes)))
         fail("the sizes ", describe_sizes(sizes), " break the guard ", guard,
              ", under which the model was exported");
+    const auto pin = [&](const size_expr& size) { return substitute(size, sizes); };
     tensor_graph fixed = convert(g, [&](conversion<domain>& c, node_id n) {
-      const tensor_operation op = detail::pinned(g.op(n), sizes, detail::sized_operators{});
-      check_pinned(op, sizes, g, n);
-      c.map(n, c.to.add(op, c.operands(n)));
+      const value made = c.to.add(interfaces::map_sizes(g.op(n), pin, attached), c.operands(n));
+      for (const value result : c.to.results(made))
+        check_pinned(c.to.type_of(result), sizes, g, n);
+      c.map(n, made);
     });
     fixed.attributes.erase("guards");
     for (const size_condition& guard : guards_of(g))

@@ -20,7 +20,7 @@ public:
     } else if (g.is<store_op>(n)) {
       const reference& to = referenced_by(g, n);
       value& whole = contents_[to.variable];
-      whole = written(g, to, {c.to, whole}, {c.to, data_operand(c, n, 1)});
+      whole = write_through(g, to, {c.to, whole}, {c.to, data_operand(c, n, 1)});
     } else if (g.op(n).has<view_like>() && references_.contains(g.operand(n, 0))) {
       reference longer = referenced_by(g, n);
       longer.views.push_back(n);
@@ -62,8 +62,8 @@ private:
     return stages;
   }
 
-  static expr written(const tensor_graph& g, const reference& to, const expr& whole,
-                      const expr& part) {
+  static expr write_through(const tensor_graph& g, const reference& to, const expr& whole,
+                            const expr& part) {
     const std::vector<expr> stages = replay(g, to, whole);
     expr updated = part;
     for (std::size_t i = to.views.size(); i-- > 0;) {
@@ -75,14 +75,14 @@ private:
       else if (g.is<reshape_op>(to.views[i]) || updated.type().count() == viewed.type().count())
         updated = updated.reshape(viewed.shape());
       else
-        return scattered(g, to, whole, part);
+        return write_by_scatter(g, to, whole, part);
     }
     return updated;
   }
 
   /// An expand has no inverse, so the views are applied to the elements' positions instead.
-  static expr scattered(const tensor_graph& g, const reference& to, const expr& whole,
-                        const expr& part) {
+  static expr write_by_scatter(const tensor_graph& g, const reference& to, const expr& whole,
+                               const expr& part) {
     const size_expr count = whole.type().count();
     const expr all = make_iota(whole.graph(), count).reshape(whole.shape());
     const expr positions = replay(g, to, all).back().reshape({part.type().count()});
@@ -103,10 +103,8 @@ struct remove_mutation : pass<"remove-mutation"> {
   using gives = list<functional>;
 
   static bool run(tensor_graph& g) {
-    const auto touches_storage = [&](node_id n) {
-      return g.is<variable_op>(n) || g.is<load_op>(n) || g.is<store_op>(n);
-    };
-    if (std::ranges::none_of(g.schedule(), touches_storage))
+    auto accesses = matches(g, one_of(variable(any), load(any), store(any, any)));
+    if (accesses.begin() == accesses.end())
       return false;
     g = convert(g, detail::mutation_remover{});
     return true;

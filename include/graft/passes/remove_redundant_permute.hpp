@@ -62,7 +62,7 @@ inline constexpr rule compose_across_reshape{
         return expr_of(m, x).reshape(moved->shape).permute(reorder(moved->axes, second)).id();
       if (const auto moved = detail::permute_first(m.type(inner).shape, middle, second))
         return expr_of(m, x).permute(reorder(first, *moved)).reshape(m.type(outer).shape).id();
-      return decline;
+      return decline("neither permute can pass the reshape");
     }};
 
 // permute(reshape(permute(x))) → reshape(permute(reshape(x))), where the reshape splits some axes,
@@ -73,11 +73,11 @@ inline constexpr rule compose_within_reshape{
       constexpr std::size_t widely_supported_rank = 5;
       const auto split = detail::common_split(m.type(inner).shape, m.type(z).shape);
       if (!split || split->size() > widely_supported_rank)
-        return decline;
+        return decline("the two shapes have no common split of at most 5 axes");
       const auto first = detail::reshape_first(m.type(x).shape, m[inner].axes, *split);
       const auto second = detail::permute_first(*split, m.type(z).shape, m[outer].axes);
       if (!first || !second)
-        return decline;
+        return decline("the split or the merge cannot pass its permute");
       const expr permuted =
           expr_of(m, x).reshape(first->shape).permute(reorder(first->axes, *second));
       return permuted.reshape(m.type(outer).shape).id();

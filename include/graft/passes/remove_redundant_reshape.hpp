@@ -10,36 +10,24 @@ namespace rules {
 // reshape(x, shape of x) → x
 inline constexpr rule drop_reshape{"drop-reshape", where(reshape(x), keeps_type), x};
 
-inline constexpr auto saves_a_reshape =
-    guard<"the operands can take the new shape, with fewer reshapes">([](auto m) {
-      constexpr int operators_in_sight = 3;
-      const value operand = m.graph().operand(m.root(), 0);
-      return detail::reshapes_added(m.graph(), operand, m.type(m.root()).shape,
-                                    operators_in_sight) < 1;
-    });
-
-constexpr auto needless_reshape_of(auto operand) {
-  return where(reshape(only_use(operand)), saves_a_reshape);
+constexpr auto hoisting_over(std::string_view name, auto operand) {
+  return rule{name, reshape(only_use(operand)), by<detail::hoist_reshape>};
 }
 
-// reshape(f(x, y)) → f(reshape(x), reshape(y)), for an elementwise f
-inline constexpr rule reshape_before_elementwise{"reshape-before-elementwise",
-                                                 needless_reshape_of(any_op<elementwise>(many(xs))),
-                                                 detail::hoist_reshape};
+// reshape(f(x, y)) → f(reshape(x), reshape(y)), for an elementwise f, if that leaves fewer reshapes
+inline constexpr auto reshape_before_elementwise =
+    hoisting_over("reshape-before-elementwise", any_op<elementwise>(many(xs)));
 
 // reshape(permute(x)) → permute(reshape(x))
-inline constexpr rule reshape_before_permute{
-    "reshape-before-permute", needless_reshape_of(permute(x)), detail::hoist_reshape};
+inline constexpr auto reshape_before_permute = hoisting_over("reshape-before-permute", permute(x));
 
-// reshape(softmax(x)) → softmax(reshape(x))
-inline constexpr rule reshape_before_softmax{
-    "reshape-before-softmax", needless_reshape_of(one_of(softmax(x), log_softmax(x))),
-    detail::hoist_reshape};
+// reshape(matmul(x, y)) → matmul(reshape(x), reshape(y))
+inline constexpr auto reshape_before_product =
+    hoisting_over("reshape-before-product", matmul(x, y));
 
-// reshape(matmul(x, y)) → matmul(reshape(x), reshape(y)), and likewise for linear
-inline constexpr rule reshape_before_product{
-    "reshape-before-product", needless_reshape_of(one_of(matmul(x, y), linear(x, y, maybe(bias)))),
-    detail::hoist_reshape};
+// reshape(softmax(x)) → softmax(reshape(x)), and likewise for any operator along one axis
+inline constexpr auto reshape_before_softmax =
+    hoisting_over("reshape-before-softmax", any_op<interfaces::axes>(many(xs)));
 
 // reshape(permute(reshape(x))) → reshape(permute(x))
 inline constexpr rule reshape_after_permute{
@@ -47,7 +35,7 @@ inline constexpr rule reshape_after_permute{
     [](auto m) -> replacement {
       const auto axes = detail::permute_first(m.type(x).shape, m.type(z).shape, m[inner].axes);
       if (!axes)
-        return decline;
+        return decline("the inner reshape cannot pass the permute");
       return expr_of(m, x).permute(*axes).reshape(m.type(outer).shape).id();
     }};
 
@@ -60,13 +48,20 @@ inline constexpr rule reshape_after_linear{
     reshape[outer](only_use(linear[inner](where(reshape(x), keeps_rows), w, maybe(bias)))),
     reshape[outer](linear[inner](x, w, bias))};
 
+// reshape(attention(q, reshape(k), v)) → reshape(attention(reshape(q), k, reshape(v)))
+inline constexpr rule reshape_after_attention{
+    "reshape-after-attention",
+    reshape(only_use(as(x, attention(any, reshape(y), any, maybe(any))))),
+    by<detail::regroup_attention>(x, y)};
+
 } // namespace rules
 
 struct remove_redundant_reshape
     : functional_rewrite<"remove-redundant-reshape", rules::drop_reshape, rules::merge_reshapes,
                          rules::reshape_before_elementwise, rules::reshape_before_permute,
                          rules::reshape_before_softmax, rules::reshape_before_product,
-                         rules::reshape_after_permute, rules::reshape_after_linear> {
+                         rules::reshape_after_permute, rules::reshape_after_linear,
+                         rules::reshape_after_attention> {
   static constexpr std::string_view summary =
       "Drops and merges reshapes, also across other operators";
 };

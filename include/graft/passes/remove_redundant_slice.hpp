@@ -36,7 +36,7 @@ inline constexpr rule slice_of_one_piece{
           return piece.slice(axis, first, length, step).reshape(m.type(outer).shape).id();
         first -= piece.size(axis);
       }
-      return decline;
+      return decline("the slice does not provably lie in one piece");
     }};
 
 // update_slice(y, x) → x, if x covers y

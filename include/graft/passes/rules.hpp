@@ -19,10 +19,15 @@ struct functional_rewrite : rewrite_pass<Name, Rules...> {
 
 namespace detail {
 
+/// What `v` is a broadcast of, or else `v`.
+inline value unexpanded(const tensor_graph& g, value v) {
+  return g.is<expand_op>(v) ? g.operand(v, 0) : v;
+}
+
 /// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
 /// number that `text` spells. The sign of a zero counts.
 inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {
-  const lazy_array* data = constant_of(g, g.is<expand_op>(v) ? g.operand(v, 0) : v);
+  const lazy_array* data = constant_of(g, unexpanded(g, v));
   if (data == nullptr || data->size() == 0 || data->size() > small_constant)
     return false;
   double wanted = 0;
@@ -65,8 +70,18 @@ inline expr precomputed(const expr& e) {
   return data ? make_constant(e.graph(), *data) : e;
 }
 
+/// `v`, or for as long as it matches the pattern, what that calls `x`.
+value look_through(const tensor_graph& g, value v, auto layer) {
+  for (auto m = match_at(g, v, layer); m; m = match_at(g, v, layer))
+    v = (*m)[x];
+  return v;
+}
+
 inline constexpr auto keeps_type =
     guard<"the result has the type of x">([](auto m) { return m.type(m.root()) == m.type(x); });
+
+inline constexpr auto is_float32 =
+    guard<"it is float32">([](auto m) { return m.type(m.root()).element == dtype::float32; });
 
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });

@@ -40,10 +40,8 @@ inline constexpr rule drop_choice{
     "drop-choice",
     where(one_of(choose(one, x, any), choose(zero, any, x), choose(any, x, x)), keeps_type), x};
 
-inline constexpr auto has_no_bounds = guard<"both bounds are infinite">([](auto m) {
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  return m[outer].low == -infinity && m[outer].high == infinity;
-});
+inline constexpr auto has_no_bounds = guard<"both bounds are infinite">(
+    [](auto m) { return m[outer].low == -detail::infinity && m[outer].high == detail::infinity; });
 
 // clamp(x, -∞, ∞) → x
 inline constexpr rule drop_clamp{"drop-clamp", where(clamp[outer](x), has_no_bounds), x};

@@ -28,22 +28,22 @@ struct state_as_io : pass<"state-as-io"> {
 private:
   /// A branch must keep the signature of its `cond`.
   static void refuse_state(const std::string& name, const tensor_graph& branch) {
-    for (const node_id n : branch.schedule())
-      if (branch.is<state_op>(n) || branch.is<set_state_op>(n))
-        fail("the branch ", escaped(name), " uses state, in ", branch.where(n),
-             "; pass it as an operand of the cond");
+    for (const auto m : matches(branch, one_of(state(), set_state(any))))
+      fail("the branch ", escaped(name), " uses state, in ", branch.where(m.root()),
+           "; pass it as an operand of the cond");
   }
 
   static bool expose_state(tensor_graph& g) {
+    using captures::outer, captures::x;
     std::map<std::string, tensor_type> used;
+    std::map<node_id, std::string> reads;
     std::map<std::string, value> written;
-    for (const node_id n : g.schedule())
-      if (const auto* read = g.get_if<state_op>(n)) {
-        used[read->name] = read->initial.type();
-      } else if (const auto* write = g.get_if<set_state_op>(n)) {
-        written[write->name] = g.operand(n, 0);
-        used[write->name] = g.type_of(g.operand(n, 0));
-      }
+    for (const auto m : matches(g, state[outer]()))
+      used[reads[m.root()] = m[outer].name] = m.type(outer);
+    for (const auto m : matches(g, set_state[outer](x))) {
+      written[m[outer].name] = m[x];
+      used[m[outer].name] = m.type(x);
+    }
     if (used.empty())
       return false;
 
@@ -55,8 +55,8 @@ private:
       given[name] = c.to.input(name, type);
     for (const node_id n : g.schedule()) {
       c.to.set_provenance(g.provenance_of(n));
-      if (const auto* read = g.get_if<state_op>(n))
-        c.map(n, given[read->name]);
+      if (reads.contains(n))
+        c.map(n, given[reads[n]]);
       else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
         c.copy(n);
     }

@@ -135,7 +135,7 @@ public:
       if (settled.name != name_ && set.pass != name_)
         continue;
       finding& rule = rules_[detail::rule_in_pass(settled.name, set.pass)];
-      rule.pattern = to_string(*settled.outline);
+      rule.pattern = to_string(*settled.flat_pattern);
       context<Domain> unobserved;
       unobserved.options = options;
       unobserved.enclosing = module_;

@@ -42,7 +42,7 @@ public:
       all.push_back({pass->name, pass->summary, pass->needs, pass->gives, {}});
       if (pass->rules != nullptr)
         for (const detail::erased_rule<Domain>& rule : pass->rules->rules)
-          all.back().rules.push_back({rule.name, to_string(*rule.outline)});
+          all.back().rules.push_back({rule.name, to_string(*rule.flat_pattern)});
     }
     return all;
   }

@@ -41,48 +41,60 @@ template <class Action> auto with_file(const std::filesystem::path& path, const 
   }
 }
 
-} // namespace detail
+// These two are templates so that graft::compiled can hold them.
 
-/// The module's weights are views of `bytes`. Operators that no spelling covers are opaque: see
-/// `refuse_unknown_operators`.
-inline tensor_module read(const mapped_file& bytes, const options& how = {}) {
-  detail::archive file(bytes);
-  if (how.check_checksums)
+template <class = void>
+tensor_module read_methods(const mapped_file& bytes, const options& settings) {
+  archive file(bytes);
+  if (settings.check_checksums)
     file.check_checksums();
   tensor_module m;
-  detail::state_table states;
+  state_table states;
   const auto read_method = [&](const std::string& method, const std::string& name) {
     if (m.functions.contains(name))
       fail("the method ", method, " cannot be preserved: the chosen one has its name");
-    detail::method_reader(file, method, name, m, {&how.spellings, &detail::aten_spellings()},
-                          states)
-        .read();
+    method_reader(file, method, name, m, {&settings.spellings, &aten_spellings()}, states).read();
   };
-  const std::string chosen = detail::chosen_method(file, how.method);
+  const std::string chosen = chosen_method(file, settings.method);
   read_method(chosen, "forward");
   for (const std::string& method : file.methods())
-    if (method != chosen && std::count(how.preserved.begin(), how.preserved.end(), method) > 0)
+    if (method != chosen &&
+        std::count(settings.preserved.begin(), settings.preserved.end(), method) > 0)
       read_method(method, method);
   return m;
 }
 
-inline tensor_module read(const std::filesystem::path& path, const options& how = {}) {
-  return detail::with_file(path, [&](const mapped_file& bytes) { return read(bytes, how); });
-}
-
-/// The tensors that the chosen method was exported with, or none if they were not saved.
-inline std::vector<tensor::array> sample_inputs(const mapped_file& bytes, const options& how = {}) {
-  detail::archive file(bytes);
+template <class = void>
+std::vector<tensor::array> read_samples(const mapped_file& bytes, const options& settings) {
+  archive file(bytes);
   std::vector<tensor::array> inputs;
-  for (const auto& stored : file.sample_inputs(detail::chosen_method(file, how.method)))
-    inputs.push_back(detail::array_of(stored));
+  for (const auto& stored : file.sample_inputs(chosen_method(file, settings.method)))
+    inputs.push_back(array_of(stored));
   return inputs;
 }
 
+} // namespace detail
+
+/// The module's weights are views of `bytes`. Operators that no spelling covers are opaque: see
+/// `refuse_unknown_operators`. Fails if the archive is damaged, or lacks the chosen method.
+inline tensor_module read(const mapped_file& bytes, const options& settings = {}) {
+  return detail::read_methods(bytes, settings);
+}
+
+inline tensor_module read(const std::filesystem::path& path, const options& settings = {}) {
+  return detail::with_file(path, [&](const mapped_file& bytes) { return read(bytes, settings); });
+}
+
+/// The tensors that the chosen method was exported with, or none if they were not saved.
+inline std::vector<tensor::array> sample_inputs(const mapped_file& bytes,
+                                                const options& settings = {}) {
+  return detail::read_samples(bytes, settings);
+}
+
 inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& path,
-                                                const options& how = {}) {
-  return detail::with_file(path,
-                           [&](const mapped_file& bytes) { return sample_inputs(bytes, how); });
+                                                const options& settings = {}) {
+  return detail::with_file(
+      path, [&](const mapped_file& bytes) { return sample_inputs(bytes, settings); });
 }
 
 }

@@ -24,6 +24,9 @@ template <class Domain> struct context {
 
   /// What `m.module()` gives to a rule. `run` sets it for its passes.
   const graph_module<Domain>* enclosing = nullptr;
+  /// Whether the first sweep of the rules goes from the outputs to the inputs. That suits rules
+  /// which should take the largest tree below a node, as in instruction selection.
+  bool users_first = false;
 };
 
 }

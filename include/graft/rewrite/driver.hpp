@@ -29,14 +29,14 @@ private:
   using clock = std::chrono::steady_clock;
 
   [[gnu::cold]] driver(graph<Domain>& g, rule_sets sets, const context<Domain>& c)
-      : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size()),
+      : graph_(g), links_(g.topology()), sets_(sets), context_(c), work_(g.size(), c.users_first),
         watch_(c.rewrites_per_graph, c.rewrites_per_node, g.size()), applier_(g, c),
         walker_(applier_.matching) {
     analyses().is_driven = true;
     for (const rule_set<Domain>* set : sets)
       for (const erased_rule<Domain>& rule : set->rules) {
         watch_.add_rule(set->pass, rule.name);
-        reach_ = std::max(reach_, static_cast<std::uint8_t>(depth_of(*rule.outline)));
+        reach_ = std::max(reach_, static_cast<std::uint8_t>(depth_of(*rule.flat_pattern)));
       }
   }
 
@@ -57,21 +57,21 @@ private:
   /// Queues the nodes whose facts have changed, and the groups of roots that wait for another try.
   /// Returns whether there are any.
   [[gnu::cold]] bool wake() {
-    record_array<node_id>& woken = analyses().woken;
+    record_array<node_id>& changed_nodes = analyses().changed_nodes;
     for (fact_table* table = analyses().first.get(); table != nullptr; table = table->next.get())
       table->settle();
-    for (const node_id n : woken)
+    for (const node_id n : changed_nodes)
       work_.push({n, reach_, last_rule_});
-    const std::size_t changed = woken.size();
+    const std::size_t changed = changed_nodes.size();
     for (root_finder* roots = applier_.finders.get(); roots != nullptr; roots = roots->next.get()) {
       if (changed > 0)
         roots->note({});
-      roots->waiting(woken);
+      roots->waiting(changed_nodes);
     }
-    for (std::size_t i = changed; i < woken.size(); ++i)
-      work_.push({woken[i], 0, last_rule_});
-    const bool has_any = !woken.empty();
-    woken.clear();
+    for (std::size_t i = changed; i < changed_nodes.size(); ++i)
+      work_.push({changed_nodes[i], 0, last_rule_});
+    const bool has_any = !changed_nodes.empty();
+    changed_nodes.clear();
     return has_any;
   }
 

@@ -56,7 +56,7 @@ namespace detail {
 /// All that a driver needs of a rule, so that one driver serves every rule of a domain.
 template <class Domain> struct erased_rule {
   std::string_view name;
-  const part* outline;
+  const part* flat_pattern;
   replacement (*replace)(graph<Domain>&, const search&, node_id);
   /// Null unless it has several roots.
   const part* roots;
@@ -103,16 +103,16 @@ template <const auto& Rule>
 using pattern_of = typename std::remove_cvref_t<decltype(Rule)>::pattern_type;
 
 template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_rule() {
-  constexpr const part* outline = flatten_root<pattern_of<Rule>, Domain>();
-  constexpr const part* roots = several_roots_of(outline);
+  constexpr const part* flat_pattern = flatten_root<pattern_of<Rule>, Domain>();
+  constexpr const part* roots = several_roots_of(flat_pattern);
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
   constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
-  erased_rule<Domain> erased{Rule.name, outline,           run_action<Domain, Rule>,
+  erased_rule<Domain> erased{Rule.name, flat_pattern,      run_action<Domain, Rule>,
                              roots,     Rule.applies_once, is_quick ? &quick : nullptr};
   if constexpr (roots != nullptr)
     erased.try_roots = rule_applier<Domain>::try_roots_with;
-  if constexpr (roots != nullptr || may_match_read(*outline))
+  if constexpr (roots != nullptr || may_match_read(*flat_pattern))
     erased.replace_jointly = rule_applier<Domain>::replace_jointly_with;
   return erased;
 }

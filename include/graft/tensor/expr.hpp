@@ -212,4 +212,13 @@ inline expr expr_or_number::beside(const expr_or_number& other) const {
                   : make_scalar(g, other.tensor_->element(), floating_);
 }
 
+namespace detail {
+
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+inline expr is_nan(const expr& x) { return x.apply(comparison::not_equal, x); }
+inline expr equals(const expr& x, const expr_or_number& y) { return x.apply(comparison::equal, y); }
+
+} // namespace detail
+
 }

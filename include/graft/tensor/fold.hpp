@@ -1,5 +1,6 @@
 // Constant folding that copies no weight: a large result is a view, or a recipe.
 #pragma once
+#include <graft/ir/analysis.hpp>
 #include <graft/ir/evaluate.hpp>
 #include <graft/tensor/fold_cost.hpp>
 
@@ -7,47 +8,51 @@ namespace graft::inline v0::tensor {
 
 namespace detail {
 
-/// Results of up to this many elements are computed at once, and may come from a broadcast.
-inline constexpr std::int64_t small_constant = 1024;
 /// A longer recipe is followed at once, so that none takes long or nests deeply.
 inline constexpr std::size_t most_recipe_steps = 32;
 
-/// The operator with its attributes. Nothing unless its results follow from the operands alone.
-inline std::optional<std::string> closed_formula(const tensor_graph& g, node_id n) {
+/// Whether the results of `n` follow from its operands alone, without a run's sizes or state.
+inline bool is_foldable(const tensor_graph& g, node_id n) {
   const tensor_operation& op = g.op(n);
   if (!g.is_pure(n) || !op.evaluates() || op.is<state_op>() || !op.callees().empty())
-    return std::nullopt;
-  text_writer text;
-  op.fields().print(text << op.name());
-  for (const value v : g.operands(n))
-    text << (v ? '%' : '_');
-  for (const value v : g.results(n))
-    g.type_of(v).print(text);
-  const std::string formula = text.take();
-  // A symbol would have been defined, and a blob is only a number in the text.
-  const bool closed = text.definitions().empty() && formula.find('#') == std::string::npos;
-  return closed ? std::optional(formula) : std::nullopt;
+    return false;
+  bool is_closed =
+      std::ranges::all_of(g.results(n), [&](value v) { return g.type_of(v).is_static(); });
+  interfaces::map_sizes(op, [&](const size_expr& size) {
+    is_closed = is_closed && size.is_static();
+    return size;
+  });
+  return is_closed;
 }
 
-/// Computes result `v` from the operands that are present, without the graph.
-inline lazy_array::recipe recipe_for(const tensor_graph& g, value v) {
-  std::vector<tensor_type> types;
-  for (const value other : g.results(v))
-    types.push_back(g.type_of(other));
-  return
-      [op = g.op(v), slots = g.operands(v), types, index = v.index](std::span<const array> given) {
-        std::vector<const array*> operands;
-        for (const array* next = given.data(); const value slot : slots)
-          operands.push_back(slot ? next++ : nullptr);
-        std::vector<const tensor_type*> results;
-        results.reserve(types.size());
-        for (const tensor_type& type : types)
-          results.push_back(&type);
-        run_state state;
-        tensor_evaluation run(results, state);
-        return op.evaluate(run, operands).at(index);
-      };
-}
+/// Computes one result of a node from the operands that are present, without the graph.
+struct deferred_node {
+  tensor_operation op;
+  std::vector<bool> is_present{};
+  std::vector<tensor_type> types{};
+  std::uint32_t index;
+
+  deferred_node(const tensor_graph& g, value v) : op(g.op(v)), index(v.index) {
+    for (const value operand : g.operands(v))
+      is_present.push_back(operand != none);
+    for (const value result : g.results(v))
+      types.push_back(g.type_of(result));
+  }
+
+  bool operator==(const deferred_node&) const = default;
+
+  array operator()(std::span<const array> present) const {
+    std::vector<const array*> operands;
+    for (const array* next = present.data(); const bool has_value : is_present)
+      operands.push_back(has_value ? next++ : nullptr);
+    std::vector<const tensor_type*> results;
+    for (const tensor_type& type : types)
+      results.push_back(&type);
+    run_state state;
+    tensor_evaluation run(results, state);
+    return op.evaluate(run, operands).at(index);
+  }
+};
 
 inline bool is_free_view(const tensor_graph& g, value v, const std::vector<lazy_array>& operands) {
   const array* source = g.op(v).has<view_like>() ? operands.front().at_hand() : nullptr;
@@ -58,12 +63,13 @@ inline bool is_free_view(const tensor_graph& g, value v, const std::vector<lazy_
 /// `operands` are those that are present. An operator that fails is left for the run to report.
 inline std::optional<lazy_array> fold_value(const tensor_graph& g, value v,
                                             const std::vector<lazy_array>& operands) {
-  const std::optional<std::string> formula = closed_formula(g, v);
-  if (!formula)
+  if (!is_foldable(g, v))
     return std::nullopt;
   const tensor_type& type = g.type_of(v);
-  lazy_array result = lazy_array::derived(type.element, fixed_shape(type.shape),
-                                          message(*formula, v.index), operands, recipe_for(g, v));
+  const deferred_node node(g, v);
+  lazy_array result =
+      lazy_array::derived_by(type.element, fixed_shape(type.shape), node,
+                             hash_combine(node.op.id(), node.op.fields().hash()), operands, node);
   try {
     if (is_free_view(g, v, operands))
       return result.get();
@@ -104,16 +110,16 @@ inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);
   if (g.is<dequantize_op>(n) || detail::widens_quantized_weights(g, n) ||
       (dropout != nullptr && dropout->is_active()))
-    return decline;
+    return decline("quantised weights and active dropout are never folded");
   std::vector<lazy_array> operands;
   std::int64_t stored = 0;
   for (const value v : g.operands(n))
     if (auto data = v ? detail::operand_data(g, v, stored) : std::nullopt)
       operands.push_back(std::move(*data));
     else if (v)
-      return decline;
+      return decline("an operand is no constant");
   if (!detail::is_cheap_to_fold(g, n, operands))
-    return decline;
+    return decline("it would take too much time or memory");
 
   const std::int64_t limit =
       std::max(stored, g.is<expand_op>(n) ? detail::small_constant : limits::folded_growth);
@@ -122,26 +128,66 @@ inline replacement domain::fold(tensor_graph& g, node_id n) {
     const bool fits = g.type_of(v).count().known().value_or(limit + 1) <= limit;
     auto data = fits ? detail::fold_value(g, v, operands) : std::nullopt;
     if (!data)
-      return decline;
+      return decline(fits ? "it cannot be evaluated here" : "the result is dynamic, or far larger");
     v = g.add(constant_op{std::move(*data)});
   }
   return constants;
 }
 
+/// Whether a value depends on constants alone, so that `folded` may give its data.
+struct constness : forward_analysis<"tensor.constness", bool> {
+  static bool transfer(const tensor_graph& g, value v, variadic<bool> operands) {
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (g.operand(v, i) && !operands[i])
+        return false;
+    return constant_of(g, v) != nullptr || detail::is_foldable(g, v);
+  }
+};
+
 /// The data of a value that depends only on constants, however large it is, for a backend that
-/// must have it. It looks `depth` operators deep.
-inline std::optional<lazy_array> folded(const tensor_graph& g, value v, int depth = 8) {
-  if (const lazy_array* data = constant_of(g, v))
-    return *data;
-  if (!v || depth == 0)
-    return std::nullopt;
-  std::vector<lazy_array> operands;
-  for (const value operand : g.operands(v))
-    if (auto data = folded(g, operand, depth - 1))
-      operands.push_back(std::move(*data));
-    else if (operand)
+/// must have it. It also takes the nodes that a rule has just made. Nothing if the constants lie
+/// more than `depth` operators away, or if an operator fails.
+inline std::optional<lazy_array> folded(const tensor_graph& g, value v,
+                                        int depth = std::numeric_limits<int>::max()) {
+  // Nothing is computed until all is known to be constant. A value is pushed twice: to be opened,
+  // and then to be listed after its operands.
+  std::map<value, int> heights;
+  values order;
+  for (std::vector<std::pair<value, bool>> stack{{v, false}}; !stack.empty();) {
+    const auto [next, is_open] = stack.back();
+    stack.pop_back();
+    if (is_open) {
+      order.push_back(next);
+      for (const value operand : g.operands(next))
+        heights[next] = std::max(heights[next], operand ? heights[operand] + 1 : 1);
+    } else if (!heights.emplace(next, 0).second || constant_of(g, next) != nullptr) {
+      continue;
+    } else if (next && detail::is_foldable(g, next)) {
+      stack.emplace_back(next, true);
+      for (const value operand : g.operands(next))
+        if (operand)
+          stack.emplace_back(operand, false);
+    } else {
       return std::nullopt;
-  return detail::fold_value(g, v, operands);
+    }
+  }
+  if (heights[v] > depth)
+    return std::nullopt;
+  std::map<value, lazy_array> known;
+  const auto data_of = [&](value w) {
+    return constant_of(g, w) ? *constant_of(g, w) : known.at(w);
+  };
+  for (const value next : order) {
+    std::vector<lazy_array> operands;
+    for (const value operand : g.operands(next))
+      if (operand)
+        operands.push_back(data_of(operand));
+    const std::optional<lazy_array> data = detail::fold_value(g, next, operands);
+    if (!data)
+      return std::nullopt;
+    known.emplace(next, *data);
+  }
+  return data_of(v);
 }
 
 }

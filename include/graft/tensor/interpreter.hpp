@@ -5,9 +5,10 @@
 
 namespace graft::inline v0::tensor {
 
-/// Checks the inputs against a function's signature, size ranges and guards, and gives the values
-/// that its size symbols take.
-inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> inputs) {
+/// Gives the values that a function's size symbols take. Fails unless the inputs meet its
+/// signature, its size ranges and `guards`.
+inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> inputs,
+                                std::span<const size_condition> guards) {
   const values declared = g.inputs();
   if (inputs.size() != declared.size()) {
     std::string signature;
@@ -33,18 +34,27 @@ inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> in
           {wanted.size(axis), inputs[i].size(axis), message("axis ", axis, " of ", name)});
   }
   size_bindings sizes = solve_sizes(equations);
-  for (const size_condition& guard : guards_of(g))
+  for (const size_condition& guard : guards)
     check_guard(guard, sizes);
   return sizes;
+}
+
+/// Likewise, for the function's own guards.
+inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> inputs) {
+  return bind_sizes(g, inputs, guards_of(g));
 }
 
 /// Keeps the module's state from one run to the next. A run that fails leaves it as it was.
 class interpreter {
 public:
-  explicit interpreter(tensor_module program) : program_(std::move(program)) {}
+  explicit interpreter(tensor_module program) : program_(std::move(program)) {
+    for (const auto& [name, g] : program_.functions)
+      guards_[name] = guards_of(g);
+  }
 
+  /// Fails if the module has no such method, if the inputs do not suit it, or if an operator does.
   std::vector<array> run(std::vector<array> inputs, std::string_view method = "forward") {
-    state_.sizes = bind_sizes(program_.function(method), inputs);
+    state_.sizes = bind_sizes(program_.function(method), inputs, guards_[std::string(method)]);
     state_.next.clear();
     std::vector<array> outputs = evaluate(program_, method, std::move(inputs), state_);
     for (auto& [name, data] : state_.next)
@@ -58,6 +68,7 @@ public:
 
 private:
   tensor_module program_;
+  std::map<std::string, std::vector<size_condition>> guards_;
   run_state state_;
 };
 

@@ -18,7 +18,24 @@ public:
 
   /// `make` applied to `operands`. `formula` says what it does, so that equal recipes are equal.
   static lazy_array derived(dtype element, int_list shape, std::string formula,
-                            std::vector<lazy_array> operands, recipe make);
+                            std::vector<lazy_array> operands, recipe make) {
+    const std::uint64_t hash = hash_text(formula);
+    return derived_by(element, std::move(shape), std::move(formula), hash, std::move(operands),
+                      std::move(make));
+  }
+  /// Likewise, where a `key` of any type with `==` says what it does. Equal keys have one `hash`.
+  template <class Key>
+  static lazy_array derived_by(dtype element, int_list shape, Key key, std::uint64_t hash,
+                               std::vector<lazy_array> operands, recipe make) {
+    const auto equal = [](const void* a, const void* b) {
+      return *static_cast<const Key*>(a) == *static_cast<const Key*>(b);
+    };
+    return {element,
+            std::move(shape),
+            {std::make_shared<const Key>(std::move(key)), hash, equal},
+            std::move(operands),
+            std::move(make)};
+  }
 
   dtype element() const;
   const int_list& shape() const;
@@ -46,6 +63,13 @@ public:
 
 private:
   struct contents;
+  struct erased_key {
+    std::shared_ptr<const void> held;
+    std::uint64_t hash;
+    bool (*equal)(const void*, const void*);
+  };
+  lazy_array(dtype element, int_list shape, erased_key key, std::vector<lazy_array> operands,
+             recipe make);
   explicit lazy_array(contents&& held);
 
   std::shared_ptr<const contents> held_;
@@ -57,7 +81,7 @@ struct lazy_array::contents {
   std::uint64_t hash = 0;
   array data = {};
   recipe make = {};
-  std::string formula = {};
+  erased_key key = {};
   std::vector<lazy_array> operands = {};
   std::size_t steps = 0;
   const void* source = nullptr;
@@ -123,7 +147,7 @@ inline array parse_elements(text_reader& in, dtype element, const int_list& shap
 inline lazy_array::lazy_array(contents&& held) {
   const auto made = std::make_shared<contents>(std::move(held));
   // A deferred array is known only by its identity. Without that, all of one shape would collide.
-  if (made->make && made->formula.empty())
+  if (made->make && !made->key.held)
     made->hash = std::hash<const void*>{}(made->source != nullptr ? made->source : made.get());
   for (const std::int64_t extent : made->shape)
     made->hash = hash_combine(made->hash, extent);
@@ -144,22 +168,15 @@ inline lazy_array lazy_array::deferred(dtype element, int_list shape, std::funct
                .source = source});
 }
 
-inline lazy_array lazy_array::derived(dtype element, int_list shape, std::string formula,
-                                      std::vector<lazy_array> operands, recipe make) {
-  std::uint64_t hash = hash_text(formula);
-  std::size_t steps = 1;
-  for (const lazy_array& operand : operands) {
-    hash = hash_combine(hash, operand.hash());
-    steps += operand.steps();
+inline lazy_array::lazy_array(dtype element, int_list shape, erased_key key,
+                              std::vector<lazy_array> operands, recipe make) {
+  contents held{element,        std::move(shape),    key.hash, {}, std::move(make),
+                std::move(key), std::move(operands), 1};
+  for (const lazy_array& operand : held.operands) {
+    held.hash = hash_combine(held.hash, operand.hash());
+    held.steps += operand.steps();
   }
-  return lazy_array(contents{element,
-                             std::move(shape),
-                             hash,
-                             {},
-                             std::move(make),
-                             std::move(formula),
-                             std::move(operands),
-                             steps});
+  *this = lazy_array(std::move(held));
 }
 
 inline dtype lazy_array::element() const { return held_->element; }
@@ -190,9 +207,10 @@ inline bool operator==(const lazy_array& a, const lazy_array& b) {
     return false;
   if (!x.make)
     return same_contents(x.data, y.data);
-  if (x.formula.empty())
+  if (!x.key.held)
     return x.source != nullptr && x.source == y.source;
-  return x.formula == y.formula && x.operands == y.operands;
+  return x.key.equal == y.key.equal && x.key.equal(x.key.held.get(), y.key.held.get()) &&
+         x.operands == y.operands;
 }
 
 inline void lazy_array::print(text_writer& out) const {

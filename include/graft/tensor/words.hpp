@@ -28,19 +28,4 @@ constexpr auto fmod(pattern auto... operands) { return tensor::fmod(operands...)
 constexpr auto pow(pattern auto... operands) { return tensor::pow(operands...); }
 constexpr auto atan2(pattern auto... operands) { return tensor::atan2(operands...); }
 
-using tensor::iota, tensor::sym_size, tensor::neg, tensor::sign, tensor::sigmoid, tensor::silu,
-    tensor::gelu, tensor::gelu_tanh, tensor::hardswish, tensor::logical_not, tensor::add,
-    tensor::sub, tensor::mul, tensor::floor_divide, tensor::maximum, tensor::minimum,
-    tensor::bit_and, tensor::bit_or, tensor::bit_xor, tensor::equal, tensor::not_equal,
-    tensor::less, tensor::less_equal, tensor::clamp, tensor::choose, tensor::cast, tensor::reshape,
-    tensor::permute, tensor::expand, tensor::slice, tensor::update_slice, tensor::concat,
-    tensor::pad, tensor::bitcast, tensor::take, tensor::gather, tensor::scatter, tensor::reduce,
-    tensor::scan, tensor::argmax, tensor::top_k, tensor::softmax, tensor::log_softmax,
-    tensor::matmul, tensor::linear, tensor::attention, tensor::batch_norm, tensor::layer_norm,
-    tensor::rms_norm, tensor::conv, tensor::conv_transpose, tensor::max_pool,
-    tensor::max_pool_indices, tensor::avg_pool, tensor::resize, tensor::rnn, tensor::gru,
-    tensor::lstm, tensor::quantize, tensor::dequantize, tensor::state, tensor::set_state,
-    tensor::variable, tensor::load, tensor::store, tensor::copy, tensor::cond, tensor::assertion,
-    tensor::dropout;
-
 }

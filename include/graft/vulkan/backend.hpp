@@ -3,8 +3,10 @@
 #include <graft/vulkan/emit/emitter.hpp>
 #include <graft/vulkan/emit/run_limits.hpp>
 #include <graft/vulkan/glslang.hpp>
-#include <graft/vulkan/kernels.hpp>
+#include <graft/vulkan/passes/choose_tiles.hpp>
+#include <graft/vulkan/passes/fuse_kernels.hpp>
 #include <graft/vulkan/passes/mark_optimized.hpp>
+#include <graft/vulkan/passes/split_kernels.hpp>
 #include <graft/vulkan/runtime/parallel.hpp>
 
 #include <array>
@@ -64,11 +66,15 @@ struct backend {
   /// If set, it is told of each limit that a dynamic model may pass within its exported range.
   std::function<void(const std::string& sentence)> on_warning{};
 
-  /// The passes take the profile as an option.
-  void configure(context<domain>& c) const { c.options.set(target); }
+  /// The passes take the profile and the kernels as options.
+  void configure(context<domain>& c) const {
+    c.options.set(target);
+    c.options.set(detail::table_of<Kernels>());
+  }
 
   /// Fails if the module has what no kernel takes. It compiles no shader.
   void check(const tensor_module& m) const { draft(m); }
+  /// Fails as `check` does, before the first byte, and if a shader does not compile.
   void emit(const tensor_module& m, const byte_sink& out) const;
 
   /// What `emit` would write, before the shaders are compiled.
@@ -80,9 +86,15 @@ detail::draft_program backend<Compiler, Kernels>::draft(const tensor_module& m) 
   if (!m.has<optimized_for_vulkan>())
     fail("the module is not optimized_for_vulkan: run the Vulkan pipeline first");
   detail::check_profile(target);
-  kernel_table kernels;
-  Kernels::add_to(kernels);
-  return detail::emit_program(m, kernels, target);
+  detail::refuse_missing_kernels(m, detail::table_of<Kernels>());
+  // A pipeline may end in mark-optimized, or change the module after its kernels were planned.
+  tensor_module planned = m;
+  context<domain> c;
+  configure(c);
+  if (run<split_kernels>(planned, c))
+    run<pipeline<fuse_kernels, choose_layouts>>(planned, c);
+  run<choose_tiles>(planned, c);
+  return detail::emit_program(planned, detail::table_of<Kernels>(), target);
 }
 
 template <shader_compiler Compiler, class Kernels>

@@ -26,6 +26,13 @@ using kernel_families =
 
 }
 
-struct standard_kernels : detail::kernel_families {};
+struct standard_kernels {
+  static void add_to(kernel_table& table) {
+    kernel_table ours;
+    detail::kernel_families::add_to(ours);
+    for (const auto& [name, entry] : ours)
+      (table[name] = entry).names_its_library = true;
+  }
+};
 
 }

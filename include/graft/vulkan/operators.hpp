@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/ir/registry.hpp>
 #include <graft/match/op.hpp>
+#include <graft/vulkan/ops/materialize.hpp>
 #include <graft/vulkan/ops/norm.hpp>
 #include <graft/vulkan/ops/pack.hpp>
 #include <graft/vulkan/ops/product.hpp>
@@ -24,11 +25,16 @@ inline constexpr op<quantized_op> quantized;
 inline constexpr op<upload_op> upload;
 inline constexpr op<download_op> download;
 
+namespace detail {
+using all_operators =
+    list<pack_op, run_linear_op, run_conv_op, run_layer_norm_op, run_batch_norm_op,
+         run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op, upload_op,
+         download_op, materialize_op>;
+}
+
 /// Add it to `tensor_registry()` to read a lowered module.
 inline registry<tensor::domain> vulkan_registry() {
-  return registry<tensor::domain>::of<pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
-                                      run_batch_norm_op, run_recurrent_op, winograd_input_op,
-                                      winograd_output_op, quantized_op, upload_op, download_op>();
+  return registry<tensor::domain>::of(detail::all_operators{});
 }
 
 }

@@ -1,7 +1,6 @@
 // A Circle or TFLite model as plain data: what the emitter hands to the writer.
 #pragma once
-#include <graft/circle/format/grid.hpp>
-#include <graft/circle/format/schema.hpp>
+#include <graft/circle/operators.hpp>
 #include <graft/support/bytes.hpp>
 
 #include <string>

@@ -5,6 +5,7 @@
 #include <bit>
 #include <flatbuffers/flatbuffers.h>
 #include <graft/circle/format/model.hpp>
+#include <graft/circle/format/slots.hpp>
 #include <graft/support/error.hpp>
 
 namespace graft::inline v0::circle::detail {
@@ -34,9 +35,13 @@ public:
     const offset signatures = this->signatures(source.subgraphs);
 
     const auto start = flat_.StartTable();
-    put(0, format.version);
-    put({{1, codes}, {2, subgraphs}, {3, description}, {4, buffers}, {6, metadata}});
-    put({{7, signatures}});
+    put(slot::model::version, format.version);
+    put({{slot::model::operator_codes, codes},
+         {slot::model::subgraphs, subgraphs},
+         {slot::model::description, description},
+         {slot::model::buffers, buffers},
+         {slot::model::metadata, metadata},
+         {slot::model::signature_defs, signatures}});
     flat_.Finish(end(start), std::string(format.identifier).c_str());
   }
 
@@ -46,16 +51,19 @@ public:
 private:
   using offset = flatbuffers::Offset<void>;
 
-  static flatbuffers::voffset_t field(int slot) {
-    return flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(slot));
-  }
-  template <class Scalar> void put(int slot, Scalar number) {
-    flat_.AddElement<Scalar>(field(slot), number, 0);
+  struct field {
+    flatbuffers::voffset_t position;
+    template <class Slot>
+    field(Slot slot)
+        : position(flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(slot))) {}
+  };
+  template <class Scalar> void put(field at, Scalar number) {
+    flat_.AddElement<Scalar>(at.position, number, 0);
   }
   /// Null offsets are left out.
-  void put(std::initializer_list<std::pair<int, offset>> fields) {
-    for (const auto& [slot, target] : fields)
-      flat_.AddOffset(field(slot), target);
+  void put(std::initializer_list<std::pair<field, offset>> fields) {
+    for (const auto& [at, target] : fields)
+      flat_.AddOffset(at.position, target);
   }
   offset end(flatbuffers::uoffset_t start) { return flat_.EndTable(start); }
   offset text(const std::string& string) { return flat_.CreateString(string).Union(); }
@@ -75,12 +83,12 @@ private:
     const bool streamed = entry.size >= least_streamed_bytes;
     const offset data = streamed || !entry.produce ? offset() : contents(entry);
     const auto start = flat_.StartTable();
-    put({{0, data}});
+    put({{slot::buffer::data, data}});
     if (streamed && outside_) {
-      put(2, entry.size);
-      put(1, std::uint64_t{0});
+      put(slot::buffer::size, entry.size);
+      put(slot::buffer::offset, std::uint64_t{0});
     } else if (streamed) {
-      put(0, std::uint32_t{0});
+      put(slot::buffer::data, std::uint32_t{0});
     }
     if (streamed)
       placeholders_.push_back({&entry, flat_.GetSize()});
@@ -101,8 +109,8 @@ private:
     const offset scales = list(parameters.scales);
     const offset zero_points = list(parameters.zero_points);
     const auto start = flat_.StartTable();
-    put({{2, scales}, {3, zero_points}});
-    put(6, parameters.axis);
+    put({{slot::quantization::scale, scales}, {slot::quantization::zero_point, zero_points}});
+    put(slot::quantization::quantized_dimension, parameters.axis);
     return end(start);
   }
 
@@ -112,10 +120,13 @@ private:
     const offset name = text(entry.name);
     const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
     const auto start = flat_.StartTable();
-    put({{0, shape}, {3, name}, {4, parameters}, {7, signature}});
-    put(2, entry.buffer);
-    put(1, code_of(entry.type));
-    put(8, std::uint8_t{1}); // has_rank, without which an empty shape is an unknown one
+    put({{slot::tensor::shape, shape},
+         {slot::tensor::name, name},
+         {slot::tensor::quantization, parameters},
+         {slot::tensor::shape_signature, signature}});
+    put(slot::tensor::buffer, entry.buffer);
+    put(slot::tensor::type, code_of(entry.type));
+    put(slot::tensor::has_rank, std::uint8_t{1}); // Or an empty shape is an unknown one.
     return end(start);
   }
 
@@ -149,9 +160,12 @@ private:
     const offset settings = entry.options_tag == 0 ? offset() : options(entry.options);
     const offset custom = entry.custom_options.empty() ? offset() : list(entry.custom_options);
     const auto start = flat_.StartTable();
-    put(0, code_index(entry));
-    put({{1, inputs}, {2, outputs}, {4, settings}, {5, custom}});
-    put(3, entry.options_tag);
+    put(slot::operation::opcode_index, code_index(entry));
+    put({{slot::operation::inputs, inputs},
+         {slot::operation::outputs, outputs},
+         {slot::operation::builtin_options, settings},
+         {slot::operation::custom_options, custom}});
+    put(slot::operation::builtin_options_type, entry.options_tag);
     return end(start);
   }
 
@@ -159,10 +173,10 @@ private:
     const auto code = static_cast<std::int32_t>(entry->code);
     const offset custom = entry->custom_code.empty() ? offset() : text(entry->custom_code);
     const auto start = flat_.StartTable();
-    put({{1, custom}});
-    put(2, entry->version);
-    put(3, code);
-    put(0, static_cast<std::int8_t>(std::min(code, 127))); // The field that older readers know.
+    put({{slot::operator_code::custom_code, custom}});
+    put(slot::operator_code::version, entry->version);
+    put(slot::operator_code::builtin_code, code);
+    put(slot::operator_code::deprecated_builtin_code, std::int8_t(std::min(code, 127)));
     return end(start);
   }
 
@@ -181,16 +195,19 @@ private:
     const offset operators = each(entry.operators, &table_builder::operation);
     const offset name = text(entry.name);
     const auto start = flat_.StartTable();
-    put({{0, tensors}, {1, inputs}, {2, outputs}, {3, operators}, {4, name}});
+    put({{slot::subgraph::tensors, tensors},
+         {slot::subgraph::inputs, inputs},
+         {slot::subgraph::outputs, outputs},
+         {slot::subgraph::operators, operators},
+         {slot::subgraph::name, name}});
     return end(start);
   }
 
-  /// `Metadata` and `TensorMap` are both a name and an index.
   offset named_index(const std::string& string, std::uint32_t index) {
     const offset name = text(string);
     const auto start = flat_.StartTable();
-    put({{0, name}});
-    put(1, index);
+    put({{slot::named_index::name, name}});
+    put(slot::named_index::index, index);
     return end(start);
   }
   offset metadatum(const metadata_entry& entry) { return named_index(entry.name, entry.buffer); }
@@ -208,8 +225,10 @@ private:
       const offset outputs = each(entry.outputs, &table_builder::port);
       const offset key = text(entry.signature_key);
       const auto start = flat_.StartTable();
-      put({{0, inputs}, {1, outputs}, {2, key}});
-      put(4, index);
+      put({{slot::signature::inputs, inputs},
+           {slot::signature::outputs, outputs},
+           {slot::signature::signature_key, key}});
+      put(slot::signature::subgraph_index, index);
       tables.push_back(end(start));
     }
     return list(tables);

@@ -10,37 +10,20 @@ namespace graft::inline v0::circle {
 
 namespace detail {
 
-inline bool is_sensitive(const expr& y) {
-  return tensor::detail::is_sensitive_to_rounding(y.graph(), y.id().node);
-}
+using tensor::detail::rounding_sensitivity;
 
 inline bool has_normal_reciprocal(const lazy_array& divisors) {
   const std::vector<float> numbers = divisors.get().to_vector<float>();
   return std::ranges::all_of(numbers, [](float number) { return std::isnormal(1 / number); });
 }
 
-inline expr times_reciprocal(const root_expr& y, const expr& a, const expr& b) {
+inline rewrite_result times_reciprocal(const root_expr& y, const expr& a, const expr& b) {
   const lazy_array* known = constant_of(y.graph(), b);
-  const bool saves_work =
-      known ? has_normal_reciprocal(*known) : b.type().count() != y.type().count();
-  return saves_work && !is_sensitive(y) ? a * tensor::rules::precomputed(1 / b) : expr();
-}
-
-/// A mean between two grids has an integer kernel, and one of inexact terms has no last bit to
-/// keep.
-inline bool must_be_exact(const target& runtime, const root_expr& y) {
-  const tensor_graph& g = y.graph();
-  value terms = y.operand(0);
-  while (g.op(terms).has<view_like>() || g.is<pad_op>(terms) || g.is<clamp_op>(terms))
-    terms = g.operand(terms, 0);
-  return !runtime->exact_means && !g.is<dequantize_op>(terms) &&
-         !tensor::detail::is_inexact(g, terms.node) && is_sensitive(y);
-}
-
-inline expr exact_mean(const target& runtime, const reduce_op& op, const root_expr& y,
-                       const expr& x) {
-  return op.kind == reduction::mean && must_be_exact(runtime, y) ? decompose::mean_by_sum(op, x)
-                                                                 : expr();
+  if (known ? !has_normal_reciprocal(*known) : b.type().count() == y.type().count())
+    return decline("the divisor is neither broadcast nor a constant with a normal reciprocal");
+  if (y.fact<rounding_sensitivity>(y))
+    return decline("the model rounds or compares the quotient");
+  return a * tensor::rules::precomputed(1 / b);
 }
 
 /// Absent unless the windows lie side by side within `x`.
@@ -59,37 +42,52 @@ inline expr means_of_tiles(const avg_pool_op& op, const root_expr& y, expr x) {
   return x.reshape(tiles).reduce(reduction::mean, axes);
 }
 
-inline expr exact_pool(const target& runtime, const avg_pool_op& op, const root_expr& y,
-                       const expr& x) {
+inline rewrite_result exact_pool(const avg_pool_op& op, const root_expr& y, const expr& x) {
   constexpr std::int64_t most_slices = 128;
-  const bool scales_exactly = all_are(op.pad_before, 0) && all_are(op.pad_after, 0) &&
-                              std::has_single_bit(static_cast<std::uint64_t>(product(op.kernel)));
-  if (scales_exactly || !must_be_exact(runtime, y))
-    return {};
   if (const expr means = means_of_tiles(op, y, x); means.is_present())
     return means;
-  return std::ranges::max(op.kernel) <= most_slices ? decompose::window_means(op, x) : expr();
+  if (std::ranges::max(op.kernel) > most_slices)
+    return decline("the windows overlap, and are too large to slice");
+  return decompose::window_means(op, x);
 }
 
 } // namespace detail
 
 namespace rules {
 
-inline constexpr auto has_slow_kernels =
-    guard<"the runtime's general kernels are slow">([](auto m) {
-      return !m.template options<target>()->fast_reductions &&
-             m.type(m.root()).element == dtype::float32;
-    });
+inline constexpr auto has_slow_kernels = guard<"the runtime's general kernels are slow">(
+    [](auto m) { return !m.template options<target>()->fast_reductions && is_float32(m); });
 
 // x / y → x·(1 / y), if y is constant or broadcast
 inline constexpr rule multiply_by_reciprocal{
     "multiply-by-reciprocal", where(div(x, y), has_slow_kernels), by<detail::times_reciprocal>};
 
+/// A mean of quantised terms has an integer kernel, and one of inexact terms no last bit to keep.
+inline constexpr auto must_be_exact =
+    guard<"the model rounds or compares a mean that the kernel may miss">([](auto m) {
+      const tensor_graph& g = m.graph();
+      const value terms = look_through(g, m[x], one_of(any_op<view_like>(x), pad(x), clamp(x)));
+      return !m.template options<target>()->exact_means && !g.is<dequantize_op>(terms) &&
+             fact_of<detail::rounding_sensitivity>(m, m.root()) &&
+             !tensor::detail::is_inexact(g, terms, m.options());
+    });
+
+inline constexpr auto mean_of_x = reduce.with<"kind", reduction::mean>(x);
+
 // mean(x) → sum(x) / count
-inline constexpr rule divide_sum{"divide-sum", reduce(x), by<detail::exact_mean>};
+inline constexpr rule divide_sum{"divide-sum", where(mean_of_x, must_be_exact),
+                                 by<decompose::mean_by_sum>};
+
+inline constexpr auto scales_inexactly =
+    guard<"a window's count may be no power of two">([](auto m) {
+      return !detail::all_are(m[outer].pad_before, 0) || !detail::all_are(m[outer].pad_after, 0) ||
+             !std::has_single_bit(static_cast<std::uint64_t>(product(m[outer].kernel)));
+    });
 
 // avg_pool(x) → the sum of each window / its count
-inline constexpr rule divide_window_sums{"divide-window-sums", avg_pool(x), by<detail::exact_pool>};
+inline constexpr rule divide_window_sums{"divide-window-sums",
+                                         where(avg_pool[outer](x), scales_inexactly, must_be_exact),
+                                         by<detail::exact_pool>};
 
 } // namespace rules
 

@@ -3,51 +3,44 @@
 #include <graft/circle/passes/lower_operators.hpp>
 
 namespace graft::inline v0::circle {
-
 namespace rules {
 
-inline constexpr auto is_activation = guard<"it is one of the three activations">(
-    [](auto m) { return detail::activation_of(m[outer].code) != nullptr; });
+constexpr auto activation_of(auto operand) {
+  return one_of(builtins::relu[outer](operand), builtins::relu6[outer](operand),
+                builtins::relu_n1_to_1[outer](operand));
+}
 
 inline constexpr auto can_take_activation =
     guard<"it can have an activation, and has none">([](auto m) {
-      return m[inner].has_option("fused_activation_function") &&
-             !m[inner].options.flag("fused_activation_function");
+      return m[inner].has_option(option::fused_activation.name) &&
+             m[inner].options[option::fused_activation] == activation::none;
     });
 
 // RELU(F(xs)) → F(xs){RELU}
 inline constexpr rule take_in_activation{
     "take-in-activation",
-    where(any_builtin[outer](only_use(where(any_builtin[inner](many(xs)), can_take_activation))),
-          is_activation),
-    [](auto m) {
+    activation_of(only_use(where(any_builtin[inner](many(xs)), can_take_activation))), [](auto m) {
       builtin_op fused = m[inner];
-      fused.options.set({"fused_activation_function", detail::activation_of(m[outer].code)->fused});
+      fused.options.set(option::fused_activation(
+          std::get<activation>(detail::record_of(m[outer].code)->meaning)));
       return m.make(fused, xs);
     }};
 
-inline constexpr auto only_rearranges = guard<"it is a RESHAPE or a TRANSPOSE">([](auto m) {
-  return m[inner].code == builtin::reshape || m[inner].code == builtin::transpose;
-});
+inline constexpr auto x_from_builtin = only_use(as(x, any_builtin(many(xs))));
 
 // RELU(RESHAPE(x)) → RESHAPE(RELU(x)), which brings it to the operator that made x
 inline constexpr rule activate_first{
     "activate-first",
-    where(any_builtin[outer](only_use(where(any_builtin[inner](only_use(x), y), only_rearranges))),
-          is_activation),
-    [](auto m) -> replacement {
-      if (!m.graph().template is<builtin_op>(m[x]))
-        return decline;
+    activation_of(only_use(one_of(builtins::reshape[inner](x_from_builtin, y),
+                                  builtins::transpose[inner](x_from_builtin, y)))),
+    [](auto m) {
       return m.make(m[inner], make_builtin(m[outer].code, m.type(x), {expr_of(m, x)}).id(), y);
     }};
 
-inline constexpr auto are_reshapes = guard<"both are a RESHAPE">(
-    [](auto m) { return m[inner].code == builtin::reshape && m[outer].code == builtin::reshape; });
-
 // RESHAPE(RESHAPE(x), s) → RESHAPE(x, s), where an activation lay between the two
-inline constexpr rule join_reshapes{
-    "join-reshapes", where(any_builtin[outer](any_builtin[inner](x, any), y), are_reshapes),
-    any_builtin[outer](x, y)};
+inline constexpr rule join_reshapes{"join-reshapes",
+                                    builtins::reshape[outer](builtins::reshape(x, any), y),
+                                    any_builtin[outer](x, y)};
 
 } // namespace rules
 

@@ -21,7 +21,7 @@ struct isolate_outputs : pass<"isolate-outputs"> {
       if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
         return void(step.copy(n));
       const value result = g.operand(n, 0);
-      const auto* maker = g.get_if<builtin_op>(result);
+      const auto* maker = detail::builtin_at(g, result);
       const tensor::expr x(step.to, step[result]);
       step.to.add(g.op(n),
                   detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());

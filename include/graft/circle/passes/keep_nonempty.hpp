@@ -2,29 +2,22 @@
 // empty ones. An axis of size e becomes one of size max(e, 1). The stand-in equals the tensor
 // whenever that has elements, and otherwise holds anything.
 #pragma once
-#include <graft/circle/allowed_sizes.hpp>
-#include <graft/circle/passes/widen_floats.hpp>
+#include <graft/circle/passes/detail/selection.hpp>
+#include <graft/passes/detail/allowed_sizes.hpp>
 
 namespace graft::inline v0::circle {
 
 namespace detail {
 
-/// With the operand in the place of an empty one, `op` gives what it gives for no elements.
-inline expr neutral_operand(const tensor_operation& op, const expr& x) {
-  if (const auto* reduce = op.get_if<reduce_op>())
-    return reduce->kind == reduction::mean ? x.scalar(std::numeric_limits<double>::quiet_NaN())
-                                           : neutral(reduce->kind, x);
-  if (const auto* pad = op.get_if<pad_op>())
-    return x.scalar(pad->fill);
-  return op.is<max_pool_op>() ? neutral(reduction::max, x) : x.scalar(0);
-}
+using tensor::detail::allowed_sizes;
 
 /// Builds the stand-ins of one node's results.
 class stand_in_builder {
 public:
-  stand_in_builder(const target& runtime, const allowed_sizes& sizes, conversion<domain>& step,
+  stand_in_builder(const option_set& options, const allowed_sizes& sizes, conversion<domain>& step,
                    node_id n)
-      : runtime_(runtime), sizes_(sizes), step_(step), node_(n), op_(step.from.op(n)) {}
+      : options_(options), runtime_(options.get<target>()), sizes_(sizes), step_(step), node_(n),
+        op_(step.from.op(n)) {}
 
   static bool is_needed(const target& runtime, const allowed_sizes& sizes, const tensor_graph& g,
                         node_id n) {
@@ -43,7 +36,7 @@ public:
   void build() {
     if (op_.is<output_op>())
       step_.to.add(op_, returned().id());
-    else if (is_generic(op_) || only_converts(op_))
+    else if (implements<interfaces::precision>(op_, options_))
       step_.map(node_, computed().id());
     else
       refuse();
@@ -83,7 +76,6 @@ private:
     return step_.from.type_of(step_.from.operand(node_, i)).shape;
   }
   expr operand(std::size_t i) const { return {step_.to, step_[step_.from.operand(node_, i)]}; }
-  expr on(const values& operands) const { return {step_.to, step_.to.add(op_, operands)}; }
 
   /// `x`, or `filler` throughout where one of the `watched` sizes is 0.
   expr unless_empty(const dimensions& watched, const expr& x, const expr& filler) const {
@@ -91,12 +83,16 @@ private:
     return present == 1 ? x : make_size(step_.to, present).cast(dtype::boolean).choose(x, filler);
   }
 
+  std::optional<array> neutral(std::size_t i) const {
+    return ask<interfaces::neutral>(op_, options_, i, operand(i).element()).value_or(std::nullopt);
+  }
+
   /// For an operand that may be empty while the result is not.
   expr neutralized(std::size_t i) const {
     dimensions lost = shape_of(i);
     for (const size_expr& size : result_shape())
       std::erase(lost, size);
-    return unless_empty(lost, operand(i), neutral_operand(op_, operand(i)));
+    return unless_empty(lost, operand(i), make_constant(step_.to, *neutral(i)));
   }
 
   /// Drops the positions that only a stand-in has added to the result.
@@ -107,18 +103,11 @@ private:
   }
 
   expr computed() const {
-    if (const auto* iota = op_.get_if<iota_op>())
-      return make_iota(step_.to, held(iota->length));
-    const expr x = operand(0);
     if (op_.is<reshape_op>())
-      return reshaped(x, held(result_shape()));
-    if (op_.is<expand_op>())
-      return x.expand(held(result_shape()));
+      return reshaped(operand(0), held(result_shape()));
     if (const auto* slice = op_.get_if<slice_op>())
-      return x.slice(slice->axis, slice->start * presence({slice->length}), held(slice->length),
-                     slice->step);
-    if (const auto* best = op_.get_if<top_k_op>())
-      return x.apply(top_k_op{best->axis, held(best->k), best->smallest});
+      return operand(0).slice(slice->axis, slice->start * presence({slice->length}),
+                              held(slice->length), slice->step);
     if (const auto* concat = op_.get_if<concat_op>())
       return joined(concat->axis);
     if (const auto* pad = op_.get_if<pad_op>())
@@ -126,21 +115,24 @@ private:
     return on_safe_operands();
   }
 
+  /// Any size among the attributes is taken for an extent of the result.
   expr on_safe_operands() const {
     values operands = step_.operands(node_);
-    const bool slides = op_.is<conv_op>() || op_.is<max_pool_op>();
-    const bool multiplies = op_.is<matmul_op>() || op_.is<linear_op>();
-    const bool divides = op_.is<floor_divide_op>() || op_.is<remainder_op>() || op_.is<fmod_op>();
-    if (slides || multiplies || op_.is<reduce_op>())
-      operands[0] = neutralized(0);
-    if (multiplies)
-      operands[1] = neutralized(1);
-    // A kernel fails on an index out of range, and on a division of integers by zero.
-    if (op_.is<take_op>())
-      operands[1] = unless_empty(shape_of(1), operand(1), operand(1).scalar(0));
-    if (divides && is_integer(operand(1).element()))
-      operands[1] = unless_empty(shape_of(1), operand(1), operand(1).scalar(1));
-    const expr y = on(operands);
+    const auto numerics = ask<interfaces::precision>(op_, options_);
+    const std::optional<binary> function = binary_of(op_);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      if (!operands[i])
+        continue;
+      // A kernel fails on an index out of range, and on a division of integers by zero.
+      const bool divides = i == 1 && function && tensor::detail::divides_integers(*function);
+      if (neutral(i))
+        operands[i] = neutralized(i);
+      else if ((divides || numerics->selector == i) && is_integer(operand(i).element()))
+        operands[i] = unless_empty(shape_of(i), operand(i), operand(i).scalar(divides ? 1 : 0));
+    }
+    const auto hold = [&](const size_expr& size) { return held(size); };
+    const expr y(step_.to, step_.to.add(interfaces::map_sizes(op_, hold, options_), operands));
+    const bool slides = implements<interfaces::spatial>(op_, options_) && neutral(0);
     return slides ? trimmed(y, dimensions(y.rank())) : y;
   }
 
@@ -201,9 +193,10 @@ private:
     const expr y = make_builtin(
         builtin::strided_slice, x.type().with(shape_of(0)),
         {x, make_axes(g, begins), make_axes(g, ends), make_axes(g, int_list(x.rank(), 1))});
-    return wide == element ? y : cast_directly(y, element);
+    return wide == element ? y : make_cast(y, element);
   }
 
+  const option_set& options_;
   const target& runtime_;
   const allowed_sizes& sizes_;
   conversion<domain>& step_;
@@ -230,7 +223,7 @@ struct keep_nonempty : pass<"keep-nonempty"> {
       return false;
     g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
       if (is_affected(n))
-        detail::stand_in_builder(runtime, sizes, step, n).build();
+        detail::stand_in_builder(c.options, sizes, step, n).build();
       else
         step.copy(n);
     });

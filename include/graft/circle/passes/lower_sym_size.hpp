@@ -35,7 +35,7 @@ struct size_arithmetic {
 
   expr extent(const expr& input, std::int64_t axis) const {
     const expr shape = make_builtin(builtin::shape, {dtype::int32, {input.rank()}}, {input},
-                                    {{"out_type", detail::code_of(dtype::int32)}});
+                                    {option::out_type(code_of(dtype::int32))});
     return input.rank() == 1 ? shape
                              : compute(builtin::strided_slice,
                                        {shape, number(axis), number(axis + 1), number(1)});
@@ -51,9 +51,8 @@ struct size_arithmetic {
             size.terms().size() == 1 ? graft::detail::linear_atom(size.terms()[0]) : nullptr;
         if (atom == nullptr || atom->name != wanted.name)
           continue;
-        const expr whole = extent(input, axis);
-        const expr multiple =
-            size.constant() == 0 ? whole : subtract(whole, number(size.constant()));
+        const expr full = extent(input, axis);
+        const expr multiple = size.constant() == 0 ? full : subtract(full, number(size.constant()));
         const std::int64_t factor = size.terms()[0].coefficient;
         return factor == 1 ? multiple : compute(builtin::floor_div, {multiple, number(factor)});
       }

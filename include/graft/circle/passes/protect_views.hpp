@@ -11,7 +11,7 @@ namespace graft::inline v0::circle {
 namespace detail {
 
 inline bool is_among(std::span<const builtin> codes, const tensor_graph& g, value v) {
-  const auto* op = g.get_if<builtin_op>(v);
+  const auto* op = builtin_at(g, v);
   return op != nullptr && std::ranges::count(codes, op->code) > 0;
 }
 
@@ -40,16 +40,14 @@ inline bool hides_readers(const target& runtime, const tensor_graph& g, value v)
 /// In memory of its own.
 inline expr copy_of(const expr& x) {
   if (x.rank() == 0)
-    return cast_directly(x, x.element());
-  const grid steps = x.graph().get_if<builtin_op>(x.id())->result_grid();
-  return make_builtin(builtin::strided_slice, x.type(),
-                      slice_operands(builtin::strided_slice, {0, 0, x.size(0), 1}, x), {},
-                      steps ? std::vector<grid>{steps, {}, {}, {}, steps} : std::vector<grid>{});
+    return make_cast(x, x.element());
+  return make_instruction(*select_strided_slice({0, 0, x.size(0), 1}, x.type()), {x.type()}, {x},
+                          builtin_at(x.graph(), x.id())->result_grid());
 }
 
-inline expr on_copies(const target& runtime, const root_expr& y) {
+inline rewrite_result on_copies(const target& runtime, const root_expr& y) {
   if (!is_among(runtime->in_place, y.graph(), y))
-    return {};
+    return decline("the runtime does not compute it in place");
   std::vector<expr> operands = y.operands();
   for (expr& operand : operands) {
     const bool is_repeated = y.type().is_static() && operand.type().count() != y.type().count();
@@ -58,7 +56,7 @@ inline expr on_copies(const target& runtime, const root_expr& y) {
       return y.on(operands);
     }
   }
-  return {};
+  return decline("no operand hides other readers");
 }
 
 } // namespace detail

@@ -4,86 +4,84 @@
 #include <graft/circle/passes/fold_quantization.hpp>
 
 namespace graft::inline v0::circle {
-
 namespace detail {
 
-inline expr clamped_by_add(const target& runtime, const builtin_op& op, const expr& x) {
-  if (op.code != builtin::relu_n1_to_1 || runtime->find(op.code))
-    return {};
-  return make_builtin(builtin::add, x.type(), {x, x.scalar(-0.0)},
-                      {{"fused_activation_function", activation::relu_n1_to_1}});
+inline expr clamp_to_unit_range(builtin code, const expr& x, double other) {
+  return make_builtin(code, x.type(), {x, x.scalar(other)},
+                      {option::fused_activation(activation::relu_n1_to_1)});
 }
 
-inline expr with_computed_left(const target& runtime, const builtin_op& op, const expr& a,
-                               const expr& b) {
-  if (op.code != builtin::batch_matmul || runtime->constant_left_of_matmul)
-    return {};
+inline rewrite_result clamp_by_add(const target& runtime, const expr& x) {
+  if (runtime->find(builtin::relu_n1_to_1))
+    return decline("the runtime has it");
+  return clamp_to_unit_range(builtin::add, x, -0.0);
+}
+
+inline rewrite_result copy_constant_left(const target& runtime, const builtin_op& op, const expr& a,
+                                         const expr& b) {
+  if (runtime->constant_left_of_matmul)
+    return decline("the runtime takes a constant there");
   return make_reshape(a, a.shape()).apply(op, b);
 }
 
 /// Large weights keep their 8 bits, and are scaled when the file runs.
-inline expr dequantized_without_kernel(const target& runtime, const builtin_op& op,
-                                       const root_expr& y) {
-  if (op.code != builtin::dequantize || !op.grids[0].per_channel() ||
-      runtime->per_channel_dequantize)
-    return {};
-  const grid& steps = op.grids[0];
-  const expr stored = y.operand(0);
-  const std::int64_t zero = steps.zero_points[0];
-  if (stored.type().count().fixed() <= tensor::detail::small_constant ||
-      std::ranges::count(steps.zero_points, zero) != std::ssize(steps.zero_points))
-    return tensor::rules::precomputed(regridded(stored, steps, dtype::float32));
-  std::vector<std::int64_t> by_channel(y.rank(), 1);
-  by_channel[steps.axis] = std::ssize(steps.scales);
-  const expr whole = make_builtin(op.code, y.type(), {stored}, {}, {{{1}, {zero}, 0}, {}});
-  const expr scales = make_constant(y.graph(), array::of(by_channel, steps.scales));
-  return make_builtin(builtin::mul, y.type(), {whole, scales});
+inline rewrite_result dequantize_weight(const target& runtime, const builtin_op& op,
+                                        const expr& weight) {
+  const auto& [scales, zero_points, axis] = op.grids[0];
+  if (!op.grids[0].per_channel() || runtime->per_channel_dequantize)
+    return decline("the runtime has a kernel for these parameters");
+  if (weight.type().count().fixed() <= tensor::detail::small_constant ||
+      std::ranges::count(zero_points, zero_points[0]) != std::ssize(zero_points))
+    return tensor::rules::precomputed(convert_by(op.grids[0], weight, dtype::float32));
+  const expr integers = make_dequantize(weight, {{1}, {zero_points[0]}, 0});
+  const int_list by_channel = replaced(int_list(weight.rank(), 1), axis, std::ssize(scales));
+  return make_builtin(builtin::mul, integers.type(),
+                      {integers, make_constant(weight.graph(), array::of(by_channel, scales))});
 }
 
-inline expr quantized_via_uint8(const target& runtime, const builtin_op& op, const expr& x) {
-  if (op.code != builtin::quantize || x.element() != dtype::float32 ||
-      runtime->runs_quantized(op.code, op.results[0].element))
-    return {};
+inline rewrite_result quantize_via_uint8(const target& runtime, const builtin_op& op,
+                                         const expr& x) {
+  if (runtime->runs_quantized(op.code, op.results[0].element))
+    return decline("the runtime quantises to this dtype");
   grid shifted = op.result_grid();
   shifted.zero_points[0] += 128;
-  const expr unsigned_form =
-      make_builtin(op.code, x.type().with(dtype::uint8), {x}, {}, {{}, shifted});
-  return make_builtin(op.code, op.results[0], {unsigned_form}, {}, {shifted, op.result_grid()});
+  return make_builtin(op.code, op.results[0], {make_quantize(x, dtype::uint8, shifted)}, {},
+                      {shifted, op.result_grid()});
 }
 
-/// No element of `v` is larger in size than this.
-inline double magnitude_bound(const tensor_graph& g, value v) {
-  double factor = 1;
-  for (; g.is<builtin_op>(v); v = g.operand(v, 0)) {
-    const builtin_op& op = *g.get_if<builtin_op>(v);
-    const auto fused = static_cast<activation>(op.options.whole("fused_activation_function"));
-    if (fused == activation::relu_n1_to_1 || op.code == builtin::logistic ||
-        op.code == builtin::tanh || op.code == builtin::softmax)
-      return factor;
-    if (fused == activation::relu6 || op.code == builtin::relu6)
-      return factor * 6;
-    if (op.code == builtin::dequantize)
-      return factor * 255 * std::ranges::max(op.operand_grid(0).scales);
-    if (op.code == builtin::mul)
-      factor *= std::abs(scalar_of(g, g.operand(v, 1)).value_or(infinity));
-    else if (!keeps_grid(op) && op.code != builtin::average_pool_2d && op.code != builtin::relu)
-      break;
+/// No element of a value is larger in size than this.
+struct magnitude_bound : forward_analysis<"circle.magnitude", double> {
+  static double transfer(const tensor_graph& g, value v, variadic<double> operands) {
+    const builtin_op* op = builtin_at(g, v);
+    if (op == nullptr)
+      return infinity;
+    const activation fused = op->options[option::fused_activation];
+    if (fused == activation::relu_n1_to_1 || op->code == builtin::logistic ||
+        op->code == builtin::tanh || op->code == builtin::softmax)
+      return 1;
+    if (fused == activation::relu6 || op->code == builtin::relu6)
+      return 6;
+    if (op->code == builtin::dequantize)
+      return 255.0 * std::ranges::max(op->operand_grid(0).scales);
+    if (const auto factor = op->code == builtin::mul ? scalar_of(g, g.operand(v, 1)) : std::nullopt)
+      return std::fmin(operands[0] * std::abs(*factor), infinity);
+    return only_copies(*op) || op->code == builtin::average_pool_2d || op->code == builtin::relu
+               ? operands[0]
+               : infinity;
   }
-  return infinity;
-}
+};
 
-/// The bound is a power of two beyond the grid, so scaling by it rounds nothing that matters.
-inline expr quantized_within_range(const target& runtime, const builtin_op& op, const expr& x) {
-  if (op.code != builtin::quantize || x.element() != dtype::float32 ||
-      runtime->flaw_of(op.code) != flaw::overflows_int32)
-    return {};
+/// The bound is a power of two beyond the range, so scaling by it rounds nothing that matters.
+inline rewrite_result bound_before_quantizing(const target& runtime, const builtin_op& op,
+                                              const root_expr& y, const expr& x) {
   const float step = op.result_grid().scales[0];
-  if (magnitude_bound(x.graph(), x) < step * 0x1p30)
-    return {};
+  if (runtime->flaw_of(op.code) != flaw::overflows_int32 ||
+      y.fact<magnitude_bound>(x) < step * 0x1p30)
+    return decline("the kernel does not overflow for any value of x");
   const double bound = std::ldexp(1.0, std::min(std::ilogb(step) + 9, 126));
-  const expr unit = make_builtin(builtin::mul, x.type(), {x, x.scalar(1 / bound)},
-                                 {{"fused_activation_function", activation::relu_n1_to_1}});
-  return make_builtin(builtin::mul, x.type(), {unit, x.scalar(bound)}).apply(op);
+  return make_builtin(builtin::mul, x.type(),
+                      {clamp_to_unit_range(builtin::mul, x, 1 / bound), x.scalar(bound)})
+      .apply(op);
 }
 
 } // namespace detail
@@ -91,23 +89,26 @@ inline expr quantized_within_range(const target& runtime, const builtin_op& op, 
 namespace rules {
 
 // RELU_N1_TO_1(x) → ADD(x, -0){RELU_N1_TO_1}
-inline constexpr rule clamp_by_add{"clamp-by-add", any_builtin(x), by<detail::clamped_by_add>};
+inline constexpr rule clamp_by_add{"clamp-by-add", builtins::relu_n1_to_1(x),
+                                   by<detail::clamp_by_add>};
 
 // BATCH_MATMUL(constant, y) → BATCH_MATMUL(RESHAPE(constant), y)
-inline constexpr rule copy_constant_left{"copy-constant-left", any_builtin(constant(x), y),
-                                         by<detail::with_computed_left>};
+inline constexpr rule copy_constant_left{
+    "copy-constant-left", builtins::batch_matmul(constant(x), y), by<detail::copy_constant_left>};
 
 // DEQUANTIZE(constant with a scale for each channel) → MUL(DEQUANTIZE(constant), scales)
-inline constexpr rule dequantize_weight{"dequantize-weight", any_builtin(constant(x)),
-                                        by<detail::dequantized_without_kernel>};
+inline constexpr rule dequantize_weight{"dequantize-weight", builtins::dequantize(constant(x)),
+                                        by<detail::dequantize_weight>};
+
+inline constexpr auto quantized_floats = builtins::quantize(where(x, is_float32));
 
 // QUANTIZE to int8 → QUANTIZE to uint8, and from that to int8
-inline constexpr rule quantize_via_uint8{"quantize-via-uint8", any_builtin(x),
-                                         by<detail::quantized_via_uint8>};
+inline constexpr rule quantize_via_uint8{"quantize-via-uint8", quantized_floats,
+                                         by<detail::quantize_via_uint8>};
 
 // QUANTIZE(x) → QUANTIZE(MUL(x, 1 / c){RELU_N1_TO_1}·c), unless x is known to be small
-inline constexpr rule bound_before_quantizing{"bound-before-quantizing", any_builtin(x),
-                                              by<detail::quantized_within_range>};
+inline constexpr rule bound_before_quantizing{"bound-before-quantizing", quantized_floats,
+                                              by<detail::bound_before_quantizing>};
 
 } // namespace rules
 

@@ -6,29 +6,6 @@
 
 namespace graft::inline v0::circle {
 
-class dtype_set {
-public:
-  constexpr dtype_set() = default;
-  constexpr dtype_set(dtype type) : bits_(1U << static_cast<unsigned>(type)) {}
-
-  constexpr bool has(dtype type) const { return (bits_ & dtype_set(type).bits_) != 0; }
-  friend constexpr dtype_set operator|(dtype_set a, dtype_set b) {
-    a.bits_ |= b.bits_;
-    return a;
-  }
-
-private:
-  unsigned bits_ = 0;
-};
-
-/// Short names for the columns of a capability table.
-namespace sets {
-inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
-inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
-inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
-inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
-} // namespace sets
-
 /// A way in which a kernel is wrong about values that are not finite. The lowering repairs it.
 enum class flaw : std::uint8_t {
   sound,

@@ -39,7 +39,7 @@ public:
     join_new_uses();
     for (node_id n = this->next_stale(); n != no_node; n = this->next_stale())
       if (compute(n)) {
-        this->woken_.push_back(n);
+        this->changed_nodes_.push_back(n);
         this->for_each_operand(n, [&](value operand, std::uint32_t) { revisit(operand); });
       }
   }
@@ -59,7 +59,7 @@ private:
         revisit(operand);
         if (this->store(operand, Analysis::join(this->at(operand), need(user, position)))) {
           changed_users_.push_back(operand);
-          this->woken_.push_back(operand);
+          this->changed_nodes_.push_back(operand);
         }
       });
     }

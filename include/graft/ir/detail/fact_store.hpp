@@ -11,8 +11,9 @@ public:
   using fact = typename Analysis::fact;
   static_assert(std::regular<fact>, "graft: a fact needs a default value, copies and ==");
 
-  fact_store(const graph<Domain>& g, const option_set& options, record_array<node_id>& woken)
-      : fact_table(g.topology(), woken), graph_(g), options_(options) {}
+  fact_store(const graph<Domain>& g, const option_set& options,
+             record_array<node_id>& changed_nodes)
+      : fact_table(g.topology(), changed_nodes), graph_(g), options_(options) {}
 
 protected:
   /// It lasts until `make_room`.

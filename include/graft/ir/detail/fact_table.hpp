@@ -11,7 +11,8 @@ public:
   const type_key* analysis = nullptr;
   std::unique_ptr<fact_table> next;
 
-  fact_table(const topology& links, record_array<node_id>& woken) : links_(links), woken_(woken) {}
+  fact_table(const topology& links, record_array<node_id>& changed_nodes)
+      : links_(links), changed_nodes_(changed_nodes) {}
   fact_table(const fact_table&) = delete;
   fact_table& operator=(const fact_table&) = delete;
   virtual ~fact_table() = default;
@@ -92,7 +93,7 @@ protected:
   }
 
   const topology& links_;
-  record_array<node_id>& woken_;
+  record_array<node_id>& changed_nodes_;
 
 private:
   record_array<state> states_;
@@ -105,7 +106,7 @@ class analysis_set {
 public:
   std::unique_ptr<fact_table> first;
   /// The nodes whose facts have changed. A driver takes them out.
-  record_array<node_id> woken;
+  record_array<node_id> changed_nodes;
   /// Whether a driver tells the tables of each edit. If not, any edit makes them start afresh.
   bool is_driven = false;
   /// Whether an analysis runs backward, and so must hear of every use.

@@ -32,7 +32,7 @@ public:
       this->for_each_operand(n, [&](value operand, std::uint32_t) { require(operand); });
       if (!compute(n))
         continue;
-      this->woken_.push_back(n);
+      this->changed_nodes_.push_back(n);
       this->for_each_user(n, [&](node_id user, std::uint32_t) { revisit(user); });
     }
   }

@@ -6,11 +6,6 @@ namespace graft::inline v0::tensor {
 
 namespace decompose {
 
-/// Without the repeats that an expand or a fold put in, where the user broadcasts anyway.
-inline expr unexpanded(const expr& x) {
-  return x.is_present() && x.graph().is<expand_op>(x.id()) ? operand_of(x) : x;
-}
-
 inline bool is_all_true(const expr& x) {
   const std::optional<lazy_array> data = folded(x.graph(), x);
   if (!data)
@@ -42,8 +37,8 @@ inline expr grouped_like(const expr& x, const expr& key) {
   return x.reshape(spliced(x.shape(), heads, 2, {key.size(heads), rows}));
 }
 
-inline expr attended(const attention_op& op, const expr& query, const expr& key,
-                     const expr& content, const expr& given_mask) {
+inline expr attention_by_products(const attention_op& op, const expr& query, const expr& key,
+                                  const expr& content, const expr& given_mask) {
   const auto ungrouped = [&](const expr& x) {
     return x.reshape(replaced(query.shape(), query.rank() - 1, x.shape().back()));
   };
@@ -53,7 +48,9 @@ inline expr attended(const attention_op& op, const expr& query, const expr& key,
   };
   const expr scaled = op.scale == 1 ? query : query * op.scale;
   const expr scores = ungrouped(grouped_like(scaled, key).apply(matmul_op{false, true}, key));
-  const expr mask = additive_mask(op, scores, unexpanded(given_mask));
+  // The sum broadcasts anyway, so the repeats that an expand put in are left out.
+  const expr mask =
+      additive_mask(op, scores, {query.graph(), detail::unexpanded(query.graph(), given_mask)});
   if (!given_mask.is_present() || !mask.is_present())
     return attend(mask.is_present() ? scores + mask : scores);
 
@@ -67,21 +64,22 @@ inline expr attended(const attention_op& op, const expr& query, const expr& key,
 }
 
 /// The scores of half floats may overflow them.
-inline expr attended_widely(const attention_op& op, const expr& query, const expr& key,
-                            const expr& content, const expr& mask) {
+inline expr attention_in_float32(const attention_op& op, const expr& query, const expr& key,
+                                 const expr& content, const expr& mask) {
   const dtype wide = accumulator_of(query.element());
   const std::array operands{query.cast(wide), key.cast(wide), content.cast(wide)};
-  return attended(op, operands[0], operands[1], operands[2], mask).cast(query.element());
+  return attention_by_products(op, operands[0], operands[1], operands[2], mask)
+      .cast(query.element());
 }
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
 inline constexpr rule decompose_attention{"decompose-attention", attention(x, y, z, maybe(any)),
-                                          by<decompose::attended_widely>};
+                                          by<decompose::attention_in_float32>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

@@ -1,14 +1,20 @@
-// What the formulas of the decompositions share.
+// What the decompositions share, and how an operator from outside gives its own.
 #pragma once
 #include <graft/passes/rules.hpp>
 
 namespace graft::inline v0::tensor {
 
+namespace interfaces {
+
+/// The results of the operator in other operators, or none if it cannot be decomposed here. Each
+/// backend asks this of an operator for which it has no kernel.
+struct decomposition : op_interface<"tensor.decomposition", std::vector<expr>(const root_expr&)> {};
+
+} // namespace interfaces
+
 namespace decompose {
 
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
-
-using rules::operand_of;
+using detail::equals, detail::infinity, detail::is_nan, rules::operand_of;
 
 /// 0, 1, ..., length - 1 as int32, the type of all computed indices here.
 inline expr positions(tensor_graph& g, const size_expr& length) {
@@ -21,8 +27,6 @@ inline expr size_beside(const expr& other, const size_expr& size) {
                           : make_size(other.graph(), size).cast(other.element());
 }
 
-inline expr is_nan(const expr& x) { return x.apply(comparison::not_equal, x); }
-inline expr equals(const expr& x, const expr_or_number& y) { return x.apply(comparison::equal, y); }
 inline expr at_least(const expr& x, const expr_or_number& y) { return x.apply(binary::maximum, y); }
 inline expr at_most(const expr& x, const expr_or_number& y) { return x.apply(binary::minimum, y); }
 
@@ -38,6 +42,22 @@ inline expr neutral(reduction kind, const expr& x) {
   return make_constant(x.graph(), identity_of(kind, x.element()));
 }
 
+inline std::vector<expr> by_interface(const root_expr& y) {
+  return *y.ask<interfaces::decomposition>(y);
+}
+
 } // namespace decompose
+
+/// Rules that build an operator from simpler ones. `only_if` keeps what a backend has a kernel for.
+namespace decompositions {
+
+using namespace captures;
+
+// f(xs) → what f says
+inline constexpr rule decompose_by_interface{"decompose-by-interface",
+                                             any_op<interfaces::decomposition>(many(xs)),
+                                             by<decompose::by_interface>};
+
+} // namespace decompositions
 
 }

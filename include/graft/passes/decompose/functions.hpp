@@ -50,10 +50,12 @@ inline expr log_of_one_plus(const expr& x) {
   return (x.apply(unary::abs) < 0.25).choose(near_zero, elsewhere);
 }
 
-inline expr unary_function(unary function, const expr& x) {
+inline rewrite_result unary_function(unary function, const expr& x) {
   switch (function) {
   case unary::abs:
-    return is_integer(x.element()) ? (x < 0).choose(-x, x) : expr();
+    if (!is_integer(x.element()))
+      return decline("a choice would lose the sign of a float's zero");
+    return (x < 0).choose(-x, x);
   case unary::sign:
     return (x > 0).cast(x.element()) - (x < 0).cast(x.element());
   case unary::ceil:
@@ -73,7 +75,7 @@ inline expr unary_function(unary function, const expr& x) {
   case unary::hardswish:
     return x * ((x + 3).clamp(0, 6) * (1.0 / 6));
   default:
-    return {};
+    return decline("there is no decomposition of this function");
   }
 }
 
@@ -105,7 +107,8 @@ inline expr truncated_remainder(const expr& a, const expr& b) {
   return rest - b * was_floored.cast(a.element());
 }
 
-inline expr binary_function(binary function, const expr& a, const expr& b) {
+inline rewrite_result binary_function(binary function, const root_expr& y) {
+  const expr a = y.operand(0), b = y.operand(1);
   const bool real = is_floating(a.element());
   switch (function) {
   case binary::maximum:
@@ -117,23 +120,24 @@ inline expr binary_function(binary function, const expr& a, const expr& b) {
   case binary::fmod:
     return truncated_remainder(a, b);
   case binary::floor_divide:
-    return real ? floored_quotient(a, b) : whole_quotient(a, b);
+    return real ? floored_quotient(a, b) : integer_quotient(a, b);
   case binary::pow:
-    return real ? expr() : whole_power(a, b);
+    return integer_power(y, a, b);
   case binary::bit_and:
   case binary::bit_or:
   case binary::bit_xor:
-    return is_integer(a.element()) ? bit_by_bit(function, a, b) : expr();
+    return bit_by_bit(function, y, a, b);
   default:
-    return {};
+    return decline("there is no decomposition of this function");
   }
 }
 
-inline expr function(const root_expr& y) {
+inline rewrite_result function(const root_expr& y) {
   if (const auto function = unary_of(y.op()))
     return unary_function(*function, y.operand(0));
-  const auto function = binary_of(y.op());
-  return function ? binary_function(*function, y.operand(0), y.operand(1)) : expr();
+  if (const auto function = binary_of(y.op()))
+    return binary_function(*function, y);
+  return decline("it is no unary or binary function");
 }
 
 inline expr clamping(const clamp_op& op, const expr& x) {
@@ -145,14 +149,14 @@ inline expr clamping(const clamp_op& op, const expr& x) {
   return op.high >= highest ? raised : at_most(raised, op.high);
 }
 
-inline expr small_power(const expr& x, const expr& exponent) {
+inline rewrite_result small_power(const expr& x, const expr& exponent) {
   const double e = scalar_of(x.graph(), exponent).value_or(0);
   if (exponent.rank() > x.rank() || (e < 0 && !is_floating(x.element())))
-    return {};
+    return decline("the exponent adds axes, or is negative for integers");
   if (std::abs(e) == 0.5)
     return x.apply(e < 0 ? unary::rsqrt : unary::sqrt);
   if (e == 0 || std::abs(e) > 4 || e != std::floor(e))
-    return {};
+    return decline("the exponent is no integer from -4 to 4, nor a half");
   const expr factor = e < 0 ? 1 / x : x;
   expr power = factor;
   for (int count = 1; count < std::abs(e); ++count)
@@ -162,7 +166,7 @@ inline expr small_power(const expr& x, const expr& exponent) {
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // f(xs) → the formula for f, where there is one
 inline constexpr rule decompose_function{"decompose-function", any_op<elementwise>(many(xs)),
@@ -175,6 +179,6 @@ inline constexpr rule decompose_clamp{"decompose-clamp", clamp(x), by<decompose:
 inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, constant(y)),
                                             by<decompose::small_power>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

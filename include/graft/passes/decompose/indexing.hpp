@@ -15,9 +15,7 @@ inline expr around(const expr& x, std::int64_t axis) {
 
 /// The indices along `axis`, if they are the same in every line.
 inline expr shared_line(const expr& indices, std::int64_t axis) {
-  expr line = indices;
-  if (indices.graph().is<expand_op>(indices.id()))
-    line = operand_of(indices);
+  const expr line(indices.graph(), detail::unexpanded(indices.graph(), indices));
   const std::int64_t own_axis = axis - (indices.rank() - line.rank());
   const size_expr& length = indices.size(axis);
   const bool shared =
@@ -25,7 +23,7 @@ inline expr shared_line(const expr& indices, std::int64_t axis) {
   return shared ? line.reshape({length}) : expr();
 }
 
-inline expr gathered(const gather_op& op, const expr& x, const expr& indices) {
+inline expr gather_by_take(const gather_op& op, const expr& x, const expr& indices) {
   if (const expr line = shared_line(indices, op.axis); line.is_present())
     return x.take(op.axis, line);
   const expr at = around(indices.cast(dtype::int32), op.axis);
@@ -37,8 +35,8 @@ inline expr gathered(const gather_op& op, const expr& x, const expr& indices) {
 }
 
 /// Every position of `x` looks at every index, so the work is the product of their numbers.
-inline expr scattered(const scatter_op& op, const expr& x, const expr& indices,
-                      const expr& source) {
+inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr& indices,
+                                 const expr& source) {
   constexpr std::int64_t most_pairs = 1 << 28;
   if (indices.type().count() == 0)
     return x;
@@ -64,7 +62,7 @@ inline expr scattered(const scatter_op& op, const expr& x, const expr& indices,
   return (last > 0).choose(written, old).reshape(x.shape());
 }
 
-inline expr with_slice_updated(const update_slice_op& op, const expr& x, const expr& part) {
+inline expr update_by_parts(const update_slice_op& op, const expr& x, const expr& part) {
   const size_expr& size = x.size(op.axis);
   const size_expr& length = part.size(op.axis);
   const size_expr end = op.start + length;
@@ -91,7 +89,7 @@ inline expr slice_taken(const slice_op& op, const expr& x) {
   return x.take(op.axis, steps * op.step + size_beside(steps, op.start));
 }
 
-inline expr axis_padded(const pad_op& op, const expr& x, std::int64_t axis) {
+inline expr pad_axis(const pad_op& op, const expr& x, std::int64_t axis) {
   const size_expr& before = op.before[axis];
   const size_expr& after = op.after[axis];
   if (op.mode == pad_mode::constant) {
@@ -107,35 +105,36 @@ inline expr axis_padded(const pad_op& op, const expr& x, std::int64_t axis) {
   return x.take(axis, op.mode == pad_mode::reflect ? edge * 2 - at : edge);
 }
 
-inline expr padded_by_copies(const pad_op& op, const expr& x) {
+inline expr pad_by_copies(const pad_op& op, const expr& x) {
   expr y = x;
   for (std::int64_t axis = 0; axis < x.rank(); ++axis)
     if (op.before[axis] != 0 || op.after[axis] != 0)
-      y = axis_padded(op, y, axis);
+      y = pad_axis(op, y, axis);
   return y;
 }
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // gather(x, indices) → take(flat x, the flat positions)
-inline constexpr rule decompose_gather{"decompose-gather", gather(x, y), by<decompose::gathered>};
+inline constexpr rule decompose_gather{"decompose-gather", gather(x, y),
+                                       by<decompose::gather_by_take>};
 
 // scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
 inline constexpr rule decompose_scatter{"decompose-scatter", scatter(x, y, z),
-                                        by<decompose::scattered>};
+                                        by<decompose::scatter_by_comparing>};
 
 // update_slice(x, part) → concat(what is before, part, what is after)
 inline constexpr rule decompose_update_slice{"decompose-update-slice", update_slice(x, y),
-                                             by<decompose::with_slice_updated>};
+                                             by<decompose::update_by_parts>};
 
 // slice(x) → take(x, start + step·iota)
 inline constexpr rule decompose_slice{"decompose-slice", slice(x), by<decompose::slice_taken>};
 
 // pad(x) → concat(fill, x, fill), or take(x, positions folded back at the edges)
-inline constexpr rule decompose_pad{"decompose-pad", pad(x), by<decompose::padded_by_copies>};
+inline constexpr rule decompose_pad{"decompose-pad", pad(x), by<decompose::pad_by_copies>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

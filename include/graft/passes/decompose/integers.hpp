@@ -10,8 +10,8 @@ namespace decompose {
 inline int width_in_bits(dtype element) { return 8 * static_cast<int>(size_of(element)); }
 
 /// How many of the low bits of `x` may be set.
-inline int bits_in_use(const expr& x) {
-  const size_range range = *whole_range(x.graph(), x);
+inline int bits_in_use(const root_expr& y, const expr& x) {
+  const size_range range = *y.fact<value_range>(x);
   const int needed = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(range.high)));
   return range.low < 0 ? width_in_bits(x.element()) : std::max(needed, 1);
 }
@@ -22,12 +22,15 @@ inline std::int64_t power_of_two(int exponent) {
 }
 
 /// A product moves each bit in turn to the place of the sign, so the type must be signed.
-inline expr bit_by_bit(binary function, const expr& a, const expr& b) {
-  const int count = std::max(bits_in_use(a), bits_in_use(b));
+inline rewrite_result bit_by_bit(binary function, const root_expr& y, const expr& a,
+                                 const expr& b) {
+  if (!is_integer(a.element()))
+    return decline("the operands are no integers");
+  const int count = std::max(bits_in_use(y, a), bits_in_use(y, b));
   if (count == 1)
     return a.cast(dtype::boolean).apply(function, b.cast(dtype::boolean)).cast(a.element());
   if (!is_signed(a.element()))
-    return {};
+    return decline("the dtype is unsigned");
   int_list weights;
   int_list shifts;
   for (int bit = 0; bit < count; ++bit) {
@@ -43,13 +46,13 @@ inline expr bit_by_bit(binary function, const expr& a, const expr& b) {
 }
 
 /// By repeated squaring. A negative exponent gives 0 unless the base is 1 or -1.
-inline expr whole_power(const expr& base, const expr& exponent) {
-  if (!is_signed(base.element()))
-    return {};
+inline rewrite_result integer_power(const root_expr& y, const expr& base, const expr& exponent) {
+  if (!is_integer(base.element()) || !is_signed(base.element()))
+    return decline("the operands are no signed integers");
   const int top = width_in_bits(base.element()) - 1;
   expr power = base.scalar(1);
   expr square = base;
-  for (int bit = 0, count = std::min(bits_in_use(exponent), top); bit < count; ++bit) {
+  for (int bit = 0, count = std::min(bits_in_use(y, exponent), top); bit < count; ++bit) {
     const expr is_set = (exponent * power_of_two(top - bit) < 0).cast(base.element());
     power = power * ((square - 1) * is_set + 1);
     square = square * square;
@@ -59,7 +62,7 @@ inline expr whole_power(const expr& base, const expr& exponent) {
 
 /// Long division. Each round takes off a float32 estimate that is a little too small, and leaves at
 /// most 2^-19 of the quotient. The last is exact, since it divides a small multiple of `b`.
-inline expr whole_quotient(const expr& a, const expr& b) {
+inline expr integer_quotient(const expr& a, const expr& b) {
   const auto ratio = [&](const expr& x) { return x.cast(dtype::float32) / b.cast(dtype::float32); };
   expr quotient = a.scalar(0);
   expr rest = a;
@@ -82,7 +85,7 @@ inline std::array<expr, 3> limbs_of(const expr& x) {
           (wide - lower).cast(dtype::float32)};
 }
 
-inline expr moved_in_limbs(const root_expr& y) {
+inline expr move_by_limbs(const root_expr& y) {
   std::vector<expr> operands = y.operands();
   expr sum;
   for (const expr& limb : limbs_of(operands[0])) {
@@ -93,7 +96,7 @@ inline expr moved_in_limbs(const root_expr& y) {
   return sum.cast(y.element());
 }
 
-inline std::vector<expr> sorted_in_limbs(const top_k_op& op, const expr& x) {
+inline std::vector<expr> sort_by_limbs(const top_k_op& op, const expr& x) {
   const top_k_op sort{op.axis, x.size(op.axis), op.smallest};
   const gather_op pick{op.axis};
   expr order;
@@ -108,7 +111,7 @@ inline expr chosen_by_product(const expr& test, const expr& yes, const expr& no)
   return no + (yes - no) * test.cast(yes.element());
 }
 
-inline expr expanded_by_sum(const expand_op& op, const expr& x) {
+inline expr broadcast_by_sum(const expand_op& op, const expr& x) {
   // A constant of zeros would be as large as the result, so each axis gets its own.
   expr y = x.reshape(spliced(x.shape(), 0, 0, dimensions(op.shape.size() - x.shape().size(), 1)));
   for (std::int64_t axis = 0; axis < y.rank(); ++axis)
@@ -124,34 +127,45 @@ inline expr product_by_sum(const matmul_op& op, const expr& a, const expr& b) {
   return terms.reduce(reduction::sum, {terms.rank() - 1});
 }
 
-} // namespace decompose
-
-namespace rules {
+inline expr linear_by_matmul(const expr& x, const expr& weight, const expr& bias) {
+  const expr product = x.unsqueeze(0).apply(matmul_op{false, true}, weight).squeeze(0);
+  return bias.is_present() ? product + bias : product;
+}
 
 inline constexpr auto is_whole =
     guard<"the result is an integer">([](auto m) { return is_integer(m.type(m.root()).element); });
 
+} // namespace decompose
+
+namespace decompositions {
+
 // move(x) → move(low bits) + move(middle bits) + move(high bits), each moved as a float
 inline constexpr rule move_in_limbs{"move-in-limbs",
-                                    where(one_of(permute(x), take(x, any)), is_whole),
-                                    by<decompose::moved_in_limbs>};
+                                    where(one_of(permute(x), take(x, any)), decompose::is_whole),
+                                    by<decompose::move_by_limbs>};
 
 // top_k(x) → three stable sorts, from the low bits to the high ones
-inline constexpr rule sort_in_limbs{"sort-in-limbs", where(top_k(x), is_whole),
-                                    by<decompose::sorted_in_limbs>};
+inline constexpr rule sort_in_limbs{"sort-in-limbs", where(top_k(x), decompose::is_whole),
+                                    by<decompose::sort_by_limbs>};
 
 // choose(test, yes, no) → no + (yes - no)·test
-inline constexpr rule choose_by_product{"choose-by-product", where(choose(x, y, z), is_whole),
+inline constexpr rule choose_by_product{"choose-by-product",
+                                        where(choose(x, y, z), decompose::is_whole),
                                         by<decompose::chosen_by_product>};
 
 // expand(x) → x + zeros
-inline constexpr rule expand_by_sum{"expand-by-sum", where(expand(x), is_whole),
-                                    by<decompose::expanded_by_sum>};
+inline constexpr rule expand_by_sum{"expand-by-sum", where(expand(x), decompose::is_whole),
+                                    by<decompose::broadcast_by_sum>};
+
+// linear(x, w, b) → x @ wᵀ + b
+inline constexpr rule linear_by_matmul{"linear-by-matmul",
+                                       where(linear(x, w, maybe(any)), decompose::is_whole),
+                                       by<decompose::linear_by_matmul>};
 
 // (a @ b)[i, j] → sum(a[i, :]·b[:, j])
-inline constexpr rule matmul_by_sum{"matmul-by-sum", where(matmul(x, y), is_whole),
+inline constexpr rule matmul_by_sum{"matmul-by-sum", where(matmul(x, y), decompose::is_whole),
                                     by<decompose::product_by_sum>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

@@ -65,7 +65,7 @@ inline std::vector<expr> lstm_steps(const lstm_op& op, const expr& x, const expr
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // h ← tanh(W·x + U·h)
 inline constexpr rule unroll_rnn{"unroll-rnn", rnn(many(xs, maybe(any))), by<decompose::rnn_steps>};
@@ -77,6 +77,6 @@ inline constexpr rule unroll_gru{"unroll-gru", gru(many(xs, maybe(any))), by<dec
 inline constexpr rule unroll_lstm{"unroll-lstm", lstm(many(xs, maybe(any))),
                                   by<decompose::lstm_steps>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

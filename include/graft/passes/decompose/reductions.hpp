@@ -10,7 +10,7 @@ namespace decompose {
 inline expr mirrored(const expr& x) { return is_floating(x.element()) ? -x : -1 - x; }
 
 /// Each round combines every element with the one a doubling distance before it.
-inline expr scanned(const scan_op& op, const expr& x) {
+inline expr prefix_scan(const scan_op& op, const expr& x) {
   const size_expr& size = x.size(op.axis);
   const auto margin = [&](std::int64_t width) {
     return neutral(op.kind, x).expand(replaced(x.shape(), op.axis, width));
@@ -29,7 +29,7 @@ inline expr scanned(const scan_op& op, const expr& x) {
 }
 
 /// Keeps the axis. A static one is folded in half until one element is left.
-inline expr axis_reduced(reduction kind, expr x, std::int64_t axis) {
+inline expr reduce_axis(reduction kind, expr x, std::int64_t axis) {
   if (!x.size(axis).is_static())
     return x.apply(scan_op{kind, axis}).slice(axis, x.size(axis) - 1, 1);
   for (std::int64_t size = x.size(axis).fixed(); size > 1; size = x.size(axis).fixed()) {
@@ -40,25 +40,21 @@ inline expr axis_reduced(reduction kind, expr x, std::int64_t axis) {
   return x;
 }
 
-inline expr reduced_in_pairs(const reduce_op& op, const root_expr& y, const expr& x) {
+inline rewrite_result tree_reduce(const reduce_op& op, const root_expr& y, const expr& x) {
   if (op.kind == reduction::mean)
-    return {};
+    return decline("a mean is no fold of pairs");
   expr rest = x;
   for (const std::int64_t axis : op.axes)
-    rest = axis_reduced(op.kind, rest, axis);
+    rest = reduce_axis(op.kind, rest, axis);
   return rest.reshape(y.shape());
 }
 
 inline expr mean_by_sum(const reduce_op& op, const expr& x) {
-  if (op.kind != reduction::mean)
-    return {};
   const expr count = size_beside(x, product(reorder(x.shape(), op.axes)));
   return x.reduce(reduction::sum, op.axes, op.keep_dims) / count;
 }
 
 inline expr min_by_max(const reduce_op& op, const expr& x) {
-  if (op.kind != reduction::min)
-    return {};
   if (x.element() == dtype::boolean)
     return x.apply(unary::logical_not)
         .reduce(reduction::max, op.axes, op.keep_dims)
@@ -71,13 +67,14 @@ inline expr position_by_comparing(const argmax_op& op, const expr& x) {
   return equals(x, best).cast(dtype::int32).apply(argmax_op{op.axis, false});
 }
 
-inline std::vector<expr> largest_along_last(const top_k_op& op, const expr& x) {
+inline rewrite_result largest_along_last(const top_k_op& op, const expr& x) {
   const std::int64_t last = x.rank() - 1;
   if (op.axis == last && !op.smallest)
-    return {};
+    return decline("it takes the largest along the last axis already");
   const auto ordered = [&](const expr& z) { return op.smallest ? mirrored(z) : z; };
   const expr best = ordered(x.move_axis(op.axis, last)).apply(top_k_op{last, op.k, false});
-  return {ordered(best).move_axis(last, op.axis), best.result(1).move_axis(last, op.axis)};
+  return std::vector{ordered(best).move_axis(last, op.axis),
+                     best.result(1).move_axis(last, op.axis)};
 }
 
 /// Each round takes the first of the largest elements that are left.
@@ -108,13 +105,13 @@ inline expr positions_by_counting(const expr& x, const size_expr& k) {
   return hits.cast(dtype::int32).apply(argmax_op{last + 1, false});
 }
 
-inline std::vector<expr> ranked_by_comparing(const top_k_op& op, const expr& x) {
+inline rewrite_result rank_by_comparing(const top_k_op& op, const expr& x) {
   constexpr std::int64_t most_rounds = 64;
   if (op.axis != x.rank() - 1 || op.smallest)
-    return {};
+    return decline("it does not take the largest along the last axis");
   const bool few = op.k.known().value_or(most_rounds + 1) <= most_rounds;
   const expr order = few ? positions_in_rounds(x, op.k.fixed()) : positions_by_counting(x, op.k);
-  return {x.apply(gather_op{op.axis}, order), order};
+  return std::vector{x.apply(gather_op{op.axis}, order), order};
 }
 
 inline expr log_softmax_by_sum(const log_softmax_op& op, const expr& x) {
@@ -124,40 +121,36 @@ inline expr log_softmax_by_sum(const log_softmax_op& op, const expr& x) {
 }
 
 inline expr guarded_softmax(const softmax_op& op, const expr& x) {
-  if (!op.safe)
-    return {};
   const expr seen = x.apply(comparison::not_equal, -infinity);
   return seen.reduce(reduction::max, {op.axis}, true)
       .choose(x.apply(softmax_op{op.axis, false}), 0);
 }
 
-inline expr softmax_along_last(const root_expr& y, const expr& x) {
-  const auto* plain = y.op().get_if<softmax_op>();
-  const std::int64_t axis = plain ? plain->axis : y.op().get_if<log_softmax_op>()->axis;
+inline rewrite_result softmax_along_last(const root_expr& y, const expr& x) {
+  const interfaces::axis_roles roles = *y.ask<interfaces::axes>(x.type());
   const std::int64_t last = x.rank() - 1;
-  if (axis == last)
-    return {};
-  const expr rows = x.move_axis(axis, last);
-  return (plain ? rows.apply(softmax_op{last, plain->safe}) : rows.apply(log_softmax_op{last}))
-      .move_axis(last, axis);
+  if (roles.axis == last)
+    return decline("it works along the last axis already");
+  return x.move_axis(roles.axis, last).apply(roles.moved_to(last)).move_axis(last, roles.axis);
 }
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
-inline constexpr rule decompose_scan{"decompose-scan", scan(x), by<decompose::scanned>};
+inline constexpr rule decompose_scan{"decompose-scan", scan(x), by<decompose::prefix_scan>};
 
 // reduce(x) → reduce(first half ∘ second half)
-inline constexpr rule reduce_in_pairs{"reduce-in-pairs", reduce(x),
-                                      by<decompose::reduced_in_pairs>};
+inline constexpr rule reduce_in_pairs{"reduce-in-pairs", reduce(x), by<decompose::tree_reduce>};
 
 // mean(x) → sum(x) / count
-inline constexpr rule mean_by_sum{"mean-by-sum", reduce(x), by<decompose::mean_by_sum>};
+inline constexpr rule mean_by_sum{"mean-by-sum", reduce.with<"kind", reduction::mean>(x),
+                                  by<decompose::mean_by_sum>};
 
 // min(x) → -max(-x)
-inline constexpr rule min_by_max{"min-by-max", reduce(x), by<decompose::min_by_max>};
+inline constexpr rule min_by_max{"min-by-max", reduce.with<"kind", reduction::min>(x),
+                                 by<decompose::min_by_max>};
 
 // argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
 inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
@@ -169,20 +162,24 @@ inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
 
 // top_k(x) → the argmax of what is left, k times; or for a large k, each element's rank
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
-                                         by<decompose::ranked_by_comparing>};
+                                         by<decompose::rank_by_comparing>};
 
 // log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
 inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
                                             by<decompose::log_softmax_by_sum>};
 
 // safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
-inline constexpr rule decompose_safe_softmax{"decompose-safe-softmax", softmax(x),
-                                             by<decompose::guarded_softmax>};
+inline constexpr rule decompose_safe_softmax{
+    "decompose-safe-softmax", softmax.with<"safe", true>(x), by<decompose::guarded_softmax>};
 
 // softmax(x) → softmax with the axis moved to the end
 inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x), log_softmax(x)),
                                          by<decompose::softmax_along_last>};
 
-} // namespace rules
+/// Leaves only the plain softmax along the last axis.
+inline constexpr rule_list<decompose_safe_softmax, softmax_along_last, decompose_log_softmax>
+    softmaxes;
+
+} // namespace decompositions
 
 }

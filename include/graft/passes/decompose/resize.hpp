@@ -6,7 +6,7 @@ namespace graft::inline v0::tensor {
 
 namespace decompose {
 
-inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t axis) {
+inline expr resample_by_table(const resize_op& op, const expr& x, std::int64_t axis) {
   const tap_table taps =
       resize_taps(op, axis - 2, x.size(axis).fixed(), op.sizes[axis - 2].fixed());
   expr sum;
@@ -23,7 +23,7 @@ inline expr resampled_by_table(const resize_op& op, const expr& x, std::int64_t 
 
 /// Windows of a size that is not known are all taken as wide as the widest can be. What lies past
 /// a window's end is replaced, since a weight of 0 would not hide a NaN.
-inline expr averaged_in_windows(const expr& x, std::int64_t axis, const size_expr& length) {
+inline expr average_windows(const expr& x, std::int64_t axis, const size_expr& length) {
   const expr target = positions(x.graph(), length).unsqueeze(1);
   const expr in = size_beside(target, x.size(axis));
   const expr out = size_beside(target, length);
@@ -49,7 +49,7 @@ inline bool may_ignore_factor(const resize_op& op, const expr& x, std::int64_t a
 }
 
 /// Finds the positions at run time, in float32 as PyTorch does.
-inline expr resampled_by_formula(const resize_op& op, const expr& x, std::int64_t axis) {
+inline expr resample_by_formula(const resize_op& op, const expr& x, std::int64_t axis) {
   if (op.antialias)
     fail("an antialiased resize needs static sizes");
   const size_expr& in = x.size(axis);
@@ -78,29 +78,29 @@ inline expr resampled_by_formula(const resize_op& op, const expr& x, std::int64_
   return sum;
 }
 
-inline expr resampled(const resize_op& op, const expr& x) {
+inline expr resample(const resize_op& op, const expr& x) {
   expr y = x;
   for (std::int64_t axis = 2; axis < x.rank(); ++axis) {
     const size_expr& length = op.sizes[axis - 2];
     if (x.size(axis) == length && (op.scales.empty() || op.scales[axis - 2] == 1))
       continue;
     if (x.size(axis).is_static() && length.is_static())
-      y = resampled_by_table(op, y, axis);
+      y = resample_by_table(op, y, axis);
     else if (op.mode == resize_mode::area)
-      y = averaged_in_windows(y, axis, length);
+      y = average_windows(y, axis, length);
     else
-      y = resampled_by_formula(op, y, axis);
+      y = resample_by_formula(op, y, axis);
   }
   return y;
 }
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
-inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resampled>};
+inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resample>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

@@ -6,21 +6,22 @@ namespace graft::inline v0::tensor {
 
 namespace decompose {
 
-inline expr grid_setting(const expr& setting, const expr& x, std::optional<std::int64_t> axis) {
+inline expr quantization_parameter(const expr& setting, const expr& x,
+                                   std::optional<std::int64_t> axis) {
   return (axis ? setting.along(*axis, x.rank()) : setting).cast(dtype::float32);
 }
 
 inline expr quantized(const quantize_op& op, const expr& x, const expr& scale,
                       const expr& zero_point) {
-  const expr steps = x.cast(dtype::float32) * (1 / grid_setting(scale, x, op.axis));
-  const expr shifted = steps.apply(unary::round) + grid_setting(zero_point, x, op.axis);
+  const expr steps = x.cast(dtype::float32) * (1 / quantization_parameter(scale, x, op.axis));
+  const expr shifted = steps.apply(unary::round) + quantization_parameter(zero_point, x, op.axis);
   return shifted.clamp(static_cast<double>(op.low), static_cast<double>(op.high)).cast(op.to);
 }
 
 inline expr dequantized(const dequantize_op& op, const expr& x, const expr& scale,
                         const expr& zero_point) {
-  const expr steps = x.cast(dtype::float32) - grid_setting(zero_point, x, op.axis);
-  return (steps * grid_setting(scale, x, op.axis)).cast(op.to);
+  const expr steps = x.cast(dtype::float32) - quantization_parameter(zero_point, x, op.axis);
+  return (steps * quantization_parameter(scale, x, op.axis)).cast(op.to);
 }
 
 /// Veltkamp's splitting: the float32 `x`, rounded to its `bits` leading bits.
@@ -51,7 +52,7 @@ inline expr as_if_cast(const expr& x, dtype narrow) {
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // quantize(x) → clamp(round(x / scale) + zero point)
 inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z),
@@ -61,6 +62,6 @@ inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z)
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

@@ -7,7 +7,7 @@ namespace graft::inline v0::tensor {
 namespace decompose {
 
 /// Pads the spatial axes as the window asks.
-inline expr padded_for(const detail::window& by, const expr& x, double fill) {
+inline expr pad_for_window(const detail::window& by, const expr& x, double fill) {
   const dimensions before = to_dimensions(spliced(by.before, 0, 0, {0, 0}));
   const dimensions after = to_dimensions(spliced(by.after, 0, 0, {0, 0}));
   if (before == dimensions(x.rank()) && after == before)
@@ -26,7 +26,7 @@ inline expr tap_of(const detail::window& by, const expr& padded, std::int64_t i,
 }
 
 /// Sums and maxima are separable, so the slices number the sum of the kernel's sizes.
-inline expr combined_taps(const detail::window& by, expr padded, binary function) {
+inline expr combine_taps(const detail::window& by, expr padded, binary function) {
   for (std::int64_t i = 0; i < by.rank(); ++i) {
     expr combined = tap_of(by, padded, i, 0);
     for (std::int64_t tap = 1; tap < detail::unrolled(by.kernel[i]); ++tap)
@@ -37,27 +37,27 @@ inline expr combined_taps(const detail::window& by, expr padded, binary function
 }
 
 inline expr window_maxima(const max_pool_op& op, const expr& x) {
-  return combined_taps(op.window(), padded_for(op.window(), x, lowest_of(x)), binary::maximum);
+  return combine_taps(op.window(), pad_for_window(op.window(), x, lowest_of(x)), binary::maximum);
 }
 
 /// How many elements of `x` each window holds.
 inline expr window_counts(const detail::window& by, const expr& x) {
   const expr ones = x.scalar(1).expand(spliced(x.shape(), 0, 2, {1, 1}));
-  const expr counts = combined_taps(by, padded_for(by, ones, 0), binary::add);
+  const expr counts = combine_taps(by, pad_for_window(by, ones, 0), binary::add);
   const std::optional<lazy_array> known = folded(x.graph(), counts);
   return known ? make_constant(x.graph(), *known) : counts;
 }
 
 inline expr window_means(const avg_pool_op& op, const expr& x) {
   const detail::window by = op.window();
-  return combined_taps(by, padded_for(by, x, 0), binary::add) / window_counts(by, x);
+  return combine_taps(by, pad_for_window(by, x, 0), binary::add) / window_counts(by, x);
 }
 
 inline expr peak_positions(const max_pool_indices_op& op, const expr& x) {
   const detail::window by = op.window();
   const dimensions plane = spliced(x.shape(), 0, 2, {1, 1});
-  const expr numbers = padded_for(by, x, lowest_of(x));
-  const expr places = padded_for(by, positions(x.graph(), product(plane)).reshape(plane), -1);
+  const expr numbers = pad_for_window(by, x, lowest_of(x));
+  const expr places = pad_for_window(by, positions(x.graph(), product(plane)).reshape(plane), -1);
   const int_list strides = dense_strides(by.kernel);
   expr best;
   expr where;
@@ -90,8 +90,8 @@ inline expr mirrored_weight(expr weight, std::int64_t groups) {
   return weight.reshape(spliced(weight.shape(), 0, 1, grouped)).transpose(1, 2).flatten(0, 1);
 }
 
-inline expr convolved_with_gaps(const conv_transpose_op& op, const expr& x, const expr& weight,
-                                const expr& bias) {
+inline expr convolve_with_gaps(const conv_transpose_op& op, const expr& x, const expr& weight,
+                               const expr& bias) {
   const detail::window by = op.window(fixed_shape(spliced(weight.shape(), 0, 2)));
   conv_op plain{int_list(by.rank(), 1), {}, {}, op.dilation, op.groups};
   // With the channels last, the copies move whole rows.
@@ -112,7 +112,7 @@ inline expr convolved_with_gaps(const conv_transpose_op& op, const expr& x, cons
 
 } // namespace decompose
 
-namespace rules {
+namespace decompositions {
 
 // max_pool(x) → the maximum of one slice for each tap
 inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool(x),
@@ -129,8 +129,8 @@ inline constexpr rule decompose_pool_indices{"decompose-pool-indices", max_pool_
 // conv_transpose(x, w) → conv(x with stride - 1 zeros after each element, mirrored w)
 inline constexpr rule decompose_conv_transpose{"decompose-conv-transpose",
                                                conv_transpose(x, w, maybe(any)),
-                                               by<decompose::convolved_with_gaps>};
+                                               by<decompose::convolve_with_gaps>};
 
-} // namespace rules
+} // namespace decompositions
 
 }

@@ -10,19 +10,16 @@ struct channel_map {
   expr shift = {};
 };
 
-/// Half precision is widened, so that a result is rounded to it only once.
-inline dtype working_dtype(const expr& e) { return promote(e.element(), dtype::float32); }
-
-/// scale = weight / √(variance + ε), and shift = bias - scale * mean.
-inline channel_map map_of_batch_norm(const expr& norm) {
+/// scale = weight / √(variance + ε), and shift = bias - scale * mean. Half precision is widened, so
+/// that a result is rounded to it only once.
+inline channel_map map_of_batch_norm(const batch_norm_op& op, const expr& norm) {
   const auto statistic = [&](std::size_t i) {
     const expr operand = rules::operand_of(norm, i);
-    return operand.is_present() ? operand.cast(working_dtype(norm)) : operand;
+    return operand.is_present() ? operand.cast(accumulator_of(norm.element())) : operand;
   };
   const expr mean = statistic(1), variance = statistic(2);
   const expr weight = statistic(3), bias = statistic(4);
-  const double epsilon = norm.graph().get_if<batch_norm_op>(norm.id())->epsilon;
-  const expr inverse = (variance + epsilon).apply(unary::rsqrt);
+  const expr inverse = (variance + op.epsilon).apply(unary::rsqrt);
   const expr scale = rules::precomputed(weight.is_present() ? weight * inverse : inverse);
   return {scale, rules::precomputed(bias.is_present() ? bias - scale * mean : -(scale * mean))};
 }

@@ -1,14 +1,11 @@
 // Whether a rewrite may change the last bit of a value. It may not if the model rounds or compares
 // a result that is exact: `(x / 9).int()` is one less wherever `x * (1 / 9)` falls a bit short.
 #pragma once
+#include <graft/ir/analysis.hpp>
 #include <graft/tensor/operators.hpp>
 
 #include <cmath>
-#include <unordered_set>
-
 namespace graft::inline v0::tensor::detail {
-
-template <class... Ops> bool is_one_of(const tensor_operation& op) { return (op.is<Ops>() || ...); }
 
 /// Whether some of the weights span more than 16 bits, as trained ones do. A layer with such
 /// weights rounds whatever it is given, where a box filter or a Sobel filter is exact on pixels.
@@ -28,40 +25,33 @@ inline bool has_inexact_weights(const tensor_graph& g, node_id layer) {
 }
 
 /// Whether the last bit of its result is open, whatever the operands are.
-inline bool is_inexact(const tensor_graph& g, node_id n) {
-  const tensor_operation& op = g.op(n);
-  if (is_one_of<linear_op, conv_op, conv_transpose_op>(op))
-    return has_inexact_weights(g, n);
-  return is_one_of<expm1_op, log1p_op, sin_op, cos_op, tanh_op, erf_op, sigmoid_op, silu_op,
-                   gelu_op, gelu_tanh_op, softmax_op, log_softmax_op, attention_op, layer_norm_op,
-                   rms_norm_op, rnn_op, gru_op, lstm_op>(op);
+inline bool is_inexact(const tensor_graph& g, node_id n, const option_set& options) {
+  const auto numerics = ask<interfaces::precision>(g.op(n), options);
+  return numerics &&
+         (numerics->kind == interfaces::numerics::approximate ||
+          (numerics->kind == interfaces::numerics::weighted && has_inexact_weights(g, n)));
 }
 
 /// Whether its result jumps with an operand, or goes where we cannot follow it.
-inline bool is_discontinuous(const tensor_graph& g, node_id n) {
-  const tensor_operation& op = g.op(n);
-  if (op.is<output_op>())
+inline bool is_discontinuous(const tensor_graph& g, node_id n, const option_set& options) {
+  if (g.is_input_or_output(n))
     return g.attributes.contains(branch_attribute);
-  return is_one_of<floor_op, ceil_op, round_op, trunc_op, sign_op, remainder_op, fmod_op,
-                   floor_divide_op, cond_op, set_state_op>(op) ||
+  const auto numerics = ask<interfaces::precision>(g.op(n), options);
+  return (numerics ? numerics->kind == interfaces::numerics::stepwise
+                   : !g.is_pure(n) || !g.op(n).callees().empty()) ||
          std::ranges::any_of(g.results(n),
                              [&](value v) { return !is_floating(g.type_of(v).element); });
 }
 
-/// Whether a rounding or a comparison, at any distance, may depend on the last bit of `n`.
-inline bool is_sensitive_to_rounding(const tensor_graph& g, node_id n) {
-  std::unordered_set<node_id> seen{n};
-  for (std::vector<node_id> pending{n}; !pending.empty();) {
-    const node_id next = pending.back();
-    pending.pop_back();
-    for (const node_id user : g.users(next)) {
-      if (is_discontinuous(g, user))
-        return true;
-      if (seen.insert(user).second && !is_inexact(g, user))
-        pending.push_back(user);
-    }
+/// Whether a rounding or a comparison, at any distance, may depend on the last bit of a value.
+struct rounding_sensitivity : backward_analysis<"tensor.rounding-sensitivity", bool> {
+  static bool transfer(const tensor_graph& g, node_id user, std::size_t, variadic<bool> results,
+                       const option_set& options) {
+    return is_discontinuous(g, user, options) ||
+           (std::find(results.begin(), results.end(), true) != results.end() &&
+            !is_inexact(g, user, options));
   }
-  return false;
-}
+  static bool join(bool a, bool b) { return a || b; }
+};
 
 }

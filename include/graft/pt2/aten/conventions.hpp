@@ -5,8 +5,7 @@
 namespace graft::inline v0::pt2::detail::aten {
 
 using namespace graft::tensor;
-
-inline constexpr double infinity = std::numeric_limits<double>::infinity();
+using tensor::detail::equals, tensor::detail::infinity, tensor::detail::is_nan;
 
 inline std::int64_t axis_of(call& c, expr x, std::int64_t fallback = 0, call::key k = "dim") {
   return wrap_axis(c.integer(k, fallback), x.rank());
@@ -67,9 +66,6 @@ inline bool has_unknown_size(const tensor_type& type) {
 }
 
 inline expr full_like(expr like, double fill) { return like.scalar(fill).expand(like.shape()); }
-inline expr is_nan(expr x) { return x.apply(comparison::not_equal, x); }
-inline expr equals(expr a, expr b) { return a.apply(comparison::equal, b); }
-inline expr equals(expr a, double b) { return equals(a, a.scalar(b)); }
 inline expr magnitude(expr x) { return x.apply(unary::abs); }
 inline expr times(expr x, double factor) { return factor == 1 ? x : x * factor; }
 

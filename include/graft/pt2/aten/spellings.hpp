@@ -29,7 +29,7 @@
 namespace graft::inline v0::pt2::detail {
 
 /// The operators that graft reads. docs/operators.md lists them.
-inline const spelling_table& aten_spellings() {
+template <class = void> const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
     using namespace aten;
     spelling_table all;

@@ -76,7 +76,7 @@ template <std::size_t Capacity> class tree_builder {
 public:
   constexpr explicit tree_builder(const auto& rules) {
     for (std::uint32_t rule = 0; rule < rules.size(); ++rule)
-      add_root(*rules[rule].outline, rule);
+      add_root(*rules[rule].flat_pattern, rule);
   }
 
   constexpr decision_tree tree() const {

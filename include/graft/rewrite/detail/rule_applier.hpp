@@ -73,7 +73,8 @@ private:
   bool try_root(node_id root) {
     matching.restart(root);
     do
-      if (rule_->outline->matches(matching, {root, 0}) && (take_shortcut(root) || replace(root)))
+      if (rule_->flat_pattern->matches(matching, {root, 0}) &&
+          (take_shortcut(root) || replace(root)))
         return true;
     while (matching.retry());
     return false;

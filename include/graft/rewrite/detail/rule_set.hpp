@@ -15,7 +15,7 @@ template <class Domain>
 constexpr std::size_t tree_capacity(std::span<const erased_rule<Domain>> rules) {
   std::size_t parts = 1;
   for (const erased_rule<Domain>& rule : rules)
-    parts += rule.outline->size;
+    parts += rule.flat_pattern->size;
   return std::bit_ceil(parts);
 }
 

@@ -4,7 +4,7 @@
 
 namespace graft::inline v0::detail {
 
-/// One sweep from operands to users, and then the nodes around what changed, oldest first. A change
+/// One sweep over the graph, and then the nodes around what changed, oldest first. A change
 /// spreads to users only when its node's turn comes, so many changes to a much-used value cost one
 /// scan of its users.
 class worklist {
@@ -20,12 +20,12 @@ public:
   };
 
   /// The graph's `count` nodes are in topological order.
-  explicit worklist(std::size_t count) : count_(count) {}
+  worklist(std::size_t count, bool users_first) : last_(count), users_first_(users_first) {}
 
   /// The node is `no_node` at the end.
   item pop() {
-    if (swept_ < count_)
-      return {node_id(swept_++)};
+    if (first_ < last_)
+      return {node_id(users_first_ ? --last_ : first_++)};
     sweeping_ = false;
     if (taken_ == round_.size()) {
       std::swap(round_, next_round_);
@@ -40,11 +40,11 @@ public:
   }
 
   /// While this holds, the users of the last node are yet to come.
-  bool sweeping() const { return sweeping_; }
+  bool sweeping() const { return sweeping_ && !users_first_; }
 
   void push(item next) {
     const std::size_t n = index_of(next.node);
-    if (n >= swept_ && n < count_)
+    if (n >= first_ && n < last_)
       return;
     while (n >= waiting_.size())
       waiting_.push_back({});
@@ -61,8 +61,10 @@ private:
     std::uint16_t cause = no_cause;
   };
 
-  std::size_t count_;
-  std::size_t swept_ = 0;
+  /// The sweep has yet to reach the nodes between these.
+  std::size_t first_ = 0;
+  std::size_t last_;
+  bool users_first_;
   bool sweeping_ = true;
   record_array<waiting> waiting_;
   record_array<node_id> round_;

@@ -108,12 +108,12 @@ inline real floor_ratio(real a, real b) {
   return ratio == 0 ? std::copysign(0.0, a / b) : ratio;
 }
 
-inline whole whole_ratio(whole a, whole b) {
+inline whole integer_ratio(whole a, whole b) {
   return b == -1 ? negated(a, 0) : floor_quotient(a, b);
 }
-inline whole whole_fmod(whole a, whole b) { return floor_remainder(a, b) == 0 ? 0 : a % b; }
+inline whole integer_fmod(whole a, whole b) { return floor_remainder(a, b) == 0 ? 0 : a % b; }
 
-inline whole whole_power(whole base, whole exponent) {
+inline whole integer_power(whole base, whole exponent) {
   if (exponent < 0 && base != 1 && base != -1)
     return 0;
   whole power = 1;
@@ -163,10 +163,10 @@ inline constexpr auto binary_functions = std::to_array<scalar_function>({
      [](whole a, whole b) { return sum(a, negated(b, 0)); }},
     {binary::mul, "mul", anything, [](real a, real b) { return a * b; }, times, true},
     {binary::div, "div", floats, [](real a, real b) { return a / b; }},
-    {binary::floor_divide, "floor_divide", numbers, floor_ratio, whole_ratio},
+    {binary::floor_divide, "floor_divide", numbers, floor_ratio, integer_ratio},
     {binary::remainder, "remainder", numbers, floor_rest, floor_remainder},
-    {binary::fmod, "fmod", numbers, [](real a, real b) { return std::fmod(a, b); }, whole_fmod},
-    {binary::pow, "pow", numbers, [](real a, real b) { return std::pow(a, b); }, whole_power},
+    {binary::fmod, "fmod", numbers, [](real a, real b) { return std::fmod(a, b); }, integer_fmod},
+    {binary::pow, "pow", numbers, [](real a, real b) { return std::pow(a, b); }, integer_power},
     {binary::maximum, "maximum", anything,
      [](real a, real b) { return a < b || std::isnan(b) ? b : a; },
      [](whole a, whole b) { return std::max(a, b); }, true},

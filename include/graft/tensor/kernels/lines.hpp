@@ -73,7 +73,7 @@ template <class Wide> array reduce_rows(const array& matrix, reduction kind) {
 }
 
 /// The reduced `axes`, which ascend, stay with size 1.
-inline array reduced(const array& x, reduction kind, const int_list& axes) {
+inline array reduce_axes(const array& x, reduction kind, const int_list& axes) {
   int_list order = axis_range(0, x.rank());
   std::erase_if(
       order, [&](std::int64_t axis) { return std::binary_search(axes.begin(), axes.end(), axis); });
@@ -90,7 +90,7 @@ inline array reduced(const array& x, reduction kind, const int_list& axes) {
       .reshaped(shape);
 }
 
-template <class Wide> array scanned(const array& x, reduction kind, std::int64_t axis) {
+template <class Wide> array scan_lines(const array& x, reduction kind, std::int64_t axis) {
   lines<Wide> all(x, axis);
   for (std::int64_t i = 0; i < all.count(); ++i)
     std::partial_sum(all[i].begin(), all[i].end(), all[i].begin(), wide_step<Wide>(kind));
@@ -130,7 +130,7 @@ inline std::int64_t checked_index(std::int64_t index, std::int64_t size) {
 }
 
 /// `indices` take the place of `axis`.
-inline array taken(const array& x, std::int64_t axis, const array& indices) {
+inline array take_along(const array& x, std::int64_t axis, const array& indices) {
   const int_list positions = indices.to_vector<std::int64_t>();
   const std::int64_t size = x.size(axis);
   for (const std::int64_t position : positions)
@@ -159,14 +159,14 @@ template <class Wide> array gather_lines(const array& x, std::int64_t axis, cons
 }
 
 /// The shapes agree but for `axis`.
-inline array gathered(const array& x, std::int64_t axis, const array& indices) {
+inline array gather_along(const array& x, std::int64_t axis, const array& indices) {
   return is_floating(x.element()) ? gather_lines<double>(x, axis, indices)
                                   : gather_lines<std::int64_t>(x, axis, indices);
 }
 
 template <class Wide>
-array scattered(const array& x, std::int64_t axis, const array& indices, const array& source,
-                std::optional<reduction> combine) {
+array scatter_along(const array& x, std::int64_t axis, const array& indices, const array& source,
+                    std::optional<reduction> combine) {
   lines<Wide> out(x, axis);
   lines<std::int64_t> at(indices, axis);
   lines<Wide> from(source, axis);
@@ -180,9 +180,9 @@ array scattered(const array& x, std::int64_t axis, const array& indices, const a
 
 /// With `safe`, a line of nothing but -inf gives zeros instead of NaN.
 inline array softmax_of(const array& x, std::int64_t axis, bool safe) {
-  const array peak = reduced(x, reduction::max, {axis});
+  const array peak = reduce_axes(x, reduction::max, {axis});
   const array powers = compute(unary::exp, x - peak);
-  const array shares = powers / reduced(powers, reduction::sum, {axis});
+  const array shares = powers / reduce_axes(powers, reduction::sum, {axis});
   const array hidden = compute(comparison::equal, peak, identity_of(reduction::max, x.element()));
   return safe ? chosen(hidden, array::scalar(x.element(), 0), shares) : shares;
 }

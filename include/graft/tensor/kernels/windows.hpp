@@ -14,7 +14,7 @@ constexpr std::array<std::string_view, 3> names_of(pad_mode) {
 namespace detail {
 
 /// Pads the last axes with `fill`. A negative amount crops.
-inline array padded(array x, const int_list& before, const int_list& after, const array& fill) {
+inline array pad_with(array x, const int_list& before, const int_list& after, const array& fill) {
   const std::int64_t first = x.rank() - std::ssize(before);
   int_list shape = x.shape();
   for (std::int64_t axis = first; axis < x.rank(); ++axis)
@@ -36,7 +36,7 @@ inline array padded(array x, const int_list& before, const int_list& after, cons
 }
 
 /// Pads the last axes with their own elements.
-inline array extended(array x, const int_list& before, const int_list& after, pad_mode mode) {
+inline array pad_from_edges(array x, const int_list& before, const int_list& after, pad_mode mode) {
   const std::int64_t first = x.rank() - std::ssize(before);
   for (std::int64_t axis = first; axis < x.rank(); ++axis) {
     if (before[axis - first] == 0 && after[axis - first] == 0)
@@ -47,7 +47,7 @@ inline array extended(array x, const int_list& before, const int_list& after, pa
       const std::int64_t edge = std::max<std::int64_t>(std::min(position, last), 0);
       position = mode == pad_mode::reflect ? 2 * edge - position : edge;
     }
-    x = taken(x, axis, array::of({std::ssize(positions)}, positions));
+    x = take_along(x, axis, array::of({std::ssize(positions)}, positions));
   }
   return x;
 }
@@ -74,7 +74,7 @@ struct window {
 
   /// The same for an array that is not padded yet.
   array slide(const array& x, const array& fill) const {
-    return slide(padded(x, before, after, fill));
+    return slide(pad_with(x, before, after, fill));
   }
 };
 
@@ -83,8 +83,8 @@ inline array add_bias(const array& y, const array* bias) {
 }
 
 /// Multiplies the weights with the windows laid out as columns, a strip of the image at a time.
-inline array convolved(const array& x, const array& weight, const array* bias, const window& by,
-                       std::int64_t groups) {
+inline array convolve(const array& x, const array& weight, const array* bias, const window& by,
+                      std::int64_t groups) {
   constexpr std::int64_t strip_elements = 1 << 21;
   const std::int64_t rank = x.rank();
   const array windows = by.slide(x, array::scalar(x.element(), 0));
@@ -108,8 +108,8 @@ inline array convolved(const array& x, const array& weight, const array* bias, c
 }
 
 /// Each input position adds a whole window to the result, one kernel tap at a time.
-inline array spread(const array& x, const array& weight, const array* bias, const window& by,
-                    std::int64_t groups) {
+inline array convolve_transposed(const array& x, const array& weight, const array* bias,
+                                 const window& by, std::int64_t groups) {
   const std::int64_t channels = x.size(1) / groups;
   const array columns =
       x.reshaped({x.size(0), groups, channels, product(std::span(x.shape()).subspan(2))});
@@ -132,13 +132,14 @@ inline array spread(const array& x, const array& weight, const array* bias, cons
         reached +
         matrix_product(filters.at(3, tap).moved(2, 1), columns).reshaped(reached.shape()));
   }
-  return add_bias(padded(full, before, after, array::scalar(x.element(), 0)), bias).to(x.element());
+  return add_bias(pad_with(full, before, after, array::scalar(x.element(), 0)), bias)
+      .to(x.element());
 }
 
 /// The sum or the greatest of the elements in each window.
-inline array pooled(const array& x, const window& by, reduction kind) {
+inline array pool_windows(const array& x, const window& by, reduction kind) {
   const array windows = by.slide(x, identity_of(kind, x.element()));
-  return reduced(windows, kind, axis_range(x.rank(), windows.rank()))
+  return reduce_axes(windows, kind, axis_range(x.rank(), windows.rank()))
       .reshaped(spliced(windows.shape(), x.rank(), by.rank()));
 }
 
@@ -151,15 +152,15 @@ inline array peak_positions(const array& x, const window& by) {
   const array outside = array::scalar(dtype::int64, -1);
   const array candidates = by.slide(positions, outside).expanded(windows.shape()).reshaped(flat);
   const auto first_greatest = [&](const array& keys) {
-    return gathered(candidates, 1, best_positions(keys, 1, 1, false, true));
+    return gather_along(candidates, 1, best_positions(keys, 1, 1, false, true));
   };
   const auto or_else = [&](const array& found, const array& otherwise) {
     return chosen(compute(comparison::equal, found, outside), otherwise, found);
   };
   const array numbers = windows.reshaped(flat);
   const array last_nan =
-      reduced(chosen(compute(comparison::equal, numbers, numbers), outside, candidates),
-              reduction::max, {1});
+      reduce_axes(chosen(compute(comparison::equal, numbers, numbers), outside, candidates),
+                  reduction::max, {1});
   // The padding wins only if all the elements equal it, and then the first of them is meant.
   const array first_inside = first_greatest(compute(comparison::not_equal, candidates, outside));
   return or_else(last_nan, or_else(first_greatest(numbers), first_inside)).reshaped(shape);

@@ -1,6 +1,6 @@
 // Branches, and what an export keeps of Python's checks and of training.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -59,5 +59,11 @@ struct dropout_op {
 };
 
 using control_operators = list<cond_op, assertion_op, dropout_op>;
+
+namespace words::inline objects {
+inline constexpr op<cond_op> cond;
+inline constexpr op<assertion_op> assertion;
+inline constexpr op<dropout_op> dropout;
+} // namespace words::inline objects
 
 }

@@ -1,7 +1,7 @@
 // Operators that work on each element alone. Operands have one dtype and broadcast as in NumPy.
 #pragma once
-#include <graft/tensor/domain.hpp>
 #include <graft/tensor/kernels/elementwise.hpp>
+#include <graft/tensor/ranges.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -20,37 +20,72 @@ template <class Kind> constexpr op_signature pairwise_signature(Kind function) {
           .commutative = function_of(function).commutative};
 }
 
+constexpr interfaces::numerics::precision_class precision_of(unary function) {
+  using enum unary;
+  const auto is_in = [&](std::initializer_list<unary> all) {
+    return std::ranges::count(all, function) > 0;
+  };
+  if (is_in({floor, ceil, round, trunc, sign}))
+    return interfaces::numerics::stepwise;
+  if (is_in({expm1, log1p, sin, cos, tanh, erf, sigmoid, silu, gelu, gelu_tanh}))
+    return interfaces::numerics::approximate;
+  return function == abs ? interfaces::numerics::selects : interfaces::numerics::exact;
+}
+
+constexpr bool divides_integers(binary function) {
+  return function == binary::floor_divide || function == binary::remainder ||
+         function == binary::fmod;
+}
+
+constexpr interfaces::numerics::precision_class precision_of(binary function) {
+  if (function == binary::maximum || function == binary::minimum)
+    return interfaces::numerics::selects;
+  return divides_integers(function) ? interfaces::numerics::stepwise : interfaces::numerics::exact;
+}
+
 } // namespace detail
 
 /// One operator for each function, or comparison, of kernels/formulas.hpp.
 template <unary Function> struct unary_op {
   static constexpr op_signature signature{.name = to_string(Function), .operands = 1, .pure = true};
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision, interfaces::range>;
 
   static tensor_type infer(const tensor_type& x) {
     return detail::infer_function(detail::function_of(Function), x, x);
   }
   static array evaluate(const array& x) { return compute(Function, x); }
+  static auto implement(interfaces::precision) { return detail::precision_of(Function); }
+  static interfaces::integer_range implement(interfaces::range, const interfaces::range_query& of) {
+    const interfaces::integer_range x = of.integers(0);
+    if (Function == unary::abs)
+      return detail::hull(x, detail::negated(x));
+    return Function == unary::neg ? detail::negated(x) : std::nullopt;
+  }
 };
 
 template <binary Function> struct binary_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision, interfaces::range>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
     return detail::infer_function(detail::function_of(Function), a, b);
   }
   static array evaluate(const array& a, const array& b) { return compute(Function, a, b); }
+  static auto implement(interfaces::precision) { return detail::precision_of(Function); }
+  static interfaces::integer_range implement(interfaces::range, const interfaces::range_query& of) {
+    return detail::range_of(Function, of.integers(0), of.integers(1));
+  }
 };
 
 template <comparison Function> struct compare_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision>;
 
   static tensor_type infer(const tensor_type& a, const tensor_type& b) {
     return detail::infer_function(detail::function_of(Function), a, b).with(dtype::boolean);
   }
   static array evaluate(const array& a, const array& b) { return compute(Function, a, b); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
 using abs_op = unary_op<unary::abs>;
@@ -100,7 +135,7 @@ using less_equal_op = compare_op<comparison::less_equal>;
 /// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
   static constexpr op_signature signature{.name = "clamp", .operands = 1, .pure = true};
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision, interfaces::range>;
   BOOST_HANA_DEFINE_STRUCT(clamp_op, (double, low), (double, high));
 
   tensor_type infer(const tensor_type& x) const {
@@ -111,12 +146,19 @@ struct clamp_op {
     return x;
   }
   array evaluate(const array& x) const { return clamped(x, low, high); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
+  interfaces::integer_range implement(interfaces::range, const interfaces::range_query& of) const {
+    interfaces::integer_range x = of.integers(0);
+    if (low > -0x1p63)
+      x = detail::range_of(binary::maximum, x, detail::range_of(low));
+    return high < 0x1p63 ? detail::range_of(binary::minimum, x, detail::range_of(high)) : x;
+  }
 };
 
 /// `yes` where `test` holds, else `no`.
 struct choose_op {
   static constexpr op_signature signature{.name = "choose", .operands = 3, .pure = true};
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision>;
 
   static tensor_type infer(const tensor_type& test, const tensor_type& yes, const tensor_type& no) {
     check_element(test, dtype::boolean, "the test");
@@ -127,16 +169,23 @@ struct choose_op {
     return chosen(test, yes,
                   no.expanded(fixed_shape(infer(type_of(test), type_of(yes), type_of(no)).shape)));
   }
+  static interfaces::numerics implement(interfaces::precision) {
+    return {interfaces::numerics::selects, 0};
+  }
 };
 
 /// Floats truncate to integers, integers wrap, and whatever is not zero is true.
 struct cast_op {
   static constexpr op_signature signature{.name = "cast", .operands = 1, .pure = true};
-  using traits = list<elementwise>;
+  using traits = list<elementwise, interfaces::precision, interfaces::range>;
   BOOST_HANA_DEFINE_STRUCT(cast_op, (dtype, to));
 
   tensor_type infer(const tensor_type& x) const { return x.with(to); }
   array evaluate(const array& x) const { return x.to(to); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
+  static interfaces::integer_range implement(interfaces::range, const interfaces::range_query& of) {
+    return of.operands[0];
+  }
 };
 
 namespace detail {
@@ -189,5 +238,33 @@ inline tensor_operation operation_for(comparison function) {
 
 using elementwise_operators = join<detail::unary_operators, detail::binary_operators,
                                    detail::compare_operators, list<clamp_op, choose_op, cast_op>>;
+
+// The words that share their names with C functions are in patterns.hpp and words.hpp.
+namespace words::inline objects {
+inline constexpr op<neg_op> neg;
+inline constexpr op<sign_op> sign;
+inline constexpr op<sigmoid_op> sigmoid;
+inline constexpr op<silu_op> silu;
+inline constexpr op<gelu_op> gelu;
+inline constexpr op<gelu_tanh_op> gelu_tanh;
+inline constexpr op<hardswish_op> hardswish;
+inline constexpr op<logical_not_op> logical_not;
+inline constexpr op<add_op> add;
+inline constexpr op<sub_op> sub;
+inline constexpr op<mul_op> mul;
+inline constexpr op<floor_divide_op> floor_divide;
+inline constexpr op<maximum_op> maximum;
+inline constexpr op<minimum_op> minimum;
+inline constexpr op<bit_and_op> bit_and;
+inline constexpr op<bit_or_op> bit_or;
+inline constexpr op<bit_xor_op> bit_xor;
+inline constexpr op<equal_op> equal;
+inline constexpr op<not_equal_op> not_equal;
+inline constexpr op<less_op> less;
+inline constexpr op<less_equal_op> less_equal;
+inline constexpr op<clamp_op> clamp;
+inline constexpr op<choose_op> choose;
+inline constexpr op<cast_op> cast;
+} // namespace words::inline objects
 
 }

@@ -1,6 +1,6 @@
 // Operators that read or write at computed positions. An index outside 0..size-1 is an error.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/lines.hpp>
 
 namespace graft::inline v0::tensor {
@@ -19,6 +19,7 @@ inline void check_indices(const tensor_type& indices, const tensor_type& x, std:
 /// The indices, of any rank, take the place of `axis`: an embedding, or `index_select`.
 struct take_op {
   static constexpr op_signature signature{.name = "take", .operands = 2, .pure = true};
+  using traits = list<interfaces::axes, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
@@ -26,13 +27,18 @@ struct take_op {
     return x.with(spliced(x.shape, axis, 1, indices.shape));
   }
   array evaluate(const array& x, const array& indices) const {
-    return detail::taken(x, axis, indices);
+    return detail::take_along(x, axis, indices);
+  }
+  auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
+  static interfaces::numerics implement(interfaces::precision) {
+    return {interfaces::numerics::selects, 1};
   }
 };
 
 /// For axis 1, `out[i][j] = x[i][indices[i][j]]`.
 struct gather_op {
   static constexpr op_signature signature{.name = "gather", .operands = 2, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(gather_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
@@ -43,7 +49,10 @@ struct gather_op {
   }
   array evaluate(const array& x, const array& indices) const {
     infer(type_of(x), type_of(indices));
-    return detail::gathered(x, axis, indices);
+    return detail::gather_along(x, axis, indices);
+  }
+  static interfaces::numerics implement(interfaces::precision) {
+    return {interfaces::numerics::selects, 1};
   }
 };
 
@@ -51,6 +60,7 @@ struct gather_op {
 /// without `combine` the last write wins.
 struct scatter_op {
   static constexpr op_signature signature{.name = "scatter", .operands = 3, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(scatter_op, (std::int64_t, axis), (std::optional<reduction>, combine));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices,
@@ -63,11 +73,20 @@ struct scatter_op {
   array evaluate(const array& x, const array& indices, const array& source) const {
     infer(type_of(x), type_of(indices), type_of(source));
     return is_floating(x.element())
-               ? detail::scattered<double>(x, axis, indices, source, combine)
-               : detail::scattered<std::int64_t>(x, axis, indices, source, combine);
+               ? detail::scatter_along<double>(x, axis, indices, source, combine)
+               : detail::scatter_along<std::int64_t>(x, axis, indices, source, combine);
+  }
+  static interfaces::numerics implement(interfaces::precision) {
+    return {interfaces::numerics::exact, 1};
   }
 };
 
 using indexing_operators = list<take_op, gather_op, scatter_op>;
+
+namespace words::inline objects {
+inline constexpr op<take_op> take;
+inline constexpr op<gather_op> gather;
+inline constexpr op<scatter_op> scatter;
+} // namespace words::inline objects
 
 }

@@ -1,13 +1,13 @@
 // Operators that rearrange elements.
 #pragma once
-#include <graft/tensor/domain.hpp>
 #include <graft/tensor/kernels/windows.hpp>
+#include <graft/tensor/ranges.hpp>
 
 namespace graft::inline v0::tensor {
 
 struct reshape_op {
   static constexpr op_signature signature{.name = "reshape", .operands = 1, .pure = true};
-  using traits = list<data_movement, view_like>;
+  using traits = list<data_movement, view_like, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(reshape_op, (dimensions, shape));
 
   tensor_type infer(const tensor_type& x) const {
@@ -19,12 +19,13 @@ struct reshape_op {
   array evaluate(tensor_evaluation& run, const array& x) const {
     return x.reshaped(actual(run, shape));
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 /// Axis `i` of the result is axis `axes[i]` of the operand.
 struct permute_op {
   static constexpr op_signature signature{.name = "permute", .operands = 1, .pure = true};
-  using traits = list<data_movement, view_like>;
+  using traits = list<data_movement, view_like, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(permute_op, (int_list, axes));
 
   tensor_type infer(const tensor_type& x) const {
@@ -32,12 +33,13 @@ struct permute_op {
     return x.with(reorder(x.shape, axes));
   }
   array evaluate(const array& x) const { return x.permuted(axes); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 /// Broadcasts to `shape`.
 struct expand_op {
   static constexpr op_signature signature{.name = "expand", .operands = 1, .pure = true};
-  using traits = list<data_movement, view_like>;
+  using traits = list<data_movement, view_like, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(expand_op, (dimensions, shape));
 
   tensor_type infer(const tensor_type& x) const {
@@ -48,13 +50,14 @@ struct expand_op {
   array evaluate(tensor_evaluation& run, const array& x) const {
     return x.expanded(actual(run, shape));
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 /// The positions `start`, `start + step`, ... of one axis, which all lie within it. A negative step
 /// runs backwards.
 struct slice_op {
   static constexpr op_signature signature{.name = "slice", .operands = 1, .pure = true};
-  using traits = list<data_movement, view_like>;
+  using traits = list<data_movement, view_like, interfaces::axes, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(slice_op, (std::int64_t, axis), (size_expr, start), (size_expr, length),
                            (std::int64_t, step));
 
@@ -73,12 +76,14 @@ struct slice_op {
   array evaluate(tensor_evaluation& run, const array& x) const {
     return x.sliced(axis, actual(run, start), actual(run, length), step);
   }
+  auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 /// `x` with `part` in the place of that slice.
 struct update_slice_op {
   static constexpr op_signature signature{.name = "update_slice", .operands = 2, .pure = true};
-  using traits = list<data_movement>;
+  using traits = list<data_movement, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(update_slice_op, (std::int64_t, axis), (size_expr, start),
                            (std::int64_t, step));
 
@@ -91,11 +96,12 @@ struct update_slice_op {
     out.sliced(axis, actual(run, start), part.size(axis), step).assign(part);
     return out;
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 struct concat_op {
   static constexpr op_signature signature{.name = "concat", .variadic = true, .pure = true};
-  using traits = list<data_movement>;
+  using traits = list<data_movement, interfaces::axes, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(concat_op, (std::int64_t, axis));
 
   tensor_type infer(variadic<tensor_type> parts) const {
@@ -119,12 +125,16 @@ struct concat_op {
     }
     return out;
   }
+  auto implement(interfaces::axes, const tensor_type&) const {
+    return interfaces::axes::of(*this, std::numeric_limits<std::size_t>::max());
+  }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
 /// `before` and `after` have an entry for every axis. Only the constant mode reads `fill`.
 struct pad_op {
   static constexpr op_signature signature{.name = "pad", .operands = 1, .pure = true};
-  using traits = list<data_movement>;
+  using traits = list<data_movement, interfaces::precision, interfaces::range, interfaces::neutral>;
   BOOST_HANA_DEFINE_STRUCT(pad_op, (dimensions, before), (dimensions, after), (pad_mode, mode),
                            (double, fill));
 
@@ -141,9 +151,16 @@ struct pad_op {
   }
   array evaluate(tensor_evaluation& run, const array& x) const {
     return mode == pad_mode::constant
-               ? detail::padded(x, actual(run, before), actual(run, after),
-                                array::scalar(x.element(), fill))
-               : detail::extended(x, actual(run, before), actual(run, after), mode);
+               ? detail::pad_with(x, actual(run, before), actual(run, after),
+                                  array::scalar(x.element(), fill))
+               : detail::pad_from_edges(x, actual(run, before), actual(run, after), mode);
+  }
+  static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
+  interfaces::integer_range implement(interfaces::range, const interfaces::range_query& of) const {
+    return detail::hull(of.operands[0], detail::range_of(fill));
+  }
+  std::optional<array> implement(interfaces::neutral, std::size_t, dtype element) const {
+    return array::scalar(element, fill);
   }
 
 private:
@@ -158,6 +175,7 @@ private:
 /// The same bytes as another dtype. If the widths differ, the last axis makes up for it.
 struct bitcast_op {
   static constexpr op_signature signature{.name = "bitcast", .operands = 1, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(bitcast_op, (dtype, to));
 
   tensor_type infer(const tensor_type& x) const {
@@ -172,9 +190,21 @@ struct bitcast_op {
   array evaluate(const array& x) const {
     return x.reinterpreted(to, fixed_shape(infer(type_of(x)).shape));
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
 using movement_operators = list<reshape_op, permute_op, expand_op, slice_op, update_slice_op,
                                 concat_op, pad_op, bitcast_op>;
+
+namespace words::inline objects {
+inline constexpr op<reshape_op> reshape;
+inline constexpr op<permute_op> permute;
+inline constexpr op<expand_op> expand;
+inline constexpr op<slice_op> slice;
+inline constexpr op<update_slice_op> update_slice;
+inline constexpr op<concat_op> concat;
+inline constexpr op<pad_op> pad;
+inline constexpr op<bitcast_op> bitcast;
+} // namespace words::inline objects
 
 }

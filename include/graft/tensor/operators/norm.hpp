@@ -1,6 +1,6 @@
 // Normalisations. Their statistics and weights may have another floating-point dtype than `x`.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/lines.hpp>
 
 namespace graft::inline v0::tensor {
@@ -19,16 +19,18 @@ inline tensor_type infer_norm(const tensor_type& x, std::int64_t axis,
   return x;
 }
 
-/// centred / sqrt(variance + epsilon) * weight + bias
-inline array normalised(const array& centred, const array& variance, double epsilon,
-                        std::int64_t axis, const array* weight, const array* bias) {
-  array y = centred * compute(unary::rsqrt, variance + epsilon);
+/// centered / sqrt(variance + epsilon) * weight + bias
+inline array normalize(const array& centered, const array& variance, double epsilon,
+                       std::int64_t axis, const array* weight, const array* bias) {
+  array y = centered * compute(unary::rsqrt, variance + epsilon);
   if (weight != nullptr)
     y = y * along(*weight, y, axis);
   return bias != nullptr ? y + along(*bias, y, axis) : y;
 }
 
-inline array mean_of_rows(const array& x) { return reduced(x, reduction::mean, {x.rank() - 1}); }
+inline array mean_of_rows(const array& x) {
+  return reduce_axes(x, reduction::mean, {x.rank() - 1});
+}
 
 } // namespace detail
 
@@ -36,6 +38,7 @@ inline array mean_of_rows(const array& x) { return reduced(x, reduction::mean, {
 struct batch_norm_op {
   static constexpr op_signature signature{
       .name = "batch_norm", .operands = 3, .optional = 2, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(batch_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type& mean,
@@ -46,16 +49,18 @@ struct batch_norm_op {
   array evaluate(const array& x, const array& mean, const array& variance, const array* weight,
                  const array* bias) const {
     const array wide = x.to(accumulator_of(x.element()));
-    return detail::normalised(wide - detail::along(mean, wide, 1), detail::along(variance, wide, 1),
-                              epsilon, 1, weight, bias)
+    return detail::normalize(wide - detail::along(mean, wide, 1), detail::along(variance, wide, 1),
+                             epsilon, 1, weight, bias)
         .to(x.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
 /// Gives each line along the last axis mean 0 and variance 1.
 struct layer_norm_op {
   static constexpr op_signature signature{
       .name = "layer_norm", .operands = 1, .optional = 2, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(layer_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight,
@@ -64,17 +69,19 @@ struct layer_norm_op {
   }
   array evaluate(const array& x, const array* weight, const array* bias) const {
     const array wide = x.to(dtype::float64);
-    const array centred = wide - detail::mean_of_rows(wide);
-    return detail::normalised(centred, detail::mean_of_rows(centred * centred), epsilon,
-                              x.rank() - 1, weight, bias)
+    const array centered = wide - detail::mean_of_rows(wide);
+    return detail::normalize(centered, detail::mean_of_rows(centered * centered), epsilon,
+                             x.rank() - 1, weight, bias)
         .to(x.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
 /// Gives each line along the last axis a mean square of 1.
 struct rms_norm_op {
   static constexpr op_signature signature{
       .name = "rms_norm", .operands = 1, .optional = 1, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(rms_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight) {
@@ -82,12 +89,19 @@ struct rms_norm_op {
   }
   array evaluate(const array& x, const array* weight) const {
     const array wide = x.to(dtype::float64);
-    return detail::normalised(wide, detail::mean_of_rows(wide * wide), epsilon, x.rank() - 1,
-                              weight, nullptr)
+    return detail::normalize(wide, detail::mean_of_rows(wide * wide), epsilon, x.rank() - 1, weight,
+                             nullptr)
         .to(x.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
 using norm_operators = list<batch_norm_op, layer_norm_op, rms_norm_op>;
+
+namespace words::inline objects {
+inline constexpr op<batch_norm_op> batch_norm;
+inline constexpr op<layer_norm_op> layer_norm;
+inline constexpr op<rms_norm_op> rms_norm;
+} // namespace words::inline objects
 
 }

@@ -1,6 +1,6 @@
 // Matrix products, and the layers that are made of them.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/gemm.hpp>
 #include <graft/tensor/kernels/lines.hpp>
 
@@ -15,6 +15,7 @@ inline array transposed(const array& x) { return x.moved(x.rank() - 1, x.rank() 
 /// [..., m, k] times [..., k, n]. The leading axes broadcast. A flag swaps an operand's last two.
 struct matmul_op {
   static constexpr op_signature signature{.name = "matmul", .operands = 2, .pure = true};
+  using traits = list<interfaces::precision, interfaces::neutral>;
   BOOST_HANA_DEFINE_STRUCT(matmul_op, (bool, transpose_a), (bool, transpose_b));
 
   tensor_type infer(const tensor_type& a, const tensor_type& b) const {
@@ -35,12 +36,17 @@ struct matmul_op {
                                   transpose_b ? detail::transposed(b) : b)
         .to(a.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
+  static std::optional<array> implement(interfaces::neutral, std::size_t, dtype element) {
+    return array::scalar(element, 0);
+  }
 };
 
 /// `x` [..., in] times the transpose of `weight` [out, in], plus `bias` [out].
 struct linear_op {
   static constexpr op_signature signature{
       .name = "linear", .operands = 2, .optional = 1, .pure = true};
+  using traits = list<interfaces::axes, interfaces::precision, interfaces::neutral>;
 
   static tensor_type infer(const tensor_type& x, const tensor_type& weight,
                            const tensor_type* bias) {
@@ -52,6 +58,13 @@ struct linear_op {
   static array evaluate(const array& x, const array& weight, const array* bias) {
     return detail::affine_map(x, weight, bias).to(x.element());
   }
+  static interfaces::axis_roles implement(interfaces::axes, const tensor_type& x) {
+    return {x.rank() - 1};
+  }
+  static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
+  static std::optional<array> implement(interfaces::neutral, std::size_t operand, dtype element) {
+    return operand < 2 ? std::optional(array::scalar(element, 0)) : std::nullopt;
+  }
 };
 
 /// softmax(scale * query [..., L, E] times key [..., S, E] + mask) times `content` [..., S, V].
@@ -60,6 +73,7 @@ struct linear_op {
 struct attention_op {
   static constexpr op_signature signature{
       .name = "attention", .operands = 3, .optional = 1, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(attention_op, (double, scale), (bool, causal));
 
   static tensor_type infer(const tensor_type& query, const tensor_type& key,
@@ -97,6 +111,7 @@ struct attention_op {
     const array weights = detail::softmax_of(scores, scores.rank() - 1, true);
     return detail::matrix_product(weights, per_head(content, query)).to(query.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 
 private:
   /// Repeats each of `shared`'s heads for the queries that use it.
@@ -113,5 +128,11 @@ private:
 };
 
 using product_operators = list<matmul_op, linear_op, attention_op>;
+
+namespace words::inline objects {
+inline constexpr op<matmul_op> matmul;
+inline constexpr op<linear_op> linear;
+inline constexpr op<attention_op> attention;
+} // namespace words::inline objects
 
 }

@@ -3,7 +3,7 @@
 // `x` is [time, batch, in] and `h` is [batch, hidden]. The results are `h` at every step and then
 // the final states. With `reverse` the steps run from last to first.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/gemm.hpp>
 
 namespace graft::inline v0::tensor {
@@ -61,6 +61,7 @@ inline array gate(const array& gates, std::int64_t number, std::int64_t count) {
 struct rnn_op {
   static constexpr op_signature signature{
       .name = "rnn", .operands = 4, .optional = 2, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(rnn_op, (bool, reverse), (bool, relu));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -75,12 +76,14 @@ struct rnn_op {
     };
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
 /// The gates are reset, update and new.
 struct gru_op {
   static constexpr op_signature signature{
       .name = "gru", .operands = 4, .optional = 2, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(gru_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -99,12 +102,14 @@ struct gru_op {
     };
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
 /// The gates are input, forget, cell and output. `w_hr` projects `h` to another size than `c`.
 struct lstm_op {
   static constexpr op_signature signature{
       .name = "lstm", .operands = 5, .optional = 3, .pure = true};
+  using traits = list<interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(lstm_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -135,8 +140,15 @@ struct lstm_op {
     results.push_back(memory.to(c.element()));
     return results;
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
 using recurrent_operators = list<rnn_op, gru_op, lstm_op>;
+
+namespace words::inline objects {
+inline constexpr op<rnn_op> rnn;
+inline constexpr op<gru_op> gru;
+inline constexpr op<lstm_op> lstm;
+} // namespace words::inline objects
 
 }

@@ -1,6 +1,6 @@
 // Resampling, with PyTorch's choice of positions and weights.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/lines.hpp>
 
 namespace graft::inline v0::tensor {
@@ -17,6 +17,7 @@ constexpr std::array<std::string_view, 5> names_of(resize_mode) {
 /// axis that keeps its size, whatever its factor.
 struct resize_op {
   static constexpr op_signature signature{.name = "resize", .operands = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(resize_op, (dimensions, sizes), (resize_mode, mode),
                            (bool, align_corners), (std::vector<double>, scales), (bool, antialias));
 
@@ -37,6 +38,7 @@ struct resize_op {
     return x.with(spliced(x.shape, 2, x.rank() - 2, sizes));
   }
   array evaluate(tensor_evaluation& run, const array& x) const;
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
 /// Along one axis, result `i` is the sum over `t` of `weights[i][t] * x[indices[i][t]]`.
@@ -75,14 +77,14 @@ inline tap_table tabulate_taps(const std::vector<resize_window>& windows, std::i
 }
 
 /// Samples a `filter` that reaches `radius` positions, and widens it by `step` when shrinking.
-inline resize_window antialiased_window(double centre, double step, std::int64_t in, double radius,
+inline resize_window antialiased_window(double center, double step, std::int64_t in, double radius,
                                         const std::function<double(double)>& filter) {
   const double width = std::max(step, 1.0);
-  const double start = std::max(std::floor(centre - radius * width + 0.5), 0.0);
-  const double end = std::min(std::floor(centre + radius * width + 0.5), static_cast<double>(in));
+  const double start = std::max(std::floor(center - radius * width + 0.5), 0.0);
+  const double end = std::min(std::floor(center + radius * width + 0.5), static_cast<double>(in));
   resize_window window{static_cast<std::int64_t>(start), {}};
   for (std::int64_t k = window.first; static_cast<double>(k) < end; ++k)
-    window.weights.push_back(filter((static_cast<double>(k) - centre + 0.5) / width));
+    window.weights.push_back(filter((static_cast<double>(k) - center + 0.5) / width));
   const double total = std::accumulate(window.weights.begin(), window.weights.end(), 0.0);
   for (double& weight : window.weights)
     weight /= total != 0 ? total : 1;
@@ -103,9 +105,9 @@ inline double filter_weight(resize_mode mode, double distance, double slope) {
 inline resize_window window_at(const resize_op& op, std::int64_t i, float step, std::int64_t in,
                                std::int64_t out) {
   const auto position = static_cast<float>(i);
-  const float centre = (position + 0.5F) * step;
+  const float center = (position + 0.5F) * step;
   if (op.copies())
-    return {static_cast<std::int64_t>(op.mode == resize_mode::nearest ? position * step : centre),
+    return {static_cast<std::int64_t>(op.mode == resize_mode::nearest ? position * step : center),
             {1}};
   if (op.mode == resize_mode::area) {
     const std::int64_t first = i * in / out;
@@ -116,11 +118,11 @@ inline resize_window window_at(const resize_op& op, std::int64_t i, float step, 
   if ((is_linear || op.antialias) && in == out)
     return {i, {1}};
   if (op.antialias)
-    return antialiased_window(centre, step, in, is_linear ? 1 : 2, [&](double distance) {
+    return antialiased_window(center, step, in, is_linear ? 1 : 2, [&](double distance) {
       return filter_weight(op.mode, distance, -0.5);
     });
 
-  const float source = op.align_corners ? position * step : centre - 0.5F;
+  const float source = op.align_corners ? position * step : center - 0.5F;
   resize_window result{static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1), {}};
   for (std::int64_t k = result.first; k < result.first + (is_linear ? 2 : 4); ++k)
     result.weights.push_back(filter_weight(op.mode, static_cast<double>(k) - source, -0.75));
@@ -154,7 +156,7 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
     const auto [indices, weights] = resize_taps(*this, axis - 2, x.size(axis), out);
     const array source = y;
     for (std::int64_t t = 0; t < indices.size(1); ++t) {
-      array term = detail::taken(source, axis, indices.at(1, t));
+      array term = detail::take_along(source, axis, indices.at(1, t));
       if (!copies())
         term = term * detail::along(weights.at(1, t), term, axis);
       y = t == 0 ? term : y + term;
@@ -162,5 +164,9 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
   }
   return y.to(x.element());
 }
+
+namespace words::inline objects {
+inline constexpr op<resize_op> resize;
+} // namespace words::inline objects
 
 }

@@ -1,7 +1,7 @@
 // Convolutions and pools over [batch, channels, spatial axes...]. Each list of settings has one
 // entry for each spatial axis.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/windows.hpp>
 
 namespace graft::inline v0::tensor {
@@ -48,6 +48,7 @@ inline int_list kernel_of(const tensor_type& x, const tensor_type& weight, std::
 struct conv_op {
   static constexpr op_signature signature{
       .name = "conv", .operands = 2, .optional = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision, interfaces::neutral>;
   BOOST_HANA_DEFINE_STRUCT(conv_op, (int_list, stride), (int_list, pad_before),
                            (int_list, pad_after), (int_list, dilation), (std::int64_t, groups));
 
@@ -63,7 +64,11 @@ struct conv_op {
     return y.with(replaced(y.shape, 1, weight.size(0)));
   }
   array evaluate(const array& x, const array& weight, const array* bias) const {
-    return detail::convolved(x, weight, bias, window(spliced(weight.shape(), 0, 2)), groups);
+    return detail::convolve(x, weight, bias, window(spliced(weight.shape(), 0, 2)), groups);
+  }
+  static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
+  static std::optional<array> implement(interfaces::neutral, std::size_t operand, dtype element) {
+    return operand == 0 ? std::optional(array::scalar(element, 0)) : std::nullopt;
   }
 };
 
@@ -72,6 +77,7 @@ struct conv_op {
 struct conv_transpose_op {
   static constexpr op_signature signature{
       .name = "conv_transpose", .operands = 2, .optional = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(conv_transpose_op, (int_list, stride), (int_list, pad_before),
                            (int_list, pad_after), (int_list, dilation), (std::int64_t, groups));
 
@@ -92,25 +98,33 @@ struct conv_transpose_op {
     return x.with(shape);
   }
   array evaluate(const array& x, const array& weight, const array* bias) const {
-    return detail::spread(x, weight, bias, window(spliced(weight.shape(), 0, 2)), groups);
+    return detail::convolve_transposed(x, weight, bias, window(spliced(weight.shape(), 0, 2)),
+                                       groups);
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
 };
 
 /// The padding is never the maximum.
 struct max_pool_op {
   static constexpr op_signature signature{.name = "max_pool", .operands = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision, interfaces::neutral>;
   BOOST_HANA_DEFINE_STRUCT(max_pool_op, (int_list, kernel), (int_list, stride),
                            (int_list, pad_before), (int_list, pad_after), (int_list, dilation));
 
   detail::window window() const { return {kernel, stride, pad_before, pad_after, dilation}; }
   tensor_type infer(const tensor_type& x) const { return detail::slid_type(x, window()); }
-  array evaluate(const array& x) const { return detail::pooled(x, window(), reduction::max); }
+  array evaluate(const array& x) const { return detail::pool_windows(x, window(), reduction::max); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
+  static std::optional<array> implement(interfaces::neutral, std::size_t, dtype element) {
+    return identity_of(reduction::max, element);
+  }
 };
 
 /// Where `max_pool` finds each maximum, counted in row-major order within its channel. Of equal
 /// elements, and of NaNs, it is the first.
 struct max_pool_indices_op {
   static constexpr op_signature signature{.name = "max_pool_indices", .operands = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(max_pool_indices_op, (int_list, kernel), (int_list, stride),
                            (int_list, pad_before), (int_list, pad_after), (int_list, dilation));
 
@@ -119,11 +133,13 @@ struct max_pool_indices_op {
     return detail::slid_type(x, window()).with(dtype::int64);
   }
   array evaluate(const array& x) const { return detail::peak_positions(x, window()); }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
 /// The padding does not count towards the mean.
 struct avg_pool_op {
   static constexpr op_signature signature{.name = "avg_pool", .operands = 1, .pure = true};
+  using traits = list<interfaces::spatial, interfaces::precision>;
   BOOST_HANA_DEFINE_STRUCT(avg_pool_op, (int_list, kernel), (int_list, stride),
                            (int_list, pad_before), (int_list, pad_after));
 
@@ -138,13 +154,22 @@ struct avg_pool_op {
   array evaluate(const array& x) const {
     const array wide = x.to(accumulator_of(x.element()));
     const array ones = array::full(wide.element(), spliced(x.shape(), 0, 2, {1, 1}), 1);
-    return (detail::pooled(wide, window(), reduction::sum) /
-            detail::pooled(ones, window(), reduction::sum))
+    return (detail::pool_windows(wide, window(), reduction::sum) /
+            detail::pool_windows(ones, window(), reduction::sum))
         .to(x.element());
   }
+  static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
 using spatial_operators =
     list<conv_op, conv_transpose_op, max_pool_op, max_pool_indices_op, avg_pool_op>;
+
+namespace words::inline objects {
+inline constexpr op<conv_op> conv;
+inline constexpr op<conv_transpose_op> conv_transpose;
+inline constexpr op<max_pool_op> max_pool;
+inline constexpr op<max_pool_indices_op> max_pool_indices;
+inline constexpr op<avg_pool_op> avg_pool;
+} // namespace words::inline objects
 
 }

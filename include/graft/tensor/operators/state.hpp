@@ -1,6 +1,6 @@
 // State that outlives a run, and the in-place writes that remove-mutation takes out.
 #pragma once
-#include <graft/tensor/domain.hpp>
+#include <graft/tensor/interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -78,5 +78,14 @@ struct copy_op {
 };
 
 using state_operators = list<state_op, set_state_op, variable_op, load_op, store_op, copy_op>;
+
+namespace words::inline objects {
+inline constexpr op<state_op> state;
+inline constexpr op<set_state_op> set_state;
+inline constexpr op<variable_op> variable;
+inline constexpr op<load_op> load;
+inline constexpr op<store_op> store;
+inline constexpr op<copy_op> copy;
+} // namespace words::inline objects
 
 }

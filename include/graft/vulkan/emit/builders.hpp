@@ -25,8 +25,6 @@ class program_builder {
 public:
   draft_program draft;
   shader_set shaders;
-  /// Those that products have so far, by the rest of their shaders.
-  std::map<glsl::outline, std::vector<tile>> tiles;
 
   /// `state` is empty for weights.
   std::uint32_t stored(const tensor::lazy_array& data, const std::string& state) {

@@ -1,7 +1,7 @@
 // The GLSL for single elements of a graph's values: a load, or a formula over further elements.
 #pragma once
 #include <graft/vulkan/emit/builders.hpp>
-#include <graft/vulkan/emit/kernel_table.hpp>
+#include <graft/vulkan/emit/fusion.hpp>
 #include <graft/vulkan/glsl/memory.hpp>
 
 #include <cmath>
@@ -24,12 +24,9 @@ struct branch_test {
 };
 
 /// One function of the module, while its dispatches are written.
-struct scope {
+struct scope : kernel_graph {
   using places = std::span<const glsl::place>;
 
-  const tensor_graph& graph;
-  const kernel_table& kernels;
-  const profile& target;
   method_builder& method;
   std::vector<branch_test> tests;
   /// Writes the dispatches of another function, from its inputs to its results.
@@ -42,8 +39,8 @@ struct scope {
   const glsl::place* place_of(value v) {
     if (const auto known = stored.find(v); known != stored.end())
       return &known->second;
-    if (const auto* constant = graph.get_if<tensor::constant_op>(v))
-      return &(stored[v] = method.stored(constant->data));
+    if (const tensor::lazy_array* data = tensor::constant_of(graph, v))
+      return &(stored[v] = method.stored(*data));
     if (const auto* state = graph.get_if<tensor::state_op>(v))
       return &(stored[v] = method.stored(state->initial, state->name));
     return nullptr;
@@ -64,6 +61,7 @@ public:
   element_code(detail::glsl::shader& owner, detail::scope& scope) : block(owner), scope_(scope) {}
 
   const tensor_graph& graph() const { return scope_.graph; }
+  /// `n` must be such an operator.
   template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
   const tensor_type& result_type(node_id n) const { return graph().type_of({n, 0}); }
   const tensor_type& operand_type(node_id n, std::size_t i) const {
@@ -83,8 +81,8 @@ public:
   }
 
   /// A number as GLSL of the result's dtype, such as an attribute of the operator.
-  std::string number(node_id n, double given) const {
-    return detail::glsl::literal(result_type(n).element, given);
+  std::string number(node_id n, double number) const {
+    return detail::glsl::literal(result_type(n).element, number);
   }
 
   /// Narrow dtypes are computed in 32 bits. This rounds or wraps to the result's dtype.
@@ -94,11 +92,11 @@ public:
 
   /// A name or a literal.
   std::string read(value v, const position& at) {
-    const std::pair key(v, owner().spell(at));
+    const std::pair key(v, owner().spell(at, detail::glsl::shader::size_form::key));
     if (const auto known = known_.find(key); known != known_.end())
       return known->second;
-    if (v == given_)
-      return given_name_;
+    if (v == assumed_)
+      return assumed_name_;
     return known_[key] = compute(v, at);
   }
 
@@ -108,8 +106,8 @@ private:
   /// From now on `v` is `name`, at whichever position it is read.
   void assume(value v, std::string name) {
     known_.clear();
-    given_ = v;
-    given_name_ = std::move(name);
+    assumed_ = v;
+    assumed_name_ = std::move(name);
   }
 
   std::string constant(const array& data) {
@@ -121,22 +119,26 @@ private:
 
   std::string compute(value v, const position& at) {
     const tensor_type& type = graph().type_of(v);
-    if (type.element == dtype::float64)
-      scope_.method.program().require(gvk::float64_feature);
+    owner().library.add_type(type.element);
     if (type.count() == 0)
       return detail::glsl::literal(type.element, 0);
     if (detail::is_literal(graph(), v))
       return constant(op<tensor::constant_op>(v).data.get());
     if (const detail::glsl::place* where = scope_.place_of(v))
       return detail::glsl::load(*this, *where, at);
-    const std::string expression = scope_.kernels.at(graph().op(v).name()).formula(*this, v, at);
+    const kernel_entry& entry = scope_.entry_of(v);
+    if (!entry.names_its_library)
+      owner().library.integers = owner().library.elementary = true;
+    owner().uses_status |=
+        !entry.failure.empty() && (entry.fails == nullptr || entry.fails(type.element));
+    const std::string expression = entry.formula(*this, v, at);
     return detail::glsl::is_atom(expression) ? expression : let(type.element, expression);
   }
 
   detail::scope& scope_;
   std::map<std::pair<value, std::string>, std::string> known_;
-  value given_ = none;
-  std::string given_name_;
+  value assumed_ = none;
+  std::string assumed_name_;
 };
 
 }

@@ -19,9 +19,8 @@ public:
       : module_(module), graph_(module.function(name)), kernels_(kernels), profile_(target),
         method_(program, name), guards_(tensor::guards_of(graph_)) {
     for (const auto& [unused, g] : module.functions)
-      for (const node_id n : g.schedule())
-        if (const auto* state = g.get_if<tensor::state_op>(n))
-          states_[state->name] = state;
+      for (const auto m : matches(g, tensor::words::state[captures::outer]()))
+        states_[m[captures::outer].name] = &m[captures::outer];
   }
 
   gvk::method emit() && {
@@ -29,21 +28,19 @@ public:
     for (const value v : graph_.inputs())
       inputs.push_back(method_.port(gvk::buffer_role::input, graph_.input_name(inputs.size()),
                                     graph_.type_of(v)));
-    std::vector<delivery> results;
-    for (const value v : graph_.outputs())
-      results.push_back({graph_.is<download_op>(v) ? graph_.operand(v, 0) : v,
-                         method_.port(gvk::buffer_role::output, graph_.output_name(results.size()),
-                                      graph_.type_of(v))});
-
+    std::vector<output_binding> results;
     // New state waits in scratch memory until nothing reads the old, and nothing can fail.
     std::vector<std::pair<node_id, glsl::place>> updates;
-    for (const node_id n : graph_.schedule())
-      if (state_set_by(n) != nullptr) {
-        const value v = graph_.operand(n, 0);
-        const tensor_type& type = graph_.type_of(v);
-        updates.emplace_back(n, method_.scratch(type.element, type.count(), true));
-        results.push_back({v, updates.back().second});
-      }
+    for (const node_id n : sinks_of(graph_)) {
+      const value v = delivered_by(graph_, n);
+      const tensor_type& type = graph_.type_of(v);
+      if (graph_.is_input_or_output(n))
+        results.emplace_back(
+            v, method_.port(gvk::buffer_role::output, graph_.output_name(results.size()), type));
+      else if (state_set_by(n) != nullptr)
+        results.emplace_back(
+            v, updates.emplace_back(n, method_.scratch(type.element, type.count(), true)).second);
+    }
     emit_function(graph_, inputs, results, {});
     for (const auto& [n, fresh] : updates)
       commit_state(n, fresh);
@@ -51,27 +48,31 @@ public:
   }
 
 private:
+  /// A value that must end up in a given place.
+  using output_binding = std::pair<value, glsl::place>;
+
   static constexpr std::size_t deepest_branch = 12;
 
-  void emit_function(const tensor_graph& g, scope::places inputs, std::span<const delivery> results,
+  void emit_function(const tensor_graph& g, scope::places inputs,
+                     std::span<const output_binding> results,
                      const std::vector<branch_test>& tests) {
     keep_positions_small(g);
-    scope here{g, kernels_, profile_, method_, tests, {}};
+    scope here{{g, kernels_, profile_}, method_, tests, {}};
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
                       const branch_test& test) { emit_branch(name, from, to, tests, test); };
     for (std::size_t i = 0; i < inputs.size(); ++i)
       here.stored[g.inputs()[i]] = inputs[i];
 
-    // A result is computed in its place if that is free and as wide as an activation.
-    std::vector<delivery> kept;
-    std::vector<delivery> copies;
-    for (const delivery& result : results) {
-      const bool in_place = !is_source(g, result.what) && !result.where.shares_words() &&
-                            here.promised.emplace(result.what, result.where).second;
-      (in_place ? kept : copies).push_back(result);
-    }
-    for (const step& next : fusion_planner(g, kernels_, profile_).plan(kept, copies))
-      emit_step(here, next);
+    here.promised.insert(results.begin(), results.end());
+    const auto is_copy = [&](node_id n) {
+      return materialization_at(g, n) && materialization_at(g, n)->copies;
+    };
+    for (const node_id n : g.schedule())
+      if (here.ends_kernel(n) && !is_copy(n))
+        emit_kernel(here, n);
+    for (auto result = results.rbegin(); result != results.rend(); ++result)
+      if (is_copy(result->first))
+        emit_kernel(here, result->first);
   }
 
   /// Positions are `int`s, even in a tensor that is never stored, such as a broadcast in a sum.
@@ -82,8 +83,8 @@ private:
         const size_condition fits = count <= highest_integer(dtype::int32);
         if (provably(!fits))
           fail(g.where(n), ": ", count, " elements are too many for a shader to count");
-        if (!provably(fits) && guarded_.insert(to_string(count)).second)
-          guards_.push_back(fits);
+        if (!provably(fits) && std::ranges::count(guarded_, count) == 0)
+          guards_.push_back(guarded_.emplace_back(count) <= highest_integer(dtype::int32));
       }
   }
 
@@ -93,16 +94,15 @@ private:
       fail("branches are nested more than ", deepest_branch, " deep");
     tests.push_back(test);
     const tensor_graph& g = module_.function(name);
-    std::vector<delivery> results;
+    std::vector<output_binding> results;
     for (const value v : g.outputs())
-      results.push_back({v, outputs[results.size()]});
+      results.emplace_back(v, outputs[results.size()]);
     emit_function(g, inputs, results, tests);
   }
 
-  void emit_step(scope& here, const step& next) const {
-    job work(here, next);
-    const auto launch =
-        next.anchor == no_node ? nullptr : kernels_.at(here.graph.op(next.anchor).name()).launch;
+  static void emit_kernel(scope& here, node_id end) {
+    launch_context work(here, here.kernel_at(end));
+    const auto launch = work.fused().anchors.empty() ? nullptr : here.entry_of(work.node()).launch;
     try {
       (launch != nullptr ? launch : launch_pointwise)(work);
     } catch (const error& cause) {
@@ -121,9 +121,8 @@ private:
   void commit_state(node_id n, const glsl::place& fresh) {
     const tensor::state_op& state = *state_set_by(n);
     const size_expr words = ceil_div(fresh.bytes(), 16) * 4;
-    scope here{graph_, kernels_, profile_, method_, {}, {}};
-    const step only{.root = {n, 0}};
-    job work(here, only);
+    scope here{{graph_, kernels_, profile_}, method_, {}, {}};
+    launch_context work(here, {.end = n, .root = {n, 0}});
     kernel k(work, "commit_state");
     const std::vector<counter> quads{in_quads(each("quad", words, 1))};
     k.reader("read_new", glsl::place{fresh.buffer, dtype::int32, words}, quads);
@@ -131,8 +130,8 @@ private:
              glsl::place{method_.stored(state.initial, state.name).buffer, dtype::int32, words},
              quads);
     k.define_text("SUCCEEDED", method_.may_fail() ? "!has_failed()" : "true");
-    k.dispatch("\nvoid run(int quad) {\n  if (SUCCEEDED) write_state(quad, read_new(quad));\n}\n",
-               ceil_div(words, 4));
+    k.shader().uses_status = method_.may_fail();
+    k.dispatch(shaders::commit_state, ceil_div(words, 4));
   }
 
   const tensor_module& module_;
@@ -141,7 +140,7 @@ private:
   const profile& profile_;
   method_builder method_;
   std::vector<size_condition> guards_;
-  std::set<std::string> guarded_;
+  dimensions guarded_;
   std::map<std::string, const tensor::state_op*> states_;
 };
 
@@ -155,27 +154,22 @@ inline bool has_kernel(const kernel_table& kernels, const tensor_graph& g, node_
          (entry.formula != nullptr && g.result_count(n) == 1);
 }
 
-/// Each operator that has no kernel, once, with its first place.
-inline std::vector<std::string> missing_kernels(const tensor_module& module,
-                                                const kernel_table& kernels) {
+/// Fails with each operator that has no kernel, at its first place.
+inline void refuse_missing_kernels(const tensor_module& module, const kernel_table& kernels) {
   std::set<std::string_view> seen;
-  std::vector<std::string> places;
+  std::string places;
   for (const auto& [name, g] : module.functions)
     for (const node_id n : g.schedule())
-      if (!is_source(g, n) && !is_sink(g, n) && !has_kernel(kernels, g, n) &&
-          seen.insert(g.op(n).name()).second)
-        places.push_back(g.where(n));
-  return places;
+      if (!is_source(g, n) && !is_sink(g, n) && !materialization_at(g, n) &&
+          !has_kernel(kernels, g, n) && seen.insert(g.op(n).name()).second)
+        places += "\n  " + g.where(n);
+  if (!places.empty())
+    fail("there is no Vulkan kernel for:", places);
 }
 
+/// The module's kernels must have been planned for this table and this profile.
 inline draft_program emit_program(const tensor_module& module, const kernel_table& kernels,
                                   const profile& target) {
-  std::string missing;
-  for (const std::string& place : missing_kernels(module, kernels))
-    missing += "\n  " + place;
-  if (!missing.empty())
-    fail("there is no Vulkan kernel for:", missing);
-
   program_builder builder;
   for (const std::string& name : tensor::methods_of(module))
     builder.draft.program.methods.push_back(

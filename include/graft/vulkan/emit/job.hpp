@@ -1,7 +1,6 @@
-// One step of a function, as the kernel of its anchor sees it.
+// One fused kernel, as the launch of its anchor sees it.
 #pragma once
 #include <graft/vulkan/emit/element_code.hpp>
-#include <graft/vulkan/emit/fusion.hpp>
 
 #include <map>
 #include <string>
@@ -9,20 +8,33 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-/// The `quad_stride` that puts four channels of a channels-first tensor side by side, if any does.
+/// The `interleave` that puts four channels of a channels-first tensor side by side, if any does.
 inline size_expr channel_stride(const tensor_type& type) {
   if (type.rank() < 3 || floor_mod(type.size(1), 4) != 0)
     return 1;
   return tensor::product(std::span(type.shape).subspan(2));
 }
 
-class job {
+/// With as many more channels as make their number a multiple of four.
+inline tensor_type with_channels_in_fours(const tensor_type& x) {
+  return x.with(tensor::replaced(x.shape, 1, 4 * ceil_div(x.size(1), 4)));
+}
+
+class launch_context {
 public:
-  job(detail::scope& scope, const detail::step& step) : scope_(scope), step_(step) {}
+  launch_context(detail::scope& scope, fused_kernel kernel)
+      : scope_(scope), kernel_(std::move(kernel)) {}
 
   const profile& target() const { return scope_.target; }
   const tensor_graph& graph() const { return scope_.graph; }
-  node_id node() const { return step_.anchor == no_node ? node_id(step_.root) : step_.anchor; }
+
+  /// The anchor, or else what it computes last or copies.
+  node_id node() const {
+    if (!kernel_.anchors.empty())
+      return kernel_.anchor();
+    return materialization_at(graph(), kernel_.root) ? graph().operand(kernel_.root, 0)
+                                                     : kernel_.root;
+  }
   template <operator_type Op> const Op& op() const { return *graph().get_if<Op>(node()); }
 
   /// `none` if it is absent.
@@ -32,18 +44,18 @@ public:
   const tensor_type& result_type(std::uint32_t i = 0) const { return graph().type_of(result(i)); }
 
   /// What is stored for a result: the last of the elementwise operators that were taken in.
-  value stored_for(value result) const { return node() == step_.root.node ? result : step_.root; }
+  value stored_for(value result) const {
+    return kernel_.end == kernel_.root.node ? result : kernel_.root;
+  }
 
-  /// Where that goes. The first call may ask for a `quad_stride`, which an output does not grant.
-  const glsl::place& place_for(value result, const size_expr& quad_stride = 1) {
-    if (step_.copy_to)
-      return *step_.copy_to;
-    const value v = stored_for(result);
+  /// Where that goes. The first call allocates it.
+  const glsl::place& place_for(value result) {
+    const value v = kernel_.end == kernel_.root.node ? result : value{kernel_.end, 0};
     if (const auto promised = scope_.promised.find(v); promised != scope_.promised.end())
       return results_[v] = promised->second;
     if (!results_.contains(v)) {
       results_[v] = scratch(graph().type_of(v).element, graph().type_of(v).count());
-      results_[v].quad_stride = quad_stride;
+      results_[v].interleave = kernel_.choices.interleave;
     }
     return results_[v];
   }
@@ -60,15 +72,15 @@ public:
     scope_.method.repeat_from(first, count);
   }
 
-  /// Lets later steps load the results.
+  /// Lets later kernels load the results.
   void finish() { scope_.stored.merge(results_); }
 
   detail::scope& scope() const { return scope_; }
-  const detail::step& step() const { return step_; }
+  const fused_kernel& fused() const { return kernel_; }
 
 private:
   detail::scope& scope_;
-  const detail::step& step_;
+  fused_kernel kernel_;
   std::map<value, glsl::place> results_;
 };
 

@@ -46,10 +46,10 @@ inline std::vector<counter> ending_in_quads(std::vector<counter> counters) {
 
 class kernel {
 public:
-  /// An operand or a result of the job's node, or memory of the job's own.
+  /// An operand or a result of the launch's node, or memory of the launch's own.
   using tensor_ref = std::variant<value, glsl::place>;
 
-  kernel(job& work, std::string_view family)
+  kernel(launch_context& work, std::string_view family)
       : work_(work), family_(family), shader_(work.target()), workgroup_(work.target().workgroup) {}
 
   glsl::shader& shader() { return shader_; }
@@ -59,16 +59,17 @@ public:
     shader_.define(name, shader_.spell(size));
   }
   /// For a size that need not be a constant expression, so that more dispatches share the shader.
-  void define_loose(std::string_view name, const size_expr& size) {
-    shader_.define(name, shader_.loose(size));
+  void define_shareable(std::string_view name, const size_expr& size) {
+    shader_.define(name, shader_.shareable(size));
   }
   void define_text(std::string_view name, std::string_view text) { shader_.define(name, text); }
+  void include(const shaders::file& file) { shader_.include(file); }
   void define_flag(std::string_view name, bool set) { shader_.define(name, set ? "1" : "0"); }
 
-  /// `SCALAR` and `QUAD` name the types of one element and of four.
+  /// `SCALAR` and `VEC4` name the types of one element and of four.
   void define_types(dtype element) {
     shader_.define("SCALAR", glsl::type_name(element));
-    shader_.define("QUAD", glsl::quad_name(element));
+    shader_.define("VEC4", glsl::quad_name(element));
   }
 
   /// Defines `TYPE name(int counter, ...)`. Of a tensor that the kernel also writes, ask for the
@@ -89,7 +90,8 @@ public:
     code.statement(positions.size() == 1 ? "return " + elements
                                          : message("return ", type, '(', elements, ')'));
     shader_.append(
-        message('\n', type, ' ', name, '(', parameters(counters), ") {\n", code.text(), "}\n"));
+        message('\n', type, ' ', name, '(', parameters(counters), ") {\n", code.text(), "}\n"),
+        name);
   }
 
   /// Defines `void name(int counter, ..., TYPE y)`, which rounds `y` to the tensor's dtype.
@@ -112,11 +114,12 @@ public:
     glsl::store(code, where, elements);
     const auto type = positions.size() == 1 ? glsl::type_name(element) : glsl::quad_name(element);
     shader_.append(message("\nvoid ", name, '(', parameters(counters), counters.empty() ? "" : ", ",
-                           type, " y) {\n", code.text(), "}\n"));
+                           type, " y) {\n", code.text(), "}\n"),
+                   name);
   }
 
   /// `source` defines `void run(int id)`. No invocation loops more than `loop_steps` times in all.
-  void dispatch(std::string_view source, const size_expr& invocations,
+  void dispatch(const shaders::file& source, const size_expr& invocations,
                 const size_expr& loop_steps = 0) {
     if (invocations == 0)
       return;
@@ -134,12 +137,11 @@ public:
   }
 
 private:
-  dtype element_of(const tensor_ref& ref) const {
+  dtype element_of(const tensor_ref& ref) {
     const value* v = std::get_if<value>(&ref);
     const dtype element =
         v ? work_.graph().type_of(*v).element : std::get<glsl::place>(ref).element;
-    if (element == dtype::float64)
-      work_.scope().method.program().require(gvk::float64_feature);
+    shader_.library.add_type(element);
     return element;
   }
 
@@ -172,18 +174,25 @@ private:
     return positions;
   }
 
-  gvk::dispatch finish(std::string_view source, const size_expr& invocations, dimensions groups) {
+  gvk::dispatch finish(const shaders::file& source, const size_expr& invocations,
+                       dimensions groups) {
     method_builder& method = work_.scope().method;
     gvk::dispatch made;
-    shader_.append(source);
-    if (shader_.uses_status()) {
+    shader_.include(source);
+    if (shader_.library.doubles)
+      method.program().require(gvk::float64_feature);
+    if (shader_.uses_status) {
+      shader_.library.integers = true;
       shader_.bind_status(method.status());
-      for (const std::string_view failure : work_.step().failures)
-        if (made.failure.find(failure) == std::string::npos)
-          made.failure += message(made.failure.empty() ? "" : ", or ", failure);
+      std::vector<std::string_view> causes{""};
+      const std::vector<node_id>& nodes = work_.fused().nodes;
+      for (auto n = nodes.rbegin(); n != nodes.rend(); ++n)
+        if (const std::string_view cause = work_.scope().entry_of(*n).failure;
+            std::ranges::count(causes, cause) == 0)
+          made.failure += message(made.failure.empty() ? "" : ", or ", causes.emplace_back(cause));
     }
     made.label = work_.graph().where(work_.node());
-    made.shader = method.program().shaders.add(family_, shader_.text(workgroup_, invocations),
+    made.shader = method.program().shaders.add(family_, shader_.finish(workgroup_, invocations),
                                                shader_.bindings());
     for (const glsl::binding& bound : shader_.bindings())
       made.buffers.push_back(bound.buffer);
@@ -205,14 +214,11 @@ private:
     gate.define("GROUPS_X", groups[0]);
     gate.define("GROUPS_Y", groups[1]);
     gate.writer("write_counts", counts, {in_quads(each("quad", 4, 1))});
-    constexpr std::string_view source = R"glsl(
-void run(int id) { write_counts(0, TAKEN ? ivec4(GROUPS_X, GROUPS_Y, 1, 0) : ivec4(0)); }
-)glsl";
-    work_.scope().method.add(gate.finish(source, 1, {1, 1, 1}));
+    work_.scope().method.add(gate.finish(shaders::gate, 1, {1, 1, 1}));
     return counts;
   }
 
-  job& work_;
+  launch_context& work_;
   std::string_view family_;
   glsl::shader shader_;
   std::int64_t workgroup_;

@@ -1,8 +1,10 @@
 // How each operator becomes GLSL.
 #pragma once
 #include <graft/vulkan/glsl/index.hpp>
+#include <graft/vulkan/glsl/place.hpp>
 #include <graft/vulkan/glsl/scalars.hpp>
 #include <graft/vulkan/ops/names.hpp>
+#include <graft/vulkan/profile.hpp>
 
 #include <map>
 #include <string>
@@ -13,7 +15,19 @@ namespace graft::inline v0::vulkan {
 class element_code;
 
 namespace detail {
-class job;
+class launch_context;
+
+/// The sizes of a product. `inputs` and `outputs` are those of one group.
+struct product_shape {
+  size_expr groups;
+  size_expr rows;
+  size_expr inputs;
+  size_expr outputs;
+  std::int64_t taps = 1;
+  /// A hash of the attributes that its shader holds as constants.
+  std::uint64_t variant = 0;
+};
+
 }
 
 /// Where an element lies in its tensor. A formula passes it on to read its operands.
@@ -38,16 +52,26 @@ struct kernel_entry {
   /// The expression for one element of the result.
   std::string (*formula)(element_code& code, node_id n, const position& at) = nullptr;
   /// Writes the dispatches that make the results.
-  void (*launch)(detail::job& work) = nullptr;
+  void (*launch)(detail::launch_context& work) = nullptr;
   /// What it means when the GLSL calls `report_failure`. Empty if it never does.
   std::string_view failure{};
   /// Whether the formula has a loop for this dtype, and so must stay out of other kernels' loops.
   bool (*loops)(dtype element) = nullptr;
+  /// Whether it may call `report_failure` for this dtype of its result. If null, for every one.
+  bool (*fails)(dtype element) = nullptr;
+  /// Whether the launch writes four channels at once, and so wants them side by side.
+  bool interleaves = false;
+  /// The shape of the node's product, if the launch takes a tile.
+  std::optional<detail::product_shape> (*tiled_product)(const tensor_graph&, node_id,
+                                                        const profile&) = nullptr;
+  /// If not, a shader with its formula gets all the functions of shaders/.
+  bool names_its_library = false;
 };
 
 /// By operator name.
 using kernel_table = std::map<std::string_view, kernel_entry>;
 
+/// It replaces any entry that the operator has.
 template <operator_type Op> void add_kernel(kernel_table& table, const kernel_entry& entry) {
   table.insert_or_assign(Op::signature.name, entry);
 }
@@ -61,17 +85,32 @@ namespace detail {
 
 /// Inputs, constants and state are in memory before the first dispatch.
 inline bool is_source(const tensor_graph& g, node_id n) {
-  return g.is<input_op<tensor::domain>>(n) || g.is<tensor::constant_op>(n) ||
-         g.is<tensor::state_op>(n);
+  return g.operand_count(n) == 0 &&
+         (g.is_input_or_output(n) || tensor::constant_of(g, {n, 0}) != nullptr ||
+          g.is<tensor::state_op>(n));
 }
 
 inline bool is_sink(const tensor_graph& g, node_id n) {
-  return g.is<output_op>(n) || g.is<tensor::set_state_op>(n);
+  return g.result_count(n) == 0 && (g.is_input_or_output(n) || g.is<tensor::set_state_op>(n));
 }
 
 /// A constant that is written into the shader.
 inline bool is_literal(const tensor_graph& g, value v) {
-  return g.is<tensor::constant_op>(v) && g.type_of(v).count() == 1;
+  return tensor::constant_of(g, v) != nullptr && g.type_of(v).count() == 1;
+}
+
+inline bool is_texel_buffer(const profile& target, const tensor_type& activation) {
+  return target.reads_as_texels(glsl::activation_bytes(activation.element, activation.count()));
+}
+
+/// Not inline, so that `graft::compiled` can hold the standard one.
+template <class Kernels> const kernel_table& table_of() {
+  static const kernel_table table = [] {
+    kernel_table made;
+    Kernels::add_to(made);
+    return made;
+  }();
+  return table;
 }
 
 }

@@ -13,16 +13,16 @@ namespace graft::inline v0::vulkan::detail {
 class shader_set {
 public:
   /// A ticket, which stands in `dispatch::shader` until `resolve`.
-  std::uint32_t add(std::string_view family, glsl::source source,
+  std::uint32_t add(std::string_view family, std::pair<glsl::shader_template, glsl::numbers> source,
                     const std::vector<glsl::binding>& bindings) {
-    const auto [entry, is_new] = positions_.try_emplace(source.form, groups_.size());
+    const auto [entry, is_new] = positions_.try_emplace(source.first, groups_.size());
     if (is_new) {
-      groups_.push_back({std::move(source.form), {std::string(family), {}, {}}});
+      groups_.push_back({std::move(source.first), {std::string(family), {}, {}}});
       for (const glsl::binding& bound : bindings)
         groups_.back().blank.bindings.push_back(bound.kind);
     }
     const auto [use, is_other] =
-        groups_[entry->second].tickets.try_emplace(std::move(source.gaps), tickets_);
+        groups_[entry->second].tickets.try_emplace(std::move(source.second), tickets_);
     tickets_ += is_other ? 1 : 0;
     return use->second;
   }
@@ -48,8 +48,8 @@ public:
     };
     for (const group& alike : groups_) {
       std::vector<glsl::numbers> uses;
-      for (const auto& [gaps, ticket] : alike.tickets)
-        uses.push_back(gaps);
+      for (const auto& [sizes, ticket] : alike.tickets)
+        uses.push_back(sizes);
       if (!share(alike, uses))
         for (const glsl::numbers& alone : uses)
           share(alike, {alone});
@@ -64,9 +64,9 @@ public:
   }
 
 private:
-  /// The uses of one outline.
+  /// The uses of one template.
   struct group {
-    glsl::outline form;
+    glsl::shader_template form;
     gvk::shader blank;
     std::map<glsl::numbers, std::uint32_t> tickets{};
   };
@@ -78,7 +78,7 @@ private:
 
   /// In the order of their first uses.
   std::vector<group> groups_;
-  std::map<glsl::outline, std::size_t> positions_;
+  std::map<glsl::shader_template, std::size_t> positions_;
   std::uint32_t tickets_ = 0;
 };
 

@@ -33,10 +33,7 @@ public:
 
   /// The name of a variable that holds `expression`.
   std::string let(std::string_view type, const std::string& expression) {
-    const auto [entry, is_new] = names_.try_emplace(expression, message('t', names_.size()));
-    if (is_new)
-      statement(message(type, ' ', entry->second, " = ", expression));
-    return entry->second;
+    return let_sized(type, [&](size_form) { return expression; });
   }
 
   /// Floats are `precise`, or a driver would take `x * 0` for 0 and `(x + 1) - 1` for `x`.
@@ -57,8 +54,10 @@ public:
 
   /// A name or a number.
   std::string name(const index& at) {
-    const std::string text = shader_.spell(at);
-    return text.find(' ') == std::string::npos ? text : let("int", text);
+    const bool is_variable = at.terms.size() == 1 && at.terms[0].factor == 1 && at.offset == 0;
+    if (is_variable || at.known() || (at.terms.empty() && at.offset.atom() != nullptr))
+      return shader_.spell(at, size_form::constant);
+    return let_sized("int", [&](size_form form) { return shader_.spell(at, form); });
   }
 
   division divide(const index& whole, const size_expr& divisor) {
@@ -99,13 +98,27 @@ public:
     const auto [units, within] = take_multiples(at, unit);
     const size_expr count = floor_div(length, unit);
     const std::string local = name(units + index(-floor_div(start, unit)));
-    const std::string last = shader_.loose(max_size(count - 1, 0));
-    const index clamped = variable(message("clamp(", local, ", 0, ", last, ')'), count);
-    return {let("bool", message("uint(", local, ") < uint(", shader_.loose(count), ')')),
-            clamped * unit + within};
+    const std::string clamped = let_sized("int", [&](size_form form) {
+      return message("clamp(", local, ", 0, ", shader_.spell(max_size(count - 1, 0), form), ')');
+    });
+    const std::string inside = let_sized("bool", [&](size_form form) {
+      return message("uint(", local, ") < uint(", shader_.spell(count, form), ')');
+    });
+    return {inside, index::of(clamped, count) * unit + within};
   }
 
 private:
+  using size_form = shader::size_form;
+
+  /// `spell(form)` gives the expression. Its shareable sizes get macros only if it is new.
+  template <class Spell> std::string let_sized(std::string_view type, const Spell& spell) {
+    const auto [entry, is_new] =
+        names_.try_emplace(spell(size_form::key), message('t', names_.size()));
+    if (is_new)
+      statement(message(type, ' ', entry->second, " = ", spell(size_form::shareable_in_code)));
+    return entry->second;
+  }
+
   shader& shader_;
   std::map<std::string, std::string> names_;
   std::string text_;

@@ -10,13 +10,13 @@ namespace graft::inline v0::vulkan::detail::glsl {
 
 /// From row-major order to the order in memory.
 inline index stored_position(block& code, const place& tensor, const index& at) {
-  const size_expr& stride = tensor.quad_stride;
+  const size_expr& stride = tensor.interleave;
   return code.follow(at, walk().then(tensor.count, 4 * stride).then(4, 1).then(stride, 4));
 }
 
 /// From the order in memory to row-major order.
 inline index logical_position(block& code, const place& tensor, const index& at) {
-  const size_expr& stride = tensor.quad_stride;
+  const size_expr& stride = tensor.interleave;
   return code.follow(at, walk().then(tensor.count, 4 * stride).then(stride, 1).then(4, stride));
 }
 

@@ -19,9 +19,8 @@ struct place {
   size_expr count;
   /// Whether elements of one or two bytes share a word, as in inputs, outputs and weights.
   bool compact = false;
-  /// Four elements this far apart in row-major order are stored side by side. After a convolution
-  /// it is the number of pixels, so that one fetch gives four channels.
-  size_expr quad_stride = 1;
+  /// As in `materialize_op`.
+  size_expr interleave = 1;
 
   bool shares_words() const { return compact && size_of(element) < 4; }
   size_expr bytes() const {

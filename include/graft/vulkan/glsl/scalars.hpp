@@ -1,5 +1,6 @@
 // How GLSL holds an element of each dtype, and how it converts between them.
 #pragma once
+#include <graft/ir/detail/lexical.hpp>
 #include <graft/support/dtype.hpp>
 #include <graft/support/error.hpp>
 
@@ -34,7 +35,7 @@ constexpr std::string_view quad_name(dtype element) {
   return names[static_cast<std::size_t>(scalar_of(element))];
 }
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+using graft::detail::is_digit;
 
 constexpr bool is_in_name(char c) {
   return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');

@@ -1,7 +1,6 @@
 // The text of one compute shader, with the buffers and the sizes that a dispatch gives it.
 #pragma once
 #include <graft/vulkan/glsl/index.hpp>
-#include <graft/vulkan/glsl/library.hpp>
 #include <graft/vulkan/glsl/place.hpp>
 #include <graft/vulkan/glsl/scalars.hpp>
 #include <graft/vulkan/glsl/source.hpp>
@@ -47,21 +46,43 @@ public:
     return at;
   }
 
+  /// How a static size is written.
+  enum class size_form : std::uint8_t {
+    constant, ///< As a number.
+    key,      ///< As a text for telling expressions apart, which is no GLSL.
+    // As a macro of its own, which need not be a constant expression: dispatches that differ in
+    // such sizes alone share a shader, and push them. Do not divide by one in an inner loop.
+    shareable_in_define,
+    shareable_in_code,
+  };
+
   /// An `int` expression that needs no parentheses. What is not static is a push constant.
-  std::string spell(const size_expr& size) { return spelt(size, false); }
+  std::string spell(const size_expr& size, size_form form = size_form::constant) {
+    if (size.is_static())
+      return spell(size.constant(), form, size);
+    std::string sum;
+    for (const size_term& term : size.terms()) {
+      std::string product = term.coefficient == 1 ? "" : spell(term.coefficient, form, size);
+      for (const auto& atom : term.factors)
+        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
+      sum += message(sum.empty() ? "" : " + ", product);
+    }
+    sum += size.constant() == 0 ? "" : " + " + spell(size.constant(), form, size);
+    return size.atom() != nullptr ? sum : message('(', sum, ')');
+  }
 
-  /// Like `spell`, but never a constant expression: where dispatches differ in such sizes alone,
-  /// they share a shader and push them. Do not divide by one in an inner loop.
-  std::string loose(const size_expr& size) { return spelt(size, true); }
+  std::string shareable(const size_expr& size) {
+    return spell(size, size_form::shareable_in_define);
+  }
 
-  std::string spell(const index& at) {
+  std::string spell(const index& at, size_form form) {
     if (at.terms.empty())
       return spell(at.offset);
     std::string sum;
     for (const index::term& term : at.terms)
       sum += message(sum.empty() ? "" : " + ", term.variable,
-                     term.factor == 1 ? "" : " * " + loose(term.factor));
-    return at.offset == 0 ? sum : message(sum, " + ", loose(at.offset));
+                     term.factor == 1 ? "" : " * " + spell(term.factor, form));
+    return at.offset == 0 ? sum : message(sum, " + ", spell(at.offset, form));
   }
 
   /// A push constant. The runtime checks that it fits an `int`.
@@ -75,43 +96,64 @@ public:
     return message("size", at);
   }
 
-  void define(std::string_view name, std::string_view text) {
-    defines_ += message("#define ", name, ' ', text, '\n');
+  /// `parameters` is empty, or those of a macro in parentheses.
+  void define(std::string_view name, std::string_view text, std::string_view parameters = {}) {
+    defined_.emplace(name);
+    defines_ += message("#define ", name, parameters, ' ', text, '\n');
+  }
+
+  /// Adds code that defines the function `name`, or no parameter of a file.
+  void append(std::string_view code, std::string_view name = {}) {
+    defined_.emplace(name);
+    body_ += code;
+  }
+
+  /// Its parameters must be defined before the shader is finished.
+  void include(const shaders::file& file) {
+    included_.push_back(&file);
+    body_ += file.text;
   }
 
   void require(std::string_view extension) {
     extensions_ += message("#extension ", extension, " : require\n");
   }
 
-  void append(std::string_view code) { body_ += code; }
-
-  /// Shaders that differ in this cannot be shared.
-  outline outline_so_far() const { return source({}, parameters_.size(), defines_ + body_).form; }
-
-  /// Whether the text so far can report a failure, or asks whether there was one.
-  bool uses_status() const {
-    const std::string code = defines_ + body_;
-    const linkage linked = link(code);
-    return linked.called.contains("report_failure") || linked.called.contains("has_failed");
-  }
+  library_parts library;
+  /// Whether its code reports a failure or asks for one.
+  bool uses_status = false;
 
   void bind_status(const place& status) {
-    status_ = fill_in(status_source, {message("tensor", bind(status, true), "[0]")});
+    status_ = message("#define STATUS tensor", bind(status, true), "[0]\n");
   }
 
-  /// The whole shader. It calls `run(int)`, which the appended text defines, once an invocation.
-  source text(std::int64_t workgroup, const size_expr& invocations) {
+  /// The whole shader, and the values of its macros. Fails if a file lacks a parameter.
+  std::pair<shader_template, numbers> finish(std::int64_t workgroup, const size_expr& invocations) {
     check_bindings();
     define("WORKGROUP", message(workgroup));
-    define("INVOCATIONS", loose(invocations));
+    define("INVOCATIONS", shareable(invocations));
+    include(shaders::main);
+    for (const shaders::file* file : included_)
+      for (const std::string_view name : file->parameters)
+        if (!defined_.contains(name))
+          fail("its kernel does not define ", name, ", which is a parameter of ", file->name);
     std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
       tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
-    const std::string code = message(defines_, body_, main_source);
-    return {message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n",
-                    extensions_, "layout(local_size_x = ", workgroup, ") in;\n\n"),
-            parameters_.size(),
-            message(tensors, unroll_source, status_, link(code).functions, code)};
+    shader_template form{
+        message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n", extensions_,
+                "layout(local_size_x = ", workgroup, ") in;\n\n"),
+        parameters_.size(),
+        message(tensors, status_, shaders::prelude.text),
+        library,
+        {},
+        defines_ + body_};
+    numbers values;
+    for (const auto& macros : shareable_)
+      for (const auto& [name, number] : macros) {
+        form.macros.push_back(name);
+        values.push_back(number);
+      }
+    return {std::move(form), std::move(values)};
   }
 
 private:
@@ -131,44 +173,14 @@ layout(binding = $0) uniform usamplerBuffer tensor$0;
 #define word$0(i, part) quad$0(i)[part]
 )glsl"};
 
-  static constexpr std::string_view unroll_source = R"glsl(
-#define UNROLL(i, n) [[unroll]] for (int i = 0; i < (n); ++i)
-
-)glsl";
-
-  static constexpr std::string_view status_source = R"glsl(bool has_failed() { return $0.x != 0u; }
-
-void report_failure(uvec2 culprit) {
-  if (atomicCompSwap($0.x, 0u, dispatch) == 0u) $0.zw = culprit;
-}
-
-)glsl";
-
-  static constexpr std::string_view main_source = R"glsl(
-void main() {
-  uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
-  int id = int(group) * WORKGROUP + int(gl_LocalInvocationID.x);
-  if (id < INVOCATIONS) run(id);
-}
-)glsl";
-
-  std::string spelt(const size_expr& size, bool is_loose) {
-    const auto number = [&](std::int64_t fixed) {
-      if (!std::in_range<std::int32_t>(fixed))
-        fail("the size ", size, " is beyond 32 bits");
-      return is_loose ? message(loose_mark, fixed, ')') : integer_literal(dtype::int32, fixed);
-    };
-    if (size.is_static())
-      return number(size.constant());
-    std::string sum;
-    for (const size_term& term : size.terms()) {
-      std::string product = term.coefficient == 1 ? "" : number(term.coefficient);
-      for (const auto& atom : term.factors)
-        product += message(product.empty() ? "" : " * ", parameter({0, {size_term{1, {atom}}}}));
-      sum += message(sum.empty() ? "" : " + ", product);
-    }
-    sum += size.constant() == 0 ? "" : " + " + number(size.constant());
-    return size.atom() != nullptr ? sum : message('(', sum, ')');
+  std::string spell(std::int64_t number, size_form form, const size_expr& within) {
+    if (!std::in_range<std::int32_t>(number))
+      fail("the size ", within, " is beyond 32 bits");
+    if (form <= size_form::key)
+      return form == size_form::key ? message('#', number) : integer_literal(dtype::int32, number);
+    const bool in_code = form == size_form::shareable_in_code;
+    auto& macros = shareable_[in_code ? 1 : 0];
+    return macros.emplace_back(message(in_code ? "STRIDE_" : "SIZE_", macros.size()), number).first;
   }
 
   void check_bindings() const {
@@ -182,6 +194,9 @@ void main() {
   const profile& profile_;
   std::vector<binding> bindings_;
   std::vector<size_expr> parameters_;
+  std::array<std::vector<std::pair<std::string, std::int64_t>>, 2> shareable_;
+  std::set<std::string, std::less<>> defined_;
+  std::vector<const shaders::file*> included_;
   std::string extensions_;
   std::string defines_;
   std::string status_;

@@ -6,7 +6,7 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-inline void launch_cond(job& work) {
+inline void launch_cond(launch_context& work) {
   const auto& op = work.op<tensor::cond_op>();
   std::vector<glsl::place> operands;
   for (const value v : work.graph().operands(work.node()))

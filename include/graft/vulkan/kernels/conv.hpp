@@ -5,36 +5,22 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-inline constexpr std::string_view gather_channels_source = R"glsl(
-void run(int id) {
-  int pixel = id % PIXELS, quad = id / PIXELS % QUADS, image = id / PIXELS / QUADS;
-  write_x(0, image, pixel, quad, read_x(0, image, pixel, quad));
-}
-)glsl";
-
-/// Defines `read_x`. An input that many taps read, and whose channels lie apart, is first copied
-/// with them side by side.
-inline void read_input(kernel& k, job& work, const run_conv_op& op, std::int64_t groups) {
-  constexpr std::int64_t taps_worth_a_copy = 8;
+/// Defines `read_x`, on a copy with the channels side by side if choose-layouts has asked for one.
+inline void read_input(kernel& k, launch_context& work, std::int64_t groups) {
   const tensor_type& x = work.operand_type(0);
-  const tensor_type padded = x.with(tensor::replaced(x.shape, 1, 4 * ceil_div(x.size(1), 4)));
-  const size_expr pixels = channel_stride(padded);
-  const glsl::place* stored = work.scope().place_of(work.operand(0));
-  // The copy may take no storage binding, since the fusion has given those out.
-  const bool is_small =
-      work.target().reads_as_texels(glsl::activation_bytes(x.element, padded.count()));
-  if (op.taps() < taps_worth_a_copy || pixels == 1 || op.is_depthwise() || groups != 1 ||
-      !is_small || (stored != nullptr && stored->quad_stride == pixels))
+  if (!work.fused().choices.gathers_input || groups != 1)
     return k.reader("read_x", work.operand(0), by_channel(x, groups));
 
+  const tensor_type padded = with_channels_in_fours(x);
+  const size_expr pixels = channel_stride(padded);
   glsl::place copy = work.scratch(x.element, padded.count());
-  copy.quad_stride = pixels;
+  copy.interleave = pixels;
   kernel gather(work, "gather_channels");
   gather.reader("read_x", work.operand(0), by_channel(x));
   gather.writer("write_x", copy, by_channel(padded));
   gather.define("PIXELS", pixels);
-  gather.define("QUADS", ceil_div(x.size(1), 4));
-  gather.dispatch(gather_channels_source, floor_div(padded.count(), 4));
+  gather.define("VEC4S", ceil_div(x.size(1), 4));
+  gather.dispatch(shaders::gather_channels, floor_div(padded.count(), 4));
   k.reader("read_x", copy, by_channel(padded));
 }
 
@@ -51,17 +37,39 @@ inline void define_conv_window(kernel& k, const run_conv_op& op, const tensor_ty
                 spatial_sizes(x), spatial_sizes(y));
 }
 
-inline void launch_conv(job& work) {
+inline product_shape conv_shape(const run_conv_op& op, const tensor_type& x, const tensor_type& y) {
+  const std::int64_t groups = op.is_depthwise() ? 1 : op.conv.groups;
+  const std::vector<int_list> window{op.kernel(),
+                                     op.conv.stride,
+                                     op.conv.pad_before,
+                                     op.conv.dilation,
+                                     {op.transposed, groups == 1}};
+  return {groups,
+          y.size(0) * tensor::product(spatial_sizes(y)),
+          floor_div(x.size(1), groups),
+          floor_div(y.size(1), groups),
+          op.taps(),
+          hash_combine(variant_of(op.clamp, op.zeros, x),
+                       attribute_traits<std::vector<int_list>>::hash(window))};
+}
+
+inline std::optional<product_shape> tiled_conv(const tensor_graph& g, node_id n, const profile&) {
+  const run_conv_op& op = *g.get_if<run_conv_op>(n);
+  return op.is_depthwise()
+             ? std::nullopt
+             : std::optional(conv_shape(op, g.type_of(g.operand(n, 0)), g.type_of({n, 0})));
+}
+
+inline void launch_conv(launch_context& work) {
   const auto& op = work.op<run_conv_op>();
   const tensor_type& x = work.operand_type(0);
   const tensor_type& y = work.result_type();
-  const std::int64_t groups = op.is_depthwise() ? 1 : op.conv.groups;
-  const product_shape shape{groups, y.size(0) * tensor::product(spatial_sizes(y)),
-                            floor_div(x.size(1), groups), floor_div(y.size(1), groups), op.taps()};
-  work.place_for(work.result(), channel_stride(y));
+  const product_shape shape = conv_shape(op, x, y);
+  const std::int64_t groups = shape.groups.fixed();
+  work.place_for(work.result());
   kernel k(work, op.is_depthwise() ? "depthwise" : "conv");
   define_conv_window(k, op, x, y);
-  read_input(k, work, op, groups);
+  read_input(k, work, groups);
   define_ends(k, work, shape, op.clamp, op.zeros, by_channel(y, groups));
   const auto per_channel = walks_strips(op) ? dispatch_strips : dispatch_depthwise;
   (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
@@ -69,7 +77,10 @@ inline void launch_conv(job& work) {
 
 struct conv_kernels {
   static void add_to(kernel_table& table) {
-    add_kernel<run_conv_op>(table, {fusion::anchor, nullptr, launch_conv});
+    add_kernel<run_conv_op>(table, {.role = fusion::anchor,
+                                    .launch = launch_conv,
+                                    .interleaves = true,
+                                    .tiled_product = tiled_conv});
   }
 };
 

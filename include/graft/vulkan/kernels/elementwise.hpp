@@ -14,6 +14,8 @@ inline std::string function_formula(element_code& code, node_id n, const glsl::i
   for (std::size_t i = 0; i < code.graph().operand_count(n); ++i)
     operands.push_back(code.broadcast_operand(n, i, at));
   const scalar_formula& row = scalar_formulas[row_of(code.graph().op(n).name())];
+  code.owner().library.elementary |= row.is_elementary;
+  code.owner().library.integers |= row.is_elementary && is_integer(code.result_type(n).element);
   return glsl::narrowed(code.result_type(n).element,
                         row.of(code.operand_type(n, 0).element, operands));
 }
@@ -60,7 +62,8 @@ struct elementwise_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
     for (const scalar_formula& row : scalar_formulas)
-      table[row.name.text] = {elementwise, function_formula, nullptr, row.failure, row.loops};
+      table[row.name.text] = {elementwise, function_formula, nullptr,
+                              row.failure, row.loops,        is_integer};
     add_kernel<tensor::clamp_op>(table, {elementwise, clamp_formula});
     add_kernel<tensor::choose_op>(table, {elementwise, choose_formula});
     add_kernel<tensor::cast_op>(table, {elementwise, cast_formula});

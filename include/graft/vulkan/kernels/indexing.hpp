@@ -32,21 +32,7 @@ inline std::string gather_formula(element_code& code, node_id n, const glsl::ind
   return code.operand(n, 0, parts.with(checked_index(code, n, at, extent), extent));
 }
 
-inline constexpr std::string_view scatter_source = R"glsl(
-// One invocation makes all the writes to a line, in order, so the result needs no atomics.
-void run(int line) {
-  for (int i = iteration * PIECE; i < min(LENGTH, (iteration + 1) * PIECE); ++i) {
-    int to = checked_position(AS_LONG(read_index(line, i)), EXTENT);
-#if COMBINES
-    write_y(line, to, combine(read_y(line, to), read_source(line, i)));
-#else
-    write_y(line, to, read_source(line, i));
-#endif
-  }
-}
-)glsl";
-
-inline void launch_scatter(job& work) {
+inline void launch_scatter(launch_context& work) {
   const auto& op = work.op<tensor::scatter_op>();
   const tensor_type& type = work.result_type();
   const tensor_type& indices = work.operand_type(1);
@@ -63,12 +49,13 @@ inline void launch_scatter(job& work) {
     define_reduction(k, *op.combine, type.element);
   }
   k.define_flag("COMBINES", op.combine.has_value());
-  k.define_text("AS_LONG(x)", glsl::converted(indices.element, dtype::int64, "x"));
+  k.shader().define("AS_LONG", glsl::converted(indices.element, dtype::int64, "x"), "(x)");
+  k.shader().uses_status = true;
   k.define("EXTENT", type.size(op.axis));
   k.define("LENGTH", indices.size(op.axis));
   k.define("PIECE", piece_length);
   work.repeat(ceil_div(indices.size(op.axis), piece_length),
-              [&] { k.dispatch(scatter_source, lines[0].over.count(), piece_length); });
+              [&] { k.dispatch(shaders::scatter, lines[0].over.count(), piece_length); });
 }
 
 struct indexing_kernels {

@@ -32,9 +32,10 @@ inline void define_reduction(kernel& k, tensor::reduction kind, dtype element) {
                                      {binary::minimum, HUGE_VAL}}};
   const auto& [function, identity] = rows[static_cast<std::size_t>(kind)];
   k.define_text("IDENTITY", glsl::literal(element, identity));
-  k.shader().append(glsl::fill_in(
-      "\n$0 combine($0 a, $0 b) { return $1; }\n",
-      {std::string(glsl::type_name(element)), scalar_expression(function, element, {"a", "b"})}));
+  k.shader().append(glsl::fill_in("\n$0 combine($0 a, $0 b) { return $1; }\n",
+                                  {std::string(glsl::type_name(element)),
+                                   scalar_expression(function, element, {"a", "b"})}),
+                    "combine");
 }
 
 /// Defines `precedes(a, i, b, j)`, a total order of elements at positions. NaN is the greatest,
@@ -51,7 +52,8 @@ bool ahead($0 a, $0 b) { return $1; }
 
 bool precedes($0 a, int i, $0 b, int j) { return ahead(a, b) || (i < j && !ahead(b, a)); }
 )glsl",
-                                  {std::string(glsl::type_name(element)), ahead}));
+                                  {std::string(glsl::type_name(element)), ahead}),
+                    "precedes");
 }
 
 /// A sequential kernel takes a long line in pieces of this length, one dispatch each.

@@ -8,22 +8,7 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-inline constexpr std::string_view scan_source = R"glsl(
-void run(int line) {
-  int first = iteration * PIECE;
-  SCALAR total = first == 0 ? IDENTITY : read_y(line, first - 1), lost = IDENTITY;
-  for (int i = first; i < min(LENGTH, first + PIECE); ++i) {
-#if COMPENSATES
-    ACCUMULATE(float, total, lost, read_x(line, i));
-#else
-    total = combine(total, read_x(line, i));
-#endif
-    write_y(line, i, total);
-  }
-}
-)glsl";
-
-inline void launch_scan(job& work) {
+inline void launch_scan(launch_context& work) {
   const auto& op = work.op<tensor::scan_op>();
   const tensor_type& type = work.result_type();
   const std::vector<counter> lines = lines_of(type.shape, {op.axis});
@@ -34,42 +19,13 @@ inline void launch_scan(job& work) {
   k.reader("read_x", work.operand(0), lines);
   k.define_types(type.element);
   define_reduction(k, op.kind, type.element);
-  k.shader().append(compensated_sum); // At any length, since PyTorch adds in double precision.
+  k.include(shaders::compensated_sum); // At any length, since PyTorch adds in double precision.
   k.define_flag("COMPENSATES", op.kind == tensor::reduction::sum && type.element == dtype::float32);
   k.define("LENGTH", type.size(op.axis));
   k.define("PIECE", piece_length);
   work.repeat(ceil_div(type.size(op.axis), piece_length),
-              [&] { k.dispatch(scan_source, lines[0].over.count(), piece_length); });
+              [&] { k.dispatch(shaders::scan, lines[0].over.count(), piece_length); });
 }
-
-inline constexpr std::string_view number_source = R"glsl(
-void run(int id) { write_order(id / LENGTH, id % LENGTH, id % LENGTH); }
-)glsl";
-
-inline constexpr std::string_view sort_source = R"glsl(
-// One round of a bitonic sort of positions. Every exchange puts the earlier element first, so a
-// length that is no power of two needs no padding.
-void run(int id) {
-  int stage = 0, turn = iteration;
-  while (turn > stage) turn -= ++stage;
-  int line = id / LENGTH, i = id % LENGTH;
-  int j = i ^ (turn == 0 ? (2 << stage) - 1 : 1 << (stage - turn));
-  if (j < i || j >= LENGTH) return;
-  int a = read_order(line, i), b = read_order(line, j);
-  if (precedes(read_x(line, b), b, read_x(line, a), a)) {
-    write_order(line, i, b);
-    write_order(line, j, a);
-  }
-}
-)glsl";
-
-inline constexpr std::string_view pick_source = R"glsl(
-void run(int id) {
-  int line = id / TAKEN, i = id % TAKEN, from = read_order(line, i);
-  write_y(line, i, read_x(line, from));
-  write_position(line, i, to_long(from));
-}
-)glsl";
 
 /// How many bits the positions on an axis take.
 inline size_expr position_bits(const size_expr& length, std::int64_t longest) {
@@ -79,7 +35,7 @@ inline size_expr position_bits(const size_expr& length, std::int64_t longest) {
   return bits;
 }
 
-inline void launch_top_k(job& work) {
+inline void launch_top_k(launch_context& work) {
   const auto& op = work.op<tensor::top_k_op>();
   const tensor_type& x = work.operand_type(0);
   const std::vector<counter> lines = lines_of(x.shape, {op.axis});
@@ -88,7 +44,7 @@ inline void launch_top_k(job& work) {
   kernel number(work, "number");
   number.writer("write_order", order, lines);
   number.define("LENGTH", x.size(op.axis));
-  number.dispatch(number_source, x.count());
+  number.dispatch(shaders::number, x.count());
 
   kernel sort(work, "sort");
   sort.writer("write_order", order, lines);
@@ -98,7 +54,7 @@ inline void launch_top_k(job& work) {
   sort.define("LENGTH", x.size(op.axis));
   const size_expr stages = position_bits(x.size(op.axis), work.target().storage_bytes / 4);
   work.repeat(floor_div(stages * (stages + 1), 2),
-              [&] { sort.dispatch(sort_source, x.count(), 32); });
+              [&] { sort.dispatch(shaders::sort, x.count(), 32); });
 
   kernel pick(work, "pick");
   const std::vector<counter> picked = lines_of(work.result_type().shape, {op.axis});
@@ -107,7 +63,7 @@ inline void launch_top_k(job& work) {
   pick.writer("write_y", work.result(0), picked);
   pick.writer("write_position", work.result(1), picked);
   pick.define("TAKEN", op.k);
-  pick.dispatch(pick_source, work.result_type().count());
+  pick.dispatch(shaders::pick, work.result_type().count());
 }
 
 struct ordering_kernels {

@@ -12,69 +12,9 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-inline constexpr std::string_view state_copy_source = R"glsl(
-void run(int id) {
-  int row = id / COLUMNS, i = id % COLUMNS;
-  COPY;
-}
-)glsl";
-
-inline constexpr std::string_view state_product_source = R"glsl(
-#define TIME (REVERSE == 1 ? STEPS - 1 - iteration : iteration)
-
-// A plane's row times the weights of the columns `first`, `first + UNITS` and so on.
-SCALAR[PRODUCTS] products(int plane, int row, int first) {
-  SCALAR sums[PRODUCTS];
-  UNROLL(g, PRODUCTS) sums[g] = 0.0;
-  for (int quad = 0; quad < QUADS; ++quad) {
-    QUAD h = read_quad(plane, row, quad);
-    UNROLL(g, PRODUCTS) {
-      int column = first + g * UNITS;
-      sums[g] += dot(h, read_w(column >> 2, quad, column & 3, 0));
-    }
-  }
-  return sums;
-}
-)glsl";
-
-inline constexpr std::string_view cell_source = R"glsl(
-void run(int id) {
-  int row = id / UNITS, unit = id % UNITS, plane = PROJECTS == 1 ? 0 : iteration & 1;
-  SCALAR x[PRODUCTS], h[PRODUCTS] = products(plane, row, unit);
-  UNROLL(g, PRODUCTS) {
-    x[g] = read_gate(TIME, row, g, unit);
-    h[g] += BIAS(g, unit);
-  }
-#if PRODUCTS == 4
-  SCALAR kept = sigmoid(x[1] + h[1]) * read_state(2, row, unit);
-  SCALAR c = kept + sigmoid(x[0] + h[0]) * hyperbolic_tangent(x[2] + h[2]);
-  SCALAR next = sigmoid(x[3] + h[3]) * hyperbolic_tangent(c);
-  write_state(2, row, unit, c);
-#elif PRODUCTS == 3
-  SCALAR fresh = hyperbolic_tangent(x[2] + sigmoid(x[0] + h[0]) * h[2]);
-  SCALAR next = fresh + sigmoid(x[1] + h[1]) * (read_state(plane, row, unit) - fresh);
-#else
-  SCALAR next = IS_RELU == 1 ? maximum(SCALAR(0), x[0] + h[0]) : hyperbolic_tangent(x[0] + h[0]);
-#endif
-  write_state(1 - plane, row, unit, next);
-#if !PROJECTS
-  write_y(TIME, row, unit, next);
-#endif
-}
-)glsl";
-
-inline constexpr std::string_view projection_source = R"glsl(
-void run(int id) {
-  int row = id / UNITS, unit = id % UNITS;
-  SCALAR next = products(1, row, unit)[0];
-  write_state(0, row, unit, next);
-  write_y(TIME, row, unit, next);
-}
-)glsl";
-
 class recurrence {
 public:
-  explicit recurrence(job& work)
+  explicit recurrence(launch_context& work)
       : work_(work), op_(work.op<run_recurrent_op>()), steps_(work.result_type().size(0)),
         batch_(work.result_type().size(1)), hidden_(work.result_type().size(2)),
         units_(floor_div(work.operand_type(0).size(2), gate_count(op_.kind))),
@@ -108,7 +48,7 @@ private:
     k.define("PLANE", plane);
     k.define("COLUMNS", columns);
     k.define_text("COPY", statement);
-    k.dispatch(state_copy_source, batch_ * columns);
+    k.dispatch(shaders::copy_state, batch_ * columns);
   }
 
   void copy_in(value from, const size_expr& plane) {
@@ -129,7 +69,7 @@ private:
 
   /// Each invocation multiplies `inputs` of the state by `products` columns of `pack`.
   void multiply(kernel& k, value pack, const size_expr& inputs, const size_expr& units,
-                std::int64_t products, std::string_view source) {
+                std::int64_t products, const shaders::file& source) {
     const size_expr quads = ceil_div(inputs, 4);
     k.writer("write_state", state_, planes());
     k.reader("read_state", state_, planes());
@@ -140,10 +80,11 @@ private:
     k.define_types(state_.element);
     k.define_flag("REVERSE", op_.reverse);
     k.define("STEPS", steps_);
-    k.define("QUADS", quads);
+    k.define("VEC4S", quads);
     k.define("UNITS", units);
     k.define("PRODUCTS", products);
-    k.dispatch(message(state_product_source, source), batch_ * units, quads);
+    k.include(shaders::state_product);
+    k.dispatch(source, batch_ * units, quads);
   }
 
   void write_sequence(kernel& k) {
@@ -158,21 +99,22 @@ private:
              row_major({"time", "row", "gate", "unit"}, {steps_, batch_, gates, units_}));
     if (work_.operand(3))
       k.reader("read_bias", work_.operand(3), row_major({"gate", "unit"}, {gates, units_}));
-    k.define_text("BIAS(gate, unit)", work_.operand(3) ? "read_bias(gate, unit)" : "0.0");
+    k.shader().define("BIAS", work_.operand(3) ? "read_bias(gate, unit)" : "0.0", "(gate, unit)");
     k.define_flag("PROJECTS", projects());
     k.define_flag("IS_RELU", op_.kind == cell::relu);
     if (!projects())
       write_sequence(k);
-    multiply(k, work_.operand(2), hidden_, units_, gates, cell_source);
+    k.shader().library.elementary = true;
+    multiply(k, work_.operand(2), hidden_, units_, gates, shaders::cell);
   }
 
   void project() {
     kernel k(work_, "projection");
     write_sequence(k);
-    multiply(k, work_.operand(5), units_, hidden_, 1, projection_source);
+    multiply(k, work_.operand(5), units_, hidden_, 1, shaders::projection);
   }
 
-  job& work_;
+  launch_context& work_;
   const run_recurrent_op& op_;
   size_expr steps_;
   size_expr batch_;
@@ -184,7 +126,7 @@ private:
 
 struct recurrent_kernels {
   static void add_to(kernel_table& table) {
-    const auto launch = [](job& work) { recurrence(work).launch(); };
+    const auto launch = [](launch_context& work) { recurrence(work).launch(); };
     add_kernel<run_recurrent_op>(table, {fusion::standalone, nullptr, launch});
   }
 };

@@ -32,6 +32,7 @@ struct scalar_formula {
   /// As in `kernel_entry`.
   bool (*loops)(dtype element) = nullptr;
   std::string_view failure{};
+  bool is_elementary = false;
 
   /// The operands must be names or literals. The result is not yet narrowed to its dtype.
   std::string of(dtype element, const std::vector<std::string>& operands) const {
@@ -43,6 +44,9 @@ struct scalar_formula {
     return glsl::fill_in(patterns[column], operands);
   }
 };
+
+/// For a row that calls one of the elementary functions of shaders/.
+constexpr scalar_formula elementary(scalar_formula row) { return row.is_elementary = true, row; }
 
 constexpr bool always(dtype) { return true; }
 constexpr bool is_float64(dtype element) { return element == dtype::float64; }
@@ -61,44 +65,44 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
     {unary::trunc, {"trunc($0)", "="}},
     {unary::sqrt, {"square_root($0)", "="}},
     {unary::rsqrt, {"quotient(1.0, square_root($0))", "quotient(1.0lf, square_root($0))"}},
-    {unary::exp, {"exponential($0)", "="}},
-    {unary::expm1, {"expm1($0)", "="}},
-    {unary::log, {"logarithm($0)", "="}},
-    {unary::log1p, {"log1p($0)", "="}},
-    {unary::sin, {"sine($0, false)", "="}},
-    {unary::cos, {"sine($0, true)", "="}},
-    {unary::tanh, {"hyperbolic_tangent($0)", "="}},
-    {unary::erf, {"erf($0)", "="}, is_float64},
-    {unary::sigmoid, {"sigmoid($0)", "="}},
-    {unary::silu, {"$0 * sigmoid($0)", "="}},
-    {unary::gelu, {"gelu($0)", "="}, is_float64},
-    {unary::gelu_tanh, {"gelu_tanh($0)", "="}},
+    elementary({unary::exp, {"exponential($0)", "="}}),
+    elementary({unary::expm1, {"expm1($0)", "="}}),
+    elementary({unary::log, {"logarithm($0)", "="}}),
+    elementary({unary::log1p, {"log1p($0)", "="}}),
+    elementary({unary::sin, {"sine($0, false)", "="}}),
+    elementary({unary::cos, {"sine($0, true)", "="}}),
+    elementary({unary::tanh, {"hyperbolic_tangent($0)", "="}}),
+    elementary({unary::erf, {"erf($0)", "="}, is_float64}),
+    elementary({unary::sigmoid, {"sigmoid($0)", "="}}),
+    elementary({unary::silu, {"$0 * sigmoid($0)", "="}}),
+    elementary({unary::gelu, {"gelu($0)", "="}, is_float64}),
+    elementary({unary::gelu_tanh, {"gelu_tanh($0)", "="}}),
     {unary::hardswish, {"$0 * clamp($0 + 3.0, 0.0, 6.0) / 6.0", "="}},
     {unary::logical_not, {"", "", "", "", "!$0"}},
     {binary::add, {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
     {binary::sub, {"$0 - $1", "=", "=", "long_sub($0, $1)"}},
     {binary::mul, {"$0 * $1", "=", "=", "long_mul($0, $1)", "$0 && $1"}},
     {binary::div, {"quotient($0, $1)", "="}},
-    {binary::floor_divide,
+    elementary({binary::floor_divide,
      {"floor_quotient($0, $1)", "=", "int(long_floor_divide(to_long($0), to_long($1)).x)",
       "long_floor_divide($0, $1).xy"},
-     always, divided_by_zero},
-    {binary::remainder,
+     always, divided_by_zero}),
+    elementary({binary::remainder,
      {"floor_remainder($0, $1)", "=", "int(long_floor_divide(to_long($0), to_long($1)).z)",
       "long_floor_divide($0, $1).zw"},
-     always, divided_by_zero},
-    {binary::fmod,
+     always, divided_by_zero}),
+    elementary({binary::fmod,
      {"fmod($0, $1)", "=", "int(long_divide(to_long($0), to_long($1)).z)",
       "long_divide($0, $1).zw"},
-     always, divided_by_zero},
-    {binary::pow,
+     always, divided_by_zero}),
+    elementary({binary::pow,
      {"power($0, $1)", "=", "int(long_power(to_long($0), to_long($1)).x)", "long_power($0, $1)"},
-     is_integer},
+     is_integer}),
     {binary::maximum,
      {"maximum($0, $1)", "=", "max($0, $1)", "long_less($0, $1) ? $1 : $0", "$0 || $1"}},
     {binary::minimum,
      {"minimum($0, $1)", "=", "min($0, $1)", "long_less($1, $0) ? $1 : $0", "$0 && $1"}},
-    {binary::atan2, {"angle_of($0, $1)", "="}},
+    elementary({binary::atan2, {"angle_of($0, $1)", "="}}),
     {binary::bit_and, {"", "", "$0 & $1", "=", "$0 && $1"}},
     {binary::bit_or, {"", "", "$0 | $1", "=", "$0 || $1"}},
     {binary::bit_xor, {"", "", "$0 ^ $1", "=", "$0 != $1"}},

@@ -7,28 +7,6 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-inline constexpr std::string_view window_source = R"glsl(
-ivec3 coordinates(int i, ivec3 size) {
-  uint rows = size.x == 1 && size.y == 1 ? 0u : uint(i) / uint(size.z);
-  uint planes = size.x == 1 ? 0u : rows / uint(size.y);
-  return ivec3(planes, rows - planes * uint(size.y), uint(i) - rows * uint(size.z));
-}
-
-// The input pixel that a tap gives to an output pixel, or -1 if there is none.
-int source_of(ivec3 pixel, int tap) {
-  ivec3 reach = coordinates(tap, KERNEL) * DILATION - PADDING;
-#if IS_TRANSPOSED
-  uvec3 at = uvec3(pixel - reach) / uvec3(STRIDE);
-  bool is_met = ivec3(at) * STRIDE == pixel - reach && all(greaterThanEqual(pixel, reach));
-#else
-  uvec3 at = uvec3(pixel * STRIDE + reach);
-  bool is_met = true;
-#endif
-  bool is_inside = IS_PADDED == 0 || all(lessThan(at, uvec3(INPUT)));
-  return mix(-1, (int(at.x) * INPUT.y + int(at.y)) * INPUT.z + int(at.z), is_met && is_inside);
-}
-)glsl";
-
 /// As in `tensor::conv_op`. The default is a window of one pixel on a tensor with no spatial axes.
 struct window {
   int_list kernel{};
@@ -41,6 +19,11 @@ struct window {
   bool overhangs = false;
 };
 
+/// For a launch that writes four channels of a pixel at once.
+constexpr kernel_entry image_kernel(void (*launch)(launch_context&)) {
+  return {.role = fusion::anchor, .launch = launch, .interleaves = true};
+}
+
 inline dimensions spatial_sizes(const tensor_type& type) {
   return tensor::spliced(type.shape, 0, 2);
 }
@@ -50,11 +33,11 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
   if (input.size() > 3)
     fail("Vulkan takes at most 3 spatial axes, not ", input.size());
   const auto define = [&](std::string_view name, dimensions sizes, std::int64_t missing,
-                          bool is_loose = false) {
+                          bool is_shareable = false) {
     sizes.insert(sizes.begin(), 3 - sizes.size(), missing);
     std::vector<std::string> parts;
     for (const size_expr& size : sizes)
-      parts.push_back(is_loose ? k.shader().loose(size) : k.shader().spell(size));
+      parts.push_back(is_shareable ? k.shader().shareable(size) : k.shader().spell(size));
     k.define_text(name, glsl::fill_in("ivec3($0, $1, $2)", parts));
   };
   define("INPUT", input, 1, true);
@@ -68,8 +51,8 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
                 by.transposed || by.overhangs || by.before != zeros || by.after != zeros);
   k.define_flag("IS_TRANSPOSED", by.transposed);
   k.define("TAPS", tensor::product(by.kernel));
-  k.define_loose("PIXELS", tensor::product(output));
-  k.shader().append(window_source);
+  k.define_shareable("PIXELS", tensor::product(output));
+  k.include(shaders::window);
 }
 
 /// The counters `group`, `image`, `pixel` and `quad` of a channels-first tensor.

@@ -105,8 +105,8 @@ struct winograd_input_op {
       return (shape[axis] - 1) * outputs + inputs - pad_before[axis - 2] - x.size(axis);
     };
     const array padded =
-        tensor::detail::padded(x, {0, 0, pad_before[0], pad_before[1]},
-                               {0, 0, beyond(2), beyond(3)}, array::scalar(x.element(), 0.0));
+        tensor::detail::pad_with(x, {0, 0, pad_before[0], pad_before[1]},
+                                 {0, 0, beyond(2), beyond(3)}, array::scalar(x.element(), 0.0));
     const array tiles = padded.windows(2, inputs, outputs, 1)
                             .windows(3, inputs, outputs, 1)
                             .reshaped({x.size(0), x.size(1), shape[2], shape[3], points});

@@ -1,16 +1,22 @@
-// Spells out, in simpler operators, the cases that the attention and product kernels do not take.
+// Builds what the kernels do not take from simpler operators.
 #pragma once
 #include <graft/passes/decompose/attention.hpp>
 #include <graft/passes/decompose/integers.hpp>
 #include <graft/passes/decompose/windows.hpp>
-#include <graft/vulkan/glsl/place.hpp>
-#include <graft/vulkan/passes/rules.hpp>
-#include <graft/vulkan/profile.hpp>
+#include <graft/vulkan/passes/detail/readers.hpp>
 
 #include <algorithm>
 
 namespace graft::inline v0::vulkan {
 namespace rules {
+
+using namespace tensor::decompositions;
+
+inline constexpr auto own_decomposition =
+    only_if(decompose_by_interface, guard<"it has no kernel">([](auto m) {
+              return !vulkan::detail::kernels_of(m.graph(), m.options())
+                          .kernels.contains(m.graph().op(m.root()).name());
+            }));
 
 /// The kernel keeps a query and a result in registers, and loops over the keys.
 inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
@@ -21,8 +27,7 @@ inline bool fits_attention_kernel(const tensor_graph& g, node_id n) {
     return width > 0 && width <= widest_head;
   };
   const auto takes_storage = [&](value v) {
-    return v && !portable.reads_as_texels(vulkan::detail::glsl::activation_bytes(
-                    g.type_of(v).element, g.type_of(v).count()));
+    return v && !vulkan::detail::is_texel_buffer(portable, g.type_of(v));
   };
   const size_expr& keys = g.type_of(g.operand(n, 1)).shape.end()[-2];
   return is_narrow(0) && is_narrow(2) && keys.range().low <= vulkan::detail::most_loop_steps &&
@@ -55,7 +60,7 @@ inline expr conv_by_sums(const conv_op& op, const root_expr& result, const expr&
                          const expr& weight, const expr& addend) {
   const auto window = op.window(fixed_shape(spliced(weight.shape(), 0, 2)));
   const int_list strides = dense_strides(window.kernel);
-  const expr padded = decompose::padded_for(window, input, 0);
+  const expr padded = decompose::pad_for_window(window, input, 0);
   const expr filters = weight.reshape(
       {op.groups, floor_div(weight.size(0), op.groups), weight.size(1), product(window.kernel)});
   expr total = addend.is_present() ? addend.along(1, input.rank()) : input.scalar(0);
@@ -78,10 +83,11 @@ inline constexpr rule long_conv{"long-conv", where(conv(any, any, maybe(any)), h
 } // namespace rules
 
 struct decompose_for_kernels
-    : functional_rewrite<"decompose-for-kernels", rules::attention_as_products, rules::long_matmul,
-                         rules::long_linear, rules::long_conv_transpose, rules::long_conv> {
+    : functional_rewrite<"decompose-for-kernels", rules::own_decomposition,
+                         rules::attention_as_products, rules::long_matmul, rules::long_linear,
+                         rules::long_conv_transpose, rules::long_conv> {
   static constexpr std::string_view summary =
-      "Spells out wide attention, and products of 64-bit integers";
+      "Decomposes wide attention, products of int64, and what has no kernel";
 };
 
 }

@@ -5,14 +5,15 @@
 namespace graft::inline v0::vulkan {
 namespace rules {
 
-/// Deep enough for the arithmetic between a batch norm's statistics and its pack.
-inline constexpr int pack_depth = 16;
+inline constexpr auto is_of_constants =
+    guard<"it depends on constants alone">([](auto m) { return fact_of<constness>(m, m.root()); });
 
 // pack(constant) → constant
 inline constexpr rule pack_of_constant{
-    "pack-of-constant", pack(any), [](auto m) -> replacement {
-      const std::optional<lazy_array> data = folded(m.graph(), m.root(), pack_depth);
-      return data ? replacement(make_constant(m.graph(), *data).id()) : decline;
+    "pack-of-constant", where(pack(any), is_of_constants), [](auto m) -> replacement {
+      const std::optional<lazy_array> data = folded(m.graph(), m.root());
+      return data ? replacement(make_constant(m.graph(), *data).id())
+                  : decline("it cannot be evaluated here");
     }};
 
 }

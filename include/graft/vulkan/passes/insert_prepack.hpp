@@ -1,5 +1,6 @@
 // Splits each layer with weights into a `pack` of them and a `run` on that pack.
 #pragma once
+#include <graft/passes/detail/channel_map.hpp>
 #include <graft/passes/fuse_transpose.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 
@@ -12,27 +13,27 @@ inline constexpr rule prepack_linear{
       return packed_linear(expr_of(m, x), expr_of(m, w), m[bias]).cast(m.type(x).element).id();
     }};
 
-inline replacement matmul_as_groups(tensor_graph& g, node_id root) {
-  const matmul_op flags = *g.get_if<matmul_op>(root);
-  const tensor_type& type = g.type_of({root, 0});
+inline expr matmul_as_groups(const matmul_op& flags, const root_expr& result, const expr& a,
+                             const expr& b) {
+  const tensor_type& type = result.type();
   const auto last_two = [](const expr& e) { return spliced(e.shape(), 0, e.rank() - 2); };
   const auto in_groups = [&](const expr& e) {
     return e.expand(spliced(type.shape, type.rank() - 2, 2, last_two(e)))
         .flatten(0, type.rank() - 3);
   };
-  expr left = transposed_if(flags.transpose_a, operand_of(g, root, 0));
-  expr right = transposed_if(!flags.transpose_b, operand_of(g, root, 1));
+  expr left = transposed_if(flags.transpose_a, a);
+  expr right = transposed_if(!flags.transpose_b, b);
   if (product(spliced(right.shape(), right.rank() - 2, 2)) == 1) {
     right = right.reshape(last_two(right));
   } else {
     left = in_groups(left);
     right = in_groups(right);
   }
-  return packed_linear(left, right, none).cast(type.element).reshape(type.shape).id();
+  return packed_linear(left, right, none).cast(type.element).reshape(type.shape);
 }
 
 // matmul(x, y) → run_linear(x, pack(yᵀ)), with a group for each matrix of y
-inline constexpr rule prepack_matmul{"prepack-matmul", matmul(any, any), matmul_as_groups};
+inline constexpr rule prepack_matmul{"prepack-matmul", matmul(any, any), by<matmul_as_groups>};
 
 inline constexpr auto run_of_packed_filter = [](auto m) {
   return packed_conv(m[outer], expr_of(m, x), expr_of(m, w), m[bias]).cast(m.type(x).element).id();
@@ -44,74 +45,64 @@ inline constexpr rule prepack_conv{"prepack-conv", conv[outer](x, w, maybe(bias)
 inline constexpr rule prepack_conv_transpose{
     "prepack-conv-transpose", conv_transpose[outer](x, w, maybe(bias)), run_of_packed_filter};
 
-/// A norm's parameter in the dtype in which it is applied, or `otherwise` for each channel.
-inline expr parameter_or(const expr& input, std::int64_t axis, std::size_t operand, node_id root,
-                         double otherwise) {
-  const tensor_type type{accumulator_of(input.element()), {input.size(axis)}};
-  const expr given = operand_of(input.graph(), root, operand);
-  return given.is_present() ? given.cast(type.element) : make_full(input.graph(), type, otherwise);
-}
-
 inline expr packed_affine(const expr& scale, const expr& shift) {
   return make_concat({scale.unsqueeze(1), shift.unsqueeze(1)}, 1)
       .apply(pack_op{pack_layout::channels});
 }
 
-inline replacement layer_norm_as_run(tensor_graph& g, node_id root) {
-  const run_layer_norm_op run{g.get_if<layer_norm_op>(root)->epsilon};
-  const expr input = operand_of(g, root, 0);
-  if (!g.operand(root, 1) && !g.operand(root, 2))
-    return input.apply(run).id();
-  const expr scale = parameter_or(input, input.rank() - 1, 1, root, 1);
-  return input.apply(run, packed_affine(scale, parameter_or(input, input.rank() - 1, 2, root, 0)))
-      .id();
+inline expr layer_norm_as_run(const layer_norm_op& op, const expr& input, const expr& weight,
+                              const expr& addend) {
+  const run_layer_norm_op run{op.epsilon};
+  if (!weight.is_present() && !addend.is_present())
+    return input.apply(run);
+  const tensor_type type{accumulator_of(input.element()), {input.shape().back()}};
+  const auto or_else = [&](const expr& parameter, double otherwise) {
+    return parameter.is_present() ? parameter.cast(type.element)
+                                  : make_full(input.graph(), type, otherwise);
+  };
+  const expr scale = or_else(weight, 1);
+  return input.apply(run, packed_affine(scale, or_else(addend, 0)));
 }
 
 // layer_norm(x, w, b) → run_layer_norm(x, pack(w, b))
 inline constexpr rule prepack_layer_norm{
-    "prepack-layer-norm", layer_norm(any, maybe(any), maybe(any)), layer_norm_as_run};
+    "prepack-layer-norm", layer_norm(any, maybe(any), maybe(any)), by<layer_norm_as_run>};
 
-inline replacement batch_norm_as_run(tensor_graph& g, node_id root) {
-  const double epsilon = g.get_if<batch_norm_op>(root)->epsilon;
-  const expr input = operand_of(g, root, 0);
-  const expr deviation = (parameter_or(input, 1, 2, root, 1) + epsilon).apply(unary::sqrt);
-  const expr scale = parameter_or(input, 1, 3, root, 1) / deviation;
-  const expr moved = scale * parameter_or(input, 1, 1, root, 0);
-  return input
-      .apply(run_batch_norm_op{}, packed_affine(scale, parameter_or(input, 1, 4, root, 0) - moved))
-      .id();
+inline expr batch_norm_as_run(const batch_norm_op& op, const root_expr& norm, const expr& input) {
+  const auto [scale, shift] = tensor::detail::map_of_batch_norm(op, norm);
+  return input.apply(run_batch_norm_op{}, packed_affine(scale, shift));
 }
 
 // batch_norm(x, mean, variance, w, b) → run_batch_norm(x, pack(s, b - s·mean)),
 // where s = w / √(variance + ε)
 inline constexpr rule prepack_batch_norm{
-    "prepack-batch-norm", batch_norm(any, any, any, maybe(any), maybe(any)), batch_norm_as_run};
+    "prepack-batch-norm", batch_norm(any, any, any, maybe(any), maybe(any)), by<batch_norm_as_run>};
 
 /// The weights and biases of every cell follow its states, in one order.
-inline value recurrent_run(tensor_graph& g, node_id root, const run_recurrent_op& run) {
+inline value recurrent_run(const root_expr& layer, const run_recurrent_op& run) {
   const bool is_lstm = run.kind == cell::lstm;
-  const auto parameter = [&](std::size_t i) { return operand_of(g, root, (is_lstm ? 3 : 2) + i); };
-  const expr gates = packed_linear(operand_of(g, root, 0), parameter(0), parameter(2));
+  const auto parameter = [&](std::size_t i) { return layer.operand((is_lstm ? 3 : 2) + i); };
+  const expr gates = packed_linear(layer.operand(0), parameter(0), parameter(2));
   const expr hidden = packed_matrix(parameter(1));
   const expr projection =
       is_lstm && parameter(4).is_present() ? packed_matrix(parameter(4)) : expr();
-  return gates.apply(run, g.operand(root, 1), hidden, parameter(3),
-                     is_lstm ? g.operand(root, 2) : none, projection);
+  return gates.apply(run, layer.operand(1), hidden, parameter(3),
+                     is_lstm ? layer.operand(2) : expr(), projection);
 }
 
 // gru(x, h, w, u, b, c) → run_recurrent(run_linear(x, pack(w), b), h, pack(u), c),
 // and likewise the others
 inline constexpr rule prepack_gru{
     "prepack-gru", gru[outer](any, any, any, any, maybe(any), maybe(any)),
-    [](auto m) { return recurrent_run(m.graph(), m.root(), {cell::gru, m[outer].reverse}); }};
+    [](auto m) { return recurrent_run({m.graph(), m.root()}, {cell::gru, m[outer].reverse}); }};
 inline constexpr rule prepack_rnn{
     "prepack-rnn", rnn[outer](any, any, any, any, maybe(any), maybe(any)), [](auto m) {
-      return recurrent_run(m.graph(), m.root(),
+      return recurrent_run({m.graph(), m.root()},
                            {m[outer].relu ? cell::relu : cell::tanh, m[outer].reverse});
     }};
 inline constexpr rule prepack_lstm{
     "prepack-lstm", lstm[outer](any, any, any, any, any, maybe(any), maybe(any), maybe(any)),
-    [](auto m) { return recurrent_run(m.graph(), m.root(), {cell::lstm, m[outer].reverse}); }};
+    [](auto m) { return recurrent_run({m.graph(), m.root()}, {cell::lstm, m[outer].reverse}); }};
 
 }
 

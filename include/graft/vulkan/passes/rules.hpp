@@ -13,11 +13,6 @@ namespace rules {
 using namespace tensor;
 using namespace tensor::rules;
 
-/// An operand of a rule's root. It may be absent.
-inline expr operand_of(tensor_graph& g, node_id root, std::size_t i) {
-  return {g, g.operand(root, i)};
-}
-
 /// [outputs, inputs], or [groups, outputs, inputs].
 inline expr packed_matrix(const expr& weight) {
   const expr grouped = weight.rank() == 2 ? weight.unsqueeze(0) : weight;

@@ -23,7 +23,7 @@ inline constexpr rule concat_in_threes{
     "concat-in-threes", concat[outer](many(xs)), [](auto m) -> replacement {
       const values all = m[xs];
       if (all.size() <= most_operands)
-        return decline;
+        return decline("one kernel takes that many parts");
       std::vector<expr> threes;
       for (std::size_t first = 0; first < all.size(); first += most_operands) {
         std::vector<expr> parts;
@@ -71,7 +71,7 @@ inline constexpr rule linear_in_parts{
 inline constexpr rule take_in_parts{
     "take-in-parts", take[outer](where(constant(w), w_is_too_large), x), [](auto m) -> replacement {
       if (m[outer].axis != 0)
-        return decline;
+        return decline("it does not take rows");
       const expr table = expr_of(m, w);
       const std::int64_t rows = rows_per_part(table.type(), m.template options<weight_limit>());
       const expr checked = make_iota(m.graph(), table.size(0)).take(0, m[x]).cast(dtype::int32);

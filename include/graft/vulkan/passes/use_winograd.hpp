@@ -41,27 +41,24 @@ inline constexpr auto is_worth_winograd =
       return winograd_pays(m.template options<profile>(), m.type(x), m.type(m.root()));
     });
 
-inline replacement as_winograd(tensor_graph& g, node_id root) {
-  const conv_op by = *g.get_if<conv_op>(root);
-  const tensor_type y = g.type_of({root, 0});
-  const expr weight = operand_of(g, root, 1);
+inline expr as_winograd(const conv_op& by, const root_expr& y, const expr& input,
+                        const expr& weight, const expr& addend) {
   const expr squares = weight.reshape({weight.size(0) * weight.size(1), 9}).cast(dtype::float64);
-  const expr filters = make_constant(g, winograd::along_both_axes(winograd::filter_matrix()))
-                           .apply(matmul_op{false, true}, squares)
-                           .cast(weight.element())
-                           .reshape({winograd::points * weight.size(0), weight.size(1), 1, 1});
-  return operand_of(g, root, 0)
-      .apply(winograd_input_op{by.pad_before, by.pad_after})
+  const expr filters =
+      make_constant(y.graph(), winograd::along_both_axes(winograd::filter_matrix()))
+          .apply(matmul_op{false, true}, squares)
+          .cast(weight.element())
+          .reshape({winograd::points * weight.size(0), weight.size(1), 1, 1});
+  return input.apply(winograd_input_op{by.pad_before, by.pad_after})
       .apply(conv_op{{1, 1}, {0, 0}, {0, 0}, {1, 1}, winograd::points}, precomputed(filters))
-      .apply(winograd_output_op{y.size(2), y.size(3)}, g.operand(root, 2))
-      .id();
+      .apply(winograd_output_op{y.size(2), y.size(3)}, addend);
 }
 
 // conv3x3(x, w, b) → winograd_output(conv1x1(winograd_input(x), G·w·Gᵀ){groups=36}, b)
 inline constexpr rule winograd_conv{"winograd-conv",
                                     where(conv[outer](x, constant(w), maybe(any)), is_plain_3x3,
                                           keeps_full_precision, is_worth_winograd),
-                                    as_winograd};
+                                    by<as_winograd>};
 
 }
 

@@ -1,28 +1,45 @@
 // Convolutions, pools and resizes as Circle has them: over four axes, with the channels last.
 #pragma once
-#include <graft/circle/passes/detail/demand.hpp>
+#include <graft/circle/passes/detail/selection.hpp>
 #include <graft/passes/decompose/windows.hpp>
 
 namespace graft::inline v0::circle::detail {
-
-using tensor::detail::window;
 
 inline bool all_are(const int_list& numbers, std::int64_t wanted) {
   return numbers == int_list(numbers.size(), wanted);
 }
 
+// Each `image_builtin` gives the operator for a spatial node on `x`, if Circle has one.
+
+inline std::optional<builtin> image_builtin(const target&, const conv_op& op,
+                                            const tensor_type& x) {
+  return op.groups > 1 && x.size(1) == op.groups ? builtin::depthwise_conv_2d : builtin::conv_2d;
+}
+
 /// The result may be longer than the windows reach, by less than a stride.
-inline bool is_direct(const target& runtime, const conv_transpose_op& op) {
+inline std::optional<builtin> image_builtin(const target& runtime, const conv_transpose_op& op,
+                                            const tensor_type&) {
   for (std::size_t i = 0; i < op.stride.size(); ++i)
     if (op.pad_before[i] < 0 || -op.pad_after[i] >= op.stride[i] ||
         op.stride[i] > runtime->longest_step)
-      return false;
-  return op.groups == 1 && all_are(op.dilation, 1);
+      return std::nullopt;
+  return op.groups == 1 && all_are(op.dilation, 1) ? std::optional(builtin::transpose_conv)
+                                                   : std::nullopt;
+}
+
+inline std::optional<builtin> image_builtin(const target&, const max_pool_op& op,
+                                            const tensor_type&) {
+  return all_are(op.dilation, 1) ? std::optional(builtin::max_pool_2d) : std::nullopt;
+}
+
+inline std::optional<builtin> image_builtin(const target&, const avg_pool_op&, const tensor_type&) {
+  return builtin::average_pool_2d;
 }
 
 /// The kernels take their steps from the sizes. They round otherwise than PyTorch, so the nearest
 /// neighbour is the same only for whole factors.
-inline std::optional<builtin> resize_kernel(const resize_op& op, const tensor_type& x) {
+inline std::optional<builtin> image_builtin(const target&, const resize_op& op,
+                                            const tensor_type& x) {
   if (x.rank() != 4 || op.antialias || !is_static(op.sizes))
     return std::nullopt;
   for (std::size_t i = 0; i < 2; ++i) {
@@ -40,23 +57,9 @@ inline std::optional<builtin> resize_kernel(const resize_op& op, const tensor_ty
   return op.mode == resize_mode::linear ? std::optional(builtin::resize_bilinear) : std::nullopt;
 }
 
-/// The runtime's operator for a spatial node, if it has one.
-inline std::optional<builtin> image_kernel(const target& runtime, const tensor_graph& g,
-                                           node_id n) {
-  const tensor_type& x = data_type(g, n);
-  std::optional<builtin> code;
-  if (const auto* conv = g.get_if<conv_op>(n))
-    code = conv->groups > 1 && x.size(1) == conv->groups ? builtin::depthwise_conv_2d
-                                                         : builtin::conv_2d;
-  else if (const auto* transposed = g.get_if<conv_transpose_op>(n);
-           transposed && is_direct(runtime, *transposed))
-    code = builtin::transpose_conv;
-  else if (const auto* pool = g.get_if<max_pool_op>(n); pool && all_are(pool->dilation, 1))
-    code = builtin::max_pool_2d;
-  else if (g.is<avg_pool_op>(n))
-    code = builtin::average_pool_2d;
-  else if (const auto* resize = g.get_if<resize_op>(n))
-    code = resize_kernel(*resize, x);
+/// The same, if the runtime has it too.
+std::optional<builtin> image_kernel(const target& runtime, const auto& op, const tensor_type& x) {
+  const std::optional<builtin> code = image_builtin(runtime, op, x);
   return code && runtime->runs(*code, x.element, x.shape.size()) ? code : std::nullopt;
 }
 
@@ -118,9 +121,9 @@ inline expr slide(builtin code, std::vector<expr> operands, const window& by,
                                            {0, by.after[0], by.after[1], 0},
                                            pad_mode::constant,
                                            fill});
-  options.set({"padding", padding.value_or(padding_mode::valid)});
-  options.set({"stride_h", by.stride[0]});
-  options.set({"stride_w", by.stride[1]});
+  options.set(option::padding(padding.value_or(padding_mode::valid)));
+  options.set(option::stride_h(by.stride[0]));
+  options.set(option::stride_w(by.stride[1]));
   return make_builtin(code, result, operands, std::move(options));
 }
 
@@ -144,25 +147,28 @@ inline expr convolve_in_blocks(const expr& image, const expr& filter, const expr
   }
   const expr steps = make_axes(g, by.dilation);
   const expr dense = make_builtin(builtin::space_to_batch_nd, image.type().with(blocks),
-                                  {image, steps, shaped_sizes(g, pads, {2, 2})});
+                                  {image, steps, make_operand(g, {pads, dimensions{2, 2}})});
   const expr y =
       slide(builtin::conv_2d, {dense, filter, bias}, {by.kernel, {1, 1}, {0, 0}, {0, 0}, {1, 1}},
-            filter.size(0), {{"dilation_h_factor", 1}, {"dilation_w_factor", 1}});
+            filter.size(0), {option::dilation_h(1), option::dilation_w(1)});
   return make_builtin(builtin::batch_to_space_nd, result,
-                      {y, steps, shaped_sizes(g, crops, {2, 2})});
+                      {y, steps, make_operand(g, {crops, dimensions{2, 2}})});
 }
 
-inline expr convolve(const target& runtime, builtin code, const conv_op& op, const root_expr& y) {
+// Each `lower_image` gives the result with the channels last.
+
+inline expr lower_image(const target& runtime, builtin code, const conv_op& op,
+                        const root_expr& y) {
   const expr image = as_image(y.operand(0));
   const expr weight = y.operand(1);
   const size_expr& channels = y.size(1);
   const expr bias = bias_or_zeros(y.operand(2), y, channels);
   const window by = planar(op.window(fixed_shape(spliced(weight.shape(), 0, 2))));
-  option_list options{{"dilation_h_factor", by.dilation[0]}, {"dilation_w_factor", by.dilation[1]}};
+  option_list options{option::dilation_h(by.dilation[0]), option::dilation_w(by.dilation[1])};
   expr filter = as_image(weight);
   if (code == builtin::depthwise_conv_2d) {
     filter = filter.transpose(0, 3);
-    options.set({"depth_multiplier", channels.fixed() / op.groups});
+    options.set(option::depth_multiplier(channels.fixed() / op.groups));
   } else if (!runtime->fast_dilated_convolution && !all_are(by.dilation, 1) &&
              all_are(by.stride, 1) && image.type().is_static() &&
              !needs_static_graph(runtime, y.graph(), builtin::space_to_batch_nd) &&
@@ -172,7 +178,7 @@ inline expr convolve(const target& runtime, builtin code, const conv_op& op, con
   return slide(code, {image, filter, bias}, by, channels, std::move(options));
 }
 
-inline expr convolve_transposed(const conv_transpose_op& op, const root_expr& y) {
+inline expr lower_image(const target&, builtin, const conv_transpose_op& op, const root_expr& y) {
   const expr image = as_image(y.operand(0));
   const expr weight = y.operand(1);
   const window by = planar(op.window(fixed_shape(spliced(weight.shape(), 0, 2))));
@@ -180,56 +186,47 @@ inline expr convolve_transposed(const conv_transpose_op& op, const root_expr& y)
   for (std::int64_t i = 0; i < 2; ++i)
     full[1 + i] =
         (full[1 + i] - 1) * by.stride[i] + by.kernel[i] - std::min<std::int64_t>(by.after[i], 0);
-  expr result = make_builtin(
-      builtin::transpose_conv, image.type().with(full),
-      {make_sizes(y.graph(), full), as_image(weight.transpose(0, 1)), image,
-       bias_or_zeros(y.operand(2), y, y.size(1))},
-      {{"padding", padding_mode::valid}, {"stride_h", by.stride[0]}, {"stride_w", by.stride[1]}});
+  expr result = make_builtin(builtin::transpose_conv, image.type().with(full),
+                             {make_sizes(y.graph(), full), as_image(weight.transpose(0, 1)), image,
+                              bias_or_zeros(y.operand(2), y, y.size(1))},
+                             {option::padding(padding_mode::valid), option::stride_h(by.stride[0]),
+                              option::stride_w(by.stride[1])});
   for (std::int64_t i = 0; i < 2; ++i)
     result = result.slice(1 + i, by.before[i],
                           full[1 + i] - by.before[i] - std::max<std::int64_t>(by.after[i], 0));
   return result;
 }
 
-inline expr pool(builtin code, const window& given, const expr& x) {
-  const window by = planar(given);
+template <class Pool>
+expr lower_image(const target&, builtin code, const Pool& op, const root_expr& root) {
+  const expr x = root.operand(0);
+  const window by = planar(op.window());
   const expr image = as_image(x);
   const bool averages = code == builtin::average_pool_2d;
   const expr y = slide(code, {image}, by, image.size(3),
-                       {{"filter_height", by.kernel[0]}, {"filter_width", by.kernel[1]}},
+                       {option::filter_height(by.kernel[0]), option::filter_width(by.kernel[1])},
                        averages ? 0 : -infinity);
   if (!averages || padding_of(image, by))
     return y;
   // The zeros of an explicit pad were counted.
-  return y * as_image(static_cast<double>(product(by.kernel)) / window_counts(given, x));
+  return y * as_image(static_cast<double>(product(by.kernel)) / window_counts(op.window(), x));
 }
 
-inline expr resize_image(builtin code, const resize_op& op, const expr& x) {
-  const expr image = as_image(x);
+inline expr lower_image(const target&, builtin code, const resize_op& op, const root_expr& y) {
+  const expr image = as_image(y.operand(0));
   const bool linear = code == builtin::resize_bilinear;
   return make_builtin(code, image.type().with(spliced(image.shape(), 1, 2, op.sizes)),
-                      {image, make_sizes(x.graph(), op.sizes)},
-                      {{"align_corners", linear && op.align_corners},
-                       {"half_pixel_centers", linear && !op.align_corners}});
+                      {image, make_sizes(y.graph(), op.sizes)},
+                      {option::align_corners(linear && op.align_corners),
+                       option::half_pixel_centers(linear && !op.align_corners)});
 }
 
-inline expr on_image(const target& runtime, const root_expr& y) {
-  const std::optional<builtin> code = image_kernel(runtime, y.graph(), y.id());
+template <class Op>
+rewrite_result on_image(const target& runtime, const Op& op, const root_expr& y, const expr& x) {
+  const std::optional<builtin> code = image_kernel(runtime, op, x.type());
   if (!code)
-    return {};
-  const tensor_operation& op = y.op();
-  expr image;
-  if (const auto* conv = op.get_if<conv_op>())
-    image = convolve(runtime, *code, *conv, y);
-  else if (const auto* transposed = op.get_if<conv_transpose_op>())
-    image = convolve_transposed(*transposed, y);
-  else if (const auto* maxima = op.get_if<max_pool_op>())
-    image = pool(*code, maxima->window(), y.operand(0));
-  else if (const auto* means = op.get_if<avg_pool_op>())
-    image = pool(*code, means->window(), y.operand(0));
-  else
-    image = resize_image(*code, *op.get_if<resize_op>(), y.operand(0));
-  return from_image(image, y.rank());
+    return decline("the runtime has no kernel for images that does this");
+  return from_image(lower_image(runtime, *code, op, y), y.rank());
 }
 
 }

@@ -1,37 +1,36 @@
 // Quantised tensors, and the convolutions and linear layers that compute on them.
 #pragma once
-#include <graft/circle/passes/detail/demand.hpp>
+#include <graft/circle/passes/lower_operators.hpp>
 
 #include <set>
 
 namespace graft::inline v0::circle::detail {
 
-/// Integers and their grid. The grid is empty for a tensor that is not quantised.
+/// Integers and their scale and zero point, which are empty for a tensor that is not quantised.
 struct stored_tensor {
   expr data;
-  grid steps{};
+  grid quantization{};
 
-  double scale() const { return steps.scales[0]; }
-  bool is_activation() const { return steps && !steps.per_channel(); }
+  double scale() const { return quantization.scales[0]; }
+  bool is_per_tensor() const { return quantization && !quantization.per_channel(); }
 };
 
 /// What `x` was dequantised from, or else `x` itself.
 inline stored_tensor stored_form(const expr& x) {
-  const builtin_op* widening = builtin_at(x.graph(), x, builtin::dequantize);
-  return widening ? stored_tensor{decompose::operand_of(x), widening->grids[0]} : stored_tensor{x};
+  const auto m = match_at(x.graph(), x, builtins::dequantize[captures::outer](any));
+  return m ? stored_tensor{operand_of(x), (*m)[captures::outer].grids[0]} : stored_tensor{x};
 }
 
-inline expr make_quantized(const builtin_op& real, const std::vector<stored_tensor>& operands,
-                           dtype element, const grid& steps) {
+inline expr make_quantized(const builtin_op& op, const std::vector<stored_tensor>& operands,
+                           dtype element, const grid& quantization) {
   std::vector<expr> data;
   std::vector<grid> grids;
   for (const stored_tensor& operand : operands) {
     data.push_back(operand.data);
-    grids.push_back(operand.steps);
+    grids.push_back(operand.quantization);
   }
-  grids.push_back(steps);
-  return make_builtin(real.code, real.results[0].with(element), data, real.options,
-                      std::move(grids));
+  grids.push_back(quantization);
+  return make_builtin(op.code, op.results[0].with(element), data, op.options, std::move(grids));
 }
 
 inline std::vector<stored_tensor> stored_operands(const expr& y) {
@@ -45,21 +44,22 @@ inline std::vector<stored_tensor> stored_operands(const expr& y) {
 inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
                                                 const stored_tensor& weight) {
   const lazy_array* known = constant_of(bias.graph(), bias);
-  if (known == nullptr ||
-      (weight.steps.per_channel() && known->shape() != int_list{std::ssize(weight.steps.scales)}))
+  if (known == nullptr || (weight.quantization.per_channel() &&
+                           known->shape() != int_list{std::ssize(weight.quantization.scales)}))
     return std::nullopt;
-  grid steps{{}, int_list(weight.steps.scales.size()), 0};
-  for (const float scale : weight.steps.scales)
-    steps.scales.push_back(x.steps.scales[0] * scale);
+  grid quantization{{}, int_list(weight.quantization.scales.size()), 0};
+  for (const float scale : weight.quantization.scales)
+    quantization.scales.push_back(x.quantization.scales[0] * scale);
   std::vector<std::int32_t> units;
   for (const double real : known->get().to_vector<double>()) {
-    const double count = std::round(real / steps.scales[steps.per_channel() ? units.size() : 0]);
+    const double count =
+        std::round(real / quantization.scales[quantization.per_channel() ? units.size() : 0]);
     if (!(std::abs(count) < 0x1p30))
       return std::nullopt;
     units.push_back(static_cast<std::int32_t>(count));
   }
   return stored_tensor{make_constant(bias.graph(), array::of(known->shape(), std::move(units))),
-                       steps};
+                       quantization};
 }
 
 /// The kernels scale their sums by a fixed-point factor, which has limits.
@@ -72,19 +72,19 @@ inline bool is_within(double factor, double least, double most) {
 inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const stored_tensor& weight,
                          const grid& result) {
   const dtype element = weight.data.element();
-  const grid& steps = weight.steps;
-  if (!steps || element != x.data.element() ||
+  const grid& quantization = weight.quantization;
+  if (!quantization || element != x.data.element() ||
       constant_of(weight.data.graph(), weight.data) == nullptr)
     return false;
-  const bool centred =
-      steps.zero_points == int_list(steps.scales.size(), lowest_integer(element) + 128);
+  const bool is_symmetric = quantization.zero_points ==
+                            int_list(quantization.scales.size(), lowest_integer(element) + 128);
   const int output_axis = op.code == builtin::depthwise_conv_2d ? 3 : 0;
   const auto is_scalable = [&](float scale) {
     return is_within(x.scale() * scale / result.scales[0], 0x1p-31, 1);
   };
-  return (steps.per_channel() ? centred && steps.axis == output_axis
-                              : centred || element == dtype::uint8) &&
-         std::ranges::all_of(steps.scales, is_scalable);
+  return (quantization.per_channel() ? is_symmetric && quantization.axis == output_axis
+                                     : is_symmetric || element == dtype::uint8) &&
+         std::ranges::all_of(quantization.scales, is_scalable);
 }
 
 /// The input channels at which a weight is the lowest integer of its type.
@@ -107,7 +107,7 @@ inline bool narrow_weights(builtin code, stored_tensor& x, stored_tensor& weight
   if (repeated.empty())
     return true;
   const std::int64_t lowest = lowest_integer(element);
-  const std::int64_t zero = weight.steps.zero_points[0];
+  const std::int64_t zero = weight.quantization.zero_points[0];
   const size_expr channels = weight.data.shape().back();
   if (code == builtin::depthwise_conv_2d || x.data.shape().back() != channels || zero - 1 <= lowest)
     return false;
@@ -121,9 +121,9 @@ inline bool narrow_weights(builtin code, stored_tensor& x, stored_tensor& weight
   int_list read = axis_range(0, channels.fixed());
   read.insert(read.end(), repeated.begin(), repeated.end());
   const std::int64_t last = x.data.rank() - 1;
-  x.data = make_builtin(builtin::gather,
-                        x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
-                        {x.data, make_axes(g, read)}, {{"axis", last}}, {x.steps, {}, x.steps});
+  x.data = make_builtin(
+      builtin::gather, x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
+      {x.data, make_axes(g, read)}, {option::axis(last)}, {x.quantization, {}, x.quantization});
   return true;
 }
 
@@ -133,38 +133,37 @@ inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> ope
   stored_tensor& x = operands[0];
   expr& weight = operands[1].data;
   const size_expr rows = product(std::span(x.data.shape()).first(x.data.rank() - 1));
-  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.steps);
+  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.quantization);
   weight = tensor::rules::precomputed(weight.reshape({weight.size(0), 1, 1, weight.size(1)}));
-  const builtin_op conv{
-      builtin::conv_2d,
-      {{"padding", padding_mode::valid},
-       {"stride_h", 1},
-       {"stride_w", 1},
-       {"dilation_h_factor", 1},
-       {"dilation_w_factor", 1},
-       {"fused_activation_function", op.options.real("fused_activation_function")}},
-      {},
-      {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
+  const builtin_op conv{builtin::conv_2d,
+                        {option::padding(padding_mode::valid), option::stride_h(1),
+                         option::stride_w(1), option::dilation_h(1), option::dilation_w(1),
+                         option::fused_activation(op.options[option::fused_activation])},
+                        {},
+                        {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
   return make_reshape(make_quantized(conv, operands, weight.element(), result), op.results[0].shape,
                       result);
 }
 
-inline expr integer_layer(const target& runtime, const builtin_op& op,
-                          std::vector<stored_tensor> operands, dtype element, const grid& result) {
-  const bool transposed = op.code == builtin::transpose_conv;
-  const std::size_t input = transposed ? 2 : 0;
+inline rewrite_result integer_layer(const target& runtime, const builtin_op& rounding,
+                                    const builtin_op& op, const expr& floats) {
+  std::vector<stored_tensor> operands = stored_operands(floats);
+  const dtype element = rounding.results[0].element;
+  const grid result = rounding.result_grid();
+  const std::size_t input = record_of(op.code)->data_operand;
   const stored_tensor x = operands[input];
   const stored_tensor weight = operands[1];
-  if (!x.is_activation() || x.data.element() != element || !suits_kernel(op, x, weight, result))
-    return {};
+  if (!x.is_per_tensor() || x.data.element() != element || !suits_kernel(op, x, weight, result))
+    return decline("the kernel does not take this quantisation of the input and the weights");
   if (operands.size() == 2)
     operands.push_back({make_constant(
         x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
   const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
-  if (!bias || operands.back().steps || !narrow_weights(op.code, operands[input], operands[1]))
-    return {};
+  if (!bias || operands.back().quantization ||
+      !narrow_weights(op.code, operands[input], operands[1]))
+    return decline("the bias does not fit int32, or a weight is the lowest integer");
   operands.back() = *bias;
-  if (op.code == builtin::fully_connected && weight.steps.per_channel() &&
+  if (op.code == builtin::fully_connected && weight.quantization.per_channel() &&
       !runtime->per_channel_fully_connected)
     return pointwise_layer(op, std::move(operands), result);
   return make_quantized(op, operands, element, result);

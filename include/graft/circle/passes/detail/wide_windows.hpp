@@ -1,17 +1,18 @@
 // Convolutions whose strides or dilations are too long for their kernels.
 #pragma once
-#include <graft/circle/passes/detail/demand.hpp>
+#include <graft/circle/passes/detail/selection.hpp>
 
 namespace graft::inline v0::circle::detail {
 
 /// Along one axis whose step is too long, each window is copied out and joins the batch.
-inline expr convolved_by_windows(const target& runtime, const conv_op& op, const root_expr& y,
-                                 const expr& x, const expr& weight, const expr& bias) {
+inline rewrite_result convolve_by_windows(const target& runtime, const conv_op& op,
+                                          const root_expr& y, const expr& x, const expr& weight,
+                                          const expr& bias) {
   std::int64_t i = 0;
   while (i < x.rank() - 2 && std::max(op.stride[i], op.dilation[i]) <= runtime->longest_step)
     ++i;
   if (i == x.rank() - 2)
-    return {};
+    return decline("the kernel takes its strides and dilations");
   const std::int64_t axis = 2 + i;
   const expr starts = make_iota(x.graph(), y.size(axis)) * op.stride[i];
   const expr taps = make_iota(x.graph(), weight.size(axis)) * op.dilation[i];

@@ -1,0 +1,10 @@
+#include <graft/compiled/tensor.hpp>
+#include <graft/pt2/read.hpp>
+
+namespace graft::inline v0::pt2::detail {
+
+template const spelling_table& aten_spellings();
+template tensor_module read_methods(const mapped_file&, const options&);
+template std::vector<tensor::array> read_samples(const mapped_file&, const options&);
+
+}

@@ -1,0 +1,3 @@
+// A path of release 0.1.0.
+#pragma once
+#include <graft/pt2/aten/quantization.hpp>

@@ -1,0 +1,105 @@
+// Chooses the part of each product that one invocation keeps in registers.
+#pragma once
+#include <graft/vulkan/passes/choose_layouts.hpp>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+/// The tiles that a module's products have so far, by `shader_key`.
+struct tiles_in_use {
+  using table = std::map<std::uint64_t, std::vector<tile_shape>>;
+  std::shared_ptr<table> by_shader = std::make_shared<table>();
+};
+
+/// Products with one key and one tile are likely to share a shader. A wrong guess costs only time.
+inline std::uint64_t shader_key(const tensor_graph& g, const fused_kernel& kernel,
+                                const product_shape& shape) {
+  std::uint64_t key = hash_combine(shape.variant, kernel.choices.interleave != 1);
+  for (const size_expr& channels : {shape.inputs, shape.outputs})
+    key = hash_combine(key, floor_mod(channels, 4) == 0);
+  for (const node_id n : kernel.nodes) {
+    key = hash_combine(key, g.op(n).id());
+    for (const value v : g.operands(n))
+      key = hash_combine(key, !v                         ? 0
+                              : is_literal(g, v)         ? tensor::constant_of(g, v)->hash()
+                              : interleave_of(g, v) != 1 ? 1
+                                                         : 2);
+  }
+  return key;
+}
+
+/// With the greatest depth, up to its own, that divides the product's. An image of few channels has
+/// one vec4 of them, so there the depth runs along the taps, and may span 7.
+inline tile_shape fit_depth(const tile& offered, const product_shape& shape) {
+  const std::int64_t vectors = ceil_div(shape.inputs, 4).known().value_or(0);
+  const std::int64_t steps = vectors == 1 ? shape.taps : std::max<std::int64_t>(vectors, 1);
+  std::int64_t depth = vectors == 1 && offered.depth > 1 ? 7 : offered.depth;
+  while (steps % depth != 0)
+    --depth;
+  return {offered.rows, offered.columns, depth, offered.shuffles};
+}
+
+/// The tile that takes the least time, counting the rows and columns that it computes in vain, and
+/// the compiling of a shader that the program does not have yet.
+inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
+                            std::span<const tile_shape> used) {
+  constexpr double sums_that_double_it = 3000;
+  const auto time = [&](const tile& offered) {
+    const tile_shape t = fit_depth(offered, shape);
+    if (t.shuffles && element == dtype::float64)
+      return HUGE_VAL;
+    const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
+    const auto columns = round_up(usual_size(shape.outputs), t.columns);
+    const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
+    const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
+    return offered.cost * sums * double(shape.taps) * double(usual_size(shape.inputs)) +
+           (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
+  };
+  return fit_depth(*std::ranges::min_element(target.tiles, {}, time), shape);
+}
+
+inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const materialize_op& op,
+                                          const tensor::root_expr& y, const tensor::expr& x) {
+  if (op.tile)
+    return decline("it has one");
+  const kernel_graph all = kernels_of(y.graph(), y.options());
+  const fused_kernel kernel = all.kernel_at(y.id());
+  const auto describe =
+      kernel.anchors.empty() ? nullptr : all.entry_of(kernel.anchor()).tiled_product;
+  const auto shape =
+      describe != nullptr ? describe(y.graph(), kernel.anchor(), all.target) : std::nullopt;
+  if (!shape)
+    return decline("its kernel is no tiled product");
+  std::vector<tile_shape>& used = (*tiles.by_shader)[shader_key(y.graph(), kernel, *shape)];
+  const tile_shape best =
+      best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element, used);
+  if (std::ranges::count(used, best) == 0)
+    used.push_back(best);
+  return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best});
+}
+
+} // namespace detail
+
+namespace rules {
+
+// materialize(product) → materialize(product){tile}
+inline constexpr rule choose_tile{"choose-tile", vulkan::detail::materialize(x),
+                                  by<vulkan::detail::choose_tile>};
+
+} // namespace rules
+
+struct choose_tiles : rewrite_pass<"choose-tiles", rules::choose_tile> {
+  static constexpr std::string_view summary =
+      "Gives each product the quickest of the profile's tiles";
+
+  static bool run(tensor_module& m, context<tensor::domain> c) {
+    detail::check_profile(c.options.get<profile>());
+    c.options.set(detail::tiles_in_use{});
+    bool changed = false;
+    for (auto& function : m.functions)
+      changed |= rewrite_pass::run(function.second, c);
+    return changed;
+  }
+};
+
+}
