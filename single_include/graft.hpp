@@ -14708,6 +14708,7 @@ private:
 
 // Reads sizes and conditions on them, in Python's notation.
 #include <functional>
+#include <tuple>
 #include <variant>
 
 namespace graft::inline v0 {
@@ -14957,7 +14958,7 @@ private:
     double number = 0;
     if (text_cursor(rest()).read(number) != std::errc() || !std::isfinite(number))
       refuse("a number");
-    read(number);
+    std::ignore = read(number);
     return number;
   }
 
@@ -22697,7 +22698,7 @@ private:
   static bool make_constants(tensor_graph& g, const names& variable) {
     bool changed = false;
     for (const auto m : matches(g, state[captures::outer]()))
-      if (const state_op held = m[captures::outer]; !variable.contains(held.name)) {
+      if (const state_op& held = m[captures::outer]; !variable.contains(held.name)) {
         edit<domain> change(g, m.root());
         changed |= change.commit(values{make_constant(g, held.initial)});
       }

@@ -206,7 +206,7 @@ def verdict(graftc: Path, source: Path, suffix: str, *flags: str) -> str:
         return "repaired"
     if any(map(TAKES_APART.match, fired.values())):
         return "decomposed"
-    if "repair-flaw" in fired:
+    if any(rule in fired for rule in ("repair-flaw", "restore-non-finite", "restore-nan", "restore-reduced-nan")):
         return "repaired"
     # Circle's lowering also splits some operators, such as a dilated convolution for onert.
     return "decomposed" if sum(name not in ADAPTERS for name in operators) > 1 else "kernel"

@@ -54,7 +54,8 @@ def table_of(profile: str) -> set[Use]:
         return set().union(*(SETS[name] for name in column.split(" | ")))
 
     uses = set()
-    for code, cells in re.findall(r"\{builtin::(\w+),(.*?\})\},", KERNELS.read_text(), re.DOTALL):
+    rows = re.sub(r"if_static\((.*?)\)", r"{\1}", KERNELS.read_text())
+    for code, cells in re.findall(r"\{builtin::(\w+),(.*?\})\},", rows, re.DOTALL):
         cell = re.findall(r"\{(.*?)\}", cells)[("onert", "full", "litert").index(profile)]
         if not cell:
             continue

@@ -32,19 +32,12 @@ std::string pinned_to(const std::string& input, const int_list& shape) {
 /// A size that only its own printer knows of.
 struct hidden_size {
   size_expr size;
+
+  bool operator==(const hidden_size&) const = default;
+  std::uint64_t hash() const { return attribute_traits<size_expr>::hash(size); }
+  void print(text_writer& out) const { attribute_traits<size_expr>::print(out, size); }
+  static hidden_size parse(text_reader& in) { return {attribute_traits<size_expr>::parse(in)}; }
 };
-
-} // namespace
-
-template <> struct graft::attribute_traits<hidden_size> {
-  using inner = attribute_traits<size_expr>;
-  static std::uint64_t hash(const hidden_size& a) { return inner::hash(a.size); }
-  static bool equal(const hidden_size& a, const hidden_size& b) { return a.size == b.size; }
-  static void print(text_writer& out, const hidden_size& a) { inner::print(out, a.size); }
-  static hidden_size parse(text_reader& in) { return {inner::parse(in)}; }
-};
-
-namespace {
 
 struct repeat_op {
   static constexpr op_signature signature{.name = "acme.repeat", .operands = 1, .pure = true};

@@ -56,7 +56,7 @@ private:
   static bool make_constants(tensor_graph& g, const names& variable) {
     bool changed = false;
     for (const auto m : matches(g, state[captures::outer]()))
-      if (const state_op held = m[captures::outer]; !variable.contains(held.name)) {
+      if (const state_op& held = m[captures::outer]; !variable.contains(held.name)) {
         edit<domain> change(g, m.root());
         changed |= change.commit(values{make_constant(g, held.initial)});
       }

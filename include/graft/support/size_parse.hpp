@@ -3,6 +3,7 @@
 #include <functional>
 #include <graft/support/size_condition.hpp>
 #include <graft/support/text_cursor.hpp>
+#include <tuple>
 #include <variant>
 
 namespace graft::inline v0 {
@@ -252,7 +253,7 @@ private:
     double number = 0;
     if (text_cursor(rest()).read(number) != std::errc() || !std::isfinite(number))
       refuse("a number");
-    read(number);
+    std::ignore = read(number);
     return number;
   }
 
