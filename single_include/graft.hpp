@@ -40894,6 +40894,7 @@ inline std::optional<shared_source> shared_by(const shader_template& form,
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
