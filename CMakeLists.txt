@@ -101,6 +101,7 @@ add_subdirectory(examples)
 
 if(TARGET graft::vulkan_runtime)
   add_subdirectory(examples/vulkan_host)
+  add_subdirectory(examples/chat)
 endif()
 
 enable_testing()

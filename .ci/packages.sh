@@ -35,6 +35,7 @@ is_provided() {
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;; # Only for making a .deb.
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     qemu-user) has_command qemu-aarch64 ;;
+    time) type -P time >/dev/null ;; # Not the shell's keyword.
     ninja-build) has_command ninja ;;
     libboost-graph-dev) has_header boost/graph/graph_selectors.hpp ;;
     libcli11-dev) has_header CLI/Version.hpp ;;

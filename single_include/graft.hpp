@@ -16370,6 +16370,8 @@ struct elementwise : trait<"elementwise"> {};
 struct data_movement : trait<"data-movement"> {};
 /// Applied to a reference, it gives a reference to the same storage.
 struct view_like : trait<"view"> {};
+/// It widens stored weights, so it is never folded.
+struct decompresses : trait<"decompresses"> {};
 
 /// The sizes as they are in this run.
 inline std::int64_t actual(const tensor_evaluation& run, const size_expr& size) {
@@ -18314,7 +18316,7 @@ inline constexpr op<attention_op> attention;
 
 // ---- graft/tensor/operators/quantization.hpp
 
-// Between floats and quantised integers. Scale and zero point have rank 0, or run along `axis`.
+// Between floats and quantised integers.
 
 namespace graft::inline v0::tensor {
 
@@ -18336,9 +18338,30 @@ inline array broadcast_parameter(const array& parameter, dtype element, std::int
                                              : int_list{});
 }
 
+/// How many blocks lie along each axis. The last may be cut short.
+inline dimensions block_counts(dimensions shape, const int_list& block) {
+  if (shape.empty() || block.size() != shape.size() || std::ranges::min(block) < 1)
+    fail("blocks of ", list_text(block), " do not suit the shape ", list_text(shape));
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    shape[axis] = ceil_div(shape[axis], block[axis]);
+  return shape;
+}
+
+/// A number for each block, repeated until `axis` has `size` of them.
+inline array repeated_in_blocks(const array& numbers, std::int64_t axis, std::int64_t block,
+                                std::int64_t size) {
+  if (numbers.size(axis) == 1 || numbers.size(axis) == size)
+    return numbers.expanded(replaced(numbers.shape(), axis, size));
+  int_list owners = axis_range(0, size);
+  for (std::int64_t& position : owners)
+    position /= block;
+  return take_along(numbers, axis, array::of({size}, std::move(owners)));
+}
+
 } // namespace detail
 
-/// clamp(round(x / scale) + zero_point, low, high), with ties to even.
+/// clamp(round(x / scale) + zero_point, low, high), with ties to even. Scale and zero point have
+/// rank 0, or run along `axis`.
 struct quantize_op {
   static constexpr op_signature signature{.name = "quantize", .operands = 3, .pure = true};
   using traits = list<interfaces::precision>;
@@ -18367,7 +18390,7 @@ struct quantize_op {
 /// (x - zero_point) * scale
 struct dequantize_op {
   static constexpr op_signature signature{.name = "dequantize", .operands = 3, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, decompresses>;
   BOOST_HANA_DEFINE_STRUCT(dequantize_op, (dtype, to), (std::optional<std::int64_t>, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& scale,
@@ -18383,11 +18406,50 @@ struct dequantize_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
-using quantization_operators = list<quantize_op, dequantize_op>;
+/// (x - zero_point) * scale in float32, with a scale and a zero point for each block of `x`, which
+/// holds integers or float16. If `dynamic` is set, a layer that takes the result as its weights may
+/// use a dynamic-range kernel, which rounds its input to 8 bits and the scales to 16.
+struct dequantize_blocks_op {
+  static constexpr op_signature signature{.name = "dequantize_blocks", .operands = 3, .pure = true};
+  using traits = list<interfaces::precision, decompresses>;
+  BOOST_HANA_DEFINE_STRUCT(dequantize_blocks_op, (int_list, block), (bool, dynamic));
+
+  tensor_type infer(const tensor_type& x, const tensor_type& scale,
+                    const tensor_type& zero_point) const {
+    if (!is_integer(x.element) && x.element != dtype::float16)
+      fail("the blocks must hold integers or float16, but are ", x);
+    const dimensions counts = detail::block_counts(x.shape, block);
+    check_type(&scale, {dtype::float32, counts}, "the scale");
+    check_type(&zero_point, {dtype::int32, counts}, "the zero point");
+    return x.with(dtype::float32);
+  }
+
+  /// It works in place, since the result may be the largest tensor of its model.
+  array evaluate(const array& x, const array& scale, const array& zero_point) const {
+    const auto for_each_row = [&](array numbers) {
+      for (std::int64_t axis = 0; axis + 1 < x.rank(); ++axis)
+        numbers = detail::repeated_in_blocks(numbers, axis, block[axis], x.size(axis));
+      return numbers.to_vector<float>();
+    };
+    const std::vector<float> scales = for_each_row(scale), zeros = for_each_row(zero_point);
+    const std::int64_t width = x.shape().back();
+    array y = x.copy(dtype::float32);
+    float* next = y.writable<float>().data();
+    for (std::int64_t i = 0, column = 0; i < std::ssize(scales); ++i, column %= width)
+      for (const std::int64_t end = column + std::min(block.back(), width - column); column < end;
+           ++column, ++next)
+        *next = (*next - zeros[i]) * scales[i];
+    return y;
+  }
+  static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
+};
+
+using quantization_operators = list<quantize_op, dequantize_op, dequantize_blocks_op>;
 
 namespace words::inline objects {
 inline constexpr op<quantize_op> quantize;
 inline constexpr op<dequantize_op> dequantize;
+inline constexpr op<dequantize_blocks_op> dequantize_blocks;
 } // namespace words::inline objects
 
 }
@@ -19674,7 +19736,7 @@ inline value domain::constant(tensor_graph& g, const tensor_type&, array data) {
 /// Quantised weights stay quantised, and nothing grows far beyond its operands.
 inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);
-  if (g.is<dequantize_op>(n) || detail::widens_quantized_weights(g, n) ||
+  if (g.op(n).has<decompresses>() || detail::widens_quantized_weights(g, n) ||
       (dropout != nullptr && dropout->is_active()))
     return decline("quantised weights and active dropout are never folded");
   std::vector<lazy_array> operands;
@@ -20070,9 +20132,11 @@ public:
   /// Runs `original`, and throws an `error` if that fails, as for inputs that do not suit it.
   /// `tolerance` is that of `difference` for floats, and counts steps for quantized outputs, which
   /// by default may be off by 2√n where the module quantizes n times. Other integers must be equal.
+  /// Without a `tolerance`, floats get at least `allowance`. A later form may take and return
+  /// float32 for bfloat16.
   reference_results(const tensor_module& original, std::vector<array> inputs,
-                    std::optional<double> tolerance = std::nullopt)
-      : inputs_(std::move(inputs)), tolerance_(tolerance),
+                    std::optional<double> tolerance = std::nullopt, double allowance = 0)
+      : inputs_(std::move(inputs)), tolerance_(tolerance), allowance_(allowance),
         step_tolerance_(tolerance.value_or(detail::default_step_tolerance(original.function()))) {
     for (const value result : original.function().outputs())
       steps_.push_back(detail::quantization_step(original.function(), result));
@@ -20094,7 +20158,12 @@ public:
 private:
   std::optional<std::string> compare_run(const tensor_module& m) const {
     interpreter machine(m);
-    const std::vector<array> outputs = machine.run(inputs_);
+    std::vector<array> inputs = inputs_;
+    const values declared = m.function().inputs();
+    for (std::size_t i = 0; i < std::min(inputs.size(), declared.size()); ++i)
+      if (inputs[i].element() == dtype::bfloat16)
+        inputs[i] = inputs[i].to(m.function().type_of(declared[i]).element);
+    const std::vector<array> outputs = machine.run(std::move(inputs));
     if (outputs.size() != outputs_.size())
       return message("there are ", outputs.size(), " outputs, not ", outputs_.size());
     for (std::size_t i = 0; i < outputs.size(); ++i)
@@ -20111,8 +20180,11 @@ private:
 
   std::optional<std::string> compare(const array& got, const array& wanted,
                                      std::optional<double> step) const {
+    if (got.element() == dtype::float32 && wanted.element() == dtype::bfloat16)
+      return compare(got.to(dtype::bfloat16), wanted, step);
+    const double usual = std::max(default_tolerance(got.element()), allowance_);
     if (!step || got.element() != wanted.element())
-      return difference(got, wanted, is_floating(got.element()) ? tolerance_ : std::nullopt);
+      return difference(got, wanted, is_floating(got.element()) ? tolerance_.value_or(usual) : 0);
     const auto found = difference(detail::count_steps(got, *step),
                                   detail::count_steps(wanted, *step), step_tolerance_);
     return found ? std::optional(*found + ", counted in steps") : found;
@@ -20120,6 +20192,7 @@ private:
 
   std::vector<array> inputs_;
   std::optional<double> tolerance_;
+  double allowance_;
   double step_tolerance_;
   /// The quantization step of each output that has one.
   std::vector<std::optional<double>> steps_;
@@ -21732,6 +21805,37 @@ inline expr dequantized(const dequantize_op& op, const expr& x, const expr& scal
   return (steps * quantization_parameter(scale, x, op.axis)).cast(op.to);
 }
 
+/// (x - zero point)·scale for floats in blocks. An absent parameter changes nothing.
+inline expr scaled_in_blocks(const expr& x, const int_list& block, const expr& scale,
+                             const expr& zero_point) {
+  const dimensions counts = detail::block_counts(x.shape(), block);
+  expr y = x;
+  dimensions split, spread;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const bool is_split = block[axis] > 1 && counts[axis] != 1;
+    y = is_split ? y.pad(axis, 0, counts[axis] * block[axis] - x.size(axis)) : y;
+    split.push_back(is_split ? counts[axis] : x.size(axis));
+    spread.push_back(counts[axis]);
+    if (is_split) {
+      split.emplace_back(block[axis]);
+      spread.emplace_back(1);
+    }
+  }
+  const dimensions padded = y.shape();
+  y = y.reshape(split);
+  y = zero_point.is_present() ? y - zero_point.reshape(spread) : y;
+  y = (scale.is_present() ? y * scale.reshape(spread) : y).reshape(padded);
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+    y = y.slice(axis, 0, x.size(axis));
+  return y;
+}
+
+inline expr dequantized_blocks(const dequantize_blocks_op& op, const expr& x, const expr& scale,
+                               const expr& zero_point) {
+  const expr steps = x.cast(dtype::float32);
+  return scaled_in_blocks(steps, op.block, scale, zero_point.cast(dtype::float32));
+}
+
 /// Veltkamp's splitting: the float32 `x`, rounded to its `bits` leading bits.
 inline expr leading_bits(const expr& x, int bits) {
   const expr scaled = x * (std::ldexp(1.0, 24 - bits) + 1);
@@ -21769,6 +21873,10 @@ inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z)
 // dequantize(q) → (q - zero point)·scale
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
+
+// Likewise, with the axes split where the blocks end.
+inline constexpr rule decompose_blocks{"decompose-blocks", dequantize_blocks(x, y, z),
+                                       by<decompose::dequantized_blocks>};
 
 } // namespace decompositions
 
@@ -22920,11 +23028,345 @@ struct fuse_attention
 
 }
 
-// ---- graft/passes/fuse_dequantize.hpp
+// ---- graft/passes/detail/quantized_weights.hpp
 
-// Recognises 8-bit weights that a model casts and scales by hand, so that a file keeps their size.
+// Quantized weights as one thing, whichever operator holds them, and how they are moved.
+
+#include <numeric>
 
 namespace graft::inline v0::tensor {
+namespace detail {
+
+inline bool all_elements(const array& numbers, const std::function<bool(double)>& holds) {
+  const array each =
+      repeats_one_element(numbers) ? numbers.reshaped({numbers.size()}).at(0, 0) : numbers;
+  return std::ranges::all_of(each.to_vector<double>(), holds);
+}
+
+inline bool all_equal(const array& numbers, double wanted) {
+  return all_elements(numbers, [=](double number) { return number == wanted; });
+}
+
+inline double first_element(const array& numbers) {
+  array corner = numbers;
+  while (corner.rank() > 0)
+    corner = corner.at(0, 0);
+  return corner.item<double>();
+}
+
+inline bool are_steps(const array& scales) {
+  return all_elements(scales,
+                      [](double scale) { return std::isnormal(float(scale)) && scale > 0; });
+}
+
+/// (codes - zero point) * scale, as `dequantize_blocks_op` describes it. No block is longer than
+/// its axis, so one scale for the tensor or for each channel is a matter of `block`.
+struct quantized_weights {
+  lazy_array codes;
+  array scales;
+  array zero_points;
+  int_list block;
+  bool dynamic = false;
+
+  /// The codes as they are.
+  static quantized_weights unscaled(const lazy_array& codes) {
+    const int_list ones(codes.shape().size(), 1);
+    return {codes, array::full(dtype::float32, ones, 1), array::full(dtype::int32, ones, 0),
+            codes.shape()};
+  }
+
+  const int_list& shape() const { return codes.shape(); }
+  std::int64_t rank() const { return std::ssize(block); }
+  bool is_per_tensor() const { return scales.size() == 1; }
+  bool is_symmetric() const { return all_equal(zero_points, 0); }
+
+  /// The axis along which each position has its own scale, if they vary along no other.
+  std::optional<std::int64_t> channel_axis() const {
+    for (std::int64_t axis = 0; axis < rank(); ++axis)
+      if (block[axis] == 1 && scales.size(axis) == scales.size() && !is_per_tensor())
+        return axis;
+    return std::nullopt;
+  }
+  bool has_blocks() const { return !is_per_tensor() && !channel_axis(); }
+
+  /// The same weights, with their parameters repeated for smaller blocks. Each of those must lie
+  /// within a present one.
+  quantized_weights refined(const int_list& finer) const {
+    quantized_weights split = *this;
+    for (std::int64_t axis = 0; axis < rank(); ++axis)
+      for (array* numbers : {&split.scales, &split.zero_points})
+        *numbers = repeated_in_blocks(*numbers, axis, block[axis] / finer[axis],
+                                      (shape()[axis] + finer[axis] - 1) / finer[axis]);
+    split.block = finer;
+    return split;
+  }
+};
+
+/// The weights that `rules::any_weights` has matched.
+inline quantized_weights weights_of(expr v) {
+  const tensor_graph& g = v.graph();
+  v = g.is<cast_op>(v.id()) ? rules::operand_of(v) : v;
+  const auto data = [&](std::size_t i) { return *constant_of(g, g.operand(v.id(), i)); };
+  quantized_weights found{data(0), data(1).get(), data(2).get(), data(0).shape()};
+  if (const auto* blocks = g.get_if<dequantize_blocks_op>(v.id())) {
+    for (std::int64_t axis = 0; axis < found.rank(); ++axis)
+      found.block[axis] = std::min(found.block[axis], blocks->block[axis]);
+    found.dynamic = blocks->dynamic;
+    return found;
+  }
+  int_list counts(found.block.size(), 1);
+  if (const auto axis = g.get_if<dequantize_op>(v.id())->axis)
+    counts[*axis] = std::exchange(found.block[*axis], 1);
+  found.scales = found.scales.reshaped(counts);
+  found.zero_points = found.zero_points.reshaped(counts);
+  return found;
+}
+
+/// A `dequantize_blocks` of other `codes`, which have the same shape.
+inline expr make_blocks(const quantized_weights& weights, const expr& codes) {
+  const double first = first_element(weights.zero_points);
+  const array zero_points =
+      all_equal(weights.zero_points, first)
+          ? array::scalar(dtype::int32, first).expanded(weights.zero_points.shape())
+          : weights.zero_points;
+  const expr scale = make_constant(codes.graph(), weights.scales);
+  return codes.apply(dequantize_blocks_op{weights.block, weights.dynamic}, scale,
+                     make_constant(codes.graph(), zero_points));
+}
+
+/// In float32. It is a `dequantize`, which integer layers take too, wherever that can say it.
+inline expr make_weights(tensor_graph& g, const quantized_weights& weights) {
+  const expr codes = make_constant(g, weights.codes);
+  if (weights.dynamic || weights.has_blocks() || !is_integer(codes.element()) ||
+      !are_steps(weights.scales))
+    return make_blocks(weights, codes);
+  const int_list shape = weights.is_per_tensor() ? int_list{} : int_list{weights.scales.size()};
+  const expr scale = make_constant(g, weights.scales.reshaped(shape));
+  return codes.apply(dequantize_op{dtype::float32, weights.channel_axis()}, scale,
+                     make_constant(g, weights.zero_points.reshaped(shape)));
+}
+
+/// What `move` makes of a constant, as a view or a recipe.
+inline lazy_array moved_codes(const lazy_array& codes, const std::function<expr(expr)>& move) {
+  tensor_graph scratch;
+  const expr moved = move(make_constant(scratch, codes));
+  return folded(scratch, moved).value();
+}
+
+inline quantized_weights permuted(const quantized_weights& w, const int_list& axes) {
+  return {moved_codes(w.codes, [&](const expr& codes) { return codes.permute(axes); }),
+          w.scales.permuted(axes), w.zero_points.permuted(axes), reorder(w.block, axes), w.dynamic};
+}
+
+/// The blocks that hold the same elements after a reshape, if there are such. In row-major order,
+/// runs of blocks and runs within a block alternate, and an axis may have only one of each, in
+/// turn.
+inline std::optional<int_list> reshaped_block(const quantized_weights& w, const int_list& shape) {
+  struct run {
+    std::int64_t length;
+    bool crosses_blocks;
+  };
+  std::vector<run> runs;
+  for (std::int64_t axis = w.rank(); axis-- > 0;) {
+    if (w.shape()[axis] % w.block[axis] != 0)
+      return std::nullopt;
+    for (const run next : {run{w.block[axis], false}, run{w.scales.size(axis), true}})
+      if (!runs.empty() && runs.back().crosses_blocks == next.crosses_blocks)
+        runs.back().length *= next.length;
+      else if (next.length > 1)
+        runs.push_back(next);
+  }
+  int_list block;
+  for (std::int64_t rest : shape)
+    for (block.push_back(1); rest > 1;) {
+      run& outermost = runs.back();
+      const std::int64_t taken = std::min(rest, outermost.length);
+      if (std::max(rest, outermost.length) % taken != 0 ||
+          (outermost.crosses_blocks && block.back() > 1))
+        return std::nullopt;
+      block.back() *= outermost.crosses_blocks ? 1 : taken;
+      rest /= taken;
+      if ((outermost.length /= taken) == 1)
+        runs.pop_back();
+    }
+  return block.empty() ? std::nullopt : std::optional(block);
+}
+
+inline std::optional<quantized_weights> reshaped(const quantized_weights& w,
+                                                 const int_list& shape) {
+  if (shape == w.shape())
+    return w;
+  const std::optional<int_list> block = reshaped_block(w, shape);
+  if (!block)
+    return std::nullopt;
+  const dimensions sizes = to_dimensions(shape);
+  const int_list counts = fixed_shape(block_counts(sizes, *block));
+  return quantized_weights{
+      moved_codes(w.codes, [&](const expr& codes) { return codes.reshape(sizes); }),
+      w.scales.reshaped(counts), w.zero_points.reshaped(counts), *block, w.dynamic};
+}
+
+/// Nothing for a slice that is dynamic or empty, or that shifts the blocks.
+inline std::optional<quantized_weights> sliced(quantized_weights w, const slice_op& cut) {
+  if (!cut.start.is_static() || cut.length.known().value_or(0) == 0)
+    return std::nullopt;
+  const std::int64_t start = cut.start.fixed(), length = cut.length.fixed();
+  std::int64_t& block = w.block[cut.axis];
+  if (w.scales.size(cut.axis) > 1) {
+    if (block > 1 && (cut.step != 1 || start % block != 0))
+      return std::nullopt;
+    for (array* numbers : {&w.scales, &w.zero_points})
+      *numbers = numbers->sliced(cut.axis, start / block, (length + block - 1) / block, cut.step);
+  }
+  block = std::min(block, length);
+  w.codes = moved_codes(w.codes, [&](const expr& codes) { return codes.apply(cut); });
+  return w;
+}
+
+inline expr permute_weights(const permute_op& op, const expr& w) {
+  return make_weights(w.graph(), permuted(weights_of(w), op.axes)).cast(w.element());
+}
+
+inline rewrite_result reshape_weights(const reshape_op& op, const expr& w) {
+  const auto moved =
+      is_static(op.shape) ? reshaped(weights_of(w), fixed_shape(op.shape)) : std::nullopt;
+  if (!moved)
+    return decline("it would scatter the weights that share a scale");
+  return make_weights(w.graph(), *moved).cast(w.element());
+}
+
+inline rewrite_result slice_weights(const slice_op& op, const expr& w) {
+  const auto moved = sliced(weights_of(w), op);
+  if (!moved)
+    return decline("it is dynamic, or cuts the blocks elsewhere than at their start");
+  return make_weights(w.graph(), *moved).cast(w.element());
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto holds_weights =
+    guard<"it has axes and elements, in floats of at most 32 bits">([](auto m) {
+      const tensor_type& type = m.type(m.root());
+      return type.rank() > 0 && type.count() != 0 && is_floating(type.element) &&
+             type.element != dtype::float64;
+    });
+
+inline constexpr auto stored_weights =
+    where(one_of(dequantize(constant(any), constant(any), constant(any)),
+                 dequantize_blocks(constant(any), constant(any), constant(any))),
+          holds_weights);
+
+inline constexpr auto float32_weights = where(stored_weights, is_float32);
+
+/// Quantized weights, in float32 or rounded to a half type.
+inline constexpr auto any_weights =
+    one_of(stored_weights, where(cast(stored_weights), holds_weights));
+
+} // namespace rules
+}
+
+// ---- graft/passes/fuse_dequantize.hpp
+
+// Recognises quantised weights in the arithmetic that widens them, so that a file keeps their size.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+/// Parameters lie this few operators from their constants: a cast, a broadcast and a reshape.
+inline constexpr int parameter_depth = 3;
+
+inline rewrite_result settle_parameters(const root_expr& y, const expr& codes, const expr& scale,
+                                        const expr& zero_point) {
+  tensor_graph& g = y.graph();
+  const auto scales = folded(g, scale, parameter_depth);
+  const auto zero_points = folded(g, zero_point, parameter_depth);
+  if (!scales || !zero_points || (constant_of(g, scale) && constant_of(g, zero_point)))
+    return decline("the parameters are constants already, or are computed");
+  const expr settled = make_constant(g, *scales);
+  return y.on({codes, settled, make_constant(g, *zero_points)});
+}
+
+/// Unscaled integer weights, in blocks that `numbers` are constant over, and a number for each.
+inline std::optional<std::pair<quantized_weights, array>> in_blocks_of(const expr& w,
+                                                                       const expr& numbers) {
+  const quantized_weights weights = weights_of(w);
+  const std::optional<lazy_array> known = folded(w.graph(), numbers, parameter_depth);
+  if (!known || !all_equal(weights.scales, 1) || !is_integer(weights.codes.element()) ||
+      numbers.rank() > w.rank() || broadcast_shapes(w.shape(), numbers.shape()) != w.shape())
+    return std::nullopt;
+  const int_list counts = spliced(known->shape(), 0, 0, int_list(w.rank() - numbers.rank(), 1));
+  int_list finer = weights.block;
+  for (std::int64_t axis = 0; axis < w.rank(); ++axis)
+    finer[axis] = counts[axis] == 1 ? finer[axis] : 1;
+  if (product(finer) == 1) // They would take more room than the weights.
+    return std::nullopt;
+  quantized_weights split = weights.refined(finer);
+  array each = known->get().reshaped(counts).expanded(split.scales.shape());
+  return std::pair(std::move(split), std::move(each));
+}
+
+inline rewrite_result absorb_zero_points(const expr& w, const expr& numbers) {
+  auto found = in_blocks_of(w, numbers);
+  const auto is_code = [](double zero) { return zero == std::trunc(zero) && std::abs(zero) < 256; };
+  if (!found || !all_elements(found->second, is_code))
+    return decline("the weights are scaled, or no whole number is taken from each of their blocks");
+  found->first.zero_points = found->first.zero_points + found->second.to(dtype::int32);
+  return make_weights(w.graph(), found->first).cast(w.element());
+}
+
+inline std::optional<expr> with_scales(const expr& w, const expr& factors) {
+  auto found = in_blocks_of(w, factors);
+  if (!found || !all_elements(found->second, [](double scale) { return std::isfinite(scale); }))
+    return std::nullopt;
+  found->first.scales = found->second.to(dtype::float32);
+  return make_weights(w.graph(), found->first).cast(w.element());
+}
+
+inline rewrite_result absorb_scales(const expr& w, const expr& factors) {
+  const std::optional<expr> scaled = with_scales(w, factors);
+  if (!scaled)
+    return decline("the weights are scaled already, or their blocks have no finite factor each");
+  return *scaled;
+}
+
+inline rewrite_result absorb_output_scales(const root_expr& y, const expr& x, const expr& w,
+                                           const expr& factors) {
+  const size_expr count = factors.type().count();
+  if (y.shape() != replaced(x.shape(), x.rank() - 1, w.size(0)) ||
+      (count != 1 && (count != w.size(0) || factors.shape().back() != count)))
+    return decline("the factors are not one for each output");
+  if (y.fact<rounding_sensitivity>(y) &&
+      all_elements(constant_of(y.graph(), factors)->get(),
+                   [](double scale) { return float(bfloat16(float(scale))) == scale; }))
+    return decline("the product may be exact, and is rounded or compared");
+  const std::optional<expr> scaled = with_scales(w, factors.reshape({count, 1}));
+  if (!scaled)
+    return decline("the weights are scaled already, or a factor is not finite");
+  return x.apply(linear_op{}, *scaled);
+}
+
+inline expr linear_by_weights(const matmul_op& op, const expr& x, const expr& w) {
+  const expr rows = rules::transposed_if(op.transpose_a, x);
+  return rows.apply(linear_op{}, permute_weights({{1, 0}}, w));
+}
+
+inline expr layer_in_float32(const root_expr& y) {
+  std::vector<expr> operands = y.operands();
+  for (expr& operand : operands)
+    if (operand.is_present() && match_at(y.graph(), operand, cast(rules::stored_weights)))
+      operand = rules::operand_of(operand);
+    else if (operand.is_present() && is_floating(operand.element()))
+      operand = operand.cast(dtype::float32);
+  return y.on(operands).cast(y.element());
+}
+
+inline expr weights_in_float32(const root_expr& y) {
+  return make_weights(y.graph(), weights_of(y)).cast(y.element());
+}
+
+} // namespace detail
 
 namespace rules {
 
@@ -22941,36 +23383,444 @@ inline constexpr rule cast_as_dequantize{
                     make_scalar(m.graph(), dtype::int32, 0).id());
     }};
 
-/// The factors as the scales of `weights`: one for all, or one for each position of the first axis.
-inline replacement with_scales(const expr& weights, const expr& factors) {
-  const bool by_row = factors.type().count() != 1;
-  if (by_row && factors.shape() != replaced(dimensions(weights.rank(), 1), 0, weights.size(0)))
-    return decline("the factors vary along another axis than the first");
-  const auto numbers = constant_of(factors.graph(), factors)->get().to_vector<float>();
-  if (!std::ranges::all_of(numbers, [](float scale) { return std::isnormal(scale) && scale > 0; }))
-    return decline("a factor is not positive and normal");
-  const dimensions shape = by_row ? dimensions{weights.size(0)} : dimensions{};
-  const expr scales = precomputed(factors.reshape(shape));
-  const expr zeros = precomputed(make_full(weights.graph(), {dtype::int32, shape}, 0));
-  const auto axis = by_row ? std::optional<std::int64_t>(0) : std::nullopt;
-  return weights.apply(dequantize_op{dtype::float32, axis}, scales, zeros).id();
-}
+// dequantize(w, s, expand(z)) → dequantize(w, s, constant), and so for what else folding leaves
+inline constexpr rule settle_weight_parameters{
+    "settle-weight-parameters", dequantize(constant(any), any, any), by<detail::settle_parameters>};
 
-inline constexpr auto gives_w_in_float32 = guard<"the result is float32, of the shape of w">(
-    [](auto m) { return m.type(m.root()) == m.type(w).with(dtype::float32); });
+inline constexpr auto is_half = guard<"it is float16 or bfloat16">(
+    [](auto m) { return m.type(m.root()).element != dtype::float32; });
 
-// dequantize(w, 1, 0) * c → dequantize(w, c, 0)
+// dequantize(w){half} → half(dequantize(w))
+inline constexpr rule dequantize_to_float32{"dequantize-to-float32", where(stored_weights, is_half),
+                                            by<detail::weights_in_float32>};
+
+// dequantize(w, 1, z) - c → dequantize(w, 1, z + c)
+inline constexpr rule absorb_zero_point{"absorb-zero-point", sub(as(w, any_weights), c),
+                                        by<detail::absorb_zero_points>(w, c)};
+
+// dequantize(w, 1, z) * c → dequantize(w, c, z)
 inline constexpr rule absorb_weight_scale{
-    "absorb-weight-scale",
-    where(mul(dequantize(constant(w), one, zero), constant(c)), gives_w_in_float32),
-    [](auto m) { return with_scales(expr_of(m, w), expr_of(m, c)); }};
+    "absorb-weight-scale", mul(as(w, any_weights), constant(c)), by<detail::absorb_scales>(w, c)};
+
+// linear(x, dequantize(w, 1, z)) * c → linear(x, dequantize(w, c, z))
+inline constexpr rule absorb_output_scale{
+    "absorb-output-scale", mul(only_use(linear(x, as(w, stored_weights), absent)), constant(c)),
+    by<detail::absorb_output_scales>(x, w, c)};
+
+// reshape(dequantize(w)) → dequantize(reshape(w)), which turns an axis of scales into blocks
+inline constexpr rule reshape_only_weights{"reshape-weights", reshape(only_use(any_weights)),
+                                           by<detail::reshape_weights>};
+
+inline constexpr auto is_untransposed_matrix = guard<"w is one matrix, and not transposed">(
+    [](auto m) { return m.type(w).rank() == 2 && !m[outer].transpose_b; });
+
+// matmul(x, dequantize(w)) → linear(x, dequantize(wᵀ))
+inline constexpr rule product_with_quantized{
+    "product-with-quantized", where(matmul[outer](any, as(w, any_weights)), is_untransposed_matrix),
+    by<detail::linear_by_weights>};
+
+inline constexpr auto half_weights = where(cast(float32_weights), holds_weights, is_half);
+
+// linear(x, half(dequantize(w))) → half(linear(float(x), dequantize(w))), and so for a lookup
+inline constexpr rule widen_quantized_layer{
+    "widen-quantized-layer", one_of(linear(any, half_weights, maybe(any)), take(half_weights, any)),
+    by<detail::layer_in_float32>};
 
 } // namespace rules
 
 struct fuse_dequantize
-    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize, rules::absorb_weight_scale> {
+    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize,
+                         rules::settle_weight_parameters, rules::dequantize_to_float32,
+                         rules::absorb_zero_point, rules::absorb_weight_scale,
+                         rules::absorb_output_scale, rules::reshape_only_weights,
+                         rules::product_with_quantized, rules::widen_quantized_layer> {
   static constexpr std::string_view summary =
-      "Turns 8-bit weights that are cast and scaled into dequantize";
+      "Turns integer weights that are cast, shifted and scaled into dequantize";
+};
+
+}
+
+// ---- graft/passes/detail/dynamic_range.hpp
+
+// Recognises an activation that is rounded to 7 or 8 bits over its own range, for each row or as a
+// whole. Reshapes and casts may lie between any two steps, so each step is matched on its own.
+
+namespace graft::inline v0::tensor::detail::dynamic_range {
+
+using namespace captures;
+
+/// What holds the same numbers in the same order.
+inline expr bare(expr v) {
+  while (v.graph().is<reshape_op>(v.id()) ||
+         (v.graph().is<cast_op>(v.id()) && is_floating(v.element()) &&
+          is_floating(rules::operand_of(v).element())))
+    v = rules::operand_of(v);
+  return v;
+}
+
+/// Likewise for integers that any dtype on the way holds, once they are known to be such.
+inline expr bare_integers(const expr& v) {
+  return {v.graph(), rules::look_through(v.graph(), v, one_of(reshape(x), cast(x)))};
+}
+
+/// The `x` and the `y` of a pattern.
+struct operand_pair {
+  expr left, right;
+};
+
+std::optional<operand_pair> split(const expr& v, auto pattern) {
+  const auto m = match_at(v.graph(), bare(v), pattern);
+  if (!m)
+    return std::nullopt;
+  return operand_pair{expr(v.graph(), (*m)[x]), expr(v.graph(), (*m)[y])};
+}
+
+/// Both orders of the operands of a commutative operator.
+std::vector<operand_pair> either_order(const expr& v, auto word) {
+  const auto found = split(v, word(x, y));
+  return found ? std::vector{*found, {found->right, found->left}} : std::vector<operand_pair>{};
+}
+
+/// The `x` of a pattern, or an absent value.
+expr within(const expr& v, auto pattern) {
+  const auto m = match_at(v.graph(), bare(v), pattern);
+  return m ? bare(expr(v.graph(), (*m)[x])) : expr();
+}
+
+/// The one number that a constant, or a broadcast of one, holds throughout. Else NaN.
+inline double number_in(const expr& v) {
+  const lazy_array* data = constant_of(v.graph(), unexpanded(v.graph(), bare_integers(v)));
+  const auto all = data != nullptr ? data->get().to_vector<double>() : std::vector<double>{};
+  return !all.empty() && std::ranges::count(all, all[0]) == std::ssize(all) ? all[0] : NAN;
+}
+
+inline bool is_same(const expr& a, const expr& b) {
+  return a.is_present() && b.is_present() && bare(a).id() == bare(b).id();
+}
+
+/// Whether `parameter` gives each row of `whole` a number, or one to all.
+inline bool is_per_row(const expr& parameter, const expr& whole) {
+  const size_expr count = parameter.type().count();
+  return count == 1 || (parameter.shape().back() == 1 &&
+                        count * bare(whole).shape().back() == whole.type().count());
+}
+
+/// The tensor over whose last axes `v` is such a reduction.
+inline expr reduced(const expr& v, reduction kind) {
+  const auto m = v.is_present() ? match_at(v.graph(), bare(v), reduce[outer](x)) : std::nullopt;
+  if (!m)
+    return {};
+  const expr source(v.graph(), (*m)[x]);
+  const reduce_op& op = (*m)[outer];
+  const bool is_last = op.axes == axis_range(source.rank() - std::ssize(op.axes), source.rank());
+  return op.kind == kind && is_last ? bare(source) : expr();
+}
+
+/// The tensor of which `v` is min(x, 0) or max(x, 0), over each row.
+inline expr extreme_of(const expr& v, reduction kind) {
+  if (!v.is_present())
+    return {};
+  const bool is_max = kind == reduction::max;
+  if (const auto m = match_at(v.graph(), bare(v), clamp[outer](x)))
+    return (*m)[outer].low == (is_max ? 0 : -infinity) &&
+                   (*m)[outer].high == (is_max ? infinity : 0)
+               ? reduced(expr(v.graph(), (*m)[x]), kind)
+               : expr();
+  for (const auto& [rows, bound] : is_max ? either_order(v, maximum) : either_order(v, minimum))
+    if (number_in(bound) == 0)
+      return reduced(rows, kind);
+  return {};
+}
+
+/// Looks through the lower bound that keeps a scale from being 0.
+inline expr without_floor(const expr& v) {
+  constexpr double highest_floor = 1e-3;
+  const auto m = match_at(v.graph(), bare(v), clamp[outer](x));
+  const bool is_floor = m && (*m)[outer].high == infinity && (*m)[outer].low <= highest_floor;
+  return is_floor ? expr(v.graph(), (*m)[x]) : v;
+}
+
+/// The integers from `low` to `high`, and how `source` is mapped to them.
+struct grid {
+  expr source, scale;
+  /// Absent if it is 0.
+  expr zero_point;
+  double low, high;
+};
+
+inline expr without_rounding(const expr& v) {
+  const expr unrounded = within(v, round(x));
+  return unrounded.is_present() ? unrounded : v;
+}
+
+/// Whether `v` is the zero point that takes an extreme of the source to its end of the integers.
+inline bool is_anchor(const expr& v, const grid& to) {
+  const auto difference = split(v, sub(x, y));
+  const auto steps =
+      difference ? split(without_rounding(difference->right), div(x, y)) : difference;
+  if (!steps || !is_same(steps->right, to.scale))
+    return false;
+  const double end = number_in(difference->left);
+  return (end == to.low && is_same(extreme_of(steps->left, reduction::min), to.source)) ||
+         (end == to.high && is_same(extreme_of(steps->left, reduction::max), to.source));
+}
+
+inline bool has_anchored_zero(const grid& to) {
+  if (!to.zero_point.is_present())
+    return false;
+  const expr bounded = bare(without_rounding(bare_integers(to.zero_point)));
+  const auto m = match_at(bounded.graph(), bounded, clamp[outer](x));
+  if (!m || (*m)[outer].low != to.low || (*m)[outer].high != to.high)
+    return false;
+  const expr zero(bounded.graph(), (*m)[x]);
+  const auto sides = split(zero, choose(any, x, y));
+  return sides ? is_anchor(sides->left, to) && is_anchor(sides->right, to) : is_anchor(zero, to);
+}
+
+/// Whether `v` is the largest magnitude in each row of `source`.
+inline bool is_magnitude(const expr& v, const expr& source) {
+  if (const expr sizes = reduced(v, reduction::max); sizes.is_present())
+    return is_same(within(sizes, abs(x)), source);
+  return std::ranges::any_of(either_order(v, maximum), [&](const operand_pair& sides) {
+    return is_same(extreme_of(within(sides.left, neg(x)), reduction::min), source) &&
+           is_same(extreme_of(sides.right, reduction::max), source);
+  });
+}
+
+/// Whether the grid spans its source: finely, and without clipping it.
+inline bool spans_source(const grid& to) {
+  const double steps = to.high - to.low;
+  const auto quotient = split(without_floor(to.scale), div(x, y));
+  if (!quotient || steps < 127 || steps > 255)
+    return false;
+  const expr extent = without_floor(quotient->left);
+  const double parts = number_in(quotient->right);
+  if (const auto ends = split(extent, sub(x, y)))
+    return parts == steps && is_same(extreme_of(ends->left, reduction::max), to.source) &&
+           is_same(extreme_of(ends->right, reduction::min), to.source) && has_anchored_zero(to);
+  const double zero = to.zero_point.is_present() ? number_in(to.zero_point) : 0;
+  return std::abs(2 * parts - steps) <= 1 && std::abs(2 * zero - to.low - to.high) <= 1 &&
+         is_magnitude(extent, to.source);
+}
+
+/// x / s or x * (1 / s), rounded or not.
+inline std::optional<operand_pair> scaled_down(const expr& v) {
+  const expr steps = without_rounding(v);
+  if (const auto quotient = split(steps, div(x, y)); quotient && is_per_row(quotient->right, steps))
+    return quotient;
+  for (const auto& [source, factor] : either_order(steps, mul))
+    if (const auto inverse = split(factor, div(x, y));
+        inverse && number_in(inverse->left) == 1 && is_per_row(factor, steps))
+      return operand_pair{source, inverse->right};
+  return std::nullopt;
+}
+
+/// The grid of `codes`, if they are a tensor that is quantized over its own range.
+inline std::optional<grid> grid_of(const expr& codes) {
+  expr v = bare(codes);
+  std::vector<dtype> held_in;
+  for (; v.graph().is<cast_op>(v.id()); v = bare(rules::operand_of(v)))
+    held_in.push_back(v.element());
+  std::optional<grid> found;
+  if (const auto m = match_at(v.graph(), v, quantize[outer](x, y, z)); m && !(*m)[outer].axis)
+    found = {expr(v.graph(), (*m)[x]), expr(v.graph(), (*m)[y]), expr(v.graph(), (*m)[z]),
+             double((*m)[outer].low), double((*m)[outer].high)};
+  if (const auto m = match_at(v.graph(), v, clamp[outer](x))) {
+    const expr sum = without_rounding(expr(v.graph(), (*m)[x]));
+    std::vector<operand_pair> terms = either_order(sum, add);
+    terms.push_back({sum, {}});
+    for (const auto& [steps, zero_point] : terms)
+      if (const auto parts = scaled_down(steps);
+          parts && (!zero_point.is_present() || is_per_row(zero_point, sum)))
+        found = {parts->left, parts->right, zero_point, (*m)[outer].low, (*m)[outer].high};
+  }
+  const auto holds_codes = [&](dtype element) {
+    return is_floating(element) || (double(lowest_integer(element)) <= found->low &&
+                                    found->high <= double(highest_integer(element)));
+  };
+  return found && std::ranges::all_of(held_in, holds_codes) && spans_source(*found) ? found
+                                                                                    : std::nullopt;
+}
+
+/// Whether codes on `to` are read back with these parameters. An absent zero point is 0.
+inline bool reads_back(const grid& to, const expr& scale, const expr& zero_point) {
+  const auto number = [](const expr& zero) { return zero.is_present() ? number_in(zero) : 0; };
+  return is_same(to.scale, scale) &&
+         (number(to.zero_point) == number(zero_point) ||
+          (zero_point.is_present() && to.zero_point.is_present() &&
+           bare_integers(zero_point).id() == bare_integers(to.zero_point).id()));
+}
+
+/// The tensor of which `v` is a copy that has been quantized and dequantized. Else absent.
+inline expr unrounded(const expr& v) {
+  if (const auto m = match_at(v.graph(), bare(v), dequantize[outer](x, y, z));
+      m && !(*m)[outer].axis)
+    if (const auto to = grid_of(expr(v.graph(), (*m)[x]));
+        to && reads_back(*to, expr(v.graph(), (*m)[y]), expr(v.graph(), (*m)[z])))
+      return bare(to->source);
+  for (const auto& [steps, scale] : either_order(v, mul)) {
+    const auto [codes, zero_point] = split(steps, sub(x, y)).value_or(operand_pair{steps, {}});
+    if (!is_per_row(scale, v) || (zero_point.is_present() && !is_per_row(zero_point, steps)))
+      continue;
+    if (const auto to = grid_of(codes); to && reads_back(*to, scale, zero_point))
+      return bare(to->source);
+  }
+  return {};
+}
+
+}
+
+// ---- graft/passes/fuse_dynamic_quantization.hpp
+
+// Recognises layers that quantise their input as they run, which is a runtime's dynamic-range
+// kernel. The simulation goes, and the weights are marked `dynamic`.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+inline expr as_dynamic(tensor_graph& g, quantized_weights weights) {
+  weights.dynamic = true;
+  return make_weights(g, weights);
+}
+
+inline rewrite_result skip_simulation(const root_expr& y, const expr& x, const expr& w) {
+  const expr source = dynamic_range::unrounded(x);
+  if (!source.is_present() || source.type().count() != x.type().count())
+    return decline("the input is not rounded to 7 or 8 bits over its own range");
+  const expr input = source.reshape(x.shape()).cast(x.element());
+  return y.on({input, as_dynamic(y.graph(), weights_of(w)), y.operand(2)});
+}
+
+/// Dynamically quantized rows times int8 weights, summed in int32.
+struct integer_product {
+  dynamic_range::grid rows;
+  /// [outputs, inputs]
+  lazy_array weights;
+
+  /// Whether `v` is a constant that holds `factor` times the sum of each output's weights.
+  bool has_sums_in(const expr& v, std::int64_t factor) const {
+    const std::int64_t outputs = weights.shape()[0];
+    const bool is_row = v.rank() > 0 && v.shape().back() == outputs && v.type().count() == outputs;
+    const auto given = is_row ? folded(v.graph(), v, 6) : std::nullopt;
+    const auto sums = [&](const expr& all) {
+      return all.cast(dtype::int32).reduce(reduction::sum, {1}) * factor;
+    };
+    return given &&
+           given->get().to_vector<double>() == moved_codes(weights, sums).get().to_vector<double>();
+  }
+
+  /// In the place of `y`, which is the product on the scale of the rows.
+  expr as_layer(const expr& y) const {
+    const size_expr inputs = weights.shape()[1];
+    const expr source = dynamic_range::bare(rows.source).cast(dtype::float32);
+    const expr x = source.reshape(replaced(y.shape(), y.rank() - 1, inputs));
+    return x.apply(linear_op{}, as_dynamic(y.graph(), quantized_weights::unscaled(weights)))
+        .cast(y.element());
+  }
+};
+
+/// `v` is the product in floats. For x86, torchao adds 128 to the rows and takes it off the sums.
+inline std::optional<integer_product> integer_product_in(const expr& v) {
+  using namespace dynamic_range;
+  const expr sums = within(v, cast(x));
+  if (!sums.is_present() || sums.element() != dtype::int32)
+    return std::nullopt;
+  const auto [product, excess] = split(sums, sub(x, y)).value_or(operand_pair{sums, {}});
+  const auto m = match_at(v.graph(), bare(product), matmul[outer](x, cast(constant(y))));
+  if (!m || (*m)[outer].transpose_a || (*m)[outer].transpose_b || m->type(y).rank() != 2 ||
+      m->type(y).element != dtype::int8 || m->type(y).size(1) != v.shape().back())
+    return std::nullopt;
+  expr codes(v.graph(), (*m)[x]);
+  if (excess.is_present()) {
+    const auto raised = match_at(v.graph(), bare_integers(codes), add(x, rules::number<"128">));
+    if (!raised || raised->type(x).element != dtype::int32)
+      return std::nullopt;
+    codes = expr(v.graph(), (*raised)[x]);
+  }
+  const auto rows = grid_of(codes);
+  if (!rows || rows->low < -128 || rows->high > 127)
+    return std::nullopt;
+  const integer_product found{*rows, moved_codes(*constant_of(v.graph(), (*m)[y]),
+                                                 [](const expr& w) { return w.transpose(0, 1); })};
+  return !excess.is_present() || found.has_sums_in(excess, 128) ? std::optional(found)
+                                                                : std::nullopt;
+}
+
+/// `v` is the product times the scale of its rows.
+inline std::optional<integer_product> scaled_product_in(const expr& v) {
+  for (const auto& [sums, scale] : dynamic_range::either_order(v, mul))
+    if (const auto found = integer_product_in(sums);
+        found && dynamic_range::is_same(found->rows.scale, scale) &&
+        dynamic_range::is_per_row(scale, v) && sums.type().count() == v.type().count())
+      return found;
+  return std::nullopt;
+}
+
+inline rewrite_result symmetric_product(const root_expr& y) {
+  const auto found = scaled_product_in(y);
+  if (!found || !dynamic_range::reads_back(found->rows, found->rows.scale, {}))
+    return decline("it is no product of weights with symmetrically quantized rows");
+  return found->as_layer(y);
+}
+
+inline rewrite_result asymmetric_product(const root_expr& y, const expr& product,
+                                         const expr& correction) {
+  using namespace dynamic_range;
+  if (const auto found = scaled_product_in(product); found && product.shape() == y.shape())
+    for (const auto& [offsets, sums] : either_order(correction, mul))
+      for (const auto& [zero_point, scale] : either_order(offsets, mul))
+        if (reads_back(found->rows, scale, zero_point) && is_per_row(offsets, y) &&
+            found->has_sums_in(sums, 1))
+          return found->as_layer(y);
+  return decline("it is no product of weights with asymmetrically quantized rows");
+}
+
+/// A runtime may then read both from one packed table.
+inline rewrite_result share_dynamic_table(const root_expr& y, const expr& table, const expr& ids) {
+  tensor_graph& g = y.graph();
+  const values operands = g.operands(table.id());
+  if (const quantized_weights weights = weights_of(table); !weights.dynamic)
+    for (const node_id user : g.users(operands[0]))
+      if (match_at(g, {user, 0}, rules::stored_weights))
+        if (const quantized_weights other = weights_of({g, {user, 0}});
+            other.dynamic && other.block == weights.block &&
+            same_contents(other.scales, weights.scales) &&
+            same_contents(other.zero_points, weights.zero_points))
+          return y.on({as_dynamic(g, other), ids});
+  return decline("no dynamic layer has the same weights");
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto quantized_layer =
+    one_of(linear(any, float32_weights, maybe(any)), conv(any, float32_weights, maybe(any)));
+
+// layer(dequantize(quantize(x over its own range)), dequantize(w)) → layer(x,
+// dequantize(w){dynamic})
+inline constexpr rule dynamic_layer{"dynamic-layer", quantized_layer, by<detail::skip_simulation>};
+
+// float(q @ w)·s → linear(x, dequantize(wᵀ){dynamic}), where q is x in steps of s
+inline constexpr rule dynamic_product{"dynamic-product",
+                                      mul(one_of(cast(any), reshape(cast(any))), any),
+                                      by<detail::symmetric_product>};
+
+// float(q @ w)·s - z·s·sum(w) → the same, where q has the zero point z
+inline constexpr rule dynamic_offset_product{"dynamic-offset-product", sub(mul(any, any), any),
+                                             by<detail::asymmetric_product>};
+
+// take(dequantize(w), i) → take(dequantize(w){dynamic}, i), if a layer has it so
+inline constexpr rule dynamic_tied_table{"dynamic-tied-table", take(float32_weights, any),
+                                         by<detail::share_dynamic_table>};
+
+} // namespace rules
+
+struct fuse_dynamic_quantization
+    : functional_rewrite<"fuse-dynamic-quantization", rules::dynamic_layer, rules::dynamic_product,
+                         rules::dynamic_offset_product, rules::dynamic_tied_table> {
+  static constexpr std::string_view summary =
+      "Leaves the run-time quantization of a layer's input to the runtime's kernel";
 };
 
 }
@@ -24146,9 +24996,9 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
                       simplify_arithmetic, cse, dce>;
 
 /// Also recognises compound operators, and folds what it can into their weights.
-using simplify =
-    tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear, fuse_attention,
-                fuse_norms, fuse_gated_activations, fuse_pad, fold_batch_norm>;
+using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
+                             fuse_dynamic_quantization, fuse_attention, fuse_norms,
+                             fuse_gated_activations, fuse_pad, fold_batch_norm>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
 
@@ -24168,6 +25018,16 @@ using optional_passes =
 // The functions of a module that its users call.
 
 namespace graft::inline v0::tensor {
+
+/// The attribute in which a method that has become `forward` keeps its own name. A compiled file
+/// answers to both.
+inline constexpr const char* alias_attribute = "alias";
+
+/// Empty if the function has no other name.
+inline std::string alias_of(const tensor_graph& g) {
+  const auto found = g.attributes.find(alias_attribute);
+  return found == g.attributes.end() ? "" : found->second;
+}
 
 /// The names of the functions that are no branch of another, with `forward` first.
 inline std::vector<std::string> methods_of(const tensor_module& m) {
@@ -24617,9 +25477,182 @@ inline expr in_stages(reduction kind, const expr& x, std::int64_t axis, std::int
 
 }
 
+// ---- graft/passes/detail/weight_uses.hpp
+
+// The float weights of a module, and how its layers use each.
+
+#include <unordered_map>
+
+namespace graft::inline v0::tensor::detail {
+
+/// In rising order of the care that they need.
+enum class weight_role : std::uint8_t {
+  matrix, ///< Of a linear layer.
+  filter, ///< Of any other layer that sums.
+  table,  ///< Of an embedding.
+  other,  ///< No weight of a layer.
+};
+
+struct weight_use {
+  weight_role role;
+  /// A channel has one position on each of these axes.
+  int_list channel_axes{0};
+
+  bool operator==(const weight_use&) const = default;
+};
+
+inline weight_use use_of(const tensor_graph& g, node_id user, std::size_t operand) {
+  const std::int64_t rank = g.type_of(g.operand(user, operand)).rank();
+  if (g.is<linear_op>(user) && operand == 1)
+    return {weight_role::matrix};
+  if (const auto* lookup = g.get_if<take_op>(user); lookup && lookup->axis == 0 && rank == 2)
+    return {weight_role::table};
+  if (g.op(user).has<interfaces::spatial>() && operand == 1)
+    return {weight_role::filter, {g.is<conv_transpose_op>(user) ? 1 : 0}};
+  if (const auto* product = g.get_if<matmul_op>(user)) {
+    const bool sums_last = operand == 0 ? !product->transpose_a : product->transpose_b;
+    return {weight_role::filter, spliced(axis_range(0, rank), rank - (sums_last ? 1 : 2), 1)};
+  }
+  const bool is_recurrent = g.is<rnn_op>(user) || g.is<gru_op>(user) || g.is<lstm_op>(user);
+  const std::size_t states = g.is<lstm_op>(user) ? 2 : 1;
+  return {is_recurrent && operand > states && rank == 2 ? weight_role::filter : weight_role::other};
+}
+
+struct float_weight {
+  lazy_array data;
+  weight_use use;
+  /// The module paths of the layers that use it.
+  std::vector<std::string> layers{};
+};
+
+/// The large float32 constants that only layers use, each once, in the order of their first use.
+class float_weights {
+public:
+  std::vector<float_weight> all;
+
+  explicit float_weights(const tensor_module& m) {
+    for (const auto& [name, g] : m.functions)
+      for (const node_id n : g.schedule())
+        for (std::size_t i = 0; i < g.operand_count(n); ++i)
+          if (const lazy_array* data = constant_of(g, g.operand(n, i));
+              data != nullptr && data->element() == dtype::float32 && data->size() > small_constant)
+            add(*data, use_of(g, n, i), g.origin_of(n).module_path);
+  }
+
+  std::optional<std::size_t> position_of(const lazy_array& data) const {
+    for (auto [known, end] = positions_.equal_range(data.hash()); known != end; ++known)
+      if (all[known->second].data == data)
+        return known->second;
+    return std::nullopt;
+  }
+
+private:
+  void add(const lazy_array& data, const weight_use& use, const std::string& layer) {
+    const std::size_t position = position_of(data).value_or(all.size());
+    if (position == all.size()) {
+      positions_.emplace(data.hash(), position);
+      all.push_back({data, use});
+    }
+    float_weight& weight = all[position];
+    weight.use = use.role > weight.use.role ? use : weight.use;
+    weight.layers.push_back(layer);
+  }
+
+  std::unordered_multimap<std::uint64_t, std::size_t> positions_;
+};
+
+/// Whether the dotted `name` is the module path of a layer, or some of its parts in a row, as
+/// `layers.0` and `down_proj` are of `model.layers.0.mlp.down_proj`. It may end in `.weight`.
+inline bool names_layer(std::string_view name, const std::string& path) {
+  constexpr std::string_view ending = ".weight";
+  name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
+  return message('.', path, '.').find(message('.', name, '.')) != std::string::npos;
+}
+
+}
+
+// ---- graft/passes/detail/calibration.hpp
+
+// Runs a module on calibration inputs, and sums XᵀX over the input rows of each linear layer.
+
+namespace graft::inline v0::tensor::detail {
+
+/// The sums for one method. Layers in its branches get none.
+class input_statistics {
+public:
+  /// `wanted` says which of the weights need them.
+  input_statistics(const tensor_module& m, std::string method, const float_weights& weights,
+                   const std::vector<bool>& wanted)
+      : method_(std::move(method)), probe_(m) {
+    const tensor_graph& g = m.function(method_);
+    std::map<value, std::size_t> places;
+    probe_.function(method_) = convert(g, [&](conversion<domain>& c, node_id n) {
+      if (g.is<output_op>(n) || g.is<set_state_op>(n))
+        return;
+      c.copy(n);
+      const lazy_array* data = g.is<linear_op>(n) ? constant_of(g, g.operand(n, 1)) : nullptr;
+      const auto weight = data != nullptr ? weights.position_of(*data) : std::nullopt;
+      if (!weight || !wanted[*weight])
+        return;
+      const auto [place, is_new] = places.emplace(g.operand(n, 0), inputs_.size());
+      if (is_new) {
+        inputs_.emplace_back();
+        c.to.output(message("input_", place->second), c[g.operand(n, 0)]);
+      }
+      inputs_[place->second].weights.push_back(*weight);
+    });
+  }
+
+  /// Each run starts from the first state. `grams` has a place for each weight.
+  void add_run(const std::vector<array>& inputs, std::vector<array>& grams) {
+    // Short runs are gathered, since adding to the sums costs as much as some dozen rows.
+    constexpr std::int64_t enough_rows = 256;
+    const std::vector<array> seen = interpreter(probe_).run(inputs, method_);
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+      layer_input& input = inputs_[i];
+      const std::vector<float> rows = seen[i].to_vector<float>();
+      if (!std::ranges::all_of(rows, [](float number) { return std::isfinite(number); }))
+        fail("the input of a layer is not finite");
+      input.width = seen[i].shape().back();
+      input.rows.insert(input.rows.end(), rows.begin(), rows.end());
+      if (std::ssize(input.rows) >= enough_rows * input.width)
+        flush(input, grams);
+    }
+  }
+
+  void finish(std::vector<array>& grams) {
+    for (layer_input& input : inputs_)
+      flush(input, grams);
+  }
+
+private:
+  struct layer_input {
+    /// The weights that multiply it.
+    std::vector<std::size_t> weights;
+    std::int64_t width = 1;
+    std::vector<float> rows;
+  };
+
+  static void flush(layer_input& input, std::vector<array>& grams) {
+    if (input.rows.empty())
+      return;
+    const int_list shape{std::ssize(input.rows) / input.width, input.width};
+    const array x = array::of(shape, std::exchange(input.rows, {}));
+    const array gram = matrix_product(x.moved(1, 0), x);
+    for (const std::size_t weight : input.weights)
+      grams[weight] = grams[weight].size() == 0 ? gram : grams[weight] + gram;
+  }
+
+  std::string method_;
+  tensor_module probe_;
+  std::vector<layer_input> inputs_;
+};
+
+}
+
 // ---- graft/passes/detail/quantization.hpp
 
-// The quantisation that backends have kernels for: constant, and between float32 and 8 bits.
+// The quantisation that backends have kernels for: constant, and between float32 and 8 or 16 bits.
 
 namespace graft::inline v0::tensor::detail {
 
@@ -24632,8 +25665,10 @@ struct quantization {
 
 inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
 
-/// The parameters of the quantize or dequantize `n`, if they are of that kind.
-inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n) {
+/// The parameters of the quantize or dequantize `n`, if they are of that kind. Only
+/// `with_int16` admits 16 bits.
+inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n,
+                                                     bool with_int16 = false) {
   const auto* rounding = g.get_if<quantize_op>(n);
   const auto* widening = g.get_if<dequantize_op>(n);
   if (rounding == nullptr && widening == nullptr)
@@ -24642,8 +25677,8 @@ inline std::optional<quantization> byte_quantization(const tensor_graph& g, node
   const dtype stored = rounding ? rounding->to : operand;
   const lazy_array* scales = constant_of(g, g.operand(n, 1));
   const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
-  if (!is_byte(stored) || (rounding ? operand : widening->to) != dtype::float32 || !scales ||
-      !zero_points)
+  if (!(is_byte(stored) || (with_int16 && stored == dtype::int16)) ||
+      (rounding ? operand : widening->to) != dtype::float32 || !scales || !zero_points)
     return std::nullopt;
   const quantization found{scales->get().to_vector<float>(),
                            zero_points->get().to_vector<std::int64_t>(),
@@ -24655,6 +25690,79 @@ inline std::optional<quantization> byte_quantization(const tensor_graph& g, node
   const bool is_usable = std::ranges::all_of(found.scales, is_step) &&
                          std::ranges::all_of(found.zero_points, is_stored);
   return is_usable ? std::optional(found) : std::nullopt;
+}
+
+}
+
+// ---- graft/passes/detail/centered_weights.hpp
+
+// Quantized weights in the fewest bits that hold them, as kernels take them.
+
+namespace graft::inline v0::tensor::detail {
+
+/// The least and the greatest of 8-bit codes, or nothing as soon as they span more than 4 bits.
+inline std::optional<size_range> nibble_range(const lazy_array& codes) {
+  constexpr std::size_t stretch = 4096;
+  const array all = codes.get().contiguous();
+  // Flipping the sign bit orders int8 as uint8.
+  const auto lowest = static_cast<std::uint8_t>(lowest_integer(all.element()));
+  std::uint8_t least = 255, most = 0;
+  for (std::span<const std::byte> rest = all.bytes(); !rest.empty();
+       rest = rest.subspan(std::min(stretch, rest.size()))) {
+    for (const std::byte code : rest.first(std::min(stretch, rest.size()))) {
+      const auto rank = static_cast<std::uint8_t>(static_cast<std::uint8_t>(code) ^ lowest);
+      least = std::min(least, rank);
+      most = std::max(most, rank);
+    }
+    if (most - least > 15)
+      return std::nullopt;
+  }
+  return size_range{least + lowest_integer(all.element()), most + lowest_integer(all.element())};
+}
+
+/// The same weights on int8 codes that are `shift` less.
+inline quantized_weights shifted(quantized_weights w, std::int64_t shift) {
+  if (shift == 0 && w.codes.element() == dtype::int8)
+    return w;
+  w.codes = moved_codes(w.codes, [&](const expr& codes) {
+    return codes.cast(dtype::int8) - codes.scalar(shift).cast(dtype::int8);
+  });
+  w.zero_points = w.zero_points - array::scalar(dtype::int32, shift);
+  return w;
+}
+
+/// Weights whose codes are int8, and lie from -8 to 7 if they have 4 bits. They are symmetric
+/// wherever that takes no more bits.
+struct centered_weights : quantized_weights {
+  int bits = 8;
+};
+
+/// The codes must have 8 bits.
+inline centered_weights centered(const quantized_weights& w) {
+  const std::optional<size_range> range = nibble_range(w.codes);
+  if (!range)
+    return {shifted(w, lowest_integer(w.codes.element()) + 128), 8};
+  const auto zero = static_cast<std::int64_t>(first_element(w.zero_points));
+  const std::int64_t wanted = all_equal(w.zero_points, double(zero)) ? zero : 0;
+  return {shifted(w, std::clamp(wanted, range->high - 7, range->low + 8)), 4};
+}
+
+/// As [the first axes, the rest], with a scale for each row or for each block of a row. Of the
+/// ways to part the axes it takes the first that keeps the blocks.
+inline std::optional<quantized_weights> as_rows(const quantized_weights& w) {
+  for (std::int64_t axis = 1; axis < w.rank(); ++axis) {
+    const std::int64_t rows = product(std::span(w.shape()).first(axis));
+    const auto matrix = reshaped(w, {rows, w.codes.size() / rows});
+    // A scale for each column would become one for each weight.
+    if (matrix && (matrix->block[0] == 1 ||
+                   matrix->block[1] >= std::min<std::int64_t>(16, matrix->shape()[1])))
+      return matrix->refined({1, matrix->block[1]});
+  }
+  return std::nullopt;
+}
+
+inline bool is_exact_in_float16(const array& scales) {
+  return all_elements(scales, [](double scale) { return float(float16(float(scale))) == scale; });
 }
 
 }
@@ -24856,6 +25964,198 @@ inline constexpr rule sink_past_quantization{
 } // namespace rules
 }
 
+// ---- graft/passes/detail/weight_rounding.hpp
+
+// Chooses the scales and the integers for float weights: each to the nearest, or by GPTQ.
+
+namespace graft::inline v0::tensor::detail {
+
+/// Symmetric integers, with a scale for each `block` of a row.
+struct integer_scheme {
+  float lowest, highest;
+  std::int64_t block;
+
+  /// Shifting to positive numbers lets a cast round, which compilers vectorize.
+  float nearest(float steps) const {
+    const float bounded = std::min(std::max(steps, lowest), highest);
+    return static_cast<float>(static_cast<int>(bounded + 128.5F) - 128);
+  }
+};
+
+/// Integer kernels take no -128.
+inline integer_scheme int8_scheme(std::int64_t width) { return {-127, 127, width}; }
+inline constexpr integer_scheme int4_scheme{-8, 7, 32};
+
+/// The scale with the least squared error, where `importance` weighs each weight's. Each of a few
+/// trials rounds the weights, and takes the scale that suits those integers best.
+inline float searched_scale(std::span<const float> weights, const float* importance, float widest,
+                            const integer_scheme& scheme) {
+  constexpr std::size_t trials = 16;
+  std::array<float, trials> inverse{}, products{}, squares{};
+  for (std::size_t k = 0; k < trials; ++k)
+    inverse[k] = 1 / (0.82F + 0.02F * static_cast<float>(k));
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    const float steps = weights[i] / widest, weight = importance[i];
+    for (std::size_t k = 0; k < trials; ++k) {
+      const float code = scheme.nearest(steps * inverse[k]);
+      products[k] += weight * steps * code;
+      squares[k] += weight * code * code;
+    }
+  }
+  std::size_t best = 0;
+  for (std::size_t k = 1; k < trials; ++k)
+    if (products[k] * (products[k] / squares[k]) >
+        products[best] * (products[best] / squares[best]))
+      best = k;
+  return widest * (products[best] / squares[best]);
+}
+
+/// Runtimes keep the scale of a 4-bit block as float16 or as bfloat16, so it gets the 8 bits that
+/// both hold. A block of zeros takes any scale.
+inline float scale_for(std::span<const float> weights, const float* importance,
+                       const integer_scheme& scheme) {
+  constexpr float least = 0x1p-100F, idle = 0x1p-14F;
+  float above = 0, below = 0;
+  for (const float weight : weights) {
+    above = std::max(above, weight);
+    below = std::min(below, weight);
+  }
+  const float widest = std::max(above / scheme.highest, below / scheme.lowest);
+  if (widest < least)
+    return idle;
+  if (scheme.highest > int4_scheme.highest)
+    return widest;
+  return float(bfloat16(searched_scale(weights, importance, widest, scheme)));
+}
+
+/// `matrix` is contiguous float32, and `importance` has a positive number for each column.
+inline array scales_for(const array& matrix, const std::vector<float>& importance,
+                        const integer_scheme& scheme) {
+  const std::int64_t rows = matrix.size(0), width = matrix.size(1);
+  std::vector<float> scales;
+  for (std::int64_t row = 0; row < rows; ++row)
+    for (std::int64_t first = 0; first < width; first += scheme.block) {
+      const auto block = matrix.values<float>().subspan(row * width + first,
+                                                        std::min(scheme.block, width - first));
+      scales.push_back(scale_for(block, &importance[first], scheme));
+    }
+  const std::int64_t blocks = std::ssize(scales) / rows;
+  return array::of({rows, blocks}, std::move(scales));
+}
+
+inline quantized_weights symmetric_weights(const array& codes, const array& scales,
+                                           const integer_scheme& scheme) {
+  return {codes,
+          scales,
+          array::scalar(dtype::int32, 0).expanded(scales.shape()),
+          {1, std::min(scheme.block, codes.size(1))}};
+}
+
+inline quantized_weights round_to_nearest(const array& matrix, const integer_scheme& scheme) {
+  const std::int64_t width = matrix.size(1);
+  const array scales = scales_for(matrix, std::vector<float>(width, 1), scheme);
+  const array codes(dtype::int8, matrix.shape());
+  const float* weight = matrix.values<float>().data();
+  std::int8_t* code = codes.writable<std::int8_t>().data();
+  for (std::int64_t column = 0; const float scale : scales.values<float>()) {
+    const float inverse = 1 / scale;
+    for (const std::int64_t end = std::min(column + scheme.block, width); column < end; ++column)
+      *code++ = static_cast<std::int8_t>(scheme.nearest(*weight++ * inverse));
+    column %= width;
+  }
+  return symmetric_weights(codes, scales, scheme);
+}
+
+/// Overwrites the lower triangle of the positive definite [n, n] with its Cholesky factor.
+inline void factorize(std::vector<double>& matrix, std::int64_t n) {
+  constexpr std::int64_t lanes = 8;
+  for (std::int64_t i = 0; i < n; ++i)
+    for (std::int64_t j = 0; j <= i; ++j) {
+      const double *a = &matrix[i * n], *b = &matrix[j * n];
+      std::array<double, lanes> sums{};
+      std::int64_t k = 0;
+      for (; k + lanes <= j; k += lanes)
+        for (std::int64_t lane = 0; lane < lanes; ++lane)
+          sums[lane] += a[k + lane] * b[k + lane];
+      for (; k < j; ++k)
+        sums[0] += a[k] * b[k];
+      const double rest = a[j] - std::accumulate(sums.begin(), sums.end(), 0.0);
+      matrix[i * n + j] = i == j ? std::sqrt(rest) : rest / b[j];
+    }
+}
+
+/// The columns in the order of GPTQ, which is that of their falling mean square, and for each pair
+/// in that order how much of the first one's error the second makes up for.
+struct error_feedback {
+  int_list order;
+  array shares;
+  std::vector<float> importance;
+
+  /// `gram` is XᵀX of a layer's inputs. With H = U·Uᵀ for an upper triangular U, the shares are
+  /// Uⱼₖ / Uₖₖ. That equals GPTQ's use of the Cholesky factor of H⁻¹, and needs no inverse.
+  explicit error_feedback(const array& gram) : order(axis_range(0, gram.size(0))) {
+    constexpr double damping = 0.05;
+    const std::int64_t n = gram.size(0);
+    const std::span<const float> h = gram.values<float>();
+    double mean = 0;
+    for (std::int64_t i = 0; i < n; ++i)
+      mean += h[i * n + i] / double(n);
+    mean = mean > 0 ? mean : 1;
+    for (std::int64_t i = 0; i < n; ++i)
+      importance.push_back(float(h[i * n + i] / mean + damping));
+    std::ranges::sort(order, {}, [&](std::int64_t i) { return std::pair(-importance[i], i); });
+
+    // Reversing both axes turns the upper factor into the usual lower one.
+    std::vector<double> lower(n * n);
+    for (std::int64_t i = 0; i < n; ++i)
+      for (std::int64_t j = 0; j <= i; ++j)
+        lower[i * n + j] =
+            h[order[n - 1 - i] * n + order[n - 1 - j]] / mean + (i == j ? damping : 0);
+    factorize(lower, n);
+    std::vector<float> all(n * n);
+    for (std::int64_t i = 0; i < n; ++i)
+      for (std::int64_t j = 0; j < i; ++j)
+        all[(n - 1 - i) * n + n - 1 - j] = float(lower[i * n + j] / lower[j * n + j]);
+    shares = array::of({n, n}, std::move(all));
+  }
+};
+
+/// GPTQ: the columns are rounded in turn, and each makes up for the errors of those before it.
+inline quantized_weights round_with_feedback(const array& matrix, const integer_scheme& scheme,
+                                             const array& gram) {
+  constexpr std::int64_t batch = 64;
+  const std::int64_t rows = matrix.size(0), width = matrix.size(1);
+  const error_feedback feedback(gram);
+  const array scales = scales_for(matrix, feedback.importance, scheme);
+  const array codes(dtype::int8, matrix.shape());
+  const array errors(dtype::float32, {rows, width});
+  const std::span<const float> shares = feedback.shares.values<float>();
+  for (std::int64_t first = 0; first < width; first += batch) {
+    const std::int64_t count = std::min(batch, width - first);
+    const array owed = matrix_product(errors.sliced(1, 0, first),
+                                      feedback.shares.sliced(0, 0, first).sliced(1, first, count));
+    for (std::int64_t row = 0; row < rows; ++row) {
+      float* debts = &owed.writable<float>()[row * count];
+      const float* weights = &matrix.values<float>()[row * width];
+      const float* steps = &scales.values<float>()[row * scales.size(1)];
+      float* missed = &errors.writable<float>()[row * width + first];
+      std::int8_t* rounded = &codes.writable<std::int8_t>()[row * width];
+      for (std::int64_t k = 0; k < count; ++k) {
+        const std::int64_t column = feedback.order[first + k];
+        const float scale = steps[column / scheme.block];
+        const float code = scheme.nearest((weights[column] + debts[k]) / scale);
+        const float error = missed[k] = weights[column] - code * scale;
+        rounded[column] = static_cast<std::int8_t>(code);
+        for (std::int64_t later = k + 1; later < count; ++later)
+          debts[later] += error * shares[(first + k) * width + first + later];
+      }
+    }
+  }
+  return symmetric_weights(codes, scales, scheme);
+}
+
+}
+
 // ---- graft/passes/drop_leftovers.hpp
 
 // Clears up after the passes that legalise a graph for a runtime.
@@ -24869,6 +26169,58 @@ struct drop_leftovers
                          rules::drop_cast, rules::drop_neutral_mask, rules::drop_one> {
   static constexpr std::string_view summary =
       "Drops the idle reshapes, permutes and casts that legalising leaves";
+};
+
+}
+
+// ---- graft/passes/drop_unread_counters.hpp
+
+// Drops the counters that a model keeps for its caller's sake, as transformers' caches do.
+
+namespace graft::inline v0::tensor {
+
+/// A counter is a buffer of one integer. It goes if nothing but such counters depends on it in any
+/// method, unless it is among the `preserved` of freeze. Its value is then lost to the caller, so
+/// no pipeline holds this.
+struct drop_unread_counters : pass<"drop-unread-counters"> {
+  static constexpr std::string_view summary =
+      "Drops the buffers of one integer on which no result depends";
+  using needs = list<functional>;
+
+  static bool run(tensor_module& m, context<domain>& c) {
+    const std::vector<std::string>& preserved = c.options.get<freeze::options>().preserved;
+    std::set<std::string> needed(preserved.begin(), preserved.end());
+    // Each round keeps the counters that are read for the sake of those that it has kept so far.
+    for (;;) {
+      tensor_module trial = m;
+      const std::size_t known = needed.size();
+      bool changed = false;
+      for (auto& function : trial.functions) {
+        tensor_graph& g = function.second;
+        g = convert(g, [&](conversion<domain>& step, node_id n) {
+          if (sets_counter(g, n) && !needed.contains(g.get_if<set_state_op>(n)->name))
+            changed = true;
+          else
+            step.copy(n);
+        });
+      }
+      for (const auto& [name, g] : trial.functions)
+        for (const auto read : matches(g, state[captures::outer]()))
+          needed.insert(read[captures::outer].name);
+      if (needed.size() == known) {
+        m = std::move(trial);
+        return changed;
+      }
+    }
+  }
+
+private:
+  static bool sets_counter(const tensor_graph& g, node_id n) {
+    if (!g.is<set_state_op>(n))
+      return false;
+    const tensor_type& type = g.type_of(g.operand(n, 0));
+    return is_integer(type.element) && type.count() == 1;
+  }
 };
 
 }
@@ -24903,6 +26255,103 @@ struct guard_windows : pass<"guard-windows"> {
         changed = true;
       }
     return changed;
+  }
+};
+
+}
+
+// ---- graft/passes/integer_io.hpp
+
+// Lets a quantized model take and return its integers, as an NPU does.
+
+namespace graft::inline v0::tensor {
+
+/// A float input that is only quantized, and an output that is dequantized, become those integers.
+/// Views may lie between. It must follow `simplify`, which makes constants of the parameters.
+struct integer_io : pass<"integer-io"> {
+  static constexpr std::string_view summary = "Makes quantized inputs and outputs integers";
+  using needs = list<functional>;
+
+  /// real = scale * (integer - zero point)
+  struct port {
+    std::string name;
+    dtype element;
+    float scale;
+    std::int64_t zero_point;
+
+    bool operator==(const port&) const = default;
+  };
+
+  /// The ports that `run` changes.
+  static std::vector<port> ports_of(const tensor_graph& g) {
+    std::vector<port> all;
+    for (const node_id n : g.schedule())
+      if (const std::optional<port> found = port_at(g, n))
+        all.push_back(*found);
+    return all;
+  }
+
+  static bool run(tensor_module& m) {
+    bool changed = false;
+    for (const std::string& name : methods_of(m)) {
+      tensor_graph& g = m.function(name);
+      g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
+    }
+    return changed;
+  }
+
+private:
+  /// Of the quantize or dequantize `n`, whose integers are `integers`.
+  static std::optional<port> parameters(const tensor_graph& g, node_id n, value integers,
+                                        const std::string& name) {
+    const auto scale = scalar_of(g, g.operand(n, 1)), zero_point = scalar_of(g, g.operand(n, 2));
+    if (!scale || !zero_point)
+      return std::nullopt;
+    return port{name, g.type_of(integers).element, float(*scale), std::int64_t(*zero_point)};
+  }
+
+  static std::optional<port> port_at(const tensor_graph& g, node_id n) {
+    if (const auto* output = g.get_if<output_op>(n)) {
+      const value source = rules::look_through(g, g.operand(n, 0), any_op<view_like>(captures::x));
+      return g.is<dequantize_op>(source) ? parameters(g, source, g.operand(source, 0), output->name)
+                                         : std::nullopt;
+    }
+    const auto* input = g.get_if<input_op<domain>>(n);
+    std::optional<port> agreed;
+    for (values open(input != nullptr ? 1 : 0, value{n, 0}); !open.empty();) {
+      const value next = open.back();
+      open.pop_back();
+      for (const node_id user : g.users(next)) {
+        if (g.op(user).has<view_like>()) {
+          open.push_back({user, 0});
+          continue;
+        }
+        const auto found =
+            g.is<quantize_op>(user) ? parameters(g, user, {user, 0}, input->name) : std::nullopt;
+        if (!found || (agreed && agreed != found))
+          return std::nullopt;
+        agreed = found;
+      }
+    }
+    return agreed;
+  }
+
+  /// Each end gets the inverse of its conversion, which a backend cancels with that.
+  static bool step(conversion<domain>& c, node_id n) {
+    const std::optional<port> found = port_at(c.from, n);
+    if (!found)
+      return c.copy(n), false;
+    const auto& [name, element, scale, zero_point] = *found;
+    const expr step = make_scalar(c.to, dtype::float32, double(scale));
+    const expr zero = make_scalar(c.to, dtype::int32, zero_point);
+    if (const auto* input = c.from.get_if<input_op<domain>>(n)) {
+      const expr integers(c.to, c.to.input(name, input->type.with(element)));
+      c.map(n, integers.apply(dequantize_op{input->type.element, {}}, step, zero).id());
+    } else {
+      const quantize_op rounding{element, lowest_integer(element), highest_integer(element), {}};
+      c.to.output(name, expr(c.to, c.operands(n)[0]).apply(rounding, step, zero));
+    }
+    return true;
   }
 };
 
@@ -24990,6 +26439,242 @@ private:
 
 }
 
+// ---- graft/passes/quantize_activations.hpp
+
+// Trades the exactness of weight-only quantization for the speed of dynamic-range kernels.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+inline rewrite_result allow_rounding(const root_expr& y, const expr& x, const expr& w) {
+  const quantized_weights weights = weights_of(w);
+  if (weights.dynamic || !is_integer(weights.codes.element()))
+    return decline("the weights are dynamic already, or are no integers");
+  const value moved = rules::look_through(y.graph(), x, any_op<data_movement>(captures::x));
+  if (y.graph().is<dequantize_op>(moved))
+    return decline("the input is quantized already");
+  return y.on({x, as_dynamic(y.graph(), weights), y.operand(2)});
+}
+
+} // namespace detail
+
+namespace rules {
+
+// layer(x, dequantize(w)) → layer(x, dequantize(w){dynamic})
+inline constexpr rule allow_dynamic_kernel{"allow-dynamic-kernel", quantized_layer,
+                                           by<detail::allow_rounding>};
+
+} // namespace rules
+
+/// It is lossy, so no pipeline holds it. It follows `simplify`, which finds the weights.
+struct quantize_activations
+    : functional_rewrite<"quantize-activations", rules::allow_dynamic_kernel,
+                         rules::dynamic_tied_table> {
+  static constexpr std::string_view summary =
+      "Lets the runtime round the input of each layer that has quantized weights";
+};
+
+}
+
+// ---- graft/passes/quantize_weights.hpp
+
+// Post-training quantization of the weights of a float model.
+
+namespace graft::inline v0::tensor {
+
+enum class weight_format : std::uint8_t {
+  fp16,
+  /// With a scale for each output channel.
+  int8,
+  /// Linear layers in blocks of 32. Embeddings and other layers are int8.
+  int4,
+};
+
+/// The inputs of one run of a method.
+struct calibration_run {
+  /// What messages call it.
+  std::string name;
+  std::string method;
+  std::vector<array> inputs;
+};
+
+/// What became of one tensor of weights.
+struct weight_report {
+  /// The module path of the first layer that uses it.
+  std::string layer;
+  std::int64_t count;
+  /// Nothing if it stays float32.
+  std::optional<weight_format> format;
+  bool is_calibrated;
+};
+
+struct weight_options {
+  weight_format format = weight_format::int8;
+  /// Layers whose weights stay float32, each by its module path or by some parts of that in a row.
+  std::vector<std::string> exempt{};
+  /// If there are any, linear layers are rounded by GPTQ.
+  std::vector<calibration_run> calibration{};
+  /// If set, it is told what is being done, as "calibrating, 3 of 8".
+  std::function<void(const std::string&)> on_progress{};
+  std::function<void(const weight_report&)> on_weight{};
+};
+
+namespace detail {
+
+/// An option of the context: what replaces each of the module's weights.
+struct weight_plan {
+  const float_weights* weights = nullptr;
+  const std::vector<std::optional<quantized_weights>>* replacements = nullptr;
+};
+
+inline rewrite_result planned_weights(const weight_plan& plan, const root_expr& y) {
+  const auto position = plan.weights != nullptr
+                            ? plan.weights->position_of(*constant_of(y.graph(), y))
+                            : std::nullopt;
+  if (!position || !(*plan.replacements)[*position])
+    return decline("it is no weight that is to be quantized");
+  return make_weights(y.graph(), *(*plan.replacements)[*position]);
+}
+
+inline void check_exemptions(const std::vector<std::string>& names, const tensor_module& m) {
+  for (const std::string& name : names) {
+    bool is_known = false;
+    std::string example;
+    for (const auto& [function, g] : m.functions)
+      for (const node_id n : g.schedule()) {
+        is_known = is_known || names_layer(name, g.origin_of(n).module_path);
+        example = g.is<linear_op>(n) || g.is<conv_op>(n) ? g.origin_of(n).module_path : example;
+      }
+    if (!is_known)
+      fail("no layer is called '", name,
+           "', so it cannot stay in float; give a module path or part of one",
+           example.empty() ? "" : ", as in ", example);
+  }
+}
+
+/// Nothing for weights that are to stay as they are.
+inline std::optional<weight_format> format_for(const float_weight& weight,
+                                               const weight_options& options) {
+  for (const std::string& name : options.exempt)
+    if (std::ranges::any_of(weight.layers,
+                            [&](const auto& path) { return names_layer(name, path); }))
+      return std::nullopt;
+  if (weight.use.role == weight_role::other)
+    return std::nullopt;
+  const bool takes_blocks =
+      weight.use.role == weight_role::matrix && weight.data.shape().back() >= int4_scheme.block;
+  return options.format == weight_format::int4 && !takes_blocks ? weight_format::int8
+                                                                : options.format;
+}
+
+/// Nothing if the format cannot hold the weights. `gram` is empty without calibration.
+inline std::optional<quantized_weights> quantize_one(const float_weight& weight,
+                                                     weight_format format, const array& gram) {
+  const int_list& shape = weight.data.shape();
+  int_list order = weight.use.channel_axes;
+  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis)
+    if (std::ranges::count(order, axis) == 0)
+      order.push_back(axis);
+  const std::int64_t channels = product(reorder(shape, weight.use.channel_axes));
+  const array matrix = weight.data.get()
+                           .permuted(order)
+                           .reshaped({channels, weight.data.size() / channels})
+                           .contiguous();
+  float largest = 0;
+  for (const float number : matrix.values<float>()) {
+    if (!std::isfinite(number))
+      return std::nullopt;
+    largest = std::max(largest, std::abs(number));
+  }
+  if (format == weight_format::fp16) {
+    const weight_range range = weight_range_of(dtype::float16);
+    if (largest != 0 && (largest < range.lowest || largest > range.highest))
+      return std::nullopt;
+    return quantized_weights::unscaled(
+        moved_codes(weight.data, [](const expr& floats) { return floats.cast(dtype::float16); }));
+  }
+  const integer_scheme scheme =
+      format == weight_format::int4 ? int4_scheme : int8_scheme(matrix.size(1));
+  const quantized_weights rounded = gram.size() == 0 ? round_to_nearest(matrix, scheme)
+                                                     : round_with_feedback(matrix, scheme, gram);
+  quantized_weights restored =
+      permuted(reshaped(rounded, reorder(shape, order)).value(), inverse_permutation(order));
+  restored.dynamic = true;
+  return restored;
+}
+
+/// XᵀX for each weight that is `wanted`, and that a run reaches. Others are empty.
+inline std::vector<array> calibrate(const tensor_module& m, const float_weights& weights,
+                                    const std::vector<bool>& wanted,
+                                    const weight_options& options) {
+  std::vector<array> grams(wanted.size());
+  std::map<std::string, input_statistics> methods;
+  for (std::size_t done = 0; const calibration_run& run : options.calibration) {
+    if (options.on_progress)
+      options.on_progress(message("calibrating, ", ++done, " of ", options.calibration.size()));
+    try {
+      methods.try_emplace(run.method, m, run.method, weights, wanted)
+          .first->second.add_run(run.inputs, grams);
+    } catch (const error& cause) {
+      fail("the calibration run ", run.name, ": ", cause.what());
+    }
+  }
+  for (auto& [name, statistics] : methods)
+    statistics.finish(grams);
+  return grams;
+}
+
+} // namespace detail
+
+namespace rules {
+
+// w → dequantize(the integers nearest to w){dynamic}
+inline constexpr rule replace_weights{"replace-weights", where(constant(any), is_float32),
+                                      by<detail::planned_weights>};
+
+} // namespace rules
+
+/// It is lossy, so no pipeline holds it. It follows `simplify`, which finds the layers and folds
+/// what it can into their weights. A tensor that several layers or methods share stays one.
+struct quantize_weights : functional_rewrite<"quantize-weights", rules::replace_weights> {
+  static constexpr std::string_view summary =
+      "Stores the float32 weights of layers as float16, int8 or int4";
+  using options = weight_options;
+
+  static bool run(tensor_module& m, context<domain> c) {
+    const options& wanted = c.options.get<options>();
+    detail::check_exemptions(wanted.exempt, m);
+    const detail::float_weights weights(m);
+    std::vector<std::optional<weight_format>> formats;
+    std::vector<bool> calibrated;
+    for (const detail::float_weight& weight : weights.all) {
+      formats.push_back(detail::format_for(weight, wanted));
+      calibrated.push_back(formats.back().value_or(weight_format::fp16) != weight_format::fp16 &&
+                           weight.use.role == detail::weight_role::matrix);
+    }
+    std::vector<array> grams = detail::calibrate(m, weights, calibrated, wanted);
+
+    std::vector<std::optional<detail::quantized_weights>> replacements;
+    for (std::size_t i = 0; const detail::float_weight& weight : weights.all) {
+      if (wanted.on_progress)
+        wanted.on_progress(message("quantizing, ", i + 1, " of ", weights.all.size()));
+      const array gram = std::exchange(grams[i], {});
+      const std::optional<weight_format> format = formats[i++];
+      replacements.push_back(format ? detail::quantize_one(weight, *format, gram) : std::nullopt);
+      if (wanted.on_weight && weight.use.role != detail::weight_role::other)
+        wanted.on_weight({weight.layers.front(), weight.data.size(),
+                          replacements.back() ? format : std::nullopt, gram.size() != 0});
+    }
+    c.options.set(detail::weight_plan{&weights, &replacements});
+    bool changed = false;
+    for (auto& function : m.functions)
+      changed |= rewrite_pass::run(function.second, c);
+    return changed;
+  }
+};
+
+}
+
 // ---- graft/passes/remove_empty.hpp
 
 // Removes the operators on tensors without elements, which runtimes misread or divide by.
@@ -25039,6 +26724,50 @@ struct remove_empty : functional_rewrite<"remove-empty", rules::drop_empty, rule
 
 }
 
+// ---- graft/passes/skip_bfloat16_rounding.hpp
+
+// Computes a bfloat16 checkpoint in float32 throughout. The two types have one range, and behind
+// trained weights the last bits are open anyway, so only precision is gained.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+/// Whether a value is computed from a matrix of weights that are bfloat16 or quantized.
+struct follows_narrow_weights : forward_analysis<"tensor.follows-narrow-weights", bool> {
+  static bool transfer(const tensor_graph& g, value v, variadic<bool> operands) {
+    if (g.op(v).has<decompresses>() && g.operand_count(v) > 0 && constant_of(g, g.operand(v, 0)))
+      return true;
+    if (const lazy_array* data = constant_of(g, v))
+      return data->element() == dtype::bfloat16 &&
+             std::ranges::count_if(data->shape(), [](std::int64_t size) { return size > 1; }) > 1;
+    return std::find(operands.begin(), operands.end(), true) != operands.end();
+  }
+};
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto rounds_behind_weights =
+    guard<"it rounds to bfloat16 what follows from weights of that type">([](auto m) {
+      return m.type(m.root()).element == dtype::bfloat16 && m.type(x).element == dtype::float32 &&
+             fact_of<detail::follows_narrow_weights>(m, m[x]);
+    });
+
+// float(bfloat16(x)) → x
+inline constexpr rule skip_rounding{
+    "skip-rounding", where(cast(where(cast(x), rounds_behind_weights)), is_float32), x};
+
+} // namespace rules
+
+/// It follows widen-floats, which leaves such a pair of casts after each operator.
+struct skip_bfloat16_rounding : functional_rewrite<"skip-bfloat16-rounding", rules::skip_rounding> {
+  static constexpr std::string_view summary =
+      "Leaves out the rounding after each operator of a bfloat16 checkpoint";
+};
+
+}
+
 // ---- graft/passes/state_as_io.hpp
 
 // Hands the buffers that a module writes to its caller, for formats that keep no state.
@@ -25047,7 +26776,8 @@ namespace graft::inline v0::tensor {
 
 /// Each buffer that a function reads or writes becomes a further input, and each that it writes a
 /// further output. Both bear its name and come in the order of the names. The caller supplies the
-/// first values. It must follow freeze, or every parameter would count.
+/// first values. A name that an input or an output has already gets `self.` before it. It must
+/// follow freeze, or every parameter would count.
 struct state_as_io : pass<"state-as-io"> {
   static constexpr std::string_view summary =
       "Makes each written buffer a further input and output";
@@ -25087,12 +26817,20 @@ private:
     if (used.empty())
       return false;
 
+    const auto port_name = [&](const std::string& name) {
+      bool is_taken = false;
+      for (std::size_t i = 0; i < g.inputs().size(); ++i)
+        is_taken = is_taken || g.input_name(i) == name;
+      for (std::size_t i = 0; i < g.outputs().size(); ++i)
+        is_taken = is_taken || g.output_name(i) == name;
+      return is_taken ? "self." + name : name;
+    };
     conversion<domain> c(g);
     for (const value input : g.inputs())
       c.copy(input);
     std::map<std::string, value> given;
     for (const auto& [name, type] : used)
-      given[name] = c.to.input(name, type);
+      given[name] = c.to.input(port_name(name), type);
     for (const node_id n : g.schedule()) {
       c.to.set_provenance(g.provenance_of(n));
       if (reads.contains(n))
@@ -25102,7 +26840,7 @@ private:
     }
     c.to.set_provenance({});
     for (const auto& [name, next] : written)
-      c.to.output(name, c[next]);
+      c.to.output(port_name(name), c[next]);
     g = std::move(c.to);
     return true;
   }
@@ -25190,6 +26928,319 @@ struct widen_floats
 #endif
 
 #if defined(GRAFT_WITH_PT2)
+
+// ---- graft/pt2/container/byte_reader.hpp
+
+// Little-endian fields, read with every bound checked.
+
+#include <cstdint>
+#include <string_view>
+
+namespace graft::inline v0::pt2::detail {
+
+class byte_reader {
+public:
+  /// `what` names the bytes in errors.
+  byte_reader(std::string_view bytes, const char* what) : rest_(bytes), what_(what) {}
+
+  std::size_t remaining() const { return rest_.size(); }
+
+  std::string_view take(std::uint64_t count) {
+    if (count > rest_.size())
+      fail(what_, " is truncated or damaged: it ends too soon");
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  /// An unsigned number of up to 8 bytes.
+  std::uint64_t number(std::size_t width) {
+    const std::string_view bytes = take(width);
+    std::uint64_t result = 0;
+    for (std::size_t i = width; i-- > 0;)
+      result = result << 8 | static_cast<unsigned char>(bytes[i]);
+    return result;
+  }
+
+  /// The text before the next newline, which is consumed too.
+  std::string_view line() {
+    const std::string_view text = take(rest_.find('\n'));
+    take(1);
+    return text;
+  }
+
+private:
+  std::string_view rest_;
+  const char* what_;
+};
+
+}
+
+// ---- graft/pt2/container/inflate.hpp
+
+// Deflated data, for archives that were zipped again.
+#include <boost/beast/zlib/inflate_stream.hpp>
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::pt2::detail {
+
+/// The `size` bytes that `packed` stands for, or nothing if it gives more or fewer. Beast does not
+/// always report the end of a sound stream, so the caller must compare checksums.
+inline std::optional<std::vector<std::byte>> inflate(std::span<const std::byte> packed,
+                                                     std::size_t size) {
+  namespace zlib = boost::beast::zlib;
+  std::vector<std::byte> result(size + 1);
+  zlib::inflate_stream stream;
+  zlib::z_params progress{};
+  progress.next_out = result.data();
+  progress.avail_out = result.size();
+
+  // Beast decodes a code only when it holds as many bits as the longest one could take.
+  constexpr std::array<std::byte, 8> slack{};
+  for (const std::span<const std::byte> input : {packed, std::span<const std::byte>(slack)}) {
+    progress.next_in = input.data();
+    progress.avail_in = input.size();
+    boost::system::error_code status;
+    stream.write(progress, zlib::Flush::sync, status);
+    if (progress.total_out >= size || (status && status != zlib::error::need_buffers))
+      break;
+  }
+  if (progress.total_out != size)
+    return std::nullopt;
+  result.pop_back();
+  return result;
+}
+
+}
+
+// ---- graft/pt2/container/zip.hpp
+
+// Zip files, with zip64 and deflate. A stored entry is a view of the file.
+
+#include <boost/crc.hpp>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <string_view>
+
+namespace graft::inline v0::pt2::detail {
+
+inline std::uint32_t crc32(std::span<const std::byte> bytes) {
+  boost::crc_32_type crc;
+  crc.process_bytes(bytes.data(), bytes.size());
+  return crc.checksum();
+}
+
+class zip_file {
+public:
+  struct entry {
+    std::uint64_t flags = 0, method = 0, checksum = 0, packed_size = 0, size = 0, offset = 0;
+    std::optional<mapped_file> inflated;
+  };
+
+  static bool starts_like_one(std::string_view bytes) {
+    return bytes.starts_with(local_header) || bytes.starts_with(end_record);
+  }
+
+  /// A zip file within an `outer` one shares its allowance for inflating.
+  explicit zip_file(mapped_file file, const zip_file* outer = nullptr)
+      : file_(std::move(file)),
+        inflation_left_(outer != nullptr
+                            ? outer->inflation_left_
+                            : std::make_shared<std::uint64_t>(std::max(
+                                  limits::inflated_size, limits::inflation_ratio * file_.size()))) {
+    byte_reader directory(find_directory(), "the zip directory");
+    while (directory.remaining() > 0)
+      read_entry(directory);
+  }
+
+  const std::map<std::string_view, entry>& entries() const { return entries_; }
+  bool contains(std::string_view name) const { return entries_.contains(name); }
+
+  mapped_file open(std::string_view name) {
+    const auto found = entries_.find(name);
+    if (found == entries_.end())
+      fail("the archive is incomplete: it lacks ", name);
+    entry& item = found->second;
+    if ((item.flags & encrypted) != 0)
+      fail("the zip entry ", name, " is encrypted");
+    if (item.method == stored && item.size == item.packed_size)
+      return packed_bytes(name, item);
+    if (item.method != deflated)
+      fail("the zip entry ", name, " is neither stored nor deflated (method ", item.method, ")");
+    if (!item.inflated)
+      item.inflated = inflate_entry(name, item);
+    return *item.inflated;
+  }
+
+  /// Reads every entry. Otherwise only deflated ones are checked, as they are opened.
+  void check_checksums() {
+    std::uint64_t unread = file_.size();
+    for (const auto& [name, item] : entries_) {
+      if (item.packed_size > unread)
+        fail("the zip entry ", name, " overlaps another");
+      unread -= item.packed_size;
+      const mapped_file contents = open(name);
+      // torch writes zeros when it is told not to compute checksums.
+      if (item.method == stored && item.checksum != 0)
+        expect_checksum(name, item, contents.bytes());
+      contents.release();
+    }
+  }
+
+private:
+  static constexpr std::string_view local_header = "PK\3\4", directory_header = "PK\1\2",
+                                    end_record = "PK\5\6", zip64_end_record = "PK\6\6",
+                                    zip64_locator = "PK\6\7";
+  static constexpr std::size_t end_record_size = 22, locator_size = 20, longest_comment = 0xffff;
+  static constexpr std::uint64_t stored = 0, deflated = 8, encrypted = 1, zip64_field = 1,
+                                 see_zip64_field = 0xffffffff, best_deflate_ratio = 1032;
+
+  byte_reader record_at(std::uint64_t offset) const {
+    byte_reader record(file_.text(), "the zip file");
+    record.take(offset);
+    return record;
+  }
+
+  /// The directory that an end record describes, if it ends right before that record. The end
+  /// records of the zip files nested in an archive fail this test.
+  std::optional<std::string_view> directory_before(std::uint64_t end) const {
+    const std::string_view bytes = file_.text();
+    const bool zip64 =
+        end >= locator_size && bytes.substr(end - locator_size).starts_with(zip64_locator);
+    if (zip64) {
+      end = record_at(end - locator_size + 8).number(8);
+      if (end > bytes.size() || !bytes.substr(end).starts_with(zip64_end_record))
+        return std::nullopt;
+    }
+    byte_reader record = record_at(end + (zip64 ? 40 : 12));
+    const std::uint64_t size = record.number(zip64 ? 8 : 4);
+    const std::uint64_t offset = record.number(zip64 ? 8 : 4);
+    if (size > end || offset != end - size)
+      return std::nullopt;
+    return bytes.substr(offset, size);
+  }
+
+  std::string_view find_directory() const {
+    const std::string_view bytes = file_.text();
+    for (std::size_t back = end_record_size;
+         back <= std::min(bytes.size(), end_record_size + longest_comment); ++back)
+      if (bytes.substr(bytes.size() - back).starts_with(end_record))
+        if (const auto directory = directory_before(bytes.size() - back))
+          return *directory;
+    fail("the file is truncated or damaged: its ", bytes.size(),
+         " bytes do not end in a zip central directory");
+  }
+
+  void read_entry(byte_reader& directory) {
+    if (directory.take(4) != directory_header)
+      fail("the zip directory is damaged");
+    entry item;
+    directory.take(4); // Versions.
+    item.flags = directory.number(2);
+    item.method = directory.number(2);
+    directory.take(4); // Time and date.
+    item.checksum = directory.number(4);
+    item.packed_size = directory.number(4);
+    item.size = directory.number(4);
+    const std::uint64_t name_size = directory.number(2);
+    const std::uint64_t extra_size = directory.number(2);
+    const std::uint64_t comment_size = directory.number(2);
+    directory.take(8); // Disk and attributes.
+    item.offset = directory.number(4);
+    const std::string_view name = directory.take(name_size);
+    read_wide_fields(byte_reader(directory.take(extra_size), "a zip extra field"), item);
+    directory.take(comment_size);
+    if (!entries_.emplace(name, item).second)
+      fail("the zip directory lists ", name, " twice");
+  }
+
+  static void read_wide_fields(byte_reader extra, entry& item) {
+    while (extra.remaining() >= 4) {
+      const std::uint64_t kind = extra.number(2);
+      byte_reader field(extra.take(extra.number(2)), "a zip64 field");
+      if (kind == zip64_field)
+        for (std::uint64_t* number : {&item.size, &item.packed_size, &item.offset})
+          if (*number == see_zip64_field)
+            *number = field.number(8);
+    }
+  }
+
+  mapped_file packed_bytes(std::string_view name, const entry& item) const {
+    byte_reader header = record_at(item.offset);
+    if (header.take(4) != local_header)
+      fail("the zip entry ", name, " is damaged: it has no header");
+    header.take(22); // Repeats the directory, or holds zeros.
+    const std::uint64_t name_size = header.number(2);
+    header.take(name_size + header.number(2));
+    if (item.packed_size > header.remaining())
+      fail("the zip entry ", name, " is truncated");
+    return file_.part(file_.size() - header.remaining(), item.packed_size);
+  }
+
+  mapped_file inflate_entry(std::string_view name, const entry& item) {
+    const mapped_file packed = packed_bytes(name, item);
+    if (item.size > *inflation_left_ || item.size > best_deflate_ratio * packed.size())
+      fail("the zip entry ", name, " would inflate to ", item.size,
+           " bytes, which is past the limit; store it without compression");
+    *inflation_left_ -= item.size;
+    auto bytes = inflate(packed.bytes(), item.size);
+    if (!bytes)
+      fail("the zip entry ", name, " is damaged: it does not inflate to ", item.size, " bytes");
+    expect_checksum(name, item, *bytes);
+    packed.release();
+    return mapped_file(std::move(*bytes));
+  }
+
+  static void expect_checksum(std::string_view name, const entry& item,
+                              std::span<const std::byte> bytes) {
+    if (crc32(bytes) != item.checksum)
+      fail("the zip entry ", name, " is damaged: its checksum is wrong");
+  }
+
+  mapped_file file_;
+  std::map<std::string_view, entry> entries_;
+  std::shared_ptr<std::uint64_t> inflation_left_;
+};
+
+}
+
+// ---- graft/pt2/npz.hpp
+
+// Reads what `numpy.savez` wrote, which is a zip file as an archive is.
+
+namespace graft::inline v0::pt2 {
+
+/// The arrays by their names, which are `arr_0`, `arr_1`, ... if they were given none. Fails,
+/// naming the path, if the file is no `.npz` or is damaged.
+inline std::map<std::string, tensor::array> read_npz(const std::filesystem::path& path) {
+  constexpr std::string_view ending = ".npy";
+  const mapped_file bytes(path);
+  std::map<std::string, tensor::array> arrays;
+  try {
+    if (!detail::zip_file::starts_like_one(bytes.text()))
+      fail("this is not a .npz file, as numpy.savez writes");
+    detail::zip_file zip(bytes);
+    zip.check_checksums();
+    for (const auto& [name, entry] : zip.entries()) {
+      if (!name.ends_with(ending))
+        fail("it holds ", name, ", which is no array");
+      arrays.emplace(name.substr(0, name.size() - ending.size()),
+                     tensor::parse_npy(zip.open(name)));
+    }
+  } catch (const error& cause) {
+    fail(path.string(), ": ", cause.what());
+  }
+  return arrays;
+}
+
+}
 
 // ---- graft/pt2/operand.hpp
 
@@ -27599,6 +29650,191 @@ inline expr diagonal(expr x, std::int64_t rows, std::int64_t columns, std::int64
 
 }
 
+// ---- graft/pt2/aten/block_quantization.hpp
+
+// Quantization by token or by block, and the choice of its parameters at run time, in torchao and
+// PT2E. It is read as the arithmetic that `run_decompositions()` leaves, so that one set of rules
+// recognizes both forms.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// A tensor whose axes are split where a block covers only part of one.
+struct blocked {
+  expr elements;
+  /// The axes that run within a block.
+  int_list within;
+
+  blocked(expr x, const dimensions& block) {
+    if (std::ssize(block) != x.rank())
+      fail("blocks of ", list_text(block), " do not suit ", x.type());
+    dimensions shape;
+    for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+      const bool is_split = block[axis] != 1 && block[axis] != x.size(axis);
+      if (is_split)
+        shape.push_back(floor_div(x.size(axis), block[axis]));
+      if (block[axis] != 1)
+        within.push_back(std::ssize(shape));
+      shape.push_back(is_split ? block[axis] : x.size(axis));
+    }
+    elements = x.reshape(shape);
+  }
+
+  /// One number for each block, so that it broadcasts to the elements.
+  expr spread(expr parameter) const {
+    dimensions shape = elements.shape();
+    for (const std::int64_t axis : within)
+      shape[axis] = 1;
+    return parameter.reshape(shape);
+  }
+
+  expr lowest() const { return elements.reduce(reduction::min, within, true).clamp(-infinity, 0); }
+  expr highest() const { return elements.reduce(reduction::max, within, true).clamp(0, infinity); }
+};
+
+/// Groups of the last axis. Without a size, each token is one.
+inline blocked in_groups(expr x, std::optional<std::int64_t> size = {}) {
+  check_least_rank(x.type(), 1);
+  const size_expr width = x.shape().back();
+  return {x,
+          replaced(dimensions(x.rank(), 1), x.rank() - 1, size ? min_size(*size, width) : width)};
+}
+
+struct integer_limits {
+  double low, high;
+
+  double steps() const { return high - low; }
+  double middle() const { return std::trunc((low + high + 1) / 2); }
+};
+
+inline integer_limits limits_of(call& c, dtype element) {
+  if (!is_integer(element))
+    fail("nothing quantizes to ", element);
+  return {c.real("quant_min", double(lowest_integer(element))),
+          c.real("quant_max", double(highest_integer(element)))};
+}
+
+/// torchao rounds before it adds the zero point, and PT2E after.
+inline expr quantize_blocks(call& c, const blocked& x, expr scale, expr zero_point,
+                            bool rounds_first) {
+  const dtype wide = promote(x.elements.element(), scale.element());
+  const integer_limits range = limits_of(c, c.result().element);
+  expr steps = x.elements.cast(wide) * (1 / x.spread(scale)).cast(wide);
+  steps = rounds_first ? steps.apply(unary::round) : steps;
+  steps = zero_point.is_present() ? steps + x.spread(zero_point).cast(wide) : steps;
+  steps = rounds_first ? steps : steps.apply(unary::round);
+  return steps.clamp(range.low, range.high).cast(c.result().element).reshape(c.result().shape);
+}
+
+inline expr dequantize_blocks(call& c, const blocked& x, expr scale, expr zero_point) {
+  c.ignore({"input_dtype", "quant_min", "quant_max", "output_dtype"});
+  const dtype wide = promote(c.result().element, scale.element());
+  expr steps = x.elements.cast(wide);
+  steps = zero_point.is_present() ? steps - x.spread(zero_point).cast(wide) : steps;
+  return (steps * x.spread(scale).cast(wide)).cast(c.result().element).reshape(c.result().shape);
+}
+
+/// PT2E keeps some scales in float64, which no runtime computes in.
+inline expr pt2e_scales(call& c) {
+  const expr scales = c.tensor("scales");
+  return scales.element() == dtype::float64 ? scales.cast(dtype::float32) : scales;
+}
+
+inline blocked pt2e_groups(call& c) {
+  const bool is_per_token = c.name().ends_with("per_token");
+  return in_groups(c.self(),
+                   is_per_token ? std::nullopt : std::optional(c.integer("group_size", 128)));
+}
+
+inline exprs as_parameters(call& c, expr scale, expr zero_point) {
+  if (c.results().size() != 2)
+    fail("it must give a scale and a zero point");
+  const auto as_declared = [&](expr parameter, const tensor_type& type) {
+    return parameter.reshape(type.shape).cast(type.element);
+  };
+  const expr first = as_declared(scale, c.results()[0]);
+  return {first, as_declared(zero_point, c.results()[1])};
+}
+
+/// The scale and zero point whose range spans each block and 0.
+inline exprs asymmetric_parameters(call& c, const blocked& x, integer_limits range, double least) {
+  const expr low = x.lowest();
+  const expr scale = ((x.highest() - low) / range.steps()).clamp(least, infinity);
+  return as_parameters(
+      c, scale, (range.low - (low / scale).apply(unary::round)).clamp(range.low, range.high));
+}
+
+inline exprs symmetric_parameters(call& c, const blocked& x, integer_limits range, double least) {
+  const expr low = x.lowest();
+  const expr largest = (-low).apply(binary::maximum, x.highest());
+  const expr scale = (largest / (range.steps() / 2)).clamp(least, infinity);
+  return as_parameters(c, scale, full_like(scale, range.middle()));
+}
+
+inline exprs choose_affine(call& c) {
+  c.ignore({"scale_dtype", "zero_point_dtype", "keepdim"});
+  const blocked x(c.self(), c.sizes("block_size"));
+  const integer_limits range = limits_of(c, c.element("target_dtype"));
+  const double least = c.real("eps", c.self().element() == dtype::float16 ? 0x1p-14 : 0x1p-126);
+  const std::string_view mapping =
+      c.mode("mapping_type", {"ASYMMETRIC", "SYMMETRIC", "SYMMETRIC_NO_CLIPPING_ERR"});
+  if (mapping != "SYMMETRIC_NO_CLIPPING_ERR")
+    return (mapping == "SYMMETRIC" ? symmetric_parameters : asymmetric_parameters)(c, x, range,
+                                                                                   least);
+  const expr below = x.lowest() / range.low;
+  const expr scale = below.apply(binary::maximum, x.highest() / range.high).clamp(least, infinity);
+  return as_parameters(c, scale, full_like(scale, range.middle()));
+}
+
+inline exprs choose_for_tensor(call& c) {
+  const blocked x = in_groups(flat(c.self()).cast(dtype::float32));
+  const integer_limits range{c.real(1), c.real(2)};
+  if (c.name() == "choose_qparams")
+    return asymmetric_parameters(c, x, range, c.real("eps"));
+  const exprs chosen = symmetric_parameters(c, x, range, c.real("eps"));
+  return {chosen[0], full_like(chosen[1], c.element("dtype") == dtype::uint8 ? 128 : 0)};
+}
+
+inline exprs choose_for_tokens(call& c) {
+  const blocked x = in_groups(c.self().cast(opmath_type(c.self().element())));
+  if (c.name() != "choose_qparams_per_token")
+    return asymmetric_parameters(c, x, {-128, 127}, 0x1p-23);
+  const expr largest = x.elements.apply(unary::abs).reduce(reduction::max, x.within, true);
+  const expr scale = largest.clamp(1e-5, infinity) / 127;
+  return as_parameters(c, scale, full_like(scale, 0));
+}
+
+inline void add_block_quantization(spelling_table& t) {
+  t.add("torchao::quantize_affine", [](call& c) {
+    c.ignore({"output_dtype"});
+    const blocked x(c.self(), c.sizes("block_size"));
+    return quantize_blocks(c, x, c.tensor("scale"), c.maybe("zero_point"), true);
+  });
+  t.add("torchao::dequantize_affine", [](call& c) {
+    const blocked x(c.self(), c.sizes("block_size"));
+    return dequantize_blocks(c, x, c.tensor("scale"), c.maybe("zero_point"));
+  });
+  t.add("quantized_decomposed::quantize_per_token quantized_decomposed::quantize_per_channel_group",
+        [](call& c) {
+          const blocked x = pt2e_groups(c);
+          return quantize_blocks(c, x, pt2e_scales(c), c.maybe("zero_points"), false);
+        });
+  t.add("quantized_decomposed::dequantize_per_token "
+        "quantized_decomposed::dequantize_per_channel_group",
+        [](call& c) {
+          const blocked x = pt2e_groups(c);
+          return dequantize_blocks(c, x, pt2e_scales(c), c.maybe("zero_points"));
+        });
+  t.add("torchao::choose_qparams_affine", choose_affine);
+  t.add("quantized_decomposed::choose_qparams quantized_decomposed::choose_qparams_symmetric",
+        choose_for_tensor);
+  t.add("quantized_decomposed::choose_qparams_per_token "
+        "quantized_decomposed::choose_qparams_per_token_asymmetric "
+        "quantized_decomposed::_choose_qparams_per_token_asymmetric_impl",
+        choose_for_tokens);
+}
+
+}
+
 // ---- graft/pt2/aten/spatial.hpp
 
 // What convolutions, pools and resizes share: an optional batch axis, and a setting an axis.
@@ -27660,18 +29896,20 @@ inline expr convolution(call& c) {
   const std::int64_t groups = c.integer("groups", 1);
   const bool transposed = c.flag("transposed", c.name().starts_with("conv_transpose"));
 
+  const expr x = add_batch(c, axes);
   const bool named = c.holds<std::string_view>("padding");
   int_list before = named ? int_list(axes, 0) : per_axis(c, "padding", int_list(axes, 0));
   int_list after = before;
   for (std::int64_t i = 0; i < axes; ++i)
     if (named && c.mode("padding", {"valid", "same"}) == "same") {
-      const std::int64_t total = ((weight.size(i + 2) - 1) * dilation[i]).fixed();
+      const size_expr unread = floor_mod(x.size(i + 2) - 1, stride[i]);
+      const std::int64_t total =
+          max_size((weight.size(i + 2) - 1) * dilation[i] - unread, 0).fixed();
       before[i] = total / 2;
       after[i] = total - before[i];
     } else if (transposed) {
       after[i] = (size_expr(after[i]) - extra[i]).fixed();
     }
-  const expr x = add_batch(c, axes);
   const expr bias = c.maybe("bias");
   return drop_batch(
       c, transposed
@@ -27714,6 +29952,634 @@ inline void add_convolutions(spelling_table& t) {
         convolution);
   t.add("im2col", image_to_columns);
   t.add("col2im", columns_to_image);
+}
+
+}
+
+// ---- graft/pt2/aten/reductions.hpp
+
+// Sums, extremes, statistics and norms over axes.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The arguments `dim` and `keepdim`. No axis means all of them.
+struct over_axes {
+  int_list axes;
+  bool keep = false;
+
+  over_axes(int_list listed, std::int64_t rank, bool keep)
+      : axes(rank == 0 ? int_list{} : wrap_axes(std::move(listed), rank)), keep(keep) {
+    std::sort(axes.begin(), axes.end());
+  }
+  over_axes(call& c, expr x)
+      : over_axes(c.integers("dim", axis_range(0, x.rank())), x.rank(), c.flag("keepdim")) {}
+
+  expr operator()(reduction kind, expr x) const { return x.reduce(kind, axes, keep); }
+  /// In a shape that broadcasts to that of `x`.
+  expr kept(reduction kind, expr x) const { return x.reduce(kind, axes, true); }
+  size_expr count(expr x) const { return product(reorder(x.shape(), axes)); }
+};
+
+inline converter reducing(reduction kind) {
+  return {[kind](call& c) {
+    const expr x = c.self().cast(c.result().element);
+    return exprs{over_axes(c, x)(kind, x)};
+  }};
+}
+
+/// Here an empty list of axes reduces none.
+inline converter quantifier(reduction kind) {
+  return {[kind](call& c) {
+    const expr x = c.self().cast(dtype::boolean);
+    over_axes over(c, x);
+    if (c.has("dim") && c.sizes("dim").empty())
+      over.axes.clear();
+    return exprs{over(kind, x).cast(c.result().element)};
+  }};
+}
+
+inline expr position_of_extreme(call& c) {
+  const expr x = c.has("dim") ? with_rank(c.self(), 1) : flat(c.self());
+  c.ignore({"keepdim"});
+  return x.apply(argmax_op{axis_of(c, x), c.name().ends_with("min")}).reshape(c.result().shape);
+}
+
+inline exprs extreme_and_position(call& c) {
+  const reduction kind = c.name() == "min" ? reduction::min : reduction::max;
+  return {over_axes(c, c.self())(kind, c.self()), position_of_extreme(c)};
+}
+
+inline expr mean_square(expr deviation, const over_axes& over, double correction) {
+  if (correction == 0)
+    return over(reduction::mean, deviation * deviation);
+  const expr count = number(deviation.graph(), over.count(deviation), deviation.element());
+  const expr freedom = (count - correction).clamp(0, infinity);
+  return over(reduction::sum, deviation * deviation) / freedom;
+}
+
+inline expr variance(expr x, const over_axes& over, double correction) {
+  return mean_square(x - over.kept(reduction::mean, x), over, correction);
+}
+
+/// It is finite also where the variance is not.
+inline expr standard_deviation(expr x, const over_axes& over, double correction) {
+  const expr deviation = x - over.kept(reduction::mean, x);
+  const expr scale = scale_for_squares(over.kept(reduction::max, magnitude(deviation)));
+  const expr scaled = root(mean_square(deviation * scale, over, correction));
+  return scaled / scale.reshape(scaled.shape());
+}
+
+/// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
+inline exprs spread_and_mean(call& c) {
+  const expr x = wide(c, 0);
+  // The axes of prims::var are `dims`.
+  const over_axes over =
+      c.has("dims") ? over_axes(c.integers("dims"), x.rank(), false) : over_axes(c, x);
+  const double correction = c.real("correction", c.real("unbiased", 1));
+  const expr spread = c.name().starts_with("std") ? standard_deviation(x, over, correction)
+                                                  : variance(x, over, correction);
+  return {spread.cast(c.result().element), over(reduction::mean, x).cast(c.result().element)};
+}
+
+inline expr log_sum_exp(call& c, expr x) {
+  const over_axes over(c, x);
+  const expr largest = over.kept(reduction::max, x);
+  const expr shift = is_infinite(largest).choose(0, largest);
+  const expr rest = logarithm(over(reduction::sum, exponential(x - shift)));
+  return rest + shift.reshape(rest.shape());
+}
+
+/// The largest of no magnitudes is 0.
+inline expr extreme_magnitude(expr magnitudes, double order, const over_axes& over) {
+  const expr extreme = over(order > 0 ? reduction::max : reduction::min, magnitudes);
+  return provably(over.count(magnitudes) > 0) ? extreme : extreme.clamp(0, infinity);
+}
+
+inline expr vector_norm(expr x, double order, const over_axes& over) {
+  if (order == 0)
+    return over(reduction::sum, x.cast(dtype::boolean).cast(x.element()));
+  if (order == 1 || over.count(x) == 1)
+    return over(reduction::sum, magnitude(x));
+  if (order == 2)
+    return root(over(reduction::sum, x * x));
+  if (std::isinf(order))
+    return extreme_magnitude(magnitude(x), order, over);
+  return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
+}
+
+/// Of a matrix, the norms 1 and infinity are the extremes of its column and row sums.
+inline expr matrix_or_vector_norm(call& c, expr x) {
+  const bool of_matrix = c.name() == "linalg_matrix_norm";
+  const over_axes over(c.integers("dim", of_matrix ? int_list{-2, -1} : axis_range(0, x.rank())),
+                       x.rank(), c.flag("keepdim"));
+  if (!c.has("ord") || (c.holds<std::string_view>("ord") && c.text("ord", "") == "fro"))
+    return vector_norm(x, 2, over);
+  if (over.axes.size() == 1)
+    return vector_norm(x, c.real("ord"), over);
+  const double order = c.holds<std::string_view>("ord") ? 0 : c.real("ord");
+  if (std::abs(order) != 1 && !std::isinf(order))
+    fail("a norm of the singular values is not supported");
+  const int_list axes = c.integers("dim", {-2, -1});
+  if (axes.size() != 2)
+    fail("a matrix has two axes, not ", axes.size());
+  const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
+  return extreme_magnitude(magnitude(x).reduce(reduction::sum, {summed}, true), order, over);
+}
+
+inline expr distance(expr difference, double order, bool keep = false) {
+  return vector_norm(difference, order, {{-1}, difference.rank(), keep});
+}
+
+inline expr all_distances(expr a, expr b, double order) {
+  return distance(a.unsqueeze(a.rank() - 1) - b.unsqueeze(b.rank() - 2), order);
+}
+
+/// The distances above the diagonal, row by row.
+inline expr distances_within(call& c, expr x) {
+  const std::int64_t count = x.size(0).fixed();
+  const auto list_pairs = [count] {
+    int_list pairs;
+    for (std::int64_t i = 0; i < count * count; ++i)
+      if (i / count < i % count)
+        pairs.push_back(i);
+    return array::of({std::ssize(pairs)}, pairs);
+  };
+  const lazy_array pairs =
+      lazy_array::deferred(dtype::int64, {checked_multiply(count, count - 1) / 2}, list_pairs);
+  return flat(all_distances(x, x, c.real("p", 2))).take(0, make_constant(c.graph(), pairs));
+}
+
+inline expr cosine_similarity(call& c, expr a) {
+  const expr b = wide(c, 1);
+  const dimensions shape = broadcast_shapes(a.shape(), b.shape());
+  over_axes over({c.integer("dim", 1)}, std::ssize(shape), true);
+  const auto direction = [&](expr x) {
+    return x / vector_norm(x.expand(shape), 2, over).clamp(c.real("eps", 1e-8), infinity);
+  };
+  const expr both = direction(a) * direction(b);
+  over.keep = false;
+  return over(reduction::sum, both);
+}
+
+/// Sums over the axes that a broadcast from the result's shape would add or stretch.
+inline expr sum_to_size(call& c) {
+  c.ignore({"size"});
+  const expr x = c.self().cast(c.result().element);
+  const dimensions kept = with_rank(make_full(c.graph(), c.result(), 0), x.rank()).shape();
+  int_list axes = axis_range(0, x.rank());
+  const std::int64_t added = x.rank() - c.result().rank();
+  std::erase_if(axes, [&](std::int64_t axis) {
+    return axis >= added && (kept[axis] != 1 || x.size(axis) == 1);
+  });
+  return x.reduce(reduction::sum, axes).reshape(c.result().shape);
+}
+
+inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
+
+inline void add_reductions(spelling_table& t) {
+  t.add("sum", reducing(reduction::sum));
+  t.add("sum_to_size", sum_to_size, sharing::if_rearranged);
+  t.add("mean", reducing(reduction::mean));
+  t.add("prod", reducing(reduction::prod));
+  t.add("amax max", reducing(reduction::max));
+  t.add("amin min", reducing(reduction::min));
+  t.add("any", quantifier(reduction::max));
+  t.add("all", quantifier(reduction::min));
+  t.add("argmax argmin", position_of_extreme);
+  t.add("max.dim min.dim", extreme_and_position);
+  t.add("aminmax", [](call& c) {
+    const over_axes over(c, c.self());
+    return exprs{over(reduction::min, c.self()), over(reduction::max, c.self())};
+  });
+  t.add("count_nonzero", [](call& c) {
+    return over_axes(c, c.self())(reduction::sum, c.self().cast(dtype::boolean).cast(dtype::int64));
+  });
+  t.add("nansum", [](call& c) {
+    return over_axes(c, c.self())(reduction::sum, without_nan(c.self()).cast(c.result().element));
+  });
+  t.add("nanmean", composite([](call& c, expr x) {
+          const over_axes over(c, x);
+          return over(reduction::sum, without_nan(x)) /
+                 over(reduction::sum, equals(x, x).cast(x.element()));
+        }));
+  t.add("trace", composite([](expr x) { return diagonal(x, 0, 1).reduce(reduction::sum, {0}); }));
+  t.add("var std var_mean std_mean prims::var", spread_and_mean);
+  t.add("logsumexp special_logsumexp", composite(log_sum_exp));
+
+  t.add("linalg_vector_norm norm frobenius_norm", composite([](call& c, expr x) {
+          return vector_norm(x, c.real("ord", c.real("p", 2)), {c, x});
+        }));
+  t.add("linalg_norm linalg_matrix_norm", composite(matrix_or_vector_norm));
+  t.add("dist",
+        composite([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
+  t.add("pairwise_distance", composite([](call& c, expr x) {
+          const exprs points = wide_unless_integer(c, {0, 1});
+          const expr apart = (points[0] - points[1]).cast(x.element());
+          return distance(apart + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
+        }));
+  t.add("cdist _cdist_forward _euclidean_dist", composite([](call& c, expr x) {
+          c.ignore({"compute_mode"});
+          return all_distances(x, wide(c, 1), c.real("p", 2));
+        }));
+  t.add("pdist _pdist_forward", composite(distances_within));
+  t.add("cosine_similarity", composite(cosine_similarity));
+}
+
+}
+
+// ---- graft/pt2/aten/norms.hpp
+
+// Normalization layers.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline constexpr double usual_epsilon = 1e-5;
+
+/// With stored statistics, or else with those of the batch.
+inline expr batch_norm(call& c) {
+  c.ignore({"momentum", "exponential_average_factor"});
+  const expr x = c.self();
+  expr mean = c.maybe("running_mean");
+  expr spread = c.maybe("running_var");
+  if (c.flag("training") || !mean.is_present()) {
+    if (mean.is_present())
+      refuse_training();
+    int_list axes = axis_range(0, x.rank());
+    std::erase(axes, 1);
+    const over_axes over(axes, x.rank(), false);
+    const expr exact = x.cast(opmath_type(x.element()));
+    mean = over(reduction::mean, exact);
+    spread = variance(exact, over, 0);
+  }
+  return x.apply(batch_norm_op{c.real("eps", c.real("epsilon", usual_epsilon))}, mean, spread,
+                 c.maybe("weight"), c.maybe("bias"));
+}
+
+/// Merges the axes of `normalized_shape`, which are the last ones, into one.
+inline expr rows_to_normalize(call& c) {
+  const expr x = c.self();
+  return x.flatten(x.rank() - std::ssize(c.sizes("normalized_shape")), x.rank() - 1);
+}
+
+inline expr flat_or_absent(expr x) { return x.is_present() ? flat(x) : x; }
+
+inline expr layer_norm(call& c) {
+  return rows_to_normalize(c)
+      .apply(layer_norm_op{c.real("eps", usual_epsilon)}, flat_or_absent(c.maybe("weight")),
+             flat_or_absent(c.maybe("bias")))
+      .reshape(c.self().shape());
+}
+
+inline expr rms_norm(call& c) {
+  const double precision = c.self().element() == dtype::float64
+                               ? std::numeric_limits<double>::epsilon()
+                               : std::numeric_limits<float>::epsilon();
+  return rows_to_normalize(c)
+      .apply(rms_norm_op{c.real("eps", precision)}, flat_or_absent(c.maybe("weight")))
+      .reshape(c.self().shape());
+}
+
+/// Adds the results of a `native_` norm: the mean and the inverse deviation of the `rows`.
+inline exprs with_statistics(call& c, expr normalized, expr rows) {
+  if (c.results().size() != 3)
+    return {normalized};
+  rows = rows.cast(opmath_type(rows.element()));
+  const over_axes over({-1}, rows.rank(), false);
+  const auto declared = [&](expr x, std::size_t i) {
+    return x.reshape(c.results()[i].shape).cast(c.results()[i].element);
+  };
+  const expr spread = variance(rows, over, 0) + c.real("eps", usual_epsilon);
+  return {normalized, declared(over(reduction::mean, rows), 1),
+          declared(spread.apply(unary::rsqrt), 2)};
+}
+
+inline expr group_rows(expr x, const size_expr& groups) {
+  return x.reshape(
+      {x.size(0), groups, floor_div(x.size(1), groups) * product(sizes(x, 2, x.rank()))});
+}
+
+/// Statistics are per group of channels; scale and shift are per channel.
+inline expr group_norm(call& c, expr x, const size_expr& groups) {
+  x = group_rows(x, groups).apply(layer_norm_op{c.real("eps", usual_epsilon)}).reshape(x.shape());
+  x = c.has("weight") ? x * wide(c, "weight").along(1, x.rank()) : x;
+  return c.has("bias") ? x + wide(c, "bias").along(1, x.rank()) : x;
+}
+
+inline expr instance_norm(call& c, expr x) {
+  c.ignore({"momentum"});
+  if (!c.flag("use_input_stats"))
+    return batch_norm(c);
+  if (c.has("running_mean"))
+    refuse_training();
+  return group_norm(c, x, x.size(1));
+}
+
+/// The norm over all axes but `dim`, or over all if that is -1.
+inline expr norm_except(call& c, expr x, double order) {
+  int_list axes = axis_range(0, x.rank());
+  if (c.integer("dim", 0) != -1)
+    std::erase(axes, axis_of(c, x));
+  return vector_norm(x, order, {axes, x.rank(), c.integer("dim", 0) != -1});
+}
+
+inline void add_norms(spelling_table& t) {
+  t.add(
+      "batch_norm native_batch_norm _native_batch_norm_legit _native_batch_norm_legit_no_training "
+      "_native_batch_norm_legit_functional _batch_norm_no_update cudnn_batch_norm",
+      batch_norm);
+  t.add("layer_norm native_layer_norm",
+        [](call& c) { return with_statistics(c, layer_norm(c), rows_to_normalize(c)); });
+  t.add("rms_norm _fused_rms_norm", rms_norm);
+  t.add("group_norm native_group_norm", [](call& c) {
+    c.ignore({"N", "C", "HxW"});
+    const size_expr groups = c.size(c.has("group") ? "group" : "num_groups");
+    const expr y = group_norm(c, wide(c, 0), groups).cast(c.result().element);
+    return with_statistics(c, y, group_rows(c.self(), groups));
+  });
+  t.add("instance_norm", composite(instance_norm));
+  t.add("norm_except_dim",
+        composite([](call& c, expr x) { return norm_except(c, x, c.real("pow", 2)); }));
+  t.add("_weight_norm _weight_norm_interface",
+        composite([](call& c, expr x) { return x * (wide(c, "g") / norm_except(c, x, 2)); }));
+}
+
+}
+
+// ---- graft/pt2/aten/pooling.hpp
+
+// Pools with a fixed window, and adaptive ones with a fixed result.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+struct pool_window {
+  int_list kernel, stride, before, after, dilation;
+
+  /// `ceil_mode` becomes more padding at the end.
+  pool_window(call& c, expr x) {
+    const int_list ones(x.rank() - 2, 1);
+    kernel = per_axis(c, "kernel_size", ones);
+    stride = per_axis(c, "stride", kernel);
+    before = after = per_axis(c, "padding", int_list(ones.size(), 0));
+    dilation = per_axis(c, "dilation", ones);
+    const dimensions counts = declared_extents(c, std::ssize(ones));
+    for (std::int64_t i = 0; c.flag("ceil_mode") && i < std::ssize(ones); ++i) {
+      const size_expr reach = (size_expr(kernel[i]) - 1) * dilation[i];
+      const size_expr needed = (counts[i] - 1) * stride[i] + reach + 1 - x.size(i + 2) - before[i];
+      const size_expr most = min_size(size_expr(before[i]) + stride[i] - 1, reach);
+      after[i] = std::max(before[i], (needed.is_static() ? needed : most).fixed());
+    }
+  }
+};
+
+inline exprs max_pool(call& c, expr x, const max_pool_op& pool) {
+  const auto& [kernel, stride, before, after, dilation] = pool;
+  exprs results{drop_batch(c, x.apply(pool))};
+  if (c.results().size() > 1)
+    results.push_back(
+        drop_batch(c, x.apply(max_pool_indices_op{kernel, stride, before, after, dilation})));
+  return results;
+}
+
+inline exprs fixed_max_pool(call& c) {
+  const expr x = add_batch(c, spatial_rank(c));
+  const auto [kernel, stride, before, after, dilation] = pool_window(c, x);
+  return max_pool(c, x, {kernel, stride, before, after, dilation});
+}
+
+/// Our pool never counts padding, so padding that counts is made part of the image.
+inline expr average_pool(call& c) {
+  expr x = add_batch(c, spatial_rank(c));
+  auto [kernel, stride, before, after, dilation] = pool_window(c, x);
+  const bool overridden = c.has("divisor_override");
+  pad_op counted{dimensions(x.rank(), 0), dimensions(x.rank(), 0), pad_mode::constant, 0};
+  for (std::size_t i = 0; (c.flag("count_include_pad", true) || overridden) && i < kernel.size();
+       ++i) {
+    const std::int64_t end = overridden ? after[i] : before[i];
+    counted.before[i + 2] = std::exchange(before[i], 0);
+    counted.after[i + 2] = end;
+    after[i] -= end;
+  }
+  if (counted.after != dimensions(x.rank(), 0))
+    x = x.apply(counted);
+  if (!overridden)
+    return drop_batch(c, x.apply(avg_pool_op{kernel, stride, before, after}));
+  // A mean times its count would not give back an integer sum.
+  x = x.cast(opmath_type(x.element()));
+  for (std::int64_t i = 0; i < std::ssize(kernel); ++i)
+    x = windows(x, i + 2, kernel[i], stride[i]).reduce(reduction::sum, {i + 3});
+  return drop_batch(c, (x / c.real("divisor_override")).cast(c.result().element));
+}
+
+/// The window that tiles each spatial axis of `x` into `counts` parts, if there is one.
+inline std::optional<int_list> tiling(expr x, const dimensions& counts) {
+  int_list kernel;
+  for (std::int64_t i = 0; i < std::ssize(counts); ++i) {
+    const std::optional<size_expr> length = exact_quotient(x.size(i + 2), counts[i]);
+    if (!length || !length->is_static())
+      return std::nullopt;
+    kernel.push_back(length->fixed());
+  }
+  return kernel;
+}
+
+inline expr adaptive_average_pool(call& c) {
+  const expr x = add_batch(c, spatial_rank(c));
+  const dimensions counts = declared_extents(c, spatial_rank(c));
+  const int_list zeros(counts.size(), 0);
+  c.ignore({"output_size"});
+  if (product(counts) == 1)
+    return drop_batch(c, x.reduce(reduction::mean, axis_range(2, x.rank()), true));
+  if (const auto kernel = tiling(x, counts))
+    return drop_batch(
+        c, product(*kernel) == 1 ? x : x.apply(avg_pool_op{*kernel, *kernel, zeros, zeros}));
+  return drop_batch(c, x.apply(resize_op{counts, resize_mode::area, false, {}, false}));
+}
+
+/// Windows of unequal length are filled up with their last element. Going from the last axis to
+/// the first finds, of equal maxima, the first in row-major order.
+inline exprs adaptive_max_pool(call& c) {
+  expr x = add_batch(c, spatial_rank(c));
+  const dimensions counts = declared_extents(c, spatial_rank(c));
+  const int_list zeros(counts.size(), 0);
+  c.ignore({"output_size"});
+  if (const auto kernel = tiling(x, counts))
+    return max_pool(c, x, {*kernel, *kernel, zeros, zeros, int_list(counts.size(), 1)});
+  tensor_graph& g = c.graph();
+  const dimensions image = sizes(x, 2, x.rank());
+  expr where = make_iota(g, product(image)).reshape(image).expand(x.shape());
+  for (std::int64_t axis = x.rank() - 1; axis >= 2; --axis) {
+    const size_expr length = x.size(axis);
+    const size_expr& count = counts[axis - 2];
+    const expr edges = steps(g, count, length).unsqueeze(1);
+    const expr first = edges.apply(binary::floor_divide, number(g, count));
+    const expr last = (edges + number(g, length - 1)).apply(binary::floor_divide, number(g, count));
+    const expr taps =
+        (first + make_iota(g, ceil_div(length, count) + 1)).apply(binary::minimum, last);
+    const expr candidates = x.take(axis, taps);
+    const expr best = candidates.apply(argmax_op{axis + 1, false}).unsqueeze(axis + 1);
+    where = where.take(axis, taps).apply(gather_op{axis + 1}, best).squeeze(axis + 1);
+    x = candidates.reduce(reduction::max, {axis + 1});
+  }
+  return {drop_batch(c, x), drop_batch(c, where)};
+}
+
+inline expr max_unpool(call& c) {
+  c.ignore({"output_size", "stride", "padding"});
+  const expr x = add_batch(c, spatial_rank(c));
+  const expr rows = x.flatten(2, x.rank() - 1);
+  const expr canvas =
+      x.scalar(0).expand(replaced(rows.shape(), 2, product(declared_extents(c, spatial_rank(c)))));
+  return canvas.apply(scatter_op{2, {}}, c.tensor("indices").reshape(rows.shape()), rows)
+      .reshape(c.result().shape);
+}
+
+inline void add_pooling(spelling_table& t) {
+  t.add("max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices "
+        "max_pool3d_with_indices",
+        fixed_max_pool);
+  t.add("avg_pool1d avg_pool2d avg_pool3d", average_pool);
+  t.add("adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d _adaptive_avg_pool2d "
+        "_adaptive_avg_pool3d",
+        adaptive_average_pool);
+  t.add("adaptive_max_pool1d adaptive_max_pool2d adaptive_max_pool3d", adaptive_max_pool);
+  t.add("max_unpool2d max_unpool3d", max_unpool);
+}
+
+}
+
+// ---- graft/pt2/aten/circle_custom.hpp
+
+// The operators that TICO adds to PyTorch. Its images have the channels last.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Converts the call as ATen's operator `name`, on the image with its channels first, and on the
+/// filter with its axes in `filter_order`.
+inline expr as_aten(call& c, std::string_view name, expr (*convert)(call&),
+                    const int_list& filter_order = {}) {
+  const int_list channels_first{0, 3, 1, 2};
+  check_rank(c.result(), 4, "the result");
+  std::vector<argument> arguments = c.arguments();
+  const operand image{c.self().permute(channels_first)};
+  arguments.front().items = {image};
+  if (!filter_order.empty()) {
+    const operand filter{c.tensor(1).permute(filter_order)};
+    arguments[1].items = {filter};
+  }
+  call inner(c.graph(), c.symbols(), name, std::move(arguments),
+             {c.result().with(reorder(c.result().shape, channels_first))});
+  const expr y = convert(inner);
+  for (int i = 0; i < std::ssize(inner.arguments()); ++i)
+    if (inner.arguments()[i].was_read)
+      c.ignore({i});
+  return y.permute(inverse_permutation(channels_first));
+}
+
+inline expr resize_nearest(call& c) {
+  c.ignore({"size"});
+  return c.self().apply(resize_op{declared_extents(c, 2), resize_mode::nearest, false, {}, false});
+}
+
+/// With neither of its options, position i reads the image at i times the ratio of the sizes.
+inline expr resize_bilinear(call& c) {
+  c.ignore({"size"});
+  expr x = c.self();
+  const dimensions sizes = declared_extents(c, 2);
+  const bool aligns = c.flag("align_corners");
+  if (c.flag("half_pixel_centers") || aligns)
+    return x.apply(resize_op{sizes, resize_mode::linear, aligns, {}, false});
+  for (const std::int64_t axis : {2, 3}) {
+    const size_expr& count = sizes[axis - 2];
+    const expr reach = steps(c.graph(), count, x.size(axis));
+    const expr parts = number(c.graph(), count);
+    const expr before = reach.apply(binary::floor_divide, parts);
+    const expr last = number(c.graph(), x.size(axis) - 1);
+    const expr after = (before + 1).apply(binary::minimum, last);
+    const expr excess = (reach - before * parts).cast(x.element());
+    const expr share = (excess / parts.cast(x.element())).along(axis, 4);
+    const expr start = x.take(axis, before);
+    x = start + (x.take(axis, after) - start) * share;
+  }
+  return x;
+}
+
+inline expr gather_nd(call& c) {
+  const expr x = c.self();
+  const expr indices = c.tensor("indices");
+  check_least_rank(indices.type(), 1, "the indices");
+  const std::int64_t count = indices.shape().back().fixed();
+  const expr merged = x.flatten(0, count - 1);
+  expr positions = indices.scalar(0).cast(dtype::int64);
+  for (std::int64_t axis = 0; axis < count; ++axis) {
+    const expr starts = positions * number(c.graph(), x.size(axis));
+    const expr wrapped = wrap_indices(indices.at(indices.rank() - 1, axis), x.size(axis));
+    positions = starts + checked_indices(wrapped, x.size(axis));
+  }
+  return merged.take(0, positions);
+}
+
+/// MXINT8: blocks of 32 share a power of two, and each element has six binary places below that.
+inline expr microscale(call& c) {
+  constexpr std::int64_t block = 32;
+  c.mode("elem_format", {"int8"});
+  c.mode("shared_exp_method", {"max"});
+  c.mode("round", {"nearest"});
+  const std::int64_t last = c.self().rank() - 1;
+  const std::int64_t axis = wrap_axis(c.integer("axis"), c.self().rank());
+  const expr lines = c.self().move_axis(axis, last).cast(dtype::float32);
+  const expr padded = lines.pad(last, 0, floor_mod(-lines.size(last), block));
+  const expr x = padded.reshape({floor_div(padded.type().count(), block), block});
+  const expr sizes = x.apply(unary::abs);
+  const expr largest = sizes.reduce(reduction::max, {1}, true).clamp(0x1p-120, infinity);
+  // The logarithm may be a little off, so its nearest power is corrected downwards.
+  const expr exponent = (largest.apply(unary::log) / std::log(2.0)).apply(unary::round);
+  const expr power = x.scalar(2).apply(binary::pow, exponent);
+  const expr step = (largest < power).choose(power / 128, power / 64);
+  const expr steps = (sizes / step + 0.5).apply(unary::floor).clamp(0, 127);
+  const expr rounded = x.apply(unary::sign) * steps * step;
+  return rounded.reshape(padded.shape())
+      .slice(last, 0, lines.size(last))
+      .move_axis(last, axis)
+      .cast(c.result().element);
+}
+
+inline void add_circle_custom(spelling_table& t) {
+  t.add("circle_custom::conv2d",
+        [](call& c) { return as_aten(c, "conv2d", convolution, {0, 3, 1, 2}); });
+  t.add("circle_custom::depthwise_conv2d",
+        [](call& c) { return as_aten(c, "conv2d", convolution, {3, 0, 1, 2}); });
+  t.add("circle_custom::transpose_conv",
+        [](call& c) { return as_aten(c, "conv_transpose2d", convolution, {3, 0, 1, 2}); });
+  t.add("circle_custom::maxpool2d", [](call& c) {
+    return as_aten(c, "max_pool2d", [](call& pool) { return fixed_max_pool(pool).front(); });
+  });
+  t.add("circle_custom::avgpool2d", [](call& c) { return as_aten(c, "avg_pool2d", average_pool); });
+  t.add("circle_custom::instance_norm", [](call& c) {
+    c.ignore({"running_mean", "running_var", "use_input_stats", "momentum", "cudnn_enabled"});
+    return as_aten(c, "instance_norm",
+                   [](call& norm) { return group_norm(norm, norm.self(), norm.self().size(1)); });
+  });
+  t.add("circle_custom::resize_nearest_neighbor",
+        [](call& c) { return as_aten(c, "resize", resize_nearest); });
+  t.add("circle_custom::resize_bilinear",
+        [](call& c) { return as_aten(c, "resize", resize_bilinear); });
+  t.add("circle_custom::prelu", [](call& c) {
+    const expr x = c.self();
+    const expr scaled = x * c.tensor("weight");
+    return (x < 0).choose(scaled, x);
+  });
+  t.add("circle_custom::rms_norm", [](call& c) {
+    const expr x = c.self().cast(c.result().element);
+    return x.apply(rms_norm_op{c.real("eps", 1e-6)}, c.tensor("weight").cast(x.element()));
+  });
+  t.add("circle_custom::shape", [](call& c) {
+    exprs sizes;
+    for (const size_expr& size : c.self().shape())
+      sizes.push_back(number(c.graph(), size).reshape({1}));
+    return make_concat(sizes, 0).cast(dtype::int32);
+  });
+  t.add("circle_custom::gather_nd", gather_nd);
+  t.add("circle_custom::mx_fake_quantize", microscale);
 }
 
 }
@@ -28632,237 +31498,6 @@ inline void add_losses(spelling_table& t) {
 
 }
 
-// ---- graft/pt2/aten/reductions.hpp
-
-// Sums, extremes, statistics and norms over axes.
-
-namespace graft::inline v0::pt2::detail::aten {
-
-/// The arguments `dim` and `keepdim`. No axis means all of them.
-struct over_axes {
-  int_list axes;
-  bool keep = false;
-
-  over_axes(int_list listed, std::int64_t rank, bool keep)
-      : axes(rank == 0 ? int_list{} : wrap_axes(std::move(listed), rank)), keep(keep) {
-    std::sort(axes.begin(), axes.end());
-  }
-  over_axes(call& c, expr x)
-      : over_axes(c.integers("dim", axis_range(0, x.rank())), x.rank(), c.flag("keepdim")) {}
-
-  expr operator()(reduction kind, expr x) const { return x.reduce(kind, axes, keep); }
-  /// In a shape that broadcasts to that of `x`.
-  expr kept(reduction kind, expr x) const { return x.reduce(kind, axes, true); }
-  size_expr count(expr x) const { return product(reorder(x.shape(), axes)); }
-};
-
-inline converter reducing(reduction kind) {
-  return {[kind](call& c) {
-    const expr x = c.self().cast(c.result().element);
-    return exprs{over_axes(c, x)(kind, x)};
-  }};
-}
-
-/// Here an empty list of axes reduces none.
-inline converter quantifier(reduction kind) {
-  return {[kind](call& c) {
-    const expr x = c.self().cast(dtype::boolean);
-    over_axes over(c, x);
-    if (c.has("dim") && c.sizes("dim").empty())
-      over.axes.clear();
-    return exprs{over(kind, x).cast(c.result().element)};
-  }};
-}
-
-inline expr position_of_extreme(call& c) {
-  const expr x = c.has("dim") ? with_rank(c.self(), 1) : flat(c.self());
-  c.ignore({"keepdim"});
-  return x.apply(argmax_op{axis_of(c, x), c.name().ends_with("min")}).reshape(c.result().shape);
-}
-
-inline exprs extreme_and_position(call& c) {
-  const reduction kind = c.name() == "min" ? reduction::min : reduction::max;
-  return {over_axes(c, c.self())(kind, c.self()), position_of_extreme(c)};
-}
-
-inline expr mean_square(expr deviation, const over_axes& over, double correction) {
-  if (correction == 0)
-    return over(reduction::mean, deviation * deviation);
-  const expr count = number(deviation.graph(), over.count(deviation), deviation.element());
-  const expr freedom = (count - correction).clamp(0, infinity);
-  return over(reduction::sum, deviation * deviation) / freedom;
-}
-
-inline expr variance(expr x, const over_axes& over, double correction) {
-  return mean_square(x - over.kept(reduction::mean, x), over, correction);
-}
-
-/// It is finite also where the variance is not.
-inline expr standard_deviation(expr x, const over_axes& over, double correction) {
-  const expr deviation = x - over.kept(reduction::mean, x);
-  const expr scale = scale_for_squares(over.kept(reduction::max, magnitude(deviation)));
-  const expr scaled = root(mean_square(deviation * scale, over, correction));
-  return scaled / scale.reshape(scaled.shape());
-}
-
-/// `var` or `std`, and for `var_mean` and `std_mean` the mean too.
-inline exprs spread_and_mean(call& c) {
-  const expr x = wide(c, 0);
-  // The axes of prims::var are `dims`.
-  const over_axes over =
-      c.has("dims") ? over_axes(c.integers("dims"), x.rank(), false) : over_axes(c, x);
-  const double correction = c.real("correction", c.real("unbiased", 1));
-  const expr spread = c.name().starts_with("std") ? standard_deviation(x, over, correction)
-                                                  : variance(x, over, correction);
-  return {spread.cast(c.result().element), over(reduction::mean, x).cast(c.result().element)};
-}
-
-inline expr log_sum_exp(call& c, expr x) {
-  const over_axes over(c, x);
-  const expr largest = over.kept(reduction::max, x);
-  const expr shift = is_infinite(largest).choose(0, largest);
-  const expr rest = logarithm(over(reduction::sum, exponential(x - shift)));
-  return rest + shift.reshape(rest.shape());
-}
-
-/// The largest of no magnitudes is 0.
-inline expr extreme_magnitude(expr magnitudes, double order, const over_axes& over) {
-  const expr extreme = over(order > 0 ? reduction::max : reduction::min, magnitudes);
-  return provably(over.count(magnitudes) > 0) ? extreme : extreme.clamp(0, infinity);
-}
-
-inline expr vector_norm(expr x, double order, const over_axes& over) {
-  if (order == 0)
-    return over(reduction::sum, x.cast(dtype::boolean).cast(x.element()));
-  if (order == 1 || over.count(x) == 1)
-    return over(reduction::sum, magnitude(x));
-  if (order == 2)
-    return root(over(reduction::sum, x * x));
-  if (std::isinf(order))
-    return extreme_magnitude(magnitude(x), order, over);
-  return over(reduction::sum, magnitude(x).apply(binary::pow, order)).apply(binary::pow, 1 / order);
-}
-
-/// Of a matrix, the norms 1 and infinity are the extremes of its column and row sums.
-inline expr matrix_or_vector_norm(call& c, expr x) {
-  const bool of_matrix = c.name() == "linalg_matrix_norm";
-  const over_axes over(c.integers("dim", of_matrix ? int_list{-2, -1} : axis_range(0, x.rank())),
-                       x.rank(), c.flag("keepdim"));
-  if (!c.has("ord") || (c.holds<std::string_view>("ord") && c.text("ord", "") == "fro"))
-    return vector_norm(x, 2, over);
-  if (over.axes.size() == 1)
-    return vector_norm(x, c.real("ord"), over);
-  const double order = c.holds<std::string_view>("ord") ? 0 : c.real("ord");
-  if (std::abs(order) != 1 && !std::isinf(order))
-    fail("a norm of the singular values is not supported");
-  const int_list axes = c.integers("dim", {-2, -1});
-  if (axes.size() != 2)
-    fail("a matrix has two axes, not ", axes.size());
-  const std::int64_t summed = wrap_axis(axes[std::isinf(order) ? 1 : 0], x.rank());
-  return extreme_magnitude(magnitude(x).reduce(reduction::sum, {summed}, true), order, over);
-}
-
-inline expr distance(expr difference, double order, bool keep = false) {
-  return vector_norm(difference, order, {{-1}, difference.rank(), keep});
-}
-
-inline expr all_distances(expr a, expr b, double order) {
-  return distance(a.unsqueeze(a.rank() - 1) - b.unsqueeze(b.rank() - 2), order);
-}
-
-/// The distances above the diagonal, row by row.
-inline expr distances_within(call& c, expr x) {
-  const std::int64_t count = x.size(0).fixed();
-  const auto list_pairs = [count] {
-    int_list pairs;
-    for (std::int64_t i = 0; i < count * count; ++i)
-      if (i / count < i % count)
-        pairs.push_back(i);
-    return array::of({std::ssize(pairs)}, pairs);
-  };
-  const lazy_array pairs =
-      lazy_array::deferred(dtype::int64, {checked_multiply(count, count - 1) / 2}, list_pairs);
-  return flat(all_distances(x, x, c.real("p", 2))).take(0, make_constant(c.graph(), pairs));
-}
-
-inline expr cosine_similarity(call& c, expr a) {
-  const expr b = wide(c, 1);
-  const dimensions shape = broadcast_shapes(a.shape(), b.shape());
-  over_axes over({c.integer("dim", 1)}, std::ssize(shape), true);
-  const auto direction = [&](expr x) {
-    return x / vector_norm(x.expand(shape), 2, over).clamp(c.real("eps", 1e-8), infinity);
-  };
-  const expr both = direction(a) * direction(b);
-  over.keep = false;
-  return over(reduction::sum, both);
-}
-
-/// Sums over the axes that a broadcast from the result's shape would add or stretch.
-inline expr sum_to_size(call& c) {
-  c.ignore({"size"});
-  const expr x = c.self().cast(c.result().element);
-  const dimensions kept = with_rank(make_full(c.graph(), c.result(), 0), x.rank()).shape();
-  int_list axes = axis_range(0, x.rank());
-  const std::int64_t added = x.rank() - c.result().rank();
-  std::erase_if(axes, [&](std::int64_t axis) {
-    return axis >= added && (kept[axis] != 1 || x.size(axis) == 1);
-  });
-  return x.reduce(reduction::sum, axes).reshape(c.result().shape);
-}
-
-inline expr without_nan(expr x) { return is_nan(x).choose(0, x); }
-
-inline void add_reductions(spelling_table& t) {
-  t.add("sum", reducing(reduction::sum));
-  t.add("sum_to_size", sum_to_size, sharing::if_rearranged);
-  t.add("mean", reducing(reduction::mean));
-  t.add("prod", reducing(reduction::prod));
-  t.add("amax max", reducing(reduction::max));
-  t.add("amin min", reducing(reduction::min));
-  t.add("any", quantifier(reduction::max));
-  t.add("all", quantifier(reduction::min));
-  t.add("argmax argmin", position_of_extreme);
-  t.add("max.dim min.dim", extreme_and_position);
-  t.add("aminmax", [](call& c) {
-    const over_axes over(c, c.self());
-    return exprs{over(reduction::min, c.self()), over(reduction::max, c.self())};
-  });
-  t.add("count_nonzero", [](call& c) {
-    return over_axes(c, c.self())(reduction::sum, c.self().cast(dtype::boolean).cast(dtype::int64));
-  });
-  t.add("nansum", [](call& c) {
-    return over_axes(c, c.self())(reduction::sum, without_nan(c.self()).cast(c.result().element));
-  });
-  t.add("nanmean", composite([](call& c, expr x) {
-          const over_axes over(c, x);
-          return over(reduction::sum, without_nan(x)) /
-                 over(reduction::sum, equals(x, x).cast(x.element()));
-        }));
-  t.add("trace", composite([](expr x) { return diagonal(x, 0, 1).reduce(reduction::sum, {0}); }));
-  t.add("var std var_mean std_mean prims::var", spread_and_mean);
-  t.add("logsumexp special_logsumexp", composite(log_sum_exp));
-
-  t.add("linalg_vector_norm norm frobenius_norm", composite([](call& c, expr x) {
-          return vector_norm(x, c.real("ord", c.real("p", 2)), {c, x});
-        }));
-  t.add("linalg_norm linalg_matrix_norm", composite(matrix_or_vector_norm));
-  t.add("dist",
-        composite([](call& c, expr x) { return distance(flat(x - wide(c, 1)), c.real("p", 2)); }));
-  t.add("pairwise_distance", composite([](call& c, expr x) {
-          const exprs points = wide_unless_integer(c, {0, 1});
-          const expr apart = (points[0] - points[1]).cast(x.element());
-          return distance(apart + c.real("eps", 1e-6), c.real("p", 2), c.flag("keepdim"));
-        }));
-  t.add("cdist _cdist_forward _euclidean_dist", composite([](call& c, expr x) {
-          c.ignore({"compute_mode"});
-          return all_distances(x, wide(c, 1), c.real("p", 2));
-        }));
-  t.add("pdist _pdist_forward", composite(distances_within));
-  t.add("cosine_similarity", composite(cosine_similarity));
-}
-
-}
-
 // ---- graft/pt2/aten/margin_losses.hpp
 
 // Losses that ask for a margin between scores or distances.
@@ -29159,124 +31794,6 @@ inline void add_movement(spelling_table& t) {
 
 }
 
-// ---- graft/pt2/aten/norms.hpp
-
-// Normalization layers.
-
-namespace graft::inline v0::pt2::detail::aten {
-
-inline constexpr double usual_epsilon = 1e-5;
-
-/// With stored statistics, or else with those of the batch.
-inline expr batch_norm(call& c) {
-  c.ignore({"momentum", "exponential_average_factor"});
-  const expr x = c.self();
-  expr mean = c.maybe("running_mean");
-  expr spread = c.maybe("running_var");
-  if (c.flag("training") || !mean.is_present()) {
-    if (mean.is_present())
-      refuse_training();
-    int_list axes = axis_range(0, x.rank());
-    std::erase(axes, 1);
-    const over_axes over(axes, x.rank(), false);
-    const expr exact = x.cast(opmath_type(x.element()));
-    mean = over(reduction::mean, exact);
-    spread = variance(exact, over, 0);
-  }
-  return x.apply(batch_norm_op{c.real("eps", c.real("epsilon", usual_epsilon))}, mean, spread,
-                 c.maybe("weight"), c.maybe("bias"));
-}
-
-/// Merges the axes of `normalized_shape`, which are the last ones, into one.
-inline expr rows_to_normalize(call& c) {
-  const expr x = c.self();
-  return x.flatten(x.rank() - std::ssize(c.sizes("normalized_shape")), x.rank() - 1);
-}
-
-inline expr flat_or_absent(expr x) { return x.is_present() ? flat(x) : x; }
-
-inline expr layer_norm(call& c) {
-  return rows_to_normalize(c)
-      .apply(layer_norm_op{c.real("eps", usual_epsilon)}, flat_or_absent(c.maybe("weight")),
-             flat_or_absent(c.maybe("bias")))
-      .reshape(c.self().shape());
-}
-
-inline expr rms_norm(call& c) {
-  const double precision = c.self().element() == dtype::float64
-                               ? std::numeric_limits<double>::epsilon()
-                               : std::numeric_limits<float>::epsilon();
-  return rows_to_normalize(c)
-      .apply(rms_norm_op{c.real("eps", precision)}, flat_or_absent(c.maybe("weight")))
-      .reshape(c.self().shape());
-}
-
-/// Adds the results of a `native_` norm: the mean and the inverse deviation of the `rows`.
-inline exprs with_statistics(call& c, expr normalized, expr rows) {
-  if (c.results().size() != 3)
-    return {normalized};
-  rows = rows.cast(opmath_type(rows.element()));
-  const over_axes over({-1}, rows.rank(), false);
-  const auto declared = [&](expr x, std::size_t i) {
-    return x.reshape(c.results()[i].shape).cast(c.results()[i].element);
-  };
-  const expr spread = variance(rows, over, 0) + c.real("eps", usual_epsilon);
-  return {normalized, declared(over(reduction::mean, rows), 1),
-          declared(spread.apply(unary::rsqrt), 2)};
-}
-
-inline expr group_rows(expr x, const size_expr& groups) {
-  return x.reshape(
-      {x.size(0), groups, floor_div(x.size(1), groups) * product(sizes(x, 2, x.rank()))});
-}
-
-/// Statistics are per group of channels; scale and shift are per channel.
-inline expr group_norm(call& c, expr x, const size_expr& groups) {
-  x = group_rows(x, groups).apply(layer_norm_op{c.real("eps", usual_epsilon)}).reshape(x.shape());
-  x = c.has("weight") ? x * wide(c, "weight").along(1, x.rank()) : x;
-  return c.has("bias") ? x + wide(c, "bias").along(1, x.rank()) : x;
-}
-
-inline expr instance_norm(call& c, expr x) {
-  c.ignore({"momentum"});
-  if (!c.flag("use_input_stats"))
-    return batch_norm(c);
-  if (c.has("running_mean"))
-    refuse_training();
-  return group_norm(c, x, x.size(1));
-}
-
-/// The norm over all axes but `dim`, or over all if that is -1.
-inline expr norm_except(call& c, expr x, double order) {
-  int_list axes = axis_range(0, x.rank());
-  if (c.integer("dim", 0) != -1)
-    std::erase(axes, axis_of(c, x));
-  return vector_norm(x, order, {axes, x.rank(), c.integer("dim", 0) != -1});
-}
-
-inline void add_norms(spelling_table& t) {
-  t.add(
-      "batch_norm native_batch_norm _native_batch_norm_legit _native_batch_norm_legit_no_training "
-      "_native_batch_norm_legit_functional _batch_norm_no_update cudnn_batch_norm",
-      batch_norm);
-  t.add("layer_norm native_layer_norm",
-        [](call& c) { return with_statistics(c, layer_norm(c), rows_to_normalize(c)); });
-  t.add("rms_norm _fused_rms_norm", rms_norm);
-  t.add("group_norm native_group_norm", [](call& c) {
-    c.ignore({"N", "C", "HxW"});
-    const size_expr groups = c.size(c.has("group") ? "group" : "num_groups");
-    const expr y = group_norm(c, wide(c, 0), groups).cast(c.result().element);
-    return with_statistics(c, y, group_rows(c.self(), groups));
-  });
-  t.add("instance_norm", composite(instance_norm));
-  t.add("norm_except_dim",
-        composite([](call& c, expr x) { return norm_except(c, x, c.real("pow", 2)); }));
-  t.add("_weight_norm _weight_norm_interface",
-        composite([](call& c, expr x) { return x * (wide(c, "g") / norm_except(c, x, 2)); }));
-}
-
-}
-
 // ---- graft/pt2/aten/ordering.hpp
 
 // Running totals, sorting and searching along one axis.
@@ -29442,148 +31959,6 @@ inline void add_padding(spelling_table& t) {
   t.add("replication_pad1d replication_pad2d replication_pad3d",
         [](call& c) { return pad(c, "replicate"); });
   t.add("_pad_circular", [](call& c) { return pad(c, "circular"); });
-}
-
-}
-
-// ---- graft/pt2/aten/pooling.hpp
-
-// Pools with a fixed window, and adaptive ones with a fixed result.
-
-namespace graft::inline v0::pt2::detail::aten {
-
-struct pool_window {
-  int_list kernel, stride, before, after, dilation;
-
-  /// `ceil_mode` becomes more padding at the end.
-  pool_window(call& c, expr x) {
-    const int_list ones(x.rank() - 2, 1);
-    kernel = per_axis(c, "kernel_size", ones);
-    stride = per_axis(c, "stride", kernel);
-    before = after = per_axis(c, "padding", int_list(ones.size(), 0));
-    dilation = per_axis(c, "dilation", ones);
-    const dimensions counts = declared_extents(c, std::ssize(ones));
-    for (std::int64_t i = 0; c.flag("ceil_mode") && i < std::ssize(ones); ++i) {
-      const size_expr reach = (size_expr(kernel[i]) - 1) * dilation[i];
-      const size_expr needed = (counts[i] - 1) * stride[i] + reach + 1 - x.size(i + 2) - before[i];
-      const size_expr most = min_size(size_expr(before[i]) + stride[i] - 1, reach);
-      after[i] = std::max(before[i], (needed.is_static() ? needed : most).fixed());
-    }
-  }
-};
-
-inline exprs max_pool(call& c, expr x, const max_pool_op& pool) {
-  const auto& [kernel, stride, before, after, dilation] = pool;
-  exprs results{drop_batch(c, x.apply(pool))};
-  if (c.results().size() > 1)
-    results.push_back(
-        drop_batch(c, x.apply(max_pool_indices_op{kernel, stride, before, after, dilation})));
-  return results;
-}
-
-inline exprs fixed_max_pool(call& c) {
-  const expr x = add_batch(c, spatial_rank(c));
-  const auto [kernel, stride, before, after, dilation] = pool_window(c, x);
-  return max_pool(c, x, {kernel, stride, before, after, dilation});
-}
-
-/// Our pool never counts padding, so padding that counts is made part of the image.
-inline expr average_pool(call& c) {
-  expr x = add_batch(c, spatial_rank(c));
-  auto [kernel, stride, before, after, dilation] = pool_window(c, x);
-  const bool overridden = c.has("divisor_override");
-  pad_op counted{dimensions(x.rank(), 0), dimensions(x.rank(), 0), pad_mode::constant, 0};
-  for (std::size_t i = 0; (c.flag("count_include_pad", true) || overridden) && i < kernel.size();
-       ++i) {
-    const std::int64_t end = overridden ? after[i] : before[i];
-    counted.before[i + 2] = std::exchange(before[i], 0);
-    counted.after[i + 2] = end;
-    after[i] -= end;
-  }
-  if (counted.after != dimensions(x.rank(), 0))
-    x = x.apply(counted);
-  if (!overridden)
-    return drop_batch(c, x.apply(avg_pool_op{kernel, stride, before, after}));
-  // A mean times its count would not give back an integer sum.
-  x = x.cast(opmath_type(x.element()));
-  for (std::int64_t i = 0; i < std::ssize(kernel); ++i)
-    x = windows(x, i + 2, kernel[i], stride[i]).reduce(reduction::sum, {i + 3});
-  return drop_batch(c, (x / c.real("divisor_override")).cast(c.result().element));
-}
-
-/// The window that tiles each spatial axis of `x` into `counts` parts, if there is one.
-inline std::optional<int_list> tiling(expr x, const dimensions& counts) {
-  int_list kernel;
-  for (std::int64_t i = 0; i < std::ssize(counts); ++i) {
-    const std::optional<size_expr> length = exact_quotient(x.size(i + 2), counts[i]);
-    if (!length || !length->is_static())
-      return std::nullopt;
-    kernel.push_back(length->fixed());
-  }
-  return kernel;
-}
-
-inline expr adaptive_average_pool(call& c) {
-  const expr x = add_batch(c, spatial_rank(c));
-  const dimensions counts = declared_extents(c, spatial_rank(c));
-  const int_list zeros(counts.size(), 0);
-  c.ignore({"output_size"});
-  if (product(counts) == 1)
-    return drop_batch(c, x.reduce(reduction::mean, axis_range(2, x.rank()), true));
-  if (const auto kernel = tiling(x, counts))
-    return drop_batch(
-        c, product(*kernel) == 1 ? x : x.apply(avg_pool_op{*kernel, *kernel, zeros, zeros}));
-  return drop_batch(c, x.apply(resize_op{counts, resize_mode::area, false, {}, false}));
-}
-
-/// Windows of unequal length are filled up with their last element. Going from the last axis to
-/// the first finds, of equal maxima, the first in row-major order.
-inline exprs adaptive_max_pool(call& c) {
-  expr x = add_batch(c, spatial_rank(c));
-  const dimensions counts = declared_extents(c, spatial_rank(c));
-  const int_list zeros(counts.size(), 0);
-  c.ignore({"output_size"});
-  if (const auto kernel = tiling(x, counts))
-    return max_pool(c, x, {*kernel, *kernel, zeros, zeros, int_list(counts.size(), 1)});
-  tensor_graph& g = c.graph();
-  const dimensions image = sizes(x, 2, x.rank());
-  expr where = make_iota(g, product(image)).reshape(image).expand(x.shape());
-  for (std::int64_t axis = x.rank() - 1; axis >= 2; --axis) {
-    const size_expr length = x.size(axis);
-    const size_expr& count = counts[axis - 2];
-    const expr edges = steps(g, count, length).unsqueeze(1);
-    const expr first = edges.apply(binary::floor_divide, number(g, count));
-    const expr last = (edges + number(g, length - 1)).apply(binary::floor_divide, number(g, count));
-    const expr taps =
-        (first + make_iota(g, ceil_div(length, count) + 1)).apply(binary::minimum, last);
-    const expr candidates = x.take(axis, taps);
-    const expr best = candidates.apply(argmax_op{axis + 1, false}).unsqueeze(axis + 1);
-    where = where.take(axis, taps).apply(gather_op{axis + 1}, best).squeeze(axis + 1);
-    x = candidates.reduce(reduction::max, {axis + 1});
-  }
-  return {drop_batch(c, x), drop_batch(c, where)};
-}
-
-inline expr max_unpool(call& c) {
-  c.ignore({"output_size", "stride", "padding"});
-  const expr x = add_batch(c, spatial_rank(c));
-  const expr rows = x.flatten(2, x.rank() - 1);
-  const expr canvas =
-      x.scalar(0).expand(replaced(rows.shape(), 2, product(declared_extents(c, spatial_rank(c)))));
-  return canvas.apply(scatter_op{2, {}}, c.tensor("indices").reshape(rows.shape()), rows)
-      .reshape(c.result().shape);
-}
-
-inline void add_pooling(spelling_table& t) {
-  t.add("max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices "
-        "max_pool3d_with_indices",
-        fixed_max_pool);
-  t.add("avg_pool1d avg_pool2d avg_pool3d", average_pool);
-  t.add("adaptive_avg_pool1d adaptive_avg_pool2d adaptive_avg_pool3d _adaptive_avg_pool2d "
-        "_adaptive_avg_pool3d",
-        adaptive_average_pool);
-  t.add("adaptive_max_pool1d adaptive_max_pool2d adaptive_max_pool3d", adaptive_max_pool);
-  t.add("max_unpool2d max_unpool3d", max_unpool);
 }
 
 }
@@ -29994,26 +32369,14 @@ inline expr fake_quantize(call& c) {
       c, parameters.quantize_tensor(c, c.self(), found == narrow.end() ? dtype::int32 : *found));
 }
 
-/// For dynamic quantization: the scale and zero point whose range spans the tensor and 0.
-inline exprs choose_parameters(call& c) {
-  const expr x = flat(c.self()).cast(dtype::float32);
-  const double lowest = c.real(1);
-  const double highest = c.real(2);
-  const expr low = x.reduce(reduction::min, {0}, true).clamp(-infinity, 0);
-  const expr high = x.reduce(reduction::max, {0}, true).clamp(0, infinity);
-  const expr scale = ((high - low) / (highest - lowest)).clamp(c.real("eps"), infinity);
-  const expr zero_point = (lowest - (low / scale).apply(unary::round)).clamp(lowest, highest);
-  return {scale.cast(c.result().element), zero_point.cast(dtype::int64)};
-}
-
 inline void add_quantization(spelling_table& t) {
   t.add("quantized_decomposed::quantize_per_tensor quantized_decomposed::quantize_per_channel",
         quantize_tensor);
   t.add("quantized_decomposed::dequantize_per_tensor quantized_decomposed::dequantize_per_channel",
         dequantize_tensor);
-  t.add("quantized_decomposed::choose_qparams", choose_parameters);
   t.add("fake_quantize_per_tensor_affine fake_quantize_per_tensor_affine_cachemask "
-        "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask",
+        "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask "
+        "quantized_decomposed::fake_quant_per_channel",
         fake_quantize);
 }
 
@@ -30769,65 +33132,21 @@ template <class = void> const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
     using namespace aten;
     spelling_table all;
-    for (const auto add :
-         {add_activations,   add_arithmetic, add_convolutions, add_creation,  add_experts,
-          add_filters,       add_functions,  add_indexing,     add_logic,     add_losses,
-          add_margin_losses, add_movement,   add_norms,        add_ordering,  add_padding,
-          add_pooling,       add_products,   add_quantization, add_recurrent, add_reductions,
-          add_resampling,    add_scalars,    add_scattering,   add_slices,    add_statistics,
-          add_views})
+    for (const auto add : {add_activations,  add_arithmetic,    add_convolutions,
+                           add_creation,     add_experts,       add_filters,
+                           add_functions,    add_indexing,      add_logic,
+                           add_losses,       add_margin_losses, add_movement,
+                           add_norms,        add_ordering,      add_padding,
+                           add_pooling,      add_products,      add_quantization,
+                           add_recurrent,    add_reductions,    add_resampling,
+                           add_scalars,      add_scattering,    add_slices,
+                           add_statistics,   add_views,         add_block_quantization,
+                           add_circle_custom})
       add(all);
     return all;
   }();
   return table;
 }
-
-}
-
-// ---- graft/pt2/container/byte_reader.hpp
-
-// Little-endian fields, read with every bound checked.
-
-#include <cstdint>
-#include <string_view>
-
-namespace graft::inline v0::pt2::detail {
-
-class byte_reader {
-public:
-  /// `what` names the bytes in errors.
-  byte_reader(std::string_view bytes, const char* what) : rest_(bytes), what_(what) {}
-
-  std::size_t remaining() const { return rest_.size(); }
-
-  std::string_view take(std::uint64_t count) {
-    if (count > rest_.size())
-      fail(what_, " is truncated or damaged: it ends too soon");
-    const std::string_view taken = rest_.substr(0, count);
-    rest_.remove_prefix(count);
-    return taken;
-  }
-
-  /// An unsigned number of up to 8 bytes.
-  std::uint64_t number(std::size_t width) {
-    const std::string_view bytes = take(width);
-    std::uint64_t result = 0;
-    for (std::size_t i = width; i-- > 0;)
-      result = result << 8 | static_cast<unsigned char>(bytes[i]);
-    return result;
-  }
-
-  /// The text before the next newline, which is consumed too.
-  std::string_view line() {
-    const std::string_view text = take(rest_.find('\n'));
-    take(1);
-    return text;
-  }
-
-private:
-  std::string_view rest_;
-  const char* what_;
-};
 
 }
 
@@ -31023,241 +33342,6 @@ private:
 
 }
 
-// ---- graft/pt2/container/inflate.hpp
-
-// Deflated data, for archives that were zipped again.
-#include <boost/beast/zlib/inflate_stream.hpp>
-
-#include <array>
-#include <cstddef>
-#include <optional>
-#include <span>
-#include <vector>
-
-namespace graft::inline v0::pt2::detail {
-
-/// The `size` bytes that `packed` stands for, or nothing if it gives more or fewer. Beast does not
-/// always report the end of a sound stream, so the caller must compare checksums.
-inline std::optional<std::vector<std::byte>> inflate(std::span<const std::byte> packed,
-                                                     std::size_t size) {
-  namespace zlib = boost::beast::zlib;
-  std::vector<std::byte> result(size + 1);
-  zlib::inflate_stream stream;
-  zlib::z_params progress{};
-  progress.next_out = result.data();
-  progress.avail_out = result.size();
-
-  // Beast decodes a code only when it holds as many bits as the longest one could take.
-  constexpr std::array<std::byte, 8> slack{};
-  for (const std::span<const std::byte> input : {packed, std::span<const std::byte>(slack)}) {
-    progress.next_in = input.data();
-    progress.avail_in = input.size();
-    boost::system::error_code status;
-    stream.write(progress, zlib::Flush::sync, status);
-    if (progress.total_out >= size || (status && status != zlib::error::need_buffers))
-      break;
-  }
-  if (progress.total_out != size)
-    return std::nullopt;
-  result.pop_back();
-  return result;
-}
-
-}
-
-// ---- graft/pt2/container/zip.hpp
-
-// Zip files, with zip64 and deflate. A stored entry is a view of the file.
-
-#include <boost/crc.hpp>
-
-#include <algorithm>
-#include <map>
-#include <optional>
-#include <string_view>
-
-namespace graft::inline v0::pt2::detail {
-
-inline std::uint32_t crc32(std::span<const std::byte> bytes) {
-  boost::crc_32_type crc;
-  crc.process_bytes(bytes.data(), bytes.size());
-  return crc.checksum();
-}
-
-class zip_file {
-public:
-  struct entry {
-    std::uint64_t flags = 0, method = 0, checksum = 0, packed_size = 0, size = 0, offset = 0;
-    std::optional<mapped_file> inflated;
-  };
-
-  static bool starts_like_one(std::string_view bytes) {
-    return bytes.starts_with(local_header) || bytes.starts_with(end_record);
-  }
-
-  /// A zip file within an `outer` one shares its allowance for inflating.
-  explicit zip_file(mapped_file file, const zip_file* outer = nullptr)
-      : file_(std::move(file)),
-        inflation_left_(outer != nullptr
-                            ? outer->inflation_left_
-                            : std::make_shared<std::uint64_t>(std::max(
-                                  limits::inflated_size, limits::inflation_ratio * file_.size()))) {
-    byte_reader directory(find_directory(), "the zip directory");
-    while (directory.remaining() > 0)
-      read_entry(directory);
-  }
-
-  const std::map<std::string_view, entry>& entries() const { return entries_; }
-  bool contains(std::string_view name) const { return entries_.contains(name); }
-
-  mapped_file open(std::string_view name) {
-    const auto found = entries_.find(name);
-    if (found == entries_.end())
-      fail("the archive is incomplete: it lacks ", name);
-    entry& item = found->second;
-    if ((item.flags & encrypted) != 0)
-      fail("the zip entry ", name, " is encrypted");
-    if (item.method == stored && item.size == item.packed_size)
-      return packed_bytes(name, item);
-    if (item.method != deflated)
-      fail("the zip entry ", name, " is neither stored nor deflated (method ", item.method, ")");
-    if (!item.inflated)
-      item.inflated = inflate_entry(name, item);
-    return *item.inflated;
-  }
-
-  /// Reads every entry. Otherwise only deflated ones are checked, as they are opened.
-  void check_checksums() {
-    std::uint64_t unread = file_.size();
-    for (const auto& [name, item] : entries_) {
-      if (item.packed_size > unread)
-        fail("the zip entry ", name, " overlaps another");
-      unread -= item.packed_size;
-      const mapped_file contents = open(name);
-      // torch writes zeros when it is told not to compute checksums.
-      if (item.method == stored && item.checksum != 0)
-        expect_checksum(name, item, contents.bytes());
-      contents.release();
-    }
-  }
-
-private:
-  static constexpr std::string_view local_header = "PK\3\4", directory_header = "PK\1\2",
-                                    end_record = "PK\5\6", zip64_end_record = "PK\6\6",
-                                    zip64_locator = "PK\6\7";
-  static constexpr std::size_t end_record_size = 22, locator_size = 20, longest_comment = 0xffff;
-  static constexpr std::uint64_t stored = 0, deflated = 8, encrypted = 1, zip64_field = 1,
-                                 see_zip64_field = 0xffffffff, best_deflate_ratio = 1032;
-
-  byte_reader record_at(std::uint64_t offset) const {
-    byte_reader record(file_.text(), "the zip file");
-    record.take(offset);
-    return record;
-  }
-
-  /// The directory that an end record describes, if it ends right before that record. The end
-  /// records of the zip files nested in an archive fail this test.
-  std::optional<std::string_view> directory_before(std::uint64_t end) const {
-    const std::string_view bytes = file_.text();
-    const bool zip64 =
-        end >= locator_size && bytes.substr(end - locator_size).starts_with(zip64_locator);
-    if (zip64) {
-      end = record_at(end - locator_size + 8).number(8);
-      if (end > bytes.size() || !bytes.substr(end).starts_with(zip64_end_record))
-        return std::nullopt;
-    }
-    byte_reader record = record_at(end + (zip64 ? 40 : 12));
-    const std::uint64_t size = record.number(zip64 ? 8 : 4);
-    const std::uint64_t offset = record.number(zip64 ? 8 : 4);
-    if (size > end || offset != end - size)
-      return std::nullopt;
-    return bytes.substr(offset, size);
-  }
-
-  std::string_view find_directory() const {
-    const std::string_view bytes = file_.text();
-    for (std::size_t back = end_record_size;
-         back <= std::min(bytes.size(), end_record_size + longest_comment); ++back)
-      if (bytes.substr(bytes.size() - back).starts_with(end_record))
-        if (const auto directory = directory_before(bytes.size() - back))
-          return *directory;
-    fail("the file is truncated or damaged: its ", bytes.size(),
-         " bytes do not end in a zip central directory");
-  }
-
-  void read_entry(byte_reader& directory) {
-    if (directory.take(4) != directory_header)
-      fail("the zip directory is damaged");
-    entry item;
-    directory.take(4); // Versions.
-    item.flags = directory.number(2);
-    item.method = directory.number(2);
-    directory.take(4); // Time and date.
-    item.checksum = directory.number(4);
-    item.packed_size = directory.number(4);
-    item.size = directory.number(4);
-    const std::uint64_t name_size = directory.number(2);
-    const std::uint64_t extra_size = directory.number(2);
-    const std::uint64_t comment_size = directory.number(2);
-    directory.take(8); // Disk and attributes.
-    item.offset = directory.number(4);
-    const std::string_view name = directory.take(name_size);
-    read_wide_fields(byte_reader(directory.take(extra_size), "a zip extra field"), item);
-    directory.take(comment_size);
-    if (!entries_.emplace(name, item).second)
-      fail("the zip directory lists ", name, " twice");
-  }
-
-  static void read_wide_fields(byte_reader extra, entry& item) {
-    while (extra.remaining() >= 4) {
-      const std::uint64_t kind = extra.number(2);
-      byte_reader field(extra.take(extra.number(2)), "a zip64 field");
-      if (kind == zip64_field)
-        for (std::uint64_t* number : {&item.size, &item.packed_size, &item.offset})
-          if (*number == see_zip64_field)
-            *number = field.number(8);
-    }
-  }
-
-  mapped_file packed_bytes(std::string_view name, const entry& item) const {
-    byte_reader header = record_at(item.offset);
-    if (header.take(4) != local_header)
-      fail("the zip entry ", name, " is damaged: it has no header");
-    header.take(22); // Repeats the directory, or holds zeros.
-    const std::uint64_t name_size = header.number(2);
-    header.take(name_size + header.number(2));
-    if (item.packed_size > header.remaining())
-      fail("the zip entry ", name, " is truncated");
-    return file_.part(file_.size() - header.remaining(), item.packed_size);
-  }
-
-  mapped_file inflate_entry(std::string_view name, const entry& item) {
-    const mapped_file packed = packed_bytes(name, item);
-    if (item.size > *inflation_left_ || item.size > best_deflate_ratio * packed.size())
-      fail("the zip entry ", name, " would inflate to ", item.size,
-           " bytes, which is past the limit; store it without compression");
-    *inflation_left_ -= item.size;
-    auto bytes = inflate(packed.bytes(), item.size);
-    if (!bytes)
-      fail("the zip entry ", name, " is damaged: it does not inflate to ", item.size, " bytes");
-    expect_checksum(name, item, *bytes);
-    packed.release();
-    return mapped_file(std::move(*bytes));
-  }
-
-  static void expect_checksum(std::string_view name, const entry& item,
-                              std::span<const std::byte> bytes) {
-    if (crc32(bytes) != item.checksum)
-      fail("the zip entry ", name, " is damaged: its checksum is wrong");
-  }
-
-  mapped_file file_;
-  std::map<std::string_view, entry> entries_;
-  std::shared_ptr<std::uint64_t> inflation_left_;
-};
-
-}
-
 // ---- graft/pt2/container/saved_file.hpp
 
 // What `torch.save` writes: a zip of one pickle and of the storages that it refers to.
@@ -31280,6 +33364,10 @@ inline void expect_little_endian(zip_file& zip, const std::string& folder) {
     fail("the archive was saved on a big-endian machine, which is not supported");
 }
 
+/// The attributes that lead from a tensor subclass to a plain tensor within it. Empty for a tensor
+/// that is plain itself.
+using inner_path = std::vector<std::string_view>;
+
 class saved_file {
 public:
   explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
@@ -31292,12 +33380,13 @@ public:
   }
 
   /// For a saved tensor.
-  stored_tensor tensor() { return rebuild(pickle_.root()); }
+  stored_tensor tensor(const inner_path& path = {}) { return rebuild(inner(pickle_.root(), path)); }
 
   /// For a saved dictionary.
-  std::optional<stored_tensor> tensor(std::string_view name) {
+  std::optional<stored_tensor> tensor(std::string_view name, const inner_path& path = {}) {
     const auto found = named_.find(name);
-    return found == named_.end() ? std::nullopt : std::optional(rebuild(*found->second));
+    return found == named_.end() ? std::nullopt
+                                 : std::optional(rebuild(inner(*found->second, path)));
   }
 
   /// For anything else: the tensors in its lists, dictionaries and objects, in order.
@@ -31348,6 +33437,25 @@ private:
     return numbers;
   }
 
+  /// A subclass is rebuilt from (function, class, arguments, attributes).
+  static const pickled& inner(const pickled& outermost, const inner_path& path) {
+    const pickled* object = &outermost;
+    for (const std::string_view attribute : path) {
+      if (function_of(*object).starts_with("_rebuild_parameter"))
+        object = &item(*object->arguments, 0, kind::call);
+      if (function_of(*object) != "_rebuild_from_type_v2")
+        fail("it is no tensor subclass, so it has no ", attribute);
+      const auto& entries = item(*object->arguments, 3, kind::dictionary).items;
+      std::size_t i = 0;
+      while (i + 1 < entries.size() && entries[i]->text != attribute)
+        i += 2;
+      if (i + 1 >= entries.size())
+        fail("it has no attribute ", attribute);
+      object = entries[i + 1];
+    }
+    return *object;
+  }
+
   /// Looks through what wraps a parameter, or a tensor that has Python attributes.
   stored_tensor rebuild(const pickled& object) {
     constexpr int most_wrappers = 4;
@@ -31361,7 +33469,8 @@ private:
       if (name == "_rebuild_from_type_v2") {
         const pickled& type = item(*arguments, 1, kind::global);
         if (!type.scope.starts_with("torch") || (type.text != "Tensor" && type.text != "Parameter"))
-          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported");
+          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported",
+               " as operands; export it after torchao.utils.unwrap_tensor_subclass");
         function = &item(*arguments, 0, kind::global);
         arguments = &item(*arguments, 2, kind::sequence);
       } else if (name.starts_with("_rebuild_parameter")) {
@@ -31474,16 +33583,18 @@ public:
     }
   }
 
-  std::optional<stored_tensor> find(std::string_view name) const {
+  std::optional<stored_tensor> find(std::string_view name, const inner_path& path = {}) const {
     if (pickled_)
-      return pickled_->tensor(name);
+      return pickled_->tensor(name, path);
     const auto found = entries_.find(name);
     if (found == entries_.end())
       return std::nullopt;
     const json entry = found->second;
     mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
     if (entry["use_pickle"].boolean())
-      return saved_file(std::move(bytes), zip_).tensor();
+      return saved_file(std::move(bytes), zip_).tensor(path);
+    if (!path.empty())
+      fail("it is no tensor subclass, so it has no ", path.front());
     const json meta = entry["tensor_meta"];
     stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
     stored.layout.offset = sample_value(meta["storage_offset"]);
@@ -32174,7 +34285,11 @@ inline std::vector<item> items_of_all(json arguments) {
 class scope {
 public:
   /// A weight is opened only if it is used.
-  using weight = std::function<tensor_id()>;
+  struct weight {
+    /// It is given what the graph declares for the tensor.
+    std::function<tensor_id(const inner_path&, const tensor_type&, std::optional<json> meta)> open;
+    inner_path path{};
+  };
   using meaning = std::variant<tensor_id, datum, weight>;
 
   scope(json graph, size_table& sizes) : sizes_(sizes) {
@@ -32243,8 +34358,17 @@ public:
            ", which no earlier operator gave, or gave as a result that is not "
            "supported");
     if (const auto* unopened = std::get_if<weight>(&*bound))
-      bound = (*unopened)();
+      bound = unopened->open(unopened->path, type(name), meta(name));
     return *bound;
+  }
+
+  /// Likewise, but a weight stays closed, since it may be a tensor subclass.
+  meaning passed_on(const item& what) {
+    if (what.is_name())
+      if (const auto& bound = at(what.content.string()).bound;
+          bound && std::holds_alternative<weight>(*bound))
+        return *bound;
+    return (*this)[what];
   }
 
 private:
@@ -32451,11 +34575,15 @@ inline std::string_view after_last(std::string_view text, std::string_view separ
 }
 
 /// From `key,path,class;key,path,class`, innermost last. A strict export starts each path with the
-/// name of `self`, as in `L['self'].conv`.
+/// name of `self`, as in `L['self'].conv`, and lists global functions too, as `G['module'].name`.
 inline std::string_view innermost_module(std::string_view stack) {
-  std::string_view path = after_last(stack, ";");
-  path.remove_prefix(path.find(',') + 1);
-  path = path.substr(0, path.rfind(','));
+  std::string_view path;
+  do {
+    path = after_last(stack, ";");
+    stack.remove_suffix(std::min(path.size() + 1, stack.size()));
+    path.remove_prefix(path.find(',') + 1);
+    path = path.substr(0, path.rfind(','));
+  } while (path.starts_with("G["));
   if (!path.starts_with("L["))
     return path;
   const std::size_t dot = path.find('.');
@@ -32546,7 +34674,8 @@ private:
   }
 
   void read_node(json node, const target& what, scope& names) {
-    if (!what.title.starts_with("higher_order."))
+    const bool is_inner_tensor = what.name == "access_subclass_inner_tensor";
+    if (!what.title.starts_with("higher_order.") && !is_inner_tensor)
       return read(node, what, names);
     std::vector<items> inputs;
     for (const json input : node["inputs"])
@@ -32555,8 +34684,10 @@ private:
     if (what.name == "map_impl") // A scan that carries nothing.
       inputs.insert(inputs.begin() + (inputs.empty() ? 0 : 1), items{});
 
-    if (what.name == "wrap_with_autocast" || what.name == "wrap_with_set_grad_enabled" ||
-        what.name == "wrap" || what.name == "tag_activation_checkpoint")
+    if (is_inner_tensor)
+      read_inner_tensor(aten::joined(inputs), results, names);
+    else if (what.name == "wrap_with_autocast" || what.name == "wrap_with_set_grad_enabled" ||
+             what.name == "wrap" || what.name == "tag_activation_checkpoint")
       read_region(aten::joined(inputs), what.name == "wrap_with_autocast", results, names);
     else if (what.name == "scan" || what.name == "map_impl")
       read_loop(inputs, results, names);
@@ -32586,6 +34717,17 @@ private:
       }
   }
 
+  /// From (weight, attribute). torchao keeps integers and their scales in a tensor subclass.
+  static void read_inner_tensor(const items& inputs, const items& results, scope& names) {
+    if (inputs.size() != 2 || inputs[1].kind != "string")
+      fail("the archive is malformed: it does not name an attribute");
+    scope::meaning inner = names.passed_on(inputs[0]);
+    if (!std::holds_alternative<scope::weight>(inner))
+      fail("a tensor subclass that is no weight is not supported; pass its plain tensors instead");
+    std::get<scope::weight>(inner).path.push_back(inputs[1].content.string());
+    bind_all(results, {inner}, names);
+  }
+
   /// The nodes of `body` take their place among ours.
   meanings read_inline(const item& body, const meanings& inputs) {
     const json source = body.content["graph"];
@@ -32603,7 +34745,10 @@ private:
     expect_well_formed(body != inputs.end() && (!is_autocast || inputs.size() > enabled_position));
     const bool outside = in_autocast;
     in_autocast = is_autocast ? inputs[enabled_position].content.boolean() : outside;
-    bind_all(results, read_inline(*body, look_up({body + 1, inputs.end()}, names)), names);
+    meanings operands;
+    for (const item& entry : std::span(body + 1, inputs.end()))
+      operands.push_back(names.passed_on(entry));
+    bind_all(results, read_inline(*body, operands), names);
     in_autocast = outside;
   }
 
@@ -32740,22 +34885,30 @@ inline tensor::array array_of(const stored_tensor& stored) {
 /// The parameters and buffers that the methods read so far have used.
 using state_table = std::map<std::string, tensor::array, std::less<>>;
 
+/// An export that is not strict lifts a buffer which it reaches through another object, such as a
+/// cache, as a constant. This gives the name of the state that each such constant is.
+using lifted_states = std::map<std::string, std::string, std::less<>>;
+
 class method_reader {
 public:
   /// Adds the archive's `method` to `m`, as the function `name`.
   method_reader(archive& file, const std::string& method, const std::string& name, tensor_module& m,
-                std::vector<const spelling_table*> spellings, state_table& states)
-      : name_(name), states_(states), document_(file.program(method)),
+                std::vector<const spelling_table*> spellings, state_table& states,
+                lifted_states lifted = {})
+      : name_(name), states_(states), lifted_(std::move(lifted)), document_(file.program(method)),
         module_(document_.root()["graph_module"]), weights_(file.weights(method)),
         constants_(file.constants(method)), targets_(std::move(spellings)),
         sizes_(document_.root(), user_inputs()), names_(module_["graph"], sizes_),
         reader_(m, name, targets_, sizes_), graph_(reader_.graph()) {}
 
-  void read() {
+  /// Unless the result is empty, the function is unfinished, and must be read anew with that.
+  lifted_states read() {
     for (const json spec : module_["signature"]["input_specs"])
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
     read_outputs();
+    if (lifted_states found = written_constants(); !found.empty())
+      return found;
     for (const outside_tensor& outside : writable_)
       if (reader_.tensors().was_written(outside.id))
         publish(outside);
@@ -32764,6 +34917,7 @@ public:
       tensor::add_guard(graph_, guard);
     for (const graft::detail::kept_axis& axis : sizes_.kept_axes())
       tensor::detail::add_kept_axis(graph_, axis);
+    return {};
   }
 
 private:
@@ -32774,7 +34928,7 @@ private:
     tensor_id id;
     /// Where a weight lies in the archive.
     mapped_file bytes{};
-    tensor_type type{};
+    tensor::array data{};
   };
 
   std::vector<json> user_inputs() const {
@@ -32795,9 +34949,12 @@ private:
           add_input(input.content.string());
     } else if (kind == "parameter" || kind == "buffer" || kind == "tensor_constant") {
       const std::string_view name = spec[message(kind, "_name")].string();
-      const std::string_view local = spec["arg"]["name"].string();
       placeholders_.emplace(name, spec["arg"]["name"]);
-      names_.bind(local, scope::weight([=, this] { return open_weight(kind, name, local); }));
+      if (kind == "buffer")
+        buffers_.push_back(name);
+      names_.bind(spec["arg"]["name"].string(), scope::weight{[=, this](const auto&... declared) {
+                    return open_weight(kind, name, declared...);
+                  }});
     } else if (kind != "constant_input") {
       fail("an input of the kind ", kind, " is not supported");
     }
@@ -32814,36 +34971,91 @@ private:
     }
   }
 
-  tensor_id open_weight(std::string_view kind, std::string_view name, std::string_view local) {
-    const stored_tensor stored = stored_weight(name, local);
-    const tensor::array data = array_of(stored);
-    std::string state = kind == "tensor_constant" ? std::string(name) : state_name(name, data);
-    const value contents = kind == "tensor_constant" ? tensor::make_constant(graph_, data).id()
-                                                     : graph_.add(tensor::state_op{state, data});
-    writable_.push_back({kind, std::move(state),
-                         reader_.tensors().fresh(contents, *names_.meta(local)), stored.window(),
-                         type_of(data)});
-    return writable_.back().id;
-  }
-
-  /// Buffers that are not persistent lie with the constants.
-  stored_tensor stored_weight(std::string_view name, std::string_view local) {
+  /// A tensor within a subclass is named like `layer.weight.scale`.
+  tensor_id open_weight(std::string_view kind, std::string_view stored_name, const inner_path& path,
+                        const tensor_type& declared, std::optional<json> meta) {
+    const auto lifted = lifted_.find(stored_name);
+    std::string name(lifted == lifted_.end() ? stored_name : lifted->second);
+    for (const std::string_view attribute : path)
+      name += message('.', attribute);
+    if (const auto known = opened_.find(name); known != opened_.end())
+      return known->second;
+    stored_tensor stored;
     try {
-      auto stored = weights_.find(name);
-      stored = stored ? stored : constants_.find(name);
-      if (!stored || !names_.meta(local))
+      const std::optional<stored_tensor> found = stored_weight(stored_name, path);
+      if (!found || !meta)
         fail("the archive does not hold it");
-      check_type(type_of(array_of(*stored)), names_.type(local), sizes_);
-      return *stored;
+      stored = *found;
+      check_type(type_of(array_of(stored)), declared, sizes_);
     } catch (const error& cause) {
       fail("the weight ", name, ": ", cause.what());
     }
+    const bool is_constant = kind == "tensor_constant" && lifted == lifted_.end();
+    const tensor::array data = array_of(stored);
+    const tensor::state_op state =
+        is_constant ? tensor::state_op{name, {}} : shared_state(name, data);
+    const value contents =
+        is_constant ? tensor::make_constant(graph_, data).id() : graph_.add(state);
+    writable_.push_back({is_constant ? kind : "state", state.name,
+                         reader_.tensors().fresh(contents, *meta), stored.window(), data});
+    return opened_[name] = writable_.back().id;
+  }
+
+  /// Buffers that are not persistent lie with the constants.
+  std::optional<stored_tensor> stored_weight(std::string_view name, const inner_path& path = {}) {
+    const std::optional<stored_tensor> stored = weights_.find(name, path);
+    return stored ? stored : constants_.find(name, path);
   }
 
   /// Methods share a state of one name, unless their contents show them to be different tensors.
-  std::string state_name(std::string_view name, const tensor::array& data) {
+  tensor::state_op shared_state(const std::string& name, const tensor::array& data) {
     const auto [entry, fresh] = states_.emplace(name, data);
-    return fresh || same_contents(entry->second, data) ? entry->first : message(name_, ':', name);
+    if (fresh || same_contents(entry->second, data))
+      return {name, entry->second};
+    return {message(name_, ':', name), data};
+  }
+
+  static bool is_same_view(const tensor::array& a, const tensor::array& b) {
+    return a.data() == b.data() && type_of(a) == type_of(b) && a.strides() == b.strides();
+  }
+
+  /// The constants that the model writes to, under their own or another name.
+  lifted_states written_constants() {
+    lifted_states found;
+    for (const outside_tensor& written : writable_)
+      if (written.kind != "user_input" && reader_.tensors().was_written(written.id))
+        for (const outside_tensor& other : writable_)
+          if (other.kind == "tensor_constant" && is_same_view(other.data, written.data))
+            found.emplace(other.name, buffer_behind(written));
+    return lifted_.empty() ? found : lifted_states{};
+  }
+
+  /// The name of the buffer that a tensor is, or else its own. A persistent buffer is saved apart
+  /// from its constant, so only its contents can tell.
+  std::string buffer_behind(const outside_tensor& written) {
+    std::vector<std::string_view> alike;
+    for (const std::string_view buffer : buffers_) {
+      const std::optional<stored_tensor> stored = stored_weight(buffer);
+      if (stored && is_same_view(array_of(*stored), written.data))
+        return std::string(buffer);
+      if (stored && weights_.find(buffer) && same_contents(array_of(*stored), written.data))
+        alike.push_back(buffer);
+    }
+    for (const std::string_view buffer : alike)
+      if (opened_.contains(buffer))
+        fail("the model writes to the constant ", written.name,
+             ", and the archive does not say whether that is the buffer ", buffer,
+             "; export with strict=True, or register the buffer with persistent=False");
+    const auto is_rival = [&](const outside_tensor& other) {
+      return other.kind == "tensor_constant" && !is_same_view(other.data, written.data) &&
+             same_contents(other.data, written.data);
+    };
+    if (alike.size() == 1 && std::ranges::none_of(writable_, is_rival))
+      return std::string(alike.front());
+    return std::ranges::find_if(
+               writable_,
+               [&](const outside_tensor& other) { return is_same_view(other.data, written.data); })
+        ->name;
   }
 
   /// Results that are not tensors are left out. A decomposed graph also returns what it would have
@@ -32892,13 +35104,13 @@ private:
   }
 
   void publish(const outside_tensor& written) {
-    if (written.kind == "tensor_constant")
-      fail("the model writes to the constant ", written.name, "; register it as a buffer");
     for (const outside_tensor& other : writable_)
       if (&other != &written && overlap(written.bytes.bytes(), other.bytes.bytes()))
         fail("the model writes to ", written.name, ", which shares its memory with ", other.name);
     const value contents = reader_.tensors().read(written.id);
-    if (written.kind != "user_input" && graph_.type_of(contents) != written.type)
+    if (written.kind == "tensor_constant")
+      fail("the model writes to the constant ", written.name, "; register it as a buffer");
+    if (written.kind != "user_input" && graph_.type_of(contents) != type_of(written.data))
       fail("the model resizes ", written.name, ", which keeps its type between runs");
     if (written.kind == "user_input")
       graph_.output(written.name + "_after", contents);
@@ -32908,6 +35120,7 @@ private:
 
   std::string name_;
   state_table& states_;
+  lifted_states lifted_;
   json_document document_;
   json module_;
   tensor_store weights_, constants_;
@@ -32918,6 +35131,8 @@ private:
   tensor_graph& graph_;
   /// What the graph calls each weight.
   std::map<std::string_view, json> placeholders_;
+  std::vector<std::string_view> buffers_;
+  std::map<std::string, tensor_id, std::less<>> opened_;
   std::vector<outside_tensor> writable_;
 };
 
@@ -32939,6 +35154,12 @@ struct options {
   bool check_checksums = false;
   /// Your own operators. They come before ours, so they can also replace one.
   spelling_table spellings{};
+};
+
+/// An archive of one method, and what that is to be called.
+struct named_archive {
+  std::string method;
+  mapped_file bytes;
 };
 
 namespace detail {
@@ -32965,27 +35186,71 @@ template <class Action> auto with_file(const std::filesystem::path& path, const 
   }
 }
 
-// These two are templates so that graft::compiled can hold them.
+/// Gathers methods that share their weights.
+class module_reader {
+public:
+  explicit module_reader(const options& settings) : settings_(settings) {}
+
+  void add(archive& file, const std::string& method, const std::string& name) {
+    if (module_.functions.contains(name))
+      fail("the method ", method, " cannot be preserved: another has the name ", name);
+    const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
+    const tensor_module before = module_;
+    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_).read();
+    if (lifted.empty())
+      return;
+    module_ = before;
+    method_reader(file, method, name, module_, spellings, states_, std::move(lifted)).read();
+  }
+
+  /// `chosen` is the name that `forward` had, if the caller knows it by one.
+  tensor_module finish(const std::string& chosen) && {
+    if (!chosen.empty() && chosen != "forward")
+      module_.function().attributes[tensor::alias_attribute] = chosen;
+    return std::move(module_);
+  }
+
+private:
+  const options& settings_;
+  tensor_module module_;
+  state_table states_;
+};
+
+// These are templates so that graft::compiled can hold them.
 
 template <class = void>
 tensor_module read_methods(const mapped_file& bytes, const options& settings) {
   archive file(bytes);
   if (settings.check_checksums)
     file.check_checksums();
-  tensor_module m;
-  state_table states;
-  const auto read_method = [&](const std::string& method, const std::string& name) {
-    if (m.functions.contains(name))
-      fail("the method ", method, " cannot be preserved: the chosen one has its name");
-    method_reader(file, method, name, m, {&settings.spellings, &aten_spellings()}, states).read();
-  };
+  module_reader reader(settings);
   const std::string chosen = chosen_method(file, settings.method);
-  read_method(chosen, "forward");
+  reader.add(file, chosen, "forward");
   for (const std::string& method : file.methods())
     if (method != chosen &&
         std::count(settings.preserved.begin(), settings.preserved.end(), method) > 0)
-      read_method(method, method);
-  return m;
+      reader.add(file, method, method);
+  return std::move(reader).finish(settings.method);
+}
+
+template <class = void>
+tensor_module read_archives(std::span<const named_archive> archives, const options& settings) {
+  if (archives.empty())
+    fail("there is no archive to read");
+  module_reader reader(settings);
+  for (const named_archive& each : archives)
+    try {
+      archive file(each.bytes);
+      if (settings.check_checksums)
+        file.check_checksums();
+      const bool is_first = &each == archives.data();
+      if (!is_first && each.method == archives.front().method)
+        fail("the first archive has the same name");
+      reader.add(file, chosen_method(file, ""), is_first ? "forward" : each.method);
+    } catch (const error& cause) {
+      fail("the archive of the method ", each.method, ": ", cause.what());
+    }
+  return std::move(reader).finish(archives.front().method);
 }
 
 template <class = void>
@@ -33007,6 +35272,13 @@ inline tensor_module read(const mapped_file& bytes, const options& settings = {}
 
 inline tensor_module read(const std::filesystem::path& path, const options& settings = {}) {
   return detail::with_file(path, [&](const mapped_file& bytes) { return read(bytes, settings); });
+}
+
+/// Reads each archive as a method of one module, in which they share the weights and buffers that
+/// have one name and the same contents. The first becomes `forward`. Of the settings, `method` and
+/// `preserved` are not read.
+inline tensor_module read(std::span<const named_archive> archives, const options& settings = {}) {
+  return detail::read_archives(archives, settings);
 }
 
 /// The tensors that the chosen method was exported with, or none if they were not saved.
@@ -33072,7 +35344,7 @@ private:
 namespace sets {
 inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
 inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
-inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
+inline constexpr dtype_set int16s = dtype::int16, int32s = dtype::int32, int64s = dtype::int64;
 inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
 } // namespace sets
 
@@ -33136,6 +35408,7 @@ enum class builtin : std::int32_t {
   conv_2d = 3,
   depthwise_conv_2d = 4,
   dequantize = 6,
+  embedding_lookup = 7,
   floor = 8,
   fully_connected = 9,
   logistic = 14,
@@ -33209,6 +35482,7 @@ enum class builtin : std::int32_t {
   broadcast_to = 130,
   reduce_all = 140,
   gelu = 150,
+  dynamic_update_slice = 151,
   sign = 158,
   bitcast = 159,
   bitwise_xor = 160,
@@ -33417,7 +35691,7 @@ struct builtin_record {
   options_table options;
   semantics meaning;
   /// They cover the types that LiteRT's profile has.
-  std::array<type_version, 2> type_versions{};
+  std::array<type_version, 3> type_versions{};
   /// The version that its options, operands and rank call for.
   version_rule form_version = nullptr;
   /// The operand whose type chooses the kernel.
@@ -33543,7 +35817,7 @@ struct builtin_op {
     for (std::size_t i = 0; i < grids.size(); ++i)
       detail::check_suits(grids[i], i < operands.size() ? operands[i] : results[0]);
     if ((code == builtin::quantize && !result_grid()) ||
-        (code == builtin::dequantize && !operand_grid(0)))
+        (code == builtin::dequantize && !operand_grid(0) && operands[0].element != dtype::float32))
       fail(name, " lacks the grid of its integers");
     for (const auto& setting : options)
       if (!has_option(setting.first))
@@ -33647,7 +35921,7 @@ struct define : builtin_record, std::remove_cv_t<decltype(any_builtin.with<"code
       : builtin_record{Code, text, operands, table, computes} {}
 
   constexpr define since(std::int32_t version, dtype_set types) && {
-    type_versions[type_versions[0].version == 1 ? 0 : 1] = {version, types};
+    *std::ranges::find(type_versions, 1, &type_version::version) = {version, types};
     return *this;
   }
   constexpr define versioned_by(version_rule rule) && { return form_version = rule, *this; }
@@ -33839,9 +36113,11 @@ inline constexpr auto cast =
         .since(3, dtype::int8).since(5, dtype_set(dtype::float16) | dtype::float64);
 inline constexpr define<builtin::bitcast> bitcast("BITCAST", 1, {124},
     [](const invocation& call) { return call[0].apply(tensor::bitcast_op{call.result}); });
-inline constexpr define<builtin::quantize> quantize("QUANTIZE", 1, {89}, detail::unchanged);
+inline constexpr auto quantize =
+    define<builtin::quantize>("QUANTIZE", 1, {89}, detail::unchanged).since(2, dtype::int16);
 inline constexpr auto dequantize =
     define<builtin::dequantize>("DEQUANTIZE", 1, {38}, detail::unchanged).since(2, dtype::int8)
+        .since(3, dtype::int16)
         .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type>) {
           return op.operand_grid(0).per_channel() ? 5 : 1;
         });
@@ -34068,19 +36344,22 @@ using detail::define, detail::invocation, detail::operand_types;
 // clang-format off
 inline constexpr auto fully_connected = define<builtin::fully_connected>("FULLY_CONNECTED", 2,
     {8, option::fused_activation, option::keep_num_dims.at(2)}, detail::fully_connected_semantics)
-    .since(4, dtype::int8).versioned_by([](const builtin_op& op, operand_types) {
+    .since(4, dtype::int8).since(7, dtype::int16)
+    .versioned_by([](const builtin_op& op, operand_types) {
       return op.options[option::keep_num_dims] ? 5 : 1; // An absent bias, written -1, needs none.
     });
 inline constexpr define<builtin::batch_matmul> batch_matmul("BATCH_MATMUL", 2,
     {101, option::adjoint_lhs, option::adjoint_rhs}, detail::batch_matmul_semantics);
 inline constexpr auto conv_2d =
     define<builtin::conv_2d>("CONV_2D", 2, detail::conv_options, detail::conv_semantics<false>)
-    .since(3, dtype::int8).versioned_by([](const builtin_op&, operand_types operands) {
+    .since(3, dtype::int8).since(4, dtype::int16)
+    .versioned_by([](const builtin_op&, operand_types operands) {
       return operands[0].size(3) != operands[1].size(3) ? 6 : 1;
     });
 inline constexpr auto depthwise_conv_2d = define<builtin::depthwise_conv_2d>("DEPTHWISE_CONV_2D", 2,
     detail::depthwise_options, detail::conv_semantics<true>)
-    .since(3, dtype::int8).versioned_by([](const builtin_op& op, operand_types) {
+    .since(3, dtype::int8).since(5, dtype::int16)
+    .versioned_by([](const builtin_op& op, operand_types) {
       return op.options[option::dilation_h] > 1 || op.options[option::dilation_w] > 1 ? 2 : 1;
     });
 inline constexpr auto transpose_conv = define<builtin::transpose_conv>("TRANSPOSE_CONV", 3,
@@ -34169,6 +36448,20 @@ template <pad_mode Mode> expr pad_semantics(const invocation& call) {
   return call[0].apply(pad_op{call.column(1, 0), call.column(1, 1), Mode, fill});
 }
 
+/// A start that would put the update beyond the end is moved back until it fits.
+inline expr update_semantics(const invocation& call) {
+  const array whole = call.data(0).copy(), update = call.data(1);
+  array part = whole;
+  for (std::int64_t axis = 0; axis < whole.rank(); ++axis) {
+    const std::int64_t latest = whole.size(axis) - update.size(axis);
+    const std::int64_t start =
+        std::max<std::int64_t>(std::min(call.numbers(2).at(axis), latest), 0);
+    part = part.sliced(axis, start, update.size(axis));
+  }
+  part.assign(update);
+  return make_constant(call[0].graph(), whole);
+}
+
 inline expr range_semantics(const invocation& call) {
   const size_expr count = ceil_div(size_expr(call.number(1)) - call.number(0), call.number(2));
   return call[0] + call[2] * make_iota(call[0].graph(), count).cast(call[0].element());
@@ -34190,7 +36483,7 @@ inline constexpr auto reshape =
     define<builtin::reshape>("RESHAPE", 2, {}, detail::reshape_semantics).copying();
 inline constexpr auto transpose = define<builtin::transpose>("TRANSPOSE", 2, {26},
     [](const invocation& call) { return call[0].permute(call.numbers(1)); })
-    .copying().since(2, dtype::int8).since(3, dtype::boolean)
+    .copying().since(2, dtype::int8).since(3, dtype::boolean).since(5, dtype::int16)
     .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type> operands) {
       return op.results[0].rank() > 5 ? 6 : detail::beyond_four_axes<4>(op, operands);
     });
@@ -34222,6 +36515,10 @@ inline constexpr define<builtin::mirror_pad> mirror_pad("MIRROR_PAD", 2, {77, op
 inline constexpr auto gather = define<builtin::gather>("GATHER", 2, {23, option::axis},
     [](const invocation& call) { return call[0].take(call.options[option::axis], call[1]); })
     .copying().since(2, dtype::int8).since(3, dtype::boolean);
+inline constexpr auto embedding_lookup = define<builtin::embedding_lookup>("EMBEDDING_LOOKUP", 2, {},
+    [](const invocation& call) { return call[1].take(0, call[0]); }).with_data_in(1);
+inline constexpr define<builtin::dynamic_update_slice> dynamic_update_slice("DYNAMIC_UPDATE_SLICE",
+    3, {117}, detail::update_semantics);
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
@@ -34231,10 +36528,11 @@ inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type}
 
 namespace detail {
 
-inline constexpr auto movement_family = family(
-    builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
-    builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad, builtins::padv2,
-    builtins::mirror_pad, builtins::gather, builtins::range, builtins::shape);
+inline constexpr auto movement_family =
+    family(builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
+           builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad,
+           builtins::padv2, builtins::mirror_pad, builtins::gather, builtins::embedding_lookup,
+           builtins::dynamic_update_slice, builtins::range, builtins::shape);
 
 inline selection select(const reshape_op& op, const tensor_type&) {
   return instruction{builtin::reshape, {}, {{reshape_target(op.shape)}}};
@@ -34394,6 +36692,155 @@ inline selection select(const log_softmax_op& op, const tensor_type& x) {
 } // namespace detail
 }
 
+// ---- graft/circle/packed_weights.hpp
+
+// Weights in one of the file's packed types, and the bytes that it holds for them.
+
+namespace graft::inline v0::circle {
+
+enum class weight_encoding : std::uint8_t { float16, int8, uint8, int4, uint4, q4_0, q8_0 };
+
+constexpr std::array<std::string_view, 7> names_of(weight_encoding) {
+  return {"float16", "int8", "uint8", "int4", "uint4", "q4_0", "q8_0"};
+}
+
+namespace detail {
+
+/// Q4_0 and Q8_0 are GGML's: each 32 weights of a row are a float16 scale and their integers.
+inline constexpr std::int64_t ggml_block = 32;
+
+constexpr bool is_ggml(weight_encoding encoding) { return encoding >= weight_encoding::q4_0; }
+
+} // namespace detail
+
+/// A constant that stands for float32 weights, as `tensor::dequantize_blocks_op` computes them.
+/// Only a kernel that takes its encoding may read it. The codes are int8 for every integer
+/// encoding, and are stored 128 higher for uint8.
+struct packed_op {
+  static constexpr op_signature signature{.name = "circle.packed", .pure = true};
+  using traits = list<tensor::decompresses>;
+  BOOST_HANA_DEFINE_STRUCT(packed_op, (weight_encoding, encoding), (tensor::int_list, block),
+                           (tensor::lazy_array, codes), (tensor::lazy_array, scales),
+                           (tensor::lazy_array, zero_points));
+
+  tensor::detail::quantized_weights weights() const {
+    return {codes, scales.get(), zero_points.get(), block};
+  }
+
+  tensor::tensor_type infer() const {
+    const bool is_half = encoding == weight_encoding::float16;
+    tensor::check_element(codes.type(), is_half ? dtype::float16 : dtype::int8, "the codes");
+    const auto type = tensor::dequantize_blocks_op{block, false}.infer(codes.type(), scales.type(),
+                                                                       zero_points.type());
+    const bool in_blocks = detail::is_ggml(encoding) || weights().has_blocks();
+    const bool fills_blocks = type.rank() == 2 && block[0] == 1 && codes.shape()[1] % block[1] == 0;
+    if (in_blocks &&
+        !(fills_blocks && (detail::is_ggml(encoding) ? block[1] == detail::ggml_block
+                                                     : encoding == weight_encoding::int4)))
+      fail("the encoding has no blocks of ", tensor::list_text(block), " for ", type);
+    return type;
+  }
+  tensor::array evaluate() const {
+    return tensor::dequantize_blocks_op{block, false}.evaluate(codes.get(), scales.get(),
+                                                               zero_points.get());
+  }
+};
+
+inline constexpr op<packed_op> packed;
+
+namespace detail {
+
+using tensor::array, tensor::lazy_array;
+
+/// Null unless `v` is packed weights.
+inline const packed_op* packed_at(const tensor::tensor_graph& g, value v) {
+  return g.get_if<packed_op>(v);
+}
+
+/// Two to a byte, the first in the low bits.
+inline array nibbles_of(std::span<const array> codes) {
+  const array all = codes[0].contiguous();
+  std::vector<std::uint8_t> bytes((all.size() + 1) / 2);
+  for (std::size_t i = 0; const std::int8_t code : all.values<std::int8_t>()) {
+    bytes[i / 2] |= static_cast<std::uint8_t>((code & 15) << (i % 2 * 4));
+    ++i;
+  }
+  const std::int64_t count = std::ssize(bytes);
+  return array::of({count}, std::move(bytes));
+}
+
+inline array raised_bytes_of(std::span<const array> codes) {
+  const array bytes = codes[0].copy(dtype::uint8);
+  for (std::uint8_t& code : bytes.writable<std::uint8_t>())
+    code ^= 0x80U;
+  return bytes;
+}
+
+/// From the codes and the scales. In Q4_0, byte i of a block holds weights i and i + 16, plus 8.
+template <int Bits> array ggml_blocks_of(std::span<const array> parts) {
+  const array codes = parts[0].contiguous();
+  const std::int8_t* code = codes.values<std::int8_t>().data();
+  std::vector<std::uint8_t> bytes;
+  bytes.reserve(parts[1].size() * (2 + 4 * Bits));
+  for (const float scale : parts[1].to_vector<float>()) {
+    bytes.push_back(static_cast<std::uint8_t>(float16(scale).bits));
+    bytes.push_back(static_cast<std::uint8_t>(float16(scale).bits >> 8));
+    for (int i = 0; i < 4 * Bits; ++i)
+      bytes.push_back(static_cast<std::uint8_t>(
+          Bits == 8 ? code[i] : ((code[i] + 8) & 15) | ((code[i + 16] + 8) & 15) << 4));
+    code += ggml_block;
+  }
+  const std::int64_t count = std::ssize(bytes);
+  return array::of({count}, std::move(bytes));
+}
+
+/// What the tensor's buffer holds. Equal weights give equal recipes, and so share it.
+inline lazy_array stored_bytes(const packed_op& op) {
+  const auto bytes = [&](std::int64_t count, std::vector<lazy_array> parts, auto make) {
+    return lazy_array::derived(dtype::uint8, {count}, "packed", std::move(parts), make);
+  };
+  switch (op.encoding) {
+  case weight_encoding::uint8:
+    return lazy_array::derived(dtype::uint8, op.codes.shape(), "raised", {op.codes},
+                               raised_bytes_of);
+  case weight_encoding::int4:
+  case weight_encoding::uint4:
+    return bytes((op.codes.size() + 1) / 2, {op.codes}, nibbles_of);
+  case weight_encoding::q4_0:
+    return bytes(op.scales.size() * 18, {op.codes, op.scales}, ggml_blocks_of<4>);
+  case weight_encoding::q8_0:
+    return bytes(op.scales.size() * 34, {op.codes, op.scales}, ggml_blocks_of<8>);
+  default:
+    return op.codes;
+  }
+}
+
+/// The schema's number for the tensor's type.
+constexpr std::int8_t code_of(weight_encoding encoding) {
+  constexpr std::array<std::int8_t, 7> codes{1, 9, 3, 17, -1, -2, -4};
+  return codes.at(static_cast<std::size_t>(encoding));
+}
+
+/// The parameters in the tensor's own table. Floats and blocks have none there.
+inline grid grid_of(const packed_op& op) {
+  const tensor::detail::quantized_weights weights = op.weights();
+  if (op.encoding == weight_encoding::float16 || is_ggml(op.encoding) || weights.has_blocks())
+    return {};
+  grid parameters{weights.scales.to_vector<float>(), weights.zero_points.to_vector<std::int64_t>(),
+                  static_cast<std::int32_t>(weights.channel_axis().value_or(0))};
+  for (std::int64_t& zero : parameters.zero_points)
+    zero += op.encoding == weight_encoding::uint8 ? 128 : 0;
+  return parameters;
+}
+
+inline tensor::expr make_packed(tensor::tensor_graph& g, weight_encoding encoding,
+                                const tensor::detail::quantized_weights& w) {
+  return {g, g.add(packed_op{encoding, w.block, w.codes, w.scales, w.zero_points})};
+}
+
+} // namespace detail
+}
+
 // ---- graft/circle/operators.hpp
 
 // Circle's operators in a graph, with a record and a word of patterns for each built-in one.
@@ -34401,7 +36848,7 @@ inline selection select(const log_softmax_op& op, const tensor_type& x) {
 namespace graft::inline v0::circle {
 
 /// For a parser: `tensor_registry() + registry<tensor::domain>::of(circle::operators{})`.
-using operators = list<builtin_op, sizes_op>;
+using operators = list<builtin_op, sizes_op, packed_op>;
 
 namespace detail {
 
@@ -34411,6 +36858,22 @@ inline constexpr auto records =
 
 template <class> std::span<const builtin_record* const> all_records() { return records; }
 
+/// The first version of an operator that reads such weights.
+inline std::int32_t version_with(const builtin_op& op, const packed_op& weights) {
+  const bool is_int4 = weights.encoding == weight_encoding::int4;
+  switch (op.code) {
+  case builtin::fully_connected:
+    return op.grids.empty() ? 12 : 10;
+  case builtin::conv_2d:
+  case builtin::depthwise_conv_2d:
+    return is_int4 ? 7 : 5;
+  case builtin::dequantize:
+    return is_int4 ? 6 : weights.scales.size() > 1 ? 5 : 3;
+  default:
+    return 4;
+  }
+}
+
 /// The version that TFLite wants the built-in operator `n` to have.
 inline std::int32_t version_of(const tensor_graph& g, node_id n) {
   const builtin_op& op = *builtin_at(g, n);
@@ -34419,9 +36882,13 @@ inline std::int32_t version_of(const tensor_graph& g, node_id n) {
   for (const value v : g.operands(n))
     operands.push_back(g.type_of(v));
   std::int32_t version = record.form_version != nullptr ? record.form_version(op, operands) : 1;
+  for (const value v : g.operands(n))
+    if (const packed_op* weights = packed_at(g, v))
+      version = std::max(version, version_with(op, *weights));
   for (const auto& [since, types] : record.type_versions)
     if (types.has(operands[record.data_operand].element) ||
-        (op.code == builtin::cast && types.has(op.results[0].element)))
+        ((op.code == builtin::cast || op.code == builtin::quantize) &&
+         types.has(op.results[0].element)))
       version = std::max(version, since);
   return version;
 }
@@ -34494,6 +36961,11 @@ struct tensor_entry {
   /// An index into `model::buffers`; 0 is no data.
   std::uint32_t buffer = 0;
   grid quantization{};
+  /// The schema's number for a packed type, which then stands in for `type`.
+  std::optional<std::int8_t> packed_type{};
+  /// If it is not 0, each so many elements of a row have a scale in the tensor `block_scales`.
+  std::int32_t block_size = 0;
+  std::int32_t block_scales = 0;
 };
 
 /// An input or output of a subgraph. The name is the one in its signature.
@@ -34504,8 +36976,8 @@ struct port_entry {
 
 struct subgraph_entry {
   std::string name;
-  /// Empty for a subgraph that only an operator calls.
-  std::string signature_key;
+  /// None for a subgraph that only an operator calls.
+  std::vector<std::string> signature_keys;
   std::vector<tensor_entry> tensors;
   std::vector<port_entry> inputs;
   std::vector<port_entry> outputs;
@@ -34539,6 +37011,7 @@ enum class model { version, operator_codes, subgraphs, description, buffers, met
                    metadata, signature_defs };
 enum class buffer { data, offset, size };
 enum class quantization { min, max, scale, zero_point, details_type, details, quantized_dimension };
+enum class blockwise { scales, zero_points, block_size };
 enum class tensor { shape, type, buffer, name, quantization, is_variable, sparsity, shape_signature,
                     has_rank };
 enum class operation { opcode_index, inputs, outputs, builtin_options_type, builtin_options,
@@ -34577,7 +37050,8 @@ public:
     std::uint64_t from_end;
   };
 
-  table_builder(const model& source, const container& format, bool outside) : outside_(outside) {
+  table_builder(const model& source, const container& format, bool outside)
+      : outside_(outside), blockwise_tag_(format.identifier == "TFL3" ? 2 : 3) {
     flat_.ForceDefaults(true);
     const offset buffers = each(source.buffers, &table_builder::buffer);
     const offset subgraphs = each(source.subgraphs, &table_builder::subgraph);
@@ -34657,6 +37131,29 @@ private:
     return list(data);
   }
 
+  offset blockwise(const tensor_entry& entry) {
+    auto start = flat_.StartTable();
+    put(slot::blockwise::scales, entry.block_scales);
+    put(slot::blockwise::zero_points, std::int32_t{-1});
+    put(slot::blockwise::block_size, entry.block_size);
+    const offset details = end(start);
+    start = flat_.StartTable();
+    put({{slot::quantization::details, details}});
+    put(slot::quantization::details_type, blockwise_tag_);
+    return end(start);
+  }
+
+  /// Tensors share a table with a scale for each channel, which may be as long as a vocabulary.
+  offset shared_quantization(const grid& parameters) {
+    if (!parameters.per_channel())
+      return quantization(parameters);
+    const auto known = std::ranges::find_if(
+        shared_grids_, [&](const auto& entry) { return *entry.first == parameters; });
+    return known != shared_grids_.end()
+               ? known->second
+               : shared_grids_.emplace_back(&parameters, quantization(parameters)).second;
+  }
+
   offset quantization(const grid& parameters) {
     const offset scales = list(parameters.scales);
     const offset zero_points = list(parameters.zero_points);
@@ -34670,14 +37167,16 @@ private:
     const offset shape = list(entry.shape);
     const offset signature = entry.signature.empty() ? offset() : list(entry.signature);
     const offset name = text(entry.name);
-    const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
+    const offset parameters = entry.block_size != 0 ? blockwise(entry)
+                              : entry.quantization  ? shared_quantization(entry.quantization)
+                                                    : offset();
     const auto start = flat_.StartTable();
     put({{slot::tensor::shape, shape},
          {slot::tensor::name, name},
          {slot::tensor::quantization, parameters},
          {slot::tensor::shape_signature, signature}});
     put(slot::tensor::buffer, entry.buffer);
-    put(slot::tensor::type, code_of(entry.type));
+    put(slot::tensor::type, entry.packed_type.value_or(code_of(entry.type)));
     put(slot::tensor::has_rank, std::uint8_t{1}); // Or an empty shape is an unknown one.
     return end(start);
   }
@@ -34769,25 +37268,27 @@ private:
 
   offset signatures(const std::vector<subgraph_entry>& subgraphs) {
     std::vector<offset> tables;
-    for (std::uint32_t index = 0; index < subgraphs.size(); ++index) {
-      const subgraph_entry& entry = subgraphs[index];
-      if (entry.signature_key.empty())
-        continue;
-      const offset inputs = each(entry.inputs, &table_builder::port);
-      const offset outputs = each(entry.outputs, &table_builder::port);
-      const offset key = text(entry.signature_key);
-      const auto start = flat_.StartTable();
-      put({{slot::signature::inputs, inputs},
-           {slot::signature::outputs, outputs},
-           {slot::signature::signature_key, key}});
-      put(slot::signature::subgraph_index, index);
-      tables.push_back(end(start));
-    }
+    for (std::uint32_t index = 0; index < subgraphs.size(); ++index)
+      for (const subgraph_entry& entry = subgraphs[index];
+           const std::string& name : entry.signature_keys) {
+        const offset inputs = each(entry.inputs, &table_builder::port);
+        const offset outputs = each(entry.outputs, &table_builder::port);
+        const offset key = text(name);
+        const auto start = flat_.StartTable();
+        put({{slot::signature::inputs, inputs},
+             {slot::signature::outputs, outputs},
+             {slot::signature::signature_key, key}});
+        put(slot::signature::subgraph_index, index);
+        tables.push_back(end(start));
+      }
     return list(tables);
   }
 
   flatbuffers::FlatBufferBuilder flat_;
   bool outside_;
+  /// The two schemas number the members of `QuantizationDetails` differently.
+  std::uint8_t blockwise_tag_;
+  std::vector<std::pair<const grid*, offset>> shared_grids_;
   std::vector<placeholder> placeholders_;
   std::vector<const operator_entry*> codes_;
 };
@@ -34847,7 +37348,8 @@ inline bool needs_outside_buffers(table_builder& tables, const container& format
   const std::uint64_t size = file_size(tables);
   if (size > format.most_flat_bytes && !format.has_outside_buffers)
     fail("the file would take ", size, " bytes, and this runtime cannot load more than ",
-         format.most_flat_bytes, "; quantise the model, or write .tflite or the profile full");
+         format.most_flat_bytes,
+         "; shrink it with --weights, or write .tflite or the profile full");
   return size > format.most_flat_bytes;
 }
 
@@ -34897,7 +37399,7 @@ struct kernel {
   dtype_set types;
   /// The most axes that its operands and results may have.
   std::uint8_t rank;
-  /// The 8-bit types that it takes with a scale and a zero point, or that a QUANTIZE gives.
+  /// The integer types that it takes with a scale and a zero point, or that a QUANTIZE gives.
   dtype_set quantized = {};
   /// The flaw of its float32 form.
   flaw fault = flaw::sound;
@@ -34907,6 +37409,20 @@ namespace detail {
 /// The kernels count elements, and some count bytes, in int32. A tensor stays below this.
 inline constexpr std::int64_t byte_limit = std::int64_t{1} << 31;
 } // namespace detail
+
+/// The packed weights that a runtime reads, beside the 8-bit types of its quantised operators.
+struct weight_kernels {
+  /// DEQUANTIZE takes these types. The integer layers take the 4-bit ones too.
+  bool float16 = false, int4 = false, uint4 = false;
+  /// FULLY_CONNECTED and CONV_2D take floats and symmetric weights with a scale for each output.
+  bool dynamic_range = false;
+  /// So does FULLY_CONNECTED with int4 in blocks of a multiple of 32.
+  bool int4_blocks = false;
+  /// FULLY_CONNECTED takes Q4_0 and Q8_0, and GATHER takes Q4_0.
+  bool ggml = false;
+  /// Integer layers take any zero points, and weights of another type than their input.
+  bool integer_layer_zero_points = false;
+};
 
 struct capabilities {
   std::string_view name;
@@ -34954,6 +37470,7 @@ struct capabilities {
   /// The operators whose result is their operand's memory, and those that may write over it.
   std::span<const builtin> views = {};
   std::span<const builtin> in_place = {};
+  weight_kernels weights = {};
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {
@@ -35014,6 +37531,7 @@ struct row {
 };
 
 inline constexpr dtype_set full_types = plain | bytes | dtype::int16 | dtype::float16;
+inline constexpr dtype_set grids = bytes | int16s;
 inline constexpr dtype_set litert_types = full_types | dtype::float64;
 
 // Left out for floats: MAXIMUM and MINIMUM lose NaN in onert and LiteRT. LiteRT's SIGN does too,
@@ -35043,11 +37561,11 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::neg, {numbers, 6}, {numbers, 8}, {numbers, 6}},
     {builtin::cast, {plain | uint8s, 6}, {full_types, 8}, {litert_types, 6}},
     {builtin::bitcast, {}, {}, {floats | int32s, 6}},
-    {builtin::add, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::add, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
-    {builtin::sub, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::sub, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
-    {builtin::mul, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::mul, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
     {builtin::div, {floats, 6, none_of, flaw::saturates}, {floats, 8}, {floats, 6}},
     {builtin::pow, {floats, 6, none_of, flaw::saturates}, {floats, 8}, {floats, 6}},
@@ -35066,17 +37584,20 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::select_v2, {floats, 4}, {plain, 8}, {plain, 6}},
 
     // Data movement.
-    {builtin::reshape, {plain | bytes, 6, bytes}, {full_types, 8, bytes}, {litert_types, 6, bytes}},
-    {builtin::transpose, {floats | int32s, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
-    {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
+    {builtin::reshape, {plain | bytes, 6, bytes}, {full_types, 8, grids}, {litert_types, 6, grids}},
+    {builtin::transpose, {floats | int32s, 6, uint8s}, {plain, 8, grids},
+     {plain, 6, int8s | int16s}},
+    {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::slice, {floats, 4, uint8s}, {}, {plain, 6, int8s}},
-    {builtin::strided_slice, {numbers, 5}, {plain, 5, bytes}, {plain, 6, int8s}},
-    {builtin::pad, {floats, 4, uint8s}, {plain, 8, bytes}, {plain, 5, int8s}},
-    {builtin::padv2, {floats, 4, uint8s}, {plain, 8, bytes}, {plain, 5, int8s}},
+    {builtin::strided_slice, {numbers, 5}, {plain, 5, grids}, {plain, 6, int8s}},
+    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
+    {builtin::padv2, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
     {builtin::mirror_pad, {}, if_static(plain, 8), {plain, 6}},
     {builtin::reverse_v2, {floats, 6}, {plain, 8}, {plain, 6}},
     {builtin::broadcast_to, {floats | int32s, 5}, {plain, 8}, {plain, 6}},
-    {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
+    {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
+    {builtin::embedding_lookup, {}, {}, {floats, 2}},
+    {builtin::dynamic_update_slice, {floats, 6}, {}, {plain, 6}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 
@@ -35086,7 +37607,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::reduce_max, {floats | int32s, 4, none_of, flaw::drops_nan}, {numbers, 8},
      {numbers, 6, none_of, flaw::drops_nan}},
     {builtin::reduce_min, {}, {numbers, 8}, {numbers, 6, none_of, flaw::drops_nan}},
-    {builtin::mean, {}, {floats, 8, bytes}, {floats, 6, int8s}},
+    {builtin::mean, {}, {floats, 8, grids}, {floats, 6, int8s}},
     {builtin::reduce_any, {bools, 4}, {bools, 8}, {bools, 6}},
     {builtin::reduce_all, {bools, 4}, {}, {bools, 6}},
     {builtin::arg_max, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
@@ -35097,13 +37618,15 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::log_softmax, if_static(floats, 5), {floats, 8}, {floats, 5}},
 
     // Layers.
-    {builtin::fully_connected, {floats, 5, uint8s}, {floats, 8, bytes}, {floats, 5, int8s}},
+    {builtin::fully_connected, {floats, 5, uint8s}, {floats, 8, grids},
+     {floats, 5, int8s | int16s}},
     {builtin::batch_matmul, {floats, 4}, {floats, 5}, {floats, 5}},
-    {builtin::conv_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::depthwise_conv_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::transpose_conv, {}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::max_pool_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::average_pool_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
+    {builtin::conv_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s | int16s}},
+    {builtin::depthwise_conv_2d, {floats, 4, uint8s}, {floats, 4, grids},
+     {floats, 4, int8s | int16s}},
+    {builtin::transpose_conv, {}, {floats, 4, grids}, {floats, 4, int8s}},
+    {builtin::max_pool_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s}},
+    {builtin::average_pool_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s}},
     {builtin::resize_bilinear, {floats, 4}, {floats, 4}, {floats, 4}},
     {builtin::resize_nearest_neighbor, {}, {floats, 4}, {floats, 4}},
     {builtin::space_to_batch_nd, if_static(floats, 4), {}, {}},
@@ -35111,9 +37634,9 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::prelu, {}, {floats, 4}, {floats, 4}},
     {builtin::instance_norm, {}, {floats, 4}, {}},
     {builtin::rms_norm, {}, {floats, 4}, {}},
-    {builtin::quantize, {none_of, 6, uint8s, flaw::overflows_int32}, {none_of, 8, bytes},
-     {none_of, 6, bytes}},
-    {builtin::dequantize, {none_of, 6, bytes}, {none_of, 8, bytes}, {none_of, 6, bytes}},
+    {builtin::quantize, {none_of, 6, uint8s, flaw::overflows_int32}, {none_of, 8, grids},
+     {none_of, 6, grids}},
+    {builtin::dequantize, {none_of, 6, bytes}, {none_of, 8, grids}, {none_of, 6, grids}},
     {builtin::if_then_else, {bools, 6}, {bools, 8}, {bools, 6}},
 });
 // clang-format on
@@ -35165,6 +37688,11 @@ struct full {
       .exact_means = false,
       .longest_sum = 1 << 14,
       .longest_running_sum = 1 << 10,
+      .weights = {.float16 = true,
+                  .int4 = true,
+                  .uint4 = true,
+                  .dynamic_range = true,
+                  .integer_layer_zero_points = true},
   };
 };
 
@@ -35202,6 +37730,7 @@ struct litert {
       .longest_step = highest_integer(dtype::int16),
       .views = detail::litert_table::views,
       .in_place = detail::litert_table::in_place,
+      .weights = {.float16 = true, .int4 = true, .dynamic_range = true, .int4_blocks = true},
   };
 };
 
@@ -35398,6 +37927,10 @@ namespace graft::inline v0::circle::detail {
 /// Empty for an operator that is not the consumer's own.
 using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&);
 
+inline bool is_weight(const tensor_graph& g, value v) {
+  return constant_of(g, v) != nullptr || packed_at(g, v) != nullptr;
+}
+
 /// What the subgraphs of one file share.
 struct file_layout {
   const capabilities& runtime;
@@ -35431,8 +37964,10 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes)
-      : layout_(layout), graph_(g), sizes_(sizes) {}
+  /// The names of its tensors start with `prefix`, since tools want no name twice in a file.
+  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes,
+                   std::string prefix)
+      : layout_(layout), graph_(g), sizes_(sizes), prefix_(std::move(prefix)) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
@@ -35440,20 +37975,33 @@ public:
     for (std::size_t i = 0; i < inputs.size(); ++i)
       entry_.inputs.push_back({graph_.input_name(i), declare(inputs[i], graph_.input_name(i),
                                                              quantization_of_readers(inputs[i]))});
+    const std::vector<std::string> names = output_names();
     for (std::size_t i = 0; i < outputs.size(); ++i)
-      output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
-                                                                      : graph_.output_name(i));
+      output_names_.emplace(outputs[i], names[i]);
     for (const node_id n : graph_.schedule())
-      if (!graph_.is_input_or_output(n) && constant_of(graph_, {n, 0}) == nullptr)
+      if (!graph_.is_input_or_output(n) && !is_weight(graph_, {n, 0}))
         emit(n);
-    for (const value v : outputs) {
-      const std::int32_t index = tensor_of(v, {}, "output");
-      entry_.outputs.push_back({entry_.tensors[index].name, index});
-    }
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      entry_.outputs.push_back({names[i], tensor_of(outputs[i], {}, "output")});
     return std::move(entry_);
   }
 
 private:
+  /// An output that has the name of an input, as state does, gets `_1` after it whatever else is so
+  /// called: a signature keeps its outputs apart from its inputs.
+  std::vector<std::string> output_names() const {
+    std::vector<std::string> names;
+    for (std::size_t i = 0, count = graph_.outputs().size(); i < count; ++i) {
+      std::string name =
+          graph_.output_name(i).empty() ? message("output_", i) : graph_.output_name(i);
+      name += std::ranges::count(entry_.inputs, name, &port_entry::name) > 0 ? "_1" : "";
+      names.push_back(name);
+      for (int repeat = 1; std::ranges::count(names, names.back()) > 1; ++repeat)
+        names.back() = message(name, '_', repeat);
+    }
+    return names;
+  }
+
   /// For an input or the result of a branch, which has no quantisation of its own.
   grid quantization_of_readers(value v) const {
     for (const node_id user : graph_.users(v))
@@ -35473,7 +38021,7 @@ private:
 
   std::int32_t declare(value v, const std::string& name, grid parameters) {
     const tensor_type& type = graph_.type_of(v);
-    tensor_entry tensor{unique(name), type.element, {}};
+    tensor_entry tensor{unique(prefix_ + name), type.element, {}};
     const bool has_signature =
         !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is_input_or_output(v));
     for (const size_expr& size : type.shape) {
@@ -35485,8 +38033,26 @@ private:
     tensor.quantization = std::move(parameters);
     if (const lazy_array* data = constant_of(graph_, v))
       tensor.buffer = layout_.buffer_of(*data);
+    if (const packed_op* weights = packed_at(graph_, v))
+      describe(*weights, tensor);
     entry_.tensors.push_back(std::move(tensor));
     return tensors_.emplace(v, static_cast<std::int32_t>(entry_.tensors.size() - 1))->second;
+  }
+
+  void describe(const packed_op& weights, tensor_entry& entry) {
+    entry.packed_type = code_of(weights.encoding);
+    entry.buffer = layout_.buffer_of(stored_bytes(weights));
+    entry.quantization = grid_of(weights);
+    if (weights.encoding != weight_encoding::int4 || entry.quantization)
+      return;
+    const lazy_array scales = tensor::detail::moved_codes(
+        weights.scales, [](const expr& floats) { return floats.cast(dtype::float16); });
+    entry.block_size = static_cast<std::int32_t>(weights.block[1]);
+    entry.block_scales = static_cast<std::int32_t>(entry_.tensors.size());
+    entry_.tensors.push_back({.name = unique(entry.name + "/scales"),
+                              .type = dtype::float16,
+                              .shape = {entry.shape[0], entry.shape[1] / entry.block_size},
+                              .buffer = layout_.buffer_of(scales)});
   }
 
   /// A constant is declared when it is first read, once for each quantisation that it is read with.
@@ -35495,7 +38061,7 @@ private:
     for (auto [seen, end] = tensors_.equal_range(v); seen != end; ++seen)
       if (entry_.tensors[seen->second].quantization == parameters || (!parameters && !is_constant))
         return seen->second;
-    if (!is_constant)
+    if (!is_weight(graph_, v))
       fail("the result of ", graph_.where(v), " is read with two different quantisations");
     return declare(v, name, parameters);
   }
@@ -35543,6 +38109,7 @@ private:
   file_layout& layout_;
   const tensor_graph& graph_;
   const size_bindings& sizes_;
+  std::string prefix_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
@@ -35563,9 +38130,15 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
       functions.push_back(function.first);
   const std::map<std::string, size_bindings> sizes = declared_sizes(m);
   for (const std::string& name : functions) {
-    subgraph_entry entry = subgraph_emitter(layout, m.function(name), sizes.at(name)).emit();
+    const std::string prefix = layout.file.subgraphs.empty() ? "" : name + '/';
+    subgraph_entry entry =
+        subgraph_emitter(layout, m.function(name), sizes.at(name), prefix).emit();
     entry.name = name;
-    entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
+    if (layout.file.subgraphs.size() < method_count)
+      entry.signature_keys.push_back(name);
+    if (const std::string alias = alias_of(m.function(name));
+        !alias.empty() && !m.functions.contains(alias))
+      entry.signature_keys.push_back(alias);
     if (layout.file.subgraphs.size() >= method_count && entry.inputs.empty()) {
       entry.inputs.push_back({"condition", static_cast<std::int32_t>(entry.tensors.size())});
       entry.tensors.push_back({name + "/condition", dtype::boolean, {}});
@@ -35644,6 +38217,8 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
       return message(runtime.name, " takes no ", step.name, " over ", runtime.longest_step);
   if (g.operand_count(n) > most_operands)
     return message(runtime.name, " joins at most ", most_operands, " tensors at once");
+  if (op.code == builtin::dequantize && packed_at(g, g.operand(n, 0)) != nullptr)
+    return std::nullopt;
   const bool runs = op.grids.empty()
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
@@ -35651,30 +38226,49 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
   return runs ? refusal() : message(runtime.name, " has no ", op.code, " for ", x);
 }
 
+inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std::size_t operand,
+                         const packed_op& weights) {
+  if (is_ggml(weights.encoding))
+    return runtime.weights.ggml &&
+           op.code == (operand == 0 ? builtin::gather : builtin::fully_connected);
+  if (operand == 0)
+    return op.code == builtin::dequantize || op.code == builtin::gather;
+  return operand == 1 &&
+         (op.code == builtin::fully_connected || op.code == builtin::conv_2d ||
+          op.code == builtin::depthwise_conv_2d || op.code == builtin::embedding_lookup);
+}
+
+/// The buffer that `n` reads or writes, if any.
+inline std::string buffer_at(const tensor_graph& g, node_id n) {
+  if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
+    return (*m)[captures::outer].name;
+  const auto m = match_at(g, {n, 0}, set_state[captures::outer](any));
+  return m ? (*m)[captures::outer].name : "";
+}
+
 inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_custom,
                           const tensor_graph& g, node_id n) {
   const tensor_operation& op = g.op(n);
-  const auto buffer_refusal = [](const auto& m) {
-    return message("the file cannot keep the buffer '", m[captures::outer].name,
-                   "' between runs; --state-as-io makes it an input and an output");
-  };
-  if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
-    return buffer_refusal(*m);
-  if (const auto m = match_at(g, {n, 0}, set_state[captures::outer](any)))
-    return buffer_refusal(*m);
+  if (!buffer_at(g, n).empty())
+    return std::nullopt;
+  const auto* lowered = builtin_at(g, n);
+  for (std::size_t i = 0; i < g.operand_count(n); ++i)
+    if (const packed_op* weights = packed_at(g, g.operand(n, i));
+        weights != nullptr && !(lowered != nullptr && reads_packed(runtime, *lowered, i, *weights)))
+      return message(runtime.name, " cannot read packed weights here");
   const bool is_output = op.is<output_op>();
-  const bool is_weight = constant_of(g, {n, 0}) != nullptr;
+  const bool is_stored = is_weight(g, {n, 0});
   for (const value v : is_output ? g.operands(n) : g.results(n))
     if (refusal cause = refusal_of(runtime, g.type_of(v)))
       return cause;
   for (const value v : g.results(n))
-    if (refusal cause = refusal_of_size(runtime, g.type_of(v), is_weight))
+    if (refusal cause = refusal_of_size(runtime, g.type_of(v), is_stored))
       return cause;
   if (is_output && is_shared_output(runtime, g, g.operand(n, 0)))
     return "it has no tensor of its own; run isolate-outputs last";
-  if (const auto* lowered = builtin_at(g, n))
+  if (lowered != nullptr)
     return refusal_of(runtime, *lowered, g, n);
-  if (g.is_input_or_output(n) || is_weight || op.is<cond_op>() || encode_custom(op))
+  if (g.is_input_or_output(n) || is_stored || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
@@ -35693,12 +38287,30 @@ inline std::string place_of(const tensor_graph& g, node_id n) {
   return g.origin_of(n).empty() ? name : message(name, " at ", g.origin_of(n));
 }
 
+/// One line for them all, since a language model has dozens.
+inline std::string refusal_of_buffers(const tensor_module& m) {
+  std::set<std::string> buffers;
+  std::string first;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const std::string buffer = buffer_at(g, n);
+          !buffer.empty() && buffers.insert(buffer).second && first.empty())
+        first = message(place_of(g, n), ": the file cannot keep the buffer '", buffer, "'");
+  if (buffers.empty())
+    return {};
+  const bool is_one = buffers.size() == 1;
+  return "\n  " +
+         escaped(message(first, is_one ? "" : message(" and ", buffers.size() - 1, " more"),
+                         " between runs; --state-as-io makes ", is_one ? "it" : "each",
+                         " an input and an output"));
+}
+
 /// Fails with every cause at once, each at the first place where it arises.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
   for (const auto& entry : m.functions)
     tensor::detail::refuse_kept_axes(entry.second, runtime.name);
-  std::string lines;
+  std::string lines = refusal_of_buffers(m);
   std::set<std::string> seen;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
@@ -35740,6 +38352,7 @@ struct onert {
       .exact_means = false,
       .longest_sum = 1 << 14,
       .longest_step = highest_integer(dtype::int16),
+      .weights = {.ggml = true},
   };
 };
 
@@ -36388,6 +39001,64 @@ struct use_leaky_kernels : tensor::functional_rewrite<"use-leaky-kernels", rules
 
 }
 
+// ---- graft/circle/passes/detail/slice_updates.hpp
+
+// A scatter that writes whole slices, as into a cache, by DYNAMIC_UPDATE_SLICE.
+
+namespace graft::inline v0::circle::detail {
+
+/// Whether each of the integers is one more than the one before it.
+inline bool is_consecutive(const tensor_graph& g, value v) {
+  using captures::x, captures::y;
+  const auto is_wide = [&](value each) {
+    return g.type_of(each).element == dtype::int32 || g.type_of(each).element == dtype::int64;
+  };
+  for (;;) {
+    if (const auto m = match_at(g, v, one_of(reshape(x), cast(x))); m && is_wide((*m)[x]))
+      v = (*m)[x];
+    else if (const auto sum = match_at(g, v, add(x, y)); sum && sum->type(x).count() == 1)
+      v = (*sum)[y];
+    else if (sum && sum->type(y).count() == 1)
+      v = (*sum)[x];
+    else
+      break;
+  }
+  const lazy_array* known = constant_of(g, v);
+  if (known == nullptr)
+    return g.is<iota_op>(v);
+  const int_list numbers = known->get().to_vector<std::int64_t>();
+  return std::ranges::adjacent_find(numbers, [](std::int64_t a, std::int64_t b) {
+           return a >= b || a + 1 != b;
+         }) == numbers.end();
+}
+
+inline rewrite_result update_slices(const target& runtime, const scatter_op& op, const expr& x,
+                                    const expr& indices, const expr& source) {
+  /// Positions that may lie anywhere are written one by one, if they are few and the axis is long.
+  constexpr std::int64_t most_writes = 16;
+  const builtin code = builtin::dynamic_update_slice;
+  tensor_graph& g = x.graph();
+  if (op.combine || !runtime->runs(code, x.element(), x.shape().size()) ||
+      needs_static_graph(runtime, g, code) || x.type().count().range().low == 0 ||
+      source.type().count().range().low == 0)
+    return decline("it combines, may be empty, or the runtime has no kernel for it");
+  const size_expr& count = indices.size(op.axis);
+  const expr line = shared_line(indices, op.axis);
+  const bool is_run = line.is_present() && (count == 1 || is_consecutive(g, line));
+  if (!line.is_present() || !(is_run || (count.known().value_or(most_writes + 1) <= most_writes &&
+                                         provably(4 * count <= x.size(op.axis)))))
+    return decline("it writes no whole slices that are neighbors or few");
+  const expr along_axis = make_axes(g, replaced(int_list(x.rank(), 0), op.axis, 1));
+  expr y = x;
+  for (std::int64_t i = 0; i < (is_run ? 1 : count.fixed()); ++i) {
+    const expr start = line.cast(dtype::int32).slice(0, i, 1) * along_axis;
+    y = make_builtin(code, x.type(), {y, is_run ? source : source.slice(op.axis, i, 1), start});
+  }
+  return y;
+}
+
+}
+
 // ---- graft/circle/passes/detail/wide_windows.hpp
 
 // Convolutions whose strides or dilations are too long for their kernels.
@@ -36519,6 +39190,9 @@ inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
 inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
                                  by<detail::crop_separately>};
 
+// scatter(x, i + [0, 1, ...], slices) → DYNAMIC_UPDATE_SLICE(x, slices, i)
+inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail::update_slices>};
+
 template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(),
@@ -36546,8 +39220,8 @@ struct decompose_layers
           rules::unroll_gru, rules::unroll_lstm, rules::gather_windows, rules::crop_apart,
           rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
           rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
-          rules::rank_nan_last, rules::decompose_gather, rules::decompose_scatter,
-          rules::decompose_update_slice> {
+          rules::rank_nan_last, rules::decompose_gather, rules::update_slices,
+          rules::decompose_scatter, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;
@@ -36853,7 +39527,7 @@ namespace detail {
 using tensor::rules::precomputed;
 
 inline std::optional<grid> quantization_of(const tensor_graph& g, node_id n) {
-  auto found = tensor::detail::byte_quantization(g, n);
+  auto found = tensor::detail::byte_quantization(g, n, true);
   if (!found)
     return std::nullopt;
   return grid{std::move(found->scales), std::move(found->zero_points), std::int32_t(found->axis)};
@@ -36871,6 +39545,11 @@ inline bool fits_a_tensor(const target& runtime, const tensor_graph& g, node_id 
   const std::optional<grid> parameters = quantization_of(g, n);
   const value x = g.operand(n, 0);
   if (!parameters || g.type_of(x).rank() > runtime->rank)
+    return false;
+  // The kernels on int16 are symmetric, and weights have fewer bits.
+  if ((g.type_of(x).element == dtype::int16 || g.type_of({n, 0}).element == dtype::int16) &&
+      (!runtime->runs_quantized(builtin::quantize, dtype::int16) || constant_of(g, x) != nullptr ||
+       parameters->zero_points[0] != 0))
     return false;
   if (is_floating(g.type_of(x).element))
     return !parameters->per_channel() && is_read_with(g, {n, 0}, *parameters);
@@ -36917,40 +39596,6 @@ inline expr shift_activation(const root_expr& y, const quantize_op& op, const ex
   return dequantize_shifted(y, x.apply(moved, scale, precomputed(zero_point + shift)));
 }
 
-/// `y` on the integers under it, which `op` then dequantises.
-inline rewrite_result move_weight(const root_expr& y, const dequantize_op& op, const expr& scale,
-                                  const expr& zero_point) {
-  const std::optional<lazy_array> moved = folded(y.graph(), y.on({operand_of(y.operand(0))}));
-  if (!moved)
-    return decline("the moved weight has dynamic sizes");
-  return make_constant(y.graph(), *moved).apply(op, scale, zero_point);
-}
-
-inline rewrite_result permute_weight(const root_expr& y, const permute_op& order,
-                                     const dequantize_op& op, const expr& scale,
-                                     const expr& zero_point) {
-  return move_weight(y, {op.to, op.axis ? inverse_permutation(order.axes)[*op.axis] : op.axis},
-                     scale, zero_point);
-}
-
-inline rewrite_result reshape_weight(const root_expr& y, const dequantize_op& op, const expr& scale,
-                                     const expr& zero_point) {
-  const auto axis =
-      op.axis ? tensor::detail::surviving_axis(y.operand(0).shape(), *op.axis, y.shape()) : op.axis;
-  if (op.axis && !axis)
-    return decline("it splits or merges the axis of the scales");
-  return move_weight(y, {op.to, axis}, scale, zero_point);
-}
-
-inline rewrite_result slice_weight(const root_expr& y, const slice_op& cut, const dequantize_op& op,
-                                   const expr& scale, const expr& zero_point) {
-  const auto share = [&](const expr& all) {
-    return op.axis == cut.axis ? precomputed(all.slice(0, cut.start, cut.length, cut.step)) : all;
-  };
-  const expr scales = share(scale);
-  return move_weight(y, op, scales, share(zero_point));
-}
-
 } // namespace detail
 
 namespace rules {
@@ -36983,15 +39628,15 @@ inline constexpr rule shift_activation{
     "shift-grid", dequantize(where(as(w, quantize(x, y, z)), is_foreign_byte), any, any),
     by<detail::shift_activation>(w, x, y, z)};
 
-inline constexpr auto weight = as(w, dequantize(constant(any), y, z));
+inline constexpr auto weight = any_weights;
 
 // move(dequantize(w)) → dequantize(move(w))
-inline constexpr rule permute_weight{"move-stored-weight", permute[outer](weight),
-                                     by<detail::permute_weight>(outer, w, y, z)};
+inline constexpr rule permute_weight{"move-stored-weight", permute(weight),
+                                     by<tensor::detail::permute_weights>};
 inline constexpr rule reshape_weight{"reshape-stored-weight", reshape(weight),
-                                     by<detail::reshape_weight>(w, y, z)};
-inline constexpr rule slice_weight{"slice-stored-weight", slice[outer](weight),
-                                   by<detail::slice_weight>(outer, w, y, z)};
+                                     by<tensor::detail::reshape_weights>};
+inline constexpr rule slice_weight{"slice-stored-weight", slice(weight),
+                                   by<tensor::detail::slice_weights>};
 
 } // namespace rules
 
@@ -37046,7 +39691,7 @@ inline expr lower_size(const sym_size_op& op, const root_expr& y) {
 inline rewrite_result lower_quantization(const root_expr& y, const expr& x) {
   const std::optional<grid> parameters = quantization_of(y.graph(), y.id());
   if (!parameters)
-    return decline("its parameters are not constant, or not between float32 and 8 bits");
+    return decline("its parameters are not constant, or not between float32 and 8 or 16 bits");
   return is_floating(x.element()) ? make_quantize(x, y.element(), *parameters)
                                   : make_dequantize(x, *parameters);
 }
@@ -37104,7 +39749,11 @@ constexpr auto activation_of(auto operand) {
 
 inline constexpr auto can_take_activation =
     guard<"it can have an activation, and has none">([](auto m) {
-      return m[inner].has_option(option::fused_activation.name) &&
+      const packed_op* weights =
+          m[xs].size() > 1 ? detail::packed_at(m.graph(), m[xs][1]) : nullptr;
+      // GGML's kernels would pass over it.
+      return !(weights != nullptr && detail::is_ggml(weights->encoding)) &&
+             m[inner].has_option(option::fused_activation.name) &&
              m[inner].options[option::fused_activation] == activation::none;
     });
 
@@ -37505,6 +40154,271 @@ struct keep_nonempty : pass<"keep-nonempty"> {
 
 }
 
+// ---- graft/circle/passes/detail/integer_layers.hpp
+
+// Quantised tensors, and the convolutions and linear layers that compute on them.
+
+#include <set>
+
+namespace graft::inline v0::circle::detail {
+
+/// Integers and their scale and zero point, which are empty for a tensor that is not quantised.
+struct stored_tensor {
+  expr data;
+  grid quantization{};
+
+  double scale() const { return quantization.scales[0]; }
+  bool is_per_tensor() const { return quantization && !quantization.per_channel(); }
+};
+
+/// What `x` was dequantised from, or else `x` itself.
+inline stored_tensor stored_form(const expr& x) {
+  const auto m = match_at(x.graph(), x, builtins::dequantize[captures::outer](any));
+  return m && (*m)[captures::outer].operand_grid(0)
+             ? stored_tensor{operand_of(x), (*m)[captures::outer].grids[0]}
+             : stored_tensor{x};
+}
+
+struct nibbles {
+  weight_encoding encoding;
+  tensor::detail::quantized_weights weights;
+};
+
+/// Constant integers of 8 bits in a 4-bit type of the runtime, if they and their zero points fit.
+inline std::optional<nibbles> in_four_bits(const target& runtime, const stored_tensor& stored) {
+  using namespace tensor::detail;
+  const lazy_array* codes = constant_of(stored.data.graph(), stored.data);
+  if (!runtime->weights.int4 || !stored.quantization || codes == nullptr ||
+      !is_byte(codes->element()) || stored.data.rank() < 2)
+    return std::nullopt;
+  std::optional<size_range> range = nibble_range(*codes);
+  const auto& [scales, zero_points, axis] = stored.quantization;
+  const auto [least, most] = std::ranges::minmax(zero_points);
+  if (range)
+    range = {std::min(range->low, least), std::max(range->high, most)};
+  if (!range || range->high - range->low > 15)
+    return std::nullopt;
+  const int_list counts = replaced(int_list(stored.data.rank(), 1), axis, std::ssize(scales));
+  const quantized_weights w{*codes, array::of(counts, scales),
+                            array::of(counts, zero_points).to(dtype::int32),
+                            scales.size() > 1 ? replaced(codes->shape(), axis, 1) : codes->shape()};
+  if (runtime->weights.uint4 && range->low >= 0 && range->high <= 15)
+    return nibbles{weight_encoding::uint4, shifted(w, 0)};
+  return nibbles{weight_encoding::int4,
+                 shifted(w, std::clamp(least, range->high - 7, range->low + 8))};
+}
+
+inline expr make_quantized(const builtin_op& op, const std::vector<stored_tensor>& operands,
+                           dtype element, const grid& quantization) {
+  std::vector<expr> data;
+  std::vector<grid> grids;
+  for (const stored_tensor& operand : operands) {
+    data.push_back(operand.data);
+    grids.push_back(operand.quantization);
+  }
+  grids.push_back(quantization);
+  return make_builtin(op.code, op.results[0].with(element), data, op.options, std::move(grids));
+}
+
+inline std::vector<stored_tensor> stored_operands(const expr& y) {
+  std::vector<stored_tensor> operands;
+  for (const expr& operand : root_expr(y.graph(), y.id()).operands())
+    operands.push_back(stored_form(operand));
+  return operands;
+}
+
+/// The bias in units of the products that it is added to: int32, or int64 for int16 inputs.
+inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
+                                                const stored_tensor& weight) {
+  const lazy_array* known = constant_of(bias.graph(), bias);
+  if (known == nullptr || (weight.quantization.per_channel() &&
+                           known->shape() != int_list{std::ssize(weight.quantization.scales)}))
+    return std::nullopt;
+  grid quantization{{}, int_list(weight.quantization.scales.size()), 0};
+  for (const float scale : weight.quantization.scales)
+    quantization.scales.push_back(x.quantization.scales[0] * scale);
+  const bool is_wide = x.data.element() == dtype::int16;
+  int_list units;
+  for (const double real : known->get().to_vector<double>()) {
+    const double count =
+        std::round(real / quantization.scales[quantization.per_channel() ? units.size() : 0]);
+    if (!(std::abs(count) < (is_wide ? 0x1p46 : 0x1p30)))
+      return std::nullopt;
+    units.push_back(static_cast<std::int64_t>(count));
+  }
+  const array counts = array::of(known->shape(), std::move(units));
+  return stored_tensor{make_constant(bias.graph(), is_wide ? counts : counts.to(dtype::int32)),
+                       quantization};
+}
+
+/// The kernels scale their sums by a fixed-point factor, which has limits.
+inline bool is_within(double factor, double least, double most) {
+  return least <= factor && factor < most;
+}
+
+/// Kernels take a weight's zero point to be the middle of its type. Only uint8 ones with a single
+/// scale read it, and ONE's of any unsigned type.
+inline bool suits_kernel(const target& runtime, const builtin_op& op, const stored_tensor& x,
+                         const stored_tensor& weight, const grid& result) {
+  const dtype element = weight.data.element();
+  const grid& quantization = weight.quantization;
+  if (!quantization || constant_of(weight.data.graph(), weight.data) == nullptr ||
+      !(element == x.data.element() || x.data.element() == dtype::int16 ||
+        (runtime->weights.integer_layer_zero_points && op.code != builtin::transpose_conv &&
+         in_four_bits(runtime, weight))))
+    return false;
+  const bool is_symmetric = quantization.zero_points ==
+                            int_list(quantization.scales.size(), lowest_integer(element) + 128);
+  const int output_axis = op.code == builtin::depthwise_conv_2d ? 3 : 0;
+  const auto is_scalable = [&](float scale) {
+    return is_within(x.scale() * scale / result.scales[0], 0x1p-31, 1);
+  };
+  const bool takes_zero_points = runtime->weights.integer_layer_zero_points
+                                     ? element == dtype::uint8 || in_four_bits(runtime, weight)
+                                     : element == dtype::uint8 && !quantization.per_channel();
+  return (is_symmetric || takes_zero_points) &&
+         (!quantization.per_channel() || quantization.axis == output_axis) &&
+         std::ranges::all_of(quantization.scales, is_scalable);
+}
+
+/// The input channels at which a weight is the lowest integer of its type.
+inline int_list channels_with_lowest(const array& weight) {
+  const auto lowest = static_cast<std::byte>(lowest_integer(weight.element()));
+  const std::span<const std::byte> stored = weight.bytes();
+  std::set<std::int64_t> channels;
+  for (auto at = stored.begin(); (at = std::find(at, stored.end(), lowest)) != stored.end(); ++at)
+    channels.insert((at - stored.begin()) % weight.shape().back());
+  return {channels.begin(), channels.end()};
+}
+
+/// Kernels for Arm add two products in 16 bits, which overflows for -128·-128 twice. So no weight
+/// may be the lowest integer of its type, and such an input channel is read a second time:
+/// -128·x = -127·x + -1·x. False for a layer that does not sum over all its input channels.
+inline bool avoid_lowest_weight(builtin code, stored_tensor& x, stored_tensor& weight) {
+  tensor_graph& g = x.data.graph();
+  const dtype element = weight.data.element();
+  const int_list& zeros = weight.quantization.zero_points;
+  if (element != x.data.element() || std::ranges::count(zeros, zeros[0]) != std::ssize(zeros))
+    return true; // Other kernels than those take such a layer.
+  const int_list repeated = channels_with_lowest(constant_of(g, weight.data)->get().contiguous());
+  if (repeated.empty())
+    return true;
+  const std::int64_t lowest = lowest_integer(element);
+  const std::int64_t zero = weight.quantization.zero_points[0];
+  const size_expr channels = weight.data.shape().back();
+  if (code == builtin::depthwise_conv_2d || x.data.shape().back() != channels || zero - 1 <= lowest)
+    return false;
+
+  const expr is_lowest = equals(weight.data, lowest);
+  const expr rest = is_lowest.choose(weight.data.scalar(zero - 1), weight.data.scalar(zero))
+                        .take(weight.data.rank() - 1, make_axes(g, repeated));
+  const expr raised = is_lowest.choose(weight.data.scalar(lowest + 1), weight.data);
+  weight.data = tensor::rules::precomputed(make_concat({raised, rest}, raised.rank() - 1));
+
+  int_list read = axis_range(0, channels.fixed());
+  read.insert(read.end(), repeated.begin(), repeated.end());
+  const std::int64_t last = x.data.rank() - 1;
+  x.data = make_builtin(
+      builtin::gather, x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
+      {x.data, make_axes(g, read)}, {option::axis(last)}, {x.quantization, {}, x.quantization});
+  return true;
+}
+
+/// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
+inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
+                            const grid& result) {
+  stored_tensor& x = operands[0];
+  expr& weight = operands[1].data;
+  const size_expr rows = product(std::span(x.data.shape()).first(x.data.rank() - 1));
+  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.quantization);
+  weight = tensor::rules::precomputed(weight.reshape({weight.size(0), 1, 1, weight.size(1)}));
+  const builtin_op conv{builtin::conv_2d,
+                        {option::padding(padding_mode::valid), option::stride_h(1),
+                         option::stride_w(1), option::dilation_h(1), option::dilation_w(1),
+                         option::fused_activation(op.options[option::fused_activation])},
+                        {},
+                        {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
+  return make_reshape(make_quantized(conv, operands, weight.element(), result), op.results[0].shape,
+                      result);
+}
+
+inline rewrite_result integer_layer(const target& runtime, const builtin_op& rounding,
+                                    const builtin_op& op, const expr& floats) {
+  std::vector<stored_tensor> operands = stored_operands(floats);
+  const dtype element = rounding.results[0].element;
+  const grid result = rounding.result_grid();
+  const std::size_t input = record_of(op.code)->data_operand;
+  const stored_tensor x = operands[input];
+  const stored_tensor weight = operands[1];
+  if (!x.is_per_tensor() || x.data.element() != element ||
+      !suits_kernel(runtime, op, x, weight, result))
+    return decline("the kernel does not take this quantisation of the input and the weights");
+  if (operands.size() == 2)
+    operands.push_back({make_constant(
+        x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
+  const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
+  if (!bias || operands.back().quantization ||
+      !avoid_lowest_weight(op.code, operands[input], operands[1]))
+    return decline("the bias does not fit its integers, or a weight is the lowest integer");
+  operands.back() = *bias;
+  if (op.code == builtin::fully_connected && weight.quantization.per_channel() &&
+      !runtime->per_channel_fully_connected)
+    return pointwise_layer(op, std::move(operands), result);
+  return make_quantized(op, operands, element, result);
+}
+
+}
+
+// ---- graft/circle/passes/narrow_weights.hpp
+
+// Stores the weights of integer layers in 4 bits, if they fit and the runtime has the type.
+
+namespace graft::inline v0::circle {
+namespace detail {
+
+/// The operator with operand `Weights` packed.
+template <std::size_t Weights>
+rewrite_result with_nibbles(const target& runtime, const builtin_op& op, const root_expr& y) {
+  const stored_tensor stored{y.operand(Weights), op.operand_grid(Weights)};
+  const auto nibbles = in_four_bits(runtime, stored);
+  if (!nibbles || (Weights != 0 && !runtime->weights.integer_layer_zero_points &&
+                   !nibbles->weights.is_symmetric()))
+    return decline("the weights need more than 4 bits, or the runtime has no such type");
+  if (Weights != 0 && nibbles->encoding == weight_encoding::int4 &&
+      stored.data.shape().back().fixed() % 2 != 0)
+    return decline("a row would end within a byte");
+  std::vector<expr> operands = y.operands();
+  operands[Weights] = make_packed(y.graph(), nibbles->encoding, nibbles->weights);
+  return make_builtin(op.code, y.type(), operands, op.options,
+                      Weights == 0 ? std::vector<grid>{} : replaced(op.grids, Weights, grid{}));
+}
+
+} // namespace detail
+
+namespace rules {
+
+// F(x, w, bias) → F(x, w in 4 bits, bias)
+inline constexpr rule narrow_layer_weights{
+    "narrow-layer-weights",
+    one_of(builtins::fully_connected(any, constant(any), any),
+           builtins::conv_2d(any, constant(any), any),
+           builtins::depthwise_conv_2d(any, constant(any), any)),
+    by<detail::with_nibbles<1>>};
+
+// DEQUANTIZE(w) → DEQUANTIZE(w in 4 bits)
+inline constexpr rule narrow_float_weights{
+    "narrow-float-weights", builtins::dequantize(constant(any)), by<detail::with_nibbles<0>>};
+
+} // namespace rules
+
+struct narrow_weights
+    : rewrite_pass<"narrow-weights", rules::narrow_layer_weights, rules::narrow_float_weights> {
+  static constexpr std::string_view summary = "Stores in 4 bits the integer weights that fit them";
+  using needs = list<lowered>;
+};
+
+}
+
 // ---- graft/circle/passes/protect_views.hpp
 
 // Keeps an operator from writing over a tensor that another still has to read.
@@ -37809,6 +40723,316 @@ struct sum_in_stages
 
 }
 
+// ---- graft/circle/passes/detail/weight_forms.hpp
+
+// The forms in which a runtime takes quantised weights: for its dynamic-range kernels, which are
+// fast, and as plain integers that the file scales, which is exact.
+
+namespace graft::inline v0::circle::detail {
+
+using tensor::detail::all_equal, tensor::detail::centered, tensor::detail::centered_weights,
+    tensor::detail::moved_codes, tensor::detail::quantized_weights, tensor::detail::weights_of;
+
+/// The codes of a matrix, with zeros after each row up to a multiple of `unit`.
+inline lazy_array padded_rows(const lazy_array& codes, std::int64_t unit) {
+  return moved_codes(codes,
+                     [=](const expr& all) { return all.pad(1, 0, floor_mod(-all.size(1), unit)); });
+}
+
+/// A matrix as a dynamic-range kernel takes it. Its rows may have grown.
+struct kernel_form {
+  weight_encoding encoding;
+  quantized_weights weights;
+  /// What each row is still to be multiplied by, if anything.
+  std::optional<array> row_factors{};
+  bool is_exact = true;
+};
+
+/// Blocks have float16 scales. If a row's are out of that range, each row gives up a power of two.
+inline kernel_form with_half_scales(weight_encoding encoding, quantized_weights w) {
+  const std::int64_t rows = w.scales.size(0), count = w.scales.size(1);
+  std::vector<float> scales = w.scales.to_vector<float>(), factors;
+  bool fits = true;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    float largest = 0;
+    for (const float scale : std::span(scales).subspan(row * count, count))
+      largest = std::max(largest, std::abs(scale));
+    fits = fits && (largest == 0 || (largest >= 0x1p-14F && largest <= 0x1p15F));
+    factors.push_back(std::isnormal(largest) ? std::ldexp(1.0F, std::ilogb(largest)) : 1);
+  }
+  bool is_exact = true;
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    const float wanted = fits ? scales[i] : scales[i] / factors[i / count];
+    scales[i] = std::max(float(float16(wanted)), wanted > 0 ? 0x1p-24F : -HUGE_VALF);
+    is_exact = is_exact && scales[i] == wanted;
+  }
+  w.scales = array::of({rows, count}, std::move(scales));
+  return {encoding, std::move(w),
+          fits ? std::nullopt : std::optional(array::of({rows}, std::move(factors))), is_exact};
+}
+
+/// Nothing unless a kernel takes the matrix. None reads zero points rightly.
+inline std::optional<kernel_form> kernel_form_of(const target& runtime,
+                                                 const quantized_weights& given) {
+  const auto rows = given.rank() == 2 && tensor::detail::is_byte(given.codes.element())
+                        ? tensor::detail::as_rows(given)
+                        : std::nullopt;
+  if (!rows)
+    return std::nullopt;
+  centered_weights w = centered(*rows);
+  const weight_kernels& has = runtime->weights;
+  const bool in_blocks = w.scales.size(1) > 1;
+  if (!w.is_symmetric() || (in_blocks && w.block[1] % ggml_block != 0))
+    return std::nullopt;
+  if (has.ggml) {
+    w.codes = padded_rows(w.codes, ggml_block);
+    w.block[1] = in_blocks ? w.block[1] : w.shape()[1];
+    return with_half_scales(w.bits == 4 ? weight_encoding::q4_0 : weight_encoding::q8_0,
+                            w.refined({1, ggml_block}));
+  }
+  const bool as_int4 = w.bits == 4 && has.int4;
+  if (!has.dynamic_range || !tensor::detail::are_steps(w.scales) ||
+      (in_blocks && !(as_int4 && has.int4_blocks)))
+    return std::nullopt;
+  w.codes = padded_rows(w.codes, in_blocks ? w.block[1] : as_int4 ? 2 : 1);
+  if (in_blocks)
+    return with_half_scales(weight_encoding::int4, w);
+  w.block[1] = w.shape()[1];
+  return kernel_form{as_int4 ? weight_encoding::int4 : weight_encoding::int8, w};
+}
+
+inline weight_encoding byte_encoding(const target& runtime) {
+  return runtime->quantized_types.has(dtype::int8) ? weight_encoding::int8 : weight_encoding::uint8;
+}
+
+inline expr unpacked(const expr& weights) {
+  return make_builtin(builtin::dequantize, weights.type(), {weights});
+}
+
+/// Rows of a packed matrix, as floats. `ids` is an int32 vector.
+inline expr looked_up(const target& runtime, weight_encoding encoding, const quantized_weights& w,
+                      const expr& ids) {
+  const expr table = make_packed(ids.graph(), encoding, w);
+  const tensor_type rows = table.type().with(dimensions{ids.size(0), table.size(1)});
+  if (runtime->find(builtin::embedding_lookup))
+    return make_builtin(builtin::embedding_lookup, rows, {ids, table});
+  if (is_ggml(encoding))
+    return make_builtin(builtin::gather, rows, {table, ids});
+  if (encoding == weight_encoding::int4 || !w.is_per_tensor())
+    return unpacked(table).take(0, ids);
+  const grid kept = grid_of(*packed_at(ids.graph(), table));
+  const dtype element = encoding == weight_encoding::int8 ? dtype::int8 : dtype::uint8;
+  return make_dequantize(
+      make_builtin(builtin::gather, rows.with(element), {table, ids}, {}, {{}, {}, kept}), kept);
+}
+
+/// int8 codes as floats, from a tensor of as few bits as the runtime can read. If `ids` is present,
+/// the codes are a matrix, and those are the rows that are wanted.
+inline expr codes_as_floats(const target& runtime, tensor_graph& g, const lazy_array& codes,
+                            int bits, const expr& ids = {}) {
+  const bool as_ggml = bits == 4 && runtime->weights.ggml;
+  const weight_encoding encoding = as_ggml                              ? weight_encoding::q4_0
+                                   : bits == 4 && runtime->weights.int4 ? weight_encoding::int4
+                                                                        : byte_encoding(runtime);
+  if (!ids.is_present() && !as_ggml)
+    return unpacked(make_packed(g, encoding, quantized_weights::unscaled(codes)));
+  if (!ids.is_present()) {
+    // Only a lookup unpacks Q4_0, so all rows are looked up.
+    const int_list& shape = codes.shape();
+    const std::int64_t rows = codes.size() / shape[0] % ggml_block == 0 ? shape[0] : 1;
+    const lazy_array matrix = moved_codes(
+        codes, [&](const expr& all) { return all.reshape({rows, codes.size() / rows}); });
+    return codes_as_floats(runtime, g, matrix, bits, make_axes(g, axis_range(0, rows)))
+        .reshape(to_dimensions(shape));
+  }
+  const std::int64_t unit = as_ggml ? ggml_block : encoding == weight_encoding::int4 ? 2 : 1;
+  const auto table = quantized_weights::unscaled(padded_rows(codes, unit));
+  return looked_up(runtime, encoding, as_ggml ? table.refined({1, ggml_block}) : table, ids)
+      .slice(1, 0, codes.shape()[1]);
+}
+
+/// The weights, or their rows `ids`, by arithmetic on their codes.
+inline expr scaled_codes(const target& runtime, tensor_graph& g, const centered_weights& w,
+                         const expr& ids = {}) {
+  const auto wanted_rows = [&](const array& numbers) {
+    const expr all = make_constant(g, numbers.to(dtype::float32));
+    return ids.is_present() ? all.take(0, ids) : all;
+  };
+  expr codes = codes_as_floats(runtime, g, w.codes, w.bits, ids);
+  expr zero_points;
+  if (const double first = tensor::detail::first_element(w.zero_points);
+      all_equal(w.zero_points, first))
+    codes = first == 0 ? codes : codes - first;
+  else if (tensor::detail::all_elements(w.zero_points,
+                                        [](double z) { return z >= -128 && z < 128; }))
+    zero_points = codes_as_floats(runtime, g, w.zero_points.to(dtype::int8), 8, ids);
+  else
+    zero_points = wanted_rows(w.zero_points);
+  const expr scales = all_equal(w.scales, 1) ? expr() : wanted_rows(w.scales);
+  return scaled_in_blocks(codes, w.block, scales, zero_points);
+}
+
+/// For a runtime without float16. Each number is a linear function of its low byte, which its high
+/// byte chooses.
+inline expr halves_from_bytes(const target& runtime, tensor_graph& g, const lazy_array& halves,
+                              const expr& ids = {}) {
+  const auto plane = [&](std::int64_t which) {
+    const auto take_bytes = [which](std::span<const array> all) {
+      const int_list& shape = all[0].shape();
+      return all[0].reinterpreted(dtype::int8, {all[0].size(), 2}).at(1, which).reshaped(shape);
+    };
+    const auto bytes = lazy_array::derived(dtype::int8, halves.shape(), message("byte ", which),
+                                           {halves}, take_bytes);
+    const auto flipped = moved_codes(bytes, [](const expr& codes) { return codes ^ -128; });
+    return codes_as_floats(runtime, g, flipped, 8, ids) + 128;
+  };
+  std::vector<float> bases, steps;
+  for (unsigned high = 0; high < 256; ++high) {
+    std::array<float16, 2> neighbors;
+    neighbors[0].bits = static_cast<std::uint16_t>(high << 8);
+    neighbors[1].bits = static_cast<std::uint16_t>(high << 8 | 1);
+    bases.push_back(float(neighbors[0]));
+    steps.push_back(std::isfinite(bases.back()) ? float(neighbors[1]) - bases.back() : 0);
+  }
+  const expr high = plane(1).cast(dtype::int32);
+  const expr base = make_constant(g, array::of({256}, bases)).take(0, high);
+  const expr step = make_constant(g, array::of({256}, steps)).take(0, high);
+  return base + step * plane(0);
+}
+
+}
+
+// ---- graft/circle/passes/use_weight_kernels.hpp
+
+// Gives quantised weights to the kernels that read them packed: lookups, and the layers that may
+// round their input.
+
+namespace graft::inline v0::circle {
+namespace detail {
+
+inline rewrite_result dynamic_range_linear(const target& runtime, const root_expr& y, const expr& x,
+                                           const expr& w, const expr& bias) {
+  const quantized_weights weights = weights_of(w);
+  const auto form = weights.dynamic ? kernel_form_of(runtime, weights) : std::nullopt;
+  if (!form)
+    return decline("the input may not be rounded, or no kernel takes this scheme");
+  const expr matrix = make_packed(y.graph(), form->encoding, form->weights);
+  const std::int64_t last = x.rank() - 1;
+  expr rows = x.pad(last, 0, matrix.size(1) - x.size(last));
+  if (!is_ggml(form->encoding) && !form->row_factors)
+    return rows.apply(linear_op{}, matrix, bias);
+  // GGML's kernels take a matrix, and no bias.
+  rows = rows.reshape({product(std::span(x.shape()).first(last)), matrix.size(1)});
+  const expr sums = rows.apply(linear_op{}, matrix).reshape(y.shape());
+  return affine(sums, form->row_factors ? make_constant(y.graph(), *form->row_factors) : expr(),
+                bias);
+}
+
+inline rewrite_result dynamic_range_conv(const target& runtime, const root_expr& y, const expr& x,
+                                         const expr& w, const expr& bias) {
+  const quantized_weights given = weights_of(w);
+  if (!given.dynamic || !runtime->weights.dynamic_range || x.size(3) != w.size(3) ||
+      !tensor::detail::is_byte(given.codes.element()))
+    return decline("the input may not be rounded, or no kernel takes this layer");
+  const centered_weights weights = centered(given);
+  if (weights.bits != 8 || !weights.is_symmetric() || weights.has_blocks() ||
+      weights.channel_axis().value_or(0) != 0 || !tensor::detail::are_steps(weights.scales))
+    return decline("the weights are not symmetric int8 with a scale for each output");
+  const quantized_weights by_channel = weights.refined(replaced(weights.block, 0, 1));
+  return y.on({x, make_packed(y.graph(), weight_encoding::int8, by_channel), bias});
+}
+
+inline rewrite_result look_up_rows(const target& runtime, const take_op& op, const root_expr& y,
+                                   const expr& w, const expr& indices) {
+  const quantized_weights given = weights_of(w);
+  const auto rows = op.axis == 0 && w.rank() == 2 ? tensor::detail::as_rows(given) : std::nullopt;
+  const bool is_half = given.codes.element() == dtype::float16;
+  if (!rows || indices.type().count().range().low == 0 ||
+      !(is_half ? !runtime->weights.float16 : tensor::detail::is_byte(given.codes.element())))
+    return decline("it takes no rows that are packed each on its own");
+  const expr ids = indices.reshape({indices.type().count()}).cast(dtype::int32);
+  if (is_half && !(all_equal(given.scales, 1) && given.is_symmetric()))
+    return decline("the halves are scaled");
+  if (is_half)
+    return halves_from_bytes(runtime, y.graph(), given.codes, ids).reshape(y.shape());
+  // A layer with the same weights has this form too. onert looks up no Q8_0.
+  const bool reads_kernel_forms = runtime->weights.ggml || runtime->find(builtin::embedding_lookup);
+  if (const auto form = reads_kernel_forms ? kernel_form_of(runtime, given) : std::nullopt;
+      form && (form->is_exact || given.dynamic) && !form->row_factors &&
+      form->encoding != weight_encoding::q8_0)
+    return looked_up(runtime, form->encoding, form->weights, ids)
+        .slice(1, 0, w.size(1))
+        .reshape(y.shape());
+  return scaled_codes(runtime, y.graph(), centered(*rows), ids).reshape(y.shape());
+}
+
+inline rewrite_result expand_exactly(const target& runtime, const root_expr& y) {
+  tensor_graph& g = y.graph();
+  const quantized_weights given = weights_of(y);
+  if (given.codes.element() == dtype::float16) {
+    const expr floats = runtime->weights.float16
+                            ? unpacked(make_packed(g, weight_encoding::float16,
+                                                   quantized_weights::unscaled(given.codes)))
+                            : halves_from_bytes(runtime, g, given.codes);
+    const expr scales = all_equal(given.scales, 1) ? expr() : y.operand(1);
+    return scaled_in_blocks(floats, given.block, scales,
+                            given.is_symmetric() ? expr() : y.operand(2).cast(dtype::float32));
+  }
+  if (!tensor::detail::is_byte(given.codes.element()))
+    return decline("the codes have more than 8 bits");
+  const centered_weights w = centered(given);
+  const auto is_rounding = [&](node_id n) {
+    return g.is<quantize_op>(n) || (g.is<dequantize_op>(n) && !constant_of(g, g.operand(n, 0)));
+  };
+  const bool is_direct = w.bits == 8 && (runtime->per_channel_dequantize ||
+                                         w.codes.size() <= tensor::detail::small_constant);
+  if (y.op().is<dequantize_op>() && (is_direct || std::ranges::any_of(g.schedule(), is_rounding)))
+    return decline("one operator does it, or an integer layer may take the weights");
+  const bool as_int4 = w.bits == 4 && runtime->weights.int4;
+  const bool fits_tensor = !w.has_blocks() && tensor::detail::are_steps(w.scales) &&
+                           (w.is_per_tensor() || runtime->per_channel_dequantize) &&
+                           (w.bits == 8 || as_int4) && w.is_symmetric();
+  if (fits_tensor)
+    return unpacked(make_packed(g, as_int4 ? weight_encoding::int4 : byte_encoding(runtime), w));
+  return scaled_codes(runtime, g, w);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// linear(x, dequantize(w){dynamic}) → linear(x, packed w)
+inline constexpr rule dynamic_range_linear{"dynamic-range-linear",
+                                           linear(any, float32_weights, maybe(any)),
+                                           by<detail::dynamic_range_linear>};
+inline constexpr rule dynamic_range_conv{"dynamic-range-conv",
+                                         builtins::conv_2d(any, float32_weights, any),
+                                         by<detail::dynamic_range_conv>};
+
+// take(dequantize(w), i) → EMBEDDING_LOOKUP(i, packed w), or its codes times their scales
+inline constexpr rule look_up_rows{"look-up-rows", take(float32_weights, any),
+                                   by<detail::look_up_rows>};
+
+// dequantize(w) → (DEQUANTIZE(packed codes) - zero points)·scales
+inline constexpr rule expand_exactly{"expand-exactly", float32_weights, by<detail::expand_exactly>};
+
+} // namespace rules
+
+struct use_weight_kernels
+    : tensor::functional_rewrite<"use-weight-kernels", rules::dynamic_range_linear,
+                                 rules::dynamic_range_conv, rules::look_up_rows> {
+  static constexpr std::string_view summary =
+      "Gives packed weights to lookups, and to layers that may round their input";
+};
+
+struct expand_weights
+    : tensor::functional_rewrite<"expand-weights", rules::expand_exactly, rules::decompose_blocks> {
+  static constexpr std::string_view summary =
+      "Stores the other quantised weights packed, and widens them when the file runs";
+};
+
+}
+
 // ---- graft/circle/passes/widen_floats.hpp
 
 // A path of release 0.1.0.
@@ -37817,176 +41041,54 @@ namespace graft::inline v0::circle {
 using tensor::widen_floats;
 }
 
-// ---- graft/circle/passes/detail/integer_layers.hpp
+// ---- graft/circle/passes/widen_ports.hpp
 
-// Quantised tensors, and the convolutions and linear layers that compute on them.
+// Gives a bfloat16 model float32 inputs and outputs, since no runtime and no NumPy has that type.
 
-#include <set>
+namespace graft::inline v0::circle {
 
-namespace graft::inline v0::circle::detail {
+/// It follows widen-floats, after which casts are all that read such an input.
+struct widen_ports : pass<"widen-ports"> {
+  static constexpr std::string_view summary = "Makes bfloat16 inputs and outputs float32";
+  using needs = list<tensor::functional>;
 
-/// Integers and their scale and zero point, which are empty for a tensor that is not quantised.
-struct stored_tensor {
-  expr data;
-  grid quantization{};
+  static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    bool changed = false;
+    if (c.options.get<target>()->interface.has(dtype::bfloat16))
+      return changed;
+    for (const std::string& name : tensor::methods_of(m)) {
+      tensor::tensor_graph& g = m.function(name);
+      const auto is_narrow = [&](value v) { return g.type_of(v).element == dtype::bfloat16; };
+      if (std::ranges::none_of(g.inputs(), is_narrow) &&
+          std::ranges::none_of(g.outputs(), is_narrow))
+        continue;
+      g = convert(g, step);
+      changed = true;
+    }
+    return changed;
+  }
 
-  double scale() const { return quantization.scales[0]; }
-  bool is_per_tensor() const { return quantization && !quantization.per_channel(); }
+private:
+  static void step(conversion<tensor::domain>& c, node_id n) {
+    using tensor::expr;
+    const auto* input = c.from.get_if<input_op<tensor::domain>>(n);
+    if (input != nullptr && input->type.element == dtype::bfloat16) {
+      const expr wide(c.to, c.to.input(input->name, input->type.with(dtype::float32)));
+      return c.map(n, wide.cast(dtype::bfloat16).id());
+    }
+    const bool converts = c.from.is<tensor::cast_op>(n) || c.from.is<output_op>(n);
+    const value read = converts ? c.from.operand(n, 0) : none;
+    if (!read || c.from.type_of(read).element != dtype::bfloat16)
+      return void(c.copy(n));
+    const expr narrow(c.to, c[read]);
+    const expr wide = c.from.is_input_or_output(read) ? tensor::rules::operand_of(narrow)
+                                                      : narrow.cast(dtype::float32);
+    if (c.from.is<output_op>(n))
+      c.to.add(c.from.op(n), wide.id());
+    else
+      c.map(n, wide.cast(c.from.type_of({n, 0}).element).id());
+  }
 };
-
-/// What `x` was dequantised from, or else `x` itself.
-inline stored_tensor stored_form(const expr& x) {
-  const auto m = match_at(x.graph(), x, builtins::dequantize[captures::outer](any));
-  return m ? stored_tensor{operand_of(x), (*m)[captures::outer].grids[0]} : stored_tensor{x};
-}
-
-inline expr make_quantized(const builtin_op& op, const std::vector<stored_tensor>& operands,
-                           dtype element, const grid& quantization) {
-  std::vector<expr> data;
-  std::vector<grid> grids;
-  for (const stored_tensor& operand : operands) {
-    data.push_back(operand.data);
-    grids.push_back(operand.quantization);
-  }
-  grids.push_back(quantization);
-  return make_builtin(op.code, op.results[0].with(element), data, op.options, std::move(grids));
-}
-
-inline std::vector<stored_tensor> stored_operands(const expr& y) {
-  std::vector<stored_tensor> operands;
-  for (const expr& operand : root_expr(y.graph(), y.id()).operands())
-    operands.push_back(stored_form(operand));
-  return operands;
-}
-
-/// The bias as int32, in units of the products that it is added to.
-inline std::optional<stored_tensor> stored_bias(const expr& bias, const stored_tensor& x,
-                                                const stored_tensor& weight) {
-  const lazy_array* known = constant_of(bias.graph(), bias);
-  if (known == nullptr || (weight.quantization.per_channel() &&
-                           known->shape() != int_list{std::ssize(weight.quantization.scales)}))
-    return std::nullopt;
-  grid quantization{{}, int_list(weight.quantization.scales.size()), 0};
-  for (const float scale : weight.quantization.scales)
-    quantization.scales.push_back(x.quantization.scales[0] * scale);
-  std::vector<std::int32_t> units;
-  for (const double real : known->get().to_vector<double>()) {
-    const double count =
-        std::round(real / quantization.scales[quantization.per_channel() ? units.size() : 0]);
-    if (!(std::abs(count) < 0x1p30))
-      return std::nullopt;
-    units.push_back(static_cast<std::int32_t>(count));
-  }
-  return stored_tensor{make_constant(bias.graph(), array::of(known->shape(), std::move(units))),
-                       quantization};
-}
-
-/// The kernels scale their sums by a fixed-point factor, which has limits.
-inline bool is_within(double factor, double least, double most) {
-  return least <= factor && factor < most;
-}
-
-/// Kernels take a weight's zero point to be the middle of its type. Only uint8 ones with a single
-/// scale read it.
-inline bool suits_kernel(const builtin_op& op, const stored_tensor& x, const stored_tensor& weight,
-                         const grid& result) {
-  const dtype element = weight.data.element();
-  const grid& quantization = weight.quantization;
-  if (!quantization || element != x.data.element() ||
-      constant_of(weight.data.graph(), weight.data) == nullptr)
-    return false;
-  const bool is_symmetric = quantization.zero_points ==
-                            int_list(quantization.scales.size(), lowest_integer(element) + 128);
-  const int output_axis = op.code == builtin::depthwise_conv_2d ? 3 : 0;
-  const auto is_scalable = [&](float scale) {
-    return is_within(x.scale() * scale / result.scales[0], 0x1p-31, 1);
-  };
-  return (quantization.per_channel() ? is_symmetric && quantization.axis == output_axis
-                                     : is_symmetric || element == dtype::uint8) &&
-         std::ranges::all_of(quantization.scales, is_scalable);
-}
-
-/// The input channels at which a weight is the lowest integer of its type.
-inline int_list channels_with_lowest(const array& weight) {
-  const auto lowest = static_cast<std::byte>(lowest_integer(weight.element()));
-  const std::span<const std::byte> stored = weight.bytes();
-  std::set<std::int64_t> channels;
-  for (auto at = stored.begin(); (at = std::find(at, stored.end(), lowest)) != stored.end(); ++at)
-    channels.insert((at - stored.begin()) % weight.shape().back());
-  return {channels.begin(), channels.end()};
-}
-
-/// Kernels for Arm add two products in 16 bits, which overflows for -128·-128 twice. So no weight
-/// may be the lowest integer of its type, and such an input channel is read a second time:
-/// -128·x = -127·x + -1·x. False for a layer that does not sum over all its input channels.
-inline bool narrow_weights(builtin code, stored_tensor& x, stored_tensor& weight) {
-  tensor_graph& g = x.data.graph();
-  const dtype element = weight.data.element();
-  const int_list repeated = channels_with_lowest(constant_of(g, weight.data)->get().contiguous());
-  if (repeated.empty())
-    return true;
-  const std::int64_t lowest = lowest_integer(element);
-  const std::int64_t zero = weight.quantization.zero_points[0];
-  const size_expr channels = weight.data.shape().back();
-  if (code == builtin::depthwise_conv_2d || x.data.shape().back() != channels || zero - 1 <= lowest)
-    return false;
-
-  const expr is_lowest = equals(weight.data, lowest);
-  const expr rest = is_lowest.choose(weight.data.scalar(zero - 1), weight.data.scalar(zero))
-                        .take(weight.data.rank() - 1, make_axes(g, repeated));
-  const expr raised = is_lowest.choose(weight.data.scalar(lowest + 1), weight.data);
-  weight.data = tensor::rules::precomputed(make_concat({raised, rest}, raised.rank() - 1));
-
-  int_list read = axis_range(0, channels.fixed());
-  read.insert(read.end(), repeated.begin(), repeated.end());
-  const std::int64_t last = x.data.rank() - 1;
-  x.data = make_builtin(
-      builtin::gather, x.data.type().with(replaced(x.data.shape(), last, std::ssize(read))),
-      {x.data, make_axes(g, read)}, {option::axis(last)}, {x.quantization, {}, x.quantization});
-  return true;
-}
-
-/// A FULLY_CONNECTED as a CONV_2D with a kernel of one pixel.
-inline expr pointwise_layer(const builtin_op& op, std::vector<stored_tensor> operands,
-                            const grid& result) {
-  stored_tensor& x = operands[0];
-  expr& weight = operands[1].data;
-  const size_expr rows = product(std::span(x.data.shape()).first(x.data.rank() - 1));
-  x.data = make_reshape(x.data, {1, rows, 1, weight.size(1)}, x.quantization);
-  weight = tensor::rules::precomputed(weight.reshape({weight.size(0), 1, 1, weight.size(1)}));
-  const builtin_op conv{builtin::conv_2d,
-                        {option::padding(padding_mode::valid), option::stride_h(1),
-                         option::stride_w(1), option::dilation_h(1), option::dilation_w(1),
-                         option::fused_activation(op.options[option::fused_activation])},
-                        {},
-                        {op.results[0].with(dimensions{1, rows, 1, weight.size(0)})}};
-  return make_reshape(make_quantized(conv, operands, weight.element(), result), op.results[0].shape,
-                      result);
-}
-
-inline rewrite_result integer_layer(const target& runtime, const builtin_op& rounding,
-                                    const builtin_op& op, const expr& floats) {
-  std::vector<stored_tensor> operands = stored_operands(floats);
-  const dtype element = rounding.results[0].element;
-  const grid result = rounding.result_grid();
-  const std::size_t input = record_of(op.code)->data_operand;
-  const stored_tensor x = operands[input];
-  const stored_tensor weight = operands[1];
-  if (!x.is_per_tensor() || x.data.element() != element || !suits_kernel(op, x, weight, result))
-    return decline("the kernel does not take this quantisation of the input and the weights");
-  if (operands.size() == 2)
-    operands.push_back({make_constant(
-        x.data.graph(), array::full(dtype::float32, {weight.data.size(0).fixed()}, 0))});
-  const std::optional<stored_tensor> bias = stored_bias(operands.back().data, x, weight);
-  if (!bias || operands.back().quantization ||
-      !narrow_weights(op.code, operands[input], operands[1]))
-    return decline("the bias does not fit int32, or a weight is the lowest integer");
-  operands.back() = *bias;
-  if (op.code == builtin::fully_connected && weight.quantization.per_channel() &&
-      !runtime->per_channel_fully_connected)
-    return pointwise_layer(op, std::move(operands), result);
-  return make_quantized(op, operands, element, result);
-}
 
 }
 
@@ -38060,7 +41162,10 @@ inline expr quantize_first(const builtin_op& rounding, const builtin_op& op, con
 
 namespace rules {
 
-inline constexpr auto dequantized = builtins::dequantize[inner](x);
+inline constexpr auto holds_integers =
+    guard<"it holds integers">([](auto m) { return is_integer(m.type(m.root()).element); });
+
+inline constexpr auto dequantized = builtins::dequantize[inner](where(x, holds_integers));
 
 inline constexpr auto quantizes_alike = guard<"the parameters and the type stay the same">(
     [](auto m) { return m[inner].operand_grid(0) == m[outer].result_grid() && keeps_type(m); });
@@ -38192,11 +41297,16 @@ inline rewrite_result dequantize_weight(const target& runtime, const builtin_op&
   const auto& [scales, zero_points, axis] = op.grids[0];
   if (!op.grids[0].per_channel() || runtime->per_channel_dequantize)
     return decline("the runtime has a kernel for these parameters");
-  if (weight.type().count().fixed() <= tensor::detail::small_constant ||
-      std::ranges::count(zero_points, zero_points[0]) != std::ssize(zero_points))
+  if (weight.type().count().fixed() <= tensor::detail::small_constant)
     return tensor::rules::precomputed(convert_by(op.grids[0], weight, dtype::float32));
-  const expr integers = make_dequantize(weight, {{1}, {zero_points[0]}, 0});
+  expr integers = make_dequantize(weight, {{1}, {zero_points[0]}, 0});
   const int_list by_channel = replaced(int_list(weight.rank(), 1), axis, std::ssize(scales));
+  if (std::ranges::count(zero_points, zero_points[0]) != std::ssize(zero_points)) {
+    const array excess =
+        array::of(by_channel, zero_points).to(dtype::float32) + double(-zero_points[0]);
+    integers = make_builtin(builtin::sub, integers.type(),
+                            {integers, make_constant(weight.graph(), excess)});
+  }
   return make_builtin(builtin::mul, integers.type(),
                       {integers, make_constant(weight.graph(), array::of(by_channel, scales))});
 }
@@ -38223,7 +41333,7 @@ struct magnitude_bound : forward_analysis<"circle.magnitude", double> {
       return 1;
     if (fused == activation::relu6 || op->code == builtin::relu6)
       return 6;
-    if (op->code == builtin::dequantize)
+    if (op->code == builtin::dequantize && op->operand_grid(0))
       return 255.0 * std::ranges::max(op->operand_grid(0).scales);
     if (const auto factor = op->code == builtin::mul ? scalar_of(g, g.operand(v, 1)) : std::nullopt)
       return std::fmin(operands[0] * std::abs(*factor), infinity);
@@ -38341,13 +41451,13 @@ using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, wi
                                 fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
-using lowering =
-    pipeline<tensor::guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
-             tensor::decompose_batch_norm, use_norm_kernels,
-             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
-             cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
-             fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-             work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
+using lowering = pipeline<
+    tensor::guard_windows, remove_empty, widen_floats, widen_ports, tensor::skip_bfloat16_rounding,
+    choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
+    fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants, cse,
+    to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels, expand_weights,
+    use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
+    narrow_weights, work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -39212,7 +42322,9 @@ inline memory_plan plan_memory(std::span<const lifetime> needs) {
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+/// The runtime reads every version from this one on.
+inline constexpr std::uint32_t oldest_version = 1;
 
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
@@ -39240,8 +42352,15 @@ struct stored_tensor {
   std::uint64_t bytes = 0;
   /// The name of the state that it starts. Empty for weights, which nothing writes.
   std::string state;
+  /// Whether it is all zeros, which the file leaves out. Since version 2.
+  bool is_zero = false;
 
-  static auto fields(auto& self) { return std::tie(self.offset, self.bytes, self.state); }
+  /// How many bytes of the file it takes.
+  std::uint64_t extent() const { return is_zero ? 0 : bytes; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.offset, self.bytes, self.state, self.is_zero);
+  }
 };
 
 enum class buffer_role : std::uint8_t {
@@ -39317,10 +42436,12 @@ struct method {
   std::vector<buffer> buffers;
   std::vector<dispatch> dispatches;
   std::vector<loop> loops;
+  /// A second name, or empty.
+  std::string alias{};
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.inputs, self.outputs, self.guards, self.buffers,
-                    self.dispatches, self.loops);
+                    self.dispatches, self.loops, self.alias);
   }
 };
 
@@ -41505,9 +44626,9 @@ inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
   std::uint64_t end = 0;
   for (const gvk::stored_tensor& stored : program.stored) {
     require(stored.offset >= end && stored.bytes <= block_bytes, "stored tensors overlap");
-    if (stored.offset > stored_bytes || stored.bytes > stored_bytes - stored.offset)
+    if (stored.offset > stored_bytes || stored.extent() > stored_bytes - stored.offset)
       fail("the file is cut short: it ends within its weights");
-    end = stored.offset + stored.bytes;
+    end = stored.offset + stored.extent();
   }
 
   for (const gvk::method& method : program.methods) {
@@ -41582,9 +44703,10 @@ inline file decode(std::span<const std::byte> bytes) {
 
   const auto tables = bytes.first(tables_end);
   detail::table_reader reader(tables);
-  if (const std::uint32_t version = reader.version(); version != format_version)
-    fail("the file has format version ", version, ", but this runtime reads version ",
-         format_version, ": use a newer graft, or compile the model again");
+  if (const std::uint32_t version = reader.version();
+      version < oldest_version || version > format_version)
+    fail("the file has format version ", version, ", but this runtime reads versions ",
+         oldest_version, " to ", format_version, ": use a newer graft, or compile the model again");
   file decoded{reader.program(), bytes.subspan(head_end)};
   detail::verify(decoded.contents, decoded.stored.size());
   // A driver may crash on a damaged shader.
@@ -41630,9 +44752,9 @@ public:
       if (all[known->second].state == state &&
           (!state.empty() || draft.contents[known->second] == data))
         return known->second;
-    const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().bytes;
+    const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().extent();
     const std::uint64_t bytes = tensor::product(data.shape()) * size_of(data.element());
-    all.push_back({round_up(end, stored_alignment), bytes, state});
+    all.push_back({round_up(end, stored_alignment), bytes, state, !state.empty() && is_zero(data)});
     draft.contents.push_back(data);
     return stored_.emplace(key, all.size() - 1)->second;
   }
@@ -41644,6 +44766,11 @@ public:
   }
 
 private:
+  static bool is_zero(const tensor::lazy_array& data) {
+    const array all = data.get().contiguous();
+    return std::ranges::all_of(all.bytes(), [](std::byte each) { return each == std::byte{}; });
+  }
+
   std::multimap<std::uint64_t, std::uint32_t> stored_;
 };
 
@@ -42836,9 +45963,11 @@ inline void refuse_missing_kernels(const tensor_module& module, const kernel_tab
 inline draft_program emit_program(const tensor_module& module, const kernel_table& kernels,
                                   const profile& target) {
   program_builder builder;
-  for (const std::string& name : tensor::methods_of(module))
-    builder.draft.program.methods.push_back(
-        method_emitter(module, kernels, target, builder, name).emit());
+  for (const std::string& name : tensor::methods_of(module)) {
+    gvk::method made = method_emitter(module, kernels, target, builder, name).emit();
+    made.alias = tensor::alias_of(module.function(name));
+    builder.draft.program.methods.push_back(std::move(made));
+  }
   gvk::program& program = builder.draft.program;
   builder.draft.sources = builder.shaders.resolve(program);
   program.producer = message("graft ", version);
@@ -44542,6 +47671,179 @@ struct ordering_kernels {
 
 }
 
+// ---- graft/vulkan/ops/packed_weights.hpp
+
+// Views of weights that are stored once, in the order of a matrix pack, whatever reads them.
+
+namespace graft::inline v0::vulkan {
+
+/// The matrix [rows, columns] that a pack was made from.
+struct unpack_op {
+  static constexpr op_signature signature{.name = "vulkan.unpack", .operands = 1, .pure = true};
+  using traits = list<tensor::decompresses>;
+  BOOST_HANA_DEFINE_STRUCT(unpack_op, (std::int64_t, rows), (std::int64_t, columns));
+
+  tensor_type infer(const tensor_type& pack) const {
+    detail::check_pack(pack, pack_layout::matrix, {1, rows, 1, columns});
+    return pack.with(dimensions{rows, columns});
+  }
+  array evaluate(const array& pack) const {
+    return detail::unpacked(pack, pack_layout::matrix, {1, rows, 1, columns})
+        .reshaped({rows, columns});
+  }
+};
+
+/// The float32 pack of a quantised matrix, from int32 words. They hold the codes, then the scales,
+/// then any zero points in 8 bits, each part from a multiple of four words on. The codes are in the
+/// order of the pack, and the parameters are [rows / 4, blocks, 4]. The first of a word is lowest.
+struct dequantize_pack_op {
+  static constexpr op_signature signature{.name = "vulkan.dequantize", .operands = 1, .pure = true};
+  using traits = list<tensor::decompresses>;
+  BOOST_HANA_DEFINE_STRUCT(dequantize_pack_op, (std::int64_t, rows), (std::int64_t, columns),
+                           (std::int64_t, block), (std::int64_t, code_bits),
+                           (std::int64_t, scale_bits), (bool, has_zero_points));
+
+  friend bool operator==(const dequantize_pack_op&, const dequantize_pack_op&) = default;
+
+  std::int64_t row_quads() const { return ceil_div(size_expr(rows), 4).fixed(); }
+  std::int64_t column_quads() const { return ceil_div(size_expr(columns), 4).fixed(); }
+  std::int64_t blocks() const { return ceil_div(size_expr(columns), block).fixed(); }
+
+  // Where the parts start, in words.
+  std::int64_t first_scale() const { return words_for(4 * column_quads(), code_bits); }
+  std::int64_t first_zero_point() const { return first_scale() + words_for(blocks(), scale_bits); }
+  std::int64_t word_count() const {
+    return first_zero_point() + (has_zero_points ? words_for(blocks(), 8) : 0);
+  }
+
+  tensor_type infer(const tensor_type& words) const {
+    if (rows < 1 || columns < 1 || block < 4 || block % 4 != 0 ||
+        (code_bits != 4 && code_bits != 8) || (scale_bits != 16 && scale_bits != 32))
+      fail("it takes codes of 4 or 8 bits in blocks of whole quads, with scales of 16 or 32 bits");
+    tensor::check_type(&words, {dtype::int32, {word_count()}}, "the words");
+    return {dtype::float32, {1, row_quads(), 1, column_quads(), 4, 4}};
+  }
+
+  array evaluate(const array& stored) const {
+    const array all = stored.contiguous();
+    const std::span<const std::int32_t> words = all.values<std::int32_t>();
+    const auto field = [&](std::int64_t first, std::int64_t i, std::int64_t bits) {
+      const auto word = static_cast<std::uint32_t>(words[first + i * bits / 32]);
+      return static_cast<std::int32_t>(word << (32 - bits - i * bits % 32)) >> (32 - bits);
+    };
+    const std::int64_t scales = first_scale(), zero_points = first_zero_point();
+    const std::int64_t quads = column_quads(), count = blocks();
+    array pack(dtype::float32, {1, row_quads(), 1, quads, 4, 4});
+    for (std::int64_t i = 0; float& weight : pack.writable<float>()) {
+      const std::int64_t owner =
+          (i / 16 / quads * count + i / 16 % quads * 4 / block) * 4 + i / 4 % 4;
+      const std::int32_t scale = field(scales, owner, scale_bits);
+      const std::int32_t zero = has_zero_points ? field(zero_points, owner, 8) : 0;
+      weight = float(field(0, i++, code_bits) - zero) *
+               (scale_bits == 32 ? std::bit_cast<float>(scale)
+                                 : float(std::bit_cast<float16>(static_cast<std::int16_t>(scale))));
+    }
+    return pack;
+  }
+
+  /// The operand, for int8 `codes` and the parameters [rows, blocks].
+  array words_of(const array& codes, const array& scales, const array& zero_points) const {
+    std::vector<std::int32_t> words(word_count());
+    const auto put = [&](std::int64_t first, std::int64_t i, std::int64_t bits,
+                         std::int32_t number) {
+      const auto low = static_cast<std::uint32_t>(number) & (~0U >> (32 - bits));
+      words[first + i * bits / 32] |= static_cast<std::int32_t>(low << i * bits % 32);
+    };
+    const std::int64_t quads = column_quads(), count = blocks();
+    const array dense = codes.contiguous();
+    const std::int8_t* code = dense.values<std::int8_t>().data();
+    const std::vector<float> steps = scales.to_vector<float>();
+    const std::vector<std::int32_t> zeros = zero_points.to_vector<std::int32_t>();
+    const std::int64_t scales_start = first_scale(), zeros_start = first_zero_point();
+    for (std::int64_t row = 0; row < rows; ++row) {
+      for (std::int64_t k = 0; k < columns; ++k)
+        put(0, (row / 4 * quads + k / 4) * 16 + row % 4 * 4 + k % 4, code_bits, *code++);
+      for (std::int64_t b = 0; b < count; ++b) {
+        const std::int64_t owner = (row / 4 * count + b) * 4 + row % 4;
+        const float scale = steps[row * count + b];
+        put(scales_start, owner, scale_bits,
+            scale_bits == 32 ? std::bit_cast<std::int32_t>(scale) : float16(scale).bits);
+        if (has_zero_points)
+          put(zeros_start, owner, 8, zeros[row * count + b]);
+      }
+    }
+    return array::of({word_count()}, std::move(words));
+  }
+
+private:
+  /// For so many numbers in each row.
+  std::int64_t words_for(std::int64_t count, std::int64_t bits) const {
+    return ceil_div(size_expr(row_quads()) * 4 * count * bits, 128).fixed() * 4;
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/packed_weights.hpp
+
+// Quantised weights are views: each kernel that reads one unpacks it in its own loop.
+
+namespace graft::inline v0::vulkan::detail {
+
+inline std::string unpack_formula(element_code& code, node_id n, const glsl::index& at) {
+  const auto& op = code.op<unpack_op>(n);
+  const auto [row, column] = code.divide(at, op.columns);
+  const auto [rows, in_rows] = code.divide(row, 4);
+  const auto [quad, in_quad] = code.divide(column, 4);
+  return code.operand(
+      n, 0, (rows * ceil_div(size_expr(op.columns), 4) + quad) * 16 + in_rows * 4 + in_quad);
+}
+
+inline std::string dequantize_pack_formula(element_code& code, node_id n, const glsl::index& at) {
+  const auto& op = code.op<dequantize_pack_op>(n);
+  const auto field = [&](std::int64_t first, const glsl::index& i, std::int64_t bits) {
+    const auto [word, part] = code.divide(i, 32 / bits);
+    const std::string whole = code.operand(n, 0, word + first);
+    return bits == 32
+               ? whole
+               : message("bitfieldExtract(", whole, ", ", code.name(part * bits), ", ", bits, ')');
+  };
+  const auto [square, within] = code.divide(at, 16);
+  const auto [rows, quad] = code.divide(square, op.column_quads());
+  const glsl::index block = code.divide(quad, op.block / 4).quotient;
+  const glsl::index owner = (rows * op.blocks() + block) * 4 + code.divide(within, 4).quotient;
+  const std::string bits = field(op.first_scale(), owner, op.scale_bits);
+  const std::string scale =
+      code.let("float", glsl::fill_in(op.scale_bits == 32 ? "intBitsToFloat($0)"
+                                                          : "unpackHalf2x16(uint($0)).x",
+                                      {bits}));
+  const std::string zero = op.has_zero_points ? " - " + field(op.first_zero_point(), owner, 8) : "";
+  return message("float(", field(0, at, op.code_bits), zero, ") * ", scale);
+}
+
+inline std::string dequantize_blocks_formula(element_code& code, node_id n, const glsl::index& at) {
+  const int_list& block = code.op<tensor::dequantize_blocks_op>(n).block;
+  const tensor_type& type = code.operand_type(n, 0);
+  glsl::index owner;
+  for (std::int64_t axis = 0; axis < type.rank(); ++axis)
+    if (const size_expr& count = code.operand_type(n, 1).size(axis); count != 1)
+      owner = owner * count +
+              code.divide(split_at(code, at, type.shape, axis).along, block[axis]).quotient;
+  const std::string steps = glsl::converted(type.element, dtype::float32, code.operand(n, 0, at));
+  const std::string scale = code.operand(n, 1, owner);
+  return glsl::fill_in("($0 - float($2)) * $1", {steps, scale, code.operand(n, 2, owner)});
+}
+
+struct packed_weight_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<unpack_op>(table, {fusion::view, unpack_formula});
+    add_kernel<dequantize_pack_op>(table, {fusion::view, dequantize_pack_formula});
+    add_kernel<tensor::dequantize_blocks_op>(table, {fusion::indexed, dequantize_blocks_formula});
+  }
+};
+
+}
+
 // ---- graft/vulkan/kernels/pool.hpp
 
 // Pools. An invocation makes four channels of one pixel.
@@ -45199,8 +48501,8 @@ namespace detail {
 using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
-               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
-               winograd_kernels>;
+               ordering_kernels, packed_weight_kernels, pool_kernels, recurrent_kernels,
+               resize_kernels, row_kernels, winograd_kernels>;
 
 }
 
@@ -45222,6 +48524,7 @@ struct standard_kernels {
 namespace graft::inline v0::vulkan {
 
 inline constexpr op<pack_op> pack;
+inline constexpr op<unpack_op> unpack;
 inline constexpr op<run_linear_op> run_linear;
 inline constexpr op<run_conv_op> run_conv;
 inline constexpr op<run_layer_norm_op> run_layer_norm;
@@ -45235,9 +48538,9 @@ inline constexpr op<download_op> download;
 
 namespace detail {
 using all_operators =
-    list<pack_op, run_linear_op, run_conv_op, run_layer_norm_op, run_batch_norm_op,
-         run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op, upload_op,
-         download_op, materialize_op>;
+    list<pack_op, unpack_op, dequantize_pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
+         run_batch_norm_op, run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op,
+         upload_op, download_op, materialize_op>;
 }
 
 /// Add it to `tensor_registry()` to read a lowered module.
@@ -45826,10 +49129,10 @@ inline void write_program(const draft_program& draft, const byte_sink& out) {
   std::uint64_t end = 0;
   for (std::size_t i = 0; i < draft.contents.size(); ++i) {
     const gvk::stored_tensor& stored = draft.program.stored[i];
-    const array data = draft.contents[i].get().contiguous();
+    const array data = stored.is_zero ? array() : draft.contents[i].get().contiguous();
     out(std::span(zeros).first(stored.offset - end));
     out(data.bytes());
-    end = stored.offset + stored.bytes;
+    end = stored.offset + stored.extent();
   }
 }
 
@@ -45991,8 +49294,30 @@ struct decompose_for_kernels
 namespace graft::inline v0::vulkan {
 namespace rules {
 
+/// Whether a value is made from many weights that are stored in fewer bits.
+struct is_decompressed : forward_analysis<"vulkan.decompressed", bool> {
+  static bool transfer(const tensor_graph& g, value v, variadic<bool> operands) {
+    if (g.op(v).has<decompresses>())
+      return !provably(g.type_of(v).count() <= tensor::detail::small_constant);
+    return std::find(operands.begin(), operands.end(), true) != operands.end();
+  }
+};
+
 inline constexpr auto is_of_constants =
-    guard<"it depends on constants alone">([](auto m) { return fact_of<constness>(m, m.root()); });
+    guard<"it depends on constants alone, and widens no quantised weights">([](auto m) {
+      return fact_of<constness>(m, m.root()) && !fact_of<is_decompressed>(m, m.root());
+    });
+
+// pack(unpack(p)) → p
+inline constexpr rule pack_of_unpacked{
+    "pack-of-unpacked", pack(y), [](auto m) -> replacement {
+      const value matrix = look_through(m.graph(), m[y], reshape(x));
+      const auto found = match_at(m.graph(), matrix, unpack[outer](x));
+      if (!found ||
+          m.type(y).shape != dimensions{1, (*found)[outer].rows, 1, (*found)[outer].columns})
+        return decline("it is no pack that has been unpacked");
+      return (*found)[x];
+    }};
 
 // pack(constant) → constant
 inline constexpr rule pack_of_constant{
@@ -46004,7 +49329,8 @@ inline constexpr rule pack_of_constant{
 
 }
 
-struct fold_prepack : functional_rewrite<"fold-prepack", rules::pack_of_constant> {
+struct fold_prepack
+    : functional_rewrite<"fold-prepack", rules::pack_of_unpacked, rules::pack_of_constant> {
   static constexpr std::string_view summary = "Packs constant weights at compile time";
 };
 
@@ -46393,13 +49719,36 @@ inline constexpr auto weight_only_conv = weight_only_layer("weight-only-conv", c
 inline constexpr auto weight_only_conv_transpose =
     weight_only_layer("weight-only-conv-transpose", conv_transpose);
 
+template <class Layer>
+rewrite_result on_halves(const Layer& layer, const expr& input, const expr& weight,
+                         const expr& addend) {
+  const auto stored = tensor::detail::weights_of(weight);
+  if (stored.codes.element() != dtype::float16 || !tensor::detail::all_equal(stored.scales, 1) ||
+      !stored.is_symmetric())
+    return decline("the weights are not plain float16");
+  if constexpr (std::same_as<Layer, linear_op>)
+    return packed_linear(input, operand_of(weight), addend);
+  else
+    return packed_conv(layer, input, operand_of(weight), addend);
+}
+
+// layer(x, float(float16 w), b) → run(x, pack(w), b)
+template <class Layer> constexpr auto layer_on_halves(std::string_view name, op<Layer> word) {
+  return rule{name, word(any, float32_weights, maybe(any)), by<on_halves<Layer>>};
+}
+
+inline constexpr auto half_linear = layer_on_halves("half-linear", linear);
+inline constexpr auto half_conv = layer_on_halves("half-conv", conv);
+inline constexpr auto half_conv_transpose = layer_on_halves("half-conv-transpose", conv_transpose);
+
 }
 
 struct lower_quantized
     : functional_rewrite<"lower-quantized", rules::clamp_within_quantize, rules::integer_sum,
                          rules::integer_product, rules::integer_linear, rules::integer_conv,
                          rules::integer_conv_transpose, rules::weight_only_linear,
-                         rules::weight_only_conv, rules::weight_only_conv_transpose> {
+                         rules::weight_only_conv, rules::weight_only_conv_transpose,
+                         rules::half_linear, rules::half_conv, rules::half_conv_transpose> {
   static constexpr std::string_view summary =
       "Runs quantised add, mul, linear and convolutions on integers";
 };
@@ -46455,6 +49804,105 @@ struct merge_projections
 
 }
 
+// ---- graft/vulkan/passes/pack_weights.hpp
+
+// Stores quantised weights in as few bits as they have, and a tied table only once.
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+using tensor::expr, tensor::lazy_array, tensor::rewrite_result, tensor::root_expr;
+using tensor::detail::quantized_weights, tensor::detail::weights_of;
+
+/// The kernels multiply by float32 inputs, which is as fast here as rounding them would be.
+inline rewrite_result keep_inputs_exact(const root_expr& y) {
+  quantized_weights weights = weights_of(y);
+  if (!std::exchange(weights.dynamic, false))
+    return decline("the weights are not dynamic");
+  return make_weights(y.graph(), weights);
+}
+
+inline rewrite_result in_words(const root_expr& y) {
+  using namespace tensor::detail;
+  const quantized_weights given = weights_of(y);
+  const auto rows = is_byte(given.codes.element()) && given.codes.size() > small_constant
+                        ? as_rows(given)
+                        : std::nullopt;
+  if (!rows)
+    return decline("they are few, are no bytes, or have no blocks along their rows");
+  const centered_weights w = centered(*rows);
+  if (w.bits == 8 && y.op().is<tensor::dequantize_op>() &&
+      all_equal(w.zero_points, first_element(w.zero_points)))
+    return decline("the layers take such bytes as they are");
+  const bool in_blocks = w.scales.size(1) > 1;
+  if ((in_blocks && w.block[1] % 4 != 0) ||
+      !all_elements(w.zero_points, [](double zero) { return zero >= -128 && zero < 128; }))
+    return decline("a block ends within a quad, or a zero point is no byte");
+  const dequantize_pack_op op{w.shape()[0],
+                              w.shape()[1],
+                              (w.block[1] + 3) / 4 * 4,
+                              w.bits,
+                              is_exact_in_float16(w.scales) ? 16 : 32,
+                              !w.is_symmetric()};
+  const lazy_array words = lazy_array::derived_by(
+      dtype::int32, {op.word_count()}, op, 0, {w.codes, w.scales, w.zero_points},
+      [op](std::span<const array> parts) { return op.words_of(parts[0], parts[1], parts[2]); });
+  return make_constant(y.graph(), words)
+      .apply(op)
+      .apply(unpack_op{op.rows, op.columns})
+      .reshape(y.shape());
+}
+
+/// The constant, read from the pack that a linear layer will make of it too.
+inline expr through_pack(const expr& table) {
+  return rules::packed_matrix(table).apply(unpack_op{table.size(0).fixed(), table.size(1).fixed()});
+}
+
+inline rewrite_result take_from_pack(const root_expr& y, const expr& table, const expr& ids) {
+  tensor_graph& g = y.graph();
+  const auto multiplies = [&](node_id user) {
+    return g.is<tensor::linear_op>(user) && g.operand(user, 1) == table.id();
+  };
+  if (std::ranges::none_of(g.users(table.id()), multiplies) ||
+      table.type().count().fixed() <= tensor::detail::small_constant)
+    return decline("the table is small, or no linear layer has it as its weights");
+  if (constant_of(g, table) != nullptr)
+    return y.on({through_pack(table), ids});
+  return y.on({make_blocks(weights_of(table), through_pack(rules::operand_of(table))), ids});
+}
+
+} // namespace detail
+
+namespace rules {
+
+// dequantize(w){dynamic} → dequantize(w)
+inline constexpr rule keep_inputs_exact{"keep-inputs-exact", float32_weights,
+                                        by<vulkan::detail::keep_inputs_exact>};
+
+// dequantize(w) → unpack(vulkan.dequantize(words)), so that pack(unpack(p)) can become p
+inline constexpr rule weights_in_words{"weights-in-words", float32_weights,
+                                       by<vulkan::detail::in_words>};
+
+// take(w, i) → take(unpack(pack(w)), i), if a linear layer has w too
+inline constexpr rule take_from_pack{"take-from-pack",
+                                     take(one_of(constant(any), float32_weights), any),
+                                     by<vulkan::detail::take_from_pack>};
+
+} // namespace rules
+
+struct pack_weights
+    : functional_rewrite<"pack-weights", rules::keep_inputs_exact, rules::weights_in_words> {
+  static constexpr std::string_view summary =
+      "Packs 4-bit weights, and those in blocks or with zero points, into words";
+};
+
+struct share_tables : functional_rewrite<"share-tables", rules::take_from_pack> {
+  static constexpr std::string_view summary =
+      "Reads a tied embedding from the pack of its linear layer";
+};
+
+}
+
 // ---- graft/vulkan/passes/split_large_operands.hpp
 
 // Keeps the operands of each kernel within the bindings that Vulkan guarantees.
@@ -46502,18 +49950,32 @@ inline std::int64_t rows_per_part(const tensor_type& type, const weight_limit& l
 }
 
 inline expr rows_from(const expr& whole, std::int64_t first, std::int64_t count) {
-  return whole.is_present()
-             ? precomputed(whole.slice(0, first, min_size(count, whole.size(0) - first)))
-             : whole;
+  if (!whole.is_present())
+    return whole;
+  const slice_op cut{0, first, min_size(count, whole.size(0) - first), 1};
+  if (!match_at(whole.graph(), whole, float32_weights))
+    return precomputed(whole.apply(cut));
+  const auto part = tensor::detail::sliced(tensor::detail::weights_of(whole), cut);
+  return part ? make_weights(whole.graph(), *part) : whole.apply(cut);
 }
 
-inline constexpr auto w_is_too_large = guard<"the weight exceeds a binding">(
-    [](auto m) { return rows_per_part(m.type(w), m.template options<weight_limit>()) != 0; });
+/// Quantised weights take at most two bytes each, with their scales.
+std::int64_t rows_per_part(const auto& m) {
+  const bool is_constant = constant_of(m.graph(), m[w]) != nullptr;
+  return rows_per_part(is_constant ? m.type(w) : m.type(w).with(dtype::float16),
+                       m.template options<weight_limit>());
+}
+
+inline constexpr auto w_is_too_large =
+    guard<"the weight exceeds a binding">([](auto m) { return rows_per_part(m) != 0; });
+
+inline constexpr auto large_weights =
+    where(as(w, one_of(constant(any), float32_weights)), w_is_too_large);
 
 // linear(x, [w1; w2], [b1; b2]) → concat(linear(x, w1, b1), linear(x, w2, b2))
 inline constexpr rule linear_in_parts{
-    "linear-in-parts", linear(x, where(constant(w), w_is_too_large), maybe(bias)), [](auto m) {
-      const std::int64_t rows = rows_per_part(m.type(w), m.template options<weight_limit>());
+    "linear-in-parts", linear(x, large_weights, maybe(bias)), [](auto m) {
+      const std::int64_t rows = rows_per_part(m);
       std::vector<expr> parts;
       for (std::int64_t first = 0; first < m.type(w).size(0).fixed(); first += rows) {
         const expr weight = rows_from(expr_of(m, w), first, rows);
@@ -46525,11 +49987,11 @@ inline constexpr rule linear_in_parts{
 
 // take([w1; w2], i) → i < n ? take(w1, i) : take(w2, i - n), once i is checked
 inline constexpr rule take_in_parts{
-    "take-in-parts", take[outer](where(constant(w), w_is_too_large), x), [](auto m) -> replacement {
+    "take-in-parts", take[outer](large_weights, x), [](auto m) -> replacement {
       if (m[outer].axis != 0)
         return decline("it does not take rows");
       const expr table = expr_of(m, w);
-      const std::int64_t rows = rows_per_part(table.type(), m.template options<weight_limit>());
+      const std::int64_t rows = rows_per_part(m);
       const expr checked = make_iota(m.graph(), table.size(0)).take(0, m[x]).cast(dtype::int32);
       const expr for_each_row = checked.reshape(
           spliced(checked.shape(), checked.rank(), 0, dimensions(table.rank() - 1, 1)));
@@ -46630,10 +50092,11 @@ struct use_winograd : functional_rewrite<"use-winograd", rules::winograd_conv> {
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
-using lowering = pipeline<merge_projections, decompose_for_kernels, split_large_operands,
-                          lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
-                          halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
-                          split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
+using lowering =
+    pipeline<merge_projections, decompose_for_kernels, split_large_operands, cse, pack_weights,
+             share_tables, lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
+             halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
+             split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -47315,6 +50778,13 @@ public:
     }
   }
 
+  void write_zeros(std::uint64_t offset, std::uint64_t count) {
+    const std::vector<std::byte> zeros(std::min<std::uint64_t>(count, 1 << 20));
+    for (std::uint64_t done = 0; done < count; done += zeros.size())
+      write(offset + done,
+            std::span(zeros).first(std::min<std::uint64_t>(zeros.size(), count - done)));
+  }
+
   void flush() {
     if (commands_) {
       commands_->finish();
@@ -47350,10 +50820,12 @@ public:
     uploader upload(on, memory_);
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const gvk::stored_tensor& stored = file.contents.stored[i];
-      const auto bytes = file.stored.subspan(stored.offset, stored.bytes);
+      const auto bytes = file.stored.subspan(stored.offset, stored.extent());
+      const std::uint64_t zeros = stored.bytes - stored.extent();
       upload.write(places_[i].offset, bytes);
+      upload.write_zeros(places_[i].offset, zeros);
       if (!stored.state.empty())
-        first_state_.push_back({places_[i].offset, {bytes.begin(), bytes.end()}});
+        first_state_.push_back({places_[i].offset, {bytes.begin(), bytes.end()}, zeros});
       source.release(bytes);
     }
     upload.flush();
@@ -47365,8 +50837,10 @@ public:
 
   void reset_state() {
     uploader upload(device_, memory_);
-    for (const state& each : first_state_)
+    for (const state& each : first_state_) {
       upload.write(each.offset, each.bytes);
+      upload.write_zeros(each.offset, each.zeros);
+    }
     upload.flush();
   }
 
@@ -47377,7 +50851,9 @@ private:
   };
   struct state {
     std::uint64_t offset;
+    /// It starts as these bytes, or else as so many zeros.
     std::vector<std::byte> bytes;
+    std::uint64_t zeros;
   };
 
   device device_;
@@ -47727,11 +51203,15 @@ private:
       return 0;
     name = name.empty() ? "forward" : name;
     std::string known;
+    std::optional<std::size_t> aliased;
     for (std::size_t i = 0; i < runners_.size(); ++i) {
       if (runners_[i].method().name == name)
         return i;
+      aliased = runners_[i].method().alias == name ? i : aliased;
       known += message(i == 0 ? "" : ", ", runners_[i].method().name);
     }
+    if (aliased)
+      return *aliased;
     fail("the model has no method '", name, "'; it has ", known);
   }
 

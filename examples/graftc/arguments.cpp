@@ -69,8 +69,15 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--device", "NAME", "compile run", "A number or part of a name from 'graftc devices'", ".gvk"},
     {"--timings", "", "run", "List each dispatch with its time and its layer", ".gvk"},
     {"--pipeline-cache", "FILE", "run", "Keep the driver's compiled shaders there", ".gvk"},
+    {"--weights", "FORMAT", "compile opt", "Quantise the weights to fp16, int8 or int4"},
+    {"--keep-float", "A,B...", "compile opt", "With --weights, leave these layers in float32"},
+    {"--calibrate", "DIR", "compile opt", "With --weights, use GPTQ on the inputs in these .npz files"},
+    {"--quantize-activations", "", "compile opt",
+     "Let the runtime round the inputs of quantised layers, for speed"},
     {"--shape", "INPUT=1x128...", "compile opt inspect", "Fix the dynamic sizes of an input"},
     {"--state-as-io", "", "compile opt inspect", "Make each written buffer an input and an output"},
+    {"--initial-state", "DIR", "compile opt", "With --state-as-io, write the first values there"},
+    {"--integer-io", "", "compile opt inspect", "Take and return a quantised model's integers"},
     {"--channels-last-io", "", "compile opt inspect", "Take and return images as NHWC"},
     {"--method", "NAME", "compile opt run inspect", "Pick one of several methods"},
     {"--preserve", "NAME...", "compile opt inspect", "Keep a further method, or a weight as state"},
@@ -133,7 +140,7 @@ CLI::Option* add_flag(CLI::App& app, const flag_row& flag) {
 }
 
 /// The program itself takes every flag, unlisted, so that flags may come before the command.
-void declare_commands(CLI::App& app, std::string& model) {
+void declare_commands(CLI::App& app, std::vector<std::string>& models) {
   app.fallthrough()->require_subcommand(1);
   app.set_version_flag("--version", message("graftc ", graft::version));
   for (const flag_row& flag : flags)
@@ -146,7 +153,9 @@ void declare_commands(CLI::App& app, std::string& model) {
         add_flag(*command, flag);
     if (row.usage.empty())
       continue;
-    command->add_option("MODEL", model, "The file to read")->type_name("")->required();
+    command->add_option("MODEL", models, "The file to read, or an archive for each method")
+        ->type_name("")
+        ->required();
     command->footer(message("Example:\n  graftc ", row.name, " ", row.example));
     examples += message("  graftc ", row.name, " ", row.example, "\n");
   }
@@ -179,7 +188,7 @@ std::vector<std::string> prepare_words(const CLI::App& app, std::vector<std::str
 
 arguments::arguments(std::vector<std::string> words) {
   CLI::App app("graftc compiles what torch.export.save wrote.", "graftc");
-  declare_commands(app, model_);
+  declare_commands(app, models_);
   try {
     app.parse(prepare_words(app, std::move(words)));
   } catch (const CLI::Success& request) {
@@ -209,8 +218,28 @@ arguments::arguments(std::vector<std::string> words) {
     if (all(name).size() > 1 && !flag.value.empty() && !flag.repeats())
       misuse(name, " is given twice");
   }
+  order_archives();
   // A bad number is found now, and not after the model has been compiled.
   number("--tolerance");
+}
+
+void arguments::order_archives() {
+  if (models_.size() < 2)
+    return;
+  std::vector<std::string> methods;
+  for (const std::string& path : models_) {
+    if (ending_of(path) != ".pt2")
+      misuse("only .pt2 archives can be the methods of one model, and ", path,
+             " is none; give a flag before each of its values");
+    if (std::ranges::count(methods, method_of(path)) > 0)
+      misuse("two archives would be the method ", method_of(path), "; rename one");
+    methods.push_back(method_of(path));
+  }
+  const bool has_forward = std::ranges::count(methods, "forward") > 0;
+  const std::vector<std::string_view> known(methods.begin(), methods.end());
+  const std::size_t chosen =
+      find_name(text("--method", has_forward ? "forward" : methods.front()), known, "method");
+  std::swap(models_.front(), models_[chosen]);
 }
 
 std::vector<std::string> arguments::all(std::string_view flag) const {
@@ -251,11 +280,16 @@ void arguments::check_suits(const std::filesystem::path& path) const {
       misuse(flag.name, " does not apply to ", path.string());
 }
 
-const graft::mapped_file& arguments::model_bytes() const {
-  if (!model_bytes_)
-    model_bytes_.emplace(model_);
-  return *model_bytes_;
+const graft::mapped_file& arguments::model_bytes(std::size_t position) const {
+  return model_bytes_.try_emplace(position, models_.at(position)).first->second;
 }
+
+void arguments::release_models() const {
+  for (const auto& [position, bytes] : model_bytes_)
+    bytes.release();
+}
+
+std::string method_of(const std::filesystem::path& archive) { return archive.stem().string(); }
 
 std::string ending_of(const std::filesystem::path& path) {
   return CLI::ignore_case(path.extension().string());

@@ -29,9 +29,14 @@ public:
   /// The text that `--help` or `--version` asked for. If there is one, all else is empty.
   const std::string& reply() const { return reply_; }
   const std::string& command() const { return command_; }
-  const std::string& model() const { return model_; }
-  /// The model is opened once, when this is first called, so it may be a pipe.
-  const graft::mapped_file& model_bytes() const;
+  /// Several archives are the methods of one model, each named as its file. The one that becomes
+  /// `forward` is first.
+  const std::vector<std::string>& models() const { return models_; }
+  const std::string& model() const { return models_.at(0); }
+  /// A model is opened once, when this is first called, so it may be a pipe.
+  const graft::mapped_file& model_bytes(std::size_t position = 0) const;
+  /// Gives back the memory of what has been read of them.
+  void release_models() const;
 
   bool has(std::string_view flag) const { return flags_.contains(flag); }
   std::string text(std::string_view flag, std::string_view otherwise = {}) const;
@@ -50,12 +55,17 @@ public:
   void check_suits(const std::filesystem::path& path) const;
 
 private:
+  void order_archives();
+
   std::string reply_;
   std::string command_;
-  std::string model_;
-  mutable std::optional<graft::mapped_file> model_bytes_;
+  std::vector<std::string> models_;
+  mutable std::map<std::size_t, graft::mapped_file> model_bytes_;
   std::map<std::string, std::vector<std::string>, std::less<>> flags_;
 };
+
+/// The name of the method that an archive among several is.
+std::string method_of(const std::filesystem::path& archive);
 
 /// Such as ".graft", in lower case however the path spells it.
 std::string ending_of(const std::filesystem::path& path);

@@ -23,6 +23,38 @@ void print_size_conditions(const tensor_module& m) {
     print(message("  every tensor under 2^31 bytes, such as ", *largest, "\n"));
 }
 
+/// The layers whose weights the file widens from integers.
+std::size_t count_exact_layers(const tensor_module& m) {
+  using namespace graft::tensor;
+  using graft::captures::x;
+  std::size_t count = 0;
+  for (const auto& [name, g] : m.functions) {
+    graft::facts<domain> known(g);
+    for (const auto layer : matches(g, circle::builtins::fully_connected(
+                                           graft::any, x, graft::many(graft::captures::xs)))) {
+      const auto* halves = g.operand_count(layer[x]) == 1
+                               ? g.get_if<circle::packed_op>(g.operand(layer[x], 0))
+                               : nullptr;
+      count += g.operand_count(layer[x]) > 0 && known.of<constness>(layer[x]) &&
+               (halves == nullptr || halves->encoding != circle::weight_encoding::float16);
+    }
+  }
+  return count;
+}
+
+void print_notes(const tensor_module& m, const arguments& options) {
+  print_size_conditions(m);
+  const std::size_t count = count_exact_layers(m);
+  if (count == 0 || options.text("--weights") == "fp16")
+    return;
+  const bool was_asked = options.has("--quantize-activations") || options.has("--weights");
+  print(message(count, count == 1 ? " linear layer widens its" : " linear layers widen their",
+                " weights to float32 in the runtime, which is exact but slow.\n",
+                was_asked
+                    ? "Its integer kernels need symmetric weights, by channel or in blocks of 32.\n"
+                    : "--quantize-activations lets it use its integer kernels instead.\n"));
+}
+
 template <class Profile> backend backend_of() {
   using chosen = circle::backend<Profile>;
   const auto lower = [](tensor_module m, context c) {
@@ -46,8 +78,8 @@ registry circle_operators() { return registry::of(circle::operators{}); }
 
 std::vector<target> circle_targets() {
   const auto passes = pass_table::of<circle::default_pipeline>;
-  return {{".circle", circle_backend, passes, circle_operators, nullptr, print_size_conditions},
-          {".tflite", tflite_backend, passes, circle_operators, nullptr, print_size_conditions}};
+  return {{".circle", circle_backend, passes, circle_operators, nullptr, print_notes},
+          {".tflite", tflite_backend, passes, circle_operators, nullptr, print_notes}};
 }
 
 }

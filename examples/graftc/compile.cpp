@@ -31,18 +31,34 @@ void mark_if_functional(tensor_module& m) {
     m.properties.emplace(graft::tensor::functional::name);
 }
 
+bool has_bfloat16_port(const tensor_graph& g) {
+  const auto is_narrow = [&](graft::value v) {
+    return g.type_of(v).element == graft::dtype::bfloat16;
+  };
+  return std::ranges::any_of(g.inputs(), is_narrow) || std::ranges::any_of(g.outputs(), is_narrow);
+}
+
 /// Reads the model, transforms it, writes it and says so.
 void translate(const arguments& options, const target& kind, const backend& chosen) {
   for (const std::string_view flag : {"--input", "--tolerance"})
-    if (options.has(flag) && !options.has("--verify"))
+    if (options.has(flag) && !options.has("--verify") &&
+        !(flag == "--input" && options.has("--weights")))
       throw usage_error(message(options.command(), " takes ", flag, " only with --verify"));
+  if (options.has("--initial-state") && !options.has("--state-as-io"))
+    throw usage_error("--initial-state needs --state-as-io");
+  check_weight_options(options);
   progress meter(options);
-  tensor_module source = read_model(options);
+  tensor_module source = read_unchanged(options);
+  fix_shapes(source, options);
   context c = context_for(options, source);
   c.observers.push_back(&meter);
   reports asked_for(options, c);
   refuse_unknown_operators(source);
   const std::size_t before = operator_total(source);
+  const std::string weight_notes = change_weights(source, options, c, meter);
+  const interface_changes changes = change_interface(source, options);
+  c.options = context_for(options, source).options;
+  const bool had_bfloat16 = has_bfloat16_port(source.function());
   const bool verifies = options.has("--verify");
   const tensor_module result = [&] {
     try {
@@ -67,12 +83,16 @@ void translate(const arguments& options, const target& kind, const backend& chos
     if (meter.is_due())
       meter.show(message("writing, ", size_text(file.size())));
   });
+  write_initial_state(changes, options);
   file.commit();
   meter.clear();
   if (options.has("--quiet"))
     return;
   if (kind.print_notes != nullptr)
-    kind.print_notes(result);
+    kind.print_notes(result, options);
+  if (had_bfloat16 && !has_bfloat16_port(result.function()))
+    print("The bfloat16 inputs and outputs are float32 in the file.\n");
+  print(changes.notes + weight_notes);
   print(message(path, ": ", before, " -> ", operators_text(operator_total(result)), ", ",
                 size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
                 verifies ? " s, verified\n" : " s\n"));

@@ -19,6 +19,8 @@ using registry = graft::registry<graft::tensor::domain>;
 /// Runs a loaded model once.
 using runner = std::function<std::vector<array>(const std::vector<array>&)>;
 
+class progress;
+
 /// Runs the passes of a command.
 using transformation = std::function<tensor_module(tensor_module, context)>;
 
@@ -41,7 +43,7 @@ struct target {
   /// For `run`, if there is a runtime.
   runner (*load)(const arguments&) = nullptr;
   /// Prints what the user must know of a file that has been written.
-  void (*print_notes)(const tensor_module& lowered) = nullptr;
+  void (*print_notes)(const tensor_module& lowered, const arguments&) = nullptr;
 };
 
 // The commands: compile.cpp, run.cpp and inspect.cpp.
@@ -69,10 +71,35 @@ std::vector<target> vulkan_targets();
 /// which made the one from the other, again, to name the faulty step.
 void verify(const arguments& options, const tensor_module& source, const tensor_module& result,
             const transformation& transform);
+/// The same on these inputs.
+void verify_on(const std::vector<array>& inputs, const arguments& options,
+               const tensor_module& source, const tensor_module& result,
+               const transformation& transform);
+
+// weights.cpp
+/// Throws a `usage_error` for options that do not go together.
+void check_weight_options(const arguments& options);
+/// Applies `--weights` and `--quantize-activations`, and returns lines that say what they did.
+std::string change_weights(tensor_module& m, const arguments& options, context c, progress& meter);
+pass_table weight_passes();
 
 // interface.cpp
-/// Applies `--shape`, `--state-as-io` and `--channels-last-io`.
-void change_interface(tensor_module& m, const arguments& options);
+/// Applies `--shape`.
+void fix_shapes(tensor_module& m, const arguments& options);
+
+/// What the caller of a file must know of its changed inputs and outputs.
+struct interface_changes {
+  /// The first value of each input that was a buffer, by the buffer's name.
+  std::map<std::string, graft::tensor::lazy_array> initial_state;
+  std::string notes;
+};
+
+/// Applies `--state-as-io`, `--channels-last-io` and `--integer-io`.
+interface_changes change_interface(tensor_module& m, const arguments& options);
+/// The samples of the archive, as the inputs of `g`, whose interface has been changed.
+std::vector<array> changed_samples(const arguments& options, const tensor_graph& g);
+/// As `NAME.npy` in the folder of `--initial-state`.
+void write_initial_state(const interface_changes& changes, const arguments& options);
 /// With `--skip` and `--preserve` applied, for a model as `read_model` gave it.
 context context_for(const arguments& options, const tensor_module& m);
 /// `transform(m, c)`. A refusal that fixed sizes cure also names `--shape`.
@@ -84,6 +111,7 @@ pass_table interface_passes();
 tensor_module read_archive(const arguments& options);
 /// Those that the archive holds, if any.
 std::vector<array> sample_inputs(const arguments& options);
+std::map<std::string, array> read_arrays(const std::filesystem::path& npz);
 void refuse_unknown_operators(const tensor_module& m);
 
 // model.cpp

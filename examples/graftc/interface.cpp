@@ -3,6 +3,8 @@
 #include <graft/passes.hpp>
 
 #include <graft/passes/channels_last_io.hpp>
+#include <graft/passes/drop_unread_counters.hpp>
+#include <graft/passes/integer_io.hpp>
 #include <graft/passes/pin_shapes.hpp>
 #include <graft/passes/state_as_io.hpp>
 
@@ -36,16 +38,6 @@ pin_shapes::options shapes_of(const arguments& options) {
       throw usage_error(message("--shape names ", text.substr(0, equals), " twice"));
   }
   return wanted;
-}
-
-context context_preserving(std::vector<std::string> names, const arguments& options) {
-  const std::vector<std::string> skipped = options.all("--skip");
-  check_pass_names(skipped);
-  context c;
-  c.verify = options.has("--verify");
-  c.skip.insert(skipped.begin(), skipped.end());
-  c.options.set(freeze::options{std::move(names)});
-  return c;
 }
 
 /// A shape for each input of `forward` that brings a new symbol, with every symbol about `near`.
@@ -106,29 +98,144 @@ std::string shape_advice(tensor_module m, const transformation& transform,
   return advice;
 }
 
+/// What each buffer holds before the first run. One that is only written starts as zeros.
+std::map<std::string, lazy_array> initial_state(const tensor_module& m) {
+  using graft::captures::outer, graft::captures::x;
+  std::map<std::string, lazy_array> found;
+  for (const auto& [name, g] : m.functions) {
+    for (const auto read : matches(g, words::state[outer]()))
+      found.insert_or_assign(read[outer].name, read[outer].initial);
+    for (const auto write : matches(g, words::set_state[outer](x)))
+      found.emplace(
+          write[outer].name,
+          array::scalar(write.type(x).element, 0).expanded(fixed_shape(write.type(x).shape)));
+  }
+  return found;
+}
+
+array in_layout(const array& data, const arguments& options) {
+  return options.has("--channels-last-io") && data.rank() == 4 ? data.permuted({0, 2, 3, 1}) : data;
+}
+
+void run_pass(std::string_view name, tensor_module& m, context& c) {
+  interface_passes().run(m, std::array{std::string(name)}, c);
+}
+
+std::string state_notes(const interface_changes& changes, const arguments& options) {
+  for (const auto& [name, data] : changes.initial_state)
+    if (!options.has("--initial-state") &&
+        std::ranges::any_of(data.get().to_vector<double>(), [](double x) { return x != 0; }))
+      return message("The buffer ", name,
+                     " does not start at 0. --initial-state DIR writes the first values.\n");
+  return {};
+}
+
+std::string expose_integers(tensor_module& m, context& c) {
+  graft::run<shared_pipeline>(m, c);
+  std::string notes;
+  for (const std::string& method : methods_of(m))
+    for (const auto& [name, element, scale, zero_point] : integer_io::ports_of(m.function(method)))
+      notes += message(method == "forward" ? "" : method + '/', name, " is ", element,
+                       ", with the scale ", scale, " and the zero point ", zero_point, "\n");
+  if (notes.empty())
+    fail("--integer-io needs a model that quantises an input or dequantises an output, with one "
+         "fixed scale; quantise its activations with PT2E or TICO before the export");
+  run_pass(integer_io::name, m, c);
+  return notes;
+}
+
 } // namespace
 
-void change_interface(tensor_module& m, const arguments& options) {
-  context c = context_preserving(options.all("--preserve"), options);
+void fix_shapes(tensor_module& m, const arguments& options) {
+  context c = context_for(options, m);
   c.options.set(shapes_of(options));
   if (options.has("--shape"))
     graft::run<pin_shapes>(m, c);
-  if (!options.has("--state-as-io") && !options.has("--channels-last-io"))
-    return;
+}
+
+interface_changes change_interface(tensor_module& m, const arguments& options) {
+  interface_changes changes;
+  if (!options.has("--state-as-io") && !options.has("--channels-last-io") &&
+      !options.has("--integer-io"))
+    return changes;
+  context c = context_for(options, m);
   refuse_unknown_operators(m);
   graft::run<prepare>(m, c);
-  if (options.has("--state-as-io"))
-    interface_passes().run(m, std::array{std::string(state_as_io::name)}, c);
+  if (options.has("--integer-io"))
+    changes.notes = expose_integers(m, c);
+  if (options.has("--state-as-io")) {
+    run_pass(drop_unread_counters::name, m, c);
+    changes.initial_state = initial_state(m);
+    changes.notes += state_notes(changes, options);
+    run_pass(state_as_io::name, m, c);
+  }
   if (options.has("--channels-last-io"))
-    interface_passes().run(m, std::array{std::string(channels_last_io::name)}, c);
+    run_pass(channels_last_io::name, m, c);
+  return changes;
+}
+
+std::vector<array> changed_samples(const arguments& options, const tensor_graph& g) {
+  std::vector<array> samples =
+      has_text_model(options) ? std::vector<array>() : sample_inputs(options);
+  if (samples.empty())
+    return samples;
+  const graft::values inputs = g.inputs();
+  const auto state = options.has("--state-as-io") ? initial_state(read_unchanged(options))
+                                                  : std::map<std::string, lazy_array>();
+  for (std::size_t i = samples.size(); i < inputs.size() && !state.empty(); ++i) {
+    const std::string& name = g.input_name(i);
+    const auto known = state.find(name);
+    samples.push_back(
+        (known != state.end() ? known->second : state.at(name.substr(name.find('.') + 1))).get());
+  }
+  for (std::size_t i = 0; i < std::min(samples.size(), inputs.size()); ++i) {
+    samples[i] = in_layout(samples[i], options);
+    // Any integers will do for an input that has become integers, so they count up and wrap.
+    if (const graft::dtype element = g.type_of(inputs[i]).element;
+        is_integer(element) && is_floating(samples[i].element()))
+      samples[i] = array::iota(samples[i].shape()).to(element);
+  }
+  return samples;
+}
+
+void write_initial_state(const interface_changes& changes, const arguments& options) {
+  if (!options.has("--initial-state"))
+    return;
+  const std::filesystem::path folder = options.text("--initial-state");
+  for (const auto& [name, data] : changes.initial_state)
+    if (name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos)
+      fail("the buffer ", name, " cannot give its name to a file; rename it in the model");
+  create_folder(folder);
+  for (const auto& [name, data] : changes.initial_state) {
+    // NumPy has no bfloat16.
+    const bool widens = data.element() == graft::dtype::bfloat16;
+    write_npy(in_layout(data.get().to(widens ? graft::dtype::float32 : data.element()), options),
+              folder / (name + ".npy"));
+  }
 }
 
 context context_for(const arguments& options, const tensor_module& m) {
+  const std::vector<std::string> skipped = options.all("--skip");
+  check_pass_names(skipped);
   std::vector<std::string> preserved = options.all("--preserve");
-  // The weights among them have become inputs.
-  if (options.has("--state-as-io"))
-    std::erase_if(preserved, [&](const std::string& name) { return !m.functions.contains(name); });
-  return context_preserving(std::move(preserved), options);
+  for (const std::string& archive : std::span(options.models()).subspan(1))
+    preserved.push_back(method_of(archive));
+  // The chosen method has become `forward`, and a weight may have become an input.
+  const auto is_port = [&](const std::string& name) {
+    for (const auto& [function, g] : m.functions)
+      for (std::size_t i = 0; options.has("--state-as-io") && i < g.inputs().size(); ++i)
+        if (g.input_name(i) == name || g.input_name(i) == "self." + name)
+          return !initial_state(m).contains(name);
+    return false;
+  };
+  std::erase_if(preserved, [&](const std::string& name) {
+    return !m.functions.contains(name) && (name == alias_of(m.function()) || is_port(name));
+  });
+  context c;
+  c.verify = options.has("--verify");
+  c.skip.insert(skipped.begin(), skipped.end());
+  c.options.set(freeze::options{std::move(preserved)});
+  return c;
 }
 
 tensor_module transform_or_advise(tensor_module m, const transformation& transform,
@@ -144,7 +251,8 @@ tensor_module transform_or_advise(tensor_module m, const transformation& transfo
 }
 
 pass_table interface_passes() {
-  return pass_table::of<pin_shapes, state_as_io, channels_last_io>();
+  return pass_table::of<pin_shapes, drop_unread_counters, state_as_io, channels_last_io,
+                        integer_io>();
 }
 
 }

@@ -1,6 +1,8 @@
 // What several commands do with a model and its options.
 #include "graftc.hpp"
 
+#include <graft/passes/methods.hpp>
+
 namespace graftc {
 namespace {
 
@@ -18,9 +20,13 @@ tensor_module read_text(const arguments& options) {
   tensor_module m = from_model(options, [](const graft::mapped_file& bytes) {
     return parse_module(bytes.text(), all_operators_known(), bytes.owner());
   });
-  tensor_graph& chosen = m.function(options.text("--method", "forward"));
-  if (options.text("--method", "forward") != "forward")
-    m.functions.insert_or_assign("forward", chosen);
+  const std::string name = options.text("--method", "forward");
+  const bool is_alias = !m.functions.contains(name) && m.functions.contains("forward") &&
+                        alias_of(m.function()) == name;
+  tensor_graph chosen = m.function(is_alias ? "forward" : name);
+  if (name != "forward")
+    chosen.attributes[alias_attribute] = name;
+  m.functions.insert_or_assign("forward", std::move(chosen));
   return m;
 }
 
@@ -42,6 +48,7 @@ tensor_module read_unchanged(const arguments& options) {
 
 tensor_module read_model(const arguments& options) {
   tensor_module m = read_unchanged(options);
+  fix_shapes(m, options);
   change_interface(m, options);
   return m;
 }

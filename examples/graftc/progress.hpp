@@ -13,7 +13,7 @@ namespace graftc {
 class progress : public graft::observer<graft::tensor::domain> {
 public:
   explicit progress(const arguments& options)
-      : enabled_(!options.has("--quiet") && graft::stderr_is_terminal()) {}
+      : is_quiet_(options.has("--quiet")), enabled_(!is_quiet_ && graft::stderr_is_terminal()) {}
   ~progress() override { clear(); }
 
   double seconds() const {
@@ -30,6 +30,15 @@ public:
     write(message(erase_line, decimal_text(seconds(), 1), " s: ", activity));
   }
 
+  /// For work that may take minutes: without a terminal it gets a line now and then.
+  void report(std::string_view activity) {
+    constexpr double seconds_between_lines = 5;
+    if (enabled_ || is_quiet_ || seconds() < last_line_ + seconds_between_lines)
+      return show(activity);
+    last_line_ = seconds();
+    write(message(decimal_text(last_line_, 0), " s: ", activity, "\n"));
+  }
+
   void clear() {
     if (std::exchange(shown_, false))
       write(erase_line);
@@ -44,7 +53,9 @@ private:
     static_cast<void>(std::fputs(text.c_str(), stderr));
   }
 
+  bool is_quiet_;
   bool enabled_;
+  double last_line_ = 0;
   bool shown_ = false;
   double due_ = 0.5;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();

@@ -7,7 +7,7 @@ namespace graftc {
 namespace {
 
 graft::pt2::options reader_options(const arguments& given) {
-  return {.method = given.text("--method"),
+  return {.method = given.models().size() == 1 ? given.text("--method") : "",
           .preserved = given.all("--preserve"),
           .check_checksums = given.has("--verify")};
 }
@@ -15,6 +15,11 @@ graft::pt2::options reader_options(const arguments& given) {
 } // namespace
 
 tensor_module read_archive(const arguments& given) {
+  std::vector<graft::pt2::named_archive> archives;
+  for (const std::string& path : given.models())
+    archives.push_back({method_of(path), given.model_bytes(archives.size())});
+  if (archives.size() > 1)
+    return graft::pt2::read(archives, reader_options(given));
   return from_model(given, [&](const graft::mapped_file& bytes) {
     return graft::pt2::read(bytes, reader_options(given));
   });
@@ -24,6 +29,10 @@ std::vector<array> sample_inputs(const arguments& given) {
   return from_model(given, [&](const graft::mapped_file& bytes) {
     return graft::pt2::sample_inputs(bytes, reader_options(given));
   });
+}
+
+std::map<std::string, array> read_arrays(const std::filesystem::path& npz) {
+  return graft::pt2::read_npz(npz);
 }
 
 void refuse_unknown_operators(const tensor_module& m) { graft::pt2::refuse_unknown_operators(m); }

@@ -40,7 +40,7 @@ void list_devices(const arguments&) { refuse_missing_backend("any.gvk"); }
 #endif
 
 pass_table all_passes() {
-  pass_table table = interface_passes();
+  pass_table table = interface_passes() + weight_passes();
   for (const target& kind : targets())
     table = std::move(table) + kind.passes();
   return table;

@@ -1,47 +1,18 @@
 // `--verify`: evaluates a model before and after its passes, and finds the step that changes it.
 #include "graftc.hpp"
 
+#include <graft/passes.hpp>
 #include <graft/tensor/reference_results.hpp>
 
 namespace graftc {
 namespace {
 
 using namespace graft::tensor;
-using graft::values;
 
-/// What each weight and buffer holds before the first run.
-std::map<std::string, lazy_array> initial_state(const tensor_graph& g) {
-  std::map<std::string, lazy_array> found;
-  for (const graft::node_id n : g.schedule())
-    if (const auto* held = g.get_if<state_op>(n))
-      found.emplace(held->name, held->initial);
-  return found;
-}
-
-/// The archive's samples, then what `--state-as-io` made an input, in the layout that was asked
-/// for.
 std::vector<array> samples_for(const arguments& options, const tensor_graph& g) {
-  std::vector<array> samples =
-      has_text_model(options) ? std::vector<array>() : sample_inputs(options);
+  std::vector<array> samples = changed_samples(options, g);
   if (samples.empty())
     fail(options.model(), " holds no sample inputs, so --verify needs --input");
-  const auto in_layout = [&](const array& data) {
-    return options.has("--channels-last-io") && data.rank() == 4 ? data.permuted({0, 2, 3, 1})
-                                                                 : data;
-  };
-  for (array& sample : samples)
-    sample = in_layout(sample);
-  if (options.has("--state-as-io")) {
-    const auto state = initial_state(read_unchanged(options).function());
-    for (const values inputs = g.inputs(); samples.size() < inputs.size();) {
-      // A buffer that is only written may hold anything.
-      const auto known = state.find(g.input_name(samples.size()));
-      const tensor_type& type = g.type_of(inputs[samples.size()]);
-      samples.push_back(known != state.end()
-                            ? in_layout(known->second.get())
-                            : array::full(type.element, fixed_shape(type.shape, {}), 0));
-    }
-  }
   try {
     bind_sizes(g, samples);
   } catch (const graft::error& cause) {
@@ -50,14 +21,53 @@ std::vector<array> samples_for(const arguments& options, const tensor_graph& g) 
   return samples;
 }
 
+struct layer_counts {
+  double dynamic = 0, bfloat16 = 0;
+};
+
+layer_counts count_layers(const tensor_graph& g) {
+  layer_counts counts;
+  for (const graft::node_id n : g.schedule())
+    if (g.is<linear_op>(n) || g.is<matmul_op>(n) || g.is<conv_op>(n)) {
+      const auto* weights = g.get_if<dequantize_blocks_op>(g.operand(n, 1));
+      counts.dynamic += weights != nullptr && weights->dynamic ? 1 : 0;
+      counts.bfloat16 += g.type_of({n, 0}).element == graft::dtype::bfloat16 ? 1 : 0;
+    }
+  return counts;
+}
+
+/// The passes may round the scales of a dynamic-range layer to 16 bits. They leave out the rounding
+/// of its input, which is the runtime's, and that of bfloat16. Over layers these add up as a random
+/// walk does.
+double allowance_for(const tensor_module& source, const arguments& options) {
+  constexpr double scales = 1e-3, rounding = 2e-2, most = 0.25;
+  tensor_module simplified = source;
+  context c = context_for(options, source);
+  c.verify = false;
+  c.skip.clear();
+  graft::run<shared_pipeline>(simplified, c);
+  const layer_counts given = count_layers(source.function());
+  const double simulated =
+      std::max(count_layers(simplified.function()).dynamic - given.dynamic, 0.0);
+  return std::min(most, std::sqrt(given.dynamic * scales * scales +
+                                  (simulated + given.bfloat16) * rounding * rounding));
+}
+
 } // namespace
 
 void verify(const arguments& options, const tensor_module& source, const tensor_module& result,
             const transformation& transform) {
   const tensor_graph& g = source.function();
   const bool has_inputs = options.has("--input") || g.inputs().empty();
-  const reference_results judge(source, has_inputs ? read_inputs(options) : samples_for(options, g),
-                                options.number("--tolerance"));
+  verify_on(has_inputs ? read_inputs(options) : samples_for(options, g), options, source, result,
+            transform);
+}
+
+void verify_on(const std::vector<array>& inputs, const arguments& options,
+               const tensor_module& source, const tensor_module& result,
+               const transformation& transform) {
+  const reference_results judge(source, inputs, options.number("--tolerance"),
+                                allowance_for(source, options));
   const std::optional<std::string> symptom = judge(result);
   if (!symptom)
     return;

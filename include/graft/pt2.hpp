@@ -1,5 +1,6 @@
 // The reader of PyTorch's .pt2 archives.
 #pragma once
+#include <graft/pt2/npz.hpp>
 #include <graft/pt2/read.hpp>
 #include <graft/tensor.hpp>
 

@@ -12,7 +12,7 @@ from typing import Any
 from flatfile import DTYPES, OPERATORS
 
 ABSENT = {"BITCAST", "BITWISE_XOR", "REDUCE_ALL"}
-TYPES = {"BOOL", "FLOAT16", "FLOAT32", "INT8", "INT16", "INT32", "INT64", "UINT8"}
+TYPES = {"BOOL", "FLOAT16", "FLOAT32", "INT4", "INT8", "INT16", "INT32", "INT64", "UINT4", "UINT8"}
 OPERAND_COUNTS = {"CONV_2D": 3, "FULLY_CONNECTED": 3}
 CONSTANT_OPERANDS = {"SLICE": (1, 2), "STRIDED_SLICE": (3,)} | dict.fromkeys(
     (

@@ -23,7 +23,7 @@ private:
 namespace sets {
 inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
 inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
-inline constexpr dtype_set int32s = dtype::int32, int64s = dtype::int64;
+inline constexpr dtype_set int16s = dtype::int16, int32s = dtype::int32, int64s = dtype::int64;
 inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
 } // namespace sets
 

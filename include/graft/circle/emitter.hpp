@@ -10,6 +10,10 @@ namespace graft::inline v0::circle::detail {
 /// Empty for an operator that is not the consumer's own.
 using custom_encoder = std::optional<operator_entry> (*)(const tensor_operation&);
 
+inline bool is_weight(const tensor_graph& g, value v) {
+  return constant_of(g, v) != nullptr || packed_at(g, v) != nullptr;
+}
+
 /// What the subgraphs of one file share.
 struct file_layout {
   const capabilities& runtime;
@@ -43,8 +47,10 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes)
-      : layout_(layout), graph_(g), sizes_(sizes) {}
+  /// The names of its tensors start with `prefix`, since tools want no name twice in a file.
+  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes,
+                   std::string prefix)
+      : layout_(layout), graph_(g), sizes_(sizes), prefix_(std::move(prefix)) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
@@ -52,20 +58,33 @@ public:
     for (std::size_t i = 0; i < inputs.size(); ++i)
       entry_.inputs.push_back({graph_.input_name(i), declare(inputs[i], graph_.input_name(i),
                                                              quantization_of_readers(inputs[i]))});
+    const std::vector<std::string> names = output_names();
     for (std::size_t i = 0; i < outputs.size(); ++i)
-      output_names_.emplace(outputs[i], graph_.output_name(i).empty() ? message("output_", i)
-                                                                      : graph_.output_name(i));
+      output_names_.emplace(outputs[i], names[i]);
     for (const node_id n : graph_.schedule())
-      if (!graph_.is_input_or_output(n) && constant_of(graph_, {n, 0}) == nullptr)
+      if (!graph_.is_input_or_output(n) && !is_weight(graph_, {n, 0}))
         emit(n);
-    for (const value v : outputs) {
-      const std::int32_t index = tensor_of(v, {}, "output");
-      entry_.outputs.push_back({entry_.tensors[index].name, index});
-    }
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      entry_.outputs.push_back({names[i], tensor_of(outputs[i], {}, "output")});
     return std::move(entry_);
   }
 
 private:
+  /// An output that has the name of an input, as state does, gets `_1` after it whatever else is so
+  /// called: a signature keeps its outputs apart from its inputs.
+  std::vector<std::string> output_names() const {
+    std::vector<std::string> names;
+    for (std::size_t i = 0, count = graph_.outputs().size(); i < count; ++i) {
+      std::string name =
+          graph_.output_name(i).empty() ? message("output_", i) : graph_.output_name(i);
+      name += std::ranges::count(entry_.inputs, name, &port_entry::name) > 0 ? "_1" : "";
+      names.push_back(name);
+      for (int repeat = 1; std::ranges::count(names, names.back()) > 1; ++repeat)
+        names.back() = message(name, '_', repeat);
+    }
+    return names;
+  }
+
   /// For an input or the result of a branch, which has no quantisation of its own.
   grid quantization_of_readers(value v) const {
     for (const node_id user : graph_.users(v))
@@ -85,7 +104,7 @@ private:
 
   std::int32_t declare(value v, const std::string& name, grid parameters) {
     const tensor_type& type = graph_.type_of(v);
-    tensor_entry tensor{unique(name), type.element, {}};
+    tensor_entry tensor{unique(prefix_ + name), type.element, {}};
     const bool has_signature =
         !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is_input_or_output(v));
     for (const size_expr& size : type.shape) {
@@ -97,8 +116,26 @@ private:
     tensor.quantization = std::move(parameters);
     if (const lazy_array* data = constant_of(graph_, v))
       tensor.buffer = layout_.buffer_of(*data);
+    if (const packed_op* weights = packed_at(graph_, v))
+      describe(*weights, tensor);
     entry_.tensors.push_back(std::move(tensor));
     return tensors_.emplace(v, static_cast<std::int32_t>(entry_.tensors.size() - 1))->second;
+  }
+
+  void describe(const packed_op& weights, tensor_entry& entry) {
+    entry.packed_type = code_of(weights.encoding);
+    entry.buffer = layout_.buffer_of(stored_bytes(weights));
+    entry.quantization = grid_of(weights);
+    if (weights.encoding != weight_encoding::int4 || entry.quantization)
+      return;
+    const lazy_array scales = tensor::detail::moved_codes(
+        weights.scales, [](const expr& floats) { return floats.cast(dtype::float16); });
+    entry.block_size = static_cast<std::int32_t>(weights.block[1]);
+    entry.block_scales = static_cast<std::int32_t>(entry_.tensors.size());
+    entry_.tensors.push_back({.name = unique(entry.name + "/scales"),
+                              .type = dtype::float16,
+                              .shape = {entry.shape[0], entry.shape[1] / entry.block_size},
+                              .buffer = layout_.buffer_of(scales)});
   }
 
   /// A constant is declared when it is first read, once for each quantisation that it is read with.
@@ -107,7 +144,7 @@ private:
     for (auto [seen, end] = tensors_.equal_range(v); seen != end; ++seen)
       if (entry_.tensors[seen->second].quantization == parameters || (!parameters && !is_constant))
         return seen->second;
-    if (!is_constant)
+    if (!is_weight(graph_, v))
       fail("the result of ", graph_.where(v), " is read with two different quantisations");
     return declare(v, name, parameters);
   }
@@ -155,6 +192,7 @@ private:
   file_layout& layout_;
   const tensor_graph& graph_;
   const size_bindings& sizes_;
+  std::string prefix_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
@@ -175,9 +213,15 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
       functions.push_back(function.first);
   const std::map<std::string, size_bindings> sizes = declared_sizes(m);
   for (const std::string& name : functions) {
-    subgraph_entry entry = subgraph_emitter(layout, m.function(name), sizes.at(name)).emit();
+    const std::string prefix = layout.file.subgraphs.empty() ? "" : name + '/';
+    subgraph_entry entry =
+        subgraph_emitter(layout, m.function(name), sizes.at(name), prefix).emit();
     entry.name = name;
-    entry.signature_key = layout.file.subgraphs.size() < method_count ? name : "";
+    if (layout.file.subgraphs.size() < method_count)
+      entry.signature_keys.push_back(name);
+    if (const std::string alias = alias_of(m.function(name));
+        !alias.empty() && !m.functions.contains(alias))
+      entry.signature_keys.push_back(alias);
     if (layout.file.subgraphs.size() >= method_count && entry.inputs.empty()) {
       entry.inputs.push_back({"condition", static_cast<std::int32_t>(entry.tensors.size())});
       entry.tensors.push_back({name + "/condition", dtype::boolean, {}});

@@ -12,15 +12,19 @@
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/keep_nonempty.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/circle/passes/narrow_weights.hpp>
 #include <graft/circle/passes/protect_views.hpp>
 #include <graft/circle/passes/remove_empty.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
 #include <graft/circle/passes/sum_in_stages.hpp>
+#include <graft/circle/passes/use_weight_kernels.hpp>
 #include <graft/circle/passes/widen_floats.hpp>
+#include <graft/circle/passes/widen_ports.hpp>
 #include <graft/circle/passes/work_around_runtime.hpp>
 #include <graft/circle/passes/wrap_casts.hpp>
 #include <graft/passes.hpp>
 #include <graft/passes/guard_windows.hpp>
+#include <graft/passes/skip_bfloat16_rounding.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -30,13 +34,13 @@ using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, wi
                                 fit_ranks, repair_flaws, cse, dce>;
 
 /// What follows the passes for every backend.
-using lowering =
-    pipeline<tensor::guard_windows, remove_empty, widen_floats, choose_divisions, wrap_casts,
-             tensor::decompose_batch_norm, use_norm_kernels,
-             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
-             cse, to_channels_last, prepare_quantization, tensor::tidy, use_leaky_kernels,
-             fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-             work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
+using lowering = pipeline<
+    tensor::guard_windows, remove_empty, widen_floats, widen_ports, tensor::skip_bfloat16_rounding,
+    choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
+    fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants, cse,
+    to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels, expand_weights,
+    use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
+    narrow_weights, work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

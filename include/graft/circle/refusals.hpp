@@ -42,6 +42,8 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
       return message(runtime.name, " takes no ", step.name, " over ", runtime.longest_step);
   if (g.operand_count(n) > most_operands)
     return message(runtime.name, " joins at most ", most_operands, " tensors at once");
+  if (op.code == builtin::dequantize && packed_at(g, g.operand(n, 0)) != nullptr)
+    return std::nullopt;
   const bool runs = op.grids.empty()
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
@@ -49,30 +51,49 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
   return runs ? refusal() : message(runtime.name, " has no ", op.code, " for ", x);
 }
 
+inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std::size_t operand,
+                         const packed_op& weights) {
+  if (is_ggml(weights.encoding))
+    return runtime.weights.ggml &&
+           op.code == (operand == 0 ? builtin::gather : builtin::fully_connected);
+  if (operand == 0)
+    return op.code == builtin::dequantize || op.code == builtin::gather;
+  return operand == 1 &&
+         (op.code == builtin::fully_connected || op.code == builtin::conv_2d ||
+          op.code == builtin::depthwise_conv_2d || op.code == builtin::embedding_lookup);
+}
+
+/// The buffer that `n` reads or writes, if any.
+inline std::string buffer_at(const tensor_graph& g, node_id n) {
+  if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
+    return (*m)[captures::outer].name;
+  const auto m = match_at(g, {n, 0}, set_state[captures::outer](any));
+  return m ? (*m)[captures::outer].name : "";
+}
+
 inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_custom,
                           const tensor_graph& g, node_id n) {
   const tensor_operation& op = g.op(n);
-  const auto buffer_refusal = [](const auto& m) {
-    return message("the file cannot keep the buffer '", m[captures::outer].name,
-                   "' between runs; --state-as-io makes it an input and an output");
-  };
-  if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
-    return buffer_refusal(*m);
-  if (const auto m = match_at(g, {n, 0}, set_state[captures::outer](any)))
-    return buffer_refusal(*m);
+  if (!buffer_at(g, n).empty())
+    return std::nullopt;
+  const auto* lowered = builtin_at(g, n);
+  for (std::size_t i = 0; i < g.operand_count(n); ++i)
+    if (const packed_op* weights = packed_at(g, g.operand(n, i));
+        weights != nullptr && !(lowered != nullptr && reads_packed(runtime, *lowered, i, *weights)))
+      return message(runtime.name, " cannot read packed weights here");
   const bool is_output = op.is<output_op>();
-  const bool is_weight = constant_of(g, {n, 0}) != nullptr;
+  const bool is_stored = is_weight(g, {n, 0});
   for (const value v : is_output ? g.operands(n) : g.results(n))
     if (refusal cause = refusal_of(runtime, g.type_of(v)))
       return cause;
   for (const value v : g.results(n))
-    if (refusal cause = refusal_of_size(runtime, g.type_of(v), is_weight))
+    if (refusal cause = refusal_of_size(runtime, g.type_of(v), is_stored))
       return cause;
   if (is_output && is_shared_output(runtime, g, g.operand(n, 0)))
     return "it has no tensor of its own; run isolate-outputs last";
-  if (const auto* lowered = builtin_at(g, n))
+  if (lowered != nullptr)
     return refusal_of(runtime, *lowered, g, n);
-  if (g.is_input_or_output(n) || is_weight || op.is<cond_op>() || encode_custom(op))
+  if (g.is_input_or_output(n) || is_stored || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
@@ -91,12 +112,30 @@ inline std::string place_of(const tensor_graph& g, node_id n) {
   return g.origin_of(n).empty() ? name : message(name, " at ", g.origin_of(n));
 }
 
+/// One line for them all, since a language model has dozens.
+inline std::string refusal_of_buffers(const tensor_module& m) {
+  std::set<std::string> buffers;
+  std::string first;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const std::string buffer = buffer_at(g, n);
+          !buffer.empty() && buffers.insert(buffer).second && first.empty())
+        first = message(place_of(g, n), ": the file cannot keep the buffer '", buffer, "'");
+  if (buffers.empty())
+    return {};
+  const bool is_one = buffers.size() == 1;
+  return "\n  " +
+         escaped(message(first, is_one ? "" : message(" and ", buffers.size() - 1, " more"),
+                         " between runs; --state-as-io makes ", is_one ? "it" : "each",
+                         " an input and an output"));
+}
+
 /// Fails with every cause at once, each at the first place where it arises.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
   for (const auto& entry : m.functions)
     tensor::detail::refuse_kept_axes(entry.second, runtime.name);
-  std::string lines;
+  std::string lines = refusal_of_buffers(m);
   std::set<std::string> seen;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())

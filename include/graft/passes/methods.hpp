@@ -4,6 +4,16 @@
 
 namespace graft::inline v0::tensor {
 
+/// The attribute in which a method that has become `forward` keeps its own name. A compiled file
+/// answers to both.
+inline constexpr const char* alias_attribute = "alias";
+
+/// Empty if the function has no other name.
+inline std::string alias_of(const tensor_graph& g) {
+  const auto found = g.attributes.find(alias_attribute);
+  return found == g.attributes.end() ? "" : found->second;
+}
+
 /// The names of the functions that are no branch of another, with `forward` first.
 inline std::vector<std::string> methods_of(const tensor_module& m) {
   std::set<std::string> branches;

@@ -7,6 +7,7 @@
 #include <graft/passes/freeze.hpp>
 #include <graft/passes/fuse_attention.hpp>
 #include <graft/passes/fuse_dequantize.hpp>
+#include <graft/passes/fuse_dynamic_quantization.hpp>
 #include <graft/passes/fuse_gated_activations.hpp>
 #include <graft/passes/fuse_linear.hpp>
 #include <graft/passes/fuse_norms.hpp>
@@ -39,9 +40,9 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
                       simplify_arithmetic, cse, dce>;
 
 /// Also recognises compound operators, and folds what it can into their weights.
-using simplify =
-    tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear, fuse_attention,
-                fuse_norms, fuse_gated_activations, fuse_pad, fold_batch_norm>;
+using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
+                             fuse_dynamic_quantization, fuse_attention, fuse_norms,
+                             fuse_gated_activations, fuse_pad, fold_batch_norm>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
 

@@ -7,7 +7,8 @@ namespace graft::inline v0::tensor {
 
 /// Each buffer that a function reads or writes becomes a further input, and each that it writes a
 /// further output. Both bear its name and come in the order of the names. The caller supplies the
-/// first values. It must follow freeze, or every parameter would count.
+/// first values. A name that an input or an output has already gets `self.` before it. It must
+/// follow freeze, or every parameter would count.
 struct state_as_io : pass<"state-as-io"> {
   static constexpr std::string_view summary =
       "Makes each written buffer a further input and output";
@@ -47,12 +48,20 @@ private:
     if (used.empty())
       return false;
 
+    const auto port_name = [&](const std::string& name) {
+      bool is_taken = false;
+      for (std::size_t i = 0; i < g.inputs().size(); ++i)
+        is_taken = is_taken || g.input_name(i) == name;
+      for (std::size_t i = 0; i < g.outputs().size(); ++i)
+        is_taken = is_taken || g.output_name(i) == name;
+      return is_taken ? "self." + name : name;
+    };
     conversion<domain> c(g);
     for (const value input : g.inputs())
       c.copy(input);
     std::map<std::string, value> given;
     for (const auto& [name, type] : used)
-      given[name] = c.to.input(name, type);
+      given[name] = c.to.input(port_name(name), type);
     for (const node_id n : g.schedule()) {
       c.to.set_provenance(g.provenance_of(n));
       if (reads.contains(n))
@@ -62,7 +71,7 @@ private:
     }
     c.to.set_provenance({});
     for (const auto& [name, next] : written)
-      c.to.output(name, c[next]);
+      c.to.output(port_name(name), c[next]);
     g = std::move(c.to);
     return true;
   }

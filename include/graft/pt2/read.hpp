@@ -1,5 +1,6 @@
 // Reads what `torch.export.save` wrote.
 #pragma once
+#include <graft/passes/methods.hpp>
 #include <graft/pt2/aten/spellings.hpp>
 #include <graft/pt2/program/method_reader.hpp>
 
@@ -15,6 +16,12 @@ struct options {
   bool check_checksums = false;
   /// Your own operators. They come before ours, so they can also replace one.
   spelling_table spellings{};
+};
+
+/// An archive of one method, and what that is to be called.
+struct named_archive {
+  std::string method;
+  mapped_file bytes;
 };
 
 namespace detail {
@@ -41,27 +48,71 @@ template <class Action> auto with_file(const std::filesystem::path& path, const 
   }
 }
 
-// These two are templates so that graft::compiled can hold them.
+/// Gathers methods that share their weights.
+class module_reader {
+public:
+  explicit module_reader(const options& settings) : settings_(settings) {}
+
+  void add(archive& file, const std::string& method, const std::string& name) {
+    if (module_.functions.contains(name))
+      fail("the method ", method, " cannot be preserved: another has the name ", name);
+    const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
+    const tensor_module before = module_;
+    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_).read();
+    if (lifted.empty())
+      return;
+    module_ = before;
+    method_reader(file, method, name, module_, spellings, states_, std::move(lifted)).read();
+  }
+
+  /// `chosen` is the name that `forward` had, if the caller knows it by one.
+  tensor_module finish(const std::string& chosen) && {
+    if (!chosen.empty() && chosen != "forward")
+      module_.function().attributes[tensor::alias_attribute] = chosen;
+    return std::move(module_);
+  }
+
+private:
+  const options& settings_;
+  tensor_module module_;
+  state_table states_;
+};
+
+// These are templates so that graft::compiled can hold them.
 
 template <class = void>
 tensor_module read_methods(const mapped_file& bytes, const options& settings) {
   archive file(bytes);
   if (settings.check_checksums)
     file.check_checksums();
-  tensor_module m;
-  state_table states;
-  const auto read_method = [&](const std::string& method, const std::string& name) {
-    if (m.functions.contains(name))
-      fail("the method ", method, " cannot be preserved: the chosen one has its name");
-    method_reader(file, method, name, m, {&settings.spellings, &aten_spellings()}, states).read();
-  };
+  module_reader reader(settings);
   const std::string chosen = chosen_method(file, settings.method);
-  read_method(chosen, "forward");
+  reader.add(file, chosen, "forward");
   for (const std::string& method : file.methods())
     if (method != chosen &&
         std::count(settings.preserved.begin(), settings.preserved.end(), method) > 0)
-      read_method(method, method);
-  return m;
+      reader.add(file, method, method);
+  return std::move(reader).finish(settings.method);
+}
+
+template <class = void>
+tensor_module read_archives(std::span<const named_archive> archives, const options& settings) {
+  if (archives.empty())
+    fail("there is no archive to read");
+  module_reader reader(settings);
+  for (const named_archive& each : archives)
+    try {
+      archive file(each.bytes);
+      if (settings.check_checksums)
+        file.check_checksums();
+      const bool is_first = &each == archives.data();
+      if (!is_first && each.method == archives.front().method)
+        fail("the first archive has the same name");
+      reader.add(file, chosen_method(file, ""), is_first ? "forward" : each.method);
+    } catch (const error& cause) {
+      fail("the archive of the method ", each.method, ": ", cause.what());
+    }
+  return std::move(reader).finish(archives.front().method);
 }
 
 template <class = void>
@@ -83,6 +134,13 @@ inline tensor_module read(const mapped_file& bytes, const options& settings = {}
 
 inline tensor_module read(const std::filesystem::path& path, const options& settings = {}) {
   return detail::with_file(path, [&](const mapped_file& bytes) { return read(bytes, settings); });
+}
+
+/// Reads each archive as a method of one module, in which they share the weights and buffers that
+/// have one name and the same contents. The first becomes `forward`. Of the settings, `method` and
+/// `preserved` are not read.
+inline tensor_module read(std::span<const named_archive> archives, const options& settings = {}) {
+  return detail::read_archives(archives, settings);
 }
 
 /// The tensors that the chosen method was exported with, or none if they were not saved.

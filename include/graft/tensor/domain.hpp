@@ -91,6 +91,8 @@ struct elementwise : trait<"elementwise"> {};
 struct data_movement : trait<"data-movement"> {};
 /// Applied to a reference, it gives a reference to the same storage.
 struct view_like : trait<"view"> {};
+/// It widens stored weights, so it is never folded.
+struct decompresses : trait<"decompresses"> {};
 
 /// The sizes as they are in this run.
 inline std::int64_t actual(const tensor_evaluation& run, const size_expr& size) {

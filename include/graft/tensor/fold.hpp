@@ -108,7 +108,7 @@ inline value domain::constant(tensor_graph& g, const tensor_type&, array data) {
 /// Quantised weights stay quantised, and nothing grows far beyond its operands.
 inline replacement domain::fold(tensor_graph& g, node_id n) {
   const auto* dropout = g.get_if<dropout_op>(n);
-  if (g.is<dequantize_op>(n) || detail::widens_quantized_weights(g, n) ||
+  if (g.op(n).has<decompresses>() || detail::widens_quantized_weights(g, n) ||
       (dropout != nullptr && dropout->is_active()))
     return decline("quantised weights and active dropout are never folded");
   std::vector<lazy_array> operands;

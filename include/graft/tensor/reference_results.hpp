@@ -50,9 +50,11 @@ public:
   /// Runs `original`, and throws an `error` if that fails, as for inputs that do not suit it.
   /// `tolerance` is that of `difference` for floats, and counts steps for quantized outputs, which
   /// by default may be off by 2√n where the module quantizes n times. Other integers must be equal.
+  /// Without a `tolerance`, floats get at least `allowance`. A later form may take and return
+  /// float32 for bfloat16.
   reference_results(const tensor_module& original, std::vector<array> inputs,
-                    std::optional<double> tolerance = std::nullopt)
-      : inputs_(std::move(inputs)), tolerance_(tolerance),
+                    std::optional<double> tolerance = std::nullopt, double allowance = 0)
+      : inputs_(std::move(inputs)), tolerance_(tolerance), allowance_(allowance),
         step_tolerance_(tolerance.value_or(detail::default_step_tolerance(original.function()))) {
     for (const value result : original.function().outputs())
       steps_.push_back(detail::quantization_step(original.function(), result));
@@ -74,7 +76,12 @@ public:
 private:
   std::optional<std::string> compare_run(const tensor_module& m) const {
     interpreter machine(m);
-    const std::vector<array> outputs = machine.run(inputs_);
+    std::vector<array> inputs = inputs_;
+    const values declared = m.function().inputs();
+    for (std::size_t i = 0; i < std::min(inputs.size(), declared.size()); ++i)
+      if (inputs[i].element() == dtype::bfloat16)
+        inputs[i] = inputs[i].to(m.function().type_of(declared[i]).element);
+    const std::vector<array> outputs = machine.run(std::move(inputs));
     if (outputs.size() != outputs_.size())
       return message("there are ", outputs.size(), " outputs, not ", outputs_.size());
     for (std::size_t i = 0; i < outputs.size(); ++i)
@@ -91,8 +98,11 @@ private:
 
   std::optional<std::string> compare(const array& got, const array& wanted,
                                      std::optional<double> step) const {
+    if (got.element() == dtype::float32 && wanted.element() == dtype::bfloat16)
+      return compare(got.to(dtype::bfloat16), wanted, step);
+    const double usual = std::max(default_tolerance(got.element()), allowance_);
     if (!step || got.element() != wanted.element())
-      return difference(got, wanted, is_floating(got.element()) ? tolerance_ : std::nullopt);
+      return difference(got, wanted, is_floating(got.element()) ? tolerance_.value_or(usual) : 0);
     const auto found = difference(detail::count_steps(got, *step),
                                   detail::count_steps(wanted, *step), step_tolerance_);
     return found ? std::optional(*found + ", counted in steps") : found;
@@ -100,6 +110,7 @@ private:
 
   std::vector<array> inputs_;
   std::optional<double> tolerance_;
+  double allowance_;
   double step_tolerance_;
   /// The quantization step of each output that has one.
   std::vector<std::optional<double>> steps_;

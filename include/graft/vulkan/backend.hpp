@@ -43,10 +43,10 @@ inline void write_program(const draft_program& draft, const byte_sink& out) {
   std::uint64_t end = 0;
   for (std::size_t i = 0; i < draft.contents.size(); ++i) {
     const gvk::stored_tensor& stored = draft.program.stored[i];
-    const array data = draft.contents[i].get().contiguous();
+    const array data = stored.is_zero ? array() : draft.contents[i].get().contiguous();
     out(std::span(zeros).first(stored.offset - end));
     out(data.bytes());
-    end = stored.offset + stored.bytes;
+    end = stored.offset + stored.extent();
   }
 }
 

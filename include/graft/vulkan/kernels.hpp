@@ -9,6 +9,7 @@
 #include <graft/vulkan/kernels/linear.hpp>
 #include <graft/vulkan/kernels/movement.hpp>
 #include <graft/vulkan/kernels/ordering.hpp>
+#include <graft/vulkan/kernels/packed_weights.hpp>
 #include <graft/vulkan/kernels/pool.hpp>
 #include <graft/vulkan/kernels/recurrent.hpp>
 #include <graft/vulkan/kernels/resize.hpp>
@@ -21,8 +22,8 @@ namespace detail {
 using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
-               ordering_kernels, pool_kernels, recurrent_kernels, resize_kernels, row_kernels,
-               winograd_kernels>;
+               ordering_kernels, packed_weight_kernels, pool_kernels, recurrent_kernels,
+               resize_kernels, row_kernels, winograd_kernels>;
 
 }
 

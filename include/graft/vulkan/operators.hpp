@@ -5,6 +5,7 @@
 #include <graft/vulkan/ops/materialize.hpp>
 #include <graft/vulkan/ops/norm.hpp>
 #include <graft/vulkan/ops/pack.hpp>
+#include <graft/vulkan/ops/packed_weights.hpp>
 #include <graft/vulkan/ops/product.hpp>
 #include <graft/vulkan/ops/quantized.hpp>
 #include <graft/vulkan/ops/recurrent.hpp>
@@ -14,6 +15,7 @@
 namespace graft::inline v0::vulkan {
 
 inline constexpr op<pack_op> pack;
+inline constexpr op<unpack_op> unpack;
 inline constexpr op<run_linear_op> run_linear;
 inline constexpr op<run_conv_op> run_conv;
 inline constexpr op<run_layer_norm_op> run_layer_norm;
@@ -27,9 +29,9 @@ inline constexpr op<download_op> download;
 
 namespace detail {
 using all_operators =
-    list<pack_op, run_linear_op, run_conv_op, run_layer_norm_op, run_batch_norm_op,
-         run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op, upload_op,
-         download_op, materialize_op>;
+    list<pack_op, unpack_op, dequantize_pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
+         run_batch_norm_op, run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op,
+         upload_op, download_op, materialize_op>;
 }
 
 /// Add it to `tensor_registry()` to read a lowered module.

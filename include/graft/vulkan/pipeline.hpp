@@ -12,6 +12,7 @@
 #include <graft/vulkan/passes/lower_quantized.hpp>
 #include <graft/vulkan/passes/mark_optimized.hpp>
 #include <graft/vulkan/passes/merge_projections.hpp>
+#include <graft/vulkan/passes/pack_weights.hpp>
 #include <graft/vulkan/passes/split_kernels.hpp>
 #include <graft/vulkan/passes/split_large_operands.hpp>
 #include <graft/vulkan/passes/use_winograd.hpp>
@@ -19,10 +20,11 @@
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
-using lowering = pipeline<merge_projections, decompose_for_kernels, split_large_operands,
-                          lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
-                          halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
-                          split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
+using lowering =
+    pipeline<merge_projections, decompose_for_kernels, split_large_operands, cse, pack_weights,
+             share_tables, lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
+             halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
+             split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

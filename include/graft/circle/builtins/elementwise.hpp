@@ -103,9 +103,11 @@ inline constexpr auto cast =
         .since(3, dtype::int8).since(5, dtype_set(dtype::float16) | dtype::float64);
 inline constexpr define<builtin::bitcast> bitcast("BITCAST", 1, {124},
     [](const invocation& call) { return call[0].apply(tensor::bitcast_op{call.result}); });
-inline constexpr define<builtin::quantize> quantize("QUANTIZE", 1, {89}, detail::unchanged);
+inline constexpr auto quantize =
+    define<builtin::quantize>("QUANTIZE", 1, {89}, detail::unchanged).since(2, dtype::int16);
 inline constexpr auto dequantize =
     define<builtin::dequantize>("DEQUANTIZE", 1, {38}, detail::unchanged).since(2, dtype::int8)
+        .since(3, dtype::int16)
         .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type>) {
           return op.operand_grid(0).per_channel() ? 5 : 1;
         });

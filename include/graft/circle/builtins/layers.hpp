@@ -147,19 +147,22 @@ using detail::define, detail::invocation, detail::operand_types;
 // clang-format off
 inline constexpr auto fully_connected = define<builtin::fully_connected>("FULLY_CONNECTED", 2,
     {8, option::fused_activation, option::keep_num_dims.at(2)}, detail::fully_connected_semantics)
-    .since(4, dtype::int8).versioned_by([](const builtin_op& op, operand_types) {
+    .since(4, dtype::int8).since(7, dtype::int16)
+    .versioned_by([](const builtin_op& op, operand_types) {
       return op.options[option::keep_num_dims] ? 5 : 1; // An absent bias, written -1, needs none.
     });
 inline constexpr define<builtin::batch_matmul> batch_matmul("BATCH_MATMUL", 2,
     {101, option::adjoint_lhs, option::adjoint_rhs}, detail::batch_matmul_semantics);
 inline constexpr auto conv_2d =
     define<builtin::conv_2d>("CONV_2D", 2, detail::conv_options, detail::conv_semantics<false>)
-    .since(3, dtype::int8).versioned_by([](const builtin_op&, operand_types operands) {
+    .since(3, dtype::int8).since(4, dtype::int16)
+    .versioned_by([](const builtin_op&, operand_types operands) {
       return operands[0].size(3) != operands[1].size(3) ? 6 : 1;
     });
 inline constexpr auto depthwise_conv_2d = define<builtin::depthwise_conv_2d>("DEPTHWISE_CONV_2D", 2,
     detail::depthwise_options, detail::conv_semantics<true>)
-    .since(3, dtype::int8).versioned_by([](const builtin_op& op, operand_types) {
+    .since(3, dtype::int8).since(5, dtype::int16)
+    .versioned_by([](const builtin_op& op, operand_types) {
       return op.options[option::dilation_h] > 1 || op.options[option::dilation_w] > 1 ? 2 : 1;
     });
 inline constexpr auto transpose_conv = define<builtin::transpose_conv>("TRANSPOSE_CONV", 3,

@@ -35,6 +35,20 @@ template <pad_mode Mode> expr pad_semantics(const invocation& call) {
   return call[0].apply(pad_op{call.column(1, 0), call.column(1, 1), Mode, fill});
 }
 
+/// A start that would put the update beyond the end is moved back until it fits.
+inline expr update_semantics(const invocation& call) {
+  const array whole = call.data(0).copy(), update = call.data(1);
+  array part = whole;
+  for (std::int64_t axis = 0; axis < whole.rank(); ++axis) {
+    const std::int64_t latest = whole.size(axis) - update.size(axis);
+    const std::int64_t start =
+        std::max<std::int64_t>(std::min(call.numbers(2).at(axis), latest), 0);
+    part = part.sliced(axis, start, update.size(axis));
+  }
+  part.assign(update);
+  return make_constant(call[0].graph(), whole);
+}
+
 inline expr range_semantics(const invocation& call) {
   const size_expr count = ceil_div(size_expr(call.number(1)) - call.number(0), call.number(2));
   return call[0] + call[2] * make_iota(call[0].graph(), count).cast(call[0].element());
@@ -56,7 +70,7 @@ inline constexpr auto reshape =
     define<builtin::reshape>("RESHAPE", 2, {}, detail::reshape_semantics).copying();
 inline constexpr auto transpose = define<builtin::transpose>("TRANSPOSE", 2, {26},
     [](const invocation& call) { return call[0].permute(call.numbers(1)); })
-    .copying().since(2, dtype::int8).since(3, dtype::boolean)
+    .copying().since(2, dtype::int8).since(3, dtype::boolean).since(5, dtype::int16)
     .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type> operands) {
       return op.results[0].rank() > 5 ? 6 : detail::beyond_four_axes<4>(op, operands);
     });
@@ -88,6 +102,10 @@ inline constexpr define<builtin::mirror_pad> mirror_pad("MIRROR_PAD", 2, {77, op
 inline constexpr auto gather = define<builtin::gather>("GATHER", 2, {23, option::axis},
     [](const invocation& call) { return call[0].take(call.options[option::axis], call[1]); })
     .copying().since(2, dtype::int8).since(3, dtype::boolean);
+inline constexpr auto embedding_lookup = define<builtin::embedding_lookup>("EMBEDDING_LOOKUP", 2, {},
+    [](const invocation& call) { return call[1].take(0, call[0]); }).with_data_in(1);
+inline constexpr define<builtin::dynamic_update_slice> dynamic_update_slice("DYNAMIC_UPDATE_SLICE",
+    3, {117}, detail::update_semantics);
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
@@ -97,10 +115,11 @@ inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type}
 
 namespace detail {
 
-inline constexpr auto movement_family = family(
-    builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
-    builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad, builtins::padv2,
-    builtins::mirror_pad, builtins::gather, builtins::range, builtins::shape);
+inline constexpr auto movement_family =
+    family(builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
+           builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad,
+           builtins::padv2, builtins::mirror_pad, builtins::gather, builtins::embedding_lookup,
+           builtins::dynamic_update_slice, builtins::range, builtins::shape);
 
 inline selection select(const reshape_op& op, const tensor_type&) {
   return instruction{builtin::reshape, {}, {{reshape_target(op.shape)}}};

@@ -64,7 +64,7 @@ struct builtin_op {
     for (std::size_t i = 0; i < grids.size(); ++i)
       detail::check_suits(grids[i], i < operands.size() ? operands[i] : results[0]);
     if ((code == builtin::quantize && !result_grid()) ||
-        (code == builtin::dequantize && !operand_grid(0)))
+        (code == builtin::dequantize && !operand_grid(0) && operands[0].element != dtype::float32))
       fail(name, " lacks the grid of its integers");
     for (const auto& setting : options)
       if (!has_option(setting.first))
@@ -168,7 +168,7 @@ struct define : builtin_record, std::remove_cv_t<decltype(any_builtin.with<"code
       : builtin_record{Code, text, operands, table, computes} {}
 
   constexpr define since(std::int32_t version, dtype_set types) && {
-    type_versions[type_versions[0].version == 1 ? 0 : 1] = {version, types};
+    *std::ranges::find(type_versions, 1, &type_version::version) = {version, types};
     return *this;
   }
   constexpr define versioned_by(version_rule rule) && { return form_version = rule, *this; }

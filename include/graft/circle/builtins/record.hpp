@@ -73,7 +73,7 @@ struct builtin_record {
   options_table options;
   semantics meaning;
   /// They cover the types that LiteRT's profile has.
-  std::array<type_version, 2> type_versions{};
+  std::array<type_version, 3> type_versions{};
   /// The version that its options, operands and rank call for.
   version_rule form_version = nullptr;
   /// The operand whose type chooses the kernel.

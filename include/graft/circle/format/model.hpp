@@ -55,6 +55,11 @@ struct tensor_entry {
   /// An index into `model::buffers`; 0 is no data.
   std::uint32_t buffer = 0;
   grid quantization{};
+  /// The schema's number for a packed type, which then stands in for `type`.
+  std::optional<std::int8_t> packed_type{};
+  /// If it is not 0, each so many elements of a row have a scale in the tensor `block_scales`.
+  std::int32_t block_size = 0;
+  std::int32_t block_scales = 0;
 };
 
 /// An input or output of a subgraph. The name is the one in its signature.
@@ -65,8 +70,8 @@ struct port_entry {
 
 struct subgraph_entry {
   std::string name;
-  /// Empty for a subgraph that only an operator calls.
-  std::string signature_key;
+  /// None for a subgraph that only an operator calls.
+  std::vector<std::string> signature_keys;
   std::vector<tensor_entry> tensors;
   std::vector<port_entry> inputs;
   std::vector<port_entry> outputs;

@@ -9,6 +9,7 @@ enum class model { version, operator_codes, subgraphs, description, buffers, met
                    metadata, signature_defs };
 enum class buffer { data, offset, size };
 enum class quantization { min, max, scale, zero_point, details_type, details, quantized_dimension };
+enum class blockwise { scales, zero_points, block_size };
 enum class tensor { shape, type, buffer, name, quantization, is_variable, sparsity, shape_signature,
                     has_rank };
 enum class operation { opcode_index, inputs, outputs, builtin_options_type, builtin_options,

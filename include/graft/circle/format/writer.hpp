@@ -25,7 +25,8 @@ public:
     std::uint64_t from_end;
   };
 
-  table_builder(const model& source, const container& format, bool outside) : outside_(outside) {
+  table_builder(const model& source, const container& format, bool outside)
+      : outside_(outside), blockwise_tag_(format.identifier == "TFL3" ? 2 : 3) {
     flat_.ForceDefaults(true);
     const offset buffers = each(source.buffers, &table_builder::buffer);
     const offset subgraphs = each(source.subgraphs, &table_builder::subgraph);
@@ -105,6 +106,29 @@ private:
     return list(data);
   }
 
+  offset blockwise(const tensor_entry& entry) {
+    auto start = flat_.StartTable();
+    put(slot::blockwise::scales, entry.block_scales);
+    put(slot::blockwise::zero_points, std::int32_t{-1});
+    put(slot::blockwise::block_size, entry.block_size);
+    const offset details = end(start);
+    start = flat_.StartTable();
+    put({{slot::quantization::details, details}});
+    put(slot::quantization::details_type, blockwise_tag_);
+    return end(start);
+  }
+
+  /// Tensors share a table with a scale for each channel, which may be as long as a vocabulary.
+  offset shared_quantization(const grid& parameters) {
+    if (!parameters.per_channel())
+      return quantization(parameters);
+    const auto known = std::ranges::find_if(
+        shared_grids_, [&](const auto& entry) { return *entry.first == parameters; });
+    return known != shared_grids_.end()
+               ? known->second
+               : shared_grids_.emplace_back(&parameters, quantization(parameters)).second;
+  }
+
   offset quantization(const grid& parameters) {
     const offset scales = list(parameters.scales);
     const offset zero_points = list(parameters.zero_points);
@@ -118,14 +142,16 @@ private:
     const offset shape = list(entry.shape);
     const offset signature = entry.signature.empty() ? offset() : list(entry.signature);
     const offset name = text(entry.name);
-    const offset parameters = entry.quantization ? quantization(entry.quantization) : offset();
+    const offset parameters = entry.block_size != 0 ? blockwise(entry)
+                              : entry.quantization  ? shared_quantization(entry.quantization)
+                                                    : offset();
     const auto start = flat_.StartTable();
     put({{slot::tensor::shape, shape},
          {slot::tensor::name, name},
          {slot::tensor::quantization, parameters},
          {slot::tensor::shape_signature, signature}});
     put(slot::tensor::buffer, entry.buffer);
-    put(slot::tensor::type, code_of(entry.type));
+    put(slot::tensor::type, entry.packed_type.value_or(code_of(entry.type)));
     put(slot::tensor::has_rank, std::uint8_t{1}); // Or an empty shape is an unknown one.
     return end(start);
   }
@@ -217,25 +243,27 @@ private:
 
   offset signatures(const std::vector<subgraph_entry>& subgraphs) {
     std::vector<offset> tables;
-    for (std::uint32_t index = 0; index < subgraphs.size(); ++index) {
-      const subgraph_entry& entry = subgraphs[index];
-      if (entry.signature_key.empty())
-        continue;
-      const offset inputs = each(entry.inputs, &table_builder::port);
-      const offset outputs = each(entry.outputs, &table_builder::port);
-      const offset key = text(entry.signature_key);
-      const auto start = flat_.StartTable();
-      put({{slot::signature::inputs, inputs},
-           {slot::signature::outputs, outputs},
-           {slot::signature::signature_key, key}});
-      put(slot::signature::subgraph_index, index);
-      tables.push_back(end(start));
-    }
+    for (std::uint32_t index = 0; index < subgraphs.size(); ++index)
+      for (const subgraph_entry& entry = subgraphs[index];
+           const std::string& name : entry.signature_keys) {
+        const offset inputs = each(entry.inputs, &table_builder::port);
+        const offset outputs = each(entry.outputs, &table_builder::port);
+        const offset key = text(name);
+        const auto start = flat_.StartTable();
+        put({{slot::signature::inputs, inputs},
+             {slot::signature::outputs, outputs},
+             {slot::signature::signature_key, key}});
+        put(slot::signature::subgraph_index, index);
+        tables.push_back(end(start));
+      }
     return list(tables);
   }
 
   flatbuffers::FlatBufferBuilder flat_;
   bool outside_;
+  /// The two schemas number the members of `QuantizationDetails` differently.
+  std::uint8_t blockwise_tag_;
+  std::vector<std::pair<const grid*, offset>> shared_grids_;
   std::vector<placeholder> placeholders_;
   std::vector<const operator_entry*> codes_;
 };
@@ -295,7 +323,8 @@ inline bool needs_outside_buffers(table_builder& tables, const container& format
   const std::uint64_t size = file_size(tables);
   if (size > format.most_flat_bytes && !format.has_outside_buffers)
     fail("the file would take ", size, " bytes, and this runtime cannot load more than ",
-         format.most_flat_bytes, "; quantise the model, or write .tflite or the profile full");
+         format.most_flat_bytes,
+         "; shrink it with --weights, or write .tflite or the profile full");
   return size > format.most_flat_bytes;
 }
 

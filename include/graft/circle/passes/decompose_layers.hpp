@@ -1,5 +1,6 @@
 // Takes apart the compound operators that the runtime lacks.
 #pragma once
+#include <graft/circle/passes/detail/slice_updates.hpp>
 #include <graft/circle/passes/detail/wide_windows.hpp>
 #include <graft/circle/passes/to_channels_last.hpp>
 #include <graft/passes/decompose.hpp>
@@ -68,6 +69,9 @@ inline constexpr rule gather_windows{"gather-windows", conv(x, w, maybe(any)),
 inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
                                  by<detail::crop_separately>};
 
+// scatter(x, i + [0, 1, ...], slices) → DYNAMIC_UPDATE_SLICE(x, slices, i)
+inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail::update_slices>};
+
 template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(),
@@ -95,8 +99,8 @@ struct decompose_layers
           rules::unroll_gru, rules::unroll_lstm, rules::gather_windows, rules::crop_apart,
           rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
           rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
-          rules::rank_nan_last, rules::decompose_gather, rules::decompose_scatter,
-          rules::decompose_update_slice> {
+          rules::rank_nan_last, rules::decompose_gather, rules::update_slices,
+          rules::decompose_scatter, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;

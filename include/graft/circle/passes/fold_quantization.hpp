@@ -68,7 +68,10 @@ inline expr quantize_first(const builtin_op& rounding, const builtin_op& op, con
 
 namespace rules {
 
-inline constexpr auto dequantized = builtins::dequantize[inner](x);
+inline constexpr auto holds_integers =
+    guard<"it holds integers">([](auto m) { return is_integer(m.type(m.root()).element); });
+
+inline constexpr auto dequantized = builtins::dequantize[inner](where(x, holds_integers));
 
 inline constexpr auto quantizes_alike = guard<"the parameters and the type stay the same">(
     [](auto m) { return m[inner].operand_grid(0) == m[outer].result_grid() && keeps_type(m); });

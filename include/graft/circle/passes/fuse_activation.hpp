@@ -12,7 +12,11 @@ constexpr auto activation_of(auto operand) {
 
 inline constexpr auto can_take_activation =
     guard<"it can have an activation, and has none">([](auto m) {
-      return m[inner].has_option(option::fused_activation.name) &&
+      const packed_op* weights =
+          m[xs].size() > 1 ? detail::packed_at(m.graph(), m[xs][1]) : nullptr;
+      // GGML's kernels would pass over it.
+      return !(weights != nullptr && detail::is_ggml(weights->encoding)) &&
+             m[inner].has_option(option::fused_activation.name) &&
              m[inner].options[option::fused_activation] == activation::none;
     });
 

@@ -37,7 +37,7 @@ inline expr lower_size(const sym_size_op& op, const root_expr& y) {
 inline rewrite_result lower_quantization(const root_expr& y, const expr& x) {
   const std::optional<grid> parameters = quantization_of(y.graph(), y.id());
   if (!parameters)
-    return decline("its parameters are not constant, or not between float32 and 8 bits");
+    return decline("its parameters are not constant, or not between float32 and 8 or 16 bits");
   return is_floating(x.element()) ? make_quantize(x, y.element(), *parameters)
                                   : make_dequantize(x, *parameters);
 }

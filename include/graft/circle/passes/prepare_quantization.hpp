@@ -12,7 +12,7 @@ namespace detail {
 using tensor::rules::precomputed;
 
 inline std::optional<grid> quantization_of(const tensor_graph& g, node_id n) {
-  auto found = tensor::detail::byte_quantization(g, n);
+  auto found = tensor::detail::byte_quantization(g, n, true);
   if (!found)
     return std::nullopt;
   return grid{std::move(found->scales), std::move(found->zero_points), std::int32_t(found->axis)};
@@ -30,6 +30,11 @@ inline bool fits_a_tensor(const target& runtime, const tensor_graph& g, node_id 
   const std::optional<grid> parameters = quantization_of(g, n);
   const value x = g.operand(n, 0);
   if (!parameters || g.type_of(x).rank() > runtime->rank)
+    return false;
+  // The kernels on int16 are symmetric, and weights have fewer bits.
+  if ((g.type_of(x).element == dtype::int16 || g.type_of({n, 0}).element == dtype::int16) &&
+      (!runtime->runs_quantized(builtin::quantize, dtype::int16) || constant_of(g, x) != nullptr ||
+       parameters->zero_points[0] != 0))
     return false;
   if (is_floating(g.type_of(x).element))
     return !parameters->per_channel() && is_read_with(g, {n, 0}, *parameters);
@@ -76,40 +81,6 @@ inline expr shift_activation(const root_expr& y, const quantize_op& op, const ex
   return dequantize_shifted(y, x.apply(moved, scale, precomputed(zero_point + shift)));
 }
 
-/// `y` on the integers under it, which `op` then dequantises.
-inline rewrite_result move_weight(const root_expr& y, const dequantize_op& op, const expr& scale,
-                                  const expr& zero_point) {
-  const std::optional<lazy_array> moved = folded(y.graph(), y.on({operand_of(y.operand(0))}));
-  if (!moved)
-    return decline("the moved weight has dynamic sizes");
-  return make_constant(y.graph(), *moved).apply(op, scale, zero_point);
-}
-
-inline rewrite_result permute_weight(const root_expr& y, const permute_op& order,
-                                     const dequantize_op& op, const expr& scale,
-                                     const expr& zero_point) {
-  return move_weight(y, {op.to, op.axis ? inverse_permutation(order.axes)[*op.axis] : op.axis},
-                     scale, zero_point);
-}
-
-inline rewrite_result reshape_weight(const root_expr& y, const dequantize_op& op, const expr& scale,
-                                     const expr& zero_point) {
-  const auto axis =
-      op.axis ? tensor::detail::surviving_axis(y.operand(0).shape(), *op.axis, y.shape()) : op.axis;
-  if (op.axis && !axis)
-    return decline("it splits or merges the axis of the scales");
-  return move_weight(y, {op.to, axis}, scale, zero_point);
-}
-
-inline rewrite_result slice_weight(const root_expr& y, const slice_op& cut, const dequantize_op& op,
-                                   const expr& scale, const expr& zero_point) {
-  const auto share = [&](const expr& all) {
-    return op.axis == cut.axis ? precomputed(all.slice(0, cut.start, cut.length, cut.step)) : all;
-  };
-  const expr scales = share(scale);
-  return move_weight(y, op, scales, share(zero_point));
-}
-
 } // namespace detail
 
 namespace rules {
@@ -142,15 +113,15 @@ inline constexpr rule shift_activation{
     "shift-grid", dequantize(where(as(w, quantize(x, y, z)), is_foreign_byte), any, any),
     by<detail::shift_activation>(w, x, y, z)};
 
-inline constexpr auto weight = as(w, dequantize(constant(any), y, z));
+inline constexpr auto weight = any_weights;
 
 // move(dequantize(w)) → dequantize(move(w))
-inline constexpr rule permute_weight{"move-stored-weight", permute[outer](weight),
-                                     by<detail::permute_weight>(outer, w, y, z)};
+inline constexpr rule permute_weight{"move-stored-weight", permute(weight),
+                                     by<tensor::detail::permute_weights>};
 inline constexpr rule reshape_weight{"reshape-stored-weight", reshape(weight),
-                                     by<detail::reshape_weight>(w, y, z)};
-inline constexpr rule slice_weight{"slice-stored-weight", slice[outer](weight),
-                                   by<detail::slice_weight>(outer, w, y, z)};
+                                     by<tensor::detail::reshape_weights>};
+inline constexpr rule slice_weight{"slice-stored-weight", slice(weight),
+                                   by<tensor::detail::slice_weights>};
 
 } // namespace rules
 

@@ -30,11 +30,16 @@ inline rewrite_result dequantize_weight(const target& runtime, const builtin_op&
   const auto& [scales, zero_points, axis] = op.grids[0];
   if (!op.grids[0].per_channel() || runtime->per_channel_dequantize)
     return decline("the runtime has a kernel for these parameters");
-  if (weight.type().count().fixed() <= tensor::detail::small_constant ||
-      std::ranges::count(zero_points, zero_points[0]) != std::ssize(zero_points))
+  if (weight.type().count().fixed() <= tensor::detail::small_constant)
     return tensor::rules::precomputed(convert_by(op.grids[0], weight, dtype::float32));
-  const expr integers = make_dequantize(weight, {{1}, {zero_points[0]}, 0});
+  expr integers = make_dequantize(weight, {{1}, {zero_points[0]}, 0});
   const int_list by_channel = replaced(int_list(weight.rank(), 1), axis, std::ssize(scales));
+  if (std::ranges::count(zero_points, zero_points[0]) != std::ssize(zero_points)) {
+    const array excess =
+        array::of(by_channel, zero_points).to(dtype::float32) + double(-zero_points[0]);
+    integers = make_builtin(builtin::sub, integers.type(),
+                            {integers, make_constant(weight.graph(), excess)});
+  }
   return make_builtin(builtin::mul, integers.type(),
                       {integers, make_constant(weight.graph(), array::of(by_channel, scales))});
 }
@@ -61,7 +66,7 @@ struct magnitude_bound : forward_analysis<"circle.magnitude", double> {
       return 1;
     if (fused == activation::relu6 || op->code == builtin::relu6)
       return 6;
-    if (op->code == builtin::dequantize)
+    if (op->code == builtin::dequantize && op->operand_grid(0))
       return 255.0 * std::ranges::max(op->operand_grid(0).scales);
     if (const auto factor = op->code == builtin::mul ? scalar_of(g, g.operand(v, 1)) : std::nullopt)
       return std::fmin(operands[0] * std::abs(*factor), infinity);

@@ -28,7 +28,7 @@ struct kernel {
   dtype_set types;
   /// The most axes that its operands and results may have.
   std::uint8_t rank;
-  /// The 8-bit types that it takes with a scale and a zero point, or that a QUANTIZE gives.
+  /// The integer types that it takes with a scale and a zero point, or that a QUANTIZE gives.
   dtype_set quantized = {};
   /// The flaw of its float32 form.
   flaw fault = flaw::sound;
@@ -38,6 +38,20 @@ namespace detail {
 /// The kernels count elements, and some count bytes, in int32. A tensor stays below this.
 inline constexpr std::int64_t byte_limit = std::int64_t{1} << 31;
 } // namespace detail
+
+/// The packed weights that a runtime reads, beside the 8-bit types of its quantised operators.
+struct weight_kernels {
+  /// DEQUANTIZE takes these types. The integer layers take the 4-bit ones too.
+  bool float16 = false, int4 = false, uint4 = false;
+  /// FULLY_CONNECTED and CONV_2D take floats and symmetric weights with a scale for each output.
+  bool dynamic_range = false;
+  /// So does FULLY_CONNECTED with int4 in blocks of a multiple of 32.
+  bool int4_blocks = false;
+  /// FULLY_CONNECTED takes Q4_0 and Q8_0, and GATHER takes Q4_0.
+  bool ggml = false;
+  /// Integer layers take any zero points, and weights of another type than their input.
+  bool integer_layer_zero_points = false;
+};
 
 struct capabilities {
   std::string_view name;
@@ -85,6 +99,7 @@ struct capabilities {
   /// The operators whose result is their operand's memory, and those that may write over it.
   std::span<const builtin> views = {};
   std::span<const builtin> in_place = {};
+  weight_kernels weights = {};
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {

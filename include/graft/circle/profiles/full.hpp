@@ -23,6 +23,11 @@ struct full {
       .exact_means = false,
       .longest_sum = 1 << 14,
       .longest_running_sum = 1 << 10,
+      .weights = {.float16 = true,
+                  .int4 = true,
+                  .uint4 = true,
+                  .dynamic_range = true,
+                  .integer_layer_zero_points = true},
   };
 };
 

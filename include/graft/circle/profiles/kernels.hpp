@@ -28,6 +28,7 @@ struct row {
 };
 
 inline constexpr dtype_set full_types = plain | bytes | dtype::int16 | dtype::float16;
+inline constexpr dtype_set grids = bytes | int16s;
 inline constexpr dtype_set litert_types = full_types | dtype::float64;
 
 // Left out for floats: MAXIMUM and MINIMUM lose NaN in onert and LiteRT. LiteRT's SIGN does too,
@@ -57,11 +58,11 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::neg, {numbers, 6}, {numbers, 8}, {numbers, 6}},
     {builtin::cast, {plain | uint8s, 6}, {full_types, 8}, {litert_types, 6}},
     {builtin::bitcast, {}, {}, {floats | int32s, 6}},
-    {builtin::add, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::add, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
-    {builtin::sub, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::sub, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
-    {builtin::mul, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, bytes},
+    {builtin::mul, {numbers, 6, uint8s, flaw::saturates_in_general_broadcasts}, {numbers, 8, grids},
      {numbers, 6, int8s}},
     {builtin::div, {floats, 6, none_of, flaw::saturates}, {floats, 8}, {floats, 6}},
     {builtin::pow, {floats, 6, none_of, flaw::saturates}, {floats, 8}, {floats, 6}},
@@ -80,17 +81,20 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::select_v2, {floats, 4}, {plain, 8}, {plain, 6}},
 
     // Data movement.
-    {builtin::reshape, {plain | bytes, 6, bytes}, {full_types, 8, bytes}, {litert_types, 6, bytes}},
-    {builtin::transpose, {floats | int32s, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
-    {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
+    {builtin::reshape, {plain | bytes, 6, bytes}, {full_types, 8, grids}, {litert_types, 6, grids}},
+    {builtin::transpose, {floats | int32s, 6, uint8s}, {plain, 8, grids},
+     {plain, 6, int8s | int16s}},
+    {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::slice, {floats, 4, uint8s}, {}, {plain, 6, int8s}},
-    {builtin::strided_slice, {numbers, 5}, {plain, 5, bytes}, {plain, 6, int8s}},
-    {builtin::pad, {floats, 4, uint8s}, {plain, 8, bytes}, {plain, 5, int8s}},
-    {builtin::padv2, {floats, 4, uint8s}, {plain, 8, bytes}, {plain, 5, int8s}},
+    {builtin::strided_slice, {numbers, 5}, {plain, 5, grids}, {plain, 6, int8s}},
+    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
+    {builtin::padv2, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
     {builtin::mirror_pad, {}, if_static(plain, 8), {plain, 6}},
     {builtin::reverse_v2, {floats, 6}, {plain, 8}, {plain, 6}},
     {builtin::broadcast_to, {floats | int32s, 5}, {plain, 8}, {plain, 6}},
-    {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, bytes}, {plain, 6, int8s}},
+    {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
+    {builtin::embedding_lookup, {}, {}, {floats, 2}},
+    {builtin::dynamic_update_slice, {floats, 6}, {}, {plain, 6}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 
@@ -100,7 +104,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::reduce_max, {floats | int32s, 4, none_of, flaw::drops_nan}, {numbers, 8},
      {numbers, 6, none_of, flaw::drops_nan}},
     {builtin::reduce_min, {}, {numbers, 8}, {numbers, 6, none_of, flaw::drops_nan}},
-    {builtin::mean, {}, {floats, 8, bytes}, {floats, 6, int8s}},
+    {builtin::mean, {}, {floats, 8, grids}, {floats, 6, int8s}},
     {builtin::reduce_any, {bools, 4}, {bools, 8}, {bools, 6}},
     {builtin::reduce_all, {bools, 4}, {}, {bools, 6}},
     {builtin::arg_max, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
@@ -111,13 +115,15 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::log_softmax, if_static(floats, 5), {floats, 8}, {floats, 5}},
 
     // Layers.
-    {builtin::fully_connected, {floats, 5, uint8s}, {floats, 8, bytes}, {floats, 5, int8s}},
+    {builtin::fully_connected, {floats, 5, uint8s}, {floats, 8, grids},
+     {floats, 5, int8s | int16s}},
     {builtin::batch_matmul, {floats, 4}, {floats, 5}, {floats, 5}},
-    {builtin::conv_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::depthwise_conv_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::transpose_conv, {}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::max_pool_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
-    {builtin::average_pool_2d, {floats, 4, uint8s}, {floats, 4, bytes}, {floats, 4, int8s}},
+    {builtin::conv_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s | int16s}},
+    {builtin::depthwise_conv_2d, {floats, 4, uint8s}, {floats, 4, grids},
+     {floats, 4, int8s | int16s}},
+    {builtin::transpose_conv, {}, {floats, 4, grids}, {floats, 4, int8s}},
+    {builtin::max_pool_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s}},
+    {builtin::average_pool_2d, {floats, 4, uint8s}, {floats, 4, grids}, {floats, 4, int8s}},
     {builtin::resize_bilinear, {floats, 4}, {floats, 4}, {floats, 4}},
     {builtin::resize_nearest_neighbor, {}, {floats, 4}, {floats, 4}},
     {builtin::space_to_batch_nd, if_static(floats, 4), {}, {}},
@@ -125,9 +131,9 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::prelu, {}, {floats, 4}, {floats, 4}},
     {builtin::instance_norm, {}, {floats, 4}, {}},
     {builtin::rms_norm, {}, {floats, 4}, {}},
-    {builtin::quantize, {none_of, 6, uint8s, flaw::overflows_int32}, {none_of, 8, bytes},
-     {none_of, 6, bytes}},
-    {builtin::dequantize, {none_of, 6, bytes}, {none_of, 8, bytes}, {none_of, 6, bytes}},
+    {builtin::quantize, {none_of, 6, uint8s, flaw::overflows_int32}, {none_of, 8, grids},
+     {none_of, 6, grids}},
+    {builtin::dequantize, {none_of, 6, bytes}, {none_of, 8, grids}, {none_of, 6, grids}},
     {builtin::if_then_else, {bools, 6}, {bools, 8}, {bools, 6}},
 });
 // clang-format on

@@ -30,6 +30,7 @@ struct litert {
       .longest_step = highest_integer(dtype::int16),
       .views = detail::litert_table::views,
       .in_place = detail::litert_table::in_place,
+      .weights = {.float16 = true, .int4 = true, .dynamic_range = true, .int4_blocks = true},
   };
 };
 

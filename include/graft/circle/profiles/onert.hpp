@@ -27,6 +27,7 @@ struct onert {
       .exact_means = false,
       .longest_sum = 1 << 14,
       .longest_step = highest_integer(dtype::int16),
+      .weights = {.ggml = true},
   };
 };
 

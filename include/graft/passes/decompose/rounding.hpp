@@ -24,6 +24,37 @@ inline expr dequantized(const dequantize_op& op, const expr& x, const expr& scal
   return (steps * quantization_parameter(scale, x, op.axis)).cast(op.to);
 }
 
+/// (x - zero point)·scale for floats in blocks. An absent parameter changes nothing.
+inline expr scaled_in_blocks(const expr& x, const int_list& block, const expr& scale,
+                             const expr& zero_point) {
+  const dimensions counts = detail::block_counts(x.shape(), block);
+  expr y = x;
+  dimensions split, spread;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const bool is_split = block[axis] > 1 && counts[axis] != 1;
+    y = is_split ? y.pad(axis, 0, counts[axis] * block[axis] - x.size(axis)) : y;
+    split.push_back(is_split ? counts[axis] : x.size(axis));
+    spread.push_back(counts[axis]);
+    if (is_split) {
+      split.emplace_back(block[axis]);
+      spread.emplace_back(1);
+    }
+  }
+  const dimensions padded = y.shape();
+  y = y.reshape(split);
+  y = zero_point.is_present() ? y - zero_point.reshape(spread) : y;
+  y = (scale.is_present() ? y * scale.reshape(spread) : y).reshape(padded);
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+    y = y.slice(axis, 0, x.size(axis));
+  return y;
+}
+
+inline expr dequantized_blocks(const dequantize_blocks_op& op, const expr& x, const expr& scale,
+                               const expr& zero_point) {
+  const expr steps = x.cast(dtype::float32);
+  return scaled_in_blocks(steps, op.block, scale, zero_point.cast(dtype::float32));
+}
+
 /// Veltkamp's splitting: the float32 `x`, rounded to its `bits` leading bits.
 inline expr leading_bits(const expr& x, int bits) {
   const expr scaled = x * (std::ldexp(1.0, 24 - bits) + 1);
@@ -61,6 +92,10 @@ inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z)
 // dequantize(q) → (q - zero point)·scale
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
+
+// Likewise, with the axes split where the blocks end.
+inline constexpr rule decompose_blocks{"decompose-blocks", dequantize_blocks(x, y, z),
+                                       by<decompose::dequantized_blocks>};
 
 } // namespace decompositions
 

@@ -1,4 +1,4 @@
-// The quantisation that backends have kernels for: constant, and between float32 and 8 bits.
+// The quantisation that backends have kernels for: constant, and between float32 and 8 or 16 bits.
 #pragma once
 #include <graft/tensor/operators.hpp>
 
@@ -13,8 +13,10 @@ struct quantization {
 
 inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
 
-/// The parameters of the quantize or dequantize `n`, if they are of that kind.
-inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n) {
+/// The parameters of the quantize or dequantize `n`, if they are of that kind. Only
+/// `with_int16` admits 16 bits.
+inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n,
+                                                     bool with_int16 = false) {
   const auto* rounding = g.get_if<quantize_op>(n);
   const auto* widening = g.get_if<dequantize_op>(n);
   if (rounding == nullptr && widening == nullptr)
@@ -23,8 +25,8 @@ inline std::optional<quantization> byte_quantization(const tensor_graph& g, node
   const dtype stored = rounding ? rounding->to : operand;
   const lazy_array* scales = constant_of(g, g.operand(n, 1));
   const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
-  if (!is_byte(stored) || (rounding ? operand : widening->to) != dtype::float32 || !scales ||
-      !zero_points)
+  if (!(is_byte(stored) || (with_int16 && stored == dtype::int16)) ||
+      (rounding ? operand : widening->to) != dtype::float32 || !scales || !zero_points)
     return std::nullopt;
   const quantization found{scales->get().to_vector<float>(),
                            zero_points->get().to_vector<std::int64_t>(),

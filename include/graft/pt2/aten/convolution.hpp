@@ -14,18 +14,20 @@ inline expr convolution(call& c) {
   const std::int64_t groups = c.integer("groups", 1);
   const bool transposed = c.flag("transposed", c.name().starts_with("conv_transpose"));
 
+  const expr x = add_batch(c, axes);
   const bool named = c.holds<std::string_view>("padding");
   int_list before = named ? int_list(axes, 0) : per_axis(c, "padding", int_list(axes, 0));
   int_list after = before;
   for (std::int64_t i = 0; i < axes; ++i)
     if (named && c.mode("padding", {"valid", "same"}) == "same") {
-      const std::int64_t total = ((weight.size(i + 2) - 1) * dilation[i]).fixed();
+      const size_expr unread = floor_mod(x.size(i + 2) - 1, stride[i]);
+      const std::int64_t total =
+          max_size((weight.size(i + 2) - 1) * dilation[i] - unread, 0).fixed();
       before[i] = total / 2;
       after[i] = total - before[i];
     } else if (transposed) {
       after[i] = (size_expr(after[i]) - extra[i]).fixed();
     }
-  const expr x = add_batch(c, axes);
   const expr bias = c.maybe("bias");
   return drop_batch(
       c, transposed

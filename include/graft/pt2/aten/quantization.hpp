@@ -87,26 +87,14 @@ inline expr fake_quantize(call& c) {
       c, parameters.quantize_tensor(c, c.self(), found == narrow.end() ? dtype::int32 : *found));
 }
 
-/// For dynamic quantization: the scale and zero point whose range spans the tensor and 0.
-inline exprs choose_parameters(call& c) {
-  const expr x = flat(c.self()).cast(dtype::float32);
-  const double lowest = c.real(1);
-  const double highest = c.real(2);
-  const expr low = x.reduce(reduction::min, {0}, true).clamp(-infinity, 0);
-  const expr high = x.reduce(reduction::max, {0}, true).clamp(0, infinity);
-  const expr scale = ((high - low) / (highest - lowest)).clamp(c.real("eps"), infinity);
-  const expr zero_point = (lowest - (low / scale).apply(unary::round)).clamp(lowest, highest);
-  return {scale.cast(c.result().element), zero_point.cast(dtype::int64)};
-}
-
 inline void add_quantization(spelling_table& t) {
   t.add("quantized_decomposed::quantize_per_tensor quantized_decomposed::quantize_per_channel",
         quantize_tensor);
   t.add("quantized_decomposed::dequantize_per_tensor quantized_decomposed::dequantize_per_channel",
         dequantize_tensor);
-  t.add("quantized_decomposed::choose_qparams", choose_parameters);
   t.add("fake_quantize_per_tensor_affine fake_quantize_per_tensor_affine_cachemask "
-        "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask",
+        "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask "
+        "quantized_decomposed::fake_quant_per_channel",
         fake_quantize);
 }
 

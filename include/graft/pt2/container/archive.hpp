@@ -73,16 +73,18 @@ public:
     }
   }
 
-  std::optional<stored_tensor> find(std::string_view name) const {
+  std::optional<stored_tensor> find(std::string_view name, const inner_path& path = {}) const {
     if (pickled_)
-      return pickled_->tensor(name);
+      return pickled_->tensor(name, path);
     const auto found = entries_.find(name);
     if (found == entries_.end())
       return std::nullopt;
     const json entry = found->second;
     mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
     if (entry["use_pickle"].boolean())
-      return saved_file(std::move(bytes), zip_).tensor();
+      return saved_file(std::move(bytes), zip_).tensor(path);
+    if (!path.empty())
+      fail("it is no tensor subclass, so it has no ", path.front());
     const json meta = entry["tensor_meta"];
     stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
     stored.layout.offset = sample_value(meta["storage_offset"]);

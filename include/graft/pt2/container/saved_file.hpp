@@ -22,6 +22,10 @@ inline void expect_little_endian(zip_file& zip, const std::string& folder) {
     fail("the archive was saved on a big-endian machine, which is not supported");
 }
 
+/// The attributes that lead from a tensor subclass to a plain tensor within it. Empty for a tensor
+/// that is plain itself.
+using inner_path = std::vector<std::string_view>;
+
 class saved_file {
 public:
   explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
@@ -34,12 +38,13 @@ public:
   }
 
   /// For a saved tensor.
-  stored_tensor tensor() { return rebuild(pickle_.root()); }
+  stored_tensor tensor(const inner_path& path = {}) { return rebuild(inner(pickle_.root(), path)); }
 
   /// For a saved dictionary.
-  std::optional<stored_tensor> tensor(std::string_view name) {
+  std::optional<stored_tensor> tensor(std::string_view name, const inner_path& path = {}) {
     const auto found = named_.find(name);
-    return found == named_.end() ? std::nullopt : std::optional(rebuild(*found->second));
+    return found == named_.end() ? std::nullopt
+                                 : std::optional(rebuild(inner(*found->second, path)));
   }
 
   /// For anything else: the tensors in its lists, dictionaries and objects, in order.
@@ -90,6 +95,25 @@ private:
     return numbers;
   }
 
+  /// A subclass is rebuilt from (function, class, arguments, attributes).
+  static const pickled& inner(const pickled& outermost, const inner_path& path) {
+    const pickled* object = &outermost;
+    for (const std::string_view attribute : path) {
+      if (function_of(*object).starts_with("_rebuild_parameter"))
+        object = &item(*object->arguments, 0, kind::call);
+      if (function_of(*object) != "_rebuild_from_type_v2")
+        fail("it is no tensor subclass, so it has no ", attribute);
+      const auto& entries = item(*object->arguments, 3, kind::dictionary).items;
+      std::size_t i = 0;
+      while (i + 1 < entries.size() && entries[i]->text != attribute)
+        i += 2;
+      if (i + 1 >= entries.size())
+        fail("it has no attribute ", attribute);
+      object = entries[i + 1];
+    }
+    return *object;
+  }
+
   /// Looks through what wraps a parameter, or a tensor that has Python attributes.
   stored_tensor rebuild(const pickled& object) {
     constexpr int most_wrappers = 4;
@@ -103,7 +127,8 @@ private:
       if (name == "_rebuild_from_type_v2") {
         const pickled& type = item(*arguments, 1, kind::global);
         if (!type.scope.starts_with("torch") || (type.text != "Tensor" && type.text != "Parameter"))
-          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported");
+          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported",
+               " as operands; export it after torchao.utils.unwrap_tensor_subclass");
         function = &item(*arguments, 0, kind::global);
         arguments = &item(*arguments, 2, kind::sequence);
       } else if (name.starts_with("_rebuild_parameter")) {

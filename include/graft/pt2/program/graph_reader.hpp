@@ -51,7 +51,8 @@ private:
   }
 
   void read_node(json node, const target& what, scope& names) {
-    if (!what.title.starts_with("higher_order."))
+    const bool is_inner_tensor = what.name == "access_subclass_inner_tensor";
+    if (!what.title.starts_with("higher_order.") && !is_inner_tensor)
       return read(node, what, names);
     std::vector<items> inputs;
     for (const json input : node["inputs"])
@@ -60,8 +61,10 @@ private:
     if (what.name == "map_impl") // A scan that carries nothing.
       inputs.insert(inputs.begin() + (inputs.empty() ? 0 : 1), items{});
 
-    if (what.name == "wrap_with_autocast" || what.name == "wrap_with_set_grad_enabled" ||
-        what.name == "wrap" || what.name == "tag_activation_checkpoint")
+    if (is_inner_tensor)
+      read_inner_tensor(aten::joined(inputs), results, names);
+    else if (what.name == "wrap_with_autocast" || what.name == "wrap_with_set_grad_enabled" ||
+             what.name == "wrap" || what.name == "tag_activation_checkpoint")
       read_region(aten::joined(inputs), what.name == "wrap_with_autocast", results, names);
     else if (what.name == "scan" || what.name == "map_impl")
       read_loop(inputs, results, names);
@@ -91,6 +94,17 @@ private:
       }
   }
 
+  /// From (weight, attribute). torchao keeps integers and their scales in a tensor subclass.
+  static void read_inner_tensor(const items& inputs, const items& results, scope& names) {
+    if (inputs.size() != 2 || inputs[1].kind != "string")
+      fail("the archive is malformed: it does not name an attribute");
+    scope::meaning inner = names.passed_on(inputs[0]);
+    if (!std::holds_alternative<scope::weight>(inner))
+      fail("a tensor subclass that is no weight is not supported; pass its plain tensors instead");
+    std::get<scope::weight>(inner).path.push_back(inputs[1].content.string());
+    bind_all(results, {inner}, names);
+  }
+
   /// The nodes of `body` take their place among ours.
   meanings read_inline(const item& body, const meanings& inputs) {
     const json source = body.content["graph"];
@@ -108,7 +122,10 @@ private:
     expect_well_formed(body != inputs.end() && (!is_autocast || inputs.size() > enabled_position));
     const bool outside = in_autocast;
     in_autocast = is_autocast ? inputs[enabled_position].content.boolean() : outside;
-    bind_all(results, read_inline(*body, look_up({body + 1, inputs.end()}, names)), names);
+    meanings operands;
+    for (const item& entry : std::span(body + 1, inputs.end()))
+      operands.push_back(names.passed_on(entry));
+    bind_all(results, read_inline(*body, operands), names);
     in_autocast = outside;
   }
 

@@ -10,11 +10,15 @@ inline std::string_view after_last(std::string_view text, std::string_view separ
 }
 
 /// From `key,path,class;key,path,class`, innermost last. A strict export starts each path with the
-/// name of `self`, as in `L['self'].conv`.
+/// name of `self`, as in `L['self'].conv`, and lists global functions too, as `G['module'].name`.
 inline std::string_view innermost_module(std::string_view stack) {
-  std::string_view path = after_last(stack, ";");
-  path.remove_prefix(path.find(',') + 1);
-  path = path.substr(0, path.rfind(','));
+  std::string_view path;
+  do {
+    path = after_last(stack, ";");
+    stack.remove_suffix(std::min(path.size() + 1, stack.size()));
+    path.remove_prefix(path.find(',') + 1);
+    path = path.substr(0, path.rfind(','));
+  } while (path.starts_with("G["));
   if (!path.starts_with("L["))
     return path;
   const std::size_t dot = path.find('.');

@@ -1,6 +1,7 @@
 // The names of one exported graph: what the archive declares for each, and what it stands for.
 #pragma once
 #include <graft/pt2/call.hpp>
+#include <graft/pt2/container/saved_file.hpp>
 #include <graft/pt2/program/memory.hpp>
 
 namespace graft::inline v0::pt2::detail {
@@ -49,7 +50,11 @@ inline std::vector<item> items_of_all(json arguments) {
 class scope {
 public:
   /// A weight is opened only if it is used.
-  using weight = std::function<tensor_id()>;
+  struct weight {
+    /// It is given what the graph declares for the tensor.
+    std::function<tensor_id(const inner_path&, const tensor_type&, std::optional<json> meta)> open;
+    inner_path path{};
+  };
   using meaning = std::variant<tensor_id, datum, weight>;
 
   scope(json graph, size_table& sizes) : sizes_(sizes) {
@@ -118,8 +123,17 @@ public:
            ", which no earlier operator gave, or gave as a result that is not "
            "supported");
     if (const auto* unopened = std::get_if<weight>(&*bound))
-      bound = (*unopened)();
+      bound = unopened->open(unopened->path, type(name), meta(name));
     return *bound;
+  }
+
+  /// Likewise, but a weight stays closed, since it may be a tensor subclass.
+  meaning passed_on(const item& what) {
+    if (what.is_name())
+      if (const auto& bound = at(what.content.string()).bound;
+          bound && std::holds_alternative<weight>(*bound))
+        return *bound;
+    return (*this)[what];
   }
 
 private:

@@ -34,9 +34,9 @@ public:
       if (all[known->second].state == state &&
           (!state.empty() || draft.contents[known->second] == data))
         return known->second;
-    const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().bytes;
+    const std::uint64_t end = all.empty() ? 0 : all.back().offset + all.back().extent();
     const std::uint64_t bytes = tensor::product(data.shape()) * size_of(data.element());
-    all.push_back({round_up(end, stored_alignment), bytes, state});
+    all.push_back({round_up(end, stored_alignment), bytes, state, !state.empty() && is_zero(data)});
     draft.contents.push_back(data);
     return stored_.emplace(key, all.size() - 1)->second;
   }
@@ -48,6 +48,11 @@ public:
   }
 
 private:
+  static bool is_zero(const tensor::lazy_array& data) {
+    const array all = data.get().contiguous();
+    return std::ranges::all_of(all.bytes(), [](std::byte each) { return each == std::byte{}; });
+  }
+
   std::multimap<std::uint64_t, std::uint32_t> stored_;
 };
 

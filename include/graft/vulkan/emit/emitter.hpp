@@ -171,9 +171,11 @@ inline void refuse_missing_kernels(const tensor_module& module, const kernel_tab
 inline draft_program emit_program(const tensor_module& module, const kernel_table& kernels,
                                   const profile& target) {
   program_builder builder;
-  for (const std::string& name : tensor::methods_of(module))
-    builder.draft.program.methods.push_back(
-        method_emitter(module, kernels, target, builder, name).emit());
+  for (const std::string& name : tensor::methods_of(module)) {
+    gvk::method made = method_emitter(module, kernels, target, builder, name).emit();
+    made.alias = tensor::alias_of(module.function(name));
+    builder.draft.program.methods.push_back(std::move(made));
+  }
   gvk::program& program = builder.draft.program;
   builder.draft.sources = builder.shaders.resolve(program);
   program.producer = message("graft ", version);

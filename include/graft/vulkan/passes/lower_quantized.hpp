@@ -1,6 +1,7 @@
 // Does quantised arithmetic on the integers themselves. What does not fit 32 bits stays in float.
 #pragma once
 #include <graft/passes/detail/quantization.hpp>
+#include <graft/passes/detail/quantized_weights.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 
 #include <algorithm>
@@ -150,13 +151,36 @@ inline constexpr auto weight_only_conv = weight_only_layer("weight-only-conv", c
 inline constexpr auto weight_only_conv_transpose =
     weight_only_layer("weight-only-conv-transpose", conv_transpose);
 
+template <class Layer>
+rewrite_result on_halves(const Layer& layer, const expr& input, const expr& weight,
+                         const expr& addend) {
+  const auto stored = tensor::detail::weights_of(weight);
+  if (stored.codes.element() != dtype::float16 || !tensor::detail::all_equal(stored.scales, 1) ||
+      !stored.is_symmetric())
+    return decline("the weights are not plain float16");
+  if constexpr (std::same_as<Layer, linear_op>)
+    return packed_linear(input, operand_of(weight), addend);
+  else
+    return packed_conv(layer, input, operand_of(weight), addend);
+}
+
+// layer(x, float(float16 w), b) → run(x, pack(w), b)
+template <class Layer> constexpr auto layer_on_halves(std::string_view name, op<Layer> word) {
+  return rule{name, word(any, float32_weights, maybe(any)), by<on_halves<Layer>>};
+}
+
+inline constexpr auto half_linear = layer_on_halves("half-linear", linear);
+inline constexpr auto half_conv = layer_on_halves("half-conv", conv);
+inline constexpr auto half_conv_transpose = layer_on_halves("half-conv-transpose", conv_transpose);
+
 }
 
 struct lower_quantized
     : functional_rewrite<"lower-quantized", rules::clamp_within_quantize, rules::integer_sum,
                          rules::integer_product, rules::integer_linear, rules::integer_conv,
                          rules::integer_conv_transpose, rules::weight_only_linear,
-                         rules::weight_only_conv, rules::weight_only_conv_transpose> {
+                         rules::weight_only_conv, rules::weight_only_conv_transpose,
+                         rules::half_linear, rules::half_conv, rules::half_conv_transpose> {
   static constexpr std::string_view summary =
       "Runs quantised add, mul, linear and convolutions on integers";
 };

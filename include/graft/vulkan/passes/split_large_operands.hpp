@@ -1,5 +1,6 @@
 // Keeps the operands of each kernel within the bindings that Vulkan guarantees.
 #pragma once
+#include <graft/passes/detail/quantized_weights.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 #include <graft/vulkan/profile.hpp>
 
@@ -46,18 +47,32 @@ inline std::int64_t rows_per_part(const tensor_type& type, const weight_limit& l
 }
 
 inline expr rows_from(const expr& whole, std::int64_t first, std::int64_t count) {
-  return whole.is_present()
-             ? precomputed(whole.slice(0, first, min_size(count, whole.size(0) - first)))
-             : whole;
+  if (!whole.is_present())
+    return whole;
+  const slice_op cut{0, first, min_size(count, whole.size(0) - first), 1};
+  if (!match_at(whole.graph(), whole, float32_weights))
+    return precomputed(whole.apply(cut));
+  const auto part = tensor::detail::sliced(tensor::detail::weights_of(whole), cut);
+  return part ? make_weights(whole.graph(), *part) : whole.apply(cut);
 }
 
-inline constexpr auto w_is_too_large = guard<"the weight exceeds a binding">(
-    [](auto m) { return rows_per_part(m.type(w), m.template options<weight_limit>()) != 0; });
+/// Quantised weights take at most two bytes each, with their scales.
+std::int64_t rows_per_part(const auto& m) {
+  const bool is_constant = constant_of(m.graph(), m[w]) != nullptr;
+  return rows_per_part(is_constant ? m.type(w) : m.type(w).with(dtype::float16),
+                       m.template options<weight_limit>());
+}
+
+inline constexpr auto w_is_too_large =
+    guard<"the weight exceeds a binding">([](auto m) { return rows_per_part(m) != 0; });
+
+inline constexpr auto large_weights =
+    where(as(w, one_of(constant(any), float32_weights)), w_is_too_large);
 
 // linear(x, [w1; w2], [b1; b2]) → concat(linear(x, w1, b1), linear(x, w2, b2))
 inline constexpr rule linear_in_parts{
-    "linear-in-parts", linear(x, where(constant(w), w_is_too_large), maybe(bias)), [](auto m) {
-      const std::int64_t rows = rows_per_part(m.type(w), m.template options<weight_limit>());
+    "linear-in-parts", linear(x, large_weights, maybe(bias)), [](auto m) {
+      const std::int64_t rows = rows_per_part(m);
       std::vector<expr> parts;
       for (std::int64_t first = 0; first < m.type(w).size(0).fixed(); first += rows) {
         const expr weight = rows_from(expr_of(m, w), first, rows);
@@ -69,11 +84,11 @@ inline constexpr rule linear_in_parts{
 
 // take([w1; w2], i) → i < n ? take(w1, i) : take(w2, i - n), once i is checked
 inline constexpr rule take_in_parts{
-    "take-in-parts", take[outer](where(constant(w), w_is_too_large), x), [](auto m) -> replacement {
+    "take-in-parts", take[outer](large_weights, x), [](auto m) -> replacement {
       if (m[outer].axis != 0)
         return decline("it does not take rows");
       const expr table = expr_of(m, w);
-      const std::int64_t rows = rows_per_part(table.type(), m.template options<weight_limit>());
+      const std::int64_t rows = rows_per_part(m);
       const expr checked = make_iota(m.graph(), table.size(0)).take(0, m[x]).cast(dtype::int32);
       const expr for_each_row = checked.reshape(
           spliced(checked.shape(), checked.rank(), 0, dimensions(table.rank() - 1, 1)));

@@ -59,9 +59,10 @@ inline file decode(std::span<const std::byte> bytes) {
 
   const auto tables = bytes.first(tables_end);
   detail::table_reader reader(tables);
-  if (const std::uint32_t version = reader.version(); version != format_version)
-    fail("the file has format version ", version, ", but this runtime reads version ",
-         format_version, ": use a newer graft, or compile the model again");
+  if (const std::uint32_t version = reader.version();
+      version < oldest_version || version > format_version)
+    fail("the file has format version ", version, ", but this runtime reads versions ",
+         oldest_version, " to ", format_version, ": use a newer graft, or compile the model again");
   file decoded{reader.program(), bytes.subspan(head_end)};
   detail::verify(decoded.contents, decoded.stored.size());
   // A driver may crash on a damaged shader.

@@ -153,11 +153,15 @@ private:
       return 0;
     name = name.empty() ? "forward" : name;
     std::string known;
+    std::optional<std::size_t> aliased;
     for (std::size_t i = 0; i < runners_.size(); ++i) {
       if (runners_[i].method().name == name)
         return i;
+      aliased = runners_[i].method().alias == name ? i : aliased;
       known += message(i == 0 ? "" : ", ", runners_[i].method().name);
     }
+    if (aliased)
+      return *aliased;
     fail("the model has no method '", name, "'; it has ", known);
   }
 

@@ -14,7 +14,9 @@
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 1;
+inline constexpr std::uint32_t format_version = 2;
+/// The runtime reads every version from this one on.
+inline constexpr std::uint32_t oldest_version = 1;
 
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
@@ -42,8 +44,15 @@ struct stored_tensor {
   std::uint64_t bytes = 0;
   /// The name of the state that it starts. Empty for weights, which nothing writes.
   std::string state;
+  /// Whether it is all zeros, which the file leaves out. Since version 2.
+  bool is_zero = false;
 
-  static auto fields(auto& self) { return std::tie(self.offset, self.bytes, self.state); }
+  /// How many bytes of the file it takes.
+  std::uint64_t extent() const { return is_zero ? 0 : bytes; }
+
+  static auto fields(auto& self) {
+    return std::tie(self.offset, self.bytes, self.state, self.is_zero);
+  }
 };
 
 enum class buffer_role : std::uint8_t {
@@ -119,10 +128,12 @@ struct method {
   std::vector<buffer> buffers;
   std::vector<dispatch> dispatches;
   std::vector<loop> loops;
+  /// A second name, or empty.
+  std::string alias{};
 
   static auto fields(auto& self) {
     return std::tie(self.name, self.inputs, self.outputs, self.guards, self.buffers,
-                    self.dispatches, self.loops);
+                    self.dispatches, self.loops, self.alias);
   }
 };
 

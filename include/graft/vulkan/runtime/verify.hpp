@@ -109,9 +109,9 @@ inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
   std::uint64_t end = 0;
   for (const gvk::stored_tensor& stored : program.stored) {
     require(stored.offset >= end && stored.bytes <= block_bytes, "stored tensors overlap");
-    if (stored.offset > stored_bytes || stored.bytes > stored_bytes - stored.offset)
+    if (stored.offset > stored_bytes || stored.extent() > stored_bytes - stored.offset)
       fail("the file is cut short: it ends within its weights");
-    end = stored.offset + stored.bytes;
+    end = stored.offset + stored.extent();
   }
 
   for (const gvk::method& method : program.methods) {

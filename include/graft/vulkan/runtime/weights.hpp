@@ -43,6 +43,13 @@ public:
     }
   }
 
+  void write_zeros(std::uint64_t offset, std::uint64_t count) {
+    const std::vector<std::byte> zeros(std::min<std::uint64_t>(count, 1 << 20));
+    for (std::uint64_t done = 0; done < count; done += zeros.size())
+      write(offset + done,
+            std::span(zeros).first(std::min<std::uint64_t>(zeros.size(), count - done)));
+  }
+
   void flush() {
     if (commands_) {
       commands_->finish();
@@ -78,10 +85,12 @@ public:
     uploader upload(on, memory_);
     for (std::size_t i = 0; i < places_.size(); ++i) {
       const gvk::stored_tensor& stored = file.contents.stored[i];
-      const auto bytes = file.stored.subspan(stored.offset, stored.bytes);
+      const auto bytes = file.stored.subspan(stored.offset, stored.extent());
+      const std::uint64_t zeros = stored.bytes - stored.extent();
       upload.write(places_[i].offset, bytes);
+      upload.write_zeros(places_[i].offset, zeros);
       if (!stored.state.empty())
-        first_state_.push_back({places_[i].offset, {bytes.begin(), bytes.end()}});
+        first_state_.push_back({places_[i].offset, {bytes.begin(), bytes.end()}, zeros});
       source.release(bytes);
     }
     upload.flush();
@@ -93,8 +102,10 @@ public:
 
   void reset_state() {
     uploader upload(device_, memory_);
-    for (const state& each : first_state_)
+    for (const state& each : first_state_) {
       upload.write(each.offset, each.bytes);
+      upload.write_zeros(each.offset, each.zeros);
+    }
     upload.flush();
   }
 
@@ -105,7 +116,9 @@ private:
   };
   struct state {
     std::uint64_t offset;
+    /// It starts as these bytes, or else as so many zeros.
     std::vector<std::byte> bytes;
+    std::uint64_t zeros;
   };
 
   device device_;

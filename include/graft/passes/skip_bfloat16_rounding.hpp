@@ -1,0 +1,43 @@
+// Computes a bfloat16 checkpoint in float32 throughout. The two types have one range, and behind
+// trained weights the last bits are open anyway, so only precision is gained.
+#pragma once
+#include <graft/passes/rules.hpp>
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+/// Whether a value is computed from a matrix of weights that are bfloat16 or quantized.
+struct follows_narrow_weights : forward_analysis<"tensor.follows-narrow-weights", bool> {
+  static bool transfer(const tensor_graph& g, value v, variadic<bool> operands) {
+    if (g.op(v).has<decompresses>() && g.operand_count(v) > 0 && constant_of(g, g.operand(v, 0)))
+      return true;
+    if (const lazy_array* data = constant_of(g, v))
+      return data->element() == dtype::bfloat16 &&
+             std::ranges::count_if(data->shape(), [](std::int64_t size) { return size > 1; }) > 1;
+    return std::find(operands.begin(), operands.end(), true) != operands.end();
+  }
+};
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto rounds_behind_weights =
+    guard<"it rounds to bfloat16 what follows from weights of that type">([](auto m) {
+      return m.type(m.root()).element == dtype::bfloat16 && m.type(x).element == dtype::float32 &&
+             fact_of<detail::follows_narrow_weights>(m, m[x]);
+    });
+
+// float(bfloat16(x)) → x
+inline constexpr rule skip_rounding{
+    "skip-rounding", where(cast(where(cast(x), rounds_behind_weights)), is_float32), x};
+
+} // namespace rules
+
+/// It follows widen-floats, which leaves such a pair of casts after each operator.
+struct skip_bfloat16_rounding : functional_rewrite<"skip-bfloat16-rounding", rules::skip_rounding> {
+  static constexpr std::string_view summary =
+      "Leaves out the rounding after each operator of a bfloat16 checkpoint";
+};
+
+}
