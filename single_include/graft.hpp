@@ -21263,6 +21263,12 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
     return x;
   const expr line = shared_line(indices, op.axis);
   const expr at = line.is_present() ? line.along(1, 3) : around(indices, op.axis);
+  if (!op.combine && at.size(1) == 1) { // With one write to a line, there is no last one to find.
+    const expr own = positions(x.graph(), x.size(op.axis)).along(1, 3);
+    const expr is_kept = own.apply(comparison::not_equal, at.cast(dtype::int32));
+    const expr old = around(x, op.axis);
+    return is_kept.choose(old, around(source, op.axis)).reshape(x.shape());
+  }
   const expr targets = positions(x.graph(), x.size(op.axis)).along(1, 4);
   const expr hits = equals(at.cast(dtype::int32).unsqueeze(1), targets);
   const size_expr pairs =
@@ -29828,8 +29834,7 @@ inline void add_block_quantization(spelling_table& t) {
   t.add("quantized_decomposed::choose_qparams quantized_decomposed::choose_qparams_symmetric",
         choose_for_tensor);
   t.add("quantized_decomposed::choose_qparams_per_token "
-        "quantized_decomposed::choose_qparams_per_token_asymmetric "
-        "quantized_decomposed::_choose_qparams_per_token_asymmetric_impl",
+        "quantized_decomposed::choose_qparams_per_token_asymmetric",
         choose_for_tokens);
 }
 
@@ -37597,7 +37602,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::broadcast_to, {floats | int32s, 5}, {plain, 8}, {plain, 6}},
     {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::embedding_lookup, {}, {}, {floats, 2}},
-    {builtin::dynamic_update_slice, {floats, 6}, {}, {plain, 6}},
+    {builtin::dynamic_update_slice, if_static(floats, 6), {}, {plain, 6}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 
@@ -39046,7 +39051,7 @@ inline rewrite_result update_slices(const target& runtime, const scatter_op& op,
   const expr line = shared_line(indices, op.axis);
   const bool is_run = line.is_present() && (count == 1 || is_consecutive(g, line));
   if (!line.is_present() || !(is_run || (count.known().value_or(most_writes + 1) <= most_writes &&
-                                         provably(4 * count <= x.size(op.axis)))))
+                                         provably(2 * count <= x.size(op.axis)))))
     return decline("it writes no whole slices that are neighbors or few");
   const expr along_axis = make_axes(g, replaced(int_list(x.rank(), 0), op.axis, 1));
   expr y = x;

@@ -52,6 +52,8 @@ check listed_operators.py "$reports"/judge-*.json
 for profile in onert litert full; do
   check judge_kernels.py $profile --graftc build-release/graftc
 done
+check judge_options.py --graftc build-release/graftc
+check ../examples/judge_chat.py
 check backend_table.py --check --graftc build-release/graftc
 
 echo "$passed passed, $failed failed"

@@ -11,12 +11,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import export
 import numpy as np
+import peers
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-import export
-import peers
 from runtimes import CHUNK, Runtime, load
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -28,11 +28,11 @@ PROMPT = 32
 def compile_measured(name: str, folder: Path, options: Sequence[str]) -> Path:
     """Prints the file's size, and the time and the memory that making it took."""
     file, started = folder / name, time.perf_counter()
-    command = export.compile_command(folder, file, ["--weights", "int4", *options])
+    command = [*export.compile_command(folder, file, CONTEXT), "--weights=int4", *options]
     peak = folder / "peak"
     subprocess.run(["time", "-f%M", "-o", peak, *command], check=True, capture_output=True)
     seconds, size = time.perf_counter() - started, file.stat().st_size / 1e6
-    archives = sum(archive.stat().st_size for archive in folder.glob("*.pt2"))
+    archives = sum(Path(word).stat().st_size for word in command if word.endswith(".pt2"))
     extra = (int(peak.read_text()) * 1024 - archives) / 1e6
     print(f"{name}: {size:.1f} MB in {seconds:.1f} s, and {extra:.0f} MB beyond the archives")
     return file
@@ -102,7 +102,9 @@ def report_speed(
     first, ours = next(iter(best.items()))
     print(f"{title}, tokens a second")
     for name, rate in best.items():
-        print(f"  {name}: {rate:.1f}" + f", {first} is {ours / rate:.2f} times that" * (name != first))
+        print(
+            f"  {name}: {rate:.1f}" + f", {first} is {ours / rate:.2f} times that" * (name != first)
+        )
 
 
 def main() -> None:
@@ -124,7 +126,9 @@ def main() -> None:
         folder = Path(scratch)
         export.export(MODEL, tokenizer, CONTEXT, folder)
         export.write_calibration(tokenizer, 2048, folder / "calibration")
-        files = {end: compile_measured(f"int4.{end}", folder, []) for end in ("tflite", "circle", "gvk")}
+        files = {
+            end: compile_measured(f"int4.{end}", folder, []) for end in ("tflite", "circle", "gvk")
+        }
         gptq = compile_measured("gptq.tflite", folder, ["--calibrate", str(folder / "calibration")])
         command = [options.release, "compile", folder / "decode.pt2", "--state-as-io", "-q"]
         subprocess.run([*command, "-o", folder / "release.tflite"], check=True)

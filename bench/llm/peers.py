@@ -10,10 +10,8 @@ from typing import Any
 import gguf
 import llama_cpp
 import numpy as np
-from ai_edge_litert.compiled_model import CompiledModel
-from ai_edge_litert.options import CpuOptions, Options
 
-from runtimes import Logits, Runtime
+from runtimes import LiteRT, Logits, Runtime
 
 SILENCE = llama_cpp.llama_log_callback(lambda *_: None)
 
@@ -74,31 +72,16 @@ class LlamaCpp(Runtime):
         return np.ctypeslib.as_array(logits, (self._vocabulary,)).copy()
 
 
-class Release(Runtime):
+class Release(LiteRT):
     """Its file has one method, and copies each cache into a second buffer."""
 
     def __init__(self, file: Path) -> None:
-        options = Options(cpu_options=CpuOptions(num_threads=1))
-        self._model = CompiledModel.from_file(str(file), options=options)
-        ports = self._model.get_signature_list()["forward"]
-        self._inputs = {
-            name: self._model.create_input_buffer_by_name("forward", name)
-            for name in ports["inputs"]
-        }
-        self._outputs = {
-            name: self._model.create_output_buffer_by_name("forward", name)
-            for name in ports["outputs"]
-        }
-        self._caches = [name for name in self._inputs if "_cache_" in name]
-        for cache in map(self._inputs.__getitem__, self._caches):
-            cache.write(np.zeros(cache.get_tensor_details()["shape"], np.float32))
-        self._vocabulary = self._outputs["output"].get_tensor_details()["shape"][-1]
+        super().__init__(file, threads=1)
+        for name in self.outputs:
+            self.outputs[name] = self.model.create_output_buffer_by_name("forward", name)
 
     def step(self, method: str, tokens: Sequence[int], position: int) -> Logits:
-        inputs, outputs = self._inputs, self._outputs
-        inputs["tokens"].write(np.array(tokens, np.int64))
-        inputs["position"].write(np.array([position], np.int64))
-        self._model.run_by_name("forward", inputs, outputs)
-        for name in self._caches:
-            inputs[name], outputs[f"{name}_1"] = outputs[f"{name}_1"], inputs[name]
-        return outputs["output"].read(self._vocabulary, np.float32)
+        logits = super().step("forward", tokens, position)
+        for name, cache in self.caches.items():
+            self.caches[name], self.outputs[f"{name}_1"] = self.outputs[f"{name}_1"], cache
+        return logits

@@ -32,8 +32,9 @@ def parse_options() -> argparse.Namespace:
     add("--threads", type=int, default=os.cpu_count() or 1, help="for the runtime")
     add("--folder", type=Path, default=cache, help="where compiled files are kept")
     options = parser.parse_args()
-    if options.context < max(runtimes.CHUNK, 2 * options.longest_reply):
-        parser.error(f"--context must be at least {runtimes.CHUNK}, and twice --longest-reply")
+    if options.context % runtimes.CHUNK or options.context <= runtimes.CHUNK:
+        parser.error(f"--context must be a multiple of {runtimes.CHUNK}, and more than that")
+    options.longest_reply = min(options.longest_reply, options.context // 2)
     return options
 
 
@@ -57,7 +58,7 @@ def compiled_file(options: argparse.Namespace, tokenizer: Any) -> Path:
         if options.calibrate:
             export.write_calibration(tokenizer, 2048, folder / "calibration")
             flags += ["--calibrate", str(folder / "calibration")]
-        export.compile_model(folder, file, flags)
+        export.compile_model(folder, file, options.context, flags)
     return file
 
 
@@ -72,7 +73,11 @@ class Conversation:
     def reply(self, message: str, longest: int) -> Iterator[str]:
         """The pieces of the answer, as the likeliest token is chosen each time."""
         tokens = self._prompt_for(message, self._context - longest)
-        known = min(len(os.path.commonprefix([self._cached, tokens])), len(tokens) - 1)
+        known = 0
+        while (
+            known < min(len(self._cached), len(tokens) - 1) and self._cached[known] == tokens[known]
+        ):
+            known += 1
         start, shown = len(tokens), ""
         for _ in range(longest):
             logits = self._runtime.feed(tokens[known:], known, self._context)

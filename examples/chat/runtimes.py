@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import os
 import subprocess
 from collections.abc import Sequence
@@ -15,9 +16,15 @@ from numpy.typing import NDArray
 
 BUILD = Path(os.environ.get("GRAFT_BUILD") or Path(__file__).parents[2] / "build-release")
 CHUNK = 64
-"""How many tokens the method prefill takes."""
+"""How many tokens the method prefill takes. The window grows by as many, since a new size costs."""
 
 Logits = NDArray[np.float32]
+
+
+def inputs_for(tokens: Sequence[int], position: int) -> list[NDArray[np.int64]]:
+    """The tokens, their position, and a window that reaches past them."""
+    width = math.ceil((position + len(tokens)) / CHUNK) * CHUNK
+    return [np.array(numbers, np.int64) for numbers in ([tokens], [position], np.arange(width))]
 
 
 class Runtime:
@@ -45,36 +52,35 @@ class Runtime:
 class LiteRT(Runtime):
     """Each cache is one buffer for its input and its output, so that it is written in place."""
 
+    INPUTS = ("tokens", "position", "window")
+
     def __init__(self, file: Path, threads: int) -> None:
         from ai_edge_litert.compiled_model import CompiledModel
         from ai_edge_litert.options import CpuOptions, Options
 
         options = Options(cpu_options=CpuOptions(num_threads=threads))
-        self._model = CompiledModel.from_file(str(file), options=options)
-        names = self._model.get_signature_list()["decode"]["inputs"]
-        caches = {
-            name: self._model.create_input_buffer_by_name("decode", name)
-            for name in names
-            if name not in ("tokens", "position")
-        }
-        for cache in caches.values():
-            cache.write(np.zeros(cache.get_tensor_details()["shape"], np.float32))
-        logits = self._model.create_output_buffer_by_name("decode", "output")
-        self._vocabulary = logits.get_tensor_details()["shape"][-1]
-        self._outputs = {"output": logits} | {f"{name}_1": caches[name] for name in caches}
-        self._inputs = {
-            method: caches
-            | {name: self._model.create_input_buffer_by_name(method, name) for name in own}
-            for method in ("decode", "prefill")
-            for own in [("tokens", "position")]
-        }
+        self.model = CompiledModel.from_file(str(file), options=options)
+        self.caches: dict[str, Any] = {}
+        for name in set(self.model.get_signature_list()["forward"]["inputs"]) - {*self.INPUTS}:
+            cache = self.caches[name] = self.model.create_input_buffer_by_name("forward", name)
+            details = cache.get_tensor_details()
+            cache.write(np.zeros(details["shape"], details["dtype"]))
+        self.outputs = {f"{name}_1": cache for name, cache in self.caches.items()}
+        self.outputs["output"] = self.model.create_output_buffer_by_name("forward", "output")
+        self._vocabulary = self.outputs["output"].get_tensor_details()["shape"][-1]
+        self._inputs: dict[str, tuple[int, dict[str, Any]]] = {}
 
     def step(self, method: str, tokens: Sequence[int], position: int) -> Logits:
-        inputs = self._inputs[method]
-        inputs["tokens"].write(np.array(tokens, np.int64))
-        inputs["position"].write(np.array([position], np.int64))
-        self._model.run_by_name(method, inputs, self._outputs)
-        return self._outputs["output"].read(self._vocabulary, np.float32)
+        arrays = inputs_for(tokens, position)
+        width, inputs = self._inputs.get(method, (0, {}))
+        if width != len(arrays[2]):
+            self.model.resize_input_tensor_by_name(method, "window", arrays[2].shape)
+            inputs = {n: self.model.create_input_buffer_by_name(method, n) for n in self.INPUTS}
+            self._inputs[method] = len(arrays[2]), inputs
+        for name, array in zip(self.INPUTS, arrays, strict=True):
+            inputs[name].write(array)
+        self.model.run_by_name(method, inputs | self.caches, self.outputs)
+        return self.outputs["output"].read(self._vocabulary, np.float32)
 
 
 class TensorInfo(ctypes.Structure):
@@ -82,7 +88,7 @@ class TensorInfo(ctypes.Structure):
 
 
 class Onert(Runtime):
-    """Through its C interface, which takes buffers of our own. It runs only a file's first method."""
+    """Through its C interface, which takes buffers of our own. Its file has one method."""
 
     shortest_chunk = CHUNK + 1
 
@@ -98,10 +104,11 @@ class Onert(Runtime):
         self._call("output_size", ctypes.byref(count))
         infos = [self._info("output", i) for i in range(count.value)]
         self._logits, *self._caches = [np.zeros(i.dims[: i.rank], np.float32) for i in infos]
+        self._window = np.arange(self._info("input", 2).dims[0], dtype=np.int64)
         self._next_caches = [cache.copy() for cache in self._caches]
 
     def step(self, method: str, tokens: Sequence[int], position: int) -> Logits:
-        inputs = [np.array(tokens, np.int64), np.array([position], np.int64), *self._caches]
+        inputs = [*inputs_for(tokens, position)[:2], self._window, *self._caches]
         for side, arrays in (("input", inputs), ("output", [self._logits, *self._next_caches])):
             for i, array in enumerate(arrays):
                 memory = ctypes.c_void_p(array.ctypes.data), ctypes.c_size_t(array.nbytes)
@@ -134,7 +141,8 @@ class Vulkan(Runtime):
     def step(self, method: str, tokens: Sequence[int], position: int) -> Logits:
         requests, answers = self._child.stdin, self._child.stdout
         assert requests and answers
-        requests.write(f"{method} {position} {' '.join(map(str, tokens))}\n".encode())
+        width = len(inputs_for(tokens, position)[2])
+        requests.write(f"{method} {position} {width} {' '.join(map(str, tokens))}\n".encode())
         requests.flush()
         if not (size := answers.readline()):
             raise RuntimeError("the Vulkan runtime failed")

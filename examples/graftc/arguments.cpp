@@ -229,8 +229,8 @@ void arguments::order_archives() {
   std::vector<std::string> methods;
   for (const std::string& path : models_) {
     if (ending_of(path) != ".pt2")
-      misuse("only .pt2 archives can be the methods of one model, and ", path,
-             " is none; give a flag before each of its values");
+      misuse("only .pt2 archives are joined as methods, so this was not expected: ", path,
+             "; give a flag before each of its values");
     if (std::ranges::count(methods, method_of(path)) > 0)
       misuse("two archives would be the method ", method_of(path), "; rename one");
     methods.push_back(method_of(path));

@@ -66,6 +66,7 @@ TEST_CASE("each Circle pass turns its examples into what they say, and every rul
 
   for (const pass_description& shared : all_passes().passes())
     changing.emplace(shared.name);
+  changing.emplace("widen-ports"); // It changes the signature, as bfloat16.cpp shows.
   for (const pass_description& pass : circle_passes().passes()) {
     INFO(std::string(pass.name));
     CHECK(changing.contains(std::string(pass.name)));

@@ -20,8 +20,8 @@ std::set<std::string> due_refusals(const tensor_module& source, const tensor_mod
   std::set<std::string> causes;
   const tensor_graph& g = source.function();
   for (const node_id n : g.schedule())
-    if (const auto* write = g.get_if<set_state_op>(n))
-      causes.insert(message("cannot keep the buffer '", write->name, "'"));
+    if (g.is<set_state_op>(n))
+      causes.insert("cannot keep the buffer");
   if (!runtime.interface.has(dtype::float64) && has_doubles(g) && has_doubles(lowered.function()))
     causes.insert(message(runtime.name, " has no float64 tensors"));
   return causes;

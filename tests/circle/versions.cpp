@@ -45,11 +45,13 @@ TEST_CASE("each type of each of LiteRT's kernels has its version") {
   CHECK(raised ==
         "ABS int32 5, SIGN int32 2, CAST int8 3, CAST float16 5, CAST float64 5, ADD int8 2, "
         "ADD int64 4, SUB int8 2, SUB int64 4, MUL int8 2, MUL int64 5, TRANSPOSE bool 3, "
-        "TRANSPOSE int8 2, CONCATENATION int8 2, SLICE int8 2, STRIDED_SLICE bool 3, "
+        "TRANSPOSE int8 2, TRANSPOSE int16 5, CONCATENATION int8 2, SLICE int8 2, STRIDED_SLICE "
+        "bool 3, "
         "STRIDED_SLICE int8 2, PAD bool 5, PAD int8 2, PADV2 bool 5, PADV2 int8 2, "
         "REVERSE_V2 bool 2, BROADCAST_TO bool 2, BROADCAST_TO int32 2, BROADCAST_TO int64 2, "
         "BROADCAST_TO float32 2, GATHER bool 3, GATHER int8 2, MEAN int8 2, "
-        "FULLY_CONNECTED int8 4, CONV_2D int8 3, DEPTHWISE_CONV_2D int8 3, TRANSPOSE_CONV int8 2, "
+        "FULLY_CONNECTED int8 4, FULLY_CONNECTED int16 7, CONV_2D int8 3, CONV_2D int16 4, "
+        "DEPTHWISE_CONV_2D int8 3, DEPTHWISE_CONV_2D int16 5, TRANSPOSE_CONV int8 2, "
         "MAX_POOL_2D int8 2, AVERAGE_POOL_2D int8 2, ");
 }
 

@@ -159,6 +159,8 @@ def layers() -> Iterator[Sample]:
     ):
         yield from of("quantize", x, *grid, how=f"to=uint8, low=0, high=255{axis}", form=form)
         yield from of("dequantize", "uint8[2,3,4]", *grid, how=f"to=float32{axis}", form=form)
+    blocks = ("uint8[2,4]", "[2,2] [1,2,3,4]", "int32[2,2] 3")
+    yield from of("dequantize_blocks", *blocks, how="block=[1,2]")
 
 
 def special_cases() -> Iterator[Sample]:

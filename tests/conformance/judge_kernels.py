@@ -38,11 +38,12 @@ SETS = {
     "bools": {"bool"},
     "floats": {"float32"},
     "bytes": {"int8", "uint8"},
+    "grids": {"int8", "uint8", "int16"},
     "numbers": {"float32", "int32", "int64"},
     "plain": set(PLAIN) - {"uint8"},
     "full_types": set(STORED),
     "litert_types": set(STORED),
-} | {f"{name}s": {name} for name in ("int8", "uint8", "int32", "int64")}
+} | {f"{name}s": {name} for name in ("int8", "uint8", "int16", "int32", "int64")}
 SPECIAL = [np.nan, np.inf, -np.inf, 0, 1, -1, 0.5, 1e-6, 2.5]
 
 Use = tuple[str, str]
@@ -61,8 +62,8 @@ def table_of(profile: str) -> set[Use]:
             continue
         plain, rank, quantised = [*cell.split(", "), "none_of"][:3]
         entries = types(plain) | {f"quantised {t}" for t in types(quantised)}
-        # The judge's own cases run IF.
-        if code != "if_then_else":
+        # The judge's own cases run IF, and look up packed weights.
+        if code not in ("if_then_else", "embedding_lookup"):
             uses |= {(code.upper(), entry) for entry in (*entries, f"rank {rank}")}
     return uses
 

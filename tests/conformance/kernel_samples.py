@@ -47,7 +47,8 @@ class Graph:
         return self._define(f"{name}({', '.join(operands)})" + f" {{{settings}}}" * bool(settings))
 
     def grid(self, scale: float, zero: int) -> tuple[str, str]:
-        return self.constant(scale), self.constant(zero + 128 * (self.dtype == "uint8"), "int32")
+        zero = {"uint8": zero + 128, "int16": 0}.get(self.dtype, zero)
+        return self.constant(scale), self.constant(zero, "int32")
 
     def quantize(self, x: str, grid: tuple[str, str]) -> str:
         limits = np.iinfo(self.dtype)
@@ -293,6 +294,14 @@ for step in (1, 2):
             "update_slice", g.input(s), g.input(at(s, 1, 2)), axis=1, start=0, step=step
         ),
     )
+
+
+def one_slice_written(g: Graph, s: Shape) -> str:
+    position = g.op("expand", g.input([], 3, "int64"), shape=at(s, 1, 1))
+    return g.op("scatter", g.input(s), position, g.input(at(s, 1, 1)), axis=1)
+
+
+sample("scatter_one_slice", PLAIN, one_slice_written)
 sample(
     "size",
     STORED,
@@ -414,7 +423,7 @@ sample("empty_joined", PLAIN, vanishing(joined), (3,))
 sample("empty_moved", NUMBERS[:3], vanishing(moved), (3,))
 sample("empty_multiplied", FLOATS, vanishing(multiplied), (3,))
 
-BYTES = ("int8", "uint8")
+GRIDS = ("int8", "uint8", "int16")
 UNIT = {"stride": [1, 1], "pad_before": [0, 0], "pad_after": [0, 0]}
 PADDED = {"stride": [2, 2], "pad_before": [1, 1], "pad_after": [1, 1]}
 DENSE = {"dilation": [1, 1]}
@@ -434,7 +443,7 @@ QUANTISED: dict[str, Callable[[Graph, str, Shape], str]] = {
     "linear_per_channel": lambda g, x, s: g.op("linear", x, g.stored_weight(3, 7)),
 }
 for name, build in QUANTISED.items():
-    sample(f"quantised_{name}", BYTES, quantised(build), (4,))
+    sample(f"quantised_{name}", GRIDS, quantised(build), (4,))
 for name, op, shape, axis, groups in (
     ("conv", "conv", (3, 4, 3, 3), 0, 1),
     ("depthwise", "conv", (4, 1, 3, 3), 0, 4),
@@ -447,17 +456,17 @@ for name, op, shape, axis, groups in (
 
         sample(
             f"quantised_{name}_{per_channel}",
-            BYTES,
+            GRIDS,
             lambda g, s, layer=layer: quantised(layer)(g, image(s)),
             (4,),
         )
 sample(
     "quantise",
-    BYTES,
+    GRIDS,
     lambda g, s: [g.quantize(g.input(s, "small", "float32"), g.grid(0.25, 3))] * 2,
 )
 sample(
-    "dequantise", BYTES, lambda g, s: g.op("dequantize", g.input(s), *g.grid(0.25, 3), to="float32")
+    "dequantise", GRIDS, lambda g, s: g.op("dequantize", g.input(s), *g.grid(0.25, 3), to="float32")
 )
 sample(
     "stored_weight",

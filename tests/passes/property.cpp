@@ -1,6 +1,7 @@
 // Every pass keeps the results of random graphs, and those graphs reach every rule.
 #include "checks.hpp"
 #include "random_module.hpp"
+#include "random_weights.hpp"
 
 #include <rule_tally.hpp>
 
@@ -25,7 +26,22 @@ TEST_CASE("passes keep the results of random graphs, and every rule fires on som
     checked_run("shared_pipeline", random_graphs::random_shuffle(seed), c);
     if (seed % 10 == 0)
       checked_run("shared_pipeline", random_graphs::random_merged_attention(seed), c);
+    if (seed % 5 == 0)
+      checked_run("shared_pipeline", random_graphs::random_quantized_module(seed).module, c);
   }
+  // Folding leaves a broadcast of over 1,024 zero points.
+  checked_run("shared_pipeline", parse_module(R"(
+    %w = constant() {data=int8[1100,1] 3}
+    %s = constant() {data=float32[1100] 0.5}
+    %zero = constant() {data=int32[] 0}
+    %z = expand(%zero) {shape=[1100]}
+    %y = dequantize(%w, %s, %z) {to=float32, axis=0}
+    output %y
+  )"),
+              c);
+  // Their results change by design, and quantization.cpp checks by how much.
+  for (tensor_module m : random_graphs::simulated_layers())
+    run_named("shared_pipeline", m, c);
 
   tally.check_all_fired(passes);
 }

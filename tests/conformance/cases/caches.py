@@ -10,6 +10,8 @@ from casekit import Case, case
 from parts import net, size
 
 IN_PLACE = {"EQUAL": 0, "GATHER": 0}
+ONE_WRITE = {"at_most": IN_PLACE | {"DYNAMIC_UPDATE_SLICE": 1}, "forms": ("plain",)}
+"""Decomposed, it is an indexed write, which the next case has."""
 STATEFUL = {"may_refuse": ("circle", "tflite"), "forms": ("plain",)}
 """PyTorch cannot decompose a write to a constant."""
 
@@ -38,20 +40,38 @@ def one_position_from_the_end() -> Case:
 def neighboring_positions() -> Case:
     """A prompt is one write."""
     inputs = (randn(2, 40, 3), torch.tensor(20), randn(2, 20, 3))
-    limits = IN_PLACE | {"DYNAMIC_UPDATE_SLICE": 1}
-    return Case(lambda c, p, k: c.index_copy(1, p + torch.arange(20), k), inputs, at_most=limits)
+    return Case(lambda c, p, k: c.index_copy(1, p + torch.arange(20), k), inputs, **ONE_WRITE)
 
 
 @case
 def neighboring_positions_of_any_number() -> Case:
-    """The length of the prompt is dynamic."""
+    """The length of the prompt is dynamic, and onert's kernel would crash on a new size."""
     return Case(
         lambda c, p, k: c.index_copy(1, p + torch.arange(k.shape[1]), k),
         (randn(2, 40, 3), torch.tensor(7), randn(2, 5, 3)),
         dynamic=(None, None, {1: size("n", max=30)}),
         more_inputs=[(randn(2, 40, 3), torch.tensor(29), randn(2, 11, 3))],
+    )
+
+
+@case
+def one_position_of_any_batch() -> Case:
+    """Without a kernel for it, one write is one selection."""
+    batch = {0: size("batch")}
+    return Case(
+        lambda c, p, k: c.index_copy(2, p, k),
+        (randn(2, 2, 16, 4), torch.tensor([5]), randn(2, 2, 1, 4)),
+        dynamic=(batch, None, batch),
+        more_inputs=[(randn(3, 2, 16, 4), torch.tensor([15]), randn(3, 2, 1, 4))],
         at_most=IN_PLACE,
     )
+
+
+@case
+def neighboring_positions_across_the_end() -> Case:
+    """From a negative start, indices that count up are no neighbors."""
+    inputs = (randn(40, 3), torch.tensor(-4), randn(20, 3))
+    return Case(lambda c, p, k: c.index_put((p + torch.arange(20),), k), inputs)
 
 
 @case

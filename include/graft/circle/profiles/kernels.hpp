@@ -94,7 +94,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::broadcast_to, {floats | int32s, 5}, {plain, 8}, {plain, 6}},
     {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::embedding_lookup, {}, {}, {floats, 2}},
-    {builtin::dynamic_update_slice, {floats, 6}, {}, {plain, 6}},
+    {builtin::dynamic_update_slice, if_static(floats, 6), {}, {plain, 6}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 

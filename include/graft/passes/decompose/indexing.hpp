@@ -42,6 +42,12 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
     return x;
   const expr line = shared_line(indices, op.axis);
   const expr at = line.is_present() ? line.along(1, 3) : around(indices, op.axis);
+  if (!op.combine && at.size(1) == 1) { // With one write to a line, there is no last one to find.
+    const expr own = positions(x.graph(), x.size(op.axis)).along(1, 3);
+    const expr is_kept = own.apply(comparison::not_equal, at.cast(dtype::int32));
+    const expr old = around(x, op.axis);
+    return is_kept.choose(old, around(source, op.axis)).reshape(x.shape());
+  }
   const expr targets = positions(x.graph(), x.size(op.axis)).along(1, 4);
   const expr hits = equals(at.cast(dtype::int32).unsqueeze(1), targets);
   const size_expr pairs =

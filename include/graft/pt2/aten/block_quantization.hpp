@@ -176,8 +176,7 @@ inline void add_block_quantization(spelling_table& t) {
   t.add("quantized_decomposed::choose_qparams quantized_decomposed::choose_qparams_symmetric",
         choose_for_tensor);
   t.add("quantized_decomposed::choose_qparams_per_token "
-        "quantized_decomposed::choose_qparams_per_token_asymmetric "
-        "quantized_decomposed::_choose_qparams_per_token_asymmetric_impl",
+        "quantized_decomposed::choose_qparams_per_token_asymmetric",
         choose_for_tokens);
 }
 

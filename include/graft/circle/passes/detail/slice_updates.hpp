@@ -44,7 +44,7 @@ inline rewrite_result update_slices(const target& runtime, const scatter_op& op,
   const expr line = shared_line(indices, op.axis);
   const bool is_run = line.is_present() && (count == 1 || is_consecutive(g, line));
   if (!line.is_present() || !(is_run || (count.known().value_or(most_writes + 1) <= most_writes &&
-                                         provably(4 * count <= x.size(op.axis)))))
+                                         provably(2 * count <= x.size(op.axis)))))
     return decline("it writes no whole slices that are neighbors or few");
   const expr along_axis = make_axes(g, replaced(int_list(x.rank(), 0), op.axis, 1));
   expr y = x;
