@@ -21239,8 +21239,8 @@ inline expr shared_line(const expr& indices, std::int64_t axis) {
   const expr line(indices.graph(), detail::unexpanded(indices.graph(), indices));
   const std::int64_t own_axis = axis - (indices.rank() - line.rank());
   const size_expr& length = indices.size(axis);
-  const bool shared =
-      own_axis >= 0 && line.size(own_axis) == length && line.type().count() == length;
+  const bool shared = line.type().count() == length &&
+                      (length == 1 || (own_axis >= 0 && line.size(own_axis) == length));
   return shared ? line.reshape({length}) : expr();
 }
 
@@ -23389,6 +23389,18 @@ inline constexpr rule cast_as_dequantize{
                     make_scalar(m.graph(), dtype::int32, 0).id());
     }};
 
+inline constexpr auto widens_rows =
+    guard<"it turns rows of many 8-bit weights into floats">([](auto m) {
+      const tensor_type& table = m.type(w);
+      return is_integer(table.element) && size_of(table.element) == 1 && table.rank() == 2 &&
+             table.count().fixed() > detail::small_constant && is_floating(m[outer].to);
+    });
+
+// float(take(w, i)) → take(float(w), i), which the rule above makes a lookup in quantised weights
+inline constexpr rule cast_before_lookup{
+    "cast-before-lookup", where(cast[outer](only_use(take[inner](constant(w), x))), widens_rows),
+    take[inner](cast[outer](w), x)};
+
 // dequantize(w, s, expand(z)) → dequantize(w, s, constant), and so for what else folding leaves
 inline constexpr rule settle_weight_parameters{
     "settle-weight-parameters", dequantize(constant(any), any, any), by<detail::settle_parameters>};
@@ -23435,7 +23447,7 @@ inline constexpr rule widen_quantized_layer{
 } // namespace rules
 
 struct fuse_dequantize
-    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize,
+    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize, rules::cast_before_lookup,
                          rules::settle_weight_parameters, rules::dequantize_to_float32,
                          rules::absorb_zero_point, rules::absorb_weight_scale,
                          rules::absorb_output_scale, rules::reshape_only_weights,
@@ -26732,37 +26744,51 @@ struct remove_empty : functional_rewrite<"remove-empty", rules::drop_empty, rule
 
 // ---- graft/passes/skip_bfloat16_rounding.hpp
 
-// Computes a bfloat16 checkpoint in float32 throughout. The two types have one range, and behind
+// Computes a bfloat16 checkpoint in float32 throughout. The two types have one range, and around
 // trained weights the last bits are open anyway, so only precision is gained.
 
 namespace graft::inline v0::tensor {
 namespace detail {
 
-/// Whether a value is computed from a matrix of weights that are bfloat16 or quantized.
+/// Whether it is a matrix of weights that are bfloat16 or quantized, in any float type.
+inline bool is_narrow_matrix(const tensor_graph& g, value v) {
+  v = v ? rules::look_through(g, v, cast(captures::x)) : v;
+  if (v && g.op(v).has<decompresses>())
+    return g.operand_count(v) > 0 && constant_of(g, g.operand(v, 0)) != nullptr;
+  const lazy_array* data = constant_of(g, v);
+  return data != nullptr && data->element() == dtype::bfloat16 &&
+         std::ranges::count_if(data->shape(), [](std::int64_t size) { return size > 1; }) > 1;
+}
+
 struct follows_narrow_weights : forward_analysis<"tensor.follows-narrow-weights", bool> {
   static bool transfer(const tensor_graph& g, value v, variadic<bool> operands) {
-    if (g.op(v).has<decompresses>() && g.operand_count(v) > 0 && constant_of(g, g.operand(v, 0)))
-      return true;
-    if (const lazy_array* data = constant_of(g, v))
-      return data->element() == dtype::bfloat16 &&
-             std::ranges::count_if(data->shape(), [](std::int64_t size) { return size > 1; }) > 1;
-    return std::find(operands.begin(), operands.end(), true) != operands.end();
+    return is_narrow_matrix(g, v) ||
+           std::find(operands.begin(), operands.end(), true) != operands.end();
   }
+};
+
+struct meets_narrow_weights : backward_analysis<"tensor.meets-narrow-weights", bool> {
+  static bool transfer(const tensor_graph& g, node_id user, std::size_t, variadic<bool> results) {
+    return std::find(results.begin(), results.end(), true) != results.end() ||
+           std::ranges::any_of(g.operands(user), [&](value v) { return is_narrow_matrix(g, v); });
+  }
+  static bool join(bool a, bool b) { return a || b; }
 };
 
 } // namespace detail
 
 namespace rules {
 
-inline constexpr auto rounds_behind_weights =
-    guard<"it rounds to bfloat16 what follows from weights of that type">([](auto m) {
+inline constexpr auto rounds_near_weights =
+    guard<"it rounds to bfloat16 before or behind weights of that type">([](auto m) {
       return m.type(m.root()).element == dtype::bfloat16 && m.type(x).element == dtype::float32 &&
-             fact_of<detail::follows_narrow_weights>(m, m[x]);
+             (fact_of<detail::follows_narrow_weights>(m, m[x]) ||
+              fact_of<detail::meets_narrow_weights>(m, m.root()));
     });
 
 // float(bfloat16(x)) → x
 inline constexpr rule skip_rounding{
-    "skip-rounding", where(cast(where(cast(x), rounds_behind_weights)), is_float32), x};
+    "skip-rounding", where(cast(where(cast(x), rounds_near_weights)), is_float32), x};
 
 } // namespace rules
 
@@ -29731,12 +29757,17 @@ inline expr quantize_blocks(call& c, const blocked& x, expr scale, expr zero_poi
   return steps.clamp(range.low, range.high).cast(c.result().element).reshape(c.result().shape);
 }
 
-inline expr dequantize_blocks(call& c, const blocked& x, expr scale, expr zero_point) {
-  c.ignore({"input_dtype", "quant_min", "quant_max", "output_dtype"});
-  const dtype wide = promote(c.result().element, scale.element());
+inline expr scaled_blocks(const blocked& x, expr scale, expr zero_point,
+                          const tensor_type& result) {
+  const dtype wide = promote(result.element, scale.element());
   expr steps = x.elements.cast(wide);
   steps = zero_point.is_present() ? steps - x.spread(zero_point).cast(wide) : steps;
-  return (steps * x.spread(scale).cast(wide)).cast(c.result().element).reshape(c.result().shape);
+  return (steps * x.spread(scale).cast(wide)).cast(result.element).reshape(result.shape);
+}
+
+inline expr dequantize_blocks(call& c, const blocked& x, expr scale, expr zero_point) {
+  c.ignore({"input_dtype", "quant_min", "quant_max", "output_dtype"});
+  return scaled_blocks(x, scale, zero_point, c.result());
 }
 
 /// PT2E keeps some scales in float64, which no runtime computes in.
@@ -32383,6 +32414,10 @@ inline void add_quantization(spelling_table& t) {
         "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask "
         "quantized_decomposed::fake_quant_per_channel",
         fake_quantize);
+  t.add("_fake_quantize_per_tensor_affine_cachemask_tensor_qparams", [](call& c) {
+    const expr is_enabled = c.tensor("fake_quant_enabled").reshape({}) >= 1;
+    return is_enabled.choose(fake_quantize(c), c.self());
+  });
 }
 
 }
@@ -33155,555 +33190,6 @@ template <class = void> const spelling_table& aten_spellings() {
 
 }
 
-// ---- graft/pt2/container/pickle.hpp
-
-// Python's pickle format, as data only: a call is recorded, and nothing is ever run.
-
-#include <cstdint>
-#include <deque>
-#include <map>
-#include <string_view>
-#include <vector>
-
-namespace graft::inline v0::pt2::detail {
-
-struct pickled {
-  enum class kind : std::uint8_t {
-    other,      ///< None, a float or bytes: nothing that we look into.
-    integer,    ///< In `number`; booleans too.
-    string,     ///< In `text`.
-    global,     ///< The name `text` in `scope`.
-    sequence,   ///< A tuple or list of `items`.
-    dictionary, ///< `items` holds keys and values in turn.
-    call,       ///< Of `callee` on `arguments`; `items` and `state` are what was put in afterwards.
-    persistent, ///< A reference, described by `arguments`, to something outside the pickle.
-  };
-  kind is = kind::other;
-  std::int64_t number = 0;
-  std::string_view text{}, scope{};
-  const pickled *callee = nullptr, *arguments = nullptr, *state = nullptr;
-  std::vector<const pickled*> items{};
-};
-
-/// The objects of one pickle, which refer into its bytes. They may be shared and form cycles.
-class pickle {
-public:
-  explicit pickle(std::string_view bytes) : input_(bytes, "a pickle") {
-    if (bytes.size() > limits::document_size)
-      fail("a pickle is larger than the limit of ", limits::document_size, " bytes");
-    for (std::size_t steps = 0; root_ == nullptr; ++steps) {
-      if (std::max(objects_.size(), memo_.size()) > limits::pickle_objects ||
-          steps > 4 * limits::pickle_objects)
-        fail("a pickle holds more than the limit of ", limits::pickle_objects, " objects");
-      step(static_cast<opcode>(input_.number(1)));
-    }
-  }
-  pickle(const pickle&) = delete;
-  pickle& operator=(const pickle&) = delete;
-
-  const pickled& root() const { return *root_; }
-
-private:
-  using kind = pickled::kind;
-
-  // clang-format off
-  enum class opcode : std::uint8_t {
-    mark = '(', stop = '.', pop = '0', none = 'N', float64 = 'G', int4 = 'J', int1 = 'K',
-    int2 = 'M', text4 = 'X', bytes4 = 'B', bytes1 = 'C', global = 'c', reduce = 'R', build = 'b',
-    persistent_id = 'Q', tuple0 = ')', tuple = 't', list = ']', append = 'a', appends = 'e',
-    dictionary = '}', set_item = 's', set_items = 'u', get1 = 'h', get4 = 'j', put1 = 'q',
-    put4 = 'r', protocol = 0x80, new_object = 0x81, tuple1 = 0x85, tuple2 = 0x86, tuple3 = 0x87,
-    new_true = 0x88, new_false = 0x89, long1 = 0x8a, text1 = 0x8c, text8 = 0x8d, bytes8 = 0x8e,
-    set = 0x8f, add_items = 0x90, frozen_set = 0x91, stack_global = 0x93, memoize = 0x94,
-    frame = 0x95,
-  };
-
-  void step(opcode code) {
-    switch (code) {
-    case opcode::protocol:      input_.take(1); return;
-    case opcode::frame:         input_.take(8); return;
-    case opcode::stop:          root_ = pop(); return;
-    case opcode::pop:           pop(); return;
-    case opcode::mark:          return marks_.push_back(stack_.size());
-    case opcode::none:          return push({});
-    case opcode::float64:       return skip(8);
-    case opcode::bytes1:        return skip(input_.number(1));
-    case opcode::bytes4:        return skip(input_.number(4));
-    case opcode::bytes8:        return skip(input_.number(8));
-    case opcode::new_false:     return push_integer(0);
-    case opcode::new_true:      return push_integer(1);
-    case opcode::int1:          return push_integer(input_.number(1));
-    case opcode::int2:          return push_integer(input_.number(2));
-    case opcode::int4:          return push_signed(4);
-    case opcode::long1:         return push_signed(input_.number(1));
-    case opcode::text1:         return push_text(1);
-    case opcode::text4:         return push_text(4);
-    case opcode::text8:         return push_text(8);
-    case opcode::global:        return push_global(input_.line());
-    case opcode::stack_global:  return push_global_from_stack();
-    case opcode::list:
-    case opcode::set:
-    case opcode::tuple0:        return push_sequence(0);
-    case opcode::tuple1:        return push_sequence(1);
-    case opcode::tuple2:        return push_sequence(2);
-    case opcode::tuple3:        return push_sequence(3);
-    case opcode::frozen_set:
-    case opcode::tuple:         return push_sequence(since_mark());
-    case opcode::dictionary:    return push({.is = kind::dictionary});
-    case opcode::append:        return fill(1);
-    case opcode::set_item:      return fill(2);
-    case opcode::appends:
-    case opcode::add_items:
-    case opcode::set_items:     return fill(since_mark());
-    case opcode::reduce:
-    case opcode::new_object:    return push_call();
-    case opcode::build:         return set_state(pop());
-    case opcode::persistent_id: return push({.is = kind::persistent, .arguments = pop()});
-    case opcode::memoize:       return remember(memo_.size());
-    case opcode::put1:          return remember(input_.number(1));
-    case opcode::put4:          return remember(input_.number(4));
-    case opcode::get1:          return recall(input_.number(1));
-    case opcode::get4:          return recall(input_.number(4));
-    }
-    fail("a pickle holds the opcode ", static_cast<int>(code), ", which is not plain data");
-  }
-  // clang-format on
-
-  static void expect(bool sound) {
-    if (!sound)
-      fail("a pickle is damaged");
-  }
-
-  void push(pickled object) { stack_.push_back(&objects_.emplace_back(std::move(object))); }
-  pickled* top() const {
-    expect(!stack_.empty());
-    return stack_.back();
-  }
-  pickled* pop() {
-    pickled* object = top();
-    stack_.pop_back();
-    return object;
-  }
-  std::vector<const pickled*> pop(std::size_t count) {
-    expect(count <= stack_.size());
-    std::vector<const pickled*> items(stack_.end() - static_cast<std::ptrdiff_t>(count),
-                                      stack_.end());
-    stack_.resize(stack_.size() - count);
-    return items;
-  }
-  std::size_t since_mark() {
-    expect(!marks_.empty() && marks_.back() <= stack_.size());
-    const std::size_t count = stack_.size() - marks_.back();
-    marks_.pop_back();
-    return count;
-  }
-
-  void skip(std::uint64_t length) {
-    input_.take(length);
-    push({});
-  }
-  void push_integer(std::uint64_t bits) {
-    push({.is = kind::integer, .number = static_cast<std::int64_t>(bits)});
-  }
-  void push_signed(std::size_t width) {
-    if (width > 8)
-      return skip(width);
-    const std::uint64_t sign = width == 0 ? 0 : std::uint64_t{1} << (8 * width - 1);
-    push_integer((input_.number(width) ^ sign) - sign);
-  }
-  void push_text(std::size_t width) {
-    push({.is = kind::string, .text = input_.take(input_.number(width))});
-  }
-  void push_global(std::string_view scope) {
-    push({.is = kind::global, .text = input_.line(), .scope = scope});
-  }
-  void push_global_from_stack() {
-    const auto names = pop(2);
-    push({.is = kind::global, .text = names[1]->text, .scope = names[0]->text});
-  }
-  void push_sequence(std::size_t count) { push({.is = kind::sequence, .items = pop(count)}); }
-  void push_call() {
-    const auto parts = pop(2);
-    push({.is = kind::call, .callee = parts[0], .arguments = parts[1]});
-  }
-  void fill(std::size_t count) {
-    const auto items = pop(count);
-    top()->items.insert(top()->items.end(), items.begin(), items.end());
-  }
-  void set_state(const pickled* state) { top()->state = state; }
-  void remember(std::uint64_t slot) { memo_[slot] = top(); }
-  void recall(std::uint64_t slot) {
-    expect(memo_.contains(slot));
-    stack_.push_back(memo_[slot]);
-  }
-
-  byte_reader input_;
-  std::deque<pickled> objects_;
-  std::vector<pickled*> stack_;
-  std::vector<std::size_t> marks_;
-  std::map<std::uint64_t, pickled*> memo_;
-  const pickled* root_ = nullptr;
-};
-
-}
-
-// ---- graft/pt2/container/saved_file.hpp
-
-// What `torch.save` writes: a zip of one pickle and of the storages that it refers to.
-
-#include <map>
-#include <vector>
-
-namespace graft::inline v0::pt2::detail {
-
-/// The folder, with its slash, that holds a file of this name and lies at most one level down.
-inline std::optional<std::string> folder_of(const zip_file& zip, std::string_view file) {
-  for (const auto& [name, entry] : zip.entries())
-    if (const std::size_t start = name.find('/') + 1; name.substr(start) == file)
-      return std::string(name.substr(0, start));
-  return std::nullopt;
-}
-
-inline void expect_little_endian(zip_file& zip, const std::string& folder) {
-  if (zip.contains(folder + "byteorder") && zip.open(folder + "byteorder").text() == "big")
-    fail("the archive was saved on a big-endian machine, which is not supported");
-}
-
-/// The attributes that lead from a tensor subclass to a plain tensor within it. Empty for a tensor
-/// that is plain itself.
-using inner_path = std::vector<std::string_view>;
-
-class saved_file {
-public:
-  explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
-      : zip_(std::move(file), outer), folder_(folder_of(zip_, "data.pkl").value_or("")),
-        bytes_(zip_.open(folder_ + "data.pkl")), pickle_(bytes_.text()) {
-    expect_little_endian(zip_, folder_);
-    const auto& items = pickle_.root().items;
-    for (std::size_t i = 0; i + 1 < items.size(); i += 2)
-      named_[items[i]->text] = items[i + 1];
-  }
-
-  /// For a saved tensor.
-  stored_tensor tensor(const inner_path& path = {}) { return rebuild(inner(pickle_.root(), path)); }
-
-  /// For a saved dictionary.
-  std::optional<stored_tensor> tensor(std::string_view name, const inner_path& path = {}) {
-    const auto found = named_.find(name);
-    return found == named_.end() ? std::nullopt
-                                 : std::optional(rebuild(inner(*found->second, path)));
-  }
-
-  /// For anything else: the tensors in its lists, dictionaries and objects, in order.
-  std::vector<stored_tensor> all_tensors() {
-    std::vector<stored_tensor> found;
-    std::vector<const pickled*> pending{&pickle_.root()};
-    for (std::size_t met = 1; !pending.empty();) {
-      const pickled& object = *pending.back();
-      pending.pop_back();
-      if (function_of(object).starts_with("_rebuild_")) {
-        if (found.size() == limits::sample_inputs)
-          fail("there are more sample inputs than the limit of ", limits::sample_inputs);
-        found.push_back(rebuild(object));
-        continue;
-      }
-      // Each mention takes a byte of the pickle, unless containers are shared or hold themselves.
-      met += object.items.size() + 1;
-      if (met > 4 * std::min(bytes_.size(), limits::pickle_objects))
-        fail("the sample inputs repeat themselves without end");
-      if (object.state != nullptr)
-        pending.push_back(object.state);
-      pending.insert(pending.end(), object.items.rbegin(), object.items.rend());
-      if (object.arguments != nullptr)
-        pending.push_back(object.arguments);
-    }
-    return found;
-  }
-
-private:
-  using kind = pickled::kind;
-
-  static std::string_view function_of(const pickled& object) {
-    const bool ours = object.is == kind::call && object.callee->scope.starts_with("torch.");
-    return ours ? object.callee->text : "";
-  }
-
-  static const pickled& item(const pickled& tuple, std::size_t index, kind expected) {
-    if (index >= tuple.items.size() || tuple.items[index]->is != expected)
-      fail("its pickle does not describe a plain tensor");
-    return *tuple.items[index];
-  }
-
-  static std::vector<std::int64_t> integers(const pickled& tuple) {
-    graft::tensor::detail::check_rank_limit(tuple.items.size());
-    std::vector<std::int64_t> numbers(tuple.items.size());
-    for (std::size_t i = 0; i < numbers.size(); ++i)
-      numbers[i] = item(tuple, i, kind::integer).number;
-    return numbers;
-  }
-
-  /// A subclass is rebuilt from (function, class, arguments, attributes).
-  static const pickled& inner(const pickled& outermost, const inner_path& path) {
-    const pickled* object = &outermost;
-    for (const std::string_view attribute : path) {
-      if (function_of(*object).starts_with("_rebuild_parameter"))
-        object = &item(*object->arguments, 0, kind::call);
-      if (function_of(*object) != "_rebuild_from_type_v2")
-        fail("it is no tensor subclass, so it has no ", attribute);
-      const auto& entries = item(*object->arguments, 3, kind::dictionary).items;
-      std::size_t i = 0;
-      while (i + 1 < entries.size() && entries[i]->text != attribute)
-        i += 2;
-      if (i + 1 >= entries.size())
-        fail("it has no attribute ", attribute);
-      object = entries[i + 1];
-    }
-    return *object;
-  }
-
-  /// Looks through what wraps a parameter, or a tensor that has Python attributes.
-  stored_tensor rebuild(const pickled& object) {
-    constexpr int most_wrappers = 4;
-    const pickled *function = object.callee, *arguments = object.arguments;
-    for (int depth = 0; function != nullptr && depth <= most_wrappers; ++depth) {
-      const std::string_view name = function->text;
-      if (name == "_rebuild_tensor_v2" || name == "_rebuild_tensor_v3")
-        return rebuild_plain(*arguments, name.ends_with('3'));
-      if (name == "_rebuild_meta_tensor_no_storage" || name == "_reconstruct_fake_tensor")
-        stored_tensor::refuse_missing_data();
-      if (name == "_rebuild_from_type_v2") {
-        const pickled& type = item(*arguments, 1, kind::global);
-        if (!type.scope.starts_with("torch") || (type.text != "Tensor" && type.text != "Parameter"))
-          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported",
-               " as operands; export it after torchao.utils.unwrap_tensor_subclass");
-        function = &item(*arguments, 0, kind::global);
-        arguments = &item(*arguments, 2, kind::sequence);
-      } else if (name.starts_with("_rebuild_parameter")) {
-        const pickled& inner = item(*arguments, 0, kind::call);
-        function = inner.callee;
-        arguments = inner.arguments;
-      } else {
-        fail("it is made by ", function->scope, '.', name, ", and is not a plain dense tensor");
-      }
-    }
-    fail("it is not a tensor");
-  }
-
-  /// From (storage, offset, sizes, strides, requires_grad, hooks, [dtype], [flags]).
-  stored_tensor rebuild_plain(const pickled& arguments, bool has_dtype) {
-    constexpr std::size_t dtype_position = 6;
-    const pickled& storage = *item(arguments, 0, kind::persistent).arguments;
-    const pickled& type =
-        has_dtype ? item(arguments, dtype_position, kind::global) : item(storage, 1, kind::global);
-    const std::size_t flags = dtype_position + (has_dtype ? 1 : 0);
-    if (flags < arguments.items.size() && !arguments.items[flags]->items.empty())
-      fail("it is a lazily negated or conjugated view, which is not supported");
-    return {zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text)),
-            dtype_of_global(type.text),
-            {integers(item(arguments, 2, kind::sequence)),
-             integers(item(arguments, 3, kind::sequence)),
-             item(arguments, 1, kind::integer).number}};
-  }
-
-  zip_file zip_;
-  std::string folder_;
-  mapped_file bytes_;
-  pickle pickle_;
-  std::map<std::string_view, const pickled*> named_;
-};
-
-}
-
-// ---- graft/pt2/container/archive.hpp
-
-// The three layouts of a .pt2 file, and the files that are mistaken for one.
-
-#include <memory>
-
-namespace graft::inline v0::pt2::detail {
-
-/// Says what a file is that is not a zip.
-[[noreturn]] inline void refuse_foreign_file(std::string_view bytes) {
-  struct signature {
-    std::size_t offset;
-    std::string_view magic, meaning;
-  };
-  constexpr auto signatures = std::to_array<signature>({
-      {0, "version https://git-lfs", "a Git LFS pointer; fetch the model with `git lfs pull`"},
-      {0, "/annex/objects/", "a git-annex pointer; fetch the model with `git annex get`"},
-      {0, "\x80\x02", "a pickle, as an old torch.save wrote"},
-      {0, "\x80\x04", "a pickle"},
-      {0, "\x80\x05", "a pickle"},
-      {0, "\x1f\x8b", "compressed with gzip"},
-      {0, "\x93NUMPY", "a NumPy array"},
-      {0, "GGUF", "a GGUF model"},
-      {0, "<!DOCTYPE", "a web page"},
-      {0, "<!doctype", "a web page"},
-      {0, "<html", "a web page"},
-      {4, "TFL3", "a TFLite model"},
-      {4, "CIR0", "a Circle model"},
-      {4, "ET12", "an ExecuTorch program"},
-      {8, "{\"", "a safetensors file, with weights but no program"},
-  });
-  if (bytes.empty())
-    fail("the file is empty");
-  if (std::string_view("PK\3\4").starts_with(bytes))
-    fail("the file is truncated after ", bytes.size(), " bytes");
-  for (const auto& [offset, magic, meaning] : signatures)
-    if (offset < bytes.size() && bytes.substr(offset).starts_with(magic))
-      fail("this is not a .pt2 archive: it is ", meaning);
-  fail("this is not a .pt2 archive: it is not a zip file, as torch.export.save writes");
-}
-
-/// Says what a zip is that holds no exported program.
-[[noreturn]] inline void refuse_foreign_zip(const zip_file& zip) {
-  constexpr std::string_view advice = "; write one with torch.export.export and torch.export.save";
-  if (folder_of(zip, "constants.pkl"))
-    fail("this is a TorchScript module, not an exported program", advice);
-  if (folder_of(zip, "data.pkl"))
-    fail("this is a checkpoint from torch.save, not an exported program", advice);
-  for (const auto& [name, entry] : zip.entries()) {
-    if (name.find("data/aotinductor/") != std::string_view::npos)
-      fail("this is a package compiled by AOTInductor, with no exported program", advice);
-    if (name.ends_with(".pt2"))
-      fail("this is a zip file around ", name, "; unpack it first");
-  }
-  fail("this zip file holds no exported program", advice);
-}
-
-/// A method's parameters and buffers, or its constants: a pickled dictionary up to torch 2.8, and
-/// raw storages that a JSON file describes since.
-class tensor_store {
-public:
-  tensor_store(zip_file& zip, std::string folder, const std::string& config,
-               const std::string& pickle)
-      : zip_(&zip), folder_(std::move(folder)) {
-    if (zip.contains(folder_ + config)) {
-      config_ = std::make_unique<json_document>(zip.open(folder_ + config).text(), config);
-      for (const json entry : config_->root()["config"])
-        entries_.emplace(entry.key(), entry);
-    } else if (zip.contains(folder_ + pickle)) {
-      if (mapped_file file = zip.open(folder_ + pickle); file.size() > 0)
-        pickled_ = std::make_unique<saved_file>(std::move(file), zip_);
-    }
-  }
-
-  std::optional<stored_tensor> find(std::string_view name, const inner_path& path = {}) const {
-    if (pickled_)
-      return pickled_->tensor(name, path);
-    const auto found = entries_.find(name);
-    if (found == entries_.end())
-      return std::nullopt;
-    const json entry = found->second;
-    mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
-    if (entry["use_pickle"].boolean())
-      return saved_file(std::move(bytes), zip_).tensor(path);
-    if (!path.empty())
-      fail("it is no tensor subclass, so it has no ", path.front());
-    const json meta = entry["tensor_meta"];
-    stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
-    stored.layout.offset = sample_value(meta["storage_offset"]);
-    return stored;
-  }
-
-private:
-  zip_file* zip_;
-  std::string folder_;
-  std::unique_ptr<saved_file> pickled_;
-  std::unique_ptr<json_document> config_;
-  std::map<std::string_view, json> entries_;
-};
-
-class archive {
-public:
-  explicit archive(mapped_file file) : zip_(expect_zip(std::move(file))) {
-    if (const auto flat = folder_of(zip_, flat_program)) {
-      root_ = *flat;
-      flat_ = true;
-      methods_.emplace_back("model");
-    } else if (const auto rooted = folder_of(zip_, "archive_format")) {
-      root_ = *rooted;
-      find_methods();
-      expect_little_endian(zip_, root_);
-    }
-    if (methods_.empty())
-      refuse_foreign_zip(zip_);
-  }
-
-  /// Sorted. A program saved alone is called "model".
-  const std::vector<std::string>& methods() const { return methods_; }
-
-  json_document program(const std::string& method) {
-    const std::string name = flat_ ? std::string(flat_program) : "models/" + method + ".json";
-    const mapped_file file = zip_.open(root_ + name);
-    // Only the flat layout is old enough to have bare words.
-    const bool needs_quotes = flat_ && file.size() <= limits::document_size;
-    const std::string quoted = needs_quotes ? quote_bare_words(file.text()) : "";
-    json_document document(needs_quotes ? quoted : file.text(), name);
-    file.release();
-    expect_known_schema(document.root()["schema_version"]);
-    return document;
-  }
-
-  tensor_store weights(const std::string& method) {
-    return store(method, "weights", "serialized_state_dict.pt");
-  }
-  tensor_store constants(const std::string& method) {
-    return store(method, "constants", "serialized_constants.pt");
-  }
-
-  /// Empty if none were saved.
-  std::vector<stored_tensor> sample_inputs(const std::string& method) {
-    const std::string name =
-        root_ + (flat_ ? "serialized_example_inputs.pt" : "data/sample_inputs/" + method + ".pt");
-    if (!zip_.contains(name) || zip_.open(name).size() == 0)
-      return {};
-    return saved_file(zip_.open(name), &zip_).all_tensors();
-  }
-
-  void check_checksums() { zip_.check_checksums(); }
-
-private:
-  static constexpr std::string_view flat_program = "serialized_exported_program.json";
-
-  static mapped_file expect_zip(mapped_file file) {
-    if (!zip_file::starts_like_one(file.text()))
-      refuse_foreign_file(file.text());
-    return file;
-  }
-
-  static void expect_known_schema(json version) {
-    constexpr std::int64_t known_major = 8;
-    const std::int64_t major =
-        (version.is(json_kind::object) ? version["major"] : version).integer();
-    if (major != known_major)
-      fail("the archive has schema version ", major, ", which is ",
-           major < known_major ? "older" : "newer", " than version ", known_major,
-           ", the one that graft reads; torch 2.6 is the oldest that writes it");
-  }
-
-  void find_methods() {
-    const std::string folder = root_ + "models/";
-    constexpr std::string_view suffix = ".json";
-    for (const auto& [name, entry] : zip_.entries())
-      if (name.starts_with(folder) && name.ends_with(suffix) && name[folder.size()] != '.')
-        methods_.emplace_back(
-            name.substr(folder.size(), name.size() - folder.size() - suffix.size()));
-  }
-
-  tensor_store store(const std::string& method, const char* kind, const char* flat_name) {
-    return {zip_, flat_ ? root_ : message(root_, "data/", kind, '/'),
-            message(method, '_', kind, "_config.json"), flat_ ? flat_name : method + ".pt"};
-  }
-
-  zip_file zip_;
-  std::string root_;
-  bool flat_ = false;
-  std::vector<std::string> methods_;
-};
-
-}
-
 // ---- graft/pt2/program/targets.hpp
 
 // From a node's target, such as `torch.ops.aten.add_.Tensor`, to its converter.
@@ -34022,6 +33508,385 @@ inline void autocast(std::string_view name, std::vector<argument>& arguments, dt
         if (!tensor->is_number && is_floating(tensor->value.element()))
           tensor->value = tensor->value.cast(result);
 }
+
+}
+
+// ---- graft/pt2/container/pickle.hpp
+
+// Python's pickle format, as data only: a call is recorded, and nothing is ever run.
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::pt2::detail {
+
+struct pickled {
+  enum class kind : std::uint8_t {
+    other,      ///< None, a float or bytes: nothing that we look into.
+    integer,    ///< In `number`; booleans too.
+    string,     ///< In `text`.
+    global,     ///< The name `text` in `scope`.
+    sequence,   ///< A tuple or list of `items`.
+    dictionary, ///< `items` holds keys and values in turn.
+    call,       ///< Of `callee` on `arguments`; `items` and `state` are what was put in afterwards.
+    persistent, ///< A reference, described by `arguments`, to something outside the pickle.
+  };
+  kind is = kind::other;
+  std::int64_t number = 0;
+  std::string_view text{}, scope{};
+  const pickled *callee = nullptr, *arguments = nullptr, *state = nullptr;
+  std::vector<const pickled*> items{};
+};
+
+/// The objects of one pickle, which refer into its bytes. They may be shared and form cycles.
+class pickle {
+public:
+  explicit pickle(std::string_view bytes) : input_(bytes, "a pickle") {
+    if (bytes.size() > limits::document_size)
+      fail("a pickle is larger than the limit of ", limits::document_size, " bytes");
+    for (std::size_t steps = 0; root_ == nullptr; ++steps) {
+      if (std::max(objects_.size(), memo_.size()) > limits::pickle_objects ||
+          steps > 4 * limits::pickle_objects)
+        fail("a pickle holds more than the limit of ", limits::pickle_objects, " objects");
+      step(static_cast<opcode>(input_.number(1)));
+    }
+  }
+  pickle(const pickle&) = delete;
+  pickle& operator=(const pickle&) = delete;
+
+  const pickled& root() const { return *root_; }
+
+private:
+  using kind = pickled::kind;
+
+  // clang-format off
+  enum class opcode : std::uint8_t {
+    mark = '(', stop = '.', pop = '0', none = 'N', float64 = 'G', int4 = 'J', int1 = 'K',
+    int2 = 'M', text4 = 'X', bytes4 = 'B', bytes1 = 'C', global = 'c', reduce = 'R', build = 'b',
+    persistent_id = 'Q', tuple0 = ')', tuple = 't', list = ']', append = 'a', appends = 'e',
+    dictionary = '}', set_item = 's', set_items = 'u', get1 = 'h', get4 = 'j', put1 = 'q',
+    put4 = 'r', protocol = 0x80, new_object = 0x81, tuple1 = 0x85, tuple2 = 0x86, tuple3 = 0x87,
+    new_true = 0x88, new_false = 0x89, long1 = 0x8a, text1 = 0x8c, text8 = 0x8d, bytes8 = 0x8e,
+    set = 0x8f, add_items = 0x90, frozen_set = 0x91, stack_global = 0x93, memoize = 0x94,
+    frame = 0x95,
+  };
+
+  void step(opcode code) {
+    switch (code) {
+    case opcode::protocol:      input_.take(1); return;
+    case opcode::frame:         input_.take(8); return;
+    case opcode::stop:          root_ = pop(); return;
+    case opcode::pop:           pop(); return;
+    case opcode::mark:          return marks_.push_back(stack_.size());
+    case opcode::none:          return push({});
+    case opcode::float64:       return skip(8);
+    case opcode::bytes1:        return skip(input_.number(1));
+    case opcode::bytes4:        return skip(input_.number(4));
+    case opcode::bytes8:        return skip(input_.number(8));
+    case opcode::new_false:     return push_integer(0);
+    case opcode::new_true:      return push_integer(1);
+    case opcode::int1:          return push_integer(input_.number(1));
+    case opcode::int2:          return push_integer(input_.number(2));
+    case opcode::int4:          return push_signed(4);
+    case opcode::long1:         return push_signed(input_.number(1));
+    case opcode::text1:         return push_text(1);
+    case opcode::text4:         return push_text(4);
+    case opcode::text8:         return push_text(8);
+    case opcode::global:        return push_global(input_.line());
+    case opcode::stack_global:  return push_global_from_stack();
+    case opcode::list:
+    case opcode::set:
+    case opcode::tuple0:        return push_sequence(0);
+    case opcode::tuple1:        return push_sequence(1);
+    case opcode::tuple2:        return push_sequence(2);
+    case opcode::tuple3:        return push_sequence(3);
+    case opcode::frozen_set:
+    case opcode::tuple:         return push_sequence(since_mark());
+    case opcode::dictionary:    return push({.is = kind::dictionary});
+    case opcode::append:        return fill(1);
+    case opcode::set_item:      return fill(2);
+    case opcode::appends:
+    case opcode::add_items:
+    case opcode::set_items:     return fill(since_mark());
+    case opcode::reduce:
+    case opcode::new_object:    return push_call();
+    case opcode::build:         return set_state(pop());
+    case opcode::persistent_id: return push({.is = kind::persistent, .arguments = pop()});
+    case opcode::memoize:       return remember(memo_.size());
+    case opcode::put1:          return remember(input_.number(1));
+    case opcode::put4:          return remember(input_.number(4));
+    case opcode::get1:          return recall(input_.number(1));
+    case opcode::get4:          return recall(input_.number(4));
+    }
+    fail("a pickle holds the opcode ", static_cast<int>(code), ", which is not plain data");
+  }
+  // clang-format on
+
+  static void expect(bool sound) {
+    if (!sound)
+      fail("a pickle is damaged");
+  }
+
+  void push(pickled object) { stack_.push_back(&objects_.emplace_back(std::move(object))); }
+  pickled* top() const {
+    expect(!stack_.empty());
+    return stack_.back();
+  }
+  pickled* pop() {
+    pickled* object = top();
+    stack_.pop_back();
+    return object;
+  }
+  std::vector<const pickled*> pop(std::size_t count) {
+    expect(count <= stack_.size());
+    std::vector<const pickled*> items(stack_.end() - static_cast<std::ptrdiff_t>(count),
+                                      stack_.end());
+    stack_.resize(stack_.size() - count);
+    return items;
+  }
+  std::size_t since_mark() {
+    expect(!marks_.empty() && marks_.back() <= stack_.size());
+    const std::size_t count = stack_.size() - marks_.back();
+    marks_.pop_back();
+    return count;
+  }
+
+  void skip(std::uint64_t length) {
+    input_.take(length);
+    push({});
+  }
+  void push_integer(std::uint64_t bits) {
+    push({.is = kind::integer, .number = static_cast<std::int64_t>(bits)});
+  }
+  void push_signed(std::size_t width) {
+    if (width > 8)
+      return skip(width);
+    const std::uint64_t sign = width == 0 ? 0 : std::uint64_t{1} << (8 * width - 1);
+    push_integer((input_.number(width) ^ sign) - sign);
+  }
+  void push_text(std::size_t width) {
+    push({.is = kind::string, .text = input_.take(input_.number(width))});
+  }
+  void push_global(std::string_view scope) {
+    push({.is = kind::global, .text = input_.line(), .scope = scope});
+  }
+  void push_global_from_stack() {
+    const auto names = pop(2);
+    push({.is = kind::global, .text = names[1]->text, .scope = names[0]->text});
+  }
+  void push_sequence(std::size_t count) { push({.is = kind::sequence, .items = pop(count)}); }
+  void push_call() {
+    const auto parts = pop(2);
+    push({.is = kind::call, .callee = parts[0], .arguments = parts[1]});
+  }
+  void fill(std::size_t count) {
+    const auto items = pop(count);
+    top()->items.insert(top()->items.end(), items.begin(), items.end());
+  }
+  void set_state(const pickled* state) { top()->state = state; }
+  void remember(std::uint64_t slot) { memo_[slot] = top(); }
+  void recall(std::uint64_t slot) {
+    expect(memo_.contains(slot));
+    stack_.push_back(memo_[slot]);
+  }
+
+  byte_reader input_;
+  std::deque<pickled> objects_;
+  std::vector<pickled*> stack_;
+  std::vector<std::size_t> marks_;
+  std::map<std::uint64_t, pickled*> memo_;
+  const pickled* root_ = nullptr;
+};
+
+}
+
+// ---- graft/pt2/container/saved_file.hpp
+
+// What `torch.save` writes: a zip of one pickle and of the storages that it refers to.
+
+#include <map>
+#include <vector>
+
+namespace graft::inline v0::pt2::detail {
+
+/// The folder, with its slash, that holds a file of this name and lies at most one level down.
+inline std::optional<std::string> folder_of(const zip_file& zip, std::string_view file) {
+  for (const auto& [name, entry] : zip.entries())
+    if (const std::size_t start = name.find('/') + 1; name.substr(start) == file)
+      return std::string(name.substr(0, start));
+  return std::nullopt;
+}
+
+inline void expect_little_endian(zip_file& zip, const std::string& folder) {
+  if (zip.contains(folder + "byteorder") && zip.open(folder + "byteorder").text() == "big")
+    fail("the archive was saved on a big-endian machine, which is not supported");
+}
+
+/// The attributes that lead from a tensor subclass to a plain tensor within it. Empty for a tensor
+/// that is plain itself.
+using inner_path = std::vector<std::string_view>;
+
+class saved_file {
+public:
+  explicit saved_file(mapped_file file, const zip_file* outer = nullptr)
+      : zip_(std::move(file), outer), folder_(folder_of(zip_, "data.pkl").value_or("")),
+        bytes_(zip_.open(folder_ + "data.pkl")), pickle_(bytes_.text()) {
+    expect_little_endian(zip_, folder_);
+    const auto& items = pickle_.root().items;
+    for (std::size_t i = 0; i + 1 < items.size(); i += 2)
+      named_[items[i]->text] = items[i + 1];
+  }
+
+  /// For a saved tensor.
+  stored_tensor tensor(const inner_path& path = {}) { return rebuild(inner(pickle_.root(), path)); }
+
+  /// For a saved dictionary.
+  std::optional<stored_tensor> tensor(std::string_view name, const inner_path& path = {}) {
+    const auto found = named_.find(name);
+    return found == named_.end() ? std::nullopt
+                                 : std::optional(rebuild(inner(*found->second, path)));
+  }
+
+  /// If the saved tensor is torchao's `Int8Tensor` and leaves activations alone, the attributes
+  /// that hold its codes, its scales and any zero points. Otherwise nothing.
+  inner_path int8_parts() const {
+    const pickled& root = pickle_.root();
+    if (function_of(root) != "_rebuild_from_type_v2" ||
+        item(*root.arguments, 1, kind::global).text != "Int8Tensor")
+      return {};
+    const auto holds = [&](std::string_view name) {
+      const pickled* found = attribute_of(root, name);
+      return found != nullptr && found->is != kind::other;
+    };
+    if (holds("act_quant_kwargs") || holds("act_pre_scale"))
+      return {};
+    return holds("zero_point") ? inner_path{"qdata", "scale", "zero_point"}
+                               : inner_path{"qdata", "scale"};
+  }
+
+  /// For anything else: the tensors in its lists, dictionaries and objects, in order.
+  std::vector<stored_tensor> all_tensors() {
+    std::vector<stored_tensor> found;
+    std::vector<const pickled*> pending{&pickle_.root()};
+    for (std::size_t met = 1; !pending.empty();) {
+      const pickled& object = *pending.back();
+      pending.pop_back();
+      if (function_of(object).starts_with("_rebuild_")) {
+        if (found.size() == limits::sample_inputs)
+          fail("there are more sample inputs than the limit of ", limits::sample_inputs);
+        found.push_back(rebuild(object));
+        continue;
+      }
+      // Each mention takes a byte of the pickle, unless containers are shared or hold themselves.
+      met += object.items.size() + 1;
+      if (met > 4 * std::min(bytes_.size(), limits::pickle_objects))
+        fail("the sample inputs repeat themselves without end");
+      if (object.state != nullptr)
+        pending.push_back(object.state);
+      pending.insert(pending.end(), object.items.rbegin(), object.items.rend());
+      if (object.arguments != nullptr)
+        pending.push_back(object.arguments);
+    }
+    return found;
+  }
+
+private:
+  using kind = pickled::kind;
+
+  static std::string_view function_of(const pickled& object) {
+    const bool ours = object.is == kind::call && object.callee->scope.starts_with("torch.");
+    return ours ? object.callee->text : "";
+  }
+
+  static const pickled& item(const pickled& tuple, std::size_t index, kind expected) {
+    if (index >= tuple.items.size() || tuple.items[index]->is != expected)
+      fail("its pickle does not describe a plain tensor");
+    return *tuple.items[index];
+  }
+
+  static std::vector<std::int64_t> integers(const pickled& tuple) {
+    graft::tensor::detail::check_rank_limit(tuple.items.size());
+    std::vector<std::int64_t> numbers(tuple.items.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      numbers[i] = item(tuple, i, kind::integer).number;
+    return numbers;
+  }
+
+  /// A subclass is rebuilt from (function, class, arguments, attributes). Null if it has no such.
+  static const pickled* attribute_of(const pickled& subclass, std::string_view name) {
+    const auto& entries = item(*subclass.arguments, 3, kind::dictionary).items;
+    for (std::size_t i = 0; i + 1 < entries.size(); i += 2)
+      if (entries[i]->text == name)
+        return entries[i + 1];
+    return nullptr;
+  }
+
+  static const pickled& inner(const pickled& outermost, const inner_path& path) {
+    const pickled* object = &outermost;
+    for (const std::string_view attribute : path) {
+      if (function_of(*object).starts_with("_rebuild_parameter"))
+        object = &item(*object->arguments, 0, kind::call);
+      object = function_of(*object) == "_rebuild_from_type_v2" ? attribute_of(*object, attribute)
+                                                               : nullptr;
+      if (object == nullptr)
+        fail("it is no tensor subclass with the attribute ", attribute);
+    }
+    return *object;
+  }
+
+  /// Looks through what wraps a parameter, or a tensor that has Python attributes.
+  stored_tensor rebuild(const pickled& object) {
+    constexpr int most_wrappers = 4;
+    const pickled *function = object.callee, *arguments = object.arguments;
+    for (int depth = 0; function != nullptr && depth <= most_wrappers; ++depth) {
+      const std::string_view name = function->text;
+      if (name == "_rebuild_tensor_v2" || name == "_rebuild_tensor_v3")
+        return rebuild_plain(*arguments, name.ends_with('3'));
+      if (name == "_rebuild_meta_tensor_no_storage" || name == "_reconstruct_fake_tensor")
+        stored_tensor::refuse_missing_data();
+      if (name == "_rebuild_from_type_v2") {
+        const pickled& type = item(*arguments, 1, kind::global);
+        if (!type.scope.starts_with("torch") || (type.text != "Tensor" && type.text != "Parameter"))
+          fail("it is a ", type.scope, '.', type.text, ", and tensor subclasses are not supported",
+               " as operands; export it after torchao.utils.unwrap_tensor_subclass");
+        function = &item(*arguments, 0, kind::global);
+        arguments = &item(*arguments, 2, kind::sequence);
+      } else if (name.starts_with("_rebuild_parameter")) {
+        const pickled& inner = item(*arguments, 0, kind::call);
+        function = inner.callee;
+        arguments = inner.arguments;
+      } else {
+        fail("it is made by ", function->scope, '.', name, ", and is not a plain dense tensor");
+      }
+    }
+    fail("it is not a tensor");
+  }
+
+  /// From (storage, offset, sizes, strides, requires_grad, hooks, [dtype], [flags]).
+  stored_tensor rebuild_plain(const pickled& arguments, bool has_dtype) {
+    constexpr std::size_t dtype_position = 6;
+    const pickled& storage = *item(arguments, 0, kind::persistent).arguments;
+    const pickled& type =
+        has_dtype ? item(arguments, dtype_position, kind::global) : item(storage, 1, kind::global);
+    const std::size_t flags = dtype_position + (has_dtype ? 1 : 0);
+    if (flags < arguments.items.size() && !arguments.items[flags]->items.empty())
+      fail("it is a lazily negated or conjugated view, which is not supported");
+    return {zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text)),
+            dtype_of_global(type.text),
+            {integers(item(arguments, 2, kind::sequence)),
+             integers(item(arguments, 3, kind::sequence)),
+             item(arguments, 1, kind::integer).number}};
+  }
+
+  zip_file zip_;
+  std::string folder_;
+  mapped_file bytes_;
+  pickle pickle_;
+  std::map<std::string_view, const pickled*> named_;
+};
 
 }
 
@@ -34876,9 +34741,208 @@ private:
 
 }
 
-// ---- graft/pt2/program/method_reader.hpp
+// ---- graft/pt2/container/archive.hpp
 
-// Reads one method: its signature, its weights, and what it leaves changed.
+// The three layouts of a .pt2 file, and the files that are mistaken for one.
+
+#include <memory>
+
+namespace graft::inline v0::pt2::detail {
+
+/// Says what a file is that is not a zip.
+[[noreturn]] inline void refuse_foreign_file(std::string_view bytes) {
+  struct signature {
+    std::size_t offset;
+    std::string_view magic, meaning;
+  };
+  constexpr auto signatures = std::to_array<signature>({
+      {0, "version https://git-lfs", "a Git LFS pointer; fetch the model with `git lfs pull`"},
+      {0, "/annex/objects/", "a git-annex pointer; fetch the model with `git annex get`"},
+      {0, "\x80\x02", "a pickle, as an old torch.save wrote"},
+      {0, "\x80\x04", "a pickle"},
+      {0, "\x80\x05", "a pickle"},
+      {0, "\x1f\x8b", "compressed with gzip"},
+      {0, "\x93NUMPY", "a NumPy array"},
+      {0, "GGUF", "a GGUF model"},
+      {0, "<!DOCTYPE", "a web page"},
+      {0, "<!doctype", "a web page"},
+      {0, "<html", "a web page"},
+      {4, "TFL3", "a TFLite model"},
+      {4, "CIR0", "a Circle model"},
+      {4, "ET12", "an ExecuTorch program"},
+      {8, "{\"", "a safetensors file, with weights but no program"},
+  });
+  if (bytes.empty())
+    fail("the file is empty");
+  if (std::string_view("PK\3\4").starts_with(bytes))
+    fail("the file is truncated after ", bytes.size(), " bytes");
+  for (const auto& [offset, magic, meaning] : signatures)
+    if (offset < bytes.size() && bytes.substr(offset).starts_with(magic))
+      fail("this is not a .pt2 archive: it is ", meaning);
+  fail("this is not a .pt2 archive: it is not a zip file, as torch.export.save writes");
+}
+
+/// Says what a zip is that holds no exported program.
+[[noreturn]] inline void refuse_foreign_zip(const zip_file& zip) {
+  constexpr std::string_view advice = "; write one with torch.export.export and torch.export.save";
+  if (folder_of(zip, "constants.pkl"))
+    fail("this is a TorchScript module, not an exported program", advice);
+  if (folder_of(zip, "data.pkl"))
+    fail("this is a checkpoint from torch.save, not an exported program", advice);
+  for (const auto& [name, entry] : zip.entries()) {
+    if (name.find("data/aotinductor/") != std::string_view::npos)
+      fail("this is a package compiled by AOTInductor, with no exported program", advice);
+    if (name.ends_with(".pt2"))
+      fail("this is a zip file around ", name, "; unpack it first");
+  }
+  fail("this zip file holds no exported program", advice);
+}
+
+/// A method's parameters and buffers, or its constants: a pickled dictionary up to torch 2.8, and
+/// raw storages that a JSON file describes since.
+class tensor_store {
+public:
+  tensor_store(zip_file& zip, std::string folder, const std::string& config,
+               const std::string& pickle)
+      : zip_(&zip), folder_(std::move(folder)) {
+    if (zip.contains(folder_ + config)) {
+      config_ = std::make_unique<json_document>(zip.open(folder_ + config).text(), config);
+      for (const json entry : config_->root()["config"])
+        entries_.emplace(entry.key(), entry);
+    } else if (zip.contains(folder_ + pickle)) {
+      if (mapped_file file = zip.open(folder_ + pickle); file.size() > 0)
+        pickled_ = std::make_unique<saved_file>(std::move(file), zip_);
+    }
+  }
+
+  std::optional<stored_tensor> find(std::string_view name, const inner_path& path = {}) const {
+    if (pickled_)
+      return pickled_->tensor(name, path);
+    const auto found = entries_.find(name);
+    if (found == entries_.end())
+      return std::nullopt;
+    const json entry = found->second;
+    mapped_file bytes = zip_->open(message(folder_, entry["path_name"].string()));
+    if (entry["use_pickle"].boolean())
+      return saved_file(std::move(bytes), zip_).tensor(path);
+    if (!path.empty())
+      fail("it is no tensor subclass, so it has no ", path.front());
+    const json meta = entry["tensor_meta"];
+    stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
+    stored.layout.offset = sample_value(meta["storage_offset"]);
+    return stored;
+  }
+
+  /// As for `saved_file`.
+  inner_path int8_parts(std::string_view name) const {
+    const auto found = entries_.find(name);
+    if (found == entries_.end() || !found->second["use_pickle"].boolean())
+      return {};
+    return saved_file(zip_->open(message(folder_, found->second["path_name"].string())), zip_)
+        .int8_parts();
+  }
+
+private:
+  zip_file* zip_;
+  std::string folder_;
+  std::unique_ptr<saved_file> pickled_;
+  std::unique_ptr<json_document> config_;
+  std::map<std::string_view, json> entries_;
+};
+
+class archive {
+public:
+  explicit archive(mapped_file file) : zip_(expect_zip(std::move(file))) {
+    if (const auto flat = folder_of(zip_, flat_program)) {
+      root_ = *flat;
+      flat_ = true;
+      methods_.emplace_back("model");
+    } else if (const auto rooted = folder_of(zip_, "archive_format")) {
+      root_ = *rooted;
+      find_methods();
+      expect_little_endian(zip_, root_);
+    }
+    if (methods_.empty())
+      refuse_foreign_zip(zip_);
+  }
+
+  /// Sorted. A program saved alone is called "model".
+  const std::vector<std::string>& methods() const { return methods_; }
+
+  json_document program(const std::string& method) {
+    const std::string name = flat_ ? std::string(flat_program) : "models/" + method + ".json";
+    const mapped_file file = zip_.open(root_ + name);
+    // Only the flat layout is old enough to have bare words.
+    const bool needs_quotes = flat_ && file.size() <= limits::document_size;
+    const std::string quoted = needs_quotes ? quote_bare_words(file.text()) : "";
+    json_document document(needs_quotes ? quoted : file.text(), name);
+    file.release();
+    expect_known_schema(document.root()["schema_version"]);
+    return document;
+  }
+
+  tensor_store weights(const std::string& method) {
+    return store(method, "weights", "serialized_state_dict.pt");
+  }
+  tensor_store constants(const std::string& method) {
+    return store(method, "constants", "serialized_constants.pt");
+  }
+
+  /// Empty if none were saved.
+  std::vector<stored_tensor> sample_inputs(const std::string& method) {
+    const std::string name =
+        root_ + (flat_ ? "serialized_example_inputs.pt" : "data/sample_inputs/" + method + ".pt");
+    if (!zip_.contains(name) || zip_.open(name).size() == 0)
+      return {};
+    return saved_file(zip_.open(name), &zip_).all_tensors();
+  }
+
+  void check_checksums() { zip_.check_checksums(); }
+
+private:
+  static constexpr std::string_view flat_program = "serialized_exported_program.json";
+
+  static mapped_file expect_zip(mapped_file file) {
+    if (!zip_file::starts_like_one(file.text()))
+      refuse_foreign_file(file.text());
+    return file;
+  }
+
+  static void expect_known_schema(json version) {
+    constexpr std::int64_t known_major = 8;
+    const std::int64_t major =
+        (version.is(json_kind::object) ? version["major"] : version).integer();
+    if (major != known_major)
+      fail("the archive has schema version ", major, ", which is ",
+           major < known_major ? "older" : "newer", " than version ", known_major,
+           ", the one that graft reads; torch 2.6 is the oldest that writes it");
+  }
+
+  void find_methods() {
+    const std::string folder = root_ + "models/";
+    constexpr std::string_view suffix = ".json";
+    for (const auto& [name, entry] : zip_.entries())
+      if (name.starts_with(folder) && name.ends_with(suffix) && name[folder.size()] != '.')
+        methods_.emplace_back(
+            name.substr(folder.size(), name.size() - folder.size() - suffix.size()));
+  }
+
+  tensor_store store(const std::string& method, const char* kind, const char* flat_name) {
+    return {zip_, flat_ ? root_ : message(root_, "data/", kind, '/'),
+            message(method, '_', kind, "_config.json"), flat_ ? flat_name : method + ".pt"};
+  }
+
+  zip_file zip_;
+  std::string root_;
+  bool flat_ = false;
+  std::vector<std::string> methods_;
+};
+
+}
+
+// ---- graft/pt2/program/weight_reader.hpp
+
+// Opens the parameters, buffers and constants of one method, and tells which are one tensor.
 
 namespace graft::inline v0::pt2::detail {
 
@@ -34894,17 +34958,172 @@ using state_table = std::map<std::string, tensor::array, std::less<>>;
 /// cache, as a constant. This gives the name of the state that each such constant is.
 using lifted_states = std::map<std::string, std::string, std::less<>>;
 
+struct open_weight {
+  bool is_constant;
+  std::string name;
+  tensor_id id;
+  /// Where it lies in the archive.
+  mapped_file bytes;
+  tensor::array data;
+};
+
+class weight_reader {
+public:
+  /// Those that the graph has used.
+  std::vector<open_weight> opened;
+  std::vector<std::string_view> buffers;
+
+  /// `function` is the name that the method gets.
+  weight_reader(archive& file, const std::string& method, std::string function, state_table& states,
+                lifted_states lifted, tensor_graph& g, memory& tensors, const size_table& sizes)
+      : function_(std::move(function)), states_(states), lifted_(std::move(lifted)),
+        weights_(file.weights(method)), constants_(file.constants(method)), graph_(g),
+        tensors_(tensors), sizes_(sizes) {}
+
+  /// A tensor within a subclass is named like `layer.weight.scale`.
+  tensor_id open(bool is_constant, std::string_view stored_name, const inner_path& path,
+                 const tensor_type& declared, std::optional<json> meta) {
+    const auto lifted = lifted_.find(stored_name);
+    std::string name(lifted == lifted_.end() ? stored_name : lifted->second);
+    for (const std::string_view attribute : path)
+      name += message('.', attribute);
+    if (const auto known = ids_.find(name); known != ids_.end())
+      return known->second;
+    try {
+      if (!meta)
+        fail("the archive does not hold it");
+      const inner_path parts = path.empty() ? weights_.int8_parts(stored_name) : inner_path{};
+      const open_weight weight = parts.empty() ? plain(is_constant && lifted == lifted_.end(), name,
+                                                       stored_name, path, declared, *meta)
+                                               : dequantized(name, parts, declared, *meta);
+      opened.push_back(weight);
+      return ids_[name] = weight.id;
+    } catch (const error& cause) {
+      fail("the weight ", name, ": ", cause.what());
+    }
+  }
+
+  /// The constants that the model has written to, under their own or another name. Empty if they
+  /// were known from the start.
+  lifted_states written_constants() {
+    lifted_states found;
+    for (const open_weight& written : opened)
+      if (lifted_.empty() && tensors_.was_written(written.id))
+        for (const open_weight& other : opened)
+          if (other.is_constant && is_same_view(other.data, written.data))
+            found.emplace(other.name, buffer_behind(written));
+    return found;
+  }
+
+private:
+  /// Buffers that are not persistent lie with the constants.
+  stored_tensor stored(std::string_view name, const inner_path& path = {}) const {
+    std::optional<stored_tensor> found = weights_.find(name, path);
+    found = found ? found : constants_.find(name, path);
+    if (!found)
+      fail("the archive does not hold it");
+    return *found;
+  }
+
+  /// Methods share a state of one name, unless their contents show them to be different tensors.
+  tensor::state_op shared_state(const std::string& name, const tensor::array& data) {
+    const auto [entry, fresh] = states_.emplace(name, data);
+    if (fresh || same_contents(entry->second, data))
+      return {name, entry->second};
+    return {message(function_, ':', name), data};
+  }
+
+  open_weight plain(bool is_constant, const std::string& name, std::string_view stored_name,
+                    const inner_path& path, const tensor_type& declared, json meta) {
+    const stored_tensor source = stored(stored_name, path);
+    const tensor::array data = array_of(source);
+    check_type(type_of(data), declared, sizes_);
+    if (is_constant)
+      return {true, name, tensors_.fresh(tensor::make_constant(graph_, data), meta),
+              source.window(), data};
+    const tensor::state_op state = shared_state(name, data);
+    return {false, state.name, tensors_.fresh(graph_.add(state), meta), source.window(), data};
+  }
+
+  /// An embedding takes torchao's `Int8Tensor` whole. `parts` are its codes and their parameters.
+  open_weight dequantized(const std::string& name, const inner_path& parts,
+                          const tensor_type& declared, json meta) {
+    exprs held;
+    for (const std::string_view part : parts)
+      held.emplace_back(graph_, graph_.add(shared_state(message(name, '.', part),
+                                                        array_of(stored(name, {part})))));
+    tensor::check_rank(held[1].type(), held[0].rank(), "its scale");
+    dimensions block;
+    for (std::int64_t axis = 0; axis < held[0].rank(); ++axis)
+      block.push_back(floor_div(held[0].size(axis), held[1].size(axis)));
+    const expr floats =
+        aten::scaled_blocks({held[0], block}, held[1], held.size() > 2 ? held[2] : expr(),
+                            held[0].type().with(declared.element));
+    check_type(floats.type(), declared, sizes_);
+    return {false, name, tensors_.fresh(floats, meta), {}, {}};
+  }
+
+  static bool is_same_view(const tensor::array& a, const tensor::array& b) {
+    return a.data() == b.data() && type_of(a) == type_of(b) && a.strides() == b.strides();
+  }
+
+  /// The name of the buffer that a tensor is, or else its own. A persistent buffer is saved apart
+  /// from its constant, so only its contents can tell.
+  std::string buffer_behind(const open_weight& written) {
+    std::vector<std::string_view> alike;
+    for (const std::string_view buffer : buffers) {
+      const tensor::array data = array_of(stored(buffer));
+      if (is_same_view(data, written.data))
+        return std::string(buffer);
+      if (weights_.find(buffer) && same_contents(data, written.data))
+        alike.push_back(buffer);
+    }
+    for (const std::string_view buffer : alike)
+      if (ids_.contains(buffer))
+        fail("the model writes to the constant ", written.name,
+             ", and the archive does not say whether that is the buffer ", buffer,
+             "; export with strict=True, or register the buffer with persistent=False");
+    const auto is_same = [&](const open_weight& other) {
+      return is_same_view(other.data, written.data);
+    };
+    const auto is_rival = [&](const open_weight& other) {
+      return other.is_constant && !is_same(other) && same_contents(other.data, written.data);
+    };
+    if (alike.size() == 1 && std::ranges::none_of(opened, is_rival))
+      return std::string(alike.front());
+    return std::ranges::find_if(opened, is_same)->name;
+  }
+
+  std::string function_;
+  state_table& states_;
+  lifted_states lifted_;
+  tensor_store weights_, constants_;
+  tensor_graph& graph_;
+  memory& tensors_;
+  const size_table& sizes_;
+  std::map<std::string, tensor_id, std::less<>> ids_;
+};
+
+}
+
+// ---- graft/pt2/program/method_reader.hpp
+
+// Reads one method: its signature, its nodes, and what it leaves changed.
+
+namespace graft::inline v0::pt2::detail {
+
 class method_reader {
 public:
   /// Adds the archive's `method` to `m`, as the function `name`.
   method_reader(archive& file, const std::string& method, const std::string& name, tensor_module& m,
                 std::vector<const spelling_table*> spellings, state_table& states,
                 lifted_states lifted = {})
-      : name_(name), states_(states), lifted_(std::move(lifted)), document_(file.program(method)),
-        module_(document_.root()["graph_module"]), weights_(file.weights(method)),
-        constants_(file.constants(method)), targets_(std::move(spellings)),
-        sizes_(document_.root(), user_inputs()), names_(module_["graph"], sizes_),
-        reader_(m, name, targets_, sizes_), graph_(reader_.graph()) {}
+      : document_(file.program(method)), module_(document_.root()["graph_module"]),
+        targets_(std::move(spellings)), sizes_(document_.root(), user_inputs()),
+        names_(module_["graph"], sizes_), reader_(m, name, targets_, sizes_),
+        graph_(reader_.graph()),
+        weights_(file, method, name, states, std::move(lifted), graph_, reader_.tensors(), sizes_) {
+  }
 
   /// Unless the result is empty, the function is unfinished, and must be read anew with that.
   lifted_states read() {
@@ -34912,11 +35131,14 @@ public:
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
     read_outputs();
-    if (lifted_states found = written_constants(); !found.empty())
+    if (lifted_states found = weights_.written_constants(); !found.empty())
       return found;
-    for (const outside_tensor& outside : writable_)
-      if (reader_.tensors().was_written(outside.id))
-        publish(outside);
+    for (const auto& [name, id] : inputs_)
+      if (reader_.tensors().was_written(id))
+        graph_.output(name + "_after", reader_.tensors().read(id));
+    for (const open_weight& weight : weights_.opened)
+      if (reader_.tensors().was_written(weight.id))
+        publish(weight);
     finish(graph_);
     for (const size_condition& guard : sizes_.guards())
       tensor::add_guard(graph_, guard);
@@ -34926,16 +35148,6 @@ public:
   }
 
 private:
-  /// A tensor that outlives the call.
-  struct outside_tensor {
-    std::string_view kind;
-    std::string name;
-    tensor_id id;
-    /// Where a weight lies in the archive.
-    mapped_file bytes{};
-    tensor::array data{};
-  };
-
   std::vector<json> user_inputs() const {
     std::vector<json> inputs;
     for (const json spec : module_["signature"]["input_specs"])
@@ -34956,9 +35168,9 @@ private:
       const std::string_view name = spec[message(kind, "_name")].string();
       placeholders_.emplace(name, spec["arg"]["name"]);
       if (kind == "buffer")
-        buffers_.push_back(name);
+        weights_.buffers.push_back(name);
       names_.bind(spec["arg"]["name"].string(), scope::weight{[=, this](const auto&... declared) {
-                    return open_weight(kind, name, declared...);
+                    return weights_.open(kind == "tensor_constant", name, declared...);
                   }});
     } else if (kind != "constant_input") {
       fail("an input of the kind ", kind, " is not supported");
@@ -34969,98 +35181,11 @@ private:
   void add_input(std::string_view name) {
     const value input = graph_.input(std::string(name), names_.type(name));
     if (const auto meta = names_.meta(name)) {
-      writable_.push_back({"user_input", std::string(name), reader_.tensors().fresh(input, *meta)});
-      names_.bind(name, writable_.back().id);
+      inputs_.emplace_back(name, reader_.tensors().fresh(input, *meta));
+      names_.bind(name, inputs_.back().second);
     } else {
       reader_.define(names_, name, input);
     }
-  }
-
-  /// A tensor within a subclass is named like `layer.weight.scale`.
-  tensor_id open_weight(std::string_view kind, std::string_view stored_name, const inner_path& path,
-                        const tensor_type& declared, std::optional<json> meta) {
-    const auto lifted = lifted_.find(stored_name);
-    std::string name(lifted == lifted_.end() ? stored_name : lifted->second);
-    for (const std::string_view attribute : path)
-      name += message('.', attribute);
-    if (const auto known = opened_.find(name); known != opened_.end())
-      return known->second;
-    stored_tensor stored;
-    try {
-      const std::optional<stored_tensor> found = stored_weight(stored_name, path);
-      if (!found || !meta)
-        fail("the archive does not hold it");
-      stored = *found;
-      check_type(type_of(array_of(stored)), declared, sizes_);
-    } catch (const error& cause) {
-      fail("the weight ", name, ": ", cause.what());
-    }
-    const bool is_constant = kind == "tensor_constant" && lifted == lifted_.end();
-    const tensor::array data = array_of(stored);
-    const tensor::state_op state =
-        is_constant ? tensor::state_op{name, {}} : shared_state(name, data);
-    const value contents =
-        is_constant ? tensor::make_constant(graph_, data).id() : graph_.add(state);
-    writable_.push_back({is_constant ? kind : "state", state.name,
-                         reader_.tensors().fresh(contents, *meta), stored.window(), data});
-    return opened_[name] = writable_.back().id;
-  }
-
-  /// Buffers that are not persistent lie with the constants.
-  std::optional<stored_tensor> stored_weight(std::string_view name, const inner_path& path = {}) {
-    const std::optional<stored_tensor> stored = weights_.find(name, path);
-    return stored ? stored : constants_.find(name, path);
-  }
-
-  /// Methods share a state of one name, unless their contents show them to be different tensors.
-  tensor::state_op shared_state(const std::string& name, const tensor::array& data) {
-    const auto [entry, fresh] = states_.emplace(name, data);
-    if (fresh || same_contents(entry->second, data))
-      return {name, entry->second};
-    return {message(name_, ':', name), data};
-  }
-
-  static bool is_same_view(const tensor::array& a, const tensor::array& b) {
-    return a.data() == b.data() && type_of(a) == type_of(b) && a.strides() == b.strides();
-  }
-
-  /// The constants that the model writes to, under their own or another name.
-  lifted_states written_constants() {
-    lifted_states found;
-    for (const outside_tensor& written : writable_)
-      if (written.kind != "user_input" && reader_.tensors().was_written(written.id))
-        for (const outside_tensor& other : writable_)
-          if (other.kind == "tensor_constant" && is_same_view(other.data, written.data))
-            found.emplace(other.name, buffer_behind(written));
-    return lifted_.empty() ? found : lifted_states{};
-  }
-
-  /// The name of the buffer that a tensor is, or else its own. A persistent buffer is saved apart
-  /// from its constant, so only its contents can tell.
-  std::string buffer_behind(const outside_tensor& written) {
-    std::vector<std::string_view> alike;
-    for (const std::string_view buffer : buffers_) {
-      const std::optional<stored_tensor> stored = stored_weight(buffer);
-      if (stored && is_same_view(array_of(*stored), written.data))
-        return std::string(buffer);
-      if (stored && weights_.find(buffer) && same_contents(array_of(*stored), written.data))
-        alike.push_back(buffer);
-    }
-    for (const std::string_view buffer : alike)
-      if (opened_.contains(buffer))
-        fail("the model writes to the constant ", written.name,
-             ", and the archive does not say whether that is the buffer ", buffer,
-             "; export with strict=True, or register the buffer with persistent=False");
-    const auto is_rival = [&](const outside_tensor& other) {
-      return other.kind == "tensor_constant" && !is_same_view(other.data, written.data) &&
-             same_contents(other.data, written.data);
-    };
-    if (alike.size() == 1 && std::ranges::none_of(writable_, is_rival))
-      return std::string(alike.front());
-    return std::ranges::find_if(
-               writable_,
-               [&](const outside_tensor& other) { return is_same_view(other.data, written.data); })
-        ->name;
   }
 
   /// Results that are not tensors are left out. A decomposed graph also returns what it would have
@@ -35108,37 +35233,29 @@ private:
     return before(a.data(), b.data() + b.size()) && before(b.data(), a.data() + a.size());
   }
 
-  void publish(const outside_tensor& written) {
-    for (const outside_tensor& other : writable_)
+  void publish(const open_weight& written) {
+    if (written.is_constant)
+      fail("the model writes to the constant ", written.name, "; register it as a buffer");
+    for (const open_weight& other : weights_.opened)
       if (&other != &written && overlap(written.bytes.bytes(), other.bytes.bytes()))
         fail("the model writes to ", written.name, ", which shares its memory with ", other.name);
     const value contents = reader_.tensors().read(written.id);
-    if (written.kind == "tensor_constant")
-      fail("the model writes to the constant ", written.name, "; register it as a buffer");
-    if (written.kind != "user_input" && graph_.type_of(contents) != type_of(written.data))
+    if (graph_.type_of(contents) != type_of(written.data))
       fail("the model resizes ", written.name, ", which keeps its type between runs");
-    if (written.kind == "user_input")
-      graph_.output(written.name + "_after", contents);
-    else
-      graph_.add(tensor::set_state_op{written.name}, contents);
+    graph_.add(tensor::set_state_op{written.name}, contents);
   }
 
-  std::string name_;
-  state_table& states_;
-  lifted_states lifted_;
   json_document document_;
   json module_;
-  tensor_store weights_, constants_;
   target_table targets_;
   size_table sizes_;
   scope names_;
   graph_reader reader_;
   tensor_graph& graph_;
+  weight_reader weights_;
   /// What the graph calls each weight.
   std::map<std::string_view, json> placeholders_;
-  std::vector<std::string_view> buffers_;
-  std::map<std::string, tensor_id, std::less<>> opened_;
-  std::vector<outside_tensor> writable_;
+  std::vector<std::pair<std::string, tensor_id>> inputs_;
 };
 
 }
@@ -37595,7 +37712,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::slice, {floats, 4, uint8s}, {}, {plain, 6, int8s}},
     {builtin::strided_slice, {numbers, 5}, {plain, 5, grids}, {plain, 6, int8s}},
-    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
+    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s | int16s}},
     {builtin::padv2, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
     {builtin::mirror_pad, {}, if_static(plain, 8), {plain, 6}},
     {builtin::reverse_v2, {floats, 6}, {plain, 8}, {plain, 6}},

@@ -23,21 +23,15 @@ void print_size_conditions(const tensor_module& m) {
     print(message("  every tensor under 2^31 bytes, such as ", *largest, "\n"));
 }
 
-/// The layers whose weights the file widens from integers.
+/// The linear layers whose weights the file computes from constants.
 std::size_t count_exact_layers(const tensor_module& m) {
-  using namespace graft::tensor;
-  using graft::captures::x;
+  using graft::captures::x, graft::captures::xs;
   std::size_t count = 0;
   for (const auto& [name, g] : m.functions) {
-    graft::facts<domain> known(g);
-    for (const auto layer : matches(g, circle::builtins::fully_connected(
-                                           graft::any, x, graft::many(graft::captures::xs)))) {
-      const auto* halves = g.operand_count(layer[x]) == 1
-                               ? g.get_if<circle::packed_op>(g.operand(layer[x], 0))
-                               : nullptr;
-      count += g.operand_count(layer[x]) > 0 && known.of<constness>(layer[x]) &&
-               (halves == nullptr || halves->encoding != circle::weight_encoding::float16);
-    }
+    graft::facts<graft::tensor::domain> known(g);
+    for (const auto layer : matches(g, circle::builtins::fully_connected(graft::any, x, many(xs))))
+      count +=
+          g.operand_count(layer[x]) > 0 && known.of<graft::tensor::constness>(layer[x]) ? 1 : 0;
   }
   return count;
 }

@@ -277,7 +277,7 @@ def a_checkpoint_as_transformers_exports_it(b: Bench) -> None:
         tables = b.tables("lm.tflite")
         names = [tensor.name for graph in tables.subgraphs for tensor in graph.tensors]
         assert len(set(names)) == len(names) and not any(b"G[" in name for name in names)
-        assert len(tables.subgraphs[1].operators) < 220, len(tables.subgraphs[1].operators)
+        assert len(tables.subgraphs[1].operators) < 140, len(tables.subgraphs[1].operators)
         assert (b.folder / "lm.tflite").stat().st_size < 5.5 * model.num_parameters()
 
         interpreter = Interpreter(str(b.folder / "lm.tflite"))

@@ -29,14 +29,18 @@ TEST_CASE("passes keep the results of random graphs, and every rule fires on som
     if (seed % 5 == 0)
       checked_run("shared_pipeline", random_graphs::random_quantized_module(seed).module, c);
   }
-  // Folding leaves a broadcast of over 1,024 zero points.
+  // Folding leaves a broadcast of over 1,024 zero points. The second result is looked up by hand.
   checked_run("shared_pipeline", parse_module(R"(
     %w = constant() {data=int8[1100,1] 3}
     %s = constant() {data=float32[1100] 0.5}
     %zero = constant() {data=int32[] 0}
     %z = expand(%zero) {shape=[1100]}
     %y = dequantize(%w, %s, %z) {to=float32, axis=0}
+    %i = input : int64[2]
+    %rows = take(%w, %i) {axis=0}
+    %real = cast(%rows) {to=float32}
     output %y
+    output %real
   )"),
               c);
   // Their results change by design, and quantization.cpp checks by how much.

@@ -116,6 +116,18 @@ inline constexpr rule cast_as_dequantize{
                     make_scalar(m.graph(), dtype::int32, 0).id());
     }};
 
+inline constexpr auto widens_rows =
+    guard<"it turns rows of many 8-bit weights into floats">([](auto m) {
+      const tensor_type& table = m.type(w);
+      return is_integer(table.element) && size_of(table.element) == 1 && table.rank() == 2 &&
+             table.count().fixed() > detail::small_constant && is_floating(m[outer].to);
+    });
+
+// float(take(w, i)) → take(float(w), i), which the rule above makes a lookup in quantised weights
+inline constexpr rule cast_before_lookup{
+    "cast-before-lookup", where(cast[outer](only_use(take[inner](constant(w), x))), widens_rows),
+    take[inner](cast[outer](w), x)};
+
 // dequantize(w, s, expand(z)) → dequantize(w, s, constant), and so for what else folding leaves
 inline constexpr rule settle_weight_parameters{
     "settle-weight-parameters", dequantize(constant(any), any, any), by<detail::settle_parameters>};
@@ -162,7 +174,7 @@ inline constexpr rule widen_quantized_layer{
 } // namespace rules
 
 struct fuse_dequantize
-    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize,
+    : functional_rewrite<"fuse-dequantize", rules::cast_as_dequantize, rules::cast_before_lookup,
                          rules::settle_weight_parameters, rules::dequantize_to_float32,
                          rules::absorb_zero_point, rules::absorb_weight_scale,
                          rules::absorb_output_scale, rules::reshape_only_weights,

@@ -6,8 +6,10 @@ from typing import Any
 import torch
 import torch.ao.quantization.fx._decomposed  # Registers the operators.
 import torch.nn.functional as F
+from tico.quantization import convert, prepare
+from tico.quantization.config.ptq import PTQConfig
 from tico.utils.register_custom_op import RegisterOps
-from torch import Tensor, randn
+from torch import Tensor, nn, randn
 
 from casekit import Case, case
 from parts import integers, net
@@ -85,6 +87,16 @@ def uint8_depthwise_with_int4_weights() -> Case:
 def uint8_linear_with_int4_weights() -> Case:
     """The weights have fewer bits than the input."""
     return layer(F.linear, (40, 32), randn(3, 32), UINT8, (-8, 7))
+
+
+@case
+def quantised_by_tico() -> Case:
+    """Its observers hold their scales as tensors. The tolerance is two steps of the result."""
+    model = prepare(nn.Sequential(nn.Linear(64, 48), nn.Linear(48, 8)).eval(), PTQConfig())
+    x = randn(16, 64)
+    result = model(x)
+    step = float(result.max() - result.min()) / 255
+    return Case(convert(model), (x,), tolerance=2 * step / max(float(result.abs().max()), 1))
 
 
 @case

@@ -277,6 +277,19 @@ def int8_table() -> Case:
 
 
 @case
+def int8_table_as_a_subclass() -> Case:
+    """The embedding takes torchao's tensor whole."""
+    return table(ao.Int8WeightOnlyConfig(), max_bytes=EIGHT_BITS)
+
+
+@case
+def int8_table_by_hand() -> Case:
+    """The rows are looked up, and then cast and scaled."""
+    model = net(lambda m, i: m.w[i].float() * m.scales[i], w=codes(8, WIDE, WIDE), scales=rand(WIDE, 1))
+    return Case(model, (integers(0, WIDE, 2, 3),), max_bytes=EIGHT_BITS)
+
+
+@case
 def int4_table() -> Case:
     """The float32 scales are looked up beside the integers."""
     return table(int4(), max_bytes=FOUR_BITS)
@@ -345,11 +358,11 @@ def scaled_by_hand_in_columns() -> Case:
 
 @case
 def bfloat16_checkpoint() -> Case:
-    """Only the input is rounded, and not each operator's result."""
+    """No operator's result is rounded."""
 
     def forward(m: Any, x: Tensor) -> Tensor:
         x = x.bfloat16()
         return (x + m.down(F.silu(m.up(x)) * 2)).float()
 
     model = net(forward, up=nn.Linear(8, 16).bfloat16(), down=nn.Linear(16, 8).bfloat16())
-    return Case(model, (randn(3, 8),), tolerance=2e-2, at_most={"SELECT_V2": 2})
+    return Case(model, (randn(3, 8),), tolerance=2e-2, at_most={"SELECT_V2": 0})

@@ -87,7 +87,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::concatenation, {numbers, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::slice, {floats, 4, uint8s}, {}, {plain, 6, int8s}},
     {builtin::strided_slice, {numbers, 5}, {plain, 5, grids}, {plain, 6, int8s}},
-    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
+    {builtin::pad, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s | int16s}},
     {builtin::padv2, {floats, 4, uint8s}, {plain, 8, grids}, {plain, 5, int8s}},
     {builtin::mirror_pad, {}, if_static(plain, 8), {plain, 6}},
     {builtin::reverse_v2, {floats, 6}, {plain, 8}, {plain, 6}},

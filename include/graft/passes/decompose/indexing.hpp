@@ -18,8 +18,8 @@ inline expr shared_line(const expr& indices, std::int64_t axis) {
   const expr line(indices.graph(), detail::unexpanded(indices.graph(), indices));
   const std::int64_t own_axis = axis - (indices.rank() - line.rank());
   const size_expr& length = indices.size(axis);
-  const bool shared =
-      own_axis >= 0 && line.size(own_axis) == length && line.type().count() == length;
+  const bool shared = line.type().count() == length &&
+                      (length == 1 || (own_axis >= 0 && line.size(own_axis) == length));
   return shared ? line.reshape({length}) : expr();
 }
 

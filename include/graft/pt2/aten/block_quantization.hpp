@@ -73,12 +73,17 @@ inline expr quantize_blocks(call& c, const blocked& x, expr scale, expr zero_poi
   return steps.clamp(range.low, range.high).cast(c.result().element).reshape(c.result().shape);
 }
 
-inline expr dequantize_blocks(call& c, const blocked& x, expr scale, expr zero_point) {
-  c.ignore({"input_dtype", "quant_min", "quant_max", "output_dtype"});
-  const dtype wide = promote(c.result().element, scale.element());
+inline expr scaled_blocks(const blocked& x, expr scale, expr zero_point,
+                          const tensor_type& result) {
+  const dtype wide = promote(result.element, scale.element());
   expr steps = x.elements.cast(wide);
   steps = zero_point.is_present() ? steps - x.spread(zero_point).cast(wide) : steps;
-  return (steps * x.spread(scale).cast(wide)).cast(c.result().element).reshape(c.result().shape);
+  return (steps * x.spread(scale).cast(wide)).cast(result.element).reshape(result.shape);
+}
+
+inline expr dequantize_blocks(call& c, const blocked& x, expr scale, expr zero_point) {
+  c.ignore({"input_dtype", "quant_min", "quant_max", "output_dtype"});
+  return scaled_blocks(x, scale, zero_point, c.result());
 }
 
 /// PT2E keeps some scales in float64, which no runtime computes in.

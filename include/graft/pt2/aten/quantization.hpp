@@ -96,6 +96,10 @@ inline void add_quantization(spelling_table& t) {
         "fake_quantize_per_channel_affine fake_quantize_per_channel_affine_cachemask "
         "quantized_decomposed::fake_quant_per_channel",
         fake_quantize);
+  t.add("_fake_quantize_per_tensor_affine_cachemask_tensor_qparams", [](call& c) {
+    const expr is_enabled = c.tensor("fake_quant_enabled").reshape({}) >= 1;
+    return is_enabled.choose(fake_quantize(c), c.self());
+  });
 }
 
 }

@@ -91,6 +91,15 @@ public:
     return stored;
   }
 
+  /// As for `saved_file`.
+  inner_path int8_parts(std::string_view name) const {
+    const auto found = entries_.find(name);
+    if (found == entries_.end() || !found->second["use_pickle"].boolean())
+      return {};
+    return saved_file(zip_->open(message(folder_, found->second["path_name"].string())), zip_)
+        .int8_parts();
+  }
+
 private:
   zip_file* zip_;
   std::string folder_;

@@ -47,6 +47,23 @@ public:
                                  : std::optional(rebuild(inner(*found->second, path)));
   }
 
+  /// If the saved tensor is torchao's `Int8Tensor` and leaves activations alone, the attributes
+  /// that hold its codes, its scales and any zero points. Otherwise nothing.
+  inner_path int8_parts() const {
+    const pickled& root = pickle_.root();
+    if (function_of(root) != "_rebuild_from_type_v2" ||
+        item(*root.arguments, 1, kind::global).text != "Int8Tensor")
+      return {};
+    const auto holds = [&](std::string_view name) {
+      const pickled* found = attribute_of(root, name);
+      return found != nullptr && found->is != kind::other;
+    };
+    if (holds("act_quant_kwargs") || holds("act_pre_scale"))
+      return {};
+    return holds("zero_point") ? inner_path{"qdata", "scale", "zero_point"}
+                               : inner_path{"qdata", "scale"};
+  }
+
   /// For anything else: the tensors in its lists, dictionaries and objects, in order.
   std::vector<stored_tensor> all_tensors() {
     std::vector<stored_tensor> found;
@@ -95,21 +112,24 @@ private:
     return numbers;
   }
 
-  /// A subclass is rebuilt from (function, class, arguments, attributes).
+  /// A subclass is rebuilt from (function, class, arguments, attributes). Null if it has no such.
+  static const pickled* attribute_of(const pickled& subclass, std::string_view name) {
+    const auto& entries = item(*subclass.arguments, 3, kind::dictionary).items;
+    for (std::size_t i = 0; i + 1 < entries.size(); i += 2)
+      if (entries[i]->text == name)
+        return entries[i + 1];
+    return nullptr;
+  }
+
   static const pickled& inner(const pickled& outermost, const inner_path& path) {
     const pickled* object = &outermost;
     for (const std::string_view attribute : path) {
       if (function_of(*object).starts_with("_rebuild_parameter"))
         object = &item(*object->arguments, 0, kind::call);
-      if (function_of(*object) != "_rebuild_from_type_v2")
-        fail("it is no tensor subclass, so it has no ", attribute);
-      const auto& entries = item(*object->arguments, 3, kind::dictionary).items;
-      std::size_t i = 0;
-      while (i + 1 < entries.size() && entries[i]->text != attribute)
-        i += 2;
-      if (i + 1 >= entries.size())
-        fail("it has no attribute ", attribute);
-      object = entries[i + 1];
+      object = function_of(*object) == "_rebuild_from_type_v2" ? attribute_of(*object, attribute)
+                                                               : nullptr;
+      if (object == nullptr)
+        fail("it is no tensor subclass with the attribute ", attribute);
     }
     return *object;
   }
