@@ -23192,7 +23192,8 @@ inline std::optional<int_list> reshaped_block(const quantized_weights& w, const 
         return std::nullopt;
       block.back() *= outermost.crosses_blocks ? 1 : taken;
       rest /= taken;
-      if ((outermost.length /= taken) == 1)
+      outermost.length /= taken;
+      if (outermost.length == 1)
         runs.pop_back();
     }
   return block.empty() ? std::nullopt : std::optional(block);

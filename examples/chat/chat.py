@@ -29,7 +29,8 @@ def parse_options() -> argparse.Namespace:
     add("--context", type=int, default=1024, metavar="TOKENS", help="the length of the cache")
     add("--longest-reply", type=int, default=256, metavar="TOKENS", help="then it is cut off")
     add("--prompt", help="answer this, and end")
-    add("--threads", type=int, default=os.cpu_count() or 1, help="for the runtime")
+    # onert's threads spin as they wait, so it all but stops when another program takes a core.
+    add("--threads", type=int, default=max((os.cpu_count() or 1) // 2, 1), help="for the runtime")
     add("--folder", type=Path, default=cache, help="where compiled files are kept")
     options = parser.parse_args()
     if options.context % runtimes.CHUNK or options.context <= runtimes.CHUNK:

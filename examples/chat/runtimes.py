@@ -9,7 +9,7 @@ import subprocess
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ BUILD = Path(os.environ.get("GRAFT_BUILD") or Path(__file__).parents[2] / "build
 CHUNK = 64
 """How many tokens the method prefill takes. The window grows by as many, since a new size costs."""
 
-Logits = NDArray[np.float32]
+Logits: TypeAlias = NDArray[np.float32]
 
 
 def inputs_for(tokens: Sequence[int], position: int) -> list[NDArray[np.int64]]:

@@ -72,7 +72,7 @@ std::vector<calibration_run> read_calibration(const std::filesystem::path& folde
   return runs;
 }
 
-/// "210 in int4 (106.2 million), 1 in int8 (28.3 million)"
+/// "106168320 in int4 (210 tensors), 28311552 in int8 (1 tensor)"
 std::string tally(const std::vector<weight_report>& reports) {
   std::map<std::string_view, std::pair<std::size_t, std::int64_t>> totals;
   for (const weight_report& report : reports) {
@@ -163,7 +163,8 @@ std::string change_weights(tensor_module& m, const arguments& options, context c
     wanted.calibration = read_calibration(options.text("--calibrate"), m);
   const std::vector<array> inputs = measuring_inputs(options, m, wanted.calibration);
   const transformation find_layers = [](tensor_module source, context settings) {
-    graft::run<graft::pipeline<shared_pipeline, widen_floats, skip_bfloat16_rounding, simplify>>(source, settings);
+    graft::run<graft::pipeline<shared_pipeline, widen_floats, skip_bfloat16_rounding, simplify>>(
+        source, settings);
     return source;
   };
   const tensor_module exact = find_layers(m, c);
