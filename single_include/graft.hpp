@@ -23034,6 +23034,50 @@ struct fuse_attention
 
 }
 
+// ---- graft/passes/detail/quantization.hpp
+
+// The quantisation that backends have kernels for: constant, and between float32 and 8 or 16 bits.
+
+namespace graft::inline v0::tensor::detail {
+
+struct quantization {
+  std::vector<float> scales;
+  int_list zero_points;
+  /// 0 if there is one scale.
+  std::int64_t axis;
+};
+
+inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
+
+/// The parameters of the quantize or dequantize `n`, if they are of that kind. Only
+/// `with_int16` admits 16 bits.
+inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n,
+                                                     bool with_int16 = false) {
+  const auto* rounding = g.get_if<quantize_op>(n);
+  const auto* widening = g.get_if<dequantize_op>(n);
+  if (rounding == nullptr && widening == nullptr)
+    return std::nullopt;
+  const dtype operand = g.type_of(g.operand(n, 0)).element;
+  const dtype stored = rounding ? rounding->to : operand;
+  const lazy_array* scales = constant_of(g, g.operand(n, 1));
+  const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
+  if (!(is_byte(stored) || (with_int16 && stored == dtype::int16)) ||
+      (rounding ? operand : widening->to) != dtype::float32 || !scales || !zero_points)
+    return std::nullopt;
+  const quantization found{scales->get().to_vector<float>(),
+                           zero_points->get().to_vector<std::int64_t>(),
+                           scales->size() > 1 ? *(rounding ? rounding->axis : widening->axis) : 0};
+  const auto is_step = [](float scale) { return std::isnormal(scale) && scale > 0; };
+  const auto is_stored = [&](std::int64_t zero) {
+    return lowest_integer(stored) <= zero && zero <= highest_integer(stored);
+  };
+  const bool is_usable = std::ranges::all_of(found.scales, is_step) &&
+                         std::ranges::all_of(found.zero_points, is_stored);
+  return is_usable ? std::optional(found) : std::nullopt;
+}
+
+}
+
 // ---- graft/passes/detail/quantized_weights.hpp
 
 // Quantized weights as one thing, whichever operator holds them, and how they are moved.
@@ -23085,6 +23129,11 @@ struct quantized_weights {
   std::int64_t rank() const { return std::ssize(block); }
   bool is_per_tensor() const { return scales.size() == 1; }
   bool is_symmetric() const { return all_equal(zero_points, 0); }
+  /// Whether the codes are the weights themselves.
+  bool is_unscaled() const { return all_equal(scales, 1) && is_symmetric(); }
+  bool has_byte_zero_points() const {
+    return all_elements(zero_points, [](double zero) { return zero >= -128 && zero < 128; });
+  }
 
   /// The axis along which each position has its own scale, if they vary along no other.
   std::optional<std::int64_t> channel_axis() const {
@@ -23393,7 +23442,7 @@ inline constexpr rule cast_as_dequantize{
 inline constexpr auto widens_rows =
     guard<"it turns rows of many 8-bit weights into floats">([](auto m) {
       const tensor_type& table = m.type(w);
-      return is_integer(table.element) && size_of(table.element) == 1 && table.rank() == 2 &&
+      return detail::is_byte(table.element) && table.rank() == 2 &&
              table.count().fixed() > detail::small_constant && is_floating(m[outer].to);
     });
 
@@ -25062,6 +25111,25 @@ inline std::vector<std::string> methods_of(const tensor_module& m) {
   return names;
 }
 
+namespace detail {
+
+/// Converts each method. `step` says whether it changed its node, and this whether any did.
+inline bool convert_methods(tensor_module& m, bool (*step)(conversion<domain>&, node_id)) {
+  bool changed = false;
+  for (const std::string& name : methods_of(m)) {
+    tensor_graph& g = m.function(name);
+    g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
+  }
+  return changed;
+}
+
+inline bool has_port_of(dtype element, const tensor_graph& g) {
+  const auto has_it = [&](value v) { return g.type_of(v).element == element; };
+  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
+}
+
+} // namespace detail
+
 }
 
 // ---- graft/passes/channels_last_io.hpp
@@ -25075,14 +25143,7 @@ struct channels_last_io : pass<"channels-last-io"> {
   static constexpr std::string_view summary = "Makes every input and output of four axes NHWC";
   using needs = list<functional>;
 
-  static bool run(tensor_module& m) {
-    bool changed = false;
-    for (const std::string& name : methods_of(m)) {
-      tensor_graph& g = m.function(name);
-      g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-    }
-    return changed;
-  }
+  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
 
 private:
   static bool step(conversion<domain>& c, node_id n) {
@@ -25666,50 +25727,6 @@ private:
   tensor_module probe_;
   std::vector<layer_input> inputs_;
 };
-
-}
-
-// ---- graft/passes/detail/quantization.hpp
-
-// The quantisation that backends have kernels for: constant, and between float32 and 8 or 16 bits.
-
-namespace graft::inline v0::tensor::detail {
-
-struct quantization {
-  std::vector<float> scales;
-  int_list zero_points;
-  /// 0 if there is one scale.
-  std::int64_t axis;
-};
-
-inline bool is_byte(dtype element) { return element == dtype::int8 || element == dtype::uint8; }
-
-/// The parameters of the quantize or dequantize `n`, if they are of that kind. Only
-/// `with_int16` admits 16 bits.
-inline std::optional<quantization> byte_quantization(const tensor_graph& g, node_id n,
-                                                     bool with_int16 = false) {
-  const auto* rounding = g.get_if<quantize_op>(n);
-  const auto* widening = g.get_if<dequantize_op>(n);
-  if (rounding == nullptr && widening == nullptr)
-    return std::nullopt;
-  const dtype operand = g.type_of(g.operand(n, 0)).element;
-  const dtype stored = rounding ? rounding->to : operand;
-  const lazy_array* scales = constant_of(g, g.operand(n, 1));
-  const lazy_array* zero_points = constant_of(g, g.operand(n, 2));
-  if (!(is_byte(stored) || (with_int16 && stored == dtype::int16)) ||
-      (rounding ? operand : widening->to) != dtype::float32 || !scales || !zero_points)
-    return std::nullopt;
-  const quantization found{scales->get().to_vector<float>(),
-                           zero_points->get().to_vector<std::int64_t>(),
-                           scales->size() > 1 ? *(rounding ? rounding->axis : widening->axis) : 0};
-  const auto is_step = [](float scale) { return std::isnormal(scale) && scale > 0; };
-  const auto is_stored = [&](std::int64_t zero) {
-    return lowest_integer(stored) <= zero && zero <= highest_integer(stored);
-  };
-  const bool is_usable = std::ranges::all_of(found.scales, is_step) &&
-                         std::ranges::all_of(found.zero_points, is_stored);
-  return is_usable ? std::optional(found) : std::nullopt;
-}
 
 }
 
@@ -26310,14 +26327,7 @@ struct integer_io : pass<"integer-io"> {
     return all;
   }
 
-  static bool run(tensor_module& m) {
-    bool changed = false;
-    for (const std::string& name : methods_of(m)) {
-      tensor_graph& g = m.function(name);
-      g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-    }
-    return changed;
-  }
+  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
 
 private:
   /// Of the quantize or dequantize `n`, whose integers are `integers`.
@@ -40986,8 +40996,7 @@ inline expr scaled_codes(const target& runtime, tensor_graph& g, const centered_
   if (const double first = tensor::detail::first_element(w.zero_points);
       all_equal(w.zero_points, first))
     codes = first == 0 ? codes : codes - first;
-  else if (tensor::detail::all_elements(w.zero_points,
-                                        [](double z) { return z >= -128 && z < 128; }))
+  else if (w.has_byte_zero_points())
     zero_points = codes_as_floats(runtime, g, w.zero_points.to(dtype::int8), 8, ids);
   else
     zero_points = wanted_rows(w.zero_points);
@@ -41074,7 +41083,7 @@ inline rewrite_result look_up_rows(const target& runtime, const take_op& op, con
       !(is_half ? !runtime->weights.float16 : tensor::detail::is_byte(given.codes.element())))
     return decline("it takes no rows that are packed each on its own");
   const expr ids = indices.reshape({indices.type().count()}).cast(dtype::int32);
-  if (is_half && !(all_equal(given.scales, 1) && given.is_symmetric()))
+  if (is_half && !given.is_unscaled())
     return decline("the halves are scaled");
   if (is_half)
     return halves_from_bytes(runtime, y.graph(), given.codes, ids).reshape(y.shape());
@@ -41181,9 +41190,7 @@ struct widen_ports : pass<"widen-ports"> {
       return changed;
     for (const std::string& name : tensor::methods_of(m)) {
       tensor::tensor_graph& g = m.function(name);
-      const auto is_narrow = [&](value v) { return g.type_of(v).element == dtype::bfloat16; };
-      if (std::ranges::none_of(g.inputs(), is_narrow) &&
-          std::ranges::none_of(g.outputs(), is_narrow))
+      if (!tensor::detail::has_port_of(dtype::bfloat16, g))
         continue;
       g = convert(g, step);
       changed = true;
@@ -49846,8 +49853,7 @@ template <class Layer>
 rewrite_result on_halves(const Layer& layer, const expr& input, const expr& weight,
                          const expr& addend) {
   const auto stored = tensor::detail::weights_of(weight);
-  if (stored.codes.element() != dtype::float16 || !tensor::detail::all_equal(stored.scales, 1) ||
-      !stored.is_symmetric())
+  if (stored.codes.element() != dtype::float16 || !stored.is_unscaled())
     return decline("the weights are not plain float16");
   if constexpr (std::same_as<Layer, linear_op>)
     return packed_linear(input, operand_of(weight), addend);
@@ -49958,8 +49964,7 @@ inline rewrite_result in_words(const root_expr& y) {
       all_equal(w.zero_points, first_element(w.zero_points)))
     return decline("the layers take such bytes as they are");
   const bool in_blocks = w.scales.size(1) > 1;
-  if ((in_blocks && w.block[1] % 4 != 0) ||
-      !all_elements(w.zero_points, [](double zero) { return zero >= -128 && zero < 128; }))
+  if ((in_blocks && w.block[1] % 4 != 0) || !w.has_byte_zero_points())
     return decline("a block ends within a quad, or a zero point is no byte");
   const dequantize_pack_op op{w.shape()[0],
                               w.shape()[1],

@@ -32,10 +32,7 @@ void mark_if_functional(tensor_module& m) {
 }
 
 bool has_bfloat16_port(const tensor_graph& g) {
-  const auto is_narrow = [&](graft::value v) {
-    return g.type_of(v).element == graft::dtype::bfloat16;
-  };
-  return std::ranges::any_of(g.inputs(), is_narrow) || std::ranges::any_of(g.outputs(), is_narrow);
+  return graft::tensor::detail::has_port_of(graft::dtype::bfloat16, g);
 }
 
 /// Reads the model, transforms it, writes it and says so.

@@ -23,17 +23,30 @@ std::vector<array> samples_for(const arguments& options, const tensor_graph& g) 
 
 struct layer_counts {
   double dynamic = 0, bfloat16 = 0;
+  bool has_bytes = false;
 };
 
 layer_counts count_layers(const tensor_graph& g) {
   layer_counts counts;
-  for (const graft::node_id n : g.schedule())
+  for (const graft::node_id n : g.schedule()) {
+    for (const graft::value v : g.results(n))
+      counts.has_bytes |= graft::tensor::detail::is_byte(g.type_of(v).element);
     if (g.is<linear_op>(n) || g.is<matmul_op>(n) || g.is<conv_op>(n)) {
       const auto* weights = g.get_if<dequantize_blocks_op>(g.operand(n, 1));
       counts.dynamic += weights != nullptr && weights->dynamic ? 1 : 0;
       counts.bfloat16 += g.type_of({n, 0}).element == graft::dtype::bfloat16 ? 1 : 0;
     }
+  }
   return counts;
+}
+
+/// Layers whose dynamic quantisation is spelled out are known only once the passes have run.
+double dynamic_layers_after_passes(tensor_module m, const arguments& options) {
+  context c = context_for(options, m);
+  c.verify = false;
+  c.skip.clear();
+  graft::run<shared_pipeline>(m, c);
+  return count_layers(m.function()).dynamic;
 }
 
 /// The passes may round the scales of a dynamic-range layer to 16 bits. They leave out the rounding
@@ -41,14 +54,9 @@ layer_counts count_layers(const tensor_graph& g) {
 /// walk does.
 double allowance_for(const tensor_module& source, const arguments& options) {
   constexpr double scales = 1e-3, rounding = 2e-2, most = 0.25;
-  tensor_module simplified = source;
-  context c = context_for(options, source);
-  c.verify = false;
-  c.skip.clear();
-  graft::run<shared_pipeline>(simplified, c);
   const layer_counts given = count_layers(source.function());
-  const double simulated =
-      std::max(count_layers(simplified.function()).dynamic - given.dynamic, 0.0);
+  const double found = given.has_bytes ? dynamic_layers_after_passes(source, options) : 0;
+  const double simulated = std::max(found - given.dynamic, 0.0);
   return std::min(most, std::sqrt(given.dynamic * scales * scales +
                                   (simulated + given.bfloat16) * rounding * rounding));
 }
@@ -67,7 +75,7 @@ void verify_on(const std::vector<array>& inputs, const arguments& options,
                const tensor_module& source, const tensor_module& result,
                const transformation& transform) {
   const reference_results judge(source, inputs, options.number("--tolerance"),
-                                allowance_for(source, options));
+                                options.has("--tolerance") ? 0 : allowance_for(source, options));
   const std::optional<std::string> symptom = judge(result);
   if (!symptom)
     return;

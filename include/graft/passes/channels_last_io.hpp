@@ -10,14 +10,7 @@ struct channels_last_io : pass<"channels-last-io"> {
   static constexpr std::string_view summary = "Makes every input and output of four axes NHWC";
   using needs = list<functional>;
 
-  static bool run(tensor_module& m) {
-    bool changed = false;
-    for (const std::string& name : methods_of(m)) {
-      tensor_graph& g = m.function(name);
-      g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-    }
-    return changed;
-  }
+  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
 
 private:
   static bool step(conversion<domain>& c, node_id n) {

@@ -1,5 +1,6 @@
 // Recognises quantised weights in the arithmetic that widens them, so that a file keeps their size.
 #pragma once
+#include <graft/passes/detail/quantization.hpp>
 #include <graft/passes/detail/quantized_weights.hpp>
 #include <graft/passes/detail/rounding_sensitivity.hpp>
 #include <graft/passes/fuse_transpose.hpp>
@@ -119,7 +120,7 @@ inline constexpr rule cast_as_dequantize{
 inline constexpr auto widens_rows =
     guard<"it turns rows of many 8-bit weights into floats">([](auto m) {
       const tensor_type& table = m.type(w);
-      return is_integer(table.element) && size_of(table.element) == 1 && table.rank() == 2 &&
+      return detail::is_byte(table.element) && table.rank() == 2 &&
              table.count().fixed() > detail::small_constant && is_floating(m[outer].to);
     });
 

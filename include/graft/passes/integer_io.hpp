@@ -30,14 +30,7 @@ struct integer_io : pass<"integer-io"> {
     return all;
   }
 
-  static bool run(tensor_module& m) {
-    bool changed = false;
-    for (const std::string& name : methods_of(m)) {
-      tensor_graph& g = m.function(name);
-      g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-    }
-    return changed;
-  }
+  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
 
 private:
   /// Of the quantize or dequantize `n`, whose integers are `integers`.

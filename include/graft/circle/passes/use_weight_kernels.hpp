@@ -48,7 +48,7 @@ inline rewrite_result look_up_rows(const target& runtime, const take_op& op, con
       !(is_half ? !runtime->weights.float16 : tensor::detail::is_byte(given.codes.element())))
     return decline("it takes no rows that are packed each on its own");
   const expr ids = indices.reshape({indices.type().count()}).cast(dtype::int32);
-  if (is_half && !(all_equal(given.scales, 1) && given.is_symmetric()))
+  if (is_half && !given.is_unscaled())
     return decline("the halves are scaled");
   if (is_half)
     return halves_from_bytes(runtime, y.graph(), given.codes, ids).reshape(y.shape());

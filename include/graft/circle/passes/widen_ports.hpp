@@ -17,9 +17,7 @@ struct widen_ports : pass<"widen-ports"> {
       return changed;
     for (const std::string& name : tensor::methods_of(m)) {
       tensor::tensor_graph& g = m.function(name);
-      const auto is_narrow = [&](value v) { return g.type_of(v).element == dtype::bfloat16; };
-      if (std::ranges::none_of(g.inputs(), is_narrow) &&
-          std::ranges::none_of(g.outputs(), is_narrow))
+      if (!tensor::detail::has_port_of(dtype::bfloat16, g))
         continue;
       g = convert(g, step);
       changed = true;

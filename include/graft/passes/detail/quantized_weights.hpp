@@ -49,6 +49,11 @@ struct quantized_weights {
   std::int64_t rank() const { return std::ssize(block); }
   bool is_per_tensor() const { return scales.size() == 1; }
   bool is_symmetric() const { return all_equal(zero_points, 0); }
+  /// Whether the codes are the weights themselves.
+  bool is_unscaled() const { return all_equal(scales, 1) && is_symmetric(); }
+  bool has_byte_zero_points() const {
+    return all_elements(zero_points, [](double zero) { return zero >= -128 && zero < 128; });
+  }
 
   /// The axis along which each position has its own scale, if they vary along no other.
   std::optional<std::int64_t> channel_axis() const {

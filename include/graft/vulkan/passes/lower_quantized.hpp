@@ -155,8 +155,7 @@ template <class Layer>
 rewrite_result on_halves(const Layer& layer, const expr& input, const expr& weight,
                          const expr& addend) {
   const auto stored = tensor::detail::weights_of(weight);
-  if (stored.codes.element() != dtype::float16 || !tensor::detail::all_equal(stored.scales, 1) ||
-      !stored.is_symmetric())
+  if (stored.codes.element() != dtype::float16 || !stored.is_unscaled())
     return decline("the weights are not plain float16");
   if constexpr (std::same_as<Layer, linear_op>)
     return packed_linear(input, operand_of(weight), addend);

@@ -30,8 +30,7 @@ inline rewrite_result in_words(const root_expr& y) {
       all_equal(w.zero_points, first_element(w.zero_points)))
     return decline("the layers take such bytes as they are");
   const bool in_blocks = w.scales.size(1) > 1;
-  if ((in_blocks && w.block[1] % 4 != 0) ||
-      !all_elements(w.zero_points, [](double zero) { return zero >= -128 && zero < 128; }))
+  if ((in_blocks && w.block[1] % 4 != 0) || !w.has_byte_zero_points())
     return decline("a block ends within a quad, or a zero point is no byte");
   const dequantize_pack_op op{w.shape()[0],
                               w.shape()[1],

@@ -140,8 +140,7 @@ inline expr scaled_codes(const target& runtime, tensor_graph& g, const centered_
   if (const double first = tensor::detail::first_element(w.zero_points);
       all_equal(w.zero_points, first))
     codes = first == 0 ? codes : codes - first;
-  else if (tensor::detail::all_elements(w.zero_points,
-                                        [](double z) { return z >= -128 && z < 128; }))
+  else if (w.has_byte_zero_points())
     zero_points = codes_as_floats(runtime, g, w.zero_points.to(dtype::int8), 8, ids);
   else
     zero_points = wanted_rows(w.zero_points);
