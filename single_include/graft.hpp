@@ -41801,11 +41801,17 @@ struct place {
   bool compact = false;
   /// As in `materialize_op`.
   size_expr interleave = 1;
+  /// Whether its float32 is stored as float16, by a device that can store one of those alone.
+  bool halved = false;
 
   bool shares_words() const { return compact && size_of(element) < 4; }
   size_expr bytes() const {
-    return compact ? count * size_of(element) : activation_bytes(element, count);
+    return halved    ? count * 2
+           : compact ? count * size_of(element)
+                     : activation_bytes(element, count);
   }
+  /// The same memory, to the end of its last 16 bytes.
+  place as_words() const { return {buffer, dtype::int32, ceil_div(bytes(), 16) * 4}; }
 
   /// The dtype whose bits are in memory.
   dtype stored_element() const {
@@ -42091,6 +42097,165 @@ owned<Handle> create(VkDevice device, const Info& info,
 
 }
 
+// ---- graft/vulkan/runtime/device_info.hpp
+
+// What a physical device is and can do.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+struct device_info {
+  VkPhysicalDeviceProperties properties{};
+  bool float64 = false;
+  std::uint32_t subgroup_size = 1;
+  /// Whether compute shaders may shuffle within a subgroup.
+  bool shuffles = false;
+  std::optional<std::uint32_t> compute_family;
+  /// The driver may run a shader with subgroups as small as this.
+  std::uint32_t least_subgroup_size = 1;
+  /// Whether shaders may store float16 and compute with it.
+  bool float16 = false;
+  /// Whether shaders have the dot product of four packed bytes, and whether the hardware has.
+  bool integer_dot_product = false;
+  bool fast_integer_dot_product = false;
+  /// The widths of the floats for which a shader can ask that NaN, infinity and -0 be kept.
+  std::vector<std::uint32_t> ieee_widths{};
+
+  std::string_view name() const { return properties.deviceName; }
+  bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
+  bool is_cpu() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
+};
+
+namespace detail {
+
+/// What one of Vulkan's functions gives when it is called for a count, and then for the items.
+template <class Item, class List> std::vector<Item> listed_by(const List& list) {
+  std::uint32_t count = 0;
+  list(&count, nullptr);
+  std::vector<Item> items(count);
+  list(&count, items.data());
+  items.resize(count);
+  return items;
+}
+
+struct extension_list {
+  std::vector<VkExtensionProperties> all;
+
+  bool has(std::string_view name) const {
+    return std::ranges::any_of(all, [&](const auto& each) { return name == each.extensionName; });
+  }
+};
+
+inline extension_list extensions_of(VkPhysicalDevice physical) {
+  return {listed_by<VkExtensionProperties>([&](std::uint32_t* count, VkExtensionProperties* to) {
+    check(vkEnumerateDeviceExtensionProperties(physical, nullptr, count, to), "list extensions");
+  })};
+}
+
+inline std::vector<VkQueueFamilyProperties> queue_families(VkPhysicalDevice physical) {
+  return listed_by<VkQueueFamilyProperties>([&](std::uint32_t* count, VkQueueFamilyProperties* to) {
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, count, to);
+  });
+}
+
+/// Adds a structure to the `pNext` chain of `head`.
+template <class Head, class Link> void chain(Head& head, Link& link) {
+  link.pNext = const_cast<void*>(static_cast<const void*>(head.pNext));
+  head.pNext = &link;
+}
+
+/// The features beyond Vulkan 1.0 that shaders may use.
+struct optional_features {
+  VkPhysicalDevice16BitStorageFeatures storage = blank<VkPhysicalDevice16BitStorageFeatures>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_16BIT_STORAGE_FEATURES);
+  VkPhysicalDeviceShaderFloat16Int8Features arithmetic =
+      blank<VkPhysicalDeviceShaderFloat16Int8Features>(
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_FLOAT16_INT8_FEATURES);
+  VkPhysicalDeviceShaderIntegerDotProductFeatures dots =
+      blank<VkPhysicalDeviceShaderIntegerDotProductFeatures>(
+          VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_FEATURES);
+};
+
+inline void describe_features(VkPhysicalDevice physical, const extension_list& extensions,
+                              device_info& info) {
+  optional_features has;
+  auto all = blank<VkPhysicalDeviceFeatures2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+  chain(all, has.storage);
+  if (extensions.has(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME))
+    chain(all, has.arithmetic);
+  if (extensions.has(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME))
+    chain(all, has.dots);
+  vkGetPhysicalDeviceFeatures2(physical, &all);
+  info.float64 = all.features.shaderFloat64 != VK_FALSE;
+  info.float16 =
+      has.storage.storageBuffer16BitAccess != VK_FALSE && has.arithmetic.shaderFloat16 != VK_FALSE;
+  info.integer_dot_product = has.dots.shaderIntegerDotProduct != VK_FALSE;
+}
+
+inline void describe_properties(VkPhysicalDevice physical, const extension_list& extensions,
+                                device_info& info) {
+  auto subgroups = blank<VkPhysicalDeviceSubgroupProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
+  auto sizes = blank<VkPhysicalDeviceSubgroupSizeControlProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES);
+  auto floats = blank<VkPhysicalDeviceFloatControlsProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES);
+  auto dots = blank<VkPhysicalDeviceShaderIntegerDotProductProperties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_INTEGER_DOT_PRODUCT_PROPERTIES);
+  auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
+  chain(all, subgroups);
+  if (extensions.has(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
+    chain(all, sizes);
+  if (extensions.has(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME))
+    chain(all, floats);
+  if (info.integer_dot_product)
+    chain(all, dots);
+  vkGetPhysicalDeviceProperties2(physical, &all);
+
+  info.subgroup_size = subgroups.subgroupSize;
+  info.least_subgroup_size =
+      sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : info.subgroup_size;
+  info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
+                  (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
+  info.fast_integer_dot_product = dots.integerDotProduct4x8BitPackedSignedAccelerated != VK_FALSE;
+  for (const auto& [width, is_kept] : {std::pair(16U, floats.shaderSignedZeroInfNanPreserveFloat16),
+                                       {32U, floats.shaderSignedZeroInfNanPreserveFloat32},
+                                       {64U, floats.shaderSignedZeroInfNanPreserveFloat64}})
+    if (is_kept != VK_FALSE)
+      info.ieee_widths.push_back(width);
+}
+
+inline device_info describe(VkPhysicalDevice physical) {
+  device_info info;
+  vkGetPhysicalDeviceProperties(physical, &info.properties);
+  if (info.properties.apiVersion >= VK_API_VERSION_1_1) {
+    const extension_list extensions = extensions_of(physical);
+    describe_features(physical, extensions, info);
+    describe_properties(physical, extensions, info);
+  }
+  const std::vector<VkQueueFamilyProperties> families = queue_families(physical);
+  for (std::uint32_t family = 0; family < families.size() && !info.compute_family; ++family)
+    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0)
+      info.compute_family = family;
+  return info;
+}
+
+inline std::vector<device_info> describe(const std::vector<VkPhysicalDevice>& physical) {
+  std::vector<device_info> all;
+  all.reserve(physical.size());
+  for (VkPhysicalDevice each : physical)
+    all.push_back(describe(each));
+  return all;
+}
+
+}
+}
+
 // ---- graft/vulkan/runtime/device.hpp
 
 // Choosing a Vulkan device, or borrowing the application's.
@@ -42108,19 +42273,6 @@ owned<Handle> create(VkDevice device, const Info& info,
 
 namespace graft::inline v0::vulkan {
 
-/// What a physical device is and can do.
-struct device_info {
-  VkPhysicalDeviceProperties properties{};
-  bool float64 = false;
-  std::uint32_t subgroup_size = 1;
-  /// Whether compute shaders may shuffle within a subgroup.
-  bool shuffles = false;
-  std::optional<std::uint32_t> compute_family;
-
-  std::string_view name() const { return properties.deviceName; }
-  bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
-};
-
 struct device_options {
   /// A position in `devices()`, or part of a name in any case. Empty picks the best device.
   std::string name{};
@@ -42137,6 +42289,12 @@ struct borrowed_device {
   std::uint32_t queue_family = 0;
   /// Whether the device was created with `shaderFloat64`.
   bool float64 = false;
+  /// Whether it has VK_KHR_shader_float_controls or Vulkan 1.2. Without that, a GPU may ignore NaN.
+  bool float_controls = false;
+  /// Whether it was created with `shaderFloat16` and `storageBuffer16BitAccess`.
+  bool float16 = false;
+  /// Whether it was created with `shaderIntegerDotProduct`.
+  bool integer_dot_product = false;
 };
 
 namespace detail {
@@ -42153,56 +42311,25 @@ inline owned_instance open_instance() {
   application.apiVersion = VK_API_VERSION_1_1;
   auto info = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   info.pApplicationInfo = &application;
+  // The loader hides drivers that are layered over another API, such as MoltenVK, unless asked.
+  const char* portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  const auto list = [](std::uint32_t* count, VkExtensionProperties* to) {
+    check(vkEnumerateInstanceExtensionProperties(nullptr, count, to), "start Vulkan");
+  };
+  if (extension_list{listed_by<VkExtensionProperties>(list)}.has(portability)) {
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &portability;
+  }
   VkInstance instance = VK_NULL_HANDLE;
   check(vkCreateInstance(&info, nullptr, &instance), "start Vulkan");
   return owned_instance(instance);
 }
 
 inline std::vector<VkPhysicalDevice> physical_devices(VkInstance instance) {
-  std::uint32_t count = 0;
-  check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "list the Vulkan devices");
-  std::vector<VkPhysicalDevice> all(count);
-  check(vkEnumeratePhysicalDevices(instance, &count, all.data()), "list the Vulkan devices");
-  all.resize(count);
-  return all;
-}
-
-inline void describe_subgroups(VkPhysicalDevice physical, device_info& info) {
-  auto subgroups = blank<VkPhysicalDeviceSubgroupProperties>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
-  auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
-  all.pNext = &subgroups;
-  vkGetPhysicalDeviceProperties2(physical, &all);
-  info.subgroup_size = subgroups.subgroupSize;
-  info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
-                  (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
-}
-
-inline device_info describe(VkPhysicalDevice physical) {
-  device_info info;
-  vkGetPhysicalDeviceProperties(physical, &info.properties);
-  if (info.properties.apiVersion >= VK_API_VERSION_1_1)
-    describe_subgroups(physical, info);
-  VkPhysicalDeviceFeatures features{};
-  vkGetPhysicalDeviceFeatures(physical, &features);
-  info.float64 = features.shaderFloat64 != VK_FALSE;
-
-  std::uint32_t count = 0;
-  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
-  std::vector<VkQueueFamilyProperties> families(count);
-  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
-  for (std::uint32_t family = 0; family < count && !info.compute_family; ++family)
-    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0)
-      info.compute_family = family;
-  return info;
-}
-
-inline std::vector<device_info> describe(const std::vector<VkPhysicalDevice>& physical) {
-  std::vector<device_info> all;
-  all.reserve(physical.size());
-  for (VkPhysicalDevice each : physical)
-    all.push_back(describe(each));
-  return all;
+  return listed_by<VkPhysicalDevice>([&](std::uint32_t* count, VkPhysicalDevice* to) {
+    check(vkEnumeratePhysicalDevices(instance, count, to), "list the Vulkan devices");
+  });
 }
 
 inline int preference(const device_info& info) {
@@ -42262,8 +42389,32 @@ inline borrowed_device open_device(VkPhysicalDevice physical, const device_info&
   request.pQueueCreateInfos = &queue;
   request.pEnabledFeatures = &features;
 
-  borrowed_device opened{
-      .physical = physical, .queue_family = queue.queueFamilyIndex, .float64 = info.float64};
+  optional_features wanted;
+  std::vector<const char*> extensions;
+  if (const char* subset = "VK_KHR_portability_subset"; extensions_of(physical).has(subset))
+    extensions.push_back(subset);
+  if (!info.ieee_widths.empty())
+    extensions.push_back(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+  if (info.float16) {
+    extensions.push_back(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME);
+    wanted.storage.storageBuffer16BitAccess = wanted.arithmetic.shaderFloat16 = VK_TRUE;
+    chain(request, wanted.storage);
+    chain(request, wanted.arithmetic);
+  }
+  if (info.integer_dot_product) {
+    extensions.push_back(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME);
+    wanted.dots.shaderIntegerDotProduct = VK_TRUE;
+    chain(request, wanted.dots);
+  }
+  request.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+  request.ppEnabledExtensionNames = extensions.data();
+
+  borrowed_device opened{.physical = physical,
+                         .queue_family = queue.queueFamilyIndex,
+                         .float64 = info.float64,
+                         .float_controls = !info.ieee_widths.empty(),
+                         .float16 = info.float16,
+                         .integer_dot_product = info.integer_dot_product};
   check(vkCreateDevice(physical, &request, nullptr, &opened.device), message("open ", info.name()));
   vkGetDeviceQueue(opened.device, opened.queue_family, 0, &opened.queue);
   return opened;
@@ -42335,6 +42486,10 @@ private:
     state_->handles = handles;
     state_->info = detail::describe(handles.physical);
     state_->info.float64 = handles.float64;
+    state_->info.float16 = handles.float16;
+    state_->info.integer_dot_product = handles.integer_dot_product;
+    if (!handles.float_controls)
+      state_->info.ieee_widths.clear();
     state_->force_staging = force_staging;
     vkGetPhysicalDeviceMemoryProperties(handles.physical, &state_->memory);
   }
@@ -42458,14 +42613,22 @@ inline constexpr std::uint32_t oldest_version = 1;
 
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
-/// Subgroups have exactly eight invocations, and compute shaders may shuffle within them.
+/// The device has `shaderFloat16` and `storageBuffer16BitAccess` enabled.
+inline constexpr std::string_view float16_feature = "shaderFloat16";
+inline constexpr std::string_view dot_product_feature = "shaderIntegerDotProduct";
+/// It is a CPU whose subgroups have exactly eight invocations, which may shuffle.
 inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
+/// With a number after it: subgroups have at least so many invocations, which may shuffle.
+inline constexpr std::string_view shuffle_span_feature = "subgroupShuffleAcross";
 
 enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
   texels, ///< A uniform texel buffer of four 32-bit words a texel.
+  halves, ///< A uniform texel buffer of four float16 a texel. Since version 2.
 };
+
+constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
 
 struct shader {
   std::string name;
@@ -42530,10 +42693,14 @@ struct dispatch {
   size_expr loop_steps;
   /// What went wrong if this dispatch reports to the status buffer.
   std::string failure;
+  /// About how many multiply-adds it takes, or 0 if they are few or not known.
+  size_expr work{};
+  /// Whether it does nothing unless the run has failed, and then restores state.
+  bool rolls_back = false;
 
   static auto fields(auto& self) {
     return std::tie(self.label, self.shader, self.buffers, self.parameters, self.groups,
-                    self.indirect, self.loop_steps, self.failure);
+                    self.indirect, self.loop_steps, self.failure, self.work, self.rolls_back);
   }
 };
 
@@ -42621,6 +42788,224 @@ inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape)
 
 }
 
+// ---- graft/vulkan/runtime/verify.hpp
+
+// Checks that a program's parts refer to each other rightly, so that the runtime need not.
+// What depends on the inputs' sizes is checked where it is evaluated, by `count_of` and
+// `expect_within`. Shaders are beyond this check: a .gvk file is trusted as a program is.
+
+#include <algorithm>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+inline void require(bool sound, std::string_view fault) {
+  if (!sound)
+    fail("the file is damaged: ", fault);
+}
+
+inline void verify_shader(const gvk::shader& shader) {
+  constexpr std::uint32_t spirv_magic = 0x07230203;
+  require(shader.spirv.size() > 5 && shader.spirv[0] == spirv_magic, "a shader is not SPIR-V");
+  for (const gvk::binding_kind kind : shader.bindings)
+    require(kind <= gvk::binding_kind::halves, "a binding is of no known kind");
+  // Without a write there is no barrier, and a loop's accesses would pile up.
+  require(std::ranges::count(shader.bindings, gvk::binding_kind::write) != 0,
+          "a shader writes nothing");
+}
+
+/// The host writes before the first dispatch and reads after the last, so nothing may share that
+/// memory in between.
+inline void verify_life(const gvk::method& method, const gvk::buffer& buffer) {
+  using enum gvk::buffer_role;
+  const std::size_t end = std::max<std::size_t>(method.dispatches.size(), 1) - 1;
+  require(buffer.first <= buffer.last && buffer.last <= end,
+          "a buffer's life is not within its method");
+  const bool is_filled = buffer.role == input || buffer.role == status;
+  const bool is_fetched = buffer.role == output || buffer.role == status;
+  require((!is_filled || buffer.first == 0) && (!is_fetched || buffer.last == end),
+          "a buffer is not alive when the host uses it");
+}
+
+inline void verify_buffers(const gvk::program& program, const gvk::method& method) {
+  std::size_t ports = 0;
+  std::size_t statuses = 0;
+  for (const gvk::buffer& buffer : method.buffers) {
+    require(buffer.role <= gvk::buffer_role::status, "a buffer has no known role");
+    verify_life(method, buffer);
+    if (buffer.role == gvk::buffer_role::stored)
+      require(buffer.stored < program.stored.size() &&
+                  buffer.bytes == size_expr(program.stored[buffer.stored].bytes),
+              "a buffer does not match its stored tensor");
+    if (buffer.role == gvk::buffer_role::status)
+      require(++statuses == 1 && buffer.bytes == size_expr(16), "the status buffer is malformed");
+    if (buffer.role == gvk::buffer_role::input || buffer.role == gvk::buffer_role::output)
+      ++ports;
+  }
+  require(ports == method.inputs.size() + method.outputs.size(), "a buffer belongs to no port");
+}
+
+inline void verify_ports(const gvk::method& method, const std::vector<gvk::port>& ports,
+                         gvk::buffer_role role) {
+  std::vector<bool> taken(method.buffers.size());
+  for (const gvk::port& port : ports) {
+    require(static_cast<std::size_t>(port.element) < dtype_count, "a port has no known dtype");
+    require(port.shape.size() <= limits::rank, "a port has too many axes");
+    require(port.buffer < method.buffers.size() && !taken[port.buffer] &&
+                method.buffers[port.buffer].role == role &&
+                method.buffers[port.buffer].bytes == dense_bytes(port.element, port.shape),
+            "a port does not match its buffer");
+    taken[port.buffer] = true;
+  }
+}
+
+inline void verify_dispatch(const gvk::program& program, const gvk::method& method,
+                            std::size_t position) {
+  const gvk::dispatch& dispatch = method.dispatches[position];
+  require(dispatch.shader < program.shaders.size(), "a dispatch has no shader");
+  const auto& bindings = program.shaders[dispatch.shader].bindings;
+  require(dispatch.buffers.size() == bindings.size() && dispatch.groups.size() == 3 &&
+              dispatch.parameters.size() <= most_parameters && dispatch.indirect.size() <= 1,
+          "a dispatch is malformed");
+
+  const auto alive = [&](std::uint32_t index) -> const gvk::buffer& {
+    require(index < method.buffers.size() && method.buffers[index].first <= position &&
+                position <= method.buffers[index].last,
+            "a dispatch uses a buffer that is not alive");
+    return method.buffers[index];
+  };
+  for (std::size_t i = 0; i < bindings.size(); ++i) {
+    const gvk::buffer& buffer = alive(dispatch.buffers[i]);
+    const bool constant =
+        buffer.role == gvk::buffer_role::input ||
+        (buffer.role == gvk::buffer_role::stored && program.stored[buffer.stored].state.empty());
+    require(!constant || bindings[i] != gvk::binding_kind::write,
+            "a dispatch writes to an input or to weights");
+  }
+  for (const std::uint32_t index : dispatch.indirect)
+    require(alive(index).role == gvk::buffer_role::scratch, "workgroup counts are not scratch");
+}
+
+/// `stored_bytes` is how much of the file follows its tables.
+inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
+  for (const gvk::shader& shader : program.shaders)
+    verify_shader(shader);
+
+  std::uint64_t end = 0;
+  for (const gvk::stored_tensor& stored : program.stored) {
+    require(stored.offset >= end && stored.bytes <= block_bytes, "stored tensors overlap");
+    if (stored.offset > stored_bytes || stored.extent() > stored_bytes - stored.offset)
+      fail("the file is cut short: it ends within its weights");
+    end = stored.offset + stored.extent();
+  }
+
+  for (const gvk::method& method : program.methods) {
+    verify_buffers(program, method);
+    verify_ports(method, method.inputs, gvk::buffer_role::input);
+    verify_ports(method, method.outputs, gvk::buffer_role::output);
+    for (std::size_t position = 0; position < method.dispatches.size(); ++position)
+      verify_dispatch(program, method, position);
+    std::size_t next = 0;
+    for (const gvk::loop& loop : method.loops) {
+      require(next <= loop.first && loop.first <= loop.last && loop.last < method.dispatches.size(),
+              "a loop is out of order");
+      next = std::size_t{loop.last} + 1;
+    }
+  }
+}
+
+}
+
+// ---- graft/vulkan/runtime/float_controls.hpp
+
+// Asks the driver to keep NaN, infinity and the sign of zero, which it may otherwise ignore. This
+// is done when loading, since a shader that asks for it fails on a device that cannot.
+
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Numbers from the SPIR-V specification.
+namespace spirv {
+
+inline constexpr std::size_t header_words = 5;
+
+enum opcode : std::uint16_t {
+  extension = 10,
+  entry_point = 15,
+  execution_mode = 16,
+  capability = 17,
+  type_float = 22,
+};
+
+inline constexpr std::uint32_t preserve_capability = 4466;
+inline constexpr std::uint32_t preserve_mode = 4461;
+
+/// Its first word holds its length and its opcode.
+using instruction = std::span<const std::uint32_t>;
+
+inline std::uint32_t opcode_of(instruction words) { return words[0] & 0xffffU; }
+
+inline std::vector<instruction> instructions_of(std::span<const std::uint32_t> module) {
+  std::vector<instruction> all;
+  for (auto rest = module.subspan(header_words); !rest.empty();
+       rest = rest.subspan(all.back().size())) {
+    const std::size_t length = rest[0] >> 16;
+    require(length != 0 && length <= rest.size(), "a shader is not SPIR-V");
+    all.push_back(rest.first(length));
+  }
+  return all;
+}
+
+inline void append(std::vector<std::uint32_t>& module, std::uint32_t opcode,
+                   const std::vector<std::uint32_t>& operands) {
+  module.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 | opcode);
+  module.insert(module.end(), operands.begin(), operands.end());
+}
+
+} // namespace spirv
+
+/// With the execution mode SignedZeroInfNanPreserve for those of `widths` that the shader uses.
+inline std::vector<std::uint32_t> with_float_controls(const std::vector<std::uint32_t>& shader,
+                                                      std::vector<std::uint32_t> widths) {
+  using namespace spirv;
+  const std::vector<instruction> all = instructions_of(shader);
+  const auto has = [&](opcode wanted, std::size_t operand, std::uint32_t word) {
+    return std::ranges::any_of(all, [&](instruction each) {
+      return opcode_of(each) == wanted && each.size() > operand && each[operand] == word;
+    });
+  };
+  std::erase_if(widths, [&](std::uint32_t width) { return !has(type_float, 2, width); });
+  if (widths.empty() || has(capability, 1, preserve_capability))
+    return shader;
+
+  constexpr std::string_view name = "SPV_KHR_float_controls";
+  std::vector<std::uint32_t> name_words(name.size() / 4 + 1);
+  std::memcpy(name_words.data(), name.data(), name.size());
+
+  std::vector<std::uint32_t> made(shader.begin(), shader.begin() + header_words);
+  bool is_declared = false;
+  for (const instruction each : all) {
+    if (opcode_of(each) != capability && !std::exchange(is_declared, true)) {
+      append(made, capability, {preserve_capability});
+      append(made, extension, name_words);
+    }
+    made.insert(made.end(), each.begin(), each.end());
+    if (opcode_of(each) == entry_point && each.size() > 2)
+      for (const std::uint32_t width : widths)
+        append(made, execution_mode, {each[2], preserve_mode, width});
+  }
+  return made;
+}
+
+}
+
 // ---- graft/vulkan/runtime/pipeline.hpp
 
 // A shader as the device runs it, and what a device must have to run a program.
@@ -42632,8 +43017,8 @@ inline size_expr dense_bytes(dtype element, const std::vector<size_expr>& shape)
 namespace graft::inline v0::vulkan::detail {
 
 inline VkDescriptorType descriptor_type(gvk::binding_kind kind) {
-  return kind == gvk::binding_kind::texels ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
-                                           : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
+  return is_texel_buffer(kind) ? VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER
+                               : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
 /// Refuses what `needs` more than the device `has`.
@@ -42644,19 +43029,26 @@ inline void expect_within(const device_info& info, std::uint64_t needs, std::uin
 }
 
 inline bool has_feature(const device_info& info, std::string_view feature) {
+  for (std::uint32_t span = 2; info.shuffles && span <= info.least_subgroup_size; span *= 2)
+    if (feature == message(gvk::shuffle_span_feature, span))
+      return true;
   return (feature == gvk::float64_feature && info.float64) ||
-         (feature == gvk::shuffle_feature && info.shuffles && info.subgroup_size == 8);
+         (feature == gvk::float16_feature && info.float16) ||
+         (feature == gvk::dot_product_feature && info.integer_dot_product) ||
+         (feature == gvk::shuffle_feature && info.is_cpu() && info.shuffles &&
+          info.subgroup_size == 8);
 }
 
 /// What does not depend on sizes. Those that do are checked when commands are recorded.
 inline void check_features(const gvk::program& program, const device_info& info) {
   for (const std::string& feature : program.features)
     if (!has_feature(info, feature))
-      fail("the model needs the feature ", feature, ", which ", info.name(), " lacks");
+      fail("the model needs the feature ", feature, ", which ", info.name(),
+           " lacks; compile it for this device, or with the portable profile");
   const VkPhysicalDeviceLimits& limits = info.properties.limits;
   for (const gvk::shader& shader : program.shaders) {
-    const auto texels = static_cast<std::size_t>(
-        std::count(shader.bindings.begin(), shader.bindings.end(), gvk::binding_kind::texels));
+    const auto texels =
+        static_cast<std::size_t>(std::ranges::count_if(shader.bindings, gvk::is_texel_buffer));
     expect_within(info, texels, limits.maxPerStageDescriptorSampledImages,
                   "texel buffers in one shader");
     expect_within(info, shader.bindings.size() - texels, limits.maxPerStageDescriptorStorageBuffers,
@@ -42670,8 +43062,9 @@ struct compute_pipeline {
   owned<VkPipeline> pipeline;
 };
 
-inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader,
-                                      VkPipelineCache cache) {
+inline compute_pipeline make_pipeline(const device& on, const gvk::shader& shader,
+                                      VkPipelineCache cache, VkPipelineCreateFlags flags = 0) {
+  VkDevice device = on.handles().device;
   const std::string action = message("prepare the shader ", shader.name);
   compute_pipeline made;
 
@@ -42696,11 +43089,13 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
   made.layout = create(device, layout, vkCreatePipelineLayout, vkDestroyPipelineLayout, action);
 
   auto code = blank<VkShaderModuleCreateInfo>(VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  code.codeSize = 4 * shader.spirv.size();
-  code.pCode = shader.spirv.data();
+  const std::vector<std::uint32_t> words = with_float_controls(shader.spirv, on.info().ieee_widths);
+  code.codeSize = 4 * words.size();
+  code.pCode = words.data();
   const auto compiled = create(device, code, vkCreateShaderModule, vkDestroyShaderModule, action);
 
   auto info = blank<VkComputePipelineCreateInfo>(VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  info.flags = flags;
   info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
   info.stage.module = compiled.get();
@@ -42719,6 +43114,7 @@ inline compute_pipeline make_pipeline(VkDevice device, const gvk::shader& shader
 // What kernels may ask of a device, and the shapes of work that suit it.
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -42763,7 +43159,8 @@ struct profile {
   std::int64_t subgroup = 1;
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
-  std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
+  /// A larger tile than these would not fit the registers of a Mali.
+  std::vector<tile> tiles{{4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
   /// What compiling one more shader costs, counted in multiply-adds a run. It gives a small layer
   /// the tile that a like layer has, or else a small one.
   double start_up_cost = 0;
@@ -42771,6 +43168,17 @@ struct profile {
   std::int64_t strip = 8;
   /// The fewest channels, in and out, at which Winograd's method pays. If empty, it is not used.
   std::optional<std::int64_t> winograd_channels{};
+  /// So many workgroups keep the device busy. Work that would make fewer is split further. 1 stands
+  /// for a CPU, on which shared memory is avoided too.
+  std::int64_t workgroups = 64;
+  /// So many neighbouring invocations may exchange values by shuffles. A power of two.
+  std::int64_t shuffle_span = 1;
+  /// Whether the weights of linear layers are stored as one stream, for a CPU with eight lanes.
+  bool streams_weights = false;
+  /// Whether 8-bit layers multiply four bytes at once.
+  bool integer_dot_product = false;
+  /// Whether shaders may store float16 and compute with it.
+  bool float16 = false;
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -42780,6 +43188,13 @@ struct profile {
 
 namespace detail {
 
+inline bool is_cpu(const profile& target) { return target.workgroups == 1; }
+
+/// So many invocations keep the device busy. On a CPU they are the lanes of one register.
+inline std::int64_t busy_invocations(const profile& target) {
+  return is_cpu(target) ? target.shuffle_span : target.workgroups * target.workgroup;
+}
+
 inline void check_profile(const profile& target) {
   const auto is_sound = [](const tile& t) {
     return t.rows > 0 && t.depth > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
@@ -42787,13 +43202,23 @@ inline void check_profile(const profile& target) {
   if (target.tiles.empty() || !std::all_of(target.tiles.begin(), target.tiles.end(), is_sound))
     fail("the profile ", target.name,
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
-  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
-    fail("the profile ", target.name, " needs a workgroup that is a power of two");
-  if (std::min({target.workgroup, target.subgroup, target.row_share, target.strip}) < 1)
+  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)) ||
+      !std::has_single_bit(static_cast<std::uint64_t>(target.shuffle_span)))
     fail("the profile ", target.name,
-         " needs a workgroup, a subgroup, a row share and a strip of at least 1");
+         " needs a workgroup and a shuffle span that are powers of two");
+  if (std::min({target.workgroup, target.workgroups, target.subgroup, target.row_share,
+                target.strip}) < 1)
+    fail("the profile ", target.name,
+         " needs a workgroup, workgroups, a subgroup, a row share and a strip of at least 1");
   if (target.storage_bytes < 1 || target.storage_bytes > std::int64_t{block_bytes})
     fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
+}
+
+/// Whether an invocation has some hundred registers: on AMD, Apple, NVIDIA and Qualcomm.
+inline bool has_many_registers(const device_info& info) {
+  constexpr std::array vendors{0x1002U, 0x106bU, 0x10deU, 0x5143U};
+  return std::ranges::count(vendors, info.properties.vendorID) != 0 ||
+         info.name().starts_with("Apple");
 }
 
 } // namespace detail
@@ -42807,12 +43232,22 @@ inline profile native_profile(const device_info& info) {
   native.storage_bytes = std::min<std::int64_t>(limits.maxStorageBufferRange, detail::block_bytes);
   native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
   native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
-  if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
+  native.float16 = info.float16;
+  if (info.shuffles)
+    native.shuffle_span = std::bit_floor(std::clamp(info.least_subgroup_size, 1U, 32U));
+  if (!info.is_cpu()) {
+    const bool is_discrete = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    native.workgroups = is_discrete ? 256 : 64;
+    native.integer_dot_product = info.integer_dot_product && info.fast_integer_dot_product;
+    if (detail::has_many_registers(info))
+      native.tiles.insert(native.tiles.begin(), {8, 4, 1});
     native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
     native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
+  native.workgroups = 1;
+  native.streams_weights = detail::has_feature(info, gvk::shuffle_feature);
   native.row_share = 4096;
   native.start_up_cost = 6e6;
   native.strip = 16;
@@ -42855,6 +43290,10 @@ struct product_shape {
   std::int64_t taps = 1;
   /// A hash of the attributes that its shader holds as constants.
   std::uint64_t variant = 0;
+  /// A transposed convolution has so many sets of `rows`, each of which meets other taps.
+  std::int64_t phases = 1;
+
+  bool steps_over_taps() const { return ceil_div(inputs, 4) == 1 && phases == 1; }
 };
 
 }
@@ -42966,6 +43405,9 @@ inline constexpr std::string_view argmax_parameters[]{"SCALAR", "precedes", "rea
 inline constexpr file argmax{"argmax.glsl", argmax_parameters, R"glsl(
 // The position of the best element of each row.
 
+#undef EXCHANGED
+#define EXCHANGED(mine, lanes) Candidate(subgroupShuffleXor(mine.x, lanes), subgroupShuffleXor(mine.i, lanes))
+
 Candidate better(Candidate a, Candidate b) {
   if (precedes(b.x, b.i, a.x, a.i)) return b;
   return a;
@@ -42979,48 +43421,142 @@ void run(int id) {
 }
 )glsl"};
 
-inline constexpr std::string_view attention_parameters[]{"SCALAR", "VEC4", "read_q", "read_k", "read_v", "write_y", "SCALE", "IS_CAUSAL", "SHUFFLES", "QUERIES", "KEYS", "ROWS", "KEY_VEC4S", "VALUE_VEC4S", "MASKED", "LOWEST"};
+inline constexpr std::string_view attention_parameters[]{"SCALAR", "VEC4", "read_q", "read_k", "read_v", "SCALE", "IS_CAUSAL", "HEADS", "SHARING", "QUERIES", "KEYS", "KEY_VEC4S", "VALUE_VEC4S", "LANES", "SHUFFLES", "TEAMS", "TILE_ROWS", "ROW_TILES", "TILE_KEYS", "SPLITS", "IS_SPLIT", "ROUNDS", "MASK", "LOWEST"};
 inline constexpr file attention{"attention.glsl", attention_parameters, R"glsl(
-// Attention, with the softmax kept up to date key by key. An invocation takes one query.
+// Attention, with the softmax kept up to date block by block, so that no scores are stored.
 
-#if SHUFFLES
-// Eight queries of one head go through the keys in step. Each fetches an eighth, for all of them.
-#define LAST_ROW(row) (row | 7)
-#define FETCH(to, read, quads)                                                          \
-  UNROLL(part, (quads + 7) / 8) {                                                       \
-    VEC4 mine = read(head, key, min(8 * part + int(gl_SubgroupInvocationID), quads - 1)); \
-    UNROLL(e, min(8, quads - 8 * part)) to[8 * part + e] = subgroupShuffle(mine, e);    \
-  }
+// For the scores, each lane takes keys of its own. For the sums, each takes a part of the head.
+#define LANE (int(gl_LocalInvocationID.x) % LANES)
+#define BLOCK (LANES * TILE_KEYS)
+#define OWN_VEC4S ((VALUE_VEC4S + LANES - 1) / LANES)
+#define EACH_SCORE UNROLL(m, TILE_ROWS) UNROLL(n, TILE_KEYS)
+#define USES_BARRIERS (LANES > 1 && SHUFFLES == 0)
+
+int head, query_head[TILE_ROWS], query[TILE_ROWS];
+SCALAR score[TILE_ROWS][TILE_KEYS], top[TILE_ROWS], total[TILE_ROWS];
+VEC4 sum[TILE_ROWS][OWN_VEC4S];
+
+SCALAR add(SCALAR a, SCALAR b) { return a + b; }
+
+#if USES_BARRIERS
+shared SCALAR of_rows[TILE_ROWS][WORKGROUP], weights[TILE_ROWS][TILE_KEYS][WORKGROUP];
+#define FIRST_LANE (int(gl_LocalInvocationID.x) - LANE)
+#define MERGE_TEAM(mine, merge)                                                               \
+  UNROLL(m, TILE_ROWS) of_rows[m][gl_LocalInvocationID.x] = mine[m];                          \
+  barrier();                                                                                  \
+  UNROLL(m, TILE_ROWS) mine[m] = of_rows[m][FIRST_LANE];                                      \
+  [[dont_unroll]] for (int lane = 1; lane < LANES; ++lane)                                    \
+    UNROLL(m, TILE_ROWS) mine[m] = merge(mine[m], of_rows[m][FIRST_LANE + lane]);
+#define SHARE_WEIGHTS                                                                         \
+  EACH_SCORE weights[m][n][gl_LocalInvocationID.x] = score[m][n];                             \
+  barrier();
+#define WEIGHT(m, n, lane) weights[m][n][FIRST_LANE + lane]
+#elif SHUFFLES
+#define MERGE_TEAM(mine, merge)                                                               \
+  UNROLL(level, findMSB(LANES)) UNROLL(m, TILE_ROWS)                                          \
+    mine[m] = merge(mine[m], subgroupShuffleXor(mine[m], 1 << level));
+#define SHARE_WEIGHTS
+#define WEIGHT(m, n, lane) subgroupShuffle(score[m][n], gl_SubgroupInvocationID - LANE + lane)
 #else
-#define LAST_ROW(row) row
-#define FETCH(to, read, quads) UNROLL(e, quads) to[e] = read(head, key, e);
+#define MERGE_TEAM(mine, merge)
+#define SHARE_WEIGHTS
+#define WEIGHT(m, n, lane) score[m][n]
 #endif
 
-void run(int id) {
-  int head = id / ROWS, row = min(id % ROWS, QUERIES - 1);
-  VEC4 q[KEY_VEC4S], k[KEY_VEC4S], v[VALUE_VEC4S], sum[VALUE_VEC4S];
-  UNROLL(e, KEY_VEC4S) q[e] = read_q(head, row, e);
-  UNROLL(e, VALUE_VEC4S) sum[e] = VEC4(0);
-
-  // The lowest finite number, so that leading keys with a score of -inf get a weight of 0.
-  SCALAR top = LOWEST, total = 0.0;
-  for (int key = 0; key < (IS_CAUSAL == 1 ? min(KEYS, LAST_ROW(row) + 1) : KEYS); ++key) {
-    VEC4 products = VEC4(0);
-    FETCH(k, read_k, KEY_VEC4S)
-    UNROLL(e, KEY_VEC4S) products += q[e] * k[e];
-    SCALAR product = products.x + products.y + products.z + products.w;
-    bool is_hidden = IS_CAUSAL == 1 && SHUFFLES == 1 && key > row;
-    SCALAR score = mix(MASKED(product * SCALE, head, row, key), SCALAR(-infinity()), is_hidden);
-    bool is_top = score > top;
-    SCALAR ratio = exponential(is_top ? top - score : score - top);
-    SCALAR kept = is_top ? ratio : SCALAR(1), weight = is_top ? SCALAR(1) : ratio;
-    top = is_top ? score : top;
-    total = total * kept + weight;
-    FETCH(v, read_v, VALUE_VEC4S)
-    UNROLL(e, VALUE_VEC4S) sum[e] = sum[e] * kept + weight * mix(v[e], VEC4(0), bvec4(is_hidden));
+// Keys that the mask hides, such as the empty part of a cache, are not read. A mask of the lowest
+// finite number hides them too, but only beside a key that it leaves alone.
+void find_scores(int first) {
+  bool is_needed = false;
+  EACH_SCORE {
+    int key = first + n * LANES + LANE;
+    SCALAR mask = MASK(query_head[m], query[m], min(key, KEYS - 1));
+    bool is_hidden = mask < (MASK(query_head[m], query[m], 0) > -1e20 ? SCALAR(-1e30) : LOWEST);
+    is_hidden = is_hidden || key >= KEYS || (IS_CAUSAL == 1 && key > query[m]);
+    score[m][n] = is_hidden ? -infinity() : mask;
+    is_needed = is_needed || !is_hidden;
   }
-  if (id % ROWS >= QUERIES) return;
-  UNROLL(e, VALUE_VEC4S) write_y(head, row, e, total == 0.0 ? VEC4(0) : sum[e] / total);
+  SCALAR product[TILE_ROWS][TILE_KEYS];
+  EACH_SCORE product[m][n] = 0.0;
+  [[dont_unroll]] for (int e = 0; e < (is_needed ? KEY_VEC4S : 0); ++e) {
+    VEC4 q[TILE_ROWS], k[TILE_KEYS];
+    UNROLL(m, TILE_ROWS) q[m] = read_q(query_head[m], query[m], e);
+    UNROLL(n, TILE_KEYS) k[n] = read_k(head, min(first + n * LANES + LANE, KEYS - 1), e);
+    UNROLL(c, 4) EACH_SCORE product[m][n] += q[m][c] * k[n][c];
+  }
+  EACH_SCORE score[m][n] += score[m][n] == -infinity() ? SCALAR(0) : product[m][n] * SCALE;
+}
+
+// Turns the scores into weights under a new top. Says whether any of the team's has a weight.
+bool weigh_scores() {
+  SCALAR best[TILE_ROWS];
+  UNROLL(m, TILE_ROWS) best[m] = -infinity();
+  EACH_SCORE best[m] = maximum(best[m], score[m][n]);
+  MERGE_TEAM(best, maximum)
+  bool counts = false;
+  UNROLL(m, TILE_ROWS) {
+    counts = counts || best[m] != -infinity() || is_nan(best[m]);
+    best[m] = maximum(best[m], top[m]);
+    SCALAR kept = exponential(top[m] - best[m]);
+    top[m] = best[m];
+    total[m] *= kept;
+    UNROLL(e, OWN_VEC4S) sum[m][e] *= kept;
+    UNROLL(n, TILE_KEYS) total[m] += score[m][n] = exponential(score[m][n] - top[m]);
+  }
+  SHARE_WEIGHTS
+  return counts;
+}
+
+void add_values(int first, int lanes) {
+  [[dont_unroll]] for (int lane = 0; lane < lanes; ++lane) {
+    VEC4 v[TILE_KEYS][OWN_VEC4S];
+    UNROLL(n, TILE_KEYS) UNROLL(e, OWN_VEC4S) {
+      int key = first + n * LANES + lane;
+      v[n][e] = read_v(head, min(key, KEYS - 1), min(e * LANES + LANE, VALUE_VEC4S - 1));
+      v[n][e] = mix(v[n][e], VEC4(0), bvec4(key >= KEYS));
+    }
+    EACH_SCORE {
+      SCALAR weight = WEIGHT(m, n, lane);
+      UNROLL(e, OWN_VEC4S) sum[m][e] += weight * v[n][e];
+    }
+  }
+}
+
+void run(int id) {
+  // The last workgroup repeats the last team, to reach the barriers.
+  int team = min(id / LANES, TEAMS - 1), split = team / ROW_TILES / HEADS, end = 0;
+  int first_row = team % ROW_TILES * TILE_ROWS;
+  head = team / ROW_TILES % HEADS;
+  UNROLL(m, TILE_ROWS) {
+    int row = min(first_row + m, SHARING * QUERIES - 1);
+    query_head[m] = head * SHARING + row / QUERIES;
+    query[m] = row % QUERIES;
+    end = max(end, IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS);
+    top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
+    total[m] = 0.0;
+    UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
+  }
+
+  [[dont_unroll]] for (int turn = 0; turn < ROUNDS; ++turn) {
+    int first = (turn * SPLITS + split) * BLOCK;
+#if !USES_BARRIERS
+    if (first >= end) break;
+#endif
+    find_scores(first);
+    add_values(first, weigh_scores() ? LANES : 0);
+  }
+  MERGE_TEAM(total, add)
+
+  UNROLL(m, TILE_ROWS) UNROLL(e, OWN_VEC4S) {
+    int quad = e * LANES + LANE;
+    if (id / LANES >= TEAMS || first_row + m >= SHARING * QUERIES || quad >= VALUE_VEC4S) continue;
+#if IS_SPLIT
+    int row = query_head[m] * QUERIES + query[m];
+    write_part(row, split, quad, sum[m][e]);
+    if (quad == 0) write_part(row, split, VALUE_VEC4S, VEC4(top[m], total[m], 0, 0));
+#else
+    write_y(query_head[m], query[m], quad, total[m] == 0.0 ? VEC4(0) : sum[m][e] / total[m]);
+#endif
+  }
 }
 )glsl"};
 
@@ -43094,18 +43630,21 @@ inline constexpr file depthwise{"depthwise.glsl", depthwise_parameters, R"glsl(
 
 // An invocation makes four channels of TILE_ROWS pixels, which share the fetches of the weights.
 void run(int id) {
-  int first_row = id % ROW_TILES, block = id / ROW_TILES;
+  int first_row = id % ROW_TILES, block = id / ROW_TILES / PHASES;
+  enter_phase(id / ROW_TILES % PHASES);
   Row row[TILE_ROWS];
   VEC4 sum[TILE_ROWS];
   UNROLL(m, TILE_ROWS) {
     row[m] = row_at(first_row + m * ROW_TILES);
     sum[m] = VEC4(0);
   }
-  [[dont_unroll]] for (int tap = 0; tap < TAPS; ++tap) {
+  [[dont_unroll]] for (int turn = 0; turn < PHASE_TAPS; ++turn) {
+    int tap = tap_of_phase(turn);
+    if (PHASES > 1 && tap < 0) continue;
     VEC4 w = read_w(block, tap, 0) - WEIGHT_ZERO;
     UNROLL(m, TILE_ROWS) sum[m] += w * input_at(0, row[m].image, source_of(row[m].at, tap), block);
   }
-  UNROLL(m, TILE_ROWS) if (first_row + m * ROW_TILES < ROWS)
+  UNROLL(m, TILE_ROWS) if (first_row + m * ROW_TILES < ROWS && exists(row[m]))
     write_y(0, row[m].image, row[m].pixel, block, bounded(sum[m] + bias_of(0, block)));
 }
 )glsl"};
@@ -43147,6 +43686,7 @@ bool is_nan(double x) { return isnan(x); }
 bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }
 bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
 double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+double upper_half(double x) { return packDouble2x32(unpackDouble2x32(x) & uvec2(0xf8000000u, ~0u)); }
 double round_to_even(double x) {
   precise double below = floor(abs(x)), rest = abs(x) - below;
   bool is_odd = below != 2.0 * floor(0.5 * below);
@@ -43227,6 +43767,7 @@ bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; 
 bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float round_float16(float x) {
   uint bits = floatBitsToUint(x);
   float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
@@ -43298,8 +43839,8 @@ float sine(float x, bool is_cosine) {
   return !is_finite(x) ? not_a_number() : (quarters & 2u) == 0u ? y : -y;
 }
 float angle_of(float y, float x) {
-  float a = abs(x), b = abs(y);
-  float t = a == b ? float(a != 0.0) : min(a, b) / max(a, b);
+  precise float a = abs(x), b = abs(y), scale = max(a, b) > 1e30 ? 0.0625 : 1.0;
+  precise float t = a == b ? float(a != 0.0) : min(a, b) * scale / (max(a, b) * scale);
   t /= 1.0 + sqrt(1.0 + t * t); // Half the angle, where the series is quick.
   float series = 0.0;
   UNROLL(i, 9) series = 1.0 / float(17 - 2 * i) - series * t * t;
@@ -43412,6 +43953,25 @@ int checked_position(uvec2 position, int extent) {
 #endif
 )glsl"};
 
+inline constexpr std::string_view join_attention_parameters[]{"SCALAR", "VEC4", "QUERIES", "SPLITS", "VALUE_VEC4S", "LOWEST", "write_y", "read_part"};
+inline constexpr file join_attention{"join_attention.glsl", join_attention_parameters, R"glsl(
+// Joins what several teams have made of one query's keys.
+
+void run(int id) {
+  int row = id / VALUE_VEC4S, quad = id % VALUE_VEC4S;
+  SCALAR top = LOWEST, total = 0.0;
+  for (int split = 0; split < SPLITS; ++split) top = maximum(top, read_part(row, split, VALUE_VEC4S).x);
+  VEC4 sum = VEC4(0);
+  for (int split = 0; split < SPLITS; ++split) {
+    VEC4 scale = read_part(row, split, VALUE_VEC4S);
+    SCALAR kept = exponential(scale.x - top);
+    total += kept * scale.y;
+    sum += kept * read_part(row, split, quad);
+  }
+  write_y(row / QUERIES, row % QUERIES, quad, total == 0.0 ? VEC4(0) : sum / total);
+}
+)glsl"};
+
 inline constexpr file main{"main.glsl", {}, R"glsl(
 // What every shader ends with. Its kernel defines `void run(int id)`.
 
@@ -43419,6 +43979,45 @@ void main() {
   uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
   int id = int(group) * WORKGROUP + int(gl_LocalInvocationID.x);
   if (id < INVOCATIONS) run(id);
+}
+)glsl"};
+
+inline constexpr std::string_view merge_runs_parameters[]{"LENGTH", "SPAN", "RUNS", "KEPT", "SLOTS", "WAYS", "NEXT_KEPT", "SCALAR", "IS_FIRST", "IS_LAST", "precedes", "read_x"};
+inline constexpr file merge_runs{"merge_runs.glsl", merge_runs_parameters, R"glsl(
+// One round of a tournament: merges sorted runs of positions, WAYS at a time, and keeps the best.
+
+int held_by(int run) { return min(KEPT, LENGTH - run * SPAN); }
+
+#if IS_FIRST
+#define read_order(line, slot) (slot)
+#endif
+
+// How many of a run's elements precede x, which lies at position i.
+int rank_in(int line, int run, SCALAR x, int i) {
+  int low = 0;
+  for (int high = held_by(run); low < high;) {
+    int middle = (low + high) >> 1, j = read_order(line, run * KEPT + middle);
+    if (precedes(read_x(line, j), j, x, i)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// Each element finds its own place, so no invocation waits for another.
+void run(int id) {
+  int line = id / SLOTS, slot = id % SLOTS, own = slot / KEPT, rank = slot % KEPT;
+  if (rank >= held_by(own)) return;
+  int i = read_order(line, slot), merged = own / WAYS, end = min(RUNS, (merged + 1) * WAYS);
+  SCALAR x = read_x(line, i);
+  for (int other = merged * WAYS; other < end && rank < NEXT_KEPT; ++other)
+    if (other != own) rank += rank_in(line, other, x, i);
+  if (rank >= NEXT_KEPT) return;
+#if IS_LAST
+  write_y(line, rank, x);
+  write_position(line, rank, to_long(i));
+#else
+  write_order(line, merged * NEXT_KEPT + rank, i);
+#endif
 }
 )glsl"};
 
@@ -43436,31 +44035,13 @@ void run(int id) {
   SCALAR first = read_x(line, 0);
   SUM_MY_PART(SCALAR, mean, i, read_x(line, i) - first)
   MERGE_LANES(mean, combine)
-  mean = first + mean / SCALAR(LENGTH);
+  mean = first + quotient(mean, SCALAR(LENGTH));
 #endif
   SUM_MY_PART(SCALAR, squares, i, squared(read_x(line, i) - mean))
   MERGE_LANES(squares, combine)
   if (IS_REPEAT(id)) return;
-  SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
+  SCALAR scale = quotient(SCALAR(1), square_root(quotient(squares, SCALAR(LENGTH)) + EPSILON));
   FOR_MY_PART(i, write_y(line, i, AFFINE((read_x(line, i) - mean) * scale, i)))
-}
-)glsl"};
-
-inline constexpr std::string_view number_parameters[]{"LENGTH", "write_order"};
-inline constexpr file number{"number.glsl", number_parameters, R"glsl(
-// Numbers the positions of each line.
-
-void run(int id) { write_order(id / LENGTH, id % LENGTH, id % LENGTH); }
-)glsl"};
-
-inline constexpr std::string_view pick_parameters[]{"TAKEN", "read_order", "read_x", "write_y", "write_position"};
-inline constexpr file pick{"pick.glsl", pick_parameters, R"glsl(
-// Takes the first TAKEN elements of each sorted line.
-
-void run(int id) {
-  int line = id / TAKEN, i = id % TAKEN, from = read_order(line, i);
-  write_y(line, i, read_x(line, from));
-  write_position(line, i, to_long(from));
 }
 )glsl"};
 
@@ -43494,7 +44075,8 @@ void run(int id) {
   UNROLL(c, 4) positions[c] = to_long(found[c]);
   write_y(0, image, pixel, quad, positions);
 #elif AVERAGES
-  write_y(0, image, pixel, quad, total / SCALAR(count));
+  UNROLL(c, 4) total[c] = quotient(total[c], SCALAR(count));
+  write_y(0, image, pixel, quad, total);
 #else
   write_y(0, image, pixel, quad, total);
 #endif
@@ -43518,26 +44100,168 @@ void report_failure(uvec2 culprit) {
 #endif
 )glsl"};
 
-inline constexpr std::string_view product_parameters[]{"TILE_ROWS", "TILE_BLOCKS", "DEPTH", "SHUFFLES", "GROUPS", "BLOCKS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "IS_ONE_VEC4", "VEC4_WIDTH", "IS_RAGGED", "TAP_LOOP", "COMPENSATES", "read_w"};
+inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS"};
 inline constexpr file product{"product.glsl", product_parameters, R"glsl(
 // The tiled product. A row is a pixel of an image, and a column an output channel.
 
-// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. Its rows lie SUBGROUP
-// apart, so that the invocations of a subgroup read and write neighbouring pixels.
-// The sums are scalars: given vectors, LLVM puts off each sum until its neighbours' are due, and
-// runs out of registers.
-SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
+#if SPLITS > 1
+#define WORKGROUP_TILES (WORKGROUP / SPLITS)
+shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
 
-// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
-#define OR_NOTHING(u, count, quad) mix(quad, VEC4(0), bvec4(IS_RAGGED == 1 && u >= count))
-#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
+// The first of the invocations that share a tile gets the whole sums.
+void gather_shares(int split) {
+  UNROLL(m, TILE_ROWS) {
+    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
+    barrier();
+    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
+    barrier();
+  }
+}
+#endif
+
+// The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
+void run(int id) {
+#if SPLITS > 1
+  int split = id % WORKGROUP / WORKGROUP_TILES;
+  int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
+#else
+  int split = 0, tile = id;
+#endif
+  int subgroup = int(uint(tile) / uint(SUBGROUP));
+  ivec3 place = coordinates(subgroup, ivec3(GROUPS * PHASES, COLUMN_TILES, SUBGROUPS));
+  int group = place.x / PHASES, first_block = place.y * TILE_BLOCKS;
+  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + tile;
+  enter_phase(place.x % PHASES);
+  Row row[TILE_ROWS];
+  UNROLL(m, TILE_ROWS) row[m] = row_at(first_row + m * SUBGROUP);
+  EACH_SUM sum[m][n] = SCALAR(0);
+  start_steps();
+
+  VEC4 x[DEPTH][TILE_ROWS];
+#if STEPS_OVER_TAPS
+  [[TAP_LOOP]] for (int tap = split * DEPTH; tap < TAPS; tap += SPLITS * DEPTH) {
+    UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
+      x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
+    take_step(x, group, first_block, tap, DEPTH);
+  }
+#else
+  [[TAP_LOOP]] for (int turn = 0; turn < PHASE_TAPS; ++turn) {
+    int tap = tap_of_phase(turn), source[TILE_ROWS];
+    if (PHASES > 1 && tap < 0) continue;
+    UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
+    [[dont_unroll]] for (int quad = split * DEPTH; quad < VEC4S; quad += SPLITS * DEPTH) {
+      int count = VEC4S - quad;
+      UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
+        VEC4 fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
+        x[u][m] = OR_NOTHING(u, count, fetched);
+      }
+      take_step(x, group, first_block, tap * VEC4S + quad, count);
+    }
+  }
+#endif
+  finish_steps();
+#if SPLITS > 1
+  gather_shares(split);
+  if (split != 0 || wanted >= TILES) return;
+#endif
+  UNROLL(b, TILE_BLOCKS) {
+    VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
+    UNROLL(m, TILE_ROWS) UNROLL(n, 4) sum[m][4 * b + n] += bias[n];
+  }
+
+  // The rows move up in turn, so that what is fused into write_y is compiled once and not per row.
+  [[dont_unroll]] for (int i = first_row; i < min(ROWS, first_row + TILE_ROWS * SUBGROUP); i += SUBGROUP) {
+    Row to = row_at(i);
+    UNROLL(b, TILE_BLOCKS) {
+      VEC4 y;
+      UNROLL(n, 4) y[n] = sum[0][4 * b + n];
+      if (first_block + b < BLOCKS && exists(to))
+        write_y(group, to.image, to.pixel, first_block + b, bounded(y));
+    }
+    UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
+  }
+}
+)glsl"};
+
+inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO", "PHASES"};
+inline constexpr file product_input{"product_input.glsl", product_input_parameters, R"glsl(
+// The rows and the input of a product.
+
+struct Row { int image, pixel; ivec3 at; };
+
+#if PHASES > 1
+// The pixels of a phase lie a stride apart. They meet the same taps, and the others are skipped.
+#define GRID ((OUTPUT + STRIDE - 1) / STRIDE)
+#define TAP_GRID ((KERNEL + PERIOD - 1) / PERIOD)
+#define PHASE_TAPS (TAP_GRID.x * TAP_GRID.y * TAP_GRID.z)
+ivec3 phase, first_tap;
+
+void enter_phase(int number) {
+  phase = coordinates(number, STRIDE);
+  first_tap = KERNEL;
+  ivec3 choices = min(PERIOD, KERNEL);
+  for (int k = max(choices.x, max(choices.y, choices.z)) - 1; k >= 0; --k)
+    first_tap = mix(first_tap, ivec3(k), equal(abs(phase + PADDING - k * DILATION) % STRIDE, ivec3(0)));
+}
+
+// Or -1, if the phase has fewer.
+int tap_of_phase(int turn) {
+  ivec3 k = first_tap + coordinates(turn, TAP_GRID) * PERIOD;
+  return all(lessThan(k, KERNEL)) ? (k.x * KERNEL.y + k.y) * KERNEL.z + k.z : -1;
+}
+
+Row row_at(int i) {
+  int row = min(i, ROWS - 1), pixels = GRID.x * GRID.y * GRID.z, image = int(uint(row) / uint(pixels));
+  ivec3 at = coordinates(row - image * pixels, GRID) * STRIDE + phase;
+  return Row(image, (at.x * OUTPUT.y + at.y) * OUTPUT.z + at.z, at);
+}
+
+bool exists(Row row) { return all(lessThan(row.at, OUTPUT)); }
+#else
+#define PHASE_TAPS TAPS
+#define enter_phase(number)
+#define tap_of_phase(turn) (turn)
+#define exists(row) true
+
+// A row beyond the end repeats the last.
+Row row_at(int i) {
+  int row = min(i, ROWS - 1), image = IS_ONE_IMAGE == 1 ? 0 : int(uint(row) / uint(PIXELS));
+  int pixel = row - image * PIXELS;
+  return Row(image, pixel, coordinates(pixel, OUTPUT));
+}
+#endif
+
+// Zero in the padding, and in the channels that only fill the last quad.
+VEC4 input_at(int group, int image, int source, int quad) {
+  VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
+#if HAS_INPUT_ZERO
+  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+#endif
+  return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
+}
+)glsl"};
+
+inline constexpr std::string_view product_step_parameters[]{"SHUFFLES", "COMPENSATES", "read_w", "VEC4_WIDTH"};
+inline constexpr file product_step{"product_step.glsl", product_step_parameters, R"glsl(
+// The steps of a product in 32 or 64 bits.
 
 VEC4 weights_at(int group, int block, int column, int depth, int u, int count) {
   VEC4 w = read_w(group, min(block, BLOCKS - 1), depth + WITHIN(u, count), column, 0) - WEIGHT_ZERO;
   return OR_NOTHING(u, count, w);
 }
 
-void accumulate(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+#if COMPENSATES
+SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
+
+void start_steps() { EACH_SUM total[m][n] = lost[m][n] = 0.0; }
+void finish_steps() { sum = total; }
+#else
+void start_steps() {}
+void finish_steps() {}
+#endif
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
   VEC4 w[DEPTH];
 #if SHUFFLES
   // Each of eight invocations fetches one column's weights, and all of them use it.
@@ -43557,103 +44281,87 @@ void accumulate(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth,
       sum[m][4 * b + n] += x[u][m][c] * w[u][c];
   }
 #endif
-}
-
 #if COMPENSATES
-SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
-#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
-
-// Moves the sums of one step into the totals.
-void carry() {
   EACH_SUM {
     ACCUMULATE(float, total[m][n], lost[m][n], sum[m][n]);
     sum[m][n] = 0.0;
   }
+#endif
 }
-#else
-void carry() {}
-#endif
+)glsl"};
 
-void run(int id) {
-  int subgroup = int(uint(id) / uint(SUBGROUP));
-  ivec3 place = coordinates(subgroup, ivec3(GROUPS, COLUMN_TILES, SUBGROUPS));
-  int group = place.x, first_block = place.y * TILE_BLOCKS;
-  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + id;
-  Row row[TILE_ROWS];
-  UNROLL(m, TILE_ROWS) {
-    row[m] = row_at(first_row + m * SUBGROUP);
-    UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
-  }
+inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET"};
+inline constexpr file product_step_bytes{"product_step_bytes.glsl", product_step_bytes_parameters, R"glsl(
+// The steps of a product of bytes, by the instruction that multiplies and adds four at once.
 
-#if COMPENSATES
-  EACH_SUM total[m][n] = lost[m][n] = 0.0;
-#endif
+// OpSDot, on packed bytes.
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4450)
+int signed_dot(int a, int b, spirv_literal int format);
 
-  VEC4 x[DEPTH][TILE_ROWS];
-#if IS_ONE_VEC4
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
-    UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
-      x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
-    accumulate(x, group, first_block, tap, DEPTH);
-    carry();
-  }
-#else
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
-    int source[TILE_ROWS];
-    UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
-    [[dont_unroll]] for (int quad = 0; quad < VEC4S; quad += DEPTH) {
-      int count = VEC4S - quad;
-      UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
-        VEC4 fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
-        x[u][m] = OR_NOTHING(u, count, fetched);
-      }
-      accumulate(x, group, first_block, tap * VEC4S + quad, count);
-      carry();
+int as_word(ivec4 bytes) { return bytes.x & 255 | (bytes.y & 255) << 8 | (bytes.z & 255) << 16 | bytes.w << 24; }
+
+// What the offset has added to each column.
+int surplus[4 * TILE_BLOCKS];
+
+void start_steps() { UNROLL(n, 4 * TILE_BLOCKS) surplus[n] = 0; }
+
+void finish_steps() { EACH_SUM sum[m][n] -= surplus[n]; }
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+  UNROLL(u, DEPTH) UNROLL(b, TILE_BLOCKS) {
+    int block = min(first_block + b, BLOCKS - 1);
+    ivec4 w = OR_NOTHING(u, count, read_bytes(group, block, depth + WITHIN(u, count), 0));
+    UNROLL(n, 4) {
+      surplus[4 * b + n] += signed_dot(as_word(ivec4(BYTE_OFFSET)), w[n], 0);
+      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += signed_dot(as_word(x[u][m] + BYTE_OFFSET), w[n], 0);
     }
-  }
-#endif
-#if COMPENSATES
-  sum = total;
-#endif
-  UNROLL(b, TILE_BLOCKS) {
-    VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
-    UNROLL(m, TILE_ROWS) UNROLL(n, 4) sum[m][4 * b + n] += bias[n];
-  }
-
-  // The rows move up in turn, so that what is fused into write_y is compiled once and not per row.
-  [[dont_unroll]] for (int i = first_row; i < min(ROWS, first_row + TILE_ROWS * SUBGROUP); i += SUBGROUP) {
-    Row to = row_at(i);
-    UNROLL(b, TILE_BLOCKS) {
-      VEC4 y;
-      UNROLL(n, 4) y[n] = sum[0][4 * b + n];
-      if (first_block + b < BLOCKS) write_y(group, to.image, to.pixel, first_block + b, bounded(y));
-    }
-    UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
   }
 }
 )glsl"};
 
-inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO"};
-inline constexpr file product_input{"product_input.glsl", product_input_parameters, R"glsl(
-// The rows and the input of a product.
+inline constexpr std::string_view product_step_halves_parameters[]{"read_w"};
+inline constexpr file product_step_halves{"product_step_halves.glsl", product_step_halves_parameters, R"glsl(
+// The steps of a product in float16, of which a GPU multiplies two at once.
 
-struct Row { int image, pixel; ivec3 at; };
+// A float16 sum takes at most 16 terms. Then it moves into the float32 one.
+f16vec2 recent[TILE_ROWS][4 * TILE_BLOCKS];
+int quads_taken;
 
-// A row beyond the end repeats the last.
-Row row_at(int i) {
-  int row = min(i, ROWS - 1), image = IS_ONE_IMAGE == 1 ? 0 : int(uint(row) / uint(PIXELS));
-  int pixel = row - image * PIXELS;
-  return Row(image, pixel, coordinates(pixel, OUTPUT));
+void start_steps() {
+  EACH_SUM recent[m][n] = f16vec2(0);
+  quads_taken = 0;
 }
 
-// Zero in the padding, and in the channels that only fill the last quad.
-VEC4 input_at(int group, int image, int source, int quad) {
-  VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
-#if HAS_INPUT_ZERO
-  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
-#endif
-  return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
+void finish_steps() { EACH_SUM sum[m][n] += float(recent[m][n].x) + float(recent[m][n].y); }
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+  UNROLL(u, DEPTH) UNROLL(n, 4 * TILE_BLOCKS) {
+    int block = min(first_block + n / 4, BLOCKS - 1);
+    f16vec4 w = f16vec4(OR_NOTHING(u, count, read_w(group, block, depth + WITHIN(u, count), n % 4, 0)));
+    UNROLL(m, TILE_ROWS)
+      recent[m][n] = fma(f16vec2(x[u][m].xy), w.xy, fma(f16vec2(x[u][m].zw), w.zw, recent[m][n]));
+  }
+  quads_taken += DEPTH;
+  if (quads_taken + DEPTH > 8) {
+    finish_steps();
+    start_steps();
+  }
 }
+)glsl"};
+
+inline constexpr std::string_view product_tile_parameters[]{"TILE_ROWS", "TILE_BLOCKS", "DEPTH", "BLOCKS", "IS_RAGGED"};
+inline constexpr file product_tile{"product_tile.glsl", product_tile_parameters, R"glsl(
+// The tile of a product. A file with a kind of step follows it, and then product.glsl.
+
+// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. The sums are scalars:
+// given vectors, LLVM puts off each sum until its neighbours' are due, and runs out of registers.
+SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
+#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
+
+// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
+#define IS_BEYOND(u, count) (IS_RAGGED == 1 && u >= count)
+#define OR_NOTHING(u, count, quad) mix(quad, VEC4(0), bvec4(IS_BEYOND(u, count)))
+#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
 )glsl"};
 
 inline constexpr std::string_view projection_parameters[]{"write_y"};
@@ -43672,8 +44380,25 @@ inline constexpr std::string_view real_functions_parameters[]{"REAL"};
 inline constexpr file real_functions{"real_functions.glsl", real_functions_parameters, R"glsl(
 REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
 REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
-REAL quotient(REAL a, REAL b) { return hidden(a) / hidden(b); }
-REAL square_root(REAL x) { return x < 0.0 ? not_a_number() : sqrt(x); }
+REAL residual(REAL a, REAL b, REAL c) {
+  precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
+  precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
+  return rest;
+}
+REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+  precise REAL better = rough + rest / by;
+  return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
+}
+REAL quotient(REAL a, REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+  precise REAL rough = top / bottom;
+  return corrected(rough, top, residual(top, rough, bottom), bottom);
+}
+REAL square_root(REAL x) {
+  precise REAL rough = sqrt(x);
+  return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
+}
+REAL hardswish(REAL x) { return quotient(x * clamp(x + 3.0, 0.0, 6.0), REAL(6)); }
 #if ELEMENTARY
 REAL sigmoid(REAL x) { return 1.0 / (1.0 + exponential(-x)); }
 REAL hyperbolic_tangent(REAL x) {
@@ -43686,7 +44411,7 @@ REAL gelu_tanh(REAL x) {
 REAL power(REAL x, REAL y) {
   bool whole = y == trunc(y);
   if (whole && abs(y) < (abs(x) == 2.0 ? 2048.0 : 32.0)) {
-    REAL product = 1.0, square = y < 0.0 ? 1.0 / x : x;
+    REAL product = 1.0, square = y < 0.0 ? quotient(REAL(1), x) : x;
     UNROLL(bit, 11) {
       product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
       square *= square;
@@ -43705,7 +44430,7 @@ REAL floor_remainder(REAL a, REAL b) {
 REAL floor_quotient(REAL a, REAL b) {
   if (b == 0.0) return quotient(a, b);
   REAL rest = fmod(a, b);
-  REAL ratio = roundEven((a - rest) / b) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
+  REAL ratio = roundEven(quotient(a - rest, b)) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
   return ratio == 0.0 ? with_sign(REAL(0), a / b) : ratio;
 }
 #endif
@@ -43779,7 +44504,7 @@ void run(int id) {
     total += weight * read_x(line, clamp(k, 0, FROM - 1));
     weights += weight;
   }
-  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? total / weights : total);
+  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? quotient(total, weights) : total);
 #endif
 }
 )glsl"};
@@ -43802,24 +44527,32 @@ void run(int line) {
 }
 )glsl"};
 
-inline constexpr std::string_view scatter_parameters[]{"LENGTH", "PIECE", "EXTENT", "AS_LONG", "COMBINES", "read_index", "read_source", "write_y"};
+inline constexpr std::string_view scatter_parameters[]{"LENGTH", "PIECE", "EXTENT", "START", "IS_INDEXED", "write_y", "COMBINES", "SAVES", "RESTORES"};
 inline constexpr file scatter{"scatter.glsl", scatter_parameters, R"glsl(
-// One piece of a scatter, over a copy of its operand.
+// One piece of a scatter, or of a write without indices, into a tensor that holds the old elements.
 
 // One invocation makes all the writes to a line, in order, so the result needs no atomics.
 void run(int line) {
-  for (int i = iteration * PIECE; i < min(LENGTH, (iteration + 1) * PIECE); ++i) {
-    int to = checked_position(AS_LONG(read_index(line, i)), EXTENT);
-#if COMBINES
-    write_y(line, to, combine(read_y(line, to), read_source(line, i)));
+  for (int turn = iteration * PIECE; turn < min(LENGTH, (iteration + 1) * PIECE); ++turn) {
+    int i = RESTORES == 1 ? LENGTH - 1 - turn : turn, to = 0;
+#if IS_INDEXED
+    to = checked_position(AS_LONG(read_index(line, i)), EXTENT);
+#endif
+#if SAVES
+    write_saved(line, i, read_y(START, line, to));
+#endif
+#if RESTORES
+    write_y(START, line, to, read_saved(line, i));
+#elif COMBINES
+    write_y(START, line, to, combine(read_y(START, line, to), read_source(line, i)));
 #else
-    write_y(line, to, read_source(line, i));
+    write_y(START, line, to, read_source(line, i));
 #endif
   }
 }
 )glsl"};
 
-inline constexpr std::string_view shared_rows_parameters[]{"LINES", "LENGTH", "LANES", "DEPTH", "PARTIAL"};
+inline constexpr std::string_view shared_rows_parameters[]{"LINES", "LENGTH", "LANES", "DEPTH", "SPAN", "PARTIAL"};
 inline constexpr file shared_rows{"shared_rows.glsl", shared_rows_parameters, R"glsl(
 
 // LANES invocations share a line. The last workgroup repeats the last line, to reach the barriers.
@@ -43840,17 +44573,26 @@ inline constexpr file shared_rows{"shared_rows.glsl", shared_rows_parameters, R"
     FOR_MY_PART(i, ACCUMULATE(type, total, lost, term))        \
   }
 
-#if LANES == 1
-#define MERGE_LANES(mine, merge)
+#if SPAN == 1
+#define MERGE_IN_SUBGROUP(mine, merge)
+#else
+#define EXCHANGED subgroupShuffleXor
+#define MERGE_IN_SUBGROUP(mine, merge) \
+  UNROLL(level, findMSB(SPAN)) mine = merge(mine, EXCHANGED(mine, 1 << level));
+#endif
+
+#if LANES == SPAN
+#define MERGE_LANES MERGE_IN_SUBGROUP
 #else
 shared PARTIAL partials[WORKGROUP];
-#define MERGE_LANES(mine, merge)                                    \
-  UNROLL(level, findMSB(LANES)) {                                   \
-    partials[gl_LocalInvocationIndex] = mine;                       \
-    barrier();                                                      \
-    mine = merge(partials[gl_LocalInvocationIndex & ~(1 << level)], \
-                 partials[gl_LocalInvocationIndex | 1 << level]);   \
-    barrier();                                                      \
+#define MERGE_LANES(mine, merge)                                       \
+  MERGE_IN_SUBGROUP(mine, merge)                                       \
+  UNROLL(level, findMSB(LANES / SPAN)) {                               \
+    partials[gl_LocalInvocationIndex] = mine;                          \
+    barrier();                                                         \
+    mine = merge(partials[gl_LocalInvocationIndex & ~(SPAN << level)], \
+                 partials[gl_LocalInvocationIndex | SPAN << level]);   \
+    barrier();                                                         \
   }
 #endif
 )glsl"};
@@ -43872,27 +44614,8 @@ void run(int id) {
   FOR_MY_PART(i, write_y(line, i, read_x(line, i) - top - shift))
 #else
   bool is_empty = IS_SAFE == 1 && top == -infinity();
-  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : exponential(read_x(line, i) - top) / total))
+  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : quotient(exponential(read_x(line, i) - top), total)))
 #endif
-}
-)glsl"};
-
-inline constexpr std::string_view sort_parameters[]{"LENGTH", "read_x", "read_order", "write_order", "precedes"};
-inline constexpr file sort{"sort.glsl", sort_parameters, R"glsl(
-
-// One round of a bitonic sort of positions. Every exchange puts the earlier element first, so a
-// length that is no power of two needs no padding.
-void run(int id) {
-  int stage = 0, turn = iteration;
-  while (turn > stage) turn -= ++stage;
-  int line = id / LENGTH, i = id % LENGTH;
-  int j = i ^ (turn == 0 ? (2 << stage) - 1 : 1 << (stage - turn));
-  if (j < i || j >= LENGTH) return;
-  int a = read_order(line, i), b = read_order(line, j);
-  if (precedes(read_x(line, b), b, read_x(line, a), a)) {
-    write_order(line, i, b);
-    write_order(line, j, a);
-  }
 }
 )glsl"};
 
@@ -43914,6 +44637,95 @@ SCALAR[PRODUCTS] products(int plane, int row, int first) {
     }
   }
   return sums;
+}
+)glsl"};
+
+inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "UNIT", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
+inline constexpr file stream_product{"stream_product.glsl", stream_product_parameters, R"glsl(
+// A matrix times one vector or a few, on a CPU. Its weights are one stream from memory.
+
+// A workgroup is eight lanes, and each makes two blocks. In a step, a block has BITS texels.
+#define LANE int(gl_SubgroupInvocationID)
+#define SCALES ((STEPS + SCALE_STEPS - 1) / SCALE_STEPS)
+
+float sum[8], part[8], inputs_total;
+
+// An integer stays where it is within its half of the word, and its input is so much smaller.
+float place_of(int i) { return BITS > 8 ? 1.0 : 1.0 / float(1 << i * BITS % 16); }
+
+float weight_of(ivec4 texel, int i) {
+  int word = texel[i * BITS / 32 % 4], shift = i * BITS % 32;
+#if BITS == 32
+  return intBitsToFloat(word);
+#elif BITS == 16
+  return unpackHalf2x16(uint(word))[shift / 16];
+#else
+  word ^= FLIP;
+  return float((shift < 16 ? word : word >> 16) & (1 << BITS) - 1 << shift % 16);
+#endif
+}
+
+void take_step(int row, int tile, int step) {
+  // A fetch is a call that spills every register, so all come before the arithmetic.
+  ivec4 w[2][BITS];
+  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE * UNIT;
+  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + (t / UNIT * 16 + b) * UNIT + t % UNIT);
+  vec4 mine = input_at(0, row, 0, 8 * step + LANE);
+  inputs_total += (mine.x + mine.y) + (mine.z + mine.w);
+  UNROLL(c, 4) mine[c] *= place_of(c);
+  UNROLL(quad, 8) UNROLL(c, 4) {
+    float x = subgroupShuffle(mine[c], quad);
+    UNROLL(n, 8) {
+      int i = 16 * quad + 4 * (n & 3) + c;
+      part[n] += weight_of(w[n >> 2][i * BITS / 128], i) * x;
+    }
+  }
+}
+
+// `owner` counts the lane's eight scales.
+void add_parts(int owner) {
+  float scale[8], zero[8];
+  UNROLL(n, 8) scale[n] = 1.0, zero[n] = float(OFFSET);
+#if SCALE_BITS == 16
+  ivec4 halves = read_texel(FIRST_SCALE + owner);
+  UNROLL(n, 8) scale[n] = unpackHalf2x16(uint(halves[n >> 1]))[n & 1];
+#elif SCALE_BITS == 32
+  UNROLL(b, 2) {
+    vec4 four = intBitsToFloat(read_texel(FIRST_SCALE + 2 * owner + b));
+    UNROLL(n, 4) scale[4 * b + n] = four[n];
+  }
+#endif
+#if HAS_ZERO_POINTS
+  ivec4 bytes = read_texel(FIRST_ZERO_POINT + (owner >> 1));
+  ivec2 own = (owner & 1) == 0 ? bytes.xy : bytes.zw;
+  UNROLL(n, 8) zero[n] += float(bitfieldExtract(own[n >> 2], 8 * (n & 3), 8));
+#endif
+#if BITS <= 8
+  UNROLL(level, 3) inputs_total += subgroupShuffleXor(inputs_total, 1 << level);
+  UNROLL(n, 8) part[n] -= zero[n] * inputs_total;
+#endif
+  UNROLL(n, 8) sum[n] += scale[n] * part[n];
+}
+
+void run(int id) {
+  int row = (id >> 3) % ROWS, tile = (id >> 3) / ROWS;
+  UNROLL(n, 8) sum[n] = 0.0;
+  [[dont_unroll]] for (int scale = 0; scale < SCALES; ++scale) {
+    inputs_total = 0.0;
+    UNROLL(n, 8) part[n] = 0.0;
+#if SCALE_STEPS == 1
+    take_step(row, tile, scale);
+#else
+    [[dont_unroll]] for (int step = scale * SCALE_STEPS; step < min(STEPS, (scale + 1) * SCALE_STEPS); ++step)
+      take_step(row, tile, step);
+#endif
+    add_parts((tile * SCALES + scale) * 8 + LANE);
+  }
+  UNROLL(b, 2) {
+    int block = 16 * tile + 2 * LANE + b;
+    vec4 y = vec4(sum[4 * b], sum[4 * b + 1], sum[4 * b + 2], sum[4 * b + 3]);
+    if (block < BLOCKS) write_y(0, row, 0, block, bounded(y + bias_of(0, block)));
+  }
 }
 )glsl"};
 
@@ -44156,6 +44968,8 @@ namespace graft::inline v0::vulkan::detail::glsl {
 struct binding {
   std::uint32_t buffer = 0;
   gvk::binding_kind kind = gvk::binding_kind::read;
+  /// As in `place`. Its quads are then `vec4`, and its words `float`.
+  bool halved = false;
 };
 
 /// Names in the text depend only on the order of calls, so equal kernels get equal text.
@@ -44172,12 +44986,19 @@ public:
       fail("a tensor of ", tensor.bytes(), " bytes exceeds the ", profile_.storage_bytes,
            " that the ", profile_.name, " profile can bind");
     using enum gvk::binding_kind;
-    const auto same = [&](const binding& bound) { return bound.buffer == tensor.buffer; };
+    const auto same = [&](const binding& bound) {
+      return bound.buffer == tensor.buffer && bound.halved == tensor.halved;
+    };
     const std::size_t at =
         std::find_if(bindings_.begin(), bindings_.end(), same) - bindings_.begin();
+    // A texel has four elements, halved or not.
+    const bool as_texels = profile_.reads_as_texels(tensor.bytes() * (tensor.halved ? 2 : 1));
     if (at == bindings_.size())
-      bindings_.push_back(
-          {tensor.buffer, profile_.reads_as_texels(tensor.bytes()) ? texels : read});
+      bindings_.push_back({tensor.buffer,
+                           !as_texels      ? read
+                           : tensor.halved ? halves
+                                           : texels,
+                           tensor.halved});
     if (writes)
       bindings_[at].kind = write;
     return at;
@@ -44275,7 +45096,9 @@ public:
           fail("its kernel does not define ", name, ", which is a parameter of ", file->name);
     std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
-      tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+      tensors += fill_in(declarations[std::min<std::size_t>(std::size_t(bindings_[i].kind), 2)],
+                         bindings_[i].halved ? std::vector<std::string>{message(i), "f16vec4", ""}
+                                             : std::vector<std::string>{message(i), "uvec4", "u"});
     shader_template form{
         message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n", extensions_,
                 "layout(local_size_x = ", workgroup, ") in;\n\n"),
@@ -44296,16 +45119,16 @@ public:
 private:
   static constexpr std::array<std::string_view, 3> declarations{
       R"glsl(
-layout(binding = $0) readonly buffer Tensor$0 { uvec4 tensor$0[]; };
+layout(binding = $0) readonly buffer Tensor$0 { $1 tensor$0[]; };
 #define quad$0(i) tensor$0[i]
 #define word$0(i, part) tensor$0[i][part]
 )glsl",
       R"glsl(
-layout(binding = $0) buffer Tensor$0 { uvec4 tensor$0[]; };
+layout(binding = $0) buffer Tensor$0 { $1 tensor$0[]; };
 #define word$0(i, part) tensor$0[i][part]
 )glsl",
       R"glsl(
-layout(binding = $0) uniform usamplerBuffer tensor$0;
+layout(binding = $0) uniform $2samplerBuffer tensor$0;
 #define quad$0(i) texelFetch(tensor$0, i)
 #define word$0(i, part) quad$0(i)[part]
 )glsl"};
@@ -44321,7 +45144,7 @@ layout(binding = $0) uniform usamplerBuffer tensor$0;
   }
 
   void check_bindings() const {
-    const auto texels = std::ranges::count(bindings_, gvk::binding_kind::texels, &binding::kind);
+    const auto texels = std::ranges::count_if(bindings_, gvk::is_texel_buffer, &binding::kind);
     const auto storage = std::ssize(bindings_) - texels;
     if (texels > profile_.texel_bindings || storage > profile_.storage_bindings)
       fail("its kernel needs ", storage, " storage and ", texels,
@@ -44648,136 +45471,6 @@ private:
 
 }
 
-// ---- graft/vulkan/runtime/verify.hpp
-
-// Checks that a program's parts refer to each other rightly, so that the runtime need not.
-// What depends on the inputs' sizes is checked where it is evaluated, by `count_of` and
-// `expect_within`. Shaders are beyond this check: a .gvk file is trusted as a program is.
-
-#include <algorithm>
-#include <cstdint>
-#include <string_view>
-#include <vector>
-
-namespace graft::inline v0::vulkan::detail {
-
-inline void require(bool sound, std::string_view fault) {
-  if (!sound)
-    fail("the file is damaged: ", fault);
-}
-
-inline void verify_shader(const gvk::shader& shader) {
-  constexpr std::uint32_t spirv_magic = 0x07230203;
-  require(shader.spirv.size() > 5 && shader.spirv[0] == spirv_magic, "a shader is not SPIR-V");
-  for (const gvk::binding_kind kind : shader.bindings)
-    require(kind <= gvk::binding_kind::texels, "a binding is of no known kind");
-  // Without a write there is no barrier, and a loop's accesses would pile up.
-  require(std::ranges::count(shader.bindings, gvk::binding_kind::write) != 0,
-          "a shader writes nothing");
-}
-
-/// The host writes before the first dispatch and reads after the last, so nothing may share that
-/// memory in between.
-inline void verify_life(const gvk::method& method, const gvk::buffer& buffer) {
-  using enum gvk::buffer_role;
-  const std::size_t end = std::max<std::size_t>(method.dispatches.size(), 1) - 1;
-  require(buffer.first <= buffer.last && buffer.last <= end,
-          "a buffer's life is not within its method");
-  const bool is_filled = buffer.role == input || buffer.role == status;
-  const bool is_fetched = buffer.role == output || buffer.role == status;
-  require((!is_filled || buffer.first == 0) && (!is_fetched || buffer.last == end),
-          "a buffer is not alive when the host uses it");
-}
-
-inline void verify_buffers(const gvk::program& program, const gvk::method& method) {
-  std::size_t ports = 0;
-  std::size_t statuses = 0;
-  for (const gvk::buffer& buffer : method.buffers) {
-    require(buffer.role <= gvk::buffer_role::status, "a buffer has no known role");
-    verify_life(method, buffer);
-    if (buffer.role == gvk::buffer_role::stored)
-      require(buffer.stored < program.stored.size() &&
-                  buffer.bytes == size_expr(program.stored[buffer.stored].bytes),
-              "a buffer does not match its stored tensor");
-    if (buffer.role == gvk::buffer_role::status)
-      require(++statuses == 1 && buffer.bytes == size_expr(16), "the status buffer is malformed");
-    if (buffer.role == gvk::buffer_role::input || buffer.role == gvk::buffer_role::output)
-      ++ports;
-  }
-  require(ports == method.inputs.size() + method.outputs.size(), "a buffer belongs to no port");
-}
-
-inline void verify_ports(const gvk::method& method, const std::vector<gvk::port>& ports,
-                         gvk::buffer_role role) {
-  std::vector<bool> taken(method.buffers.size());
-  for (const gvk::port& port : ports) {
-    require(static_cast<std::size_t>(port.element) < dtype_count, "a port has no known dtype");
-    require(port.shape.size() <= limits::rank, "a port has too many axes");
-    require(port.buffer < method.buffers.size() && !taken[port.buffer] &&
-                method.buffers[port.buffer].role == role &&
-                method.buffers[port.buffer].bytes == dense_bytes(port.element, port.shape),
-            "a port does not match its buffer");
-    taken[port.buffer] = true;
-  }
-}
-
-inline void verify_dispatch(const gvk::program& program, const gvk::method& method,
-                            std::size_t position) {
-  const gvk::dispatch& dispatch = method.dispatches[position];
-  require(dispatch.shader < program.shaders.size(), "a dispatch has no shader");
-  const auto& bindings = program.shaders[dispatch.shader].bindings;
-  require(dispatch.buffers.size() == bindings.size() && dispatch.groups.size() == 3 &&
-              dispatch.parameters.size() <= most_parameters && dispatch.indirect.size() <= 1,
-          "a dispatch is malformed");
-
-  const auto alive = [&](std::uint32_t index) -> const gvk::buffer& {
-    require(index < method.buffers.size() && method.buffers[index].first <= position &&
-                position <= method.buffers[index].last,
-            "a dispatch uses a buffer that is not alive");
-    return method.buffers[index];
-  };
-  for (std::size_t i = 0; i < bindings.size(); ++i) {
-    const gvk::buffer& buffer = alive(dispatch.buffers[i]);
-    const bool constant =
-        buffer.role == gvk::buffer_role::input ||
-        (buffer.role == gvk::buffer_role::stored && program.stored[buffer.stored].state.empty());
-    require(!constant || bindings[i] != gvk::binding_kind::write,
-            "a dispatch writes to an input or to weights");
-  }
-  for (const std::uint32_t index : dispatch.indirect)
-    require(alive(index).role == gvk::buffer_role::scratch, "workgroup counts are not scratch");
-}
-
-/// `stored_bytes` is how much of the file follows its tables.
-inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
-  for (const gvk::shader& shader : program.shaders)
-    verify_shader(shader);
-
-  std::uint64_t end = 0;
-  for (const gvk::stored_tensor& stored : program.stored) {
-    require(stored.offset >= end && stored.bytes <= block_bytes, "stored tensors overlap");
-    if (stored.offset > stored_bytes || stored.extent() > stored_bytes - stored.offset)
-      fail("the file is cut short: it ends within its weights");
-    end = stored.offset + stored.extent();
-  }
-
-  for (const gvk::method& method : program.methods) {
-    verify_buffers(program, method);
-    verify_ports(method, method.inputs, gvk::buffer_role::input);
-    verify_ports(method, method.outputs, gvk::buffer_role::output);
-    for (std::size_t position = 0; position < method.dispatches.size(); ++position)
-      verify_dispatch(program, method, position);
-    std::size_t next = 0;
-    for (const gvk::loop& loop : method.loops) {
-      require(next <= loop.first && loop.first <= loop.last && loop.last < method.dispatches.size(),
-              "a loop is out of order");
-      next = std::size_t{loop.last} + 1;
-    }
-  }
-}
-
-}
-
 // ---- graft/vulkan/runtime/file.hpp
 
 // The frame of a .gvk file: a size-prefixed FlatBuffer, its checksum, then the stored tensors.
@@ -44854,6 +45547,7 @@ inline file decode(std::span<const std::byte> bytes) {
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -44947,6 +45641,12 @@ public:
     return static_cast<std::uint32_t>(method_.dispatches.size());
   }
 
+  /// The dispatches from `first` on run only if the others have failed.
+  void roll_back_from(std::uint32_t first) {
+    for (gvk::dispatch& dispatch : std::span(method_.dispatches).subspan(first))
+      dispatch.rolls_back = true;
+  }
+
   /// The dispatches from `first` on run `count` times.
   void repeat_from(std::uint32_t first, const size_expr& count) {
     if (first < next_dispatch())
@@ -45005,10 +45705,10 @@ private:
 
 namespace graft::inline v0::vulkan::detail {
 
-/// As in `tile`, with the depth fitted to one product.
+/// As in `tile`, with the depth fitted to one product. `splits` invocations share its sums.
 struct tile_shape {
   BOOST_HANA_DEFINE_STRUCT(tile_shape, (std::int64_t, rows), (std::int64_t, columns),
-                           (std::int64_t, depth), (bool, shuffles));
+                           (std::int64_t, depth), (bool, shuffles), (std::int64_t, splits));
   bool operator==(const tile_shape&) const = default;
 };
 
@@ -45017,11 +45717,15 @@ struct tile_shape {
 /// - `interleave`: four elements this far apart in row-major order lie side by side. After a
 ///   convolution it is the number of pixels, so that one fetch gives four channels.
 /// - `gathers_input`: a convolution first copies its input into that layout.
+/// - `halves`: its float32 is stored as float16. Evaluating ignores that, as it does a tile.
 struct materialize_op {
   static constexpr op_signature signature{
       .name = "vulkan.materialize", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(materialize_op, (bool, copies), (size_expr, interleave),
-                           (bool, gathers_input), (std::optional<tile_shape>, tile));
+                           (bool, gathers_input), (std::optional<tile_shape>, tile),
+                           (bool, halves));
+
+  static materialize_op plain(bool copies = false) { return {copies, 1, false, {}, false}; }
 
   tensor_type infer(const tensor_type& x) const {
     if (interleave != 1 && x.count() != 0 &&
@@ -45037,6 +45741,10 @@ inline constexpr op<materialize_op> materialize;
 /// Null for any other node.
 inline const materialize_op* materialization_at(const tensor_graph& g, node_id n) {
   return g.get_if<materialize_op>(n);
+}
+
+inline bool is_halved(const tensor_graph& g, node_id n) {
+  return materialization_at(g, n) != nullptr && materialization_at(g, n)->halves;
 }
 
 }
@@ -45089,7 +45797,7 @@ struct fused_kernel {
   /// The node that it ends in.
   node_id end;
   /// Its `materialize`, or the default for an operator that stores its own results.
-  materialize_op choices{false, 1, false, {}};
+  materialize_op choices = materialize_op::plain();
   /// What it computes last; for a plain copy, the value in memory.
   value root = none;
   std::vector<node_id> anchors{};
@@ -45126,6 +45834,16 @@ struct kernel_graph {
   bool is_in_memory(node_id n) const { return role_of(n) >= fusion::standalone; }
   bool ends_kernel(node_id n) const {
     return is_in_memory(n) && !is_source(graph, n) && !is_sink(graph, n);
+  }
+  bool is_copy(node_id n) const {
+    return materialization_at(graph, n) != nullptr && materialization_at(graph, n)->copies;
+  }
+
+  /// The value that `v` is a view of, or else `v`.
+  value behind_views(value v) const {
+    while (role_of(v) <= fusion::view && graph.operand_count(v) == 1)
+      v = graph.operand(v, 0);
+    return v;
   }
 
   /// With `absorbed`, the kernel as it would be without that `materialize`.
@@ -45353,14 +46071,17 @@ inline std::string load_word(block& code, const place& tensor, const index& at) 
   const bool is_written = code.owner().bindings()[number].kind == gvk::binding_kind::write;
   if (!part.known() || is_written)
     return message("word", number, '(', which, ", ", code.name(part), ')');
-  return message(code.let("uvec4", message("quad", number, '(', which, ')')), '.',
-                 "xyzw"[*part.known()]);
+  return message(
+      code.let(tensor.halved ? "vec4" : "uvec4", message("quad", number, '(', which, ')')), '.',
+      "xyzw"[*part.known()]);
 }
 
 /// A shader that also stores to the tensor must bind it for writing first.
 inline std::string load(block& code, const place& tensor, const index& logical) {
   const index at = stored_position(code, tensor, logical);
   const auto width = static_cast<std::int64_t>(size_of(tensor.element));
+  if (tensor.halved)
+    return code.let(tensor.element, message("float(", load_word(code, tensor, at), ')'));
   std::string bits;
   if (tensor.shares_words()) {
     const auto [word, part] = code.divide(at, 4 / width);
@@ -45389,7 +46110,8 @@ inline std::vector<assignment> as_words(block& code, const place& tensor,
   const auto width = static_cast<std::int64_t>(size_of(tensor.element));
   std::vector<assignment> words;
   for (const auto& [at, value, condition] : elements) {
-    const std::string bits = to_bits(tensor.stored_element(), value);
+    const std::string bits =
+        tensor.halved ? message("float16_t(", value, ')') : to_bits(tensor.stored_element(), value);
     if (tensor.shares_words()) {
       const auto [word, part] = code.divide(at, 4 / width);
       if (part.known() == 0)
@@ -45406,8 +46128,26 @@ inline std::vector<assignment> as_words(block& code, const place& tensor,
   return words;
 }
 
-/// Positions count in the order of memory. Elements that share a word must all be given, in order.
+/// Other invocations may be writing the rest of the element's word.
+inline void store_within_word(block& code, const place& tensor, const assignment& element) {
+  const auto width = static_cast<std::int64_t>(size_of(tensor.element));
+  const auto [word, within] = code.divide(element.at, 4 / width);
+  const auto [quad, part] = code.divide(word, 4);
+  const std::vector<std::string> parts{message(code.owner().bind(tensor, true)),
+                                       code.name(quad),
+                                       code.name(part),
+                                       code.name(within * (8 * width)),
+                                       message((1U << 8 * width) - 1),
+                                       to_bits(tensor.element, element.value)};
+  code.statement(fill_in("atomicAnd(tensor$0[$1][$2], ~($4u << $3))", parts));
+  code.statement(fill_in("atomicOr(tensor$0[$1][$2], $5 << $3)", parts));
+}
+
+/// Positions count in the order of memory. Of elements that share a word, give one alone, or else
+/// all of them in order.
 inline void store(block& code, const place& tensor, std::span<const assignment> elements) {
+  if (tensor.shares_words() && elements.size() == 1)
+    return store_within_word(code, tensor, elements[0]);
   const std::size_t number = code.owner().bind(tensor, true);
   const std::vector<assignment> words = as_words(code, tensor, elements);
   std::vector<std::string> quads;
@@ -45425,8 +46165,9 @@ inline void store(block& code, const place& tensor, std::span<const assignment> 
          ++run)
       values += message(run == 0 ? "" : ", ", words[i + run].value);
     const std::string guard = words[i].condition.empty() ? "" : "if (" + words[i].condition + ") ";
-    code.statement(run == 4 ? message(quads[i], " = uvec4(", values, ')')
-                            : message(guard, quads[i], '[', parts[i], "] = ", words[i].value));
+    code.statement(run == 4
+                       ? message(quads[i], tensor.halved ? " = f16vec4(" : " = uvec4(", values, ')')
+                       : message(guard, quads[i], '[', parts[i], "] = ", words[i].value));
     i += run == 4 ? 4 : 1;
   }
 }
@@ -45440,6 +46181,7 @@ inline void store(block& code, const place& tensor, std::span<const assignment> 
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -45467,6 +46209,10 @@ struct scope : kernel_graph {
   /// The values that are in memory by now, and the places that are promised to others.
   std::map<value, glsl::place> stored{};
   std::map<value, glsl::place> promised{};
+  /// The values that are made in the memory of their state, and what writes the dispatches that
+  /// take each such write back.
+  std::set<value> in_state{};
+  std::vector<std::function<void()>> roll_backs{};
 
   /// Null for a value that must be computed.
   const glsl::place* place_of(value v) {
@@ -45634,6 +46380,7 @@ public:
     if (!results_.contains(v)) {
       results_[v] = scratch(graph().type_of(v).element, graph().type_of(v).count());
       results_[v].interleave = kernel_.choices.interleave;
+      results_[v].halved = kernel_.choices.halves;
     }
     return results_[v];
   }
@@ -45720,6 +46467,14 @@ public:
 
   glsl::shader& shader() { return shader_; }
   void set_workgroup(std::int64_t invocations) { workgroup_ = invocations; }
+  /// For `gvk::dispatch::work`.
+  void set_work(const size_expr& multiply_adds) { multiply_adds_ = multiply_adds; }
+
+  /// Lets each `span` neighbours shuffle.
+  void require_shuffles(std::int64_t span) {
+    shader_.require("GL_KHR_shader_subgroup_shuffle");
+    work_.scope().method.program().require(message(gvk::shuffle_span_feature, span));
+  }
 
   void define(std::string_view name, const size_expr& size) {
     shader_.define(name, shader_.spell(size));
@@ -45794,6 +46549,7 @@ public:
     const size_expr rows = max_size(ceil_div(groups, 65535), 1);
     gvk::dispatch made = finish(source, invocations, {ceil_div(groups, rows), rows, 1});
     made.loop_steps = loop_steps;
+    made.work = multiply_adds_;
     if (made.loop_steps.range().low > most_loop_steps)
       fail("an invocation would loop ", loop_steps, " times, and some drivers stop at ",
            most_loop_steps);
@@ -45847,6 +46603,13 @@ private:
     shader_.include(source);
     if (shader_.library.doubles)
       method.program().require(gvk::float64_feature);
+    if (std::ranges::any_of(shader_.bindings(), &glsl::binding::halved)) {
+      if (!work_.target().float16)
+        fail("float16 activations need the native profile of a device with shaderFloat16 and "
+             "storageBuffer16BitAccess");
+      shader_.require("GL_EXT_shader_explicit_arithmetic_types_float16");
+      method.program().require(gvk::float16_feature);
+    }
     if (shader_.uses_status) {
       shader_.library.integers = true;
       shader_.bind_status(method.status());
@@ -45888,6 +46651,7 @@ private:
   std::string_view family_;
   glsl::shader shader_;
   std::int64_t workgroup_;
+  size_expr multiply_adds_;
 };
 
 }
@@ -45922,6 +46686,129 @@ inline void launch_pointwise(launch_context& work) {
 
 }
 
+// ---- graft/vulkan/ops/write_box.hpp
+
+// A write to part of a tensor, in a form that a state can take in its own memory.
+
+#include <optional>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// `x`, with `source` in the box that has these `starts` and `sizes`. With `indices`, `source` is
+/// scattered into the box along `axis` instead.
+struct write_box_op {
+  static constexpr op_signature signature{
+      .name = "vulkan.write_box", .operands = 2, .optional = 1, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(write_box_op, (dimensions, starts), (dimensions, sizes),
+                           (std::int64_t, axis), (std::optional<tensor::reduction>, combine));
+
+  tensor_type infer(const tensor_type& x, const tensor_type& source,
+                    const tensor_type* indices) const {
+    if (std::ssize(starts) != x.rank() || std::ssize(sizes) != x.rank())
+      fail("the box needs a start and a size for each axis of ", x);
+    tensor_type box = x;
+    for (std::int64_t i = 0; i < x.rank(); ++i)
+      box = tensor::slice_op{i, starts[i], sizes[i], 1}.infer(box);
+    if (indices != nullptr)
+      tensor::scatter_op{axis, combine}.infer(box, *indices, source);
+    else if (combine)
+      fail("only a write with indices combines");
+    else
+      tensor::check_type(&source, box, "the source");
+    return x;
+  }
+
+  array evaluate(tensor::tensor_evaluation& run, const array& x, const array& source,
+                 const array* indices) const {
+    array out = x.copy();
+    array box = out;
+    for (std::int64_t i = 0; i < x.rank(); ++i)
+      box = box.sliced(i, tensor::actual(run, starts[i]), tensor::actual(run, sizes[i]));
+    box.assign(indices != nullptr
+                   ? tensor::scatter_op{axis, combine}.evaluate(box, *indices, source)
+                   : source);
+    return out;
+  }
+};
+
+inline constexpr op<write_box_op> write_box;
+
+}
+
+// ---- graft/vulkan/emit/state_in_place.hpp
+
+// Finds the states whose new value can be made in their own memory.
+
+#include <map>
+#include <set>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Kernels run in the order of the schedule, but copies come last.
+class state_planner {
+public:
+  explicit state_planner(const kernel_graph& all) : all_(all), graph_(all.graph) {
+    for (const node_id sink : sinks_of(graph_))
+      delivered_.insert(delivered_by(graph_, sink));
+    if (std::ranges::none_of(graph_.schedule(),
+                             [&](node_id n) { return graph_.is<write_box_op>(n); }))
+      return;
+    for (std::size_t now = 0; const node_id n : graph_.schedule()) {
+      const std::size_t turn = turns_[n] = all.is_copy(n) ? graph_.size() : ++now;
+      if (all.ends_kernel(n))
+        for (const value v : all.kernel_at(n).reads)
+          last_reads_[v] = std::max(last_reads_[v], turn);
+    }
+  }
+
+  /// The values in memory from the state to what `setter` gives it, if only writes to boxes lie
+  /// between them, and each comes after all that read what it overwrites. Else nothing.
+  values versions_before(node_id setter) const {
+    values versions;
+    for (value v = graph_.operand(setter, 0);; v = graph_.operand(v, 0)) {
+      if (all_.is_in_memory(v))
+        versions.insert(versions.begin(), v);
+      if (!graph_.is<write_box_op>(v) && !graph_.is<materialize_op>(v) &&
+          !graph_.is<tensor::reshape_op>(v))
+        break;
+    }
+    const auto* state =
+        versions.size() < 2 ? nullptr : graph_.get_if<tensor::state_op>(versions[0]);
+    if (state == nullptr || state->name != graph_.get_if<tensor::set_state_op>(setter)->name)
+      return {};
+    for (std::size_t i = 1; i < versions.size(); ++i)
+      if (delivered_.count(versions[i]) > (i + 1 == versions.size() ? 1U : 0U) ||
+          (graph_.is<write_box_op>(versions[i]) &&
+           !may_overwrite(versions[i], std::span(versions).first(i))))
+        return {};
+    return versions;
+  }
+
+private:
+  bool may_overwrite(node_id writer, std::span<const value> older) const {
+    // The state, what is saved of it, and the status.
+    std::int64_t storage = 3;
+    for (const std::size_t i : {1, 2})
+      if (const value v = graph_.operand(writer, i)) {
+        const value read = all_.behind_views(v);
+        storage += is_texel_buffer(all_.target, graph_.type_of(read)) ? 0 : 1;
+        if (std::ranges::count(older, read) != 0)
+          return false;
+      }
+    return storage <= all_.target.storage_bindings && std::ranges::all_of(older, [&](value v) {
+             return !last_reads_.contains(v) || last_reads_.at(v) <= turns_.at(writer);
+           });
+  }
+
+  const kernel_graph& all_;
+  const tensor_graph& graph_;
+  std::multiset<value> delivered_;
+  std::map<node_id, std::size_t> turns_;
+  std::map<value, std::size_t> last_reads_;
+};
+
+}
+
 // ---- graft/vulkan/emit/emitter.hpp
 
 // Turns the methods of a lowered module into dispatches.
@@ -45943,6 +46830,15 @@ public:
     for (const auto& [unused, g] : module.functions)
       for (const auto m : matches(g, tensor::words::state[captures::outer]()))
         states_[m[captures::outer].name] = &m[captures::outer];
+    const std::vector<std::string> methods = tensor::methods_of(module);
+    for (const auto& [function, g] : module.functions)
+      for (const node_id n : g.schedule())
+        if (function == name || std::ranges::count(methods, function) == 0) {
+          if (const auto* state = g.get_if<tensor::state_op>(n))
+            ++mentions_[state->name];
+          else if (const auto* setter = g.get_if<tensor::set_state_op>(n))
+            ++mentions_[setter->name];
+        }
   }
 
   gvk::method emit() && {
@@ -45951,7 +46847,10 @@ public:
       inputs.push_back(method_.port(gvk::buffer_role::input, graph_.input_name(inputs.size()),
                                     graph_.type_of(v)));
     std::vector<output_binding> results;
-    // New state waits in scratch memory until nothing reads the old, and nothing can fail.
+    // Unless it is made in place, new state waits until nothing reads the old, and nothing can
+    // fail.
+    scope here{{graph_, kernels_, profile_}, method_, {}, {}};
+    const state_planner planner(here);
     std::vector<std::pair<node_id, glsl::place>> updates;
     for (const node_id n : sinks_of(graph_)) {
       const value v = delivered_by(graph_, n);
@@ -45959,13 +46858,18 @@ public:
       if (graph_.is_input_or_output(n))
         results.emplace_back(
             v, method_.port(gvk::buffer_role::output, graph_.output_name(results.size()), type));
-      else if (state_set_by(n) != nullptr)
+      else if (state_set_by(n) != nullptr && !keep_in_state(here, planner, n))
         results.emplace_back(
             v, updates.emplace_back(n, method_.scratch(type.element, type.count(), true)).second);
     }
-    emit_function(graph_, inputs, results, {});
+    emit_function(here, inputs, results);
     for (const auto& [n, fresh] : updates)
-      commit_state(n, fresh);
+      commit_state(here, n, fresh);
+    const std::uint32_t end = method_.next_dispatch();
+    for (auto undo = here.roll_backs.rbegin(); method_.may_fail() && undo != here.roll_backs.rend();
+         ++undo)
+      (*undo)();
+    method_.roll_back_from(end);
     return std::move(method_).finish(std::move(guards_));
   }
 
@@ -45975,25 +46879,34 @@ private:
 
   static constexpr std::size_t deepest_branch = 12;
 
-  void emit_function(const tensor_graph& g, scope::places inputs,
-                     std::span<const output_binding> results,
-                     const std::vector<branch_test>& tests) {
+  /// Says whether the state that `setter` sets is written in place.
+  bool keep_in_state(scope& here, const state_planner& planner, node_id setter) {
+    const tensor::state_op& state = *state_set_by(setter);
+    const values versions = mentions_[state.name] == 2 ? planner.versions_before(setter) : values();
+    for (const value v : versions) {
+      here.in_state.insert(v);
+      here.promised[v] = here.stored[v] = method_.stored(state.initial, state.name);
+    }
+    return !versions.empty();
+  }
+
+  void emit_function(scope& here, scope::places inputs, std::span<const output_binding> results) {
+    const tensor_graph& g = here.graph;
     keep_positions_small(g);
-    scope here{{g, kernels_, profile_}, method_, tests, {}};
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
-                      const branch_test& test) { emit_branch(name, from, to, tests, test); };
+                      const branch_test& test) { emit_branch(name, from, to, here.tests, test); };
     for (std::size_t i = 0; i < inputs.size(); ++i)
       here.stored[g.inputs()[i]] = inputs[i];
 
     here.promised.insert(results.begin(), results.end());
-    const auto is_copy = [&](node_id n) {
-      return materialization_at(g, n) && materialization_at(g, n)->copies;
+    const auto is_alias = [&](node_id n) {
+      return materialization_at(g, n) != nullptr && here.in_state.contains({n, 0});
     };
     for (const node_id n : g.schedule())
-      if (here.ends_kernel(n) && !is_copy(n))
+      if (here.ends_kernel(n) && !here.is_copy(n) && !is_alias(n))
         emit_kernel(here, n);
     for (auto result = results.rbegin(); result != results.rend(); ++result)
-      if (is_copy(result->first))
+      if (here.is_copy(result->first))
         emit_kernel(here, result->first);
   }
 
@@ -46019,7 +46932,8 @@ private:
     std::vector<output_binding> results;
     for (const value v : g.outputs())
       results.emplace_back(v, outputs[results.size()]);
-    emit_function(g, inputs, results, tests);
+    scope within{{g, kernels_, profile_}, method_, std::move(tests), {}};
+    emit_function(within, inputs, results);
   }
 
   static void emit_kernel(scope& here, node_id end) {
@@ -46040,17 +46954,14 @@ private:
     return state == states_.end() ? nullptr : state->second;
   }
 
-  void commit_state(node_id n, const glsl::place& fresh) {
+  void commit_state(scope& here, node_id n, const glsl::place& fresh) {
     const tensor::state_op& state = *state_set_by(n);
-    const size_expr words = ceil_div(fresh.bytes(), 16) * 4;
-    scope here{{graph_, kernels_, profile_}, method_, {}, {}};
+    const size_expr words = fresh.as_words().count;
     launch_context work(here, {.end = n, .root = {n, 0}});
     kernel k(work, "commit_state");
     const std::vector<counter> quads{in_quads(each("quad", words, 1))};
-    k.reader("read_new", glsl::place{fresh.buffer, dtype::int32, words}, quads);
-    k.writer("write_state",
-             glsl::place{method_.stored(state.initial, state.name).buffer, dtype::int32, words},
-             quads);
+    k.reader("read_new", fresh.as_words(), quads);
+    k.writer("write_state", method_.stored(state.initial, state.name).as_words(), quads);
     k.define_text("SUCCEEDED", method_.may_fail() ? "!has_failed()" : "true");
     k.shader().uses_status = method_.may_fail();
     k.dispatch(shaders::commit_state, ceil_div(words, 4));
@@ -46064,6 +46975,8 @@ private:
   std::vector<size_condition> guards_;
   dimensions guarded_;
   std::map<std::string, const tensor::state_op*> states_;
+  /// How many nodes of the method, or of any branch, read or set each state.
+  std::map<std::string, int> mentions_;
 };
 
 /// A formula makes one result. A launch is called only for a role that makes its node an anchor.
@@ -46621,7 +47534,7 @@ inline std::string quantize_formula(element_code& code, node_id n, const glsl::i
   const std::vector<std::string> parts = on_grid(code, n, at, op.axis, real);
   const std::optional<double> scale = tensor::scalar_of(code.graph(), code.graph().operand(n, 1));
   const std::string inverse =
-      scale ? glsl::literal(real, 1 / float(*scale)) : message("(1.0 / ", parts[1], ')');
+      scale ? glsl::literal(real, 1 / float(*scale)) : message("quotient(1.0, ", parts[1], ')');
   const std::string steps =
       code.let(real, message("roundEven(", parts[0], " * ", inverse, ") + ", parts[2]));
   const auto bound = [&](std::int64_t number) { return glsl::integer_literal(op.to, number); };
@@ -46655,6 +47568,316 @@ struct affine_kernels {
     add_kernel<tensor::quantize_op>(table, {elementwise, quantize_formula});
     add_kernel<tensor::dequantize_op>(table, {elementwise, dequantize_formula});
     add_kernel<quantized_op>(table, {elementwise, quantized_formula});
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/long_sums.hpp
+
+// Sums of many floats, whose rounding errors would add up if they were added one by one.
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Whether a sum of up to `terms` elements is worth compensating. The layers of ordinary networks
+/// are shorter, and lose at most 6e-5 of their sum.
+inline bool needs_compensation(dtype element, std::int64_t terms) {
+  return glsl::scalar_of(element) == glsl::scalar::real && terms > 4096;
+}
+
+/// Defines the statement `ACCUMULATE(type, total, lost, term)`, where `lost` starts at zero.
+inline void define_accumulate(kernel& k, dtype element, std::int64_t terms) {
+  if (needs_compensation(element, terms))
+    k.include(shaders::compensated_sum);
+  else
+    k.shader().define("ACCUMULATE", "total += term", "(type, total, lost, term)");
+}
+
+}
+
+// ---- graft/vulkan/kernels/usual_size.hpp
+
+// What a dynamic size is taken for when a shape of work is chosen. A wrong guess costs only time.
+
+#include <algorithm>
+#include <cstdint>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// For the rows, columns or depth of a product, and for queries.
+inline constexpr std::int64_t usual_extent = 128;
+/// For a line that is reduced.
+inline constexpr std::int64_t usual_line = 512;
+
+/// Of numbers that are at least 1.
+constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
+
+/// The size itself if it is static, and at least 1.
+inline std::int64_t usual_size(const size_expr& size, std::int64_t guess = usual_extent) {
+  return std::max<std::int64_t>(size.known().value_or(std::min(size.range().high, guess)), 1);
+}
+
+}
+
+// ---- graft/vulkan/kernels/shared_lines.hpp
+
+// Lets neighbouring invocations share a line, and merge what each has found.
+
+#include <algorithm>
+#include <bit>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// Mesa's CPU driver shuffles doubles wrongly.
+inline std::int64_t shuffle_span(const profile& target, dtype element) {
+  return element == dtype::float64 ? 1 : target.shuffle_span;
+}
+
+/// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
+/// times, and whose lanes merge values of `element`.
+inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
+                          const size_expr& length, dtype element, std::int64_t passes,
+                          const shaders::file& source) {
+  constexpr std::int64_t least_share = 4;
+  const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
+  const std::int64_t usual = usual_size(length, usual_line);
+  const std::int64_t steps = (most_loop_steps - 1024) / passes;
+  const std::int64_t idle = divide_up(busy_invocations(target), usual_size(count));
+  const std::int64_t wanted = std::max(
+      {usual / target.row_share, std::min(idle, usual / least_share), longest / steps + 1});
+  const std::int64_t lanes =
+      std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
+  const std::int64_t span = std::min(lanes, shuffle_span(target, element));
+  const std::int64_t depth =
+      std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
+  define_accumulate(k, element, longest / lanes > 256 ? longest : 0);
+  if (span > 1)
+    k.require_shuffles(span);
+  k.define("LINES", count);
+  k.define("LENGTH", length);
+  k.define("LANES", lanes);
+  k.define("SPAN", span);
+  k.define("DEPTH", depth);
+  k.include(shaders::shared_rows);
+  k.set_work(count * length * passes);
+  // A barrier needs all of a workgroup.
+  const std::int64_t unit = lanes == span ? 1 : target.workgroup;
+  k.dispatch(source, ceil_div(count * lanes, unit) * unit,
+             ceil_div(length, lanes * depth) * passes);
+}
+
+}
+
+// ---- graft/vulkan/kernels/attention.hpp
+
+// Attention. A team of invocations takes a few queries through the keys, block by block. Where that
+// makes too few teams, several share a query's keys, and a second dispatch joins their sums.
+
+#include <algorithm>
+#include <bit>
+#include <span>
+
+namespace graft::inline v0::vulkan::detail {
+
+struct attention_shape {
+  /// Of keys, over all batches.
+  size_expr heads;
+  /// How many heads of queries read each of those.
+  size_expr sharing;
+  size_expr queries;
+  size_expr keys;
+  std::int64_t key_quads;
+  std::int64_t value_quads;
+
+  attention_shape(const tensor_type& q, const tensor_type& v)
+      : heads(tensor::product(std::span(v.shape).first(v.rank() - 2))),
+        sharing(q.rank() > 2 && q.shape.end()[-3] != v.shape.end()[-3]
+                    ? floor_div(q.shape.end()[-3], v.shape.end()[-3])
+                    : 1),
+        queries(q.shape.end()[-2]), keys(v.shape.end()[-2]),
+        key_quads(ceil_div(q.shape.back(), 4).fixed()),
+        value_quads(ceil_div(v.shape.back(), 4).fixed()) {}
+
+  size_expr rows() const { return sharing * queries; }
+};
+
+/// As attention.glsl describes them.
+struct attention_tiles {
+  std::int64_t lanes = 1;
+  bool shuffles = false;
+  std::int64_t workgroup = 1;
+  std::int64_t rows = 1;
+  std::int64_t keys = 1;
+  size_expr splits = 1;
+
+  std::int64_t block() const { return lanes * keys; }
+  std::int64_t steps_a_block(const attention_shape& shape) const {
+    return shape.key_quads + 2 * lanes + 2;
+  }
+};
+
+/// The largest tile that fits the registers, and still makes enough workgroups.
+inline attention_tiles tiles_for(const attention_shape& shape, const profile& target,
+                                 dtype element) {
+  constexpr std::int64_t most_lanes = 16, most_sums = 8, unsplit_keys = 128, usual_keys = 2048;
+  const std::int64_t span = shuffle_span(target, element);
+  attention_tiles t;
+  t.lanes =
+      std::clamp<std::int64_t>(std::bit_ceil(std::uint64_t(shape.value_quads)), 4, most_lanes);
+  t.lanes = std::min(t.lanes, is_cpu(target) ? span : target.workgroup);
+  t.shuffles = t.lanes > 1 && t.lanes <= span;
+  t.workgroup = is_cpu(target) ? std::max(t.lanes, target.shuffle_span) : target.workgroup;
+
+  const std::int64_t rows = usual_size(shape.rows()), keys = usual_size(shape.keys, usual_keys);
+  const std::int64_t own_quads = divide_up(shape.value_quads, t.lanes);
+  t.rows = divide_up(rows, divide_up(rows, std::clamp<std::int64_t>(most_sums / own_quads, 1, 4)));
+  t.keys =
+      std::clamp<std::int64_t>(std::min(divide_up(keys, t.lanes), most_sums / own_quads), 1, 4);
+
+  // The parts take no more room than the values.
+  const std::int64_t most_queries = std::max<std::int64_t>(shape.queries.range().high, 1);
+  const auto teams = [&] { return usual_size(shape.heads, 1) * divide_up(rows, t.rows); };
+  const auto most_splits = [&] {
+    return keys <= unsplit_keys ? 1 : divide_up(keys, std::max(t.block(), most_queries));
+  };
+  const std::int64_t wanted = is_cpu(target) ? 1 : busy_invocations(target) / t.lanes;
+  while (teams() * most_splits() < wanted && (t.rows > 1 || (t.keys > 1 && most_splits() > 1)))
+    (t.rows > 1 ? t.rows : t.keys) /= 2;
+
+  const std::int64_t blocks = divide_up(usual_size(shape.keys, most_loop_steps), t.block());
+  const std::int64_t least = divide_up(blocks, (most_loop_steps - 64) / t.steps_a_block(shape));
+  const std::int64_t splits = std::max(
+      least, teams() >= wanted ? 1 : std::min(divide_up(2 * wanted, teams()), most_splits()));
+  t.splits = splits == 1 ? 1 : min_size(splits, max_size(ceil_div(shape.keys, t.block()), 1));
+  return t;
+}
+
+/// Counters over [heads..., rows, width].
+inline std::vector<counter> by_head(const dimensions& shape) {
+  const size_expr heads = tensor::product(std::span(shape).first(shape.size() - 2));
+  return ending_in_quads(
+      row_major({"head", "row", "quad"}, {heads, shape.end()[-2], shape.back()}));
+}
+
+inline void define_mask(kernel& k, const launch_context& work, const size_expr& keys) {
+  if (!work.operand(3))
+    return k.shader().define("MASK", "SCALAR(0)", "(head, row, key)");
+  const tensor_type& mask = work.operand_type(3);
+  const dimensions scores =
+      tensor::replaced(work.result_type().shape, work.result_type().rank() - 1, keys);
+  const std::size_t rows = scores.size() - 2;
+  k.reader("read_mask", work.operand(3),
+           {{"head", glsl::broadcast_along(mask.shape, scores, 0, rows)},
+            {"row", glsl::broadcast_along(mask.shape, scores, rows, rows + 1)},
+            {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
+  k.shader().define("MASK",
+                    mask.element == dtype::boolean
+                        ? "SCALAR(read_mask(head, row, key) ? 0.0 : -infinity())"
+                        : "SCALAR(read_mask(head, row, key))",
+                    "(head, row, key)");
+}
+
+/// What both of its shaders take.
+inline void define_attention(kernel& k, dtype element, const attention_shape& shape,
+                             const attention_tiles& tiles) {
+  k.define_types(element);
+  k.define("QUERIES", shape.queries);
+  k.define("SPLITS", tiles.splits);
+  k.define("VALUE_VEC4S", shape.value_quads);
+  k.define_text("LOWEST", element == dtype::float64 ? "-1.7976931348623157e308lf"
+                                                    : "uintBitsToFloat(0xff7fffffu)");
+  k.shader().library.elementary = true;
+}
+
+inline void dispatch_teams(kernel& k, launch_context& work, const attention_shape& shape,
+                           const attention_tiles& tiles) {
+  const auto& op = work.op<tensor::attention_op>();
+  const dtype element = work.result_type().element;
+  const size_expr row_tiles = ceil_div(shape.rows(), tiles.rows);
+  const size_expr teams = tiles.splits * shape.heads * row_tiles;
+  const size_expr rounds = ceil_div(ceil_div(shape.keys, tiles.block()), tiles.splits);
+  define_attention(k, element, shape, tiles);
+  for (std::size_t i = 0; const char* name : {"read_q", "read_k", "read_v"})
+    k.reader(name, work.operand(i), by_head(work.operand_type(i).shape)), ++i;
+  define_mask(k, work, shape.keys);
+  k.set_workgroup(tiles.workgroup);
+  if (tiles.shuffles)
+    k.require_shuffles(tiles.lanes);
+  k.define_flag("SHUFFLES", tiles.shuffles);
+  k.define_flag("IS_SPLIT", tiles.splits != 1);
+  k.define_flag("IS_CAUSAL", op.causal);
+  k.define_text("SCALE", glsl::literal(element, op.scale));
+  k.define("HEADS", shape.heads);
+  k.define("SHARING", shape.sharing);
+  k.define("KEYS", shape.keys);
+  k.define("KEY_VEC4S", shape.key_quads);
+  k.define("LANES", tiles.lanes);
+  k.define("TEAMS", teams);
+  k.define("TILE_ROWS", tiles.rows);
+  k.define("TILE_KEYS", tiles.keys);
+  k.define("ROW_TILES", row_tiles);
+  k.define("ROUNDS", rounds);
+  k.set_work(shape.heads * shape.rows() * shape.keys * 4 * (shape.key_quads + shape.value_quads));
+  k.dispatch(shaders::attention, ceil_div(teams * tiles.lanes, tiles.workgroup) * tiles.workgroup,
+             rounds * tiles.steps_a_block(shape) + tiles.lanes);
+}
+
+inline void launch_attention(launch_context& work) {
+  const tensor_type& y = work.result_type();
+  const attention_shape shape(work.operand_type(0), work.operand_type(2));
+  const attention_tiles tiles = tiles_for(shape, work.target(), y.element);
+  kernel k(work, "attention");
+  if (tiles.splits == 1) {
+    k.writer("write_y", work.result(), by_head(y.shape));
+    return dispatch_teams(k, work, shape, tiles);
+  }
+  const dimensions extents{shape.heads * shape.rows(), tiles.splits, 4 * (shape.value_quads + 1)};
+  const glsl::place parts =
+      work.scratch(tensor::accumulator_of(y.element), tensor::product(extents));
+  const std::vector<counter> by_split =
+      ending_in_quads(row_major({"row", "split", "quad"}, extents));
+  k.writer("write_part", parts, by_split);
+  dispatch_teams(k, work, shape, tiles);
+
+  kernel join(work, "join_attention");
+  define_attention(join, y.element, shape, tiles);
+  join.reader("read_part", parts, by_split);
+  join.writer("write_y", work.result(), by_head(y.shape));
+  join.dispatch(shaders::join_attention, extents[0] * shape.value_quads, 2 * tiles.splits);
+}
+
+struct attention_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, launch_attention});
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/control.hpp
+
+// Both branches of a `cond` are recorded. The device gives the one that is not taken no workgroups.
+
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+inline void launch_cond(launch_context& work) {
+  const auto& op = work.op<tensor::cond_op>();
+  std::vector<glsl::place> operands;
+  for (const value v : work.graph().operands(work.node()))
+    operands.push_back(*work.scope().place_of(v));
+  std::vector<glsl::place> results;
+  for (const value v : work.graph().results(work.node()))
+    results.push_back(work.place_for(v));
+  const auto inputs = std::span(operands).subspan(1);
+  work.scope().branch(op.on_true.name, inputs, results, {operands[0], true});
+  work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
+}
+
+struct control_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, launch_cond});
   }
 };
 
@@ -46738,7 +47961,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
     elementary({unary::silu, {"$0 * sigmoid($0)", "="}}),
     elementary({unary::gelu, {"gelu($0)", "="}, is_float64}),
     elementary({unary::gelu_tanh, {"gelu_tanh($0)", "="}}),
-    {unary::hardswish, {"$0 * clamp($0 + 3.0, 0.0, 6.0) / 6.0", "="}},
+    {unary::hardswish, {"hardswish($0)", "="}},
     {unary::logical_not, {"", "", "", "", "!$0"}},
     {binary::add, {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
     {binary::sub, {"$0 - $1", "=", "=", "long_sub($0, $1)"}},
@@ -46879,6 +48102,7 @@ struct elementwise_kernels {
 // What convolutions and pools share: finding the input pixel under a tap of a window.
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 
 namespace graft::inline v0::vulkan::detail {
@@ -46922,6 +48146,12 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
   define("STRIDE", tensor::to_dimensions(by.stride), 1);
   define("DILATION", tensor::to_dimensions(by.dilation), 1);
   define("PADDING", tensor::to_dimensions(by.before), 0);
+  if (by.transposed) {
+    dimensions period;
+    for (std::size_t axis = 0; axis < by.stride.size(); ++axis)
+      period.emplace_back(by.stride[axis] / std::gcd(by.stride[axis], by.dilation[axis]));
+    define("PERIOD", period, 1);
+  }
   const int_list zeros(by.before.size());
   k.define_flag("IS_PADDED",
                 by.transposed || by.overhangs || by.before != zeros || by.after != zeros);
@@ -47104,6 +48334,7 @@ inline void define_ends(kernel& k, launch_context& work, const product_shape& sh
                         const std::vector<counter>& y) {
   const dtype element = work.result_type().element;
   k.define_types(element);
+  k.define("PHASES", shape.phases);
   k.define_shareable("ROWS", shape.rows);
   k.define_shareable("INPUTS", shape.inputs);
   k.define_shareable("INPUT_ZERO", zeros[0]);
@@ -47124,23 +48355,47 @@ inline void define_ends(kernel& k, launch_context& work, const product_shape& sh
 
 }
 
-// ---- graft/vulkan/kernels/usual_size.hpp
+// ---- graft/vulkan/kernels/depthwise.hpp
 
-// What a dynamic size is taken for when a shape of work is chosen. A wrong guess costs only time.
-
-#include <algorithm>
-#include <cstdint>
+// Convolutions in which each channel has one filter of its own.
 
 namespace graft::inline v0::vulkan::detail {
 
-/// For the rows, columns or depth of a product, and for queries.
-inline constexpr std::int64_t usual_extent = 128;
-/// For a line that is reduced.
-inline constexpr std::int64_t usual_line = 512;
+/// Whether rows of the input can be shared down a column, with all weights in registers.
+inline bool walks_strips(const run_conv_op& op) {
+  constexpr std::int64_t most_taps = 25;
+  return op.is_depthwise() && !op.transposed && op.kernel().size() == 2 && op.kernel()[0] > 1 &&
+         op.conv.dilation[0] == 1 && op.taps() <= most_taps;
+}
 
-/// The size itself if it is static, and at least 1.
-inline std::int64_t usual_size(const size_expr& size, std::int64_t guess = usual_extent) {
-  return std::max<std::int64_t>(size.known().value_or(std::min(size.range().high, guess)), 1);
+inline void read_filters(kernel& k, launch_context& work, const product_shape& shape) {
+  const dimensions extents{ceil_div(shape.outputs, 4), shape.taps, 4};
+  k.reader("read_w", work.operand(1),
+           ending_in_quads(row_major({"block", "tap", "quad"}, extents)));
+}
+
+inline void dispatch_strips(kernel& k, launch_context& work, const product_shape& shape) {
+  const tensor_type& y = work.result_type();
+  const std::int64_t longest = work.target().strip;
+  const size_expr blocks = ceil_div(shape.outputs, 4);
+  const size_expr strips = ceil_div(y.size(2), longest);
+  read_filters(k, work, shape);
+  k.define_shareable("BLOCKS", blocks);
+  k.define_shareable("PLANES", y.size(0) * blocks);
+  k.define_shareable("STRIPS", strips);
+  k.define_shareable("STRIP", y.size(2).is_static() ? ceil_div(y.size(2), strips) : longest);
+  k.dispatch(shaders::depthwise_strips, y.size(0) * blocks * strips * y.size(3),
+             longest + shape.taps);
+}
+
+inline void dispatch_depthwise(kernel& k, launch_context& work, const product_shape& shape) {
+  constexpr std::int64_t tile_rows = 4;
+  const size_expr blocks = ceil_div(shape.outputs, 4);
+  const size_expr row_tiles = ceil_div(shape.rows, tile_rows);
+  read_filters(k, work, shape);
+  k.define("TILE_ROWS", tile_rows);
+  k.define_shareable("ROW_TILES", row_tiles);
+  k.dispatch(shaders::depthwise, blocks * shape.phases * row_tiles, 2 * shape.taps);
 }
 
 }
@@ -47185,181 +48440,6 @@ inline subgroups subgroups_for(const profile& target, const tile_shape& chosen,
 
 }
 
-// ---- graft/vulkan/kernels/attention.hpp
-
-// Attention in one kernel. The softmax is kept up to date key by key, so no scores are stored.
-
-#include <algorithm>
-#include <span>
-
-namespace graft::inline v0::vulkan::detail {
-
-/// Counters over [heads..., rows, width]. Several of the query's heads may share one of these.
-inline std::vector<counter> by_head(const dimensions& shape, const dimensions& query) {
-  const std::size_t rank = shape.size();
-  const size_expr heads = tensor::product(std::span(shape).first(rank - 2));
-  const size_expr sharing = rank > 2 && shape[rank - 3] != query[rank - 3]
-                                ? floor_div(query[rank - 3], shape[rank - 3])
-                                : 1;
-  return {{"head", glsl::walk().then(heads, shape[rank - 2] * shape[rank - 1]).then(sharing, 0)},
-          each("row", shape[rank - 2], shape[rank - 1]),
-          in_quads(each("quad", shape[rank - 1], 1))};
-}
-
-inline void define_mask(kernel& k, const launch_context& work, const dimensions& scores) {
-  if (!work.operand(3))
-    return k.shader().define("MASKED", "(score)", "(score, head, row, key)");
-  const tensor_type& mask = work.operand_type(3);
-  const std::size_t rows = scores.size() - 2;
-  k.reader("read_mask", work.operand(3),
-           {{"head", glsl::broadcast_along(mask.shape, scores, 0, rows)},
-            {"row", glsl::broadcast_along(mask.shape, scores, rows, rows + 1)},
-            {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
-  k.shader().define("MASKED",
-                    mask.element == dtype::boolean
-                        ? "((score) + (read_mask(head, row, key) ? 0.0 : -infinity()))"
-                        : "((score) + SCALAR(read_mask(head, row, key)))",
-                    "(score, head, row, key)");
-}
-
-inline void launch_attention(launch_context& work) {
-  const auto& op = work.op<tensor::attention_op>();
-  const tensor_type& q = work.operand_type(0);
-  const tensor_type& v = work.operand_type(2);
-  dimensions scores = q.shape;
-  scores.back() = v.size(v.rank() - 2);
-
-  const size_expr queries = q.size(q.rank() - 2);
-  const bool shuffles = std::ranges::any_of(work.target().tiles, &tile::shuffles) &&
-                        q.element != dtype::float64 && 2 * usual_size(queries) >= shuffling_lanes;
-  const size_expr rows = shuffles ? ceil_div(queries, shuffling_lanes) * shuffling_lanes : queries;
-
-  kernel k(work, "attention");
-  define_shuffles(k, work, shuffles);
-  k.define_types(q.element);
-  k.reader("read_q", work.operand(0), by_head(q.shape, q.shape));
-  k.reader("read_k", work.operand(1), by_head(work.operand_type(1).shape, q.shape));
-  k.reader("read_v", work.operand(2), by_head(v.shape, q.shape));
-  k.writer("write_y", work.result(), by_head(work.result_type().shape, q.shape));
-  define_mask(k, work, scores);
-  k.define("ROWS", rows);
-  k.define("QUERIES", queries);
-  k.define("KEYS", scores.back());
-  k.define("KEY_VEC4S", ceil_div(q.shape.back().fixed(), 4));
-  k.define("VALUE_VEC4S", ceil_div(v.shape.back().fixed(), 4));
-  k.define_flag("IS_CAUSAL", op.causal);
-  k.define_text("SCALE", glsl::literal(q.element, op.scale));
-  k.define_text("LOWEST", q.element == dtype::float64 ? "-1.7976931348623157e308lf"
-                                                      : "uintBitsToFloat(0xff7fffffu)");
-  k.shader().library.elementary = true;
-  k.dispatch(shaders::attention, tensor::product(std::span(q.shape).first(q.rank() - 2)) * rows,
-             scores.back());
-}
-
-struct attention_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<tensor::attention_op>(table, {fusion::anchor, nullptr, launch_attention});
-  }
-};
-
-}
-
-// ---- graft/vulkan/kernels/control.hpp
-
-// Both branches of a `cond` are recorded. The device gives the one that is not taken no workgroups.
-
-#include <vector>
-
-namespace graft::inline v0::vulkan::detail {
-
-inline void launch_cond(launch_context& work) {
-  const auto& op = work.op<tensor::cond_op>();
-  std::vector<glsl::place> operands;
-  for (const value v : work.graph().operands(work.node()))
-    operands.push_back(*work.scope().place_of(v));
-  std::vector<glsl::place> results;
-  for (const value v : work.graph().results(work.node()))
-    results.push_back(work.place_for(v));
-  const auto inputs = std::span(operands).subspan(1);
-  work.scope().branch(op.on_true.name, inputs, results, {operands[0], true});
-  work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
-}
-
-struct control_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, launch_cond});
-  }
-};
-
-}
-
-// ---- graft/vulkan/kernels/depthwise.hpp
-
-// Convolutions in which each channel has one filter of its own.
-
-namespace graft::inline v0::vulkan::detail {
-
-/// Whether rows of the input can be shared down a column, with all weights in registers.
-inline bool walks_strips(const run_conv_op& op) {
-  constexpr std::int64_t most_taps = 25;
-  return op.is_depthwise() && !op.transposed && op.kernel().size() == 2 && op.kernel()[0] > 1 &&
-         op.conv.dilation[0] == 1 && op.taps() <= most_taps;
-}
-
-inline void read_filters(kernel& k, launch_context& work, const product_shape& shape) {
-  const dimensions extents{ceil_div(shape.outputs, 4), shape.taps, 4};
-  k.reader("read_w", work.operand(1),
-           ending_in_quads(row_major({"block", "tap", "quad"}, extents)));
-}
-
-inline void dispatch_strips(kernel& k, launch_context& work, const product_shape& shape) {
-  const tensor_type& y = work.result_type();
-  const std::int64_t longest = work.target().strip;
-  const size_expr blocks = ceil_div(shape.outputs, 4);
-  const size_expr strips = ceil_div(y.size(2), longest);
-  read_filters(k, work, shape);
-  k.define_shareable("BLOCKS", blocks);
-  k.define_shareable("PLANES", y.size(0) * blocks);
-  k.define_shareable("STRIPS", strips);
-  k.define_shareable("STRIP", y.size(2).is_static() ? ceil_div(y.size(2), strips) : longest);
-  k.dispatch(shaders::depthwise_strips, y.size(0) * blocks * strips * y.size(3),
-             longest + shape.taps);
-}
-
-inline void dispatch_depthwise(kernel& k, launch_context& work, const product_shape& shape) {
-  constexpr std::int64_t tile_rows = 4;
-  const size_expr blocks = ceil_div(shape.outputs, 4);
-  const size_expr row_tiles = ceil_div(shape.rows, tile_rows);
-  read_filters(k, work, shape);
-  k.define("TILE_ROWS", tile_rows);
-  k.define_shareable("ROW_TILES", row_tiles);
-  k.dispatch(shaders::depthwise, blocks * row_tiles, shape.taps);
-}
-
-}
-
-// ---- graft/vulkan/kernels/long_sums.hpp
-
-// Sums of many floats, whose rounding errors would add up if they were added one by one.
-
-namespace graft::inline v0::vulkan::detail {
-
-/// Whether a sum of up to `terms` elements is worth compensating. The layers of ordinary networks
-/// are shorter, and lose at most 6e-5 of their sum.
-inline bool needs_compensation(dtype element, std::int64_t terms) {
-  return glsl::scalar_of(element) == glsl::scalar::real && terms > 4096;
-}
-
-/// Defines the statement `ACCUMULATE(type, total, lost, term)`, where `lost` starts at zero.
-inline void define_accumulate(kernel& k, dtype element, std::int64_t terms) {
-  if (needs_compensation(element, terms))
-    k.include(shaders::compensated_sum);
-  else
-    k.shader().define("ACCUMULATE", "total += term", "(type, total, lost, term)");
-}
-
-}
-
 // ---- graft/vulkan/kernels/product.hpp
 
 // The tiled product behind linear layers and convolutions. A row is a pixel of an image, and a
@@ -47371,26 +48451,54 @@ inline void define_accumulate(kernel& k, dtype element, std::int64_t terms) {
 
 namespace graft::inline v0::vulkan::detail {
 
-/// Defines `read_w` and `BLOCKS`. `depth` counts the quads of inputs over all taps.
-inline void read_matrix(kernel& k, const launch_context& work, const product_shape& shape) {
-  const size_expr blocks = ceil_div(shape.outputs, 4);
-  const dimensions extents{shape.groups, blocks, shape.taps * ceil_div(shape.inputs, 4), 4, 4};
-  k.reader("read_w", work.operand(1),
-           ending_in_quads(row_major({"group", "block", "depth", "column", "quad"}, extents)));
-  k.define_shareable("BLOCKS", blocks);
+/// Groups, blocks, quads of inputs over all taps, columns, and inputs.
+inline dimensions pack_extents(const product_shape& shape) {
+  return {shape.groups, ceil_div(shape.outputs, 4), shape.taps * ceil_div(shape.inputs, 4), 4, 4};
 }
 
-inline void dispatch_product(kernel& k, launch_context& work, const product_shape& shape) {
-  const tile_shape chosen = work.fused().choices.tile.value();
-  const size_expr quads = ceil_div(shape.inputs, 4);
-  const auto [subgroup, subgroup_count] = subgroups_for(work.target(), chosen, shape.rows);
-  const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
-  // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
-  const std::int64_t known_quads = quads.known().value_or(0);
-  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
-  const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
-  read_matrix(k, work, shape);
-  define_shuffles(k, work, chosen.shuffles);
+/// Defines `read_w`.
+inline void read_matrix(kernel& k, const kernel::tensor_ref& pack, const product_shape& shape) {
+  k.reader("read_w", pack,
+           ending_in_quads(
+               row_major({"group", "block", "depth", "column", "quad"}, pack_extents(shape))));
+}
+
+/// Null unless the weights lie in memory with this dtype, several to a word.
+inline const glsl::place* narrow_weights(const launch_context& work, dtype element) {
+  const glsl::place* pack = work.scope().place_of(work.operand(1));
+  return pack != nullptr && pack->shares_words() && pack->element == element ? pack : nullptr;
+}
+
+/// Each of these defines `take_step`, and says whether it could.
+inline bool step_in_halves(kernel& k, const launch_context& work, const product_shape& shape) {
+  const glsl::place* pack = narrow_weights(work, dtype::float16);
+  if (pack == nullptr || !is_halved(work.graph(), work.scope().behind_views(work.operand(0))))
+    return false;
+  read_matrix(k, glsl::place{pack->buffer, dtype::float32, pack->count, false, 1, true}, shape);
+  k.include(shaders::product_step_halves);
+  return true;
+}
+
+inline bool step_in_bytes(kernel& k, const launch_context& work, const product_shape& shape,
+                          const zero_points& zeros) {
+  const glsl::place* pack = narrow_weights(work, dtype::int8);
+  const dtype input = work.operand_type(0).element;
+  const std::int64_t offset = zeros[0] - (input == dtype::uint8 ? 128 : 0);
+  if (!work.target().integer_dot_product || pack == nullptr || size_of(input) != 1 ||
+      zeros[1] != 0 || !std::in_range<std::int8_t>(offset))
+    return false;
+  k.shader().require("GL_EXT_spirv_intrinsics");
+  work.scope().method.program().require(gvk::dot_product_feature);
+  k.reader("read_bytes", pack->as_words(),
+           ending_in_quads(row_major({"group", "block", "depth", "quad"},
+                                     tensor::spliced(pack_extents(shape), 4, 1))));
+  k.define_shareable("BYTE_OFFSET", offset);
+  k.include(shaders::product_step_bytes);
+  return true;
+}
+
+inline void step_in_words(kernel& k, const launch_context& work, const product_shape& shape,
+                          bool shuffles) {
   // Wider than the layers of any ordinary network, whose speed the second sums would cost.
   constexpr std::int64_t longest_plain_sum = 1 << 15;
   const std::int64_t terms = shape.taps * shape.inputs.range().low;
@@ -47398,21 +48506,47 @@ inline void dispatch_product(kernel& k, launch_context& work, const product_shap
       terms > longest_plain_sum && needs_compensation(work.result_type().element, terms);
   if (compensates)
     k.include(shaders::compensated_sum);
+  read_matrix(k, work.operand(1), shape);
+  define_shuffles(k, work, shuffles);
   k.define_flag("COMPENSATES", compensates);
+  k.define("VEC4_WIDTH", ceil_div(shape.inputs, 4) == 1 ? shape.inputs.known().value_or(4) : 4);
+  k.include(shaders::product_step);
+}
+
+inline void dispatch_product(kernel& k, launch_context& work, const product_shape& shape,
+                             const zero_points& zeros) {
+  const tile_shape chosen = work.fused().choices.tile.value();
+  const size_expr quads = ceil_div(shape.inputs, 4);
+  const auto [subgroup, subgroup_count] = subgroups_for(work.target(), chosen, shape.rows);
+  const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
+  const size_expr tiles = shape.groups * shape.phases * subgroup_count * column_tiles * subgroup;
+  // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
+  const std::int64_t known_quads = quads.known().value_or(0);
+  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
+  const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
+  k.include(shaders::product_tile);
+  if (chosen.shuffles || !(step_in_halves(k, work, shape) || step_in_bytes(k, work, shape, zeros)))
+    step_in_words(k, work, shape, chosen.shuffles);
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);
-  k.define("VEC4_WIDTH", quads == 1 ? shape.inputs.known().value_or(4) : 4);
-  k.define_flag("IS_ONE_VEC4", quads == 1);
-  k.define_flag("IS_RAGGED", quads != 1 && known_quads % depth != 0);
-  k.define_text("TAP_LOOP", shape.taps == 1 ? "unroll" : "dont_unroll");
+  k.define("SPLITS", chosen.splits);
+  k.define_flag("STEPS_OVER_TAPS", shape.steps_over_taps());
+  k.define_flag("IS_RAGGED", !shape.steps_over_taps() && known_quads % depth != 0);
+  k.define_text("TAP_LOOP", shape.taps == 1 && chosen.splits == 1 ? "unroll" : "dont_unroll");
+  k.define_shareable("BLOCKS", ceil_div(shape.outputs, 4));
   k.define_shareable("SUBGROUP", subgroup);
   k.define_shareable("SUBGROUPS", subgroup_count);
   k.define_shareable("COLUMN_TILES", column_tiles);
   k.define_shareable("GROUPS", shape.groups);
   k.define_shareable("VEC4S", quads);
-  k.dispatch(shaders::product, shape.groups * subgroup_count * column_tiles * subgroup,
-             shape.taps * (ceil_div(quads, depth) + 2) + chosen.rows + 2);
+  if (chosen.splits > 1)
+    k.define_shareable("TILES", tiles);
+  k.set_work(shape.groups * shape.rows * shape.outputs * shape.taps * shape.inputs);
+  // A barrier needs all of a workgroup.
+  const std::int64_t unit = chosen.splits > 1 ? work.target().workgroup : 1;
+  k.dispatch(shaders::product, ceil_div(tiles * chosen.splits, unit) * unit,
+             shape.taps * (ceil_div(quads, depth) + 3) + chosen.rows * chosen.splits + 2);
 }
 
 }
@@ -47462,13 +48596,17 @@ inline product_shape conv_shape(const run_conv_op& op, const tensor_type& x, con
                                      op.conv.pad_before,
                                      op.conv.dilation,
                                      {op.transposed, groups == 1}};
+  size_expr rows = y.size(0);
+  for (std::size_t axis = 0; const size_expr& extent : spatial_sizes(y))
+    rows *= ceil_div(extent, op.transposed ? op.conv.stride[axis++] : 1);
   return {groups,
-          y.size(0) * tensor::product(spatial_sizes(y)),
+          rows,
           floor_div(x.size(1), groups),
           floor_div(y.size(1), groups),
           op.taps(),
           hash_combine(variant_of(op.clamp, op.zeros, x),
-                       attribute_traits<std::vector<int_list>>::hash(window))};
+                       attribute_traits<std::vector<int_list>>::hash(window)),
+          op.transposed ? tensor::product(op.conv.stride) : 1};
 }
 
 inline std::optional<product_shape> tiled_conv(const tensor_graph& g, node_id n, const profile&) {
@@ -47489,8 +48627,9 @@ inline void launch_conv(launch_context& work) {
   define_conv_window(k, op, x, y);
   read_input(k, work, groups);
   define_ends(k, work, shape, op.clamp, op.zeros, by_channel(y, groups));
-  const auto per_channel = walks_strips(op) ? dispatch_strips : dispatch_depthwise;
-  (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
+  if (!op.is_depthwise())
+    return dispatch_product(k, work, shape, op.zeros);
+  (walks_strips(op) ? dispatch_strips : dispatch_depthwise)(k, work, shape);
 }
 
 struct conv_kernels {
@@ -47566,9 +48705,125 @@ inline constexpr std::int64_t piece_length = 1 << 14;
 
 }
 
+// ---- graft/vulkan/kernels/scatter.hpp
+
+// Writes into part of a tensor: into a copy of it, or into a state itself.
+
+namespace graft::inline v0::vulkan::detail {
+
+inline constexpr std::string_view index_out_of_range = "an index is out of range";
+
+class box_writer {
+public:
+  box_writer(write_box_op op, value source, value indices, glsl::place target)
+      : op_(std::move(op)), source_(source), indices_(indices), target_(std::move(target)) {}
+
+  /// With `saved`, it keeps there what it overwrites.
+  void write(launch_context& work, const std::optional<glsl::place>& saved = {}) const {
+    kernel k = start(work, "scatter");
+    k.reader("read_source", source_, lines(work));
+    if (op_.combine || saved)
+      k.reader("read_y", target_, in_target(work));
+    if (op_.combine)
+      define_reduction(k, *op_.combine, target_.element);
+    if (saved)
+      k.writer("write_saved", *saved, lines(work));
+    k.define_flag("SAVES", saved.has_value());
+    k.define_flag("RESTORES", false);
+    dispatch(k, work);
+  }
+
+  void restore(launch_context& work, const glsl::place& saved) const {
+    kernel k = start(work, "roll_back");
+    k.reader("read_saved", saved, lines(work));
+    k.define_flag("SAVES", false);
+    k.define_flag("RESTORES", true);
+    dispatch(k, work);
+  }
+
+private:
+  std::vector<counter> lines(const launch_context& work) const {
+    return lines_of(work.graph().type_of(source_).shape,
+                    indices_ ? int_list{op_.axis} : int_list{});
+  }
+
+  std::vector<counter> in_target(const launch_context& work) const {
+    const dimensions strides = glsl::strides_of(work.result_type().shape);
+    std::vector<counter> counters{each("start", target_.count, 1), {"line", {}}, {"i", {}}};
+    for (std::int64_t axis = 0; axis < std::ssize(strides); ++axis)
+      counters[indices_ && axis == op_.axis ? 2 : 1].over.then(op_.sizes[axis], strides[axis]);
+    return counters;
+  }
+
+  kernel start(launch_context& work, std::string_view family) const {
+    const dimensions strides = glsl::strides_of(work.result_type().shape);
+    kernel k(work, family);
+    k.writer("write_y", target_, in_target(work));
+    k.define("START",
+             std::inner_product(strides.begin(), strides.end(), op_.starts.begin(), size_expr()));
+    k.define("EXTENT", indices_ ? op_.sizes[op_.axis] : 1);
+    k.define_flag("IS_INDEXED", static_cast<bool>(indices_));
+    k.define_flag("COMBINES", op_.combine.has_value());
+    if (indices_) {
+      const dtype element = work.graph().type_of(indices_).element;
+      k.reader("read_index", indices_, lines(work));
+      k.shader().define("AS_LONG", glsl::converted(element, dtype::int64, "x"), "(x)");
+      k.shader().uses_status = true;
+    }
+    return k;
+  }
+
+  void dispatch(kernel& k, launch_context& work) const {
+    const std::vector<counter> counters = lines(work);
+    k.define("LENGTH", counters[1].over.count());
+    k.define("PIECE", piece_length);
+    work.repeat(ceil_div(counters[1].over.count(), piece_length),
+                [&] { k.dispatch(shaders::scatter, counters[0].over.count(), piece_length); });
+  }
+
+  write_box_op op_;
+  value source_;
+  value indices_;
+  glsl::place target_;
+};
+
+inline void launch_scatter(launch_context& work) {
+  const auto& op = work.op<tensor::scatter_op>();
+  const dimensions& shape = work.result_type().shape;
+  const glsl::place y = work.place_for(work.result());
+  fill(work, y, work.operand(0));
+  box_writer({dimensions(shape.size()), shape, op.axis, op.combine}, work.operand(2),
+             work.operand(1), y)
+      .write(work);
+}
+
+inline void launch_write_box(launch_context& work) {
+  const glsl::place y = work.place_for(work.result());
+  const box_writer writer(work.op<write_box_op>(), work.operand(1), work.operand(2), y);
+  if (!work.scope().in_state.contains(work.result())) {
+    fill(work, y, work.operand(0));
+    return writer.write(work);
+  }
+  const glsl::place saved = work.scratch(y.element, work.operand_type(1).count());
+  writer.write(work, saved);
+  work.scope().roll_backs.emplace_back(
+      [writer, saved, later = work]() mutable { writer.restore(later, saved); });
+}
+
+struct scatter_kernels {
+  static void add_to(kernel_table& table) {
+    using enum fusion;
+    add_kernel<tensor::scatter_op>(table,
+                                   {standalone, nullptr, launch_scatter, index_out_of_range});
+    add_kernel<write_box_op>(table, {standalone, nullptr, launch_write_box, index_out_of_range});
+  }
+};
+
+}
+
 // ---- graft/vulkan/kernels/indexing.hpp
 
-// Reads and writes at positions that are data. One that is out of range fails the run.
+// Reads at positions that are data. One that is out of range fails the run.
 
 #include <string>
 
@@ -47598,204 +48853,78 @@ inline std::string gather_formula(element_code& code, node_id n, const glsl::ind
   return code.operand(n, 0, parts.with(checked_index(code, n, at, extent), extent));
 }
 
-inline void launch_scatter(launch_context& work) {
-  const auto& op = work.op<tensor::scatter_op>();
-  const tensor_type& type = work.result_type();
-  const tensor_type& indices = work.operand_type(1);
-  const glsl::place y = work.place_for(work.result());
-  fill(work, y, work.operand(0));
-
-  kernel k(work, "scatter");
-  const std::vector<counter> lines = lines_of(indices.shape, {op.axis});
-  k.writer("write_y", y, lines_of(type.shape, {op.axis}));
-  k.reader("read_index", work.operand(1), lines);
-  k.reader("read_source", work.operand(2), lines);
-  if (op.combine) {
-    k.reader("read_y", y, lines_of(type.shape, {op.axis}));
-    define_reduction(k, *op.combine, type.element);
-  }
-  k.define_flag("COMBINES", op.combine.has_value());
-  k.shader().define("AS_LONG", glsl::converted(indices.element, dtype::int64, "x"), "(x)");
-  k.shader().uses_status = true;
-  k.define("EXTENT", type.size(op.axis));
-  k.define("LENGTH", indices.size(op.axis));
-  k.define("PIECE", piece_length);
-  work.repeat(ceil_div(indices.size(op.axis), piece_length),
-              [&] { k.dispatch(shaders::scatter, lines[0].over.count(), piece_length); });
-}
-
 struct indexing_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    constexpr std::string_view failure = "an index is out of range";
-    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, failure});
-    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, failure});
-    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, launch_scatter, failure});
+    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, index_out_of_range});
+    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, index_out_of_range});
   }
 };
 
 }
 
-// ---- graft/vulkan/kernels/shared_lines.hpp
+// ---- graft/vulkan/ops/streamed.hpp
 
-// Lets neighbouring invocations share a line, and merge what each has found.
-
-#include <algorithm>
-#include <bit>
+// The order in which a CPU's matrix-vector product reads its weights. Its eight lanes work on 16
+// blocks of four rows at once, and memory is several times faster as one stream than as 16.
 
 namespace graft::inline v0::vulkan::detail {
 
-/// Chooses how many invocations share a line, and dispatches `source`, which reads it `passes`
-/// times, and whose totals are of `element`.
-inline void dispatch_rows(kernel& k, const profile& target, const size_expr& count,
-                          const size_expr& length, dtype element, std::int64_t passes,
-                          const shaders::file& source) {
-  const std::int64_t longest = std::min(length.range().high, target.storage_bytes / 4);
-  const std::int64_t usual = usual_size(length, usual_line);
-  const std::int64_t steps = (most_loop_steps - 1024) / passes;
-  const std::int64_t wanted = std::max(usual / target.row_share, longest / steps + 1);
-  const std::int64_t lanes =
-      std::min(std::int64_t(std::bit_ceil(std::uint64_t(wanted))), target.workgroup);
-  const std::int64_t depth =
-      std::min(longest / lanes / steps + 1, length.is_static() ? longest + 1 : 4);
-  define_accumulate(k, element, longest / lanes > 256 ? longest : 0);
-  k.define("LINES", count);
-  k.define("LENGTH", length);
-  k.define("LANES", lanes);
-  k.define("DEPTH", depth);
-  k.include(shaders::shared_rows);
-  k.dispatch(source, ceil_div(count * lanes, target.workgroup) * target.workgroup,
-             ceil_div(length, lanes * depth) * passes);
+/// So many blocks take turns in a stream.
+inline constexpr std::int64_t stream_blocks = 16;
+/// In its turn a block has so many weights.
+inline constexpr std::int64_t stream_unit = 32;
+/// The inputs of one step of the product.
+inline constexpr std::int64_t stream_step = 32;
+/// A longer sum would need compensating.
+inline constexpr std::int64_t most_stream_steps = 1024;
+
+/// Whether the kernel takes such a matrix, and filling its last tile with zeros costs little.
+constexpr bool is_worth_streaming(std::int64_t rows, std::int64_t columns) {
+  return rows > 0 && (rows % (4 * stream_blocks) == 0 || rows >= 1024) && columns > 0 &&
+         columns % stream_step == 0 && columns <= most_stream_steps * stream_step;
 }
 
+/// Where element `i` of [blocks, units, unit] lies in a stream.
+constexpr std::int64_t stream_position(std::int64_t i, std::int64_t units, std::int64_t unit) {
+  const std::int64_t block = i / unit / units;
+  return ((block / stream_blocks * units + i / unit % units) * stream_blocks +
+          block % stream_blocks) *
+             unit +
+         i % unit;
 }
 
-// ---- graft/vulkan/kernels/linear.hpp
+/// The pack of a matrix, from the same weights as a stream.
+struct streamed_op {
+  static constexpr op_signature signature{.name = "vulkan.streamed", .operands = 1, .pure = true};
+  using traits = list<tensor::decompresses>;
+  BOOST_HANA_DEFINE_STRUCT(streamed_op, (std::int64_t, row_quads), (std::int64_t, column_quads));
 
-// Linear layers and matrix products.
+  std::int64_t tiles() const { return (row_quads + stream_blocks - 1) / stream_blocks; }
+  std::int64_t units() const { return 16 * column_quads / stream_unit; }
+  int_list stream_shape() const { return {tiles(), units(), stream_blocks, stream_unit}; }
 
-namespace graft::inline v0::vulkan::detail {
-
-/// With one row there are too few tiles to fill a GPU, so invocations share each sum.
-inline void dispatch_vector_product(kernel& k, launch_context& work, const product_shape& shape) {
-  read_matrix(k, work, shape);
-  k.define_text("PARTIAL", "VEC4");
-  dispatch_rows(k, work.target(), shape.groups * ceil_div(shape.outputs, 4),
-                ceil_div(shape.inputs, 4), work.result_type().element, 1, shaders::vector_product);
-}
-
-inline product_shape linear_shape(const tensor_graph& g, node_id n) {
-  const run_linear_op& op = *g.get_if<run_linear_op>(n);
-  const tensor_type& x = g.type_of(g.operand(n, 0));
-  const size_expr groups = g.type_of(g.operand(n, 1)).size(0);
-  const size_expr rows =
-      groups == 1 ? tensor::product(std::span(x.shape).first(x.rank() - 1)) : x.size(1);
-  return {groups, rows, x.shape.back(), op.outputs, 1, variant_of(op.clamp, op.zeros, x)};
-}
-
-inline std::optional<product_shape> tiled_linear(const tensor_graph& g, node_id n,
-                                                 const profile& target) {
-  const product_shape shape = linear_shape(g, n);
-  const bool is_vector_product =
-      shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share);
-  return is_vector_product ? std::nullopt : std::optional(shape);
-}
-
-inline void launch_linear(launch_context& work) {
-  const auto& op = work.op<run_linear_op>();
-  const product_shape shape = linear_shape(work.graph(), work.node());
-  const auto by_row = [&](const size_expr& width) {
-    return ending_in_quads(
-        row_major({"group", "image", "pixel", "quad"}, {shape.groups, shape.rows, 1, width}));
-  };
-  const bool shares_sums = !work.fused().choices.tile;
-  kernel k(work, shares_sums ? "vector_product" : "linear");
-  define_window(k, {}, {}, {});
-  k.reader("read_x", work.operand(0), by_row(shape.inputs));
-  define_ends(k, work, shape, op.clamp, op.zeros, by_row(shape.outputs));
-  (shares_sums ? dispatch_vector_product : dispatch_product)(k, work, shape);
-}
-
-struct linear_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<run_linear_op>(
-        table, {.role = fusion::anchor, .launch = launch_linear, .tiled_product = tiled_linear});
+  tensor_type infer(const tensor_type& stream) const {
+    if (row_quads < 1 || column_quads < 1 || 4 * column_quads % stream_step != 0)
+      fail("a stream needs rows, and columns in steps of ", stream_step);
+    tensor::check_type(&stream, stream.with(tensor::to_dimensions(stream_shape())), "the stream");
+    return stream.with(dimensions{1, row_quads, 1, column_quads, 4, 4});
   }
-};
 
-}
+  array evaluate(const array& stream) const {
+    return stream.permuted({0, 2, 1, 3})
+        .reshaped({1, tiles() * stream_blocks, 1, column_quads, 4, 4})
+        .sliced(1, 0, row_quads);
+  }
 
-// ---- graft/vulkan/kernels/ordering.hpp
-
-// Kernels in which the order along an axis matters: running totals and sorting.
-
-#include <algorithm>
-#include <bit>
-
-namespace graft::inline v0::vulkan::detail {
-
-inline void launch_scan(launch_context& work) {
-  const auto& op = work.op<tensor::scan_op>();
-  const tensor_type& type = work.result_type();
-  const std::vector<counter> lines = lines_of(type.shape, {op.axis});
-  const glsl::place y = work.place_for(work.result());
-  kernel k(work, "scan");
-  k.writer("write_y", y, lines);
-  k.reader("read_y", y, lines);
-  k.reader("read_x", work.operand(0), lines);
-  k.define_types(type.element);
-  define_reduction(k, op.kind, type.element);
-  k.include(shaders::compensated_sum); // At any length, since PyTorch adds in double precision.
-  k.define_flag("COMPENSATES", op.kind == tensor::reduction::sum && type.element == dtype::float32);
-  k.define("LENGTH", type.size(op.axis));
-  k.define("PIECE", piece_length);
-  work.repeat(ceil_div(type.size(op.axis), piece_length),
-              [&] { k.dispatch(shaders::scan, lines[0].over.count(), piece_length); });
-}
-
-/// How many bits the positions on an axis take.
-inline size_expr position_bits(const size_expr& length, std::int64_t longest) {
-  size_expr bits;
-  for (std::int64_t reach = 1; reach < std::min(length.range().high, longest); reach *= 2)
-    bits += indicator(size_expr(reach) < length);
-  return bits;
-}
-
-inline void launch_top_k(launch_context& work) {
-  const auto& op = work.op<tensor::top_k_op>();
-  const tensor_type& x = work.operand_type(0);
-  const std::vector<counter> lines = lines_of(x.shape, {op.axis});
-  const glsl::place order = work.scratch(dtype::int32, x.count());
-
-  kernel number(work, "number");
-  number.writer("write_order", order, lines);
-  number.define("LENGTH", x.size(op.axis));
-  number.dispatch(shaders::number, x.count());
-
-  kernel sort(work, "sort");
-  sort.writer("write_order", order, lines);
-  sort.reader("read_order", order, lines);
-  sort.reader("read_x", work.operand(0), lines);
-  define_order(sort, x.element, op.smallest, false);
-  sort.define("LENGTH", x.size(op.axis));
-  const size_expr stages = position_bits(x.size(op.axis), work.target().storage_bytes / 4);
-  work.repeat(floor_div(stages * (stages + 1), 2),
-              [&] { sort.dispatch(shaders::sort, x.count(), 32); });
-
-  kernel pick(work, "pick");
-  const std::vector<counter> picked = lines_of(work.result_type().shape, {op.axis});
-  pick.reader("read_order", order, lines);
-  pick.reader("read_x", work.operand(0), lines);
-  pick.writer("write_y", work.result(0), picked);
-  pick.writer("write_position", work.result(1), picked);
-  pick.define("TAKEN", op.k);
-  pick.dispatch(shaders::pick, work.result_type().count());
-}
-
-struct ordering_kernels {
-  static void add_to(kernel_table& table) {
-    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, launch_scan});
-    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, launch_top_k});
+  array stream_of(const array& pack) const {
+    array padded = pack;
+    if (row_quads % stream_blocks != 0) {
+      padded = array::full(pack.element(),
+                           tensor::replaced(pack.shape(), 1, tiles() * stream_blocks), 0);
+      leading_corner(padded, pack.shape()).assign(pack);
+    }
+    return padded.reshaped({tiles(), stream_blocks, units(), stream_unit}).permuted({0, 2, 1, 3});
   }
 };
 
@@ -47826,18 +48955,32 @@ struct unpack_op {
 /// The float32 pack of a quantised matrix, from int32 words. They hold the codes, then the scales,
 /// then any zero points in 8 bits, each part from a multiple of four words on. The codes are in the
 /// order of the pack, and the parameters are [rows / 4, blocks, 4]. The first of a word is lowest.
+/// If it `streams`, each part is in the order of a stream instead.
 struct dequantize_pack_op {
   static constexpr op_signature signature{.name = "vulkan.dequantize", .operands = 1, .pure = true};
   using traits = list<tensor::decompresses>;
   BOOST_HANA_DEFINE_STRUCT(dequantize_pack_op, (std::int64_t, rows), (std::int64_t, columns),
                            (std::int64_t, block), (std::int64_t, code_bits),
-                           (std::int64_t, scale_bits), (bool, has_zero_points));
+                           (std::int64_t, scale_bits), (bool, has_zero_points), (bool, streams));
 
   friend bool operator==(const dequantize_pack_op&, const dequantize_pack_op&) = default;
 
   std::int64_t row_quads() const { return ceil_div(size_expr(rows), 4).fixed(); }
   std::int64_t column_quads() const { return ceil_div(size_expr(columns), 4).fixed(); }
   std::int64_t blocks() const { return ceil_div(size_expr(columns), block).fixed(); }
+
+  /// Where the code with this position in the pack lies, and where the parameters with this one do.
+  std::int64_t code_at(std::int64_t i, std::int64_t quads) const {
+    return streams
+               ? detail::stream_position(i, 16 * quads / detail::stream_unit, detail::stream_unit)
+               : i;
+  }
+  std::int64_t owner_at(std::int64_t i, std::int64_t count) const {
+    return streams ? detail::stream_position(i, count, 4) : i;
+  }
+  bool can_stream() const {
+    return columns % detail::stream_step == 0 && block % detail::stream_step == 0;
+  }
 
   // Where the parts start, in words.
   std::int64_t first_scale() const { return words_for(4 * column_quads(), code_bits); }
@@ -47850,6 +48993,8 @@ struct dequantize_pack_op {
     if (rows < 1 || columns < 1 || block < 4 || block % 4 != 0 ||
         (code_bits != 4 && code_bits != 8) || (scale_bits != 16 && scale_bits != 32))
       fail("it takes codes of 4 or 8 bits in blocks of whole quads, with scales of 16 or 32 bits");
+    if (streams && !can_stream())
+      fail("a stream needs columns and blocks in steps of ", detail::stream_step);
     tensor::check_type(&words, {dtype::int32, {word_count()}}, "the words");
     return {dtype::float32, {1, row_quads(), 1, column_quads(), 4, 4}};
   }
@@ -47866,10 +49011,10 @@ struct dequantize_pack_op {
     array pack(dtype::float32, {1, row_quads(), 1, quads, 4, 4});
     for (std::int64_t i = 0; float& weight : pack.writable<float>()) {
       const std::int64_t owner =
-          (i / 16 / quads * count + i / 16 % quads * 4 / block) * 4 + i / 4 % 4;
+          owner_at((i / 16 / quads * count + i / 16 % quads * 4 / block) * 4 + i / 4 % 4, count);
       const std::int32_t scale = field(scales, owner, scale_bits);
       const std::int32_t zero = has_zero_points ? field(zero_points, owner, 8) : 0;
-      weight = float(field(0, i++, code_bits) - zero) *
+      weight = float(field(0, code_at(i++, quads), code_bits) - zero) *
                (scale_bits == 32 ? std::bit_cast<float>(scale)
                                  : float(std::bit_cast<float16>(static_cast<std::int16_t>(scale))));
     }
@@ -47891,10 +49036,12 @@ struct dequantize_pack_op {
     const std::vector<std::int32_t> zeros = zero_points.to_vector<std::int32_t>();
     const std::int64_t scales_start = first_scale(), zeros_start = first_zero_point();
     for (std::int64_t row = 0; row < rows; ++row) {
-      for (std::int64_t k = 0; k < columns; ++k)
-        put(0, (row / 4 * quads + k / 4) * 16 + row % 4 * 4 + k % 4, code_bits, *code++);
+      for (std::int64_t k = 0, first = 0; k < columns; ++k) {
+        first = k % 4 == 0 ? code_at((row / 4 * quads + k / 4) * 16 + row % 4 * 4, quads) : first;
+        put(0, first + k % 4, code_bits, *code++);
+      }
       for (std::int64_t b = 0; b < count; ++b) {
-        const std::int64_t owner = (row / 4 * count + b) * 4 + row % 4;
+        const std::int64_t owner = owner_at((row / 4 * count + b) * 4 + row % 4, count);
         const float scale = steps[row * count + b];
         put(scales_start, owner, scale_bits,
             scale_bits == 32 ? std::bit_cast<std::int32_t>(scale) : float16(scale).bits);
@@ -47908,7 +49055,204 @@ struct dequantize_pack_op {
 private:
   /// For so many numbers in each row.
   std::int64_t words_for(std::int64_t count, std::int64_t bits) const {
-    return ceil_div(size_expr(row_quads()) * 4 * count * bits, 128).fixed() * 4;
+    const std::int64_t tile = streams ? detail::stream_blocks : 1;
+    return ceil_div(ceil_div(size_expr(row_quads()), tile) * tile * 4 * count * bits, 128).fixed() *
+           4;
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/stream_product.hpp
+
+// A linear layer of one row or a few, on a CPU: its time is that of reading and unpacking weights.
+
+namespace graft::inline v0::vulkan::detail {
+
+inline bool is_stream_product(const tensor_graph& g, node_id n, const product_shape& shape,
+                              const profile& target) {
+  constexpr std::int64_t most_rows = 4;
+  const value pack = g.operand(n, 1);
+  const auto* quantized = g.get_if<dequantize_pack_op>(pack);
+  const bool is_stream = quantized != nullptr ? quantized->streams : g.is<streamed_op>(pack);
+  return target.streams_weights && is_stream && constant_of(g, g.operand(pack, 0)) != nullptr &&
+         g.type_of({n, 0}).element == dtype::float32 && provably_at_most(shape.rows, most_rows);
+}
+
+/// Defines how the stream holds a weight, and gives its bits.
+inline std::int64_t define_stream_format(kernel& k, const launch_context& work) {
+  const auto* op = work.graph().get_if<dequantize_pack_op>(work.operand(1));
+  const dtype element = work.operand_type(1).element;
+  const std::int64_t bits = op != nullptr ? op->code_bits : 8 * std::int64_t(size_of(element));
+  const bool is_signed = op != nullptr || element == dtype::int8;
+  k.define("BITS", bits);
+  k.define_text("FLIP", !is_signed ? "0" : bits == 4 ? "0x88888888" : "0x80808080");
+  k.define("OFFSET",
+           (is_signed ? std::int64_t{1} << (bits - 1) : 0) + work.op<run_linear_op>().zeros[1]);
+  k.define("SCALE_STEPS", op != nullptr ? divide_up(op->block, stream_step)
+                          : bits <= 8   ? 1
+                                        : most_stream_steps);
+  k.define("SCALE_BITS", op != nullptr ? op->scale_bits : 0);
+  k.define_flag("HAS_ZERO_POINTS", op != nullptr && op->has_zero_points);
+  if (op != nullptr) {
+    k.define_shareable("FIRST_SCALE", op->first_scale() / 4);
+    k.define_shareable("FIRST_ZERO_POINT", op->first_zero_point() / 4);
+  }
+  return bits;
+}
+
+inline void dispatch_stream_product(kernel& k, launch_context& work, const product_shape& shape) {
+  const std::int64_t steps = divide_up(shape.inputs.fixed(), stream_step);
+  const size_expr blocks = ceil_div(shape.outputs, 4);
+  const glsl::place words =
+      work.scope().place_of(work.graph().operand(work.operand(1), 0))->as_words();
+  k.reader("read_texel", words, {in_quads(each("texel", words.count, 1))});
+  k.define("UNIT", stream_unit * define_stream_format(k, work) / 128);
+  k.define_shareable("STEPS", steps);
+  k.define_shareable("BLOCKS", blocks);
+  define_shuffles(k, work, true);
+  k.dispatch(shaders::stream_product,
+             shape.rows * ceil_div(blocks, stream_blocks) * shuffling_lanes, 3 * steps);
+}
+
+}
+
+// ---- graft/vulkan/kernels/linear.hpp
+
+// Linear layers and matrix products.
+
+namespace graft::inline v0::vulkan::detail {
+
+/// With one row there are too few tiles to fill a GPU, so invocations share each sum.
+inline void dispatch_vector_product(kernel& k, launch_context& work, const product_shape& shape) {
+  read_matrix(k, work.operand(1), shape);
+  k.define_shareable("BLOCKS", ceil_div(shape.outputs, 4));
+  k.define_text("PARTIAL", "VEC4");
+  dispatch_rows(k, work.target(), shape.groups * ceil_div(shape.outputs, 4),
+                ceil_div(shape.inputs, 4), work.result_type().element, 1, shaders::vector_product);
+}
+
+inline product_shape linear_shape(const tensor_graph& g, node_id n) {
+  const run_linear_op& op = *g.get_if<run_linear_op>(n);
+  const tensor_type& x = g.type_of(g.operand(n, 0));
+  const size_expr groups = g.type_of(g.operand(n, 1)).size(0);
+  const size_expr rows =
+      groups == 1 ? tensor::product(std::span(x.shape).first(x.rank() - 1)) : x.size(1);
+  return {groups, rows, x.shape.back(), op.outputs, 1, variant_of(op.clamp, op.zeros, x)};
+}
+
+inline std::optional<product_shape> tiled_linear(const tensor_graph& g, node_id n,
+                                                 const profile& target) {
+  const product_shape shape = linear_shape(g, n);
+  const bool is_vector_product =
+      shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share);
+  return is_vector_product || is_stream_product(g, n, shape, target) ? std::nullopt
+                                                                     : std::optional(shape);
+}
+
+inline void launch_linear(launch_context& work) {
+  const auto& op = work.op<run_linear_op>();
+  const product_shape shape = linear_shape(work.graph(), work.node());
+  const auto by_row = [&](const size_expr& width) {
+    return ending_in_quads(
+        row_major({"group", "image", "pixel", "quad"}, {shape.groups, shape.rows, 1, width}));
+  };
+  const bool is_tiled = work.fused().choices.tile.has_value();
+  const bool streams = is_stream_product(work.graph(), work.node(), shape, work.target());
+  kernel k(work, is_tiled ? "linear" : streams ? "stream_product" : "vector_product");
+  define_window(k, {}, {}, {});
+  k.reader("read_x", work.operand(0), by_row(shape.inputs));
+  define_ends(k, work, shape, op.clamp, op.zeros, by_row(shape.outputs));
+  if (is_tiled)
+    return dispatch_product(k, work, shape, op.zeros);
+  (streams ? dispatch_stream_product : dispatch_vector_product)(k, work, shape);
+}
+
+struct linear_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<run_linear_op>(
+        table, {.role = fusion::anchor, .launch = launch_linear, .tiled_product = tiled_linear});
+  }
+};
+
+}
+
+// ---- graft/vulkan/kernels/ordering.hpp
+
+// Kernels in which the order along an axis matters: running totals and sorting.
+
+#include <algorithm>
+
+namespace graft::inline v0::vulkan::detail {
+
+inline void launch_scan(launch_context& work) {
+  const auto& op = work.op<tensor::scan_op>();
+  const tensor_type& type = work.result_type();
+  const std::vector<counter> lines = lines_of(type.shape, {op.axis});
+  const glsl::place y = work.place_for(work.result());
+  kernel k(work, "scan");
+  k.writer("write_y", y, lines);
+  k.reader("read_y", y, lines);
+  k.reader("read_x", work.operand(0), lines);
+  k.define_types(type.element);
+  define_reduction(k, op.kind, type.element);
+  k.include(shaders::compensated_sum); // At any length, since PyTorch adds in double precision.
+  k.define_flag("COMPENSATES", op.kind == tensor::reduction::sum && type.element == dtype::float32);
+  k.define("LENGTH", type.size(op.axis));
+  k.define("PIECE", piece_length);
+  work.repeat(ceil_div(type.size(op.axis), piece_length),
+              [&] { k.dispatch(shaders::scan, lines[0].over.count(), piece_length); });
+}
+
+/// A tournament: each round merges sorted runs, and keeps only the best k of each. So the work
+/// shrinks from round to round, unless all elements are wanted.
+inline void launch_top_k(launch_context& work) {
+  constexpr std::int64_t ways = 8, most_search_steps = 32;
+  const auto& op = work.op<tensor::top_k_op>();
+  const tensor_type& x = work.operand_type(0);
+  const std::vector<counter> lines = lines_of(x.shape, {op.axis});
+  const size_expr& length = x.size(op.axis);
+  const std::int64_t longest = std::min(length.range().high, work.target().storage_bytes / 4);
+  const auto slots = [&](std::int64_t span) {
+    return min_size(length, ceil_div(length, span) * min_size(op.k, span));
+  };
+  const auto by_slot = [&](std::int64_t span) {
+    return row_major({"line", "slot"}, {lines[0].over.count(), slots(span)});
+  };
+  glsl::place order;
+  for (std::int64_t span = 1; span == 1 || span < longest; span *= ways) {
+    const bool is_last = span * ways >= longest;
+    kernel k(work, "merge_runs");
+    k.define_types(x.element);
+    k.reader("read_x", work.operand(0), lines);
+    if (span > 1)
+      k.reader("read_order", order, by_slot(span));
+    if (is_last) {
+      const std::vector<counter> picked = lines_of(work.result_type().shape, {op.axis});
+      k.writer("write_y", work.result(0), picked);
+      k.writer("write_position", work.result(1), picked);
+    } else {
+      order = work.scratch(dtype::int32, lines[0].over.count() * slots(span * ways));
+      k.writer("write_order", order, by_slot(span * ways));
+    }
+    define_order(k, x.element, op.smallest, false);
+    k.define_flag("IS_FIRST", span == 1);
+    k.define_flag("IS_LAST", is_last);
+    k.define("WAYS", ways);
+    k.define_shareable("LENGTH", length);
+    k.define_shareable("SPAN", span);
+    k.define_shareable("RUNS", ceil_div(length, span));
+    k.define_shareable("KEPT", min_size(op.k, span));
+    k.define_shareable("SLOTS", slots(span));
+    k.define_shareable("NEXT_KEPT", min_size(op.k, span * ways));
+    k.dispatch(shaders::merge_runs, lines[0].over.count() * slots(span), ways * most_search_steps);
+  }
+}
+
+struct ordering_kernels {
+  static void add_to(kernel_table& table) {
+    add_kernel<tensor::scan_op>(table, {fusion::standalone, nullptr, launch_scan});
+    add_kernel<tensor::top_k_op>(table, {fusion::standalone, nullptr, launch_top_k});
   }
 };
 
@@ -47919,6 +49263,19 @@ private:
 // Quantised weights are views: each kernel that reads one unpacks it in its own loop.
 
 namespace graft::inline v0::vulkan::detail {
+
+/// As `stream_position`.
+inline glsl::index in_stream(glsl::block& code, const glsl::index& at, std::int64_t blocks,
+                             std::int64_t units, std::int64_t unit) {
+  return code.follow(
+      at, glsl::along({ceil_div(size_expr(blocks), stream_blocks), units, stream_blocks, unit},
+                      {0, 2, 1, 3}));
+}
+
+inline std::string streamed_formula(element_code& code, node_id n, const glsl::index& at) {
+  const auto& op = code.op<streamed_op>(n);
+  return code.operand(n, 0, in_stream(code, at, op.row_quads, op.units(), stream_unit));
+}
 
 inline std::string unpack_formula(element_code& code, node_id n, const glsl::index& at) {
   const auto& op = code.op<unpack_op>(n);
@@ -47941,14 +49298,19 @@ inline std::string dequantize_pack_formula(element_code& code, node_id n, const 
   const auto [square, within] = code.divide(at, 16);
   const auto [rows, quad] = code.divide(square, op.column_quads());
   const glsl::index block = code.divide(quad, op.block / 4).quotient;
-  const glsl::index owner = (rows * op.blocks() + block) * 4 + code.divide(within, 4).quotient;
+  glsl::index owner = (rows * op.blocks() + block) * 4 + code.divide(within, 4).quotient;
+  glsl::index own = at;
+  if (op.streams) {
+    owner = in_stream(code, owner, op.row_quads(), op.blocks(), 4);
+    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / stream_unit, stream_unit);
+  }
   const std::string bits = field(op.first_scale(), owner, op.scale_bits);
   const std::string scale =
       code.let("float", glsl::fill_in(op.scale_bits == 32 ? "intBitsToFloat($0)"
                                                           : "unpackHalf2x16(uint($0)).x",
                                       {bits}));
   const std::string zero = op.has_zero_points ? " - " + field(op.first_zero_point(), owner, 8) : "";
-  return message("float(", field(0, at, op.code_bits), zero, ") * ", scale);
+  return message("float(", field(0, own, op.code_bits), zero, ") * ", scale);
 }
 
 inline std::string dequantize_blocks_formula(element_code& code, node_id n, const glsl::index& at) {
@@ -47966,6 +49328,7 @@ inline std::string dequantize_blocks_formula(element_code& code, node_id n, cons
 
 struct packed_weight_kernels {
   static void add_to(kernel_table& table) {
+    add_kernel<streamed_op>(table, {fusion::view, streamed_formula});
     add_kernel<unpack_op>(table, {fusion::view, unpack_formula});
     add_kernel<dequantize_pack_op>(table, {fusion::view, dequantize_pack_formula});
     add_kernel<tensor::dequantize_blocks_op>(table, {fusion::indexed, dequantize_blocks_formula});
@@ -48246,15 +49609,16 @@ struct recurrent_kernels {
 
 namespace graft::inline v0::vulkan::detail {
 
-/// The distance between samples, in input pixels. Where it can, the host divides: it rounds
-/// exactly.
+/// The distance between samples, in input pixels. Where it can, the host divides. On the device,
+/// `quotient` rounds the same for all sizes up to half a million.
 inline std::string step_text(const tensor::resize_op& op, std::int64_t axis, const size_expr& from,
                              const size_expr& to) {
   const bool aligns = op.align_corners && !op.copies();
   if ((from.is_static() && to.is_static()) || (!aligns && !op.scales.empty()))
     return glsl::literal(dtype::float32,
                          tensor::detail::resize_step(op, axis, from.constant(), to.constant()));
-  return aligns ? "(TO > 1 ? float(FROM - 1) / float(TO - 1) : 0.0)" : "(float(FROM) / float(TO))";
+  return aligns ? "(TO > 1 ? quotient(float(FROM - 1), float(TO - 1)) : 0.0)"
+                : "quotient(float(FROM), float(TO))";
 }
 
 inline void launch_resize(launch_context& work) {
@@ -48342,8 +49706,8 @@ inline void launch_argmax(launch_context& work) {
   define_order(k, work.operand_type(0).element, op.smallest, true);
   k.shader().append("\nstruct Candidate { SCALAR x; int i; };\n");
   k.define_text("PARTIAL", "Candidate");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), dtype::int64, 1,
-                shaders::argmax);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(),
+                work.operand_type(0).element, 1, shaders::argmax);
 }
 
 /// For a kernel that sums over a line and then writes the whole of it.
@@ -48632,7 +49996,7 @@ using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
                ordering_kernels, packed_weight_kernels, pool_kernels, recurrent_kernels,
-               resize_kernels, row_kernels, winograd_kernels>;
+               resize_kernels, row_kernels, scatter_kernels, winograd_kernels>;
 
 }
 
@@ -48670,7 +50034,7 @@ namespace detail {
 using all_operators =
     list<pack_op, unpack_op, dequantize_pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
          run_batch_norm_op, run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op,
-         upload_op, download_op, materialize_op>;
+         upload_op, download_op, materialize_op, streamed_op, write_box_op>;
 }
 
 /// Add it to `tensor_registry()` to read a lowered module.
@@ -48850,7 +50214,7 @@ interleave_channels(const materialize_op& op, const tensor::root_expr& y, const 
     return decline("its kernel prefers no other layout");
   if (y.fact<readers>(y).is_delivered)
     return decline("an output or a state has PyTorch's layout");
-  return x.apply(materialize_op{op.copies, stride, op.gathers_input, op.tile});
+  return x.apply(materialize_op{op.copies, stride, op.gathers_input, op.tile, op.halves});
 }
 
 inline tensor::rewrite_result gather_channels(const materialize_op& op, const tensor::root_expr& y,
@@ -48869,7 +50233,7 @@ inline tensor::rewrite_result gather_channels(const materialize_op& op, const te
     return decline("its input has the channels side by side");
   if (!is_texel_buffer(all.target, padded))
     return decline("the copy would take a storage binding, and fusion has given those out");
-  return x.apply(materialize_op{op.copies, op.interleave, true, op.tile});
+  return x.apply(materialize_op{op.copies, op.interleave, true, op.tile, op.halves});
 }
 
 } // namespace detail
@@ -48929,30 +50293,54 @@ inline std::uint64_t shader_key(const tensor_graph& g, const fused_kernel& kerne
 /// one vec4 of them, so there the depth runs along the taps, and may span 7.
 inline tile_shape fit_depth(const tile& offered, const product_shape& shape) {
   const std::int64_t vectors = ceil_div(shape.inputs, 4).known().value_or(0);
-  const std::int64_t steps = vectors == 1 ? shape.taps : std::max<std::int64_t>(vectors, 1);
-  std::int64_t depth = vectors == 1 && offered.depth > 1 ? 7 : offered.depth;
+  const std::int64_t steps =
+      shape.steps_over_taps() ? shape.taps : std::max<std::int64_t>(vectors, 1);
+  std::int64_t depth = shape.steps_over_taps() && offered.depth > 1 ? 7 : offered.depth;
   while (steps % depth != 0)
     --depth;
-  return {offered.rows, offered.columns, depth, offered.shuffles};
+  return {offered.rows, offered.columns, depth, offered.shuffles, 1};
 }
 
-/// The tile that takes the least time, counting the rows and columns that it computes in vain, and
-/// the compiling of a shader that the program does not have yet.
+/// A tile for one product, and the time that it takes.
+struct tile_plan {
+  tile_shape tile;
+  double time;
+};
+
+/// It counts the rows and columns that the tile computes in vain, and the part of the device that
+/// stays idle. A small product splits its sums until it fills the device.
+inline tile_plan plan_tile(const profile& target, const product_shape& shape, const tile& offered) {
+  constexpr std::int64_t most_splits = 16, least_steps = 4;
+  tile_shape t = fit_depth(offered, shape);
+  const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
+  const auto columns = round_up(usual_size(shape.outputs), t.columns);
+  const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
+  const std::int64_t steps =
+      (shape.steps_over_taps() ? shape.taps : usual_size(ceil_div(shape.inputs, 4))) / t.depth;
+  const auto idleness = [&] {
+    const double invocations = sums * double(shape.phases * t.splits) / double(t.rows * t.columns);
+    return is_cpu(target) ? 1 : std::max(double(busy_invocations(target)) / invocations, 1.0);
+  };
+  while (!t.shuffles && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
+         t.splits < std::min(most_splits, target.workgroup))
+    t.splits *= 2;
+  const double terms =
+      double(shape.taps) * double(usual_size(shape.inputs)) + double(4 * (t.splits - 1));
+  return {t, offered.cost * sums * terms * idleness()};
+}
+
+/// The quickest, counting the compiling of a shader that the program does not have yet.
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
                             std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
   const auto time = [&](const tile& offered) {
-    const tile_shape t = fit_depth(offered, shape);
+    const auto [t, running] = plan_tile(target, shape, offered);
     if (t.shuffles && element == dtype::float64)
       return HUGE_VAL;
-    const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
-    const auto columns = round_up(usual_size(shape.outputs), t.columns);
-    const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
-    return offered.cost * sums * double(shape.taps) * double(usual_size(shape.inputs)) +
-           (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
+    return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
   };
-  return fit_depth(*std::ranges::min_element(target.tiles, {}, time), shape);
+  return plan_tile(target, shape, *std::ranges::min_element(target.tiles, {}, time)).tile;
 }
 
 inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const materialize_op& op,
@@ -48972,7 +50360,7 @@ inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const mater
       best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element, used);
   if (std::ranges::count(used, best) == 0)
     used.push_back(best);
-  return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best});
+  return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best, op.halves});
 }
 
 } // namespace detail
@@ -49088,13 +50476,10 @@ inline std::map<node_id, bool> sinks_in_place(const tensor_graph& g, bool is_met
 /// Whether the emitter can take the graph's kernels as they are.
 inline bool has_valid_kernels(const tensor_graph& g, bool is_method, const option_set& options) {
   const kernel_graph all = kernels_of(g, options);
-  const auto is_copy = [&](value v) {
-    return materialization_at(g, v) && materialization_at(g, v)->copies;
-  };
   for (const auto& [sink, in_place] : sinks_in_place(g, is_method))
     if (const value v = delivered_by(g, sink);
-        is_copy(v) ? g.use_count(v) > 1 || g.use_count(g.operand(sink, 0)) > 1
-                   : !in_place || !all.ends_kernel(v))
+        all.is_copy(v) ? g.use_count(v) > 1 || g.use_count(g.operand(sink, 0)) > 1
+                       : !in_place || !all.ends_kernel(v))
       return false;
   facts<tensor::domain> known(g, options);
   const auto is_valid = [&](node_id n) {
@@ -49109,7 +50494,8 @@ inline bool has_valid_kernels(const tensor_graph& g, bool is_method, const optio
     const fused_kernel kernel = all.kernel_at(n);
     const auto is_offered = [&, &chosen = kernel.choices.tile](const tile& t) {
       return t.rows == chosen->rows && t.columns == chosen->columns &&
-             t.shuffles == chosen->shuffles && chosen->depth > 0;
+             t.shuffles == chosen->shuffles && chosen->depth > 0 && chosen->splits > 0 &&
+             all.target.workgroup % chosen->splits == 0 && (chosen->splits == 1 || !t.shuffles);
     };
     const bool is_fused = std::ranges::count_if(kernel.nodes, [&](node_id member) {
                             return all.role_of(member) > fusion::view;
@@ -49139,7 +50525,7 @@ inline tensor_graph with_one_kernel_each(const tensor_graph& g, bool is_method,
   return convert(g, [&](conversion<tensor::domain>& c, node_id n) {
     if (in_place.contains(n) && !in_place.at(n)) {
       const value result = delivered_by(g, n);
-      const value copy = c.to.add(materialize_op{true, 1, false, {}}, c[result]);
+      const value copy = c.to.add(materialize_op::plain(true), c[result]);
       c.to.add(g.op(n), result == g.operand(n, 0) ? copy : c.to.add(download_op{}, copy));
       return;
     }
@@ -49151,7 +50537,7 @@ inline tensor_graph with_one_kernel_each(const tensor_graph& g, bool is_method,
         (below < most_views || g.is<download_op>(n)))
       views[index_of(n)] = below + 1;
     else
-      c.map(n, c.to.add(materialize_op{false, 1, false, {}}, made));
+      c.map(n, c.to.add(materialize_op::plain(), made));
   });
 }
 
@@ -49507,8 +50893,12 @@ struct fuse_clamp
 
 namespace graft::inline v0::vulkan {
 
-/// A pass option. Activations and sums stay float32 either way.
+/// A pass option. It changes neither activations nor sums.
 enum class weight_precision : std::uint8_t { fp32, fp16 };
+
+/// A pass option, for a profile with `float16`. Products compute in float16 where their weights are
+/// float16 too.
+enum class activation_precision : std::uint8_t { fp32, fp16 };
 
 namespace rules {
 
@@ -49547,6 +50937,55 @@ inline constexpr rule halve_conv{"halve-conv", run_conv[outer](x, halvable, mayb
 struct halve_weights : functional_rewrite<"halve-weights", rules::halve_linear, rules::halve_conv> {
   static constexpr std::string_view summary =
       "With --precision fp16, stores packed weights as float16";
+};
+
+}
+
+// ---- graft/vulkan/passes/halve_activations.hpp
+
+// If asked to, stores what layers give as float16. A product of such a value computes in float16.
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+/// Positions, masks and angles need their digits, so only what comes of weights is halved.
+inline bool follows_weights(const tensor_graph& g, const fused_kernel& kernel,
+                            const tensor::root_expr& y) {
+  const node_id anchor = kernel.anchor();
+  if (anchor != no_node && g.is<tensor::reduce_op>(anchor))
+    return false;
+  if (anchor != no_node && (g.is<run_linear_op>(anchor) || g.is<run_conv_op>(anchor)) &&
+      y.fact<tensor::constness>(g.operand(anchor, 1)))
+    return true;
+  return std::ranges::any_of(kernel.reads, [&](value v) { return is_halved(g, v); });
+}
+
+inline tensor::rewrite_result halve_activation(const materialize_op& op, const tensor::root_expr& y,
+                                               const tensor::expr& x) {
+  if (y.options().get<activation_precision>() != activation_precision::fp16 || op.halves ||
+      y.element() != dtype::float32)
+    return decline("float16 was not asked for, or it is no float32");
+  const kernel_graph all = kernels_of(y.graph(), y.options());
+  if (y.fact<readers>(y).is_delivered || !follows_weights(y.graph(), all.kernel_at(y.id()), y))
+    return decline("it is an output, a state or a sum, or follows no layer with weights");
+  materialize_op halved = op;
+  halved.halves = true;
+  return x.apply(halved);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// materialize(layer(x)) → materialize(layer(x)){halves}
+inline constexpr rule halve_activation{"halve-activation", vulkan::detail::materialize(x),
+                                       by<vulkan::detail::halve_activation>};
+
+} // namespace rules
+
+struct halve_activations : rewrite_pass<"halve-activations", rules::halve_activation> {
+  static constexpr std::string_view summary =
+      "With --activations fp16, stores the results of layers as float16";
 };
 
 }
@@ -49951,7 +51390,7 @@ inline rewrite_result keep_inputs_exact(const root_expr& y) {
   return make_weights(y.graph(), weights);
 }
 
-inline rewrite_result in_words(const root_expr& y) {
+inline rewrite_result in_words(const profile& target, const root_expr& y) {
   using namespace tensor::detail;
   const quantized_weights given = weights_of(y);
   const auto rows = is_byte(given.codes.element()) && given.codes.size() > small_constant
@@ -49966,12 +51405,14 @@ inline rewrite_result in_words(const root_expr& y) {
   const bool in_blocks = w.scales.size(1) > 1;
   if ((in_blocks && w.block[1] % 4 != 0) || !w.has_byte_zero_points())
     return decline("a block ends within a quad, or a zero point is no byte");
-  const dequantize_pack_op op{w.shape()[0],
-                              w.shape()[1],
-                              (w.block[1] + 3) / 4 * 4,
-                              w.bits,
-                              is_exact_in_float16(w.scales) ? 16 : 32,
-                              !w.is_symmetric()};
+  dequantize_pack_op op{w.shape()[0],
+                        w.shape()[1],
+                        (w.block[1] + 3) / 4 * 4,
+                        w.bits,
+                        is_exact_in_float16(w.scales) ? 16 : 32,
+                        !w.is_symmetric(),
+                        false};
+  op.streams = target.streams_weights && op.can_stream() && is_worth_streaming(op.rows, op.columns);
   const lazy_array words = lazy_array::derived_by(
       dtype::int32, {op.word_count()}, op, 0, {w.codes, w.scales, w.zero_points},
       [op](std::span<const array> parts) { return op.words_of(parts[0], parts[1], parts[2]); });
@@ -50073,7 +51514,10 @@ inline std::int64_t rows_per_part(const tensor_type& type, const weight_limit& l
   const std::int64_t rows = type.size(0).fixed();
   const std::int64_t row =
       (type.count().fixed() / rows + 3) / 4 * 4 * std::int64_t(size_of(type.element));
-  const std::int64_t fitting = std::max<std::int64_t>(limit.bytes, 0) / row / 4 * 4;
+  const std::int64_t most = std::max<std::int64_t>(limit.bytes, 0) / row;
+  const std::int64_t tile =
+      most >= 4 * vulkan::detail::stream_blocks ? 4 * vulkan::detail::stream_blocks : 4;
+  const std::int64_t fitting = most / tile * tile;
   return rows > fitting ? fitting : 0;
 }
 
@@ -50139,6 +51583,239 @@ struct split_large_operands : functional_rewrite<"split-large-operands", rules::
                                                  rules::linear_in_parts, rules::take_in_parts> {
   static constexpr std::string_view summary =
       "Cuts up weights beyond one binding, and concatenations of many parts";
+};
+
+}
+
+// ---- graft/vulkan/passes/split_long_lines.hpp
+
+// A line has at most one workgroup, and in a scan one invocation. So a few long lines are cut into
+// parts, whose results a second stage combines.
+
+#include <algorithm>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+using tensor::expr, tensor::reduction, tensor::rewrite_result, tensor::root_expr;
+
+/// When cutting lines pays, for one kind of kernel.
+struct line_cutting {
+  /// So many lines fill the device.
+  std::int64_t enough_lines;
+  std::int64_t shortest_line;
+  std::int64_t shortest_part;
+
+  /// How many parts the lines along `axes` get. A dynamic length is taken at its greatest.
+  std::int64_t parts_of(const tensor_type& x, const int_list& axes) const {
+    const size_expr length = tensor::product(tensor::reorder(x.shape, axes));
+    std::int64_t lines = 1;
+    for (std::int64_t axis = 0; axis < x.rank() && lines < enough_lines; ++axis)
+      if (std::ranges::count(axes, axis) == 0)
+        lines *= usual_size(x.size(axis), length.is_static() ? 1 : usual_extent);
+    const std::int64_t longest = length.range().high;
+    return longest < shortest_line
+               ? 1
+               : std::min(divide_up(enough_lines, lines), longest / shortest_part);
+  }
+};
+
+inline line_cutting for_reductions(const profile& target) {
+  return {target.workgroups, 16384, 512};
+}
+inline line_cutting for_scans(const profile& target) {
+  return {is_cpu(target) ? 1 : busy_invocations(target), 256, 8};
+}
+
+inline replacement fills_the_device() { return decline("its lines are many or short"); }
+
+inline expr widened(const expr& x) {
+  return is_floating(x.element()) ? x.cast(tensor::accumulator_of(x.element())) : x;
+}
+
+/// `count` elements along `axis` that change no reduction of `x`.
+inline expr margin_of(const expr& x, std::int64_t axis, const size_expr& count, reduction kind) {
+  return tensor::decompose::neutral(kind, x).expand(tensor::replaced(x.shape(), axis, count));
+}
+
+/// With `axis` as two, of which the first counts the parts.
+inline expr in_parts(const expr& x, std::int64_t axis, std::int64_t parts, reduction kind) {
+  const size_expr length = ceil_div(x.size(axis), parts);
+  const size_expr missing = parts * length - x.size(axis);
+  const expr whole =
+      missing == 0 ? x : tensor::make_concat({x, margin_of(x, axis, missing, kind)}, axis);
+  return whole.reshape(tensor::spliced(x.shape(), axis, 1, {parts, length}));
+}
+
+inline rewrite_result reduce_in_stages(const profile& target, const tensor::reduce_op& op,
+                                       const root_expr& y, const expr& x) {
+  const std::int64_t parts = for_reductions(target).parts_of(x.type(), op.axes);
+  if (parts == 1)
+    return fills_the_device();
+  int_list order = tensor::axis_range(0, x.rank());
+  std::ranges::sort(order, {},
+                    [&](std::int64_t i) { return std::pair(std::ranges::count(op.axes, i), i); });
+  const std::int64_t axis = x.rank() - std::ssize(op.axes);
+  const expr lines = widened(x).permute(order).flatten(axis, x.rank() - 1);
+  const reduction kind = op.kind == reduction::mean ? reduction::sum : op.kind;
+  expr total = in_parts(lines, axis, parts, kind).reduce(kind, {axis + 1}).reduce(kind, {axis});
+  if (op.kind == reduction::mean)
+    total = total / tensor::decompose::size_beside(total, lines.size(axis));
+  return total.cast(y.element()).reshape(y.shape());
+}
+
+inline rewrite_result argmax_in_stages(const profile& target, const tensor::argmax_op& op,
+                                       const expr& x) {
+  const std::int64_t parts = for_reductions(target).parts_of(x.type(), {op.axis});
+  if (parts == 1)
+    return fills_the_device();
+  const reduction kind = op.smallest ? reduction::min : reduction::max;
+  const expr cut = in_parts(x, op.axis, parts, kind);
+  const expr part = cut.reduce(kind, {op.axis + 1}).apply(op);
+  const expr within = cut.apply(tensor::argmax_op{op.axis + 1, op.smallest})
+                          .apply(tensor::gather_op{op.axis}, part.unsqueeze(op.axis));
+  return part * make_size(x.graph(), cut.size(op.axis + 1)) + within.squeeze(op.axis);
+}
+
+inline rewrite_result scan_in_stages(const profile& target, const tensor::scan_op& op,
+                                     const expr& x) {
+  const std::int64_t axis = op.axis, parts = for_scans(target).parts_of(x.type(), {axis});
+  if (parts == 1)
+    return fills_the_device();
+  if (op.kind == reduction::prod && is_floating(x.element()))
+    return decline("the product of a part may overflow where the running one does not");
+  const expr within =
+      in_parts(widened(x), axis, parts, op.kind).apply(tensor::scan_op{op.kind, axis + 1});
+  const expr totals =
+      within.slice(axis + 1, within.size(axis + 1) - 1, 1).slice(axis, 0, parts - 1);
+  const expr running = totals.apply(op);
+  const expr before = tensor::make_concat({margin_of(running, axis, 1, op.kind), running}, axis);
+  return before.apply(tensor::step_of(op.kind), within)
+      .flatten(axis, axis + 1)
+      .slice(axis, 0, x.size(axis))
+      .cast(x.element());
+}
+
+inline rewrite_result softmax_by_reductions(const profile& target, const tensor::softmax_op& op,
+                                            const expr& x) {
+  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
+    return fills_the_device();
+  const expr top = x.reduce(reduction::max, {op.axis}, true);
+  const expr weights = (widened(x) - widened(top)).apply(tensor::unary::exp);
+  const expr shares = (weights / weights.reduce(reduction::sum, {op.axis}, true)).cast(x.element());
+  return op.safe ? tensor::detail::equals(top, -HUGE_VAL).choose(0, shares) : shares;
+}
+
+inline rewrite_result log_softmax_by_reductions(const profile& target,
+                                                const tensor::log_softmax_op& op, const expr& x) {
+  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
+    return fills_the_device();
+  return tensor::decompose::log_softmax_by_sum(op, widened(x)).cast(x.element());
+}
+
+inline rewrite_result layer_norm_by_reductions(const profile& target,
+                                               const tensor::layer_norm_op& op, const expr& x,
+                                               const expr& weight, const expr& bias) {
+  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1 ||
+      x.shape().back().range().low == 0)
+    return fills_the_device();
+  // As in the kernel, differences from the first element keep the digits of a line far from 0.
+  const expr near_zero = widened(x) - widened(x.slice(x.rank() - 1, 0, 1));
+  return tensor::decompose::layer_norm_by_means(op, near_zero, weight, bias).cast(x.element());
+}
+
+inline rewrite_result rms_norm_by_reduction(const profile& target, const tensor::rms_norm_op& op,
+                                            const expr& x, const expr& weight) {
+  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1)
+    return fills_the_device();
+  return tensor::decompose::rms_norm_by_mean(op, x, weight);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// reduce(x) → reduce(reduce(the parts of x))
+inline constexpr rule reduce_in_stages{"reduce-in-stages", reduce(any),
+                                       by<vulkan::detail::reduce_in_stages>};
+
+// argmax(x) → the argmax within the part whose maximum is the greatest
+inline constexpr rule argmax_in_stages{"argmax-in-stages", argmax(any),
+                                       by<vulkan::detail::argmax_in_stages>};
+
+// scan(x) → scan(the totals of the parts before) ∘ scan(each part)
+inline constexpr rule scan_in_stages{"scan-in-stages", scan(any),
+                                     by<vulkan::detail::scan_in_stages>};
+
+// softmax(x) → e / sum(e), where e = exp(x - max(x)), so that the reductions are cut; and likewise
+// the others
+inline constexpr rule softmax_by_reductions{"softmax-by-reductions", softmax(any),
+                                            by<vulkan::detail::softmax_by_reductions>};
+inline constexpr rule log_softmax_by_reductions{"log-softmax-by-reductions", log_softmax(any),
+                                                by<vulkan::detail::log_softmax_by_reductions>};
+inline constexpr rule layer_norm_by_reductions{"layer-norm-by-reductions",
+                                               layer_norm(any, maybe(any), maybe(any)),
+                                               by<vulkan::detail::layer_norm_by_reductions>};
+inline constexpr rule rms_norm_by_reduction{"rms-norm-by-reduction", rms_norm(any, maybe(any)),
+                                            by<vulkan::detail::rms_norm_by_reduction>};
+
+} // namespace rules
+
+struct split_long_lines
+    : functional_rewrite<"split-long-lines", rules::reduce_in_stages, rules::argmax_in_stages,
+                         rules::scan_in_stages, rules::softmax_by_reductions,
+                         rules::log_softmax_by_reductions, rules::layer_norm_by_reductions,
+                         rules::rms_norm_by_reduction> {
+  static constexpr std::string_view summary =
+      "Gives a few long reductions, softmaxes, norms or scans many workgroups";
+};
+
+}
+
+// ---- graft/vulkan/passes/stream_weights.hpp
+
+// Orders the weights of linear layers as a CPU reads them when it multiplies by one vector.
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+using tensor::expr, tensor::rewrite_result, tensor::root_expr;
+
+/// It does not ask how many rows a layer has, so that all methods store the same.
+inline rewrite_result stream_pack(const profile& target, const root_expr& pack) {
+  tensor_graph& g = pack.graph();
+  const auto multiplies = [&](node_id user) {
+    return g.is<run_linear_op>(user) && g.operand(user, 1) == pack.id() &&
+           g.type_of({user, 0}).element == dtype::float32;
+  };
+  const auto unpacks = [&](node_id user) { return g.is<unpack_op>(user); };
+  if (!target.streams_weights || !std::ranges::all_of(g.users(pack.id()), [&](node_id user) {
+        return multiplies(user) || unpacks(user);
+      }))
+    return decline("the profile does not ask for it, or it is no pack of float32 linear layers");
+  const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};
+  const dtype element = pack.element();
+  if (pack.size(0) != 1 || !is_worth_streaming(4 * op.row_quads, 4 * op.column_quads) ||
+      (element != dtype::float32 && element != dtype::float16 && size_of(element) != 1))
+    return decline("its shape or its dtype does not suit the stream");
+  const auto reorder = [op](std::span<const array> packs) { return op.stream_of(packs[0]); };
+  const auto stream = tensor::lazy_array::derived(element, op.stream_shape(), "streamed",
+                                                  {*constant_of(g, pack)}, reorder);
+  return make_constant(g, stream).apply(op);
+}
+
+} // namespace detail
+
+namespace rules {
+
+// constant → streamed(the constant in the order of the stream), for the pack of a linear layer
+inline constexpr rule stream_pack{"stream-pack", constant(any), by<vulkan::detail::stream_pack>};
+
+} // namespace rules
+
+struct stream_weights : functional_rewrite<"stream-weights", rules::stream_pack> {
+  static constexpr std::string_view summary =
+      "For a CPU driver, stores the weights of linear layers as one stream";
 };
 
 }
@@ -50213,6 +51890,157 @@ struct use_winograd : functional_rewrite<"use-winograd", rules::winograd_conv> {
 
 }
 
+// ---- graft/vulkan/passes/write_state_in_place.hpp
+
+// Turns a write through views of a state, such as `cache[layer, :, :, position] = key`, into one
+// write to the state itself. The backend then touches only the elements that change.
+
+#include <algorithm>
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+using tensor::expr, tensor::rewrite_result, tensor::root_expr;
+
+/// The box of `base` that a value is a view of.
+struct box_view {
+  expr base;
+  dimensions starts;
+  dimensions sizes;
+  /// For each axis of the view, that of the base, or -1 for one that a reshape has added.
+  int_list axes;
+
+  /// A tensor with the view's axes, given those of the base.
+  expr in_base_order(const expr& part) const {
+    int_list order = tensor::axis_range(0, part.rank());
+    std::ranges::sort(order, {}, [&](std::int64_t i) { return std::pair(axes[i], i); });
+    dimensions shape(sizes.size(), 1);
+    for (std::int64_t i = 0; i < part.rank(); ++i)
+      if (axes[i] >= 0)
+        shape[axes[i]] = part.size(i);
+    return part.permute(order).reshape(shape);
+  }
+};
+
+/// The axes of a view after a reshape, if that only adds and drops axes of size 1.
+inline std::optional<int_list> reshaped_axes(const int_list& axes, const dimensions& from,
+                                             const dimensions& to) {
+  int_list kept;
+  std::size_t i = 0;
+  for (const size_expr& extent : to) {
+    while (extent != 1 && i < from.size() && from[i] == 1)
+      ++i;
+    if (extent != 1 && (i == from.size() || from[i] != extent))
+      return std::nullopt;
+    kept.push_back(extent == 1 ? -1 : axes[i++]);
+  }
+  return kept;
+}
+
+inline box_view box_of(const expr& v) {
+  const tensor_graph& g = v.graph();
+  const auto* cut = g.get_if<tensor::slice_op>(v.id());
+  const auto* turn = g.get_if<tensor::permute_op>(v.id());
+  if ((cut != nullptr && cut->step == 1) || turn != nullptr || g.is<tensor::reshape_op>(v.id())) {
+    const expr x = rules::operand_of(v);
+    box_view box = box_of(x);
+    const std::optional<int_list> axes = turn != nullptr ? tensor::reorder(box.axes, turn->axes)
+                                         : cut != nullptr
+                                             ? box.axes
+                                             : reshaped_axes(box.axes, x.shape(), v.shape());
+    if (axes && (cut == nullptr || box.axes[cut->axis] >= 0)) {
+      box.axes = *axes;
+      if (cut != nullptr) {
+        box.starts[box.axes[cut->axis]] += cut->start;
+        box.sizes[box.axes[cut->axis]] = cut->length;
+      }
+      return box;
+    }
+  }
+  return {v, dimensions(v.shape().size()), v.shape(), tensor::axis_range(0, v.rank())};
+}
+
+/// The views that lead from `base` to `view`, of another tensor.
+inline expr same_view(const expr& view, const expr& base, const expr& other) {
+  if (view.id() == base.id())
+    return other;
+  const tensor::tensor_operation op = view.graph().op(view.id());
+  return same_view(rules::operand_of(view), base, other).apply(op);
+}
+
+/// Whether it is a state, after any reshapes and writes.
+inline bool holds_state(const expr& v) {
+  using captures::x;
+  const auto step = one_of(tensor::words::reshape(x), write_box(x, any, maybe(any)));
+  return v.graph().is<tensor::state_op>(rules::look_through(v.graph(), v, step));
+}
+
+/// Whether `later` is `earlier` after writes that all lie within the box.
+inline bool differs_only_within(const box_view& box, expr later, const expr& earlier) {
+  for (; later.id() != earlier.id(); later = rules::operand_of(later)) {
+    const auto* write = later.graph().get_if<write_box_op>(later.id());
+    if (write == nullptr)
+      return false;
+    for (std::size_t i = 0; i < box.sizes.size(); ++i)
+      if (!provably_at_most(box.starts[i], write->starts[i]) ||
+          !provably_at_most(write->starts[i] + write->sizes[i], box.starts[i] + box.sizes[i]))
+        return false;
+  }
+  return true;
+}
+
+inline rewrite_result scatter_into_state(const tensor::scatter_op& op, const expr& x,
+                                         const expr& indices, const expr& source) {
+  const box_view box = box_of(x);
+  if (!holds_state(box.base) || box.axes[op.axis] < 0)
+    return decline("it writes along no axis of a state");
+  const write_box_op write{box.starts, box.sizes, box.axes[op.axis], op.combine};
+  const expr written = box.in_base_order(source);
+  return same_view(x, box.base, box.base.apply(write, written, box.in_base_order(indices)));
+}
+
+inline rewrite_result update_state(const tensor::update_slice_op& op, const expr& x,
+                                   const expr& part) {
+  const box_view whole = box_of(x);
+  const box_view box = box_of(x.slice(op.axis, op.start, part.size(op.axis), op.step));
+  if (!holds_state(whole.base) || box.base.id() != whole.base.id())
+    return decline("it writes no box of a state");
+  // A write through a view ends by putting that view back where it came from.
+  const expr ordered = box.in_base_order(part);
+  const box_view from = box_of(ordered);
+  bool is_in_order = true;
+  for (std::int64_t i = 0; i < ordered.rank(); ++i)
+    is_in_order &= ordered.size(i) == 1 || from.axes[i] == i;
+  if (is_in_order && from.starts == box.starts && from.sizes == box.sizes &&
+      differs_only_within(box, from.base, box.base))
+    return same_view(x, box.base, from.base);
+  return same_view(x, box.base,
+                   box.base.apply(write_box_op{box.starts, box.sizes, 0, {}}, ordered));
+}
+
+} // namespace detail
+
+namespace rules {
+
+// scatter(view(state), i, s) → view(write_box(state, s, i))
+inline constexpr rule scatter_into_state{"scatter-into-state", scatter(any, any, any),
+                                         by<vulkan::detail::scatter_into_state>};
+
+// update_slice(view(state), part) → view(write_box(state, part))
+inline constexpr rule update_state{"update-state", update_slice(any, any),
+                                   by<vulkan::detail::update_state>};
+
+} // namespace rules
+
+struct write_state_in_place
+    : functional_rewrite<"write-state-in-place", rules::scatter_into_state, rules::update_state,
+                         rules::compose_permutes, rules::drop_permute> {
+  static constexpr std::string_view summary =
+      "Turns a write through views of a state into one write to the state";
+};
+
+}
+
 // ---- graft/vulkan/pipeline.hpp
 
 // The passes that make a tensor module ready for the Vulkan backend.
@@ -50221,10 +52049,11 @@ namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<merge_projections, decompose_for_kernels, split_large_operands, cse, pack_weights,
-             share_tables, lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
-             halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
-             split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
+    pipeline<merge_projections, decompose_for_kernels, split_long_lines, write_state_in_place,
+             split_large_operands, cse, pack_weights, share_tables, lower_quantized, use_winograd,
+             insert_prepack, fuse_clamp, fold_prepack, halve_weights, insert_transfers,
+             fold_constants, cse, dce, stream_weights, mark_optimized, split_kernels, fuse_kernels,
+             choose_layouts, halve_activations, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -50262,31 +52091,60 @@ struct device_range {
   }
 };
 
+namespace detail {
+
+class arena;
+
+/// The memory types that can hold a buffer, best first. Each of `wishes` is a set of properties.
+inline std::vector<std::uint32_t>
+memory_types_for(const VkPhysicalDeviceMemoryProperties& memory, const VkMemoryRequirements& needs,
+                 const std::vector<VkMemoryPropertyFlags>& wishes) {
+  // Other properties, such as protected memory, need features that we do not enable.
+  constexpr VkMemoryPropertyFlags ordinary = 2 * VK_MEMORY_PROPERTY_HOST_CACHED_BIT - 1;
+  std::vector<std::uint32_t> types;
+  for (const VkMemoryPropertyFlags wanted : wishes)
+    for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type) {
+      const auto [flags, heap] = memory.memoryTypes[type];
+      if ((needs.memoryTypeBits >> type & 1U) != 0 && (flags & wanted) == wanted &&
+          flags <= ordinary && memory.memoryHeaps[heap].size >= needs.size &&
+          std::ranges::count(types, type) == 0)
+        types.push_back(type);
+    }
+  return types;
+}
+
+inline constexpr VkMemoryPropertyFlags local_memory = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+inline constexpr VkMemoryPropertyFlags cached_memory =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+inline constexpr VkMemoryPropertyFlags coherent_memory =
+    VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+/// What a buffer's memory is for.
+enum class memory_use : std::uint8_t {
+  device,
+  shared,  ///< The device computes in it, and the host reaches it without flushing.
+  staging, ///< The host reads it, which is many times slower without the processor's caches.
+};
+
+inline std::vector<VkMemoryPropertyFlags> wishes_for(memory_use use, const device& on) {
+  if (use == memory_use::device)
+    return {local_memory, 0};
+  if (use == memory_use::shared)
+    return {coherent_memory | (on.stages() ? cached_memory : local_memory), coherent_memory};
+  return {cached_memory | coherent_memory, cached_memory, coherent_memory};
+}
+
+} // namespace detail
+
 /// A buffer with memory of its own, fit to hold tensors. Fails if the device cannot allocate it.
 class device_buffer {
 public:
   enum class access : std::uint8_t { device_only, host_too };
 
   device_buffer(const device& on, std::uint64_t bytes, access reach = access::host_too)
-      : device_(on), bytes_(detail::bound_bytes(bytes)) {
-    VkDevice handle = on.handles().device;
-    const std::string action = message("allocate ", bytes, " bytes on ", on.info().name());
-    auto info = detail::blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
-    info.size = bytes_;
-    info.usage = tensor_usage | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-    buffer_ = detail::create(handle, info, vkCreateBuffer, vkDestroyBuffer, action);
-
-    VkMemoryRequirements needs{};
-    vkGetBufferMemoryRequirements(handle, buffer_.get(), &needs);
-    auto request = detail::blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
-    request.allocationSize = needs.size;
-    request.memoryTypeIndex = memory_type(needs, reach, action);
-    memory_ = detail::create(handle, request, vkAllocateMemory, vkFreeMemory, action);
-    detail::check(vkBindBufferMemory(handle, buffer_.get(), memory_.get(), 0), action);
-    if (reach == access::host_too)
-      detail::check(vkMapMemory(handle, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), action);
-  }
+      : device_buffer(on, bytes,
+                      reach == access::host_too ? detail::memory_use::shared
+                                                : detail::memory_use::device) {}
 
   device_range range() const { return {buffer_.get(), 0, bytes_}; }
 
@@ -50297,24 +52155,44 @@ public:
   }
 
 private:
-  std::uint32_t memory_type(const VkMemoryRequirements& needs, access reach,
-                            const std::string& action) const {
-    using flags = VkMemoryPropertyFlags;
-    constexpr flags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
-    constexpr flags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
-    constexpr flags host =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    const flags required = reach == access::host_too ? host : 0;
-    const flags welcome = reach == access::host_too && device_.stages() ? cached : local;
+  friend class detail::arena;
 
-    const VkPhysicalDeviceMemoryProperties& memory = device_.memory();
-    for (const flags wanted : {required | welcome, required})
-      for (std::uint32_t type = 0; type < memory.memoryTypeCount; ++type)
-        if ((needs.memoryTypeBits >> type & 1U) != 0 &&
-            (memory.memoryTypes[type].propertyFlags & wanted) == wanted &&
-            memory.memoryHeaps[memory.memoryTypes[type].heapIndex].size >= needs.size)
-          return type;
-    fail("cannot ", action, ": ", detail::explain(VK_ERROR_OUT_OF_DEVICE_MEMORY));
+  device_buffer(const device& on, std::uint64_t bytes, detail::memory_use use)
+      : device_(on), bytes_(detail::bound_bytes(bytes)) {
+    VkDevice handle = on.handles().device;
+    const std::string action = message("allocate ", bytes, " bytes on ", on.info().name());
+    auto info = detail::blank<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
+    info.size = bytes_;
+    info.usage = tensor_usage | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+    buffer_ = detail::create(handle, info, vkCreateBuffer, vkDestroyBuffer, action);
+
+    allocate(use, action);
+    detail::check(vkBindBufferMemory(handle, buffer_.get(), memory_.get(), 0), action);
+    if (use != detail::memory_use::device)
+      detail::check(vkMapMemory(handle, memory_.get(), 0, VK_WHOLE_SIZE, 0, &mapped_), action);
+  }
+
+  /// When one heap is full, another may have room.
+  void allocate(detail::memory_use use, const std::string& action) {
+    VkDevice handle = device_.handles().device;
+    VkMemoryRequirements needs{};
+    vkGetBufferMemoryRequirements(handle, buffer_.get(), &needs);
+    auto request = detail::blank<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
+    request.allocationSize = needs.size;
+    VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    for (const std::uint32_t type :
+         detail::memory_types_for(device_.memory(), needs, detail::wishes_for(use, device_))) {
+      request.memoryTypeIndex = type;
+      VkDeviceMemory memory = VK_NULL_HANDLE;
+      result = vkAllocateMemory(handle, &request, nullptr, &memory);
+      if (result == VK_SUCCESS) {
+        memory_ = {handle, memory, vkFreeMemory};
+        properties_ = device_.memory().memoryTypes[type].propertyFlags;
+        return;
+      }
+    }
+    detail::check(result, action);
   }
 
   device device_;
@@ -50322,48 +52200,9 @@ private:
   detail::owned<VkDeviceMemory> memory_;
   detail::owned<VkBuffer> buffer_;
   void* mapped_ = nullptr;
+  VkMemoryPropertyFlags properties_ = 0;
 };
 
-namespace detail {
-
-/// The memory behind a `memory_plan`, in blocks that every device can allocate.
-class arena {
-public:
-  arena() = default;
-  arena(const device& on, std::uint64_t bytes, device_buffer::access reach) : bytes_(bytes) {
-    for (std::uint64_t start = 0; start < bytes; start += block_bytes)
-      blocks_.emplace_back(on, std::min(block_bytes, bytes - start), reach);
-  }
-
-  std::uint64_t bytes() const { return bytes_; }
-
-  device_range range(std::uint64_t offset, std::uint64_t bytes) const {
-    return {block(offset).range().buffer, offset % block_bytes, bytes};
-  }
-  std::byte* mapped(std::uint64_t offset) const {
-    return block(offset).mapped().subspan(offset % block_bytes).data();
-  }
-
-private:
-  const device_buffer& block(std::uint64_t offset) const { return blocks_[offset / block_bytes]; }
-
-  std::vector<device_buffer> blocks_;
-  std::uint64_t bytes_ = 0;
-};
-
-inline std::uint64_t heap_bytes(const device& on) {
-  std::uint64_t bytes = 0;
-  for (const VkMemoryHeap& heap : std::span(on.memory().memoryHeaps, on.memory().memoryHeapCount))
-    bytes += heap.size;
-  return bytes;
-}
-
-/// Where tensors live: within the host's reach, unless the device stages.
-inline device_buffer::access tensor_access(const device& on) {
-  return on.stages() ? device_buffer::access::device_only : device_buffer::access::host_too;
-}
-
-}
 }
 
 // ---- graft/vulkan/runtime/arguments.hpp
@@ -50473,9 +52312,81 @@ inline device_range fit_range(device_range range, const tensor_info& info, const
 }
 }
 
+// ---- graft/vulkan/runtime/arena.hpp
+
+// The memory behind a `memory_plan`.
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// It comes in blocks that every device can allocate.
+class arena {
+public:
+  arena() = default;
+  arena(const device& on, std::uint64_t bytes, memory_use use) : bytes_(bytes) {
+    for (std::uint64_t start = 0; start < bytes; start += block_bytes)
+      blocks_.push_back(device_buffer(on, std::min(block_bytes, bytes - start), use));
+  }
+
+  std::uint64_t bytes() const { return bytes_; }
+
+  device_range range(std::uint64_t offset, std::uint64_t bytes) const {
+    return {block(offset).range().buffer, offset % block_bytes, bytes};
+  }
+  std::byte* mapped(std::uint64_t offset) const {
+    return block(offset).mapped().subspan(offset % block_bytes).data();
+  }
+
+  /// Whether the host reads it at full speed.
+  bool is_cached() const {
+    return std::ranges::all_of(blocks_, [](const device_buffer& each) {
+      return (each.properties_ & cached_memory) == cached_memory;
+    });
+  }
+
+  // Staging memory need not be coherent. These hand what the host has written to the device, and
+  // what the device has written to the host.
+  void flush() const { synchronize(vkFlushMappedMemoryRanges); }
+  void invalidate() const { synchronize(vkInvalidateMappedMemoryRanges); }
+
+private:
+  const device_buffer& block(std::uint64_t offset) const { return blocks_[offset / block_bytes]; }
+
+  void synchronize(PFN_vkFlushMappedMemoryRanges how) const {
+    for (const device_buffer& each : blocks_) {
+      auto all = blank<VkMappedMemoryRange>(VK_STRUCTURE_TYPE_MAPPED_MEMORY_RANGE);
+      all.memory = each.memory_.get();
+      all.size = VK_WHOLE_SIZE;
+      if ((each.properties_ & coherent_memory) != coherent_memory)
+        check(how(each.device_.handles().device, 1, &all), "flush mapped memory");
+    }
+  }
+
+  std::vector<device_buffer> blocks_;
+  std::uint64_t bytes_ = 0;
+};
+
+inline std::uint64_t heap_bytes(const device& on) {
+  std::uint64_t bytes = 0;
+  for (const VkMemoryHeap& heap : std::span(on.memory().memoryHeaps, on.memory().memoryHeapCount))
+    bytes += heap.size;
+  return bytes;
+}
+
+/// Where tensors live: within the host's reach, unless the device stages.
+inline memory_use tensor_memory(const device& on) {
+  return on.stages() ? memory_use::device : memory_use::shared;
+}
+
+}
+
 // ---- graft/vulkan/runtime/commands.hpp
 
-// A command buffer that puts a barrier exactly where one access depends on another.
+// Command buffers that put a barrier exactly where one access depends on another.
 
 #include <algorithm>
 #include <array>
@@ -50486,115 +52397,196 @@ inline device_range fit_range(device_range range, const tensor_info& info, const
 
 namespace graft::inline v0::vulkan::detail {
 
+inline constexpr VkPipelineStageFlags compute_stage = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+inline constexpr VkPipelineStageFlags transfer_stage = VK_PIPELINE_STAGE_TRANSFER_BIT;
+inline constexpr VkPipelineStageFlags indirect_stage = VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
+
 struct memory_access {
   device_range range;
   bool writes = false;
 };
 
 /// The accesses since the last barrier. It works on addresses, so it also sees the dependencies
-/// that come from tensors sharing memory.
+/// that come from tensors sharing memory. A barrier names only the stages on its two sides, since
+/// each further one makes a GPU flush another cache.
 class hazards {
 public:
-  /// Notes one command's accesses, and says whether a barrier must come before it.
-  bool need_barrier(std::span<const memory_access> next) {
-    const bool conflict = std::any_of(next.begin(), next.end(), [&](const memory_access& access) {
-      return std::any_of(open_.begin(), open_.end(), [&](const memory_access& earlier) {
+  /// Notes the accesses of a command in `stages`, and gives the stages that it must first wait for.
+  VkPipelineStageFlags wait_for(VkPipelineStageFlags stages, std::span<const memory_access> next) {
+    const bool conflict = std::ranges::any_of(next, [&](const memory_access& access) {
+      return std::ranges::any_of(open_, [&](const memory_access& earlier) {
         return (access.writes || earlier.writes) && access.range.overlaps(earlier.range);
       });
     });
-    if (conflict)
+    VkPipelineStageFlags awaited = conflict ? open_stages_ : 0;
+    for (const auto& [stage, missed] : missed_)
+      awaited |= (stage & stages) != 0 ? missed : 0;
+    if (awaited != 0) {
+      awaited |= open_stages_;
+      for (auto& [stage, missed] : missed_)
+        missed = (stage & stages) != 0 ? 0 : missed | open_stages_;
       open_.clear();
+      open_stages_ = 0;
+    }
     open_.insert(open_.end(), next.begin(), next.end());
-    return conflict;
+    open_stages_ |= stages;
+    return awaited;
   }
 
 private:
   std::vector<memory_access> open_;
+  VkPipelineStageFlags open_stages_ = 0;
+  /// For each stage, those whose earlier accesses were closed by barriers that did not name it.
+  std::array<std::pair<VkPipelineStageFlags, VkPipelineStageFlags>, 3> missed_{
+      {{compute_stage, 0}, {transfer_stage, 0}, {indirect_stage, 0}}};
 };
 
+/// Long work is cut into several submissions, or the system would take the device for hung.
 class command_list {
 public:
+  static constexpr std::int64_t commands_per_submission = 256;
+  /// In multiply-adds: some tens of milliseconds on a phone.
+  static constexpr std::int64_t work_per_submission = std::int64_t{1} << 31;
+
   explicit command_list(const device& on) : device_(on) {
-    VkDevice handle = on.handles().device;
     auto pool = blank<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
     pool.queueFamilyIndex = on.handles().queue_family;
-    pool_ = create(handle, pool, vkCreateCommandPool, vkDestroyCommandPool, "make a command pool");
-    done_ = create(handle, blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO),
-                   vkCreateFence, vkDestroyFence, "make a fence");
-
-    auto info = blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
-    info.commandPool = pool_.get();
-    info.commandBufferCount = 1;
-    check(vkAllocateCommandBuffers(handle, &info, &commands_), "make a command buffer");
-    const auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
-    check(vkBeginCommandBuffer(commands_, &begin), "record commands");
-    // Earlier work on the queue, ours or the application's, may have written what we read.
-    barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, our_stages,
-            our_reads | our_writes);
+    pool_ =
+        create(handle(), pool, vkCreateCommandPool, vkDestroyCommandPool, "make a command pool");
   }
 
-  /// Announces the next command's accesses, and returns the buffer to record it in.
-  VkCommandBuffer prepare(std::span<const memory_access> accesses) {
-    if (hazards_.need_barrier(accesses)) {
-      barrier(our_stages, our_writes, our_stages, our_reads | our_writes);
+  /// Forgets what was recorded, and keeps the memory that it took.
+  void start() {
+    check(vkResetCommandPool(handle(), pool_.get(), 0), "record commands");
+    hazards_ = {};
+    used_ = barriers_ = 0;
+    begin_part();
+    // Earlier work on the queue, ours or the application's, may have written what we read.
+    barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, our_stages,
+            reads_in(our_stages) | writes_in(our_stages));
+  }
+
+  /// The buffer that is being recorded.
+  VkCommandBuffer current() const { return parts_[used_ - 1].commands; }
+
+  /// Announces the next command, and returns the buffer to record it in.
+  VkCommandBuffer prepare(VkPipelineStageFlags stages, std::span<const memory_access> accesses,
+                          std::int64_t work = 0) {
+    work = std::clamp<std::int64_t>(work, work_per_submission / commands_per_submission,
+                                    work_per_submission);
+    if (work_ + work > work_per_submission) {
+      check(vkEndCommandBuffer(current()), "record commands");
+      begin_part();
+    }
+    work_ += work;
+    if (const VkPipelineStageFlags awaited = hazards_.wait_for(stages, accesses)) {
+      barrier(awaited, writes_in(awaited), stages, reads_in(stages) | writes_in(stages));
       ++barriers_;
     }
-    return commands_;
+    return current();
   }
 
   void copy(const device_range& from, const device_range& to) {
     const VkBufferCopy region{from.offset, to.offset, to.bytes};
     const std::array<memory_access, 2> accesses{{{from, false}, {to, true}}};
-    vkCmdCopyBuffer(prepare(accesses), from.buffer, to.buffer, 1, &region);
+    vkCmdCopyBuffer(prepare(transfer_stage, accesses), from.buffer, to.buffer, 1, &region);
   }
 
   void clear(const device_range& range) {
     const memory_access access{range, true};
-    vkCmdFillBuffer(prepare({&access, 1}), range.buffer, range.offset, range.bytes, 0);
+    vkCmdFillBuffer(prepare(transfer_stage, {&access, 1}), range.buffer, range.offset, range.bytes,
+                    0);
   }
 
   /// Ends the recording. What it writes is visible to the host and to later work on the queue.
   void finish() {
-    barrier(our_stages, our_writes, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
+    barrier(our_stages, writes_in(our_stages),
+            VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
             VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT);
-    check(vkEndCommandBuffer(commands_), "record commands");
+    check(vkEndCommandBuffer(current()), "record commands");
   }
 
+  /// Even if it fails, nothing that it has submitted still runs.
   void submit_and_wait() const {
-    VkDevice handle = device_.handles().device;
-    VkFence done = done_.get();
-    check(vkResetFences(handle, 1, &done), "reset a fence");
-    device_.submit(commands_, done);
-    VkResult result = VK_TIMEOUT;
-    while (result == VK_TIMEOUT)
-      result =
-          vkWaitForFences(handle, 1, &done, VK_TRUE, std::numeric_limits<std::uint64_t>::max());
-    check(result, "finish the work");
+    std::vector<VkFence> pending;
+    const auto wait = [&] {
+      VkResult result = pending.empty() ? VK_SUCCESS : VK_TIMEOUT;
+      while (result == VK_TIMEOUT)
+        result =
+            vkWaitForFences(handle(), static_cast<std::uint32_t>(pending.size()), pending.data(),
+                            VK_TRUE, std::numeric_limits<std::uint64_t>::max());
+      return result;
+    };
+    pending.reserve(used_);
+    try {
+      for (const part& each : std::span(parts_).first(used_)) {
+        VkFence done = each.done.get();
+        check(vkResetFences(handle(), 1, &done), "reset a fence");
+        device_.submit(each.commands, done);
+        pending.push_back(done);
+      }
+    } catch (const error&) {
+      wait();
+      throw;
+    }
+    check(wait(), "finish the work");
   }
 
   std::size_t barriers() const { return barriers_; }
+  std::size_t submissions() const { return used_; }
 
 private:
-  static constexpr VkPipelineStageFlags our_stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT |
-                                                     VK_PIPELINE_STAGE_TRANSFER_BIT |
-                                                     VK_PIPELINE_STAGE_DRAW_INDIRECT_BIT;
-  static constexpr VkAccessFlags our_reads =
-      VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_TRANSFER_READ_BIT | VK_ACCESS_INDIRECT_COMMAND_READ_BIT;
-  static constexpr VkAccessFlags our_writes =
-      VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_TRANSFER_WRITE_BIT;
+  static constexpr VkPipelineStageFlags our_stages =
+      compute_stage | transfer_stage | indirect_stage;
+
+  struct part {
+    VkCommandBuffer commands = VK_NULL_HANDLE;
+    owned<VkFence> done;
+  };
+
+  static VkAccessFlags reads_in(VkPipelineStageFlags stages) {
+    return ((stages & compute_stage) != 0 ? VK_ACCESS_SHADER_READ_BIT : 0) |
+           ((stages & transfer_stage) != 0 ? VK_ACCESS_TRANSFER_READ_BIT : 0) |
+           ((stages & indirect_stage) != 0 ? VK_ACCESS_INDIRECT_COMMAND_READ_BIT : 0);
+  }
+  static VkAccessFlags writes_in(VkPipelineStageFlags stages) {
+    return ((stages & compute_stage) != 0 ? VK_ACCESS_SHADER_WRITE_BIT : 0) |
+           ((stages & transfer_stage) != 0 ? VK_ACCESS_TRANSFER_WRITE_BIT : 0);
+  }
+
+  VkDevice handle() const { return device_.handles().device; }
+
+  void begin_part() {
+    if (used_ == parts_.size()) {
+      part made;
+      made.done = create(handle(), blank<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO),
+                         vkCreateFence, vkDestroyFence, "make a fence");
+      auto info =
+          blank<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+      info.commandPool = pool_.get();
+      info.commandBufferCount = 1;
+      check(vkAllocateCommandBuffers(handle(), &info, &made.commands), "make a command buffer");
+      parts_.push_back(std::move(made));
+    }
+    const auto begin = blank<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+    check(vkBeginCommandBuffer(parts_[used_++].commands, &begin), "record commands");
+    work_ = 0;
+  }
 
   void barrier(VkPipelineStageFlags from, VkAccessFlags written, VkPipelineStageFlags to,
                VkAccessFlags accessed) const {
     auto memory = blank<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
     memory.srcAccessMask = written;
     memory.dstAccessMask = accessed;
-    vkCmdPipelineBarrier(commands_, from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
+    vkCmdPipelineBarrier(current(), from, to, 0, 1, &memory, 0, nullptr, 0, nullptr);
   }
 
   device device_;
   owned<VkCommandPool> pool_;
-  owned<VkFence> done_;
-  VkCommandBuffer commands_ = VK_NULL_HANDLE;
+  std::vector<part> parts_;
+  std::size_t used_ = 0;
+  /// Of the last part.
+  std::int64_t work_ = 0;
   hazards hazards_;
   std::size_t barriers_ = 0;
 };
@@ -50612,10 +52604,12 @@ namespace graft::inline v0::vulkan::detail {
 
 class stopwatch {
 public:
-  /// Starts at this point of `commands`, which will call `lap` exactly `laps` times.
+  /// Starts at this point of `commands`. `lap` will be called exactly `laps` times.
   stopwatch(const device& on, VkCommandBuffer commands, std::size_t laps)
-      : device_(on), commands_(commands) {
-    if (on.info().properties.limits.timestampComputeAndGraphics == VK_FALSE)
+      : device_(on), bits_(queue_families(on.handles().physical)
+                               .at(on.handles().queue_family)
+                               .timestampValidBits) {
+    if (bits_ == 0)
       fail(on.info().name(), " cannot time its dispatches");
     auto info = blank<VkQueryPoolCreateInfo>(VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO);
     info.queryType = VK_QUERY_TYPE_TIMESTAMP;
@@ -50623,11 +52617,11 @@ public:
     pool_ = create(on.handles().device, info, vkCreateQueryPool, vkDestroyQueryPool,
                    "make a query pool");
     vkCmdResetQueryPool(commands, pool_.get(), 0, info.queryCount);
-    lap();
+    lap(commands);
   }
 
-  void lap() {
-    vkCmdWriteTimestamp(commands_, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_.get(), written_++);
+  void lap(VkCommandBuffer commands) {
+    vkCmdWriteTimestamp(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, pool_.get(), written_++);
   }
 
   /// The milliseconds of each lap, once the commands have run.
@@ -50638,15 +52632,17 @@ public:
                                 VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
           "read timestamps");
     const double tick = device_.info().properties.limits.timestampPeriod * 1e-6;
+    const std::uint64_t valid = ~std::uint64_t{0} >> (64 - bits_);
     std::vector<double> milliseconds;
     for (std::size_t i = 1; i < ticks.size(); ++i)
-      milliseconds.push_back(static_cast<double>(ticks[i] - ticks[i - 1]) * tick);
+      milliseconds.push_back(static_cast<double>((ticks[i] - ticks[i - 1]) & valid) * tick);
     return milliseconds;
   }
 
 private:
   device device_;
-  VkCommandBuffer commands_;
+  /// The counter wraps around at this width.
+  std::uint32_t bits_;
   owned<VkQueryPool> pool_;
   std::uint32_t written_ = 0;
 };
@@ -50660,6 +52656,7 @@ private:
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -50694,26 +52691,36 @@ public:
     return clock_ ? clock_->laps() : std::vector<double>();
   }
 
-  void record_dispatches(const bound_method& bound) {
+  /// Forgets the commands, and keeps their pools for the next.
+  void start(const bound_method& bound) {
     check_loops(bound);
-    make_pool(bound);
-    if (timed_)
-      clock_.emplace(device_, commands_.prepare({}), bound.method.dispatches.size());
-    views_.resize(bound.ranges.size());
+    commands_.start();
+    if (pool_.get() == VK_NULL_HANDLE)
+      make_pool(bound);
+    check(vkResetDescriptorPool(handle(), pool_.get(), 0), "reset a descriptor pool");
+    views_.clear();
+    dispatches_ = 0;
+  }
+
+  /// Either those that roll back, or all the others.
+  void record_dispatches(const bound_method& bound, bool rolls_back) {
     const gvk::method& method = bound.method;
+    if (timed_)
+      clock_.emplace(device_, commands_.current(), method.dispatches.size());
     auto loop = method.loops.begin();
     for (std::uint32_t first = 0; first < method.dispatches.size();) {
       const gvk::loop stretch =
           loop != method.loops.end() && loop->first == first ? *loop++ : gvk::loop{first, first, 1};
       std::vector<step> steps;
       for (; first <= stretch.last; ++first)
-        steps.push_back(prepare(bound, first));
+        if (method.dispatches[first].rolls_back == rolls_back)
+          steps.push_back(prepare(bound, first));
       const std::int64_t count = count_of(stretch.count, bound.sizes);
       for (std::uint32_t iteration = 0; iteration < count; ++iteration)
         for (step& each : steps)
           record(each, iteration);
-      for (std::size_t i = 0; clock_ && i < steps.size(); ++i)
-        clock_->lap();
+      for (std::uint32_t i = stretch.first; clock_ && i <= stretch.last; ++i)
+        clock_->lap(commands_.current());
     }
   }
 
@@ -50727,6 +52734,7 @@ private:
     std::array<std::uint32_t, push_words> pushed{};
     std::array<std::uint32_t, 3> groups{};
     device_range indirect;
+    std::int64_t work = 0;
     std::vector<memory_access> accesses;
   };
 
@@ -50751,7 +52759,7 @@ private:
         {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}, {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 1}}};
     for (const gvk::dispatch& dispatch : bound.method.dispatches)
       for (const gvk::binding_kind kind : bound.program.shaders[dispatch.shader].bindings)
-        ++sizes[kind == gvk::binding_kind::texels ? 1 : 0].descriptorCount;
+        ++sizes[is_texel_buffer(kind) ? 1 : 0].descriptorCount;
     auto info = blank<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
     info.maxSets = static_cast<std::uint32_t>(bound.method.dispatches.size() + 1);
     info.poolSizeCount = sizes.size();
@@ -50766,6 +52774,7 @@ private:
       step made;
       made.pipeline = &bound.pipelines[dispatch.shader];
       made.pushed[1] = position + 1;
+      made.work = count_of(dispatch.work, bound.sizes);
       for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         made.pushed[2 + i] = shader_word(dispatch.parameters[i], bound.sizes);
       for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -50799,8 +52808,8 @@ private:
 
       const VkDescriptorBufferInfo storage{range.buffer, range.offset, range.bytes};
       VkBufferView texels = VK_NULL_HANDLE;
-      if (kinds[binding] == gvk::binding_kind::texels)
-        texels = view(buffer, range);
+      if (is_texel_buffer(kinds[binding]))
+        texels = view(buffer, range, kinds[binding] == gvk::binding_kind::halves);
       else
         expect_within(device_.info(), range.bytes, limits().maxStorageBufferRange,
                       "bytes in one tensor");
@@ -50819,19 +52828,19 @@ private:
     }
   }
 
-  VkBufferView view(std::uint32_t buffer, const device_range& range) {
-    if (views_[buffer].get() == VK_NULL_HANDLE) {
-      expect_within(device_.info(), range.bytes / 16, limits().maxTexelBufferElements,
-                    "texels in one buffer");
+  VkBufferView view(std::uint32_t buffer, const device_range& range, bool of_halves) {
+    owned<VkBufferView>& known = views_[{buffer, of_halves}];
+    if (known.get() == VK_NULL_HANDLE) {
+      expect_within(device_.info(), range.bytes / (of_halves ? 8 : 16),
+                    limits().maxTexelBufferElements, "texels in one buffer");
       auto info = blank<VkBufferViewCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO);
       info.buffer = range.buffer;
-      info.format = VK_FORMAT_R32G32B32A32_UINT;
+      info.format = of_halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_UINT;
       info.offset = range.offset;
       info.range = range.bytes;
-      views_[buffer] =
-          create(handle(), info, vkCreateBufferView, vkDestroyBufferView, "make a buffer view");
+      known = create(handle(), info, vkCreateBufferView, vkDestroyBufferView, "make a buffer view");
     }
-    return views_[buffer].get();
+    return known.get();
   }
 
   void record(step& next, std::uint32_t iteration) {
@@ -50839,14 +52848,16 @@ private:
     if (x == 0 || y == 0 || z == 0)
       return;
     next.pushed[0] = iteration;
-    VkCommandBuffer commands = commands_.prepare(next.accesses);
+    const bool is_indirect = next.indirect.buffer != VK_NULL_HANDLE;
+    VkCommandBuffer commands = commands_.prepare(compute_stage | (is_indirect ? indirect_stage : 0),
+                                                 next.accesses, next.work);
     VkPipelineLayout layout = next.pipeline->layout.get();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, next.pipeline->pipeline.get());
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &next.set, 0,
                             nullptr);
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof next.pushed,
                        next.pushed.data());
-    if (next.indirect.buffer != VK_NULL_HANDLE)
+    if (is_indirect)
       vkCmdDispatchIndirect(commands, next.indirect.buffer, next.indirect.offset);
     else
       vkCmdDispatch(commands, x, y, z);
@@ -50855,7 +52866,7 @@ private:
 
   device device_;
   owned<VkDescriptorPool> pool_;
-  std::vector<owned<VkBufferView>> views_;
+  std::map<std::pair<std::uint32_t, bool>, owned<VkBufferView>> views_;
   command_list commands_;
   bool timed_;
   std::optional<stopwatch> clock_;
@@ -50895,8 +52906,10 @@ public:
       const auto room = staging_->mapped().subspan(used_);
       const std::size_t length = std::min(bytes.size(), room.size());
       std::copy_n(bytes.begin(), length, room.begin());
-      if (!commands_)
+      if (!commands_) {
         commands_ = std::make_unique<command_list>(device_);
+        commands_->start();
+      }
       commands_->copy({staging_->range().buffer, used_, length}, target_.range(offset, length));
       bytes = bytes.subspan(length);
       offset += length;
@@ -50943,7 +52956,7 @@ public:
       places_.push_back({next_offset(end, bytes), bytes});
       end = places_.back().offset + bytes;
     }
-    memory_ = arena(on, end, tensor_access(on));
+    memory_ = arena(on, end, tensor_memory(on));
 
     uploader upload(on, memory_);
     for (std::size_t i = 0; i < places_.size(); ++i) {
@@ -51016,6 +53029,7 @@ struct method_statistics {
   std::uint64_t peak_live_bytes = 0;
   /// For each of the method's dispatches, if timings were asked for. A loop counts under its first.
   std::vector<double> milliseconds;
+  std::size_t submissions = 0;
 };
 
 namespace detail {
@@ -51040,9 +53054,9 @@ public:
   /// Gets ready to run. `borrowed` has the caller's inputs and then outputs, if the caller has
   /// them.
   void prepare(const size_bindings& sizes, const std::vector<device_range>& borrowed) {
-    if (recording_ && sizes == sizes_ && borrowed == borrowed_)
+    if (is_recorded_ && sizes == sizes_ && borrowed == borrowed_)
       return;
-    recording_.reset();
+    is_recorded_ = false;
     sizes_ = sizes;
     borrowed_ = borrowed;
     place_buffers();
@@ -51053,7 +53067,9 @@ public:
   std::byte* host_memory(std::uint32_t buffer) const { return host_[buffer]; }
 
   void run() {
+    staging_.flush();
     recording_->commands().submit_and_wait();
+    staging_.invalidate();
     ++statistics_.runs;
     statistics_.milliseconds = recording_->milliseconds();
     for (std::uint32_t buffer = 0; buffer < method_->buffers.size(); ++buffer)
@@ -51073,6 +53089,12 @@ private:
     return what != role::scratch && what != role::stored && !is_borrowed(what);
   }
 
+  /// The host would read slowly from where the device computes, unless that memory is cached.
+  bool is_staged(role what) const {
+    return reaches_host(what) &&
+           (loaded_->on.stages() || (what != role::input && !activations_.is_cached()));
+  }
+
   std::uint64_t bytes_of(const gvk::buffer& buffer) const {
     const std::int64_t bytes = count_of(buffer.bytes, sizes_);
     expect_within(loaded_->on.info(), static_cast<std::uint64_t>(bytes), block_bytes,
@@ -51080,32 +53102,48 @@ private:
     return bound_bytes(static_cast<std::uint64_t>(bytes));
   }
 
-  /// Memory only grows, so that sizes which vary from run to run soon stop allocating.
-  void reserve(arena& memory, std::uint64_t bytes, device_buffer::access reach) const {
+  /// Memory only grows, and ahead of need, so that sizes which grow from run to run seldom
+  /// allocate.
+  void reserve(arena& memory, std::uint64_t bytes, std::vector<lifetime> needs,
+               memory_use use) const {
+    /// A method that never needs more than this gets all of it at once.
+    constexpr std::uint64_t modest_bytes = std::uint64_t{64} << 20;
     if (memory.bytes() >= bytes)
       return;
     // A driver may grant block after block, far beyond the memory that it has.
-    expect_within(loaded_->on.info(), bytes, heap_bytes(loaded_->on), "bytes of activations");
+    const std::uint64_t available = heap_bytes(loaded_->on);
+    expect_within(loaded_->on.info(), bytes, available, "bytes of activations");
+    for (std::size_t i = 0; i < needs.size(); ++i)
+      if (const std::int64_t high = method_->buffers[i].bytes.range().high; needs[i].bytes != 0)
+        needs[i].bytes = bound_bytes(std::clamp<std::int64_t>(high, 0, block_bytes));
+    const std::uint64_t most = plan_memory(needs).bytes;
+    const std::uint64_t ample =
+        most <= modest_bytes ? most : std::min({most, 2 * memory.bytes(), available / 2});
     memory = {};
-    memory = arena(loaded_->on, bytes, reach);
+    try {
+      memory = arena(loaded_->on, std::max(bytes, ample), use);
+    } catch (const error&) {
+      if (ample <= bytes)
+        throw;
+      memory = arena(loaded_->on, bytes, use);
+    }
   }
 
   void place_buffers() {
-    const device& on = loaded_->on;
     const std::vector<gvk::buffer>& buffers = method_->buffers;
     std::vector<lifetime> on_device(buffers.size());
-    std::vector<lifetime> staged(buffers.size());
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      const gvk::buffer& buffer = buffers[i];
-      if (buffer.role != role::stored && !is_borrowed(buffer.role))
-        on_device[i] = {bytes_of(buffer), buffer.first, buffer.last};
-      if (on.stages() && reaches_host(buffer.role))
-        staged[i].bytes = on_device[i].bytes;
-    }
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      if (const gvk::buffer& each = buffers[i];
+          each.role != role::stored && !is_borrowed(each.role))
+        on_device[i] = {bytes_of(each), each.first, each.last};
     const memory_plan plan = plan_memory(on_device);
+    reserve(activations_, plan.bytes, on_device, tensor_memory(loaded_->on));
+
+    std::vector<lifetime> staged(buffers.size());
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      staged[i].bytes = is_staged(buffers[i].role) ? on_device[i].bytes : 0;
     const memory_plan staging_plan = plan_memory(staged);
-    reserve(activations_, plan.bytes, tensor_access(on));
-    reserve(staging_, staging_plan.bytes, device_buffer::access::host_too);
+    reserve(staging_, staging_plan.bytes, staged, memory_use::staging);
     statistics_.activation_bytes = plan.bytes;
     statistics_.peak_live_bytes = peak_live_bytes(on_device);
 
@@ -51130,9 +53168,15 @@ private:
           borrowed_[i];
   }
 
+  bound_method bound() const {
+    return {loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+  }
+
   void record() {
-    auto made = std::make_unique<recording>(loaded_->on, loaded_->timed);
-    command_list& commands = made->commands();
+    if (!recording_)
+      recording_ = std::make_unique<recording>(loaded_->on, loaded_->timed);
+    recording_->start(bound());
+    command_list& commands = recording_->commands();
     const std::vector<gvk::buffer>& buffers = method_->buffers;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i].role == role::status)
@@ -51140,16 +53184,28 @@ private:
       else if (buffers[i].role == role::input && staged_[i].bytes != 0)
         commands.copy(staged_[i], ranges_[i]);
     }
-    made->record_dispatches({loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_});
+    recording_->record_dispatches(bound(), false);
     for (std::size_t i = 0; i < buffers.size(); ++i)
       if (buffers[i].role != role::input && staged_[i].bytes != 0)
         commands.copy(ranges_[i], staged_[i]);
     commands.finish();
 
     ++statistics_.recordings;
-    statistics_.dispatches = made->dispatches();
+    statistics_.dispatches = recording_->dispatches();
     statistics_.barriers = commands.barriers();
-    recording_ = std::move(made);
+    statistics_.submissions = commands.submissions();
+    is_recorded_ = true;
+  }
+
+  /// Takes back what a failed run has written into its state.
+  void roll_back() const {
+    if (std::ranges::none_of(method_->dispatches, &gvk::dispatch::rolls_back))
+      return;
+    recording undoing(loaded_->on, false);
+    undoing.start(bound());
+    undoing.record_dispatches(bound(), true);
+    undoing.commands().finish();
+    undoing.commands().submit_and_wait();
   }
 
   void check_status(const std::byte* status) const {
@@ -51159,6 +53215,7 @@ private:
     std::memcpy(&culprit, status + 8, sizeof culprit);
     if (number == 0)
       return;
+    roll_back();
     require(number <= method_->dispatches.size(), "an unknown dispatch reported a failure");
     const gvk::dispatch& dispatch = method_->dispatches[number - 1];
     fail(dispatch.label, ": ", dispatch.failure, " (got ", culprit, ')');
@@ -51175,6 +53232,7 @@ private:
   std::vector<device_range> staged_;
   std::vector<std::byte*> host_;
   std::unique_ptr<recording> recording_;
+  bool is_recorded_ = false;
   method_statistics statistics_;
 };
 
@@ -51202,9 +53260,9 @@ struct load_options {
   bool timings = false;
 };
 
-/// Weights, state and pipelines on a device. One thread at a time may use a model. A run is one
-/// submission, which has finished when `run` returns. An empty method name means `forward`, or the
-/// only method, and an unknown one fails. Loading fails as `gvk::decode` does, or if the device
+/// Weights, state and pipelines on a device. One thread at a time may use a model. A run has
+/// finished when `run` returns. An empty method name means `forward`, or the only method, and an
+/// unknown one fails. Loading fails as `gvk::decode` does, or if the device
 /// lacks a feature or memory. A run fails if the inputs do not suit the method, the sizes pass the
 /// device's limits, or a dispatch reports an error; it then leaves the state as it was.
 class model {
@@ -51317,8 +53375,7 @@ private:
     detail::weights stored(on, file, source);
     std::vector<detail::compute_pipeline> pipelines(file.contents.shaders.size());
     detail::for_each_shader(pipelines.size(), [&](std::size_t i) {
-      pipelines[i] = detail::make_pipeline(on.handles().device, file.contents.shaders[i],
-                                           options.pipeline_cache);
+      pipelines[i] = detail::make_pipeline(on, file.contents.shaders[i], options.pipeline_cache);
     });
     loaded_ = std::make_unique<detail::loaded_program>(detail::loaded_program{
         on, std::move(file.contents), std::move(pipelines), std::move(stored), options.timings});
@@ -51354,6 +53411,8 @@ private:
 // A driver's compiled shaders, kept from one process to the next. It fails only if the driver does.
 
 #include <cstddef>
+#include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -51362,8 +53421,9 @@ namespace graft::inline v0::vulkan {
 /// Pass `handle()` in `load_options`, and save `bytes()` once the models are loaded.
 class pipeline_cache {
 public:
-  /// The driver ignores `saved` bytes that another driver or device made.
+  /// It ignores `saved` bytes that are damaged, or that another driver or device made.
   explicit pipeline_cache(const device& on, std::span<const std::byte> saved = {}) : device_(on) {
+    saved = sound_part(saved);
     auto info =
         detail::blank<VkPipelineCacheCreateInfo>(VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO);
     info.initialDataSize = saved.size();
@@ -51374,6 +53434,7 @@ public:
 
   VkPipelineCache handle() const { return cache_.get(); }
 
+  /// The driver's data, and then a checksum.
   std::vector<std::byte> bytes() const {
     VkDevice owner = device_.handles().device;
     std::size_t size = 0;
@@ -51381,11 +53442,32 @@ public:
     std::vector<std::byte> saved(size);
     detail::check(vkGetPipelineCacheData(owner, handle(), &size, saved.data()),
                   "save a pipeline cache");
-    saved.resize(size);
+    const std::uint64_t checksum = checksum_of(std::span(saved).first(size));
+    saved.resize(size + sizeof checksum);
+    std::memcpy(&saved[size], &checksum, sizeof checksum);
     return saved;
   }
 
 private:
+  /// It covers the driver and the device too.
+  std::uint64_t checksum_of(std::span<const std::byte> data) const {
+    const VkPhysicalDeviceProperties& maker = device_.info().properties;
+    std::uint64_t hash = hash_text(text_of(std::as_bytes(std::span(maker.pipelineCacheUUID))));
+    for (const std::uint32_t number : {maker.vendorID, maker.deviceID, maker.driverVersion})
+      hash = hash_combine(hash, number);
+    return hash_combine(hash, hash_text(text_of(data)));
+  }
+
+  /// Drivers check little, and crash on the rest.
+  std::span<const std::byte> sound_part(std::span<const std::byte> saved) const {
+    std::uint64_t checksum = 0;
+    if (saved.size() < sizeof checksum)
+      return {};
+    const auto data = saved.first(saved.size() - sizeof checksum);
+    std::memcpy(&checksum, &saved[data.size()], sizeof checksum);
+    return checksum == checksum_of(data) ? data : data.first(0);
+  }
+
   device device_;
   detail::owned<VkPipelineCache> cache_;
 };

@@ -55,18 +55,20 @@ constexpr auto commands = std::to_array<command_row>({
     {"inspect", "MODEL", "Show the signature, the operators, and what each backend refuses",
      "resnet18.pt2"},
     {"passes", "", "List every pass and rule", ""},
-    {"devices", "", "List the Vulkan devices", ""},
+    {"devices", "", "List the Vulkan devices, or with -o FILE.json describe one", ""},
 });
 
 constexpr auto flags = std::to_array<flag_row>({
-    {"--output", "FILE", "compile opt", "The file to write; its extension picks the format", "", "-o"},
+    {"--output", "FILE", "compile opt devices", "The file to write; its extension picks the format", "", "-o"},
     {"--passes", "A,B...", "opt", "The passes to run, in this order"},
     {"--skip", "A,B...", "compile opt inspect", "Leave these passes out"},
     {"--profile", "NAME", "compile", "onert or full for .circle, portable or native for .gvk",
      ".circle .gvk"},
     {"--precision", "NAME", "compile", "Store weights as fp32 or fp16", ".gvk"},
+    {"--activations", "NAME", "compile", "With --profile native, compute in fp32 or fp16", ".gvk"},
     {"--dump-shaders", "DIR", "compile", "Also write each shader's GLSL there", ".gvk"},
-    {"--device", "NAME", "compile run", "A number or part of a name from 'graftc devices'", ".gvk"},
+    {"--device", "NAME", "compile run devices",
+     "A number or part of a name from 'graftc devices'; to compile, also a FILE.json", ".gvk"},
     {"--timings", "", "run", "List each dispatch with its time and its layer", ".gvk"},
     {"--pipeline-cache", "FILE", "run", "Keep the driver's compiled shaders there", ".gvk"},
     {"--weights", "FORMAT", "compile opt", "Quantise the weights to fp16, int8 or int4"},

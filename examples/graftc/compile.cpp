@@ -2,6 +2,8 @@
 #include "progress.hpp"
 #include "reports.hpp"
 
+#include <graft/passes/methods.hpp>
+
 namespace graftc {
 namespace {
 

@@ -1,4 +1,5 @@
 // `.gvk` files: compiling them, running them, and `graftc devices`.
+#include "device_file.hpp"
 #include "graftc.hpp"
 
 #include <future>
@@ -19,12 +20,32 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> by
   file.commit();
 }
 
+vulkan::device_info described_device(const arguments& given) {
+  const std::string name = given.text("--device");
+  return ending_of(name) == ".json" ? read_device_file(name) : device_for(given).info();
+}
+
+bool halves_activations(const arguments& given) {
+  return given.choice("--activations", {"fp32", "fp16"}) == "fp16";
+}
+
+vulkan::profile profile_for(const arguments& given) {
+  if (given.choice("--profile", {"portable", "native"}) == "portable") {
+    if (given.has("--device"))
+      throw usage_error("--device needs --profile native: a portable file suits every device");
+    if (halves_activations(given))
+      throw usage_error("--activations fp16 needs --profile native: not every device has float16");
+    return {};
+  }
+  const vulkan::device_info device = described_device(given);
+  if (halves_activations(given) && !device.float16)
+    fail(device.name(),
+         " lacks shaderFloat16 or storageBuffer16BitAccess; leave out --activations");
+  return vulkan::native_profile(device);
+}
+
 vulkan::backend<> configured(const arguments& given) {
-  vulkan::backend<> chosen;
-  if (given.choice("--profile", {"portable", "native"}) == "native")
-    chosen.target = vulkan::native_profile(device_for(given).info());
-  else if (given.has("--device"))
-    throw usage_error("--device needs --profile native: a portable file suits every device");
+  vulkan::backend<> chosen{profile_for(given)};
   if (given.has("--dump-shaders")) {
     const std::filesystem::path folder = given.text("--dump-shaders");
     create_folder(folder);
@@ -42,12 +63,17 @@ vulkan::backend<> configured(const arguments& given) {
 }
 
 backend vulkan_backend(const arguments& given) {
-  const bool halves = given.choice("--precision", {"fp32", "fp16"}) == "fp16";
+  const bool activations = halves_activations(given);
+  const bool weights = given.has("--precision")
+                           ? given.choice("--precision", {"fp32", "fp16"}) == "fp16"
+                           : activations;
   // Emitting refuses the same, so only a command that does not emit needs the check.
   const bool checks = given.command() == "inspect";
   const graft::compiler<vulkan::default_pipeline, vulkan::backend<>> compiler(configured(given));
   const auto lower = [=](tensor_module m, context c) {
-    if (halves)
+    if (activations)
+      c.options.set(vulkan::activation_precision::fp16);
+    if (weights)
       c.options.set(vulkan::weight_precision::fp16);
     m = compiler.lower(std::move(m), std::move(c));
     if (checks)
@@ -147,7 +173,15 @@ runner load(const arguments& given) {
 
 } // namespace
 
-void list_devices(const arguments&) {
+void list_devices(const arguments& given) {
+  if (given.has("--output")) {
+    const std::string path = given.text("--output");
+    if (ending_of(path) != ".json")
+      throw usage_error(message("a device is described in a .json file, not in ", path));
+    return write_file(path, graft::bytes_of(device_json(device_for(given).info())));
+  }
+  if (given.has("--device"))
+    throw usage_error("devices takes --device only with --output");
   constexpr std::array kinds{"other", "integrated GPU", "discrete GPU", "virtual GPU", "CPU"};
   const std::vector<vulkan::device_info> all = vulkan::devices();
   if (all.empty())

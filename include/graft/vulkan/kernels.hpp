@@ -14,6 +14,7 @@
 #include <graft/vulkan/kernels/recurrent.hpp>
 #include <graft/vulkan/kernels/resize.hpp>
 #include <graft/vulkan/kernels/rows.hpp>
+#include <graft/vulkan/kernels/scatter.hpp>
 #include <graft/vulkan/kernels/winograd.hpp>
 
 namespace graft::inline v0::vulkan {
@@ -23,7 +24,7 @@ using kernel_families =
     kernel_set<affine_kernels, attention_kernels, control_kernels, conv_kernels,
                elementwise_kernels, indexing_kernels, linear_kernels, movement_kernels,
                ordering_kernels, packed_weight_kernels, pool_kernels, recurrent_kernels,
-               resize_kernels, row_kernels, winograd_kernels>;
+               resize_kernels, row_kernels, scatter_kernels, winograd_kernels>;
 
 }
 

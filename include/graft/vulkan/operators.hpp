@@ -11,6 +11,7 @@
 #include <graft/vulkan/ops/recurrent.hpp>
 #include <graft/vulkan/ops/transfer.hpp>
 #include <graft/vulkan/ops/winograd.hpp>
+#include <graft/vulkan/ops/write_box.hpp>
 
 namespace graft::inline v0::vulkan {
 
@@ -31,7 +32,7 @@ namespace detail {
 using all_operators =
     list<pack_op, unpack_op, dequantize_pack_op, run_linear_op, run_conv_op, run_layer_norm_op,
          run_batch_norm_op, run_recurrent_op, winograd_input_op, winograd_output_op, quantized_op,
-         upload_op, download_op, materialize_op>;
+         upload_op, download_op, materialize_op, streamed_op, write_box_op>;
 }
 
 /// Add it to `tensor_registry()` to read a lowered module.

@@ -6,6 +6,7 @@
 #include <graft/vulkan/passes/fold_prepack.hpp>
 #include <graft/vulkan/passes/fuse_clamp.hpp>
 #include <graft/vulkan/passes/fuse_kernels.hpp>
+#include <graft/vulkan/passes/halve_activations.hpp>
 #include <graft/vulkan/passes/halve_weights.hpp>
 #include <graft/vulkan/passes/insert_prepack.hpp>
 #include <graft/vulkan/passes/insert_transfers.hpp>
@@ -15,16 +16,20 @@
 #include <graft/vulkan/passes/pack_weights.hpp>
 #include <graft/vulkan/passes/split_kernels.hpp>
 #include <graft/vulkan/passes/split_large_operands.hpp>
+#include <graft/vulkan/passes/split_long_lines.hpp>
+#include <graft/vulkan/passes/stream_weights.hpp>
 #include <graft/vulkan/passes/use_winograd.hpp>
+#include <graft/vulkan/passes/write_state_in_place.hpp>
 
 namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<merge_projections, decompose_for_kernels, split_large_operands, cse, pack_weights,
-             share_tables, lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack,
-             halve_weights, insert_transfers, fold_constants, cse, dce, mark_optimized,
-             split_kernels, fuse_kernels, choose_layouts, choose_tiles>;
+    pipeline<merge_projections, decompose_for_kernels, split_long_lines, write_state_in_place,
+             split_large_operands, cse, pack_weights, share_tables, lower_quantized, use_winograd,
+             insert_prepack, fuse_clamp, fold_prepack, halve_weights, insert_transfers,
+             fold_constants, cse, dce, stream_weights, mark_optimized, split_kernels, fuse_kernels,
+             choose_layouts, halve_activations, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

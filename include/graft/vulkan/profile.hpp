@@ -5,6 +5,7 @@
 #include <graft/vulkan/runtime/pipeline.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -49,7 +50,8 @@ struct profile {
   std::int64_t subgroup = 1;
   /// Invocations share the row of a reduction, so that each has about this many elements.
   std::int64_t row_share = 16;
-  std::vector<tile> tiles{{8, 4, 1}, {4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
+  /// A larger tile than these would not fit the registers of a Mali.
+  std::vector<tile> tiles{{4, 4, 1.5}, {2, 4, 2.5}, {1, 4, 4}};
   /// What compiling one more shader costs, counted in multiply-adds a run. It gives a small layer
   /// the tile that a like layer has, or else a small one.
   double start_up_cost = 0;
@@ -57,6 +59,17 @@ struct profile {
   std::int64_t strip = 8;
   /// The fewest channels, in and out, at which Winograd's method pays. If empty, it is not used.
   std::optional<std::int64_t> winograd_channels{};
+  /// So many workgroups keep the device busy. Work that would make fewer is split further. 1 stands
+  /// for a CPU, on which shared memory is avoided too.
+  std::int64_t workgroups = 64;
+  /// So many neighbouring invocations may exchange values by shuffles. A power of two.
+  std::int64_t shuffle_span = 1;
+  /// Whether the weights of linear layers are stored as one stream, for a CPU with eight lanes.
+  bool streams_weights = false;
+  /// Whether 8-bit layers multiply four bytes at once.
+  bool integer_dot_product = false;
+  /// Whether shaders may store float16 and compute with it.
+  bool float16 = false;
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -66,6 +79,13 @@ struct profile {
 
 namespace detail {
 
+inline bool is_cpu(const profile& target) { return target.workgroups == 1; }
+
+/// So many invocations keep the device busy. On a CPU they are the lanes of one register.
+inline std::int64_t busy_invocations(const profile& target) {
+  return is_cpu(target) ? target.shuffle_span : target.workgroups * target.workgroup;
+}
+
 inline void check_profile(const profile& target) {
   const auto is_sound = [](const tile& t) {
     return t.rows > 0 && t.depth > 0 && t.columns > 0 && t.columns % (t.shuffles ? 8 : 4) == 0;
@@ -73,13 +93,23 @@ inline void check_profile(const profile& target) {
   if (target.tiles.empty() || !std::all_of(target.tiles.begin(), target.tiles.end(), is_sound))
     fail("the profile ", target.name,
          " needs tiles of rows and of columns in fours, or in eights if they shuffle");
-  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)))
-    fail("the profile ", target.name, " needs a workgroup that is a power of two");
-  if (std::min({target.workgroup, target.subgroup, target.row_share, target.strip}) < 1)
+  if (!std::has_single_bit(static_cast<std::uint64_t>(target.workgroup)) ||
+      !std::has_single_bit(static_cast<std::uint64_t>(target.shuffle_span)))
     fail("the profile ", target.name,
-         " needs a workgroup, a subgroup, a row share and a strip of at least 1");
+         " needs a workgroup and a shuffle span that are powers of two");
+  if (std::min({target.workgroup, target.workgroups, target.subgroup, target.row_share,
+                target.strip}) < 1)
+    fail("the profile ", target.name,
+         " needs a workgroup, workgroups, a subgroup, a row share and a strip of at least 1");
   if (target.storage_bytes < 1 || target.storage_bytes > std::int64_t{block_bytes})
     fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
+}
+
+/// Whether an invocation has some hundred registers: on AMD, Apple, NVIDIA and Qualcomm.
+inline bool has_many_registers(const device_info& info) {
+  constexpr std::array vendors{0x1002U, 0x106bU, 0x10deU, 0x5143U};
+  return std::ranges::count(vendors, info.properties.vendorID) != 0 ||
+         info.name().starts_with("Apple");
 }
 
 } // namespace detail
@@ -93,12 +123,22 @@ inline profile native_profile(const device_info& info) {
   native.storage_bytes = std::min<std::int64_t>(limits.maxStorageBufferRange, detail::block_bytes);
   native.texel_bytes = std::int64_t{16} * limits.maxTexelBufferElements;
   native.storage_bindings = std::min(limits.maxPerStageDescriptorStorageBuffers, enough_bindings);
-  if (info.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU) {
+  native.float16 = info.float16;
+  if (info.shuffles)
+    native.shuffle_span = std::bit_floor(std::clamp(info.least_subgroup_size, 1U, 32U));
+  if (!info.is_cpu()) {
+    const bool is_discrete = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+    native.workgroups = is_discrete ? 256 : 64;
+    native.integer_dot_product = info.integer_dot_product && info.fast_integer_dot_product;
+    if (detail::has_many_registers(info))
+      native.tiles.insert(native.tiles.begin(), {8, 4, 1});
     native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
     native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
+  native.workgroups = 1;
+  native.streams_weights = detail::has_feature(info, gvk::shuffle_feature);
   native.row_share = 4096;
   native.start_up_cost = 6e6;
   native.strip = 16;

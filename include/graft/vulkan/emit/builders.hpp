@@ -6,6 +6,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -97,6 +98,12 @@ public:
   void add(gvk::dispatch dispatch) { method_.dispatches.push_back(std::move(dispatch)); }
   std::uint32_t next_dispatch() const {
     return static_cast<std::uint32_t>(method_.dispatches.size());
+  }
+
+  /// The dispatches from `first` on run only if the others have failed.
+  void roll_back_from(std::uint32_t first) {
+    for (gvk::dispatch& dispatch : std::span(method_.dispatches).subspan(first))
+      dispatch.rolls_back = true;
   }
 
   /// The dispatches from `first` on run `count` times.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <utility>
@@ -34,6 +35,10 @@ struct scope : kernel_graph {
   /// The values that are in memory by now, and the places that are promised to others.
   std::map<value, glsl::place> stored{};
   std::map<value, glsl::place> promised{};
+  /// The values that are made in the memory of their state, and what writes the dispatches that
+  /// take each such write back.
+  std::set<value> in_state{};
+  std::vector<std::function<void()>> roll_backs{};
 
   /// Null for a value that must be computed.
   const glsl::place* place_of(value v) {

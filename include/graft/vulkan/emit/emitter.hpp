@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/support/version.hpp>
 #include <graft/vulkan/emit/pointwise.hpp>
+#include <graft/vulkan/emit/state_in_place.hpp>
 #include <graft/vulkan/ops/transfer.hpp>
 
 #include <map>
@@ -21,6 +22,15 @@ public:
     for (const auto& [unused, g] : module.functions)
       for (const auto m : matches(g, tensor::words::state[captures::outer]()))
         states_[m[captures::outer].name] = &m[captures::outer];
+    const std::vector<std::string> methods = tensor::methods_of(module);
+    for (const auto& [function, g] : module.functions)
+      for (const node_id n : g.schedule())
+        if (function == name || std::ranges::count(methods, function) == 0) {
+          if (const auto* state = g.get_if<tensor::state_op>(n))
+            ++mentions_[state->name];
+          else if (const auto* setter = g.get_if<tensor::set_state_op>(n))
+            ++mentions_[setter->name];
+        }
   }
 
   gvk::method emit() && {
@@ -29,7 +39,10 @@ public:
       inputs.push_back(method_.port(gvk::buffer_role::input, graph_.input_name(inputs.size()),
                                     graph_.type_of(v)));
     std::vector<output_binding> results;
-    // New state waits in scratch memory until nothing reads the old, and nothing can fail.
+    // Unless it is made in place, new state waits until nothing reads the old, and nothing can
+    // fail.
+    scope here{{graph_, kernels_, profile_}, method_, {}, {}};
+    const state_planner planner(here);
     std::vector<std::pair<node_id, glsl::place>> updates;
     for (const node_id n : sinks_of(graph_)) {
       const value v = delivered_by(graph_, n);
@@ -37,13 +50,18 @@ public:
       if (graph_.is_input_or_output(n))
         results.emplace_back(
             v, method_.port(gvk::buffer_role::output, graph_.output_name(results.size()), type));
-      else if (state_set_by(n) != nullptr)
+      else if (state_set_by(n) != nullptr && !keep_in_state(here, planner, n))
         results.emplace_back(
             v, updates.emplace_back(n, method_.scratch(type.element, type.count(), true)).second);
     }
-    emit_function(graph_, inputs, results, {});
+    emit_function(here, inputs, results);
     for (const auto& [n, fresh] : updates)
-      commit_state(n, fresh);
+      commit_state(here, n, fresh);
+    const std::uint32_t end = method_.next_dispatch();
+    for (auto undo = here.roll_backs.rbegin(); method_.may_fail() && undo != here.roll_backs.rend();
+         ++undo)
+      (*undo)();
+    method_.roll_back_from(end);
     return std::move(method_).finish(std::move(guards_));
   }
 
@@ -53,25 +71,34 @@ private:
 
   static constexpr std::size_t deepest_branch = 12;
 
-  void emit_function(const tensor_graph& g, scope::places inputs,
-                     std::span<const output_binding> results,
-                     const std::vector<branch_test>& tests) {
+  /// Says whether the state that `setter` sets is written in place.
+  bool keep_in_state(scope& here, const state_planner& planner, node_id setter) {
+    const tensor::state_op& state = *state_set_by(setter);
+    const values versions = mentions_[state.name] == 2 ? planner.versions_before(setter) : values();
+    for (const value v : versions) {
+      here.in_state.insert(v);
+      here.promised[v] = here.stored[v] = method_.stored(state.initial, state.name);
+    }
+    return !versions.empty();
+  }
+
+  void emit_function(scope& here, scope::places inputs, std::span<const output_binding> results) {
+    const tensor_graph& g = here.graph;
     keep_positions_small(g);
-    scope here{{g, kernels_, profile_}, method_, tests, {}};
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
-                      const branch_test& test) { emit_branch(name, from, to, tests, test); };
+                      const branch_test& test) { emit_branch(name, from, to, here.tests, test); };
     for (std::size_t i = 0; i < inputs.size(); ++i)
       here.stored[g.inputs()[i]] = inputs[i];
 
     here.promised.insert(results.begin(), results.end());
-    const auto is_copy = [&](node_id n) {
-      return materialization_at(g, n) && materialization_at(g, n)->copies;
+    const auto is_alias = [&](node_id n) {
+      return materialization_at(g, n) != nullptr && here.in_state.contains({n, 0});
     };
     for (const node_id n : g.schedule())
-      if (here.ends_kernel(n) && !is_copy(n))
+      if (here.ends_kernel(n) && !here.is_copy(n) && !is_alias(n))
         emit_kernel(here, n);
     for (auto result = results.rbegin(); result != results.rend(); ++result)
-      if (is_copy(result->first))
+      if (here.is_copy(result->first))
         emit_kernel(here, result->first);
   }
 
@@ -97,7 +124,8 @@ private:
     std::vector<output_binding> results;
     for (const value v : g.outputs())
       results.emplace_back(v, outputs[results.size()]);
-    emit_function(g, inputs, results, tests);
+    scope within{{g, kernels_, profile_}, method_, std::move(tests), {}};
+    emit_function(within, inputs, results);
   }
 
   static void emit_kernel(scope& here, node_id end) {
@@ -118,17 +146,14 @@ private:
     return state == states_.end() ? nullptr : state->second;
   }
 
-  void commit_state(node_id n, const glsl::place& fresh) {
+  void commit_state(scope& here, node_id n, const glsl::place& fresh) {
     const tensor::state_op& state = *state_set_by(n);
-    const size_expr words = ceil_div(fresh.bytes(), 16) * 4;
-    scope here{{graph_, kernels_, profile_}, method_, {}, {}};
+    const size_expr words = fresh.as_words().count;
     launch_context work(here, {.end = n, .root = {n, 0}});
     kernel k(work, "commit_state");
     const std::vector<counter> quads{in_quads(each("quad", words, 1))};
-    k.reader("read_new", glsl::place{fresh.buffer, dtype::int32, words}, quads);
-    k.writer("write_state",
-             glsl::place{method_.stored(state.initial, state.name).buffer, dtype::int32, words},
-             quads);
+    k.reader("read_new", fresh.as_words(), quads);
+    k.writer("write_state", method_.stored(state.initial, state.name).as_words(), quads);
     k.define_text("SUCCEEDED", method_.may_fail() ? "!has_failed()" : "true");
     k.shader().uses_status = method_.may_fail();
     k.dispatch(shaders::commit_state, ceil_div(words, 4));
@@ -142,6 +167,8 @@ private:
   std::vector<size_condition> guards_;
   dimensions guarded_;
   std::map<std::string, const tensor::state_op*> states_;
+  /// How many nodes of the method, or of any branch, read or set each state.
+  std::map<std::string, int> mentions_;
 };
 
 /// A formula makes one result. A launch is called only for a role that makes its node an anchor.

@@ -15,7 +15,7 @@ struct fused_kernel {
   /// The node that it ends in.
   node_id end;
   /// Its `materialize`, or the default for an operator that stores its own results.
-  materialize_op choices{false, 1, false, {}};
+  materialize_op choices = materialize_op::plain();
   /// What it computes last; for a plain copy, the value in memory.
   value root = none;
   std::vector<node_id> anchors{};
@@ -52,6 +52,16 @@ struct kernel_graph {
   bool is_in_memory(node_id n) const { return role_of(n) >= fusion::standalone; }
   bool ends_kernel(node_id n) const {
     return is_in_memory(n) && !is_source(graph, n) && !is_sink(graph, n);
+  }
+  bool is_copy(node_id n) const {
+    return materialization_at(graph, n) != nullptr && materialization_at(graph, n)->copies;
+  }
+
+  /// The value that `v` is a view of, or else `v`.
+  value behind_views(value v) const {
+    while (role_of(v) <= fusion::view && graph.operand_count(v) == 1)
+      v = graph.operand(v, 0);
+    return v;
   }
 
   /// With `absorbed`, the kernel as it would be without that `materialize`.

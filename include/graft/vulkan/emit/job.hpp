@@ -56,6 +56,7 @@ public:
     if (!results_.contains(v)) {
       results_[v] = scratch(graph().type_of(v).element, graph().type_of(v).count());
       results_[v].interleave = kernel_.choices.interleave;
+      results_[v].halved = kernel_.choices.halves;
     }
     return results_[v];
   }

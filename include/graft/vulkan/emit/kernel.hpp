@@ -54,6 +54,14 @@ public:
 
   glsl::shader& shader() { return shader_; }
   void set_workgroup(std::int64_t invocations) { workgroup_ = invocations; }
+  /// For `gvk::dispatch::work`.
+  void set_work(const size_expr& multiply_adds) { multiply_adds_ = multiply_adds; }
+
+  /// Lets each `span` neighbours shuffle.
+  void require_shuffles(std::int64_t span) {
+    shader_.require("GL_KHR_shader_subgroup_shuffle");
+    work_.scope().method.program().require(message(gvk::shuffle_span_feature, span));
+  }
 
   void define(std::string_view name, const size_expr& size) {
     shader_.define(name, shader_.spell(size));
@@ -128,6 +136,7 @@ public:
     const size_expr rows = max_size(ceil_div(groups, 65535), 1);
     gvk::dispatch made = finish(source, invocations, {ceil_div(groups, rows), rows, 1});
     made.loop_steps = loop_steps;
+    made.work = multiply_adds_;
     if (made.loop_steps.range().low > most_loop_steps)
       fail("an invocation would loop ", loop_steps, " times, and some drivers stop at ",
            most_loop_steps);
@@ -181,6 +190,13 @@ private:
     shader_.include(source);
     if (shader_.library.doubles)
       method.program().require(gvk::float64_feature);
+    if (std::ranges::any_of(shader_.bindings(), &glsl::binding::halved)) {
+      if (!work_.target().float16)
+        fail("float16 activations need the native profile of a device with shaderFloat16 and "
+             "storageBuffer16BitAccess");
+      shader_.require("GL_EXT_shader_explicit_arithmetic_types_float16");
+      method.program().require(gvk::float16_feature);
+    }
     if (shader_.uses_status) {
       shader_.library.integers = true;
       shader_.bind_status(method.status());
@@ -222,6 +238,7 @@ private:
   std::string_view family_;
   glsl::shader shader_;
   std::int64_t workgroup_;
+  size_expr multiply_adds_;
 };
 
 }

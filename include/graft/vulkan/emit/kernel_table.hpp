@@ -26,6 +26,10 @@ struct product_shape {
   std::int64_t taps = 1;
   /// A hash of the attributes that its shader holds as constants.
   std::uint64_t variant = 0;
+  /// A transposed convolution has so many sets of `rows`, each of which meets other taps.
+  std::int64_t phases = 1;
+
+  bool steps_over_taps() const { return ceil_div(inputs, 4) == 1 && phases == 1; }
 };
 
 }

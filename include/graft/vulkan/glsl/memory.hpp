@@ -28,14 +28,17 @@ inline std::string load_word(block& code, const place& tensor, const index& at) 
   const bool is_written = code.owner().bindings()[number].kind == gvk::binding_kind::write;
   if (!part.known() || is_written)
     return message("word", number, '(', which, ", ", code.name(part), ')');
-  return message(code.let("uvec4", message("quad", number, '(', which, ')')), '.',
-                 "xyzw"[*part.known()]);
+  return message(
+      code.let(tensor.halved ? "vec4" : "uvec4", message("quad", number, '(', which, ')')), '.',
+      "xyzw"[*part.known()]);
 }
 
 /// A shader that also stores to the tensor must bind it for writing first.
 inline std::string load(block& code, const place& tensor, const index& logical) {
   const index at = stored_position(code, tensor, logical);
   const auto width = static_cast<std::int64_t>(size_of(tensor.element));
+  if (tensor.halved)
+    return code.let(tensor.element, message("float(", load_word(code, tensor, at), ')'));
   std::string bits;
   if (tensor.shares_words()) {
     const auto [word, part] = code.divide(at, 4 / width);
@@ -64,7 +67,8 @@ inline std::vector<assignment> as_words(block& code, const place& tensor,
   const auto width = static_cast<std::int64_t>(size_of(tensor.element));
   std::vector<assignment> words;
   for (const auto& [at, value, condition] : elements) {
-    const std::string bits = to_bits(tensor.stored_element(), value);
+    const std::string bits =
+        tensor.halved ? message("float16_t(", value, ')') : to_bits(tensor.stored_element(), value);
     if (tensor.shares_words()) {
       const auto [word, part] = code.divide(at, 4 / width);
       if (part.known() == 0)
@@ -81,8 +85,26 @@ inline std::vector<assignment> as_words(block& code, const place& tensor,
   return words;
 }
 
-/// Positions count in the order of memory. Elements that share a word must all be given, in order.
+/// Other invocations may be writing the rest of the element's word.
+inline void store_within_word(block& code, const place& tensor, const assignment& element) {
+  const auto width = static_cast<std::int64_t>(size_of(tensor.element));
+  const auto [word, within] = code.divide(element.at, 4 / width);
+  const auto [quad, part] = code.divide(word, 4);
+  const std::vector<std::string> parts{message(code.owner().bind(tensor, true)),
+                                       code.name(quad),
+                                       code.name(part),
+                                       code.name(within * (8 * width)),
+                                       message((1U << 8 * width) - 1),
+                                       to_bits(tensor.element, element.value)};
+  code.statement(fill_in("atomicAnd(tensor$0[$1][$2], ~($4u << $3))", parts));
+  code.statement(fill_in("atomicOr(tensor$0[$1][$2], $5 << $3)", parts));
+}
+
+/// Positions count in the order of memory. Of elements that share a word, give one alone, or else
+/// all of them in order.
 inline void store(block& code, const place& tensor, std::span<const assignment> elements) {
+  if (tensor.shares_words() && elements.size() == 1)
+    return store_within_word(code, tensor, elements[0]);
   const std::size_t number = code.owner().bind(tensor, true);
   const std::vector<assignment> words = as_words(code, tensor, elements);
   std::vector<std::string> quads;
@@ -100,8 +122,9 @@ inline void store(block& code, const place& tensor, std::span<const assignment> 
          ++run)
       values += message(run == 0 ? "" : ", ", words[i + run].value);
     const std::string guard = words[i].condition.empty() ? "" : "if (" + words[i].condition + ") ";
-    code.statement(run == 4 ? message(quads[i], " = uvec4(", values, ')')
-                            : message(guard, quads[i], '[', parts[i], "] = ", words[i].value));
+    code.statement(run == 4
+                       ? message(quads[i], tensor.halved ? " = f16vec4(" : " = uvec4(", values, ')')
+                       : message(guard, quads[i], '[', parts[i], "] = ", words[i].value));
     i += run == 4 ? 4 : 1;
   }
 }

@@ -21,11 +21,17 @@ struct place {
   bool compact = false;
   /// As in `materialize_op`.
   size_expr interleave = 1;
+  /// Whether its float32 is stored as float16, by a device that can store one of those alone.
+  bool halved = false;
 
   bool shares_words() const { return compact && size_of(element) < 4; }
   size_expr bytes() const {
-    return compact ? count * size_of(element) : activation_bytes(element, count);
+    return halved    ? count * 2
+           : compact ? count * size_of(element)
+                     : activation_bytes(element, count);
   }
+  /// The same memory, to the end of its last 16 bytes.
+  place as_words() const { return {buffer, dtype::int32, ceil_div(bytes(), 16) * 4}; }
 
   /// The dtype whose bits are in memory.
   dtype stored_element() const {

@@ -20,6 +20,8 @@ namespace graft::inline v0::vulkan::detail::glsl {
 struct binding {
   std::uint32_t buffer = 0;
   gvk::binding_kind kind = gvk::binding_kind::read;
+  /// As in `place`. Its quads are then `vec4`, and its words `float`.
+  bool halved = false;
 };
 
 /// Names in the text depend only on the order of calls, so equal kernels get equal text.
@@ -36,12 +38,19 @@ public:
       fail("a tensor of ", tensor.bytes(), " bytes exceeds the ", profile_.storage_bytes,
            " that the ", profile_.name, " profile can bind");
     using enum gvk::binding_kind;
-    const auto same = [&](const binding& bound) { return bound.buffer == tensor.buffer; };
+    const auto same = [&](const binding& bound) {
+      return bound.buffer == tensor.buffer && bound.halved == tensor.halved;
+    };
     const std::size_t at =
         std::find_if(bindings_.begin(), bindings_.end(), same) - bindings_.begin();
+    // A texel has four elements, halved or not.
+    const bool as_texels = profile_.reads_as_texels(tensor.bytes() * (tensor.halved ? 2 : 1));
     if (at == bindings_.size())
-      bindings_.push_back(
-          {tensor.buffer, profile_.reads_as_texels(tensor.bytes()) ? texels : read});
+      bindings_.push_back({tensor.buffer,
+                           !as_texels      ? read
+                           : tensor.halved ? halves
+                                           : texels,
+                           tensor.halved});
     if (writes)
       bindings_[at].kind = write;
     return at;
@@ -139,7 +148,9 @@ public:
           fail("its kernel does not define ", name, ", which is a parameter of ", file->name);
     std::string tensors;
     for (std::size_t i = 0; i < bindings_.size(); ++i)
-      tensors += fill_in(declarations[std::size_t(bindings_[i].kind)], {message(i)});
+      tensors += fill_in(declarations[std::min<std::size_t>(std::size_t(bindings_[i].kind), 2)],
+                         bindings_[i].halved ? std::vector<std::string>{message(i), "f16vec4", ""}
+                                             : std::vector<std::string>{message(i), "uvec4", "u"});
     shader_template form{
         message("#version 450\n#extension GL_EXT_control_flow_attributes : require\n", extensions_,
                 "layout(local_size_x = ", workgroup, ") in;\n\n"),
@@ -160,16 +171,16 @@ public:
 private:
   static constexpr std::array<std::string_view, 3> declarations{
       R"glsl(
-layout(binding = $0) readonly buffer Tensor$0 { uvec4 tensor$0[]; };
+layout(binding = $0) readonly buffer Tensor$0 { $1 tensor$0[]; };
 #define quad$0(i) tensor$0[i]
 #define word$0(i, part) tensor$0[i][part]
 )glsl",
       R"glsl(
-layout(binding = $0) buffer Tensor$0 { uvec4 tensor$0[]; };
+layout(binding = $0) buffer Tensor$0 { $1 tensor$0[]; };
 #define word$0(i, part) tensor$0[i][part]
 )glsl",
       R"glsl(
-layout(binding = $0) uniform usamplerBuffer tensor$0;
+layout(binding = $0) uniform $2samplerBuffer tensor$0;
 #define quad$0(i) texelFetch(tensor$0, i)
 #define word$0(i, part) quad$0(i)[part]
 )glsl"};
@@ -185,7 +196,7 @@ layout(binding = $0) uniform usamplerBuffer tensor$0;
   }
 
   void check_bindings() const {
-    const auto texels = std::ranges::count(bindings_, gvk::binding_kind::texels, &binding::kind);
+    const auto texels = std::ranges::count_if(bindings_, gvk::is_texel_buffer, &binding::kind);
     const auto storage = std::ssize(bindings_) - texels;
     if (texels > profile_.texel_bindings || storage > profile_.storage_bindings)
       fail("its kernel needs ", storage, " storage and ", texels,

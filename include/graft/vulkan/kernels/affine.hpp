@@ -35,7 +35,7 @@ inline std::string quantize_formula(element_code& code, node_id n, const glsl::i
   const std::vector<std::string> parts = on_grid(code, n, at, op.axis, real);
   const std::optional<double> scale = tensor::scalar_of(code.graph(), code.graph().operand(n, 1));
   const std::string inverse =
-      scale ? glsl::literal(real, 1 / float(*scale)) : message("(1.0 / ", parts[1], ')');
+      scale ? glsl::literal(real, 1 / float(*scale)) : message("quotient(1.0, ", parts[1], ')');
   const std::string steps =
       code.let(real, message("roundEven(", parts[0], " * ", inverse, ") + ", parts[2]));
   const auto bound = [&](std::int64_t number) { return glsl::integer_literal(op.to, number); };

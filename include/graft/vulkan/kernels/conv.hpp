@@ -44,13 +44,17 @@ inline product_shape conv_shape(const run_conv_op& op, const tensor_type& x, con
                                      op.conv.pad_before,
                                      op.conv.dilation,
                                      {op.transposed, groups == 1}};
+  size_expr rows = y.size(0);
+  for (std::size_t axis = 0; const size_expr& extent : spatial_sizes(y))
+    rows *= ceil_div(extent, op.transposed ? op.conv.stride[axis++] : 1);
   return {groups,
-          y.size(0) * tensor::product(spatial_sizes(y)),
+          rows,
           floor_div(x.size(1), groups),
           floor_div(y.size(1), groups),
           op.taps(),
           hash_combine(variant_of(op.clamp, op.zeros, x),
-                       attribute_traits<std::vector<int_list>>::hash(window))};
+                       attribute_traits<std::vector<int_list>>::hash(window)),
+          op.transposed ? tensor::product(op.conv.stride) : 1};
 }
 
 inline std::optional<product_shape> tiled_conv(const tensor_graph& g, node_id n, const profile&) {
@@ -71,8 +75,9 @@ inline void launch_conv(launch_context& work) {
   define_conv_window(k, op, x, y);
   read_input(k, work, groups);
   define_ends(k, work, shape, op.clamp, op.zeros, by_channel(y, groups));
-  const auto per_channel = walks_strips(op) ? dispatch_strips : dispatch_depthwise;
-  (op.is_depthwise() ? per_channel : dispatch_product)(k, work, shape);
+  if (!op.is_depthwise())
+    return dispatch_product(k, work, shape, op.zeros);
+  (walks_strips(op) ? dispatch_strips : dispatch_depthwise)(k, work, shape);
 }
 
 struct conv_kernels {

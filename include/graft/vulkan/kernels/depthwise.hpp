@@ -38,7 +38,7 @@ inline void dispatch_depthwise(kernel& k, launch_context& work, const product_sh
   read_filters(k, work, shape);
   k.define("TILE_ROWS", tile_rows);
   k.define_shareable("ROW_TILES", row_tiles);
-  k.dispatch(shaders::depthwise, blocks * row_tiles, shape.taps);
+  k.dispatch(shaders::depthwise, blocks * shape.phases * row_tiles, 2 * shape.taps);
 }
 
 }

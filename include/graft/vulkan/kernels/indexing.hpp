@@ -1,8 +1,7 @@
-// Reads and writes at positions that are data. One that is out of range fails the run.
+// Reads at positions that are data. One that is out of range fails the run.
 #pragma once
-#include <graft/vulkan/emit/pointwise.hpp>
-#include <graft/vulkan/kernels/lines.hpp>
 #include <graft/vulkan/kernels/movement.hpp>
+#include <graft/vulkan/kernels/scatter.hpp>
 
 #include <string>
 
@@ -32,39 +31,11 @@ inline std::string gather_formula(element_code& code, node_id n, const glsl::ind
   return code.operand(n, 0, parts.with(checked_index(code, n, at, extent), extent));
 }
 
-inline void launch_scatter(launch_context& work) {
-  const auto& op = work.op<tensor::scatter_op>();
-  const tensor_type& type = work.result_type();
-  const tensor_type& indices = work.operand_type(1);
-  const glsl::place y = work.place_for(work.result());
-  fill(work, y, work.operand(0));
-
-  kernel k(work, "scatter");
-  const std::vector<counter> lines = lines_of(indices.shape, {op.axis});
-  k.writer("write_y", y, lines_of(type.shape, {op.axis}));
-  k.reader("read_index", work.operand(1), lines);
-  k.reader("read_source", work.operand(2), lines);
-  if (op.combine) {
-    k.reader("read_y", y, lines_of(type.shape, {op.axis}));
-    define_reduction(k, *op.combine, type.element);
-  }
-  k.define_flag("COMBINES", op.combine.has_value());
-  k.shader().define("AS_LONG", glsl::converted(indices.element, dtype::int64, "x"), "(x)");
-  k.shader().uses_status = true;
-  k.define("EXTENT", type.size(op.axis));
-  k.define("LENGTH", indices.size(op.axis));
-  k.define("PIECE", piece_length);
-  work.repeat(ceil_div(indices.size(op.axis), piece_length),
-              [&] { k.dispatch(shaders::scatter, lines[0].over.count(), piece_length); });
-}
-
 struct indexing_kernels {
   static void add_to(kernel_table& table) {
     using enum fusion;
-    constexpr std::string_view failure = "an index is out of range";
-    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, failure});
-    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, failure});
-    add_kernel<tensor::scatter_op>(table, {standalone, nullptr, launch_scatter, failure});
+    add_kernel<tensor::take_op>(table, {indexed, take_formula, nullptr, index_out_of_range});
+    add_kernel<tensor::gather_op>(table, {indexed, gather_formula, nullptr, index_out_of_range});
   }
 };
 

@@ -2,12 +2,14 @@
 #pragma once
 #include <graft/vulkan/kernels/product.hpp>
 #include <graft/vulkan/kernels/shared_lines.hpp>
+#include <graft/vulkan/kernels/stream_product.hpp>
 
 namespace graft::inline v0::vulkan::detail {
 
 /// With one row there are too few tiles to fill a GPU, so invocations share each sum.
 inline void dispatch_vector_product(kernel& k, launch_context& work, const product_shape& shape) {
-  read_matrix(k, work, shape);
+  read_matrix(k, work.operand(1), shape);
+  k.define_shareable("BLOCKS", ceil_div(shape.outputs, 4));
   k.define_text("PARTIAL", "VEC4");
   dispatch_rows(k, work.target(), shape.groups * ceil_div(shape.outputs, 4),
                 ceil_div(shape.inputs, 4), work.result_type().element, 1, shaders::vector_product);
@@ -27,7 +29,8 @@ inline std::optional<product_shape> tiled_linear(const tensor_graph& g, node_id 
   const product_shape shape = linear_shape(g, n);
   const bool is_vector_product =
       shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share);
-  return is_vector_product ? std::nullopt : std::optional(shape);
+  return is_vector_product || is_stream_product(g, n, shape, target) ? std::nullopt
+                                                                     : std::optional(shape);
 }
 
 inline void launch_linear(launch_context& work) {
@@ -37,12 +40,15 @@ inline void launch_linear(launch_context& work) {
     return ending_in_quads(
         row_major({"group", "image", "pixel", "quad"}, {shape.groups, shape.rows, 1, width}));
   };
-  const bool shares_sums = !work.fused().choices.tile;
-  kernel k(work, shares_sums ? "vector_product" : "linear");
+  const bool is_tiled = work.fused().choices.tile.has_value();
+  const bool streams = is_stream_product(work.graph(), work.node(), shape, work.target());
+  kernel k(work, is_tiled ? "linear" : streams ? "stream_product" : "vector_product");
   define_window(k, {}, {}, {});
   k.reader("read_x", work.operand(0), by_row(shape.inputs));
   define_ends(k, work, shape, op.clamp, op.zeros, by_row(shape.outputs));
-  (shares_sums ? dispatch_vector_product : dispatch_product)(k, work, shape);
+  if (is_tiled)
+    return dispatch_product(k, work, shape, op.zeros);
+  (streams ? dispatch_stream_product : dispatch_vector_product)(k, work, shape);
 }
 
 struct linear_kernels {

@@ -4,7 +4,6 @@
 #include <graft/vulkan/kernels/long_sums.hpp>
 
 #include <algorithm>
-#include <bit>
 
 namespace graft::inline v0::vulkan::detail {
 
@@ -27,43 +26,49 @@ inline void launch_scan(launch_context& work) {
               [&] { k.dispatch(shaders::scan, lines[0].over.count(), piece_length); });
 }
 
-/// How many bits the positions on an axis take.
-inline size_expr position_bits(const size_expr& length, std::int64_t longest) {
-  size_expr bits;
-  for (std::int64_t reach = 1; reach < std::min(length.range().high, longest); reach *= 2)
-    bits += indicator(size_expr(reach) < length);
-  return bits;
-}
-
+/// A tournament: each round merges sorted runs, and keeps only the best k of each. So the work
+/// shrinks from round to round, unless all elements are wanted.
 inline void launch_top_k(launch_context& work) {
+  constexpr std::int64_t ways = 8, most_search_steps = 32;
   const auto& op = work.op<tensor::top_k_op>();
   const tensor_type& x = work.operand_type(0);
   const std::vector<counter> lines = lines_of(x.shape, {op.axis});
-  const glsl::place order = work.scratch(dtype::int32, x.count());
-
-  kernel number(work, "number");
-  number.writer("write_order", order, lines);
-  number.define("LENGTH", x.size(op.axis));
-  number.dispatch(shaders::number, x.count());
-
-  kernel sort(work, "sort");
-  sort.writer("write_order", order, lines);
-  sort.reader("read_order", order, lines);
-  sort.reader("read_x", work.operand(0), lines);
-  define_order(sort, x.element, op.smallest, false);
-  sort.define("LENGTH", x.size(op.axis));
-  const size_expr stages = position_bits(x.size(op.axis), work.target().storage_bytes / 4);
-  work.repeat(floor_div(stages * (stages + 1), 2),
-              [&] { sort.dispatch(shaders::sort, x.count(), 32); });
-
-  kernel pick(work, "pick");
-  const std::vector<counter> picked = lines_of(work.result_type().shape, {op.axis});
-  pick.reader("read_order", order, lines);
-  pick.reader("read_x", work.operand(0), lines);
-  pick.writer("write_y", work.result(0), picked);
-  pick.writer("write_position", work.result(1), picked);
-  pick.define("TAKEN", op.k);
-  pick.dispatch(shaders::pick, work.result_type().count());
+  const size_expr& length = x.size(op.axis);
+  const std::int64_t longest = std::min(length.range().high, work.target().storage_bytes / 4);
+  const auto slots = [&](std::int64_t span) {
+    return min_size(length, ceil_div(length, span) * min_size(op.k, span));
+  };
+  const auto by_slot = [&](std::int64_t span) {
+    return row_major({"line", "slot"}, {lines[0].over.count(), slots(span)});
+  };
+  glsl::place order;
+  for (std::int64_t span = 1; span == 1 || span < longest; span *= ways) {
+    const bool is_last = span * ways >= longest;
+    kernel k(work, "merge_runs");
+    k.define_types(x.element);
+    k.reader("read_x", work.operand(0), lines);
+    if (span > 1)
+      k.reader("read_order", order, by_slot(span));
+    if (is_last) {
+      const std::vector<counter> picked = lines_of(work.result_type().shape, {op.axis});
+      k.writer("write_y", work.result(0), picked);
+      k.writer("write_position", work.result(1), picked);
+    } else {
+      order = work.scratch(dtype::int32, lines[0].over.count() * slots(span * ways));
+      k.writer("write_order", order, by_slot(span * ways));
+    }
+    define_order(k, x.element, op.smallest, false);
+    k.define_flag("IS_FIRST", span == 1);
+    k.define_flag("IS_LAST", is_last);
+    k.define("WAYS", ways);
+    k.define_shareable("LENGTH", length);
+    k.define_shareable("SPAN", span);
+    k.define_shareable("RUNS", ceil_div(length, span));
+    k.define_shareable("KEPT", min_size(op.k, span));
+    k.define_shareable("SLOTS", slots(span));
+    k.define_shareable("NEXT_KEPT", min_size(op.k, span * ways));
+    k.dispatch(shaders::merge_runs, lines[0].over.count() * slots(span), ways * most_search_steps);
+  }
 }
 
 struct ordering_kernels {

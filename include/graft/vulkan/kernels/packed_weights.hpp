@@ -5,6 +5,19 @@
 
 namespace graft::inline v0::vulkan::detail {
 
+/// As `stream_position`.
+inline glsl::index in_stream(glsl::block& code, const glsl::index& at, std::int64_t blocks,
+                             std::int64_t units, std::int64_t unit) {
+  return code.follow(
+      at, glsl::along({ceil_div(size_expr(blocks), stream_blocks), units, stream_blocks, unit},
+                      {0, 2, 1, 3}));
+}
+
+inline std::string streamed_formula(element_code& code, node_id n, const glsl::index& at) {
+  const auto& op = code.op<streamed_op>(n);
+  return code.operand(n, 0, in_stream(code, at, op.row_quads, op.units(), stream_unit));
+}
+
 inline std::string unpack_formula(element_code& code, node_id n, const glsl::index& at) {
   const auto& op = code.op<unpack_op>(n);
   const auto [row, column] = code.divide(at, op.columns);
@@ -26,14 +39,19 @@ inline std::string dequantize_pack_formula(element_code& code, node_id n, const 
   const auto [square, within] = code.divide(at, 16);
   const auto [rows, quad] = code.divide(square, op.column_quads());
   const glsl::index block = code.divide(quad, op.block / 4).quotient;
-  const glsl::index owner = (rows * op.blocks() + block) * 4 + code.divide(within, 4).quotient;
+  glsl::index owner = (rows * op.blocks() + block) * 4 + code.divide(within, 4).quotient;
+  glsl::index own = at;
+  if (op.streams) {
+    owner = in_stream(code, owner, op.row_quads(), op.blocks(), 4);
+    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / stream_unit, stream_unit);
+  }
   const std::string bits = field(op.first_scale(), owner, op.scale_bits);
   const std::string scale =
       code.let("float", glsl::fill_in(op.scale_bits == 32 ? "intBitsToFloat($0)"
                                                           : "unpackHalf2x16(uint($0)).x",
                                       {bits}));
   const std::string zero = op.has_zero_points ? " - " + field(op.first_zero_point(), owner, 8) : "";
-  return message("float(", field(0, at, op.code_bits), zero, ") * ", scale);
+  return message("float(", field(0, own, op.code_bits), zero, ") * ", scale);
 }
 
 inline std::string dequantize_blocks_formula(element_code& code, node_id n, const glsl::index& at) {
@@ -51,6 +69,7 @@ inline std::string dequantize_blocks_formula(element_code& code, node_id n, cons
 
 struct packed_weight_kernels {
   static void add_to(kernel_table& table) {
+    add_kernel<streamed_op>(table, {fusion::view, streamed_formula});
     add_kernel<unpack_op>(table, {fusion::view, unpack_formula});
     add_kernel<dequantize_pack_op>(table, {fusion::view, dequantize_pack_formula});
     add_kernel<tensor::dequantize_blocks_op>(table, {fusion::indexed, dequantize_blocks_formula});

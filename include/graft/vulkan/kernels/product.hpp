@@ -10,26 +10,54 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-/// Defines `read_w` and `BLOCKS`. `depth` counts the quads of inputs over all taps.
-inline void read_matrix(kernel& k, const launch_context& work, const product_shape& shape) {
-  const size_expr blocks = ceil_div(shape.outputs, 4);
-  const dimensions extents{shape.groups, blocks, shape.taps * ceil_div(shape.inputs, 4), 4, 4};
-  k.reader("read_w", work.operand(1),
-           ending_in_quads(row_major({"group", "block", "depth", "column", "quad"}, extents)));
-  k.define_shareable("BLOCKS", blocks);
+/// Groups, blocks, quads of inputs over all taps, columns, and inputs.
+inline dimensions pack_extents(const product_shape& shape) {
+  return {shape.groups, ceil_div(shape.outputs, 4), shape.taps * ceil_div(shape.inputs, 4), 4, 4};
 }
 
-inline void dispatch_product(kernel& k, launch_context& work, const product_shape& shape) {
-  const tile_shape chosen = work.fused().choices.tile.value();
-  const size_expr quads = ceil_div(shape.inputs, 4);
-  const auto [subgroup, subgroup_count] = subgroups_for(work.target(), chosen, shape.rows);
-  const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
-  // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
-  const std::int64_t known_quads = quads.known().value_or(0);
-  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
-  const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
-  read_matrix(k, work, shape);
-  define_shuffles(k, work, chosen.shuffles);
+/// Defines `read_w`.
+inline void read_matrix(kernel& k, const kernel::tensor_ref& pack, const product_shape& shape) {
+  k.reader("read_w", pack,
+           ending_in_quads(
+               row_major({"group", "block", "depth", "column", "quad"}, pack_extents(shape))));
+}
+
+/// Null unless the weights lie in memory with this dtype, several to a word.
+inline const glsl::place* narrow_weights(const launch_context& work, dtype element) {
+  const glsl::place* pack = work.scope().place_of(work.operand(1));
+  return pack != nullptr && pack->shares_words() && pack->element == element ? pack : nullptr;
+}
+
+/// Each of these defines `take_step`, and says whether it could.
+inline bool step_in_halves(kernel& k, const launch_context& work, const product_shape& shape) {
+  const glsl::place* pack = narrow_weights(work, dtype::float16);
+  if (pack == nullptr || !is_halved(work.graph(), work.scope().behind_views(work.operand(0))))
+    return false;
+  read_matrix(k, glsl::place{pack->buffer, dtype::float32, pack->count, false, 1, true}, shape);
+  k.include(shaders::product_step_halves);
+  return true;
+}
+
+inline bool step_in_bytes(kernel& k, const launch_context& work, const product_shape& shape,
+                          const zero_points& zeros) {
+  const glsl::place* pack = narrow_weights(work, dtype::int8);
+  const dtype input = work.operand_type(0).element;
+  const std::int64_t offset = zeros[0] - (input == dtype::uint8 ? 128 : 0);
+  if (!work.target().integer_dot_product || pack == nullptr || size_of(input) != 1 ||
+      zeros[1] != 0 || !std::in_range<std::int8_t>(offset))
+    return false;
+  k.shader().require("GL_EXT_spirv_intrinsics");
+  work.scope().method.program().require(gvk::dot_product_feature);
+  k.reader("read_bytes", pack->as_words(),
+           ending_in_quads(row_major({"group", "block", "depth", "quad"},
+                                     tensor::spliced(pack_extents(shape), 4, 1))));
+  k.define_shareable("BYTE_OFFSET", offset);
+  k.include(shaders::product_step_bytes);
+  return true;
+}
+
+inline void step_in_words(kernel& k, const launch_context& work, const product_shape& shape,
+                          bool shuffles) {
   // Wider than the layers of any ordinary network, whose speed the second sums would cost.
   constexpr std::int64_t longest_plain_sum = 1 << 15;
   const std::int64_t terms = shape.taps * shape.inputs.range().low;
@@ -37,21 +65,47 @@ inline void dispatch_product(kernel& k, launch_context& work, const product_shap
       terms > longest_plain_sum && needs_compensation(work.result_type().element, terms);
   if (compensates)
     k.include(shaders::compensated_sum);
+  read_matrix(k, work.operand(1), shape);
+  define_shuffles(k, work, shuffles);
   k.define_flag("COMPENSATES", compensates);
+  k.define("VEC4_WIDTH", ceil_div(shape.inputs, 4) == 1 ? shape.inputs.known().value_or(4) : 4);
+  k.include(shaders::product_step);
+}
+
+inline void dispatch_product(kernel& k, launch_context& work, const product_shape& shape,
+                             const zero_points& zeros) {
+  const tile_shape chosen = work.fused().choices.tile.value();
+  const size_expr quads = ceil_div(shape.inputs, 4);
+  const auto [subgroup, subgroup_count] = subgroups_for(work.target(), chosen, shape.rows);
+  const size_expr column_tiles = ceil_div(shape.outputs, chosen.columns);
+  const size_expr tiles = shape.groups * shape.phases * subgroup_count * column_tiles * subgroup;
+  // A very long sum takes deeper steps, to stay within the loop steps that drivers allow.
+  const std::int64_t known_quads = quads.known().value_or(0);
+  const std::int64_t least_depth = shape.taps * known_quads / (most_loop_steps / 2) + 1;
+  const std::int64_t depth = quads == 1 ? chosen.depth : std::max(chosen.depth, least_depth);
+  k.include(shaders::product_tile);
+  if (chosen.shuffles || !(step_in_halves(k, work, shape) || step_in_bytes(k, work, shape, zeros)))
+    step_in_words(k, work, shape, chosen.shuffles);
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);
-  k.define("VEC4_WIDTH", quads == 1 ? shape.inputs.known().value_or(4) : 4);
-  k.define_flag("IS_ONE_VEC4", quads == 1);
-  k.define_flag("IS_RAGGED", quads != 1 && known_quads % depth != 0);
-  k.define_text("TAP_LOOP", shape.taps == 1 ? "unroll" : "dont_unroll");
+  k.define("SPLITS", chosen.splits);
+  k.define_flag("STEPS_OVER_TAPS", shape.steps_over_taps());
+  k.define_flag("IS_RAGGED", !shape.steps_over_taps() && known_quads % depth != 0);
+  k.define_text("TAP_LOOP", shape.taps == 1 && chosen.splits == 1 ? "unroll" : "dont_unroll");
+  k.define_shareable("BLOCKS", ceil_div(shape.outputs, 4));
   k.define_shareable("SUBGROUP", subgroup);
   k.define_shareable("SUBGROUPS", subgroup_count);
   k.define_shareable("COLUMN_TILES", column_tiles);
   k.define_shareable("GROUPS", shape.groups);
   k.define_shareable("VEC4S", quads);
-  k.dispatch(shaders::product, shape.groups * subgroup_count * column_tiles * subgroup,
-             shape.taps * (ceil_div(quads, depth) + 2) + chosen.rows + 2);
+  if (chosen.splits > 1)
+    k.define_shareable("TILES", tiles);
+  k.set_work(shape.groups * shape.rows * shape.outputs * shape.taps * shape.inputs);
+  // A barrier needs all of a workgroup.
+  const std::int64_t unit = chosen.splits > 1 ? work.target().workgroup : 1;
+  k.dispatch(shaders::product, ceil_div(tiles * chosen.splits, unit) * unit,
+             shape.taps * (ceil_div(quads, depth) + 3) + chosen.rows * chosen.splits + 2);
 }
 
 }

@@ -32,6 +32,7 @@ inline void define_ends(kernel& k, launch_context& work, const product_shape& sh
                         const std::vector<counter>& y) {
   const dtype element = work.result_type().element;
   k.define_types(element);
+  k.define("PHASES", shape.phases);
   k.define_shareable("ROWS", shape.rows);
   k.define_shareable("INPUTS", shape.inputs);
   k.define_shareable("INPUT_ZERO", zeros[0]);

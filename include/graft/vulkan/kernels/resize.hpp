@@ -6,15 +6,16 @@
 
 namespace graft::inline v0::vulkan::detail {
 
-/// The distance between samples, in input pixels. Where it can, the host divides: it rounds
-/// exactly.
+/// The distance between samples, in input pixels. Where it can, the host divides. On the device,
+/// `quotient` rounds the same for all sizes up to half a million.
 inline std::string step_text(const tensor::resize_op& op, std::int64_t axis, const size_expr& from,
                              const size_expr& to) {
   const bool aligns = op.align_corners && !op.copies();
   if ((from.is_static() && to.is_static()) || (!aligns && !op.scales.empty()))
     return glsl::literal(dtype::float32,
                          tensor::detail::resize_step(op, axis, from.constant(), to.constant()));
-  return aligns ? "(TO > 1 ? float(FROM - 1) / float(TO - 1) : 0.0)" : "(float(FROM) / float(TO))";
+  return aligns ? "(TO > 1 ? quotient(float(FROM - 1), float(TO - 1)) : 0.0)"
+                : "quotient(float(FROM), float(TO))";
 }
 
 inline void launch_resize(launch_context& work) {

@@ -40,8 +40,8 @@ inline void launch_argmax(launch_context& work) {
   define_order(k, work.operand_type(0).element, op.smallest, true);
   k.shader().append("\nstruct Candidate { SCALAR x; int i; };\n");
   k.define_text("PARTIAL", "Candidate");
-  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(), dtype::int64, 1,
-                shaders::argmax);
+  dispatch_rows(k, work.target(), lines[0].over.count(), lines[1].over.count(),
+                work.operand_type(0).element, 1, shaders::argmax);
 }
 
 /// For a kernel that sums over a line and then writes the whole of it.

@@ -77,7 +77,7 @@ inline constexpr auto scalar_formulas = std::to_array<scalar_formula>({
     elementary({unary::silu, {"$0 * sigmoid($0)", "="}}),
     elementary({unary::gelu, {"gelu($0)", "="}, is_float64}),
     elementary({unary::gelu_tanh, {"gelu_tanh($0)", "="}}),
-    {unary::hardswish, {"$0 * clamp($0 + 3.0, 0.0, 6.0) / 6.0", "="}},
+    {unary::hardswish, {"hardswish($0)", "="}},
     {unary::logical_not, {"", "", "", "", "!$0"}},
     {binary::add, {"$0 + $1", "=", "=", "long_add($0, $1)", "$0 || $1"}},
     {binary::sub, {"$0 - $1", "=", "=", "long_sub($0, $1)"}},

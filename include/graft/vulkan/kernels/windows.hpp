@@ -3,6 +3,7 @@
 #include <graft/vulkan/emit/kernel.hpp>
 
 #include <algorithm>
+#include <numeric>
 #include <string>
 
 namespace graft::inline v0::vulkan::detail {
@@ -46,6 +47,12 @@ inline void define_window(kernel& k, const window& by, const dimensions& input,
   define("STRIDE", tensor::to_dimensions(by.stride), 1);
   define("DILATION", tensor::to_dimensions(by.dilation), 1);
   define("PADDING", tensor::to_dimensions(by.before), 0);
+  if (by.transposed) {
+    dimensions period;
+    for (std::size_t axis = 0; axis < by.stride.size(); ++axis)
+      period.emplace_back(by.stride[axis] / std::gcd(by.stride[axis], by.dilation[axis]));
+    define("PERIOD", period, 1);
+  }
   const int_list zeros(by.before.size());
   k.define_flag("IS_PADDED",
                 by.transposed || by.overhangs || by.before != zeros || by.after != zeros);

@@ -32,7 +32,7 @@ interleave_channels(const materialize_op& op, const tensor::root_expr& y, const 
     return decline("its kernel prefers no other layout");
   if (y.fact<readers>(y).is_delivered)
     return decline("an output or a state has PyTorch's layout");
-  return x.apply(materialize_op{op.copies, stride, op.gathers_input, op.tile});
+  return x.apply(materialize_op{op.copies, stride, op.gathers_input, op.tile, op.halves});
 }
 
 inline tensor::rewrite_result gather_channels(const materialize_op& op, const tensor::root_expr& y,
@@ -51,7 +51,7 @@ inline tensor::rewrite_result gather_channels(const materialize_op& op, const te
     return decline("its input has the channels side by side");
   if (!is_texel_buffer(all.target, padded))
     return decline("the copy would take a storage binding, and fusion has given those out");
-  return x.apply(materialize_op{op.copies, op.interleave, true, op.tile});
+  return x.apply(materialize_op{op.copies, op.interleave, true, op.tile, op.halves});
 }
 
 } // namespace detail

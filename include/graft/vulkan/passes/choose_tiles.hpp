@@ -32,30 +32,54 @@ inline std::uint64_t shader_key(const tensor_graph& g, const fused_kernel& kerne
 /// one vec4 of them, so there the depth runs along the taps, and may span 7.
 inline tile_shape fit_depth(const tile& offered, const product_shape& shape) {
   const std::int64_t vectors = ceil_div(shape.inputs, 4).known().value_or(0);
-  const std::int64_t steps = vectors == 1 ? shape.taps : std::max<std::int64_t>(vectors, 1);
-  std::int64_t depth = vectors == 1 && offered.depth > 1 ? 7 : offered.depth;
+  const std::int64_t steps =
+      shape.steps_over_taps() ? shape.taps : std::max<std::int64_t>(vectors, 1);
+  std::int64_t depth = shape.steps_over_taps() && offered.depth > 1 ? 7 : offered.depth;
   while (steps % depth != 0)
     --depth;
-  return {offered.rows, offered.columns, depth, offered.shuffles};
+  return {offered.rows, offered.columns, depth, offered.shuffles, 1};
 }
 
-/// The tile that takes the least time, counting the rows and columns that it computes in vain, and
-/// the compiling of a shader that the program does not have yet.
+/// A tile for one product, and the time that it takes.
+struct tile_plan {
+  tile_shape tile;
+  double time;
+};
+
+/// It counts the rows and columns that the tile computes in vain, and the part of the device that
+/// stays idle. A small product splits its sums until it fills the device.
+inline tile_plan plan_tile(const profile& target, const product_shape& shape, const tile& offered) {
+  constexpr std::int64_t most_splits = 16, least_steps = 4;
+  tile_shape t = fit_depth(offered, shape);
+  const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
+  const auto columns = round_up(usual_size(shape.outputs), t.columns);
+  const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
+  const std::int64_t steps =
+      (shape.steps_over_taps() ? shape.taps : usual_size(ceil_div(shape.inputs, 4))) / t.depth;
+  const auto idleness = [&] {
+    const double invocations = sums * double(shape.phases * t.splits) / double(t.rows * t.columns);
+    return is_cpu(target) ? 1 : std::max(double(busy_invocations(target)) / invocations, 1.0);
+  };
+  while (!t.shuffles && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
+         t.splits < std::min(most_splits, target.workgroup))
+    t.splits *= 2;
+  const double terms =
+      double(shape.taps) * double(usual_size(shape.inputs)) + double(4 * (t.splits - 1));
+  return {t, offered.cost * sums * terms * idleness()};
+}
+
+/// The quickest, counting the compiling of a shader that the program does not have yet.
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
                             std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
   const auto time = [&](const tile& offered) {
-    const tile_shape t = fit_depth(offered, shape);
+    const auto [t, running] = plan_tile(target, shape, offered);
     if (t.shuffles && element == dtype::float64)
       return HUGE_VAL;
-    const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
-    const auto columns = round_up(usual_size(shape.outputs), t.columns);
-    const double sums = double(usual_size(shape.groups)) * double(rows) * double(columns);
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
-    return offered.cost * sums * double(shape.taps) * double(usual_size(shape.inputs)) +
-           (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
+    return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
   };
-  return fit_depth(*std::ranges::min_element(target.tiles, {}, time), shape);
+  return plan_tile(target, shape, *std::ranges::min_element(target.tiles, {}, time)).tile;
 }
 
 inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const materialize_op& op,
@@ -75,7 +99,7 @@ inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const mater
       best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element, used);
   if (std::ranges::count(used, best) == 0)
     used.push_back(best);
-  return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best});
+  return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best, op.halves});
 }
 
 } // namespace detail

@@ -5,8 +5,12 @@
 
 namespace graft::inline v0::vulkan {
 
-/// A pass option. Activations and sums stay float32 either way.
+/// A pass option. It changes neither activations nor sums.
 enum class weight_precision : std::uint8_t { fp32, fp16 };
+
+/// A pass option, for a profile with `float16`. Products compute in float16 where their weights are
+/// float16 too.
+enum class activation_precision : std::uint8_t { fp32, fp16 };
 
 namespace rules {
 

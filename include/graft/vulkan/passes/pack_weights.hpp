@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/passes/detail/centered_weights.hpp>
 #include <graft/vulkan/passes/rules.hpp>
+#include <graft/vulkan/profile.hpp>
 
 namespace graft::inline v0::vulkan {
 namespace detail {
@@ -17,7 +18,7 @@ inline rewrite_result keep_inputs_exact(const root_expr& y) {
   return make_weights(y.graph(), weights);
 }
 
-inline rewrite_result in_words(const root_expr& y) {
+inline rewrite_result in_words(const profile& target, const root_expr& y) {
   using namespace tensor::detail;
   const quantized_weights given = weights_of(y);
   const auto rows = is_byte(given.codes.element()) && given.codes.size() > small_constant
@@ -32,12 +33,14 @@ inline rewrite_result in_words(const root_expr& y) {
   const bool in_blocks = w.scales.size(1) > 1;
   if ((in_blocks && w.block[1] % 4 != 0) || !w.has_byte_zero_points())
     return decline("a block ends within a quad, or a zero point is no byte");
-  const dequantize_pack_op op{w.shape()[0],
-                              w.shape()[1],
-                              (w.block[1] + 3) / 4 * 4,
-                              w.bits,
-                              is_exact_in_float16(w.scales) ? 16 : 32,
-                              !w.is_symmetric()};
+  dequantize_pack_op op{w.shape()[0],
+                        w.shape()[1],
+                        (w.block[1] + 3) / 4 * 4,
+                        w.bits,
+                        is_exact_in_float16(w.scales) ? 16 : 32,
+                        !w.is_symmetric(),
+                        false};
+  op.streams = target.streams_weights && op.can_stream() && is_worth_streaming(op.rows, op.columns);
   const lazy_array words = lazy_array::derived_by(
       dtype::int32, {op.word_count()}, op, 0, {w.codes, w.scales, w.zero_points},
       [op](std::span<const array> parts) { return op.words_of(parts[0], parts[1], parts[2]); });

@@ -22,13 +22,10 @@ inline std::map<node_id, bool> sinks_in_place(const tensor_graph& g, bool is_met
 /// Whether the emitter can take the graph's kernels as they are.
 inline bool has_valid_kernels(const tensor_graph& g, bool is_method, const option_set& options) {
   const kernel_graph all = kernels_of(g, options);
-  const auto is_copy = [&](value v) {
-    return materialization_at(g, v) && materialization_at(g, v)->copies;
-  };
   for (const auto& [sink, in_place] : sinks_in_place(g, is_method))
     if (const value v = delivered_by(g, sink);
-        is_copy(v) ? g.use_count(v) > 1 || g.use_count(g.operand(sink, 0)) > 1
-                   : !in_place || !all.ends_kernel(v))
+        all.is_copy(v) ? g.use_count(v) > 1 || g.use_count(g.operand(sink, 0)) > 1
+                       : !in_place || !all.ends_kernel(v))
       return false;
   facts<tensor::domain> known(g, options);
   const auto is_valid = [&](node_id n) {
@@ -43,7 +40,8 @@ inline bool has_valid_kernels(const tensor_graph& g, bool is_method, const optio
     const fused_kernel kernel = all.kernel_at(n);
     const auto is_offered = [&, &chosen = kernel.choices.tile](const tile& t) {
       return t.rows == chosen->rows && t.columns == chosen->columns &&
-             t.shuffles == chosen->shuffles && chosen->depth > 0;
+             t.shuffles == chosen->shuffles && chosen->depth > 0 && chosen->splits > 0 &&
+             all.target.workgroup % chosen->splits == 0 && (chosen->splits == 1 || !t.shuffles);
     };
     const bool is_fused = std::ranges::count_if(kernel.nodes, [&](node_id member) {
                             return all.role_of(member) > fusion::view;
@@ -73,7 +71,7 @@ inline tensor_graph with_one_kernel_each(const tensor_graph& g, bool is_method,
   return convert(g, [&](conversion<tensor::domain>& c, node_id n) {
     if (in_place.contains(n) && !in_place.at(n)) {
       const value result = delivered_by(g, n);
-      const value copy = c.to.add(materialize_op{true, 1, false, {}}, c[result]);
+      const value copy = c.to.add(materialize_op::plain(true), c[result]);
       c.to.add(g.op(n), result == g.operand(n, 0) ? copy : c.to.add(download_op{}, copy));
       return;
     }
@@ -85,7 +83,7 @@ inline tensor_graph with_one_kernel_each(const tensor_graph& g, bool is_method,
         (below < most_views || g.is<download_op>(n)))
       views[index_of(n)] = below + 1;
     else
-      c.map(n, c.to.add(materialize_op{false, 1, false, {}}, made));
+      c.map(n, c.to.add(materialize_op::plain(), made));
   });
 }
 

@@ -42,7 +42,10 @@ inline std::int64_t rows_per_part(const tensor_type& type, const weight_limit& l
   const std::int64_t rows = type.size(0).fixed();
   const std::int64_t row =
       (type.count().fixed() / rows + 3) / 4 * 4 * std::int64_t(size_of(type.element));
-  const std::int64_t fitting = std::max<std::int64_t>(limit.bytes, 0) / row / 4 * 4;
+  const std::int64_t most = std::max<std::int64_t>(limit.bytes, 0) / row;
+  const std::int64_t tile =
+      most >= 4 * vulkan::detail::stream_blocks ? 4 * vulkan::detail::stream_blocks : 4;
+  const std::int64_t fitting = most / tile * tile;
   return rows > fitting ? fitting : 0;
 }
 

@@ -1,6 +1,7 @@
 // Choosing a Vulkan device, or borrowing the application's.
 #pragma once
 #include <graft/support/error.hpp>
+#include <graft/vulkan/runtime/device_info.hpp>
 #include <graft/vulkan/runtime/handle.hpp>
 
 #include <vulkan/vulkan_core.h>
@@ -15,19 +16,6 @@
 #include <vector>
 
 namespace graft::inline v0::vulkan {
-
-/// What a physical device is and can do.
-struct device_info {
-  VkPhysicalDeviceProperties properties{};
-  bool float64 = false;
-  std::uint32_t subgroup_size = 1;
-  /// Whether compute shaders may shuffle within a subgroup.
-  bool shuffles = false;
-  std::optional<std::uint32_t> compute_family;
-
-  std::string_view name() const { return properties.deviceName; }
-  bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
-};
 
 struct device_options {
   /// A position in `devices()`, or part of a name in any case. Empty picks the best device.
@@ -45,6 +33,12 @@ struct borrowed_device {
   std::uint32_t queue_family = 0;
   /// Whether the device was created with `shaderFloat64`.
   bool float64 = false;
+  /// Whether it has VK_KHR_shader_float_controls or Vulkan 1.2. Without that, a GPU may ignore NaN.
+  bool float_controls = false;
+  /// Whether it was created with `shaderFloat16` and `storageBuffer16BitAccess`.
+  bool float16 = false;
+  /// Whether it was created with `shaderIntegerDotProduct`.
+  bool integer_dot_product = false;
 };
 
 namespace detail {
@@ -61,56 +55,25 @@ inline owned_instance open_instance() {
   application.apiVersion = VK_API_VERSION_1_1;
   auto info = blank<VkInstanceCreateInfo>(VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO);
   info.pApplicationInfo = &application;
+  // The loader hides drivers that are layered over another API, such as MoltenVK, unless asked.
+  const char* portability = VK_KHR_PORTABILITY_ENUMERATION_EXTENSION_NAME;
+  const auto list = [](std::uint32_t* count, VkExtensionProperties* to) {
+    check(vkEnumerateInstanceExtensionProperties(nullptr, count, to), "start Vulkan");
+  };
+  if (extension_list{listed_by<VkExtensionProperties>(list)}.has(portability)) {
+    info.flags = VK_INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR;
+    info.enabledExtensionCount = 1;
+    info.ppEnabledExtensionNames = &portability;
+  }
   VkInstance instance = VK_NULL_HANDLE;
   check(vkCreateInstance(&info, nullptr, &instance), "start Vulkan");
   return owned_instance(instance);
 }
 
 inline std::vector<VkPhysicalDevice> physical_devices(VkInstance instance) {
-  std::uint32_t count = 0;
-  check(vkEnumeratePhysicalDevices(instance, &count, nullptr), "list the Vulkan devices");
-  std::vector<VkPhysicalDevice> all(count);
-  check(vkEnumeratePhysicalDevices(instance, &count, all.data()), "list the Vulkan devices");
-  all.resize(count);
-  return all;
-}
-
-inline void describe_subgroups(VkPhysicalDevice physical, device_info& info) {
-  auto subgroups = blank<VkPhysicalDeviceSubgroupProperties>(
-      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_PROPERTIES);
-  auto all = blank<VkPhysicalDeviceProperties2>(VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2);
-  all.pNext = &subgroups;
-  vkGetPhysicalDeviceProperties2(physical, &all);
-  info.subgroup_size = subgroups.subgroupSize;
-  info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
-                  (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
-}
-
-inline device_info describe(VkPhysicalDevice physical) {
-  device_info info;
-  vkGetPhysicalDeviceProperties(physical, &info.properties);
-  if (info.properties.apiVersion >= VK_API_VERSION_1_1)
-    describe_subgroups(physical, info);
-  VkPhysicalDeviceFeatures features{};
-  vkGetPhysicalDeviceFeatures(physical, &features);
-  info.float64 = features.shaderFloat64 != VK_FALSE;
-
-  std::uint32_t count = 0;
-  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, nullptr);
-  std::vector<VkQueueFamilyProperties> families(count);
-  vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families.data());
-  for (std::uint32_t family = 0; family < count && !info.compute_family; ++family)
-    if ((families[family].queueFlags & VK_QUEUE_COMPUTE_BIT) != 0)
-      info.compute_family = family;
-  return info;
-}
-
-inline std::vector<device_info> describe(const std::vector<VkPhysicalDevice>& physical) {
-  std::vector<device_info> all;
-  all.reserve(physical.size());
-  for (VkPhysicalDevice each : physical)
-    all.push_back(describe(each));
-  return all;
+  return listed_by<VkPhysicalDevice>([&](std::uint32_t* count, VkPhysicalDevice* to) {
+    check(vkEnumeratePhysicalDevices(instance, count, to), "list the Vulkan devices");
+  });
 }
 
 inline int preference(const device_info& info) {
@@ -170,8 +133,32 @@ inline borrowed_device open_device(VkPhysicalDevice physical, const device_info&
   request.pQueueCreateInfos = &queue;
   request.pEnabledFeatures = &features;
 
-  borrowed_device opened{
-      .physical = physical, .queue_family = queue.queueFamilyIndex, .float64 = info.float64};
+  optional_features wanted;
+  std::vector<const char*> extensions;
+  if (const char* subset = "VK_KHR_portability_subset"; extensions_of(physical).has(subset))
+    extensions.push_back(subset);
+  if (!info.ieee_widths.empty())
+    extensions.push_back(VK_KHR_SHADER_FLOAT_CONTROLS_EXTENSION_NAME);
+  if (info.float16) {
+    extensions.push_back(VK_KHR_SHADER_FLOAT16_INT8_EXTENSION_NAME);
+    wanted.storage.storageBuffer16BitAccess = wanted.arithmetic.shaderFloat16 = VK_TRUE;
+    chain(request, wanted.storage);
+    chain(request, wanted.arithmetic);
+  }
+  if (info.integer_dot_product) {
+    extensions.push_back(VK_KHR_SHADER_INTEGER_DOT_PRODUCT_EXTENSION_NAME);
+    wanted.dots.shaderIntegerDotProduct = VK_TRUE;
+    chain(request, wanted.dots);
+  }
+  request.enabledExtensionCount = static_cast<std::uint32_t>(extensions.size());
+  request.ppEnabledExtensionNames = extensions.data();
+
+  borrowed_device opened{.physical = physical,
+                         .queue_family = queue.queueFamilyIndex,
+                         .float64 = info.float64,
+                         .float_controls = !info.ieee_widths.empty(),
+                         .float16 = info.float16,
+                         .integer_dot_product = info.integer_dot_product};
   check(vkCreateDevice(physical, &request, nullptr, &opened.device), message("open ", info.name()));
   vkGetDeviceQueue(opened.device, opened.queue_family, 0, &opened.queue);
   return opened;
@@ -243,6 +230,10 @@ private:
     state_->handles = handles;
     state_->info = detail::describe(handles.physical);
     state_->info.float64 = handles.float64;
+    state_->info.float16 = handles.float16;
+    state_->info.integer_dot_product = handles.integer_dot_product;
+    if (!handles.float_controls)
+      state_->info.ieee_widths.clear();
     state_->force_staging = force_staging;
     vkGetPhysicalDeviceMemoryProperties(handles.physical, &state_->memory);
   }

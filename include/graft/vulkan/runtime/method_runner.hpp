@@ -1,7 +1,7 @@
 // Runs one method: gives its buffers memory, and keeps its commands until sizes or buffers change.
 #pragma once
 #include <graft/support/size_bindings.hpp>
-#include <graft/vulkan/runtime/buffer.hpp>
+#include <graft/vulkan/runtime/arena.hpp>
 #include <graft/vulkan/runtime/memory_plan.hpp>
 #include <graft/vulkan/runtime/program.hpp>
 #include <graft/vulkan/runtime/recording.hpp>
@@ -28,6 +28,7 @@ struct method_statistics {
   std::uint64_t peak_live_bytes = 0;
   /// For each of the method's dispatches, if timings were asked for. A loop counts under its first.
   std::vector<double> milliseconds;
+  std::size_t submissions = 0;
 };
 
 namespace detail {
@@ -52,9 +53,9 @@ public:
   /// Gets ready to run. `borrowed` has the caller's inputs and then outputs, if the caller has
   /// them.
   void prepare(const size_bindings& sizes, const std::vector<device_range>& borrowed) {
-    if (recording_ && sizes == sizes_ && borrowed == borrowed_)
+    if (is_recorded_ && sizes == sizes_ && borrowed == borrowed_)
       return;
-    recording_.reset();
+    is_recorded_ = false;
     sizes_ = sizes;
     borrowed_ = borrowed;
     place_buffers();
@@ -65,7 +66,9 @@ public:
   std::byte* host_memory(std::uint32_t buffer) const { return host_[buffer]; }
 
   void run() {
+    staging_.flush();
     recording_->commands().submit_and_wait();
+    staging_.invalidate();
     ++statistics_.runs;
     statistics_.milliseconds = recording_->milliseconds();
     for (std::uint32_t buffer = 0; buffer < method_->buffers.size(); ++buffer)
@@ -85,6 +88,12 @@ private:
     return what != role::scratch && what != role::stored && !is_borrowed(what);
   }
 
+  /// The host would read slowly from where the device computes, unless that memory is cached.
+  bool is_staged(role what) const {
+    return reaches_host(what) &&
+           (loaded_->on.stages() || (what != role::input && !activations_.is_cached()));
+  }
+
   std::uint64_t bytes_of(const gvk::buffer& buffer) const {
     const std::int64_t bytes = count_of(buffer.bytes, sizes_);
     expect_within(loaded_->on.info(), static_cast<std::uint64_t>(bytes), block_bytes,
@@ -92,32 +101,48 @@ private:
     return bound_bytes(static_cast<std::uint64_t>(bytes));
   }
 
-  /// Memory only grows, so that sizes which vary from run to run soon stop allocating.
-  void reserve(arena& memory, std::uint64_t bytes, device_buffer::access reach) const {
+  /// Memory only grows, and ahead of need, so that sizes which grow from run to run seldom
+  /// allocate.
+  void reserve(arena& memory, std::uint64_t bytes, std::vector<lifetime> needs,
+               memory_use use) const {
+    /// A method that never needs more than this gets all of it at once.
+    constexpr std::uint64_t modest_bytes = std::uint64_t{64} << 20;
     if (memory.bytes() >= bytes)
       return;
     // A driver may grant block after block, far beyond the memory that it has.
-    expect_within(loaded_->on.info(), bytes, heap_bytes(loaded_->on), "bytes of activations");
+    const std::uint64_t available = heap_bytes(loaded_->on);
+    expect_within(loaded_->on.info(), bytes, available, "bytes of activations");
+    for (std::size_t i = 0; i < needs.size(); ++i)
+      if (const std::int64_t high = method_->buffers[i].bytes.range().high; needs[i].bytes != 0)
+        needs[i].bytes = bound_bytes(std::clamp<std::int64_t>(high, 0, block_bytes));
+    const std::uint64_t most = plan_memory(needs).bytes;
+    const std::uint64_t ample =
+        most <= modest_bytes ? most : std::min({most, 2 * memory.bytes(), available / 2});
     memory = {};
-    memory = arena(loaded_->on, bytes, reach);
+    try {
+      memory = arena(loaded_->on, std::max(bytes, ample), use);
+    } catch (const error&) {
+      if (ample <= bytes)
+        throw;
+      memory = arena(loaded_->on, bytes, use);
+    }
   }
 
   void place_buffers() {
-    const device& on = loaded_->on;
     const std::vector<gvk::buffer>& buffers = method_->buffers;
     std::vector<lifetime> on_device(buffers.size());
-    std::vector<lifetime> staged(buffers.size());
-    for (std::size_t i = 0; i < buffers.size(); ++i) {
-      const gvk::buffer& buffer = buffers[i];
-      if (buffer.role != role::stored && !is_borrowed(buffer.role))
-        on_device[i] = {bytes_of(buffer), buffer.first, buffer.last};
-      if (on.stages() && reaches_host(buffer.role))
-        staged[i].bytes = on_device[i].bytes;
-    }
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      if (const gvk::buffer& each = buffers[i];
+          each.role != role::stored && !is_borrowed(each.role))
+        on_device[i] = {bytes_of(each), each.first, each.last};
     const memory_plan plan = plan_memory(on_device);
+    reserve(activations_, plan.bytes, on_device, tensor_memory(loaded_->on));
+
+    std::vector<lifetime> staged(buffers.size());
+    for (std::size_t i = 0; i < buffers.size(); ++i)
+      staged[i].bytes = is_staged(buffers[i].role) ? on_device[i].bytes : 0;
     const memory_plan staging_plan = plan_memory(staged);
-    reserve(activations_, plan.bytes, tensor_access(on));
-    reserve(staging_, staging_plan.bytes, device_buffer::access::host_too);
+    reserve(staging_, staging_plan.bytes, staged, memory_use::staging);
     statistics_.activation_bytes = plan.bytes;
     statistics_.peak_live_bytes = peak_live_bytes(on_device);
 
@@ -142,9 +167,15 @@ private:
           borrowed_[i];
   }
 
+  bound_method bound() const {
+    return {loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+  }
+
   void record() {
-    auto made = std::make_unique<recording>(loaded_->on, loaded_->timed);
-    command_list& commands = made->commands();
+    if (!recording_)
+      recording_ = std::make_unique<recording>(loaded_->on, loaded_->timed);
+    recording_->start(bound());
+    command_list& commands = recording_->commands();
     const std::vector<gvk::buffer>& buffers = method_->buffers;
     for (std::size_t i = 0; i < buffers.size(); ++i) {
       if (buffers[i].role == role::status)
@@ -152,16 +183,28 @@ private:
       else if (buffers[i].role == role::input && staged_[i].bytes != 0)
         commands.copy(staged_[i], ranges_[i]);
     }
-    made->record_dispatches({loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_});
+    recording_->record_dispatches(bound(), false);
     for (std::size_t i = 0; i < buffers.size(); ++i)
       if (buffers[i].role != role::input && staged_[i].bytes != 0)
         commands.copy(ranges_[i], staged_[i]);
     commands.finish();
 
     ++statistics_.recordings;
-    statistics_.dispatches = made->dispatches();
+    statistics_.dispatches = recording_->dispatches();
     statistics_.barriers = commands.barriers();
-    recording_ = std::move(made);
+    statistics_.submissions = commands.submissions();
+    is_recorded_ = true;
+  }
+
+  /// Takes back what a failed run has written into its state.
+  void roll_back() const {
+    if (std::ranges::none_of(method_->dispatches, &gvk::dispatch::rolls_back))
+      return;
+    recording undoing(loaded_->on, false);
+    undoing.start(bound());
+    undoing.record_dispatches(bound(), true);
+    undoing.commands().finish();
+    undoing.commands().submit_and_wait();
   }
 
   void check_status(const std::byte* status) const {
@@ -171,6 +214,7 @@ private:
     std::memcpy(&culprit, status + 8, sizeof culprit);
     if (number == 0)
       return;
+    roll_back();
     require(number <= method_->dispatches.size(), "an unknown dispatch reported a failure");
     const gvk::dispatch& dispatch = method_->dispatches[number - 1];
     fail(dispatch.label, ": ", dispatch.failure, " (got ", culprit, ')');
@@ -187,6 +231,7 @@ private:
   std::vector<device_range> staged_;
   std::vector<std::byte*> host_;
   std::unique_ptr<recording> recording_;
+  bool is_recorded_ = false;
   method_statistics statistics_;
 };
 

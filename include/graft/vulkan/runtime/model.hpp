@@ -24,9 +24,9 @@ struct load_options {
   bool timings = false;
 };
 
-/// Weights, state and pipelines on a device. One thread at a time may use a model. A run is one
-/// submission, which has finished when `run` returns. An empty method name means `forward`, or the
-/// only method, and an unknown one fails. Loading fails as `gvk::decode` does, or if the device
+/// Weights, state and pipelines on a device. One thread at a time may use a model. A run has
+/// finished when `run` returns. An empty method name means `forward`, or the only method, and an
+/// unknown one fails. Loading fails as `gvk::decode` does, or if the device
 /// lacks a feature or memory. A run fails if the inputs do not suit the method, the sizes pass the
 /// device's limits, or a dispatch reports an error; it then leaves the state as it was.
 class model {
@@ -139,8 +139,7 @@ private:
     detail::weights stored(on, file, source);
     std::vector<detail::compute_pipeline> pipelines(file.contents.shaders.size());
     detail::for_each_shader(pipelines.size(), [&](std::size_t i) {
-      pipelines[i] = detail::make_pipeline(on.handles().device, file.contents.shaders[i],
-                                           options.pipeline_cache);
+      pipelines[i] = detail::make_pipeline(on, file.contents.shaders[i], options.pipeline_cache);
     });
     loaded_ = std::make_unique<detail::loaded_program>(detail::loaded_program{
         on, std::move(file.contents), std::move(pipelines), std::move(stored), options.timings});

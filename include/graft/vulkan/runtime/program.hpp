@@ -20,14 +20,22 @@ inline constexpr std::uint32_t oldest_version = 1;
 
 /// The device has `shaderFloat64` enabled.
 inline constexpr std::string_view float64_feature = "shaderFloat64";
-/// Subgroups have exactly eight invocations, and compute shaders may shuffle within them.
+/// The device has `shaderFloat16` and `storageBuffer16BitAccess` enabled.
+inline constexpr std::string_view float16_feature = "shaderFloat16";
+inline constexpr std::string_view dot_product_feature = "shaderIntegerDotProduct";
+/// It is a CPU whose subgroups have exactly eight invocations, which may shuffle.
 inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
+/// With a number after it: subgroups have at least so many invocations, which may shuffle.
+inline constexpr std::string_view shuffle_span_feature = "subgroupShuffleAcross";
 
 enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
   texels, ///< A uniform texel buffer of four 32-bit words a texel.
+  halves, ///< A uniform texel buffer of four float16 a texel. Since version 2.
 };
+
+constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
 
 struct shader {
   std::string name;
@@ -92,10 +100,14 @@ struct dispatch {
   size_expr loop_steps;
   /// What went wrong if this dispatch reports to the status buffer.
   std::string failure;
+  /// About how many multiply-adds it takes, or 0 if they are few or not known.
+  size_expr work{};
+  /// Whether it does nothing unless the run has failed, and then restores state.
+  bool rolls_back = false;
 
   static auto fields(auto& self) {
     return std::tie(self.label, self.shader, self.buffers, self.parameters, self.groups,
-                    self.indirect, self.loop_steps, self.failure);
+                    self.indirect, self.loop_steps, self.failure, self.work, self.rolls_back);
   }
 };
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstdint>
 #include <limits>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -44,26 +45,36 @@ public:
     return clock_ ? clock_->laps() : std::vector<double>();
   }
 
-  void record_dispatches(const bound_method& bound) {
+  /// Forgets the commands, and keeps their pools for the next.
+  void start(const bound_method& bound) {
     check_loops(bound);
-    make_pool(bound);
-    if (timed_)
-      clock_.emplace(device_, commands_.prepare({}), bound.method.dispatches.size());
-    views_.resize(bound.ranges.size());
+    commands_.start();
+    if (pool_.get() == VK_NULL_HANDLE)
+      make_pool(bound);
+    check(vkResetDescriptorPool(handle(), pool_.get(), 0), "reset a descriptor pool");
+    views_.clear();
+    dispatches_ = 0;
+  }
+
+  /// Either those that roll back, or all the others.
+  void record_dispatches(const bound_method& bound, bool rolls_back) {
     const gvk::method& method = bound.method;
+    if (timed_)
+      clock_.emplace(device_, commands_.current(), method.dispatches.size());
     auto loop = method.loops.begin();
     for (std::uint32_t first = 0; first < method.dispatches.size();) {
       const gvk::loop stretch =
           loop != method.loops.end() && loop->first == first ? *loop++ : gvk::loop{first, first, 1};
       std::vector<step> steps;
       for (; first <= stretch.last; ++first)
-        steps.push_back(prepare(bound, first));
+        if (method.dispatches[first].rolls_back == rolls_back)
+          steps.push_back(prepare(bound, first));
       const std::int64_t count = count_of(stretch.count, bound.sizes);
       for (std::uint32_t iteration = 0; iteration < count; ++iteration)
         for (step& each : steps)
           record(each, iteration);
-      for (std::size_t i = 0; clock_ && i < steps.size(); ++i)
-        clock_->lap();
+      for (std::uint32_t i = stretch.first; clock_ && i <= stretch.last; ++i)
+        clock_->lap(commands_.current());
     }
   }
 
@@ -77,6 +88,7 @@ private:
     std::array<std::uint32_t, push_words> pushed{};
     std::array<std::uint32_t, 3> groups{};
     device_range indirect;
+    std::int64_t work = 0;
     std::vector<memory_access> accesses;
   };
 
@@ -101,7 +113,7 @@ private:
         {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1}, {VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, 1}}};
     for (const gvk::dispatch& dispatch : bound.method.dispatches)
       for (const gvk::binding_kind kind : bound.program.shaders[dispatch.shader].bindings)
-        ++sizes[kind == gvk::binding_kind::texels ? 1 : 0].descriptorCount;
+        ++sizes[is_texel_buffer(kind) ? 1 : 0].descriptorCount;
     auto info = blank<VkDescriptorPoolCreateInfo>(VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO);
     info.maxSets = static_cast<std::uint32_t>(bound.method.dispatches.size() + 1);
     info.poolSizeCount = sizes.size();
@@ -116,6 +128,7 @@ private:
       step made;
       made.pipeline = &bound.pipelines[dispatch.shader];
       made.pushed[1] = position + 1;
+      made.work = count_of(dispatch.work, bound.sizes);
       for (std::size_t i = 0; i < dispatch.parameters.size(); ++i)
         made.pushed[2 + i] = shader_word(dispatch.parameters[i], bound.sizes);
       for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -149,8 +162,8 @@ private:
 
       const VkDescriptorBufferInfo storage{range.buffer, range.offset, range.bytes};
       VkBufferView texels = VK_NULL_HANDLE;
-      if (kinds[binding] == gvk::binding_kind::texels)
-        texels = view(buffer, range);
+      if (is_texel_buffer(kinds[binding]))
+        texels = view(buffer, range, kinds[binding] == gvk::binding_kind::halves);
       else
         expect_within(device_.info(), range.bytes, limits().maxStorageBufferRange,
                       "bytes in one tensor");
@@ -169,19 +182,19 @@ private:
     }
   }
 
-  VkBufferView view(std::uint32_t buffer, const device_range& range) {
-    if (views_[buffer].get() == VK_NULL_HANDLE) {
-      expect_within(device_.info(), range.bytes / 16, limits().maxTexelBufferElements,
-                    "texels in one buffer");
+  VkBufferView view(std::uint32_t buffer, const device_range& range, bool of_halves) {
+    owned<VkBufferView>& known = views_[{buffer, of_halves}];
+    if (known.get() == VK_NULL_HANDLE) {
+      expect_within(device_.info(), range.bytes / (of_halves ? 8 : 16),
+                    limits().maxTexelBufferElements, "texels in one buffer");
       auto info = blank<VkBufferViewCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO);
       info.buffer = range.buffer;
-      info.format = VK_FORMAT_R32G32B32A32_UINT;
+      info.format = of_halves ? VK_FORMAT_R16G16B16A16_SFLOAT : VK_FORMAT_R32G32B32A32_UINT;
       info.offset = range.offset;
       info.range = range.bytes;
-      views_[buffer] =
-          create(handle(), info, vkCreateBufferView, vkDestroyBufferView, "make a buffer view");
+      known = create(handle(), info, vkCreateBufferView, vkDestroyBufferView, "make a buffer view");
     }
-    return views_[buffer].get();
+    return known.get();
   }
 
   void record(step& next, std::uint32_t iteration) {
@@ -189,14 +202,16 @@ private:
     if (x == 0 || y == 0 || z == 0)
       return;
     next.pushed[0] = iteration;
-    VkCommandBuffer commands = commands_.prepare(next.accesses);
+    const bool is_indirect = next.indirect.buffer != VK_NULL_HANDLE;
+    VkCommandBuffer commands = commands_.prepare(compute_stage | (is_indirect ? indirect_stage : 0),
+                                                 next.accesses, next.work);
     VkPipelineLayout layout = next.pipeline->layout.get();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, next.pipeline->pipeline.get());
     vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, layout, 0, 1, &next.set, 0,
                             nullptr);
     vkCmdPushConstants(commands, layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof next.pushed,
                        next.pushed.data());
-    if (next.indirect.buffer != VK_NULL_HANDLE)
+    if (is_indirect)
       vkCmdDispatchIndirect(commands, next.indirect.buffer, next.indirect.offset);
     else
       vkCmdDispatch(commands, x, y, z);
@@ -205,7 +220,7 @@ private:
 
   device device_;
   owned<VkDescriptorPool> pool_;
-  std::vector<owned<VkBufferView>> views_;
+  std::map<std::pair<std::uint32_t, bool>, owned<VkBufferView>> views_;
   command_list commands_;
   bool timed_;
   std::optional<stopwatch> clock_;

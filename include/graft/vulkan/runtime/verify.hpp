@@ -23,7 +23,7 @@ inline void verify_shader(const gvk::shader& shader) {
   constexpr std::uint32_t spirv_magic = 0x07230203;
   require(shader.spirv.size() > 5 && shader.spirv[0] == spirv_magic, "a shader is not SPIR-V");
   for (const gvk::binding_kind kind : shader.bindings)
-    require(kind <= gvk::binding_kind::texels, "a binding is of no known kind");
+    require(kind <= gvk::binding_kind::halves, "a binding is of no known kind");
   // Without a write there is no barrier, and a loop's accesses would pile up.
   require(std::ranges::count(shader.bindings, gvk::binding_kind::write) != 0,
           "a shader writes nothing");

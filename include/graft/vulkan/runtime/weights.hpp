@@ -1,7 +1,7 @@
 // The stored tensors of a program, on the device.
 #pragma once
 #include <graft/support/mapped_file.hpp>
-#include <graft/vulkan/runtime/buffer.hpp>
+#include <graft/vulkan/runtime/arena.hpp>
 #include <graft/vulkan/runtime/commands.hpp>
 #include <graft/vulkan/runtime/file.hpp>
 
@@ -32,8 +32,10 @@ public:
       const auto room = staging_->mapped().subspan(used_);
       const std::size_t length = std::min(bytes.size(), room.size());
       std::copy_n(bytes.begin(), length, room.begin());
-      if (!commands_)
+      if (!commands_) {
         commands_ = std::make_unique<command_list>(device_);
+        commands_->start();
+      }
       commands_->copy({staging_->range().buffer, used_, length}, target_.range(offset, length));
       bytes = bytes.subspan(length);
       offset += length;
@@ -80,7 +82,7 @@ public:
       places_.push_back({next_offset(end, bytes), bytes});
       end = places_.back().offset + bytes;
     }
-    memory_ = arena(on, end, tensor_access(on));
+    memory_ = arena(on, end, tensor_memory(on));
 
     uploader upload(on, memory_);
     for (std::size_t i = 0; i < places_.size(); ++i) {

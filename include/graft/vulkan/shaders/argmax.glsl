@@ -2,6 +2,9 @@
 // @uses shared_rows
 // @param SCALAR precedes read_x write_y
 
+#undef EXCHANGED
+#define EXCHANGED(mine, lanes) Candidate(subgroupShuffleXor(mine.x, lanes), subgroupShuffleXor(mine.i, lanes))
+
 Candidate better(Candidate a, Candidate b) {
   if (precedes(b.x, b.i, a.x, a.i)) return b;
   return a;

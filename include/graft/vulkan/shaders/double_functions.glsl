@@ -10,6 +10,8 @@ bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
 
 double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
 
+double upper_half(double x) { return packDouble2x32(unpackDouble2x32(x) & uvec2(0xf8000000u, ~0u)); }
+
 // Without AVX-512, Mesa's CPU driver takes roundEven(1.5lf) for 1.
 double round_to_even(double x) {
   precise double below = floor(abs(x)), rest = abs(x) - below;

@@ -19,6 +19,9 @@ inline constexpr std::string_view argmax_parameters[]{"SCALAR", "precedes", "rea
 inline constexpr file argmax{"argmax.glsl", argmax_parameters, R"glsl(
 // The position of the best element of each row.
 
+#undef EXCHANGED
+#define EXCHANGED(mine, lanes) Candidate(subgroupShuffleXor(mine.x, lanes), subgroupShuffleXor(mine.i, lanes))
+
 Candidate better(Candidate a, Candidate b) {
   if (precedes(b.x, b.i, a.x, a.i)) return b;
   return a;
@@ -32,48 +35,142 @@ void run(int id) {
 }
 )glsl"};
 
-inline constexpr std::string_view attention_parameters[]{"SCALAR", "VEC4", "read_q", "read_k", "read_v", "write_y", "SCALE", "IS_CAUSAL", "SHUFFLES", "QUERIES", "KEYS", "ROWS", "KEY_VEC4S", "VALUE_VEC4S", "MASKED", "LOWEST"};
+inline constexpr std::string_view attention_parameters[]{"SCALAR", "VEC4", "read_q", "read_k", "read_v", "SCALE", "IS_CAUSAL", "HEADS", "SHARING", "QUERIES", "KEYS", "KEY_VEC4S", "VALUE_VEC4S", "LANES", "SHUFFLES", "TEAMS", "TILE_ROWS", "ROW_TILES", "TILE_KEYS", "SPLITS", "IS_SPLIT", "ROUNDS", "MASK", "LOWEST"};
 inline constexpr file attention{"attention.glsl", attention_parameters, R"glsl(
-// Attention, with the softmax kept up to date key by key. An invocation takes one query.
+// Attention, with the softmax kept up to date block by block, so that no scores are stored.
 
-#if SHUFFLES
-// Eight queries of one head go through the keys in step. Each fetches an eighth, for all of them.
-#define LAST_ROW(row) (row | 7)
-#define FETCH(to, read, quads)                                                          \
-  UNROLL(part, (quads + 7) / 8) {                                                       \
-    VEC4 mine = read(head, key, min(8 * part + int(gl_SubgroupInvocationID), quads - 1)); \
-    UNROLL(e, min(8, quads - 8 * part)) to[8 * part + e] = subgroupShuffle(mine, e);    \
-  }
+// For the scores, each lane takes keys of its own. For the sums, each takes a part of the head.
+#define LANE (int(gl_LocalInvocationID.x) % LANES)
+#define BLOCK (LANES * TILE_KEYS)
+#define OWN_VEC4S ((VALUE_VEC4S + LANES - 1) / LANES)
+#define EACH_SCORE UNROLL(m, TILE_ROWS) UNROLL(n, TILE_KEYS)
+#define USES_BARRIERS (LANES > 1 && SHUFFLES == 0)
+
+int head, query_head[TILE_ROWS], query[TILE_ROWS];
+SCALAR score[TILE_ROWS][TILE_KEYS], top[TILE_ROWS], total[TILE_ROWS];
+VEC4 sum[TILE_ROWS][OWN_VEC4S];
+
+SCALAR add(SCALAR a, SCALAR b) { return a + b; }
+
+#if USES_BARRIERS
+shared SCALAR of_rows[TILE_ROWS][WORKGROUP], weights[TILE_ROWS][TILE_KEYS][WORKGROUP];
+#define FIRST_LANE (int(gl_LocalInvocationID.x) - LANE)
+#define MERGE_TEAM(mine, merge)                                                               \
+  UNROLL(m, TILE_ROWS) of_rows[m][gl_LocalInvocationID.x] = mine[m];                          \
+  barrier();                                                                                  \
+  UNROLL(m, TILE_ROWS) mine[m] = of_rows[m][FIRST_LANE];                                      \
+  [[dont_unroll]] for (int lane = 1; lane < LANES; ++lane)                                    \
+    UNROLL(m, TILE_ROWS) mine[m] = merge(mine[m], of_rows[m][FIRST_LANE + lane]);
+#define SHARE_WEIGHTS                                                                         \
+  EACH_SCORE weights[m][n][gl_LocalInvocationID.x] = score[m][n];                             \
+  barrier();
+#define WEIGHT(m, n, lane) weights[m][n][FIRST_LANE + lane]
+#elif SHUFFLES
+#define MERGE_TEAM(mine, merge)                                                               \
+  UNROLL(level, findMSB(LANES)) UNROLL(m, TILE_ROWS)                                          \
+    mine[m] = merge(mine[m], subgroupShuffleXor(mine[m], 1 << level));
+#define SHARE_WEIGHTS
+#define WEIGHT(m, n, lane) subgroupShuffle(score[m][n], gl_SubgroupInvocationID - LANE + lane)
 #else
-#define LAST_ROW(row) row
-#define FETCH(to, read, quads) UNROLL(e, quads) to[e] = read(head, key, e);
+#define MERGE_TEAM(mine, merge)
+#define SHARE_WEIGHTS
+#define WEIGHT(m, n, lane) score[m][n]
 #endif
 
-void run(int id) {
-  int head = id / ROWS, row = min(id % ROWS, QUERIES - 1);
-  VEC4 q[KEY_VEC4S], k[KEY_VEC4S], v[VALUE_VEC4S], sum[VALUE_VEC4S];
-  UNROLL(e, KEY_VEC4S) q[e] = read_q(head, row, e);
-  UNROLL(e, VALUE_VEC4S) sum[e] = VEC4(0);
-
-  // The lowest finite number, so that leading keys with a score of -inf get a weight of 0.
-  SCALAR top = LOWEST, total = 0.0;
-  for (int key = 0; key < (IS_CAUSAL == 1 ? min(KEYS, LAST_ROW(row) + 1) : KEYS); ++key) {
-    VEC4 products = VEC4(0);
-    FETCH(k, read_k, KEY_VEC4S)
-    UNROLL(e, KEY_VEC4S) products += q[e] * k[e];
-    SCALAR product = products.x + products.y + products.z + products.w;
-    bool is_hidden = IS_CAUSAL == 1 && SHUFFLES == 1 && key > row;
-    SCALAR score = mix(MASKED(product * SCALE, head, row, key), SCALAR(-infinity()), is_hidden);
-    bool is_top = score > top;
-    SCALAR ratio = exponential(is_top ? top - score : score - top);
-    SCALAR kept = is_top ? ratio : SCALAR(1), weight = is_top ? SCALAR(1) : ratio;
-    top = is_top ? score : top;
-    total = total * kept + weight;
-    FETCH(v, read_v, VALUE_VEC4S)
-    UNROLL(e, VALUE_VEC4S) sum[e] = sum[e] * kept + weight * mix(v[e], VEC4(0), bvec4(is_hidden));
+// Keys that the mask hides, such as the empty part of a cache, are not read. A mask of the lowest
+// finite number hides them too, but only beside a key that it leaves alone.
+void find_scores(int first) {
+  bool is_needed = false;
+  EACH_SCORE {
+    int key = first + n * LANES + LANE;
+    SCALAR mask = MASK(query_head[m], query[m], min(key, KEYS - 1));
+    bool is_hidden = mask < (MASK(query_head[m], query[m], 0) > -1e20 ? SCALAR(-1e30) : LOWEST);
+    is_hidden = is_hidden || key >= KEYS || (IS_CAUSAL == 1 && key > query[m]);
+    score[m][n] = is_hidden ? -infinity() : mask;
+    is_needed = is_needed || !is_hidden;
   }
-  if (id % ROWS >= QUERIES) return;
-  UNROLL(e, VALUE_VEC4S) write_y(head, row, e, total == 0.0 ? VEC4(0) : sum[e] / total);
+  SCALAR product[TILE_ROWS][TILE_KEYS];
+  EACH_SCORE product[m][n] = 0.0;
+  [[dont_unroll]] for (int e = 0; e < (is_needed ? KEY_VEC4S : 0); ++e) {
+    VEC4 q[TILE_ROWS], k[TILE_KEYS];
+    UNROLL(m, TILE_ROWS) q[m] = read_q(query_head[m], query[m], e);
+    UNROLL(n, TILE_KEYS) k[n] = read_k(head, min(first + n * LANES + LANE, KEYS - 1), e);
+    UNROLL(c, 4) EACH_SCORE product[m][n] += q[m][c] * k[n][c];
+  }
+  EACH_SCORE score[m][n] += score[m][n] == -infinity() ? SCALAR(0) : product[m][n] * SCALE;
+}
+
+// Turns the scores into weights under a new top. Says whether any of the team's has a weight.
+bool weigh_scores() {
+  SCALAR best[TILE_ROWS];
+  UNROLL(m, TILE_ROWS) best[m] = -infinity();
+  EACH_SCORE best[m] = maximum(best[m], score[m][n]);
+  MERGE_TEAM(best, maximum)
+  bool counts = false;
+  UNROLL(m, TILE_ROWS) {
+    counts = counts || best[m] != -infinity() || is_nan(best[m]);
+    best[m] = maximum(best[m], top[m]);
+    SCALAR kept = exponential(top[m] - best[m]);
+    top[m] = best[m];
+    total[m] *= kept;
+    UNROLL(e, OWN_VEC4S) sum[m][e] *= kept;
+    UNROLL(n, TILE_KEYS) total[m] += score[m][n] = exponential(score[m][n] - top[m]);
+  }
+  SHARE_WEIGHTS
+  return counts;
+}
+
+void add_values(int first, int lanes) {
+  [[dont_unroll]] for (int lane = 0; lane < lanes; ++lane) {
+    VEC4 v[TILE_KEYS][OWN_VEC4S];
+    UNROLL(n, TILE_KEYS) UNROLL(e, OWN_VEC4S) {
+      int key = first + n * LANES + lane;
+      v[n][e] = read_v(head, min(key, KEYS - 1), min(e * LANES + LANE, VALUE_VEC4S - 1));
+      v[n][e] = mix(v[n][e], VEC4(0), bvec4(key >= KEYS));
+    }
+    EACH_SCORE {
+      SCALAR weight = WEIGHT(m, n, lane);
+      UNROLL(e, OWN_VEC4S) sum[m][e] += weight * v[n][e];
+    }
+  }
+}
+
+void run(int id) {
+  // The last workgroup repeats the last team, to reach the barriers.
+  int team = min(id / LANES, TEAMS - 1), split = team / ROW_TILES / HEADS, end = 0;
+  int first_row = team % ROW_TILES * TILE_ROWS;
+  head = team / ROW_TILES % HEADS;
+  UNROLL(m, TILE_ROWS) {
+    int row = min(first_row + m, SHARING * QUERIES - 1);
+    query_head[m] = head * SHARING + row / QUERIES;
+    query[m] = row % QUERIES;
+    end = max(end, IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS);
+    top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
+    total[m] = 0.0;
+    UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
+  }
+
+  [[dont_unroll]] for (int turn = 0; turn < ROUNDS; ++turn) {
+    int first = (turn * SPLITS + split) * BLOCK;
+#if !USES_BARRIERS
+    if (first >= end) break;
+#endif
+    find_scores(first);
+    add_values(first, weigh_scores() ? LANES : 0);
+  }
+  MERGE_TEAM(total, add)
+
+  UNROLL(m, TILE_ROWS) UNROLL(e, OWN_VEC4S) {
+    int quad = e * LANES + LANE;
+    if (id / LANES >= TEAMS || first_row + m >= SHARING * QUERIES || quad >= VALUE_VEC4S) continue;
+#if IS_SPLIT
+    int row = query_head[m] * QUERIES + query[m];
+    write_part(row, split, quad, sum[m][e]);
+    if (quad == 0) write_part(row, split, VALUE_VEC4S, VEC4(top[m], total[m], 0, 0));
+#else
+    write_y(query_head[m], query[m], quad, total[m] == 0.0 ? VEC4(0) : sum[m][e] / total[m]);
+#endif
+  }
 }
 )glsl"};
 
@@ -147,18 +244,21 @@ inline constexpr file depthwise{"depthwise.glsl", depthwise_parameters, R"glsl(
 
 // An invocation makes four channels of TILE_ROWS pixels, which share the fetches of the weights.
 void run(int id) {
-  int first_row = id % ROW_TILES, block = id / ROW_TILES;
+  int first_row = id % ROW_TILES, block = id / ROW_TILES / PHASES;
+  enter_phase(id / ROW_TILES % PHASES);
   Row row[TILE_ROWS];
   VEC4 sum[TILE_ROWS];
   UNROLL(m, TILE_ROWS) {
     row[m] = row_at(first_row + m * ROW_TILES);
     sum[m] = VEC4(0);
   }
-  [[dont_unroll]] for (int tap = 0; tap < TAPS; ++tap) {
+  [[dont_unroll]] for (int turn = 0; turn < PHASE_TAPS; ++turn) {
+    int tap = tap_of_phase(turn);
+    if (PHASES > 1 && tap < 0) continue;
     VEC4 w = read_w(block, tap, 0) - WEIGHT_ZERO;
     UNROLL(m, TILE_ROWS) sum[m] += w * input_at(0, row[m].image, source_of(row[m].at, tap), block);
   }
-  UNROLL(m, TILE_ROWS) if (first_row + m * ROW_TILES < ROWS)
+  UNROLL(m, TILE_ROWS) if (first_row + m * ROW_TILES < ROWS && exists(row[m]))
     write_y(0, row[m].image, row[m].pixel, block, bounded(sum[m] + bias_of(0, block)));
 }
 )glsl"};
@@ -200,6 +300,7 @@ bool is_nan(double x) { return isnan(x); }
 bool is_finite(double x) { return (unpackDouble2x32(x).y & 0x7fffffffu) < 0x7ff00000u; }
 bool sign_bit(double x) { return int(unpackDouble2x32(x).y) < 0; }
 double with_sign(double x, double of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+double upper_half(double x) { return packDouble2x32(unpackDouble2x32(x) & uvec2(0xf8000000u, ~0u)); }
 double round_to_even(double x) {
   precise double below = floor(abs(x)), rest = abs(x) - below;
   bool is_odd = below != 2.0 * floor(0.5 * below);
@@ -280,6 +381,7 @@ bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; 
 bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
+float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float round_float16(float x) {
   uint bits = floatBitsToUint(x);
   float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
@@ -351,8 +453,8 @@ float sine(float x, bool is_cosine) {
   return !is_finite(x) ? not_a_number() : (quarters & 2u) == 0u ? y : -y;
 }
 float angle_of(float y, float x) {
-  float a = abs(x), b = abs(y);
-  float t = a == b ? float(a != 0.0) : min(a, b) / max(a, b);
+  precise float a = abs(x), b = abs(y), scale = max(a, b) > 1e30 ? 0.0625 : 1.0;
+  precise float t = a == b ? float(a != 0.0) : min(a, b) * scale / (max(a, b) * scale);
   t /= 1.0 + sqrt(1.0 + t * t); // Half the angle, where the series is quick.
   float series = 0.0;
   UNROLL(i, 9) series = 1.0 / float(17 - 2 * i) - series * t * t;
@@ -465,6 +567,25 @@ int checked_position(uvec2 position, int extent) {
 #endif
 )glsl"};
 
+inline constexpr std::string_view join_attention_parameters[]{"SCALAR", "VEC4", "QUERIES", "SPLITS", "VALUE_VEC4S", "LOWEST", "write_y", "read_part"};
+inline constexpr file join_attention{"join_attention.glsl", join_attention_parameters, R"glsl(
+// Joins what several teams have made of one query's keys.
+
+void run(int id) {
+  int row = id / VALUE_VEC4S, quad = id % VALUE_VEC4S;
+  SCALAR top = LOWEST, total = 0.0;
+  for (int split = 0; split < SPLITS; ++split) top = maximum(top, read_part(row, split, VALUE_VEC4S).x);
+  VEC4 sum = VEC4(0);
+  for (int split = 0; split < SPLITS; ++split) {
+    VEC4 scale = read_part(row, split, VALUE_VEC4S);
+    SCALAR kept = exponential(scale.x - top);
+    total += kept * scale.y;
+    sum += kept * read_part(row, split, quad);
+  }
+  write_y(row / QUERIES, row % QUERIES, quad, total == 0.0 ? VEC4(0) : sum / total);
+}
+)glsl"};
+
 inline constexpr file main{"main.glsl", {}, R"glsl(
 // What every shader ends with. Its kernel defines `void run(int id)`.
 
@@ -472,6 +593,45 @@ void main() {
   uint group = gl_WorkGroupID.y * gl_NumWorkGroups.x + gl_WorkGroupID.x;
   int id = int(group) * WORKGROUP + int(gl_LocalInvocationID.x);
   if (id < INVOCATIONS) run(id);
+}
+)glsl"};
+
+inline constexpr std::string_view merge_runs_parameters[]{"LENGTH", "SPAN", "RUNS", "KEPT", "SLOTS", "WAYS", "NEXT_KEPT", "SCALAR", "IS_FIRST", "IS_LAST", "precedes", "read_x"};
+inline constexpr file merge_runs{"merge_runs.glsl", merge_runs_parameters, R"glsl(
+// One round of a tournament: merges sorted runs of positions, WAYS at a time, and keeps the best.
+
+int held_by(int run) { return min(KEPT, LENGTH - run * SPAN); }
+
+#if IS_FIRST
+#define read_order(line, slot) (slot)
+#endif
+
+// How many of a run's elements precede x, which lies at position i.
+int rank_in(int line, int run, SCALAR x, int i) {
+  int low = 0;
+  for (int high = held_by(run); low < high;) {
+    int middle = (low + high) >> 1, j = read_order(line, run * KEPT + middle);
+    if (precedes(read_x(line, j), j, x, i)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+// Each element finds its own place, so no invocation waits for another.
+void run(int id) {
+  int line = id / SLOTS, slot = id % SLOTS, own = slot / KEPT, rank = slot % KEPT;
+  if (rank >= held_by(own)) return;
+  int i = read_order(line, slot), merged = own / WAYS, end = min(RUNS, (merged + 1) * WAYS);
+  SCALAR x = read_x(line, i);
+  for (int other = merged * WAYS; other < end && rank < NEXT_KEPT; ++other)
+    if (other != own) rank += rank_in(line, other, x, i);
+  if (rank >= NEXT_KEPT) return;
+#if IS_LAST
+  write_y(line, rank, x);
+  write_position(line, rank, to_long(i));
+#else
+  write_order(line, merged * NEXT_KEPT + rank, i);
+#endif
 }
 )glsl"};
 
@@ -489,31 +649,13 @@ void run(int id) {
   SCALAR first = read_x(line, 0);
   SUM_MY_PART(SCALAR, mean, i, read_x(line, i) - first)
   MERGE_LANES(mean, combine)
-  mean = first + mean / SCALAR(LENGTH);
+  mean = first + quotient(mean, SCALAR(LENGTH));
 #endif
   SUM_MY_PART(SCALAR, squares, i, squared(read_x(line, i) - mean))
   MERGE_LANES(squares, combine)
   if (IS_REPEAT(id)) return;
-  SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
+  SCALAR scale = quotient(SCALAR(1), square_root(quotient(squares, SCALAR(LENGTH)) + EPSILON));
   FOR_MY_PART(i, write_y(line, i, AFFINE((read_x(line, i) - mean) * scale, i)))
-}
-)glsl"};
-
-inline constexpr std::string_view number_parameters[]{"LENGTH", "write_order"};
-inline constexpr file number{"number.glsl", number_parameters, R"glsl(
-// Numbers the positions of each line.
-
-void run(int id) { write_order(id / LENGTH, id % LENGTH, id % LENGTH); }
-)glsl"};
-
-inline constexpr std::string_view pick_parameters[]{"TAKEN", "read_order", "read_x", "write_y", "write_position"};
-inline constexpr file pick{"pick.glsl", pick_parameters, R"glsl(
-// Takes the first TAKEN elements of each sorted line.
-
-void run(int id) {
-  int line = id / TAKEN, i = id % TAKEN, from = read_order(line, i);
-  write_y(line, i, read_x(line, from));
-  write_position(line, i, to_long(from));
 }
 )glsl"};
 
@@ -547,7 +689,8 @@ void run(int id) {
   UNROLL(c, 4) positions[c] = to_long(found[c]);
   write_y(0, image, pixel, quad, positions);
 #elif AVERAGES
-  write_y(0, image, pixel, quad, total / SCALAR(count));
+  UNROLL(c, 4) total[c] = quotient(total[c], SCALAR(count));
+  write_y(0, image, pixel, quad, total);
 #else
   write_y(0, image, pixel, quad, total);
 #endif
@@ -571,26 +714,168 @@ void report_failure(uvec2 culprit) {
 #endif
 )glsl"};
 
-inline constexpr std::string_view product_parameters[]{"TILE_ROWS", "TILE_BLOCKS", "DEPTH", "SHUFFLES", "GROUPS", "BLOCKS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "IS_ONE_VEC4", "VEC4_WIDTH", "IS_RAGGED", "TAP_LOOP", "COMPENSATES", "read_w"};
+inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS"};
 inline constexpr file product{"product.glsl", product_parameters, R"glsl(
 // The tiled product. A row is a pixel of an image, and a column an output channel.
 
-// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. Its rows lie SUBGROUP
-// apart, so that the invocations of a subgroup read and write neighbouring pixels.
-// The sums are scalars: given vectors, LLVM puts off each sum until its neighbours' are due, and
-// runs out of registers.
-SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
+#if SPLITS > 1
+#define WORKGROUP_TILES (WORKGROUP / SPLITS)
+shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
 
-// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
-#define OR_NOTHING(u, count, quad) mix(quad, VEC4(0), bvec4(IS_RAGGED == 1 && u >= count))
-#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
+// The first of the invocations that share a tile gets the whole sums.
+void gather_shares(int split) {
+  UNROLL(m, TILE_ROWS) {
+    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
+    barrier();
+    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
+    barrier();
+  }
+}
+#endif
+
+// The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
+void run(int id) {
+#if SPLITS > 1
+  int split = id % WORKGROUP / WORKGROUP_TILES;
+  int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
+#else
+  int split = 0, tile = id;
+#endif
+  int subgroup = int(uint(tile) / uint(SUBGROUP));
+  ivec3 place = coordinates(subgroup, ivec3(GROUPS * PHASES, COLUMN_TILES, SUBGROUPS));
+  int group = place.x / PHASES, first_block = place.y * TILE_BLOCKS;
+  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + tile;
+  enter_phase(place.x % PHASES);
+  Row row[TILE_ROWS];
+  UNROLL(m, TILE_ROWS) row[m] = row_at(first_row + m * SUBGROUP);
+  EACH_SUM sum[m][n] = SCALAR(0);
+  start_steps();
+
+  VEC4 x[DEPTH][TILE_ROWS];
+#if STEPS_OVER_TAPS
+  [[TAP_LOOP]] for (int tap = split * DEPTH; tap < TAPS; tap += SPLITS * DEPTH) {
+    UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
+      x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
+    take_step(x, group, first_block, tap, DEPTH);
+  }
+#else
+  [[TAP_LOOP]] for (int turn = 0; turn < PHASE_TAPS; ++turn) {
+    int tap = tap_of_phase(turn), source[TILE_ROWS];
+    if (PHASES > 1 && tap < 0) continue;
+    UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
+    [[dont_unroll]] for (int quad = split * DEPTH; quad < VEC4S; quad += SPLITS * DEPTH) {
+      int count = VEC4S - quad;
+      UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
+        VEC4 fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
+        x[u][m] = OR_NOTHING(u, count, fetched);
+      }
+      take_step(x, group, first_block, tap * VEC4S + quad, count);
+    }
+  }
+#endif
+  finish_steps();
+#if SPLITS > 1
+  gather_shares(split);
+  if (split != 0 || wanted >= TILES) return;
+#endif
+  UNROLL(b, TILE_BLOCKS) {
+    VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
+    UNROLL(m, TILE_ROWS) UNROLL(n, 4) sum[m][4 * b + n] += bias[n];
+  }
+
+  // The rows move up in turn, so that what is fused into write_y is compiled once and not per row.
+  [[dont_unroll]] for (int i = first_row; i < min(ROWS, first_row + TILE_ROWS * SUBGROUP); i += SUBGROUP) {
+    Row to = row_at(i);
+    UNROLL(b, TILE_BLOCKS) {
+      VEC4 y;
+      UNROLL(n, 4) y[n] = sum[0][4 * b + n];
+      if (first_block + b < BLOCKS && exists(to))
+        write_y(group, to.image, to.pixel, first_block + b, bounded(y));
+    }
+    UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
+  }
+}
+)glsl"};
+
+inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO", "PHASES"};
+inline constexpr file product_input{"product_input.glsl", product_input_parameters, R"glsl(
+// The rows and the input of a product.
+
+struct Row { int image, pixel; ivec3 at; };
+
+#if PHASES > 1
+// The pixels of a phase lie a stride apart. They meet the same taps, and the others are skipped.
+#define GRID ((OUTPUT + STRIDE - 1) / STRIDE)
+#define TAP_GRID ((KERNEL + PERIOD - 1) / PERIOD)
+#define PHASE_TAPS (TAP_GRID.x * TAP_GRID.y * TAP_GRID.z)
+ivec3 phase, first_tap;
+
+void enter_phase(int number) {
+  phase = coordinates(number, STRIDE);
+  first_tap = KERNEL;
+  ivec3 choices = min(PERIOD, KERNEL);
+  for (int k = max(choices.x, max(choices.y, choices.z)) - 1; k >= 0; --k)
+    first_tap = mix(first_tap, ivec3(k), equal(abs(phase + PADDING - k * DILATION) % STRIDE, ivec3(0)));
+}
+
+// Or -1, if the phase has fewer.
+int tap_of_phase(int turn) {
+  ivec3 k = first_tap + coordinates(turn, TAP_GRID) * PERIOD;
+  return all(lessThan(k, KERNEL)) ? (k.x * KERNEL.y + k.y) * KERNEL.z + k.z : -1;
+}
+
+Row row_at(int i) {
+  int row = min(i, ROWS - 1), pixels = GRID.x * GRID.y * GRID.z, image = int(uint(row) / uint(pixels));
+  ivec3 at = coordinates(row - image * pixels, GRID) * STRIDE + phase;
+  return Row(image, (at.x * OUTPUT.y + at.y) * OUTPUT.z + at.z, at);
+}
+
+bool exists(Row row) { return all(lessThan(row.at, OUTPUT)); }
+#else
+#define PHASE_TAPS TAPS
+#define enter_phase(number)
+#define tap_of_phase(turn) (turn)
+#define exists(row) true
+
+// A row beyond the end repeats the last.
+Row row_at(int i) {
+  int row = min(i, ROWS - 1), image = IS_ONE_IMAGE == 1 ? 0 : int(uint(row) / uint(PIXELS));
+  int pixel = row - image * PIXELS;
+  return Row(image, pixel, coordinates(pixel, OUTPUT));
+}
+#endif
+
+// Zero in the padding, and in the channels that only fill the last quad.
+VEC4 input_at(int group, int image, int source, int quad) {
+  VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
+#if HAS_INPUT_ZERO
+  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+#endif
+  return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
+}
+)glsl"};
+
+inline constexpr std::string_view product_step_parameters[]{"SHUFFLES", "COMPENSATES", "read_w", "VEC4_WIDTH"};
+inline constexpr file product_step{"product_step.glsl", product_step_parameters, R"glsl(
+// The steps of a product in 32 or 64 bits.
 
 VEC4 weights_at(int group, int block, int column, int depth, int u, int count) {
   VEC4 w = read_w(group, min(block, BLOCKS - 1), depth + WITHIN(u, count), column, 0) - WEIGHT_ZERO;
   return OR_NOTHING(u, count, w);
 }
 
-void accumulate(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+#if COMPENSATES
+SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
+
+void start_steps() { EACH_SUM total[m][n] = lost[m][n] = 0.0; }
+void finish_steps() { sum = total; }
+#else
+void start_steps() {}
+void finish_steps() {}
+#endif
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
   VEC4 w[DEPTH];
 #if SHUFFLES
   // Each of eight invocations fetches one column's weights, and all of them use it.
@@ -610,103 +895,87 @@ void accumulate(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth,
       sum[m][4 * b + n] += x[u][m][c] * w[u][c];
   }
 #endif
-}
-
 #if COMPENSATES
-SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
-#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
-
-// Moves the sums of one step into the totals.
-void carry() {
   EACH_SUM {
     ACCUMULATE(float, total[m][n], lost[m][n], sum[m][n]);
     sum[m][n] = 0.0;
   }
+#endif
 }
-#else
-void carry() {}
-#endif
+)glsl"};
 
-void run(int id) {
-  int subgroup = int(uint(id) / uint(SUBGROUP));
-  ivec3 place = coordinates(subgroup, ivec3(GROUPS, COLUMN_TILES, SUBGROUPS));
-  int group = place.x, first_block = place.y * TILE_BLOCKS;
-  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + id;
-  Row row[TILE_ROWS];
-  UNROLL(m, TILE_ROWS) {
-    row[m] = row_at(first_row + m * SUBGROUP);
-    UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
-  }
+inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET"};
+inline constexpr file product_step_bytes{"product_step_bytes.glsl", product_step_bytes_parameters, R"glsl(
+// The steps of a product of bytes, by the instruction that multiplies and adds four at once.
 
-#if COMPENSATES
-  EACH_SUM total[m][n] = lost[m][n] = 0.0;
-#endif
+// OpSDot, on packed bytes.
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4450)
+int signed_dot(int a, int b, spirv_literal int format);
 
-  VEC4 x[DEPTH][TILE_ROWS];
-#if IS_ONE_VEC4
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
-    UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
-      x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
-    accumulate(x, group, first_block, tap, DEPTH);
-    carry();
-  }
-#else
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
-    int source[TILE_ROWS];
-    UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
-    [[dont_unroll]] for (int quad = 0; quad < VEC4S; quad += DEPTH) {
-      int count = VEC4S - quad;
-      UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
-        VEC4 fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
-        x[u][m] = OR_NOTHING(u, count, fetched);
-      }
-      accumulate(x, group, first_block, tap * VEC4S + quad, count);
-      carry();
+int as_word(ivec4 bytes) { return bytes.x & 255 | (bytes.y & 255) << 8 | (bytes.z & 255) << 16 | bytes.w << 24; }
+
+// What the offset has added to each column.
+int surplus[4 * TILE_BLOCKS];
+
+void start_steps() { UNROLL(n, 4 * TILE_BLOCKS) surplus[n] = 0; }
+
+void finish_steps() { EACH_SUM sum[m][n] -= surplus[n]; }
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+  UNROLL(u, DEPTH) UNROLL(b, TILE_BLOCKS) {
+    int block = min(first_block + b, BLOCKS - 1);
+    ivec4 w = OR_NOTHING(u, count, read_bytes(group, block, depth + WITHIN(u, count), 0));
+    UNROLL(n, 4) {
+      surplus[4 * b + n] += signed_dot(as_word(ivec4(BYTE_OFFSET)), w[n], 0);
+      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += signed_dot(as_word(x[u][m] + BYTE_OFFSET), w[n], 0);
     }
-  }
-#endif
-#if COMPENSATES
-  sum = total;
-#endif
-  UNROLL(b, TILE_BLOCKS) {
-    VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
-    UNROLL(m, TILE_ROWS) UNROLL(n, 4) sum[m][4 * b + n] += bias[n];
-  }
-
-  // The rows move up in turn, so that what is fused into write_y is compiled once and not per row.
-  [[dont_unroll]] for (int i = first_row; i < min(ROWS, first_row + TILE_ROWS * SUBGROUP); i += SUBGROUP) {
-    Row to = row_at(i);
-    UNROLL(b, TILE_BLOCKS) {
-      VEC4 y;
-      UNROLL(n, 4) y[n] = sum[0][4 * b + n];
-      if (first_block + b < BLOCKS) write_y(group, to.image, to.pixel, first_block + b, bounded(y));
-    }
-    UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
   }
 }
 )glsl"};
 
-inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO"};
-inline constexpr file product_input{"product_input.glsl", product_input_parameters, R"glsl(
-// The rows and the input of a product.
+inline constexpr std::string_view product_step_halves_parameters[]{"read_w"};
+inline constexpr file product_step_halves{"product_step_halves.glsl", product_step_halves_parameters, R"glsl(
+// The steps of a product in float16, of which a GPU multiplies two at once.
 
-struct Row { int image, pixel; ivec3 at; };
+// A float16 sum takes at most 16 terms. Then it moves into the float32 one.
+f16vec2 recent[TILE_ROWS][4 * TILE_BLOCKS];
+int quads_taken;
 
-// A row beyond the end repeats the last.
-Row row_at(int i) {
-  int row = min(i, ROWS - 1), image = IS_ONE_IMAGE == 1 ? 0 : int(uint(row) / uint(PIXELS));
-  int pixel = row - image * PIXELS;
-  return Row(image, pixel, coordinates(pixel, OUTPUT));
+void start_steps() {
+  EACH_SUM recent[m][n] = f16vec2(0);
+  quads_taken = 0;
 }
 
-// Zero in the padding, and in the channels that only fill the last quad.
-VEC4 input_at(int group, int image, int source, int quad) {
-  VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
-#if HAS_INPUT_ZERO
-  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
-#endif
-  return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
+void finish_steps() { EACH_SUM sum[m][n] += float(recent[m][n].x) + float(recent[m][n].y); }
+
+void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
+  UNROLL(u, DEPTH) UNROLL(n, 4 * TILE_BLOCKS) {
+    int block = min(first_block + n / 4, BLOCKS - 1);
+    f16vec4 w = f16vec4(OR_NOTHING(u, count, read_w(group, block, depth + WITHIN(u, count), n % 4, 0)));
+    UNROLL(m, TILE_ROWS)
+      recent[m][n] = fma(f16vec2(x[u][m].xy), w.xy, fma(f16vec2(x[u][m].zw), w.zw, recent[m][n]));
+  }
+  quads_taken += DEPTH;
+  if (quads_taken + DEPTH > 8) {
+    finish_steps();
+    start_steps();
+  }
 }
+)glsl"};
+
+inline constexpr std::string_view product_tile_parameters[]{"TILE_ROWS", "TILE_BLOCKS", "DEPTH", "BLOCKS", "IS_RAGGED"};
+inline constexpr file product_tile{"product_tile.glsl", product_tile_parameters, R"glsl(
+// The tile of a product. A file with a kind of step follows it, and then product.glsl.
+
+// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. The sums are scalars:
+// given vectors, LLVM puts off each sum until its neighbours' are due, and runs out of registers.
+SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
+#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
+
+// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
+#define IS_BEYOND(u, count) (IS_RAGGED == 1 && u >= count)
+#define OR_NOTHING(u, count, quad) mix(quad, VEC4(0), bvec4(IS_BEYOND(u, count)))
+#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
 )glsl"};
 
 inline constexpr std::string_view projection_parameters[]{"write_y"};
@@ -725,8 +994,25 @@ inline constexpr std::string_view real_functions_parameters[]{"REAL"};
 inline constexpr file real_functions{"real_functions.glsl", real_functions_parameters, R"glsl(
 REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
 REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
-REAL quotient(REAL a, REAL b) { return hidden(a) / hidden(b); }
-REAL square_root(REAL x) { return x < 0.0 ? not_a_number() : sqrt(x); }
+REAL residual(REAL a, REAL b, REAL c) {
+  precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
+  precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
+  return rest;
+}
+REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+  precise REAL better = rough + rest / by;
+  return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
+}
+REAL quotient(REAL a, REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+  precise REAL rough = top / bottom;
+  return corrected(rough, top, residual(top, rough, bottom), bottom);
+}
+REAL square_root(REAL x) {
+  precise REAL rough = sqrt(x);
+  return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
+}
+REAL hardswish(REAL x) { return quotient(x * clamp(x + 3.0, 0.0, 6.0), REAL(6)); }
 #if ELEMENTARY
 REAL sigmoid(REAL x) { return 1.0 / (1.0 + exponential(-x)); }
 REAL hyperbolic_tangent(REAL x) {
@@ -739,7 +1025,7 @@ REAL gelu_tanh(REAL x) {
 REAL power(REAL x, REAL y) {
   bool whole = y == trunc(y);
   if (whole && abs(y) < (abs(x) == 2.0 ? 2048.0 : 32.0)) {
-    REAL product = 1.0, square = y < 0.0 ? 1.0 / x : x;
+    REAL product = 1.0, square = y < 0.0 ? quotient(REAL(1), x) : x;
     UNROLL(bit, 11) {
       product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
       square *= square;
@@ -758,7 +1044,7 @@ REAL floor_remainder(REAL a, REAL b) {
 REAL floor_quotient(REAL a, REAL b) {
   if (b == 0.0) return quotient(a, b);
   REAL rest = fmod(a, b);
-  REAL ratio = roundEven((a - rest) / b) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
+  REAL ratio = roundEven(quotient(a - rest, b)) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
   return ratio == 0.0 ? with_sign(REAL(0), a / b) : ratio;
 }
 #endif
@@ -832,7 +1118,7 @@ void run(int id) {
     total += weight * read_x(line, clamp(k, 0, FROM - 1));
     weights += weight;
   }
-  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? total / weights : total);
+  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? quotient(total, weights) : total);
 #endif
 }
 )glsl"};
@@ -855,24 +1141,32 @@ void run(int line) {
 }
 )glsl"};
 
-inline constexpr std::string_view scatter_parameters[]{"LENGTH", "PIECE", "EXTENT", "AS_LONG", "COMBINES", "read_index", "read_source", "write_y"};
+inline constexpr std::string_view scatter_parameters[]{"LENGTH", "PIECE", "EXTENT", "START", "IS_INDEXED", "write_y", "COMBINES", "SAVES", "RESTORES"};
 inline constexpr file scatter{"scatter.glsl", scatter_parameters, R"glsl(
-// One piece of a scatter, over a copy of its operand.
+// One piece of a scatter, or of a write without indices, into a tensor that holds the old elements.
 
 // One invocation makes all the writes to a line, in order, so the result needs no atomics.
 void run(int line) {
-  for (int i = iteration * PIECE; i < min(LENGTH, (iteration + 1) * PIECE); ++i) {
-    int to = checked_position(AS_LONG(read_index(line, i)), EXTENT);
-#if COMBINES
-    write_y(line, to, combine(read_y(line, to), read_source(line, i)));
+  for (int turn = iteration * PIECE; turn < min(LENGTH, (iteration + 1) * PIECE); ++turn) {
+    int i = RESTORES == 1 ? LENGTH - 1 - turn : turn, to = 0;
+#if IS_INDEXED
+    to = checked_position(AS_LONG(read_index(line, i)), EXTENT);
+#endif
+#if SAVES
+    write_saved(line, i, read_y(START, line, to));
+#endif
+#if RESTORES
+    write_y(START, line, to, read_saved(line, i));
+#elif COMBINES
+    write_y(START, line, to, combine(read_y(START, line, to), read_source(line, i)));
 #else
-    write_y(line, to, read_source(line, i));
+    write_y(START, line, to, read_source(line, i));
 #endif
   }
 }
 )glsl"};
 
-inline constexpr std::string_view shared_rows_parameters[]{"LINES", "LENGTH", "LANES", "DEPTH", "PARTIAL"};
+inline constexpr std::string_view shared_rows_parameters[]{"LINES", "LENGTH", "LANES", "DEPTH", "SPAN", "PARTIAL"};
 inline constexpr file shared_rows{"shared_rows.glsl", shared_rows_parameters, R"glsl(
 
 // LANES invocations share a line. The last workgroup repeats the last line, to reach the barriers.
@@ -893,17 +1187,26 @@ inline constexpr file shared_rows{"shared_rows.glsl", shared_rows_parameters, R"
     FOR_MY_PART(i, ACCUMULATE(type, total, lost, term))        \
   }
 
-#if LANES == 1
-#define MERGE_LANES(mine, merge)
+#if SPAN == 1
+#define MERGE_IN_SUBGROUP(mine, merge)
+#else
+#define EXCHANGED subgroupShuffleXor
+#define MERGE_IN_SUBGROUP(mine, merge) \
+  UNROLL(level, findMSB(SPAN)) mine = merge(mine, EXCHANGED(mine, 1 << level));
+#endif
+
+#if LANES == SPAN
+#define MERGE_LANES MERGE_IN_SUBGROUP
 #else
 shared PARTIAL partials[WORKGROUP];
-#define MERGE_LANES(mine, merge)                                    \
-  UNROLL(level, findMSB(LANES)) {                                   \
-    partials[gl_LocalInvocationIndex] = mine;                       \
-    barrier();                                                      \
-    mine = merge(partials[gl_LocalInvocationIndex & ~(1 << level)], \
-                 partials[gl_LocalInvocationIndex | 1 << level]);   \
-    barrier();                                                      \
+#define MERGE_LANES(mine, merge)                                       \
+  MERGE_IN_SUBGROUP(mine, merge)                                       \
+  UNROLL(level, findMSB(LANES / SPAN)) {                               \
+    partials[gl_LocalInvocationIndex] = mine;                          \
+    barrier();                                                         \
+    mine = merge(partials[gl_LocalInvocationIndex & ~(SPAN << level)], \
+                 partials[gl_LocalInvocationIndex | SPAN << level]);   \
+    barrier();                                                         \
   }
 #endif
 )glsl"};
@@ -925,27 +1228,8 @@ void run(int id) {
   FOR_MY_PART(i, write_y(line, i, read_x(line, i) - top - shift))
 #else
   bool is_empty = IS_SAFE == 1 && top == -infinity();
-  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : exponential(read_x(line, i) - top) / total))
+  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : quotient(exponential(read_x(line, i) - top), total)))
 #endif
-}
-)glsl"};
-
-inline constexpr std::string_view sort_parameters[]{"LENGTH", "read_x", "read_order", "write_order", "precedes"};
-inline constexpr file sort{"sort.glsl", sort_parameters, R"glsl(
-
-// One round of a bitonic sort of positions. Every exchange puts the earlier element first, so a
-// length that is no power of two needs no padding.
-void run(int id) {
-  int stage = 0, turn = iteration;
-  while (turn > stage) turn -= ++stage;
-  int line = id / LENGTH, i = id % LENGTH;
-  int j = i ^ (turn == 0 ? (2 << stage) - 1 : 1 << (stage - turn));
-  if (j < i || j >= LENGTH) return;
-  int a = read_order(line, i), b = read_order(line, j);
-  if (precedes(read_x(line, b), b, read_x(line, a), a)) {
-    write_order(line, i, b);
-    write_order(line, j, a);
-  }
 }
 )glsl"};
 
@@ -967,6 +1251,95 @@ SCALAR[PRODUCTS] products(int plane, int row, int first) {
     }
   }
   return sums;
+}
+)glsl"};
+
+inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "UNIT", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
+inline constexpr file stream_product{"stream_product.glsl", stream_product_parameters, R"glsl(
+// A matrix times one vector or a few, on a CPU. Its weights are one stream from memory.
+
+// A workgroup is eight lanes, and each makes two blocks. In a step, a block has BITS texels.
+#define LANE int(gl_SubgroupInvocationID)
+#define SCALES ((STEPS + SCALE_STEPS - 1) / SCALE_STEPS)
+
+float sum[8], part[8], inputs_total;
+
+// An integer stays where it is within its half of the word, and its input is so much smaller.
+float place_of(int i) { return BITS > 8 ? 1.0 : 1.0 / float(1 << i * BITS % 16); }
+
+float weight_of(ivec4 texel, int i) {
+  int word = texel[i * BITS / 32 % 4], shift = i * BITS % 32;
+#if BITS == 32
+  return intBitsToFloat(word);
+#elif BITS == 16
+  return unpackHalf2x16(uint(word))[shift / 16];
+#else
+  word ^= FLIP;
+  return float((shift < 16 ? word : word >> 16) & (1 << BITS) - 1 << shift % 16);
+#endif
+}
+
+void take_step(int row, int tile, int step) {
+  // A fetch is a call that spills every register, so all come before the arithmetic.
+  ivec4 w[2][BITS];
+  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE * UNIT;
+  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + (t / UNIT * 16 + b) * UNIT + t % UNIT);
+  vec4 mine = input_at(0, row, 0, 8 * step + LANE);
+  inputs_total += (mine.x + mine.y) + (mine.z + mine.w);
+  UNROLL(c, 4) mine[c] *= place_of(c);
+  UNROLL(quad, 8) UNROLL(c, 4) {
+    float x = subgroupShuffle(mine[c], quad);
+    UNROLL(n, 8) {
+      int i = 16 * quad + 4 * (n & 3) + c;
+      part[n] += weight_of(w[n >> 2][i * BITS / 128], i) * x;
+    }
+  }
+}
+
+// `owner` counts the lane's eight scales.
+void add_parts(int owner) {
+  float scale[8], zero[8];
+  UNROLL(n, 8) scale[n] = 1.0, zero[n] = float(OFFSET);
+#if SCALE_BITS == 16
+  ivec4 halves = read_texel(FIRST_SCALE + owner);
+  UNROLL(n, 8) scale[n] = unpackHalf2x16(uint(halves[n >> 1]))[n & 1];
+#elif SCALE_BITS == 32
+  UNROLL(b, 2) {
+    vec4 four = intBitsToFloat(read_texel(FIRST_SCALE + 2 * owner + b));
+    UNROLL(n, 4) scale[4 * b + n] = four[n];
+  }
+#endif
+#if HAS_ZERO_POINTS
+  ivec4 bytes = read_texel(FIRST_ZERO_POINT + (owner >> 1));
+  ivec2 own = (owner & 1) == 0 ? bytes.xy : bytes.zw;
+  UNROLL(n, 8) zero[n] += float(bitfieldExtract(own[n >> 2], 8 * (n & 3), 8));
+#endif
+#if BITS <= 8
+  UNROLL(level, 3) inputs_total += subgroupShuffleXor(inputs_total, 1 << level);
+  UNROLL(n, 8) part[n] -= zero[n] * inputs_total;
+#endif
+  UNROLL(n, 8) sum[n] += scale[n] * part[n];
+}
+
+void run(int id) {
+  int row = (id >> 3) % ROWS, tile = (id >> 3) / ROWS;
+  UNROLL(n, 8) sum[n] = 0.0;
+  [[dont_unroll]] for (int scale = 0; scale < SCALES; ++scale) {
+    inputs_total = 0.0;
+    UNROLL(n, 8) part[n] = 0.0;
+#if SCALE_STEPS == 1
+    take_step(row, tile, scale);
+#else
+    [[dont_unroll]] for (int step = scale * SCALE_STEPS; step < min(STEPS, (scale + 1) * SCALE_STEPS); ++step)
+      take_step(row, tile, step);
+#endif
+    add_parts((tile * SCALES + scale) * 8 + LANE);
+  }
+  UNROLL(b, 2) {
+    int block = 16 * tile + 2 * LANE + b;
+    vec4 y = vec4(sum[4 * b], sum[4 * b + 1], sum[4 * b + 2], sum[4 * b + 3]);
+    if (block < BLOCKS) write_y(0, row, 0, block, bounded(y + bias_of(0, block)));
+  }
 }
 )glsl"};
 

@@ -21,6 +21,8 @@ bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 // Not by joining bits, which LLVM 15 miscompiles for Mesa's CPU driver.
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
 
+float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+
 // To the nearest float16, with ties to even.
 float round_float16(float x) {
   uint bits = floatBitsToUint(x);
@@ -108,8 +110,8 @@ float sine(float x, bool is_cosine) {
 }
 
 float angle_of(float y, float x) {
-  float a = abs(x), b = abs(y);
-  float t = a == b ? float(a != 0.0) : min(a, b) / max(a, b);
+  precise float a = abs(x), b = abs(y), scale = max(a, b) > 1e30 ? 0.0625 : 1.0;
+  precise float t = a == b ? float(a != 0.0) : min(a, b) * scale / (max(a, b) * scale);
   t /= 1.0 + sqrt(1.0 + t * t); // Half the angle, where the series is quick.
   float series = 0.0;
   UNROLL(i, 9) series = 1.0 / float(17 - 2 * i) - series * t * t;

@@ -12,11 +12,11 @@ void run(int id) {
   SCALAR first = read_x(line, 0);
   SUM_MY_PART(SCALAR, mean, i, read_x(line, i) - first)
   MERGE_LANES(mean, combine)
-  mean = first + mean / SCALAR(LENGTH);
+  mean = first + quotient(mean, SCALAR(LENGTH));
 #endif
   SUM_MY_PART(SCALAR, squares, i, squared(read_x(line, i) - mean))
   MERGE_LANES(squares, combine)
   if (IS_REPEAT(id)) return;
-  SCALAR scale = 1.0 / square_root(squares / SCALAR(LENGTH) + EPSILON);
+  SCALAR scale = quotient(SCALAR(1), square_root(quotient(squares, SCALAR(LENGTH)) + EPSILON));
   FOR_MY_PART(i, write_y(line, i, AFFINE((read_x(line, i) - mean) * scale, i)))
 }

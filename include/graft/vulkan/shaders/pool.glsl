@@ -31,7 +31,8 @@ void run(int id) {
   UNROLL(c, 4) positions[c] = to_long(found[c]);
   write_y(0, image, pixel, quad, positions);
 #elif AVERAGES
-  write_y(0, image, pixel, quad, total / SCALAR(count));
+  UNROLL(c, 4) total[c] = quotient(total[c], SCALAR(count));
+  write_y(0, image, pixel, quad, total);
 #else
   write_y(0, image, pixel, quad, total);
 #endif

@@ -1,103 +1,71 @@
 // The tiled product. A row is a pixel of an image, and a column an output channel.
-// @uses product_input compensated_sum
-// @param TILE_ROWS TILE_BLOCKS DEPTH SHUFFLES: The tile. A block is four columns.
-// @param GROUPS BLOCKS COLUMN_TILES VEC4S: VEC4S is the number of inputs, in fours.
+// @uses product_tile
+// @param GROUPS COLUMN_TILES VEC4S: VEC4S is the number of inputs, in fours.
 // @param SUBGROUP SUBGROUPS: How many invocations read the same weights, and how many such sets.
-// @param IS_ONE_VEC4 VEC4_WIDTH: Whether there are at most four inputs, and then how many.
-// @param IS_RAGGED TAP_LOOP COMPENSATES read_w: IS_RAGGED says that DEPTH does not divide VEC4S.
+// @param STEPS_OVER_TAPS TAP_LOOP: Whether a step takes several taps, since each has one quad.
+// @param SPLITS: How many invocations of a workgroup share the sums of one tile.
+// @optional TILES: How many tiles there are, if they are shared.
 
-// An invocation keeps TILE_ROWS rows by 4 * TILE_BLOCKS columns in registers. Its rows lie SUBGROUP
-// apart, so that the invocations of a subgroup read and write neighbouring pixels.
-// The sums are scalars: given vectors, LLVM puts off each sum until its neighbours' are due, and
-// runs out of registers.
-SCALAR sum[TILE_ROWS][4 * TILE_BLOCKS];
+#if SPLITS > 1
+#define WORKGROUP_TILES (WORKGROUP / SPLITS)
+shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
 
-// A step takes DEPTH quads of inputs. Only the first `count` exist in the last of a ragged loop.
-#define OR_NOTHING(u, count, quad) mix(quad, VEC4(0), bvec4(IS_RAGGED == 1 && u >= count))
-#define WITHIN(u, count) (IS_RAGGED == 1 ? min(u, count - 1) : u)
-
-VEC4 weights_at(int group, int block, int column, int depth, int u, int count) {
-  VEC4 w = read_w(group, min(block, BLOCKS - 1), depth + WITHIN(u, count), column, 0) - WEIGHT_ZERO;
-  return OR_NOTHING(u, count, w);
-}
-
-void accumulate(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, int count) {
-  VEC4 w[DEPTH];
-#if SHUFFLES
-  // Each of eight invocations fetches one column's weights, and all of them use it.
-  int lane = int(gl_SubgroupInvocationID);
-  UNROLL(pair, TILE_BLOCKS / 2) {
-    int block = first_block + 2 * pair + (lane >> 2);
-    UNROLL(u, DEPTH) w[u] = weights_at(group, block, lane & 3, depth, u, count);
-    UNROLL(n, 8) UNROLL(u, DEPTH) UNROLL(c, VEC4_WIDTH) {
-      SCALAR weight = subgroupShuffle(w[u][c], n);
-      UNROLL(m, TILE_ROWS) sum[m][8 * pair + n] += x[u][m][c] * weight;
-    }
-  }
-#else
-  UNROLL(b, TILE_BLOCKS) UNROLL(n, 4) {
-    UNROLL(u, DEPTH) w[u] = weights_at(group, first_block + b, n, depth, u, count);
-    UNROLL(u, DEPTH) UNROLL(c, VEC4_WIDTH) UNROLL(m, TILE_ROWS)
-      sum[m][4 * b + n] += x[u][m][c] * w[u][c];
-  }
-#endif
-}
-
-#if COMPENSATES
-SCALAR total[TILE_ROWS][4 * TILE_BLOCKS], lost[TILE_ROWS][4 * TILE_BLOCKS];
-#define EACH_SUM UNROLL(m, TILE_ROWS) UNROLL(n, 4 * TILE_BLOCKS)
-
-// Moves the sums of one step into the totals.
-void carry() {
-  EACH_SUM {
-    ACCUMULATE(float, total[m][n], lost[m][n], sum[m][n]);
-    sum[m][n] = 0.0;
-  }
-}
-#else
-void carry() {}
-#endif
-
-void run(int id) {
-  int subgroup = int(uint(id) / uint(SUBGROUP));
-  ivec3 place = coordinates(subgroup, ivec3(GROUPS, COLUMN_TILES, SUBGROUPS));
-  int group = place.x, first_block = place.y * TILE_BLOCKS;
-  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + id;
-  Row row[TILE_ROWS];
+// The first of the invocations that share a tile gets the whole sums.
+void gather_shares(int split) {
   UNROLL(m, TILE_ROWS) {
-    row[m] = row_at(first_row + m * SUBGROUP);
-    UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] = SCALAR(0);
+    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
+    barrier();
+    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
+    barrier();
   }
-
-#if COMPENSATES
-  EACH_SUM total[m][n] = lost[m][n] = 0.0;
+}
 #endif
+
+// The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
+void run(int id) {
+#if SPLITS > 1
+  int split = id % WORKGROUP / WORKGROUP_TILES;
+  int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
+#else
+  int split = 0, tile = id;
+#endif
+  int subgroup = int(uint(tile) / uint(SUBGROUP));
+  ivec3 place = coordinates(subgroup, ivec3(GROUPS * PHASES, COLUMN_TILES, SUBGROUPS));
+  int group = place.x / PHASES, first_block = place.y * TILE_BLOCKS;
+  int first_row = (place.z * TILE_ROWS - subgroup) * SUBGROUP + tile;
+  enter_phase(place.x % PHASES);
+  Row row[TILE_ROWS];
+  UNROLL(m, TILE_ROWS) row[m] = row_at(first_row + m * SUBGROUP);
+  EACH_SUM sum[m][n] = SCALAR(0);
+  start_steps();
 
   VEC4 x[DEPTH][TILE_ROWS];
-#if IS_ONE_VEC4
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; tap += DEPTH) {
+#if STEPS_OVER_TAPS
+  [[TAP_LOOP]] for (int tap = split * DEPTH; tap < TAPS; tap += SPLITS * DEPTH) {
     UNROLL(u, DEPTH) UNROLL(m, TILE_ROWS)
       x[u][m] = input_at(group, row[m].image, source_of(row[m].at, tap + u), 0);
-    accumulate(x, group, first_block, tap, DEPTH);
-    carry();
+    take_step(x, group, first_block, tap, DEPTH);
   }
 #else
-  [[TAP_LOOP]] for (int tap = 0; tap < TAPS; ++tap) {
-    int source[TILE_ROWS];
+  [[TAP_LOOP]] for (int turn = 0; turn < PHASE_TAPS; ++turn) {
+    int tap = tap_of_phase(turn), source[TILE_ROWS];
+    if (PHASES > 1 && tap < 0) continue;
     UNROLL(m, TILE_ROWS) source[m] = source_of(row[m].at, tap);
-    [[dont_unroll]] for (int quad = 0; quad < VEC4S; quad += DEPTH) {
+    [[dont_unroll]] for (int quad = split * DEPTH; quad < VEC4S; quad += SPLITS * DEPTH) {
       int count = VEC4S - quad;
       UNROLL(m, TILE_ROWS) UNROLL(u, DEPTH) {
         VEC4 fetched = input_at(group, row[m].image, source[m], quad + WITHIN(u, count));
         x[u][m] = OR_NOTHING(u, count, fetched);
       }
-      accumulate(x, group, first_block, tap * VEC4S + quad, count);
-      carry();
+      take_step(x, group, first_block, tap * VEC4S + quad, count);
     }
   }
 #endif
-#if COMPENSATES
-  sum = total;
+  finish_steps();
+#if SPLITS > 1
+  gather_shares(split);
+  if (split != 0 || wanted >= TILES) return;
 #endif
   UNROLL(b, TILE_BLOCKS) {
     VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
@@ -110,7 +78,8 @@ void run(int id) {
     UNROLL(b, TILE_BLOCKS) {
       VEC4 y;
       UNROLL(n, 4) y[n] = sum[0][4 * b + n];
-      if (first_block + b < BLOCKS) write_y(group, to.image, to.pixel, first_block + b, bounded(y));
+      if (first_block + b < BLOCKS && exists(to))
+        write_y(group, to.image, to.pixel, first_block + b, bounded(y));
     }
     UNROLL(m, TILE_ROWS - 1) sum[m] = sum[m + 1];
   }

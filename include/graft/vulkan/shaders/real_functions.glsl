@@ -6,10 +6,34 @@ REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
 
 REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
 
-// Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it can see the zero.
-REAL quotient(REAL a, REAL b) { return hidden(a) / hidden(b); }
+// a - b * c, for a product near a. Products of halves are exact, whether or not the driver fuses.
+REAL residual(REAL a, REAL b, REAL c) {
+  precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
+  precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
+  return rest;
+}
 
-REAL square_root(REAL x) { return x < 0.0 ? not_a_number() : sqrt(x); }
+// `rough` plus `rest` / `by`, unless the residual of `a` has underflowed or is not finite.
+REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+  precise REAL better = rough + rest / by;
+  return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
+}
+
+// A GPU multiplies by a reciprocal, so that 41 / 41 is 0.99999994, and the reciprocal of a huge
+// number is 0. Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it sees the zero.
+REAL quotient(REAL a, REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+  precise REAL rough = top / bottom;
+  return corrected(rough, top, residual(top, rough, bottom), bottom);
+}
+
+// A GPU's is the reciprocal of an inverse square root.
+REAL square_root(REAL x) {
+  precise REAL rough = sqrt(x);
+  return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
+}
+
+REAL hardswish(REAL x) { return quotient(x * clamp(x + 3.0, 0.0, 6.0), REAL(6)); }
 
 #if ELEMENTARY
 REAL sigmoid(REAL x) { return 1.0 / (1.0 + exponential(-x)); }
@@ -26,7 +50,7 @@ REAL gelu_tanh(REAL x) {
 REAL power(REAL x, REAL y) {
   bool whole = y == trunc(y);
   if (whole && abs(y) < (abs(x) == 2.0 ? 2048.0 : 32.0)) {
-    REAL product = 1.0, square = y < 0.0 ? 1.0 / x : x;
+    REAL product = 1.0, square = y < 0.0 ? quotient(REAL(1), x) : x;
     UNROLL(bit, 11) {
       product = (int(abs(y)) >> bit & 1) == 1 ? product * square : product;
       square *= square;
@@ -48,7 +72,7 @@ REAL floor_remainder(REAL a, REAL b) {
 REAL floor_quotient(REAL a, REAL b) {
   if (b == 0.0) return quotient(a, b);
   REAL rest = fmod(a, b);
-  REAL ratio = roundEven((a - rest) / b) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
+  REAL ratio = roundEven(quotient(a - rest, b)) - REAL(rest != 0.0 && (rest < 0.0) != (b < 0.0));
   return ratio == 0.0 ? with_sign(REAL(0), a / b) : ratio;
 }
 #endif

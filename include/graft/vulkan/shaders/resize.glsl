@@ -45,6 +45,6 @@ void run(int id) {
     total += weight * read_x(line, clamp(k, 0, FROM - 1));
     weights += weight;
   }
-  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? total / weights : total);
+  write_y(line, i, (MODE == AREA || ANTIALIAS == 1) && weights != 0.0 ? quotient(total, weights) : total);
 #endif
 }

@@ -1,4 +1,5 @@
 // @param LINES LENGTH LANES DEPTH: A step of the loop takes DEPTH elements.
+// @param SPAN: So many lanes merge by shuffles, and the rest through shared memory.
 // @param PARTIAL: The type of what the lanes merge.
 // @optional ACCUMULATE: How a term is added, unless compensated_sum says so.
 
@@ -20,16 +21,25 @@
     FOR_MY_PART(i, ACCUMULATE(type, total, lost, term))        \
   }
 
-#if LANES == 1
-#define MERGE_LANES(mine, merge)
+#if SPAN == 1
+#define MERGE_IN_SUBGROUP(mine, merge)
+#else
+#define EXCHANGED subgroupShuffleXor
+#define MERGE_IN_SUBGROUP(mine, merge) \
+  UNROLL(level, findMSB(SPAN)) mine = merge(mine, EXCHANGED(mine, 1 << level));
+#endif
+
+#if LANES == SPAN
+#define MERGE_LANES MERGE_IN_SUBGROUP
 #else
 shared PARTIAL partials[WORKGROUP];
-#define MERGE_LANES(mine, merge)                                    \
-  UNROLL(level, findMSB(LANES)) {                                   \
-    partials[gl_LocalInvocationIndex] = mine;                       \
-    barrier();                                                      \
-    mine = merge(partials[gl_LocalInvocationIndex & ~(1 << level)], \
-                 partials[gl_LocalInvocationIndex | 1 << level]);   \
-    barrier();                                                      \
+#define MERGE_LANES(mine, merge)                                       \
+  MERGE_IN_SUBGROUP(mine, merge)                                       \
+  UNROLL(level, findMSB(LANES / SPAN)) {                               \
+    partials[gl_LocalInvocationIndex] = mine;                          \
+    barrier();                                                         \
+    mine = merge(partials[gl_LocalInvocationIndex & ~(SPAN << level)], \
+                 partials[gl_LocalInvocationIndex | SPAN << level]);   \
+    barrier();                                                         \
   }
 #endif

@@ -15,6 +15,6 @@ void run(int id) {
   FOR_MY_PART(i, write_y(line, i, read_x(line, i) - top - shift))
 #else
   bool is_empty = IS_SAFE == 1 && top == -infinity();
-  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : exponential(read_x(line, i) - top) / total))
+  FOR_MY_PART(i, write_y(line, i, is_empty ? 0.0 : quotient(exponential(read_x(line, i) - top), total)))
 #endif
 }
