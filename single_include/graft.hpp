@@ -42375,8 +42375,10 @@ inline std::size_t choose_device(const std::vector<device_info>& all, const std:
   return *best;
 }
 
-/// The caller destroys the device.
-inline borrowed_device open_device(VkPhysicalDevice physical, const device_info& info) {
+/// With all that shaders may use, and any further extensions and features. The caller destroys it.
+inline borrowed_device open_device(VkPhysicalDevice physical, const device_info& info,
+                                   std::vector<const char*> extensions = {},
+                                   const void* more_features = nullptr) {
   const float priority = 1;
   auto queue = blank<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
   queue.queueFamilyIndex = info.compute_family.value_or(0);
@@ -42385,12 +42387,12 @@ inline borrowed_device open_device(VkPhysicalDevice physical, const device_info&
   VkPhysicalDeviceFeatures features{};
   features.shaderFloat64 = info.float64 ? VK_TRUE : VK_FALSE;
   auto request = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  request.pNext = more_features;
   request.queueCreateInfoCount = 1;
   request.pQueueCreateInfos = &queue;
   request.pEnabledFeatures = &features;
 
   optional_features wanted;
-  std::vector<const char*> extensions;
   if (const char* subset = "VK_KHR_portability_subset"; extensions_of(physical).has(subset))
     extensions.push_back(subset);
   if (!info.ieee_widths.empty())
@@ -44640,7 +44642,7 @@ SCALAR[PRODUCTS] products(int plane, int row, int first) {
 }
 )glsl"};
 
-inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "UNIT", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
+inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
 inline constexpr file stream_product{"stream_product.glsl", stream_product_parameters, R"glsl(
 // A matrix times one vector or a few, on a CPU. Its weights are one stream from memory.
 
@@ -44668,8 +44670,8 @@ float weight_of(ivec4 texel, int i) {
 void take_step(int row, int tile, int step) {
   // A fetch is a call that spills every register, so all come before the arithmetic.
   ivec4 w[2][BITS];
-  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE * UNIT;
-  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + (t / UNIT * 16 + b) * UNIT + t % UNIT);
+  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE;
+  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + 16 * t + b);
   vec4 mine = input_at(0, row, 0, 8 * step + LANE);
   inputs_total += (mine.x + mine.y) + (mine.z + mine.w);
   UNROLL(c, 4) mine[c] *= place_of(c);
@@ -48872,8 +48874,8 @@ namespace graft::inline v0::vulkan::detail {
 
 /// So many blocks take turns in a stream.
 inline constexpr std::int64_t stream_blocks = 16;
-/// In its turn a block has so many weights.
-inline constexpr std::int64_t stream_unit = 32;
+/// In its turn a block has one texel, which holds so many weights.
+constexpr std::int64_t stream_unit(std::int64_t bits) { return 128 / bits; }
 /// The inputs of one step of the product.
 inline constexpr std::int64_t stream_step = 32;
 /// A longer sum would need compensating.
@@ -48901,13 +48903,16 @@ struct streamed_op {
   BOOST_HANA_DEFINE_STRUCT(streamed_op, (std::int64_t, row_quads), (std::int64_t, column_quads));
 
   std::int64_t tiles() const { return (row_quads + stream_blocks - 1) / stream_blocks; }
-  std::int64_t units() const { return 16 * column_quads / stream_unit; }
-  int_list stream_shape() const { return {tiles(), units(), stream_blocks, stream_unit}; }
+  int_list stream_shape(dtype element) const {
+    const std::int64_t unit = stream_unit(8 * std::int64_t(size_of(element)));
+    return {tiles(), 16 * column_quads / unit, stream_blocks, unit};
+  }
 
   tensor_type infer(const tensor_type& stream) const {
     if (row_quads < 1 || column_quads < 1 || 4 * column_quads % stream_step != 0)
       fail("a stream needs rows, and columns in steps of ", stream_step);
-    tensor::check_type(&stream, stream.with(tensor::to_dimensions(stream_shape())), "the stream");
+    tensor::check_type(&stream, stream.with(tensor::to_dimensions(stream_shape(stream.element))),
+                       "the stream");
     return stream.with(dimensions{1, row_quads, 1, column_quads, 4, 4});
   }
 
@@ -48924,7 +48929,8 @@ struct streamed_op {
                            tensor::replaced(pack.shape(), 1, tiles() * stream_blocks), 0);
       leading_corner(padded, pack.shape()).assign(pack);
     }
-    return padded.reshaped({tiles(), stream_blocks, units(), stream_unit}).permuted({0, 2, 1, 3});
+    const int_list order{0, 2, 1, 3};
+    return padded.reshaped(tensor::reorder(stream_shape(pack.element()), order)).permuted(order);
   }
 };
 
@@ -48971,9 +48977,8 @@ struct dequantize_pack_op {
 
   /// Where the code with this position in the pack lies, and where the parameters with this one do.
   std::int64_t code_at(std::int64_t i, std::int64_t quads) const {
-    return streams
-               ? detail::stream_position(i, 16 * quads / detail::stream_unit, detail::stream_unit)
-               : i;
+    const std::int64_t unit = detail::stream_unit(code_bits);
+    return streams ? detail::stream_position(i, 16 * quads / unit, unit) : i;
   }
   std::int64_t owner_at(std::int64_t i, std::int64_t count) const {
     return streams ? detail::stream_position(i, count, 4) : i;
@@ -49079,8 +49084,7 @@ inline bool is_stream_product(const tensor_graph& g, node_id n, const product_sh
          g.type_of({n, 0}).element == dtype::float32 && provably_at_most(shape.rows, most_rows);
 }
 
-/// Defines how the stream holds a weight, and gives its bits.
-inline std::int64_t define_stream_format(kernel& k, const launch_context& work) {
+inline void define_stream_format(kernel& k, const launch_context& work) {
   const auto* op = work.graph().get_if<dequantize_pack_op>(work.operand(1));
   const dtype element = work.operand_type(1).element;
   const std::int64_t bits = op != nullptr ? op->code_bits : 8 * std::int64_t(size_of(element));
@@ -49098,7 +49102,6 @@ inline std::int64_t define_stream_format(kernel& k, const launch_context& work) 
     k.define_shareable("FIRST_SCALE", op->first_scale() / 4);
     k.define_shareable("FIRST_ZERO_POINT", op->first_zero_point() / 4);
   }
-  return bits;
 }
 
 inline void dispatch_stream_product(kernel& k, launch_context& work, const product_shape& shape) {
@@ -49107,7 +49110,7 @@ inline void dispatch_stream_product(kernel& k, launch_context& work, const produ
   const glsl::place words =
       work.scope().place_of(work.graph().operand(work.operand(1), 0))->as_words();
   k.reader("read_texel", words, {in_quads(each("texel", words.count, 1))});
-  k.define("UNIT", stream_unit * define_stream_format(k, work) / 128);
+  define_stream_format(k, work);
   k.define_shareable("STEPS", steps);
   k.define_shareable("BLOCKS", blocks);
   define_shuffles(k, work, true);
@@ -49273,8 +49276,8 @@ inline glsl::index in_stream(glsl::block& code, const glsl::index& at, std::int6
 }
 
 inline std::string streamed_formula(element_code& code, node_id n, const glsl::index& at) {
-  const auto& op = code.op<streamed_op>(n);
-  return code.operand(n, 0, in_stream(code, at, op.row_quads, op.units(), stream_unit));
+  return code.operand(n, 0,
+                      code.follow(at, glsl::along(code.operand_type(n, 0).shape, {0, 2, 1, 3})));
 }
 
 inline std::string unpack_formula(element_code& code, node_id n, const glsl::index& at) {
@@ -49302,7 +49305,8 @@ inline std::string dequantize_pack_formula(element_code& code, node_id n, const 
   glsl::index own = at;
   if (op.streams) {
     owner = in_stream(code, owner, op.row_quads(), op.blocks(), 4);
-    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / stream_unit, stream_unit);
+    const std::int64_t unit = stream_unit(op.code_bits);
+    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / unit, unit);
   }
   const std::string bits = field(op.first_scale(), owner, op.scale_bits);
   const std::string scale =
@@ -51799,7 +51803,7 @@ inline rewrite_result stream_pack(const profile& target, const root_expr& pack) 
       (element != dtype::float32 && element != dtype::float16 && size_of(element) != 1))
     return decline("its shape or its dtype does not suit the stream");
   const auto reorder = [op](std::span<const array> packs) { return op.stream_of(packs[0]); };
-  const auto stream = tensor::lazy_array::derived(element, op.stream_shape(), "streamed",
+  const auto stream = tensor::lazy_array::derived(element, op.stream_shape(element), "streamed",
                                                   {*constant_of(g, pack)}, reorder);
   return make_constant(g, stream).apply(op);
 }

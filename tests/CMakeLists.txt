@@ -82,6 +82,7 @@ if(TARGET graftc AND TARGET graft::vulkan)
                        FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
   set_tests_properties(vulkan vulkan_host PROPERTIES ENVIRONMENT
       LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/vulkan/foreign_leaks.txt)
+  add_subdirectory(gpu)
   add_test(NAME vulkan_without_driver COMMAND graftc run ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_without_driver PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=missing.json
                        PASS_REGULAR_EXPRESSION "no Vulkan 1.1 driver is installed")

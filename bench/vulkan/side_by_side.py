@@ -11,7 +11,6 @@ import argparse
 import os
 import resource
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,22 +20,13 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from corpus import Trial, find_groups
+from corpus import Trial
+from judge import exported_model
 
 MODELS = ("resnet18", "mobilenet_v2", "encoder")
 PROFILES = ("native", "portable")
 DECODER = "smollm2_decode"
-CONFORMANCE = Path(__file__).resolve().parents[2] / "tests/conformance"
 TOLERANCE = 1e-3
-
-
-def trial_of(model: str, cache: Path) -> Trial:
-    (group,) = find_groups([CONFORMANCE / "cases"], ["models"], cache)
-    if not group.ready(f"/{model}$", ["plain"]):
-        export = [sys.executable, str(CONFORMANCE / "exporter.py"), f"--cache={cache}"]
-        selection = [f"--containing=/{model}$", "--forms", "plain", "--", str(group.file)]
-        subprocess.run([*export, *selection], check=True)
-    return group.trial(model, "plain")
 
 
 def error_of(got: np.ndarray, trial: Trial) -> float:
@@ -133,7 +123,7 @@ class Bench:
         return right
 
     def measure(self, model: str) -> None:
-        trial = trial_of(model, self.options.cache)
+        trial = exported_model(model, self.options.cache)
         print(model, flush=True)
         field = [self.ours(trial, profile) for profile in PROFILES]
         if model != DECODER and not self.options.without_ncnn:

@@ -14,8 +14,8 @@ inline glsl::index in_stream(glsl::block& code, const glsl::index& at, std::int6
 }
 
 inline std::string streamed_formula(element_code& code, node_id n, const glsl::index& at) {
-  const auto& op = code.op<streamed_op>(n);
-  return code.operand(n, 0, in_stream(code, at, op.row_quads, op.units(), stream_unit));
+  return code.operand(n, 0,
+                      code.follow(at, glsl::along(code.operand_type(n, 0).shape, {0, 2, 1, 3})));
 }
 
 inline std::string unpack_formula(element_code& code, node_id n, const glsl::index& at) {
@@ -43,7 +43,8 @@ inline std::string dequantize_pack_formula(element_code& code, node_id n, const 
   glsl::index own = at;
   if (op.streams) {
     owner = in_stream(code, owner, op.row_quads(), op.blocks(), 4);
-    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / stream_unit, stream_unit);
+    const std::int64_t unit = stream_unit(op.code_bits);
+    own = in_stream(code, at, op.row_quads(), 16 * op.column_quads() / unit, unit);
   }
   const std::string bits = field(op.first_scale(), owner, op.scale_bits);
   const std::string scale =

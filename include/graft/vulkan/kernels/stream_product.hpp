@@ -15,8 +15,7 @@ inline bool is_stream_product(const tensor_graph& g, node_id n, const product_sh
          g.type_of({n, 0}).element == dtype::float32 && provably_at_most(shape.rows, most_rows);
 }
 
-/// Defines how the stream holds a weight, and gives its bits.
-inline std::int64_t define_stream_format(kernel& k, const launch_context& work) {
+inline void define_stream_format(kernel& k, const launch_context& work) {
   const auto* op = work.graph().get_if<dequantize_pack_op>(work.operand(1));
   const dtype element = work.operand_type(1).element;
   const std::int64_t bits = op != nullptr ? op->code_bits : 8 * std::int64_t(size_of(element));
@@ -34,7 +33,6 @@ inline std::int64_t define_stream_format(kernel& k, const launch_context& work) 
     k.define_shareable("FIRST_SCALE", op->first_scale() / 4);
     k.define_shareable("FIRST_ZERO_POINT", op->first_zero_point() / 4);
   }
-  return bits;
 }
 
 inline void dispatch_stream_product(kernel& k, launch_context& work, const product_shape& shape) {
@@ -43,7 +41,7 @@ inline void dispatch_stream_product(kernel& k, launch_context& work, const produ
   const glsl::place words =
       work.scope().place_of(work.graph().operand(work.operand(1), 0))->as_words();
   k.reader("read_texel", words, {in_quads(each("texel", words.count, 1))});
-  k.define("UNIT", stream_unit * define_stream_format(k, work) / 128);
+  define_stream_format(k, work);
   k.define_shareable("STEPS", steps);
   k.define_shareable("BLOCKS", blocks);
   define_shuffles(k, work, true);

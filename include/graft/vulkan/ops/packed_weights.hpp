@@ -40,9 +40,8 @@ struct dequantize_pack_op {
 
   /// Where the code with this position in the pack lies, and where the parameters with this one do.
   std::int64_t code_at(std::int64_t i, std::int64_t quads) const {
-    return streams
-               ? detail::stream_position(i, 16 * quads / detail::stream_unit, detail::stream_unit)
-               : i;
+    const std::int64_t unit = detail::stream_unit(code_bits);
+    return streams ? detail::stream_position(i, 16 * quads / unit, unit) : i;
   }
   std::int64_t owner_at(std::int64_t i, std::int64_t count) const {
     return streams ? detail::stream_position(i, count, 4) : i;

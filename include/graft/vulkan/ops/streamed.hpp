@@ -7,8 +7,8 @@ namespace graft::inline v0::vulkan::detail {
 
 /// So many blocks take turns in a stream.
 inline constexpr std::int64_t stream_blocks = 16;
-/// In its turn a block has so many weights.
-inline constexpr std::int64_t stream_unit = 32;
+/// In its turn a block has one texel, which holds so many weights.
+constexpr std::int64_t stream_unit(std::int64_t bits) { return 128 / bits; }
 /// The inputs of one step of the product.
 inline constexpr std::int64_t stream_step = 32;
 /// A longer sum would need compensating.
@@ -36,13 +36,16 @@ struct streamed_op {
   BOOST_HANA_DEFINE_STRUCT(streamed_op, (std::int64_t, row_quads), (std::int64_t, column_quads));
 
   std::int64_t tiles() const { return (row_quads + stream_blocks - 1) / stream_blocks; }
-  std::int64_t units() const { return 16 * column_quads / stream_unit; }
-  int_list stream_shape() const { return {tiles(), units(), stream_blocks, stream_unit}; }
+  int_list stream_shape(dtype element) const {
+    const std::int64_t unit = stream_unit(8 * std::int64_t(size_of(element)));
+    return {tiles(), 16 * column_quads / unit, stream_blocks, unit};
+  }
 
   tensor_type infer(const tensor_type& stream) const {
     if (row_quads < 1 || column_quads < 1 || 4 * column_quads % stream_step != 0)
       fail("a stream needs rows, and columns in steps of ", stream_step);
-    tensor::check_type(&stream, stream.with(tensor::to_dimensions(stream_shape())), "the stream");
+    tensor::check_type(&stream, stream.with(tensor::to_dimensions(stream_shape(stream.element))),
+                       "the stream");
     return stream.with(dimensions{1, row_quads, 1, column_quads, 4, 4});
   }
 
@@ -59,7 +62,8 @@ struct streamed_op {
                            tensor::replaced(pack.shape(), 1, tiles() * stream_blocks), 0);
       leading_corner(padded, pack.shape()).assign(pack);
     }
-    return padded.reshaped({tiles(), stream_blocks, units(), stream_unit}).permuted({0, 2, 1, 3});
+    const int_list order{0, 2, 1, 3};
+    return padded.reshaped(tensor::reorder(stream_shape(pack.element()), order)).permuted(order);
   }
 };
 

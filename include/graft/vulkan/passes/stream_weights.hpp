@@ -26,7 +26,7 @@ inline rewrite_result stream_pack(const profile& target, const root_expr& pack) 
       (element != dtype::float32 && element != dtype::float16 && size_of(element) != 1))
     return decline("its shape or its dtype does not suit the stream");
   const auto reorder = [op](std::span<const array> packs) { return op.stream_of(packs[0]); };
-  const auto stream = tensor::lazy_array::derived(element, op.stream_shape(), "streamed",
+  const auto stream = tensor::lazy_array::derived(element, op.stream_shape(element), "streamed",
                                                   {*constant_of(g, pack)}, reorder);
   return make_constant(g, stream).apply(op);
 }

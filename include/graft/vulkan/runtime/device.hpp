@@ -119,8 +119,10 @@ inline std::size_t choose_device(const std::vector<device_info>& all, const std:
   return *best;
 }
 
-/// The caller destroys the device.
-inline borrowed_device open_device(VkPhysicalDevice physical, const device_info& info) {
+/// With all that shaders may use, and any further extensions and features. The caller destroys it.
+inline borrowed_device open_device(VkPhysicalDevice physical, const device_info& info,
+                                   std::vector<const char*> extensions = {},
+                                   const void* more_features = nullptr) {
   const float priority = 1;
   auto queue = blank<VkDeviceQueueCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO);
   queue.queueFamilyIndex = info.compute_family.value_or(0);
@@ -129,12 +131,12 @@ inline borrowed_device open_device(VkPhysicalDevice physical, const device_info&
   VkPhysicalDeviceFeatures features{};
   features.shaderFloat64 = info.float64 ? VK_TRUE : VK_FALSE;
   auto request = blank<VkDeviceCreateInfo>(VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO);
+  request.pNext = more_features;
   request.queueCreateInfoCount = 1;
   request.pQueueCreateInfos = &queue;
   request.pEnabledFeatures = &features;
 
   optional_features wanted;
-  std::vector<const char*> extensions;
   if (const char* subset = "VK_KHR_portability_subset"; extensions_of(physical).has(subset))
     extensions.push_back(subset);
   if (!info.ieee_widths.empty())

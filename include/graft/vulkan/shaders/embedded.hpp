@@ -1254,7 +1254,7 @@ SCALAR[PRODUCTS] products(int plane, int row, int first) {
 }
 )glsl"};
 
-inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "UNIT", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
+inline constexpr std::string_view stream_product_parameters[]{"BLOCKS", "STEPS", "BITS", "read_texel", "FLIP", "OFFSET", "SCALE_STEPS", "SCALE_BITS", "HAS_ZERO_POINTS"};
 inline constexpr file stream_product{"stream_product.glsl", stream_product_parameters, R"glsl(
 // A matrix times one vector or a few, on a CPU. Its weights are one stream from memory.
 
@@ -1282,8 +1282,8 @@ float weight_of(ivec4 texel, int i) {
 void take_step(int row, int tile, int step) {
   // A fetch is a call that spills every register, so all come before the arithmetic.
   ivec4 w[2][BITS];
-  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE * UNIT;
-  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + (t / UNIT * 16 + b) * UNIT + t % UNIT);
+  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE;
+  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + 16 * t + b);
   vec4 mine = input_at(0, row, 0, 8 * step + LANE);
   inputs_total += (mine.x + mine.y) + (mine.z + mine.w);
   UNROLL(c, 4) mine[c] *= place_of(c);

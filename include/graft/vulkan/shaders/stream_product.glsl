@@ -1,7 +1,7 @@
 // A matrix times one vector or a few, on a CPU. Its weights are one stream from memory.
 // @uses product_input
 // @param BLOCKS STEPS: The fours of outputs, and the steps of 32 inputs.
-// @param BITS UNIT read_texel: A weight has BITS, and a lane's block has UNIT texels in a row.
+// @param BITS read_texel: A weight has BITS.
 // @param FLIP OFFSET: An integer weight is its bits, xor FLIP, less OFFSET.
 // @param SCALE_STEPS SCALE_BITS HAS_ZERO_POINTS: So many steps share a scale. It has 0 bits if absent.
 // @optional FIRST_SCALE FIRST_ZERO_POINT: In texels.
@@ -30,8 +30,8 @@ float weight_of(ivec4 texel, int i) {
 void take_step(int row, int tile, int step) {
   // A fetch is a call that spills every register, so all come before the arithmetic.
   ivec4 w[2][BITS];
-  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE * UNIT;
-  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + (t / UNIT * 16 + b) * UNIT + t % UNIT);
+  int first = (tile * STEPS + step) * 16 * BITS + 2 * LANE;
+  UNROLL(t, BITS) UNROLL(b, 2) w[b][t] = read_texel(first + 16 * t + b);
   vec4 mine = input_at(0, row, 0, 8 * step + LANE);
   inputs_total += (mine.x + mine.y) + (mine.z + mine.w);
   UNROLL(c, 4) mine[c] *= place_of(c);

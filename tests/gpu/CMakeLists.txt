@@ -1,0 +1,17 @@
+add_library(gpu_division MODULE division_library.cpp)
+target_link_libraries(gpu_division PRIVATE graft::vulkan_runtime ${CMAKE_DL_LIBS})
+target_compile_options(gpu_division PRIVATE -fno-sanitize=all)
+target_link_options(gpu_division PRIVATE -fno-sanitize=all)
+set_target_properties(gpu_division PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_test(NAME gpu_division COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/on.sh gpu-division
+           $<TARGET_FILE:graftc> run ${PROJECT_SOURCE_DIR}/tests/vulkan/sample.gvk)
+  set_tests_properties(gpu_division PROPERTIES PASS_REGULAR_EXPRESSION "Shaders divide as on a GPU")
+endif()
+
+add_executable(shader_statistics EXCLUDE_FROM_ALL shader_statistics.cpp
+                                 ${PROJECT_SOURCE_DIR}/examples/graftc/device_file.cpp)
+target_include_directories(shader_statistics PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(shader_statistics PRIVATE graft::vulkan_runtime nlohmann_json::nlohmann_json)
+set_target_properties(shader_statistics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
