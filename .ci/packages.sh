@@ -36,6 +36,7 @@ is_provided() {
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
     qemu-user) has_command qemu-aarch64 ;;
     time) type -P time >/dev/null ;; # Not the shell's keyword.
+    xz-utils) has_command xz ;;
     ninja-build) has_command ninja ;;
     libboost-graph-dev) has_header boost/graph/graph_selectors.hpp ;;
     libcli11-dev) has_header CLI/Version.hpp ;;

@@ -42920,25 +42920,21 @@ inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
 
 }
 
-// ---- graft/vulkan/runtime/float_controls.hpp
+// ---- graft/vulkan/runtime/spirv.hpp
 
-// Asks the driver to keep NaN, infinity and the sign of zero, which it may otherwise ignore. This
-// is done when loading, since a shader that asks for it fails on a device that cannot.
+// SPIR-V as a list of instructions. The numbers are those of its specification.
 
-#include <array>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <vector>
 
-namespace graft::inline v0::vulkan::detail {
-
-/// Numbers from the SPIR-V specification.
-namespace spirv {
+namespace graft::inline v0::vulkan::detail::spirv {
 
 inline constexpr std::size_t header_words = 5;
 
-enum opcode : std::uint16_t {
+enum opcode : std::uint8_t {
+  name = 5,
+  member_name = 6,
   extension = 10,
   entry_point = 15,
   execution_mode = 16,
@@ -42946,17 +42942,15 @@ enum opcode : std::uint16_t {
   type_float = 22,
 };
 
-inline constexpr std::uint32_t preserve_capability = 4466;
-inline constexpr std::uint32_t preserve_mode = 4461;
-
 /// Its first word holds its length and its opcode.
 using instruction = std::span<const std::uint32_t>;
 
 inline std::uint32_t opcode_of(instruction words) { return words[0] & 0xffffU; }
 
-inline std::vector<instruction> instructions_of(std::span<const std::uint32_t> module) {
+inline std::vector<instruction> instructions_of(std::span<const std::uint32_t> shader) {
+  require(shader.size() >= header_words, "a shader is not SPIR-V");
   std::vector<instruction> all;
-  for (auto rest = module.subspan(header_words); !rest.empty();
+  for (auto rest = shader.subspan(header_words); !rest.empty();
        rest = rest.subspan(all.back().size())) {
     const std::size_t length = rest[0] >> 16;
     require(length != 0 && length <= rest.size(), "a shader is not SPIR-V");
@@ -42965,18 +42959,43 @@ inline std::vector<instruction> instructions_of(std::span<const std::uint32_t> m
   return all;
 }
 
-inline void append(std::vector<std::uint32_t>& module, std::uint32_t opcode,
+inline void append(std::vector<std::uint32_t>& shader, std::uint32_t code,
                    const std::vector<std::uint32_t>& operands) {
-  module.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 | opcode);
-  module.insert(module.end(), operands.begin(), operands.end());
+  shader.push_back(static_cast<std::uint32_t>(operands.size() + 1) << 16 | code);
+  shader.insert(shader.end(), operands.begin(), operands.end());
 }
 
-} // namespace spirv
+/// The names of variables are for debuggers, and take a fifth of a shader.
+inline std::vector<std::uint32_t> without_names(const std::vector<std::uint32_t>& shader) {
+  const std::vector<instruction> all = instructions_of(shader);
+  std::vector<std::uint32_t> kept(shader.begin(), shader.begin() + header_words);
+  for (const instruction each : all)
+    if (opcode_of(each) != name && opcode_of(each) != member_name)
+      kept.insert(kept.end(), each.begin(), each.end());
+  return kept;
+}
+
+}
+
+// ---- graft/vulkan/runtime/float_controls.hpp
+
+// Asks the driver to keep NaN, infinity and the sign of zero, which it may otherwise ignore. This
+// is done when loading, since a shader that asks for it fails on a device that cannot.
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
 
 /// With the execution mode SignedZeroInfNanPreserve for those of `widths` that the shader uses.
 inline std::vector<std::uint32_t> with_float_controls(const std::vector<std::uint32_t>& shader,
                                                       std::vector<std::uint32_t> widths) {
   using namespace spirv;
+  constexpr std::uint32_t preserve_capability = 4466, preserve_mode = 4461;
   const std::vector<instruction> all = instructions_of(shader);
   const auto has = [&](opcode wanted, std::size_t operand, std::uint32_t word) {
     return std::ranges::any_of(all, [&](instruction each) {
@@ -42987,9 +43006,9 @@ inline std::vector<std::uint32_t> with_float_controls(const std::vector<std::uin
   if (widths.empty() || has(capability, 1, preserve_capability))
     return shader;
 
-  constexpr std::string_view name = "SPV_KHR_float_controls";
-  std::vector<std::uint32_t> name_words(name.size() / 4 + 1);
-  std::memcpy(name_words.data(), name.data(), name.size());
+  constexpr std::string_view needed = "SPV_KHR_float_controls";
+  std::vector<std::uint32_t> name_words(needed.size() / 4 + 1);
+  std::memcpy(name_words.data(), needed.data(), needed.size());
 
   std::vector<std::uint32_t> made(shader.begin(), shader.begin() + header_words);
   bool is_declared = false;
@@ -43432,6 +43451,7 @@ inline constexpr file attention{"attention.glsl", attention_parameters, R"glsl(
 #define BLOCK (LANES * TILE_KEYS)
 #define OWN_VEC4S ((VALUE_VEC4S + LANES - 1) / LANES)
 #define EACH_SCORE UNROLL(m, TILE_ROWS) UNROLL(n, TILE_KEYS)
+#define END_OF(m) (IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS)
 #define USES_BARRIERS (LANES > 1 && SHUFFLES == 0)
 
 int head, query_head[TILE_ROWS], query[TILE_ROWS];
@@ -43468,24 +43488,24 @@ shared SCALAR of_rows[TILE_ROWS][WORKGROUP], weights[TILE_ROWS][TILE_KEYS][WORKG
 // Keys that the mask hides, such as the empty part of a cache, are not read. A mask of the lowest
 // finite number hides them too, but only beside a key that it leaves alone.
 void find_scores(int first) {
-  bool is_needed = false;
+  int needed = 0;
   EACH_SCORE {
     int key = first + n * LANES + LANE;
     SCALAR mask = MASK(query_head[m], query[m], min(key, KEYS - 1));
-    bool is_hidden = mask < (MASK(query_head[m], query[m], 0) > -1e20 ? SCALAR(-1e30) : LOWEST);
-    is_hidden = is_hidden || key >= KEYS || (IS_CAUSAL == 1 && key > query[m]);
-    score[m][n] = is_hidden ? -infinity() : mask;
-    is_needed = is_needed || !is_hidden;
+    SCALAR least = mix(LOWEST, SCALAR(-1e30), MASK(query_head[m], query[m], 0) > -1e20);
+    bool is_hidden = any(bvec2(mask < least, key >= END_OF(m)));
+    score[m][n] = mix(mask, SCALAR(-infinity()), is_hidden);
+    needed |= int(!is_hidden);
   }
   SCALAR product[TILE_ROWS][TILE_KEYS];
   EACH_SCORE product[m][n] = 0.0;
-  [[dont_unroll]] for (int e = 0; e < (is_needed ? KEY_VEC4S : 0); ++e) {
+  [[dont_unroll]] for (int e = 0; e < needed * KEY_VEC4S; ++e) {
     VEC4 q[TILE_ROWS], k[TILE_KEYS];
     UNROLL(m, TILE_ROWS) q[m] = read_q(query_head[m], query[m], e);
     UNROLL(n, TILE_KEYS) k[n] = read_k(head, min(first + n * LANES + LANE, KEYS - 1), e);
     UNROLL(c, 4) EACH_SCORE product[m][n] += q[m][c] * k[n][c];
   }
-  EACH_SCORE score[m][n] += score[m][n] == -infinity() ? SCALAR(0) : product[m][n] * SCALE;
+  EACH_SCORE score[m][n] += mix(product[m][n] * SCALE, SCALAR(0), score[m][n] == -infinity());
 }
 
 // Turns the scores into weights under a new top. Says whether any of the team's has a weight.
@@ -43496,7 +43516,7 @@ bool weigh_scores() {
   MERGE_TEAM(best, maximum)
   bool counts = false;
   UNROLL(m, TILE_ROWS) {
-    counts = counts || best[m] != -infinity() || is_nan(best[m]);
+    counts = any(bvec3(counts, best[m] != -infinity(), is_nan(best[m])));
     best[m] = maximum(best[m], top[m]);
     SCALAR kept = exponential(top[m] - best[m]);
     top[m] = best[m];
@@ -43532,7 +43552,7 @@ void run(int id) {
     int row = min(first_row + m, SHARING * QUERIES - 1);
     query_head[m] = head * SHARING + row / QUERIES;
     query[m] = row % QUERIES;
-    end = max(end, IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS);
+    end = max(end, END_OF(m));
     top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
     total[m] = 0.0;
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
@@ -43702,7 +43722,7 @@ double small_expm1(double x) {
   return x * series;
 }
 double exponential(double x) {
-  if (!(abs(x) < 750.0)) return double(exp(float(x)));
+  if (!(abs(x) < 750.0)) return double(exponential(float(x)));
   double halvings = roundEven(x * 1.4426950408889634lf);
   precise double rest = (x - halvings * 0.6931471803691238lf) - halvings * 1.9082149292705877e-10lf;
   int n = int(halvings);
@@ -43764,12 +43784,12 @@ inline constexpr file float_functions{"float_functions.glsl", float_functions_pa
 float infinity() { return uintBitsToFloat(0x7f800000u); }
 float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
-float hidden(float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
-bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
-bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
+float hidden(const float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
+bool is_nan(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+bool is_finite(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
-float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+float upper_half(const float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float round_float16(float x) {
   uint bits = floatBitsToUint(x);
   float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
@@ -43782,7 +43802,7 @@ float round_bfloat16(float x) {
                    : uintBitsToFloat((bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u);
 }
 #if ELEMENTARY
-float exponential(float x) { return exp(x); }
+float exponential(float x) { return mix(exp(x), x, is_nan(x)); }
 float logarithm(float x) {
   if (x <= 0.0) return x == 0.0 ? -infinity() : not_a_number();
   return is_finite(x) ? log(x) : x;
@@ -43790,7 +43810,7 @@ float logarithm(float x) {
 float expm1(float x) {
   float series = 1.0;
   UNROLL(i, 7) series = 1.0 + series * x * (1.0 / float(8 - i));
-  return abs(x) < 0.4 ? x * series : exp(x) - 1.0;
+  return abs(x) < 0.4 ? x * series : exponential(x) - 1.0;
 }
 float log1p(float x) {
   float t = x / (2.0 + x), series = 0.0;
@@ -44102,29 +44122,26 @@ void report_failure(uvec2 culprit) {
 #endif
 )glsl"};
 
-inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS"};
+inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS", "IS_SPLIT"};
 inline constexpr file product{"product.glsl", product_parameters, R"glsl(
 // The tiled product. A row is a pixel of an image, and a column an output channel.
 
-#if SPLITS > 1
+#if IS_SPLIT
 #define WORKGROUP_TILES (WORKGROUP / SPLITS)
-shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
+shared SCALAR shares[TILE_ROWS][4 * TILE_BLOCKS][WORKGROUP];
 
 // The first of the invocations that share a tile gets the whole sums.
 void gather_shares(int split) {
-  UNROLL(m, TILE_ROWS) {
-    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
-    barrier();
-    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
-      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
-    barrier();
-  }
+  EACH_SUM shares[m][n][gl_LocalInvocationID.x] = sum[m][n];
+  barrier();
+  [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+    EACH_SUM sum[m][n] += shares[m][n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
 }
 #endif
 
 // The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
 void run(int id) {
-#if SPLITS > 1
+#if IS_SPLIT
   int split = id % WORKGROUP / WORKGROUP_TILES;
   int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
 #else
@@ -44163,7 +44180,7 @@ void run(int id) {
   }
 #endif
   finish_steps();
-#if SPLITS > 1
+#if IS_SPLIT
   gather_shares(split);
   if (split != 0 || wanted >= TILES) return;
 #endif
@@ -44380,23 +44397,24 @@ void run(int id) {
 
 inline constexpr std::string_view real_functions_parameters[]{"REAL"};
 inline constexpr file real_functions{"real_functions.glsl", real_functions_parameters, R"glsl(
-REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
-REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
-REAL residual(REAL a, REAL b, REAL c) {
+REAL maximum(const REAL a, const REAL b) { return mix(a, b, a < b || is_nan(b)); }
+REAL minimum(const REAL a, const REAL b) { return mix(a, b, b < a || is_nan(b)); }
+REAL residual(const REAL a, const REAL b, const REAL c) {
   precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
   precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
   return rest;
 }
-REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+REAL corrected(const REAL rough, const REAL a, const REAL rest, const REAL by) {
   precise REAL better = rough + rest / by;
   return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
 }
-REAL quotient(REAL a, REAL b) {
-  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+REAL quotient(const REAL a, const REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : abs(b) < 1e-30 && abs(a) < 1e9 ? 4294967296.0 : 1.0;
+  precise REAL top = hidden(a) * scale, bottom = hidden(b) * scale;
   precise REAL rough = top / bottom;
   return corrected(rough, top, residual(top, rough, bottom), bottom);
 }
-REAL square_root(REAL x) {
+REAL square_root(const REAL x) {
   precise REAL rough = sqrt(x);
   return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
 }
@@ -45609,9 +45627,7 @@ public:
   program_builder& program() const { return program_; }
   bool may_fail() const { return status_.has_value(); }
 
-  glsl::place scratch(dtype element, const size_expr& count, bool compact = false) {
-    return allocate(gvk::buffer_role::scratch, {0, element, count, compact});
-  }
+  glsl::place scratch(const glsl::place& form) { return allocate(gvk::buffer_role::scratch, form); }
 
   glsl::place port(gvk::buffer_role role, std::string name, const tensor_type& type) {
     const glsl::place made = allocate(role, {0, type.element, type.count(), true});
@@ -45847,6 +45863,8 @@ struct kernel_graph {
       v = graph.operand(v, 0);
     return v;
   }
+
+  bool reads_halves(node_id n) const { return is_halved(graph, behind_views(graph.operand(n, 0))); }
 
   /// With `absorbed`, the kernel as it would be without that `materialize`.
   fused_kernel kernel_at(node_id end, node_id absorbed = no_node) const {
@@ -46379,17 +46397,16 @@ public:
     const value v = kernel_.end == kernel_.root.node ? result : value{kernel_.end, 0};
     if (const auto promised = scope_.promised.find(v); promised != scope_.promised.end())
       return results_[v] = promised->second;
-    if (!results_.contains(v)) {
-      results_[v] = scratch(graph().type_of(v).element, graph().type_of(v).count());
-      results_[v].interleave = kernel_.choices.interleave;
-      results_[v].halved = kernel_.choices.halves;
-    }
+    const tensor_type& type = graph().type_of(v);
+    if (!results_.contains(v))
+      results_[v] = scope_.method.scratch({0, type.element, type.count(), false,
+                                           kernel_.choices.interleave, kernel_.choices.halves});
     return results_[v];
   }
 
   /// Memory for passing elements from one dispatch to another.
   glsl::place scratch(dtype element, const size_expr& count) {
-    return scope_.method.scratch(element, count);
+    return scope_.method.scratch({0, element, count});
   }
 
   /// The dispatches that `body` writes run `count` times, with `iteration` counting from 0.
@@ -46572,7 +46589,7 @@ private:
   static std::string parameters(const std::vector<counter>& counters) {
     std::string list;
     for (const counter& each : counters)
-      list += message(list.empty() ? "int " : ", int ", each.name);
+      list += message(list.empty() ? "const int " : ", const int ", each.name);
     return list;
   }
 
@@ -46862,7 +46879,8 @@ public:
             v, method_.port(gvk::buffer_role::output, graph_.output_name(results.size()), type));
       else if (state_set_by(n) != nullptr && !keep_in_state(here, planner, n))
         results.emplace_back(
-            v, updates.emplace_back(n, method_.scratch(type.element, type.count(), true)).second);
+            v,
+            updates.emplace_back(n, method_.scratch({0, type.element, type.count(), true})).second);
     }
     emit_function(here, inputs, results);
     for (const auto& [n, fresh] : updates)
@@ -47141,7 +47159,7 @@ struct glslang_compiler {
     glslang_program_SPIRV_generate(program.get(), input.stage);
     std::vector<std::uint32_t> words(glslang_program_SPIRV_get_size(program.get()));
     glslang_program_SPIRV_get(program.get(), words.data());
-    return words;
+    return detail::spirv::without_names(words);
   }
 };
 
@@ -47722,6 +47740,7 @@ struct attention_tiles {
 inline attention_tiles tiles_for(const attention_shape& shape, const profile& target,
                                  dtype element) {
   constexpr std::int64_t most_lanes = 16, most_sums = 8, unsplit_keys = 128, usual_keys = 2048;
+  const std::int64_t most_values = is_cpu(target) ? 8 : 4;
   const std::int64_t span = shuffle_span(target, element);
   attention_tiles t;
   t.lanes =
@@ -47734,7 +47753,7 @@ inline attention_tiles tiles_for(const attention_shape& shape, const profile& ta
   const std::int64_t own_quads = divide_up(shape.value_quads, t.lanes);
   t.rows = divide_up(rows, divide_up(rows, std::clamp<std::int64_t>(most_sums / own_quads, 1, 4)));
   t.keys =
-      std::clamp<std::int64_t>(std::min(divide_up(keys, t.lanes), most_sums / own_quads), 1, 4);
+      std::clamp<std::int64_t>(std::min(divide_up(keys, t.lanes), most_values / own_quads), 1, 4);
 
   // The parts take no more room than the values.
   const std::int64_t most_queries = std::max<std::int64_t>(shape.queries.range().high, 1);
@@ -47774,7 +47793,7 @@ inline void define_mask(kernel& k, const launch_context& work, const size_expr& 
             {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
   k.shader().define("MASK",
                     mask.element == dtype::boolean
-                        ? "SCALAR(read_mask(head, row, key) ? 0.0 : -infinity())"
+                        ? "SCALAR(mix(-infinity(), 0.0, read_mask(head, row, key)))"
                         : "SCALAR(read_mask(head, row, key))",
                     "(head, row, key)");
 }
@@ -48474,7 +48493,7 @@ inline const glsl::place* narrow_weights(const launch_context& work, dtype eleme
 /// Each of these defines `take_step`, and says whether it could.
 inline bool step_in_halves(kernel& k, const launch_context& work, const product_shape& shape) {
   const glsl::place* pack = narrow_weights(work, dtype::float16);
-  if (pack == nullptr || !is_halved(work.graph(), work.scope().behind_views(work.operand(0))))
+  if (pack == nullptr || !work.scope().reads_halves(work.node()))
     return false;
   read_matrix(k, glsl::place{pack->buffer, dtype::float32, pack->count, false, 1, true}, shape);
   k.include(shaders::product_step_halves);
@@ -48532,7 +48551,8 @@ inline void dispatch_product(kernel& k, launch_context& work, const product_shap
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);
-  k.define("SPLITS", chosen.splits);
+  k.define_flag("IS_SPLIT", chosen.splits > 1);
+  k.define_shareable("SPLITS", chosen.splits);
   k.define_flag("STEPS_OVER_TAPS", shape.steps_over_taps());
   k.define_flag("IS_RAGGED", !shape.steps_over_taps() && known_quads % depth != 0);
   k.define_text("TAP_LOOP", shape.taps == 1 && chosen.splits == 1 ? "unroll" : "dont_unroll");
@@ -50313,8 +50333,9 @@ struct tile_plan {
 
 /// It counts the rows and columns that the tile computes in vain, and the part of the device that
 /// stays idle. A small product splits its sums until it fills the device.
-inline tile_plan plan_tile(const profile& target, const product_shape& shape, const tile& offered) {
-  constexpr std::int64_t most_splits = 16, least_steps = 4;
+inline tile_plan plan_tile(const profile& target, const product_shape& shape, dtype element,
+                           const tile& offered) {
+  constexpr std::int64_t most_splits = 16, least_steps = 4, shared_bytes = 16384;
   tile_shape t = fit_depth(offered, shape);
   const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
   const auto columns = round_up(usual_size(shape.outputs), t.columns);
@@ -50325,7 +50346,9 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, co
     const double invocations = sums * double(shape.phases * t.splits) / double(t.rows * t.columns);
     return is_cpu(target) ? 1 : std::max(double(busy_invocations(target)) / invocations, 1.0);
   };
-  while (!t.shuffles && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
+  const std::int64_t share_bytes = t.rows * t.columns * (element == dtype::float64 ? 8 : 4);
+  const bool may_split = !t.shuffles && share_bytes * target.workgroup <= shared_bytes;
+  while (may_split && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
          t.splits < std::min(most_splits, target.workgroup))
     t.splits *= 2;
   const double terms =
@@ -50335,16 +50358,20 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, co
 
 /// The quickest, counting the compiling of a shader that the program does not have yet.
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
-                            std::span<const tile_shape> used) {
+                            bool in_halves, std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
+  // In float16 a sum takes two registers, so only half of the largest tile fits.
+  const auto sums_of = [](const tile& t) { return t.rows * t.columns; };
+  const std::int64_t most_sums = sums_of(std::ranges::max(target.tiles, {}, sums_of));
   const auto time = [&](const tile& offered) {
-    const auto [t, running] = plan_tile(target, shape, offered);
-    if (t.shuffles && element == dtype::float64)
+    const auto [t, running] = plan_tile(target, shape, element, offered);
+    if ((t.shuffles && element == dtype::float64) ||
+        (in_halves && !is_cpu(target) && 2 * sums_of(offered) > most_sums))
       return HUGE_VAL;
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
     return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
   };
-  return plan_tile(target, shape, *std::ranges::min_element(target.tiles, {}, time)).tile;
+  return plan_tile(target, shape, element, *std::ranges::min_element(target.tiles, {}, time)).tile;
 }
 
 inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const materialize_op& op,
@@ -50361,7 +50388,8 @@ inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const mater
     return decline("its kernel is no tiled product");
   std::vector<tile_shape>& used = (*tiles.by_shader)[shader_key(y.graph(), kernel, *shape)];
   const tile_shape best =
-      best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element, used);
+      best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element,
+                all.reads_halves(kernel.anchor()), used);
   if (std::ranges::count(used, best) == 0)
     used.push_back(best);
   return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best, op.halves});

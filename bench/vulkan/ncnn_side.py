@@ -1,10 +1,8 @@
-"""Converts a .pt2 archive for ncnn, and starts ncnn's float32 Vulkan path under each setting."""
+"""Starts ncnn's float32 Vulkan path under each setting."""
 
 from __future__ import annotations
 
-import re
-import subprocess
-import warnings
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -12,9 +10,6 @@ from pathlib import Path
 
 import ncnn
 import numpy as np
-import pnnx
-import torch
-from torch.jit._trace import trace
 
 HALF_PRECISION = ("fp16_packed", "fp16_storage", "fp16_arithmetic", "bf16_packed", "bf16_storage")
 # What to switch off in each trial of a convolutional model. No other option has helped.
@@ -28,21 +23,6 @@ class Started:
     output: np.ndarray
     layers_on_cpu: list[str]
     run: Callable[[], np.ndarray]
-
-
-def convert(archive: Path, x: np.ndarray, folder: Path) -> dict[str, int]:
-    """Writes m.ncnn.param and m.ncnn.bin, and returns the batch axis of each input and output."""
-    module = torch.export.load(archive).module(check_guards=False)
-    with warnings.catch_warnings(action="ignore"):  # pnnx reads only TorchScript, now deprecated.
-        trace(module, (torch.from_numpy(x),), check_trace=False).save(str(folder / "m.pt"))
-    shape = ",".join(map(str, x.shape))
-    command = [pnnx.EXEC_PATH, "m.pt", f"inputshape=[{shape}]", "fp16=0"]
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if not (folder / "m_ncnn.py").exists():
-        raise SystemExit(f"pnnx failed:\n{done.stderr[-2000:]}")
-    sample = (folder / "m_ncnn.py").read_text()
-    found = re.findall(r"((?:in|out)\d+)\.numpy\(.*?batch_index=(\d+)", sample)
-    return {blob: int(axis) for blob, axis in found}
 
 
 def load(folder: Path, switched_off: Sequence[str], device: int) -> ncnn.Net:
@@ -68,11 +48,9 @@ def infer(net: ncnn.Net, x: np.ndarray, axes: dict[str, int]) -> np.ndarray:
         return y.numpy(batch_index=axes["out0"]).copy()
 
 
-def start(
-    archive: Path, x: np.ndarray, folder: Path, device: int, clock: Callable[[], float]
-) -> list[Started]:
-    """Loads the model under each setting, and runs it once."""
-    axes = convert(archive, x, folder)
+def start(x: np.ndarray, folder: Path, device: int, clock: Callable[[], float]) -> list[Started]:
+    """Loads a converted model under each setting, and runs it once."""
+    axes = json.loads((folder / "m.ncnn.json").read_text())
     convolves = "\nConvolution " in (folder / "m.ncnn.param").read_text()
     found = []
     for switched_off in CONVOLUTION_TRIALS if convolves else ((),):

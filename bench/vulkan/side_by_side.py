@@ -9,11 +9,12 @@ from __future__ import annotations
 
 import argparse
 import os
+import pickle
 import resource
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -52,6 +53,7 @@ class Contestant:
 class Bench:
     options: argparse.Namespace
     scratch: Path
+    program: Path
 
     def clock(self) -> float:
         return cpu_seconds() if self.options.cpu_time else time.perf_counter()
@@ -61,7 +63,7 @@ class Bench:
         cache = {"MESA_SHADER_CACHE_DISABLE": "false", "MESA_SHADER_CACHE_DIR": str(self.scratch)}
         started = self.clock()
         text = subprocess.check_output(
-            [self.options.graftc, *words, "--quiet"],
+            [self.program, *words, "--quiet"],
             env=os.environ | (cache if cached else {}),
             text=True,
         )
@@ -78,8 +80,8 @@ class Bench:
         )
         return 1e3 * (many - few) / repeats
 
-    def ours(self, trial: Trial, profile: str) -> Contestant:
-        file, device = self.scratch / f"{profile}.gvk", ("--device", str(self.options.device))
+    def ours(self, trial: Trial, profile: str, name: str) -> Contestant:
+        file, device = self.scratch / f"{name}.gvk", ("--device", str(self.options.device))
         target = ["--profile", profile, *(device if profile == "native" else ())]
         compiling, _ = self.graftc("compile", trial.model, "-o", file, *target)
         run: list[str | Path] = ["run", file, *device]
@@ -88,27 +90,32 @@ class Bench:
         starting, _ = self.graftc(*run, "--output-dir", self.scratch, cached=True)
         error = error_of(np.load(self.scratch / "output_0.npy"), trial)
         if not error <= TOLERANCE:
-            raise SystemExit(f"{trial.name} is off by {error:.1e} under {profile}")
+            raise SystemExit(f"{trial.name} is off by {error:.1e} under {name}")
 
         _, summary = self.graftc(*run, "--timings", cached=True)
         report = (
             f"error {error:.0e}, compiling {compiling:.1f} s,"
             f" loading and first run {starting:.1f} s\n{'':24}{summary}"
         )
-        return Contestant(profile, report, partial(self.run_time, run))
+        return Contestant(name, report, partial(self.run_time, run))
 
     def call_time(self, call: Callable[[], object]) -> float:
         started = self.clock()
         call()
         return 1e3 * (self.clock() - started)
 
-    def theirs(self, trial: Trial) -> list[Contestant]:
+    def theirs(self, model: str, trial: Trial) -> list[Contestant]:
         """One for each setting under which ncnn is right."""
         import ncnn_side
 
         x = np.load(trial.runs[0].inputs[0])
+        folder = self.options.packed / model if self.options.packed else self.scratch
+        if not self.options.packed:
+            from ncnn_convert import convert
+
+            convert(trial.model, x, folder)
         right = []
-        for it in ncnn_side.start(trial.model, x, self.scratch, self.options.device, self.clock):
+        for it in ncnn_side.start(x, folder, self.options.device, self.clock):
             error = error_of(it.output, trial)
             report = (
                 f"error {error:.0e}, loading and first run {it.seconds:.1f} s, {it.setting};"
@@ -123,16 +130,23 @@ class Bench:
         return right
 
     def measure(self, model: str) -> None:
-        trial = exported_model(model, self.options.cache)
+        if self.options.packed:
+            trial = pickle.loads((self.options.packed / model / "trial.pickle").read_bytes())
+        else:
+            trial = exported_model(model, self.options.cache)
         print(model, flush=True)
-        field = [self.ours(trial, profile) for profile in PROFILES]
+        field = [self.ours(trial, profile, profile) for profile in PROFILES]
+        if self.options.release:
+            field.append(replace(self, program=self.options.release).ours(trial, "native", "release"))
         if model != DECODER and not self.options.without_ncnn:
-            field += self.theirs(trial)
+            field += self.theirs(model, trial)
         rounds = [[each.milliseconds() for each in field] for _ in range(self.options.rounds)]
         best: dict[str, float] = {}
         for each, times in zip(field, zip(*rounds, strict=True), strict=True):
             print(f"  {each.name:9}{min(times):8.1f} ms  {each.report}")
             best[each.name] = min(best.get(each.name, times[0]), *times)
+        if "release" in best:
+            print(f"  native {best['release'] / best['native']:.2f} x the release's")
         if model == DECODER:
             print(" ", ", ".join(f"{name} {1e3 / best[name]:.1f} tokens/s" for name in PROFILES))
         elif peer := best.get("ncnn"):
@@ -150,6 +164,8 @@ def main() -> None:
     add("--repeat", type=int, default=5, help="timed runs of each of our files in a round")
     add("--cpu-time", action="store_true", help="for a CPU driver on a busy machine")
     add("--without-ncnn", action="store_true")
+    add("--release", type=Path, help="another graftc, whose native profile runs too")
+    add("--packed", type=Path, help="take the models from what bench/travel/ has packed")
     add("--cache", type=Path, default=cache)
     options = parser.parse_args()
     os.environ.setdefault("LP_NUM_THREADS", "1")
@@ -157,7 +173,7 @@ def main() -> None:
     subprocess.run([options.graftc, "devices"], check=True)
     for model in options.models:
         with TemporaryDirectory(prefix="graft-bench-") as scratch:
-            Bench(options, Path(scratch)).measure(model)
+            Bench(options, Path(scratch), options.graftc).measure(model)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // Makes a shader divide and take roots as GPUs do, by way of a reciprocal.
 #pragma once
-#include <graft/vulkan/runtime/float_controls.hpp>
+#include <graft/vulkan/runtime/spirv.hpp>
 
 #include <map>
 

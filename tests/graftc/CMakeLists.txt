@@ -7,4 +7,5 @@ graft_use_compiled(graftc_planted)
 add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
          -DPLANTED=$<TARGET_FILE:graftc_planted> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
          "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DWITH_CIRCLE=$<TARGET_EXISTS:graft::circle>
+         -DWITH_VULKAN=$<TARGET_EXISTS:graft::vulkan>
          -P ${CMAKE_CURRENT_SOURCE_DIR}/commands.cmake)

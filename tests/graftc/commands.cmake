@@ -208,3 +208,23 @@ expect(0 "a.graft" compile digits.pt2 again.pt2 -o a.graft)
 foreach(method forward digits again)
   expect(0 "output_0" run a.graft --method ${method} --input sample.npy)
 endforeach()
+
+# A device's description.
+if(WITH_VULKAN)
+  expect(0 "^$" devices -o here.json)
+  expect(0 "a.gvk" compile digits.pt2 -o a.gvk --profile native)
+  expect(0 "b.gvk" compile digits.pt2 -o b.gvk --profile native --device here.json)
+  expect_same_files(a.gvk b.gvk)
+  file(READ ${SCRATCH}/here.json description)
+  string(REPLACE "\"shaderFloat16\": true" "\"shaderFloat16\": false" description "${description}")
+  file(WRITE ${SCRATCH}/older.JSON "${description}")
+  expect(1 "lacks shaderFloat16"
+         compile digits.pt2 -o a.gvk --profile native --device older.JSON --activations fp16)
+  file(WRITE ${SCRATCH}/other.json "{\"capabilities\": 3}")
+  expect(1 "other.json does not describe a Vulkan device.*vulkaninfo"
+         compile digits.pt2 -o a.gvk --profile native --device other.json)
+  expect(2 "described in a .json file" devices -o here.txt)
+  expect(2 "--activations fp16 needs --profile native" compile digits.pt2 -o a.gvk --activations fp16)
+  expect(0 "a.gvk" compile digits.pt2 -o a.gvk --profile native --activations fp16)
+  expect(0 "output_0" run a.gvk --input sample.npy)
+endif()

@@ -41,6 +41,25 @@ inline file_bytes emitted(const tensor_module& m, const vulkan::profile& target 
 
 inline vulkan::profile native() { return vulkan::native_profile(test_device().info()); }
 
+/// What `native` would be if the device were a GPU with all that we use, and so small that tests
+/// reach its largest tiles.
+inline vulkan::profile native_of_a_gpu() {
+  vulkan::device_info info = test_device().info();
+  info.properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  info.properties.vendorID = 0x1002;
+  info.fast_integer_dot_product = true;
+  vulkan::profile gpu = vulkan::native_profile(info);
+  gpu.name = "native of a GPU";
+  gpu.workgroups = 2;
+  return gpu;
+}
+
+inline context<domain> with_profile(const vulkan::profile& target) {
+  context<domain> c;
+  c.options.set(target);
+  return c;
+}
+
 inline void check_spirv(const gvk::shader& shader) {
   spvtools::SpirvTools tools(SPV_ENV_VULKAN_1_1);
   std::string problems;

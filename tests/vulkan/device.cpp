@@ -1,8 +1,11 @@
 #include "device.hpp"
 
+#include <gpu/division.hpp>
+
 #include <array>
 #include <atomic>
 #include <dlfcn.h>
+#include <mutex>
 #include <utility>
 
 namespace vulkan_checks {
@@ -94,26 +97,80 @@ std::string take_complaints() { return std::exchange(shared().complaints, {}); }
 
 // These stand in front of the loader's functions of the same names.
 
+using vulkan_checks::driver;
+using vulkan_checks::real;
+
 VkResult vkQueueSubmit(VkQueue queue, std::uint32_t count, const VkSubmitInfo* work, VkFence done) {
-  ++vulkan_checks::driver.submissions;
-  const VkResult wanted = std::exchange(vulkan_checks::driver.next_submission, VK_SUCCESS);
-  return wanted != VK_SUCCESS
-             ? wanted
-             : vulkan_checks::real<PFN_vkQueueSubmit>(__func__)(queue, count, work, done);
+  ++driver.submissions;
+  if (driver.next_submission != VK_SUCCESS && driver.submissions_before_that-- <= 0)
+    return std::exchange(driver.next_submission, VK_SUCCESS);
+  return real<PFN_vkQueueSubmit>(__func__)(queue, count, work, done);
+}
+
+void vkGetPhysicalDeviceMemoryProperties(VkPhysicalDevice physical,
+                                         VkPhysicalDeviceMemoryProperties* memory) {
+  real<PFN_vkGetPhysicalDeviceMemoryProperties>(__func__)(physical, memory);
+  for (std::uint32_t i = 0; i < driver.memory_types.size(); memory->memoryTypeCount = ++i)
+    memory->memoryTypes[i] = {driver.memory_types[i], 0};
+}
+
+void vkGetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements* needs) {
+  real<PFN_vkGetBufferMemoryRequirements>(__func__)(device, buffer, needs);
+  needs->memoryTypeBits |= (1U << driver.memory_types.size()) - 1;
 }
 
 VkResult vkAllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info,
                           const VkAllocationCallbacks* allocator, VkDeviceMemory* memory) {
-  const VkResult wanted = std::exchange(vulkan_checks::driver.next_allocation, VK_SUCCESS);
-  return wanted != VK_SUCCESS
-             ? wanted
-             : vulkan_checks::real<PFN_vkAllocateMemory>(__func__)(device, info, allocator, memory);
+  if (driver.failing_allocations > 0) {
+    --driver.failing_allocations;
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  }
+  ++driver.allocations;
+  VkMemoryAllocateInfo request = *info;
+  if (!driver.memory_types.empty())
+    driver.allocated_types.push_back(std::exchange(request.memoryTypeIndex, 0));
+  return real<PFN_vkAllocateMemory>(__func__)(device, &request, allocator, memory);
+}
+
+VkResult vkInvalidateMappedMemoryRanges(VkDevice device, std::uint32_t count,
+                                        const VkMappedMemoryRange* ranges) {
+  ++driver.invalidations;
+  return real<PFN_vkInvalidateMappedMemoryRanges>(__func__)(device, count, ranges);
+}
+
+void vkCmdPipelineBarrier(VkCommandBuffer commands, VkPipelineStageFlags from,
+                          VkPipelineStageFlags to, VkDependencyFlags flags, std::uint32_t count,
+                          const VkMemoryBarrier* memory, std::uint32_t buffer_count,
+                          const VkBufferMemoryBarrier* buffers, std::uint32_t image_count,
+                          const VkImageMemoryBarrier* images) {
+  driver.compute_barriers += (from | to) == VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT ? 1 : 0;
+  real<PFN_vkCmdPipelineBarrier>(__func__)(commands, from, to, flags, count, memory, buffer_count,
+                                           buffers, image_count, images);
+}
+
+VkResult vkCreatePipelineCache(VkDevice device, const VkPipelineCacheCreateInfo* info,
+                               const VkAllocationCallbacks* allocator, VkPipelineCache* cache) {
+  driver.cache_bytes = info->initialDataSize;
+  return real<PFN_vkCreatePipelineCache>(__func__)(device, info, allocator, cache);
+}
+
+VkResult vkCreateShaderModule(VkDevice device, const VkShaderModuleCreateInfo* info,
+                              const VkAllocationCallbacks* allocator, VkShaderModule* module) {
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  driver.last_shader.assign(info->pCode, info->pCode + info->codeSize / 4);
+  if (driver.divides_like_a_gpu)
+    driver.last_shader = gpu_stand_in::division_rewriter::rewrite(driver.last_shader);
+  VkShaderModuleCreateInfo request = *info;
+  request.pCode = driver.last_shader.data();
+  request.codeSize = 4 * driver.last_shader.size();
+  return real<PFN_vkCreateShaderModule>(__func__)(device, &request, allocator, module);
 }
 
 VkResult vkCreateComputePipelines(VkDevice device, VkPipelineCache cache, std::uint32_t count,
                                   const VkComputePipelineCreateInfo* infos,
                                   const VkAllocationCallbacks* allocator, VkPipeline* pipelines) {
-  ++std::atomic_ref(vulkan_checks::driver.pipelines);
-  return vulkan_checks::real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos,
-                                                                     allocator, pipelines);
+  ++std::atomic_ref(driver.pipelines);
+  return real<PFN_vkCreateComputePipelines>(__func__)(device, cache, count, infos, allocator,
+                                                      pipelines);
 }

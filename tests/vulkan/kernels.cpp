@@ -10,7 +10,9 @@ using namespace vulkan_checks;
 
 void check_cases_in(const std::filesystem::path& file) {
   for (const auto& [name, text] : pass_checks::cases_in(file)) {
-    const auto check_case = [](const tensor_module& m) { check_on_device(m, random_runs(m)); };
+    const auto check_case = [](const tensor_module& m) {
+      check_on_device(m, random_runs(m), {{}, native(), native_of_a_gpu()});
+    };
     INFO(file.string(), ": ", name);
     CHECK_NOTHROW(check_case(parsed(text)));
   }

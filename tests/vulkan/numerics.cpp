@@ -165,9 +165,9 @@ TEST_CASE("rounding errors do not add up in long sums") {
   g.output("row", x.slice(0, 0, 1).apply(linear_op{}, ones) / terms);
   g.output("pool", x.reshape({1, 3, 200, 200}).apply(whole));
   g.output("mean", x.reduce(reduction::mean, {0, 1}));
-  const tensor_module ready = lowered(tensor_module(std::move(g)));
+  const tensor_module m(std::move(g));
   for (const vulkan::profile& target : {vulkan::profile{}, native()}) {
-    vulkan::model model(test_device(), emitted(ready, target));
+    vulkan::model model(test_device(), emitted(lowered(m, with_profile(target)), target));
     for (const array& got : run_on_device(model, {array::full(dtype::float32, {3, terms}, 0.7)}))
       check_each_element(got, array::full(dtype::float32, got.shape(), 0.7), 5e-6);
   }

@@ -21,6 +21,7 @@ bool run_vulkan_pass(const std::string& name, tensor_module& m, observer<domain>
   c.verify = true;
   c.options.set(vulkan::weight_limit{256});
   c.options.set(vulkan::weight_precision::fp16);
+  c.options.set(vulkan::activation_precision::fp16);
   m.properties.emplace(functional::name);
   return vulkan_passes().run(m, std::array{name}, c);
 }
@@ -35,6 +36,21 @@ void check_vulkan_example(const pass_checks::example& e, observer<domain>& watch
   CHECK_FALSE(run_vulkan_pass(e.pass, after, watching));
 }
 
+/// parallel.cpp and features.cpp run such graphs on the device.
+constexpr const char* large_operands = R"(
+  %x = input : float32[20000]
+  %0 = softmax(%x) {axis=0}
+  %1 = log_softmax(%0) {axis=0}
+  %2 = layer_norm(%1) {epsilon=1e-5}
+  %3 = rms_norm(%2) {epsilon=1e-5}
+  %4 = scan(%3) {kind=sum, axis=0}
+  %y = argmax(%4) {axis=0}
+  %row = input : float32[1,32]
+  %weights = constant() {data=float32[64,32] 0.5}
+  %z = linear(%row, %weights)
+  output %y
+  output %z)";
+
 } // namespace
 
 TEST_CASE("each Vulkan pass turns its examples into what they say, and every rule fires") {
@@ -48,13 +64,14 @@ TEST_CASE("each Vulkan pass turns its examples into what they say, and every rul
   // kernels.cpp runs these on the device.
   context<domain> full, small;
   full.observers = small.observers = {&tally};
-  full.options.set(vulkan::profile{.winograd_channels = 4});
+  full.options.set(vulkan::profile{.winograd_channels = 4, .streams_weights = true});
   small.options.set(vulkan::weight_limit{256});
   small.options.set(vulkan::weight_precision::fp16);
   for (const auto& file : project::files_under("tests/vulkan/kernels", ".graft"))
     for (const auto& each : pass_checks::cases_in(file))
       for (const context<domain>& c : {full, small})
         lowered(parsed(each.second), c);
+  lowered(parsed(large_operands), full);
   tally.fired.emplace("decompose-for-kernels",
                       "decompose-by-interface"); // In backends/own_operator.cpp.
   tally.check_all_fired(vulkan_passes().passes(), pass_checks::all_passes().passes());
@@ -64,7 +81,8 @@ TEST_CASE("each Vulkan pass turns its examples into what they say, and every rul
     const auto shows_it = [&](const auto& e) { return e.pass == pass.name && e.before != e.after; };
     const bool is_generic =
         pass.name == "fold-constants" || pass.name == "cse" || pass.name == "dce";
-    // Its constants are too long for an example; winograd.cpp shows what it does.
-    CHECK((is_generic || pass.name == "use-winograd" || std::ranges::any_of(examples, shows_it)));
+    // Their constants are too long for an example; winograd.cpp and features.cpp show them.
+    const bool is_too_long = pass.name == "use-winograd" || pass.name == "stream-weights";
+    CHECK((is_generic || is_too_long || std::ranges::any_of(examples, shows_it)));
   }
 }

@@ -66,7 +66,7 @@ TEST_CASE("state lasts from run to run, in place and through staging") {
   CHECK(take_complaints() == "");
 }
 
-TEST_CASE("a run is one submission, and a new size makes no pipeline") {
+TEST_CASE("a short run is one submission, and a new size makes no pipeline") {
   vulkan::model model(test_device(), counter_file());
   const calls before = driver;
   count_up(model, {0});
@@ -223,8 +223,9 @@ TEST_CASE("the best device is chosen, unless one is named") {
 
 TEST_CASE("no memory and a lost device are errors, and leave the model usable") {
   vulkan::model model(test_device(), counter_file());
-  driver.next_allocation = VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  driver.failing_allocations = 100;
   CHECK_THROWS_WITH(count_up(model, {0}), Contains("the device is out of memory"));
+  driver.failing_allocations = 0;
   driver.next_submission = VK_ERROR_DEVICE_LOST;
   CHECK_THROWS_WITH(count_up(model, {0}), Contains("the device was lost"));
   CHECK(count_up(model, {0}) == 1.5);

@@ -6,7 +6,7 @@ using namespace vulkan_checks;
 TEST_CASE("layers of different sizes share one shader, and each gets its own sizes") {
   network net;
   const expr x = net.input({size_expr::symbol("n", {1, 20}), 16});
-  const tensor_module m = net.giving(net.dense(net.dense(net.dense(x, 40), 24), 8));
+  const tensor_module m = net.giving(net.dense(net.dense(net.dense(x, 28), 24), 8));
   const vulkan::detail::draft_program draft = drafted(m);
   CHECK(families_of(draft) == "linear linear linear");
   CHECK(draft.sources.size() == 1);

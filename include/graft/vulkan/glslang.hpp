@@ -1,6 +1,7 @@
 // The default shader compiler.
 #pragma once
 #include <graft/support/error.hpp>
+#include <graft/vulkan/runtime/spirv.hpp>
 
 #include <glslang/Include/glslang_c_interface.h>
 #include <glslang/Public/resource_limits_c.h>
@@ -54,7 +55,7 @@ struct glslang_compiler {
     glslang_program_SPIRV_generate(program.get(), input.stage);
     std::vector<std::uint32_t> words(glslang_program_SPIRV_get_size(program.get()));
     glslang_program_SPIRV_get(program.get(), words.data());
-    return words;
+    return detail::spirv::without_names(words);
   }
 };
 

@@ -66,9 +66,7 @@ public:
   program_builder& program() const { return program_; }
   bool may_fail() const { return status_.has_value(); }
 
-  glsl::place scratch(dtype element, const size_expr& count, bool compact = false) {
-    return allocate(gvk::buffer_role::scratch, {0, element, count, compact});
-  }
+  glsl::place scratch(const glsl::place& form) { return allocate(gvk::buffer_role::scratch, form); }
 
   glsl::place port(gvk::buffer_role role, std::string name, const tensor_type& type) {
     const glsl::place made = allocate(role, {0, type.element, type.count(), true});

@@ -52,7 +52,8 @@ public:
             v, method_.port(gvk::buffer_role::output, graph_.output_name(results.size()), type));
       else if (state_set_by(n) != nullptr && !keep_in_state(here, planner, n))
         results.emplace_back(
-            v, updates.emplace_back(n, method_.scratch(type.element, type.count(), true)).second);
+            v,
+            updates.emplace_back(n, method_.scratch({0, type.element, type.count(), true})).second);
     }
     emit_function(here, inputs, results);
     for (const auto& [n, fresh] : updates)

@@ -64,6 +64,8 @@ struct kernel_graph {
     return v;
   }
 
+  bool reads_halves(node_id n) const { return is_halved(graph, behind_views(graph.operand(n, 0))); }
+
   /// With `absorbed`, the kernel as it would be without that `materialize`.
   fused_kernel kernel_at(node_id end, node_id absorbed = no_node) const {
     fused_kernel found{end};

@@ -53,17 +53,16 @@ public:
     const value v = kernel_.end == kernel_.root.node ? result : value{kernel_.end, 0};
     if (const auto promised = scope_.promised.find(v); promised != scope_.promised.end())
       return results_[v] = promised->second;
-    if (!results_.contains(v)) {
-      results_[v] = scratch(graph().type_of(v).element, graph().type_of(v).count());
-      results_[v].interleave = kernel_.choices.interleave;
-      results_[v].halved = kernel_.choices.halves;
-    }
+    const tensor_type& type = graph().type_of(v);
+    if (!results_.contains(v))
+      results_[v] = scope_.method.scratch({0, type.element, type.count(), false,
+                                           kernel_.choices.interleave, kernel_.choices.halves});
     return results_[v];
   }
 
   /// Memory for passing elements from one dispatch to another.
   glsl::place scratch(dtype element, const size_expr& count) {
-    return scope_.method.scratch(element, count);
+    return scope_.method.scratch({0, element, count});
   }
 
   /// The dispatches that `body` writes run `count` times, with `iteration` counting from 0.

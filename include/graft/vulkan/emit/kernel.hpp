@@ -157,7 +157,7 @@ private:
   static std::string parameters(const std::vector<counter>& counters) {
     std::string list;
     for (const counter& each : counters)
-      list += message(list.empty() ? "int " : ", int ", each.name);
+      list += message(list.empty() ? "const int " : ", const int ", each.name);
     return list;
   }
 

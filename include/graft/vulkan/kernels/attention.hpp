@@ -50,6 +50,7 @@ struct attention_tiles {
 inline attention_tiles tiles_for(const attention_shape& shape, const profile& target,
                                  dtype element) {
   constexpr std::int64_t most_lanes = 16, most_sums = 8, unsplit_keys = 128, usual_keys = 2048;
+  const std::int64_t most_values = is_cpu(target) ? 8 : 4;
   const std::int64_t span = shuffle_span(target, element);
   attention_tiles t;
   t.lanes =
@@ -62,7 +63,7 @@ inline attention_tiles tiles_for(const attention_shape& shape, const profile& ta
   const std::int64_t own_quads = divide_up(shape.value_quads, t.lanes);
   t.rows = divide_up(rows, divide_up(rows, std::clamp<std::int64_t>(most_sums / own_quads, 1, 4)));
   t.keys =
-      std::clamp<std::int64_t>(std::min(divide_up(keys, t.lanes), most_sums / own_quads), 1, 4);
+      std::clamp<std::int64_t>(std::min(divide_up(keys, t.lanes), most_values / own_quads), 1, 4);
 
   // The parts take no more room than the values.
   const std::int64_t most_queries = std::max<std::int64_t>(shape.queries.range().high, 1);
@@ -102,7 +103,7 @@ inline void define_mask(kernel& k, const launch_context& work, const size_expr& 
             {"key", glsl::broadcast_along(mask.shape, scores, rows + 1, rows + 2)}});
   k.shader().define("MASK",
                     mask.element == dtype::boolean
-                        ? "SCALAR(read_mask(head, row, key) ? 0.0 : -infinity())"
+                        ? "SCALAR(mix(-infinity(), 0.0, read_mask(head, row, key)))"
                         : "SCALAR(read_mask(head, row, key))",
                     "(head, row, key)");
 }

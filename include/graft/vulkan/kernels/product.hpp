@@ -31,7 +31,7 @@ inline const glsl::place* narrow_weights(const launch_context& work, dtype eleme
 /// Each of these defines `take_step`, and says whether it could.
 inline bool step_in_halves(kernel& k, const launch_context& work, const product_shape& shape) {
   const glsl::place* pack = narrow_weights(work, dtype::float16);
-  if (pack == nullptr || !is_halved(work.graph(), work.scope().behind_views(work.operand(0))))
+  if (pack == nullptr || !work.scope().reads_halves(work.node()))
     return false;
   read_matrix(k, glsl::place{pack->buffer, dtype::float32, pack->count, false, 1, true}, shape);
   k.include(shaders::product_step_halves);
@@ -89,7 +89,8 @@ inline void dispatch_product(kernel& k, launch_context& work, const product_shap
   k.define("TILE_ROWS", chosen.rows);
   k.define("TILE_BLOCKS", chosen.columns / 4);
   k.define("DEPTH", depth);
-  k.define("SPLITS", chosen.splits);
+  k.define_flag("IS_SPLIT", chosen.splits > 1);
+  k.define_shareable("SPLITS", chosen.splits);
   k.define_flag("STEPS_OVER_TAPS", shape.steps_over_taps());
   k.define_flag("IS_RAGGED", !shape.steps_over_taps() && known_quads % depth != 0);
   k.define_text("TAP_LOOP", shape.taps == 1 && chosen.splits == 1 ? "unroll" : "dont_unroll");

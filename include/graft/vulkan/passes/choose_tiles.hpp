@@ -48,8 +48,9 @@ struct tile_plan {
 
 /// It counts the rows and columns that the tile computes in vain, and the part of the device that
 /// stays idle. A small product splits its sums until it fills the device.
-inline tile_plan plan_tile(const profile& target, const product_shape& shape, const tile& offered) {
-  constexpr std::int64_t most_splits = 16, least_steps = 4;
+inline tile_plan plan_tile(const profile& target, const product_shape& shape, dtype element,
+                           const tile& offered) {
+  constexpr std::int64_t most_splits = 16, least_steps = 4, shared_bytes = 16384;
   tile_shape t = fit_depth(offered, shape);
   const auto rows = round_up(usual_size(shape.rows), t.rows * (t.shuffles ? shuffling_lanes : 1));
   const auto columns = round_up(usual_size(shape.outputs), t.columns);
@@ -60,7 +61,9 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, co
     const double invocations = sums * double(shape.phases * t.splits) / double(t.rows * t.columns);
     return is_cpu(target) ? 1 : std::max(double(busy_invocations(target)) / invocations, 1.0);
   };
-  while (!t.shuffles && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
+  const std::int64_t share_bytes = t.rows * t.columns * (element == dtype::float64 ? 8 : 4);
+  const bool may_split = !t.shuffles && share_bytes * target.workgroup <= shared_bytes;
+  while (may_split && idleness() > 1 && 2 * t.splits * least_steps <= steps &&
          t.splits < std::min(most_splits, target.workgroup))
     t.splits *= 2;
   const double terms =
@@ -70,16 +73,20 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, co
 
 /// The quickest, counting the compiling of a shader that the program does not have yet.
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
-                            std::span<const tile_shape> used) {
+                            bool in_halves, std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
+  // In float16 a sum takes two registers, so only half of the largest tile fits.
+  const auto sums_of = [](const tile& t) { return t.rows * t.columns; };
+  const std::int64_t most_sums = sums_of(std::ranges::max(target.tiles, {}, sums_of));
   const auto time = [&](const tile& offered) {
-    const auto [t, running] = plan_tile(target, shape, offered);
-    if (t.shuffles && element == dtype::float64)
+    const auto [t, running] = plan_tile(target, shape, element, offered);
+    if ((t.shuffles && element == dtype::float64) ||
+        (in_halves && !is_cpu(target) && 2 * sums_of(offered) > most_sums))
       return HUGE_VAL;
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
     return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);
   };
-  return plan_tile(target, shape, *std::ranges::min_element(target.tiles, {}, time)).tile;
+  return plan_tile(target, shape, element, *std::ranges::min_element(target.tiles, {}, time)).tile;
 }
 
 inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const materialize_op& op,
@@ -96,7 +103,8 @@ inline tensor::rewrite_result choose_tile(const tiles_in_use& tiles, const mater
     return decline("its kernel is no tiled product");
   std::vector<tile_shape>& used = (*tiles.by_shader)[shader_key(y.graph(), kernel, *shape)];
   const tile_shape best =
-      best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element, used);
+      best_tile(all.target, *shape, y.graph().type_of({kernel.anchor(), 0}).element,
+                all.reads_halves(kernel.anchor()), used);
   if (std::ranges::count(used, best) == 0)
     used.push_back(best);
   return x.apply(materialize_op{op.copies, op.interleave, op.gathers_input, best, op.halves});

@@ -13,6 +13,7 @@
 #define BLOCK (LANES * TILE_KEYS)
 #define OWN_VEC4S ((VALUE_VEC4S + LANES - 1) / LANES)
 #define EACH_SCORE UNROLL(m, TILE_ROWS) UNROLL(n, TILE_KEYS)
+#define END_OF(m) (IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS)
 #define USES_BARRIERS (LANES > 1 && SHUFFLES == 0)
 
 int head, query_head[TILE_ROWS], query[TILE_ROWS];
@@ -49,24 +50,24 @@ shared SCALAR of_rows[TILE_ROWS][WORKGROUP], weights[TILE_ROWS][TILE_KEYS][WORKG
 // Keys that the mask hides, such as the empty part of a cache, are not read. A mask of the lowest
 // finite number hides them too, but only beside a key that it leaves alone.
 void find_scores(int first) {
-  bool is_needed = false;
+  int needed = 0;
   EACH_SCORE {
     int key = first + n * LANES + LANE;
     SCALAR mask = MASK(query_head[m], query[m], min(key, KEYS - 1));
-    bool is_hidden = mask < (MASK(query_head[m], query[m], 0) > -1e20 ? SCALAR(-1e30) : LOWEST);
-    is_hidden = is_hidden || key >= KEYS || (IS_CAUSAL == 1 && key > query[m]);
-    score[m][n] = is_hidden ? -infinity() : mask;
-    is_needed = is_needed || !is_hidden;
+    SCALAR least = mix(LOWEST, SCALAR(-1e30), MASK(query_head[m], query[m], 0) > -1e20);
+    bool is_hidden = any(bvec2(mask < least, key >= END_OF(m)));
+    score[m][n] = mix(mask, SCALAR(-infinity()), is_hidden);
+    needed |= int(!is_hidden);
   }
   SCALAR product[TILE_ROWS][TILE_KEYS];
   EACH_SCORE product[m][n] = 0.0;
-  [[dont_unroll]] for (int e = 0; e < (is_needed ? KEY_VEC4S : 0); ++e) {
+  [[dont_unroll]] for (int e = 0; e < needed * KEY_VEC4S; ++e) {
     VEC4 q[TILE_ROWS], k[TILE_KEYS];
     UNROLL(m, TILE_ROWS) q[m] = read_q(query_head[m], query[m], e);
     UNROLL(n, TILE_KEYS) k[n] = read_k(head, min(first + n * LANES + LANE, KEYS - 1), e);
     UNROLL(c, 4) EACH_SCORE product[m][n] += q[m][c] * k[n][c];
   }
-  EACH_SCORE score[m][n] += score[m][n] == -infinity() ? SCALAR(0) : product[m][n] * SCALE;
+  EACH_SCORE score[m][n] += mix(product[m][n] * SCALE, SCALAR(0), score[m][n] == -infinity());
 }
 
 // Turns the scores into weights under a new top. Says whether any of the team's has a weight.
@@ -77,7 +78,7 @@ bool weigh_scores() {
   MERGE_TEAM(best, maximum)
   bool counts = false;
   UNROLL(m, TILE_ROWS) {
-    counts = counts || best[m] != -infinity() || is_nan(best[m]);
+    counts = any(bvec3(counts, best[m] != -infinity(), is_nan(best[m])));
     best[m] = maximum(best[m], top[m]);
     SCALAR kept = exponential(top[m] - best[m]);
     top[m] = best[m];
@@ -113,7 +114,7 @@ void run(int id) {
     int row = min(first_row + m, SHARING * QUERIES - 1);
     query_head[m] = head * SHARING + row / QUERIES;
     query[m] = row % QUERIES;
-    end = max(end, IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS);
+    end = max(end, END_OF(m));
     top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
     total[m] = 0.0;
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);

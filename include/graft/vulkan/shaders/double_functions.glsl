@@ -31,7 +31,7 @@ double small_expm1(double x) {
 }
 
 double exponential(double x) {
-  if (!(abs(x) < 750.0)) return double(exp(float(x)));
+  if (!(abs(x) < 750.0)) return double(exponential(float(x)));
   double halvings = roundEven(x * 1.4426950408889634lf);
   precise double rest = (x - halvings * 0.6931471803691238lf) - halvings * 1.9082149292705877e-10lf;
   int n = int(halvings);

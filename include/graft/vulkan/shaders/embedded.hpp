@@ -44,6 +44,7 @@ inline constexpr file attention{"attention.glsl", attention_parameters, R"glsl(
 #define BLOCK (LANES * TILE_KEYS)
 #define OWN_VEC4S ((VALUE_VEC4S + LANES - 1) / LANES)
 #define EACH_SCORE UNROLL(m, TILE_ROWS) UNROLL(n, TILE_KEYS)
+#define END_OF(m) (IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS)
 #define USES_BARRIERS (LANES > 1 && SHUFFLES == 0)
 
 int head, query_head[TILE_ROWS], query[TILE_ROWS];
@@ -80,24 +81,24 @@ shared SCALAR of_rows[TILE_ROWS][WORKGROUP], weights[TILE_ROWS][TILE_KEYS][WORKG
 // Keys that the mask hides, such as the empty part of a cache, are not read. A mask of the lowest
 // finite number hides them too, but only beside a key that it leaves alone.
 void find_scores(int first) {
-  bool is_needed = false;
+  int needed = 0;
   EACH_SCORE {
     int key = first + n * LANES + LANE;
     SCALAR mask = MASK(query_head[m], query[m], min(key, KEYS - 1));
-    bool is_hidden = mask < (MASK(query_head[m], query[m], 0) > -1e20 ? SCALAR(-1e30) : LOWEST);
-    is_hidden = is_hidden || key >= KEYS || (IS_CAUSAL == 1 && key > query[m]);
-    score[m][n] = is_hidden ? -infinity() : mask;
-    is_needed = is_needed || !is_hidden;
+    SCALAR least = mix(LOWEST, SCALAR(-1e30), MASK(query_head[m], query[m], 0) > -1e20);
+    bool is_hidden = any(bvec2(mask < least, key >= END_OF(m)));
+    score[m][n] = mix(mask, SCALAR(-infinity()), is_hidden);
+    needed |= int(!is_hidden);
   }
   SCALAR product[TILE_ROWS][TILE_KEYS];
   EACH_SCORE product[m][n] = 0.0;
-  [[dont_unroll]] for (int e = 0; e < (is_needed ? KEY_VEC4S : 0); ++e) {
+  [[dont_unroll]] for (int e = 0; e < needed * KEY_VEC4S; ++e) {
     VEC4 q[TILE_ROWS], k[TILE_KEYS];
     UNROLL(m, TILE_ROWS) q[m] = read_q(query_head[m], query[m], e);
     UNROLL(n, TILE_KEYS) k[n] = read_k(head, min(first + n * LANES + LANE, KEYS - 1), e);
     UNROLL(c, 4) EACH_SCORE product[m][n] += q[m][c] * k[n][c];
   }
-  EACH_SCORE score[m][n] += score[m][n] == -infinity() ? SCALAR(0) : product[m][n] * SCALE;
+  EACH_SCORE score[m][n] += mix(product[m][n] * SCALE, SCALAR(0), score[m][n] == -infinity());
 }
 
 // Turns the scores into weights under a new top. Says whether any of the team's has a weight.
@@ -108,7 +109,7 @@ bool weigh_scores() {
   MERGE_TEAM(best, maximum)
   bool counts = false;
   UNROLL(m, TILE_ROWS) {
-    counts = counts || best[m] != -infinity() || is_nan(best[m]);
+    counts = any(bvec3(counts, best[m] != -infinity(), is_nan(best[m])));
     best[m] = maximum(best[m], top[m]);
     SCALAR kept = exponential(top[m] - best[m]);
     top[m] = best[m];
@@ -144,7 +145,7 @@ void run(int id) {
     int row = min(first_row + m, SHARING * QUERIES - 1);
     query_head[m] = head * SHARING + row / QUERIES;
     query[m] = row % QUERIES;
-    end = max(end, IS_CAUSAL == 1 ? min(query[m] + 1, KEYS) : KEYS);
+    end = max(end, END_OF(m));
     top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
     total[m] = 0.0;
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
@@ -314,7 +315,7 @@ double small_expm1(double x) {
   return x * series;
 }
 double exponential(double x) {
-  if (!(abs(x) < 750.0)) return double(exp(float(x)));
+  if (!(abs(x) < 750.0)) return double(exponential(float(x)));
   double halvings = roundEven(x * 1.4426950408889634lf);
   precise double rest = (x - halvings * 0.6931471803691238lf) - halvings * 1.9082149292705877e-10lf;
   int n = int(halvings);
@@ -376,12 +377,12 @@ inline constexpr file float_functions{"float_functions.glsl", float_functions_pa
 float infinity() { return uintBitsToFloat(0x7f800000u); }
 float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
-float hidden(float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
-bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
-bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
+float hidden(const float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
+bool is_nan(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+bool is_finite(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
-float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+float upper_half(const float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 float round_float16(float x) {
   uint bits = floatBitsToUint(x);
   float normal = uintBitsToFloat((bits + 0xfffu + (bits >> 13 & 1u)) & ~0x1fffu);
@@ -394,7 +395,7 @@ float round_bfloat16(float x) {
                    : uintBitsToFloat((bits + 0x7fffu + (bits >> 16 & 1u)) & 0xffff0000u);
 }
 #if ELEMENTARY
-float exponential(float x) { return exp(x); }
+float exponential(float x) { return mix(exp(x), x, is_nan(x)); }
 float logarithm(float x) {
   if (x <= 0.0) return x == 0.0 ? -infinity() : not_a_number();
   return is_finite(x) ? log(x) : x;
@@ -402,7 +403,7 @@ float logarithm(float x) {
 float expm1(float x) {
   float series = 1.0;
   UNROLL(i, 7) series = 1.0 + series * x * (1.0 / float(8 - i));
-  return abs(x) < 0.4 ? x * series : exp(x) - 1.0;
+  return abs(x) < 0.4 ? x * series : exponential(x) - 1.0;
 }
 float log1p(float x) {
   float t = x / (2.0 + x), series = 0.0;
@@ -714,29 +715,26 @@ void report_failure(uvec2 culprit) {
 #endif
 )glsl"};
 
-inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS"};
+inline constexpr std::string_view product_parameters[]{"GROUPS", "COLUMN_TILES", "VEC4S", "SUBGROUP", "SUBGROUPS", "STEPS_OVER_TAPS", "TAP_LOOP", "SPLITS", "IS_SPLIT"};
 inline constexpr file product{"product.glsl", product_parameters, R"glsl(
 // The tiled product. A row is a pixel of an image, and a column an output channel.
 
-#if SPLITS > 1
+#if IS_SPLIT
 #define WORKGROUP_TILES (WORKGROUP / SPLITS)
-shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
+shared SCALAR shares[TILE_ROWS][4 * TILE_BLOCKS][WORKGROUP];
 
 // The first of the invocations that share a tile gets the whole sums.
 void gather_shares(int split) {
-  UNROLL(m, TILE_ROWS) {
-    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
-    barrier();
-    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
-      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
-    barrier();
-  }
+  EACH_SUM shares[m][n][gl_LocalInvocationID.x] = sum[m][n];
+  barrier();
+  [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+    EACH_SUM sum[m][n] += shares[m][n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
 }
 #endif
 
 // The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
 void run(int id) {
-#if SPLITS > 1
+#if IS_SPLIT
   int split = id % WORKGROUP / WORKGROUP_TILES;
   int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
 #else
@@ -775,7 +773,7 @@ void run(int id) {
   }
 #endif
   finish_steps();
-#if SPLITS > 1
+#if IS_SPLIT
   gather_shares(split);
   if (split != 0 || wanted >= TILES) return;
 #endif
@@ -992,23 +990,24 @@ void run(int id) {
 
 inline constexpr std::string_view real_functions_parameters[]{"REAL"};
 inline constexpr file real_functions{"real_functions.glsl", real_functions_parameters, R"glsl(
-REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
-REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
-REAL residual(REAL a, REAL b, REAL c) {
+REAL maximum(const REAL a, const REAL b) { return mix(a, b, a < b || is_nan(b)); }
+REAL minimum(const REAL a, const REAL b) { return mix(a, b, b < a || is_nan(b)); }
+REAL residual(const REAL a, const REAL b, const REAL c) {
   precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
   precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
   return rest;
 }
-REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+REAL corrected(const REAL rough, const REAL a, const REAL rest, const REAL by) {
   precise REAL better = rough + rest / by;
   return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
 }
-REAL quotient(REAL a, REAL b) {
-  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+REAL quotient(const REAL a, const REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : abs(b) < 1e-30 && abs(a) < 1e9 ? 4294967296.0 : 1.0;
+  precise REAL top = hidden(a) * scale, bottom = hidden(b) * scale;
   precise REAL rough = top / bottom;
   return corrected(rough, top, residual(top, rough, bottom), bottom);
 }
-REAL square_root(REAL x) {
+REAL square_root(const REAL x) {
   precise REAL rough = sqrt(x);
   return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
 }

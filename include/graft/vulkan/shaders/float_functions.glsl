@@ -9,19 +9,19 @@ float not_a_number() { return uintBitsToFloat(0x7fc00000u); }
 float hidden_zero() { return uintBitsToFloat(dispatch >> 31); }
 
 // The same number, which no compiler can know.
-float hidden(float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
+float hidden(const float x) { return uintBitsToFloat(floatBitsToUint(x) | dispatch >> 31); }
 
 // By the bits, because a driver may assume that no float is NaN.
-bool is_nan(float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
+bool is_nan(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) > 0x7f800000u; }
 
-bool is_finite(float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
+bool is_finite(const float x) { return (floatBitsToUint(x) & 0x7fffffffu) < 0x7f800000u; }
 
 bool sign_bit(float x) { return floatBitsToInt(x) < 0; }
 
 // Not by joining bits, which LLVM 15 miscompiles for Mesa's CPU driver.
 float with_sign(float x, float of) { return mix(abs(x), -abs(x), sign_bit(of)); }
 
-float upper_half(float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
+float upper_half(const float x) { return uintBitsToFloat(floatBitsToUint(x) & 0xfffff000u); }
 
 // To the nearest float16, with ties to even.
 float round_float16(float x) {
@@ -38,7 +38,8 @@ float round_bfloat16(float x) {
 }
 
 #if ELEMENTARY
-float exponential(float x) { return exp(x); }
+// SwiftShader takes NaN for a large number.
+float exponential(float x) { return mix(exp(x), x, is_nan(x)); }
 
 float logarithm(float x) {
   if (x <= 0.0) return x == 0.0 ? -infinity() : not_a_number();
@@ -48,7 +49,7 @@ float logarithm(float x) {
 float expm1(float x) {
   float series = 1.0;
   UNROLL(i, 7) series = 1.0 + series * x * (1.0 / float(8 - i));
-  return abs(x) < 0.4 ? x * series : exp(x) - 1.0;
+  return abs(x) < 0.4 ? x * series : exponential(x) - 1.0;
 }
 
 // log(1 + x) = 2 atanh(x / (2 + x))

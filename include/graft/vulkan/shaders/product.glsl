@@ -3,28 +3,25 @@
 // @param GROUPS COLUMN_TILES VEC4S: VEC4S is the number of inputs, in fours.
 // @param SUBGROUP SUBGROUPS: How many invocations read the same weights, and how many such sets.
 // @param STEPS_OVER_TAPS TAP_LOOP: Whether a step takes several taps, since each has one quad.
-// @param SPLITS: How many invocations of a workgroup share the sums of one tile.
+// @param SPLITS IS_SPLIT: How many invocations of a workgroup share the sums of one tile.
 // @optional TILES: How many tiles there are, if they are shared.
 
-#if SPLITS > 1
+#if IS_SPLIT
 #define WORKGROUP_TILES (WORKGROUP / SPLITS)
-shared SCALAR shares[4 * TILE_BLOCKS][WORKGROUP];
+shared SCALAR shares[TILE_ROWS][4 * TILE_BLOCKS][WORKGROUP];
 
 // The first of the invocations that share a tile gets the whole sums.
 void gather_shares(int split) {
-  UNROLL(m, TILE_ROWS) {
-    UNROLL(n, 4 * TILE_BLOCKS) shares[n][gl_LocalInvocationID.x] = sum[m][n];
-    barrier();
-    [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
-      UNROLL(n, 4 * TILE_BLOCKS) sum[m][n] += shares[n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
-    barrier();
-  }
+  EACH_SUM shares[m][n][gl_LocalInvocationID.x] = sum[m][n];
+  barrier();
+  [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+    EACH_SUM sum[m][n] += shares[m][n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
 }
 #endif
 
 // The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
 void run(int id) {
-#if SPLITS > 1
+#if IS_SPLIT
   int split = id % WORKGROUP / WORKGROUP_TILES;
   int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
 #else
@@ -63,7 +60,7 @@ void run(int id) {
   }
 #endif
   finish_steps();
-#if SPLITS > 1
+#if IS_SPLIT
   gather_shares(split);
   if (split != 0 || wanted >= TILES) return;
 #endif

@@ -1,34 +1,36 @@
 // The functions that read the same for both float types.
+// A `const` parameter needs no variable, which keeps the SPIR-V of much-used functions small.
 // @uses float_functions
 // @param REAL: float or double.
 
-REAL maximum(REAL a, REAL b) { return mix(a, b, a < b || is_nan(b)); }
+REAL maximum(const REAL a, const REAL b) { return mix(a, b, a < b || is_nan(b)); }
 
-REAL minimum(REAL a, REAL b) { return mix(a, b, b < a || is_nan(b)); }
+REAL minimum(const REAL a, const REAL b) { return mix(a, b, b < a || is_nan(b)); }
 
 // a - b * c, for a product near a. Products of halves are exact, whether or not the driver fuses.
-REAL residual(REAL a, REAL b, REAL c) {
+REAL residual(const REAL a, const REAL b, const REAL c) {
   precise REAL b1 = upper_half(b), c1 = upper_half(c), b2 = b - b1, c2 = c - c1;
   precise REAL rest = (((a - b1 * c1) - b1 * c2) - b2 * c1) - b2 * c2;
   return rest;
 }
 
 // `rough` plus `rest` / `by`, unless the residual of `a` has underflowed or is not finite.
-REAL corrected(REAL rough, REAL a, REAL rest, REAL by) {
+REAL corrected(const REAL rough, const REAL a, const REAL rest, const REAL by) {
   precise REAL better = rough + rest / by;
   return abs(a) > 1e-24 && rest != 0.0 && is_finite(better) ? better : rough;
 }
 
-// A GPU multiplies by a reciprocal, so that 41 / 41 is 0.99999994, and the reciprocal of a huge
-// number is 0. Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it sees the zero.
-REAL quotient(REAL a, REAL b) {
-  precise REAL scale = abs(b) > 1e30 ? 0.0625 : 1.0, top = hidden(a) * scale, bottom = hidden(b) * scale;
+// A GPU multiplies by a reciprocal, so that 41 / 41 is 0.99999994, and a huge or a tiny number
+// has none. Mesa's CPU driver folds 0 / x to 0, and x / 0 to anything, wherever it sees the zero.
+REAL quotient(const REAL a, const REAL b) {
+  precise REAL scale = abs(b) > 1e30 ? 0.0625 : abs(b) < 1e-30 && abs(a) < 1e9 ? 4294967296.0 : 1.0;
+  precise REAL top = hidden(a) * scale, bottom = hidden(b) * scale;
   precise REAL rough = top / bottom;
   return corrected(rough, top, residual(top, rough, bottom), bottom);
 }
 
 // A GPU's is the reciprocal of an inverse square root.
-REAL square_root(REAL x) {
+REAL square_root(const REAL x) {
   precise REAL rough = sqrt(x);
   return x < 0.0 ? not_a_number() : corrected(rough, x, residual(x, rough, rough), 2.0 * rough);
 }
