@@ -42120,9 +42120,11 @@ struct device_info {
   std::uint32_t least_subgroup_size = 1;
   /// Whether shaders may store float16 and compute with it.
   bool float16 = false;
-  /// Whether shaders have the dot product of four packed bytes, and whether the hardware has.
+  /// Whether shaders have the dot product of four packed bytes.
   bool integer_dot_product = false;
-  bool fast_integer_dot_product = false;
+  /// Whether the hardware has it for signed by signed bytes, and for signed by unsigned ones.
+  bool fast_signed_dot = false;
+  bool fast_mixed_dot = false;
   /// The widths of the floats for which a shader can ask that NaN, infinity and -0 be kept.
   std::vector<std::uint32_t> ieee_widths{};
 
@@ -42222,7 +42224,8 @@ inline void describe_properties(VkPhysicalDevice physical, const extension_list&
       sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : info.subgroup_size;
   info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
                   (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
-  info.fast_integer_dot_product = dots.integerDotProduct4x8BitPackedSignedAccelerated != VK_FALSE;
+  info.fast_signed_dot = dots.integerDotProduct4x8BitPackedSignedAccelerated != VK_FALSE;
+  info.fast_mixed_dot = dots.integerDotProduct4x8BitPackedMixedSignednessAccelerated != VK_FALSE;
   for (const auto& [width, is_kept] : {std::pair(16U, floats.shaderSignedZeroInfNanPreserveFloat16),
                                        {32U, floats.shaderSignedZeroInfNanPreserveFloat32},
                                        {64U, floats.shaderSignedZeroInfNanPreserveFloat64}})
@@ -43135,7 +43138,6 @@ inline compute_pipeline make_pipeline(const device& on, const gvk::shader& shade
 // What kernels may ask of a device, and the shapes of work that suit it.
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -43196,10 +43198,12 @@ struct profile {
   std::int64_t shuffle_span = 1;
   /// Whether the weights of linear layers are stored as one stream, for a CPU with eight lanes.
   bool streams_weights = false;
-  /// Whether 8-bit layers multiply four bytes at once.
-  bool integer_dot_product = false;
+  /// If set, 8-bit layers multiply four bytes at once, and give their inputs this dtype for it.
+  std::optional<dtype> dot_product_inputs{};
   /// Whether shaders may store float16 and compute with it.
   bool float16 = false;
+  /// The most sums of a tile in float16, where each takes two registers.
+  std::int64_t half_sums = 8;
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -43235,11 +43239,15 @@ inline void check_profile(const profile& target) {
     fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
 }
 
-/// Whether an invocation has some hundred registers: on AMD, Apple, NVIDIA and Qualcomm.
-inline bool has_many_registers(const device_info& info) {
-  constexpr std::array vendors{0x1002U, 0x106bU, 0x10deU, 0x5143U};
-  return std::ranges::count(vendors, info.properties.vendorID) != 0 ||
-         info.name().starts_with("Apple");
+/// The GPUs whose compilers have been asked what fits their registers get larger tiles.
+inline void fit_registers(const device_info& info, profile& gpu) {
+  constexpr std::uint32_t amd = 0x1002, nvidia = 0x10de, qualcomm = 0x5143;
+  const std::uint32_t vendor = info.properties.vendorID;
+  const bool has_many = vendor == amd || vendor == nvidia || info.name().starts_with("Apple");
+  if (has_many)
+    gpu.tiles.insert(gpu.tiles.begin(), {8, 4, 1});
+  if (has_many || vendor == qualcomm)
+    gpu.half_sums = 16;
 }
 
 } // namespace detail
@@ -43259,15 +43267,16 @@ inline profile native_profile(const device_info& info) {
   if (!info.is_cpu()) {
     const bool is_discrete = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     native.workgroups = is_discrete ? 256 : 64;
-    native.integer_dot_product = info.integer_dot_product && info.fast_integer_dot_product;
-    if (detail::has_many_registers(info))
-      native.tiles.insert(native.tiles.begin(), {8, 4, 1});
+    if (info.integer_dot_product && (info.fast_signed_dot || info.fast_mixed_dot))
+      native.dot_product_inputs = info.fast_signed_dot ? dtype::int8 : dtype::uint8;
+    detail::fit_registers(info, native);
     native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
     native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
   native.workgroups = 1;
+  native.half_sums = 128;
   native.streams_weights = detail::has_feature(info, gvk::shuffle_feature);
   native.row_share = 4096;
   native.start_up_cost = 6e6;
@@ -44309,13 +44318,17 @@ void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, 
 }
 )glsl"};
 
-inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET"};
+inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET", "IS_SIGNED"};
 inline constexpr file product_step_bytes{"product_step_bytes.glsl", product_step_bytes_parameters, R"glsl(
 // The steps of a product of bytes, by the instruction that multiplies and adds four at once.
 
-// OpSDot, on packed bytes.
+// OpSDot or OpSUDot, on packed bytes.
+#if IS_SIGNED
 spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4450)
-int signed_dot(int a, int b, spirv_literal int format);
+#else
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4452)
+#endif
+int byte_dot(int weights, int inputs, spirv_literal int format);
 
 int as_word(ivec4 bytes) { return bytes.x & 255 | (bytes.y & 255) << 8 | (bytes.z & 255) << 16 | bytes.w << 24; }
 
@@ -44331,8 +44344,8 @@ void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, 
     int block = min(first_block + b, BLOCKS - 1);
     ivec4 w = OR_NOTHING(u, count, read_bytes(group, block, depth + WITHIN(u, count), 0));
     UNROLL(n, 4) {
-      surplus[4 * b + n] += signed_dot(as_word(ivec4(BYTE_OFFSET)), w[n], 0);
-      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += signed_dot(as_word(x[u][m] + BYTE_OFFSET), w[n], 0);
+      surplus[4 * b + n] += byte_dot(w[n], as_word(ivec4(BYTE_OFFSET)), 0);
+      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += byte_dot(w[n], as_word(x[u][m] + BYTE_OFFSET), 0);
     }
   }
 }
@@ -48504,16 +48517,18 @@ inline bool step_in_bytes(kernel& k, const launch_context& work, const product_s
                           const zero_points& zeros) {
   const glsl::place* pack = narrow_weights(work, dtype::int8);
   const dtype input = work.operand_type(0).element;
-  const std::int64_t offset = zeros[0] - (input == dtype::uint8 ? 128 : 0);
-  if (!work.target().integer_dot_product || pack == nullptr || size_of(input) != 1 ||
-      zeros[1] != 0 || !std::in_range<std::int8_t>(offset))
+  const std::optional<dtype> wanted = work.target().dot_product_inputs;
+  if (!wanted || pack == nullptr || size_of(input) != 1 || zeros[1] != 0 ||
+      zeros[0] < lowest_integer(input) || zeros[0] > highest_integer(input))
     return false;
   k.shader().require("GL_EXT_spirv_intrinsics");
   work.scope().method.program().require(gvk::dot_product_feature);
   k.reader("read_bytes", pack->as_words(),
            ending_in_quads(row_major({"group", "block", "depth", "quad"},
                                      tensor::spliced(pack_extents(shape), 4, 1))));
-  k.define_shareable("BYTE_OFFSET", offset);
+  k.define_flag("IS_SIGNED", wanted == dtype::int8);
+  k.define_shareable("BYTE_OFFSET",
+                     zeros[0] - lowest_integer(input) - (wanted == dtype::int8 ? 128 : 0));
   k.include(shaders::product_step_bytes);
   return true;
 }
@@ -50360,13 +50375,10 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, dt
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
                             bool in_halves, std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
-  // In float16 a sum takes two registers, so only half of the largest tile fits.
-  const auto sums_of = [](const tile& t) { return t.rows * t.columns; };
-  const std::int64_t most_sums = sums_of(std::ranges::max(target.tiles, {}, sums_of));
   const auto time = [&](const tile& offered) {
     const auto [t, running] = plan_tile(target, shape, element, offered);
     if ((t.shuffles && element == dtype::float64) ||
-        (in_halves && !is_cpu(target) && 2 * sums_of(offered) > most_sums))
+        (in_halves && t.rows * t.columns > target.half_sums))
       return HUGE_VAL;
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
     return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);

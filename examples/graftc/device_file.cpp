@@ -21,6 +21,8 @@ constexpr std::array<std::string_view, 5> device_types{
     "VK_PHYSICAL_DEVICE_TYPE_CPU"};
 constexpr std::string_view compute_stage = "VK_SHADER_STAGE_COMPUTE_BIT";
 constexpr std::string_view shuffle = "VK_SUBGROUP_FEATURE_SHUFFLE_BIT";
+constexpr const char* signed_dot = "integerDotProduct4x8BitPackedSignedAccelerated";
+constexpr const char* mixed_dot = "integerDotProduct4x8BitPackedMixedSignednessAccelerated";
 
 /// The members of all structures. Each has one name, whichever version or extension holds it.
 json members_of(const json& device) {
@@ -55,8 +57,8 @@ device_info described_by(const json& all) {
   info.float64 = all.value("shaderFloat64", false);
   info.float16 = all.value("shaderFloat16", false) && all.value("storageBuffer16BitAccess", false);
   info.integer_dot_product = all.value("shaderIntegerDotProduct", false);
-  info.fast_integer_dot_product =
-      all.value("integerDotProduct4x8BitPackedSignedAccelerated", false);
+  info.fast_signed_dot = all.value(signed_dot, false);
+  info.fast_mixed_dot = all.value(mixed_dot, false);
   return info;
 }
 
@@ -87,7 +89,7 @@ std::string device_json(const device_info& info) {
       {"VkPhysicalDeviceSubgroupSizeControlProperties",
        {{"minSubgroupSize", info.least_subgroup_size}}},
       {"VkPhysicalDeviceShaderIntegerDotProductProperties",
-       {{"integerDotProduct4x8BitPackedSignedAccelerated", info.fast_integer_dot_product}}}};
+       {{signed_dot, info.fast_signed_dot}, {mixed_dot, info.fast_mixed_dot}}}};
   return all.dump(2) + '\n';
 }
 

@@ -47,7 +47,7 @@ inline vulkan::profile native_of_a_gpu() {
   vulkan::device_info info = test_device().info();
   info.properties.deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   info.properties.vendorID = 0x1002;
-  info.fast_integer_dot_product = true;
+  info.fast_signed_dot = true;
   vulkan::profile gpu = vulkan::native_profile(info);
   gpu.name = "native of a GPU";
   gpu.workgroups = 2;

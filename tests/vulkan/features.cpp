@@ -71,7 +71,9 @@ TEST_CASE("8-bit layers multiply four bytes at once, whatever the input's zero p
         x.apply(conv_op{{1, 1}, {1, 1}, {1, 1}, {1, 1}, 1}, real(make_constant(net.g, codes), 0)));
     CHECK(needs(emitted(lowered(m), native_of_a_gpu()), gvk::dot_product_feature));
     CHECK_FALSE(needs(emitted(lowered(m)), gvk::dot_product_feature));
-    check_on_device(m, {random_inputs(m.function(), 1)}, {native_of_a_gpu()});
+    vulkan::profile adreno = native_of_a_gpu();
+    adreno.dot_product_inputs = dtype::uint8;
+    check_on_device(m, {random_inputs(m.function(), 1)}, {native_of_a_gpu(), adreno});
   }
 }
 

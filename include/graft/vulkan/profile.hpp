@@ -1,11 +1,11 @@
 // What kernels may ask of a device, and the shapes of work that suit it.
 #pragma once
+#include <graft/support/dtype.hpp>
 #include <graft/vulkan/runtime/device.hpp>
 #include <graft/vulkan/runtime/memory_plan.hpp>
 #include <graft/vulkan/runtime/pipeline.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -66,10 +66,12 @@ struct profile {
   std::int64_t shuffle_span = 1;
   /// Whether the weights of linear layers are stored as one stream, for a CPU with eight lanes.
   bool streams_weights = false;
-  /// Whether 8-bit layers multiply four bytes at once.
-  bool integer_dot_product = false;
+  /// If set, 8-bit layers multiply four bytes at once, and give their inputs this dtype for it.
+  std::optional<dtype> dot_product_inputs{};
   /// Whether shaders may store float16 and compute with it.
   bool float16 = false;
+  /// The most sums of a tile in float16, where each takes two registers.
+  std::int64_t half_sums = 8;
 
   /// Whether a tensor of this size is read as texels. A size with no bound is checked when it runs.
   bool reads_as_texels(const size_expr& bytes) const {
@@ -105,11 +107,15 @@ inline void check_profile(const profile& target) {
     fail("the profile ", target.name, " needs storage buffers of 1 to ", block_bytes, " bytes");
 }
 
-/// Whether an invocation has some hundred registers: on AMD, Apple, NVIDIA and Qualcomm.
-inline bool has_many_registers(const device_info& info) {
-  constexpr std::array vendors{0x1002U, 0x106bU, 0x10deU, 0x5143U};
-  return std::ranges::count(vendors, info.properties.vendorID) != 0 ||
-         info.name().starts_with("Apple");
+/// The GPUs whose compilers have been asked what fits their registers get larger tiles.
+inline void fit_registers(const device_info& info, profile& gpu) {
+  constexpr std::uint32_t amd = 0x1002, nvidia = 0x10de, qualcomm = 0x5143;
+  const std::uint32_t vendor = info.properties.vendorID;
+  const bool has_many = vendor == amd || vendor == nvidia || info.name().starts_with("Apple");
+  if (has_many)
+    gpu.tiles.insert(gpu.tiles.begin(), {8, 4, 1});
+  if (has_many || vendor == qualcomm)
+    gpu.half_sums = 16;
 }
 
 } // namespace detail
@@ -129,15 +135,16 @@ inline profile native_profile(const device_info& info) {
   if (!info.is_cpu()) {
     const bool is_discrete = info.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
     native.workgroups = is_discrete ? 256 : 64;
-    native.integer_dot_product = info.integer_dot_product && info.fast_integer_dot_product;
-    if (detail::has_many_registers(info))
-      native.tiles.insert(native.tiles.begin(), {8, 4, 1});
+    if (info.integer_dot_product && (info.fast_signed_dot || info.fast_mixed_dot))
+      native.dot_product_inputs = info.fast_signed_dot ? dtype::int8 : dtype::uint8;
+    detail::fit_registers(info, native);
     native.subgroup = std::clamp<std::int64_t>(info.subgroup_size, 1, 128);
     native.workgroup = std::clamp<std::int64_t>(2 * native.subgroup, 64, 128);
     return native;
   }
   // On a CPU, invocations are the lanes of one register, and shared memory is slow.
   native.workgroups = 1;
+  native.half_sums = 128;
   native.streams_weights = detail::has_feature(info, gvk::shuffle_feature);
   native.row_share = 4096;
   native.start_up_cost = 6e6;

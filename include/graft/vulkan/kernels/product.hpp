@@ -42,16 +42,18 @@ inline bool step_in_bytes(kernel& k, const launch_context& work, const product_s
                           const zero_points& zeros) {
   const glsl::place* pack = narrow_weights(work, dtype::int8);
   const dtype input = work.operand_type(0).element;
-  const std::int64_t offset = zeros[0] - (input == dtype::uint8 ? 128 : 0);
-  if (!work.target().integer_dot_product || pack == nullptr || size_of(input) != 1 ||
-      zeros[1] != 0 || !std::in_range<std::int8_t>(offset))
+  const std::optional<dtype> wanted = work.target().dot_product_inputs;
+  if (!wanted || pack == nullptr || size_of(input) != 1 || zeros[1] != 0 ||
+      zeros[0] < lowest_integer(input) || zeros[0] > highest_integer(input))
     return false;
   k.shader().require("GL_EXT_spirv_intrinsics");
   work.scope().method.program().require(gvk::dot_product_feature);
   k.reader("read_bytes", pack->as_words(),
            ending_in_quads(row_major({"group", "block", "depth", "quad"},
                                      tensor::spliced(pack_extents(shape), 4, 1))));
-  k.define_shareable("BYTE_OFFSET", offset);
+  k.define_flag("IS_SIGNED", wanted == dtype::int8);
+  k.define_shareable("BYTE_OFFSET",
+                     zeros[0] - lowest_integer(input) - (wanted == dtype::int8 ? 128 : 0));
   k.include(shaders::product_step_bytes);
   return true;
 }

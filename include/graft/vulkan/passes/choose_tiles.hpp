@@ -75,13 +75,10 @@ inline tile_plan plan_tile(const profile& target, const product_shape& shape, dt
 inline tile_shape best_tile(const profile& target, const product_shape& shape, dtype element,
                             bool in_halves, std::span<const tile_shape> used) {
   constexpr double sums_that_double_it = 3000;
-  // In float16 a sum takes two registers, so only half of the largest tile fits.
-  const auto sums_of = [](const tile& t) { return t.rows * t.columns; };
-  const std::int64_t most_sums = sums_of(std::ranges::max(target.tiles, {}, sums_of));
   const auto time = [&](const tile& offered) {
     const auto [t, running] = plan_tile(target, shape, element, offered);
     if ((t.shuffles && element == dtype::float64) ||
-        (in_halves && !is_cpu(target) && 2 * sums_of(offered) > most_sums))
+        (in_halves && t.rows * t.columns > target.half_sums))
       return HUGE_VAL;
     const double size = double(t.rows * t.columns * (t.depth + 1)) / sums_that_double_it;
     return running + (std::ranges::count(used, t) == 0 ? target.start_up_cost * (1 + size) : 0);

@@ -21,9 +21,11 @@ struct device_info {
   std::uint32_t least_subgroup_size = 1;
   /// Whether shaders may store float16 and compute with it.
   bool float16 = false;
-  /// Whether shaders have the dot product of four packed bytes, and whether the hardware has.
+  /// Whether shaders have the dot product of four packed bytes.
   bool integer_dot_product = false;
-  bool fast_integer_dot_product = false;
+  /// Whether the hardware has it for signed by signed bytes, and for signed by unsigned ones.
+  bool fast_signed_dot = false;
+  bool fast_mixed_dot = false;
   /// The widths of the floats for which a shader can ask that NaN, infinity and -0 be kept.
   std::vector<std::uint32_t> ieee_widths{};
 
@@ -123,7 +125,8 @@ inline void describe_properties(VkPhysicalDevice physical, const extension_list&
       sizes.minSubgroupSize != 0 ? sizes.minSubgroupSize : info.subgroup_size;
   info.shuffles = (subgroups.supportedStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0 &&
                   (subgroups.supportedOperations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) != 0;
-  info.fast_integer_dot_product = dots.integerDotProduct4x8BitPackedSignedAccelerated != VK_FALSE;
+  info.fast_signed_dot = dots.integerDotProduct4x8BitPackedSignedAccelerated != VK_FALSE;
+  info.fast_mixed_dot = dots.integerDotProduct4x8BitPackedMixedSignednessAccelerated != VK_FALSE;
   for (const auto& [width, is_kept] : {std::pair(16U, floats.shaderSignedZeroInfNanPreserveFloat16),
                                        {32U, floats.shaderSignedZeroInfNanPreserveFloat32},
                                        {64U, floats.shaderSignedZeroInfNanPreserveFloat64}})

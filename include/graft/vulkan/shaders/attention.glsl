@@ -120,11 +120,10 @@ void run(int id) {
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
   }
 
-  [[dont_unroll]] for (int turn = 0; turn < ROUNDS; ++turn) {
+  // A barrier needs every team to take as many turns. SwiftShader gets a `break` here wrong.
+  int turns = USES_BARRIERS ? ROUNDS : ((end + BLOCK - 1) / BLOCK - split + SPLITS - 1) / SPLITS;
+  [[dont_unroll]] for (int turn = 0; turn < turns; ++turn) {
     int first = (turn * SPLITS + split) * BLOCK;
-#if !USES_BARRIERS
-    if (first >= end) break;
-#endif
     find_scores(first);
     add_values(first, weigh_scores() ? LANES : 0);
   }

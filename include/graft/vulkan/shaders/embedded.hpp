@@ -151,11 +151,10 @@ void run(int id) {
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
   }
 
-  [[dont_unroll]] for (int turn = 0; turn < ROUNDS; ++turn) {
+  // A barrier needs every team to take as many turns. SwiftShader gets a `break` here wrong.
+  int turns = USES_BARRIERS ? ROUNDS : ((end + BLOCK - 1) / BLOCK - split + SPLITS - 1) / SPLITS;
+  [[dont_unroll]] for (int turn = 0; turn < turns; ++turn) {
     int first = (turn * SPLITS + split) * BLOCK;
-#if !USES_BARRIERS
-    if (first >= end) break;
-#endif
     find_scores(first);
     add_values(first, weigh_scores() ? LANES : 0);
   }
@@ -902,13 +901,17 @@ void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, 
 }
 )glsl"};
 
-inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET"};
+inline constexpr std::string_view product_step_bytes_parameters[]{"read_bytes", "BYTE_OFFSET", "IS_SIGNED"};
 inline constexpr file product_step_bytes{"product_step_bytes.glsl", product_step_bytes_parameters, R"glsl(
 // The steps of a product of bytes, by the instruction that multiplies and adds four at once.
 
-// OpSDot, on packed bytes.
+// OpSDot or OpSUDot, on packed bytes.
+#if IS_SIGNED
 spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4450)
-int signed_dot(int a, int b, spirv_literal int format);
+#else
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4452)
+#endif
+int byte_dot(int weights, int inputs, spirv_literal int format);
 
 int as_word(ivec4 bytes) { return bytes.x & 255 | (bytes.y & 255) << 8 | (bytes.z & 255) << 16 | bytes.w << 24; }
 
@@ -924,8 +927,8 @@ void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, 
     int block = min(first_block + b, BLOCKS - 1);
     ivec4 w = OR_NOTHING(u, count, read_bytes(group, block, depth + WITHIN(u, count), 0));
     UNROLL(n, 4) {
-      surplus[4 * b + n] += signed_dot(as_word(ivec4(BYTE_OFFSET)), w[n], 0);
-      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += signed_dot(as_word(x[u][m] + BYTE_OFFSET), w[n], 0);
+      surplus[4 * b + n] += byte_dot(w[n], as_word(ivec4(BYTE_OFFSET)), 0);
+      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += byte_dot(w[n], as_word(x[u][m] + BYTE_OFFSET), 0);
     }
   }
 }

@@ -1,11 +1,15 @@
 // The steps of a product of bytes, by the instruction that multiplies and adds four at once.
 // @uses product_tile
 // @param read_bytes: The four int8 weights of each of a block's columns, as a word.
-// @param BYTE_OFFSET: What makes a signed byte of an input that has lost its zero point.
+// @param BYTE_OFFSET IS_SIGNED: What makes a byte of an input that has lost its zero point, and of which kind.
 
-// OpSDot, on packed bytes.
+// OpSDot or OpSUDot, on packed bytes.
+#if IS_SIGNED
 spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4450)
-int signed_dot(int a, int b, spirv_literal int format);
+#else
+spirv_instruction(extensions = ["SPV_KHR_integer_dot_product"], capabilities = [6018, 6019], id = 4452)
+#endif
+int byte_dot(int weights, int inputs, spirv_literal int format);
 
 int as_word(ivec4 bytes) { return bytes.x & 255 | (bytes.y & 255) << 8 | (bytes.z & 255) << 16 | bytes.w << 24; }
 
@@ -21,8 +25,8 @@ void take_step(VEC4 x[DEPTH][TILE_ROWS], int group, int first_block, int depth, 
     int block = min(first_block + b, BLOCKS - 1);
     ivec4 w = OR_NOTHING(u, count, read_bytes(group, block, depth + WITHIN(u, count), 0));
     UNROLL(n, 4) {
-      surplus[4 * b + n] += signed_dot(as_word(ivec4(BYTE_OFFSET)), w[n], 0);
-      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += signed_dot(as_word(x[u][m] + BYTE_OFFSET), w[n], 0);
+      surplus[4 * b + n] += byte_dot(w[n], as_word(ivec4(BYTE_OFFSET)), 0);
+      UNROLL(m, TILE_ROWS) sum[m][4 * b + n] += byte_dot(w[n], as_word(x[u][m] + BYTE_OFFSET), 0);
     }
   }
 }
