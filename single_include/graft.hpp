@@ -42612,7 +42612,7 @@ inline memory_plan plan_memory(std::span<const lifetime> needs) {
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 /// The runtime reads every version from this one on.
 inline constexpr std::uint32_t oldest_version = 1;
 
@@ -42630,7 +42630,7 @@ enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
   texels, ///< A uniform texel buffer of four 32-bit words a texel.
-  halves, ///< A uniform texel buffer of four float16 a texel. Since version 2.
+  halves, ///< A uniform texel buffer of four float16 a texel. Since version 3.
 };
 
 constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
@@ -42700,7 +42700,7 @@ struct dispatch {
   std::string failure;
   /// About how many multiply-adds it takes, or 0 if they are few or not known.
   size_expr work{};
-  /// Whether it does nothing unless the run has failed, and then restores state.
+  /// Whether it runs only after the others have failed, to restore state. Since version 3.
   bool rolls_back = false;
 
   static auto fields(auto& self) {
@@ -43561,17 +43561,16 @@ void run(int id) {
     int row = min(first_row + m, SHARING * QUERIES - 1);
     query_head[m] = head * SHARING + row / QUERIES;
     query[m] = row % QUERIES;
-    end = max(end, END_OF(m));
+    end = end > END_OF(m) ? end : END_OF(m); // In a loop, SwiftShader misfolds a max of constants.
     top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
     total[m] = 0.0;
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
   }
 
-  [[dont_unroll]] for (int turn = 0; turn < ROUNDS; ++turn) {
+  // A barrier needs every team to take as many turns.
+  int turns = USES_BARRIERS ? ROUNDS : ((end + BLOCK - 1) / BLOCK - split + SPLITS - 1) / SPLITS;
+  [[dont_unroll]] for (int turn = 0; turn < turns; ++turn) {
     int first = (turn * SPLITS + split) * BLOCK;
-#if !USES_BARRIERS
-    if (first >= end) break;
-#endif
     find_scores(first);
     add_values(first, weigh_scores() ? LANES : 0);
   }
@@ -51684,7 +51683,7 @@ inline expr margin_of(const expr& x, std::int64_t axis, const size_expr& count, 
 
 /// With `axis` as two, of which the first counts the parts.
 inline expr in_parts(const expr& x, std::int64_t axis, std::int64_t parts, reduction kind) {
-  const size_expr length = ceil_div(x.size(axis), parts);
+  const size_expr length = max_size(ceil_div(x.size(axis), parts), 1);
   const size_expr missing = parts * length - x.size(axis);
   const expr whole =
       missing == 0 ? x : tensor::make_concat({x, margin_of(x, axis, missing, kind)}, axis);
@@ -51833,9 +51832,9 @@ inline rewrite_result stream_pack(const profile& target, const root_expr& pack) 
            g.type_of({user, 0}).element == dtype::float32;
   };
   const auto unpacks = [&](node_id user) { return g.is<unpack_op>(user); };
-  if (!target.streams_weights || !std::ranges::all_of(g.users(pack.id()), [&](node_id user) {
-        return multiplies(user) || unpacks(user);
-      }))
+  if (!target.streams_weights || g.use_count(pack.id()) == 0 ||
+      !std::ranges::all_of(g.users(pack.id()),
+                           [&](node_id user) { return multiplies(user) || unpacks(user); }))
     return decline("the profile does not ask for it, or it is no pack of float32 linear layers");
   const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};
   const dtype element = pack.element();

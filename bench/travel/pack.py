@@ -27,7 +27,7 @@ from options import CACHE
 HERE = Path(__file__).resolve().parent
 PYTHONS = ("3.11", "3.12", "3.13")
 MOST_BYTES = 60_000_000
-MOST_CASE_BYTES = 600_000
+MOST_CASE_BYTES = 2_000_000
 """Random numbers do not compress, so a larger case stays behind."""
 
 

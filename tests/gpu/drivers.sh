@@ -13,12 +13,13 @@ apt_in() {
 
 # use_suites FOLDER ARCHITECTURE SUITE... takes them from the mirror that the system uses.
 use_suites() {
-  local mirror suite
+  local mirror suite keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+  [[ -f $keyring ]] || { echo "These drivers are unpacked only on Debian." && return 1; }
   # shellcheck disable=SC2016
   mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -v -m 1 security)
   mkdir -p "$1"/apt/{lists,archives}/partial
   for suite in "${@:3}"; do
-    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main"
+    echo "deb [signed-by=$keyring] $mirror $suite main"
   done >"$1/apt/sources.list"
   apt_in "$1" "$2" update
 }

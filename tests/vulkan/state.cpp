@@ -125,4 +125,15 @@ TEST_CASE("a write to another box than the one that is put back is not taken for
   check_results(s.setting(next, next));
 }
 
+TEST_CASE("the sample file of version 3 runs, and rolls back") {
+  vulkan::model model(test_device(), "tests/vulkan/sample_3.gvk");
+  CHECK(model.program().version == 3);
+  const auto add_at = [&](const std::vector<std::int64_t>& at) {
+    return run_on_device(model, {array::of({2}, at)})[0].to_vector<float>();
+  };
+  CHECK(add_at({1, 2}) == std::vector<float>{0, 1, 11, 11});
+  CHECK_THROWS_WITH(add_at({0, 4}), doctest::Contains("(got 4)"));
+  CHECK(add_at({3, 3}) == std::vector<float>{0, 1, 11, 22});
+}
+
 } // namespace state_tests

@@ -55,7 +55,7 @@ inline expr margin_of(const expr& x, std::int64_t axis, const size_expr& count, 
 
 /// With `axis` as two, of which the first counts the parts.
 inline expr in_parts(const expr& x, std::int64_t axis, std::int64_t parts, reduction kind) {
-  const size_expr length = ceil_div(x.size(axis), parts);
+  const size_expr length = max_size(ceil_div(x.size(axis), parts), 1);
   const size_expr missing = parts * length - x.size(axis);
   const expr whole =
       missing == 0 ? x : tensor::make_concat({x, margin_of(x, axis, missing, kind)}, axis);

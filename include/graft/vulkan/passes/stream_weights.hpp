@@ -16,9 +16,9 @@ inline rewrite_result stream_pack(const profile& target, const root_expr& pack) 
            g.type_of({user, 0}).element == dtype::float32;
   };
   const auto unpacks = [&](node_id user) { return g.is<unpack_op>(user); };
-  if (!target.streams_weights || !std::ranges::all_of(g.users(pack.id()), [&](node_id user) {
-        return multiplies(user) || unpacks(user);
-      }))
+  if (!target.streams_weights || g.use_count(pack.id()) == 0 ||
+      !std::ranges::all_of(g.users(pack.id()),
+                           [&](node_id user) { return multiplies(user) || unpacks(user); }))
     return decline("the profile does not ask for it, or it is no pack of float32 linear layers");
   const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};
   const dtype element = pack.element();

@@ -14,7 +14,7 @@
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 /// The runtime reads every version from this one on.
 inline constexpr std::uint32_t oldest_version = 1;
 
@@ -32,7 +32,7 @@ enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
   texels, ///< A uniform texel buffer of four 32-bit words a texel.
-  halves, ///< A uniform texel buffer of four float16 a texel. Since version 2.
+  halves, ///< A uniform texel buffer of four float16 a texel. Since version 3.
 };
 
 constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
@@ -102,7 +102,7 @@ struct dispatch {
   std::string failure;
   /// About how many multiply-adds it takes, or 0 if they are few or not known.
   size_expr work{};
-  /// Whether it does nothing unless the run has failed, and then restores state.
+  /// Whether it runs only after the others have failed, to restore state. Since version 3.
   bool rolls_back = false;
 
   static auto fields(auto& self) {

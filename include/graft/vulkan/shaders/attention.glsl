@@ -114,13 +114,13 @@ void run(int id) {
     int row = min(first_row + m, SHARING * QUERIES - 1);
     query_head[m] = head * SHARING + row / QUERIES;
     query[m] = row % QUERIES;
-    end = max(end, END_OF(m));
+    end = end > END_OF(m) ? end : END_OF(m); // In a loop, SwiftShader misfolds a max of constants.
     top[m] = LOWEST; // So that leading keys with a score of -inf get a weight of 0.
     total[m] = 0.0;
     UNROLL(e, OWN_VEC4S) sum[m][e] = VEC4(0);
   }
 
-  // A barrier needs every team to take as many turns. SwiftShader gets a `break` here wrong.
+  // A barrier needs every team to take as many turns.
   int turns = USES_BARRIERS ? ROUNDS : ((end + BLOCK - 1) / BLOCK - split + SPLITS - 1) / SPLITS;
   [[dont_unroll]] for (int turn = 0; turn < turns; ++turn) {
     int first = (turn * SPLITS + split) * BLOCK;
