@@ -25,7 +25,6 @@ def common_parser(description: str | None) -> argparse.ArgumentParser:
     add("--graftc", required=True, metavar="PATH")
     add("--profile", help="passed to graftc for .circle and .gvk files")
     add("--driver", choices=DRIVERS, help="what stands in for a GPU; see tests/gpu/README.md")
-    add("--no-validation", action="store_true", help="for a machine without the validation layer")
     add("--cache", type=Path, default=CACHE, metavar="DIR")
     add("--rerun", action="store_true", help="also repeat the runs that have passed before")
     add("--json", type=Path, metavar="FILE", help="also write every verdict here")
@@ -42,12 +41,11 @@ def judge_for(
         parser.error("--jobs must be at least 1")
     if not (program := shutil.which(options.graftc)):
         parser.error(f"{options.graftc} is not a program")
-    if "vulkan" in targets and not options.no_validation and not validation_layer_installed():
+    if "vulkan" in targets and not validation_layer_installed():
         parser.error(f"the Vulkan loader does not find {VALIDATION_LAYER}")
     if "full" in targets:
         preload_tico()
-    path, validates = Path(program).absolute(), not options.no_validation
-    graftc = Graftc(path, options.timeout, options.profile, options.driver, validates)
+    graftc = Graftc(Path(program).absolute(), options.timeout, options.profile, options.driver)
     # Its first use unpacks the driver.
     if options.driver and subprocess.run([*graftc.command, "devices"], check=False).returncode:
         parser.error(f"the driver {options.driver} does not start")
