@@ -43364,6 +43364,8 @@ struct kernel_entry {
                                                         const profile&) = nullptr;
   /// If not, a shader with its formula gets all the functions of shaders/.
   bool names_its_library = false;
+  /// Whether this node's formula only passes its operand on, which makes its role `reshape`.
+  bool (*is_free)(const tensor_graph&, node_id) = nullptr;
 };
 
 /// By operator name.
@@ -45856,6 +45858,8 @@ struct kernel_graph {
     const kernel_entry& entry = entry_of(n);
     if (graph.result_count(n) != 1)
       return std::max(entry.role, fusion::standalone);
+    if (entry.is_free != nullptr && entry.is_free(graph, n))
+      return fusion::reshape;
     return entry.loops != nullptr && entry.loops(graph.type_of({n, 0}).element) ? fusion::anchor
                                                                                 : entry.role;
   }
@@ -48106,6 +48110,12 @@ inline std::string cast_formula(element_code& code, node_id n, const glsl::index
       to, glsl::converted(code.operand_type(n, 0).element, to, code.operand(n, 0, at)));
 }
 
+/// GLSL holds a half as a float already, so widening a cache of halves copies nothing.
+inline bool widens_halves(const tensor_graph& g, node_id n) {
+  const dtype from = g.type_of(g.operand(n, 0)).element;
+  return is_floating(from) && size_of(from) == 2 && g.type_of({n, 0}).element == dtype::float32;
+}
+
 inline std::string iota_formula(element_code& code, node_id, const glsl::index& at) {
   return message("to_long(", code.name(at), ')');
 }
@@ -48122,7 +48132,8 @@ struct elementwise_kernels {
                               row.failure, row.loops,        is_integer};
     add_kernel<tensor::clamp_op>(table, {elementwise, clamp_formula});
     add_kernel<tensor::choose_op>(table, {elementwise, choose_formula});
-    add_kernel<tensor::cast_op>(table, {elementwise, cast_formula});
+    add_kernel<tensor::cast_op>(
+        table, {.role = elementwise, .formula = cast_formula, .is_free = widens_halves});
     add_kernel<tensor::iota_op>(table, {view, iota_formula});
     add_kernel<tensor::sym_size_op>(table, {view, size_formula});
   }
@@ -52061,6 +52072,21 @@ inline rewrite_result update_state(const tensor::update_slice_op& op, const expr
                    box.base.apply(write_box_op{box.starts, box.sizes, 0, {}}, ordered));
 }
 
+inline rewrite_result select_in_state(const root_expr& y, const expr& mask, const expr& part,
+                                      const expr& x) {
+  const size_expr count = mask.type().count();
+  const std::int64_t axis = std::ranges::find(mask.shape(), count) - mask.shape().begin();
+  if (mask.rank() != x.rank() || axis == x.rank() || x.shape() != y.shape() ||
+      x.size(axis) != count || part.shape() != tensor::replaced(x.shape(), axis, 1) ||
+      !holds_state(box_of(x).base))
+    return decline("it puts no one slice along an axis of a state");
+  const int_list chosen = constant_of(y.graph(), mask)->get().to_vector<std::int64_t>();
+  if (std::ranges::count(chosen, 1) != 1)
+    return decline("the mask chooses no single position");
+  return x.apply(tensor::update_slice_op{axis, std::ranges::find(chosen, 1) - chosen.begin(), 1},
+                 part);
+}
+
 } // namespace detail
 
 namespace rules {
@@ -52073,11 +52099,17 @@ inline constexpr rule scatter_into_state{"scatter-into-state", scatter(any, any,
 inline constexpr rule update_state{"update-state", update_slice(any, any),
                                    by<vulkan::detail::update_state>};
 
+// choose(one position of an axis, part, state) → update_slice(state, part), as `state[i] = part`
+// was before PyTorch decomposed it
+inline constexpr rule select_in_state{"select-in-state", choose(constant(any), any, any),
+                                      by<vulkan::detail::select_in_state>};
+
 } // namespace rules
 
 struct write_state_in_place
     : functional_rewrite<"write-state-in-place", rules::scatter_into_state, rules::update_state,
-                         rules::compose_permutes, rules::drop_permute> {
+                         rules::select_in_state, rules::compose_permutes, rules::drop_permute,
+                         rules::merge_reshapes, rules::drop_reshape> {
   static constexpr std::string_view summary =
       "Turns a write through views of a state into one write to the state";
 };

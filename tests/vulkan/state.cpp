@@ -104,6 +104,15 @@ TEST_CASE("a write through views of a cache is in place too") {
   }
 }
 
+TEST_CASE("attention in float32 reads a cache of halves where it lies") {
+  network net;
+  const expr cache = net.input({2, 100, 8}, dtype::bfloat16).cast(dtype::float32);
+  const tensor_module m =
+      net.giving(net.input({2, 1, 8}).apply(attention_op{0.3, false}, cache, cache));
+  CHECK(families_of(drafted(m)) == "attention");
+  check_on_device(m, {random_inputs(m.function(), 1)});
+}
+
 TEST_CASE("a cache whose old elements are still needed is copied") {
   SUBCASE("by a later kernel") {
     step s;

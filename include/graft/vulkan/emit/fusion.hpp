@@ -44,6 +44,8 @@ struct kernel_graph {
     const kernel_entry& entry = entry_of(n);
     if (graph.result_count(n) != 1)
       return std::max(entry.role, fusion::standalone);
+    if (entry.is_free != nullptr && entry.is_free(graph, n))
+      return fusion::reshape;
     return entry.loops != nullptr && entry.loops(graph.type_of({n, 0}).element) ? fusion::anchor
                                                                                 : entry.role;
   }

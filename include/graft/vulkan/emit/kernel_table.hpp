@@ -70,6 +70,8 @@ struct kernel_entry {
                                                         const profile&) = nullptr;
   /// If not, a shader with its formula gets all the functions of shaders/.
   bool names_its_library = false;
+  /// Whether this node's formula only passes its operand on, which makes its role `reshape`.
+  bool (*is_free)(const tensor_graph&, node_id) = nullptr;
 };
 
 /// By operator name.

@@ -50,6 +50,12 @@ inline std::string cast_formula(element_code& code, node_id n, const glsl::index
       to, glsl::converted(code.operand_type(n, 0).element, to, code.operand(n, 0, at)));
 }
 
+/// GLSL holds a half as a float already, so widening a cache of halves copies nothing.
+inline bool widens_halves(const tensor_graph& g, node_id n) {
+  const dtype from = g.type_of(g.operand(n, 0)).element;
+  return is_floating(from) && size_of(from) == 2 && g.type_of({n, 0}).element == dtype::float32;
+}
+
 inline std::string iota_formula(element_code& code, node_id, const glsl::index& at) {
   return message("to_long(", code.name(at), ')');
 }
@@ -66,7 +72,8 @@ struct elementwise_kernels {
                               row.failure, row.loops,        is_integer};
     add_kernel<tensor::clamp_op>(table, {elementwise, clamp_formula});
     add_kernel<tensor::choose_op>(table, {elementwise, choose_formula});
-    add_kernel<tensor::cast_op>(table, {elementwise, cast_formula});
+    add_kernel<tensor::cast_op>(
+        table, {.role = elementwise, .formula = cast_formula, .is_free = widens_halves});
     add_kernel<tensor::iota_op>(table, {view, iota_formula});
     add_kernel<tensor::sym_size_op>(table, {view, size_formula});
   }

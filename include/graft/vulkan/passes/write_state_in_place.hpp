@@ -1,7 +1,9 @@
 // Turns a write through views of a state, such as `cache[layer, :, :, position] = key`, into one
 // write to the state itself. The backend then touches only the elements that change.
 #pragma once
+#include <graft/passes/normalize_view_base.hpp>
 #include <graft/passes/remove_redundant_permute.hpp>
+#include <graft/passes/remove_redundant_reshape.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 
 #include <algorithm>
@@ -127,6 +129,21 @@ inline rewrite_result update_state(const tensor::update_slice_op& op, const expr
                    box.base.apply(write_box_op{box.starts, box.sizes, 0, {}}, ordered));
 }
 
+inline rewrite_result select_in_state(const root_expr& y, const expr& mask, const expr& part,
+                                      const expr& x) {
+  const size_expr count = mask.type().count();
+  const std::int64_t axis = std::ranges::find(mask.shape(), count) - mask.shape().begin();
+  if (mask.rank() != x.rank() || axis == x.rank() || x.shape() != y.shape() ||
+      x.size(axis) != count || part.shape() != tensor::replaced(x.shape(), axis, 1) ||
+      !holds_state(box_of(x).base))
+    return decline("it puts no one slice along an axis of a state");
+  const int_list chosen = constant_of(y.graph(), mask)->get().to_vector<std::int64_t>();
+  if (std::ranges::count(chosen, 1) != 1)
+    return decline("the mask chooses no single position");
+  return x.apply(tensor::update_slice_op{axis, std::ranges::find(chosen, 1) - chosen.begin(), 1},
+                 part);
+}
+
 } // namespace detail
 
 namespace rules {
@@ -139,11 +156,17 @@ inline constexpr rule scatter_into_state{"scatter-into-state", scatter(any, any,
 inline constexpr rule update_state{"update-state", update_slice(any, any),
                                    by<vulkan::detail::update_state>};
 
+// choose(one position of an axis, part, state) → update_slice(state, part), as `state[i] = part`
+// was before PyTorch decomposed it
+inline constexpr rule select_in_state{"select-in-state", choose(constant(any), any, any),
+                                      by<vulkan::detail::select_in_state>};
+
 } // namespace rules
 
 struct write_state_in_place
     : functional_rewrite<"write-state-in-place", rules::scatter_into_state, rules::update_state,
-                         rules::compose_permutes, rules::drop_permute> {
+                         rules::select_in_state, rules::compose_permutes, rules::drop_permute,
+                         rules::merge_reshapes, rules::drop_reshape> {
   static constexpr std::string_view summary =
       "Turns a write through views of a state into one write to the state";
 };
