@@ -44140,20 +44140,23 @@ inline constexpr file product{"product.glsl", product_parameters, R"glsl(
 #define WORKGROUP_TILES (WORKGROUP / SPLITS)
 shared SCALAR shares[TILE_ROWS][4 * TILE_BLOCKS][WORKGROUP];
 
-// The first of the invocations that share a tile gets the whole sums.
-void gather_shares(int split) {
+// The first of the invocations that share a tile gets the whole sums. Says whether this is it.
+bool gather_shares() {
+  bool is_first = gl_LocalInvocationID.x < WORKGROUP_TILES;
   EACH_SUM shares[m][n][gl_LocalInvocationID.x] = sum[m][n];
   barrier();
-  [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+  [[dont_unroll]] for (int other = 1; other < (is_first ? SPLITS : 0); ++other)
     EACH_SUM sum[m][n] += shares[m][n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
+  return is_first;
 }
 #endif
 
 // The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
 void run(int id) {
 #if IS_SPLIT
-  int split = id % WORKGROUP / WORKGROUP_TILES;
-  int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
+  int split = int(gl_LocalInvocationID.x / uint(WORKGROUP_TILES));
+  int wanted = (int(uint(id) / WORKGROUP) - split) * WORKGROUP_TILES + int(gl_LocalInvocationID.x);
+  int tile = min(wanted, TILES - 1);
 #else
   int split = 0, tile = id;
 #endif
@@ -44191,8 +44194,7 @@ void run(int id) {
 #endif
   finish_steps();
 #if IS_SPLIT
-  gather_shares(split);
-  if (split != 0 || wanted >= TILES) return;
+  if (!gather_shares() || wanted >= TILES) return;
 #endif
   UNROLL(b, TILE_BLOCKS) {
     VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));
@@ -44213,7 +44215,7 @@ void run(int id) {
 }
 )glsl"};
 
-inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO", "PHASES"};
+inline constexpr std::string_view product_input_parameters[]{"SCALAR", "VEC4", "ROWS", "INPUTS", "IS_ONE_IMAGE", "read_x", "bias_of", "bounded", "write_y", "INPUT_ZERO", "HAS_INPUT_ZERO", "WEIGHT_ZERO", "HAS_WEIGHT_ZERO", "PHASES"};
 inline constexpr file product_input{"product_input.glsl", product_input_parameters, R"glsl(
 // The rows and the input of a product.
 
@@ -44261,11 +44263,14 @@ Row row_at(int i) {
 }
 #endif
 
-// Zero in the padding, and in the channels that only fill the last quad.
+// Zero in the padding. In the channels that only fill the last quad, it or its weights are zero.
 VEC4 input_at(int group, int image, int source, int quad) {
   VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
 #if HAS_INPUT_ZERO
-  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+  x -= INPUT_ZERO;
+#if HAS_WEIGHT_ZERO
+  x = mix(VEC4(0), x, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+#endif
 #endif
   return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
 }
@@ -48384,6 +48389,7 @@ inline void define_ends(kernel& k, launch_context& work, const product_shape& sh
   k.define_shareable("INPUT_ZERO", zeros[0]);
   k.define_shareable("WEIGHT_ZERO", zeros[1]);
   k.define_flag("HAS_INPUT_ZERO", zeros[0] != 0);
+  k.define_flag("HAS_WEIGHT_ZERO", zeros[1] != 0);
   k.define_flag("IS_ONE_IMAGE", y[1].over.count() == 1);
   k.include(shaders::product_input);
 

@@ -38,6 +38,7 @@ inline void define_ends(kernel& k, launch_context& work, const product_shape& sh
   k.define_shareable("INPUT_ZERO", zeros[0]);
   k.define_shareable("WEIGHT_ZERO", zeros[1]);
   k.define_flag("HAS_INPUT_ZERO", zeros[0] != 0);
+  k.define_flag("HAS_WEIGHT_ZERO", zeros[1] != 0);
   k.define_flag("IS_ONE_IMAGE", y[1].over.count() == 1);
   k.include(shaders::product_input);
 

@@ -10,20 +10,23 @@
 #define WORKGROUP_TILES (WORKGROUP / SPLITS)
 shared SCALAR shares[TILE_ROWS][4 * TILE_BLOCKS][WORKGROUP];
 
-// The first of the invocations that share a tile gets the whole sums.
-void gather_shares(int split) {
+// The first of the invocations that share a tile gets the whole sums. Says whether this is it.
+bool gather_shares() {
+  bool is_first = gl_LocalInvocationID.x < WORKGROUP_TILES;
   EACH_SUM shares[m][n][gl_LocalInvocationID.x] = sum[m][n];
   barrier();
-  [[dont_unroll]] for (int other = 1; other < (split == 0 ? SPLITS : 0); ++other)
+  [[dont_unroll]] for (int other = 1; other < (is_first ? SPLITS : 0); ++other)
     EACH_SUM sum[m][n] += shares[m][n][gl_LocalInvocationID.x + other * WORKGROUP_TILES];
+  return is_first;
 }
 #endif
 
 // The rows of a tile lie SUBGROUP apart, so that a subgroup reads and writes neighbouring pixels.
 void run(int id) {
 #if IS_SPLIT
-  int split = id % WORKGROUP / WORKGROUP_TILES;
-  int wanted = id / WORKGROUP * WORKGROUP_TILES + id % WORKGROUP_TILES, tile = min(wanted, TILES - 1);
+  int split = int(gl_LocalInvocationID.x / uint(WORKGROUP_TILES));
+  int wanted = (int(uint(id) / WORKGROUP) - split) * WORKGROUP_TILES + int(gl_LocalInvocationID.x);
+  int tile = min(wanted, TILES - 1);
 #else
   int split = 0, tile = id;
 #endif
@@ -61,8 +64,7 @@ void run(int id) {
 #endif
   finish_steps();
 #if IS_SPLIT
-  gather_shares(split);
-  if (split != 0 || wanted >= TILES) return;
+  if (!gather_shares() || wanted >= TILES) return;
 #endif
   UNROLL(b, TILE_BLOCKS) {
     VEC4 bias = bias_of(group, min(first_block + b, BLOCKS - 1));

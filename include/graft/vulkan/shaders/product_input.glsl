@@ -1,7 +1,7 @@
 // The rows and the input of a product.
 // @uses window
 // @param SCALAR VEC4 ROWS INPUTS IS_ONE_IMAGE read_x bias_of bounded write_y
-// @param INPUT_ZERO HAS_INPUT_ZERO WEIGHT_ZERO: The zero points of quantised factors.
+// @param INPUT_ZERO HAS_INPUT_ZERO WEIGHT_ZERO HAS_WEIGHT_ZERO: The zero points of quantised factors.
 // @param PHASES: The product of the strides of a transposed convolution, and else 1.
 // @optional PERIOD: The distance between the taps that one pixel meets, as an ivec3.
 
@@ -49,11 +49,14 @@ Row row_at(int i) {
 }
 #endif
 
-// Zero in the padding, and in the channels that only fill the last quad.
+// Zero in the padding. In the channels that only fill the last quad, it or its weights are zero.
 VEC4 input_at(int group, int image, int source, int quad) {
   VEC4 x = read_x(group, image, IS_PADDED == 1 ? max(source, 0) : source, quad);
 #if HAS_INPUT_ZERO
-  x = mix(VEC4(0), x - INPUT_ZERO, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+  x -= INPUT_ZERO;
+#if HAS_WEIGHT_ZERO
+  x = mix(VEC4(0), x, lessThan(4 * quad + ivec4(0, 1, 2, 3), ivec4(INPUTS)));
+#endif
 #endif
   return mix(x, VEC4(0), bvec4(IS_PADDED == 1 && source < 0));
 }
