@@ -45684,6 +45684,12 @@ public:
       dispatch.rolls_back = true;
   }
 
+  /// The dispatches from `first` on have workgroups only at sizes that meet the condition.
+  void restrict_from(std::uint32_t first, const size_condition& holds) {
+    for (gvk::dispatch& dispatch : std::span(method_.dispatches).subspan(first))
+      dispatch.groups[2] *= indicator(holds);
+  }
+
   /// The dispatches from `first` on run `count` times.
   void repeat_from(std::uint32_t first, const size_expr& count) {
     if (first < next_dispatch())
@@ -46435,6 +46441,13 @@ public:
     const std::uint32_t first = scope_.method.next_dispatch();
     body();
     scope_.method.repeat_from(first, count);
+  }
+
+  /// The dispatches that `body` writes have no workgroups at sizes that fail the condition.
+  template <std::invocable Body> void when(const size_condition& holds, Body body) {
+    const std::uint32_t first = scope_.method.next_dispatch();
+    body();
+    scope_.method.restrict_from(first, holds);
   }
 
   /// Lets later kernels load the results.
@@ -47653,6 +47666,11 @@ inline constexpr std::int64_t usual_line = 512;
 /// Of numbers that are at least 1.
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 
+/// Whether it is dynamic and may be 1, as the tokens of a method that reads prompts and decodes.
+inline bool is_sometimes_one(const size_expr& size) {
+  return size.range().low <= 1 && size.range().high > 1;
+}
+
 /// The size itself if it is static, and at least 1.
 inline std::int64_t usual_size(const size_expr& size, std::int64_t guess = usual_extent) {
   return std::max<std::int64_t>(size.known().value_or(std::min(size.range().high, guess)), 1);
@@ -47839,8 +47857,9 @@ inline void dispatch_teams(kernel& k, launch_context& work, const attention_shap
   const size_expr teams = tiles.splits * shape.heads * row_tiles;
   const size_expr rounds = ceil_div(ceil_div(shape.keys, tiles.block()), tiles.splits);
   define_attention(k, element, shape, tiles);
-  for (std::size_t i = 0; const char* name : {"read_q", "read_k", "read_v"})
-    k.reader(name, work.operand(i), by_head(work.operand_type(i).shape)), ++i;
+  k.reader("read_q", work.operand(0), by_head(work.operand_type(0).shape));
+  k.reader("read_k", work.operand(1), by_head(work.operand_type(1).shape));
+  k.reader("read_v", work.operand(2), by_head(work.operand_type(2).shape));
   define_mask(k, work, shape.keys);
   k.set_workgroup(tiles.workgroup);
   if (tiles.shuffles)
@@ -47864,10 +47883,9 @@ inline void dispatch_teams(kernel& k, launch_context& work, const attention_shap
              rounds * tiles.steps_a_block(shape) + tiles.lanes);
 }
 
-inline void launch_attention(launch_context& work) {
+inline void dispatch_attention(launch_context& work, const attention_shape& shape,
+                               const attention_tiles& tiles) {
   const tensor_type& y = work.result_type();
-  const attention_shape shape(work.operand_type(0), work.operand_type(2));
-  const attention_tiles tiles = tiles_for(shape, work.target(), y.element);
   kernel k(work, "attention");
   if (tiles.splits == 1) {
     k.writer("write_y", work.result(), by_head(y.shape));
@@ -47886,6 +47904,21 @@ inline void launch_attention(launch_context& work) {
   join.reader("read_part", parts, by_split);
   join.writer("write_y", work.result(), by_head(y.shape));
   join.dispatch(shaders::join_attention, extents[0] * shape.value_quads, 2 * tiles.splits);
+}
+
+/// A method that takes any number of tokens beside a cache gets the kernel for one token too.
+inline void launch_attention(launch_context& work) {
+  const attention_shape shape(work.operand_type(0), work.operand_type(2));
+  const auto tiles = [&](const attention_shape& of) {
+    return tiles_for(of, work.target(), work.result_type().element);
+  };
+  const auto for_all = [&] { dispatch_attention(work, shape, tiles(shape)); };
+  attention_shape one = shape;
+  one.queries = min_size(shape.queries, 1);
+  if (!is_sometimes_one(shape.queries) || shape.keys == shape.queries || tiles(one).splits == 1)
+    return for_all();
+  work.when(shape.queries <= 1, [&] { dispatch_attention(work, one, tiles(one)); });
+  work.when(shape.queries > 1, for_all);
 }
 
 struct attention_kernels {
@@ -49195,23 +49228,25 @@ inline product_shape linear_shape(const tensor_graph& g, node_id n) {
   return {groups, rows, x.shape.back(), op.outputs, 1, variant_of(op.clamp, op.zeros, x)};
 }
 
+/// Whether a product of this shape has a better kernel than the tiled one.
+inline bool needs_no_tile(const tensor_graph& g, node_id n, const product_shape& shape,
+                          const profile& target) {
+  return is_stream_product(g, n, shape, target) ||
+         (shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share));
+}
+
 inline std::optional<product_shape> tiled_linear(const tensor_graph& g, node_id n,
                                                  const profile& target) {
   const product_shape shape = linear_shape(g, n);
-  const bool is_vector_product =
-      shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share);
-  return is_vector_product || is_stream_product(g, n, shape, target) ? std::nullopt
-                                                                     : std::optional(shape);
+  return needs_no_tile(g, n, shape, target) ? std::nullopt : std::optional(shape);
 }
 
-inline void launch_linear(launch_context& work) {
+inline void dispatch_linear(launch_context& work, const product_shape& shape, bool is_tiled) {
   const auto& op = work.op<run_linear_op>();
-  const product_shape shape = linear_shape(work.graph(), work.node());
   const auto by_row = [&](const size_expr& width) {
     return ending_in_quads(
         row_major({"group", "image", "pixel", "quad"}, {shape.groups, shape.rows, 1, width}));
   };
-  const bool is_tiled = work.fused().choices.tile.has_value();
   const bool streams = is_stream_product(work.graph(), work.node(), shape, work.target());
   kernel k(work, is_tiled ? "linear" : streams ? "stream_product" : "vector_product");
   define_window(k, {}, {}, {});
@@ -49220,6 +49255,20 @@ inline void launch_linear(launch_context& work) {
   if (is_tiled)
     return dispatch_product(k, work, shape, op.zeros);
   (streams ? dispatch_stream_product : dispatch_vector_product)(k, work, shape);
+}
+
+/// A layer that may get a single row has both kernels, and each run takes one of them.
+inline void launch_linear(launch_context& work) {
+  const product_shape shape = linear_shape(work.graph(), work.node());
+  const bool is_tiled = work.fused().choices.tile.has_value();
+  product_shape one = shape;
+  one.rows = 1;
+  if (!is_tiled || !is_sometimes_one(shape.rows) || shape.groups != 1 ||
+      !needs_no_tile(work.graph(), work.node(), one, work.target()))
+    return dispatch_linear(work, shape, is_tiled);
+  const size_condition is_one = size_condition::equal(shape.rows, 1);
+  work.when(is_one, [&] { dispatch_linear(work, one, false); });
+  work.when(!is_one, [&] { dispatch_linear(work, shape, true); });
 }
 
 struct linear_kernels {

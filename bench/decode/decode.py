@@ -28,7 +28,7 @@ def graft_speed(graftc: Path, file: Path) -> float:
 
 
 def llama_speed(programs: Path, file: Path) -> float:
-    command = [programs / "bin/llama-bench", "-m", file, "-o", "json"]
+    command: list[str | Path] = [programs / "bin/llama-bench", "-m", file, "-o", "json"]
     command += f"-t 1 -ngl 99 -p 0 -d {PROMPT} -n 8 -r 1".split()
     (row,) = json.loads(subprocess.check_output(command, stderr=subprocess.DEVNULL))
     if "llvmpipe" not in row["gpu_info"]:

@@ -63,6 +63,26 @@ TEST_CASE("one token's attention to 2,048 keys has at least 64 workgroups") {
     }
 }
 
+TEST_CASE("a method for any number of tokens has the kernels for a single one too") {
+  network net;
+  const expr x = net.input({size_expr::symbol("n", {0, 2047}), 96});
+  const expr q = net.dense(x, 128).reshape({x.size(0), 2, 64}).transpose(0, 1);
+  const expr cache = net.input({2, 2048, 64});
+  const tensor_module m = net.giving((q * 0.1).apply(attention_op{0.125, false}, cache, cache));
+  const auto draft = drafted(m);
+  std::string decoding;
+  for (const gvk::dispatch& dispatch : draft.program.methods[0].dispatches)
+    if (const std::int64_t workgroups = workgroups_of(dispatch, {{"n", 1}}); workgroups > 0) {
+      const std::string& name = draft.program.shaders[dispatch.shader].name;
+      decoding += name.substr(0, name.rfind('_') + 1);
+      CHECK((workgroups >= 64 || !name.starts_with("attention")));
+    }
+  CHECK(decoding == "vector_product_pointwise_attention_join_attention_");
+  const input_sets runs{random_inputs(m.function(), 1), random_inputs(m.function(), 3),
+                        random_inputs(m.function(), 0)};
+  check_on_device(m, runs, {{}, native()}, with_profile(native()));
+}
+
 TEST_CASE("attention is right however its keys are shared out") {
   const tensor_module m = decoding(6, 2, size_expr::symbol("n", {1, 700}), 40);
   check_everywhere(m, {random_inputs(m.function(), 1), random_inputs(m.function(), 333)});

@@ -63,4 +63,4 @@ def means_of_ones() -> Case:
 def not_a_number_is_not_folded_away() -> Case:
     """A compiler that may ignore NaN takes x - x for 0."""
     x = torch.tensor([1.0, float("inf"), float("nan"), -float("inf")])
-    return Case(lambda x: ((x - x).isnan(), (x * 0).isnan(), x == x), (x,))  # noqa: PLR0124
+    return Case(lambda x: ((x - x).isnan(), (x * 0).isnan(), x == x), (x,))

@@ -104,6 +104,12 @@ public:
       dispatch.rolls_back = true;
   }
 
+  /// The dispatches from `first` on have workgroups only at sizes that meet the condition.
+  void restrict_from(std::uint32_t first, const size_condition& holds) {
+    for (gvk::dispatch& dispatch : std::span(method_.dispatches).subspan(first))
+      dispatch.groups[2] *= indicator(holds);
+  }
+
   /// The dispatches from `first` on run `count` times.
   void repeat_from(std::uint32_t first, const size_expr& count) {
     if (first < next_dispatch())

@@ -72,6 +72,13 @@ public:
     scope_.method.repeat_from(first, count);
   }
 
+  /// The dispatches that `body` writes have no workgroups at sizes that fail the condition.
+  template <std::invocable Body> void when(const size_condition& holds, Body body) {
+    const std::uint32_t first = scope_.method.next_dispatch();
+    body();
+    scope_.method.restrict_from(first, holds);
+  }
+
   /// Lets later kernels load the results.
   void finish() { scope_.stored.merge(results_); }
 

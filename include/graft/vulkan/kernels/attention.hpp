@@ -128,8 +128,9 @@ inline void dispatch_teams(kernel& k, launch_context& work, const attention_shap
   const size_expr teams = tiles.splits * shape.heads * row_tiles;
   const size_expr rounds = ceil_div(ceil_div(shape.keys, tiles.block()), tiles.splits);
   define_attention(k, element, shape, tiles);
-  for (std::size_t i = 0; const char* name : {"read_q", "read_k", "read_v"})
-    k.reader(name, work.operand(i), by_head(work.operand_type(i).shape)), ++i;
+  k.reader("read_q", work.operand(0), by_head(work.operand_type(0).shape));
+  k.reader("read_k", work.operand(1), by_head(work.operand_type(1).shape));
+  k.reader("read_v", work.operand(2), by_head(work.operand_type(2).shape));
   define_mask(k, work, shape.keys);
   k.set_workgroup(tiles.workgroup);
   if (tiles.shuffles)
@@ -153,10 +154,9 @@ inline void dispatch_teams(kernel& k, launch_context& work, const attention_shap
              rounds * tiles.steps_a_block(shape) + tiles.lanes);
 }
 
-inline void launch_attention(launch_context& work) {
+inline void dispatch_attention(launch_context& work, const attention_shape& shape,
+                               const attention_tiles& tiles) {
   const tensor_type& y = work.result_type();
-  const attention_shape shape(work.operand_type(0), work.operand_type(2));
-  const attention_tiles tiles = tiles_for(shape, work.target(), y.element);
   kernel k(work, "attention");
   if (tiles.splits == 1) {
     k.writer("write_y", work.result(), by_head(y.shape));
@@ -175,6 +175,21 @@ inline void launch_attention(launch_context& work) {
   join.reader("read_part", parts, by_split);
   join.writer("write_y", work.result(), by_head(y.shape));
   join.dispatch(shaders::join_attention, extents[0] * shape.value_quads, 2 * tiles.splits);
+}
+
+/// A method that takes any number of tokens beside a cache gets the kernel for one token too.
+inline void launch_attention(launch_context& work) {
+  const attention_shape shape(work.operand_type(0), work.operand_type(2));
+  const auto tiles = [&](const attention_shape& of) {
+    return tiles_for(of, work.target(), work.result_type().element);
+  };
+  const auto for_all = [&] { dispatch_attention(work, shape, tiles(shape)); };
+  attention_shape one = shape;
+  one.queries = min_size(shape.queries, 1);
+  if (!is_sometimes_one(shape.queries) || shape.keys == shape.queries || tiles(one).splits == 1)
+    return for_all();
+  work.when(shape.queries <= 1, [&] { dispatch_attention(work, one, tiles(one)); });
+  work.when(shape.queries > 1, for_all);
 }
 
 struct attention_kernels {

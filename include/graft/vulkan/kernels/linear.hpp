@@ -24,23 +24,25 @@ inline product_shape linear_shape(const tensor_graph& g, node_id n) {
   return {groups, rows, x.shape.back(), op.outputs, 1, variant_of(op.clamp, op.zeros, x)};
 }
 
+/// Whether a product of this shape has a better kernel than the tiled one.
+inline bool needs_no_tile(const tensor_graph& g, node_id n, const product_shape& shape,
+                          const profile& target) {
+  return is_stream_product(g, n, shape, target) ||
+         (shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share));
+}
+
 inline std::optional<product_shape> tiled_linear(const tensor_graph& g, node_id n,
                                                  const profile& target) {
   const product_shape shape = linear_shape(g, n);
-  const bool is_vector_product =
-      shape.rows == 1 && !provably_at_most(shape.inputs, 4 * target.row_share);
-  return is_vector_product || is_stream_product(g, n, shape, target) ? std::nullopt
-                                                                     : std::optional(shape);
+  return needs_no_tile(g, n, shape, target) ? std::nullopt : std::optional(shape);
 }
 
-inline void launch_linear(launch_context& work) {
+inline void dispatch_linear(launch_context& work, const product_shape& shape, bool is_tiled) {
   const auto& op = work.op<run_linear_op>();
-  const product_shape shape = linear_shape(work.graph(), work.node());
   const auto by_row = [&](const size_expr& width) {
     return ending_in_quads(
         row_major({"group", "image", "pixel", "quad"}, {shape.groups, shape.rows, 1, width}));
   };
-  const bool is_tiled = work.fused().choices.tile.has_value();
   const bool streams = is_stream_product(work.graph(), work.node(), shape, work.target());
   kernel k(work, is_tiled ? "linear" : streams ? "stream_product" : "vector_product");
   define_window(k, {}, {}, {});
@@ -49,6 +51,20 @@ inline void launch_linear(launch_context& work) {
   if (is_tiled)
     return dispatch_product(k, work, shape, op.zeros);
   (streams ? dispatch_stream_product : dispatch_vector_product)(k, work, shape);
+}
+
+/// A layer that may get a single row has both kernels, and each run takes one of them.
+inline void launch_linear(launch_context& work) {
+  const product_shape shape = linear_shape(work.graph(), work.node());
+  const bool is_tiled = work.fused().choices.tile.has_value();
+  product_shape one = shape;
+  one.rows = 1;
+  if (!is_tiled || !is_sometimes_one(shape.rows) || shape.groups != 1 ||
+      !needs_no_tile(work.graph(), work.node(), one, work.target()))
+    return dispatch_linear(work, shape, is_tiled);
+  const size_condition is_one = size_condition::equal(shape.rows, 1);
+  work.when(is_one, [&] { dispatch_linear(work, one, false); });
+  work.when(!is_one, [&] { dispatch_linear(work, shape, true); });
 }
 
 struct linear_kernels {

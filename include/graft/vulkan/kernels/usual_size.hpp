@@ -15,6 +15,11 @@ inline constexpr std::int64_t usual_line = 512;
 /// Of numbers that are at least 1.
 constexpr std::int64_t divide_up(std::int64_t a, std::int64_t b) { return (a - 1) / b + 1; }
 
+/// Whether it is dynamic and may be 1, as the tokens of a method that reads prompts and decodes.
+inline bool is_sometimes_one(const size_expr& size) {
+  return size.range().low <= 1 && size.range().high > 1;
+}
+
 /// The size itself if it is static, and at least 1.
 inline std::int64_t usual_size(const size_expr& size, std::int64_t guess = usual_extent) {
   return std::max<std::int64_t>(size.known().value_or(std::min(size.range().high, guess)), 1);
