@@ -15,8 +15,7 @@ if(NOT CMAKE_CROSSCOMPILING)
                        ENVIRONMENT VK_ICD_FILENAMES=${CMAKE_CURRENT_SOURCE_DIR}/portability_driver.json)
 endif()
 
-add_executable(shader_statistics EXCLUDE_FROM_ALL shader_statistics.cpp
-                                 ${PROJECT_SOURCE_DIR}/examples/graftc/device_file.cpp)
+add_executable(shader_statistics EXCLUDE_FROM_ALL shader_statistics.cpp)
 target_include_directories(shader_statistics PRIVATE ${PROJECT_SOURCE_DIR}/examples)
-target_link_libraries(shader_statistics PRIVATE graft::vulkan_runtime nlohmann_json::nlohmann_json)
+target_link_libraries(shader_statistics PRIVATE graftc_device_file)
 set_target_properties(shader_statistics PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -44,8 +44,8 @@ def quotients_round_as_on_the_host() -> Case:
 
 @case
 def whole_roots() -> Case:
-    """As when the side of a square is found from its area."""
-    return Case(lambda x: x.sqrt().int(), (torch.arange(4000.0) ** 2,))
+    """As when the side of a square is found from its area. LiteRT's root is inexact too."""
+    return Case(lambda x: x.sqrt().int(), (torch.arange(4000.0) ** 2,), differs_on=("tflite",))
 
 
 @case
