@@ -9,3 +9,5 @@ add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
          "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DWITH_CIRCLE=$<TARGET_EXISTS:graft::circle>
          -DWITH_VULKAN=$<TARGET_EXISTS:graft::vulkan>
          -P ${CMAKE_CURRENT_SOURCE_DIR}/commands.cmake)
+set_tests_properties(graftc PROPERTIES ENVIRONMENT
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/vulkan/foreign_leaks.txt)
