@@ -45991,6 +45991,9 @@ public:
   shader& owner() const { return shader_; }
   const std::string& text() const { return text_; }
 
+  /// Whether loads keep within their buffer, because their position may mean nothing.
+  bool clamps_loads = false;
+
   void statement(std::string_view line) { text_ += message("  ", line, ";\n"); }
 
   /// The name of a variable that holds `expression`.
@@ -46113,7 +46116,11 @@ inline index logical_position(block& code, const place& tensor, const index& at)
 inline std::string load_word(block& code, const place& tensor, const index& at) {
   const std::size_t number = code.owner().bind(tensor, false);
   const auto [quad, part] = code.divide(at, 4);
-  const std::string which = code.name(quad);
+  std::string which = code.name(quad);
+  if (code.clamps_loads) {
+    const size_expr last = max_size(ceil_div(tensor.bytes(), tensor.halved ? 8 : 16) - 1, 0);
+    which = code.let("int", message("clamp(", which, ", 0, ", code.owner().spell(last), ')'));
+  }
   // Other invocations may be writing the rest of the quad.
   const bool is_written = code.owner().bindings()[number].kind == gvk::binding_kind::write;
   if (!part.known() || is_written)
@@ -47339,6 +47346,17 @@ inline std::string slice_formula(element_code& code, node_id n, const glsl::inde
   return code.operand(n, 0, parts.with(source, code.operand_type(n, 0).size(op.axis)));
 }
 
+/// An element that is read before it is known to be wanted. An empty operand has none, and the
+/// position then leads anywhere.
+inline std::string tentative_operand(element_code& code, node_id n, std::size_t i,
+                                     const glsl::index& at) {
+  const bool before = code.clamps_loads;
+  code.clamps_loads = before || code.operand_type(n, i).count().range().low <= 0;
+  std::string x = code.operand(n, i, at);
+  code.clamps_loads = before;
+  return x;
+}
+
 inline std::string concat_formula(element_code& code, node_id n, const glsl::index& at) {
   const std::int64_t axis = code.op<tensor::concat_op>(n).axis;
   const tensor_type& type = code.result_type(n);
@@ -47348,7 +47366,7 @@ inline std::string concat_formula(element_code& code, node_id n, const glsl::ind
   for (std::size_t i = 0; i < code.graph().operand_count(n); ++i) {
     const size_expr length = code.operand_type(n, i).size(axis);
     const auto [inside, local] = code.window(parts.along, start, length);
-    const std::string x = code.operand(n, i, parts.with(local, length));
+    const std::string x = tentative_operand(code, n, i, parts.with(local, length));
     chosen = i == 0 ? x : code.select(type.element, inside, x, chosen);
     start += length;
   }
@@ -47386,7 +47404,7 @@ inline std::string pad_formula(element_code& code, node_id n, const glsl::index&
   const tensor_type& type = code.result_type(n);
   const auto [inside, source] =
       unpad(code, at, type.shape, code.operand_type(n, 0).shape, op.before, op.mode);
-  return code.select(type.element, inside, code.operand(n, 0, source),
+  return code.select(type.element, inside, tentative_operand(code, n, 0, source),
                      literal_of(tensor::array::scalar(type.element, op.fill)));
 }
 
@@ -47401,7 +47419,7 @@ inline std::string update_slice_formula(element_code& code, node_id n, const gls
   const auto [taken, between] = code.divide(local, stride);
   const glsl::index source = op.step > 0 ? taken : mirrored(code, taken, length - 1);
   const std::string on_step = between.known() == 0 ? "" : code.name(between) + " == 0";
-  const std::string part = code.operand(n, 1, parts.with(source, length));
+  const std::string part = tentative_operand(code, n, 1, parts.with(source, length));
   return code.select(type.element, glsl::both(inside, on_step), part, code.operand(n, 0, at));
 }
 

@@ -29,6 +29,9 @@ public:
   shader& owner() const { return shader_; }
   const std::string& text() const { return text_; }
 
+  /// Whether loads keep within their buffer, because their position may mean nothing.
+  bool clamps_loads = false;
+
   void statement(std::string_view line) { text_ += message("  ", line, ";\n"); }
 
   /// The name of a variable that holds `expression`.

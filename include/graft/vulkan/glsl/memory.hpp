@@ -23,7 +23,11 @@ inline index logical_position(block& code, const place& tensor, const index& at)
 inline std::string load_word(block& code, const place& tensor, const index& at) {
   const std::size_t number = code.owner().bind(tensor, false);
   const auto [quad, part] = code.divide(at, 4);
-  const std::string which = code.name(quad);
+  std::string which = code.name(quad);
+  if (code.clamps_loads) {
+    const size_expr last = max_size(ceil_div(tensor.bytes(), tensor.halved ? 8 : 16) - 1, 0);
+    which = code.let("int", message("clamp(", which, ", 0, ", code.owner().spell(last), ')'));
+  }
   // Other invocations may be writing the rest of the quad.
   const bool is_written = code.owner().bindings()[number].kind == gvk::binding_kind::write;
   if (!part.known() || is_written)

@@ -60,6 +60,17 @@ inline std::string slice_formula(element_code& code, node_id n, const glsl::inde
   return code.operand(n, 0, parts.with(source, code.operand_type(n, 0).size(op.axis)));
 }
 
+/// An element that is read before it is known to be wanted. An empty operand has none, and the
+/// position then leads anywhere.
+inline std::string tentative_operand(element_code& code, node_id n, std::size_t i,
+                                     const glsl::index& at) {
+  const bool before = code.clamps_loads;
+  code.clamps_loads = before || code.operand_type(n, i).count().range().low <= 0;
+  std::string x = code.operand(n, i, at);
+  code.clamps_loads = before;
+  return x;
+}
+
 inline std::string concat_formula(element_code& code, node_id n, const glsl::index& at) {
   const std::int64_t axis = code.op<tensor::concat_op>(n).axis;
   const tensor_type& type = code.result_type(n);
@@ -69,7 +80,7 @@ inline std::string concat_formula(element_code& code, node_id n, const glsl::ind
   for (std::size_t i = 0; i < code.graph().operand_count(n); ++i) {
     const size_expr length = code.operand_type(n, i).size(axis);
     const auto [inside, local] = code.window(parts.along, start, length);
-    const std::string x = code.operand(n, i, parts.with(local, length));
+    const std::string x = tentative_operand(code, n, i, parts.with(local, length));
     chosen = i == 0 ? x : code.select(type.element, inside, x, chosen);
     start += length;
   }
@@ -107,7 +118,7 @@ inline std::string pad_formula(element_code& code, node_id n, const glsl::index&
   const tensor_type& type = code.result_type(n);
   const auto [inside, source] =
       unpad(code, at, type.shape, code.operand_type(n, 0).shape, op.before, op.mode);
-  return code.select(type.element, inside, code.operand(n, 0, source),
+  return code.select(type.element, inside, tentative_operand(code, n, 0, source),
                      literal_of(tensor::array::scalar(type.element, op.fill)));
 }
 
@@ -122,7 +133,7 @@ inline std::string update_slice_formula(element_code& code, node_id n, const gls
   const auto [taken, between] = code.divide(local, stride);
   const glsl::index source = op.step > 0 ? taken : mirrored(code, taken, length - 1);
   const std::string on_step = between.known() == 0 ? "" : code.name(between) + " == 0";
-  const std::string part = code.operand(n, 1, parts.with(source, length));
+  const std::string part = tentative_operand(code, n, 1, parts.with(source, length));
   return code.select(type.element, glsl::both(inside, on_step), part, code.operand(n, 0, at));
 }
 
