@@ -49176,14 +49176,17 @@ private:
 
 namespace graft::inline v0::vulkan::detail {
 
+/// With more rows, the tiled product is quicker.
+inline constexpr std::int64_t most_stream_rows = 4;
+
 inline bool is_stream_product(const tensor_graph& g, node_id n, const product_shape& shape,
                               const profile& target) {
-  constexpr std::int64_t most_rows = 4;
   const value pack = g.operand(n, 1);
   const auto* quantized = g.get_if<dequantize_pack_op>(pack);
   const bool is_stream = quantized != nullptr ? quantized->streams : g.is<streamed_op>(pack);
   return target.streams_weights && is_stream && constant_of(g, g.operand(pack, 0)) != nullptr &&
-         g.type_of({n, 0}).element == dtype::float32 && provably_at_most(shape.rows, most_rows);
+         g.type_of({n, 0}).element == dtype::float32 &&
+         provably_at_most(shape.rows, most_stream_rows);
 }
 
 inline void define_stream_format(kernel& k, const launch_context& work) {
@@ -51903,23 +51906,38 @@ struct split_long_lines
 
 // Orders the weights of linear layers as a CPU reads them when it multiplies by one vector.
 
+#include <set>
+
 namespace graft::inline v0::vulkan {
 namespace detail {
 
 using tensor::expr, tensor::rewrite_result, tensor::root_expr;
 
-/// It does not ask how many rows a layer has, so that all methods store the same.
-inline rewrite_result stream_pack(const profile& target, const root_expr& pack) {
+/// The hashes of the packs that some method multiplies by a few rows. All methods then store the
+/// same stream. Any other pack keeps its order, which a tiled product reads a little faster.
+struct packs_for_few_rows {
+  std::set<std::uint64_t> hashes{};
+
+  void add_those_of(const tensor_graph& g) {
+    using captures::w;
+    for (const auto m : matches(g, run_linear(any, constant(w), maybe(any))))
+      if (const size_expr rows = linear_shape(g, m.root()).rows;
+          provably_at_most(rows, most_stream_rows) || is_sometimes_one(rows))
+        hashes.insert(constant_of(g, m[w])->hash());
+  }
+};
+
+inline rewrite_result stream_pack(const packs_for_few_rows& wanted, const root_expr& pack) {
   tensor_graph& g = pack.graph();
+  if (pack.rank() != 6 || !wanted.hashes.contains(constant_of(g, pack)->hash()))
+    return decline("no layer of a few rows has these weights");
   const auto multiplies = [&](node_id user) {
     return g.is<run_linear_op>(user) && g.operand(user, 1) == pack.id() &&
            g.type_of({user, 0}).element == dtype::float32;
   };
-  const auto unpacks = [&](node_id user) { return g.is<unpack_op>(user); };
-  if (!target.streams_weights || g.use_count(pack.id()) == 0 ||
-      !std::ranges::all_of(g.users(pack.id()),
-                           [&](node_id user) { return multiplies(user) || unpacks(user); }))
-    return decline("the profile does not ask for it, or it is no pack of float32 linear layers");
+  const auto suits = [&](node_id user) { return multiplies(user) || g.is<unpack_op>(user); };
+  if (!std::ranges::all_of(g.users(pack.id()), suits))
+    return decline("it is no pack of float32 linear layers alone");
   const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};
   const dtype element = pack.element();
   if (pack.size(0) != 1 || !is_worth_streaming(4 * op.row_quads, 4 * op.column_quads) ||
@@ -51943,6 +51961,19 @@ inline constexpr rule stream_pack{"stream-pack", constant(any), by<vulkan::detai
 struct stream_weights : functional_rewrite<"stream-weights", rules::stream_pack> {
   static constexpr std::string_view summary =
       "For a CPU driver, stores the weights of linear layers as one stream";
+
+  static bool run(tensor_module& m, context<tensor::domain> c) {
+    if (!c.options.get<profile>().streams_weights)
+      return false;
+    detail::packs_for_few_rows wanted;
+    for (const auto& function : m.functions)
+      wanted.add_those_of(function.second);
+    c.options.set(wanted);
+    bool changed = false;
+    for (auto& function : m.functions)
+      changed |= functional_rewrite::run(function.second, c);
+    return changed;
+  }
 };
 
 }

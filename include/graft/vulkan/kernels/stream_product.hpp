@@ -5,14 +5,17 @@
 
 namespace graft::inline v0::vulkan::detail {
 
+/// With more rows, the tiled product is quicker.
+inline constexpr std::int64_t most_stream_rows = 4;
+
 inline bool is_stream_product(const tensor_graph& g, node_id n, const product_shape& shape,
                               const profile& target) {
-  constexpr std::int64_t most_rows = 4;
   const value pack = g.operand(n, 1);
   const auto* quantized = g.get_if<dequantize_pack_op>(pack);
   const bool is_stream = quantized != nullptr ? quantized->streams : g.is<streamed_op>(pack);
   return target.streams_weights && is_stream && constant_of(g, g.operand(pack, 0)) != nullptr &&
-         g.type_of({n, 0}).element == dtype::float32 && provably_at_most(shape.rows, most_rows);
+         g.type_of({n, 0}).element == dtype::float32 &&
+         provably_at_most(shape.rows, most_stream_rows);
 }
 
 inline void define_stream_format(kernel& k, const launch_context& work) {
