@@ -37,6 +37,13 @@ add_subdirectory(build_errors)
 graft_suite(midend FOLDERS midend USES graft::engine)
 target_include_directories(test_midend PRIVATE ${PROJECT_SOURCE_DIR}/examples)
 
+foreach(part saturation proofs termination reduction)
+  graft_suite(${part} FOLDERS ${part} USES graft::engine)
+  if(TARGET test_${part})
+    target_include_directories(test_${part} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
+  endif()
+endforeach()
+
 add_executable(test_strict_host hosts/strict.cpp)
 target_link_libraries(test_strict_host PRIVATE graft::engine)
 target_include_directories(test_strict_host PRIVATE ${PROJECT_SOURCE_DIR}/examples)

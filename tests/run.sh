@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/packages.sh
 
-need_packages "${build_packages[@]}" doctest-dev git mesa-vulkan-drivers vulkan-validationlayers
+need_packages "${build_packages[@]}" doctest-dev git mesa-vulkan-drivers vulkan-validationlayers z3
 build_preset release
 
 reports=build-release/reports
