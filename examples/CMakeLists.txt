@@ -14,6 +14,14 @@ add_executable(midend midend/main.cpp)
 target_link_libraries(midend PRIVATE graft::engine)
 target_compile_options(midend PRIVATE -Wshadow)
 
+# The whole programs that the manual shows.
+file(GLOB pages CONFIGURE_DEPENDS pages/*.cpp)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  add_executable(page_${name} ${page})
+  target_link_libraries(page_${name} PRIVATE graft::engine)
+endforeach()
+
 if(TARGET graft::compiled)
   add_executable(to_c backend/main.cpp)
   graft_use_compiled(to_c)

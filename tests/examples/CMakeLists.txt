@@ -6,6 +6,12 @@ set_tests_properties(logic_optimiser PROPERTIES PASS_REGULAR_EXPRESSION "^44 -> 
 add_test(NAME midend_sample COMMAND midend ${examples}/midend/sample.graft fuse-divrem)
 set_tests_properties(midend_sample PROPERTIES PASS_REGULAR_EXPRESSION "= divrem.*fired 1 time")
 
+file(GLOB pages CONFIGURE_DEPENDS ${examples}/pages/*.cpp)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  add_test(NAME page_${name} COMMAND page_${name})
+endforeach()
+
 if(NOT TARGET to_acme)
   return()
 endif()
