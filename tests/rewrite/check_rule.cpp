@@ -37,7 +37,7 @@ TEST_CASE("sound rules pass the checker") {
 }
 
 TEST_CASE("the checker reports the smallest wrong result") {
-  CHECK(check_rule<merge_resizes>(widths) == R"(output 0 for the inputs 6: 2, not 0
+  CHECK(check_rule<merge_resizes>(widths) == R"(output 0 for the inputs 2: 2, not 0
 before:
 %in0 = input : 3
 %0 = resize(%in0) {width=1} : 1

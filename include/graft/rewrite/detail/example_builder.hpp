@@ -16,7 +16,7 @@
 #include <graft/match/together.hpp>
 #include <graft/match/typed.hpp>
 #include <graft/match/where.hpp>
-#include <graft/rewrite/detail/sampler.hpp>
+#include <graft/rewrite/detail/surroundings.hpp>
 
 namespace graft::inline v0::detail {
 
@@ -24,17 +24,23 @@ template <class Domain> class example_builder {
 public:
   using type = typename Domain::type;
 
-  example_builder(sampler& chance, std::span<const type> types,
-                  std::span<const operation<Domain>> operations)
-      : chance_(chance), types_(types), operations_(operations), type_(&chance.pick(types)) {}
+  /// The graph is just the pattern, unless there are `words` to surround it with.
+  example_builder(sampler& chance, data_source<Domain>& source, std::span<const type> types,
+                  std::span<const operation<Domain>> operations, const vocabulary<Domain>* words)
+      : chance_(chance), source_(source), types_(types), operations_(operations),
+        type_(&chance.pick(types)), keeps_type_(words != nullptr && chance.one_in(2)) {
+    if (words != nullptr)
+      around_.emplace(graph_, chance, source, types, *words);
+  }
+
+  example_builder(const example_builder&) = delete;
+  example_builder& operator=(const example_builder&) = delete;
+  ~example_builder() = default;
 
   /// Fails if the operators and types that it drew do not fit together.
   template <class Pattern> graph<Domain> build(Pattern) && {
     roots_.push_back(grow(Pattern{}));
-    for (const value root : roots_)
-      for (const value v : graph_.results(root))
-        graph_.output("", v);
-    return std::move(graph_);
+    return finish();
   }
 
 private:
@@ -42,8 +48,21 @@ private:
   /// By how much edge values may multiply the size of the data, should they be sizes.
   static constexpr double most_growth = 4096;
 
+  graph<Domain> finish() {
+    if (around_)
+      around_->finish(roots_, matched_);
+    else
+      for (const value root : roots_)
+        for (const value v : graph_.results(root))
+          graph_.output("", v);
+    graph_.compact();
+    return std::move(graph_);
+  }
+
   /// Now and then a value serves twice, since rules go wrong when captures coincide.
   value grow(any_pattern) {
+    if (around_)
+      return around_->operand(next_type());
     if (const values inputs = graph_.inputs(); !inputs.empty() && chance_.one_in(8))
       return chance_.pick(inputs);
     return graph_.input(message("in", graph_.inputs().size()), next_type());
@@ -82,6 +101,7 @@ private:
   }
 
   template <std::int64_t N> value grow(literal_pattern<N>) {
+    chance_.seen.push_back(static_cast<std::uint64_t>(N));
     return add_number(graph_, next_type(), N);
   }
 
@@ -141,13 +161,14 @@ private:
         return op;
       return pick_example(choices, Op::signature.name);
     };
-    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
-      if (set == nullptr)
-        return draw();
-      Op op = *draw().template get_if<Op>();
-      set(op);
-      return op;
-    });
+    return add<Name>(operands(P{}...), std::is_empty_v<Op> ? 1 : attempts,
+                     [&]() -> operation<Domain> {
+                       if (set == nullptr)
+                         return draw();
+                       Op op = *draw().template get_if<Op>();
+                       set(op);
+                       return op;
+                     });
   }
 
   template <class Trait, class Name, class... P> value grow(any_op_pattern<Trait, Name, P...>) {
@@ -157,7 +178,7 @@ private:
       else
         return op.has(Trait::id);
     });
-    return add<Name>(operands(P{}...), [&] { return pick_example(choices, "any_op"); });
+    return add<Name>(operands(P{}...), attempts, [&] { return pick_example(choices, "any_op"); });
   }
 
   template <class Name, class... Each> values grow(many_pattern<Name, Each...>) {
@@ -173,71 +194,62 @@ private:
   value grow_constant() {
     const auto choices =
         examples([](const operation<Domain>& op) { return op.has(constant_like::id); });
-    if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
+    if constexpr (makes_constants<Domain>)
       if (choices.empty() || chance_.one_in(2)) {
         const type& chosen = next_type();
-        return Domain::constant(graph_, chosen, literal(chosen));
+        return Domain::constant(graph_, chosen, source_.constant(chosen, chance_));
       }
     return graph_.add(pick_example(choices, "a constant"));
   }
 
-  /// Data of a class has edge values if `edge_like(data, random)` is found beside that class.
-  data_of<Domain> literal(const type& wanted) {
-    using data = data_of<Domain>;
-    data drawn = Domain::sample(wanted, chance_.random);
-    if constexpr (requires { edge_like(drawn, chance_.random); }) {
-      if (chance_.wants_edge())
-        return edge_like(drawn, chance_.random);
-    } else if constexpr (std::is_arithmetic_v<data> && !std::is_same_v<data, bool>) {
-      if (chance_.wants_edge())
-        return edge_among_samples(wanted, drawn);
-    }
-    return drawn;
-  }
-
-  /// Only the samples show what numbers a type can hold, so the edge lies within their range.
-  template <class Number> Number edge_among_samples(const type& wanted, Number drawn) {
-    Number least = std::min(drawn, Number{0});
-    Number greatest = drawn;
-    for (int i = 0; i < attempts; ++i) {
-      const Number next = Domain::sample(wanted, chance_.random);
-      least = std::min(least, next);
-      greatest = std::max(greatest, next);
-    }
-    for (int i = 0; i < attempts; ++i)
-      if (const Number edge = chance_.one_in(4) ? static_cast<Number>(chance_.below(3))
-                                                : chance_.template edge<Number>();
-          least <= edge && edge <= greatest)
-        return edge;
-    return drawn;
-  }
+  template <class P> void grow_into(values& run) { append_values(run, grow(P{})); }
 
   template <class... P> values operands(P...) {
+    return operands({&example_builder::grow_into<P>...});
+  }
+
+  /// The order of growth is that of the operands' effects, so it varies.
+  values operands(std::initializer_list<void (example_builder::*)(values&)> growers) {
+    const bool is_reversed = around_ && chance_.one_in(3);
     values all;
-    (append_values(all, grow(P{})), ...);
+    for (std::size_t i = 0; i < growers.size(); ++i) {
+      values run;
+      (this->*growers.begin()[is_reversed ? growers.size() - 1 - i : i])(run);
+      all.insert(is_reversed ? all.begin() : all.end(), run.begin(), run.end());
+    }
     return all;
   }
 
-  /// Draws operations until one takes these operands.
-  template <class Name, class Draw> value add(const values& used, Draw draw) {
-    if constexpr (!std::is_void_v<Name>) {
-      if (const auto earlier = named_.find(Name::id); earlier != named_.end())
-        return graph_.add_like(earlier->second[0], used);
-      return once(Name::id, [&] { return add<void>(used, draw); });
+  template <class Name>
+  value add(const values& used, int tries, const std::function<operation<Domain>()>& draw) {
+    if constexpr (std::is_void_v<Name>) {
+      return add(used, tries, draw);
     } else {
-      value made;
-      const auto try_one = [&] {
-        chance_.bulk = 1;
-        const operation<Domain> op = draw();
-        if (chance_.bulk > 1)
-          limit_growth(op, used);
-        made = graph_.add(op, used);
-      };
-      for (int attempt = 1; const std::optional<std::string> cause = failure_of(try_one); ++attempt)
-        if (attempt == attempts)
-          fail(*cause);
-      return made;
+      if (const auto earlier = named_.find(Name::id); earlier != named_.end())
+        return add(used, 1, [&] { return graph_.op(earlier->second[0]); });
+      return once(Name::id, [&] { return add(used, tries, draw); });
     }
+  }
+
+  /// Draws operations until one takes these operands.
+  value add(const values& used, int tries, const std::function<operation<Domain>()>& draw) {
+    value made;
+    bool has_interposed = false;
+    const auto try_one = [&] {
+      chance_.bulk = 1;
+      const operation<Domain> op = draw();
+      if (chance_.bulk > 1)
+        limit_growth(op, used);
+      if (around_ && !op.signature().pure && !std::exchange(has_interposed, true))
+        around_->interpose(used);
+      made = graph_.add(op, used);
+    };
+    const std::size_t numbers = chance_.seen.size();
+    for (int attempt = 1; attempt < tries && failure_of(try_one); ++attempt)
+      chance_.seen.resize(numbers);
+    if (!made)
+      try_one();
+    return matched_.emplace_back(made);
   }
 
   /// An edge value that leads to a new type may be a size, of more data than a run could hold.
@@ -265,7 +277,9 @@ private:
   }
 
   /// Most operators want their operands alike, so the type seldom changes.
-  const type& next_type() { return *(type_ = chance_.one_in(3) ? &chance_.pick(types_) : type_); }
+  const type& next_type() {
+    return *(type_ = !keeps_type_ && chance_.one_in(3) ? &chance_.pick(types_) : type_);
+  }
 
   template <class Test> std::vector<operation<Domain>> examples(Test suits) const {
     std::vector<operation<Domain>> found;
@@ -281,13 +295,18 @@ private:
   }
 
   sampler& chance_;
+  data_source<Domain>& source_;
   std::span<const type> types_;
   std::span<const operation<Domain>> operations_;
   const type* type_;
+  bool keeps_type_;
   double growth_ = 1;
   graph<Domain> graph_;
   std::map<std::uint64_t, values> named_;
   values roots_;
+  /// The pattern's operators.
+  values matched_;
+  std::optional<surroundings<Domain>> around_;
 };
 
 }

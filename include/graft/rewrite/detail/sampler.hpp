@@ -24,6 +24,10 @@ public:
   /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
   double bulk = 1;
   bool drew_numbers = false;
+  /// Integers that later ones may equal or lie next to, in two's complement.
+  std::vector<std::uint64_t> seen;
+  /// Whether attributes go into `seen`, and among edges also come from it.
+  bool recalls = false;
 
   /// Lengths stay within about `size`, and so do small numbers.
   sampler(std::uint64_t seed, std::size_t size, number_range range = number_range::small)
@@ -34,9 +38,11 @@ public:
   std::size_t small() { return below(size_ + 1); }
   const auto& pick(const auto& items) { return items[below(items.size())]; }
 
+  bool has_edges() const { return range_ != number_range::small; }
+
   bool wants_edge() {
     drew_numbers = true;
-    return range_ != number_range::small && one_in(2);
+    return has_edges() && one_in(2);
   }
 
   /// Returns false if some part of `T` is of a kind that cannot be made up.
@@ -46,7 +52,7 @@ public:
     else if constexpr (std::is_floating_point_v<T>)
       item = wants_edge() ? edge<T>() : small_float<T>();
     else if constexpr (std::is_integral_v<T>)
-      item = integer<T>();
+      item = recalls ? recalled_integer<T>() : integer<T>();
     else if constexpr (std::is_enum_v<T>)
       item = static_cast<T>(below(attribute_traits<T>::names.size()));
     else if constexpr (is_optional<T>)
@@ -84,6 +90,48 @@ public:
     return static_cast<T>(one_in(4) ? 0 - magnitude : magnitude);
   }
 
+  /// Where integer rules go wrong, for a type of `bits` bits. It may need wrapping to that width.
+  std::uint64_t critical_number(unsigned bits) {
+    const auto beside = [&](std::uint64_t n) { return one_in(2) ? n : n + below(3) - 1; };
+    const auto either_sign = [&](std::uint64_t n) { return one_in(3) ? 0 - n : n; };
+    const auto power = [&] { return std::uint64_t{1} << below(bits); };
+    const std::uint64_t top = std::uint64_t{1} << (bits - 1);
+    switch (below(10)) {
+    case 0:
+    case 1:
+      return below(3) - 1;
+    case 2:
+      return beside(0 - top);
+    case 3:
+      return one_in(2) ? 0 - top : one_in(2) ? top : top - 1;
+    case 4:
+      return either_sign(small());
+    case 5:
+      return one_in(2) ? beside(bits) : below(bits + 2);
+    case 6:
+      return beside(either_sign(power()));
+    case 7:
+      return either_sign(power()) - 1;
+    case 8: {
+      const std::uint64_t ones = power() - 1;
+      return ones << below(bits);
+    }
+    default:
+      return either_sign(below(257));
+    }
+  }
+
+  /// One of `seen`, which must not be empty, or what a guard or an operator might make of them.
+  std::uint64_t related_number() {
+    const std::uint64_t a = pick(seen);
+    if (!one_in(4))
+      return a + static_cast<std::uint64_t>(pick(std::array{0, 0, 0, 1, 1, -1, -1, 2, -2}));
+    const std::uint64_t b = pick(seen);
+    const std::uint64_t mask = random();
+    return pick(std::array{0 - a, ~a, a + b, a - b, a - b, a ^ b, a * b, b != 0 ? a / b : a, a * 2,
+                           a >> 1, a & mask, ~a & mask, a | mask});
+  }
+
 private:
   int sign() { return one_in(2) ? -1 : 1; }
 
@@ -106,6 +154,21 @@ private:
                     : one_in(2)                   ? limits::min()
                                                   : limits::max();
     bulk *= std::max(1.0, std::abs(static_cast<double>(drawn)));
+    return drawn;
+  }
+
+  template <class T> T recalled_integer() {
+    constexpr int digits = std::numeric_limits<T>::digits - 2;
+    T drawn{};
+    if (const std::uint64_t related =
+            range_ == number_range::edges && !seen.empty() && one_in(3) ? related_number() : ~0ULL;
+        related >> digits == 0) {
+      drawn = static_cast<T>(related);
+      bulk *= std::max(1.0, static_cast<double>(drawn));
+    } else {
+      drawn = integer<T>();
+    }
+    seen.push_back(static_cast<std::uint64_t>(+drawn));
     return drawn;
   }
 
