@@ -1,0 +1,73 @@
+// Proves the very rule that runs: it is applied to instances of its pattern, and a solver shows
+// that each does the same before and after, for all inputs.
+#pragma once
+#include <graft/proofs/detail/rule_prover.hpp>
+
+namespace graft::inline v0 {
+
+namespace detail::proving {
+
+/// One solver process serves all the rules that it is given.
+template <class Domain> class prover {
+public:
+  std::vector<proof<Domain>> proofs;
+
+  explicit prover(const proof_settings<Domain>& settings)
+      : theory_(settings), solver_(settings.solver) {}
+
+  template <const auto& Rule> void prove() {
+    static constexpr erased_rule<Domain> erased = erase_rule<Domain, Rule>();
+    prove({erased, tree_reader<Domain>::read(pattern_of<Rule>{}), reading_of(Rule.action)});
+  }
+
+  template <fixed_string Name, const auto&... Rules>
+  void prove_rules(const rewrite_pass<Name, Rules...>*) {
+    (prove<Rules>(), ...);
+  }
+
+  template <class... Passes> void prove_passes(list<Passes...>) { (prove_in<Passes>(), ...); }
+
+private:
+  template <class Pass> void prove_in() {
+    if constexpr (composed<Pass>)
+      prove_passes(typename Pass::passes{});
+    else if constexpr (
+        requires(const Pass* pass) { prove_rules(pass); } && !requires { Pass::generic; })
+      prove_rules(static_cast<const Pass*>(nullptr));
+  }
+
+  [[gnu::noinline]] void prove(const rule_outline<Domain>& rule) {
+    if (!proved_.insert(&rule.rule).second)
+      return;
+    for (const bool allows_variables : {true, false})
+      if (auto made = rule_prover<Domain>(theory_, solver_, rule, allows_variables).run())
+        return proofs.push_back(std::move(*made));
+  }
+
+  theory<Domain> theory_;
+  solver_session solver_;
+  std::set<const void*> proved_;
+};
+
+} // namespace detail::proving
+
+/// Fails only if the settings are incomplete, or if the solver cannot be run.
+template <const auto& Rule, class Domain>
+proof<Domain> prove_rule(const proof_settings<Domain>& settings) {
+  detail::proving::prover<Domain> prover(settings);
+  prover.template prove<Rule>();
+  return std::move(prover.proofs[0]);
+}
+
+/// One proof for each rule of a `rewrite_pass`, or of those in a pipeline. Other passes are left
+/// out, and so are the engine's own. It fails if that leaves no rule.
+template <class Pass, class Domain>
+std::vector<proof<Domain>> prove_pass(const proof_settings<Domain>& settings) {
+  detail::proving::prover<Domain> prover(settings);
+  prover.prove_passes(list<Pass>{});
+  if (prover.proofs.empty())
+    fail("prove_pass found no rule; it takes a rewrite_pass, or a pipeline that holds one");
+  return std::move(prover.proofs);
+}
+
+}
