@@ -31,6 +31,8 @@ using table_of = std::conditional_t<Analysis::is_backward, backward_facts<Analys
 template <class Analysis, class Domain>
 [[gnu::cold]] fact_table* add_table(analysis_set& set, const graph<Domain>& g,
                                     const option_set& options) {
+  if (Analysis::is_backward)
+    g.topology().require_true_uses();
   set.follows_uses = set.follows_uses || Analysis::is_backward;
   return set.add(key_of<Analysis>,
                  std::make_unique<table_of<Analysis, Domain>>(g, options, set.changed_nodes));

@@ -9,6 +9,10 @@ namespace graft::inline v0 {
 
 template <class Domain> class edit;
 
+namespace detail {
+template <class Domain> class term_graph;
+} // namespace detail
+
 /// Free-form facts about a function or a module.
 using attribute_map = std::map<std::string, std::string, std::less<>>;
 
@@ -155,12 +159,13 @@ public:
 
   /// An output is a use, and `mul(x, x)` is two. A result that the node lacks has none.
   std::size_t use_count(value v) const {
-    return v.index < result_count(v) ? topology_.result(v).uses : 0;
+    return v.index < result_count(v) ? topology_.shown_uses(topology_.result(v).uses) : 0;
   }
-  std::size_t use_count(node_id n) const { return topology_.at(n).uses; }
+  std::size_t use_count(node_id n) const { return topology_.shown_uses(topology_.at(n).uses); }
 
   /// One entry for each use of any result.
   std::vector<node_id> users(node n) const {
+    topology_.require_true_uses();
     std::vector<node_id> all;
     if (topology_.at(n).uses > 0)
       topology_.for_each_use(n.node, [&](node_id user, std::uint32_t slot) {
@@ -194,6 +199,7 @@ public:
 
   /// The last operator before `n` that may write, or `no_node`. Fails unless `n` reads or writes.
   node_id last_write(node n) const {
+    topology_.require_true_uses();
     if (!topology_.at(n).is_ordered())
       fail(where(n), " has no place in the order of effects, so no write comes before it");
     return topology_.memory_before(n.node);
@@ -243,6 +249,7 @@ public:
 
 private:
   friend class edit<Domain>;
+  friend class detail::term_graph<Domain>;
 
   void refuse_in_edit(const char* action) const {
     if (topology_.edited != no_node)

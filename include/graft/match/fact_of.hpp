@@ -40,7 +40,10 @@ template <class Analysis, class Domain>
 /// draft, and for an absent value.
 template <class Analysis, class Match>
 typename Analysis::fact fact_of(const Match& m, auto captured_value) {
-  return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));
+  if constexpr (requires { m.graph().keeps_facts; })
+    return m.graph().template fact_of<Analysis>(m.value_of(captured_value));
+  else
+    return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));
 }
 
 }

@@ -33,7 +33,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .capture = name_of<Capture>,
                                              .op_id = op_id<Op>,
                                              .op_type = &key_of<Op>,
-                                             .may_read = Op::signature.reads},
+                                             .may_read = Op::signature.reads,
+                                             .is_effect = !Op::signature.pure},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }

@@ -22,19 +22,24 @@ template <fixed_string Name, class Test> struct named_guard {
 };
 
 template <class Graph, class Bindings, class Guard>
-bool match_guarded(search& s, const part& at, stored_value v) {
+bool run_guard(const search& s, stored_value v) {
+  return Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v));
+}
+
+inline bool match_guarded(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
-         (Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v))
-              ? s.advance()
-              : s.reject(at, v, "it does not hold"));
+         (at.guard_holds(s, v) ? s.advance() : s.reject(at, v, "it does not hold"));
 }
 
 template <class Pattern, class Guard> struct where_pattern : wrapper<Pattern> {
   template <class Graph> static constexpr void describe(part* out) {
-    where_pattern::template describe_as<Graph>(
-        {.word = "where", .role = part_role::wrapper, .guard = Guard::name}, out);
+    where_pattern::template describe_as<Graph>({.word = "where",
+                                                .role = part_role::wrapper,
+                                                .matcher = match_guarded,
+                                                .guard = Guard::name},
+                                               out);
     if constexpr (!std::is_void_v<Graph>)
-      out->matcher = match_guarded<Graph, typename Pattern::bindings, Guard>;
+      out->guard_holds = run_guard<Graph, typename Pattern::bindings, Guard>;
   }
 };
 

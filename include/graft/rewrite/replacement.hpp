@@ -18,6 +18,7 @@ struct decline_tag {
 
 struct erased_tag {};
 template <class Domain> class rule_applier;
+template <class Domain> class term_rewriter;
 
 } // namespace detail
 
@@ -44,6 +45,7 @@ public:
 private:
   friend struct detail::decline_tag;
   template <class Domain> friend class detail::rule_applier;
+  template <class Domain> friend class detail::term_rewriter;
 
   /// The values for a root with `count` results. They last as long as this does.
   std::span<const value> values_for(std::size_t count) {

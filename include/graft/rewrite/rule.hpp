@@ -79,15 +79,15 @@ template <class Outcome, class Match> replacement as_replacement(Outcome outcome
   }
 }
 
-template <class Domain, const auto& Rule>
-replacement run_action(graph<Domain>& g, [[maybe_unused]] const search& s, node_id root) {
+template <class Graph, const auto& Rule>
+replacement run_action(Graph& g, [[maybe_unused]] const search& s, node_id root) {
   using rule_type = std::remove_cvref_t<decltype(Rule)>;
   using action = decltype(rule_type::action);
-  if constexpr (std::is_invocable_v<action, graph<Domain>&, node_id> &&
+  if constexpr (std::is_invocable_v<action, Graph&, node_id> &&
                 !std::is_same_v<action, decline_tag>)
     return Rule.action(g, root);
   else {
-    const match_view<graph<Domain>, typename rule_type::pattern_type::bindings> m(g, s, {root, 0});
+    const match_view<Graph, typename rule_type::pattern_type::bindings> m(g, s, {root, 0});
     if constexpr (pattern<action> || std::is_convertible_v<action, replacement>)
       return as_replacement(Rule.action, m);
     else if constexpr (std::is_void_v<decltype(Rule.action(m))>) {
@@ -108,7 +108,7 @@ template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_ru
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
   constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
-  erased_rule<Domain> erased{Rule.name, flat_pattern,      run_action<Domain, Rule>,
+  erased_rule<Domain> erased{Rule.name, flat_pattern,      run_action<graph<Domain>, Rule>,
                              roots,     Rule.applies_once, is_quick ? &quick : nullptr};
   if constexpr (roots != nullptr)
     erased.try_roots = rule_applier<Domain>::try_roots_with;

@@ -6,6 +6,22 @@
 
 namespace graft::inline v0::detail {
 
+template <class Analysis, class Domain, class... Place>
+typename Analysis::fact call_transfer(const graph<Domain>& g, const option_set& options,
+                                      std::span<const typename Analysis::fact* const> facts,
+                                      Place... place) {
+  const variadic<typename Analysis::fact> inputs(facts);
+  constexpr bool takes_options = requires { Analysis::transfer(g, place..., inputs, options); };
+  static_assert(
+      takes_options || requires { Analysis::transfer(g, place..., inputs); },
+      "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
+      "and a backward one transfer(graph, user, operand position, result facts)");
+  if constexpr (takes_options)
+    return Analysis::transfer(g, place..., inputs, options);
+  else
+    return Analysis::transfer(g, place..., inputs);
+}
+
 template <class Analysis, class Domain> class fact_store : public fact_table {
 public:
   using fact = typename Analysis::fact;
@@ -29,17 +45,7 @@ protected:
 
   /// Calls it with `place...`, then the facts in `inputs_`.
   template <class... Place> fact transfer(Place... place) const {
-    const variadic<fact> inputs({inputs_.begin(), inputs_.size()});
-    constexpr bool takes_options =
-        requires { Analysis::transfer(graph_, place..., inputs, options_); };
-    static_assert(
-        takes_options || requires { Analysis::transfer(graph_, place..., inputs); },
-        "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
-        "and a backward one transfer(graph, user, operand position, result facts)");
-    if constexpr (takes_options)
-      return Analysis::transfer(graph_, place..., inputs, options_);
-    else
-      return Analysis::transfer(graph_, place..., inputs);
+    return call_transfer<Analysis>(graph_, options_, {inputs_.begin(), inputs_.size()}, place...);
   }
 
   record_array<const fact*> inputs_;

@@ -87,6 +87,8 @@ public:
   /// Whether any node has ever been a read, or been marked by a rule that applies once.
   bool has_reads = false;
   bool has_marks = false;
+  /// False for the graph in which an e-graph shows terms to rules.
+  bool has_true_uses = true;
 
   topology() = default;
   topology(topology&&) = default;
@@ -99,7 +101,7 @@ public:
         inputs(other.inputs), outputs(other.outputs),
         last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
         retired(other.retired), ordered(other.ordered), has_reads(other.has_reads),
-        has_marks(other.has_marks), ranks_(other.ranks_) {
+        has_marks(other.has_marks), has_true_uses(other.has_true_uses), ranks_(other.ranks_) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -179,6 +181,15 @@ public:
     if ((*this)[v].retired)
       fail(subject, "has been replaced, or has lost its last use");
     fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
+  }
+
+  /// In an e-graph every term seems to have one use, since its cost decides what is worth it.
+  std::size_t shown_uses(std::size_t count) const { return has_true_uses ? count : 1; }
+
+  void require_true_uses() const {
+    if (!has_true_uses)
+      fail("a term of an e-graph has no users and no place in memory; put a rule that asks for "
+           "those in a rewrite_pass");
   }
 
   void begin_epoch() {

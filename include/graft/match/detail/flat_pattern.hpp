@@ -64,6 +64,8 @@ struct part {
   bool (*run_matcher)(search&, const part&, captured) = nullptr;
   part_name capture = {};
   std::string_view guard = {};
+  /// Runs the guard, once its pattern has matched the value.
+  bool (*guard_holds)(const search&, stored_value) = nullptr;
   /// Each is 0 unless the part asks for one.
   std::uint64_t op_id = 0;
   std::uint64_t trait = 0;
@@ -76,6 +78,8 @@ struct part {
   std::uint8_t commuting = 0;
   /// Of a node: whether its operator may be one that reads memory.
   bool may_read = true;
+  /// Of a node: whether its operator is known not to be pure.
+  bool is_effect = false;
   std::int32_t result = -1;
 
   // The rest is derived from the children.

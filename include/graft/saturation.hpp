@@ -1,0 +1,4 @@
+// The engine, with equality saturation.
+#pragma once
+#include <graft/engine.hpp>
+#include <graft/saturation/saturate.hpp>
