@@ -1,11 +1,12 @@
 // The pipeline, and the simulation that checks it.
 #pragma once
 #include "balance.hpp"
-#include "simplify.hpp"
+#include "restructure.hpp"
 
 namespace logic {
 
-using optimiser = fixpoint<cse, simplify, dce, balance>;
+using greedy_optimiser = fixpoint<cse, simplify, dce, balance>;
+using optimiser = pipeline<fixpoint<restructure>, greedy_optimiser>;
 
 inline std::size_t gate_count(const circuit& c) {
   return std::ranges::distance(matches(c, both(any, any)));

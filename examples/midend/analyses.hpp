@@ -15,6 +15,9 @@ struct known_bits : forward_analysis<"known-bits", bit_facts> {
         ask<infers_bits>(g.op(v), options, type, operands).value_or(bit_facts{});
     return {known.zeros | ~mask_of(type), known.ones & mask_of(type)};
   }
+
+  /// What two forms of one value tell together.
+  static bit_facts meet(bit_facts a, bit_facts b) { return {a.zeros | b.zeros, a.ones | b.ones}; }
 };
 
 /// The bits on which an output or an effect may depend.

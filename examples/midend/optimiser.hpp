@@ -1,6 +1,6 @@
 // The passes, in order.
 #pragma once
-#include "rules.hpp"
+#include "search.hpp"
 
 namespace midend {
 
@@ -16,7 +16,7 @@ using simplify = fixpoint<fold_constants, combine, forward_stores, cse, dce>;
 
 using optimiser = pipeline<fixpoint<simplify, inline_calls, drop_unused_arguments, hoist_invariants,
                                     drop_unused_functions>,
-                           select_instructions>;
+                           search, simplify, select_instructions>;
 
 inline program read_program(std::string_view text) {
   return parse(text, registry<integers>::of(arithmetic_operators{} + effect_operators{}));

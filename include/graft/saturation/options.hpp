@@ -12,12 +12,14 @@ enum class stop_reason : std::uint8_t {
   saturated, ///< No rule can add anything.
   round_limit,
   node_limit,
+  /// Only rules that have too many matches to go through might add more.
+  match_limit,
 };
 
 inline std::string to_string(stop_reason reason) {
-  return reason == stop_reason::saturated     ? "saturated"
-         : reason == stop_reason::round_limit ? "reached the limit on rounds"
-                                              : "reached the limit on nodes";
+  constexpr const char* texts[]{"saturated", "reached the limit on rounds",
+                                "reached the limit on nodes", "reached the limit on matches"};
+  return texts[static_cast<std::size_t>(reason)];
 }
 
 /// One use of a rule, in a chain that leads from one term to an equal one.
@@ -78,7 +80,8 @@ inline std::string to_string(const saturation_report& report) {
 struct saturation_options {
   /// In a round, each rule is applied at all its matches.
   std::size_t rounds = 30;
-  /// The e-graph stops growing here, the graph's own nodes included. Time and memory follow it.
+  /// The e-graph stops growing here, the graph's own nodes included. It also bounds the search
+  /// for a rule's matches, if rules back off.
   std::size_t nodes = 100'000;
   /// Whether a rule with very many matches rests for some rounds, so that others get their turn
   /// before the nodes run out.

@@ -6,7 +6,7 @@
 namespace graft::inline v0 {
 
 /// The rule of `fold_constants`, for `saturate`: f(constants...) → constant
-inline constexpr const auto& constant_folding = detail::fold_operator;
+inline constexpr auto constant_folding = detail::fold_operator;
 
 /// Applies its rules in every order at once, and then takes the cheapest graph that they have made.
 /// It changes a function only for one that costs less.

@@ -9,11 +9,13 @@ namespace graft::inline v0::detail {
 class ematcher {
 public:
   term_match match;
+  /// The search stops when it has tried this many more nodes.
+  std::uint64_t tries_left = 0;
 
   ematcher(enode_table& table, match_oracle& oracle) : table_(table), oracle_(oracle) {}
 
   /// Calls `found` for each match at one of `roots` that holds a node which changed in round
-  /// `since` or later. Returns whether `found` stopped it.
+  /// `since` or later. Returns whether it was stopped.
   bool find_all(const pattern_plan& plan, std::span<const enode_id> roots, std::uint32_t since,
                 continuation found) {
     match.bindings.assign(plan.captures.size(), {});
@@ -193,6 +195,8 @@ private:
 
   [[gnu::always_inline]] bool try_node(const pattern_step& step, enode_id n, subject v,
                                        continuation then) {
+    if (--tries_left == 0)
+      return true;
     return suits(step, n) && choose(n, v, [&](std::uint32_t chosen) {
              const auto go_on = [&] { return solve_operands(step, n, chosen, then); };
              return step.at->capture.id == 0 ? go_on()
@@ -278,9 +282,9 @@ private:
       const term_match earlier = match;
       const bool was_fresh = is_fresh_;
       bool agree = true;
-      for (std::uint32_t i = first + 1; agree && i < first + length; ++i)
+      for (std::uint32_t i = first + 1; agree && tries_left > 0 && i < first + length; ++i)
         agree = solve(*step.first_child(), row.at(i), [] { return true; });
-      if (agree && named())
+      if (tries_left == 0 || (agree && named()))
         return true;
       match.rewind_to(earlier);
       is_fresh_ = was_fresh;

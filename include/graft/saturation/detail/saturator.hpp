@@ -1,5 +1,6 @@
-// The rounds of equality saturation, and the backing off from rules that explode.
+// The rounds of equality saturation.
 #pragma once
+#include <graft/saturation/detail/backoff.hpp>
 #include <graft/saturation/detail/ematcher.hpp>
 #include <graft/saturation/detail/result_builder.hpp>
 #include <graft/saturation/detail/term_rewriter.hpp>
@@ -11,26 +12,26 @@ public:
   saturator(typed_egraph<Domain>& classes, term_rewriter<Domain>& rewriter,
             std::span<const equality_rule<Domain>> rules, const saturation_options& options)
       : egraph_(classes), table_(classes.table), rewriter_(rewriter), options_(options),
-        matcher_(table_, rewriter), usual_matches_(std::max<std::size_t>(1000, 2 * table_.size())) {
+        matcher_(table_, rewriter) {
     for (const equality_rule<Domain>& rule : rules) {
       pattern_plan plan(*rule.flat_pattern, table_.symbols);
       result_builder<Domain> builder(classes, rule, plan);
-      rules_.push_back({&rule, std::move(plan), std::move(builder), {rule.name}});
+      rules_.push_back({&rule,
+                        std::move(plan),
+                        std::move(builder),
+                        {rule.name},
+                        backoff(table_.size(), options.nodes)});
     }
   }
 
   saturation_report run() {
-    saturation_report report{.reason = stop_reason::round_limit, .nodes = {table_.size()}};
-    while (report.rounds() < options_.rounds && report.reason == stop_reason::round_limit) {
-      const std::uint64_t changes = table_.changes();
-      const bool is_whole = run_round();
-      table_.repair();
+    saturation_report report{.nodes = {table_.size()}};
+    std::optional<stop_reason> reason;
+    while (!reason && report.rounds() < options_.rounds) {
+      reason = run_round();
       report.nodes.push_back(table_.size());
-      if (!is_whole)
-        report.reason = stop_reason::node_limit;
-      else if (table_.changes() == changes)
-        report.reason = stop_reason::saturated;
     }
+    report.reason = reason.value_or(stop_reason::round_limit);
     for (const active_rule& each : rules_)
       report.rules.push_back(each.counts);
     return report;
@@ -42,30 +43,44 @@ private:
     pattern_plan plan;
     result_builder<Domain> builder;
     saturation_report::rule_counts counts;
+    backoff pace;
     /// It has seen every match among nodes from before this round.
     std::uint32_t seen = 0;
-    std::uint32_t resumes = 0;
   };
 
-  /// Returns false if it met the limit on nodes. If the others add nothing, the resting rules are
-  /// woken, so a round that changes nothing has tried them all.
-  bool run_round() {
+  std::optional<stop_reason> run_round() {
     egraph_.take_snapshot();
     rewriter_.restart();
     list_roots();
     table_.begin_round();
     const std::uint64_t changes = table_.changes();
+    const bool is_whole = run_rules();
+    table_.repair();
+    // A round counts some nodes twice, which `repair` then finds to be one.
+    if (!is_whole && table_.size() >= options_.nodes - options_.nodes / 10)
+      return stop_reason::node_limit;
+    if (!is_whole || table_.changes() != changes)
+      return {};
+    const auto has_run = [&](const active_rule& each) { return each.seen == table_.round(); };
+    return std::ranges::all_of(rules_, has_run) ? stop_reason::saturated : stop_reason::match_limit;
+  }
+
+  /// Returns false if it met the limit on nodes. While nothing changes, resting rules are woken,
+  /// that with the shortest rest first.
+  bool run_rules() {
+    const std::uint64_t changes = table_.changes();
     for (active_rule& each : rules_)
-      if (each.resumes <= table_.round() && !run_rule(each))
+      if (each.pace.resumes() <= table_.round() && !run_rule(each))
         return false;
     while (table_.changes() == changes) {
-      const auto first_to_wake = std::ranges::min_element(rules_, {}, [&](const active_rule& each) {
-        return each.resumes > table_.round() ? each.resumes : ~0U;
-      });
-      if (first_to_wake == rules_.end() || first_to_wake->resumes <= table_.round())
+      active_rule* next = nullptr;
+      for (active_rule& each : rules_)
+        if (each.seen != table_.round() && !each.pace.gave_up_in(table_.round()) &&
+            (next == nullptr || each.pace.resumes() < next->pace.resumes()))
+          next = &each;
+      if (next == nullptr)
         break;
-      first_to_wake->resumes = 0;
-      if (!run_rule(*first_to_wake))
+      if (!run_rule(*next))
         return false;
     }
     return true;
@@ -93,15 +108,16 @@ private:
     return false;
   }
 
-  /// As in egg, each rest doubles both the matches that are allowed and the next rest.
+  /// The matches are counted first, since half of an explosive rule's would still crowd out others.
   bool backs_off(active_rule& each) {
-    constexpr std::uint32_t first_rest = 5;
-    const std::size_t doublings = std::min<std::size_t>(each.counts.rests, 24);
-    std::uint64_t allowed = std::uint64_t{usual_matches_} << doublings;
-    if (!options_.backs_off || !for_each_match(each, [&] { return allowed-- == 0; }))
+    if (!options_.backs_off)
       return false;
+    std::uint64_t matches_left = each.pace.most_matches();
+    matcher_.tries_left = each.pace.most_tries();
+    if (!for_each_match(each, [&] { return matches_left-- == 0; }))
+      return false;
+    each.pace.rest(table_.round());
     ++each.counts.rests;
-    each.resumes = table_.round() + (first_rest << doublings);
     return true;
   }
 
@@ -121,9 +137,11 @@ private:
       each.counts.applied += table_.changes() != changes ? 1 : 0;
       return false;
     };
+    matcher_.tries_left = ~std::uint64_t{0};
     if (for_each_match(each, apply))
       return false;
     each.seen = table_.round();
+    each.pace.wake();
     return true;
   }
 
@@ -132,8 +150,6 @@ private:
   term_rewriter<Domain>& rewriter_;
   const saturation_options& options_;
   ematcher matcher_;
-  /// A large graph has many matches of the tamest rule.
-  std::size_t usual_matches_;
   std::vector<active_rule> rules_;
   /// The nodes of the snapshot at which a rule can apply, by family.
   std::vector<std::vector<enode_id>> roots_;
