@@ -96,7 +96,7 @@ if(TARGET graftc AND TARGET graft::vulkan)
 endif()
 
 # Sources that only scripts build, listed so that clang-tidy reads them too.
-foreach(source ../bench/engine/graft_side.cpp ../bench/engine/main.cpp build_errors/mistakes.cpp
+foreach(source ../bench/saturate/main.cpp ../bench/engine/graft_side.cpp ../bench/engine/main.cpp build_errors/mistakes.cpp
                vendoring/consumer/main.cpp vendoring/consumer/producer.cpp fuzz/parsers.cpp
                fuzz/mutator.cpp)
   if(TARGET graft::vulkan AND TARGET graft::pt2)

@@ -6,7 +6,7 @@
 namespace logic {
 
 using greedy_optimiser = fixpoint<cse, simplify, dce, balance>;
-using optimiser = pipeline<fixpoint<restructure>, greedy_optimiser>;
+using optimiser = pipeline<greedy_optimiser, restructure, restructure, greedy_optimiser>;
 
 inline std::size_t gate_count(const circuit& c) {
   return std::ranges::distance(matches(c, both(any, any)));

@@ -22,10 +22,12 @@ struct restructure
     : saturate<area, double_negation, identity, contradiction, absorption, subsumption,
                substitution, resolution, factoring, regroup, invert_choice> {
   static constexpr std::string_view name = "restructure";
+  static constexpr std::size_t most_added = 100'000;
 
   /// These rules never saturate, so the e-graph gets room in proportion to the circuit.
   static bool run(circuit& c, context<gates> settings) {
-    settings.options.set(saturation_options{.nodes = 30 * c.size()});
+    settings.options.set(
+        saturation_options{.nodes = c.size() + std::min(30 * c.size(), most_added)});
     return saturate::run(c, settings);
   }
 };

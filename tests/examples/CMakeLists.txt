@@ -1,7 +1,7 @@
 set(examples ${PROJECT_SOURCE_DIR}/examples)
 
 add_test(NAME logic_optimiser COMMAND logic_optimiser ${examples}/logic/adder.aag adder.aag factoring)
-set_tests_properties(logic_optimiser PROPERTIES PASS_REGULAR_EXPRESSION "^44 -> 30 gates, 9 -> 7 levels.*fired")
+set_tests_properties(logic_optimiser PROPERTIES PASS_REGULAR_EXPRESSION "^44 -> 16 gates, 9 -> 7 levels.*fired")
 
 add_test(NAME midend_sample COMMAND midend ${examples}/midend/sample.graft fuse-divrem)
 set_tests_properties(midend_sample PROPERTIES PASS_REGULAR_EXPRESSION "= divrem.*fired 1 time")

@@ -1,5 +1,6 @@
 // Sound rules on seeded graphs: the results stay, the cost never rises, and a chain of rules says
 // why.
+#include "seeded_graphs.hpp"
 #include "testing.hpp"
 
 namespace saturation_tests::seeded {
@@ -97,8 +98,7 @@ template <class Cost> bool check_one(const graph<bits>& before, std::set<std::st
 }
 
 TEST_CASE("saturation keeps what seeded graphs do, and never makes one dearer") {
-  const char* wanted = std::getenv("GRAFT_RANDOM_GRAPHS");
-  const unsigned count = wanted != nullptr ? std::stoul(wanted) : 120;
+  const unsigned count = seeded_graphs(120);
   std::set<std::string> used;
   unsigned changed = 0;
   for (unsigned seed = 0; seed < count; ++seed) {

@@ -15,7 +15,7 @@ public:
   class_facts(Terms& terms, const enode_table& table, const option_set& options)
       : options_(options), cells_(table.sorted_classes()) {
     for (class_id c = 1; c < cells_.size(); ++c)
-      if (table.type_of(c) != no_type)
+      if (table.type_of(c) != no_type && table.begin_of(c) != table.end_of(c))
         cells_[c].held = transfer(terms, terms.representative(c));
     if constexpr (requires(const fact& a) { Analysis::meet(a, a); })
       sharpen(terms, table);

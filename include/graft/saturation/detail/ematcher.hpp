@@ -157,9 +157,11 @@ private:
       const auto go_on = [&](std::uint32_t parent) {
         match.nodes[parent].is_sibling = true;
         const subject whole{table_[sibling].owner, {parent, 0}};
-        return choose(sibling, whole, [&](std::uint32_t chosen) {
+        const bool stops = choose(sibling, whole, [&](std::uint32_t chosen) {
           return solve(*step.first_child(), {whole.of, whole.place, chosen}, then);
         });
+        match.nodes[parent].is_sibling = stops;
+        return stops;
       };
       if (choose(n, v, go_on))
         return true;

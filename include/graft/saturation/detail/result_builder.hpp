@@ -92,8 +92,11 @@ private:
         (given > signature.operands + signature.optional && !signature.variadic))
       return false;
     const type* operands[most_operands] = {};
-    for (std::size_t i = 0; i < given; ++i)
+    for (std::size_t i = 0; i < given; ++i) {
+      if (step.operand_types[i] == no_type)
+        return false;
       operands[i] = &egraph_->types[step.operand_types[i]];
+    }
     std::vector<type> results;
     const auto run = [&] {
       op.info().infer(op.attributes(), {operands, count}, results);

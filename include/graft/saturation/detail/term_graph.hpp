@@ -33,8 +33,10 @@ public:
   /// For a new snapshot.
   void forget_facts() { facts_.clear(); }
 
-  /// Whether most of its terms have served their turn.
-  bool is_cluttered() const { return this->size() > 2 * needed_ + 4096; }
+  /// Whether enough of its terms have served their turn to pay for a `reset`.
+  bool is_cluttered() const {
+    return this->size() > 2 * needed_ + table_.sorted_classes() / 8 + 4096;
+  }
 
   /// Absent for a node that an action has made.
   class_id class_of(value v) const {

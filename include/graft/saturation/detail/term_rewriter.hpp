@@ -47,6 +47,7 @@ public:
   }
 
   class_id add_literal(const result_step<Domain>& step, std::uint32_t type) {
+    tidy();
     return import(step.make_number(terms, egraph_.types[type]));
   }
 
