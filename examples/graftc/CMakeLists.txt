@@ -4,7 +4,7 @@ target_link_libraries(graftc_arguments PRIVATE graft::engine CLI11::CLI11)
 
 set(commands main.cpp compile.cpp inspect.cpp interface.cpp model.cpp run.cpp targets.cpp verify.cpp
              pt2.cpp)
-add_executable(graftc ${commands} passes.cpp weights.cpp)
+add_executable(graftc ${commands} passes.cpp reduce.cpp weights.cpp)
 target_link_libraries(graftc PRIVATE graftc_arguments)
 # The commands use much the same templates, so they are compiled as one file.
 if(GRAFT_UNITY_BUILD)

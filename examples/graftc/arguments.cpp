@@ -86,6 +86,8 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--input", "FILE...", "compile opt run", "The next input, as a .npy file"},
     {"--verify", "", "compile opt", "Compare results before and after, and find a faulty rewrite"},
     {"--tolerance", "X", "compile opt", "What --verify allows; in steps for quantised results"},
+    {"--reduce-for", "SECONDS", "compile opt",
+     "How long --verify may look for a small model with the fault; 0 for not at all"},
     {"--explain", "A,B...", "compile opt", "Show where these rules nearly matched, and why not"},
     {"--trace", "", "compile opt", "Print what each pass changed"},
     {"--stats", "", "compile opt", "Count and time the passes and the rules"},
@@ -188,7 +190,8 @@ std::vector<std::string> prepare_words(const CLI::App& app, std::vector<std::str
 
 } // namespace
 
-arguments::arguments(std::vector<std::string> words) {
+arguments::arguments(std::vector<std::string> words, std::string program)
+    : program_(std::move(program)) {
   CLI::App app("graftc compiles what torch.export.save wrote.", "graftc");
   declare_commands(app, models_);
   try {
@@ -223,6 +226,7 @@ arguments::arguments(std::vector<std::string> words) {
   order_archives();
   // A bad number is found now, and not after the model has been compiled.
   number("--tolerance");
+  number("--reduce-for");
 }
 
 void arguments::order_archives() {

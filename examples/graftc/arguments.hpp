@@ -24,7 +24,10 @@ struct usage_error : std::runtime_error {
 class arguments {
 public:
   /// Throws a `usage_error` for words that the tables do not allow.
-  explicit arguments(std::vector<std::string> words);
+  explicit arguments(std::vector<std::string> words, std::string program = "graftc");
+
+  /// As the user called it.
+  const std::string& program() const { return program_; }
 
   /// The text that `--help` or `--version` asked for. If there is one, all else is empty.
   const std::string& reply() const { return reply_; }
@@ -57,6 +60,7 @@ public:
 private:
   void order_archives();
 
+  std::string program_;
   std::string reply_;
   std::string command_;
   std::vector<std::string> models_;

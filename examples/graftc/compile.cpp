@@ -7,13 +7,6 @@
 namespace graftc {
 namespace {
 
-std::size_t operator_total(const tensor_module& m) {
-  std::size_t total = 0;
-  for (const auto& [name, count] : count_operators(m))
-    total += name == "vulkan.materialize" ? 0 : count; // It only marks where a kernel ends.
-  return total;
-}
-
 const target& output_target(const arguments& options) {
   const std::string path = options.required("--output");
   refuse_missing_backend(path);
@@ -39,7 +32,7 @@ bool has_bfloat16_port(const tensor_graph& g) {
 
 /// Reads the model, transforms it, writes it and says so.
 void translate(const arguments& options, const target& kind, const backend& chosen) {
-  for (const std::string_view flag : {"--input", "--tolerance"})
+  for (const std::string_view flag : {"--input", "--tolerance", "--reduce-for"})
     if (options.has(flag) && !options.has("--verify") &&
         !(flag == "--input" && options.has("--weights")))
       throw usage_error(message(options.command(), " takes ", flag, " only with --verify"));
@@ -97,11 +90,19 @@ void translate(const arguments& options, const target& kind, const backend& chos
                 verifies ? " s, verified\n" : " s\n"));
 }
 
+void translate_or_report(const arguments& options, const target& kind, const backend& chosen) {
+  try {
+    translate(options, kind, chosen);
+  } catch (const wrong_results& fault) {
+    report_and_reduce(fault, options, chosen.lower);
+  }
+}
+
 } // namespace
 
 void compile(const arguments& options) {
   const target& kind = output_target(options);
-  translate(options, kind, kind.backend_for(options));
+  translate_or_report(options, kind, kind.backend_for(options));
 }
 
 void optimize(const arguments& options) {
@@ -116,7 +117,7 @@ void optimize(const arguments& options) {
     all_passes().run(m, names, c);
     return m;
   };
-  translate(options, kind, chosen);
+  translate_or_report(options, kind, chosen);
 }
 
 }

@@ -67,14 +67,35 @@ std::vector<target> circle_targets();
 std::vector<target> vulkan_targets();
 
 // verify.cpp
-/// Fails if `result` computes something else than `source`. Only then does it run `transform`,
-/// which made the one from the other, again, to name the faulty step.
+/// What `verify` throws once it has named a step.
+struct wrong_results {
+  graft::faulty_step step;
+  tensor_module source;
+  std::vector<array> inputs;
+  /// How long it took to find.
+  double seconds;
+};
+
+/// Nothing if `result` computes what `source` does. Only otherwise does it run `transform`, which
+/// made the one from the other, again. Fails if no step is to blame.
+std::optional<graft::faulty_step> find_faulty_step(const std::vector<array>& inputs,
+                                                   const arguments& options,
+                                                   const tensor_module& source,
+                                                   const tensor_module& result,
+                                                   const transformation& transform);
+/// Throws `wrong_results` if that finds a step, on the inputs that the options give.
 void verify(const arguments& options, const tensor_module& source, const tensor_module& result,
             const transformation& transform);
 /// The same on these inputs.
 void verify_on(const std::vector<array>& inputs, const arguments& options,
                const tensor_module& source, const tensor_module& result,
                const transformation& transform);
+
+// reduce.cpp
+/// Prints the step. Then it fails with where it has left a small model that `transform` gets wrong
+/// in the same way, or with why it has not.
+[[noreturn]] void report_and_reduce(const wrong_results& fault, const arguments& options,
+                                    const transformation& transform);
 
 // weights.cpp
 /// Throws a `usage_error` for options that do not go together.
@@ -137,6 +158,8 @@ std::vector<array> read_inputs(const arguments& options);
 void check_pass_names(std::span<const std::string> names);
 /// How often each operator occurs, apart from inputs, outputs and weights.
 std::map<std::string, std::size_t> count_operators(const tensor_module& m);
+/// Their sum.
+std::size_t operator_total(const tensor_module& m);
 /// With its parents, unless it exists.
 void create_folder(const std::filesystem::path& folder);
 /// "3 operators"

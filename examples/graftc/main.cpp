@@ -59,7 +59,8 @@ int main(int count, char** words) {
       graftc::print_error(graftc::arguments({"--help"}).reply());
       return 2;
     }
-    graftc::dispatch(graftc::arguments(std::vector<std::string>(words + 1, words + count)));
+    graftc::dispatch(
+        graftc::arguments(std::vector<std::string>(words + 1, words + count), words[0]));
     return 0;
   } catch (const graftc::usage_error& cause) {
     return graftc::report(graft::message(cause.what(), "\n", graftc::help_pointer(words[1])), 2);

@@ -82,6 +82,13 @@ std::map<std::string, std::size_t> count_operators(const tensor_module& m) {
   return counts;
 }
 
+std::size_t operator_total(const tensor_module& m) {
+  std::size_t total = 0;
+  for (const auto& [name, count] : count_operators(m))
+    total += name == "vulkan.materialize" ? 0 : count; // It only marks where a kernel ends.
+  return total;
+}
+
 void create_folder(const std::filesystem::path& folder) {
   std::error_code problem;
   std::filesystem::create_directories(folder, problem);

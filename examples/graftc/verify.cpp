@@ -74,15 +74,26 @@ void verify(const arguments& options, const tensor_module& source, const tensor_
 void verify_on(const std::vector<array>& inputs, const arguments& options,
                const tensor_module& source, const tensor_module& result,
                const transformation& transform) {
+  const auto start = std::chrono::steady_clock::now();
+  if (auto step = find_faulty_step(inputs, options, source, result, transform))
+    throw wrong_results{
+        std::move(*step), source, inputs,
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+}
+
+std::optional<graft::faulty_step> find_faulty_step(const std::vector<array>& inputs,
+                                                   const arguments& options,
+                                                   const tensor_module& source,
+                                                   const tensor_module& result,
+                                                   const transformation& transform) {
   const reference_results judge(source, inputs, options.number("--tolerance"),
                                 options.has("--tolerance") ? 0 : allowance_for(source, options));
   const std::optional<std::string> symptom = judge(result);
   if (!symptom)
-    return;
+    return {};
   const auto again = [&](tensor_module& m, context& c) { m = transform(std::move(m), c); };
-  if (const auto fault =
-          graft::bisect(source, again, std::cref(judge), context_for(options, source)))
-    fail(*fault);
+  if (auto step = graft::bisect(source, again, std::cref(judge), context_for(options, source)))
+    return step;
   fail("the passes change the results, but not each time: ", *symptom);
 }
 

@@ -124,6 +124,7 @@ endfunction()
 expect_of_planted(1 "the rule drop-clamp \\(planted\\), on clamp at 2,.*in output 0.*= conv.*- %[0-9]+ = clamp.* is now %"
                   compile digits.pt2 -o b.graft --verify)
 expect_same_files(a.graft b.graft)
+include(${CMAKE_CURRENT_LIST_DIR}/reducing.cmake)
 
 # A preserved weight becomes an input.
 expect(0 "verified\n$" compile digits.pt2 -o c.graft --preserve 0.weight --state-as-io --verify)

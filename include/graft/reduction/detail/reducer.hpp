@@ -14,9 +14,7 @@ public:
 
   /// The coarse steps come first. It stops once each has seen the module as it now is.
   void run() {
-    const std::array steps{&reducer::drop_functions, &reducer::shrink_entry,
-                           &reducer::drop_functions, &reducer::promote_callee,
-                           &reducer::shrink_others,  &reducer::inline_calls,
+    const std::array steps{&reducer::descend, &reducer::shrink_others, &reducer::inline_calls,
                            &reducer::drop_arguments};
     for (std::size_t turn = 0, quiet = 0; quiet < steps.size() && !trials_.has_stopped(); ++turn) {
       const std::size_t before = trials_.successes;
@@ -54,12 +52,18 @@ private:
     return names;
   }
 
-  // Within a function
-
-  void shrink_entry() {
-    if (best_.functions.contains(options_.entry))
+  /// Follows the fault down the calls, as far as one callee has all of it.
+  void descend() {
+    drop_functions();
+    if (!best_.functions.contains(options_.entry))
+      return;
+    do {
       shrink(options_.entry);
+      drop_functions();
+    } while (promote_callee());
   }
+
+  // Within a function
 
   void shrink_others() {
     for (const std::string& name : names_but({options_.entry}))
@@ -96,7 +100,7 @@ private:
           merge);
     sweep(those([&](node_id n) { return is_free && is_constant(g(), n); }), [&](nodes chosen) {
       return attempt(name, [&] {
-        return operator_removal<Domain>(subject_of(name), chosen, {stand_in::new_input}).build();
+        return operator_removal<Domain>(subject_of(name), chosen, {stand_in::cut}).build();
       });
     });
     if (has_exceptions) // Only `infer` knows whether an operand can go.
@@ -118,7 +122,7 @@ private:
   std::vector<stand_in> stand_ins_for(const graph<Domain>& g, bool is_free, nodes chosen) const {
     std::vector<stand_in> all;
     if (is_free)
-      all.push_back({stand_in::new_input});
+      all.push_back({stand_in::cut});
     if (chosen.size() > 1)
       all.push_back({stand_in::best_operand});
     std::set<value> seen;
@@ -127,6 +131,8 @@ private:
         all.push_back({stand_in::operand, i});
     for (std::size_t i = 0; chosen.size() == 1 && i < most_alternatives; ++i)
       all.push_back({stand_in::old_input, i});
+    if (is_free && chosen.size() == 1)
+      all.push_back({stand_in::new_input});
     if (trials_.has_inputs)
       all.push_back({stand_in::recorded_constant});
     for (std::size_t i = 0; i < (chosen.size() == 1 ? 2 : trials_.has_inputs ? 0 : 1); ++i)
@@ -145,7 +151,7 @@ private:
       };
       if (attempt(name, build))
         return true;
-      if (!needs_stand_ins && with.is != stand_in::new_input)
+      if (!needs_stand_ins && with.is != stand_in::cut)
         break;
     }
     return false;
@@ -194,9 +200,7 @@ private:
   }
 
   /// The farthest first, since that drops the most. It is tried on the arguments of each call.
-  void promote_callee() {
-    if (!best_.functions.contains(options_.entry))
-      return;
+  bool promote_callee() {
     std::vector<std::string> roots = names_but({options_.entry});
     for (const std::string& reached : reached_from(best_, {options_.entry}))
       roots.push_back(reached);
@@ -208,7 +212,8 @@ private:
                 auto promoted = promote(best_, *name, options_.entry);
                 return promoted ? maybe_candidate({std::move(*promoted), arguments}) : std::nullopt;
               }))
-            return;
+            return true;
+    return false;
   }
 
   std::vector<std::vector<data_of<Domain>>> calls_of(const std::string& name) const {

@@ -8,7 +8,8 @@ namespace graft::inline v0::detail::reducing {
 struct stand_in {
   enum kind : std::uint8_t {
     /// What stays is cut out: it gets inputs for what it read, and outputs for what was read of it.
-    /// The other kinds keep the function's signature.
+    cut,
+    /// It keeps the outputs, and the kinds that follow keep the inputs too.
     new_input,
     /// The operand of that type that keeps most of the graph connected, or else an input.
     best_operand,
@@ -50,7 +51,7 @@ public:
       plan(*n);
   }
 
-  /// If not, all the kinds that keep the signature give the same.
+  /// If not, all the kinds but `cut` give the same.
   bool needs_stand_ins() const { return needs_stand_ins_; }
 
   rebuilt<Domain> build() && {
@@ -66,7 +67,7 @@ public:
   }
 
 private:
-  bool cuts() const { return with_.is == stand_in::new_input; }
+  bool cuts() const { return with_.is == stand_in::cut; }
 
   std::vector<bool>::reference is_needed(value v) {
     return is_needed_[g_.topology()[v].first_result + v.index];
@@ -96,6 +97,7 @@ private:
 
   bool can_stand_in(value v) const {
     switch (with_.is) {
+    case stand_in::cut:
     case stand_in::new_input:
       return !from_.carries_inputs || from_.has_data(v);
     case stand_in::recorded_constant:
@@ -141,7 +143,7 @@ private:
   }
 
   value make_stand_in(value v) {
-    if (cuts()) {
+    if (cuts() || with_.is == stand_in::new_input) {
       sources_.push_back(v);
       return made_.to.input(input_names_.next("cut"), g_.type_of(v));
     }
