@@ -13,12 +13,17 @@ inline constexpr auto runs_forwards =
 inline constexpr rule drop_slice{"drop-slice", where(slice[outer](x), runs_forwards, keeps_type),
                                  x};
 
+/// A slice of one element may have any step.
+inline constexpr auto steps_multiply = guard<"the product of the steps fits">(
+    [](auto m) { return std::abs(1.0 * m[inner].step * m[outer].step) < 0x1p62; });
+
 // x[a::s][b::t] → x[a + b*s :: s*t]
 inline constexpr rule compose_slices{
-    "compose-slices", where(slice[outer](slice[inner](x)), same_axis), [](auto m) -> value {
+    "compose-slices", where(slice[outer](slice[inner](x)), same_axis, steps_multiply),
+    [](auto m) -> value {
       const slice_op &first = m[inner], &second = m[outer];
       return expr_of(m, x).slice(first.axis, first.start + second.start * first.step, second.length,
-                                 checked_multiply(first.step, second.step));
+                                 first.step * second.step);
     }};
 
 // slice(concat(..., x, ...)) → slice(x), if both ends lie in x
