@@ -96,12 +96,14 @@ if(TARGET graftc AND TARGET graft::vulkan)
 endif()
 
 # Sources that only scripts build, listed so that clang-tidy reads them too.
-foreach(source ../bench/saturate/main.cpp ../bench/engine/graft_side.cpp ../bench/engine/main.cpp build_errors/mistakes.cpp
+foreach(source ../bench/engine/graft_side.cpp ../bench/engine/main.cpp ../bench/prove/main.cpp
+               ../bench/saturate/main.cpp build_errors/mistakes.cpp
                vendoring/consumer/main.cpp vendoring/consumer/producer.cpp fuzz/parsers.cpp
                fuzz/mutator.cpp)
   if(TARGET graft::vulkan AND TARGET graft::pt2)
     string(MAKE_C_IDENTIFIER lint_${source} target)
     add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
     target_link_libraries(${target} PRIVATE graft::vulkan graft::pt2)
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/examples)
   endif()
 endforeach()

@@ -21,8 +21,8 @@ inline word factor_of_shift(word amount) { return shl_op{}.evaluate(wrap(amount.
 inline constexpr rule shl_to_mul{"shl-to-mul", shl(x, constant(c)),
                                  mul(x, computed<factor_of_shift>(c))};
 
-/// Roughly in cycles.
-struct latency {
+/// A rough latency.
+struct cycles {
   int operator()(const function& g, node_id n) const {
     if (g.is<sdiv_op>(n) || g.is<srem_op>(n) || g.is<divrem_op>(n))
       return 20;
@@ -30,7 +30,7 @@ struct latency {
   }
 };
 
-using search = saturate<latency, constant_folding, mul_to_shl, shl_to_mul, cancel_factor, factor,
+using search = saturate<cycles, constant_folding, mul_to_shl, shl_to_mul, cancel_factor, factor,
                         join_constants, add_zero, shift_zero, needless_mask>;
 
 } // namespace midend

@@ -1,6 +1,7 @@
 // The engine, with the tools that explain, trace, time, bisect and check rules.
 #pragma once
 #include <graft/engine.hpp>
+#include <graft/pipeline/audit_passes.hpp>
 #include <graft/pipeline/bisect.hpp>
 #include <graft/pipeline/explainer.hpp>
 #include <graft/pipeline/statistics.hpp>

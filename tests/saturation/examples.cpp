@@ -25,11 +25,23 @@ TEST_CASE("(a * 2) / 2 is a, where it cannot overflow") {
   CHECK(after_passes<optimiser>("%n = lshr(%a, #1);" + halved) == "=> sdiv(shl(lshr(a, 1), 1), 2)");
 }
 
+inline constexpr rule always_cancels{"always-cancels", sdiv(mul(x, lit<2>), lit<2>), x};
+
+TEST_CASE("the rule checker finds a wrong rule that only a search uses") {
+  const rule_check<integers> check{
+      .examples = {read("%twice = mul(%a, #2); %half = sdiv(%twice, #2); output %half")}};
+  using passes = pipeline<saturate<cycles, constant_folding, mul_to_shl, always_cancels>>;
+  const audit_report report = audit_passes<passes>(check);
+  REQUIRE(report.rules.size() == 2);
+  CHECK(report.rules[0].passed());
+  CHECK(report.rules[1].failure);
+}
+
 TEST_CASE("a fact comes from any form of a value, if the analysis has meet") {
   // Only a shift is known to clear the low bits, and only a rule brings it in.
   const std::string body = "%p = mul(%a, #4); %m = and(%p, #4294967292); output %m";
   CHECK(after_passes<saturate<node_count, needless_mask>>(body) == "=> and(mul(a, 4), -4)");
-  CHECK(after_passes<saturate<latency, mul_to_shl, needless_mask>>(body) == "=> shl(a, 2)");
+  CHECK(after_passes<saturate<cycles, mul_to_shl, needless_mask>>(body) == "=> shl(a, 2)");
 }
 
 struct plain_bits : forward_analysis<"plain-bits", bit_facts> {
@@ -43,7 +55,7 @@ inline constexpr rule plain_mask{
     x};
 
 TEST_CASE("without meet, a fact comes from the oldest form") {
-  using masks = saturate<latency, mul_to_shl, plain_mask>;
+  using masks = saturate<cycles, mul_to_shl, plain_mask>;
   CHECK(after_passes<masks>("%p = shl(%a, #2); %m = and(%p, #4294967292); output %m") ==
         "=> shl(a, 2)");
   CHECK(after_passes<masks>("%p = mul(%a, #4); %m = and(%p, #4294967292); output %m") ==
@@ -65,7 +77,7 @@ TEST_CASE("a backward analysis that the build cannot see is refused when it runs
 }
 
 TEST_CASE("searching keeps what seeded programs with memory, calls and loops do") {
-  using peepholes = saturate<latency, constant_folding, mul_to_shl, shl_to_mul, cancel_factor,
+  using peepholes = saturate<cycles, constant_folding, mul_to_shl, shl_to_mul, cancel_factor,
                              factor, join_constants, add_zero, self_cancels, mul_minus_one,
                              mul_zero, neg_neg, add_neg, shl_lshr, equal_difference, below_one,
                              select_equal, cmp_not, resize_twice, needless_mask>;

@@ -1,6 +1,7 @@
 // Proves the very rule that runs: it is applied to instances of its pattern, and a solver shows
 // that each does the same before and after, for all inputs.
 #pragma once
+#include <graft/pipeline/detail/rules_within.hpp>
 #include <graft/proofs/detail/rule_prover.hpp>
 
 namespace graft::inline v0 {
@@ -20,22 +21,7 @@ public:
     prove({erased, tree_reader<Domain>::read(pattern_of<Rule>{}), reading_of(Rule.action)});
   }
 
-  template <fixed_string Name, const auto&... Rules>
-  void prove_rules(const rewrite_pass<Name, Rules...>*) {
-    (prove<Rules>(), ...);
-  }
-
-  template <class... Passes> void prove_passes(list<Passes...>) { (prove_in<Passes>(), ...); }
-
 private:
-  template <class Pass> void prove_in() {
-    if constexpr (composed<Pass>)
-      prove_passes(typename Pass::passes{});
-    else if constexpr (
-        requires(const Pass* pass) { prove_rules(pass); } && !requires { Pass::generic; })
-      prove_rules(static_cast<const Pass*>(nullptr));
-  }
-
   [[gnu::noinline]] void prove(const rule_outline<Domain>& rule) {
     if (!proved_.insert(&rule.rule).second)
       return;
@@ -59,14 +45,16 @@ proof<Domain> prove_rule(const proof_settings<Domain>& settings) {
   return std::move(prover.proofs[0]);
 }
 
-/// One proof for each rule of a `rewrite_pass`, or of those in a pipeline. Other passes are left
-/// out, and so are the engine's own. It fails if that leaves no rule.
+/// One proof for each rule of a `rewrite_pass` or a `saturate`, or of those in a pipeline. Other
+/// passes are left out, and so are the engine's own rules. It fails if that leaves no rule.
 template <class Pass, class Domain>
 std::vector<proof<Domain>> prove_pass(const proof_settings<Domain>& settings) {
   detail::proving::prover<Domain> prover(settings);
-  prover.prove_passes(list<Pass>{});
+  detail::visit_rules<Pass>([&] < const auto& Rule, auto Use > (detail::used_rule<Rule, Use>) {
+    prover.template prove<Rule>();
+  });
   if (prover.proofs.empty())
-    fail("prove_pass found no rule; it takes a rewrite_pass, or a pipeline that holds one");
+    fail("prove_pass found no rule; it takes a pass of rules, or a pipeline that holds one");
   return std::move(prover.proofs);
 }
 

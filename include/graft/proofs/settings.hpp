@@ -8,11 +8,18 @@
 
 namespace graft::inline v0 {
 
+namespace detail::proving {
+
+/// As a default in braces, this would crash g++ 12 wherever a template makes settings.
+inline std::vector<std::string> z3_command() { return {"z3", "-in"}; }
+
+} // namespace detail::proving
+
 namespace smt {
 
 struct solver {
   /// A program that reads SMT-LIB commands from its input, and answers each as it comes.
-  std::vector<std::string> command = {"z3", "-in"};
+  std::vector<std::string> command = detail::proving::z3_command();
   /// For one query, in the solver's own steps, so that a verdict does not depend on the machine.
   /// z3 takes some 5 million a second.
   std::uint32_t resource_limit = 50'000'000;

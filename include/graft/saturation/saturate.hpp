@@ -14,6 +14,8 @@ template <class Cost, const auto&... Rules> struct saturate : detail::generic_pa
   static_assert((detail::saturation_takes<Rules>::value && ...));
 
   static constexpr std::string_view summary = "Searches for the cheapest form that its rules allow";
+  /// For the prover and the rule checker.
+  using searched_rules = rewrite_pass<"saturate", Rules...>;
 
   template <class Domain> static bool run(graph<Domain>& g, const context<Domain>& c = {}) {
     egraph<Domain> forms(g, c);

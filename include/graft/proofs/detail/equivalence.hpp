@@ -43,8 +43,7 @@ template <class Domain> struct equivalence {
     for (std::size_t i = 0; meanings.settings.memory && i < before.size(); ++i)
       if (const auto n = node_id(i); before.template is<other_writes_op<Domain>>(n))
         encoder.variables[n] = memories[n] = encoder.query.declare(encoder.memory_sort());
-    if (claimed == claim::commuting)
-      encoder.reversed = from.reordered;
+    encoder.sorts_operands = claimed == claim::commuting;
     if (claimed == claim::local)
       for (const operand_slot& use : inner_uses(step))
         encoder.shared_operands[use];

@@ -37,8 +37,8 @@ public:
 
   /// What stands for a constant, or for the memory after an `other_writes_op`.
   std::map<node_id, std::string> variables;
-  /// Nodes whose operands are reversed, if they commute.
-  std::vector<node_id> reversed;
+  /// Whether operands that commute are put in one order.
+  bool sorts_operands = false;
   /// The first run notes the terms at these operands. A later run takes those instead of its own,
   /// and adds to `departures` the condition under which that is wrong.
   std::map<operand_slot, std::string> shared_operands;
@@ -159,9 +159,12 @@ private:
       departures.push_back(smt::apply("distinct", own, at->second));
       own = at->second;
     }
-    if (std::find(reversed.begin(), reversed.end(), n) != reversed.end() &&
-        g.op(n).signature().commutative)
-      std::reverse(operands.begin(), operands.begin() + g.op(n).signature().operands);
+    const op_signature& signature = g.op(n).signature();
+    bool sorts = sorts_operands && signature.commutative;
+    for (std::size_t i = 1; sorts && i < signature.operands; ++i)
+      sorts = &g.type_of(g.operand(n, 0)) == &g.type_of(g.operand(n, i));
+    if (sorts)
+      std::sort(operands.begin(), operands.begin() + signature.operands);
   }
 
   term_list encode(const graph<Domain>& g, node_id n, term_list operands) {

@@ -155,14 +155,16 @@ private:
     if (!asked)
       return false;
     // That floats commute is more than z3 can show. `check_encodings` tests it.
-    const bool is_reordered = !tried.of->reordered.empty();
-    answer model = assumes_commuting && is_reordered
-                       ? solver_.ask(asked->query, 200)
-                       : solver_.ask(asked->query, is_reordered ? 10 : 1);
-    if (model.found == answer::undecided && is_reordered) {
-      asked = encode(*step, claim::commuting);
-      model = solver_.ask(asked->query);
-      assumes_commuting = assumes_commuting || model.found == answer::unsatisfiable;
+    const bool is_reordered = tried.of->is_reordered;
+    answer model = solver_.ask(asked->query, assumes_commuting ? 200 : is_reordered ? 10 : 1);
+    if (model.found == answer::undecided) {
+      std::optional<equivalence<Domain>> sorted = encode(*step, claim::commuting);
+      const bool differs = sorted->query.text() != asked->query.text();
+      if (differs || assumes_commuting || is_reordered) {
+        asked = std::move(sorted);
+        model = solver_.ask(asked->query);
+        assumes_commuting = assumes_commuting || (differs && model.found == answer::unsatisfiable);
+      }
     }
     if (model.found == answer::unsatisfiable)
       return false;
@@ -208,11 +210,11 @@ private:
     replay<Domain> shown(theory_, step, asked, model);
     if (!shown.difference.empty())
       return refute(shown.occasion + shown.difference, std::move(shown.example));
-    ++undecided_;
     if (!asked.unknown_function.empty())
       return doubt(
           message("it is wrong for some @", asked.unknown_function,
                   ", which cannot be replayed; give a module that has it among the graphs"));
+    ++undecided_;
     doubt(message("an encoding is wrong: ", shown.occasion, "the solver finds a difference, but ",
                   shown.obstacle ? "the original fails (" + *shown.obstacle + ")"
                                  : "the evaluator none",

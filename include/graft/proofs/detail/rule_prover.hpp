@@ -179,7 +179,7 @@ private:
           if (!fired)
             continue;
           trial = *model;
-          judge_.submit({&places.emplace_back(shape<Domain>{model, {n}, {}, {}, &module})});
+          judge_.submit({&places.emplace_back(shape<Domain>{model, {n}, {}, false, &module})});
         }
       }
     judge_.flush();

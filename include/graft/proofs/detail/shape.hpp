@@ -24,8 +24,8 @@ template <class Domain> struct shape {
   /// Where the rule is tried, in turn.
   std::vector<node_id> roots = {};
   std::vector<constant_slot<Domain>> slots = {};
-  /// Nodes whose commuting operands are not in the pattern's order.
-  std::vector<node_id> reordered = {};
+  /// Whether some operands that commute are not in the pattern's order.
+  bool is_reordered = false;
   /// Null if it calls no function, or unknown ones.
   const graph_module<Domain>* module = nullptr;
 };

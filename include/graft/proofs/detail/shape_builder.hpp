@@ -36,7 +36,7 @@ public:
     if (attributes().may_overflow() || (!varies_.is_plain() && !draft_.is_varied))
       return {};
     return shape<Domain>{std::make_shared<const graph<Domain>>(std::move(draft_.nodes)), roots,
-                         draft_.slots, reordered_};
+                         draft_.slots, is_reordered_};
   }
 
 private:
@@ -110,8 +110,7 @@ private:
     if (!signature.pure && std::exchange(has_effect_, true) && choose_.either())
       draft_.add(other_writes_op<Domain>{});
     const value made = draft_.add(op, operands);
-    if (is_reordered)
-      reordered_.push_back(made.node);
+    is_reordered_ = is_reordered_ || is_reordered;
     if (!is_root)
       inner_.push_back(made.node);
     return made;
@@ -158,7 +157,7 @@ private:
   std::vector<std::optional<value>> built_;
   /// The matched operations that are no roots.
   std::vector<node_id> inner_;
-  std::vector<node_id> reordered_;
+  bool is_reordered_ = false;
   bool has_effect_ = false;
 };
 

@@ -6,7 +6,7 @@
 namespace graft::inline v0::circle::detail {
 
 inline bool all_are(const int_list& numbers, std::int64_t wanted) {
-  return numbers == int_list(numbers.size(), wanted);
+  return std::ranges::count(numbers, wanted) == std::ssize(numbers);
 }
 
 // Each `image_builtin` gives the operator for a spatial node on `x`, if Circle has one.
