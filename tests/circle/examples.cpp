@@ -3,6 +3,7 @@
 // that no example shows.
 #include "lowering.hpp"
 
+#include <passes/doubling.hpp>
 #include <passes/examples.hpp>
 #include <rule_tally.hpp>
 
@@ -46,8 +47,8 @@ void check_in_each_profile(const tensor_module& source, observer<domain>& watchi
 
 } // namespace
 
-TEST_CASE("each Circle pass turns its examples into what they say, and every rule fires") {
-  rule_tally<domain> tally;
+TEST_CASE("each Circle pass turns its examples into what they say, and every rule passes") {
+  rule_tally tally;
   std::set<std::string> changing;
   for (const auto& file : project::files_under("tests/circle/examples", ".md"))
     for (const example& e : examples_in(file)) {
@@ -60,9 +61,9 @@ TEST_CASE("each Circle pass turns its examples into what they say, and every rul
     INFO(name);
     CHECK_NOTHROW(check_in_each_profile(parse_lowered(text), tally));
   }
-  tally.fired.emplace("decompose-layers",
-                      "decompose-by-interface"); // In backends/own_operator.cpp.
+  check_in_each_profile(doubling(), tally);
   tally.check_all_fired(circle_passes().passes(), all_passes().passes());
+  tally.check_all_passed("circle");
 
   for (const pass_description& shared : all_passes().passes())
     changing.emplace(shared.name);

@@ -3,6 +3,7 @@
 #include <custom_operator/swiglu.hpp>
 #include <doctest/doctest.h>
 #include <graft/tensor.hpp>
+#include <shipped_rules.hpp>
 
 namespace acme {
 using namespace graft::tensor;
@@ -11,7 +12,7 @@ TEST_CASE("the SwiGLU fusion is sound") {
   const rule_check<domain> check{
       .types = {{dtype::float32, {2, 3}}, {dtype::float32, {3}}, {dtype::float16, {3}}},
       .graphs = 50};
-  CHECK(check_rule<fuse_gate>(check) == "");
+  shipped::check_rules_of("examples", {audit_rule<fuse_gate>(check)});
 }
 
 TEST_CASE("the custom operator comes through the lowering, and the results stay") {

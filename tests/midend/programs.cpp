@@ -1,6 +1,8 @@
 // The mid-end as a whole.
 #include "testing.hpp"
 
+#include <shipped_rules.hpp>
+
 namespace midend {
 
 template <const auto&... Rules> void check_rules(const rule_check<integers>& settings) {
@@ -10,15 +12,53 @@ template <const auto&... Rules> void check_rules(const rule_check<integers>& set
   }
 }
 
+/// A word that is stored back unchanged is as good as one that is never stored.
+bool hold_same_words(integers::state a, integers::state b) {
+  for (integers::state* memory : {&a, &b})
+    std::erase_if(*memory, [](const auto& at) { return at.second == initial_word(at.first); });
+  return a == b;
+}
+
 TEST_CASE("the mid-end's rules hold on graphs in their own shape") {
-  const rule_check<integers> settings{
-      .types = {width::i1, width::i8, width::i32},
-      .operations = {add_op{}, mul_op{}, and_op{}, or_op{}, xor_op{}},
-      .graphs = 150};
+  const rule_check<integers> settings{.types = {width::i1, width::i8, width::i32},
+                                      .operations = {add_op{}, mul_op{}, and_op{}, or_op{},
+                                                     xor_op{}, shl_op{}, resize_op{width::i8},
+                                                     load_op{}, store_op{}},
+                                      .graphs = 150,
+                                      .same_state = hold_same_words};
   check_rules<add_zero, mul_to_shl, self_cancels, mul_minus_one, mul_zero, shift_zero, neg_neg,
               add_neg, factor, shl_lshr, join_constants, equal_difference, below_one, select_equal,
-              add_flags, cmp_not, resize_twice, needless_mask, fuse_divrem, forward_store,
-              same_loads>(settings);
+              add_flags, cmp_not, resize_twice, needless_mask, needless_or, fuse_divrem,
+              forward_store, store_back, same_loads>(settings);
+}
+
+rule_check<integers> on_seeded_programs(unsigned count) {
+  rule_check<integers> check{.runs_per_firing = 4, .same_state = hold_same_words};
+  for (unsigned seed = 0; seed < count; ++seed)
+    check.examples.emplace_back(random_program(seed).made);
+  return check;
+}
+
+TEST_CASE("no firing in a seeded program changes what it does") {
+  const rule_check<integers> check = on_seeded_programs(10);
+  for (const rule_report& report : audit_passes<optimiser>(check).rules)
+    CHECK_MESSAGE(!report.failure, to_string(report));
+  CHECK(check_rule<known_branch>(check) == "");
+}
+
+TEST_CASE("the engine's own rules pass the checker") {
+  using passes = pipeline<fold_constants, hoist_invariants, drop_unused_arguments, inline_calls>;
+  std::vector<rule_report> reports = audit_passes<passes>(on_seeded_programs(10)).rules;
+
+  // The passes on calls run this one without observers, once a variant has the name of its
+  // original.
+  rule_check<integers> twins{
+      .examples = {read("%r = call(%a) {callee=@variant, results=[i32]}; output %r;"
+                        "function variant {; %v = input : i32; output %v; };"
+                        "function original {; %v = input : i32; output %v; }")}};
+  twins.options.set(detail::renamed_functions{{{"variant", "original"}}});
+  reports.push_back(audit_rule<detail::rename_callees>(twins));
+  shipped::check_rules_of("midend", reports);
 }
 
 TEST_CASE("the mid-end keeps what seeded programs do") {

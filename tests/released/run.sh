@@ -27,7 +27,7 @@ program tensor "" tests/released/tensor.cpp
 $build/tensor examples/digits/digits.pt2 $build/digits.circle
 
 echo "Every part, in two files of one program"
-every_part=(-DUSE_SINGLE_HEADER -DGRAFT_WITH_{PT2,CIRCLE,VULKAN})
+every_part=(-DUSE_SINGLE_HEADER -DGRAFT_WITH_{SATURATION,PROOFS,TERMINATION,REDUCTION,PT2,CIRCLE,VULKAN})
 program whole "${every_part[*]}" tests/vendoring/consumer/{main,producer}.cpp
 $build/whole
 

@@ -1,8 +1,6 @@
 // Checking rules on programs of the user's own, and the reports.
 #include "machine_words.hpp"
 
-#include <graft/pipeline/audit_passes.hpp>
-
 #include <doctest/doctest.h>
 
 namespace machine_words::audits {

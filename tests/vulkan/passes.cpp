@@ -2,6 +2,7 @@
 #include "checks.hpp"
 
 #include <passes/checks.hpp>
+#include <passes/doubling.hpp>
 #include <passes/examples.hpp>
 #include <rule_tally.hpp>
 
@@ -53,8 +54,8 @@ constexpr const char* large_operands = R"(
 
 } // namespace
 
-TEST_CASE("each Vulkan pass turns its examples into what they say, and every rule fires") {
-  rule_tally<domain> tally;
+TEST_CASE("each Vulkan pass turns its examples into what they say, and every rule passes") {
+  rule_tally tally;
   const auto examples = pass_checks::examples_in("tests/vulkan/passes.md");
   for (const pass_checks::example& e : examples) {
     INFO(e.place);
@@ -72,9 +73,11 @@ TEST_CASE("each Vulkan pass turns its examples into what they say, and every rul
       for (const context<domain>& c : {full, small})
         lowered(parsed(each.second), c);
   lowered(parsed(large_operands), full);
-  tally.fired.emplace("decompose-for-kernels",
-                      "decompose-by-interface"); // In backends/own_operator.cpp.
+  lowered(pass_checks::doubling(), full);
+  // Its pass runs this rule without observers.
+  rewrite<vulkan::rules::drop_materialize>(lowered(pass_checks::doubling()).function(), full);
   tally.check_all_fired(vulkan_passes().passes(), pass_checks::all_passes().passes());
+  tally.check_all_passed("vulkan");
 
   for (const pass_description& pass : vulkan_passes().passes()) {
     INFO(std::string(pass.name));
