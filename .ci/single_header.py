@@ -15,8 +15,12 @@ ROOT = Path(__file__).resolve().parent.parent
 HEADERS = ROOT / "include" / "graft"
 
 ENGINE = ("engine", "debugging", "ir", "match", "rewrite", "pipeline", "calls")
-TENSOR = ("support", "tensor", "passes")
+TENSOR = ("support/terminal", "tensor", "passes")
 PARTS = {
+    "GRAFT_WITH_SATURATION": ("saturation",),
+    "GRAFT_WITH_PROOFS": ("proofs",),
+    "GRAFT_WITH_TERMINATION": ("termination",),
+    "GRAFT_WITH_REDUCTION": ("reduction",),
     "GRAFT_WITH_TENSOR": TENSOR,
     "GRAFT_WITH_PT2": (*TENSOR, "pt2"),
     "GRAFT_WITH_CIRCLE": (*TENSOR, "circle"),
@@ -28,10 +32,14 @@ PREAMBLE = """\
 // graft in one header. Generated from include/graft/ by .ci/single_header.py: do not edit.
 //
 // By itself it gives the rewriting engine, which needs only Boost. Define these first for more:
-//   GRAFT_WITH_TENSOR   tensor operators, their evaluator and passes
-//   GRAFT_WITH_PT2      also the .pt2 reader; needs nlohmann/json
-//   GRAFT_WITH_CIRCLE   also the Circle backend; needs FlatBuffers
-//   GRAFT_WITH_VULKAN   also the Vulkan backend and runtime; needs FlatBuffers, Vulkan and glslang
+//   GRAFT_WITH_SATURATION   equality saturation
+//   GRAFT_WITH_PROOFS       proofs of rules; runs z3
+//   GRAFT_WITH_TERMINATION  the check at build time that a pass ends
+//   GRAFT_WITH_REDUCTION    the reducer of failing modules
+//   GRAFT_WITH_TENSOR       tensor operators, their evaluator and passes
+//   GRAFT_WITH_PT2          also the .pt2 reader; needs nlohmann/json
+//   GRAFT_WITH_CIRCLE       also the Circle backend; needs FlatBuffers
+//   GRAFT_WITH_VULKAN       also the Vulkan backend and runtime; needs FlatBuffers, Vulkan, glslang
 #pragma once
 """
 

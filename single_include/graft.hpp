@@ -1,10 +1,14 @@
 // graft in one header. Generated from include/graft/ by .ci/single_header.py: do not edit.
 //
 // By itself it gives the rewriting engine, which needs only Boost. Define these first for more:
-//   GRAFT_WITH_TENSOR   tensor operators, their evaluator and passes
-//   GRAFT_WITH_PT2      also the .pt2 reader; needs nlohmann/json
-//   GRAFT_WITH_CIRCLE   also the Circle backend; needs FlatBuffers
-//   GRAFT_WITH_VULKAN   also the Vulkan backend and runtime; needs FlatBuffers, Vulkan and glslang
+//   GRAFT_WITH_SATURATION   equality saturation
+//   GRAFT_WITH_PROOFS       proofs of rules; runs z3
+//   GRAFT_WITH_TERMINATION  the check at build time that a pass ends
+//   GRAFT_WITH_REDUCTION    the reducer of failing modules
+//   GRAFT_WITH_TENSOR       tensor operators, their evaluator and passes
+//   GRAFT_WITH_PT2          also the .pt2 reader; needs nlohmann/json
+//   GRAFT_WITH_CIRCLE       also the Circle backend; needs FlatBuffers
+//   GRAFT_WITH_VULKAN       also the Vulkan backend and runtime; needs FlatBuffers, Vulkan, glslang
 #pragma once
 
 #pragma push_macro("min")
@@ -921,6 +925,8 @@ public:
   /// Whether any node has ever been a read, or been marked by a rule that applies once.
   bool has_reads = false;
   bool has_marks = false;
+  /// False for the graph in which an e-graph shows terms to rules.
+  bool has_true_uses = true;
 
   topology() = default;
   topology(topology&&) = default;
@@ -933,7 +939,7 @@ public:
         inputs(other.inputs), outputs(other.outputs),
         last_effect(other.edited == no_node ? other.last_effect : other.last_settled_effect),
         retired(other.retired), ordered(other.ordered), has_reads(other.has_reads),
-        has_marks(other.has_marks), ranks_(other.ranks_) {
+        has_marks(other.has_marks), has_true_uses(other.has_true_uses), ranks_(other.ranks_) {
     for (std::size_t n = nodes.size(); n > other.first_draft(); --n)
       pop_draft();
     relink();
@@ -1013,6 +1019,15 @@ public:
     if ((*this)[v].retired)
       fail(subject, "has been replaced, or has lost its last use");
     fail(subject, "is result ", v.index, " of a node that has ", (*this)[v].result_count);
+  }
+
+  /// In an e-graph every term seems to have one use, since its cost decides what is worth it.
+  std::size_t shown_uses(std::size_t count) const { return has_true_uses ? count : 1; }
+
+  void require_true_uses() const {
+    if (!has_true_uses)
+      fail("a term of an e-graph has no users and no place in memory; put a rule that asks for "
+           "those in a rewrite_pass");
   }
 
   void begin_epoch() {
@@ -3923,6 +3938,10 @@ namespace graft::inline v0 {
 
 template <class Domain> class edit;
 
+namespace detail {
+template <class Domain> class term_graph;
+} // namespace detail
+
 /// Free-form facts about a function or a module.
 using attribute_map = std::map<std::string, std::string, std::less<>>;
 
@@ -4069,12 +4088,13 @@ public:
 
   /// An output is a use, and `mul(x, x)` is two. A result that the node lacks has none.
   std::size_t use_count(value v) const {
-    return v.index < result_count(v) ? topology_.result(v).uses : 0;
+    return v.index < result_count(v) ? topology_.shown_uses(topology_.result(v).uses) : 0;
   }
-  std::size_t use_count(node_id n) const { return topology_.at(n).uses; }
+  std::size_t use_count(node_id n) const { return topology_.shown_uses(topology_.at(n).uses); }
 
   /// One entry for each use of any result.
   std::vector<node_id> users(node n) const {
+    topology_.require_true_uses();
     std::vector<node_id> all;
     if (topology_.at(n).uses > 0)
       topology_.for_each_use(n.node, [&](node_id user, std::uint32_t slot) {
@@ -4108,6 +4128,7 @@ public:
 
   /// The last operator before `n` that may write, or `no_node`. Fails unless `n` reads or writes.
   node_id last_write(node n) const {
+    topology_.require_true_uses();
     if (!topology_.at(n).is_ordered())
       fail(where(n), " has no place in the order of effects, so no write comes before it");
     return topology_.memory_before(n.node);
@@ -4157,6 +4178,7 @@ public:
 
 private:
   friend class edit<Domain>;
+  friend class detail::term_graph<Domain>;
 
   void refuse_in_edit(const char* action) const {
     if (topology_.edited != no_node)
@@ -4373,6 +4395,22 @@ inline const option_set no_options;
 
 namespace graft::inline v0::detail {
 
+template <class Analysis, class Domain, class... Place>
+typename Analysis::fact call_transfer(const graph<Domain>& g, const option_set& options,
+                                      std::span<const typename Analysis::fact* const> facts,
+                                      Place... place) {
+  const variadic<typename Analysis::fact> inputs(facts);
+  constexpr bool takes_options = requires { Analysis::transfer(g, place..., inputs, options); };
+  static_assert(
+      takes_options || requires { Analysis::transfer(g, place..., inputs); },
+      "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
+      "and a backward one transfer(graph, user, operand position, result facts)");
+  if constexpr (takes_options)
+    return Analysis::transfer(g, place..., inputs, options);
+  else
+    return Analysis::transfer(g, place..., inputs);
+}
+
 template <class Analysis, class Domain> class fact_store : public fact_table {
 public:
   using fact = typename Analysis::fact;
@@ -4396,17 +4434,7 @@ protected:
 
   /// Calls it with `place...`, then the facts in `inputs_`.
   template <class... Place> fact transfer(Place... place) const {
-    const variadic<fact> inputs({inputs_.begin(), inputs_.size()});
-    constexpr bool takes_options =
-        requires { Analysis::transfer(graph_, place..., inputs, options_); };
-    static_assert(
-        takes_options || requires { Analysis::transfer(graph_, place..., inputs); },
-        "graft: a forward analysis needs a static transfer(graph, value, operand facts), "
-        "and a backward one transfer(graph, user, operand position, result facts)");
-    if constexpr (takes_options)
-      return Analysis::transfer(graph_, place..., inputs, options_);
-    else
-      return Analysis::transfer(graph_, place..., inputs);
+    return call_transfer<Analysis>(graph_, options_, {inputs_.begin(), inputs_.size()}, place...);
   }
 
   record_array<const fact*> inputs_;
@@ -4633,6 +4661,8 @@ using table_of = std::conditional_t<Analysis::is_backward, backward_facts<Analys
 template <class Analysis, class Domain>
 [[gnu::cold]] fact_table* add_table(analysis_set& set, const graph<Domain>& g,
                                     const option_set& options) {
+  if (Analysis::is_backward)
+    g.topology().require_true_uses();
   set.follows_uses = set.follows_uses || Analysis::is_backward;
   return set.add(key_of<Analysis>,
                  std::make_unique<table_of<Analysis, Domain>>(g, options, set.changed_nodes));
@@ -6242,6 +6272,8 @@ struct part {
   bool (*run_matcher)(search&, const part&, captured) = nullptr;
   part_name capture = {};
   std::string_view guard = {};
+  /// Runs the guard, once its pattern has matched the value.
+  bool (*guard_holds)(const search&, stored_value) = nullptr;
   /// Each is 0 unless the part asks for one.
   std::uint64_t op_id = 0;
   std::uint64_t trait = 0;
@@ -6254,6 +6286,8 @@ struct part {
   std::uint8_t commuting = 0;
   /// Of a node: whether its operator may be one that reads memory.
   bool may_read = true;
+  /// Of a node: whether its operator is known not to be pure.
+  bool is_effect = false;
   std::int32_t result = -1;
 
   // The rest is derived from the children.
@@ -7817,7 +7851,10 @@ template <class Analysis, class Domain>
 /// draft, and for an absent value.
 template <class Analysis, class Match>
 typename Analysis::fact fact_of(const Match& m, auto captured_value) {
-  return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));
+  if constexpr (requires { m.graph().keeps_facts; })
+    return m.graph().template fact_of<Analysis>(m.value_of(captured_value));
+  else
+    return detail::ask_analysis<Analysis>(m.state(), m.graph(), m.value_of(captured_value));
 }
 
 }
@@ -8324,7 +8361,8 @@ template <class Op, class Capture, class... Operands> struct op_pattern : compos
                                              .capture = name_of<Capture>,
                                              .op_id = op_id<Op>,
                                              .op_type = &key_of<Op>,
-                                             .may_read = Op::signature.reads},
+                                             .may_read = Op::signature.reads,
+                                             .is_effect = !Op::signature.pure},
                                             out);
     out->commuting = commuting_operands(*out, Op::signature);
   }
@@ -8741,19 +8779,24 @@ template <fixed_string Name, class Test> struct named_guard {
 };
 
 template <class Graph, class Bindings, class Guard>
-bool match_guarded(search& s, const part& at, stored_value v) {
+bool run_guard(const search& s, stored_value v) {
+  return Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v));
+}
+
+inline bool match_guarded(search& s, const part& at, stored_value v) {
   return at.first_child()->matches(s, v) &&
-         (Guard{}(match_view<const Graph, Bindings>(s.graph<Graph>(), s, v))
-              ? s.advance()
-              : s.reject(at, v, "it does not hold"));
+         (at.guard_holds(s, v) ? s.advance() : s.reject(at, v, "it does not hold"));
 }
 
 template <class Pattern, class Guard> struct where_pattern : wrapper<Pattern> {
   template <class Graph> static constexpr void describe(part* out) {
-    where_pattern::template describe_as<Graph>(
-        {.word = "where", .role = part_role::wrapper, .guard = Guard::name}, out);
+    where_pattern::template describe_as<Graph>({.word = "where",
+                                                .role = part_role::wrapper,
+                                                .matcher = match_guarded,
+                                                .guard = Guard::name},
+                                               out);
     if constexpr (!std::is_void_v<Graph>)
-      out->matcher = match_guarded<Graph, typename Pattern::bindings, Guard>;
+      out->guard_holds = run_guard<Graph, typename Pattern::bindings, Guard>;
   }
 };
 
@@ -9210,6 +9253,7 @@ struct decline_tag {
 
 struct erased_tag {};
 template <class Domain> class rule_applier;
+template <class Domain> class term_rewriter;
 
 } // namespace detail
 
@@ -9236,6 +9280,7 @@ public:
 private:
   friend struct detail::decline_tag;
   template <class Domain> friend class detail::rule_applier;
+  template <class Domain> friend class detail::term_rewriter;
 
   /// The values for a root with `count` results. They last as long as this does.
   std::span<const value> values_for(std::size_t count) {
@@ -9345,15 +9390,15 @@ template <class Outcome, class Match> replacement as_replacement(Outcome outcome
   }
 }
 
-template <class Domain, const auto& Rule>
-replacement run_action(graph<Domain>& g, [[maybe_unused]] const search& s, node_id root) {
+template <class Graph, const auto& Rule>
+replacement run_action(Graph& g, [[maybe_unused]] const search& s, node_id root) {
   using rule_type = std::remove_cvref_t<decltype(Rule)>;
   using action = decltype(rule_type::action);
-  if constexpr (std::is_invocable_v<action, graph<Domain>&, node_id> &&
+  if constexpr (std::is_invocable_v<action, Graph&, node_id> &&
                 !std::is_same_v<action, decline_tag>)
     return Rule.action(g, root);
   else {
-    const match_view<graph<Domain>, typename rule_type::pattern_type::bindings> m(g, s, {root, 0});
+    const match_view<Graph, typename rule_type::pattern_type::bindings> m(g, s, {root, 0});
     if constexpr (pattern<action> || std::is_convertible_v<action, replacement>)
       return as_replacement(Rule.action, m);
     else if constexpr (std::is_void_v<decltype(Rule.action(m))>) {
@@ -9374,7 +9419,7 @@ template <class Domain, const auto& Rule> constexpr erased_rule<Domain> erase_ru
   constexpr const shortcut& quick =
       shortcut_of<std::remove_cv_t<decltype(Rule.action)>, typename pattern_of<Rule>::bindings>;
   constexpr bool is_quick = quick.count > 0 && roots == nullptr && !Rule.applies_once;
-  erased_rule<Domain> erased{Rule.name, flat_pattern,      run_action<Domain, Rule>,
+  erased_rule<Domain> erased{Rule.name, flat_pattern,      run_action<graph<Domain>, Rule>,
                              roots,     Rule.applies_once, is_quick ? &quick : nullptr};
   if constexpr (roots != nullptr)
     erased.try_roots = rule_applier<Domain>::try_roots_with;
@@ -11500,6 +11545,2078 @@ auto convert(const graph<From>& g, Step step, Legal is_legal) {
 
 // The engine. It knows nothing of tensors, and needs only Boost.
 
+// ---- graft/pipeline/detail/rules_within.hpp
+
+// Goes through the rules that the type of a pass or a pipeline names.
+
+namespace graft::inline v0::detail {
+
+/// How a pass uses a rule. Observers hear of no firing in a search.
+enum class rule_use : std::uint8_t { rewrites, searches };
+
+template <const auto& Rule, rule_use Use> struct used_rule {
+  std::string_view pass;
+};
+
+template <rule_use Use, fixed_string Name, const auto&... Rules>
+void visit_listed(const rewrite_pass<Name, Rules...>*, std::string_view pass, const auto& visit) {
+  const auto visit_one = [&] < const auto & Rule > (used_rule<Rule, Use> one) {
+    if constexpr (!std::is_same_v<decltype(Rule), decltype((fold_operator))>)
+      visit(one);
+  };
+  (visit_one(used_rule<Rules, Use>{pass}), ...);
+}
+
+/// Calls `visit` with a `used_rule` for each, but for the engine's own.
+template <class Pass> void visit_rules(const auto& visit) {
+  constexpr const Pass* pass = nullptr;
+  if constexpr (composed<Pass>)
+    [&]<class... Inner>(list<Inner...>) {
+      (visit_rules<Inner>(visit), ...);
+    }(typename Pass::passes{});
+  else if constexpr (requires { typename Pass::searched_rules; })
+    visit_listed<rule_use::searches>(static_cast<const typename Pass::searched_rules*>(nullptr),
+                                     Pass::name, visit);
+  else if constexpr (
+      requires { visit_listed<rule_use::rewrites>(pass, "", visit); } &&
+      !requires { Pass::generic; })
+    visit_listed<rule_use::rewrites>(pass, Pass::name, visit);
+}
+
+}
+
+// ---- graft/rewrite/detail/difference.hpp
+
+// Data as the rule checker compares and shows them.
+
+namespace graft::inline v0::detail {
+
+template <class Domain>
+std::optional<std::string> difference(const data_of<Domain>& expected,
+                                      const data_of<Domain>& found) {
+  if constexpr (requires { Domain::differs(expected, found); }) {
+    return Domain::differs(expected, found);
+  } else {
+    if constexpr (std::is_floating_point_v<data_of<Domain>>)
+      if (std::isnan(expected) && std::isnan(found))
+        return {};
+    if (expected == found)
+      return {};
+    if constexpr (std::is_arithmetic_v<data_of<Domain>>)
+      return message(found, ", not ", expected);
+    else
+      return "it differs";
+  }
+}
+
+template <class Domain>
+concept reads_numbers = requires(const typename Domain::type& type, const data_of<Domain>& data) {
+  Domain::to_number(type, data);
+};
+
+/// Empty if the domain gives no way to show it in a few characters.
+template <class Domain>
+std::string short_text([[maybe_unused]] const typename Domain::type& type,
+                       [[maybe_unused]] const data_of<Domain>& data) {
+  constexpr std::size_t longest = 60;
+  std::string text;
+  if constexpr (std::is_arithmetic_v<data_of<Domain>>) {
+    text = message(data);
+  } else if constexpr (requires { text = to_string(data); }) {
+    text = to_string(data);
+  } else if constexpr (reads_numbers<Domain>) {
+    if (const std::optional<std::int64_t> number = Domain::to_number(type, data))
+      text = message(*number);
+  }
+  return text.size() <= longest ? text : "";
+}
+
+}
+
+// ---- graft/rewrite/detail/loaded_generator.hpp
+
+// A std::mt19937_64 whose first numbers are chosen.
+//
+// Given one, a domain's own `sample` makes its edge values: 2^31 becomes the least integer of 32
+// bits. That needs no knowledge of the data, and gives nothing that `sample` could not have drawn.
+
+#include <random>
+
+namespace graft::inline v0::detail {
+
+/// A seed sequence. The engine's first step gives word `i` the value of word `i + shift_size`, if
+/// words `i` and `i + 1` are 0.
+class loaded_state {
+public:
+  using result_type = std::uint32_t;
+  using engine = std::mt19937_64;
+
+  /// So many numbers are chosen. Others follow, so that a loop which waits for another one ends.
+  static constexpr std::size_t chosen = 16;
+
+  explicit loaded_state(std::uint64_t number) : word_(untempered(number)) {}
+
+  template <class Iterator> void generate(Iterator half, Iterator end) const {
+    for (std::size_t i = 0; half != end; ++i) {
+      const std::uint64_t word = i < engine::shift_size            ? 0
+                                 : i < engine::shift_size + chosen ? word_
+                                                                   : hash_combine(word_ + 1, i);
+      *half++ = static_cast<result_type>(word);
+      *half++ = static_cast<result_type>(word >> 32);
+    }
+  }
+
+private:
+  /// The word that the engine scrambles into `number`.
+  static std::uint64_t untempered(std::uint64_t number) {
+    const auto undo = [&number](auto mixed_in) {
+      const std::uint64_t mixed = number;
+      for (int round = 0; round < 4; ++round) // Each makes at least 17 more bits right.
+        number = mixed ^ mixed_in(number);
+    };
+    undo([](std::uint64_t n) { return n >> engine::tempering_l; });
+    undo([](std::uint64_t n) { return (n << engine::tempering_t) & engine::tempering_c; });
+    undo([](std::uint64_t n) { return (n << engine::tempering_s) & engine::tempering_b; });
+    undo([](std::uint64_t n) { return (n >> engine::tempering_u) & engine::tempering_d; });
+    return number;
+  }
+
+  std::uint64_t word_;
+};
+
+inline std::mt19937_64 loaded_generator(std::uint64_t number) {
+  loaded_state state(number);
+  return std::mt19937_64(state);
+}
+
+}
+
+// ---- graft/rewrite/detail/number_line.hpp
+
+// Turns integers into valid data of one type, with whatever the domain offers for that.
+
+namespace graft::inline v0::detail {
+
+template <class Domain>
+bool is_valid(const typename Domain::type& type, const data_of<Domain>& data) {
+  state_of<Domain> state{};
+  return !failure_of([&] { check_data<Domain>(type, data, state); });
+}
+
+/// Numbers are in two's complement. One that the type is not known to hold goes through `sample`.
+template <class Domain> class number_line {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  explicit number_line(const type& of) : type_(of) {
+    find_bits_that_sample_uses();
+    if constexpr (has_hooks || std::is_integral_v<data>)
+      find_range();
+  }
+
+  /// The width of the type, as far as it shows.
+  unsigned bits() const { return bits_; }
+
+  std::optional<std::int64_t> number_in([[maybe_unused]] const data& held) const {
+    if constexpr (reads_numbers<Domain>)
+      return Domain::to_number(type_, held);
+    else if constexpr (std::is_integral_v<data>)
+      return static_cast<std::int64_t>(+held);
+    else
+      return {};
+  }
+
+  data at(std::uint64_t number) const {
+    const auto wanted = static_cast<std::int64_t>(number);
+    if (wraps_ || (least_ <= wanted && wanted <= greatest_))
+      if (std::optional<data> made = converted(wanted))
+        return std::move(*made);
+    return sampled(number << shift_);
+  }
+
+private:
+  static constexpr bool has_hooks =
+      reads_numbers<Domain> && requires(const type& t) { Domain::from_number(t, std::int64_t{}); };
+
+  data sampled(std::uint64_t number) const {
+    std::mt19937_64 loaded = loaded_generator(number);
+    return Domain::sample(type_, loaded);
+  }
+
+  std::optional<data> converted([[maybe_unused]] std::int64_t number) const {
+    std::optional<data> made;
+    if constexpr (has_hooks)
+      failure_of([&] { made = Domain::from_number(type_, number); });
+    else if constexpr (std::is_integral_v<data>)
+      made = static_cast<data>(number);
+    return made && is_valid<Domain>(type_, *made) ? made : std::nullopt;
+  }
+
+  bool holds(std::int64_t number) const {
+    const std::optional<data> made = converted(number);
+    return made && number_in(*made) == number;
+  }
+
+  void find_bits_that_sample_uses() {
+    const data plain = sampled(0);
+    std::uint64_t used = 0;
+    for (std::uint64_t bit = 1; bit != 0; bit <<= 1)
+      used |= difference<Domain>(plain, sampled(bit)) ? bit : 0;
+    if (used != 0) {
+      shift_ = static_cast<unsigned>(std::countr_zero(used));
+      bits_ = static_cast<unsigned>(std::bit_width(used >> shift_));
+    }
+  }
+
+  /// A `from_number` that takes every number may not look at the type, so the samples decide then.
+  void find_range() {
+    constexpr int samples = 64;
+    int whole = 0;
+    const auto include = [&](const data& held) {
+      const std::optional<std::int64_t> number = number_in(held);
+      least_ = std::min(least_, number.value_or(least_));
+      greatest_ = std::max(greatest_, number.value_or(greatest_));
+      return number.has_value();
+    };
+    std::mt19937_64 random;
+    for (int i = 0; i < samples; ++i)
+      whole += include(Domain::sample(type_, random)) ? 1 : 0;
+    const std::uint64_t top = std::uint64_t{1} << (shift_ + bits_ - 1);
+    for (const std::uint64_t number : {std::uint64_t{0}, ~std::uint64_t{0}, top, top - 1})
+      include(sampled(number));
+    if (whole < samples / 4) // The data are no integers, and large ones may be out of their scale.
+      return;
+    wraps_ = has_hooks && holds(0) && !holds(std::numeric_limits<std::int64_t>::max());
+    if (wraps_) {
+      for (bits_ = 1; bits_ < 63 && holds(std::int64_t{1} << (bits_ - 1)); ++bits_) {
+      }
+      bits_ -= bits_ > 1 && !holds(-1) ? 1 : 0;
+    } else {
+      const std::uint64_t span =
+          static_cast<std::uint64_t>(greatest_) - static_cast<std::uint64_t>(least_);
+      bits_ = static_cast<unsigned>(std::bit_width(span | 1));
+    }
+  }
+
+  type type_;
+  /// How many low bits of a random number `sample` ignores.
+  unsigned shift_ = 0;
+  unsigned bits_ = 64;
+  /// Whether `from_number` brings any number into the type, or refuses it.
+  bool wraps_ = false;
+  std::int64_t least_ = std::numeric_limits<std::int64_t>::max();
+  std::int64_t greatest_ = std::numeric_limits<std::int64_t>::min();
+};
+
+}
+
+// ---- graft/rewrite/detail/sampler.hpp
+
+// Seeded attributes for any operator, by reflection.
+
+#include <cmath>
+#include <limits>
+#include <random>
+
+namespace graft::inline v0::detail {
+
+enum class number_range : std::uint8_t {
+  small,
+  /// Also those around the powers of two, and a float's extremes. A sum of three still fits.
+  edges,
+  /// One integer is the least or the greatest of its type. The others are 0, since arithmetic that
+  /// overflows in a rule is undefined, and could not be reported.
+  limit,
+};
+
+/// The standard distributions differ between libraries, so none is used.
+class sampler {
+public:
+  std::mt19937_64 random;
+  /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
+  double bulk = 1;
+  bool drew_numbers = false;
+  /// Integers that later ones may equal or lie next to, in two's complement.
+  std::vector<std::uint64_t> seen;
+  /// Whether attributes go into `seen`, and among edges also come from it.
+  bool recalls = false;
+
+  /// Lengths stay within about `size`, and so do small numbers.
+  sampler(std::uint64_t seed, std::size_t size, number_range range = number_range::small)
+      : random(seed), size_(size), range_(range) {}
+
+  std::size_t below(std::size_t count) { return random() % count; }
+  bool one_in(std::size_t count) { return below(count) == 0; }
+  std::size_t small() { return below(size_ + 1); }
+  const auto& pick(const auto& items) { return items[below(items.size())]; }
+
+  bool has_edges() const { return range_ != number_range::small; }
+
+  bool wants_edge() {
+    drew_numbers = true;
+    return has_edges() && one_in(2);
+  }
+
+  /// Returns false if some part of `T` is of a kind that cannot be made up.
+  template <class T> bool fill(T& item) {
+    if constexpr (std::is_same_v<T, bool>)
+      item = one_in(2);
+    else if constexpr (std::is_floating_point_v<T>)
+      item = wants_edge() ? edge<T>() : small_float<T>();
+    else if constexpr (std::is_integral_v<T>)
+      item = recalls ? recalled_integer<T>() : integer<T>();
+    else if constexpr (std::is_enum_v<T>)
+      item = static_cast<T>(below(attribute_traits<T>::names.size()));
+    else if constexpr (is_optional<T>)
+      return one_in(2) || fill(item.emplace());
+    else if constexpr (is_vector<T> || requires { std::tuple_size<T>::value; })
+      return fill_sequence(item);
+    else if constexpr (boost::hana::Struct<T>::value)
+      return boost::hana::unpack(boost::hana::accessors<T>(), [&](const auto&... member) {
+        return (fill(boost::hana::second(member)(item)) && ...);
+      });
+    else
+      return std::is_empty_v<T>;
+    return true;
+  }
+
+  template <std::floating_point T> T edge() {
+    using limits = std::numeric_limits<T>;
+    constexpr std::array<T, 9> extremes{0,
+                                        1,
+                                        limits::denorm_min(),
+                                        limits::min(),
+                                        limits::epsilon(),
+                                        1 + limits::epsilon(),
+                                        limits::max(),
+                                        limits::infinity(),
+                                        limits::quiet_NaN()};
+    const auto power = static_cast<T>(near_power(62));
+    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || power == 0 ? power : 1 / power;
+    return one_in(2) && !std::isnan(magnitude) ? -magnitude : magnitude;
+  }
+
+  template <std::integral T> T edge() {
+    constexpr int spare = std::is_signed_v<T> ? 2 : 0;
+    const std::uint64_t magnitude = near_power(std::numeric_limits<T>::digits - spare);
+    return static_cast<T>(one_in(4) ? 0 - magnitude : magnitude);
+  }
+
+  /// Where integer rules go wrong, for a type of `bits` bits. It may need wrapping to that width.
+  std::uint64_t critical_number(unsigned bits) {
+    const auto beside = [&](std::uint64_t n) { return one_in(2) ? n : n + below(3) - 1; };
+    const auto either_sign = [&](std::uint64_t n) { return one_in(3) ? 0 - n : n; };
+    const auto power = [&] { return std::uint64_t{1} << below(bits); };
+    const std::uint64_t top = std::uint64_t{1} << (bits - 1);
+    switch (below(10)) {
+    case 0:
+    case 1:
+      return below(3) - 1;
+    case 2:
+      return beside(0 - top);
+    case 3:
+      return one_in(2) ? 0 - top : one_in(2) ? top : top - 1;
+    case 4:
+      return either_sign(small());
+    case 5:
+      return one_in(2) ? beside(bits) : below(bits + 2);
+    case 6:
+      return beside(either_sign(power()));
+    case 7:
+      return either_sign(power()) - 1;
+    case 8: {
+      const std::uint64_t ones = power() - 1;
+      return ones << below(bits);
+    }
+    default:
+      return either_sign(below(257));
+    }
+  }
+
+  /// One of `seen`, which must not be empty, or what a guard or an operator might make of them.
+  std::uint64_t related_number() {
+    const std::uint64_t a = pick(seen);
+    if (!one_in(4))
+      return a + static_cast<std::uint64_t>(pick(std::array{0, 0, 0, 1, 1, -1, -1, 2, -2}));
+    const std::uint64_t b = pick(seen);
+    const std::uint64_t mask = random();
+    return pick(std::array{0 - a, ~a, a + b, a - b, a - b, a ^ b, a * b, b != 0 ? a / b : a, a * 2,
+                           a >> 1, a & mask, ~a & mask, a | mask});
+  }
+
+private:
+  int sign() { return one_in(2) ? -1 : 1; }
+
+  template <class T> T small_float() {
+    const T magnitude = one_in(8) ? std::numeric_limits<T>::infinity() : T(small()) / 2;
+    return magnitude * T(sign());
+  }
+
+  template <class T> T integer() {
+    using limits = std::numeric_limits<T>;
+    const bool is_edge = wants_edge();
+    if (range_ == number_range::limit && (!is_edge || std::exchange(drew_limit_, true)))
+      return 0;
+    if (!is_edge) {
+      const auto magnitude = static_cast<int>(small());
+      const int number = magnitude * (one_in(4) ? sign() : 1);
+      return static_cast<T>(number);
+    }
+    const T drawn = range_ == number_range::edges ? edge<T>()
+                    : one_in(2)                   ? limits::min()
+                                                  : limits::max();
+    bulk *= std::max(1.0, std::abs(static_cast<double>(drawn)));
+    return drawn;
+  }
+
+  template <class T> T recalled_integer() {
+    constexpr int digits = std::numeric_limits<T>::digits - 2;
+    T drawn{};
+    if (const std::uint64_t related =
+            range_ == number_range::edges && !seen.empty() && one_in(3) ? related_number() : ~0ULL;
+        related >> digits == 0) {
+      drawn = static_cast<T>(related);
+      bulk *= std::max(1.0, static_cast<double>(drawn));
+    } else {
+      drawn = integer<T>();
+    }
+    seen.push_back(static_cast<std::uint64_t>(+drawn));
+    return drawn;
+  }
+
+  /// A power of two up to 2^`most`, or a neighbour. The widths of machine words come most often,
+  /// and now and then any number up to the largest of them.
+  std::uint64_t near_power(int most) {
+    constexpr std::array favorites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
+    if (most > 6 && one_in(4))
+      return below(66);
+    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favorites);
+    return (std::uint64_t{1} << std::min(drawn, most)) + below(3) - 1;
+  }
+
+  /// Lists of integers are often axes, so half of them are permutations.
+  template <class Sequence> bool fill_sequence(Sequence& items) {
+    using element = typename Sequence::value_type;
+    if constexpr (is_vector<Sequence>)
+      items.resize(small());
+    const bool permute = std::is_integral_v<element> && one_in(2);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      element next{};
+      if (!fill(next))
+        return false;
+      items[i] = next;
+      if constexpr (std::is_integral_v<element>)
+        if (permute) {
+          const std::size_t other = below(i + 1);
+          items[i] = items[other];
+          items[other] = static_cast<element>(i);
+        }
+    }
+    return true;
+  }
+
+  std::size_t size_;
+  number_range range_;
+  bool drew_limit_ = false;
+};
+
+}
+
+// ---- graft/rewrite/detail/float_line.hpp
+
+// The edge values of one type, in a domain whose data are floats.
+
+namespace graft::inline v0::detail {
+
+/// A domain that compares exactly gets infinities, NaN and every magnitude. One that has a
+/// tolerance, or samples only whole or positive numbers, means a part of the reals, and stays
+/// there.
+template <class Domain> class float_line {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  explicit float_line(const type& of) : type_(of) {
+    std::mt19937_64 random;
+    for (int i = 0; i < 64; ++i) {
+      const data drawn = Domain::sample(type_, random);
+      least_ = std::min(least_, drawn);
+      greatest_ = std::max(greatest_, drawn);
+      is_whole_ = is_whole_ && drawn == std::trunc(drawn);
+      is_single_ = is_single_ && fits_single(drawn);
+    }
+    const bool is_exact = difference<Domain>(data{1}, next_to(1, 2)).has_value();
+    takes_all_ = is_exact && !is_whole_ && least_ < 0;
+  }
+
+  data edge(sampler& chance) const {
+    const data number = chance.one_in(4) ? static_cast<data>(chance.below(3))
+                        : is_single_     ? chance.edge<float>()
+                                         : chance.edge<data>();
+    return or_sample(number, chance);
+  }
+
+  /// The number, its negation or a neighbour.
+  data related_to(data number, sampler& chance) const {
+    constexpr data beyond = std::numeric_limits<data>::infinity();
+    const std::array choices{number,     number,     -number, next_to(number, beyond),
+                             number + 1, number - 1, number,  next_to(number, -beyond)};
+    return or_sample(chance.pick(choices), chance);
+  }
+
+private:
+  static bool fits_single(data number) {
+    return !std::isfinite(number) || (std::abs(number) <= std::numeric_limits<float>::max() &&
+                                      static_cast<float>(number) == number);
+  }
+
+  data next_to(data number, data towards) const {
+    if (is_single_ && fits_single(number))
+      return std::nextafter(static_cast<float>(number), static_cast<float>(towards));
+    return std::nextafter(number, towards);
+  }
+
+  data or_sample(data number, sampler& chance) const {
+    const bool is_within =
+        least_ <= number && number <= greatest_ && (!is_whole_ || number == std::trunc(number));
+    const bool suits = (takes_all_ || is_within) && (!is_single_ || fits_single(number));
+    return suits && is_valid<Domain>(type_, number) ? number : Domain::sample(type_, chance.random);
+  }
+
+  type type_;
+  data least_ = 0;
+  data greatest_ = 0;
+  bool is_whole_ = true;
+  /// Whether a `float` holds each sample.
+  bool is_single_ = true;
+  bool takes_all_ = false;
+};
+
+}
+
+// ---- graft/rewrite/detail/data_source.hpp
+
+// Draws constants and inputs: samples, edge values, and what is close to the data already there.
+
+#include <deque>
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class data_source {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  static_assert(
+      requires(const type& wanted, std::mt19937_64& random) { Domain::sample(wanted, random); },
+      "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
+
+  explicit data_source(bool plain_inputs) : plain_inputs_(plain_inputs) {}
+
+  /// For a new graph, which has a new sampler.
+  void forget() { held_.clear(); }
+
+  /// For a constant that the pattern asks for.
+  data constant(const type& wanted, sampler& chance) {
+    chance.drew_numbers = true;
+    return draw(wanted, chance, has_own_edges ? !chance.wants_edge() : chance.one_in(5));
+  }
+
+  /// For an input, or a constant that stands in its place.
+  data operand(const type& wanted, sampler& chance) {
+    return draw(wanted, chance, plain_inputs_ || chance.one_in(has_own_edges ? 2 : 5));
+  }
+
+  /// Now and then they are all plain samples.
+  std::vector<data> inputs(const graph<Domain>& g, sampler& chance) {
+    const std::size_t numbers = chance.seen.size();
+    const std::size_t held = held_.size();
+    const bool is_plain = chance.one_in(6);
+    std::vector<data> drawn;
+    for (const value v : g.inputs())
+      drawn.push_back(is_plain ? Domain::sample(g.type_of(v), chance.random)
+                               : operand(g.type_of(v), chance));
+    chance.seen.resize(numbers);
+    while (held_.size() > held)
+      held_.pop_back();
+    return drawn;
+  }
+
+  /// Remembers what a constant holds, or the numbers among another node's attributes.
+  void study(const graph<Domain>& g, node_id n, sampler& chance) {
+    const auto could_be_input = [&](value constant) {
+      return std::ranges::any_of(g.inputs(),
+                                 [&](value v) { return &g.type_of(v) == &g.type_of(constant); });
+    };
+    const std::size_t numbers = chance.seen.size();
+    if (g.op(n).template has<constant_like>())
+      for (const value v : g.results(n))
+        if (!has_own_edges || could_be_input(v)) // Such data may be large.
+          failure_of([&] { remember(g.type_of(v), evaluate_constant(g, v), chance); });
+    if (!has_own_edges && chance.seen.size() == numbers && !g.is_input_or_output(n) &&
+        !g.op(n).fields().all_unset())
+      study_attributes(g, n, chance);
+  }
+
+private:
+  static constexpr bool is_float = std::is_floating_point_v<data>;
+  /// Data of a class has its own if `edge_like(data, random)` is found beside that class.
+  static constexpr bool has_own_edges =
+      requires(const data& model, std::mt19937_64& random) { edge_like(model, random); };
+  using line = std::conditional_t<is_float, float_line<Domain>, number_line<Domain>>;
+
+  struct typed_data {
+    type of;
+    data held;
+  };
+
+  static bool is_same(const type& a, const type& b) { return attribute_traits<type>::equal(a, b); }
+
+  data draw(const type& wanted, sampler& chance, bool is_plain) {
+    data drawn = is_plain ? Domain::sample(wanted, chance.random) : choose(wanted, chance);
+    remember(wanted, drawn, chance);
+    return drawn;
+  }
+
+  data choose(const type& wanted, sampler& chance) {
+    const typed_data* earlier = held_.empty() || chance.one_in(2) ? nullptr : &chance.pick(held_);
+    if constexpr (is_float) {
+      return earlier != nullptr ? line_of(wanted).related_to(earlier->held, chance)
+                                : line_of(wanted).edge(chance);
+    } else {
+      if (earlier != nullptr && is_same(earlier->of, wanted) && chance.one_in(3))
+        return earlier->held;
+      if constexpr (has_own_edges) {
+        return edge_like(Domain::sample(wanted, chance.random), chance.random);
+      } else {
+        const line& numbers = line_of(wanted);
+        const std::uint64_t number = !chance.seen.empty() && chance.one_in(2)
+                                         ? chance.related_number()
+                                         : chance.critical_number(numbers.bits());
+        data made = numbers.at(number);
+        if (!numbers.number_in(made))
+          chance.seen.push_back(number);
+        return made;
+      }
+    }
+  }
+
+  void remember(const type& of, const data& held, [[maybe_unused]] sampler& chance) {
+    held_.push_back({of, held});
+    if constexpr (!is_float && !has_own_edges)
+      if (const std::optional<std::int64_t> number = line_of(of).number_in(held))
+        chance.seen.push_back(static_cast<std::uint64_t>(*number));
+  }
+
+  void study_attributes(const graph<Domain>& g, node_id n, [[maybe_unused]] sampler& chance) {
+    const auto each = [&]<class... Number>(list<Number...>, const auto& visit) {
+      (g.op(n).template for_each<Number>(visit), ...);
+    };
+    if constexpr (is_float) {
+      for (const value v : g.results(n))
+        each(list<float, double>{},
+             [&](auto number) { held_.push_back({g.type_of(v), static_cast<data>(number)}); });
+    } else {
+      each(list<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+                std::int64_t, std::uint64_t>{},
+           [&](auto number) { chance.seen.push_back(static_cast<std::uint64_t>(+number)); });
+    }
+  }
+
+  const line& line_of(const type& wanted) {
+    for (const auto& [of, known] : lines_)
+      if (is_same(of, wanted))
+        return known;
+    return lines_.emplace_back(wanted, line(wanted)).second;
+  }
+
+  bool plain_inputs_;
+  std::vector<typed_data> held_;
+  std::deque<std::pair<type, line>> lines_;
+};
+
+}
+
+// ---- graft/rewrite/detail/trial_run.hpp
+
+// Runs a module for the rule checker, which must not wait for a loop that never ends.
+
+#include <random>
+
+namespace graft::inline v0::detail {
+
+/// Stands for the domain's writes, if the check knows of none. After it, the operator that it names
+/// gives other results than before, though the same for the same operands.
+struct unknown_write_op {
+  static constexpr op_signature signature{.name = "unknown_write"};
+  BOOST_HANA_DEFINE_STRUCT(unknown_write_op, (std::string, changes));
+  void infer() const {}
+};
+
+template <class Domain> class trial_run {
+public:
+  using data = data_of<Domain>;
+
+  state_of<Domain> state{};
+  std::size_t calls = 0;
+  /// The functions that have run.
+  std::set<const graph<Domain>*> entered;
+  /// The operator that an unknown write has changed, if any.
+  std::string changed;
+  /// Whether this made a read after an unknown write that the original did not, so that the two
+  /// cannot be compared.
+  bool has_strayed = false;
+
+  /// `original` is the run that this one is to be compared with.
+  trial_run(const graph_module<Domain>& m, std::size_t most_calls,
+            const trial_run* original = nullptr)
+      : module_(m), most_calls_(most_calls), original_(original) {}
+
+  /// Fails as `evaluate` does, and after too many calls.
+  std::vector<data> run(std::string_view function, std::vector<data> inputs,
+                        std::size_t depth = 0) {
+    const graph<Domain>& g = module_.function(function);
+    entered.insert(&g);
+    std::vector<std::vector<data>> held(g.size());
+    const values declared = g.inputs();
+    if (inputs.size() != declared.size())
+      fail("expected ", declared.size(), " inputs, but got ", inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      check_data<Domain>(g.type_of(declared[i]), inputs[i], state);
+      held[index_of(declared[i])].push_back(std::move(inputs[i]));
+    }
+
+    const auto call = caller(depth);
+    std::vector<std::size_t> reads(g.size());
+    std::vector<data> outputs;
+    std::vector<const data*> operands;
+    for (const node_id n : g.schedule()) {
+      const values used = g.operands(n);
+      operands.clear();
+      for (const value v : used)
+        operands.push_back(v ? &held[index_of(v)][v.index] : nullptr);
+      if (g.template is<output_op>(n))
+        outputs.push_back(*operands[0]);
+      else if (!g.is_input_or_output(n))
+        held[index_of(n)] = step(g, n, operands, call);
+      for (const value v : used)
+        if (v && ++reads[index_of(v)] == g.use_count(v.node))
+          held[index_of(v)].clear();
+    }
+    return outputs;
+  }
+
+private:
+  using caller_type = typename evaluation<Domain>::caller;
+
+  struct made_up_read {
+    std::size_t writes;
+    operation<Domain> op;
+    std::vector<data> operands;
+    std::vector<data> results;
+  };
+
+  caller_type caller(std::size_t depth) {
+    return [this, depth](const function_ref& function, std::vector<data> arguments) {
+      if (depth == limits::nesting)
+        fail("calls are nested more than ", limits::nesting, " deep");
+      if (++calls > most_calls_)
+        fail("the run has not ended after ", most_calls_, " calls");
+      return run(function.name, std::move(arguments), depth + 1);
+    };
+  }
+
+  std::vector<data> step(const graph<Domain>& g, node_id n, std::span<const data* const> operands,
+                         const caller_type& call) {
+    if (const auto* write = g.template get_if<unknown_write_op>(n)) {
+      changed = write->changes;
+      ++writes_;
+      return {};
+    }
+    std::vector<data> results = evaluate_node<Domain>(g, n, operands, state, call);
+    return writes_ > 0 && g.op(n).name() == changed ? make_up(g, n, operands) : results;
+  }
+
+  std::vector<data> make_up(const graph<Domain>& g, node_id n,
+                            std::span<const data* const> operands) {
+    made_up_read read{writes_, g.op(n), {}, {}};
+    for (const data* operand : operands)
+      if (operand != nullptr)
+        read.operands.push_back(*operand);
+    const auto agree = [](const data& a, const data& b) { return !difference<Domain>(a, b); };
+    for (const made_up_read& earlier : (original_ != nullptr ? original_ : this)->reads_)
+      if (earlier.writes == read.writes && earlier.op == read.op &&
+          std::ranges::equal(earlier.operands, read.operands, agree))
+        return earlier.results;
+    has_strayed = original_ != nullptr;
+    std::mt19937_64 random(hash_combine(g.size(), reads_.size()));
+    for (const value v : g.results(n))
+      read.results.push_back(Domain::sample(g.type_of(v), random));
+    return reads_.emplace_back(std::move(read)).results;
+  }
+
+  const graph_module<Domain>& module_;
+  std::size_t most_calls_;
+  const trial_run* original_;
+  std::size_t writes_ = 0;
+  std::vector<made_up_read> reads_;
+};
+
+}
+
+// ---- graft/rewrite/detail/vocabulary.hpp
+
+// The operations that the rule checker can put around a pattern, with the types that they take.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class vocabulary {
+public:
+  using type = typename Domain::type;
+
+  /// One way to use an operation. Types are given by their position in the check's list.
+  struct usage {
+    operation<Domain> op;
+    std::vector<std::size_t> operands;
+    /// One that is not listed is past the end.
+    std::vector<std::size_t> results;
+  };
+
+  /// By the name of their operator.
+  std::map<std::string_view, std::vector<usage>> usages;
+  /// An operator with effects and results that the pattern has twice, if there is one.
+  std::string_view repeated_effect;
+
+  explicit vocabulary(std::span<const type> types) : types_(types) {}
+
+  std::size_t position_of(const type& wanted) const {
+    const auto is_it = [&](const type& t) { return attribute_traits<type>::equal(t, wanted); };
+    return static_cast<std::size_t>(std::ranges::find_if(types_, is_it) - types_.begin());
+  }
+
+  void learn(const operation<Domain>& op) {
+    std::vector<operation<Domain>>& variants = known_[op.name()];
+    if (!op.evaluates() || std::ranges::count(variants, op) > 0 || !op.callees().empty())
+      return;
+    variants.push_back(op);
+    graph<Domain> trial;
+    for (const type& listed : types_)
+      trial.input("", listed);
+    const op_signature& signature = op.signature();
+    const std::size_t most = signature.operands + signature.optional + (signature.variadic ? 2 : 0);
+    for (std::size_t count = signature.operands; count <= most; ++count)
+      try_types(op, count, trial);
+  }
+
+  /// Takes the first few variants of each operator.
+  void learn(const graph<Domain>& g) {
+    constexpr std::size_t most_variants = 8;
+    for (const node_id n : g.schedule())
+      if (!g.is_input_or_output(n) && known_[g.op(n).name()].size() < most_variants)
+        learn(g.op(n));
+  }
+
+  /// For a graph that is just the pattern.
+  void learn_pattern(const graph<Domain>& g) {
+    learn(g);
+    std::set<std::string_view> effects;
+    for (const node_id n : g.schedule())
+      if (g.topology()[n].is_ordered() && g.result_count(n) > 0 &&
+          !effects.insert(g.op(n).name()).second)
+        repeated_effect = g.op(n).name();
+  }
+
+  /// Whether the domain has a state, but nothing is known that could change the repeated effect.
+  bool lacks_writes() const {
+    const auto writes = [&](const auto& entry) {
+      const op_signature& signature = entry.second.front().op.signature();
+      return !signature.pure && !signature.reads && entry.first != repeated_effect;
+    };
+    return !std::is_empty_v<state_of<Domain>> && !repeated_effect.empty() &&
+           std::ranges::none_of(usages, writes);
+  }
+
+private:
+  /// Tries each type throughout, and then the first of the mixtures.
+  void try_types(const operation<Domain>& op, std::size_t count, graph<Domain>& trial) {
+    constexpr std::size_t most_mixtures = 64;
+    for (std::size_t position = 0; position < (count == 0 ? 1 : types_.size()); ++position)
+      try_usage({op, std::vector(count, position), {}}, trial);
+    for (std::size_t mixture = 1; mixture <= most_mixtures; ++mixture) {
+      std::vector<std::size_t> operands;
+      std::size_t digits = mixture;
+      for (; operands.size() < count; digits /= types_.size())
+        operands.push_back(digits % types_.size());
+      if (digits > 0)
+        return;
+      if (std::ranges::count(operands, operands[0]) < std::ssize(operands))
+        try_usage({op, std::move(operands), {}}, trial);
+    }
+  }
+
+  void try_usage(usage tried, graph<Domain>& trial) {
+    const values inputs = trial.inputs();
+    values operands;
+    for (const std::size_t position : tried.operands)
+      operands.push_back(inputs[position]);
+    failure_of([&] {
+      for (const value v : trial.results(trial.add(tried.op, operands)))
+        tried.results.push_back(position_of(trial.type_of(v)));
+      usages[tried.op.name()].push_back(tried);
+    });
+  }
+
+  std::span<const type> types_;
+  std::map<std::string_view, std::vector<operation<Domain>>> known_;
+};
+
+}
+
+// ---- graft/rewrite/detail/surroundings.hpp
+
+// What a pattern meets in a real program: expressions below it, users above it, and effects
+// between.
+
+namespace graft::inline v0::detail {
+
+template <class Domain>
+concept makes_constants = requires(graph<Domain>& g, const typename Domain::type& type,
+                                   data_of<Domain> data) { Domain::constant(g, type, data); };
+
+template <class Domain> class surroundings {
+public:
+  using type = typename Domain::type;
+
+  surroundings(graph<Domain>& g, sampler& chance, data_source<Domain>& source,
+               std::span<const type> types, const vocabulary<Domain>& words)
+      : graph_(g), chance_(chance), source_(source), types_(types), words_(words) {}
+
+  /// For a capture.
+  value operand(const type& wanted) { return expression(words_.position_of(wanted), 2); }
+
+  /// Perhaps adds reads and writes, before an operator with effects on these operands.
+  void interpose(const values& used) {
+    while (chance_.one_in(2)) {
+      if (words_.lacks_writes()) {
+        graph_.add(unknown_write_op{std::string(words_.repeated_effect)});
+        return;
+      }
+      const usage* effect = pick([](const usage& u) { return !u.op.signature().pure; });
+      if (effect == nullptr)
+        return;
+      values operands;
+      for (const std::size_t position : effect->operands) {
+        const value same = used.empty() ? none : chance_.pick(used);
+        operands.push_back(same && position_of(same) == position && !chance_.one_in(3)
+                               ? same
+                               : expression(position, 0));
+      }
+      output(graph_.add(effect->op, operands));
+    }
+  }
+
+  /// Makes the roots reach the outputs, directly or through users. Some other nodes do too.
+  void finish(const values& roots, const values& inner) {
+    for (const value root : roots)
+      for (const value v : graph_.results(root))
+        for (std::size_t uses = chance_.one_in(4) ? 2 : 1; uses > 0; --uses)
+          use(v, chance_.below(4));
+    for (const value v : inner)
+      if (graph_.result_count(v) > 0 && std::ranges::count(roots, v) == 0 && chance_.one_in(6))
+        use(v, chance_.below(2));
+    if (graph_.topology().last_effect != no_node)
+      interpose(graph_.operands(graph_.topology().last_effect));
+  }
+
+private:
+  using usage = typename vocabulary<Domain>::usage;
+
+  std::size_t position_of(value v) const { return words_.position_of(graph_.type_of(v)); }
+
+  /// Each operator that has a suitable usage is as likely as any other, but half the time the last
+  /// comes again, since facts combine most among operators alike. Null if none suits.
+  const usage* pick(const std::function<bool(const usage&)>& suits) {
+    const std::vector<usage>* family = nullptr;
+    if (last_ != nullptr && chance_.one_in(2) && std::ranges::any_of(*last_, suits))
+      family = last_;
+    else
+      for (std::size_t count = 0; const auto& entry : words_.usages)
+        if (std::ranges::any_of(entry.second, suits) && chance_.one_in(++count))
+          family = &entry.second;
+    last_ = family;
+    const usage* picked = nullptr;
+    for (std::size_t i = 0, suitable = 0; family != nullptr && i < family->size(); ++i)
+      if (suits((*family)[i]) && chance_.one_in(++suitable))
+        picked = &(*family)[i];
+    return picked;
+  }
+
+  value expression(std::size_t wanted, std::size_t depth) {
+    const auto gives_it = [&](const usage& u) {
+      return std::ranges::count(u.results, wanted) > 0 && (depth > 0 || u.operands.empty()) &&
+             !(makes_constants<Domain> && u.op.template has<constant_like>());
+    };
+    const usage* top = chance_.one_in(depth > 0 ? 2 : 8) ? pick(gives_it) : nullptr;
+    if (top == nullptr)
+      return made_.emplace_back(leaf(wanted, depth > 1 ? 3 : 2));
+    values operands;
+    for (const std::size_t position : top->operands)
+      operands.push_back(!operands.empty() && chance_.one_in(2) ? leaf(position, 1)
+                                                                : expression(position, depth - 1));
+    values results = graph_.results(graph_.add(top->op, operands));
+    std::erase_if(results, [&](value v) { return position_of(v) != wanted; });
+    return made_.emplace_back(chance_.pick(results));
+  }
+
+  /// One in `rarity` is a constant.
+  value leaf(std::size_t wanted, [[maybe_unused]] std::size_t rarity) {
+    if constexpr (makes_constants<Domain>)
+      if (chance_.one_in(rarity))
+        return Domain::constant(graph_, types_[wanted], source_.operand(types_[wanted], chance_));
+    if (!made_.empty() && chance_.one_in(6))
+      if (const value earlier = chance_.pick(made_); position_of(earlier) == wanted)
+        return earlier;
+    return graph_.input(message("in", graph_.inputs().size()), types_[wanted]);
+  }
+
+  /// Puts a chain of up to `length` users between a value and the outputs.
+  void use(value v, std::size_t length) {
+    const std::size_t held = position_of(v);
+    const auto takes_it = [&](const usage& u) { return std::ranges::count(u.operands, held) > 0; };
+    const usage* user = length > 0 ? pick(takes_it) : nullptr;
+    if (user == nullptr)
+      return graph_.output("", v);
+    std::size_t slot = chance_.below(user->operands.size());
+    while (user->operands[slot] != held)
+      slot = (slot + 1) % user->operands.size();
+    values operands;
+    for (const std::size_t position : user->operands)
+      operands.push_back(operands.size() == slot ? v
+                         : chance_.one_in(2)     ? leaf(position, 1)
+                                                 : expression(position, 0));
+    for (const value result : graph_.results(graph_.add(user->op, operands)))
+      use(result, length - 1);
+  }
+
+  void output(value first) {
+    for (const value v : graph_.results(first))
+      graph_.output("", v);
+  }
+
+  graph<Domain>& graph_;
+  sampler& chance_;
+  data_source<Domain>& source_;
+  std::span<const type> types_;
+  const vocabulary<Domain>& words_;
+  values made_;
+  const std::vector<usage>* last_ = nullptr;
+};
+
+}
+
+// ---- graft/rewrite/detail/example_builder.hpp
+
+// Builds a seeded graph in the shape of a pattern. Guards are left for the match to test.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class example_builder {
+public:
+  using type = typename Domain::type;
+
+  /// The graph is just the pattern, unless there are `words` to surround it with.
+  example_builder(sampler& chance, data_source<Domain>& source, std::span<const type> types,
+                  std::span<const operation<Domain>> operations, const vocabulary<Domain>* words)
+      : chance_(chance), source_(source), types_(types), operations_(operations),
+        type_(&chance.pick(types)), keeps_type_(words != nullptr && chance.one_in(2)) {
+    if (words != nullptr)
+      around_.emplace(graph_, chance, source, types, *words);
+  }
+
+  example_builder(const example_builder&) = delete;
+  example_builder& operator=(const example_builder&) = delete;
+  ~example_builder() = default;
+
+  /// Fails if the operators and types that it drew do not fit together.
+  template <class Pattern> graph<Domain> build(Pattern) && {
+    roots_.push_back(grow(Pattern{}));
+    return finish();
+  }
+
+private:
+  static constexpr int attempts = 40;
+  /// By how much edge values may multiply the size of the data, should they be sizes.
+  static constexpr double most_growth = 4096;
+
+  graph<Domain> finish() {
+    if (around_)
+      around_->finish(roots_, matched_);
+    else
+      for (const value root : roots_)
+        for (const value v : graph_.results(root))
+          graph_.output("", v);
+    graph_.compact();
+    return std::move(graph_);
+  }
+
+  /// Now and then a value serves twice, since rules go wrong when captures coincide.
+  value grow(any_pattern) {
+    if (around_)
+      return around_->operand(next_type());
+    if (const values inputs = graph_.inputs(); !inputs.empty() && chance_.one_in(8))
+      return chance_.pick(inputs);
+    return graph_.input(message("in", graph_.inputs().size()), next_type());
+  }
+
+  template <fixed_string Name> value grow(capture<Name> name) {
+    return once(name.id, [&] { return grow(any); });
+  }
+
+  template <class Name, class P> value grow(as_pattern<Name, P>) {
+    return once(Name::id, [&] { return grow(P{}); });
+  }
+
+  value grow(absent_pattern) { return none; }
+  template <class P> value grow(maybe_pattern<P>) { return chance_.one_in(2) ? none : grow(P{}); }
+  template <class P> value grow(only_use_pattern<P>) { return grow(P{}); }
+  template <class P, class Guard> value grow(where_pattern<P, Guard>) { return grow(P{}); }
+  template <std::uint32_t N, class P> value grow(result_pattern<N, P>) {
+    return {grow(P{}).node, N};
+  }
+
+  template <class... P> value grow(one_of_pattern<P...>) {
+    value made;
+    std::size_t to_skip = chance_.below(sizeof...(P));
+    ((to_skip-- == 0 ? made = grow(P{}) : made), ...);
+    return made;
+  }
+
+  template <class P> value grow(constant_pattern<P>) {
+    if constexpr (is_capture<P>)
+      return once(P::id, [&] { return grow(constant(any)); });
+    else if constexpr (std::is_same_v<P, any_pattern>)
+      return grow_constant();
+    else
+      return grow(P{});
+  }
+
+  template <std::int64_t N> value grow(literal_pattern<N>) {
+    chance_.seen.push_back(static_cast<std::uint64_t>(N));
+    return add_number(graph_, next_type(), N);
+  }
+
+  template <class P> value grow(power_of_two_pattern<P>) {
+    const auto make = [&] {
+      const std::size_t exponent = chance_.below(chance_.wants_edge() ? 63 : 4);
+      return add_number(graph_, next_type(), std::int64_t{1} << exponent);
+    };
+    if constexpr (is_capture<P>)
+      return once(P::id, make);
+    else
+      return make();
+  }
+
+  /// The type is likely to stay while the pattern grows.
+  template <auto Type, class P> value grow(typed_pattern<Type, P>) {
+    for (const type& listed : types_)
+      if (attribute_traits<type>::equal(listed, type{Type}))
+        type_ = &listed;
+    return grow(P{});
+  }
+
+  template <class P, class Write> value grow(after_pattern<P, Write>) {
+    grow(Write{});
+    return grow(P{});
+  }
+
+  template <class First, class... Others> value grow(together_pattern<First, Others...>) {
+    const value first = grow(First{});
+    (roots_.push_back(grow(Others{})), ...);
+    return first;
+  }
+
+  template <class Used, class P> value grow(every_user_pattern<Used, P>) {
+    const value first = grow(P{});
+    for (std::size_t more = 1 + chance_.below(3); more > 0; --more) {
+      std::erase_if(named_, [](const auto& entry) { return entry.first != Used::id; });
+      roots_.push_back(grow(P{}));
+    }
+    return first;
+  }
+
+  template <class Attribute, class P> value grow(with_pattern<Attribute, P>) {
+    return grow(P{}, with_pattern<Attribute, P>::set_attribute);
+  }
+
+  template <class Attribute, class P, class Op>
+  value grow(with_pattern<Attribute, P>, void (*set_attributes)(Op&)) {
+    return grow(P{}, set_attributes);
+  }
+
+  template <class Op, class Name, class... P>
+  value grow(op_pattern<Op, Name, P...>, std::type_identity_t<void (*)(Op&)> set = nullptr) {
+    const auto choices = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
+    const auto draw = [&]() -> operation<Domain> {
+      if (Op op{}; (choices.empty() || chance_.one_in(2)) && chance_.fill(op))
+        return op;
+      return pick_example(choices, Op::signature.name);
+    };
+    return add<Name>(operands(P{}...), std::is_empty_v<Op> ? 1 : attempts,
+                     [&]() -> operation<Domain> {
+                       if (set == nullptr)
+                         return draw();
+                       Op op = *draw().template get_if<Op>();
+                       set(op);
+                       return op;
+                     });
+  }
+
+  template <class Trait, class Name, class... P> value grow(any_op_pattern<Trait, Name, P...>) {
+    const auto choices = examples([]([[maybe_unused]] const operation<Domain>& op) {
+      if constexpr (std::is_void_v<Trait>)
+        return true;
+      else
+        return op.has(Trait::id);
+    });
+    return add<Name>(operands(P{}...), attempts, [&] { return pick_example(choices, "any_op"); });
+  }
+
+  template <class Name, class... Each> values grow(many_pattern<Name, Each...>) {
+    if (!named_.contains(Name::id)) {
+      values run(chance_.small());
+      for (value& v : run)
+        v = grow(typename type_at<0, list<Each..., any_pattern>>::type{});
+      named_[Name::id] = run;
+    }
+    return named_[Name::id];
+  }
+
+  value grow_constant() {
+    const auto choices =
+        examples([](const operation<Domain>& op) { return op.has(constant_like::id); });
+    if constexpr (makes_constants<Domain>)
+      if (choices.empty() || chance_.one_in(2)) {
+        const type& chosen = next_type();
+        return Domain::constant(graph_, chosen, source_.constant(chosen, chance_));
+      }
+    return graph_.add(pick_example(choices, "a constant"));
+  }
+
+  template <class P> void grow_into(values& run) { append_values(run, grow(P{})); }
+
+  template <class... P> values operands(P...) {
+    return operands({&example_builder::grow_into<P>...});
+  }
+
+  /// The order of growth is that of the operands' effects, so it varies.
+  values operands(std::initializer_list<void (example_builder::*)(values&)> growers) {
+    const bool is_reversed = around_ && chance_.one_in(3);
+    values all;
+    for (std::size_t i = 0; i < growers.size(); ++i) {
+      values run;
+      (this->*growers.begin()[is_reversed ? growers.size() - 1 - i : i])(run);
+      all.insert(is_reversed ? all.begin() : all.end(), run.begin(), run.end());
+    }
+    return all;
+  }
+
+  template <class Name>
+  value add(const values& used, int tries, const std::function<operation<Domain>()>& draw) {
+    if constexpr (std::is_void_v<Name>) {
+      return add(used, tries, draw);
+    } else {
+      if (const auto earlier = named_.find(Name::id); earlier != named_.end())
+        return add(used, 1, [&] { return graph_.op(earlier->second[0]); });
+      return once(Name::id, [&] { return add(used, tries, draw); });
+    }
+  }
+
+  /// Draws operations until one takes these operands.
+  value add(const values& used, int tries, const std::function<operation<Domain>()>& draw) {
+    value made;
+    bool has_interposed = false;
+    const auto try_one = [&] {
+      chance_.bulk = 1;
+      const operation<Domain> op = draw();
+      if (chance_.bulk > 1)
+        limit_growth(op, used);
+      if (around_ && !op.signature().pure && !std::exchange(has_interposed, true))
+        around_->interpose(used);
+      made = graph_.add(op, used);
+    };
+    const std::size_t numbers = chance_.seen.size();
+    for (int attempt = 1; attempt < tries && failure_of(try_one); ++attempt)
+      chance_.seen.resize(numbers);
+    if (!made)
+      try_one();
+    return matched_.emplace_back(made);
+  }
+
+  /// An edge value that leads to a new type may be a size, of more data than a run could hold.
+  void limit_growth(const operation<Domain>& op, const values& used) {
+    graph<Domain> trial = graph_;
+    const auto is_familiar = [&](value result) {
+      const type& made = trial.type_of(result);
+      const auto is_made = [&](const type& t) { return attribute_traits<type>::equal(t, made); };
+      return std::ranges::any_of(types_, is_made) ||
+             std::ranges::any_of(used, [&](value v) { return v && is_made(trial.type_of(v)); });
+    };
+    if (std::ranges::all_of(trial.results(trial.add(op, used)), is_familiar))
+      return;
+    if (growth_ * chance_.bulk > most_growth)
+      fail("the attributes that were drawn may make too much data");
+    growth_ *= chance_.bulk;
+  }
+
+  template <class Make> value once(std::uint64_t name, Make make) {
+    if (!named_.contains(name)) {
+      const value made = make();
+      named_[name] = {made};
+    }
+    return named_[name][0];
+  }
+
+  /// Most operators want their operands alike, so the type seldom changes.
+  const type& next_type() {
+    return *(type_ = !keeps_type_ && chance_.one_in(3) ? &chance_.pick(types_) : type_);
+  }
+
+  template <class Test> std::vector<operation<Domain>> examples(Test suits) const {
+    std::vector<operation<Domain>> found;
+    std::copy_if(operations_.begin(), operations_.end(), std::back_inserter(found), suits);
+    return found;
+  }
+
+  operation<Domain> pick_example(const std::vector<operation<Domain>>& choices,
+                                 std::string_view of) {
+    if (choices.empty())
+      fail("the check's operations hold no example of ", of);
+    return chance_.pick(choices);
+  }
+
+  sampler& chance_;
+  data_source<Domain>& source_;
+  std::span<const type> types_;
+  std::span<const operation<Domain>> operations_;
+  const type* type_;
+  bool keeps_type_;
+  double growth_ = 1;
+  graph<Domain> graph_;
+  std::map<std::uint64_t, values> named_;
+  values roots_;
+  /// The pattern's operators.
+  values matched_;
+  std::optional<surroundings<Domain>> around_;
+};
+
+}
+
+// ---- graft/rewrite/rule_check.hpp
+
+// What the rule checker is to try.
+//
+// The domain gives `static data sample(const type&, std::mt19937_64&)`. Data are compared by `==`,
+// or by `static std::optional<std::string> differs(expected, found)` if the domain gives that.
+// States are compared by `==`, or by `static bool same_state(a, b)`.
+
+namespace graft::inline v0 {
+
+/// A program of the user's own.
+template <class Domain> struct rule_example {
+  using input_sets = std::vector<std::vector<data_of<Domain>>>;
+
+  graph_module<Domain> program;
+  /// Each is the inputs of one run of `function`. If there are none, inputs are drawn, and each
+  /// function that no other calls is run too.
+  input_sets inputs;
+  std::string function;
+
+  rule_example(graph_module<Domain> m, input_sets given = {}, std::string entry = "forward")
+      : program(std::move(m)), inputs(std::move(given)), function(std::move(entry)) {}
+
+  rule_example(graph<Domain> g, input_sets given = {})
+      : rule_example(graph_module<Domain>(std::move(g)), std::move(given)) {}
+};
+
+template <class Domain> struct rule_check {
+  /// What the graphs' inputs and constants may be. If there are none, no graph is built.
+  std::vector<typename Domain::type> types = {};
+  /// Examples to draw from, for the pattern and for what surrounds it. In the pattern, attributes
+  /// that are numbers, enums, or lists, optionals or structs of those are also made up; other
+  /// attributes, and `any_op`, need examples.
+  std::vector<operation<Domain>> operations = {};
+  /// For the rule.
+  option_set options = {};
+  /// How many are built in each round: with small numbers, with edge values, and in surroundings.
+  std::size_t graphs = 1000;
+  std::size_t runs_per_graph = 4;
+  std::uint64_t seed = 0;
+  /// Each firing in these is checked by itself.
+  std::vector<rule_example<Domain>> examples = {};
+  /// For a firing in a module of up to 100 nodes. A larger one gets fewer in proportion, down to
+  /// `runs_per_graph`.
+  std::size_t runs_per_firing = 256;
+  /// Takes the place of the domain's `same_state`.
+  std::function<bool(const state_of<Domain>&, const state_of<Domain>&)> same_state = {};
+  /// Whether inputs come from `sample` alone. That suits a rule which need not hold for infinities
+  /// or at the limits of a type, but lets rules pass that are wrong for few inputs.
+  bool plain_inputs = false;
+};
+
+}
+
+// ---- graft/rewrite/rule_report.hpp
+
+// What the rule checker found.
+
+namespace graft::inline v0 {
+
+struct rule_failure {
+  /// Such as "output 0 for the inputs 6: 2, not 0".
+  std::string symptom;
+  /// The root that was replaced. It is empty for a graph that the checker built.
+  std::string place;
+  /// The function in the text form. `after` is empty if the rule failed or looped.
+  std::string before;
+  std::string after;
+  /// Of the function before.
+  std::size_t nodes = 0;
+};
+
+struct rule_report {
+  /// Empty for a rule that ran outside any pass.
+  std::string pass;
+  std::string rule;
+  /// How many were built in the shape of the pattern.
+  std::size_t graphs = 0;
+  std::size_t firings = 0;
+  /// The firings for which no run could be compared.
+  std::size_t unchecked_firings = 0;
+  /// The runs whose results before and after were compared.
+  std::size_t runs = 0;
+  /// The smallest.
+  std::optional<rule_failure> failure;
+  /// Why the last graph could not be built, or the last run not be compared.
+  std::string obstacle;
+
+  /// A rule that was never put to the test has not passed.
+  bool passed() const { return runs > 0 && !failure; }
+};
+
+/// On all the rules of some passes, in the order in which the checker met them.
+struct audit_report {
+  std::vector<rule_report> rules;
+
+  bool passed() const { return !rules.empty() && std::ranges::all_of(rules, &rule_report::passed); }
+};
+
+/// It leaves out a function of over 40 lines.
+[[gnu::cold]] inline std::string to_string(const rule_failure& failure) {
+  constexpr std::ptrdiff_t most_lines = 40;
+  const auto section = [&](const char* title, const std::string& text) {
+    const std::ptrdiff_t lines = std::ranges::count(text, '\n');
+    if (lines > most_lines)
+      return message(title, ": ", lines, " lines, which are not shown\n");
+    return text.empty() ? text : message(title, ":\n", text);
+  };
+  return message(failure.symptom, failure.place.empty() ? "" : "\non ", failure.place, "\n",
+                 section("before", failure.before), section("after", failure.after));
+}
+
+namespace detail {
+
+/// Why the rule has not passed, or nothing.
+[[gnu::cold]] inline std::string complaint_of(const rule_report& report) {
+  if (report.failure)
+    return to_string(*report.failure);
+  if (report.passed())
+    return "";
+  const std::string cause = report.firings > 0  ? "no run could be compared: " + report.obstacle
+                            : report.graphs > 0 ? "it declined each graph"
+                            : report.obstacle.empty() ? "it fired in no example"
+                                                      : report.obstacle;
+  return "the rule was never put to the test: " + cause;
+}
+
+/// Adds it, if there is none yet.
+inline rule_report& report_on(audit_report& all, std::string_view pass, std::string_view rule) {
+  for (rule_report& known : all.rules)
+    if (known.rule == rule && known.pass == pass)
+      return known;
+  rule_report& added = all.rules.emplace_back();
+  added.pass = pass;
+  added.rule = rule;
+  return added;
+}
+
+inline std::size_t live_nodes(const topology& links) { return links.first_draft() - links.retired; }
+
+inline bool is_worth_checking(const rule_report& report, std::size_t nodes) {
+  return !report.failure || nodes <= report.failure->nodes;
+}
+
+/// Of two graphs with as many nodes, the one with the shorter text has the plainer numbers.
+[[gnu::cold]] inline void keep_smallest(rule_report& report, rule_failure found) {
+  const auto size = [](const rule_failure& f) { return std::pair(f.nodes, f.before.size()); };
+  if (!report.failure || size(found) < size(*report.failure))
+    report.failure = std::move(found);
+}
+
+} // namespace detail
+
+/// A line of counts, and then why the rule has not passed.
+[[gnu::cold]] inline std::string to_string(const rule_report& report) {
+  const auto counted = [](std::size_t count, const char* noun) {
+    return message(count, " ", noun, count == 1 ? "" : "s");
+  };
+  std::string text = message(
+      detail::rule_in_pass(report.rule, report.pass), report.passed() ? " passes: " : " fails: ",
+      report.graphs > 0 ? counted(report.graphs, "graph") + " built, " : "",
+      counted(report.firings, "firing"),
+      report.unchecked_firings > 0 ? message(" (", report.unchecked_firings, " unchecked)") : "",
+      ", ", counted(report.runs, "run"), " compared\n", detail::complaint_of(report));
+  return text.ends_with('\n') ? text : text + '\n';
+}
+
+[[gnu::cold]] inline std::string to_string(const audit_report& report) {
+  std::string text;
+  for (const rule_report& rule : report.rules)
+    text += to_string(rule);
+  return text.empty() ? "no rule was tried\n" : text;
+}
+
+}
+
+// ---- graft/rewrite/detail/comparison.hpp
+
+// Whether a module does the same before and after a rewrite.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class comparison {
+public:
+  using data = data_of<Domain>;
+
+  /// Inputs that were drawn may keep a loop going for ever.
+  static constexpr std::size_t calls_for_drawn_inputs = 1000;
+  static constexpr std::size_t calls_for_given_inputs = std::numeric_limits<std::size_t>::max();
+
+  /// The modules differ in the function `rewritten`.
+  comparison(const graph_module<Domain>& before, const graph_module<Domain>& after,
+             std::string_view rewritten, const rule_check<Domain>& check, rule_report& report)
+      : before_(before), after_(after), rewritten_(rewritten), check_(check), report_(report) {}
+
+  bool has_failed() const { return symptom_.has_value(); }
+
+  /// A rule owes nothing where the original fails, and a run that does not reach it shows nothing.
+  void run(std::string_view function, const std::vector<data>& inputs, std::size_t most_calls) {
+    trial_run<Domain> original(before_, most_calls);
+    std::vector<data> expected;
+    std::optional<std::string> obstacle =
+        failure_of([&] { expected = original.run(function, inputs); });
+    if (!obstacle && !original.entered.contains(&before_.function(rewritten_)))
+      obstacle = message("no run calls @", rewritten_);
+    if (obstacle) {
+      report_.obstacle = std::move(*obstacle);
+      return;
+    }
+
+    trial_run<Domain> changed(after_, 100 * original.calls + calls_for_drawn_inputs, &original);
+    std::vector<data> found;
+    const auto failure = failure_of([&] { found = changed.run(function, inputs); });
+    if (changed.has_strayed)
+      return;
+    ++runs_;
+    const graph<Domain>& g = before_.function(function);
+    const auto occasion = [&] {
+      return message(function == "forward" ? "" : message(" of @", function), text_of(g, inputs));
+    };
+    if (failure)
+      symptom_ = message("the run", occasion(), " now fails: ", *failure);
+    for (std::size_t i = 0; !symptom_ && i < found.size(); ++i)
+      if (const auto how = mismatch(g, i, expected[i], found[i]))
+        symptom_ = message("output ", i, occasion(), ": ", *how);
+    if (!symptom_ && !is_same(original.state, changed.state) &&
+        is_same(original.state, original.state))
+      symptom_ = "the effects differ" + occasion();
+    if (symptom_ && !original.changed.empty())
+      *symptom_ += message("\nunknown_write stands for any write that changes what ",
+                           original.changed, " gives; to try real ones, list them in operations");
+  }
+
+  /// Adds what the runs have shown to the report.
+  void conclude(std::size_t firings, std::string place = {}) {
+    report_.runs += runs_;
+    report_.unchecked_firings += runs_ == 0 ? firings : 0;
+    if (const graph<Domain>& g = before_.function(rewritten_); symptom_)
+      keep_smallest(report_, {*symptom_, std::move(place), to_text(g),
+                              to_text(after_.function(rewritten_)), live_nodes(g.topology())});
+  }
+
+private:
+  /// A result that differs from itself, as NaN may, can be compared with nothing.
+  static std::optional<std::string> mismatch(const graph<Domain>& g, std::size_t output,
+                                             const data& expected, const data& found) {
+    std::optional<std::string> how = difference<Domain>(expected, found);
+    if (!how || (difference<Domain>(expected, expected) && difference<Domain>(found, found)))
+      return {};
+    if constexpr (!requires { Domain::differs(expected, found); }) {
+      const auto& type = g.type_of(g.outputs()[output]);
+      const std::string was = short_text<Domain>(type, expected);
+      if (const std::string is = short_text<Domain>(type, found);
+          !was.empty() && !is.empty() && was != is)
+        how = message(is, ", not ", was);
+    }
+    return how;
+  }
+
+  bool is_same(const state_of<Domain>& a, const state_of<Domain>& b) const {
+    if (check_.same_state)
+      return check_.same_state(a, b);
+    if constexpr (requires { Domain::same_state(a, b); })
+      return Domain::same_state(a, b);
+    else if constexpr (std::equality_comparable<state_of<Domain>>)
+      return a == b;
+    else
+      return true;
+  }
+
+  static std::string text_of(const graph<Domain>& g, const std::vector<data>& inputs) {
+    const values declared = g.inputs();
+    std::string text;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const std::string shown = short_text<Domain>(g.type_of(declared[i]), inputs[i]);
+      if (shown.empty())
+        return "";
+      text += message(i == 0 ? " for the inputs " : ", ", shown);
+    }
+    return text;
+  }
+
+  const graph_module<Domain>& before_;
+  const graph_module<Domain>& after_;
+  std::string_view rewritten_;
+  const rule_check<Domain>& check_;
+  rule_report& report_;
+  std::size_t runs_ = 0;
+  std::optional<std::string> symptom_;
+};
+
+}
+
+// ---- graft/rewrite/rule_auditor.hpp
+
+// An observer that checks each firing of each rule, by running the module before and after it.
+
+namespace graft::inline v0 {
+
+/// It adds up over any number of runs. A graph that is rewritten outside a pass is run by itself.
+template <class Domain> class rule_auditor : public observer<Domain> {
+public:
+  static_assert(detail::has_exceptions || detail::never<Domain>,
+                "graft: the rule checker works by trial and error, so it needs exceptions");
+
+  /// Of `check`, it takes what concerns runs and their inputs.
+  explicit rule_auditor(const rule_check<Domain>& check = {})
+      : check_{.runs_per_graph = check.runs_per_graph,
+               .seed = check.seed,
+               .runs_per_firing = check.runs_per_firing,
+               .same_state = check.same_state},
+        source_(check.plain_inputs) {}
+
+  /// From now on, modules are run as the example says. Fails if it cannot run on its own inputs.
+  void use_inputs_of(const rule_example<Domain>& example) {
+    for (std::size_t i = 0; i < example.inputs.size(); ++i)
+      detail::on_error(
+          [&] {
+            detail::trial_run<Domain>(example.program, comparison::calls_for_given_inputs)
+                .run(example.function, example.inputs[i]);
+          },
+          [&](const error& cause) {
+            fail("an example cannot run on its set of inputs ", i, ": ", cause.what());
+          });
+    given_ = example.inputs;
+    entry_ = example.function;
+  }
+
+  /// It lists each rule that has been tried, also if that never fired.
+  const audit_report& report() const { return report_; }
+
+  void before_pass(pass_names, const graph_module<Domain>& m) override {
+    module_ = &m;
+    functions_.clear();
+    for (const auto& [name, g] : m.functions)
+      functions_.emplace(&g, name);
+  }
+
+  void after_pass(pass_names, const graph_module<Domain>&, bool) override { functions_.clear(); }
+
+  void before_rewrite(const rewrite_event<Domain>& event) override {
+    rule_report& report = detail::report_on(report_, event.pass, event.rule);
+    ++report.firings;
+    firing_.reset();
+    if (!detail::is_worth_checking(report, detail::live_nodes(event.in.topology()))) {
+      ++report.unchecked_firings;
+      return;
+    }
+    // A copy of the graph is without the edit under way.
+    const auto member = functions_.find(&event.in);
+    const bool is_alone = member == functions_.end();
+    firing_ = firing{is_alone ? graph_module<Domain>(event.in) : *module_,
+                     is_alone ? "forward" : member->second,
+                     is_alone,
+                     event.root,
+                     event.pass,
+                     event.rule};
+  }
+
+  void after_rewrite(const graph<Domain>& g) override {
+    if (firing_ && firing_->is_alone)
+      judge(*firing_, graph_module<Domain>(g));
+    else if (firing_)
+      judge(*firing_, *module_);
+    firing_.reset();
+  }
+
+  void after_settling(const detail::rule_set<Domain>& set, const graph<Domain>&,
+                      const option_set&) override {
+    for (const detail::erased_rule<Domain>& rule : set.rules)
+      detail::report_on(report_, set.pass, rule.name);
+  }
+
+private:
+  using comparison = detail::comparison<Domain>;
+
+  struct firing {
+    graph_module<Domain> before;
+    std::string function;
+    bool is_alone;
+    node_id root;
+    std::string_view pass;
+    std::string_view rule;
+  };
+
+  void judge(const firing& fired, const graph_module<Domain>& after) {
+    rule_report& report = detail::report_on(report_, fired.pass, fired.rule);
+    comparison both(fired.before, after, fired.function, check_, report);
+    if (given_.empty() || fired.is_alone)
+      run_on_drawn_inputs(fired, after, both, hash_combine(check_.seed, report.firings));
+    else
+      for (std::size_t i = 0; i < given_.size() && !both.has_failed(); ++i)
+        both.run(entry_, given_[i], comparison::calls_for_given_inputs);
+    const graph<Domain>& g = fired.before.function(fired.function);
+    both.conclude(1, message(g.where(fired.root),
+                             fired.function == "forward" ? "" : " in @" + fired.function));
+  }
+
+  void run_on_drawn_inputs(const firing& fired, const graph_module<Domain>& after, comparison& both,
+                           std::uint64_t seed) {
+    constexpr std::size_t small_module = 100;
+    detail::sampler chance(seed, 6, detail::number_range::edges);
+    study_around_root(fired, after.function(fired.function), chance);
+    std::size_t nodes = 0;
+    for (const auto& function : fired.before.functions)
+      nodes += function.second.size();
+    const std::size_t runs =
+        std::max(std::min(check_.runs_per_graph, check_.runs_per_firing),
+                 check_.runs_per_firing * small_module / std::max(nodes, small_module));
+    for (const std::string& entry : entry_points(fired.before)) {
+      const graph<Domain>& g = fired.before.function(entry);
+      for (std::size_t run = g.inputs().empty() ? 1 : runs; run > 0 && !both.has_failed(); --run)
+        both.run(entry, source_.inputs(g, chance), comparison::calls_for_drawn_inputs);
+    }
+  }
+
+  /// The constants that are nearest to the root, and those that the rule has made.
+  void study_around_root(const firing& fired, const graph<Domain>& after, detail::sampler& chance) {
+    constexpr std::size_t most_nodes = 24;
+    const graph<Domain>& g = fired.before.function(fired.function);
+    std::vector<node_id> nearest{fired.root};
+    for (const node_id user : g.users(fired.root))
+      if (nearest.size() < most_nodes / 4)
+        nearest.push_back(user);
+    source_.forget();
+    for (std::size_t i = 0; i < std::min(nearest.size(), most_nodes); ++i) {
+      source_.study(g, nearest[i], chance);
+      for (const value v : g.operands(nearest[i]))
+        if (v && std::ranges::count(nearest, v.node) == 0)
+          nearest.push_back(v);
+    }
+    for (std::size_t n = g.size(); n < std::min(after.size(), g.size() + most_nodes); ++n)
+      if (!after.is_retired(node_id(n)))
+        source_.study(after, node_id(n), chance);
+  }
+
+  /// A callee is not run by itself, since a rule may rely on what its callers pass.
+  std::set<std::string> entry_points(const graph_module<Domain>& m) const {
+    std::set<std::string> entries;
+    for (const auto& function : m.functions)
+      entries.insert(function.first);
+    if (entries.size() > 1)
+      for (const auto& [name, g] : m.functions)
+        for (const node_id n : g.schedule())
+          for (const std::string& callee : g.op(n).callees())
+            if (callee != name && callee != entry_)
+              entries.erase(callee);
+    return entries;
+  }
+
+  rule_check<Domain> check_;
+  typename rule_example<Domain>::input_sets given_;
+  std::string entry_ = "forward";
+  audit_report report_;
+  detail::data_source<Domain> source_;
+  /// That of the pass under way. It is read only for a graph among `functions_`.
+  const graph_module<Domain>* module_ = nullptr;
+  std::map<const graph<Domain>*, std::string> functions_;
+  std::optional<firing> firing_;
+};
+
+}
+
+// ---- graft/rewrite/detail/rule_checker.hpp
+
+// Tries one rule on graphs in the shape of its pattern, and on the user's examples.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class rule_checker {
+public:
+  using builder = graph<Domain> (*)(example_builder<Domain>&&);
+  using rewriter = bool (*)(graph<Domain>&, const context<Domain>&);
+
+  rule_checker(const rule_check<Domain>& check, std::string_view rule, builder build,
+               rewriter apply)
+      : check_(check), build_(build), apply_(apply), words_(check.types),
+        source_(check.plain_inputs) {
+    if (check.types.empty() && check.examples.empty())
+      fail("a rule check needs some types for its inputs, or some examples");
+    report_.rule = rule;
+  }
+
+  rule_report run() && {
+    if (!check_.types.empty())
+      try_built_graphs();
+    for (const rule_example<Domain>& example : check_.examples)
+      try_example(example);
+    return std::move(report_);
+  }
+
+private:
+  static constexpr std::size_t largest_size = 6;
+  static constexpr std::size_t most_effort = 4;
+
+  enum round : std::uint8_t { small_numbers, edge_values, surrounded };
+
+  struct firing_counter : observer<Domain> {
+    std::size_t count = 0;
+    void after_rewrite(const graph<Domain>&) override { ++count; }
+  };
+
+  /// The earlier the round, the plainer its report.
+  void try_built_graphs() {
+    for (const operation<Domain>& op : check_.operations)
+      words_.learn(op);
+    for (const rule_example<Domain>& example : check_.examples)
+      for (const auto& function : example.program.functions)
+        words_.learn(function.second);
+    for (const round kind : {small_numbers, edge_values, surrounded})
+      if (!report_.failure && (kind != edge_values || has_numbers_))
+        try_round(kind);
+  }
+
+  /// A guard that seldom holds earns the round more graphs, and each that it takes more runs.
+  void try_round(round kind) {
+    const std::size_t least = check_.graphs;
+    std::size_t declined = 0;
+    std::size_t taken = 0;
+    const auto wants_more = [&] {
+      return !report_.failure && declined > 2 * taken && taken < least / 3;
+    };
+    for (std::size_t count = 0; count < least || (count < most_effort * least && wants_more());
+         ++count) {
+      const std::size_t built = report_.graphs;
+      const std::size_t effort = std::min(1 + declined / (1 + taken), most_effort);
+      if (try_graph(kind, effort * check_.runs_per_graph))
+        ++taken;
+      else
+        declined += report_.graphs - built;
+    }
+  }
+
+  static number_range range_in(round kind, std::size_t number) {
+    if (kind == edge_values)
+      return number % 8 == 7 ? number_range::limit : number_range::edges;
+    return kind == surrounded && number % 4 == 3 ? number_range::edges : number_range::small;
+  }
+
+  /// Returns whether the rule fired.
+  bool try_graph(round kind, std::size_t runs) {
+    const std::size_t number = drawn_++;
+    sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size,
+                   range_in(kind, number));
+    chance.recalls = true;
+    source_.forget();
+    graph_module<Domain> before;
+    const auto make = [&] {
+      before.functions.emplace("forward", build_({chance, source_, check_.types, check_.operations,
+                                                  kind == surrounded ? &words_ : nullptr}));
+    };
+    std::optional<std::string> obstacle = failure_of(make);
+    has_numbers_ = has_numbers_ || chance.drew_numbers;
+    if (obstacle) {
+      if (report_.graphs == 0)
+        report_.obstacle = std::move(*obstacle);
+      return false;
+    }
+    ++report_.graphs;
+    if (kind == small_numbers)
+      words_.learn_pattern(before.function());
+    if (!is_worth_checking(report_, before.function().size()))
+      return false;
+
+    graph_module<Domain> after = before;
+    context<Domain> c;
+    c.rewrites_per_graph = 200;
+    const std::size_t firings = rewrite_all(before, after, c).value_or(0);
+    if (firings == 0)
+      return false;
+    if (kind == small_numbers)
+      words_.learn(after.function());
+    report_.firings += firings;
+    if (auto cause = failure_of([&] { compare(before, after, firings, runs, chance); }))
+      report_.obstacle = std::move(*cause);
+    return true;
+  }
+
+  /// Returns how often the rule fired, or reports that it failed or looped.
+  std::optional<std::size_t> rewrite_all(const graph_module<Domain>& before,
+                                         graph_module<Domain>& after, context<Domain>& c) {
+    firing_counter firings;
+    c.options = check_.options;
+    c.enclosing = &after;
+    c.observers.push_back(&firings);
+    for (auto& function : after.functions)
+      if (const auto cause = failure_of([&] { apply_(function.second, c); })) {
+        const graph<Domain>& g = before.function(function.first);
+        keep_smallest(report_, {*cause, {}, to_text(g), {}, live_nodes(g.topology())});
+        report_.firings += firings.count;
+        report_.unchecked_firings += firings.count;
+        return {};
+      }
+    return firings.count;
+  }
+
+  void compare(const graph_module<Domain>& before, const graph_module<Domain>& after,
+               std::size_t firings, std::size_t runs, sampler& chance) {
+    source_.forget();
+    for (const graph<Domain>* g : {&before.function(), &after.function()})
+      for (std::size_t n = 0; n < g->size(); ++n)
+        source_.study(*g, node_id(n), chance);
+    comparison<Domain> both(before, after, "forward", check_, report_);
+    const graph<Domain>& g = before.function();
+    for (std::size_t run = 0; run < runs && !both.has_failed(); ++run)
+      both.run("forward", source_.inputs(g, chance), both.calls_for_drawn_inputs);
+    both.conclude(firings);
+  }
+
+  /// A first try without runs finds a loop sooner.
+  void try_example(const rule_example<Domain>& example) {
+    rule_auditor<Domain> auditor(check_);
+    auditor.use_inputs_of(example);
+    graph_module<Domain> m = example.program;
+    if (context<Domain> quiet; rewrite_all(example.program, m, quiet).value_or(0) == 0)
+      return;
+    m = example.program;
+    context<Domain> c;
+    c.observers = {&auditor};
+    auditor.before_pass({}, m);
+    rewrite_all(example.program, m, c);
+    for (const rule_report& part : auditor.report().rules) {
+      report_.firings += part.firings;
+      report_.unchecked_firings += part.unchecked_firings;
+      report_.runs += part.runs;
+      if (!part.obstacle.empty())
+        report_.obstacle = part.obstacle;
+      if (part.failure)
+        keep_smallest(report_, *part.failure);
+    }
+  }
+
+  const rule_check<Domain>& check_;
+  builder build_;
+  rewriter apply_;
+  vocabulary<Domain> words_;
+  data_source<Domain> source_;
+  std::size_t drawn_ = 0;
+  bool has_numbers_ = false;
+  rule_report report_;
+};
+
+}
+
+// ---- graft/rewrite/check_rule.hpp
+
+// Tests a rule on seeded graphs that match it and on the user's own, by evaluating both sides.
+
+namespace graft::inline v0 {
+
+/// A rule that fails, loops or never fires is reported, and not thrown. It fails only if the check
+/// has neither types nor examples, or if an example cannot run on its own inputs.
+template <const auto& Rule, class Domain> rule_report audit_rule(const rule_check<Domain>& check) {
+  const auto build = [](detail::example_builder<Domain>&& builder) {
+    return std::move(builder).build(detail::pattern_of<Rule>{});
+  };
+  const auto apply = [](graph<Domain>& g, const context<Domain>& c) { return rewrite<Rule>(g, c); };
+  return detail::rule_checker<Domain>(check, Rule.name, build, apply).run();
+}
+
+/// The same as text: the smallest failure, with the graph before and after, or why the rule was
+/// never put to the test. It is empty if the rule passes.
+template <const auto& Rule, class Domain> std::string check_rule(const rule_check<Domain>& check) {
+  return detail::complaint_of(audit_rule<Rule>(check));
+}
+
+}
+
+// ---- graft/pipeline/audit_passes.hpp
+
+// Checks all the rules of a pass or a pipeline at once, on the user's own programs.
+
+namespace graft::inline v0 {
+
+/// Runs the passes on each of the check's examples, and checks each firing. The rules of a
+/// `saturate` each go through `audit_rule`. Fails as `run` does, if there is no example, or if one
+/// cannot run on its own inputs.
+template <class Passes, class Domain> audit_report audit_passes(const rule_check<Domain>& check) {
+  if (check.examples.empty())
+    fail("audit_passes runs the passes on programs, so the check needs some examples");
+  rule_auditor<Domain> auditor(check);
+  for (const rule_example<Domain>& example : check.examples) {
+    auditor.use_inputs_of(example);
+    context<Domain> c;
+    c.options = check.options;
+    graph_module<Domain> m = example.program;
+    run<Passes>(m, c); // Without the auditor's runs, a loop is found sooner.
+    m = example.program;
+    c.observers = {&auditor};
+    run<Passes>(m, c);
+  }
+  audit_report report = auditor.report();
+  for (const pass_description& pass : pass_table<Domain>::template of<Passes>().passes())
+    for (const rule_description& rule : pass.rules) // A pass with a `run` of its own may try none.
+      detail::report_on(report, pass.name, rule.name);
+  detail::visit_rules<Passes>(
+      [&] < const auto& Rule, auto Use > (detail::used_rule<Rule, Use> used) {
+        if constexpr (Use == detail::rule_use::searches)
+          report.rules.emplace_back(audit_rule<Rule>(check)).pass = used.pass;
+      });
+  return report;
+}
+
+}
+
 // ---- graft/pipeline/detail/listing.hpp
 
 // The lines of a function, numbered so that a node keeps its number from one pass to the next.
@@ -12118,596 +14235,6 @@ private:
   std::map<std::string, detail::listing> listings_;
   std::map<std::string_view, std::map<std::string_view, std::size_t>> fired_;
 };
-
-}
-
-// ---- graft/rewrite/detail/sampler.hpp
-
-// Seeded attributes for any operator, by reflection.
-
-#include <cmath>
-#include <limits>
-#include <random>
-
-namespace graft::inline v0::detail {
-
-enum class number_range : std::uint8_t {
-  small,
-  /// Also those around the powers of two, and a float's extremes. A sum of three still fits.
-  edges,
-  /// One integer is the least or the greatest of its type. The others are 0, since arithmetic that
-  /// overflows in a rule is undefined, and could not be reported.
-  limit,
-};
-
-/// The standard distributions differ between libraries, so none is used.
-class sampler {
-public:
-  std::mt19937_64 random;
-  /// The product of the magnitudes of the integer edges drawn since it was last set to 1.
-  double bulk = 1;
-  bool drew_numbers = false;
-
-  /// Lengths stay within about `size`, and so do small numbers.
-  sampler(std::uint64_t seed, std::size_t size, number_range range = number_range::small)
-      : random(seed), size_(size), range_(range) {}
-
-  std::size_t below(std::size_t count) { return random() % count; }
-  bool one_in(std::size_t count) { return below(count) == 0; }
-  std::size_t small() { return below(size_ + 1); }
-  const auto& pick(const auto& items) { return items[below(items.size())]; }
-
-  bool wants_edge() {
-    drew_numbers = true;
-    return range_ != number_range::small && one_in(2);
-  }
-
-  /// Returns false if some part of `T` is of a kind that cannot be made up.
-  template <class T> bool fill(T& item) {
-    if constexpr (std::is_same_v<T, bool>)
-      item = one_in(2);
-    else if constexpr (std::is_floating_point_v<T>)
-      item = wants_edge() ? edge<T>() : small_float<T>();
-    else if constexpr (std::is_integral_v<T>)
-      item = integer<T>();
-    else if constexpr (std::is_enum_v<T>)
-      item = static_cast<T>(below(attribute_traits<T>::names.size()));
-    else if constexpr (is_optional<T>)
-      return one_in(2) || fill(item.emplace());
-    else if constexpr (is_vector<T> || requires { std::tuple_size<T>::value; })
-      return fill_sequence(item);
-    else if constexpr (boost::hana::Struct<T>::value)
-      return boost::hana::unpack(boost::hana::accessors<T>(), [&](const auto&... member) {
-        return (fill(boost::hana::second(member)(item)) && ...);
-      });
-    else
-      return std::is_empty_v<T>;
-    return true;
-  }
-
-  template <std::floating_point T> T edge() {
-    using limits = std::numeric_limits<T>;
-    constexpr std::array<T, 9> extremes{0,
-                                        1,
-                                        limits::denorm_min(),
-                                        limits::min(),
-                                        limits::epsilon(),
-                                        1 + limits::epsilon(),
-                                        limits::max(),
-                                        limits::infinity(),
-                                        limits::quiet_NaN()};
-    const auto power = static_cast<T>(near_power(62));
-    const T magnitude = one_in(2) ? pick(extremes) : one_in(2) || power == 0 ? power : 1 / power;
-    return one_in(2) && !std::isnan(magnitude) ? -magnitude : magnitude;
-  }
-
-  template <std::integral T> T edge() {
-    constexpr int spare = std::is_signed_v<T> ? 2 : 0;
-    const std::uint64_t magnitude = near_power(std::numeric_limits<T>::digits - spare);
-    return static_cast<T>(one_in(4) ? 0 - magnitude : magnitude);
-  }
-
-private:
-  int sign() { return one_in(2) ? -1 : 1; }
-
-  template <class T> T small_float() {
-    const T magnitude = one_in(8) ? std::numeric_limits<T>::infinity() : T(small()) / 2;
-    return magnitude * T(sign());
-  }
-
-  template <class T> T integer() {
-    using limits = std::numeric_limits<T>;
-    const bool is_edge = wants_edge();
-    if (range_ == number_range::limit && (!is_edge || std::exchange(drew_limit_, true)))
-      return 0;
-    if (!is_edge) {
-      const auto magnitude = static_cast<int>(small());
-      const int number = magnitude * (one_in(4) ? sign() : 1);
-      return static_cast<T>(number);
-    }
-    const T drawn = range_ == number_range::edges ? edge<T>()
-                    : one_in(2)                   ? limits::min()
-                                                  : limits::max();
-    bulk *= std::max(1.0, std::abs(static_cast<double>(drawn)));
-    return drawn;
-  }
-
-  /// A power of two up to 2^`most`, or a neighbour. The widths of machine words come most often,
-  /// and now and then any number up to the largest of them.
-  std::uint64_t near_power(int most) {
-    constexpr std::array favorites{3, 4, 5, 6, 7, 8, 15, 16, 31, 32};
-    if (most > 6 && one_in(4))
-      return below(66);
-    const int drawn = one_in(4) ? static_cast<int>(below(64)) : pick(favorites);
-    return (std::uint64_t{1} << std::min(drawn, most)) + below(3) - 1;
-  }
-
-  /// Lists of integers are often axes, so half of them are permutations.
-  template <class Sequence> bool fill_sequence(Sequence& items) {
-    using element = typename Sequence::value_type;
-    if constexpr (is_vector<Sequence>)
-      items.resize(small());
-    const bool permute = std::is_integral_v<element> && one_in(2);
-    for (std::size_t i = 0; i < items.size(); ++i) {
-      element next{};
-      if (!fill(next))
-        return false;
-      items[i] = next;
-      if constexpr (std::is_integral_v<element>)
-        if (permute) {
-          const std::size_t other = below(i + 1);
-          items[i] = items[other];
-          items[other] = static_cast<element>(i);
-        }
-    }
-    return true;
-  }
-
-  std::size_t size_;
-  number_range range_;
-  bool drew_limit_ = false;
-};
-
-}
-
-// ---- graft/rewrite/detail/example_builder.hpp
-
-// Builds a seeded graph in the shape of a pattern. Guards are left for the match to test.
-
-namespace graft::inline v0::detail {
-
-template <class Domain> class example_builder {
-public:
-  using type = typename Domain::type;
-
-  example_builder(sampler& chance, std::span<const type> types,
-                  std::span<const operation<Domain>> operations)
-      : chance_(chance), types_(types), operations_(operations), type_(&chance.pick(types)) {}
-
-  /// Fails if the operators and types that it drew do not fit together.
-  template <class Pattern> graph<Domain> build(Pattern) && {
-    roots_.push_back(grow(Pattern{}));
-    for (const value root : roots_)
-      for (const value v : graph_.results(root))
-        graph_.output("", v);
-    return std::move(graph_);
-  }
-
-private:
-  static constexpr int attempts = 40;
-  /// By how much edge values may multiply the size of the data, should they be sizes.
-  static constexpr double most_growth = 4096;
-
-  /// Now and then a value serves twice, since rules go wrong when captures coincide.
-  value grow(any_pattern) {
-    if (const values inputs = graph_.inputs(); !inputs.empty() && chance_.one_in(8))
-      return chance_.pick(inputs);
-    return graph_.input(message("in", graph_.inputs().size()), next_type());
-  }
-
-  template <fixed_string Name> value grow(capture<Name> name) {
-    return once(name.id, [&] { return grow(any); });
-  }
-
-  template <class Name, class P> value grow(as_pattern<Name, P>) {
-    return once(Name::id, [&] { return grow(P{}); });
-  }
-
-  value grow(absent_pattern) { return none; }
-  template <class P> value grow(maybe_pattern<P>) { return chance_.one_in(2) ? none : grow(P{}); }
-  template <class P> value grow(only_use_pattern<P>) { return grow(P{}); }
-  template <class P, class Guard> value grow(where_pattern<P, Guard>) { return grow(P{}); }
-  template <std::uint32_t N, class P> value grow(result_pattern<N, P>) {
-    return {grow(P{}).node, N};
-  }
-
-  template <class... P> value grow(one_of_pattern<P...>) {
-    value made;
-    std::size_t to_skip = chance_.below(sizeof...(P));
-    ((to_skip-- == 0 ? made = grow(P{}) : made), ...);
-    return made;
-  }
-
-  template <class P> value grow(constant_pattern<P>) {
-    if constexpr (is_capture<P>)
-      return once(P::id, [&] { return grow(constant(any)); });
-    else if constexpr (std::is_same_v<P, any_pattern>)
-      return grow_constant();
-    else
-      return grow(P{});
-  }
-
-  template <std::int64_t N> value grow(literal_pattern<N>) {
-    return add_number(graph_, next_type(), N);
-  }
-
-  template <class P> value grow(power_of_two_pattern<P>) {
-    const auto make = [&] {
-      const std::size_t exponent = chance_.below(chance_.wants_edge() ? 63 : 4);
-      return add_number(graph_, next_type(), std::int64_t{1} << exponent);
-    };
-    if constexpr (is_capture<P>)
-      return once(P::id, make);
-    else
-      return make();
-  }
-
-  /// The type is likely to stay while the pattern grows.
-  template <auto Type, class P> value grow(typed_pattern<Type, P>) {
-    for (const type& listed : types_)
-      if (attribute_traits<type>::equal(listed, type{Type}))
-        type_ = &listed;
-    return grow(P{});
-  }
-
-  template <class P, class Write> value grow(after_pattern<P, Write>) {
-    grow(Write{});
-    return grow(P{});
-  }
-
-  template <class First, class... Others> value grow(together_pattern<First, Others...>) {
-    const value first = grow(First{});
-    (roots_.push_back(grow(Others{})), ...);
-    return first;
-  }
-
-  template <class Used, class P> value grow(every_user_pattern<Used, P>) {
-    const value first = grow(P{});
-    for (std::size_t more = 1 + chance_.below(3); more > 0; --more) {
-      std::erase_if(named_, [](const auto& entry) { return entry.first != Used::id; });
-      roots_.push_back(grow(P{}));
-    }
-    return first;
-  }
-
-  template <class Attribute, class P> value grow(with_pattern<Attribute, P>) {
-    return grow(P{}, with_pattern<Attribute, P>::set_attribute);
-  }
-
-  template <class Attribute, class P, class Op>
-  value grow(with_pattern<Attribute, P>, void (*set_attributes)(Op&)) {
-    return grow(P{}, set_attributes);
-  }
-
-  template <class Op, class Name, class... P>
-  value grow(op_pattern<Op, Name, P...>, std::type_identity_t<void (*)(Op&)> set = nullptr) {
-    const auto choices = examples([](const operation<Domain>& op) { return op.id() == op_id<Op>; });
-    const auto draw = [&]() -> operation<Domain> {
-      if (Op op{}; (choices.empty() || chance_.one_in(2)) && chance_.fill(op))
-        return op;
-      return pick_example(choices, Op::signature.name);
-    };
-    return add<Name>(operands(P{}...), [&]() -> operation<Domain> {
-      if (set == nullptr)
-        return draw();
-      Op op = *draw().template get_if<Op>();
-      set(op);
-      return op;
-    });
-  }
-
-  template <class Trait, class Name, class... P> value grow(any_op_pattern<Trait, Name, P...>) {
-    const auto choices = examples([]([[maybe_unused]] const operation<Domain>& op) {
-      if constexpr (std::is_void_v<Trait>)
-        return true;
-      else
-        return op.has(Trait::id);
-    });
-    return add<Name>(operands(P{}...), [&] { return pick_example(choices, "any_op"); });
-  }
-
-  template <class Name, class... Each> values grow(many_pattern<Name, Each...>) {
-    if (!named_.contains(Name::id)) {
-      values run(chance_.small());
-      for (value& v : run)
-        v = grow(typename type_at<0, list<Each..., any_pattern>>::type{});
-      named_[Name::id] = run;
-    }
-    return named_[Name::id];
-  }
-
-  value grow_constant() {
-    const auto choices =
-        examples([](const operation<Domain>& op) { return op.has(constant_like::id); });
-    if constexpr (requires { Domain::constant(graph_, *type_, data_of<Domain>{}); })
-      if (choices.empty() || chance_.one_in(2)) {
-        const type& chosen = next_type();
-        return Domain::constant(graph_, chosen, literal(chosen));
-      }
-    return graph_.add(pick_example(choices, "a constant"));
-  }
-
-  /// Data of a class has edge values if `edge_like(data, random)` is found beside that class.
-  data_of<Domain> literal(const type& wanted) {
-    using data = data_of<Domain>;
-    data drawn = Domain::sample(wanted, chance_.random);
-    if constexpr (requires { edge_like(drawn, chance_.random); }) {
-      if (chance_.wants_edge())
-        return edge_like(drawn, chance_.random);
-    } else if constexpr (std::is_arithmetic_v<data> && !std::is_same_v<data, bool>) {
-      if (chance_.wants_edge())
-        return edge_among_samples(wanted, drawn);
-    }
-    return drawn;
-  }
-
-  /// Only the samples show what numbers a type can hold, so the edge lies within their range.
-  template <class Number> Number edge_among_samples(const type& wanted, Number drawn) {
-    Number least = std::min(drawn, Number{0});
-    Number greatest = drawn;
-    for (int i = 0; i < attempts; ++i) {
-      const Number next = Domain::sample(wanted, chance_.random);
-      least = std::min(least, next);
-      greatest = std::max(greatest, next);
-    }
-    for (int i = 0; i < attempts; ++i)
-      if (const Number edge = chance_.one_in(4) ? static_cast<Number>(chance_.below(3))
-                                                : chance_.template edge<Number>();
-          least <= edge && edge <= greatest)
-        return edge;
-    return drawn;
-  }
-
-  template <class... P> values operands(P...) {
-    values all;
-    (append_values(all, grow(P{})), ...);
-    return all;
-  }
-
-  /// Draws operations until one takes these operands.
-  template <class Name, class Draw> value add(const values& used, Draw draw) {
-    if constexpr (!std::is_void_v<Name>) {
-      if (const auto earlier = named_.find(Name::id); earlier != named_.end())
-        return graph_.add_like(earlier->second[0], used);
-      return once(Name::id, [&] { return add<void>(used, draw); });
-    } else {
-      value made;
-      const auto try_one = [&] {
-        chance_.bulk = 1;
-        const operation<Domain> op = draw();
-        if (chance_.bulk > 1)
-          limit_growth(op, used);
-        made = graph_.add(op, used);
-      };
-      for (int attempt = 1; const std::optional<std::string> cause = failure_of(try_one); ++attempt)
-        if (attempt == attempts)
-          fail(*cause);
-      return made;
-    }
-  }
-
-  /// An edge value that leads to a new type may be a size, of more data than a run could hold.
-  void limit_growth(const operation<Domain>& op, const values& used) {
-    graph<Domain> trial = graph_;
-    const auto is_familiar = [&](value result) {
-      const type& made = trial.type_of(result);
-      const auto is_made = [&](const type& t) { return attribute_traits<type>::equal(t, made); };
-      return std::ranges::any_of(types_, is_made) ||
-             std::ranges::any_of(used, [&](value v) { return v && is_made(trial.type_of(v)); });
-    };
-    if (std::ranges::all_of(trial.results(trial.add(op, used)), is_familiar))
-      return;
-    if (growth_ * chance_.bulk > most_growth)
-      fail("the attributes that were drawn may make too much data");
-    growth_ *= chance_.bulk;
-  }
-
-  template <class Make> value once(std::uint64_t name, Make make) {
-    if (!named_.contains(name)) {
-      const value made = make();
-      named_[name] = {made};
-    }
-    return named_[name][0];
-  }
-
-  /// Most operators want their operands alike, so the type seldom changes.
-  const type& next_type() { return *(type_ = chance_.one_in(3) ? &chance_.pick(types_) : type_); }
-
-  template <class Test> std::vector<operation<Domain>> examples(Test suits) const {
-    std::vector<operation<Domain>> found;
-    std::copy_if(operations_.begin(), operations_.end(), std::back_inserter(found), suits);
-    return found;
-  }
-
-  operation<Domain> pick_example(const std::vector<operation<Domain>>& choices,
-                                 std::string_view of) {
-    if (choices.empty())
-      fail("the check's operations hold no example of ", of);
-    return chance_.pick(choices);
-  }
-
-  sampler& chance_;
-  std::span<const type> types_;
-  std::span<const operation<Domain>> operations_;
-  const type* type_;
-  double growth_ = 1;
-  graph<Domain> graph_;
-  std::map<std::uint64_t, values> named_;
-  values roots_;
-};
-
-}
-
-// ---- graft/rewrite/check_rule.hpp
-
-// Tests a rule on seeded graphs that match it, by evaluating both sides.
-//
-// The domain gives `static data sample(const type&, std::mt19937_64&)`. Data are compared by `==`,
-// or by `static std::optional<std::string> differs(expected, found)` if the domain gives that.
-
-namespace graft::inline v0 {
-
-template <class Domain> struct rule_check {
-  /// What the graphs' inputs and constants may be.
-  std::vector<typename Domain::type> types;
-  /// Examples to draw from. Attributes that are numbers, enums, or lists, optionals or structs of
-  /// those are also made up; other attributes, and `any_op`, need examples.
-  std::vector<operation<Domain>> operations = {};
-  /// For the rule.
-  option_set options = {};
-  /// How many are built with small numbers. If those pass, as many follow with edge values.
-  std::size_t graphs = 1000;
-  std::size_t runs_per_graph = 4;
-  std::uint64_t seed = 0;
-};
-
-namespace detail {
-
-template <class Domain>
-std::optional<std::string> difference(const data_of<Domain>& expected,
-                                      const data_of<Domain>& found) {
-  if constexpr (requires { Domain::differs(expected, found); })
-    return Domain::differs(expected, found);
-  else if (expected == found)
-    return {};
-  else if constexpr (std::is_arithmetic_v<data_of<Domain>>)
-    return message(found, ", not ", expected);
-  else
-    return "it differs";
-}
-
-template <class Domain> class rule_checker {
-public:
-  using data = data_of<Domain>;
-
-  static_assert(
-      requires(const typename Domain::type& type, std::mt19937_64& random) {
-        Domain::sample(type, random);
-      }, "graft: check_rule needs the domain to give sample(type, std::mt19937_64&)");
-
-  static_assert(has_exceptions || never<Domain>,
-                "graft: check_rule draws graphs until one is accepted, so it needs exceptions");
-
-  explicit rule_checker(const rule_check<Domain>& check) : check_(check) {
-    if (check.types.empty())
-      fail("a rule check needs some types for its inputs");
-    context_.options = check.options;
-    context_.rewrites_per_graph = 200;
-  }
-
-  using builder = graph<Domain> (*)(example_builder<Domain>&&);
-  using rewriter = bool (*)(graph<Domain>&, const context<Domain>&);
-
-  /// Small numbers come first, since they make the plainest report.
-  std::string run(builder build, rewriter apply) {
-    for (std::size_t number = 0; number < check_.graphs; ++number)
-      try_graph(number, number_range::small, build, apply);
-    const bool tries_edges = smallest_.empty() && has_numbers_;
-    for (std::size_t number = 0; tries_edges && number < check_.graphs; ++number)
-      try_graph(check_.graphs + number, number % 8 == 7 ? number_range::limit : number_range::edges,
-                build, apply);
-    if (compared_ > 0 || !smallest_.empty())
-      return smallest_;
-    return "the rule was never put to the test: " +
-           (built_ > 0 ? "it declined each graph, or none could be evaluated" : obstacle_);
-  }
-
-private:
-  static constexpr std::size_t largest_size = 6;
-
-  void try_graph(std::size_t number, number_range range, builder build, rewriter apply) {
-    sampler chance(hash_combine(check_.seed, number), 1 + number % largest_size, range);
-    std::optional<graph_module<Domain>> before;
-    const auto make = [&] { before.emplace(build({chance, check_.types, check_.operations})); };
-    if (std::optional<std::string> cause = failure_of(make))
-      obstacle_ = std::move(*cause);
-    else
-      ++built_;
-    has_numbers_ = has_numbers_ || chance.drew_numbers;
-    if (before)
-      try_on(*before, apply, chance);
-  }
-
-  void try_on(const graph_module<Domain>& before, rewriter apply, sampler& chance) {
-    graph_module<Domain> after = before;
-    std::optional<std::string> symptom;
-    const auto try_rule = [&] {
-      const bool fired = apply(after.function(), context_);
-      for (std::size_t run = 0; fired && !symptom && run < check_.runs_per_graph; ++run)
-        symptom = compare(before, after, chance);
-    };
-    context_.enclosing = &after;
-    if (std::optional<std::string> cause = failure_of(try_rule))
-      symptom = std::move(cause);
-    if (!symptom)
-      return;
-    const std::string text = to_text(before.function());
-    if (const std::pair size(before.function().size(), text.size());
-        smallest_.empty() || size < size_) {
-      size_ = size;
-      smallest_ = message(*symptom, "\nbefore:\n", text, "after:\n", to_text(after.function()));
-    }
-  }
-
-  std::optional<std::string> compare(const graph_module<Domain>& before,
-                                     const graph_module<Domain>& after, sampler& chance) {
-    const graph<Domain>& g = before.function();
-    std::vector<data> inputs;
-    std::string on_inputs;
-    for (const value v : g.inputs()) {
-      inputs.push_back(Domain::sample(g.type_of(v), chance.random));
-      if constexpr (std::is_arithmetic_v<data>)
-        on_inputs += message(on_inputs.empty() ? " for the inputs " : ", ", data{inputs.back()});
-    }
-    state_of<Domain> expected_state{};
-    std::vector<data> expected;
-    if (failure_of([&] { expected = evaluate(before, "forward", inputs, expected_state); }))
-      return {}; // A rule owes nothing where the original fails.
-    ++compared_;
-    state_of<Domain> state{};
-    const std::vector<data> found = evaluate(after, "forward", inputs, state);
-    for (std::size_t i = 0; i < found.size(); ++i)
-      if (const auto symptom = difference<Domain>(expected[i], found[i]))
-        return message("output ", i, on_inputs, ": ", *symptom);
-    if constexpr (std::equality_comparable<state_of<Domain>>)
-      if (state != expected_state)
-        return "the effects differ" + on_inputs;
-    return {};
-  }
-
-  const rule_check<Domain>& check_;
-  context<Domain> context_;
-  std::size_t built_ = 0;
-  std::size_t compared_ = 0;
-  bool has_numbers_ = false;
-  /// Why the last graph that could not be built was refused.
-  std::string obstacle_;
-  std::string smallest_;
-  /// Of the graph in `smallest_`: its nodes, then the length of its text.
-  std::pair<std::size_t, std::size_t> size_;
-};
-
-} // namespace detail
-
-/// Returns the smallest failure, with the graph before and after, or an empty string if there is
-/// none. A rule that fails, loops or never fires is reported too. Only empty `types` make it fail.
-template <const auto& Rule, class Domain> std::string check_rule(const rule_check<Domain>& check) {
-  return detail::rule_checker<Domain>(check).run(
-      [](detail::example_builder<Domain>&& builder) {
-        return std::move(builder).build(detail::pattern_of<Rule>{});
-      },
-      [](graph<Domain>& g, const context<Domain>& c) { return rewrite<Rule>(g, c); });
-}
 
 }
 
@@ -13355,7 +14882,10100 @@ struct inline_calls : detail::call_rewrite<"inline-calls", detail::inline_call> 
 
 // Passes on calls, for any domain whose operators are `call_like`.
 
+#if defined(GRAFT_WITH_SATURATION)
+
+// ---- graft/saturation/detail/symbol_table.hpp
+
+// What the nodes of an e-graph are labelled with.
+
+namespace graft::inline v0::detail {
+
+/// An e-node has two operands and one result. Any other shape is spelled with several.
+enum class symbol_kind : std::uint8_t {
+  operation, ///< A pure operation that has one result.
+  tuple,     ///< A pure operation that has several.
+  effect,    ///< One read or write of the graph. Its first operand is the effect before it.
+  input,     ///< One input of the graph.
+  result,    ///< One of the results of a tuple or an effect, which is its operand.
+  cell,      ///< An operand and those after it, for a node that has more than two.
+};
+
+/// Symbols are grouped by the operator that a pattern would name, whatever its attributes.
+using symbol_family = std::uint32_t;
+inline constexpr symbol_family constant_family = 0;
+/// Of the symbols that no pattern can match.
+inline constexpr symbol_family hidden_family = 1;
+
+struct symbol {
+  symbol_kind kind;
+  symbol_family family = hidden_family;
+  /// The number of the operation. For an input or an effect, that of its node in the graph.
+  std::uint32_t op = 0;
+  /// For a result, these two are its tuple's.
+  std::uint32_t operand_count = 0;
+  /// How many leading operands may come in any order.
+  std::uint32_t commuting = 0;
+  std::uint32_t result = 0;
+
+  /// Whether it stands for a node of a graph, and not for a mere part of one.
+  bool is_node() const { return kind < symbol_kind::result; }
+
+  /// Whether the two operands of its e-node are one pair in either order.
+  bool is_symmetric() const { return commuting == 2 && operand_count == 2 && is_node(); }
+
+  friend bool operator==(const symbol&, const symbol&) = default;
+};
+
+using symbol_id = std::uint32_t;
+
+class symbol_table {
+public:
+  static constexpr symbol_id cell = 0;
+
+  symbol_table() { intern({symbol_kind::cell}); }
+
+  std::size_t size() const { return symbols_.size(); }
+  const symbol& operator[](symbol_id id) const { return symbols_[id]; }
+
+  symbol_id intern(const symbol& wanted) {
+    const std::uint64_t hash =
+        hash_combine(std::uint64_t{wanted.op} << 32 | wanted.operand_count,
+                     std::uint64_t{wanted.result} << 8 | static_cast<unsigned>(wanted.kind));
+    const symbol_id found = ids_.find(hash, [&](symbol_id id) { return symbols_[id] == wanted; });
+    if (found != intern_table::missing)
+      return found;
+    symbols_.push_back(wanted);
+    return ids_.add(hash);
+  }
+
+  /// The symbol of result `index` of a tuple or an effect. Only a tuple's can be matched.
+  symbol_id result_of(symbol_id whole, symbol_family family, std::uint32_t index) {
+    symbol part = symbols_[whole];
+    part.kind = symbol_kind::result;
+    part.family = family;
+    part.result = index;
+    has_tuples_.extend_to(family + 1);
+    has_tuples_[family] = true;
+    return intern(part);
+  }
+
+  bool has_tuples(symbol_family family) const {
+    return family < has_tuples_.size() && has_tuples_[family];
+  }
+
+  /// For an operator that is not `constant_like`.
+  symbol_family family_of(std::uint64_t op_id) {
+    const std::uint32_t found = families_.find(op_id, [](std::uint32_t) { return true; });
+    return hidden_family + 1 + (found != intern_table::missing ? found : families_.add(op_id));
+  }
+
+private:
+  record_array<symbol> symbols_;
+  intern_table ids_;
+  intern_table families_;
+  record_array<bool> has_tuples_;
+};
+
+}
+
+// ---- graft/saturation/detail/enode_table.hpp
+
+// The e-graph proper: hash-consed nodes, in classes that are closed under congruence.
+
+#include <bit>
+#include <numeric>
+#include <span>
+#include <tuple>
+
+namespace graft::inline v0::detail {
+
+using class_id = std::uint32_t;
+/// It has no nodes, and stands for an operand that is left out.
+inline constexpr class_id absent_class = 0;
+
+/// A position in the table. It lasts until the table is next sorted.
+using enode_id = std::uint32_t;
+inline constexpr enode_id no_enode = ~0U;
+
+/// The type of a class that holds a tuple, an effect or a cell.
+inline constexpr std::uint32_t no_type = ~0U;
+
+struct enode {
+  symbol_id symbol;
+  class_id first;
+  class_id second;
+  class_id owner;
+  /// The round in which any of these last changed.
+  std::uint32_t round;
+};
+
+/// A round goes `sort`, then `add` and `unite` at will, then `repair`. The nodes that `sort` leaves
+/// are a snapshot, which stays as it is until `repair`, so rules match it while they add to it.
+///
+/// A class is known by the least number that it has had. So it always holds a node whose operands
+/// all have lower numbers than itself: that for which this number was made.
+class enode_table {
+public:
+  symbol_table symbols;
+
+  enode_table() { classes_.push_back({absent_class, no_type}); }
+
+  const enode& operator[](enode_id n) const { return nodes_[n]; }
+  const symbol& symbol_of(enode_id n) const { return symbols[nodes_[n].symbol]; }
+  std::uint32_t type_of(class_id c) const { return classes_[c].type; }
+
+  /// How many nodes of a graph it holds, so without results and cells.
+  std::size_t size() const { return size_; }
+  /// One more than the greatest number of a class.
+  std::size_t class_limit() const { return classes_.size(); }
+  /// Counts the nodes that were added and the classes that were joined.
+  std::uint64_t changes() const { return changes_; }
+  std::uint32_t round() const { return round_; }
+  void begin_round() { ++round_; }
+
+  class_id find(class_id c) {
+    while (classes_[c].parent != c) {
+      classes_[c].parent = classes_[classes_[c].parent].parent;
+      c = classes_[c].parent;
+    }
+    return c;
+  }
+
+  void unite(class_id a, class_id b) {
+    a = find(a);
+    b = find(b);
+    if (a == b)
+      return;
+    classes_[std::max(a, b)].parent = std::min(a, b);
+    needs_repair_ = true;
+    ++changes_;
+  }
+
+  /// Returns the node's class. That is `into`, unless `into` is absent.
+  [[gnu::always_inline]] class_id add(symbol_id symbol, class_id first, class_id second,
+                                      std::uint32_t type, class_id into = absent_class) {
+    make_room();
+    enode node{symbol, find(first), find(second), into, round_};
+    const probe found = look_for(node, no_enode);
+    if (found.twin != no_enode) {
+      if (into != absent_class)
+        unite(into, nodes_[found.twin].owner);
+      return nodes_[found.twin].owner;
+    }
+    if (into == absent_class) {
+      node.owner = static_cast<class_id>(classes_.size());
+      classes_.push_back({node.owner, type});
+    }
+    occupy(found, static_cast<enode_id>(nodes_.size()));
+    nodes_.push_back(node);
+    size_ += symbols[symbol].is_node() ? 1 : 0;
+    ++changes_;
+    return node.owner;
+  }
+
+  class_id add(symbol_id symbol, std::span<const class_id> operands, std::uint32_t type,
+               class_id into = absent_class) {
+    class_id rest = operands.size() > 1 ? operands.back() : absent_class;
+    for (std::size_t i = operands.size(); i-- > 2;)
+      rest = add(symbol_table::cell, operands[i - 1], rest, no_type);
+    return add(symbol, operands.empty() ? absent_class : operands[0], rest, type, into);
+  }
+
+  /// Joins the classes of the nodes that have become equal, until there are none.
+  void repair() {
+    while (std::exchange(needs_repair_, false))
+      for (enode_id n = 0; n < nodes_.size(); ++n)
+        if (nodes_[n].symbol != merged)
+          update_operands(n);
+  }
+
+  /// Takes a snapshot of a repaired table: by class, then by family, then by first operand.
+  void sort() {
+    if (sorted_at_ == changes_)
+      return;
+    sorted_at_ = changes_;
+    buckets_ = {};
+    group_by_class();
+    const auto key = [&](const enode& node) {
+      return std::tuple(symbols[node.symbol].family, node.first, node.symbol, node.second);
+    };
+    for (std::size_t c = 0; c < classes_.size(); ++c)
+      if (starts_[c + 1] - starts_[c] > 1)
+        std::sort(nodes_.begin() + starts_[c], nodes_.begin() + starts_[c + 1],
+                  [&](const enode& a, const enode& b) { return key(a) < key(b); });
+    rehash();
+  }
+
+  // The snapshot.
+
+  enode_id begin_of(class_id c) const { return starts_[c]; }
+  enode_id end_of(class_id c) const { return starts_[c + 1]; }
+  enode_id sorted_nodes() const { return starts_[starts_.size() - 1]; }
+  class_id sorted_classes() const { return static_cast<class_id>(starts_.size() - 2); }
+
+  /// `no_enode` if the class has none.
+  enode_id constant_in(class_id c) const {
+    const bool has_one =
+        begin_of(c) != end_of(c) && symbol_of(begin_of(c)).family == constant_family;
+    return has_one ? begin_of(c) : no_enode;
+  }
+
+  /// Within a class: the first node that does not sort before this family and first operand.
+  enode_id lower_bound(enode_id begin, enode_id end, symbol_family family, class_id first) const {
+    const auto comes_before = [&](const enode& node) {
+      const symbol_family own = symbols[node.symbol].family;
+      return own != family ? own < family : node.first < first;
+    };
+    if (begin == end || !comes_before(nodes_[begin]))
+      return begin;
+    return static_cast<enode_id>(
+        std::partition_point(&nodes_[begin] + 1, nodes_.begin() + end, comes_before) -
+        nodes_.begin());
+  }
+
+  /// The node that has this symbol and these operands, or `no_enode`.
+  enode_id position_of(const enode& node) const { return look_for(node, no_enode).twin; }
+
+  /// Lists the operands of a node that is no result and no cell. Returns the last round in which
+  /// one of them changed.
+  std::uint32_t list_operands(enode_id n, std::vector<class_id>& operands) const {
+    operands.resize(symbol_of(n).operand_count);
+    std::uint32_t newest = nodes_[n].round;
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+      const bool is_last = i > 0 && i + 1 == operands.size();
+      if (i > 0 && !is_last)
+        n = begin_of(nodes_[n].second);
+      operands[i] = is_last ? nodes_[n].second : nodes_[n].first;
+      newest = std::max(newest, nodes_[n].round);
+    }
+    return newest;
+  }
+
+  /// The tuple or the effect that a result is of. Any other node is its own.
+  enode_id whole_of(enode_id n) const {
+    return symbol_of(n).kind == symbol_kind::result ? begin_of(nodes_[n].first) : n;
+  }
+
+private:
+  /// The symbol of a node that has turned out to be another one.
+  static constexpr symbol_id merged = ~0U;
+
+  struct class_record {
+    class_id parent;
+    std::uint32_t type;
+  };
+
+  /// Where a search has ended: at an equal node, or else at a free bucket.
+  struct probe {
+    enode_id twin;
+    std::uint32_t bucket;
+    std::uint32_t tag;
+  };
+
+  /// A bucket holds one more than a node's position, and in its spare high bits a part of the hash,
+  /// which saves reading the nodes that merely collide.
+  [[gnu::always_inline]] probe look_for(const enode& node, enode_id other_than) const {
+    const bool is_symmetric = symbols[node.symbol].is_symmetric();
+    const auto pair_of = [&](const enode& of) {
+      return is_symmetric && of.first > of.second ? std::uint64_t{of.second} << 32 | of.first
+                                                  : std::uint64_t{of.first} << 32 | of.second;
+    };
+    const std::uint64_t pair = pair_of(node);
+    const std::uint64_t hash = hash_combine(node.symbol, pair);
+    const auto mask = static_cast<std::uint32_t>(buckets_.size() - 1);
+    const std::uint32_t tag = static_cast<std::uint32_t>(hash) & ~mask;
+    for (auto i = static_cast<std::uint32_t>(hash >> 32) & mask;; i = (i + 1) & mask) {
+      if (buckets_[i] == 0)
+        return {no_enode, i, tag};
+      if (const enode_id n = (buckets_[i] & mask) - 1;
+          (buckets_[i] & ~mask) == tag && nodes_[n].symbol == node.symbol &&
+          pair_of(nodes_[n]) == pair && n != other_than)
+        return {n, i, tag};
+    }
+  }
+
+  void occupy(const probe& free, enode_id n) {
+    buckets_[free.bucket] = free.tag | (n + 1);
+    ++occupied_;
+  }
+
+  [[gnu::always_inline]] void make_room() {
+    if (occupied_ >= buckets_.size() / 8 * 5)
+      rehash();
+  }
+
+  /// Merged nodes count as if they had a bucket, so that every position fits beside a tag.
+  [[gnu::noinline]] void rehash() {
+    if (nodes_.size() >= std::size_t{1} << 29)
+      fail("the e-graph has too many nodes; lower saturation_options::nodes");
+    buckets_ = {};
+    buckets_.resize_for_overwrite(std::bit_ceil(3 * nodes_.size() + 64));
+    std::fill(buckets_.begin(), buckets_.end(), 0);
+    for (enode_id n = 0; n < nodes_.size(); ++n)
+      if (nodes_[n].symbol != merged)
+        occupy(look_for(nodes_[n], no_enode), n);
+    occupied_ = nodes_.size();
+  }
+
+  /// The node's old bucket stays until the next `rehash`, and matches nothing.
+  void update_operands(enode_id n) {
+    enode& node = nodes_[n];
+    const class_id first = find(node.first);
+    const class_id second = find(node.second);
+    if (first == node.first && second == node.second)
+      return;
+    make_room();
+    node = {node.symbol, first, second, node.owner, round_};
+    const probe found = look_for(node, n);
+    if (found.twin == no_enode)
+      return occupy(found, n);
+    unite(node.owner, nodes_[found.twin].owner);
+    size_ -= symbols[node.symbol].is_node() ? 1 : 0;
+    node.symbol = merged;
+  }
+
+  /// A counting sort, which drops the merged nodes.
+  void group_by_class() {
+    starts_.resize_for_overwrite(classes_.size() + 2);
+    std::fill(starts_.begin(), starts_.end(), 0);
+    for (enode& node : nodes_) {
+      if (node.symbol == merged)
+        continue;
+      if (const class_id owner = find(node.owner); owner != node.owner)
+        node = {node.symbol, node.first, node.second, owner, round_};
+      ++starts_[node.owner + 2];
+    }
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    record_array<enode> grouped;
+    grouped.resize_for_overwrite(starts_.back());
+    for (const enode& node : nodes_)
+      if (node.symbol != merged)
+        grouped[starts_[node.owner + 1]++] = node;
+    nodes_ = std::move(grouped);
+  }
+
+  record_array<enode> nodes_;
+  record_array<class_record> classes_;
+  record_array<std::uint32_t> buckets_;
+  /// Where the nodes of each class begin in the snapshot.
+  record_array<enode_id> starts_;
+  std::size_t occupied_ = 0;
+  std::size_t size_ = 0;
+  std::uint64_t changes_ = 0;
+  std::uint64_t sorted_at_ = ~std::uint64_t{0};
+  std::uint32_t round_ = 0;
+  bool needs_repair_ = false;
+};
+
+}
+
+// ---- graft/saturation/detail/class_facts.hpp
+
+// A forward analysis on the classes of an e-graph's snapshot.
+
+namespace graft::inline v0::detail {
+
+/// A class starts with the fact of its representative. If the analysis has `meet`, the facts of all
+/// its other nodes are met with that. Each is true of the class, so it is sound to stop early.
+template <class Analysis> class class_facts {
+public:
+  using fact = typename Analysis::fact;
+
+  template <class Terms>
+  class_facts(Terms& terms, const enode_table& table, const option_set& options)
+      : options_(options), cells_(table.sorted_classes()) {
+    for (class_id c = 1; c < cells_.size(); ++c)
+      if (table.type_of(c) != no_type && table.begin_of(c) != table.end_of(c))
+        cells_[c].held = transfer(terms, terms.representative(c));
+    if constexpr (requires(const fact& a) { Analysis::meet(a, a); })
+      sharpen(terms, table);
+  }
+
+  const fact& of(class_id c) const { return cells_[c].held; }
+
+private:
+  /// Around a cycle of classes, a range can go on shrinking for ever.
+  static constexpr std::uint8_t most_sweeps = 8;
+
+  struct cell {
+    fact held{};
+    std::uint8_t changed_in_sweep = 0;
+  };
+
+  template <class Terms> fact transfer(const Terms& terms, value v) {
+    operands_.clear();
+    for (std::size_t i = 0; i < terms.operand_count(v); ++i)
+      operands_.push_back(&of(terms.class_of(terms.operand(v, i))));
+    return call_transfer<Analysis>(terms, options_, operands_, v);
+  }
+
+  template <class Terms> void sharpen(Terms& terms, const enode_table& table) {
+    values all(table.sorted_nodes());
+    bool changed = true;
+    for (std::uint8_t sweep = 1; changed && sweep <= most_sweeps; ++sweep) {
+      changed = false;
+      for (enode_id n = 0; n < all.size(); ++n) {
+        cell& owner = cells_[table[n].owner];
+        if (table.type_of(table[n].owner) == no_type ||
+            (all[n] && !has_new_operand(terms, all[n], sweep)))
+          continue;
+        all[n] = all[n] ? all[n] : terms.term_of(n);
+        if (fact met = Analysis::meet(owner.held, transfer(terms, all[n])); !(met == owner.held)) {
+          owner = {std::move(met), sweep};
+          changed = true;
+        }
+      }
+    }
+  }
+
+  bool has_new_operand(const auto& terms, value v, std::uint8_t sweep) const {
+    for (std::size_t i = 0; i < terms.operand_count(v); ++i)
+      if (cells_[terms.class_of(terms.operand(v, i))].changed_in_sweep + 1 >= sweep)
+        return true;
+    return false;
+  }
+
+  const option_set& options_;
+  /// By class.
+  std::vector<cell> cells_;
+  std::vector<const fact*> operands_;
+};
+
+}
+
+// ---- graft/saturation/detail/typed_egraph.hpp
+
+// An e-graph in one domain: what its symbols and types mean, and the graph that it began as.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class typed_egraph {
+public:
+  using type = typename Domain::type;
+
+  const graph<Domain> original;
+  enode_table table;
+  operation_pool<Domain> operations;
+  pool<type> types;
+
+  explicit typed_egraph(const graph<Domain>& g)
+      : original(g), classes_(g.topology().results.size()) {
+    for (const node_id n : original.schedule())
+      if (!original.template is<output_op>(n))
+        load(n);
+    table.sort();
+    for (class_id c = 1; c < table.class_limit(); ++c)
+      founders_[c].node = table[table.begin_of(c)];
+  }
+
+  /// In the snapshot. It is absent for `none`, and for a value that nothing needs.
+  class_id class_of(value of_original) const {
+    return of_original ? classes_[original.topology()[of_original].first_result + of_original.index]
+                       : absent_class;
+  }
+
+  /// The value of the original for which this class was made. It is `none` for a cell, and for a
+  /// class that a rule made.
+  value founder_of(class_id c) const { return c < founders_.size() ? founders_[c].origin : none; }
+
+  /// The e-node in the snapshot that each class of the original was made for, operands first.
+  std::vector<enode_id> original_nodes() {
+    std::vector<enode_id> all(founders_.size(), no_enode);
+    for (class_id c = 1; c < all.size(); ++c) {
+      const enode& was = founders_[c].node;
+      all[c] = table.position_of({was.symbol, table.find(was.first), table.find(was.second), 0, 0});
+    }
+    return all;
+  }
+
+  /// What any graph that is extracted must hold: the last effect, if there is one, and the outputs.
+  std::vector<class_id> roots() {
+    std::vector<class_id> all;
+    if (last_effect_ != absent_class)
+      all.push_back(table.find(last_effect_));
+    for (const value v : original.outputs())
+      all.push_back(class_of(v));
+    return all;
+  }
+
+  void take_snapshot() {
+    table.sort();
+    for (class_id& c : classes_)
+      c = table.find(c);
+  }
+
+  std::uint32_t intern(const operation<Domain>& op) {
+    return operations.intern(op.info(), op.attributes(), &op);
+  }
+
+  /// For a pure operation with one result.
+  symbol_id symbol_for(std::uint32_t op, std::size_t operand_count) {
+    return table.symbols.intern(describe(op, operand_count));
+  }
+
+  /// Adds pure node `n` of any graph, on operands in these classes, and gives the class of each of
+  /// its results. `into` is for a node that has one.
+  void add_like(const graph<Domain>& g, node_id n, std::span<const class_id> operands,
+                class_id* results, class_id into = absent_class) {
+    symbol label = describe(intern(g.op(n)), operands.size());
+    if (g.result_count(n) == 1) {
+      *results = table.add(table.symbols.intern(label), operands, type_of(g, {n, 0}), into);
+      return;
+    }
+    label.kind = symbol_kind::tuple;
+    const symbol_family family = std::exchange(label.family, hidden_family);
+    add_results(g, n, table.symbols.intern(label), family, operands, results);
+  }
+
+private:
+  struct founder {
+    value origin;
+    enode node;
+  };
+
+  std::uint32_t type_of(const graph<Domain>& g, value v) {
+    return intern_type(types, g.type_of(v));
+  }
+
+  symbol describe(std::uint32_t number, std::size_t operand_count) {
+    const operation<Domain>& op = operations[number];
+    const op_signature& signature = op.signature();
+    return {symbol_kind::operation,
+            op.has(constant_like::id) ? constant_family : table.symbols.family_of(op.id()), number,
+            static_cast<std::uint32_t>(operand_count),
+            static_cast<std::uint32_t>(signature.commutative ? signature.operands : 0)};
+  }
+
+  /// Returns the class of the tuple or the effect itself.
+  class_id add_results(const graph<Domain>& g, node_id n, symbol_id label, symbol_family family,
+                       std::span<const class_id> operands, class_id* results) {
+    const class_id whole = table.add(label, operands, no_type);
+    for (std::uint32_t i = 0; i < g.result_count(n); ++i)
+      results[i] = table.add(table.symbols.result_of(label, family, i), whole, absent_class,
+                             type_of(g, {n, i}));
+    return whole;
+  }
+
+  /// An effect is a node like any other, but for a symbol of its own and the link to the effect
+  /// before it. So whatever is extracted without a cycle keeps their order.
+  void load(node_id n) {
+    const node_record& node = original.topology()[n];
+    std::vector<class_id> operands;
+    if (node.is_ordered())
+      operands.push_back(last_effect_);
+    for (const value v : original.operands(n))
+      operands.push_back(class_of(v));
+    class_id* results = classes_.data() + node.first_result;
+    const auto own_symbol = [&](symbol_kind kind) {
+      return table.symbols.intern({kind, hidden_family, static_cast<std::uint32_t>(n),
+                                   static_cast<std::uint32_t>(operands.size())});
+    };
+    if (node.kind == node_kind::pure)
+      add_like(original, n, operands, results);
+    else if (node.kind == node_kind::input)
+      *results = table.add(own_symbol(symbol_kind::input), operands, type_of(original, {n, 0}));
+    else
+      last_effect_ = add_results(original, n, own_symbol(symbol_kind::effect), hidden_family,
+                                 operands, results);
+    note_founders(n, results);
+  }
+
+  /// The classes that a node adds end with that of its tuple or effect, and those of its results.
+  void note_founders(node_id n, const class_id* results) {
+    const std::size_t first_new = std::max<std::size_t>(founders_.size(), 1);
+    founders_.resize(table.class_limit());
+    if (founders_.size() == first_new)
+      return;
+    const auto count = static_cast<std::uint32_t>(original.result_count(n));
+    if (count != 1 || original.topology()[n].is_ordered())
+      founders_[founders_.size() - count - 1].origin = {n, 0};
+    for (std::uint32_t i = 0; i < count; ++i)
+      founders_[results[i]].origin = {n, i};
+  }
+
+  /// By result of the original.
+  std::vector<class_id> classes_;
+  /// By class.
+  std::vector<founder> founders_;
+  class_id last_effect_ = absent_class;
+};
+
+}
+
+// ---- graft/saturation/detail/term_graph.hpp
+
+// An ordinary graph of terms from an e-graph, in which guards, actions, analyses and costs run.
+
+namespace graft::inline v0::detail {
+
+/// It begins as a copy of the original. A class is shown by its representative: a constant if it
+/// has one, and otherwise its oldest term. That is a true member, down to the inputs, so whatever a
+/// rule concludes from it holds for the class.
+template <class Domain> class term_graph : public graph<Domain> {
+public:
+  /// Tells `graft::fact_of` to ask this graph.
+  static constexpr bool keeps_facts = true;
+
+  term_graph(typed_egraph<Domain>& classes, const option_set& options)
+      : egraph_(classes), table_(classes.table), options_(options) {}
+
+  /// Drops every term, and so ends all handles.
+  void reset() {
+    static_cast<graph<Domain>&>(*this) = egraph_.original;
+    this->topology_.has_true_uses = false;
+    this->set_provenance({});
+    representatives_.clear();
+    classes_.clear();
+    for (std::size_t n = 0; n < this->size(); ++n)
+      if (!this->is_retired(node_id(n)))
+        for (std::uint32_t i = 0; i < this->result_count(node_id(n)); ++i)
+          set_class({node_id(n), i}, egraph_.class_of({node_id(n), i}));
+    needed_ = this->size();
+  }
+
+  /// For a new snapshot.
+  void forget_facts() { facts_.clear(); }
+
+  /// Whether enough of its terms have served their turn to pay for a `reset`.
+  bool is_cluttered() const {
+    return this->size() > 2 * needed_ + table_.sorted_classes() / 8 + 4096;
+  }
+
+  /// Absent for a node that an action has made.
+  class_id class_of(value v) const {
+    return v && place_of(v) < classes_.size() ? classes_[place_of(v)] : absent_class;
+  }
+
+  void set_class(value v, class_id c) {
+    classes_.extend_to(place_of(v) + 1);
+    classes_[place_of(v)] = c;
+  }
+
+  value representative(class_id wanted) {
+    if (wanted == absent_class)
+      return none;
+    representatives_.extend_to(table_.sorted_classes());
+    std::vector<class_id> operands;
+    for (record_array<class_id> open; !representatives_[wanted];) {
+      const class_id c = open.empty() ? wanted : open.pop_back();
+      if (representatives_[c] || take_original(c))
+        continue;
+      const enode_id n = oldest_node(c);
+      const std::size_t waiting = open.size();
+      open.push_back(c);
+      table_.list_operands(table_.whole_of(n), operands);
+      for (const class_id operand : operands)
+        if (operand != absent_class && !representatives_[operand])
+          open.push_back(operand);
+      if (open.size() == waiting + 1) {
+        representatives_[open.pop_back()] = term_of(n);
+        ++needed_;
+      }
+    }
+    return representatives_[wanted];
+  }
+
+  /// Adds the e-node on these operands. A representative stands in for each that is `none`.
+  value term_of(enode_id n, std::span<const value> chosen = {}) {
+    const enode_id whole = table_.whole_of(n);
+    const symbol label = table_.symbol_of(whole);
+    const std::uint32_t index = table_.symbol_of(n).result;
+    if (label.kind == symbol_kind::input || label.kind == symbol_kind::effect)
+      return {node_id(label.op), index};
+    std::vector<class_id> classes;
+    table_.list_operands(whole, classes);
+    values operands(classes.size());
+    for (std::size_t i = 0; i < classes.size(); ++i)
+      operands[i] = i < chosen.size() && chosen[i] ? chosen[i] : representative(classes[i]);
+    const node_id made = this->add(egraph_.operations[label.op], operands);
+    if (whole == n)
+      set_class({made, 0}, table_[n].owner);
+    else
+      set_result_classes(made, n);
+    return {made, index};
+  }
+
+  /// What holds for the value's whole class.
+  template <class Analysis> typename Analysis::fact fact_of(value v) const {
+    static_assert(!Analysis::is_backward,
+                  "graft: saturate cannot use a rule that asks a backward analysis, since equal "
+                  "terms have different users; put it in a rewrite_pass");
+    if (!this->topology().holds(v))
+      this->topology().refuse("the value has no fact, since it ", v);
+    if (class_of(v) == absent_class)
+      fail("a new node has no facts until its rule has succeeded");
+    using table = class_facts<Analysis>;
+    auto known = std::ranges::find(facts_, &key_of<Analysis>, &known_facts::analysis);
+    if (known == facts_.end()) {
+      // Terms are only added, and a guard cannot see that.
+      auto made = std::make_shared<const table>(const_cast<term_graph&>(*this), table_, options_);
+      known = facts_.insert(facts_.end(), {&key_of<Analysis>, std::move(made)});
+    }
+    return static_cast<const table*>(known->table.get())->of(class_of(v));
+  }
+
+private:
+  struct known_facts {
+    const type_key* analysis;
+    std::shared_ptr<const void> table;
+  };
+
+  std::size_t place_of(value v) const { return this->topology()[v].first_result + v.index; }
+
+  bool take_original(class_id c) {
+    if (table_.constant_in(c) == no_enode)
+      representatives_[c] = egraph_.founder_of(c);
+    return static_cast<bool>(representatives_[c]);
+  }
+
+  /// A constant, or else a node whose operands are older than its class.
+  enode_id oldest_node(class_id c) const {
+    enode_id n = table_.begin_of(c);
+    while (table_.constant_in(c) == no_enode && std::max(table_[n].first, table_[n].second) >= c)
+      ++n;
+    return n;
+  }
+
+  void set_result_classes(node_id made, enode_id one_result) {
+    const enode known = table_[one_result];
+    const symbol_family family = table_.symbol_of(one_result).family;
+    for (std::uint32_t i = 0; i < this->result_count(made); ++i) {
+      const symbol_id label = table_.symbols.result_of(known.symbol, family, i);
+      set_class({made, i},
+                table_[table_.position_of({label, known.first, absent_class, 0, 0})].owner);
+    }
+  }
+
+  typed_egraph<Domain>& egraph_;
+  enode_table& table_;
+  const option_set& options_;
+  /// By class.
+  record_array<stored_value> representatives_;
+  /// By result.
+  record_array<class_id> classes_;
+  /// How many nodes are the original's, or representatives.
+  std::size_t needed_ = 0;
+  mutable std::vector<known_facts> facts_;
+};
+
+}
+
+// ---- graft/saturation/detail/equality_rule.hpp
+
+// A rule as saturation holds it, and the rules that it refuses.
+
+namespace graft::inline v0::detail {
+
+/// One step in building a result, on a stack of classes.
+template <class Domain> struct result_step {
+  static constexpr std::size_t most_operands = 3;
+
+  /// That of the value to push, or of the operation to apply. It is 0 for the other kinds.
+  std::uint64_t capture = 0;
+  bool applies_operation = false;
+  std::uint32_t operand_count = 0;
+  /// For an operator without attributes.
+  const op_info<Domain>& (*info)() = nullptr;
+  /// For `lit`.
+  value (*make_number)(graph<Domain>&, const typename Domain::type&) = nullptr;
+};
+
+/// A result that is made of captures, literals and operators alone, as steps. Such a rule runs on
+/// the e-graph itself, with no term built for it. `count` is 0 for any other.
+template <class Domain, class Bindings> class plain_result {
+public:
+  static constexpr std::size_t most_steps = 32;
+
+  result_step<Domain> steps[most_steps]{};
+  std::size_t count = 0;
+
+  template <class Action> constexpr explicit plain_result(std::type_identity<Action> action) {
+    if (!add(action))
+      count = 0;
+  }
+
+private:
+  template <class Name> static constexpr bool is_present = !lookup<Name, Bindings>::entry::optional;
+
+  constexpr bool push(const result_step<Domain>& step) {
+    if (count == most_steps || step.operand_count > step.most_operands)
+      return false;
+    steps[count++] = step;
+    return true;
+  }
+
+  template <class Other> constexpr bool add(std::type_identity<Other>) { return false; }
+
+  template <fixed_string Name> constexpr bool add(std::type_identity<capture<Name>>) {
+    return holds_one_value<capture<Name>, Bindings> && is_present<capture<Name>> &&
+           push({capture<Name>::id});
+  }
+
+  template <std::int64_t Number> constexpr bool add(std::type_identity<literal_pattern<Number>>) {
+    return push({.make_number = [](graph<Domain>& g, const typename Domain::type& type) {
+      return add_number(g, type, Number);
+    }});
+  }
+
+  template <class Op, class... Operands>
+  constexpr bool add(std::type_identity<op_pattern<Op, void, Operands...>>) {
+    return (add(std::type_identity<Operands>{}) && ...) &&
+           push({0, true, sizeof...(Operands), info_of<Op, Domain>});
+  }
+
+  template <class Op, fixed_string Name, class... Operands>
+  constexpr bool add(std::type_identity<op_pattern<Op, capture<Name>, Operands...>>) {
+    return add_captured<capture<Name>, Operands...>();
+  }
+
+  template <class Trait, fixed_string Name, class... Operands>
+  constexpr bool add(std::type_identity<any_op_pattern<Trait, capture<Name>, Operands...>>) {
+    return add_captured<capture<Name>, Operands...>();
+  }
+
+  template <class Name, class... Operands> constexpr bool add_captured() {
+    return !holds_one_value<Name, Bindings> && is_present<Name> &&
+           (add(std::type_identity<Operands>{}) && ...) &&
+           push({Name::id, true, sizeof...(Operands)});
+  }
+};
+
+template <class Domain> struct equality_rule {
+  std::string_view name;
+  const part* flat_pattern;
+  replacement (*replace)(term_graph<Domain>&, const search&, node_id);
+  /// Empty unless the result is plain.
+  std::span<const result_step<Domain>> result;
+};
+
+template <class Tree, class Test> constexpr bool has_part(Test test) {
+  if constexpr (pattern<Tree>)
+    return std::ranges::any_of(flat_pattern_of<Tree, void>.parts, test);
+  else
+    return false;
+}
+
+/// A class, so that the compiler names the rule.
+template <const auto& Rule> struct saturation_takes {
+  using before = pattern_of<Rule>;
+  using after = std::remove_cv_t<decltype(Rule.action)>;
+  static constexpr auto is_effect = [](const part& at) {
+    return at.is_effect || at.role == part_role::sequel;
+  };
+
+  static_assert(!has_part<before>([](const part& at) { return at.role == part_role::roots; }),
+                "graft: saturate cannot use a rule with several roots; put it in a rewrite_pass");
+  static_assert(!has_part<before>(is_effect) && !has_part<after>(is_effect),
+                "graft: saturate cannot use a rule on operators that are not pure, since it keeps "
+                "every read and write as it is; put it in a rewrite_pass");
+  static_assert(!std::is_same_v<after, erased_tag>,
+                "graft: saturate cannot use a rule that erases its root, since that states no "
+                "equality; put it in a rewrite_pass");
+  static_assert(!Rule.applies_once,
+                "graft: saturate cannot use a rule that applies once, since equal terms share no "
+                "place; give it the rule without once()");
+
+  static constexpr bool value = true;
+};
+
+template <class Domain, const auto& Rule>
+inline constexpr plain_result<Domain, typename pattern_of<Rule>::bindings> plain_result_of{
+    std::type_identity<typename saturation_takes<Rule>::after>{}};
+
+template <class Domain, const auto& Rule> constexpr equality_rule<Domain> make_equality_rule() {
+  using terms = term_graph<Domain>;
+  constexpr const part* flat_pattern = flat_pattern_of<pattern_of<Rule>, terms>.parts;
+  static_assert(!roots_at_result(flat_pattern),
+                "graft: the root of a pattern is a whole node, so it takes no result<N>");
+  constexpr const auto& result = plain_result_of<Domain, Rule>;
+  return {Rule.name, flat_pattern, run_action<terms, Rule>, {result.steps, result.count}};
+}
+
+}
+
+// ---- graft/saturation/detail/proof_forest.hpp
+
+// Congruence closure that remembers why, after Nieuwenhuis and Oliveras.
+
+#include <set>
+
+namespace graft::inline v0::detail {
+
+/// The values of a growing graph, of which some are said to be equal. Each union adds one edge
+/// between the two values that caused it, so one path joins any two that are equal.
+class proof_forest {
+public:
+  /// An equation as it was given, or backward.
+  struct link {
+    value from;
+    value to;
+    std::uint32_t equation;
+    bool is_backward;
+  };
+
+  explicit proof_forest(const topology& terms) : terms_(terms) {}
+
+  /// Takes in a node, after its operands.
+  void add(node_id n, bool is_symmetric) {
+    points_.resize(terms_.results.size());
+    is_symmetric_.resize(terms_.nodes.size());
+    is_symmetric_[index_of(n)] = is_symmetric;
+    for (std::uint32_t i = 0; i < terms_[n].result_count; ++i)
+      at({n, i}).leader = {n, i};
+    if (terms_[n].kind != node_kind::pure)
+      return;
+    for (const value leader : leaders_of_operands(n))
+      if (leader)
+        at(leader).users.push_back(n);
+    find_twin(n);
+    settle();
+  }
+
+  void equate(value before, value after, std::uint32_t equation) {
+    pending_.push_back({before, {after, equation}});
+    settle();
+  }
+
+  bool are_equal(value a, value b) { return leader_of(a) == leader_of(b); }
+
+  /// Adds the equations that lead from one value to an equal one, but for those that are in `chain`
+  /// already: a subterm that is shared is explained once.
+  void explain(value from, value to, std::vector<link>& chain, std::set<value>& explained) {
+    struct task {
+      value from;
+      edge along;
+      bool is_one_edge;
+    };
+    for (std::vector<task> open{{from, {to}, false}}; !open.empty();) {
+      const auto [a, along, is_one_edge] = open.back();
+      open.pop_back();
+      if (!is_one_edge) {
+        const values path = path_between(a, along.to);
+        for (std::size_t i = path.size(); i-- > 1;)
+          open.push_back({path[i - 1], edge_between(path[i - 1], path[i]), true});
+      } else if (!explained.insert(at(a).parent.to == along.to ? a : along.to).second) {
+        continue;
+      } else if (along.equation != congruence) {
+        chain.push_back({a, along.to, along.equation, along.is_reversed});
+      } else {
+        for (std::uint32_t i = terms_[a].operand_count; i-- > 0;)
+          open.push_back({terms_.operand(a, i),
+                          {terms_.operand(along.to, along.is_crossed ? 1 - i : i)},
+                          false});
+      }
+    }
+  }
+
+private:
+  static constexpr std::uint32_t congruence = ~0U;
+
+  struct edge {
+    value to = none;
+    std::uint32_t equation = congruence;
+    bool is_reversed = false;
+    /// Of a congruence: whether it pairs the first operand with the second.
+    bool is_crossed = false;
+
+    edge turned_to(value other) const { return {other, equation, !is_reversed, is_crossed}; }
+  };
+
+  struct point {
+    value leader;
+    edge parent;
+    /// These two are kept by a leader, for its whole class.
+    std::uint32_t size = 1;
+    std::vector<node_id> users;
+  };
+
+  point& at(value v) { return points_[terms_[v].first_result + v.index]; }
+
+  value leader_of(value v) {
+    while (v && at(v).leader != v)
+      v = at(v).leader;
+    return v;
+  }
+
+  values leaders_of_operands(node_id n) {
+    values all(terms_[n].operand_count);
+    for (std::size_t i = 0; i < all.size(); ++i)
+      all[i] = leader_of(terms_.operand(n, i));
+    if (is_symmetric_[index_of(n)] && all[1] < all[0])
+      std::swap(all[0], all[1]);
+    return all;
+  }
+
+  void find_twin(node_id n) {
+    const values operands = leaders_of_operands(n);
+    std::uint64_t hash = terms_[n].op;
+    for (const value v : operands)
+      hash = hash_combine(hash, std::uint64_t{v.index} << 32 | index_of(v));
+    const std::uint32_t found = signatures_.find(hash, [&](std::uint32_t number) {
+      return terms_[holders_[number]].op == terms_[n].op &&
+             leaders_of_operands(holders_[number]) == operands;
+    });
+    if (found == intern_table::missing) {
+      signatures_.add(hash);
+      holders_.push_back(n);
+      return;
+    }
+    const node_id twin = holders_[found];
+    const bool is_crossed =
+        is_symmetric_[index_of(n)] && !are_equal(terms_.operand(n, 0), terms_.operand(twin, 0));
+    for (std::uint32_t i = 0; i < terms_[n].result_count; ++i)
+      pending_.push_back({{n, i}, {{twin, i}, congruence, false, is_crossed}});
+  }
+
+  void settle() {
+    for (std::size_t next = 0; next < pending_.size(); ++next) {
+      auto [from, along] = pending_[next];
+      if (are_equal(from, along.to))
+        continue;
+      if (at(leader_of(from)).size > at(leader_of(along.to)).size)
+        along = along.turned_to(std::exchange(from, along.to));
+      point& lesser = at(leader_of(from));
+      point& greater = at(leader_of(along.to));
+      hang(from, along);
+      lesser.leader = greater.leader;
+      greater.size += lesser.size;
+      for (const node_id user : std::exchange(lesser.users, {})) {
+        greater.users.push_back(user);
+        find_twin(user);
+      }
+    }
+    pending_.clear();
+  }
+
+  /// Makes `v` the root of its tree, and then gives it this parent.
+  void hang(value v, edge parent) {
+    while (v) {
+      const edge earlier = std::exchange(at(v).parent, parent);
+      parent = earlier.turned_to(v);
+      v = earlier.to;
+    }
+  }
+
+  /// With both ends.
+  values path_between(value a, value b) {
+    values up;
+    values down;
+    for (; a; a = at(a).parent.to)
+      up.push_back(a);
+    for (; b; b = at(b).parent.to)
+      down.push_back(b);
+    while (up.size() > 1 && down.size() > 1 && up.end()[-2] == down.end()[-2]) {
+      up.pop_back();
+      down.pop_back();
+    }
+    up.insert(up.end(), down.rbegin() + (down.empty() ? 0 : 1), down.rend());
+    return up;
+  }
+
+  edge edge_between(value a, value b) {
+    return at(a).parent.to == b ? at(a).parent : at(b).parent.turned_to(b);
+  }
+
+  const topology& terms_;
+  /// By result.
+  std::vector<point> points_;
+  std::vector<bool> is_symmetric_;
+  intern_table signatures_;
+  std::vector<node_id> holders_;
+  std::vector<std::pair<value, edge>> pending_;
+};
+
+}
+
+// ---- graft/saturation/detail/terms.hpp
+
+// A value of a graph, seen as the term below it.
+
+namespace graft::inline v0::detail {
+
+/// Visits the nodes of a term that are new, operands first and from left to right. `visit` must
+/// leave its node no longer new.
+template <class Domain, class IsNew, class Visit>
+void for_each_new_node(const graph<Domain>& g, value term, const IsNew& is_new,
+                       const Visit& visit) {
+  for (values open{term}; !open.empty();) {
+    const value v = open.back();
+    const std::size_t waiting = open.size();
+    for (std::size_t i = is_new(v) ? g.operand_count(v) : 0; i-- > 0;)
+      if (is_new(g.operand(v, i)))
+        open.push_back(g.operand(v, i));
+    if (open.size() > waiting)
+      continue;
+    open.pop_back();
+    if (is_new(v))
+      visit(v.node);
+  }
+}
+
+template <class Domain>
+void write_term(const graph<Domain>& g, value v, std::size_t depth, text_writer& out) {
+  if (!v) {
+    out << '_';
+  } else if (const auto* input = g.template get_if<input_op<Domain>>(v)) {
+    out << (input->name.empty() ? message("%", index_of(v)) : quote_unless_word(input->name));
+  } else {
+    out << g.op(v).name();
+    if (const fields attributes = g.op(v).fields(); !attributes.all_unset())
+      attributes.print(out);
+    if (!g.is_pure(v))
+      out << '%' << index_of(v);
+    else if (depth == 0 && g.operand_count(v) > 0)
+      out << "(...)";
+    else
+      for (std::size_t i = 0; i < g.operand_count(v); ++i) {
+        write_term(g, g.operand(v, i), depth - 1, out << (i == 0 ? "(" : ", "));
+        out << (i + 1 == g.operand_count(v) ? ")" : "");
+      }
+    out << (g.result_count(v) > 1 ? message(".", v.index) : "");
+  }
+}
+
+/// A nested expression, to the depth that fits a line or two. A read or a write has its number.
+template <class Domain> [[gnu::cold]] std::string term_text(const graph<Domain>& g, value v) {
+  constexpr std::size_t most_nodes = 40;
+  std::size_t depth = 0;
+  values level{v};
+  for (std::size_t count = 1; !level.empty() && (count <= most_nodes || depth < 2); ++depth) {
+    values below;
+    for (const value user : level)
+      if (user && g.is_pure(user))
+        std::ranges::copy(g.operands(user), std::back_inserter(below));
+    count += below.size();
+    level = std::move(below);
+  }
+  text_writer out;
+  write_term(g, v, depth - 1, out);
+  return out.take();
+}
+
+}
+
+// ---- graft/saturation/options.hpp
+
+// The limits of equality saturation, and what it says of a run.
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+namespace graft::inline v0 {
+
+enum class stop_reason : std::uint8_t {
+  saturated, ///< No rule can add anything.
+  round_limit,
+  node_limit,
+  /// Only rules that have too many matches to go through might add more.
+  match_limit,
+};
+
+inline std::string to_string(stop_reason reason) {
+  constexpr const char* texts[]{"saturated", "reached the limit on rounds",
+                                "reached the limit on nodes", "reached the limit on matches"};
+  return texts[static_cast<std::size_t>(reason)];
+}
+
+/// One use of a rule, in a chain that leads from one term to an equal one.
+struct proof_step {
+  std::string rule;
+  /// Whether the chain goes from the rule's result to its pattern.
+  bool is_backward = false;
+  /// The subterm that it changes, as nested expressions.
+  std::string before;
+  std::string after;
+};
+
+inline std::string to_string(const proof_step& step) {
+  return message(step.rule, step.is_backward ? ", backward: " : ": ", step.before, " -> ",
+                 step.after);
+}
+
+struct saturation_report {
+  struct rule_counts {
+    std::string_view name;
+    /// How many of its matches added a node or joined two classes.
+    std::size_t applied = 0;
+    /// How often it had too many matches, and was made to rest.
+    std::size_t rests = 0;
+  };
+
+  stop_reason reason = stop_reason::saturated;
+  /// How many e-nodes there were at the start, and then after each round.
+  std::vector<std::size_t> nodes = {};
+  std::vector<rule_counts> rules = {};
+
+  // The pass fills in the rest, when it extracts.
+  double cost_before = 0;
+  double cost_after = 0;
+  /// The chain of rules from before to after, if the options ask for it.
+  std::vector<proof_step> steps = {};
+
+  std::size_t rounds() const { return nodes.empty() ? 0 : nodes.size() - 1; }
+};
+
+inline std::string to_string(const saturation_report& report) {
+  std::string text = message(report.reason, " after ", report.rounds(),
+                             report.rounds() == 1 ? " round, with " : " rounds, with ",
+                             report.nodes.empty() ? 0 : report.nodes.back(), " nodes");
+  if (report.cost_before != 0)
+    text += message("; cost ", report.cost_before, " -> ", report.cost_after);
+  text += '\n';
+  for (const saturation_report::rule_counts& rule : report.rules)
+    if (rule.rests > 0)
+      text += message("  ", rule.name, " was made to rest ", rule.rests,
+                      rule.rests == 1 ? " time\n" : " times\n");
+  for (const proof_step& step : report.steps)
+    text += message("  ", step, "\n");
+  return text;
+}
+
+/// Set them with `context::options`. There is no limit on time, so that a run can be repeated.
+struct saturation_options {
+  /// In a round, each rule is applied at all its matches.
+  std::size_t rounds = 30;
+  /// The e-graph stops growing here, the graph's own nodes included. It also bounds the search
+  /// for a rule's matches, if rules back off.
+  std::size_t nodes = 100'000;
+  /// Whether a rule with very many matches rests for some rounds, so that others get their turn
+  /// before the nodes run out.
+  bool backs_off = true;
+  /// Whether each step is recorded, for explanations. That takes several times as long.
+  bool explains = false;
+  /// The pass calls it once for each function.
+  std::function<void(const saturation_report&)> on_report = {};
+};
+
+}
+
+// ---- graft/saturation/detail/proof_log.hpp
+
+// The terms that rules have equated, from which a chain of rules is found afterwards.
+
+namespace graft::inline v0::detail {
+
+/// It keeps a graph of its own, which begins as the original, and knows nothing of the e-graph. So
+/// a run that explains nothing pays nothing, and a chain is checked apart from what found it.
+template <class Domain> class proof_log {
+public:
+  explicit proof_log(const graph<Domain>& original)
+      : history_(original), forest_(history_.topology()), order_(original.schedule()),
+        originals_(original.size()) {
+    for (const node_id n : order_)
+      forest_.add(n, is_symmetric(n));
+    forget_terms();
+  }
+
+  /// The graph of the terms to come is a fresh copy of the original.
+  void forget_terms() {
+    copies_.resize(originals_);
+    std::generate(copies_.begin(), copies_.end(), [n = 0U]() mutable { return node_id(n++); });
+  }
+
+  void equate(const graph<Domain>& terms, value before, value after, std::string_view rule) {
+    const value from = copy(terms, before, copies_);
+    forest_.equate(from, copy(terms, after, copies_), static_cast<std::uint32_t>(rules_.size()));
+    rules_.push_back(rule);
+  }
+
+  /// For two values of the original.
+  std::vector<proof_step> explain(value from, value to) { return explain({{from, to}}); }
+
+  /// From the original to a graph with the same inputs, effects and outputs.
+  std::vector<proof_step> explain(const graph<Domain>& result) {
+    std::vector<node_id> copies(result.size(), no_node);
+    std::vector<std::pair<value, value>> pairs;
+    auto twin = order_.begin();
+    for (const node_id n : result.schedule()) {
+      if (result.is_pure(n))
+        continue;
+      twin = std::find_if(twin, order_.end(), [&](node_id old) { return !history_.is_pure(old); });
+      copies[index_of(n)] = *twin++;
+      for (std::size_t i = 0; i < result.operand_count(n); ++i)
+        pairs.emplace_back(history_.operand(copies[index_of(n)], i),
+                           copy(result, result.operand(n, i), copies));
+    }
+    return explain(pairs);
+  }
+
+private:
+  bool is_symmetric(node_id n) const {
+    const op_signature& signature = history_.op(n).signature();
+    return signature.commutative && signature.operands == 2 && history_.operand_count(n) == 2;
+  }
+
+  value copy(const graph<Domain>& from, value term, std::vector<node_id>& copies) {
+    copies.resize(from.size(), no_node);
+    const auto copy_of = [&](value v) { return v ? value{copies[index_of(v)], v.index} : none; };
+    const auto is_new = [&](value v) { return v && !copy_of(v); };
+    for_each_new_node(from, term, is_new, [&](node_id n) {
+      values operands = from.operands(n);
+      std::ranges::transform(operands, operands.begin(), copy_of);
+      const node_id made = copies[index_of(n)] = history_.add(from.op(n), operands);
+      forest_.add(made, is_symmetric(made));
+    });
+    return copy_of(term);
+  }
+
+  std::vector<proof_step> explain(const std::vector<std::pair<value, value>>& pairs) {
+    std::vector<proof_forest::link> chain;
+    std::set<value> explained;
+    for (const auto& [from, to] : pairs) {
+      if (!forest_.are_equal(from, to))
+        fail("no rules have made ", term_text(history_, from), " equal to ",
+             term_text(history_, to));
+      forest_.explain(from, to, chain, explained);
+    }
+    std::vector<proof_step> steps;
+    for (const proof_forest::link& each : chain)
+      steps.push_back({std::string(rules_[each.equation]), each.is_backward,
+                       term_text(history_, each.from), term_text(history_, each.to)});
+    return steps;
+  }
+
+  graph<Domain> history_;
+  proof_forest forest_;
+  std::vector<node_id> order_;
+  std::size_t originals_;
+  /// What each node of the terms' graph is in `history_`.
+  std::vector<node_id> copies_;
+  /// By equation.
+  std::vector<std::string_view> rules_;
+};
+
+}
+
+// ---- graft/saturation/detail/pattern_plan.hpp
+
+// A flat pattern, read once more for matching against classes.
+
+namespace graft::inline v0::detail {
+
+enum class step_kind : std::uint8_t {
+  capture,
+  any,
+  absent,
+  node,
+  literal,
+  constant, ///< Also `pow2`.
+  typed,
+  as,
+  guard,
+  result,
+  maybe,
+  one_of,
+  many,
+  /// `only_use` is ignored, and `with` is tested at its node.
+  transparent,
+};
+
+/// One for each part, in the same order.
+struct pattern_step {
+  enum answer : std::uint8_t { unasked, no, yes };
+
+  const part* at;
+  step_kind kind;
+  std::uint8_t size;
+  /// The number of its capture, if it has one.
+  std::uint8_t slot = 0;
+  /// Of a node: how many `with` stand right above it.
+  std::uint8_t attribute_tests = 0;
+  /// Of a node that names its operator.
+  symbol_family family = hidden_family;
+  /// Whether each symbol suits it, or for `typed` each type.
+  mutable record_array<answer> answers = {};
+
+  const pattern_step* first_child() const { return this + 1; }
+  const pattern_step* next() const { return this + size; }
+
+  template <class Ask>
+  [[gnu::always_inline]] bool remembered(std::uint32_t key, const Ask& ask) const {
+    answers.extend_to(key + 1);
+    if (answers[key] == unasked)
+      answers[key] = ask() ? yes : no;
+    return answers[key] == yes;
+  }
+};
+
+class pattern_plan {
+public:
+  struct named_slot {
+    std::uint64_t name;
+    /// That of the first part to have the name: `node`, `many`, or any other for one value.
+    step_kind kind;
+  };
+
+  std::vector<pattern_step> steps;
+  std::vector<named_slot> captures;
+  /// Those that a root may be of. It is empty if any will do.
+  std::vector<symbol_family> root_families;
+  bool has_guards = false;
+
+  pattern_plan(const part& top, symbol_table& symbols) {
+    for (const part* at = &top; at != top.next(); ++at) {
+      pattern_step& step = steps.emplace_back(pattern_step{at, kind_of(*at), at->size});
+      if (at->capture.id != 0)
+        step.slot = slot_for({at->capture.id, step.kind});
+      if (at->op_id != 0)
+        step.family = symbols.family_of(at->op_id);
+      for (const part* above = at; above != &top && is_attribute_test(*--above);)
+        ++step.attribute_tests;
+      has_guards = has_guards || step.kind == step_kind::guard;
+    }
+    root_families = {constant_family};
+    if (!list_root_families(steps[0]))
+      root_families.clear();
+  }
+
+  std::uint8_t slot_of(std::uint64_t name) const {
+    return static_cast<std::uint8_t>(std::ranges::find(captures, name, &named_slot::name) -
+                                     captures.begin());
+  }
+
+private:
+  static bool is_attribute_test(const part& at) { return at.test != nullptr && at.word == "with"; }
+
+  static step_kind kind_of(const part& at) {
+    using enum step_kind;
+    if (at.role == part_role::node)
+      return node;
+    if (at.role == part_role::leaf && at.capture.id != 0)
+      return capture;
+    constexpr std::pair<std::string_view, step_kind> words[]{
+        {"any", any},          {"absent", absent},       {"lit", literal},   {"constant", constant},
+        {"pow2", constant},    {"typed", typed},         {"as", as},         {"where", guard},
+        {"result", result},    {"maybe", maybe},         {"one_of", one_of}, {"many", many},
+        {"with", transparent}, {"only_use", transparent}};
+    for (const auto& [word, kind] : words)
+      if (word == at.word)
+        return kind;
+    fail("saturate cannot match ", at.word);
+  }
+
+  std::uint8_t slot_for(named_slot wanted) {
+    if (slot_of(wanted.name) == captures.size())
+      captures.push_back(wanted);
+    return slot_of(wanted.name);
+  }
+
+  /// Returns false if the step matches at any operator.
+  bool list_root_families(const pattern_step& top) {
+    if (top.kind == step_kind::literal || top.kind == step_kind::constant)
+      return true;
+    if (top.kind == step_kind::node && top.family != hidden_family) {
+      if (std::ranges::count(root_families, top.family) == 0)
+        root_families.push_back(top.family);
+      return true;
+    }
+    if (top.kind == step_kind::node || top.size == 1)
+      return false;
+    for (const pattern_step* child = top.first_child(); child != top.next(); child = child->next())
+      if (!list_root_families(*child))
+        return false;
+    return true;
+  }
+};
+
+}
+
+// ---- graft/saturation/detail/term_match.hpp
+
+// One match in an e-graph: a tree of e-nodes, with whole classes for leaves.
+
+namespace graft::inline v0::detail {
+
+/// Operand `position` of the match's node number `parent`.
+struct term_place {
+  static constexpr std::uint32_t top = ~0U;
+
+  std::uint32_t parent = top;
+  std::uint32_t position = 0;
+};
+
+struct term_match {
+  struct chosen_node {
+    enode_id node;
+    term_place place;
+    /// For `result<N>`: it is another result of the node that is its one child.
+    bool is_sibling = false;
+  };
+
+  struct binding {
+    static constexpr std::uint32_t unbound = ~0U;
+
+    /// A class, the number of an operation, or the length of a run of operands.
+    std::uint32_t held = unbound;
+    /// Of the value, or of the first of the run.
+    term_place place = {};
+  };
+
+  struct pending_guard {
+    const part* at;
+    term_place place;
+  };
+
+  /// The root comes first, and each node before its operands.
+  record_array<chosen_node> nodes;
+  /// By slot.
+  std::vector<binding> bindings;
+  /// Each comes before those inside it.
+  record_array<pending_guard> guards;
+
+  /// References to the bindings stay valid.
+  void rewind_to(const term_match& earlier) {
+    nodes.truncate(earlier.nodes.size());
+    guards.truncate(earlier.guards.size());
+    std::ranges::copy(earlier.bindings, bindings.begin());
+  }
+};
+
+/// What the matcher cannot tell without the domain. Each is asked once for a symbol or a type.
+class match_oracle {
+public:
+  /// Whether the node has the operator, the trait and the attributes that the step asks for.
+  virtual bool suits(const pattern_step& step, enode_id node) = 0;
+  virtual bool passes(const value_test& test, enode_id node) = 0;
+
+protected:
+  ~match_oracle() = default;
+};
+
+/// A borrowed callable, which goes on with a search and returns whether to stop it.
+class continuation {
+public:
+  template <class Function>
+  continuation(const Function& function)
+      : self_(&function),
+        call_([](const void* self) -> bool { return (*static_cast<const Function*>(self))(); }) {}
+
+  bool operator()() const { return call_(self_); }
+
+private:
+  const void* self_;
+  bool (*call_)(const void*);
+};
+
+}
+
+// ---- graft/saturation/detail/term_rewriter.hpp
+
+// Running a rule's guards and its action on a term that an e-graph has matched.
+
+namespace graft::inline v0::detail {
+
+/// The match is built as ordinary nodes, so the rule runs just as it does for the greedy driver.
+template <class Domain> class term_rewriter final : public match_oracle {
+public:
+  term_graph<Domain> terms;
+
+  /// `log` may be null.
+  term_rewriter(typed_egraph<Domain>& classes, const context<Domain>& c, proof_log<Domain>* log)
+      : terms(classes, c.options), egraph_(classes), table_(classes.table), context_(c), log_(log) {
+  }
+
+  /// Must come before any other use, and after each change of the snapshot.
+  void restart() {
+    terms.forget_facts();
+    drop_terms();
+  }
+
+  /// Ends the handles of `terms`, if that frees much.
+  void tidy() {
+    if (terms.is_cluttered())
+      drop_terms();
+  }
+
+  bool suits(const pattern_step& step, enode_id n) override {
+    const part& at = *step.at;
+    const operation<Domain>& op = egraph_.operations[table_.symbol_of(n).op];
+    if (at.op_id != 0 &&
+        !(op.id() == at.op_id && require_one_type(op.info().key, at.op_type, at.word)))
+      return false;
+    if (at.trait != 0 && find_trait(op.info(), context_.options.template find<attached_traits>(),
+                                    at.trait) == nullptr)
+      return false;
+    return std::all_of(&at - step.attribute_tests, &at,
+                       [&](const part& with) { return passes(*with.test, n); });
+  }
+
+  bool passes(const value_test& test, enode_id n) override {
+    return test.ask(*search_, terms.term_of(n)) == test.wanted;
+  }
+
+  class_id add_literal(const result_step<Domain>& step, std::uint32_t type) {
+    tidy();
+    return import(step.make_number(terms, egraph_.types[type]));
+  }
+
+  void apply(const equality_rule<Domain>& rule, const pattern_plan& plan, const term_match& match) {
+    tidy();
+    build_term(match);
+    search_->restart(root_);
+    for (std::size_t slot = 0; slot < plan.captures.size(); ++slot)
+      bind(plan.captures[slot], match.bindings[slot]);
+    on_error([&] { rewrite(rule, match); },
+             [&](const error& cause) {
+               const value origin = egraph_.founder_of(terms.class_of(root_));
+               fail("rule ", rule.name, ", on ", term_text(terms, root_),
+                    origin ? ", which equals " + egraph_.original.where(origin) : "", ": ",
+                    cause.what());
+             });
+  }
+
+private:
+  void drop_terms() {
+    terms.reset();
+    search_.emplace(terms, context_.options, context_.enclosing);
+    if (log_ != nullptr)
+      log_->forget_terms();
+  }
+
+  /// Operands come after their user in the match, so it is built from the end.
+  void build_term(const term_match& match) {
+    nodes_.assign(match.nodes.size(), none);
+    chosen_.resize(std::max(chosen_.size(), nodes_.size()));
+    for (std::size_t i = 0; i < nodes_.size(); ++i)
+      chosen_[i].clear();
+    for (std::size_t i = nodes_.size(); i-- > 0;) {
+      const auto [node, place, is_sibling] = match.nodes[i];
+      nodes_[i] = is_sibling ? value{chosen_[i][0].node, table_.symbol_of(node).result}
+                             : terms.term_of(node, chosen_[i]);
+      if (i > 0) {
+        values& operands = chosen_[place.parent];
+        operands.resize(std::max<std::size_t>(operands.size(), place.position + 1));
+        operands[place.position] = nodes_[i];
+      }
+    }
+    root_ = nodes_[0];
+  }
+
+  value value_at(term_place place) const {
+    if (place.parent == term_place::top)
+      return root_;
+    if (const values& chosen = chosen_[place.parent];
+        place.position < chosen.size() && chosen[place.position])
+      return chosen[place.position];
+    const value user = nodes_[place.parent];
+    return place.position < terms.operand_count(user) ? terms.operand(user, place.position) : none;
+  }
+
+  void bind(pattern_plan::named_slot name, term_match::binding slot) {
+    if (slot.held == slot.unbound)
+      return;
+    if (name.kind == step_kind::many) {
+      search_->bind(name.name, {nodes_[slot.place.parent], slot.place.position, slot.held});
+    } else {
+      const value v = value_at(slot.place);
+      search_->bind(name.name, {v.node, v.index, 1}, name.kind == step_kind::node);
+    }
+  }
+
+  void rewrite(const equality_rule<Domain>& rule, const term_match& match) {
+    for (std::size_t i = match.guards.size(); i-- > 0;)
+      if (!match.guards[i].at->guard_holds(*search_, value_at(match.guards[i].place)))
+        return;
+    replacement outcome = rule.replace(terms, *search_, root_);
+    if (outcome.declined())
+      return;
+    const std::span<const value> with = outcome.values_for(terms.result_count(root_));
+    if (with.size() != terms.result_count(root_))
+      fail("the replacement has ", with.size(), " results, not ", terms.result_count(root_));
+    for (std::uint32_t i = 0; i < with.size(); ++i)
+      if (with[i])
+        equate({root_, i}, with[i], rule.name);
+  }
+
+  void equate(value before, value after, std::string_view rule) {
+    if (!terms.topology().holds(after))
+      terms.topology().refuse("the replacement ", after);
+    if (&terms.type_of(after) != &terms.type_of(before))
+      fail("the replacement has type ", attribute_text(terms.type_of(after)), ", not ",
+           attribute_text(terms.type_of(before)));
+    const std::uint64_t changes = table_.changes();
+    const class_id owner = terms.class_of(before);
+    table_.unite(owner, import(after, owner));
+    if (log_ != nullptr && table_.changes() != changes)
+      log_->equate(terms, before, after, rule);
+  }
+
+  /// Adds the new nodes of a term to the e-graph, operands first. The last may go `into` a class.
+  class_id import(value term, class_id into = absent_class) {
+    const auto is_new = [&](value v) { return v && terms.class_of(v) == absent_class; };
+    std::vector<class_id> operands;
+    std::vector<class_id> results;
+    for_each_new_node(terms, term, is_new, [&](node_id n) {
+      if (!terms.is_pure(n))
+        fail("an operator with effects cannot replace a pure one");
+      operands.clear();
+      for (std::size_t i = 0; i < terms.operand_count(n); ++i)
+        operands.push_back(terms.class_of(terms.operand(n, i)));
+      results.resize(terms.result_count(n));
+      egraph_.add_like(terms, n, operands, results.data(), n == term.node ? into : absent_class);
+      for (std::uint32_t i = 0; i < results.size(); ++i)
+        terms.set_class({n, i}, results[i]);
+    });
+    return terms.class_of(term);
+  }
+
+  typed_egraph<Domain>& egraph_;
+  enode_table& table_;
+  const context<Domain>& context_;
+  proof_log<Domain>* log_;
+  std::optional<search> search_;
+  /// By node of the match: its value, and those of its operands that the match has chosen.
+  values nodes_;
+  std::vector<values> chosen_;
+  value root_;
+};
+
+}
+
+// ---- graft/saturation/detail/selection.hpp
+
+// One node for each class of an e-graph, and two ways to make a first such choice.
+
+#include <limits>
+#include <queue>
+
+namespace graft::inline v0::detail {
+
+/// By class. What the roots need through it has no cycle.
+using selection = std::vector<enode_id>;
+
+/// A cost counts as lower only below this share of another, since sums round by their order.
+inline constexpr double least_gain = 1 - 1e-12;
+
+struct extraction_problem {
+  const enode_table& table;
+  /// Of each node alone. None is negative or infinite.
+  std::vector<double> costs;
+  std::vector<class_id> roots;
+
+  /// Calls `visit` for each operand of the node that is present, and once if the two are one.
+  template <class Visit> void for_each_operand(enode_id n, const Visit& visit) const {
+    if (table[n].first != absent_class)
+      visit(table[n].first);
+    if (table[n].second != absent_class && table[n].second != table[n].first)
+      visit(table[n].second);
+  }
+
+  /// The classes that the roots need, each after its operands.
+  std::vector<class_id> schedule(const selection& chosen) const {
+    enum state : std::uint8_t { unseen, open, done };
+    std::vector<state> states(chosen.size(), unseen);
+    states[absent_class] = done;
+    std::vector<class_id> order;
+    for (std::vector<class_id> stack(roots.rbegin(), roots.rend()); !stack.empty();) {
+      const class_id c = stack.back();
+      if (states[c] == unseen) {
+        states[c] = open;
+        for (const class_id operand : {table[chosen[c]].second, table[chosen[c]].first})
+          if (states[operand] == unseen)
+            stack.push_back(operand);
+        continue;
+      }
+      stack.pop_back();
+      if (std::exchange(states[c], done) == open)
+        order.push_back(c);
+    }
+    return order;
+  }
+
+  /// A class counts once, however many use it.
+  double cost_of(const selection& chosen) const {
+    double sum = 0;
+    for (const class_id c : schedule(chosen))
+      sum += costs[chosen[c]];
+    return sum;
+  }
+
+  /// How many chosen nodes and roots use each class.
+  std::vector<std::uint32_t> count_uses(const selection& chosen) const {
+    std::vector<std::uint32_t> uses(chosen.size());
+    for (const class_id root : roots)
+      ++uses[root];
+    for (const class_id c : schedule(chosen))
+      for_each_operand(chosen[c], [&](class_id operand) { ++uses[operand]; });
+    return uses;
+  }
+};
+
+/// Gives each class of the original its first node there, which costs no more than the original.
+/// `originals` lists the nodes with operands first.
+inline selection with_originals(selection chosen, const enode_table& table,
+                                std::span<const enode_id> originals) {
+  for (std::size_t i = originals.size(); i-- > 0;)
+    if (originals[i] != no_enode)
+      chosen[table[originals[i]].owner] = originals[i];
+  return chosen;
+}
+
+/// Works from the leaves up, as Knuth's form of Dijkstra's algorithm does, and so is exact for
+/// trees. A class that is expected to have several `uses` passes a share of its cost to each: this
+/// is the area flow of technology mapping, and does not grow exponentially with the depth.
+inline selection cheapest_by_flow(const extraction_problem& problem,
+                                  std::span<const std::uint32_t> uses) {
+  const enode_table& table = problem.table;
+  std::vector<std::uint32_t> starts(uses.size() + 2);
+  std::vector<std::uint8_t> missing(table.sorted_nodes());
+  for (enode_id n = 0; n < missing.size(); ++n)
+    problem.for_each_operand(n, [&](class_id operand) { ++starts[operand + 2], ++missing[n]; });
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<enode_id> users(starts.back());
+  for (enode_id n = 0; n < missing.size(); ++n)
+    problem.for_each_operand(n, [&](class_id operand) { users[starts[operand + 1]++] = n; });
+
+  using entry = std::pair<double, class_id>;
+  std::priority_queue<entry, std::vector<entry>, std::greater<>> ready;
+  selection chosen(uses.size(), no_enode);
+  std::vector<double> flows(uses.size());
+  std::vector<bool> is_final(uses.size());
+  const auto offer = [&](enode_id n) {
+    const class_id c = table[n].owner;
+    double flow = problem.costs[n];
+    problem.for_each_operand(
+        n, [&](class_id operand) { flow += flows[operand] / std::max(uses[operand], 1U); });
+    if (!is_final[c] && (chosen[c] == no_enode || flow < flows[c])) {
+      chosen[c] = n;
+      ready.emplace(flows[c] = flow, c);
+    }
+  };
+  for (enode_id n = 0; n < missing.size(); ++n)
+    if (missing[n] == 0)
+      offer(n);
+  while (!ready.empty()) {
+    const class_id c = ready.top().second;
+    ready.pop();
+    if (is_final[c])
+      continue;
+    is_final[c] = true;
+    for (std::uint32_t i = starts[c]; i < starts[c + 1]; ++i)
+      if (--missing[users[i]] == 0)
+        offer(users[i]);
+  }
+  return chosen;
+}
+
+}
+
+// ---- graft/saturation/detail/window_search.hpp
+
+// Lowers the true cost of a selection, in which a shared node counts once.
+
+namespace graft::inline v0::detail {
+
+/// The exact problem is NP-hard, so this is a local search. A window is a class and what only it
+/// needs. It is taken out and chosen anew, with all that stays in the selection for free. That is a
+/// branch and bound which allows one departure from the present choices, then two, and so on, until
+/// it has tried all or has used its steps.
+class window_search {
+public:
+  window_search(const extraction_problem& problem, selection& chosen)
+      : problem_(problem), table_(problem.table), chosen_(chosen) {}
+
+  void improve_each_class() {
+    constexpr int most_sweeps = 8;
+    constexpr std::size_t steps_per_sweep = std::size_t{1} << 22;
+    bool gained = true;
+    for (int sweep = 0; gained && sweep < most_sweeps; ++sweep) {
+      gained = false;
+      const std::vector<class_id> order = begin_sweep();
+      const std::size_t steps =
+          std::clamp<std::size_t>(steps_per_sweep / (order.size() + 1), 256, 4096);
+      for (std::size_t i = order.size(); i-- > 0;)
+        if (const class_record& target = classes_[order[i]];
+            target.state == paid && target.position == i)
+          gained |= improve({&order[i], 1}, steps);
+    }
+  }
+
+  /// A small selection is one window, so that distant choices can change together.
+  void improve_as_a_whole() {
+    constexpr std::size_t steps = std::size_t{1} << 16;
+    if (const std::vector<class_id> order = begin_sweep(); order.size() <= largest_window) {
+      std::vector<class_id> roots;
+      std::ranges::copy_if(order, std::back_inserter(roots),
+                           [&](class_id c) { return std::ranges::count(problem_.roots, c) > 0; });
+      improve(roots, steps);
+    }
+  }
+
+private:
+  static constexpr std::size_t largest_window = 64;
+  /// It bounds the recursion too.
+  static constexpr std::size_t most_choices = 2 * largest_window;
+  /// The position of a class that has been chosen anew in this sweep.
+  static constexpr std::uint32_t moved = ~0U;
+
+  enum class_state : std::uint8_t {
+    unpaid,
+    paid, ///< It is in the selection, outside the window.
+    open, ///< The search has chosen its node, and is choosing what that needs.
+    closed,
+  };
+
+  struct class_record {
+    std::uint32_t uses = 0;
+    /// In the schedule at the start of the sweep.
+    std::uint32_t position = 0;
+    /// The window for which `needs_target` was found.
+    std::uint32_t asked_in = 0;
+    bool needs_target = false;
+    class_state state = unpaid;
+  };
+
+  /// What is left to do: to provide a class, or to close it.
+  struct goal {
+    class_id of;
+    bool closes;
+    const goal* next;
+  };
+
+  std::vector<class_id> begin_sweep() {
+    std::vector<class_id> order = problem_.schedule(chosen_);
+    const std::vector<std::uint32_t> uses = problem_.count_uses(chosen_);
+    classes_.assign(chosen_.size(), {});
+    for (std::uint32_t i = 0; i < order.size(); ++i)
+      classes_[order[i]] = {.uses = uses[order[i]], .position = i, .state = paid};
+    return order;
+  }
+
+  /// There are several targets only if they are all the roots. Returns whether it gained.
+  bool improve(std::span<const class_id> targets, std::size_t steps) {
+    take_out(targets);
+    std::vector<goal> goals(targets.size());
+    for (std::size_t i = 0; i < goals.size(); ++i)
+      goals[i] = {targets[i], false, i + 1 < goals.size() ? &goals[i + 1] : nullptr};
+    steps_ = steps;
+    has_gained_ = false;
+    for (int departures = 1; std::exchange(was_limited_, false) && steps_ > 0; ++departures)
+      solve(goals.data(), 0, departures);
+    put_back();
+    return has_gained_;
+  }
+
+  /// What the window alone needs but has no room for stays paid, and is listed in `cut_`.
+  void take_out(std::span<const class_id> targets) {
+    best_.clear();
+    cut_.clear();
+    bound_ = 0;
+    was_limited_ = false;
+    ++windows_;
+    const auto include = [&](class_id c) {
+      classes_[c].state = unpaid;
+      best_.push_back(chosen_[c]);
+      bound_ += problem_.costs[chosen_[c]];
+      was_limited_ |= table_.end_of(c) - table_.begin_of(c) > 1;
+    };
+    for (const class_id target : targets) {
+      target_position_ = classes_[target].position;
+      include(target);
+    }
+    for (std::size_t i = 0; i < best_.size(); ++i)
+      problem_.for_each_operand(best_[i], [&](class_id operand) {
+        if (--classes_[operand].uses > 0 || classes_[operand].state == unpaid)
+          return;
+        if (best_.size() < largest_window)
+          include(operand);
+        else
+          cut_.push_back(operand);
+      });
+    bound_ *= least_gain;
+  }
+
+  void put_back() {
+    for (const enode_id n : best_) {
+      class_record& owner = classes_[table_[n].owner];
+      chosen_[table_[n].owner] = n;
+      owner.state = paid;
+      owner.position = has_gained_ ? moved : owner.position;
+      problem_.for_each_operand(n, [&](class_id operand) { ++classes_[operand].uses; });
+    }
+    while (!cut_.empty()) {
+      const class_id c = cut_.pop_back();
+      if (classes_[c].uses > 0 || std::exchange(classes_[c].state, unpaid) == unpaid)
+        continue;
+      problem_.for_each_operand(chosen_[c], [&](class_id operand) {
+        --classes_[operand].uses;
+        cut_.push_back(operand);
+      });
+    }
+  }
+
+  void solve(const goal* next, double spent, int departures) {
+    for (; next != nullptr && !next->closes; next = next->next) {
+      const class_state state = next->of == absent_class ? closed : classes_[next->of].state;
+      if (state == unpaid)
+        return choose(*next, spent, departures);
+      if (state == open || (state == paid && needs_target(next->of, 0)))
+        return; // It would close a cycle.
+    }
+    if (next != nullptr) {
+      classes_[next->of].state = closed;
+      solve(next->next, spent, departures);
+      classes_[next->of].state = open;
+    } else if (spent < bound_) {
+      best_ = path_;
+      bound_ = spent * least_gain;
+      has_gained_ = true;
+    }
+  }
+
+  /// Departures come first, since those near the target change the most.
+  void choose(const goal& wanted, double spent, int departures) {
+    const class_id c = wanted.of;
+    if (path_.size() == most_choices)
+      return;
+    classes_[c].state = open;
+    was_limited_ |= departures == 0 && table_.end_of(c) - table_.begin_of(c) > 1;
+    for (enode_id n = table_.begin_of(c); departures > 0 && steps_ > 0 && n != table_.end_of(c);
+         ++n)
+      if (n != chosen_[c])
+        try_node(n, wanted.next, spent, departures - 1);
+    try_node(chosen_[c], wanted.next, spent, departures);
+    classes_[c].state = unpaid;
+  }
+
+  void try_node(enode_id n, const goal* rest, double spent, int departures) {
+    if (steps_ == 0)
+      return;
+    --steps_;
+    if (spent + problem_.costs[n] >= bound_)
+      return;
+    const goal close{table_[n].owner, true, rest};
+    const goal second{table_[n].second, false, &close};
+    const goal first{table_[n].first, false, &second};
+    path_.push_back(n);
+    solve(&first, spent + problem_.costs[n], departures);
+    path_.pop_back();
+  }
+
+  /// For a paid class; true also where that is too deep to tell. Targets go from users to operands,
+  /// so nothing has changed below a class that came before the target, and it cannot need it.
+  bool needs_target(class_id c, std::size_t depth) {
+    class_record& known = classes_[c];
+    if (known.state != paid || depth == largest_window)
+      return true;
+    if (known.position < target_position_)
+      return false;
+    if (std::exchange(known.asked_in, windows_) != windows_) {
+      steps_ -= steps_ > 0 ? 1 : 0;
+      known.needs_target = steps_ == 0;
+      problem_.for_each_operand(chosen_[c], [&](class_id operand) {
+        known.needs_target = known.needs_target || needs_target(operand, depth + 1);
+      });
+    }
+    return known.needs_target;
+  }
+
+  const extraction_problem& problem_;
+  const enode_table& table_;
+  selection& chosen_;
+  std::vector<class_record> classes_;
+  record_array<class_id> cut_;
+  /// The nodes of the best window so far, and of the one being tried.
+  std::vector<enode_id> best_;
+  std::vector<enode_id> path_;
+  double bound_ = 0;
+  std::size_t steps_ = 0;
+  std::uint32_t windows_ = 0;
+  std::uint32_t target_position_ = 0;
+  /// Whether more departures might find more.
+  bool was_limited_ = false;
+  bool has_gained_ = false;
+};
+
+/// The cheaper of two local optima: one from the original, and one from the leaves up.
+inline selection select_cheapest(const extraction_problem& problem,
+                                 std::span<const enode_id> originals) {
+  const enode_table& table = problem.table;
+  selection fresh = cheapest_by_flow(
+      problem,
+      problem.count_uses(with_originals(selection(table.sorted_classes()), table, originals)));
+  selection kept = with_originals(fresh, table, originals);
+  window_search(problem, kept).improve_each_class();
+  window_search(problem, fresh).improve_each_class();
+  if (problem.cost_of(fresh) < problem.cost_of(kept) * least_gain)
+    kept = std::move(fresh);
+  window_search(problem, kept).improve_as_a_whole();
+  return kept;
+}
+
+}
+
+// ---- graft/saturation/detail/extractor.hpp
+
+// From an e-graph and a cost to the cheapest graph that can be found.
+
+#include <cmath>
+
+namespace graft::inline v0::detail {
+
+template <class Domain>
+using cost_function = double (*)(const graph<Domain>&, node_id, const option_set&);
+
+template <class Cost, class Domain>
+double call_cost(const graph<Domain>& g, node_id n, [[maybe_unused]] const option_set& options) {
+  constexpr bool takes_options = requires { static_cast<double>(Cost{}(g, n, options)); };
+  static_assert(
+      takes_options || requires { static_cast<double>(Cost{}(g, n)); },
+      "graft: a cost is a type with operator()(const graph&, node_id) const that returns a number");
+  if constexpr (takes_options)
+    return static_cast<double>(Cost{}(g, n, options));
+  else
+    return static_cast<double>(Cost{}(g, n));
+}
+
+/// The cost of a graph, with its nodes of infinite cost counted apart.
+struct total_cost {
+  std::size_t forbidden = 0;
+  double rest = 0;
+
+  double sum() const { return forbidden > 0 ? std::numeric_limits<double>::infinity() : rest; }
+
+  bool is_below(const total_cost& other) const {
+    return forbidden != other.forbidden ? forbidden < other.forbidden
+                                        : rest < other.rest * least_gain;
+  }
+};
+
+template <class Domain> class extractor {
+public:
+  extractor(typed_egraph<Domain>& classes, term_rewriter<Domain>& rewriter,
+            cost_function<Domain> cost, const option_set& options)
+      : egraph_(classes), table_(classes.table), rewriter_(rewriter), cost_(cost),
+        options_(options) {}
+
+  total_cost cost_of(const graph<Domain>& g) const {
+    total_cost total;
+    for (const node_id n : g.schedule())
+      if (const double own = g.is_input_or_output(n) ? 0 : cost_of(g, n); std::isinf(own))
+        ++total.forbidden;
+      else
+        total.rest += own;
+    return total;
+  }
+
+  /// It has all the effects of the original, even reads that it does not use.
+  graph<Domain> extract() {
+    egraph_.take_snapshot();
+    rewriter_.restart();
+    const std::vector<enode_id> originals = egraph_.original_nodes();
+    const extraction_problem problem{table_, node_costs(), egraph_.roots()};
+    const selection chosen = select_cheapest(problem, originals);
+    const std::vector<class_id> order = problem.schedule(chosen);
+    return build(order, chosen, sources(problem, order, chosen, originals));
+  }
+
+private:
+  double cost_of(const graph<Domain>& g, node_id n) const {
+    const double own = cost_(g, n, options_);
+    if (!(own >= 0))
+      fail("the cost of ", term_text(g, {n, 0}), " is ", own, ", but must be 0 or more");
+    return own;
+  }
+
+  /// The cost is asked once for each operation on operands of the same types or constants.
+  std::vector<double> node_costs() {
+    std::vector<std::uint64_t> looks(table_.sorted_classes());
+    for (class_id c = 0; c < looks.size(); ++c)
+      looks[c] = table_.constant_in(c) == no_enode
+                     ? table_.type_of(c)
+                     : std::uint64_t{table_[table_.constant_in(c)].symbol} << 32;
+    intern_table asked;
+    std::vector<double> answers;
+    std::vector<double> costs(table_.sorted_nodes());
+    std::vector<class_id> operands;
+    for (enode_id n = 0; n < costs.size(); ++n) {
+      if (!table_.symbol_of(n).is_node() || table_.symbol_of(n).kind == symbol_kind::input)
+        continue;
+      std::uint64_t key = table_[n].symbol;
+      table_.list_operands(n, operands);
+      for (const class_id operand : operands)
+        key = hash_combine(key, looks[operand]);
+      std::uint32_t answer = asked.find(key, [](std::uint32_t) { return true; });
+      if (answer == intern_table::missing) {
+        answer = asked.add(key);
+        rewriter_.tidy();
+        answers.push_back(cost_of(rewriter_.terms, rewriter_.terms.term_of(n)));
+      }
+      costs[n] = answers[answer];
+    }
+    bound_infinities(costs);
+    return costs;
+  }
+
+  /// An infinite cost becomes more than all the others together.
+  static void bound_infinities(std::vector<double>& costs) {
+    double sum = 1;
+    for (const double own : costs)
+      sum += std::isinf(own) ? 0 : own;
+    std::ranges::replace(costs, std::numeric_limits<double>::infinity(), sum);
+  }
+
+  /// By class: the node of the original whose origin it takes. That is its own, or else one that it
+  /// equals, or else its user's.
+  std::vector<node_id> sources(const extraction_problem& problem, std::span<const class_id> order,
+                               const selection& chosen, std::span<const enode_id> originals) const {
+    std::vector<node_id> all(chosen.size(), no_node);
+    for (auto c = static_cast<class_id>(originals.size()); c-- > 1;)
+      if (const class_id owner = table_[originals[c]].owner; chosen[owner] == originals[c])
+        all[owner] = egraph_.founder_of(c);
+    for (std::size_t i = order.size(); i-- > 0;) {
+      const class_id c = order[i];
+      all[c] = all[c] != no_node ? all[c] : egraph_.founder_of(c).node;
+      problem.for_each_operand(chosen[c], [&](class_id operand) {
+        if (all[operand] == no_node && !egraph_.founder_of(operand))
+          all[operand] = all[c];
+      });
+    }
+    return all;
+  }
+
+  graph<Domain> build(std::span<const class_id> order, const selection& chosen,
+                      std::span<const node_id> sources) {
+    const graph<Domain>& original = egraph_.original;
+    graph<Domain> made;
+    made.attributes = original.attributes;
+    values inputs(original.size());
+    for (const value v : original.inputs()) {
+      made.set_provenance(original.provenance_of(v));
+      inputs[index_of(v)] = made.add(original.op(v));
+    }
+    values built(chosen.size());
+    std::vector<class_id> classes;
+    for (const class_id c : order) {
+      const symbol label = table_.symbol_of(chosen[c]);
+      if (label.kind == symbol_kind::input) {
+        built[c] = inputs[label.op];
+      } else if (label.kind == symbol_kind::result) {
+        built[c] = {built[table_[chosen[c]].first].node, label.result};
+      } else if (label.kind != symbol_kind::cell) {
+        const bool is_effect = label.kind == symbol_kind::effect;
+        table_.list_operands(chosen[c], classes);
+        values operands;
+        for (std::size_t i = is_effect ? 1 : 0; i < classes.size(); ++i)
+          operands.push_back(built[classes[i]]);
+        made.set_provenance(original.provenance_of(sources[c]));
+        built[c] = made.add(
+            is_effect ? original.op(node_id(label.op)) : egraph_.operations[label.op], operands);
+      }
+    }
+    for (const node_id n : original.topology().outputs) {
+      made.set_provenance(original.provenance_of(n));
+      made.add(original.op(n), built[egraph_.class_of(original.operand(n, 0))]);
+    }
+    made.set_provenance({});
+    return made;
+  }
+
+  typed_egraph<Domain>& egraph_;
+  const enode_table& table_;
+  term_rewriter<Domain>& rewriter_;
+  cost_function<Domain> cost_;
+  const option_set& options_;
+};
+
+}
+
+// ---- graft/saturation/detail/backoff.hpp
+
+// When a rule with very many matches rests, and for how long.
+#include <algorithm>
+#include <cstdint>
+
+namespace graft::inline v0::detail {
+
+/// As in egg, each rest doubles both the matches that are allowed and the next rest. Among large
+/// classes a search is long even if it finds little, so the nodes that it tries count too.
+class backoff {
+public:
+  /// A large graph has many matches of the tamest rule, so the allowance grows with `nodes`.
+  backoff(std::uint64_t nodes, std::uint64_t node_limit)
+      : matches_(std::max(first_matches, 2 * nodes)),
+        try_limit_(tries_per_node * std::clamp(node_limit, first_matches, std::uint64_t{1} << 32)) {
+  }
+
+  std::uint64_t most_matches() const { return matches_; }
+  std::uint64_t most_tries() const { return std::min(try_limit_, tries_per_match * matches_); }
+  std::uint32_t resumes() const { return resumes_; }
+
+  /// Whether the longest search that is ever allowed was too short, in this round.
+  bool gave_up_in(std::uint32_t round) const { return gave_up_in_ == round; }
+
+  void rest(std::uint32_t round) {
+    const bool was_longest = most_tries() == try_limit_;
+    gave_up_in_ = was_longest && matches_ >= try_limit_ ? round : 0;
+    matches_ = was_longest ? try_limit_ : 2 * matches_;
+    resumes_ = round + rest_;
+    rest_ = std::min(2 * rest_, 1U << 20);
+  }
+
+  void wake() { resumes_ = 0; }
+
+private:
+  static constexpr std::uint64_t first_matches = 1000;
+  static constexpr std::uint64_t tries_per_match = 32;
+  static constexpr std::uint64_t tries_per_node = 100;
+
+  std::uint64_t matches_;
+  std::uint64_t try_limit_;
+  std::uint32_t rest_ = 5;
+  std::uint32_t resumes_ = 0;
+  std::uint32_t gave_up_in_ = 0;
+};
+
+}
+
+// ---- graft/saturation/detail/ematcher.hpp
+
+// E-matching: every way in which a pattern matches a term of the e-graph's snapshot.
+
+namespace graft::inline v0::detail {
+
+/// Each function matches one step in every way, and calls `then` for each. It returns true to stop
+/// the search, and otherwise leaves `match` as it found it. Guards are only listed.
+class ematcher {
+public:
+  term_match match;
+  /// The search stops when it has tried this many more nodes.
+  std::uint64_t tries_left = 0;
+
+  ematcher(enode_table& table, match_oracle& oracle) : table_(table), oracle_(oracle) {}
+
+  /// Calls `found` for each match at one of `roots` that holds a node which changed in round
+  /// `since` or later. Returns whether it was stopped.
+  bool find_all(const pattern_plan& plan, std::span<const enode_id> roots, std::uint32_t since,
+                continuation found) {
+    match.bindings.assign(plan.captures.size(), {});
+    match.guards.clear();
+    since_ = since;
+    const auto report = [&] { return is_fresh_ && found(); };
+    for (const enode_id root : roots) {
+      match.nodes.clear();
+      match.nodes.push_back({root, {}});
+      is_fresh_ = table_[root].round >= since;
+      if (solve(plan.steps[0], {table_[root].owner, {}, 0}, report))
+        return true;
+    }
+    return false;
+  }
+
+private:
+  static constexpr std::uint32_t unpinned = ~0U;
+
+  /// What a step is to match: any node of a class, or the one that the match has chosen already.
+  struct subject {
+    class_id of;
+    term_place place;
+    std::uint32_t pinned = unpinned;
+  };
+
+  /// The operands of a chosen node, while they are dealt out to the children of `step`.
+  struct operand_row {
+    const pattern_step* step;
+    std::uint32_t parent;
+    std::vector<class_id> classes = {};
+    /// The positions of the leading operands that commute, in the order that is being tried.
+    std::vector<std::uint32_t> order = {};
+
+    subject at(std::uint32_t position) const {
+      return {position < classes.size() ? classes[position] : absent_class, {parent, position}};
+    }
+  };
+
+  [[gnu::always_inline]] bool solve(const pattern_step& step, subject v, continuation then) {
+    if (step.kind == step_kind::capture)
+      return v.of != absent_class && bind(step, v.of, v.place, then);
+    return step.kind == step_kind::node ? solve_node(step, v, then) : solve_other(step, v, then);
+  }
+
+  bool solve_other(const pattern_step& step, subject v, continuation then) {
+    const pattern_step& inner = *step.first_child();
+    if (step.kind == step_kind::guard) {
+      match.guards.push_back({step.at, v.place});
+      return solve(inner, v, then) || (match.guards.pop_back(), false);
+    }
+    const bool is_present = v.of != absent_class;
+    switch (step.kind) {
+    case step_kind::any:
+      return is_present && then();
+    case step_kind::absent:
+      return !is_present && then();
+    case step_kind::maybe:
+      return inner.kind == step_kind::capture ? bind(inner, v.of, v.place, then)
+             : is_present                     ? solve(inner, v, then)
+                                              : then();
+    case step_kind::one_of:
+      for (const pattern_step* each = &inner; each != step.next(); each = each->next())
+        if (solve(*each, v, then))
+          return true;
+      return false;
+    case step_kind::as:
+      return solve(inner, v, [&] { return name(step, v, then); });
+    case step_kind::typed:
+      return is_present && passes(step, table_.type_of(v.of), table_.begin_of(v.of)) &&
+             solve(inner, v, then);
+    case step_kind::literal:
+    case step_kind::constant:
+      return solve_constant(step, v, then);
+    case step_kind::result:
+      return step.at->result == 0 ? solve(inner, v, then) : solve_result(step, v, then);
+    default:
+      return solve(inner, v, then);
+    }
+  }
+
+  [[gnu::always_inline]] bool bind(const pattern_step& step, std::uint32_t held, term_place place,
+                                   continuation then) {
+    term_match::binding& slot = match.bindings[step.slot];
+    if (slot.held != slot.unbound)
+      return slot.held == held && then();
+    slot = {held, place};
+    return then() || (slot.held = slot.unbound, false);
+  }
+
+  /// A rule may rely on what `as` has matched, so its place counts even if the name has one.
+  bool name(const pattern_step& step, subject v, continuation then) {
+    term_match::binding& slot = match.bindings[step.slot];
+    const term_match::binding earlier = slot;
+    if (earlier.held != slot.unbound && earlier.held != v.of)
+      return false;
+    slot = {v.of, v.place};
+    return then() || (slot = earlier, false);
+  }
+
+  /// Calls `visit(number in the match)` with `node` as the subject's.
+  template <class Visit>
+  [[gnu::always_inline]] bool choose(enode_id node, subject v, const Visit& visit) {
+    if (v.pinned != unpinned)
+      return visit(v.pinned);
+    const bool was_fresh = std::exchange(is_fresh_, is_fresh_ || table_[node].round >= since_);
+    match.nodes.push_back({node, v.place});
+    if (visit(static_cast<std::uint32_t>(match.nodes.size() - 1)))
+      return true;
+    match.nodes.pop_back();
+    is_fresh_ = was_fresh;
+    return false;
+  }
+
+  std::pair<enode_id, enode_id> nodes_of(subject v) const {
+    if (v.pinned == unpinned)
+      return {table_.begin_of(v.of), table_.end_of(v.of)};
+    return {match.nodes[v.pinned].node, match.nodes[v.pinned].node + 1};
+  }
+
+  bool solve_constant(const pattern_step& step, subject v, continuation then) {
+    const auto go_on = [&](std::uint32_t chosen) {
+      return step.size == 1 ? then() : solve(*step.first_child(), {v.of, v.place, chosen}, then);
+    };
+    for (auto [n, end] = nodes_of(v); n != end && table_.symbol_of(n).family == constant_family;
+         ++n)
+      if ((step.at->test == nullptr || passes(step, table_[n].symbol, n)) && choose(n, v, go_on))
+        return true;
+    return false;
+  }
+
+  bool solve_result(const pattern_step& step, subject v, continuation then) {
+    for (auto [n, end] = nodes_of(v); n != end; ++n) {
+      const symbol label = table_.symbol_of(n);
+      if (label.family == hidden_family || label.result != std::uint32_t(step.at->result))
+        continue;
+      const symbol_id first = table_.symbols.result_of(table_[n].symbol, label.family, 0);
+      const enode_id sibling = table_.position_of({first, table_[n].first, absent_class, 0, 0});
+      const auto go_on = [&](std::uint32_t parent) {
+        match.nodes[parent].is_sibling = true;
+        const subject whole{table_[sibling].owner, {parent, 0}};
+        const bool stops = choose(sibling, whole, [&](std::uint32_t chosen) {
+          return solve(*step.first_child(), {whole.of, whole.place, chosen}, then);
+        });
+        match.nodes[parent].is_sibling = stops;
+        return stops;
+      };
+      if (choose(n, v, go_on))
+        return true;
+    }
+    return false;
+  }
+
+  bool solve_node(const pattern_step& step, subject v, continuation then) {
+    const auto [begin, end] = nodes_of(v);
+    const bool is_any_family = step.family == hidden_family || v.pinned != unpinned;
+    enode_id n = begin;
+    for (; n != end && (is_any_family || table_.symbol_of(n).family == constant_family); ++n)
+      if (try_node(step, n, v, then))
+        return true;
+    const class_id first = known_first_operand(step);
+    for (n = table_.lower_bound(n, end, step.family, first);
+         n != end && table_.symbol_of(n).family == step.family &&
+         (first == absent_class || table_[n].first == first);
+         ++n)
+      if (try_node(step, n, v, then))
+        return true;
+    return false;
+  }
+
+  /// Where an earlier capture fixes it, only a few of a large class's nodes need be read.
+  class_id known_first_operand(const pattern_step& step) const {
+    if (step.size == 1 || step.first_child()->kind != step_kind::capture ||
+        step.at->commuting != 0 || table_.symbols.has_tuples(step.family))
+      return absent_class;
+    const std::uint32_t held = match.bindings[step.first_child()->slot].held;
+    return held == term_match::binding::unbound ? absent_class : held;
+  }
+
+  [[gnu::always_inline]] bool try_node(const pattern_step& step, enode_id n, subject v,
+                                       continuation then) {
+    if (--tries_left == 0)
+      return true;
+    return suits(step, n) && choose(n, v, [&](std::uint32_t chosen) {
+             const auto go_on = [&] { return solve_operands(step, n, chosen, then); };
+             return step.at->capture.id == 0 ? go_on()
+                                             : bind(step, table_.symbol_of(n).op, v.place, go_on);
+           });
+  }
+
+  [[gnu::always_inline]] bool solve_operands(const pattern_step& step, enode_id n,
+                                             std::uint32_t chosen, continuation then) {
+    const symbol& label = table_.symbol_of(n);
+    const std::uint32_t count = label.operand_count;
+    if (label.kind != symbol_kind::operation || count > 2 || count != step.at->singles ||
+        step.at->spreads != 0)
+      return solve_row(step, table_.whole_of(n), chosen, then);
+    const subject left{table_[n].first, {chosen, 0}};
+    const subject right{table_[n].second, {chosen, 1}};
+    if (count < 2)
+      return count == 0 ? then() : solve(*step.first_child(), left, then);
+    const bool tries_both = label.commuting == 2 && left.of != right.of;
+    return solve_pair(*step.first_child(), left, right, then) ||
+           (tries_both && solve_pair(*step.first_child(), right, left, then));
+  }
+
+  [[gnu::always_inline]] bool solve_pair(const pattern_step& first, subject a, subject b,
+                                         continuation then) {
+    return solve(first, a, [&] { return solve(*first.next(), b, then); });
+  }
+
+  [[gnu::noinline]] bool solve_row(const pattern_step& step, enode_id n, std::uint32_t chosen,
+                                   continuation then) {
+    operand_row row{&step, chosen};
+    const bool is_new = table_.list_operands(n, row.classes) >= since_;
+    const bool was_fresh = std::exchange(is_fresh_, is_fresh_ || is_new);
+    if (const std::uint32_t commuting = table_.symbol_of(n).commuting;
+        step.at->leading_singles >= commuting)
+      row.order.resize(commuting);
+    std::iota(row.order.begin(), row.order.end(), 0);
+    do
+      if (deal(row, step.first_child(), 0, then))
+        return true;
+    while (std::next_permutation(row.order.begin(), row.order.end()));
+    is_fresh_ = was_fresh;
+    return false;
+  }
+
+  /// Matches the operands from `next` on against the steps from `child` on.
+  bool deal(const operand_row& row, const pattern_step* child, std::uint32_t next,
+            continuation then) {
+    const auto count = static_cast<std::uint32_t>(row.classes.size());
+    if (child == row.step->next())
+      return std::all_of(row.classes.begin() + next, row.classes.end(),
+                         [](class_id c) { return c == absent_class; }) &&
+             then();
+    if (child->kind != step_kind::many)
+      return solve(*child, row.at(next < row.order.size() ? row.order[next] : next),
+                   [&] { return deal(row, child->next(), std::min(next + 1, count), then); });
+    std::uint32_t singles = 0;
+    bool is_last_run = true;
+    for (const pattern_step* later = child->next(); later != row.step->next();
+         later = later->next())
+      if (later->kind == step_kind::many)
+        is_last_run = false;
+      else
+        ++singles;
+    const std::uint32_t spare = count - std::min(count, next + singles);
+    for (std::uint32_t length = is_last_run ? spare : 0; length <= spare; ++length)
+      if (solve_run(*child, row, next, length,
+                    [&] { return deal(row, child->next(), next + length, then); }))
+        return true;
+    return false;
+  }
+
+  /// The first operand binds the captures. The others only have to agree, in whichever way.
+  bool solve_run(const pattern_step& step, const operand_row& row, std::uint32_t first,
+                 std::uint32_t length, continuation then) {
+    const auto named = [&] {
+      return is_same_run(match.bindings[step.slot], row, first) &&
+             bind(step, length, {row.parent, first}, then);
+    };
+    if (step.size == 1 || length == 0)
+      return named();
+    return solve(*step.first_child(), row.at(first), [&] {
+      const term_match earlier = match;
+      const bool was_fresh = is_fresh_;
+      bool agree = true;
+      for (std::uint32_t i = first + 1; agree && tries_left > 0 && i < first + length; ++i)
+        agree = solve(*step.first_child(), row.at(i), [] { return true; });
+      if (tries_left == 0 || (agree && named()))
+        return true;
+      match.rewind_to(earlier);
+      is_fresh_ = was_fresh;
+      return false;
+    });
+  }
+
+  bool is_same_run(const term_match::binding& earlier, const operand_row& row,
+                   std::uint32_t first) const {
+    if (earlier.held == earlier.unbound)
+      return true;
+    std::vector<class_id> held;
+    table_.list_operands(table_.whole_of(match.nodes[earlier.place.parent].node), held);
+    return first + earlier.held <= row.classes.size() &&
+           std::equal(row.classes.begin() + first, row.classes.begin() + first + earlier.held,
+                      held.begin() + earlier.place.position);
+  }
+
+  [[gnu::always_inline]] bool suits(const pattern_step& step, enode_id n) {
+    return step.remembered(table_[n].symbol, [&] {
+      const symbol label = table_.symbol_of(n);
+      return label.family != hidden_family && label.result == 0 && oracle_.suits(step, n);
+    });
+  }
+
+  /// `key` is all that the answer depends on.
+  bool passes(const pattern_step& step, std::uint32_t key, enode_id n) {
+    return step.remembered(key, [&] { return oracle_.passes(*step.at->test, n); });
+  }
+
+  enode_table& table_;
+  match_oracle& oracle_;
+  std::uint32_t since_ = 0;
+  bool is_fresh_ = false;
+};
+
+}
+
+// ---- graft/saturation/detail/result_builder.hpp
+
+// Adding the plain result of a rule straight to the e-graph.
+
+namespace graft::inline v0::detail {
+
+/// Each step remembers what it made of the last types that it met. It leaves all that is unusual to
+/// `term_rewriter`, which builds the same nodes in the same order, and words the errors.
+template <class Domain> class result_builder {
+public:
+  result_builder(typed_egraph<Domain>& classes, const equality_rule<Domain>& rule,
+                 const pattern_plan& plan)
+      : egraph_(&classes) {
+    if (plan.has_guards)
+      return;
+    for (const result_step<Domain>& step : rule.result)
+      steps_.push_back({&step, step.capture != 0 ? plan.slot_of(step.capture) : no_slot,
+                        step.info != nullptr ? classes.intern({step.info(), nullptr}) : 0});
+  }
+
+  /// Whether the rule looks at nothing but what its pattern matches.
+  bool is_plain() const { return !steps_.empty(); }
+
+  /// Returns false if the match is not for it. `number(step, type)` gives the class of a literal.
+  template <class Number> bool apply(const term_match& match, const Number& number) {
+    enode_table& table = egraph_->table;
+    const enode root = table[match.nodes[0].node];
+    if (table.symbols[root.symbol].kind != symbol_kind::operation)
+      return false;
+    const std::uint32_t root_type = table.type_of(root.owner);
+    class_id stack[plain_result<Domain, list<>>::most_steps + most_operands];
+    class_id* top = stack;
+    for (known_step& step : steps_) {
+      if (step.from->applies_operation) {
+        top -= step.from->operand_count;
+        const bool is_last = &step == &steps_.back();
+        if (!prepare(step, match, top) || (is_last && step.type != root_type))
+          return false;
+        *top = add(step, top, is_last ? root.owner : absent_class);
+      } else if (step.slot != no_slot) {
+        *top = match.bindings[step.slot].held;
+      } else {
+        if (std::exchange(step.type, root_type) != root_type)
+          step.literal = number(*step.from, root_type);
+        *top = step.literal;
+      }
+      ++top;
+    }
+    if (table.type_of(stack[0]) != root_type)
+      return false;
+    table.unite(root.owner, stack[0]);
+    return true;
+  }
+
+private:
+  static constexpr std::size_t most_operands = result_step<Domain>::most_operands;
+  static constexpr std::uint32_t no_slot = ~0U;
+
+  struct known_step {
+    const result_step<Domain>* from;
+    std::uint32_t slot;
+    std::uint32_t op;
+    /// These are for `op` on `operand_types`, unless `type` is `no_type`.
+    std::uint32_t operand_types[most_operands] = {};
+    std::uint32_t type = no_type;
+    symbol_id symbol = 0;
+    class_id literal = absent_class;
+  };
+
+  [[gnu::always_inline]] bool prepare(known_step& step, const term_match& match,
+                                      const class_id* operands) {
+    bool is_known = step.type != no_type;
+    if (step.slot != no_slot)
+      is_known &=
+          std::exchange(step.op, match.bindings[step.slot].held) == match.bindings[step.slot].held;
+    for (std::uint32_t i = 0; i < step.from->operand_count; ++i) {
+      const std::uint32_t type = egraph_->table.type_of(operands[i]);
+      is_known &= std::exchange(step.operand_types[i], type) == type;
+    }
+    return is_known || infer(step);
+  }
+
+  [[gnu::noinline]] bool infer(known_step& step) {
+    using type = typename Domain::type;
+    step.type = no_type;
+    const operation<Domain>& op = egraph_->operations[step.op];
+    const op_signature& signature = op.signature();
+    const std::size_t given = step.from->operand_count;
+    const std::size_t count = std::max(given, signature.operands + signature.optional);
+    if (given < signature.operands || count > most_operands ||
+        (given > signature.operands + signature.optional && !signature.variadic))
+      return false;
+    const type* operands[most_operands] = {};
+    for (std::size_t i = 0; i < given; ++i) {
+      if (step.operand_types[i] == no_type)
+        return false;
+      operands[i] = &egraph_->types[step.operand_types[i]];
+    }
+    std::vector<type> results;
+    const auto run = [&] {
+      op.info().infer(op.attributes(), {operands, count}, results);
+      if constexpr (requires { Domain::validate(results[0]); })
+        for (const type& result : results)
+          Domain::validate(result);
+    };
+    if (failure_of(run) || results.size() != 1)
+      return false;
+    step.symbol = egraph_->symbol_for(step.op, count);
+    step.type = intern_type(egraph_->types, std::move(results[0]));
+    return true;
+  }
+
+  /// There is room after the operands for those that are left out.
+  [[gnu::always_inline]] class_id add(const known_step& step, class_id* operands, class_id into) {
+    enode_table& table = egraph_->table;
+    const std::uint32_t count = table.symbols[step.symbol].operand_count;
+    if (count == 2 && step.from->operand_count == 2)
+      return table.add(step.symbol, operands[0], operands[1], step.type, into);
+    std::fill(operands + step.from->operand_count, operands + count, absent_class);
+    return table.add(step.symbol, {operands, count}, step.type, into);
+  }
+
+  typed_egraph<Domain>* egraph_;
+  std::vector<known_step> steps_;
+};
+
+}
+
+// ---- graft/saturation/detail/saturator.hpp
+
+// The rounds of equality saturation.
+
+namespace graft::inline v0::detail {
+
+template <class Domain> class saturator {
+public:
+  saturator(typed_egraph<Domain>& classes, term_rewriter<Domain>& rewriter,
+            std::span<const equality_rule<Domain>> rules, const saturation_options& options)
+      : egraph_(classes), table_(classes.table), rewriter_(rewriter), options_(options),
+        matcher_(table_, rewriter) {
+    for (const equality_rule<Domain>& rule : rules) {
+      pattern_plan plan(*rule.flat_pattern, table_.symbols);
+      result_builder<Domain> builder(classes, rule, plan);
+      rules_.push_back({&rule,
+                        std::move(plan),
+                        std::move(builder),
+                        {rule.name},
+                        backoff(table_.size(), options.nodes)});
+    }
+  }
+
+  saturation_report run() {
+    saturation_report report{.nodes = {table_.size()}};
+    std::optional<stop_reason> reason;
+    while (!reason && report.rounds() < options_.rounds) {
+      reason = run_round();
+      report.nodes.push_back(table_.size());
+    }
+    report.reason = reason.value_or(stop_reason::round_limit);
+    for (const active_rule& each : rules_)
+      report.rules.push_back(each.counts);
+    return report;
+  }
+
+private:
+  struct active_rule {
+    const equality_rule<Domain>* rule;
+    pattern_plan plan;
+    result_builder<Domain> builder;
+    saturation_report::rule_counts counts;
+    backoff pace;
+    /// It has seen every match among nodes from before this round.
+    std::uint32_t seen = 0;
+  };
+
+  std::optional<stop_reason> run_round() {
+    egraph_.take_snapshot();
+    rewriter_.restart();
+    list_roots();
+    table_.begin_round();
+    const std::uint64_t changes = table_.changes();
+    const bool is_whole = run_rules();
+    table_.repair();
+    // A round counts some nodes twice, which `repair` then finds to be one.
+    if (!is_whole && table_.size() >= options_.nodes - options_.nodes / 10)
+      return stop_reason::node_limit;
+    if (!is_whole || table_.changes() != changes)
+      return {};
+    const auto has_run = [&](const active_rule& each) { return each.seen == table_.round(); };
+    return std::ranges::all_of(rules_, has_run) ? stop_reason::saturated : stop_reason::match_limit;
+  }
+
+  /// Returns false if it met the limit on nodes. While nothing changes, resting rules are woken,
+  /// that with the shortest rest first.
+  bool run_rules() {
+    const std::uint64_t changes = table_.changes();
+    for (active_rule& each : rules_)
+      if (each.pace.resumes() <= table_.round() && !run_rule(each))
+        return false;
+    while (table_.changes() == changes) {
+      active_rule* next = nullptr;
+      for (active_rule& each : rules_)
+        if (each.seen != table_.round() && !each.pace.gave_up_in(table_.round()) &&
+            (next == nullptr || each.pace.resumes() < next->pace.resumes()))
+          next = &each;
+      if (next == nullptr)
+        break;
+      if (!run_rule(*next))
+        return false;
+    }
+    return true;
+  }
+
+  void list_roots() {
+    roots_.clear();
+    for (enode_id n = 0; n < table_.sorted_nodes(); ++n)
+      if (const symbol& label = table_.symbol_of(n);
+          label.family != hidden_family && label.result == 0) {
+        roots_.resize(std::max<std::size_t>(roots_.size(), label.family + 1));
+        roots_[label.family].push_back(n);
+      }
+  }
+
+  /// A guard or an action may see more than has been matched, such as a fact that has sharpened.
+  /// So only a plain rule can pass over the matches that it has seen.
+  bool for_each_match(const active_rule& each, continuation found) {
+    const std::vector<symbol_family>& wanted = each.plan.root_families;
+    const std::uint32_t since = each.builder.is_plain() ? each.seen : 0;
+    for (symbol_family family = 0; family < roots_.size(); ++family)
+      if ((wanted.empty() || std::ranges::count(wanted, family) > 0) &&
+          matcher_.find_all(each.plan, roots_[family], since, found))
+        return true;
+    return false;
+  }
+
+  /// The matches are counted first, since half of an explosive rule's would still crowd out others.
+  bool backs_off(active_rule& each) {
+    if (!options_.backs_off)
+      return false;
+    std::uint64_t matches_left = each.pace.most_matches();
+    matcher_.tries_left = each.pace.most_tries();
+    if (!for_each_match(each, [&] { return matches_left-- == 0; }))
+      return false;
+    each.pace.rest(table_.round());
+    ++each.counts.rests;
+    return true;
+  }
+
+  bool run_rule(active_rule& each) {
+    if (backs_off(each))
+      return true;
+    const bool is_direct = each.builder.is_plain() && !options_.explains;
+    const auto literal = [&](const result_step<Domain>& step, std::uint32_t type) {
+      return rewriter_.add_literal(step, type);
+    };
+    const auto apply = [&] {
+      if (table_.size() >= options_.nodes)
+        return true;
+      const std::uint64_t changes = table_.changes();
+      if (!is_direct || !each.builder.apply(matcher_.match, literal))
+        rewriter_.apply(*each.rule, each.plan, matcher_.match);
+      each.counts.applied += table_.changes() != changes ? 1 : 0;
+      return false;
+    };
+    matcher_.tries_left = ~std::uint64_t{0};
+    if (for_each_match(each, apply))
+      return false;
+    each.seen = table_.round();
+    each.pace.wake();
+    return true;
+  }
+
+  typed_egraph<Domain>& egraph_;
+  enode_table& table_;
+  term_rewriter<Domain>& rewriter_;
+  const saturation_options& options_;
+  ematcher matcher_;
+  std::vector<active_rule> rules_;
+  /// The nodes of the snapshot at which a rule can apply, by family.
+  std::vector<std::vector<enode_id>> roots_;
+};
+
+}
+
+// ---- graft/saturation/egraph.hpp
+
+// An e-graph: all the forms of a graph that some rules make equal.
+
+namespace graft::inline v0 {
+
+/// Counts each operator as 1.
+struct node_count {
+  int operator()(const auto& /*graph*/, node_id) const { return 1; }
+};
+
+template <class Domain> struct extraction {
+  /// The original itself, unless another graph costs less.
+  graph<Domain> best;
+  bool is_cheaper = false;
+  double cost_before = 0;
+  double cost_after = 0;
+  /// The chain of rules from the original to `best`, if the options ask for it.
+  std::vector<proof_step> steps = {};
+};
+
+/// It keeps a copy of the graph, whose handles it takes, and of the context, whose options hold its
+/// `saturation_options`. If a rule fails, what the others have found stays.
+template <class Domain> class egraph {
+public:
+  explicit egraph(const graph<Domain>& g, const context<Domain>& c = {})
+      : context_(c), options_(context_.options.template get<saturation_options>()), classes_(g),
+        log_(options_.explains ? std::make_unique<detail::proof_log<Domain>>(g) : nullptr),
+        rewriter_(classes_, context_, log_.get()) {}
+  egraph(const egraph&) = delete;
+  egraph& operator=(const egraph&) = delete;
+  ~egraph() = default;
+
+  /// Applies the rules until they add nothing, or a limit is met. It may be called again.
+  template <const auto&... Rules> saturation_report saturate() {
+    static constexpr std::array<detail::equality_rule<Domain>, sizeof...(Rules)> rules{
+        detail::make_equality_rule<Domain, Rules>()...};
+    return saturate(rules);
+  }
+
+  /// How many e-nodes it holds.
+  std::size_t size() const { return classes_.table.size(); }
+
+  /// Whether the rules have shown that two values of the graph are equal. It fails for a value that
+  /// no output or effect needs.
+  bool are_equal(value a, value b) { return class_of(a) == class_of(b); }
+
+  /// The chain of rules between two equal values. Fails unless the options asked for explanations.
+  std::vector<proof_step> explain(value from, value to) {
+    if (log_ == nullptr)
+      fail("the e-graph has recorded no steps; set saturation_options::explains");
+    if (!are_equal(from, to))
+      fail("no rules have made ", classes_.original.where(from), " equal to ",
+           classes_.original.where(to));
+    return log_->explain(from, to);
+  }
+
+  /// `Cost{}(graph, node)` is what one node costs without its operands. A graph costs the sum over
+  /// its nodes. It fails for a cost that is negative or NaN.
+  template <class Cost = node_count> extraction<Domain> extract() {
+    return extract(detail::call_cost<Cost, Domain>);
+  }
+
+private:
+  saturation_report saturate(std::span<const detail::equality_rule<Domain>> rules) {
+    classes_.table.repair();
+    return detail::saturator<Domain>(classes_, rewriter_, rules, options_).run();
+  }
+
+  /// The search works on estimates, so the last word goes to the costs of the two real graphs.
+  extraction<Domain> extract(detail::cost_function<Domain> cost) {
+    classes_.table.repair();
+    detail::extractor<Domain> chooser(classes_, rewriter_, cost, context_.options);
+    graph<Domain> best = chooser.extract();
+    std::vector<proof_step> steps =
+        log_ != nullptr ? log_->explain(best) : std::vector<proof_step>{};
+    best.compact();
+    const detail::total_cost before = chooser.cost_of(classes_.original);
+    const detail::total_cost after = chooser.cost_of(best);
+    if (!after.is_below(before))
+      return {classes_.original, false, before.sum(), before.sum()};
+    return {std::move(best), true, before.sum(), after.sum(), std::move(steps)};
+  }
+
+  detail::class_id class_of(value v) {
+    if (!classes_.original.topology().holds(v))
+      classes_.original.topology().refuse("the value to compare ", v);
+    if (classes_.class_of(v) == detail::absent_class)
+      fail(classes_.original.where(v),
+           " is not in the e-graph, since nothing needs it; make it an output");
+    classes_.table.repair();
+    return classes_.table.find(classes_.class_of(v));
+  }
+
+  context<Domain> context_;
+  const saturation_options& options_;
+  detail::typed_egraph<Domain> classes_;
+  std::unique_ptr<detail::proof_log<Domain>> log_;
+  detail::term_rewriter<Domain> rewriter_;
+};
+
+}
+
+// ---- graft/saturation/saturate.hpp
+
+// Equality saturation as a pass.
+
+namespace graft::inline v0 {
+
+/// The rule of `fold_constants`, for `saturate`: f(constants...) → constant
+inline constexpr auto constant_folding = detail::fold_operator;
+
+/// Applies its rules in every order at once, and then takes the cheapest graph that they have made.
+/// It changes a function only for one that costs less.
+template <class Cost, const auto&... Rules> struct saturate : detail::generic_pass<"saturate"> {
+  static_assert((detail::saturation_takes<Rules>::value && ...));
+
+  static constexpr std::string_view summary = "Searches for the cheapest form that its rules allow";
+  /// For the prover and the rule checker.
+  using searched_rules = rewrite_pass<"saturate", Rules...>;
+
+  template <class Domain> static bool run(graph<Domain>& g, const context<Domain>& c = {}) {
+    egraph<Domain> forms(g, c);
+    saturation_report report = forms.template saturate<Rules...>();
+    extraction<Domain> found = forms.template extract<Cost>();
+    report.cost_before = found.cost_before;
+    report.cost_after = found.cost_after;
+    report.steps = std::move(found.steps);
+    if (const auto& listener = c.options.template get<saturation_options>().on_report)
+      listener(report);
+    if (found.is_cheaper)
+      g = std::move(found.best);
+    return found.is_cheaper;
+  }
+};
+
+}
+
+// ---- graft/saturation.hpp
+
+// The engine, with equality saturation.
+
+#endif
+
+#if defined(GRAFT_WITH_PROOFS)
+
+// ---- graft/proofs/detail/choices.hpp
+
+// Enumeration by replay: what builds a thing asks for each choice, and is run once for each way.
+
+#include <optional>
+#include <random>
+#include <vector>
+
+namespace graft::inline v0::detail::proving {
+
+class choices {
+public:
+  /// Takes every way in turn.
+  choices() = default;
+  /// Takes seeded ways, without end.
+  explicit choices(std::uint64_t seed) : random_(seed) {}
+
+  /// One of 0 to `count` - 1. Seeded choices favour the `likely` one.
+  std::size_t among(std::size_t count, std::optional<std::size_t> likely = {}) {
+    if (count == 1)
+      return 0;
+    if (random_)
+      return likely && (*random_)() % 4 != 0 ? *likely : (*random_)() % count;
+    if (next_ == made_.size())
+      made_.push_back({0, count});
+    return made_[next_++].taken;
+  }
+
+  bool either() { return among(2) == 1; }
+  const auto& one_of(const auto& items) { return items[among(items.size())]; }
+
+  /// Moves on to the next way, if there is one. A run that stopped early skips all that begin so.
+  bool advance() {
+    for (next_ = 0; !made_.empty(); made_.pop_back())
+      if (++made_.back().taken < made_.back().count)
+        return true;
+    return random_.has_value();
+  }
+
+private:
+  struct choice {
+    std::size_t taken;
+    std::size_t count;
+  };
+
+  std::vector<choice> made_;
+  std::size_t next_ = 0;
+  std::optional<std::mt19937_64> random_;
+};
+
+}
+
+// ---- graft/proofs/detail/coverage.hpp
+
+// The record of what a proof has enumerated, and of what it has left out.
+
+#include <algorithm>
+#include <vector>
+
+namespace graft::inline v0::detail::proving {
+
+class coverage {
+public:
+  bool is_exhaustive = true;
+
+  /// Each subject has one line, which says what was said of it last.
+  void say(const std::string& subject, const std::string& extent) {
+    const auto is_about = [&](const auto& line) { return line.first == subject; };
+    const auto found = std::find_if(lines_.begin(), lines_.end(), is_about);
+    (found != lines_.end() ? *found : lines_.emplace_back(subject, "")).second = extent;
+  }
+
+  /// The same, for something that has more to it.
+  void admit(const std::string& subject, const std::string& extent) {
+    is_exhaustive = false;
+    say(subject, extent);
+  }
+
+  void count_values(const std::string& subject, std::size_t count, bool are_all) {
+    is_exhaustive = is_exhaustive && are_all;
+    say(subject, count != 1 ? message(are_all ? "all " : "only ", count, " values")
+                 : are_all  ? "its one value"
+                            : "only 1 value");
+  }
+
+  std::vector<std::string> lines() const {
+    std::vector<std::string> all;
+    for (const auto& [subject, extent] : lines_)
+      all.push_back(subject + ": " + extent);
+    return all;
+  }
+
+private:
+  std::vector<std::pair<std::string, std::string>> lines_;
+};
+
+/// Such as "add, mul", with each name once.
+template <class Items, class Name> std::string names_of_all(const Items& items, const Name& name) {
+  std::vector<std::string> seen;
+  std::string text;
+  for (const auto& item : items)
+    if (std::string next(name(item)); std::find(seen.begin(), seen.end(), next) == seen.end())
+      text += (text.empty() ? "" : ", ") + seen.emplace_back(std::move(next));
+  return text;
+}
+
+}
+
+// ---- graft/proofs/detail/other_writes.hpp
+
+// An operator that stands for whatever a program may write between two effects of a match.
+
+namespace graft::inline v0::detail::proving {
+
+/// An attribute that changes a state, and is known by its description.
+template <class State> struct state_change {
+  std::string description;
+  std::function<void(State&)> make;
+
+  std::uint64_t hash() const { return hash_text(description); }
+  bool operator==(const state_change& other) const { return description == other.description; }
+  void print(text_writer& out) const { out.quoted(description); }
+  static state_change parse(text_reader& in) { in.fail("only the prover makes this attribute"); }
+};
+
+/// It is encoded as a new, unknown memory. A counterexample then says what it stores.
+template <class Domain> struct other_writes_op {
+  static constexpr op_signature signature{.name = "smt.other_writes"};
+  BOOST_HANA_DEFINE_STRUCT(other_writes_op, (state_change<state_of<Domain>>, stores));
+
+  void infer() const {}
+  void evaluate(evaluation<Domain>& run) const { stores.make(run.state()); }
+};
+
+}
+
+// ---- graft/proofs/term.hpp
+
+// Terms, which are SMT-LIB text.
+
+#include <vector>
+
+namespace graft::inline v0::smt {
+
+/// `apply("bvadd", a, b)` is `(bvadd a b)`. The arguments are joined as `message` joins its parts.
+template <class... Arguments>
+std::string apply(std::string_view function, const Arguments&... arguments) {
+  std::string text = message("(", function);
+  ((text += message(" ", arguments)), ...);
+  return text + ")";
+}
+
+/// One term for each of an operator's results: none, one, or `{quotient, remainder}`.
+class terms {
+public:
+  terms() = default;
+  terms(std::string one) : all_{std::move(one)} {}
+  terms(const char* one) : all_{one} {}
+  terms(std::initializer_list<std::string> several) : all_(several) {}
+  terms(std::vector<std::string> several) : all_(std::move(several)) {}
+
+  const std::vector<std::string>& all() const { return all_; }
+
+private:
+  std::vector<std::string> all_;
+};
+
+}
+
+// ---- graft/proofs/detail/expressions.hpp
+
+// Taking SMT-LIB text apart.
+
+#include <algorithm>
+
+namespace graft::inline v0::detail::proving {
+
+using term_list = std::vector<std::string>;
+
+/// The expressions that stand side by side in `text`. Fails unless its brackets and quotes close.
+inline std::vector<std::string_view> expressions_in(std::string_view text) {
+  std::vector<std::string_view> found;
+  const auto is_blank = [](char letter) { return letter == ' ' || (letter >= 9 && letter <= 13); };
+  std::size_t start = 0;
+  int depth = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char letter = text[i];
+    if (letter == '"' || letter == '|')
+      i = text.find(letter, i + 1);
+    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
+    if (i == text.npos || depth < 0 || letter == ';') {
+      depth = -1;
+      break;
+    }
+    if (depth > 0)
+      continue;
+    if (is_blank(letter))
+      start = i + 1;
+    else if (letter == ')' || i + 1 == text.size() || is_blank(text[i + 1]) || text[i + 1] == '(') {
+      found.push_back(text.substr(start, i + 1 - start));
+      start = i + 1;
+    }
+  }
+  if (depth != 0)
+    fail("'", text, "' has a bracket or a quote without its partner, or a comment");
+  return found;
+}
+
+/// The items of `(a b c)`, and none for what is no list.
+inline std::vector<std::string_view> items_of(std::string_view list) {
+  return expressions_in(list.starts_with('(') ? list.substr(1, list.size() - 2) : "");
+}
+
+/// Each after a space.
+inline std::string spaced(const term_list& all) {
+  std::string text;
+  for (const std::string& term : all)
+    (text += ' ') += term;
+  return text;
+}
+
+inline std::string any_holds(const term_list& conditions) {
+  return conditions.size() > 1 ? "(or" + spaced(conditions) + ")"
+         : conditions.empty()  ? "false"
+                               : conditions[0];
+}
+
+}
+
+// ---- graft/proofs/detail/script.hpp
+
+// One query for the solver.
+
+#include <map>
+
+namespace graft::inline v0::detail::proving {
+
+/// Equal terms get one name, so what two graphs share is written once.
+class script {
+public:
+  /// The names whose values are wanted, should the query be satisfiable.
+  term_list wanted;
+
+  const std::string& text() const { return text_; }
+
+  std::string declare(const std::string& sort) {
+    std::string name = next_name(sort);
+    text_ += "(declare-const " + name + ' ' + sort + ')';
+    return name;
+  }
+
+  /// The solver checks that the term has the sort.
+  std::string define(const std::string& sort, const std::string& term) {
+    if (const auto named = sorts_.find(term); named != sorts_.end() && named->second == sort)
+      return term;
+    std::string& name = names_[sort + ' ' + term];
+    if (name.empty()) {
+      name = next_name(sort);
+      text_ += "(define-fun " + name + " () " + sort + ' ' + term + ')';
+    }
+    return name;
+  }
+
+  /// A function of which nothing is known but `meaning`, applied to arguments that have names.
+  std::string apply_unknown(const std::string& meaning, const term_list& arguments,
+                            const std::string& sort) {
+    term_list sorts;
+    for (const std::string& argument : arguments) {
+      if (!sorts_.contains(argument))
+        fail("a function that is in no module takes only operands, or what load and call give");
+      sorts.push_back(sorts_[argument]);
+    }
+    const std::string signature = " (" + spaced(sorts) + ") " + sort;
+    std::string& name = names_[meaning + signature];
+    if (name.empty()) {
+      name = next_name("");
+      text_ += "(declare-fun " + name + signature + ')';
+    }
+    return define(sort, arguments.empty() ? name : '(' + name + spaced(arguments) + ')');
+  }
+
+  void require(const std::string& condition) { text_ += "(assert " + condition + ')'; }
+
+private:
+  std::string next_name(const std::string& sort) {
+    return sorts_.emplace("v." + std::to_string(sorts_.size()), sort).first->first;
+  }
+
+  std::string text_;
+  std::map<std::string, std::string> names_;
+  std::map<std::string, std::string> sorts_;
+};
+
+}
+
+// ---- graft/proofs/sort.hpp
+
+// How the data of one type, and a domain's state, are written in SMT-LIB and read back.
+
+#include <functional>
+#include <variant>
+
+namespace graft::inline v0::smt {
+
+/// `sorts.hpp` has the usual ones.
+template <class Data> struct sort {
+  /// Such as `(_ BitVec 8)`.
+  std::string name;
+  /// Two data count as equal just if they are written alike.
+  std::function<std::string(const Data&)> write;
+  /// Reads what `write` or the solver wrote, or fails.
+  std::function<Data(std::string_view)> read;
+  /// Those worth trying: the plainest edge values first, and ordinary ones last.
+  std::vector<Data> values;
+  /// Whether there are no others.
+  bool is_whole = false;
+  /// If the type has fewer values than the sort, what holds of them, such as `(>= $0 0)`.
+  std::string constraint = {};
+
+  /// The same sort for data of another form: `wrap` makes that from ours, and `unwrap` is its
+  /// inverse. Either may be a pointer to a member.
+  template <class Wrap, class Unwrap> auto as(Wrap wrap, Unwrap unwrap) const {
+    using other = std::remove_cvref_t<std::invoke_result_t<Wrap, Data>>;
+    sort<other> result{
+        name,
+        [unwrap, inner = write](const other& held) {
+          return inner(static_cast<Data>(std::invoke(unwrap, held)));
+        },
+        [wrap, inner = read](std::string_view text) { return std::invoke(wrap, inner(text)); },
+        {},
+        is_whole,
+        constraint};
+    for (const Data& each : values)
+      result.values.push_back(std::invoke(wrap, each));
+    return result;
+  }
+
+  /// For data that is another kind of number.
+  template <class Number>
+    requires(std::is_arithmetic_v<Data> && std::is_arithmetic_v<Number>)
+  operator sort<Number>() const {
+    return as([](Data ours) { return static_cast<Number>(ours); }, std::identity{});
+  }
+
+  /// For data that is a variant, with ours among its alternatives.
+  template <class... Kinds>
+    requires(std::is_same_v<Data, Kinds> || ...)
+  operator sort<std::variant<Kinds...>>() const {
+    using either = std::variant<Kinds...>;
+    return as([](const Data& ours) { return either(std::in_place_type<Data>, ours); },
+              [kind = name](const either& held) {
+                if (!std::holds_alternative<Data>(held))
+                  fail("the data does not hold a value of the sort ", kind);
+                return std::get<Data>(held);
+              });
+  }
+};
+
+/// A domain's state as an array. Two states count as equal if each address holds the same in both.
+template <class State> struct memory {
+  /// A sort's name, and its values as terms.
+  struct written_sort {
+    std::string name;
+    std::vector<std::string> values;
+
+    template <class Data> explicit written_sort(const sort<Data>& from) : name(from.name) {
+      for (const Data& each : from.values)
+        values.push_back(from.write(each));
+    }
+  };
+
+  written_sort address;
+  written_sort word;
+  std::function<std::string(const State&, std::string_view address)> load;
+  std::function<void(State&, std::string_view address, std::string_view word)> store;
+
+  /// `get(state, address)` gives a word, and `set(state, address, word)` changes it.
+  template <class Address, class Word, class Get, class Set>
+  memory(const sort<Address>& addresses, const sort<Word>& words, Get get, Set set)
+      : address(addresses), word(words),
+        load([get, read = addresses.read, write = words.write](
+                 const State& state, std::string_view at) { return write(get(state, read(at))); }),
+        store([set, read_address = addresses.read,
+               read_word = words.read](State& state, std::string_view at, std::string_view held) {
+          set(state, read_address(at), read_word(held));
+        }) {}
+};
+
+}
+
+// ---- graft/proofs/settings.hpp
+
+// What a proof is about, and how much it may cost.
+
+#include <chrono>
+
+namespace graft::inline v0 {
+
+namespace detail::proving {
+
+/// As a default in braces, this would crash g++ 12 wherever a template makes settings.
+inline std::vector<std::string> z3_command() { return {"z3", "-in"}; }
+
+} // namespace detail::proving
+
+namespace smt {
+
+struct solver {
+  /// A program that reads SMT-LIB commands from its input, and answers each as it comes.
+  std::vector<std::string> command = detail::proving::z3_command();
+  /// For one query, in the solver's own steps, so that a verdict does not depend on the machine.
+  /// z3 takes some 5 million a second.
+  std::uint32_t resource_limit = 50'000'000;
+  /// A backstop: a solver that is silent for so long is killed.
+  std::chrono::milliseconds time_limit = std::chrono::minutes(2);
+  /// Commands that come before every query, to define sorts and functions that encodings use.
+  std::string preamble = {};
+};
+
+} // namespace smt
+
+namespace detail::proving {
+
+template <class Domain>
+using sort_function = std::function<smt::sort<data_of<Domain>>(const typename Domain::type&)>;
+
+template <class Domain> sort_function<Domain> own_sorts() {
+  if constexpr (requires(const typename Domain::type& type) { Domain::sort_of(type); })
+    return [](const typename Domain::type& type) { return Domain::sort_of(type); };
+  else
+    return {};
+}
+
+} // namespace detail::proving
+
+template <class Domain> struct proof_settings {
+  /// What inputs and constants may be.
+  std::vector<typename Domain::type> types;
+  /// What `any_op` may be, and what may stand around a match. They also serve as further constants,
+  /// and as examples of attributes that cannot be made up.
+  std::vector<operation<Domain>> operations = {};
+  /// For the rule, and with the encodings that are attached.
+  option_set options = {};
+  /// From a type to its sort. The default is the domain's own `sort_of`.
+  detail::proving::sort_function<Domain> sort_of = detail::proving::own_sorts<Domain>();
+  /// Needed if an operator is not pure.
+  std::optional<smt::memory<state_of<Domain>>> memory = {};
+  /// Tried first, as constants and as attributes.
+  std::vector<std::int64_t> numbers = {};
+  /// The rule is also proved wherever it applies in these.
+  std::vector<graph_module<Domain>> graphs = {};
+  /// The most instances that are spent on trying every value of the constants.
+  std::size_t instances = 100'000;
+  /// About how many are spent on each kind of thing that cannot be tried in full.
+  std::size_t samples = 5'000;
+  smt::solver solver = {};
+};
+
+}
+
+// ---- graft/proofs/detail/theory.hpp
+
+// The settings of a proof, with each type's sort made once.
+
+#include <deque>
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class theory {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  static_assert(has_exceptions || never<Domain>,
+                "graft: proofs build graphs by trial, so they need exceptions");
+  static_assert(!std::is_same_v<data, std::monostate>,
+                "graft: proofs replay what they find, so the domain needs its data");
+
+  const proof_settings<Domain>& settings;
+
+  /// Fails if the settings are incomplete.
+  explicit theory(const proof_settings<Domain>& given) : settings(given) {
+    if (settings.types.empty())
+      fail("a proof needs some types for its inputs");
+    if (!settings.sort_of)
+      fail("a proof needs sort_of, in the domain or in the settings");
+    if (settings.instances == 0 || settings.samples == 0)
+      fail("a proof's instances and samples must not be 0");
+    for (const type& listed : settings.types)
+      sort_of(listed);
+  }
+
+  const smt::sort<data>& sort_of(const type& of) {
+    for (const auto& [known, sort] : sorts_)
+      if (attribute_traits<type>::equal(known, of))
+        return sort;
+    const auto make = [&] {
+      smt::sort<data> made = settings.sort_of(of);
+      if (made.name.empty() || !made.write || !made.read || made.values.empty())
+        fail("a sort needs its name, write, read and some values");
+      sorts_.emplace_back(of, std::move(made));
+    };
+    on_error(make, [&](const error& cause) {
+      fail("the type ", attribute_text(of), " has no sort: ", cause.what());
+    });
+    return sorts_.back().second;
+  }
+
+  const smt::memory<state_of<Domain>>& memory() const {
+    if (!settings.memory)
+      fail("it is not pure, so the settings need a memory");
+    return *settings.memory;
+  }
+
+  /// Data for a message.
+  std::string show(const type& of, const data& held) {
+    if constexpr (std::is_arithmetic_v<data> && sizeof(data) > 1)
+      return message(held);
+    else
+      return sort_of(of).write(held);
+  }
+
+private:
+  std::deque<std::pair<type, smt::sort<data>>> sorts_;
+};
+
+}
+
+// ---- graft/proofs/encoding.hpp
+
+// What an operator means, in SMT-LIB.
+
+namespace graft::inline v0 {
+
+namespace detail::proving {
+template <class Domain> class graph_encoder;
+} // namespace detail::proving
+
+namespace smt {
+
+/// The node that is being encoded. In every term that it takes, and in those that the encoding
+/// returns, `$0`, `$1` and so on stand for its operands.
+template <class Domain> class node {
+public:
+  using type = typename Domain::type;
+
+  /// Every optional operand counts, present or not.
+  std::size_t size() const { return operands_.size(); }
+  bool has(std::size_t i) const { return i < size() && !operands_[i].empty(); }
+
+  /// These fail for an operand that is absent.
+  const std::string& operator[](std::size_t i) const { return operands_[present(i)]; }
+  const type& operand_type(std::size_t i) const {
+    return graph_.type_of(graph_.operand(id_, present(i)));
+  }
+
+  /// Those that are present, from position `first` on.
+  std::vector<std::string> operands(std::size_t first = 0) const {
+    std::vector<std::string> all;
+    for (std::size_t i = first; i < size(); ++i)
+      if (has(i))
+        all.push_back(operands_[i]);
+    return all;
+  }
+
+  const type& result_type(std::uint32_t i = 0) const { return graph_.type_of({id_, i}); }
+
+  std::string literal(const type& of, const data_of<Domain>& data) const {
+    return encoder_.sort_of(of).write(data);
+  }
+
+  /// Says where `evaluate` fails, or returns `run.undefined`.
+  void undefined_if(const std::string& condition) { encoder_.undefined_if(bound(condition)); }
+
+  /// These fail unless the settings have a `memory`, and the operator's signature allows them.
+  std::string load(const std::string& address) {
+    if (graph_.is_pure(id_))
+      fail("it is pure, so it cannot load");
+    return encoder_.load(bound(address));
+  }
+
+  void store(const std::string& address, const std::string& word) {
+    if (!writes())
+      fail("its signature says that it does not write, so it cannot store");
+    const std::string at = bound(address);
+    encoder_.store(at, bound(word));
+  }
+
+  /// Runs a function if the condition holds, and gives its outputs. One that is not in a module of
+  /// the settings stands for any function that gives the node's result types.
+  std::vector<std::string> call(const function_ref& function, std::vector<std::string> arguments,
+                                const std::string& condition = "true") {
+    for (std::string& argument : arguments)
+      argument = bound(argument);
+    return encoder_.call(graph_, id_, function, arguments, bound(condition));
+  }
+
+private:
+  friend class detail::proving::graph_encoder<Domain>;
+
+  node(detail::proving::graph_encoder<Domain>& encoder, const graph<Domain>& g, node_id id,
+       std::vector<std::string> terms_of_operands)
+      : encoder_(encoder), graph_(g), id_(id), operands_(std::move(terms_of_operands)) {}
+
+  bool writes() const { return !graph_.is_pure(id_) && !graph_.op(id_).signature().reads; }
+
+  std::size_t present(std::size_t i) const {
+    if (!has(i))
+      fail("it has no operand ", i);
+    return i;
+  }
+
+  std::string bound(const std::string& term) const { return encoder_.bind(term, operands_); }
+
+  detail::proving::graph_encoder<Domain>& encoder_;
+  const graph<Domain>& graph_;
+  node_id id_;
+  /// Empty for one that is absent.
+  std::vector<std::string> operands_;
+};
+
+/// The interface that gives the terms of a node's results. A pure operator without operands, such
+/// as a constant, needs none: it is evaluated.
+template <class Domain> struct encoding : op_interface<"smt.encoding", terms(node<Domain>&)> {};
+
+/// For `attach`: an encoding that is one term, such as `formula<"(bvadd $0 $1)">`.
+template <fixed_string Term>
+inline constexpr auto formula = [](const auto&, const auto&) { return std::string(Term.view()); };
+
+} // namespace smt
+}
+
+// ---- graft/proofs/detail/graph_encoder.hpp
+
+// From graphs to terms.
+
+namespace graft::inline v0::detail::proving {
+
+/// Where a run ends.
+struct encoded_run {
+  term_list outputs;
+  /// Empty if the settings have no memory.
+  std::string memory;
+  /// It is undefined if any of these holds.
+  term_list undefined;
+};
+
+/// An operand, by its user and its position.
+using operand_slot = std::pair<node_id, std::size_t>;
+
+/// Writes runs that start from one memory into one script.
+template <class Domain> class graph_encoder {
+public:
+  using type = typename Domain::type;
+
+  script query;
+  std::string initial_memory;
+  /// All that a run has loaded from or stored to.
+  term_list addresses;
+  /// A function that is in no module, if any was called.
+  std::string unknown_function;
+
+  // These concern the outermost graph.
+
+  /// What stands for a constant, or for the memory after an `other_writes_op`.
+  std::map<node_id, std::string> variables;
+  /// Whether operands that commute are put in one order.
+  bool sorts_operands = false;
+  /// The first run notes the terms at these operands. A later run takes those instead of its own,
+  /// and adds to `departures` the condition under which that is wrong.
+  std::map<operand_slot, std::string> shared_operands;
+  term_list departures;
+
+  /// `functions` may be null.
+  graph_encoder(theory<Domain>& meanings, const graph_module<Domain>* functions)
+      : theory_(meanings), module_(functions) {
+    if (theory_.settings.memory)
+      initial_memory = query.declare(memory_sort());
+  }
+
+  const smt::sort<data_of<Domain>>& sort_of(const type& of) { return theory_.sort_of(of); }
+
+  std::string memory_sort() const {
+    return smt::apply("Array", theory_.memory().address.name, theory_.memory().word.name);
+  }
+
+  /// Any value of the type.
+  std::string declare(const type& of) {
+    const std::string name = query.declare(sort_of(of).name);
+    if (const std::string& constraint = sort_of(of).constraint; !constraint.empty())
+      query.require(bind(constraint, {name}));
+    return name;
+  }
+
+  /// Lists it among the `addresses`, and gives its name.
+  std::string touch(const std::string& address) {
+    const std::string name = query.define(theory_.memory().address.name, address);
+    if (std::find(addresses.begin(), addresses.end(), name) == addresses.end())
+      addresses.push_back(name);
+    return name;
+  }
+
+  std::string word_at(const std::string& memory, const std::string& address) {
+    return query.define(theory_.memory().word.name, smt::apply("select", memory, address));
+  }
+
+  /// Fails, naming the operator, for one that has no encoding or whose encoding fails.
+  encoded_run run(const graph<Domain>& g, const term_list& inputs) {
+    run_ = {{}, initial_memory, {}};
+    run_.outputs = encode(g, inputs);
+    return run_;
+  }
+
+  // For `smt::node`.
+
+  /// Gives `$0`, `$1` and so on their meaning. Text that is not one term could derail the solver.
+  static std::string bind(const std::string& term, const term_list& operands) {
+    if (expressions_in(term).size() != 1)
+      fail("'", term, "' is not one term");
+    std::string names;
+    for (std::size_t i = 0; i < operands.size() && term.find('$') != term.npos; ++i)
+      if (!operands[i].empty())
+        names += "($" + std::to_string(i) + ' ' + operands[i] + ')';
+    return names.empty() ? term : "(let (" + names + ") " + term + ')';
+  }
+
+  void undefined_if(const std::string& condition) {
+    run_.undefined.push_back(query.define("Bool", condition));
+  }
+
+  std::string load(const std::string& address) { return word_at(run_.memory, touch(address)); }
+
+  void store(const std::string& address, const std::string& word) {
+    run_.memory =
+        query.define(memory_sort(), smt::apply("store", run_.memory, touch(address), word));
+  }
+
+  term_list call(const graph<Domain>& g, node_id caller, const function_ref& function,
+                 const term_list& arguments, const std::string& condition) {
+    encoded_run outer = std::exchange(run_, {{}, run_.memory, {}});
+    const term_list outputs = module_ != nullptr ? call_known(function, arguments)
+                                                 : call_unknown(g, caller, function, arguments);
+    const encoded_run inner = std::exchange(run_, std::move(outer));
+    if (!inner.undefined.empty())
+      undefined_if(smt::apply("and", condition, any_holds(inner.undefined)));
+    if (inner.memory != run_.memory)
+      run_.memory =
+          query.define(memory_sort(), smt::apply("ite", condition, inner.memory, run_.memory));
+    return outputs;
+  }
+
+private:
+  term_list encode(const graph<Domain>& g, const term_list& inputs) {
+    const values parameters = g.inputs();
+    if (parameters.size() != inputs.size())
+      fail("the function takes ", parameters.size(), " arguments, not ", inputs.size());
+    std::vector<term_list> results(g.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      results[index_of(parameters[i])] = {
+          query.define(sort_of(g.type_of(parameters[i])).name, inputs[i])};
+    term_list outputs;
+    for (const node_id n : g.schedule()) {
+      term_list operands;
+      for (const value v : g.operands(n))
+        operands.push_back(v ? results[index_of(v)][v.index] : "");
+      if (calls_.empty())
+        adjust(g, n, operands);
+      if (g.template is<output_op>(n))
+        outputs.push_back(operands[0]);
+      else if (!g.is_input_or_output(n))
+        results[index_of(n)] = on_error(
+            [&] { return encode(g, n, std::move(operands)); },
+            [&](const error& cause) { fail("the operator ", g.op(n).name(), ": ", cause.what()); });
+    }
+    return outputs;
+  }
+
+  void adjust(const graph<Domain>& g, node_id n, term_list& operands) {
+    for (auto at = shared_operands.lower_bound({n, 0});
+         at != shared_operands.end() && at->first.first == n; ++at) {
+      if (at->first.second >= operands.size() || operands[at->first.second].empty())
+        continue; // It was another root, and its number has gone to a new node.
+      std::string& own = operands[at->first.second];
+      if (at->second.empty())
+        at->second = own;
+      departures.push_back(smt::apply("distinct", own, at->second));
+      own = at->second;
+    }
+    const op_signature& signature = g.op(n).signature();
+    bool sorts = sorts_operands && signature.commutative;
+    for (std::size_t i = 1; sorts && i < signature.operands; ++i)
+      sorts = &g.type_of(g.operand(n, 0)) == &g.type_of(g.operand(n, i));
+    if (sorts)
+      std::sort(operands.begin(), operands.begin() + signature.operands);
+  }
+
+  term_list encode(const graph<Domain>& g, node_id n, term_list operands) {
+    if (!g.is_pure(n))
+      theory_.memory(); // Without one, an effect would be taken for none.
+    if (const auto variable = variables.find(n); calls_.empty() && variable != variables.end()) {
+      if (g.is_pure(n))
+        return {variable->second};
+      run_.memory = variable->second;
+      return {};
+    }
+    smt::node<Domain> place(*this, g, n, std::move(operands));
+    const auto given = ask<smt::encoding<Domain>>(g.op(n), theory_.settings.options, place);
+    term_list results = given ? given->all() : evaluated(g, n);
+    if (results.size() != g.result_count(n))
+      fail("its encoding gives ", results.size(), " results, but it has ", g.result_count(n));
+    for (std::uint32_t i = 0; i < results.size(); ++i)
+      results[i] = query.define(sort_of(g.type_of({n, i})).name,
+                                given ? place.bound(results[i]) : results[i]);
+    return results;
+  }
+
+  term_list evaluated(const graph<Domain>& g, node_id n) {
+    if (g.operand_count(n) != 0 || !g.is_pure(n) || !g.op(n).evaluates())
+      fail("it has no encoding; list smt::encoding in its traits, or attach one to the options");
+    state_of<Domain> state{};
+    term_list literals;
+    for (const auto& data : evaluate_node<Domain>(g, n, {}, state))
+      literals.push_back(
+          sort_of(g.type_of({n, static_cast<std::uint32_t>(literals.size())})).write(data));
+    return literals;
+  }
+
+  term_list call_known(const function_ref& function, const term_list& arguments) {
+    if (std::find(calls_.begin(), calls_.end(), function.name) != calls_.end() ||
+        calls_.size() == limits::nesting)
+      fail("@", function.name, " calls itself, or is called too deep");
+    calls_.push_back(function.name);
+    const term_list outputs = encode(module_->function(function.name), arguments);
+    calls_.pop_back();
+    return outputs;
+  }
+
+  /// Its results, what it writes and whether it fails are functions of all that it can see.
+  term_list call_unknown(const graph<Domain>& g, node_id caller, const function_ref& function,
+                         term_list seen) {
+    unknown_function = function.name;
+    if (!g.is_pure(caller))
+      seen.push_back(run_.memory);
+    const auto part = [&](const auto& which, const std::string& sort) {
+      return query.apply_unknown(message("@", function.name, " ", which), seen, sort);
+    };
+    term_list outputs;
+    for (const value v : g.results(caller))
+      outputs.push_back(part(v.index, sort_of(g.type_of(v)).name));
+    undefined_if(part("fails", "Bool"));
+    if (!g.is_pure(caller) && !g.op(caller).signature().reads)
+      run_.memory = part("writes", memory_sort());
+    return outputs;
+  }
+
+  theory<Domain>& theory_;
+  const graph_module<Domain>* module_;
+  encoded_run run_;
+  /// The functions that are being encoded, beyond the outermost.
+  std::vector<std::string> calls_;
+};
+
+}
+
+// ---- graft/proofs/detail/constant_pool.hpp
+
+// The constants that instances are made with.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> struct constant_list {
+  std::vector<operation<Domain>> all;
+  /// Whether the pattern can match no others.
+  bool is_whole = false;
+  /// Of those that are neither a literal of the rule nor a power of two.
+  std::vector<std::size_t> ordinary = {};
+};
+
+template <class Domain> class constant_pool {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  static constexpr bool makes_constants =
+      requires(graph<Domain>& g, const type& of, data held) { Domain::constant(g, of, held); };
+
+  constant_pool(theory<Domain>& meanings, std::vector<std::int64_t> literals)
+      : theory_(meanings), literals_(std::move(literals)) {}
+
+  /// The constants of a type, or those of them that are this number, or a power of two.
+  const constant_list<Domain>& of(const type& wanted, std::optional<std::int64_t> number = {},
+                                  bool is_power_of_two = false) {
+    const auto [found, is_new] =
+        lists_.try_emplace({attribute_text(wanted), number, is_power_of_two});
+    if (is_new)
+      found->second = gather(wanted, number, is_power_of_two);
+    return found->second;
+  }
+
+  /// Nothing if the domain holds it in no single constant node.
+  static std::optional<operation<Domain>> holding([[maybe_unused]] const type& of,
+                                                  [[maybe_unused]] const data& held) {
+    std::optional<operation<Domain>> made;
+    if constexpr (makes_constants)
+      failure_of([&] {
+        graph<Domain> g;
+        if (const value v = Domain::constant(g, of, held); is_constant_of(g, v, of))
+          made = g.op(v);
+      });
+    return made;
+  }
+
+private:
+  static bool is_constant_of(const graph<Domain>& g, value v, const type& of) {
+    return g.op(v).template has<constant_like>() && g.operand_count(v) == 0 && v.index == 0 &&
+           attribute_traits<type>::equal(g.type_of(v), of);
+  }
+
+  static bool is_power(std::optional<std::int64_t> number) {
+    return number && *number > 0 && std::has_single_bit(static_cast<std::uint64_t>(*number));
+  }
+
+  static std::optional<std::int64_t> number_in([[maybe_unused]] const graph<Domain>& g,
+                                               [[maybe_unused]] value v) {
+    if constexpr (std::is_arithmetic_v<data> ||
+                  requires(const type& of, data held) { Domain::to_number(of, held); })
+      return number_of(g, v);
+    else
+      return {};
+  }
+
+  static constexpr bool has_from_number =
+      requires(const type& of, std::int64_t number) { Domain::from_number(of, number); };
+
+  /// Written and read back, it is a value of the type even where the data could hold more.
+  std::optional<data> from_number([[maybe_unused]] const type& of,
+                                  [[maybe_unused]] std::int64_t number) {
+    std::optional<data> made;
+    failure_of([&] {
+      if constexpr (has_from_number)
+        made = Domain::from_number(of, number);
+      else if constexpr (std::is_arithmetic_v<data>)
+        made = theory_.sort_of(of).read(theory_.sort_of(of).write(static_cast<data>(number)));
+    });
+    return made;
+  }
+
+  std::vector<operation<Domain>> candidates(const type& of, std::optional<std::int64_t> wanted,
+                                            bool with_powers) {
+    std::vector<operation<Domain>> all;
+    const auto add = [&](const std::optional<data>& held) {
+      if (const auto made = held ? holding(of, *held) : std::nullopt)
+        all.push_back(*made);
+    };
+    for (const std::int64_t number : theory_.settings.numbers)
+      add(from_number(of, number));
+    for (const operation<Domain>& given : theory_.settings.operations)
+      if (given.template has<constant_like>())
+        all.push_back(given);
+    const smt::sort<data>& sort = theory_.sort_of(of);
+    const std::size_t plainest = std::min<std::size_t>(2, sort.values.size());
+    std::for_each(sort.values.begin(), sort.values.begin() + plainest, add);
+    if (sort.constraint.empty()) // Otherwise a neighbour may be no value of the type.
+      for (const std::int64_t literal : literals_)
+        for (const std::uint64_t step : {0, 1, -1})
+          add(from_number(of, static_cast<std::int64_t>(literal + step)));
+    std::for_each(sort.values.begin() + plainest, sort.values.end(), add);
+    if (wanted)
+      add(from_number(of, *wanted));
+    for (int exponent = 0; with_powers && exponent < 63; ++exponent)
+      add(from_number(of, std::int64_t{1} << exponent));
+    return all;
+  }
+
+  constant_list<Domain> gather(const type& of, std::optional<std::int64_t> wanted, bool powers) {
+    constant_list<Domain> made;
+    graph<Domain> g;
+    std::set<std::uint32_t> seen; // A graph numbers equal operations alike.
+    for (const operation<Domain>& op : candidates(of, wanted, powers)) {
+      const value v = g.add(op);
+      const std::optional<std::int64_t> number = number_in(g, v);
+      if (!is_constant_of(g, v, of) || (wanted && number != wanted) ||
+          (powers && !is_power(number)) || !seen.insert(g.topology()[v.node].op).second)
+        continue;
+      if (!is_power(number) && std::ranges::find(literals_, number) == literals_.end())
+        made.ordinary.push_back(made.all.size());
+      made.all.push_back(op);
+    }
+    const bool are_all_made = (wanted || powers) && (has_from_number || std::is_arithmetic_v<data>);
+    made.is_whole = makes_constants && (are_all_made || theory_.sort_of(of).is_whole);
+    return made;
+  }
+
+  theory<Domain>& theory_;
+  std::vector<std::int64_t> literals_;
+  std::map<std::tuple<std::string, std::optional<std::int64_t>, bool>, constant_list<Domain>>
+      lists_;
+};
+
+}
+
+// ---- graft/proofs/detail/shape.hpp
+
+// A graph in which a rule may match, with its constants still open; and one instance of it.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> struct constant_slot {
+  enum role : std::uint8_t {
+    variable, ///< Nothing reads it, so the solver tries every value.
+    guarded,  ///< Only guards read it, so the result holds it just as it is.
+    concrete,
+  };
+
+  node_id node;
+  role kind;
+  const constant_list<Domain>* list;
+  /// For the record. Empty if it is not worth a line.
+  std::string subject;
+};
+
+template <class Domain> struct shape {
+  /// Without slots it may be any graph. With them, no node has been replaced.
+  std::shared_ptr<const graph<Domain>> model;
+  /// Where the rule is tried, in turn.
+  std::vector<node_id> roots = {};
+  std::vector<constant_slot<Domain>> slots = {};
+  /// Whether some operands that commute are not in the pattern's order.
+  bool is_reordered = false;
+  /// Null if it calls no function, or unknown ones.
+  const graph_module<Domain>* module = nullptr;
+};
+
+template <class Domain> struct instance {
+  const shape<Domain>* of;
+  /// The operations that differ from the model's.
+  std::map<node_id, operation<Domain>> changes = {};
+  /// The constants that the solver chooses.
+  std::vector<node_id> variables = {};
+
+  /// Its nodes have the numbers of the model's.
+  graph<Domain> build() const {
+    const graph<Domain>& model = *of->model;
+    if (changes.empty())
+      return model;
+    graph<Domain> made;
+    for (std::size_t i = 0; i < model.size(); ++i) {
+      values operands = model.operands(node_id(i));
+      for (value& v : operands)
+        v.stamp = 0;
+      const auto changed = changes.find(node_id(i));
+      made.add(changed != changes.end() ? changed->second : model.op(node_id(i)), operands);
+    }
+    return made;
+  }
+};
+
+}
+
+// ---- graft/proofs/detail/equivalence.hpp
+
+// The query that is satisfiable just if a rewrite can change what a graph does.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> struct rewriting {
+  instance<Domain> source;
+  graph<Domain> before;
+  graph<Domain> after;
+};
+
+enum class claim : std::uint8_t {
+  /// Where the original is defined, so is the result, with equal outputs and an equal memory.
+  whole,
+  /// Also the users of the roots get equal operands. That is more than is owed, but spares the
+  /// solver all that follows them.
+  local,
+  /// The whole, given that operands commute where the signature says so.
+  commuting,
+};
+
+template <class Domain> struct equivalence {
+  script query;
+  term_list inputs;
+  /// The constants that the solver chooses.
+  std::map<node_id, std::string> constants;
+  term_list addresses;
+  /// What each address holds at the start, under `no_node`, and after each `other_writes_op`.
+  std::map<node_id, term_list> words;
+  std::string unknown_function;
+
+  equivalence(theory<Domain>& meanings, const rewriting<Domain>& step, claim claimed) {
+    const shape<Domain>& from = *step.source.of;
+    const graph<Domain>& before = step.before;
+    graph_encoder<Domain> encoder(meanings, from.module);
+    for (const value v : before.inputs())
+      inputs.push_back(encoder.declare(before.type_of(v)));
+    for (const node_id n : step.source.variables)
+      encoder.variables[n] = constants[n] = encoder.declare(before.type_of({n, 0}));
+    std::map<node_id, std::string> memories;
+    for (std::size_t i = 0; meanings.settings.memory && i < before.size(); ++i)
+      if (const auto n = node_id(i); before.template is<other_writes_op<Domain>>(n))
+        encoder.variables[n] = memories[n] = encoder.query.declare(encoder.memory_sort());
+    encoder.sorts_operands = claimed == claim::commuting;
+    if (claimed == claim::local)
+      for (const operand_slot& use : inner_uses(step))
+        encoder.shared_operands[use];
+
+    const encoded_run expected = encoder.run(before, inputs);
+    encoder.departures.clear();
+    const encoded_run found = encoder.run(step.after, inputs);
+    term_list faults = encoder.departures;
+    faults.insert(faults.end(), found.undefined.begin(), found.undefined.end());
+    for (std::size_t i = 0; i < found.outputs.size(); ++i)
+      faults.push_back(smt::apply("distinct", expected.outputs[i], found.outputs[i]));
+    if (expected.memory != found.memory) {
+      const std::string at = encoder.touch(encoder.query.declare(meanings.memory().address.name));
+      const std::string word = encoder.word_at(expected.memory, at);
+      faults.push_back(smt::apply("distinct", word, encoder.word_at(found.memory, at)));
+    }
+    if (!expected.undefined.empty())
+      encoder.query.require(smt::apply("not", any_holds(expected.undefined)));
+    encoder.query.require(any_holds(faults));
+
+    addresses = encoder.addresses;
+    memories[no_node] = encoder.initial_memory;
+    for (const auto& [n, memory] : memories)
+      for (term_list& held = words[n]; const std::string& at : addresses)
+        held.push_back(encoder.word_at(memory, at));
+    unknown_function = encoder.unknown_function;
+    query = std::move(encoder.query);
+    want_all();
+  }
+
+  /// The uses of the roots by other operations. Without any, `local` claims just the `whole`.
+  static std::vector<operand_slot> inner_uses(const rewriting<Domain>& step) {
+    const graph<Domain>& g = step.before;
+    const std::vector<node_id>& roots = step.source.of->roots;
+    std::vector<operand_slot> all;
+    for (const node_id root : roots)
+      for (const node_id user : g.users(root))
+        if (!g.is_input_or_output(user) && std::ranges::find(roots, user) == roots.end())
+          for (std::size_t i = 0; i < g.operand_count(user); ++i)
+            if (g.operand(user, i).node == root)
+              all.emplace_back(user, i);
+    return all;
+  }
+
+private:
+  void want_all() {
+    query.wanted = inputs;
+    query.wanted.insert(query.wanted.end(), addresses.begin(), addresses.end());
+    for (const auto& constant : constants)
+      query.wanted.push_back(constant.second);
+    for (const auto& [n, held] : words)
+      query.wanted.insert(query.wanted.end(), held.begin(), held.end());
+  }
+};
+
+}
+
+// ---- graft/support/child_process.hpp
+
+// Another program, to which text is written and whose replies are read.
+
+#include <algorithm>
+#include <cerrno>
+#include <chrono>
+#include <system_error>
+#include <vector>
+
+#if __has_include(<spawn.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern "C" char** environ;
+#endif
+
+namespace graft::inline v0::detail {
+
+struct process_reply {
+  enum ending { complete, program_ended, timed_out };
+
+  std::string text;
+  ending end = complete;
+};
+
+#if __has_include(<spawn.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+
+/// The program is looked for on the PATH, gets no shell, and is killed with this object. It is
+/// joined by a socket, since writing to a pipe whose reader has died would raise SIGPIPE.
+class child_process {
+public:
+  /// Fails with the system's reason if the program cannot be started.
+  explicit child_process(std::vector<std::string> command) {
+    if (command.empty())
+      fail("the command is empty");
+    std::vector<char*> arguments;
+    for (std::string& word : command)
+      arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+
+    int ends[2];
+    if (::socketpair(AF_UNIX, SOCK_STREAM | closes_on_exec, 0, ends) != 0)
+      fail(std::generic_category().message(errno));
+    posix_spawn_file_actions_t streams;
+    ::posix_spawn_file_actions_init(&streams);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+      ::posix_spawn_file_actions_adddup2(&streams, ends[1], stream);
+    const int cause =
+        ::posix_spawnp(&id_, arguments[0], &streams, nullptr, arguments.data(), environ);
+    ::posix_spawn_file_actions_destroy(&streams);
+    ::close(ends[1]);
+    socket_ = ends[0];
+    if (cause != 0) {
+      ::close(socket_);
+      fail(std::generic_category().message(cause));
+    }
+  }
+
+  child_process(const child_process&) = delete;
+  child_process& operator=(const child_process&) = delete;
+
+  ~child_process() {
+    ::close(socket_);
+    ::kill(id_, SIGKILL);
+    while (::waitpid(id_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  /// Writes `input`, and reads both output streams up to a line that holds `last_word`. It gives up
+  /// when the program has neither read nor written for as long as `patience`.
+  process_reply exchange(std::string_view input, std::string_view last_word,
+                         std::chrono::milliseconds patience) const {
+    const auto wait = static_cast<int>(std::clamp<std::int64_t>(patience.count(), 0, 1 << 30));
+    std::string text;
+    while (!ends_with_line(text, last_word)) {
+      pollfd events{socket_, static_cast<short>(input.empty() ? POLLIN : POLLIN | POLLOUT), 0};
+      const int ready = ::poll(&events, 1, wait);
+      if (ready == 0)
+        return {text, process_reply::timed_out};
+      if (ready < 0 && errno == EINTR)
+        continue;
+      if (ready < 0 ||
+          !((events.revents & POLLOUT) == events.revents ? send(input) : receive(text)))
+        return {text, process_reply::program_ended};
+    }
+    return {text};
+  }
+
+private:
+#ifdef SOCK_CLOEXEC
+  static constexpr int closes_on_exec = SOCK_CLOEXEC;
+#else
+  static constexpr int closes_on_exec = 0;
+#endif
+  static constexpr std::size_t longest_reply = std::size_t{64} << 20;
+
+  static bool ends_with_line(std::string_view text, std::string_view word) {
+    const std::size_t tail = std::min(text.size(), word.size() + 4);
+    return text.ends_with('\n') && text.find(word, text.size() - tail) != text.npos;
+  }
+
+  bool send(std::string_view& input) const {
+    const auto count = ::send(socket_, input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    input.remove_prefix(count > 0 ? static_cast<std::size_t>(count) : 0);
+    return count >= 0 || errno == EINTR || errno == EAGAIN;
+  }
+
+  bool receive(std::string& text) const {
+    std::array<char, 4096> bytes{};
+    const auto count = ::recv(socket_, bytes.data(), bytes.size(), 0);
+    text.append(bytes.data(), count > 0 ? static_cast<std::size_t>(count) : 0);
+    return count > 0 ? text.size() < longest_reply : count < 0 && errno == EINTR;
+  }
+
+  pid_t id_ = 0;
+  int socket_ = -1;
+};
+
+#else
+
+class child_process {
+public:
+  explicit child_process(const std::vector<std::string>&) {
+    fail("graft starts programs only through posix_spawn, which this build lacks");
+  }
+
+  process_reply exchange(std::string_view, std::string_view, std::chrono::milliseconds) const {
+    return {"", process_reply::program_ended};
+  }
+};
+
+#endif
+
+}
+
+// ---- graft/proofs/detail/solver_session.hpp
+
+// A conversation with one solver process.
+
+namespace graft::inline v0::detail::proving {
+
+struct answer {
+  enum kind { undecided, unsatisfiable, satisfiable };
+
+  kind found = undecided;
+  /// Why it is undecided.
+  std::string reason = {};
+  /// The values of the script's `wanted` names.
+  std::map<std::string, std::string> model = {};
+
+  const std::string& operator[](const std::string& name) const { return model.at(name); }
+};
+
+/// Anything in a reply but the expected words makes the answer undecided.
+class solver_session {
+public:
+  /// Fails unless the solver starts, and gets two plain questions right.
+  explicit solver_session(const smt::solver& settings) : settings_(settings) {
+    if (settings.resource_limit == 0)
+      fail("the solver's resource_limit must not be 0");
+    const process_reply reply =
+        exchange(opening(quick_limit) + "(push 1)(assert false)(check-sat)(pop 1)(check-sat)",
+                 std::max<std::chrono::milliseconds>(settings.time_limit, time_to_start));
+    if (reply.end != process_reply::complete || !reply.text.starts_with("unsat\nsat\n"))
+      fail("the solver '", command_text(),
+           "' must answer SMT-LIB commands on its input, as 'z3 -in'",
+           " does, and accept the preamble; it said: '", excerpt(reply.text), "'");
+  }
+
+  /// Asks many in one exchange, with little effort for each. That settles most, at a hundredth of
+  /// what `ask` costs. With `wants_models`, each must be satisfiable.
+  std::vector<answer> ask_quickly(const std::vector<const script*>& queries,
+                                  bool wants_models = false) {
+    std::vector<answer> answers(queries.size());
+    if (queries.empty())
+      return answers;
+    std::string input = is_ready_for_batch_ ? "" : opening(quick_limit);
+    for (const script* query : queries)
+      input += "(push 1)" + query->text() + "(check-sat)" +
+               (wants_models ? model_request(*query) : "") + "(pop 1)" + echo(separator);
+    const process_reply reply = exchange(input, settings_.time_limit);
+    is_ready_for_batch_ = reply.end == process_reply::complete;
+    std::string_view rest = reply.text;
+    for (std::size_t i = 0; i < queries.size() && rest.find(separator) != rest.npos; ++i) {
+      const std::string_view part = take_until(separator, rest);
+      answers[i] = read_answer(part, wants_models ? queries[i] : nullptr);
+      if (answers[i].found == answer::undecided && part != "unknown") {
+        is_ready_for_batch_ = false; // After an error, earlier assertions may still stand.
+        break;
+      }
+    }
+    return answers;
+  }
+
+  /// Asks one, with a share of the resource limit. z3 is much stronger when nothing was pushed.
+  answer ask(const script& query, std::uint32_t parts = 1) {
+    is_ready_for_batch_ = false;
+    const std::uint32_t limit = std::max(settings_.resource_limit / parts, 1U);
+    const answer first = ask_for(opening(limit) + query.text() + "(check-sat)", "", nullptr);
+    if (first.found != answer::satisfiable || query.wanted.empty())
+      return first;
+    return ask_for(model_request(query), "sat\n", &query);
+  }
+
+private:
+  static constexpr std::uint32_t quick_limit = 100'000;
+  static constexpr std::chrono::seconds time_to_start{30};
+  static constexpr std::string_view separator = "graft-next";
+  static constexpr std::string_view last_word = "graft-done";
+
+  static std::string echo(std::string_view word) { return message("(echo \"", word, "\")\n"); }
+
+  static std::string model_request(const script& query) {
+    return query.wanted.empty() ? "" : "(get-value (" + spaced(query.wanted) + "))";
+  }
+
+  static std::string_view excerpt(std::string_view text) {
+    return text.substr(0, std::min<std::size_t>(text.find('\n'), 300));
+  }
+
+  /// The lines before the one that holds `word`. They and it are taken from `text`.
+  static std::string_view take_until(std::string_view word, std::string_view& text) {
+    const std::size_t at = text.find(word);
+    const std::size_t end = text.rfind('\n', at);
+    const std::string_view before = text.substr(0, end == text.npos ? 0 : end);
+    text.remove_prefix(std::min(text.find('\n', at), text.size() - 1) + 1);
+    return before;
+  }
+
+  static answer read_answer(std::string_view text, const script* modelled) {
+    if (text == "unsat" || text == "unknown")
+      return {text == "unsat" ? answer::unsatisfiable : answer::undecided,
+              "the solver reached its resource limit, or gave up"};
+    answer result{answer::satisfiable};
+    const auto read_model = [&] {
+      const auto parts = expressions_in(text);
+      const std::size_t count = modelled != nullptr ? modelled->wanted.size() : 0;
+      if (parts.size() != (count > 0 ? 2 : 1) || parts[0] != "sat")
+        fail("it is no answer");
+      const auto pairs = items_of(parts.back());
+      for (std::size_t i = 0; i < count; ++i) {
+        if (pairs.size() != count || items_of(pairs[i]).size() != 2)
+          fail("it is no model");
+        result.model[modelled->wanted[i]] = items_of(pairs[i])[1];
+      }
+    };
+    if (!failure_of(read_model))
+      return result;
+    const std::size_t complaint = text.find("(error");
+    return {
+        answer::undecided,
+        message("the solver said ", excerpt(text.substr(complaint == text.npos ? 0 : complaint)))};
+  }
+
+  answer ask_for(const std::string& input, const char* said_before, const script* modelled) {
+    const process_reply reply = exchange(input, settings_.time_limit);
+    if (reply.end == process_reply::timed_out)
+      return {answer::undecided, message("the solver reached its time limit of ",
+                                         settings_.time_limit.count(), " ms")};
+    if (reply.end == process_reply::program_ended)
+      return {answer::undecided, message("the solver ended, saying '", excerpt(reply.text), "'")};
+    std::string_view rest = reply.text;
+    return read_answer(message(said_before, take_until(last_word, rest)), modelled);
+  }
+
+  std::string opening(std::uint32_t limit) const {
+    return message(
+        "(reset)(set-option :produce-models true)", "(set-option :reproducible-resource-limit ",
+        std::min(limit, settings_.resource_limit), ")(set-logic ALL)", settings_.preamble, "\n");
+  }
+
+  std::string command_text() const {
+    return settings_.command.empty() ? "" : spaced(settings_.command).substr(1);
+  }
+
+  /// A solver that has ended or fallen silent is replaced at the next exchange.
+  process_reply exchange(const std::string& input, std::chrono::milliseconds patience) {
+    if (!process_)
+      on_error([&] { process_.emplace(settings_.command); },
+               [&](const error& cause) {
+                 fail("the solver '", command_text(), "' cannot be started: ", cause.what(),
+                      "; install z3, as by 'apt install z3', or set solver.command");
+               });
+    process_reply reply = process_->exchange(input + echo(last_word), last_word, patience);
+    if (reply.end != process_reply::complete)
+      process_.reset();
+    return reply;
+  }
+
+  const smt::solver& settings_;
+  std::optional<child_process> process_;
+  bool is_ready_for_batch_ = false;
+};
+
+}
+
+// ---- graft/proofs/proof.hpp
+
+// What the prover answers.
+
+namespace graft::inline v0 {
+
+enum class verdict {
+  proved,        ///< It holds for all inputs, in every instance on which it fired.
+  refuted,       ///< The evaluator has shown it wrong, or it fails on a graph that it matches.
+  never_applies, ///< It fired on no instance.
+  unknown,       ///< Something was not shown, and nothing was refuted.
+};
+
+inline std::string to_string(verdict answer) {
+  constexpr const char* names[]{"proved", "refuted", "never applies", "unknown"};
+  return names[static_cast<int>(answer)];
+}
+
+template <class Domain> struct counterexample {
+  graph<Domain> before;
+  /// The same as `before` if the rule has failed. There are then no inputs.
+  graph<Domain> after;
+  std::vector<data_of<Domain>> inputs = {};
+  /// Where both runs start.
+  state_of<Domain> state = {};
+};
+
+template <class Domain> struct proof {
+  std::string rule;
+  graft::verdict verdict = graft::verdict::unknown;
+  /// Empty if it is proved.
+  std::string reason = {};
+  /// Set if it is refuted.
+  std::optional<graft::counterexample<Domain>> counterexample = {};
+  /// How many graphs the rule was tried on, and how many of those it rewrote.
+  std::size_t instances = 0;
+  std::size_t fired = 0;
+  /// Whether the instances were all that the pattern has, of the types and operations given.
+  bool is_exhaustive = false;
+  /// One line for each thing that was varied, such as "constant c of i8: all 256 values".
+  std::vector<std::string> enumerated = {};
+};
+
+template <class Domain> std::string to_string(const proof<Domain>& shown) {
+  std::string text = message(shown.rule, ": ", shown.verdict, shown.reason.empty() ? "" : ": ",
+                             shown.reason, "\n");
+  if (shown.counterexample)
+    return message(text, "before:\n", to_text(shown.counterexample->before), "after:\n",
+                   to_text(shown.counterexample->after));
+  text += message("  instances: ", shown.instances, ", ", shown.is_exhaustive ? "" : "not ",
+                  "exhaustive; it fired on ", shown.fired, "\n");
+  for (const std::string& line : shown.enumerated)
+    text += message("  ", line, "\n");
+  return text;
+}
+
+}
+
+// ---- graft/proofs/detail/replay.hpp
+
+// Runs the solver's counterexample through the evaluator.
+
+namespace graft::inline v0::detail::proving {
+
+/// What the evaluator makes of a graph.
+template <class Domain> struct evaluated_run {
+  state_of<Domain> state;
+  std::vector<data_of<Domain>> outputs = {};
+  std::optional<std::string> failure = {};
+
+  evaluated_run(const graph<Domain>& g, const graph_module<Domain>* module,
+                const std::vector<data_of<Domain>>& inputs, state_of<Domain> start)
+      : state(std::move(start)) {
+    failure = failure_of([&] { outputs = evaluator<Domain>(module, state).run(g, inputs); });
+  }
+};
+
+/// Stores the model's words at its addresses.
+template <class Domain>
+state_change<state_of<Domain>> stores_of(theory<Domain>& meanings, const answer& model,
+                                         const term_list& addresses, const term_list& words) {
+  std::map<std::string, std::string> cells;
+  for (std::size_t i = 0; i < addresses.size(); ++i)
+    cells[model[addresses[i]]] = model[words[i]];
+  const auto describe = [](const auto& cell) { return cell.second + " at " + cell.first; };
+  return {names_of_all(cells, describe), [cells, memory = meanings.settings.memory](auto& state) {
+            for (const auto& [address, word] : cells)
+              memory->store(state, address, word);
+          }};
+}
+
+/// Such as "for x = 3, y = 0, ".
+template <class Domain>
+std::string describe_inputs(theory<Domain>& meanings, const graph<Domain>& g,
+                            const std::vector<data_of<Domain>>& inputs, const std::string& memory) {
+  std::string text;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    text += message(i == 0 ? "for " : "", g.input_name(i), " = ",
+                    meanings.show(g.type_of(g.inputs()[i]), inputs[i]), ", ");
+  return memory.empty() ? text : message(text, "with ", memory, ", ");
+}
+
+template <class Domain> struct replay {
+  counterexample<Domain> example;
+  /// The inputs and the memory, in words.
+  std::string occasion;
+  /// Empty if the evaluator finds the rewrite right.
+  std::string difference;
+  /// Why the original cannot be evaluated, if it cannot.
+  std::optional<std::string> obstacle;
+
+  /// Fails if the model cannot be read.
+  replay(theory<Domain>& meanings, const rewriting<Domain>& step, const equivalence<Domain>& asked,
+         const answer& model)
+      : example{step.before, step.after} {
+    const values inputs = step.before.inputs();
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      example.inputs.push_back(
+          meanings.sort_of(step.before.type_of(inputs[i])).read(model[asked.inputs[i]]));
+    const auto start = stores_of(meanings, model, asked.addresses, asked.words.at(no_node));
+    start.make(example.state);
+    occasion = describe_inputs(meanings, step.before, example.inputs, start.description);
+
+    const graph_module<Domain>* module = step.source.of->module;
+    const evaluated_run<Domain> expected(step.before, module, example.inputs, example.state);
+    if (obstacle = expected.failure; obstacle)
+      return;
+    const evaluated_run<Domain> found(step.after, module, example.inputs, example.state);
+    if (found.failure)
+      difference = "the result is undefined: " + *found.failure;
+    for (std::size_t i = 0; difference.empty() && i < found.outputs.size(); ++i) {
+      const auto& type = step.before.type_of(step.before.outputs()[i]);
+      const auto& write = meanings.sort_of(type).write;
+      if (write(found.outputs[i]) != write(expected.outputs[i]))
+        difference = message("output ", i, " is ", meanings.show(type, found.outputs[i]), ", not ",
+                             meanings.show(type, expected.outputs[i]));
+    }
+    for (std::size_t i = 0; difference.empty() && i < asked.addresses.size(); ++i) {
+      const std::string& at = model[asked.addresses[i]];
+      const auto& load = meanings.memory().load;
+      if (load(found.state, at) != load(expected.state, at))
+        difference = message("the memory at ", at, " holds ", load(found.state, at), ", not ",
+                             load(expected.state, at));
+    }
+  }
+};
+
+}
+
+// ---- graft/proofs/detail/rows.hpp
+
+// Combinations of one item from each of several lists, whose first items matter most.
+
+#include <algorithm>
+#include <random>
+#include <set>
+#include <span>
+#include <vector>
+
+namespace graft::inline v0::detail::proving {
+
+/// A position in each list.
+using row = std::vector<std::size_t>;
+
+/// How many combinations the first `most` items of each list have.
+inline double count_rows(std::span<const std::size_t> sizes, std::size_t most = ~std::size_t{0}) {
+  double count = 1;
+  for (const std::size_t size : sizes)
+    count *= static_cast<double>(std::min(size, most));
+  return count;
+}
+
+/// Every combination of the first `most` items of each list, those of earlier items first.
+inline std::vector<row> grid_of(std::span<const std::size_t> sizes, std::size_t most) {
+  std::vector<std::vector<row>> by_latest(most);
+  row next(sizes.size());
+  for (std::size_t carry = 0; carry <= next.size();) {
+    by_latest[next.empty() ? 0 : *std::max_element(next.begin(), next.end())].push_back(next);
+    for (carry = 0; carry < next.size() && ++next[carry] == std::min(sizes[carry], most); ++carry)
+      next[carry] = 0;
+    if (carry == next.size())
+      break;
+  }
+  std::vector<row> all;
+  for (std::vector<row>& some : by_latest)
+    std::move(some.begin(), some.end(), std::back_inserter(all));
+  return all;
+}
+
+/// All combinations if they are at most `budget`. Otherwise half of that goes to a grid of the
+/// first items. In the other half each list in turn goes on through its items, beside seeded ones.
+inline std::vector<row> rows_of(std::span<const std::size_t> sizes, std::size_t budget,
+                                std::uint64_t seed) {
+  const std::size_t longest = sizes.empty() ? 1 : *std::max_element(sizes.begin(), sizes.end());
+  if (count_rows(sizes) <= static_cast<double>(budget))
+    return grid_of(sizes, longest);
+  std::size_t side = 0;
+  while (2 * count_rows(sizes, side + 1) <= static_cast<double>(budget))
+    ++side;
+  std::vector<row> all = side > 0 ? grid_of(sizes, side) : std::vector<row>{};
+  std::set<row> seen(all.begin(), all.end());
+  std::mt19937_64 random(seed);
+  const auto early = [&](std::size_t size) {
+    const std::size_t within = 1 + random() % size;
+    return random() % (1 + random() % within);
+  };
+  // With few rows, lists that always began at their start would never get far.
+  const std::size_t start = side + (budget < longest ? early(longest) : 0);
+  for (std::size_t turn = 0, turns = budget - all.size(); turn < turns; ++turn) {
+    const std::size_t leader = turn % sizes.size();
+    const std::size_t position = start + turn / sizes.size();
+    row next;
+    for (const std::size_t size : sizes)
+      next.push_back(next.size() == leader || random() % 8 == 0 ? position % size : early(size));
+    if (seen.insert(next).second)
+      all.push_back(std::move(next));
+  }
+  return all;
+}
+
+}
+
+// ---- graft/proofs/detail/encoding_tester.hpp
+
+// Compares what the solver makes of a graph's encoding with what the evaluator makes of the graph.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class encoding_tester {
+public:
+  using type = typename Domain::type;
+  using data = data_of<Domain>;
+
+  std::size_t cases = 0;
+
+  encoding_tester(theory<Domain>& meanings, solver_session& solver)
+      : theory_(meanings), solver_(solver) {}
+
+  /// Runs it on about `budget` inputs, and fails at the first disagreement. `module` may be null.
+  void test(const graph<Domain>& g, const graph_module<Domain>* module, std::size_t budget) {
+    std::vector<std::vector<data>> lists;
+    std::vector<std::size_t> sizes;
+    for (const value v : g.inputs())
+      sizes.push_back(lists.emplace_back(values_of(g.type_of(v))).size());
+    const std::vector<row> rows = rows_of(sizes, budget, cases);
+    std::vector<trial> batch;
+    for (const row& positions : rows) {
+      std::vector<data> inputs;
+      for (std::size_t i = 0; i < positions.size(); ++i)
+        inputs.push_back(lists[i][positions[i]]);
+      batch.push_back(encode(g, module, std::move(inputs)));
+      if (batch.size() == batch_size || &positions == &rows.back())
+        judge(g, module, std::exchange(batch, {}));
+    }
+  }
+
+private:
+  static constexpr std::size_t batch_size = 128;
+  static constexpr std::size_t watched_addresses = 4;
+
+  struct trial {
+    std::vector<data> inputs;
+    script query = {};
+    term_list outputs = {};
+    std::string is_undefined = {};
+    term_list addresses = {};
+    term_list initial_words = {};
+    term_list final_words = {};
+  };
+
+  /// The sort's own, with the domain's samples among them after the first few.
+  std::vector<data> values_of(const type& of) {
+    std::vector<data> all = theory_.sort_of(of).values;
+    if constexpr (requires { Domain::sample(of, random_); })
+      for (std::size_t at = std::min<std::size_t>(all.size(), 8); at <= 128; at += 4)
+        all.insert(all.begin() + std::min(at, all.size()), Domain::sample(of, random_));
+    return all;
+  }
+
+  trial encode(const graph<Domain>& g, const graph_module<Domain>* module,
+               std::vector<data> inputs) {
+    trial made{std::move(inputs)};
+    graph_encoder<Domain> encoder(theory_, module);
+    const bool has_effects = g.topology().last_effect != no_node;
+    term_list literals;
+    for (const value v : g.inputs())
+      literals.push_back(theory_.sort_of(g.type_of(v)).write(made.inputs[literals.size()]));
+    const encoded_run end = encoder.run(g, literals);
+    made.outputs = end.outputs;
+    made.is_undefined = encoder.query.define("Bool", any_holds(end.undefined));
+    if (has_effects)
+      watch_memory(g, literals, end, encoder, made);
+    made.query = std::move(encoder.query);
+    made.query.wanted = {made.is_undefined};
+    for (const term_list* some :
+         {&made.outputs, &made.addresses, &made.initial_words, &made.final_words})
+      made.query.wanted.insert(made.query.wanted.end(), some->begin(), some->end());
+    return made;
+  }
+
+  /// Beside the addresses that the encoding names, it watches some that `evaluate` may use instead.
+  /// Each starts with a seeded word, which the first of equal addresses decides.
+  void watch_memory(const graph<Domain>& g, const term_list& literals, const encoded_run& end,
+                    graph_encoder<Domain>& encoder, trial& made) {
+    const auto& memory = theory_.memory();
+    for (std::size_t i = 0; i < literals.size(); ++i)
+      if (theory_.sort_of(g.type_of(g.inputs()[i])).name == memory.address.name)
+        encoder.touch(literals[i]);
+    for (std::size_t i = 0; i < std::min(watched_addresses, memory.address.values.size()); ++i)
+      encoder.touch(memory.address.values[i]);
+    for (const std::string& at : encoder.addresses) {
+      made.initial_words.push_back(encoder.word_at(encoder.initial_memory, at));
+      made.final_words.push_back(encoder.word_at(end.memory, at));
+      term_list reasons{smt::apply("=", made.initial_words.back(),
+                                   memory.word.values[random_() % memory.word.values.size()])};
+      for (const std::string& earlier : made.addresses)
+        reasons.push_back(smt::apply("=", at, earlier));
+      encoder.query.require(any_holds(reasons));
+      made.addresses.push_back(at);
+    }
+  }
+
+  void judge(const graph<Domain>& g, const graph_module<Domain>* module,
+             const std::vector<trial>& batch) {
+    std::vector<const script*> queries;
+    for (const trial& each : batch)
+      queries.push_back(&each.query);
+    const std::vector<answer> answers = solver_.ask_quickly(queries, true);
+    for (std::size_t i = 0; i < batch.size(); ++i, ++cases) {
+      const trial& each = batch[i];
+      const answer model =
+          answers[i].found == answer::satisfiable ? answers[i] : solver_.ask(each.query);
+      if (model.found != answer::satisfiable)
+        fail(model.found == answer::undecided ? model.reason : "the preamble contradicts it");
+      const auto start = stores_of(theory_, model, each.addresses, each.initial_words);
+      state_of<Domain> state{};
+      start.make(state);
+      on_error([&] { compare(g, each, model, {g, module, each.inputs, state}, state); },
+               [&](const error& cause) {
+                 fail(describe_inputs(theory_, g, each.inputs, start.description), cause.what());
+               });
+    }
+  }
+
+  void compare(const graph<Domain>& g, const trial& asked, const answer& model,
+               const evaluated_run<Domain>& run, state_of<Domain> state) {
+    if (run.failure && model[asked.is_undefined] != "true")
+      fail("the encoding is defined, but evaluate fails: ", *run.failure);
+    if (!run.failure && model[asked.is_undefined] == "true")
+      fail("the encoding is undefined, but evaluate is not");
+    if (run.failure)
+      return;
+    for (std::size_t i = 0; i < run.outputs.size(); ++i) {
+      const type& of = g.type_of(g.outputs()[i]);
+      const auto& sort = theory_.sort_of(of);
+      const data encoded = sort.read(model[asked.outputs[i]]);
+      const data& expected = run.outputs[i];
+      if (sort.write(encoded) != sort.write(expected))
+        fail("the encoding gives ", theory_.show(of, encoded), ", but evaluate ",
+             theory_.show(of, expected));
+      if constexpr (std::equality_comparable<data>)
+        if (const data same = expected; same == expected && encoded != expected) // NaN is neither.
+          fail("the sort ", sort.name, " cannot hold all of the result");
+    }
+    for (std::size_t i = 0; i < asked.addresses.size(); ++i) {
+      const auto& memory = theory_.memory();
+      const std::string& at = model[asked.addresses[i]];
+      if (model[asked.final_words[i]] != model[asked.initial_words[i]])
+        memory.store(state, at, model[asked.final_words[i]]);
+      if (memory.load(state, at) != memory.load(run.state, at))
+        fail("the encoding leaves ", memory.load(state, at), " at ", at, ", but evaluate ",
+             memory.load(run.state, at));
+    }
+    if constexpr (std::equality_comparable<state_of<Domain>>)
+      if (const state_of<Domain> same = run.state; same == run.state && state != run.state)
+        fail("evaluate changes the state in a way that the encoding does not");
+  }
+
+  theory<Domain>& theory_;
+  solver_session& solver_;
+  std::mt19937_64 random_;
+};
+
+}
+
+// ---- graft/proofs/check_encodings.hpp
+
+// Tests encodings against `evaluate`. A proof is worth only as much as they are.
+
+namespace graft::inline v0 {
+
+struct encoding_check {
+  /// How many runs were compared.
+  std::size_t cases = 0;
+  /// At most one for each type, operation and function.
+  std::vector<std::string> faults = {};
+};
+
+inline std::string to_string(const encoding_check& checked) {
+  std::string text = message(checked.cases, " cases, ", checked.faults.size(),
+                             checked.faults.size() == 1 ? " fault\n" : " faults\n");
+  for (const std::string& fault : checked.faults)
+    text += message("  ", fault, "\n");
+  return text;
+}
+
+namespace detail::proving {
+
+/// The operation on each combination of operands that it takes.
+template <class Domain>
+std::vector<graph<Domain>> uses_of(const operation<Domain>& op,
+                                   const proof_settings<Domain>& settings) {
+  const op_signature& signature = op.signature();
+  const std::size_t fixed = signature.operands + signature.optional;
+  std::vector<graph<Domain>> all;
+  std::optional<std::string> obstacle;
+  choices choose;
+  do {
+    graph<Domain> g;
+    values operands(fixed + (signature.variadic ? choose.among(4) : 0));
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (i < signature.operands || i >= fixed || choose.either())
+        operands[i] = g.input(message("$", i), choose.one_of(settings.types));
+    obstacle = failure_of([&] {
+      for (const value v : g.results(g.add(op, operands)))
+        g.output("", v);
+      all.push_back(std::move(g));
+    });
+  } while (choose.advance());
+  if (all.empty())
+    fail("it takes none of the types: ", *obstacle);
+  return all;
+}
+
+/// Fails if `evaluate` minds the order of the first two operands.
+template <class Domain>
+void test_commuting(theory<Domain>& meanings, const graph<Domain>& g, std::size_t budget) {
+  const values inputs = g.inputs();
+  if (&g.type_of(inputs[0]) != &g.type_of(inputs[1]))
+    return;
+  std::vector<std::size_t> sizes;
+  for (const value v : inputs)
+    sizes.push_back(meanings.sort_of(g.type_of(v)).values.size());
+  const auto written = [&](const std::vector<data_of<Domain>>& arguments) {
+    const evaluated_run<Domain> run(g, nullptr, arguments, {});
+    term_list all;
+    for (const auto& output : run.outputs)
+      all.push_back(meanings.sort_of(g.type_of(g.outputs()[all.size()])).write(output));
+    return all;
+  };
+  for (const row& positions : rows_of(sizes, budget, 0)) {
+    std::vector<data_of<Domain>> listed;
+    for (const value v : inputs)
+      listed.push_back(meanings.sort_of(g.type_of(v)).values[positions[listed.size()]]);
+    std::vector<data_of<Domain>> swapped = listed;
+    std::iter_swap(swapped.begin(), swapped.begin() + 1);
+    if (written(listed) != written(swapped))
+      fail(describe_inputs(meanings, g, listed, ""), "it does not commute, as its signature says");
+  }
+}
+
+template <class Domain>
+void test_operation(encoding_tester<Domain>& tester, theory<Domain>& meanings,
+                    const operation<Domain>& op) {
+  const proof_settings<Domain>& settings = meanings.settings;
+  if (!op.callees().empty()) {
+    for (const graph_module<Domain>& module : settings.graphs)
+      for (const auto& function : module.functions)
+        for (const node_id n : function.second.schedule())
+          if (function.second.op(n).id() == op.id())
+            return;
+    fail("it calls a function, so one of the graphs must hold it");
+  }
+  const std::vector<graph<Domain>> uses = uses_of(op, settings);
+  const std::size_t budget = std::max<std::size_t>(settings.samples / uses.size(), 16);
+  for (const graph<Domain>& g : uses) {
+    tester.test(g, nullptr, budget);
+    if (op.signature().commutative && op.signature().operands > 1)
+      test_commuting(meanings, g, budget);
+  }
+}
+
+} // namespace detail::proving
+
+/// Tests the sort of each type, each operation with all the operands that it takes, and each
+/// function of the graphs, on about `samples` inputs each. It fails as `prove_rule` does, and if
+/// there is nothing to test.
+template <class Domain> encoding_check check_encodings(const proof_settings<Domain>& settings) {
+  namespace proving = detail::proving;
+  if (settings.operations.empty() && settings.graphs.empty())
+    fail("check_encodings tests the settings' operations and graphs, but there are none");
+  proving::theory<Domain> meanings(settings);
+  proving::solver_session solver(settings.solver);
+  proving::encoding_tester<Domain> tester(meanings, solver);
+  encoding_check result;
+  const auto test = [&](const std::string& subject, const auto& body) {
+    if (const std::optional<std::string> fault = detail::failure_of(body))
+      result.faults.push_back(message(subject, ": ", *fault));
+  };
+  for (const typename Domain::type& type : settings.types) {
+    graph<Domain> g;
+    g.output("", g.input("x", type));
+    test("the type " + attribute_text(type), [&] { tester.test(g, nullptr, settings.samples); });
+  }
+  for (const operation<Domain>& op : settings.operations) {
+    text_writer name;
+    if (name << op.name(); !op.fields().all_unset())
+      op.fields().print(name << ' ');
+    test(name.take(), [&] { proving::test_operation(tester, meanings, op); });
+  }
+  for (const graph_module<Domain>& module : settings.graphs)
+    for (const auto& function : module.functions)
+      test("@" + function.first, [&] { tester.test(function.second, &module, settings.samples); });
+  result.cases = tester.cases;
+  return result;
+}
+
+}
+
+// ---- graft/proofs/detail/edge_values.hpp
+
+// The numbers at which rules go wrong, in the order in which they are worth trying.
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <set>
+#include <vector>
+
+namespace graft::inline v0::detail::proving {
+
+inline constexpr int widest_whole_type = 8;
+inline constexpr int seeded_values = 32;
+
+constexpr std::uint64_t low_bits(int count) { return ~std::uint64_t{0} >> (64 - count); }
+
+/// Fills the bits above `width` with the sign.
+constexpr std::int64_t sign_extended(std::uint64_t bits, int width) {
+  return static_cast<std::int64_t>(bits << (64 - width)) >> (64 - width);
+}
+
+/// The extremes, the shift amounts, the powers of two, their neighbours and negations, all from
+/// -128 to 256, and seeded ones. That is every value of a narrow type.
+inline std::vector<std::uint64_t> edge_bits(int width) {
+  std::vector<std::uint64_t> all;
+  std::set<std::uint64_t> seen;
+  const auto add = [&](std::initializer_list<std::uint64_t> numbers) {
+    for (const std::uint64_t number : numbers)
+      if (seen.insert(number & low_bits(width)).second)
+        all.push_back(number & low_bits(width));
+  };
+  const std::uint64_t one = 1;
+  const std::uint64_t size = width;
+  const std::uint64_t sign = one << (width - 1);
+  add({0, 1, -one, 2, sign, sign - 1, 3, size - 1, size, size + 1, -one - 1, sign + 1});
+  for (std::uint64_t amount = 4; amount < size; ++amount)
+    add({amount});
+  for (int exponent = 0; exponent < width; ++exponent)
+    add({one << exponent});
+  for (int exponent = 0; exponent < width; ++exponent)
+    add({(one << exponent) - 1, -(one << exponent)});
+  for (int exponent = 0; exponent < width; ++exponent)
+    add({(one << exponent) + 1, -(one << exponent) - 1, -(one << exponent) + 1});
+  for (std::uint64_t number = 0; number <= 128; ++number)
+    add({number, -number, 256 - number});
+  std::mt19937_64 random(size);
+  for (int i = 0; i < seeded_values; ++i)
+    add({random()});
+  return all;
+}
+
+template <class Float>
+using bits_of_float = std::conditional_t<sizeof(Float) == 4, std::uint32_t, std::uint64_t>;
+
+/// The zeros, the extremes, small integers, powers of two and their neighbours, and seeded ones.
+template <class Float> std::vector<Float> edge_floats() {
+  using limits = std::numeric_limits<Float>;
+  std::vector<Float> all;
+  std::set<bits_of_float<Float>> seen;
+  const auto add = [&](std::initializer_list<Float> magnitudes) {
+    for (const Float magnitude : magnitudes)
+      for (const Float number : {magnitude, std::isnan(magnitude) ? magnitude : -magnitude})
+        if (seen.insert(std::bit_cast<bits_of_float<Float>>(number)).second)
+          all.push_back(number);
+  };
+  add({0, 1, limits::quiet_NaN(), limits::infinity(), 2, 0.5, limits::max(), limits::min(),
+       limits::denorm_min(), 3, 1.5, 2.5, limits::epsilon(), 1 / limits::min()});
+  for (const int exponent :
+       {0, 2, 3, -2, 8, limits::digits - 1, limits::digits, 31, 32, 63, limits::max_exponent - 1}) {
+    const Float power = std::ldexp(Float{1}, exponent);
+    add({power, std::nextafter(power, Float{0}), std::nextafter(power, limits::infinity())});
+  }
+  std::mt19937_64 random(sizeof(Float));
+  for (int i = 0; i < seeded_values / 2; ++i) {
+    const auto digits = static_cast<Float>(random() >> (64 - limits::digits));
+    add({std::ldexp(digits, static_cast<int>(random() % 24) - 12 - limits::digits)});
+  }
+  return all;
+}
+
+}
+
+// ---- graft/proofs/detail/attribute_maker.hpp
+
+// Enumerates the attributes of any operator, by reflection.
+
+namespace graft::inline v0::detail::proving {
+
+/// Those given, the edge values of a signed type with two bits to spare, and the type's limits.
+template <std::integral T> std::vector<T> integer_attributes(std::span<const std::int64_t> first) {
+  using limits = std::numeric_limits<T>;
+  constexpr int width = sizeof(T) == 1 ? 8 : limits::digits - 1;
+  std::vector<T> all;
+  const auto add = [&](auto number) {
+    if (std::cmp_greater_equal(number, +limits::min()) &&
+        std::cmp_less_equal(number, +limits::max()) &&
+        std::find(all.begin(), all.end(), static_cast<T>(number)) == all.end())
+      all.push_back(static_cast<T>(number));
+  };
+  for (const std::int64_t number : first)
+    add(number);
+  for (const int number : {0, 1, 2, -1, 3, 7, 8, 9, 4, 16, 31, 32, 33, 63, 64, 65})
+    add(number);
+  add(+limits::max());
+  add(+limits::min());
+  for (int number = -2; number < 32; ++number)
+    add(number);
+  for (const std::uint64_t bits : edge_bits(width))
+    add(sizeof(T) == 1 ? +static_cast<T>(bits) : sign_extended(bits, width));
+  return all;
+}
+
+/// What stays the same from one shape to the next.
+struct attribute_lists {
+  /// How many values a number takes, at most.
+  std::size_t breadth = 0;
+  option_set by_type = {};
+};
+
+/// One serves one shape.
+template <class Domain> class attribute_maker {
+public:
+  /// The product of the counts of values that numbers were chosen from.
+  double spread = 1;
+  /// How many numbers are not the first that was offered.
+  std::size_t later_numbers = 0;
+  /// Two integers that are not 0 may overflow in a rule if one is a limit of its type. That would
+  /// be undefined behaviour, and could not be reported.
+  bool may_overflow() const { return has_limit_ && nonzero_integers_ > 1; }
+
+  attribute_maker(const proof_settings<Domain>& settings, attribute_lists& lists, choices& choose,
+                  coverage& record)
+      : settings_(settings), lists_(lists), choose_(choose), record_(record) {}
+
+  template <class T> static constexpr bool can_make() {
+    if constexpr (std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_empty_v<T> ||
+                  std::is_same_v<T, typename Domain::type>)
+      return true;
+    else if constexpr (is_optional<T> || is_vector<T> || is_array<T>)
+      return can_make<typename T::value_type>();
+    else if constexpr (boost::hana::Struct<T>::value)
+      return decltype(boost::hana::unpack(boost::hana::accessors<T>(),
+                                          can_make_members<T>{}))::value;
+    else
+      return false;
+  }
+
+  /// Fills in the members of an operator, but for those that are `fixed`.
+  template <class Struct>
+  void fill_members(Struct& whole, std::string_view place,
+                    std::span<const std::string_view> fixed = {}) {
+    if constexpr (!std::is_empty_v<Struct>)
+      boost::hana::unpack(boost::hana::accessors<Struct>(), [&](const auto&... member) {
+        const auto fill_one = [&](std::string_view name, auto& item) {
+          if (std::find(fixed.begin(), fixed.end(), name) == fixed.end())
+            fill(item, message(place, ".", name));
+        };
+        (fill_one(boost::hana::first(member).c_str(), boost::hana::second(member)(whole)), ...);
+      });
+  }
+
+private:
+  static constexpr std::size_t longest_list = 3;
+  static constexpr std::size_t breadth_in_list = 4;
+
+  template <class Struct> struct can_make_members {
+    template <class... Member> auto operator()(const Member&... member) const {
+      return std::bool_constant<(can_make<std::remove_cvref_t<decltype(boost::hana::second(member)(
+                                     std::declval<Struct&>()))>>() &&
+                                 ...)>{};
+    }
+  };
+
+  template <class T> void fill(T& item, const std::string& place) {
+    if constexpr (std::is_same_v<T, bool>) {
+      item = choose_.either();
+      record_.count_values("attribute " + place, 2, true);
+    } else if constexpr (std::is_enum_v<T>) {
+      item = static_cast<T>(choose_.among(attribute_traits<T>::names.size()));
+      record_.count_values("attribute " + place, attribute_traits<T>::names.size(), true);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+      item = number<T>(place);
+    } else if constexpr (std::is_same_v<T, typename Domain::type>) {
+      item = choose_.one_of(settings_.types);
+      record_.say("attribute " + place, "each of the types");
+    } else if constexpr (is_optional<T>) {
+      item.reset();
+      if (choose_.either())
+        fill(item.emplace(), place);
+    } else if constexpr (is_vector<T> || is_array<T>) {
+      fill_list(item, place);
+    } else {
+      fill_members(item, place);
+    }
+  }
+
+  template <class List> void fill_list(List& items, const std::string& place) {
+    if constexpr (is_vector<List>) {
+      items.resize(choose_.among(longest_list + 1));
+      record_.admit("attribute " + place, message("0 to ", longest_list, " entries"));
+    }
+    const bool was_in_list = std::exchange(is_in_list_, true);
+    for (std::size_t i = 0; i < items.size(); ++i) {
+      typename List::value_type item{};
+      fill(item, place + "[]");
+      items[i] = item;
+    }
+    is_in_list_ = was_in_list;
+  }
+
+  template <class T> const std::vector<T>& numbers() {
+    if (lists_.by_type.template find<std::vector<T>>() == nullptr) {
+      std::vector<T> all;
+      if constexpr (std::is_integral_v<T>) {
+        std::vector<std::int64_t> first = settings_.numbers;
+        if constexpr (std::is_same_v<T, typename Domain::type>)
+          first.insert(first.end(), settings_.types.begin(), settings_.types.end());
+        all = integer_attributes<T>(first);
+      } else {
+        all = edge_floats<T>();
+        all.insert(all.begin(), settings_.numbers.begin(), settings_.numbers.end());
+      }
+      lists_.by_type.set(std::move(all));
+    }
+    return lists_.by_type.template get<std::vector<T>>();
+  }
+
+  template <class T> T number(const std::string& place) {
+    const std::vector<T>& all = numbers<T>();
+    const std::size_t breadth =
+        std::min(lists_.breadth, is_in_list_ ? breadth_in_list : all.size());
+    const std::size_t count = std::min(all.size(), breadth + settings_.numbers.size());
+    record_.count_values("attribute " + place, count, sizeof(T) == 1 && count == all.size());
+    spread *= static_cast<double>(count);
+    const std::size_t position = choose_.among(count);
+    later_numbers += position > 0 ? 1 : 0;
+    const T chosen = all[position];
+    if constexpr (std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) >= sizeof(int)) {
+      using limits = std::numeric_limits<T>;
+      nonzero_integers_ += chosen != 0 ? 1 : 0;
+      has_limit_ = has_limit_ || chosen == limits::min() || chosen == limits::max();
+    }
+    return chosen;
+  }
+
+  const proof_settings<Domain>& settings_;
+  attribute_lists& lists_;
+  choices& choose_;
+  coverage& record_;
+  int nonzero_integers_ = 0;
+  bool has_limit_ = false;
+  bool is_in_list_ = false;
+};
+
+}
+
+// ---- graft/proofs/detail/pattern_tree.hpp
+
+// A rule as data: its pattern with all that is needed to build it, and what its code can read.
+
+namespace graft::inline v0::detail::proving {
+
+/// What guards or an action can read.
+struct reading {
+  /// A lambda, or a function that takes a value or the graph, may look at anything.
+  bool is_opaque = false;
+  std::set<std::uint64_t> captures = {};
+  /// Those that it writes with `lit`.
+  std::vector<std::int64_t> literals = {};
+};
+
+template <class... Children> void note_reading(const composite<Children...>&, reading&);
+template <fixed_string Name> void note_reading(const capture<Name>&, reading&) {}
+
+template <std::int64_t Number> void note_reading(const literal_pattern<Number>&, reading& read) {
+  read.literals.push_back(Number);
+}
+
+template <class Parameter> inline constexpr bool shows_the_graph = false;
+template <> inline constexpr bool shows_the_graph<value> = true;
+template <> inline constexpr bool shows_the_graph<values> = true;
+template <class Domain> inline constexpr bool shows_the_graph<graph<Domain>> = true;
+
+template <auto Function, class... Captures>
+void note_reading(const computed_pattern<Function, Captures...>&, reading& read) {
+  const auto any_shows = []<class... P>(list<P...>) { return (shows_the_graph<P> || ...); };
+  read.is_opaque = read.is_opaque || any_shows(decltype(parameters_of(+Function)){});
+  (read.captures.insert(Captures::id), ...);
+}
+
+template <class... Children>
+void note_reading(const composite<Children...>&, [[maybe_unused]] reading& read) {
+  (note_reading(Children{}, read), ...);
+}
+
+template <class Code> reading reading_of(const Code&) {
+  reading read{!pattern<Code> && !list<erased_tag, decline_tag>::contains<Code>};
+  if constexpr (pattern<Code>)
+    note_reading(Code{}, read);
+  return read;
+}
+
+template <fixed_string Name, class Test> reading reading_of(const named_guard<Name, Test>&) {
+  return reading_of(Test{});
+}
+
+/// An attribute that `with` gives.
+struct fixed_attribute {
+  std::string_view name;
+  void (*set)(void* op);
+};
+
+enum class combinator : std::uint8_t {
+  any,
+  absent,
+  as,
+  constant,
+  literal,
+  power_of_two,
+  typed,
+  one_of,
+  maybe,
+  many,
+  only_use,
+  where,
+  result,
+  after,
+  together,
+  every_user,
+  operation
+};
+
+/// A bare capture is `as(name, any)`.
+template <class Domain> struct pattern_tree {
+  combinator kind;
+  std::vector<pattern_tree> children = {};
+  part_name capture = {};
+  /// Of a literal or a result.
+  std::int64_t number = 0;
+  std::optional<typename Domain::type> type = {};
+  /// Of a guard.
+  reading reads = {};
+
+  // Of an operation.
+  /// Null for `any_op`.
+  const op_info<Domain>* info = nullptr;
+  part_name trait = {};
+  std::vector<fixed_attribute> fixed = {};
+  /// Null if the attributes cannot be made up.
+  operation<Domain> (*make)(attribute_maker<Domain>&, std::span<const std::string_view>) = nullptr;
+};
+
+template <class Domain> struct tree_reader {
+  using tree = pattern_tree<Domain>;
+  using enum combinator;
+
+  template <class... P> static tree over(combinator kind, part_name name = {}) {
+    return {kind, {read(P{})...}, name};
+  }
+
+  static tree numbered(tree made, std::int64_t number) { return made.number = number, made; }
+
+  static tree read(any_pattern) { return {any}; }
+  static tree read(absent_pattern) { return {absent}; }
+  template <fixed_string Name> static tree read(capture<Name>) {
+    return over<any_pattern>(as, name_of<capture<Name>>);
+  }
+  template <class C, class P> static tree read(as_pattern<C, P>) { return over<P>(as, name_of<C>); }
+  template <class P> static tree read(constant_pattern<P>) { return over<P>(constant); }
+  template <std::int64_t N> static tree read(literal_pattern<N>) { return numbered({literal}, N); }
+  template <class P> static tree read(power_of_two_pattern<P>) { return over<P>(power_of_two); }
+  template <class... P> static tree read(one_of_pattern<P...>) { return over<P...>(one_of); }
+  template <class P> static tree read(maybe_pattern<P>) { return over<P>(maybe); }
+  template <class P> static tree read(only_use_pattern<P>) { return over<P>(only_use); }
+  template <class P, class W> static tree read(after_pattern<P, W>) { return over<P, W>(after); }
+  template <class... P> static tree read(together_pattern<P...>) { return over<P...>(together); }
+
+  template <class C, class... Each> static tree read(many_pattern<C, Each...>) {
+    return over<Each...>(many, name_of<C>);
+  }
+
+  template <class C, class P> static tree read(every_user_pattern<C, P>) {
+    return over<P>(every_user, name_of<C>);
+  }
+
+  template <std::uint32_t N, class P> static tree read(result_pattern<N, P>) {
+    return N == 0 ? read(P{}) : numbered(over<P>(result), N);
+  }
+
+  template <auto Type, class P> static tree read(typed_pattern<Type, P>) {
+    tree made = over<P>(typed);
+    made.type = typename Domain::type{Type};
+    return made;
+  }
+
+  template <class P, class Guard> static tree read(where_pattern<P, Guard>) {
+    tree made = over<P>(where);
+    made.reads = reading_of(Guard{});
+    return made;
+  }
+
+  template <class Trait, class C, class... P> static tree read(any_op_pattern<Trait, C, P...>) {
+    tree made = over<P...>(operation, name_of<C>);
+    made.trait = name_of<Trait>;
+    return made;
+  }
+
+  template <class Op, class C, class... P> static tree read(op_pattern<Op, C, P...>) {
+    tree made = over<P...>(operation, name_of<C>);
+    made.info = &info_of<Op, Domain>();
+    if constexpr (attribute_maker<Domain>::template can_make<Op>())
+      made.make = make_up<Op>;
+    return made;
+  }
+
+  template <fixed_string Name, auto Value, class P>
+  static tree read(with_pattern<attribute_is<Name, Value>, P>) {
+    using with = with_pattern<attribute_is<Name, Value>, P>;
+    tree made = read(P{});
+    made.fixed.push_back({Name.view(), [](void* op) {
+                            with::set_attribute(*static_cast<typename with::op_type*>(op));
+                          }});
+    return made;
+  }
+
+  template <class Op>
+  static graft::operation<Domain> make_up(attribute_maker<Domain>& maker,
+                                          std::span<const std::string_view> fixed) {
+    Op op{};
+    maker.fill_members(op, Op::signature.name, fixed);
+    return op;
+  }
+};
+
+template <class Domain> struct rule_outline {
+  const erased_rule<Domain>& rule;
+  pattern_tree<Domain> pattern;
+  reading action;
+  reading guards = {};
+  /// Of the pattern and the result.
+  std::vector<std::int64_t> literals = action.literals;
+  std::set<combinator> kinds = {};
+
+  rule_outline(const erased_rule<Domain>& erased, pattern_tree<Domain> tree, reading by_action)
+      : rule(erased), pattern(std::move(tree)), action(std::move(by_action)) {
+    survey(pattern, false);
+  }
+
+  /// Whether more than the pattern's own shape, attributes and constants can matter.
+  bool sees_the_graph() const { return action.is_opaque || guards.is_opaque; }
+
+private:
+  void survey(const pattern_tree<Domain>& at, bool is_in_sight) {
+    kinds.insert(at.kind);
+    guards.is_opaque = guards.is_opaque || at.reads.is_opaque;
+    guards.captures.insert(at.reads.captures.begin(), at.reads.captures.end());
+    if (is_in_sight && at.capture.id != 0)
+      guards.captures.insert(at.capture.id);
+    if (at.kind == combinator::literal)
+      literals.push_back(at.number);
+    for (const pattern_tree<Domain>& child : at.children)
+      survey(child, is_in_sight || at.reads.is_opaque);
+  }
+};
+
+}
+
+// ---- graft/proofs/detail/instance_judge.hpp
+
+// Applies a rule to instances, and has the solver decide those that it rewrites.
+
+#include <unordered_set>
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class instance_judge {
+public:
+  /// With the counts, the first reason for doubt, and the counterexample.
+  proof<Domain> findings;
+  bool asks_analysis = false;
+  bool asks_backward = false;
+  /// Whether the rule has treated some constant otherwise than the variable in its place.
+  bool minds_constants = false;
+  bool assumes_commuting = false;
+
+  instance_judge(theory<Domain>& meanings, solver_session& solver, const erased_rule<Domain>& rule)
+      : findings{std::string(rule.name)}, theory_(meanings), solver_(solver), rule_(rule) {
+    context_.options = meanings.settings.options;
+  }
+
+  bool is_finished() const { return findings.counterexample || undecided_ >= most_undecided; }
+
+  void doubt(const std::string& reason) {
+    if (findings.reason.empty())
+      findings.reason = reason;
+  }
+
+  /// Returns whether the rule fired. Its shape must last until `flush`.
+  bool submit(const instance<Domain>& tried) {
+    ++findings.instances;
+    const std::optional<rewriting<Domain>> step = rewrite(tried);
+    if (!step)
+      return false;
+    ++findings.fired;
+    if (auto asked = encode(*step, claim::local);
+        asked && asked_.insert(asked->query.text()).second)
+      pending_.push_back({tried, std::move(asked->query), !asked->inner_uses(*step).empty()});
+    if (pending_.size() >= batch_size_)
+      flush();
+    return true;
+  }
+
+  void flush() {
+    batch_size_ = std::min(2 * batch_size_, largest_batch);
+    std::vector<open_query> open = without_proved(std::exchange(pending_, {}));
+    for (open_query& each : open)
+      if (each.is_local && each.found == answer::satisfiable)
+        each = {each.source, encode(*rewrite(each.source), claim::whole)->query, false};
+    open = without_proved(std::move(open));
+    std::ranges::stable_sort(open, std::greater{}, &open_query::found);
+    for (const open_query& each : open)
+      if (is_finished())
+        break;
+      else if (undecided_ >= most_escalated && each.found != answer::satisfiable)
+        ++undecided_;
+      else if (!each.is_local || solver_.ask(each.query).found != answer::unsatisfiable)
+        decide(each.source);
+  }
+
+  /// Asks the solver for constants with which the rule's result would be wrong, and then the rule
+  /// whether it takes them. That finds a fault which no list of values holds.
+  void hunt(const instance<Domain>& with_variables) {
+    const std::optional<rewriting<Domain>> step = rewrite(with_variables);
+    std::optional<equivalence<Domain>> asked = step ? encode(*step, claim::whole) : std::nullopt;
+    for (int round = 0; asked && round < hunts && !is_finished(); ++round) {
+      const answer model = solver_.ask(asked->query, 50);
+      if (model.found != answer::satisfiable)
+        return;
+      if (const auto pinned = pin_constants(*step, *asked, model); pinned && submit(*pinned))
+        flush();
+      term_list differences;
+      for (const auto& [n, name] : asked->constants)
+        differences.push_back(smt::apply("distinct", name, model[name]));
+      asked->query.require(any_holds(differences));
+    }
+  }
+
+  /// Applies the rule once, at the roots in turn, and returns whether it fired.
+  bool apply(graph<Domain>& g, std::span<const node_id> roots, const graph_module<Domain>& module) {
+    context_.enclosing = &module;
+    rule_applier<Domain> applier(g, context_);
+    // Explained, a rule looks for its other roots everywhere, and not only among those it has seen.
+    std::string log;
+    applier.matching.analyses.log = rule_.roots != nullptr ? &log : nullptr;
+    const bool fired = std::ranges::any_of(roots, [&](node_id root) {
+      return !g.is_input_or_output(root) && applier.apply({}, rule_, root);
+    });
+    asks_analysis = asks_analysis || applier.matching.analyses.first != nullptr;
+    asks_backward = asks_backward || applier.matching.analyses.follows_uses;
+    return fired;
+  }
+
+private:
+  static constexpr std::size_t largest_batch = 512;
+  static constexpr int hunts = 8;
+  /// Once the verdict cannot be `proved`, little more is spent on looking for a refutation.
+  static constexpr int most_escalated = 2;
+  static constexpr int most_undecided = 32;
+
+  struct open_query {
+    instance<Domain> source;
+    script query;
+    bool is_local;
+    std::optional<answer::kind> found = {};
+  };
+
+  std::vector<open_query> without_proved(std::vector<open_query> all) {
+    std::vector<const script*> queries;
+    for (const open_query& each : all)
+      if (!each.found)
+        queries.push_back(&each.query);
+    const std::vector<answer> answers = solver_.ask_quickly(queries);
+    for (auto next = answers.begin(); open_query & each : all)
+      if (!each.found)
+        each.found = next++->found;
+    std::erase_if(all, [](const open_query& each) { return each.found == answer::unsatisfiable; });
+    return all;
+  }
+
+  /// Nothing unless the rule fires. If it fails, it is refuted.
+  std::optional<rewriting<Domain>> rewrite(const instance<Domain>& tried) {
+    graph_module<Domain> own(tried.build());
+    const graph_module<Domain>* module = tried.of->module;
+    bool fired = false;
+    const auto cause = failure_of(
+        [&] { fired = apply(own.function(), tried.of->roots, module != nullptr ? *module : own); });
+    if (fired)
+      return rewriting<Domain>{tried, tried.build(), std::move(own.function())};
+    if (!cause)
+      return {};
+    const graph<Domain> before = tried.build();
+    const auto calls = [&](node_id n) { return !before.op(n).callees().empty(); };
+    if (module == nullptr && std::ranges::any_of(before.schedule(), calls))
+      doubt("the rule fails on a call of an unknown function: " + *cause);
+    else
+      refute("it fails: " + *cause, {before, before});
+    return {};
+  }
+
+  std::optional<equivalence<Domain>> encode(const rewriting<Domain>& step, claim claimed) {
+    std::optional<equivalence<Domain>> made;
+    if (const auto cause = failure_of([&] { made.emplace(theory_, step, claimed); }))
+      doubt(*cause);
+    return made;
+  }
+
+  /// Returns false if the rule is right on the instance, or does not fire.
+  bool decide(const instance<Domain>& tried) {
+    const std::optional<rewriting<Domain>> step = rewrite(tried);
+    std::optional<equivalence<Domain>> asked = step ? encode(*step, claim::whole) : std::nullopt;
+    if (!asked)
+      return false;
+    // That floats commute is more than z3 can show. `check_encodings` tests it.
+    const bool is_reordered = tried.of->is_reordered;
+    answer model = solver_.ask(asked->query, assumes_commuting ? 200 : is_reordered ? 10 : 1);
+    if (model.found == answer::undecided) {
+      std::optional<equivalence<Domain>> sorted = encode(*step, claim::commuting);
+      const bool differs = sorted->query.text() != asked->query.text();
+      if (differs || assumes_commuting || is_reordered) {
+        asked = std::move(sorted);
+        model = solver_.ask(asked->query);
+        assumes_commuting = assumes_commuting || (differs && model.found == answer::unsatisfiable);
+      }
+    }
+    if (model.found == answer::unsatisfiable)
+      return false;
+    if (model.found == answer::undecided) {
+      ++undecided_;
+      doubt(message(model.reason, ", on\n", trimmed_text(step->before)));
+    } else if (!tried.variables.empty()) {
+      const auto pinned = pin_constants(*step, *asked, model);
+      minds_constants = minds_constants || !pinned || !decide(*pinned);
+    } else if (const auto cause = failure_of([&] { examine(*step, *asked, model); })) {
+      ++undecided_;
+      doubt("a counterexample cannot be read back: " + *cause);
+    }
+    return true;
+  }
+
+  std::optional<instance<Domain>> pin_constants(const rewriting<Domain>& step,
+                                                const equivalence<Domain>& asked,
+                                                const answer& model) {
+    instance<Domain> pinned{step.source.of, step.source.changes};
+    for (const auto& constant : asked.constants) {
+      const auto& type = step.before.type_of({constant.first, 0});
+      std::optional<operation<Domain>> op;
+      failure_of([&] {
+        op = constant_pool<Domain>::holding(type,
+                                            theory_.sort_of(type).read(model[constant.second]));
+      });
+      if (!op)
+        return {};
+      pinned.changes.insert_or_assign(constant.first, *op);
+    }
+    return pinned;
+  }
+
+  void examine(rewriting<Domain> step, const equivalence<Domain>& asked, const answer& model) {
+    instance<Domain> pinned = step.source;
+    for (const auto& [n, words] : asked.words)
+      if (n != no_node)
+        pinned.changes.insert_or_assign(
+            n, other_writes_op<Domain>{stores_of(theory_, model, asked.addresses, words)});
+    if (auto again = rewrite(pinned))
+      step = std::move(*again);
+    replay<Domain> shown(theory_, step, asked, model);
+    if (!shown.difference.empty())
+      return refute(shown.occasion + shown.difference, std::move(shown.example));
+    if (!asked.unknown_function.empty())
+      return doubt(
+          message("it is wrong for some @", asked.unknown_function,
+                  ", which cannot be replayed; give a module that has it among the graphs"));
+    ++undecided_;
+    doubt(message("an encoding is wrong: ", shown.occasion, "the solver finds a difference, but ",
+                  shown.obstacle ? "the original fails (" + *shown.obstacle + ")"
+                                 : "the evaluator none",
+                  "; run check_encodings on the operators of\n", trimmed_text(step.before),
+                  "\nand\n", trimmed_text(step.after)));
+  }
+
+  static std::string trimmed_text(const graph<Domain>& g) {
+    const std::string text = to_text(g);
+    return text.substr(0, text.size() - 1);
+  }
+
+  void refute(const std::string& reason, counterexample<Domain> example) {
+    if (findings.counterexample)
+      return;
+    findings.reason = reason;
+    findings.counterexample = std::move(example);
+  }
+
+  theory<Domain>& theory_;
+  solver_session& solver_;
+  const erased_rule<Domain>& rule_;
+  context<Domain> context_;
+  std::vector<open_query> pending_;
+  std::unordered_set<std::string> asked_;
+  /// It starts small, so that a plain fault is found soon.
+  std::size_t batch_size_ = 8;
+  int undecided_ = 0;
+};
+
+}
+
+// ---- graft/proofs/detail/shape_source.hpp
+
+// What the shapes of one enumeration share.
+
+namespace graft::inline v0::detail::proving {
+
+/// How shapes depart from the plain ones, whose captures are distinct inputs.
+struct variation {
+  std::string_view name = {};
+  bool reorders = false;
+  bool shares = false;
+  bool adds_uses = false;
+  /// How many captures may be a constant or an operation, and how many users may follow a root.
+  std::size_t operands = 0;
+  std::size_t users = 0;
+
+  bool is_plain() const { return name.empty(); }
+};
+
+template <class Domain> struct shape_source {
+  theory<Domain>& meanings;
+  const rule_outline<Domain>& rule;
+  constant_pool<Domain>& constants;
+  variation varies;
+  bool allows_variables;
+  attribute_lists attributes = {};
+  coverage record = {};
+  /// Why some way of matching cannot be built, although it may occur in a program.
+  std::string lack = {};
+
+  [[noreturn]] void lacks(const std::string& what) { fail(lack = what); }
+};
+
+constexpr bool may_write(const op_signature& signature) {
+  return !signature.pure && !signature.reads;
+}
+
+}
+
+// ---- graft/proofs/detail/sketch.hpp
+
+// One way in which a pattern can match: its alternatives chosen, and its repeated names unified.
+
+namespace graft::inline v0::detail::proving {
+
+/// What a pattern says of one value. The later kinds say more than the earlier ones.
+template <class Domain> struct sketched_value {
+  enum form : std::uint8_t { unconstrained, constant, operation, result, absent };
+
+  form kind = unconstrained;
+  /// Itself, unless it has been unified with another.
+  std::size_t same_as = 0;
+  std::string_view name = {};
+  std::optional<typename Domain::type> type = {};
+  bool is_guarded = false;
+  bool is_computed_with = false;
+
+  /// Of a constant, or the index of a result.
+  std::optional<std::int64_t> number = {};
+  bool is_power_of_two = false;
+
+  const pattern_tree<Domain>* pattern = nullptr;
+  /// Operations with one such name, unless it is 0, are equal.
+  std::uint64_t operation_name = 0;
+  std::vector<fixed_attribute> fixed = {};
+  /// A result's one operand is its node.
+  std::vector<std::size_t> operands = {};
+  /// The writes that must come before it.
+  std::vector<std::size_t> follows = {};
+};
+
+template <class Domain> class sketch {
+public:
+  using entry = sketched_value<Domain>;
+  using tree = pattern_tree<Domain>;
+
+  std::vector<std::size_t> roots;
+  /// False if the choices contradict each other.
+  bool is_possible = true;
+
+  sketch(const rule_outline<Domain>& rule, choices& choose, coverage& record)
+      : rule_(rule), choose_(choose), record_(record) {
+    const std::size_t first = grow(rule.pattern);
+    roots.insert(roots.begin(), first);
+    for (const std::size_t seen : guarded_)
+      mark_guarded(seen);
+  }
+
+  std::size_t size() const { return all_.size(); }
+  const entry& operator[](std::size_t i) const { return all_[find(i)]; }
+
+  /// The one that stands for all that it was unified with.
+  std::size_t find(std::size_t i) const {
+    while (all_[i].same_as != i)
+      i = all_[i].same_as;
+    return i;
+  }
+
+private:
+  static constexpr std::size_t longest_run = 3;
+  static constexpr std::size_t most_users = 3;
+
+  std::size_t add(entry made) {
+    made.same_as = all_.size();
+    all_.push_back(std::move(made));
+    return all_.size() - 1;
+  }
+
+  std::size_t grow(const tree& at) {
+    const auto inner = [&] { return grow(at.children[0]); };
+    const auto inner_with = [&](entry said) { return unify(inner(), add(std::move(said))); };
+    switch (at.kind) {
+    case combinator::absent:
+      return add({.kind = entry::absent});
+    case combinator::as:
+      return bind(at.capture, inner());
+    case combinator::constant:
+      return inner_with({.kind = entry::constant});
+    case combinator::literal:
+      return add({.kind = entry::constant, .number = at.number});
+    case combinator::power_of_two:
+      return inner_with({.kind = entry::constant, .is_power_of_two = true});
+    case combinator::typed:
+      return inner_with({.type = at.type});
+    case combinator::one_of:
+      return grow(choose_.one_of(at.children));
+    case combinator::maybe:
+      return choose_.either() ? leave_out(at.children[0]) : inner();
+    case combinator::only_use:
+      return inner();
+    case combinator::where:
+      return at.reads.is_opaque ? grow_guarded(at) : inner();
+    case combinator::result:
+      return add({.kind = entry::result, .number = at.number, .operands = {inner()}});
+    case combinator::after:
+      return inner_with({.follows = {grow(at.children[1])}});
+    case combinator::together:
+    case combinator::every_user:
+      return grow_roots(at);
+    case combinator::operation:
+      return grow_operation(at);
+    default:
+      return add({});
+    }
+  }
+
+  std::size_t leave_out(const tree& at) {
+    const std::size_t made = add({.kind = entry::absent});
+    const bool is_capture = at.kind == combinator::as && at.children[0].kind == combinator::any;
+    return is_capture ? bind(at.capture, made) : made;
+  }
+
+  std::size_t grow_guarded(const tree& at) {
+    const std::size_t first = all_.size();
+    const std::size_t made = grow(at.children[0]);
+    for (std::size_t i = first; i < all_.size(); ++i)
+      guarded_.push_back(i);
+    return made;
+  }
+
+  void mark_guarded(std::size_t i) {
+    if (marked_.insert(find(i)).second)
+      for (const std::size_t operand : all_[find(i)].operands)
+        mark_guarded(operand);
+    all_[find(i)].is_guarded = true;
+  }
+
+  std::size_t grow_roots(const tree& at) {
+    const bool are_users = at.kind == combinator::every_user;
+    if (are_users)
+      record_.admit("users of " + std::string(at.capture.text), message("2 to ", most_users));
+    const std::size_t count = are_users ? 2 + choose_.among(most_users - 1) : at.children.size();
+    const std::size_t first = grow(at.children[0]);
+    for (std::size_t i = 1; i < count; ++i) {
+      shared_name_ = at.capture.id;
+      user_ = are_users ? i : 0;
+      const std::size_t next = grow(at.children[are_users ? 0 : i]);
+      roots.push_back(next);
+    }
+    return first;
+  }
+
+  std::size_t grow_operation(const tree& at) {
+    entry made{.kind = entry::operation,
+               .pattern = &at,
+               .operation_name = at.capture.id != 0 ? scoped(at.capture) : 0,
+               .fixed = at.fixed};
+    for (const tree& child : at.children)
+      if (child.kind == combinator::many)
+        for (const std::size_t operand : grow_run(child, at.info))
+          made.operands.push_back(operand);
+      else
+        made.operands.push_back(grow(child));
+    return add(std::move(made));
+  }
+
+  std::vector<std::size_t> grow_run(const tree& at, const op_info<Domain>* of) {
+    const auto [known, is_new] = runs_.try_emplace(at.capture.id);
+    std::vector<std::size_t>& run = known->second;
+    if (is_new) {
+      const std::size_t fixed = of != nullptr ? of->signature.operands + of->signature.optional : 0;
+      const bool is_open = of == nullptr || of->signature.variadic;
+      const std::size_t longest = is_open ? std::max(longest_run, fixed + 1) : fixed;
+      if (is_open)
+        record_.admit("operands in " + std::string(at.capture.text), message("0 to ", longest));
+      run.resize(choose_.among(longest + 1));
+    }
+    const bool may_be_absent = of == nullptr || of->signature.optional > 0;
+    for (std::size_t& operand : run) {
+      if (!is_new && at.children.empty())
+        continue;
+      const std::size_t made = !at.children.empty()                ? grow(at.children[0])
+                               : may_be_absent && choose_.either() ? add({.kind = entry::absent})
+                                                                   : add({});
+      operand = is_new ? made : unify(operand, made);
+    }
+    return run;
+  }
+
+  /// Each user of `every_user` has its own captures, but for the one that they share.
+  std::uint64_t scoped(part_name name) const {
+    return user_ == 0 || name.id == shared_name_ ? name.id : hash_combine(name.id, user_);
+  }
+
+  std::size_t bind(part_name name, std::size_t to) {
+    const std::size_t named = add({.name = name.text,
+                                   .is_guarded = rule_.guards.captures.contains(name.id),
+                                   .is_computed_with = rule_.action.captures.contains(name.id)});
+    const std::size_t kept = merge(to, named);
+    return unify(names_.try_emplace(scoped(name), kept).first->second, kept);
+  }
+
+  std::size_t unify(std::size_t a, std::size_t b) {
+    a = find(a);
+    b = find(b);
+    if (all_[a].kind < all_[b].kind)
+      std::swap(a, b);
+    if (a == b)
+      return a;
+    const entry first = all_[a];
+    entry second = all_[b];
+    const bool is_constant_node = first.kind == entry::operation && second.kind == entry::constant;
+    const bool is_plain = second.kind == entry::unconstrained && first.kind != entry::absent;
+    if ((first.kind != second.kind && !is_plain && !is_constant_node) ||
+        (first.number && second.number && first.number != second.number))
+      is_possible = false;
+    merge(a, b);
+    if (first.kind != second.kind)
+      return a;
+    if (second.kind == entry::operation && second.operands.size() > 1 && choose_.either())
+      std::swap(second.operands[0], second.operands[1]); // They may commute.
+    for (std::size_t i = 0; i < second.operands.size(); ++i)
+      if (i < first.operands.size())
+        unify(first.operands[i], second.operands[i]);
+      else
+        all_[a].operands.push_back(second.operands[i]);
+    return a;
+  }
+
+  /// What is said of `from` is now said of `into`. Where the two disagree, the match will fail.
+  std::size_t merge(std::size_t into, std::size_t from) {
+    entry& kept = all_[into = find(into)];
+    entry& other = all_[from];
+    other.same_as = into;
+    kept.name = kept.name.empty() ? other.name : kept.name;
+    kept.type = kept.type ? kept.type : other.type;
+    kept.number = kept.number ? kept.number : other.number;
+    kept.is_guarded = kept.is_guarded || other.is_guarded;
+    kept.is_computed_with = kept.is_computed_with || other.is_computed_with;
+    kept.is_power_of_two = kept.is_power_of_two || other.is_power_of_two;
+    kept.follows.insert(kept.follows.end(), other.follows.begin(), other.follows.end());
+    if (other.pattern == nullptr || kept.pattern == nullptr)
+      return into;
+    if (kept.pattern->info == nullptr)
+      kept.pattern = other.pattern;
+    if (kept.pattern->info == other.pattern->info)
+      kept.fixed.insert(kept.fixed.end(), other.fixed.begin(), other.fixed.end());
+    return into;
+  }
+
+  const rule_outline<Domain>& rule_;
+  choices& choose_;
+  coverage& record_;
+  std::vector<entry> all_;
+  std::map<std::uint64_t, std::size_t> names_;
+  std::map<std::uint64_t, std::vector<std::size_t>> runs_;
+  std::vector<std::size_t> guarded_;
+  std::set<std::size_t> marked_;
+  std::uint64_t shared_name_ = 0;
+  std::size_t user_ = 0;
+};
+
+}
+
+// ---- graft/proofs/detail/operation_chooser.hpp
+
+// Chooses the operator and the attributes of each operation in a sketch.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class operation_chooser {
+public:
+  using entry = sketched_value<Domain>;
+  using tree = pattern_tree<Domain>;
+
+  attribute_maker<Domain> attributes;
+
+  operation_chooser(shape_source<Domain>& source, const sketch<Domain>& drawn, choices& choose)
+      : attributes(source.meanings.settings, source.attributes, choose, source.record),
+        source_(source), sketch_(drawn), choose_(choose) {}
+
+  operation<Domain> choose(const entry& at) {
+    if (const auto earlier = named_.find(at.operation_name); earlier != named_.end())
+      return earlier->second;
+    std::vector<fixed_attribute> fixed = at.fixed;
+    for (std::size_t i = 0; at.operation_name != 0 && i < sketch_.size(); ++i)
+      if (const entry& other = sketch_[i];
+          other.operation_name == at.operation_name && other.pattern->info == at.pattern->info)
+        fixed.insert(fixed.end(), other.fixed.begin(), other.fixed.end());
+    std::vector<std::string_view> names;
+    for (const fixed_attribute& attribute : fixed)
+      names.push_back(attribute.name);
+
+    const operation<Domain> model =
+        at.pattern->make != nullptr ? make_up(*at.pattern, names) : take_example(*at.pattern);
+    const operation<Domain> copy(model.info(), model.attributes());
+    for (const fixed_attribute& attribute : fixed)
+      attribute.set(const_cast<void*>(copy.attributes()));
+    if (at.operation_name != 0)
+      named_.emplace(at.operation_name, copy);
+    return copy;
+  }
+
+  /// Those of all the operators that it may be.
+  std::vector<op_signature> signatures_of(const entry& at) const {
+    std::vector<op_signature> all;
+    if (at.kind == entry::operation && at.pattern->info != nullptr)
+      all.push_back(at.pattern->info->signature);
+    else if (at.kind == entry::operation)
+      for (const operation<Domain>& op : examples_of(*at.pattern))
+        all.push_back(op.signature());
+    return all;
+  }
+
+private:
+  std::vector<operation<Domain>> examples_of(const tree& pattern) const {
+    const proof_settings<Domain>& settings = source_.meanings.settings;
+    const attached_traits* attached = settings.options.template find<attached_traits>();
+    const auto suits = [&](const op_info<Domain>& op) {
+      if (pattern.info != nullptr)
+        return op.id == pattern.info->id &&
+               require_one_type(op.key, pattern.info->key, op.signature.name);
+      return pattern.trait.id == 0 || find_trait(op, attached, pattern.trait.id) != nullptr;
+    };
+    std::vector<operation<Domain>> all;
+    for (const operation<Domain>& op : settings.operations)
+      if (suits(op.info()))
+        all.push_back(op);
+    return all;
+  }
+
+  /// Examples add something only where there are numbers, and come in beside the first of those.
+  operation<Domain> make_up(const tree& pattern, std::span<const std::string_view> fixed) {
+    const double spread = attributes.spread;
+    const std::size_t later_numbers = attributes.later_numbers;
+    const operation<Domain> made = pattern.make(attributes, fixed);
+    if (attributes.spread == spread || attributes.later_numbers != later_numbers)
+      return made;
+    std::vector<operation<Domain>> all = examples_of(pattern);
+    all.insert(all.begin(), made);
+    return choose_.one_of(all);
+  }
+
+  operation<Domain> take_example(const tree& pattern) {
+    const std::vector<operation<Domain>> examples = examples_of(pattern);
+    const std::string word = pattern.info != nullptr ? message(pattern.info->signature.name)
+                             : pattern.trait.id != 0 ? message("any_op<", pattern.trait.text, ">")
+                                                     : "any_op";
+    if (examples.empty())
+      source_.lacks("the settings' operations need an example of " + word);
+    if (pattern.info != nullptr)
+      source_.record.count_values("attributes of " + word, examples.size(), false);
+    else
+      source_.record.say(word, names_of_all(examples, [](const auto& op) { return op.name(); }));
+    return choose_.one_of(examples);
+  }
+
+  shape_source<Domain>& source_;
+  const sketch<Domain>& sketch_;
+  choices& choose_;
+  std::map<std::uint64_t, operation<Domain>> named_;
+};
+
+}
+
+// ---- graft/proofs/detail/shape_draft.hpp
+
+// A shape while it is built, and how its leaves and its surroundings are chosen.
+
+namespace graft::inline v0::detail::proving {
+
+/// Each step fails if what it chose does not fit.
+template <class Domain> class shape_draft {
+public:
+  using type = typename Domain::type;
+  using entry = sketched_value<Domain>;
+  using slot = constant_slot<Domain>;
+
+  graph<Domain> nodes;
+  std::vector<slot> slots;
+  /// Whether it differs from a plain shape.
+  bool is_varied = false;
+
+  shape_draft(shape_source<Domain>& source, choices& choose)
+      : source_(source), settings_(source.meanings.settings), varies_(source.varies),
+        choose_(choose) {}
+
+  /// Whether to make a variation that is allowed.
+  bool takes(bool is_allowed) {
+    const bool is_taken = is_allowed && choose_.either();
+    is_varied = is_varied || is_taken;
+    return is_taken;
+  }
+
+  value add(const operation<Domain>& op, const values& operands = {}) {
+    const value made = nodes.add(op, operands);
+    for (const value v : nodes.results(made))
+      present_.push_back(v);
+    return made;
+  }
+
+  value add_capture(const entry& at) {
+    if (takes(varies_.shares && !present_.empty()))
+      return choose_.one_of(present_);
+    if (takes(varied_operands_ < varies_.operands)) {
+      ++varied_operands_;
+      return choose_.among(2, 1) == 0 ? add_other_constant() : add_neighbour(none);
+    }
+    return add_input(at.name, at.type ? *at.type : next_type());
+  }
+
+  value add_constant(const entry& at, bool is_root) {
+    const bool is_open = !at.number && !at.is_power_of_two;
+    if (takes(is_open && varies_.shares && !slots.empty()))
+      return {choose_.one_of(slots).node, 0};
+    const type& of = at.type ? *at.type : next_type();
+    const constant_list<Domain>& list = source_.constants.of(of, at.number, at.is_power_of_two);
+    if (list.all.empty() && !list.is_whole)
+      source_.lacks(message("the pattern needs a constant of type ", attribute_text(of),
+                            " that the domain cannot make; put one among the operations"));
+    if (list.all.empty())
+      fail("no constant of type ", attribute_text(of), " is what the pattern asks for");
+
+    // While the rule runs, a variable holds an ordinary value of its own, so that no other
+    // alternative matches by chance.
+    const bool is_passed_on = is_open && !is_root && !at.is_computed_with &&
+                              !source_.rule.action.is_opaque && source_.constants.makes_constants &&
+                              list.ordinary.size() > slots.size() + few_values;
+    const auto kind = !is_passed_on                                ? slot::concrete
+                      : at.is_guarded || !source_.allows_variables ? slot::guarded
+                                                                   : slot::variable;
+    const value made = add(list.all[is_passed_on ? list.ordinary.rbegin()[slots.size()] : 0]);
+    const std::string subject = message(at.is_power_of_two ? "power of two " : "constant ", at.name,
+                                        at.name.empty() ? "of " : " of ", attribute_text(of));
+    slots.push_back({made.node, kind, &list, at.number ? "" : subject});
+    return made;
+  }
+
+  /// One of the settings' operations, with `used` among its operands unless that is `none`.
+  value add_neighbour(value used) {
+    std::vector<const operation<Domain>*> suitable;
+    for (const operation<Domain>& op : settings_.operations)
+      if (!op.template has<constant_like>() && !may_write(op.signature()) && op.callees().empty())
+        suitable.push_back(&op);
+    if (suitable.empty())
+      fail("there is no operation");
+    const operation<Domain>& op = *choose_.one_of(suitable);
+    values operands(op.signature().operands + (op.signature().variadic ? 2 : 0));
+    if (used && operands.empty())
+      fail("it has no operand");
+    const std::size_t place = used ? choose_.among(operands.size()) : operands.size();
+    const std::size_t constant_place = choose_.among(operands.size() + 1);
+    if (used && place == constant_place)
+      fail("the place is taken");
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      operands[i] = i == place            ? used
+                    : i == constant_place ? add_other_constant()
+                    : used                ? add_input({}, next_type())
+                                          : add_capture({});
+    const values results = nodes.results(add(op, operands));
+    if (results.empty())
+      fail("it has no result");
+    return choose_.one_of(results);
+  }
+
+private:
+  /// A type with no more has none that is ordinary, and is as quickly enumerated.
+  static constexpr std::size_t few_values = 4;
+
+  /// Most operators want their operands alike, so seeded choices seldom change the type.
+  const type& next_type() {
+    last_type_ = choose_.among(settings_.types.size(), last_type_);
+    return settings_.types[*last_type_];
+  }
+
+  value add_input(std::string_view name, const type& of) {
+    const bool is_free = !name.empty() && input_names_.insert(name).second;
+    return add(
+        input_op<Domain>{is_free ? message(name) : message("in", nodes.inputs().size()), of});
+  }
+
+  value add_other_constant() {
+    const constant_list<Domain>& list = source_.constants.of(next_type());
+    if (list.all.empty())
+      fail("there is no constant");
+    const value made = add(list.all[0]);
+    slots.push_back({made.node, slot::concrete, &list, ""});
+    return made;
+  }
+
+  shape_source<Domain>& source_;
+  const proof_settings<Domain>& settings_;
+  const variation& varies_;
+  choices& choose_;
+  std::set<std::string_view> input_names_;
+  /// Every value so far.
+  values present_;
+  std::optional<std::size_t> last_type_;
+  std::size_t varied_operands_ = 0;
+};
+
+}
+
+// ---- graft/proofs/detail/shape_builder.hpp
+
+// Builds one shape of a pattern, as the choices say.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class shape_builder {
+public:
+  using entry = sketched_value<Domain>;
+
+  shape_builder(shape_source<Domain>& source, choices& choose)
+      : source_(source), varies_(source.varies), choose_(choose),
+        sketch_(source.rule, choose, source.record), operations_(source, sketch_, choose),
+        draft_(source, choose), built_(sketch_.size()) {}
+
+  const attribute_maker<Domain>& attributes() const { return operations_.attributes; }
+
+  /// Fails if what it chose does not fit together. Gives nothing if that is not worth trying.
+  std::optional<shape<Domain>> build() {
+    if (!sketch_.is_possible)
+      fail("the pattern contradicts itself");
+    std::vector<std::size_t> pending;
+    for (const std::size_t root : sketch_.roots)
+      list_in_order(root, pending, 0);
+    while (!pending.empty()) {
+      const auto next = pending.begin() + choose_next(pending);
+      built_[*next] = add(*next);
+      pending.erase(next);
+    }
+    std::vector<node_id> roots;
+    for (const std::size_t root : sketch_.roots)
+      roots.push_back(value_of(root).node);
+    add_uses(roots);
+    if (attributes().may_overflow() || (!varies_.is_plain() && !draft_.is_varied))
+      return {};
+    return shape<Domain>{std::make_shared<const graph<Domain>>(std::move(draft_.nodes)), roots,
+                         draft_.slots, is_reordered_};
+  }
+
+private:
+  void list_in_order(std::size_t i, std::vector<std::size_t>& order, std::size_t depth) const {
+    if (depth > sketch_.size())
+      fail("the pattern holds itself");
+    if (i = sketch_.find(i); std::find(order.begin(), order.end(), i) != order.end())
+      return;
+    for (const auto* needed : {&sketch_[i].follows, &sketch_[i].operands})
+      for (const std::size_t each : *needed)
+        list_in_order(each, order, depth + 1);
+    order.push_back(i);
+  }
+
+  value value_of(std::size_t i) const { return *built_[sketch_.find(i)]; }
+
+  /// Pure nodes come as they are listed. Effects come in every order, if one of them may write.
+  std::size_t choose_next(const std::vector<std::size_t>& pending) {
+    const auto is_built = [&](std::size_t i) { return built_[sketch_.find(i)].has_value(); };
+    std::vector<std::size_t> effects;
+    bool any_writes = false;
+    for (std::size_t i = 0; i < pending.size(); ++i) {
+      const entry& at = sketch_[pending[i]];
+      if (!std::ranges::all_of(at.operands, is_built) || !std::ranges::all_of(at.follows, is_built))
+        continue;
+      const std::vector<op_signature> signatures = operations_.signatures_of(at);
+      if (std::ranges::all_of(signatures, &op_signature::pure))
+        return i;
+      any_writes = any_writes || std::ranges::any_of(signatures, may_write);
+      effects.push_back(i);
+    }
+    return any_writes ? choose_.one_of(effects) : effects[0];
+  }
+
+  value add(std::size_t i) {
+    const entry& at = sketch_[i];
+    const bool is_root = std::ranges::any_of(
+        sketch_.roots, [&](std::size_t root) { return sketch_.find(root) == i; });
+    if (at.kind == entry::absent)
+      return none;
+    if (at.kind == entry::result && sketch_[at.operands[0]].kind != entry::operation)
+      source_.lacks("the prover needs an operator or any_op inside result<N>");
+    if (at.kind == entry::unconstrained &&
+        (!at.follows.empty() || (is_root && !source_.rule.sees_the_graph())))
+      source_.lacks("the prover needs an operator or any_op at a root, and first in after");
+    const value made = at.kind == entry::operation  ? add_operation(at, is_root)
+                       : at.kind == entry::constant ? draft_.add_constant(at, is_root)
+                       : at.kind == entry::result
+                           ? value{value_of(at.operands[0]).node, std::uint32_t(*at.number)}
+                           : draft_.add_capture(at);
+    if (at.type &&
+        !attribute_traits<typename Domain::type>::equal(draft_.nodes.type_of(made), *at.type))
+      fail("nothing of the types given is typed<", attribute_text(*at.type), ">");
+    return made;
+  }
+
+  value add_operation(const entry& at, bool is_root) {
+    const operation<Domain> op = operations_.choose(at);
+    const op_signature& signature = op.signature();
+    values operands;
+    for (const std::size_t operand : at.operands)
+      operands.push_back(value_of(operand));
+    const bool is_reordered = varies_.reorders && signature.commutative &&
+                              operands.size() >= signature.operands && reorder(signature, operands);
+    if (operands.size() >= signature.operands)
+      operands.resize(std::max(operands.size(), signature.operands + signature.optional));
+    for (const node_id n : inner_)
+      if (draft_.takes(varies_.shares && draft_.nodes.op(n) == op &&
+                       draft_.nodes.operands(n) == operands))
+        return {n, 0};
+    if (!signature.pure && std::exchange(has_effect_, true) && choose_.either())
+      draft_.add(other_writes_op<Domain>{});
+    const value made = draft_.add(op, operands);
+    is_reordered_ = is_reordered_ || is_reordered;
+    if (!is_root)
+      inner_.push_back(made.node);
+    return made;
+  }
+
+  bool reorder(const op_signature& signature, values& operands) {
+    const values listed = operands;
+    for (std::size_t i = 0; i + 1 < signature.operands; ++i)
+      std::swap(operands[i], operands[i + choose_.among(signature.operands - i)]);
+    draft_.is_varied = draft_.is_varied || operands != listed;
+    return operands != listed;
+  }
+
+  /// A rule may give no value for a result that is unused, so each subset of them is tried.
+  void add_uses(const std::vector<node_id>& roots) {
+    graph<Domain>& g = draft_.nodes;
+    values outputs;
+    for (const node_id root : roots) {
+      const std::size_t before = outputs.size();
+      for (const value v : g.results(root))
+        if ((g.result_count(root) == 1 && g.is_pure(root)) || !choose_.either())
+          outputs.push_back(v);
+      if (outputs.size() == before && !may_write(g.op(root).signature()))
+        fail("the root has no use");
+    }
+    for (std::size_t i = 0; draft_.takes(i < varies_.users && !outputs.empty()); ++i) {
+      value& used = outputs[choose_.among(outputs.size())];
+      used = draft_.add_neighbour(used);
+    }
+    for (const node_id n : inner_)
+      for (const value v : g.results(n))
+        if (draft_.takes(varies_.adds_uses))
+          outputs.push_back(v);
+    for (const value v : outputs)
+      g.output("", v);
+  }
+
+  shape_source<Domain>& source_;
+  const variation& varies_;
+  choices& choose_;
+  const sketch<Domain> sketch_;
+  operation_chooser<Domain> operations_;
+  shape_draft<Domain> draft_;
+  std::vector<std::optional<value>> built_;
+  /// The matched operations that are no roots.
+  std::vector<node_id> inner_;
+  bool is_reordered_ = false;
+  bool has_effect_ = false;
+};
+
+}
+
+// ---- graft/proofs/detail/shape_family.hpp
+
+// All the shapes of a pattern under one variation, or a sample where they are too many.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class shape_family {
+public:
+  std::vector<shape<Domain>> shapes;
+  bool is_complete = false;
+  /// Why the first graph that could not be built was refused.
+  std::string obstacle;
+
+  explicit shape_family(shape_source<Domain>& source) : source_(source) {
+    const proof_settings<Domain>& settings = source.meanings.settings;
+    if (!source.varies.is_plain()) {
+      source.attributes.breadth = 16;
+      if (!gather({}, settings.samples))
+        gather(choices(settings.samples), settings.samples, false);
+      return;
+    }
+    for (const std::size_t breadth : {1024, 96, 48, 24, 8, 3}) {
+      source.attributes.breadth = breadth;
+      if (gather({}, settings.instances, breadth > 3) || !has_numbers_)
+        return;
+    }
+  }
+
+private:
+  /// Returns whether it came to the end. It may give up early if numbers make too many shapes.
+  bool gather(choices choose, std::size_t attempts, bool may_give_up = true) {
+    const std::size_t most = source_.meanings.settings.samples;
+    shapes.clear();
+    source_.record = {};
+    do {
+      shape_builder<Domain> builder(source_, choose);
+      std::optional<shape<Domain>> made;
+      if (const auto cause = failure_of([&] { made = builder.build(); }); cause && obstacle.empty())
+        obstacle = *cause;
+      const double spread = builder.attributes().spread;
+      has_numbers_ = has_numbers_ || spread > 1;
+      if (made && (spread == 1 || has_sorts(*made->model)))
+        shapes.push_back(std::move(*made));
+      const bool is_too_wide = spread > static_cast<double>(most) || shapes.size() > most;
+      if (attempts-- == 0 || (may_give_up && has_numbers_ && is_too_wide))
+        return false;
+    } while (choose.advance());
+    return is_complete = true;
+  }
+
+  /// A number that was made up may lead to a type which the domain never meant to have.
+  bool has_sorts(const graph<Domain>& g) {
+    const auto ask_all = [&] {
+      for (const node_id n : g.schedule())
+        for (const value v : g.results(n))
+          source_.meanings.sort_of(g.type_of(v));
+    };
+    if (!failure_of(ask_all))
+      return true;
+    source_.record.admit("left out", "attributes that give a type without a sort");
+    return false;
+  }
+
+  shape_source<Domain>& source_;
+  bool has_numbers_ = false;
+};
+
+}
+
+// ---- graft/proofs/detail/rule_prover.hpp
+
+// Chooses which instances a rule needs, and sums up what became of them.
+
+namespace graft::inline v0::detail::proving {
+
+template <class Domain> class rule_prover {
+public:
+  rule_prover(theory<Domain>& meanings, solver_session& solver, const rule_outline<Domain>& rule,
+              bool allows_variables)
+      : theory_(meanings), settings_(meanings.settings), rule_(rule),
+        constants_(meanings, rule.literals), judge_(meanings, solver, rule.rule),
+        allows_variables_(allows_variables) {}
+
+  /// Nothing if it turns out that constants cannot be variables for this rule.
+  std::optional<proof<Domain>> run() {
+    try_plain_shapes();
+    try_variation({.name = "other orders of operands", .reorders = true});
+    // Unless code looks at the graph, distinct inputs stand for any values, equal ones included.
+    const bool sees_graph = rule_.sees_the_graph();
+    if (sees_graph || has_effects_)
+      try_variation({.name = "captures that coincide", .shares = true});
+    // Where `only_use` fails, another alternative may get its turn.
+    if (sees_graph ||
+        (rule_.kinds.contains(combinator::only_use) && rule_.kinds.contains(combinator::one_of)))
+      try_variation({.name = "further uses", .adds_uses = true});
+    if (sees_graph) {
+      try_variation({.name = "a capture that is a constant or an operation", .operands = 1});
+      try_variation({.name = "a user of the root", .users = 1});
+    }
+    if (judge_.asks_analysis)
+      try_variation({.name = "deeper surroundings",
+                     .operands = 3,
+                     .users = judge_.asks_backward ? std::size_t{2} : 0});
+    try_own_graphs();
+    if (needs_real_constants() && !judge_.findings.counterexample)
+      return {};
+    return conclude();
+  }
+
+private:
+  using slot = constant_slot<Domain>;
+
+  static constexpr std::size_t most_hunts = 16;
+
+  /// An analysis can read any constant of the graph.
+  bool needs_real_constants() const {
+    return has_variables_ && (judge_.minds_constants || judge_.asks_analysis);
+  }
+
+  bool is_over() const { return judge_.is_finished() || needs_real_constants(); }
+
+  void try_plain_shapes() {
+    shape_source<Domain> source{theory_, rule_, constants_, {}, allows_variables_};
+    const shape_family<Domain> family(source);
+    if (!source.lack.empty())
+      judge_.doubt(source.lack);
+    if (!family.is_complete)
+      judge_.doubt(message("the pattern has more than ", settings_.instances,
+                           " shapes; give fewer types or operations, or allow more instances"));
+    if (family.shapes.empty())
+      obstacle_ = family.obstacle;
+    record_ = source.record;
+    for (const shape<Domain>& each : family.shapes)
+      has_effects_ = has_effects_ || each.model->topology().last_effect != no_node;
+    if (!try_shapes(family.shapes, settings_.instances, record_))
+      record_.admit("combinations of constants", "a sample");
+    for (const instance<Domain>& each : std::exchange(hunts_, {}))
+      if (!is_over())
+        judge_.hunt(each);
+  }
+
+  void try_variation(const variation& varies) {
+    if (is_over())
+      return;
+    shape_source<Domain> source{theory_, rule_, constants_, varies,
+                                allows_variables_ && !rule_.sees_the_graph()};
+    const shape_family<Domain> family(source);
+    const std::size_t before = judge_.findings.instances;
+    const bool is_all = try_shapes(family.shapes, 0, source.record);
+    hunts_.clear();
+    if (const std::size_t count = judge_.findings.instances - before; count > 0)
+      record_.say(std::string(varies.name),
+                  message(count, count == 1 ? " instance" : " instances",
+                          is_all && family.is_complete ? "" : ", a sample"));
+  }
+
+  static std::vector<std::size_t> list_sizes(const shape<Domain>& of) {
+    std::vector<std::size_t> sizes;
+    for (const slot& each : of.slots)
+      sizes.push_back(each.kind == slot::variable ? 1 : each.list->all.size());
+    return sizes;
+  }
+
+  /// Shapes whose constants can be enumerated wholly get that, while the `allowance` lasts. The
+  /// others share the samples. Returns whether every combination of the listed values was tried.
+  bool try_shapes(const std::vector<shape<Domain>>& shapes, std::size_t allowance,
+                  coverage& record) {
+    const auto is_whole = [](const slot& each) {
+      return each.kind == slot::variable || each.list->is_whole;
+    };
+    std::vector<std::size_t> budgets;
+    for (const shape<Domain>& each : shapes) {
+      const double count = count_rows(list_sizes(each));
+      const bool fits = count == 1 || (std::ranges::all_of(each.slots, is_whole) &&
+                                       count <= static_cast<double>(allowance));
+      budgets.push_back(fits ? static_cast<std::size_t>(count) : 0);
+      allowance -= std::min(allowance, budgets.back());
+    }
+    const std::size_t sharers = std::max<std::size_t>(std::ranges::count(budgets, 0), 1);
+    std::map<std::string, tally> tallies;
+    bool is_all = true;
+    for (std::size_t i = 0; i < shapes.size() && !is_over(); ++i) {
+      const std::size_t budget =
+          budgets[i] > 0 ? budgets[i] : std::max<std::size_t>(settings_.samples / sharers, 2);
+      const std::vector<std::size_t> sizes = list_sizes(shapes[i]);
+      is_all = is_all && count_rows(sizes) <= static_cast<double>(budget);
+      try_rows(shapes[i], rows_of(sizes, budget, i), tallies, record);
+    }
+    judge_.flush();
+    for (const auto& [subject, counted] : tallies)
+      record.count_values(subject, counted.tried.size(),
+                          counted.list->is_whole &&
+                              counted.tried.size() == counted.list->all.size());
+    return is_all;
+  }
+
+  struct tally {
+    const constant_list<Domain>* list;
+    std::set<std::size_t> tried = {};
+  };
+
+  void try_rows(const shape<Domain>& of, const std::vector<row>& rows,
+                std::map<std::string, tally>& tallies, coverage& record) {
+    std::optional<instance<Domain>> last_fired;
+    for (auto next = rows.begin(); next != rows.end() && !is_over(); ++next) {
+      instance<Domain> made{&of};
+      for (std::size_t i = 0; i < of.slots.size(); ++i) {
+        const slot& each = of.slots[i];
+        if (each.kind == slot::variable) {
+          has_variables_ = true;
+          made.variables.push_back(each.node);
+          record.say(each.subject, "every value, as a variable");
+          continue;
+        }
+        made.changes.emplace(each.node, each.list->all[(*next)[i]]);
+        if (!each.subject.empty())
+          tallies.try_emplace(each.subject, tally{each.list})
+              .first->second.tried.insert((*next)[i]);
+      }
+      if (judge_.submit(made))
+        last_fired = std::move(made);
+    }
+    if (last_fired)
+      plan_hunt(std::move(*last_fired));
+  }
+
+  void plan_hunt(instance<Domain> fired) {
+    const std::size_t count = fired.variables.size();
+    for (const slot& each : fired.of->slots)
+      if (each.kind == slot::guarded && !each.list->is_whole)
+        fired.variables.push_back(each.node);
+    if (fired.variables.size() > count && hunts_.size() < most_hunts)
+      hunts_.push_back(std::move(fired));
+  }
+
+  /// Each place is tried on the graph as it was given.
+  void try_own_graphs() {
+    std::deque<shape<Domain>> places;
+    for (const graph_module<Domain>& module : settings_.graphs)
+      for (const auto& function : module.functions) {
+        const auto model = std::make_shared<const graph<Domain>>(function.second);
+        graph<Domain> trial = *model;
+        for (const node_id n : model->schedule()) {
+          bool fired = true;
+          failure_of([&] { fired = !is_over() && judge_.apply(trial, {&n, 1}, module); });
+          if (!fired)
+            continue;
+          trial = *model;
+          judge_.submit({&places.emplace_back(shape<Domain>{model, {n}, {}, false, &module})});
+        }
+      }
+    judge_.flush();
+    if (!settings_.graphs.empty())
+      record_.say("places in the graphs given", message(places.size()));
+  }
+
+  proof<Domain> conclude() {
+    if (judge_.asks_analysis && settings_.operations.empty() && settings_.graphs.empty())
+      judge_.doubt("it asks an analysis, which knows nothing of an input; give the settings "
+                   "operations to put around the match, or graphs");
+    if (rule_.sees_the_graph())
+      record_.admit("not tried", "other surroundings, which its code could tell apart");
+    if (judge_.assumes_commuting)
+      record_.admit("assumed", "operands commute where the signature says so");
+    proof<Domain> result = std::move(judge_.findings);
+    result.verdict = result.counterexample    ? verdict::refuted
+                     : !result.reason.empty() ? verdict::unknown
+                     : result.fired == 0      ? verdict::never_applies
+                                              : verdict::proved;
+    if (result.verdict == verdict::never_applies)
+      result.reason = result.instances > 0 || obstacle_.empty()
+                          ? "no instance passed its guards and was changed"
+                          : "no instance can be built: " + obstacle_;
+    result.is_exhaustive = record_.is_exhaustive && result.verdict != verdict::refuted &&
+                           result.verdict != verdict::unknown;
+    result.enumerated = record_.lines();
+    result.enumerated.insert(result.enumerated.begin(),
+                             "types: " + names_of_all(settings_.types, [](const auto& type) {
+                               return attribute_text(type);
+                             }));
+    return result;
+  }
+
+  theory<Domain>& theory_;
+  const proof_settings<Domain>& settings_;
+  const rule_outline<Domain>& rule_;
+  constant_pool<Domain> constants_;
+  instance_judge<Domain> judge_;
+  coverage record_;
+  std::vector<instance<Domain>> hunts_;
+  std::string obstacle_;
+  bool allows_variables_;
+  bool has_variables_ = false;
+  bool has_effects_ = false;
+};
+
+}
+
+// ---- graft/proofs/prove_rule.hpp
+
+// Proves the very rule that runs: it is applied to instances of its pattern, and a solver shows
+// that each does the same before and after, for all inputs.
+
+namespace graft::inline v0 {
+
+namespace detail::proving {
+
+/// One solver process serves all the rules that it is given.
+template <class Domain> class prover {
+public:
+  std::vector<proof<Domain>> proofs;
+
+  explicit prover(const proof_settings<Domain>& settings)
+      : theory_(settings), solver_(settings.solver) {}
+
+  template <const auto& Rule> void prove() {
+    static constexpr erased_rule<Domain> erased = erase_rule<Domain, Rule>();
+    prove({erased, tree_reader<Domain>::read(pattern_of<Rule>{}), reading_of(Rule.action)});
+  }
+
+private:
+  [[gnu::noinline]] void prove(const rule_outline<Domain>& rule) {
+    if (!proved_.insert(&rule.rule).second)
+      return;
+    for (const bool allows_variables : {true, false})
+      if (auto made = rule_prover<Domain>(theory_, solver_, rule, allows_variables).run())
+        return proofs.push_back(std::move(*made));
+  }
+
+  theory<Domain> theory_;
+  solver_session solver_;
+  std::set<const void*> proved_;
+};
+
+} // namespace detail::proving
+
+/// Fails only if the settings are incomplete, or if the solver cannot be run.
+template <const auto& Rule, class Domain>
+proof<Domain> prove_rule(const proof_settings<Domain>& settings) {
+  detail::proving::prover<Domain> prover(settings);
+  prover.template prove<Rule>();
+  return std::move(prover.proofs[0]);
+}
+
+/// One proof for each rule of a `rewrite_pass` or a `saturate`, or of those in a pipeline. Other
+/// passes are left out, and so are the engine's own rules. It fails if that leaves no rule.
+template <class Pass, class Domain>
+std::vector<proof<Domain>> prove_pass(const proof_settings<Domain>& settings) {
+  detail::proving::prover<Domain> prover(settings);
+  detail::visit_rules<Pass>([&] < const auto& Rule, auto Use > (detail::used_rule<Rule, Use>) {
+    prover.template prove<Rule>();
+  });
+  if (prover.proofs.empty())
+    fail("prove_pass found no rule; it takes a pass of rules, or a pipeline that holds one");
+  return std::move(prover.proofs);
+}
+
+}
+
+// ---- graft/proofs/sorts.hpp
+
+// Ready-made sorts. Each converts to the sort of any data that is a number, or a variant that has
+// its own; `sort::as` fits it to any other.
+
+namespace graft::inline v0 {
+
+namespace detail::proving {
+
+template <class Number> Number read_digits(std::string_view digits, int base) {
+  Number number = 0;
+  const char* const end = digits.data() + digits.size();
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is given the end.
+  if (const auto read = std::from_chars(digits.data(), end, number, base);
+      read.ptr != end || read.ec != std::errc{})
+    fail("'", digits, "' cannot be read as a number of 64 bits");
+  return number;
+}
+
+inline std::string write_bits(std::uint64_t bits, int width) {
+  const int step = width % 4 == 0 ? 4 : 1;
+  std::string text = step == 4 ? "#x" : "#b";
+  for (int place = width - step; place >= 0; place -= step)
+    text += "0123456789abcdef"[bits >> place & low_bits(step)];
+  return text;
+}
+
+inline std::uint64_t read_bits(std::string_view text) {
+  if (text.starts_with("#x") || text.starts_with("#b"))
+    return read_digits<std::uint64_t>(text.substr(2), text[1] == 'x' ? 16 : 2);
+  const auto items = items_of(text);
+  if (items.size() != 3 || !items[1].starts_with("bv"))
+    fail("'", text, "' cannot be read as a bit vector");
+  return read_digits<std::uint64_t>(items[1].substr(2), 10);
+}
+
+template <class Float> struct float_format {
+  using limits = std::numeric_limits<Float>;
+  static constexpr int fraction = limits::digits - 1;
+  static constexpr int exponent = 8 * int{sizeof(Float)} - limits::digits;
+
+  static std::string write(Float number) {
+    if (std::isnan(number))
+      return smt::apply("_ NaN", exponent, limits::digits);
+    const std::uint64_t bits = std::bit_cast<bits_of_float<Float>>(number);
+    return smt::apply("fp", write_bits(bits >> (exponent + fraction), 1),
+                      write_bits(bits >> fraction, exponent), write_bits(bits, fraction));
+  }
+
+  static Float read(std::string_view text) {
+    const auto items = items_of(text);
+    if (items.size() == 4 && items[0] == "fp")
+      return std::bit_cast<Float>(static_cast<bits_of_float<Float>>(
+          (read_bits(items[1]) << exponent | read_bits(items[2])) << fraction |
+          read_bits(items[3])));
+    const std::pair<std::string_view, Float> named[]{{"+zero", Float{0}},
+                                                     {"-zero", -Float{0}},
+                                                     {"+oo", limits::infinity()},
+                                                     {"-oo", -limits::infinity()},
+                                                     {"NaN", limits::quiet_NaN()}};
+    for (const auto& [name, number] : named)
+      if (items.size() == 4 && items[1] == name)
+        return number;
+    fail("'", text, "' cannot be read as a float");
+  }
+};
+
+} // namespace detail::proving
+
+namespace smt {
+
+inline sort<bool> boolean() {
+  const auto read = [](std::string_view text) {
+    if (text != "true" && text != "false")
+      fail("'", text, "' cannot be read as a boolean");
+    return text == "true";
+  };
+  return {"Bool", [](bool held) { return message(held); }, read, {false, true}, true};
+}
+
+/// The data has zeros above its width. Fails unless that is 1 to 64.
+inline sort<std::uint64_t> bit_vector(std::int64_t width) {
+  namespace proving = detail::proving;
+  if (width < 1 || width > 64)
+    fail("smt::bit_vector has 1 to 64 bits, not ", width);
+  const int count = static_cast<int>(width);
+  return {apply("_ BitVec", width),
+          [count](std::uint64_t bits) { return proving::write_bits(bits, count); },
+          proving::read_bits, proving::edge_bits(count), width <= proving::widest_whole_type};
+}
+
+/// The same, for data that is negative where its highest bit is set.
+inline sort<std::int64_t> signed_bit_vector(std::int64_t width) {
+  const auto wrap = [count = static_cast<int>(width)](std::uint64_t bits) {
+    return detail::proving::sign_extended(bits, count);
+  };
+  return bit_vector(width).as(wrap, std::identity{});
+}
+
+/// The mathematical integers. Its edge values have 20 bits, so that a product of three still fits.
+inline sort<std::int64_t> integer() {
+  namespace proving = detail::proving;
+  const auto write = [](std::int64_t number) {
+    return number < 0 ? apply("-", -static_cast<std::uint64_t>(number)) : message(number);
+  };
+  const auto read = [](std::string_view text) {
+    const auto items = proving::items_of(text);
+    const bool is_negative = items.size() == 2 && items[0] == "-";
+    return proving::read_digits<std::int64_t>(is_negative ? message("-", items[1]) : message(text),
+                                              10);
+  };
+  return {"Int", write, read, signed_bit_vector(20).values};
+}
+
+/// IEEE 754. Two floats are equal if their bits are, or if both are NaN.
+template <class Float> sort<Float> floating() {
+  static_assert(std::is_same_v<Float, float> || std::is_same_v<Float, double>,
+                "graft: smt::floating takes float or double");
+  using format = detail::proving::float_format<Float>;
+  return {apply("_ FloatingPoint", format::exponent, format::fraction + 1), format::write,
+          format::read, detail::proving::edge_floats<Float>()};
+}
+
+} // namespace smt
+}
+
+// ---- graft/proofs.hpp
+
+// The engine, with proofs of rules by an SMT solver. The solver is a program, so nothing is linked.
+
+#endif
+
+#if defined(GRAFT_WITH_TERMINATION)
+
+// ---- graft/termination/detail/scratch.hpp
+
+// A growing list within one constant evaluation.
+
+namespace graft::inline v0::detail::ordering {
+
+/// A `std::vector` costs many times the steps, and clang cannot evaluate all of libstdc++ 12's.
+template <class T> struct scratch {
+  T* items = nullptr;
+  int size = 0;
+  int capacity = 0;
+
+  constexpr scratch() = default;
+  constexpr explicit scratch(int count)
+      : items(new T[count + 1]{}), size(count), capacity(count + 1) {}
+  scratch(const scratch&) = delete;
+  scratch& operator=(const scratch&) = delete;
+  constexpr ~scratch() {
+    if (capacity > 0)
+      delete[] items;
+  }
+
+  /// Returns the position. `item` must not be in the list.
+  constexpr int add(const T& item) {
+    if (size == capacity) {
+      T* const larger = new T[2 * size + 8]{};
+      for (int i = 0; i < size; ++i)
+        larger[i] = items[i];
+      if (capacity > 0)
+        delete[] items;
+      items = larger;
+      capacity = 2 * size + 8;
+    }
+    items[size] = item;
+    return size++;
+  }
+
+  constexpr T& operator[](int i) const { return items[i]; }
+  constexpr T* begin() const { return items; }
+  constexpr T* end() const { return items + size; }
+};
+
+}
+
+// ---- graft/termination/detail/numbering.hpp
+
+// Small numbers for hashes, in a constant evaluation.
+
+#include <cstdint>
+
+namespace graft::inline v0::detail::ordering {
+
+/// Counts from 0, in the order in which the keys first come.
+class numbering {
+public:
+  /// Or -1.
+  constexpr int find(std::uint64_t key) const {
+    int link = buckets_[key % bucket_count];
+    while (link > 0 && entries_.items[link - 1].key != key)
+      link = entries_.items[link - 1].next;
+    return link - 1;
+  }
+
+  constexpr int number_of(std::uint64_t key) {
+    if (const int known = find(key); known >= 0)
+      return known;
+    int& first = buckets_[key % bucket_count];
+    first = entries_.add({key, first}) + 1;
+    return first - 1;
+  }
+
+private:
+  static constexpr int bucket_count = 127;
+
+  struct entry {
+    std::uint64_t key;
+    int next;
+  };
+
+  /// A link is one more than a position, or 0 at the end of a chain.
+  int buckets_[bucket_count]{};
+  scratch<entry> entries_;
+};
+
+}
+
+// ---- graft/termination/detail/bounded.hpp
+
+// A list that outlives the constant evaluation that filled it, and a limit on that evaluation.
+
+namespace graft::inline v0::detail::ordering {
+
+template <class T, int Capacity> struct bounded {
+  T items[Capacity]{};
+  int size = 0;
+
+  constexpr bool is_full() const { return size == Capacity; }
+  /// Returns the position. The list must not be full.
+  constexpr int add(const T& item) {
+    items[size] = item;
+    return size++;
+  }
+
+  constexpr const T* begin() const { return items; }
+  constexpr const T* end() const { return items + size; }
+};
+
+/// Clang allows a constant evaluation about a million steps. A search counts the turns of its inner
+/// loops and gives up well before that, so every compiler reaches the same verdict.
+struct effort {
+  int left = 120'000;
+
+  /// Returns whether there was that much.
+  constexpr bool spend(int turns) { return (left -= turns) >= 0; }
+};
+
+}
+
+// ---- graft/termination/detail/head.hpp
+
+// What a pattern tells of the operation at one of its nodes.
+
+namespace graft::inline v0::detail::ordering {
+
+/// It may be any operator. A trait does not narrow that, since it can be attached at run time.
+inline constexpr std::uint64_t unknown_op = 0;
+/// All constants count as one operator: in a narrow type, `lit<256>` makes what `lit<0>` matches.
+inline constexpr std::uint64_t constant_op = 1;
+
+struct attribute_value {
+  std::uint64_t name = 0;
+  std::int64_t value = 0;
+
+  /// Names the nodes of that operator which have this value.
+  constexpr std::uint64_t key(std::uint64_t op) const {
+    return hash_combine(hash_combine(op, name), static_cast<std::uint64_t>(value));
+  }
+};
+
+struct head {
+  std::uint64_t op = unknown_op;
+  bool is_pure = false;
+  /// How many operands it has, if that is fixed and they do not commute; otherwise 0.
+  int ordered_operands = 0;
+  bool has_attributes = false;
+  bounded<attribute_value, 3> attributes = {};
+
+  /// An attribute for which there is no room stays unknown.
+  constexpr void set(const attribute_value& given) {
+    for (int i = 0; i < attributes.size; ++i)
+      if (attributes.items[i].name == given.name) {
+        attributes.items[i] = given;
+        return;
+      }
+    if (!attributes.is_full())
+      attributes.add(given);
+  }
+
+  constexpr bool rules_out(const attribute_value& asked) const {
+    for (const attribute_value& known : attributes)
+      if (known.name == asked.name)
+        return known.value != asked.value;
+    return false;
+  }
+};
+
+template <class Op> constexpr head head_of() {
+  constexpr op_signature signature = Op::signature;
+  if constexpr (requires { requires Op::traits::template contains<constant_like>; })
+    return {constant_op};
+  const bool is_ordered = !signature.commutative && !signature.variadic && signature.optional == 0;
+  return {op_id<Op>, signature.pure, is_ordered ? static_cast<int>(signature.operands) : 0,
+          !std::is_empty_v<Op>};
+}
+
+}
+
+// ---- graft/termination/detail/rule_case.hpp
+
+// A rule with one choice made at each of its alternatives, as terms.
+
+namespace graft::inline v0::detail::ordering {
+
+inline constexpr int most_terms = 192;
+inline constexpr int most_steps = 16;
+
+/// A variable or an operator. Its operands follow it, each with its own.
+struct term {
+  head top = {};
+  bool is_variable = false;
+  /// Of a variable: it stands for any number of operands.
+  bool is_run = false;
+  /// Equal for one variable, and for operators that are known to have equal attributes too.
+  int identity = 0;
+  int size = 1;
+  /// Of the pattern: the rewrite certainly retires this node.
+  bool dies = false;
+  bool is_root = false;
+  /// Of the result: the rewrite adds this node, and did not capture it.
+  bool is_new = false;
+};
+
+/// One root, and a value that may replace it, as positions among the terms.
+struct step {
+  int from = 0;
+  int to = 0;
+};
+
+struct rule_case {
+  /// Those of the pattern, and from `result` on those of the result.
+  bounded<term, most_terms> terms;
+  int result = 0;
+  bounded<step, most_steps> steps;
+  /// Whether it does more than replace one node by one value, made of what lies below that node.
+  bool is_joint = false;
+  /// Whether the result may hold a capture that lies below no root.
+  bool reaches_aside = false;
+  bool is_too_large = false;
+};
+
+/// What must be shown to go down.
+struct obligation {
+  const rule_case* in = nullptr;
+  step of = {};
+  /// Its position among all the rules that run together.
+  int rule = 0;
+  bool applies_once = false;
+};
+
+inline constexpr int most_obligations = 1024;
+
+/// Positions in a list of obligations.
+struct obligation_set {
+  std::uint64_t words[most_obligations / 64]{};
+
+  /// The positions below `count`.
+  static constexpr obligation_set first(int count) {
+    obligation_set all;
+    for (int i = 0; i < count; i += 64)
+      all.words[i / 64] =
+          count - i >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << (count - i)) - 1;
+    return all;
+  }
+
+  constexpr bool has(int i) const { return (words[i / 64] >> i % 64 & 1) != 0; }
+  constexpr void add(int i) { words[i / 64] |= std::uint64_t{1} << i % 64; }
+  constexpr void remove(int i) { words[i / 64] &= ~(std::uint64_t{1} << i % 64); }
+
+  friend constexpr bool operator==(const obligation_set&, const obligation_set&) = default;
+};
+
+}
+
+// ---- graft/termination/detail/path_order.hpp
+
+// What a recursive path order must be like for one step to go down in it.
+//
+// Such an order ranks the operators. A term is above another if an operand of it is at least that;
+// or if it is above all the other's operands, and has an operator of higher rank, or of equal rank
+// with greater operands. Those are compared as multisets, which suits commutative operators, or
+// else in turn from a chosen one, which orders re-association.
+
+namespace graft::inline v0::detail::ordering {
+
+struct demand {
+  enum kind : std::uint8_t {
+    outranks,
+    /// They have one rank, and both compare their operands as multisets.
+    ties_with,
+    compares_multisets,
+    /// `other` is the position of the operand that is compared first.
+    compares_in_turn,
+    /// Among themselves, its nodes rank by the attribute `other`, or with 0 all have one rank.
+    ranks_by,
+  };
+
+  std::uint64_t op = 0;
+  kind is = outranks;
+  std::uint64_t other = 0;
+};
+
+/// Ways to make something true, each a set of demands. Leaving a way out is safe.
+struct ways : bounded<std::uint64_t, 12> {
+  static constexpr ways only(std::uint64_t demands) { return {{{demands}, 1}}; }
+
+  constexpr bool covers(std::uint64_t demands) const {
+    for (int i = 0; i < size; ++i)
+      if ((items[i] & ~demands) == 0)
+        return true;
+    return false;
+  }
+
+  constexpr void allow(std::uint64_t demands) {
+    if (covers(demands))
+      return;
+    for (int i = size; i-- > 0;)
+      if ((demands & ~items[i]) == 0)
+        items[i] = items[--size];
+    if (!is_full())
+      add(demands);
+  }
+};
+
+struct path_conditions {
+  /// A bit of a way is a position here.
+  bounded<demand, 64> demands;
+  ways to_fall;
+  ways not_to_rise;
+};
+
+class path_comparison {
+public:
+  path_conditions found;
+
+  constexpr explicit path_comparison(const obligation& asked)
+      : terms_(asked.in->terms.items), of_(asked.of), width_(terms_[of_.to].size),
+        known_(terms_[of_.from].size * width_) {
+    if (asked.in->reaches_aside)
+      return;
+    const outcome whole = compare(of_.from, of_.to);
+    found.to_fall = whole.above;
+    found.not_to_rise = whole.at_least;
+  }
+
+private:
+  struct outcome {
+    ways above;
+    ways at_least;
+  };
+
+  constexpr ways both(const ways& a, const ways& b) {
+    ways all;
+    if (budget_.spend(5 + 10 * a.size * b.size))
+      for (int i = 0; i < a.size; ++i)
+        for (int j = 0; j < b.size; ++j)
+          all.allow(a.items[i] | b.items[j]);
+    return all;
+  }
+
+  static constexpr void allow(ways& all, const ways& more) {
+    for (int i = 0; i < more.size; ++i)
+      all.allow(more.items[i]);
+  }
+
+  constexpr ways demanding(std::uint64_t op, demand::kind is, std::uint64_t other = 0) {
+    int i = 0;
+    for (const demand* d = found.demands.items;
+         i < found.demands.size && !(d[i].op == op && d[i].is == is && d[i].other == other);)
+      ++i;
+    if (i == found.demands.size && found.demands.is_full())
+      return {};
+    return ways::only(std::uint64_t{1}
+                      << (i < found.demands.size ? i : found.demands.add({op, is, other})));
+  }
+
+  constexpr int end_of(int t) const { return t + terms_[t].size; }
+
+  using positions = bounded<int, most_terms>;
+
+  constexpr positions operands_of(int t) const {
+    positions all;
+    for (int i = t + 1; i < end_of(t); i = end_of(i))
+      all.add(i);
+    return all;
+  }
+
+  constexpr outcome compare(int s, int t) {
+    const int place = (s - of_.from) * width_ + t - of_.to;
+    if (!budget_.spend(known_[place] == 0 ? 100 : 5))
+      return {};
+    if (known_[place] == 0) {
+      const outcome made = compare_anew(s, t);
+      known_[place] = outcomes_.add(made) + 1;
+    }
+    return outcomes_[known_[place] - 1];
+  }
+
+  constexpr outcome compare_anew(int s, int t) {
+    const term &left = terms_[s], &right = terms_[t];
+    outcome result;
+    if (left.is_variable && right.is_variable && left.identity == right.identity)
+      result.at_least = ways::only(0);
+    for (int i = s + 1; i < end_of(s) && !result.above.covers(0); i = end_of(i))
+      allow(result.above, compare(i, t).at_least);
+    if (!left.is_variable && !right.is_variable && !result.above.covers(0))
+      compare_operators(s, t, result);
+    allow(result.at_least, result.above);
+    return result;
+  }
+
+  constexpr void compare_operators(int s, int t, outcome& result) {
+    const head &f = terms_[s].top, &g = terms_[t].top;
+    const bool are_known = f.op != unknown_op && g.op != unknown_op;
+    const bool are_same = are_known ? f.op == g.op : terms_[s].identity == terms_[t].identity;
+    ways above_operands = ways::only(0);
+    for (int j = t + 1; j < end_of(t) && above_operands.size > 0; j = end_of(j))
+      above_operands = both(above_operands, compare(s, j).above);
+    if (above_operands.size == 0 || !(are_known || are_same))
+      return;
+    const positions left = operands_of(s), right = operands_of(t);
+    budget_.spend(10 * (left.size + right.size));
+    const ways tied = terms_[s].identity == terms_[t].identity ? ways::only(0) : tying(f, g);
+    if (are_same)
+      compare_in_place(left, right, tied, result);
+    if (!are_known)
+      return;
+    allow(result.above, both(above_operands, outranking(f, g)));
+    if (are_same && f.ordered_operands == 1)
+      return;
+    const bool must_choose = are_same && f.ordered_operands > 0;
+    use uses[most_terms]{};
+    compare_multisets(left, right, 0, uses,
+                      must_choose ? both(tied, demanding(f.op, demand::compares_multisets)) : tied,
+                      result);
+    if (are_same && are_fixed(left, f) && are_fixed(right, f))
+      for (int first = 0; first < left.size; ++first)
+        compare_in_turn(
+            left, right, first,
+            both(both(above_operands, tied), demanding(f.op, demand::compares_in_turn, first)),
+            result);
+  }
+
+  constexpr ways outranking(const head& f, const head& g) {
+    if (f.op != g.op)
+      return demanding(f.op, demand::outranks, g.op);
+    ways all;
+    for (const attribute_value& ours : f.attributes)
+      for (const attribute_value& theirs : g.attributes)
+        if (ours.name == theirs.name && ours.value != theirs.value) {
+          const ways by_it = demanding(f.op, demand::ranks_by, ours.name);
+          allow(all, both(by_it, demanding(ours.key(f.op), demand::outranks, theirs.key(g.op))));
+        }
+    return all;
+  }
+
+  constexpr ways tying(const head& f, const head& g) {
+    ways all = f.op == g.op ? ways::only(0) : demanding(f.op, demand::ties_with, g.op);
+    for (const head* each : {&f, &g})
+      if (each->has_attributes)
+        all = both(all, demanding(each->op, demand::ranks_by, 0));
+    for (const attribute_value& ours : f.attributes)
+      for (const attribute_value& theirs : g.attributes)
+        if (f.op == g.op && ours.name == theirs.name && ours.value == theirs.value)
+          allow(all, demanding(f.op, demand::ranks_by, ours.name));
+    return all;
+  }
+
+  constexpr bool are_fixed(const positions& operands, const head& top) const {
+    for (const int operand : operands)
+      if (terms_[operand].is_run)
+        return false;
+    return operands.size == top.ordered_operands;
+  }
+
+  /// This holds however the operator compares its operands, so it serves an unknown one too.
+  constexpr void compare_in_place(const positions& left, const positions& right, const ways& tied,
+                                  outcome& result) {
+    if (left.size != right.size)
+      return;
+    outcome so_far{{}, tied};
+    for (int i = 0; i < left.size && so_far.at_least.size > 0; ++i) {
+      if (terms_[left.items[i]].is_run != terms_[right.items[i]].is_run)
+        return;
+      const outcome next = compare(left.items[i], right.items[i]);
+      so_far.above = both(so_far.above, next.at_least);
+      allow(so_far.above, both(so_far.at_least, next.above));
+      so_far.at_least = both(so_far.at_least, next.at_least);
+    }
+    allow(result.above, so_far.above);
+    allow(result.at_least, so_far.at_least);
+  }
+
+  constexpr void compare_in_turn(const positions& left, const positions& right, int first,
+                                 ways so_far, outcome& result) {
+    for (int turn = 0; turn < left.size && so_far.size > 0; ++turn) {
+      const int i = (first + turn) % left.size;
+      const outcome next = compare(left.items[i], right.items[i]);
+      allow(result.above, both(so_far, next.above));
+      so_far = both(so_far, next.at_least);
+    }
+  }
+
+  enum class use : std::uint8_t { unused, is_above_some, stands_for_one };
+
+  /// Gives each of `right`, from `given` on, to an operand on the left, which is at least it and
+  /// has no other, or is above all that it has.
+  constexpr void compare_multisets(const positions& left, const positions& right, int given,
+                                   use* uses, const ways& so_far, outcome& result) {
+    if (so_far.size == 0 || !budget_.spend(10 * left.size))
+      return;
+    if (given == right.size) {
+      allow(result.at_least, so_far);
+      for (int i = 0; i < left.size; ++i)
+        if (uses[i] != use::stands_for_one && !terms_[left.items[i]].is_run)
+          allow(result.above, so_far);
+      return;
+    }
+    for (int i = 0; i < left.size; ++i) {
+      const use before = uses[i];
+      if (before == use::stands_for_one)
+        continue;
+      const outcome next = compare(left.items[i], right.items[given]);
+      uses[i] = use::is_above_some;
+      compare_multisets(left, right, given + 1, uses, both(so_far, next.above), result);
+      uses[i] = use::stands_for_one;
+      if (before == use::unused && !next.above.covers(0))
+        compare_multisets(left, right, given + 1, uses, both(so_far, next.at_least), result);
+      uses[i] = before;
+    }
+  }
+
+  const term* terms_;
+  step of_;
+  int width_;
+  effort budget_;
+  /// For each pair of terms, one more than the position of its outcome, or 0.
+  scratch<int> known_;
+  scratch<outcome> outcomes_;
+};
+
+}
+
+// ---- graft/termination/detail/precedence.hpp
+
+// Looks for one path order in which no step goes up, and some go down.
+
+namespace graft::inline v0::detail::ordering {
+
+/// The demands that have been granted. They can be taken back, the last first.
+class precedence {
+public:
+  /// Returns whether it agrees with the others. If not, part of it may have been granted.
+  constexpr bool grant(const demand& asked, effort& budget) {
+    budget.spend(40);
+    if (asked.is == demand::ranks_by) // This is a second decision, so it has a key of its own.
+      return decide(number_of(~asked.op), asked.other);
+    const int f = number_of(asked.op);
+    if (asked.is == demand::compares_multisets || asked.is == demand::compares_in_turn)
+      return decide(f, asked.is == demand::compares_in_turn ? asked.other : multisets);
+    const int g = number_of(asked.other);
+    const bool is_below = reaches(g, f, budget), is_above = reaches(f, g, budget);
+    const bool ties = asked.is == demand::ties_with;
+    if (ties ? is_below != is_above : is_below)
+      return false;
+    if (!is_above)
+      link(f, g);
+    if (ties && !is_below)
+      link(g, f);
+    return !ties || (decide(f, multisets) && decide(g, multisets));
+  }
+
+  constexpr int grants() const { return trail_.size; }
+
+  constexpr void keep_first(int count) {
+    while (trail_.size > count) {
+      const change& last = trail_[--trail_.size];
+      if (last.to < 0)
+        operators_[last.from].status = undecided;
+      else
+        operators_[last.from].last_edge = last.earlier_edge;
+    }
+  }
+
+private:
+  static constexpr std::uint64_t undecided = ~std::uint64_t{0}, multisets = undecided - 1;
+
+  struct ranked {
+    std::uint64_t status = undecided;
+    int last_edge = -1;
+    int visit = 0;
+  };
+
+  /// An edge to an operator of no higher rank, or with `to` below 0 a status. Only ties make
+  /// cycles.
+  struct change {
+    int from;
+    int to;
+    int earlier_edge;
+  };
+
+  constexpr int number_of(std::uint64_t op) {
+    const int number = numbers_.number_of(op);
+    if (number == operators_.size) {
+      operators_.add({});
+      stack_.add(0);
+    }
+    return number;
+  }
+
+  constexpr bool decide(int op, std::uint64_t status) {
+    if (operators_[op].status == undecided) {
+      operators_[op].status = status;
+      trail_.add({op, -1, -1});
+    }
+    return operators_[op].status == status;
+  }
+
+  constexpr void link(int from, int to) {
+    operators_[from].last_edge = trail_.add({from, to, operators_[from].last_edge});
+  }
+
+  constexpr bool reaches(int from, int to, effort& budget) {
+    ranked* operators = operators_.items;
+    const change* edges = trail_.items;
+    int* const bottom = stack_.items;
+    int* top = bottom;
+    *top++ = from;
+    operators[from].visit = ++visits_;
+    while (top != bottom)
+      for (int e = operators[*--top].last_edge; e >= 0; e = edges[e].earlier_edge, --budget.left)
+        if (operators[edges[e].to].visit != visits_) {
+          *top++ = edges[e].to;
+          operators[edges[e].to].visit = visits_;
+        }
+    return operators[to].visit == visits_;
+  }
+
+  numbering numbers_;
+  scratch<ranked> operators_;
+  scratch<change> trail_;
+  scratch<int> stack_;
+  int visits_ = 0;
+};
+
+/// Chooses a way for each step, and backtracks. After a few dead ends it starts again with the step
+/// that got stuck, since the choice to blame may lie far back.
+class precedence_search {
+public:
+  /// Of `all`, only those that are open are read.
+  constexpr precedence_search(std::span<const path_conditions* const> all,
+                              const obligation_set& open) {
+    for (const bool is_forced : {true, false})
+      for (std::size_t i = 0; i < all.size(); ++i)
+        if (open.has(static_cast<int>(i)) && (all[i]->not_to_rise.size <= 1) == is_forced)
+          choices_.add({static_cast<int>(i), all[i]});
+    budget_.spend(20 * static_cast<int>(all.size()));
+  }
+
+  /// Takes out of `open` what goes down.
+  constexpr void close(obligation_set& open) {
+    while (budget_.left > 0) {
+      const auto [finding, deepest] = search();
+      for (const choice& made : choices_)
+        if (finding == found && made.falls())
+          open.remove(made.obligation);
+      if (finding != stuck)
+        return;
+      budget_.spend(5 * (deepest + choices_.size));
+      for (int i = deepest; i > 0; --i)
+        std::swap(choices_.items[i], choices_.items[i - 1]);
+    }
+  }
+
+private:
+  struct choice {
+    int obligation;
+    const path_conditions* of;
+    /// Counts the ways to fall, and then those not to rise.
+    int way = -1;
+    int grants_before = 0;
+
+    constexpr bool falls() const { return way < of->to_fall.size; }
+  };
+
+  enum ending : std::uint8_t { found, impossible, stuck };
+
+  constexpr std::pair<ending, int> search() {
+    const int count = choices_.size;
+    ranks_.keep_first(0);
+    int deepest = 0;
+    for (int depth = 0, dead_ends = 0; dead_ends < patience_ && budget_.left > 0;) {
+      if (depth == count) {
+        for (const choice& made : choices_)
+          if (made.falls())
+            return {found, 0};
+        budget_.spend(5 * count);
+      } else if (choose_next(choices_[depth])) {
+        deepest = std::min(std::max(deepest, ++depth), count - 1);
+        continue;
+      }
+      ++dead_ends;
+      if (--depth < 0)
+        return {impossible, 0};
+    }
+    for (choice& made : choices_)
+      made.way = -1;
+    patience_ += patience_ / 2;
+    return {stuck, deepest};
+  }
+
+  /// Leaves the choice unmade once its ways run out.
+  constexpr bool choose_next(choice& at) {
+    if (at.way < 0)
+      at.grants_before = ranks_.grants();
+    const ways &falling = at.of->to_fall, &level = at.of->not_to_rise;
+    while (++at.way < falling.size + level.size) {
+      ranks_.keep_first(at.grants_before);
+      budget_.spend(10);
+      std::uint64_t left = at.falls() ? falling.items[at.way] : level.items[at.way - falling.size];
+      if (!at.falls() && falling.covers(left))
+        continue;
+      while (left != 0 && ranks_.grant(at.of->demands.items[std::countr_zero(left)], budget_))
+        left &= left - 1;
+      if (left == 0)
+        return true;
+    }
+    at.way = -1;
+    return false;
+  }
+
+  effort budget_;
+  precedence ranks_;
+  scratch<choice> choices_;
+  int patience_ = 16;
+};
+
+}
+
+// ---- graft/termination/detail/balance.hpp
+
+// Which operators a step takes away and which it brings, in three ways of counting.
+
+namespace graft::inline v0::detail::ordering {
+
+enum class measure : std::uint8_t {
+  /// The operators of the unfolded terms, where a shared node counts for each path to it.
+  terms,
+  /// The nodes of the graph. Using a capture twice is free, but a matched node may stay.
+  nodes,
+  /// The nodes that lack the mark of one rule which applies once. A marked root hands its mark on
+  /// to the new nodes, so only a rewrite of unmarked roots counts.
+  unmarked_nodes,
+};
+
+/// Positions among the terms of the case. What is on both sides is in neither.
+struct balance {
+  /// If not, the measure may grow by any amount.
+  bool is_bounded = true;
+  bounded<std::uint8_t, most_terms> lost;
+  bounded<std::uint8_t, most_terms> gained;
+};
+
+/// `sets_mark` says that the marks which count are those of this rule.
+constexpr balance balance_of(const rule_case& in, step of, measure counted, bool sets_mark) {
+  const term* terms = in.terms.items;
+  const bool unfolds = counted == measure::terms;
+  balance found{.is_bounded = !(unfolds && in.reaches_aside), .lost = {}, .gained = {}};
+  if (sets_mark) { // Its first root is retired or marked, and all that it makes is marked.
+    found.lost.add(0);
+    return found;
+  }
+  const int first = unfolds ? of.from : 0, last = unfolds ? first + terms[first].size : in.result;
+  bool goes[most_terms]{};
+  for (int i = first; i < last; ++i)
+    goes[i] = unfolds || (terms[i].dies && (counted == measure::nodes || terms[i].is_root));
+  const int end = unfolds ? of.to + terms[of.to].size : in.terms.size;
+  for (int made = unfolds ? of.to : in.result; made < end; ++made) {
+    if (!unfolds && !terms[made].is_new)
+      continue;
+    int twin = first;
+    while (twin < last && !(goes[twin] && terms[twin].identity == terms[made].identity &&
+                            terms[twin].is_variable == terms[made].is_variable))
+      ++twin;
+    if (twin < last)
+      goes[twin] = false;
+    else if (terms[made].is_variable)
+      found.is_bounded = false;
+    else
+      found.gained.add(static_cast<std::uint8_t>(made));
+  }
+  for (int i = first; i < last; ++i)
+    if (goes[i] && !(unfolds && terms[i].is_variable))
+      found.lost.add(static_cast<std::uint8_t>(i));
+  return found;
+}
+
+}
+
+// ---- graft/termination/detail/cone.hpp
+
+// Finds weights under which no row of a matrix is negative, and one is positive.
+
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+namespace graft::inline v0::detail::ordering {
+
+/// The simplex method in integers, with Bland's rule. Every constraint passes through the origin,
+/// so it ends either there or on a ray along which the objective grows.
+class cone {
+public:
+  /// Both are coefficients of the weights, at first all 0. Row `constraints` is the objective.
+  constexpr cone(int constraints, int weights)
+      : height_(constraints), width_(weights), storage_((height_ + 1) * width_),
+        divisors_(height_ + 1), variables_(width_ + height_) {
+    std::iota(variables_.begin(), variables_.end(), 0);
+    for (std::int64_t& divisor : divisors_)
+      divisor = 1;
+  }
+
+  constexpr std::int64_t* row(int i) { return storage_.items + i * width_; }
+
+  /// Sets `weights`, unless there is no ray. Returns false if it gives up before it knows.
+  constexpr bool find_ray(scratch<std::int64_t>& weights, effort& budget) {
+    const int* free = variables_.items;
+    const int* basic = free + width_;
+    while (budget.spend(width_ + 2 * height_)) {
+      const std::int64_t* objective = row(height_);
+      int entering = -1, leaving = -1;
+      for (int j = 0; j < width_; ++j)
+        if (objective[j] > 0 && (entering < 0 || free[j] < free[entering]))
+          entering = j;
+      if (entering < 0)
+        return true;
+      const std::int64_t* column = row(0) + entering;
+      for (int i = 0; i < height_; ++i)
+        if (column[i * width_] < 0 && (leaving < 0 || basic[i] < basic[leaving]))
+          leaving = i;
+      if (leaving < 0)
+        return take_ray_along(entering, weights);
+      if (!pivot(leaving, entering, budget))
+        break;
+    }
+    return false;
+  }
+
+private:
+  /// Nothing grows beyond this, so no product overflows.
+  static constexpr std::int64_t largest = 1 << 22;
+
+  constexpr bool pivot(int leaving, int entering, effort& budget) {
+    std::int64_t* solved = row(leaving);
+    const std::int64_t scale = -solved[entering];
+    solved[entering] = -divisors_[leaving];
+    divisors_[leaving] = scale;
+    std::swap(variables_[entering], variables_[width_ + leaving]);
+    for (std::int64_t* other = row(0); other != row(height_ + 1); other += width_) {
+      const std::int64_t factor = other[entering];
+      if (other == solved || factor == 0)
+        continue;
+      other[entering] = 0;
+      std::int64_t& divisor = divisors_[(other - row(0)) / width_];
+      divisor *= scale;
+      std::int64_t magnitudes = divisor;
+      for (int j = 0; j < width_; ++j)
+        magnitudes |= (other[j] = other[j] * scale + factor * solved[j]) < 0 ? -other[j] : other[j];
+      if (divisor > 1)
+        magnitudes /= cancel(other, divisor);
+      if (!budget.spend(divisor > 1 ? 3 * width_ : width_) || magnitudes > largest)
+        return false;
+    }
+    return true;
+  }
+
+  /// Returns the common factor.
+  constexpr std::int64_t cancel(std::int64_t* numbers, std::int64_t& divisor) const {
+    std::int64_t common = divisor;
+    for (int j = 0; j < width_ && common > 1; ++j)
+      if (numbers[j] % common != 0)
+        common = std::gcd(common, numbers[j]);
+    for (int j = 0; j < width_ && common > 1; ++j)
+      numbers[j] /= common;
+    divisor /= common;
+    return common;
+  }
+
+  constexpr bool take_ray_along(int entering, scratch<std::int64_t>& weights) {
+    const int* basic = variables_.items + width_;
+    std::int64_t length = 1;
+    for (int i = 0; i < height_; ++i)
+      if (basic[i] < width_ && row(i)[entering] != 0 &&
+          (length = std::lcm(length, divisors_[i])) > largest)
+        return false;
+    if (variables_[entering] < width_)
+      weights[variables_[entering]] = length;
+    for (int i = 0; i < height_; ++i)
+      if (basic[i] < width_)
+        weights[basic[i]] = row(i)[entering] * (length / divisors_[i]);
+    return true;
+  }
+
+  int height_;
+  int width_;
+  /// A basic variable times its divisor is the sum of its row, each times a free variable.
+  scratch<std::int64_t> storage_;
+  scratch<std::int64_t> divisors_;
+  /// The free ones, then the basic ones. The weights have the numbers below `width_`.
+  scratch<int> variables_;
+};
+
+}
+
+// ---- graft/termination/detail/weights.hpp
+
+// Looks for weights of operators under which no rule makes a measure grow, and some make it shrink.
+
+namespace graft::inline v0::detail::ordering {
+
+/// A weight belongs to a feature: being any operator, being a given one, or also having a given
+/// attribute. A lost node counts for the features that it must have, and a gained one for those
+/// that it may have.
+class weight_search {
+public:
+  /// For `unmarked_nodes`, `marking_rule` is the one whose marks count.
+  constexpr weight_search(std::span<const obligation> all, const obligation_set& open,
+                          measure counted, int marking_rule = -1) {
+    features_.add({});
+    scratch<change> changes;
+    for (int i = 0, count = static_cast<int>(all.size()); i < count && is_usable_; ++i)
+      if (open.has(i)) {
+        const obligation& next = all.data()[i];
+        const bool sets_mark = next.rule == marking_rule;
+        const balance made = balance_of(*next.in, next.of, counted, sets_mark);
+        is_usable_ = made.is_bounded && budget_.spend(40 + 10 * next.in->terms.size);
+        rows_.add(
+            {.obligation = i, .may_close = sets_mark || marking_rule < 0, .begin = changes.size});
+        for (const int lost : made.lost)
+          add_features(*changes[changes.add({&next.in->terms.items[lost].top, true})].top);
+        for (const int gained : made.gained)
+          changes.add({&next.in->terms.items[gained].top, false});
+        rows_[rows_.size - 1].end = changes.size;
+      }
+    for (int i = 0; i < rows_.size && is_usable_; ++i)
+      fill(rows_[i], changes);
+  }
+
+  /// Takes out of `open` what goes down. A single count is tried first, since it often does.
+  /// Returns false if the weights were too many to solve for.
+  constexpr bool close(obligation_set& open) {
+    if (!is_usable_ || close_by_counts(open))
+      return true;
+    scratch<std::int64_t> weights(features_.size);
+    const bool is_solved = solve(weights);
+    close_by(weights, open);
+    return is_solved;
+  }
+
+  /// For that case. Its steps are cheap, but it misses weights that must balance exactly.
+  constexpr void close_by_estimate(obligation_set& open) {
+    scratch<std::int64_t> weights(features_.size);
+    estimate(weights);
+    close_by(weights, open);
+  }
+
+private:
+  struct feature {
+    attribute_value attribute = {};
+    /// The next feature that asks for an attribute of the same operator, or 0.
+    int next = 0;
+    int last_cell = -1;
+    /// In how many open rows it grows.
+    int growths = 0;
+  };
+
+  /// By how much a step lowers the count of a feature, at least.
+  struct cell {
+    int feature;
+    int fall;
+  };
+
+  struct change {
+    const head* top;
+    bool is_lost;
+  };
+
+  /// A run of cells, or of changes until it is filled.
+  struct row {
+    int obligation;
+    bool may_close;
+    int begin = 0;
+    int end = 0;
+  };
+
+  constexpr void add_features(const head& top) {
+    if (top.op == unknown_op)
+      return;
+    const int whole = numbers_.number_of(top.op) + 1;
+    if (whole == features_.size)
+      features_.add({});
+    for (const attribute_value& given : top.attributes)
+      if (const int part = numbers_.number_of(given.key(top.op)) + 1; part == features_.size)
+        features_.add({given, std::exchange(features_[whole].next, part)});
+  }
+
+  constexpr void fill(row& r, const scratch<change>& changes) {
+    const change *next = changes.items + r.begin, *const last = changes.items + r.end;
+    for (r.begin = r.end = cells_.size; next != last; ++next) {
+      count(r, 0, next->is_lost ? 1 : -1);
+      next->is_lost ? count_lost(r, *next->top) : count_gained(r, *next->top);
+    }
+    count_growths(r, 1);
+  }
+
+  constexpr void count_lost(row& r, const head& top) {
+    if (top.op == unknown_op)
+      return;
+    count(r, numbers_.find(top.op) + 1, 1);
+    for (const attribute_value& given : top.attributes)
+      count(r, numbers_.find(given.key(top.op)) + 1, 1);
+  }
+
+  constexpr void count_gained(row& r, const head& top) {
+    for (int f = 1; top.op == unknown_op && f < features_.size; ++f)
+      count(r, f, -1);
+    for (int f = numbers_.find(top.op) + 1; f > 0; f = features_[f].next)
+      if (!top.rules_out(features_[f].attribute))
+        count(r, f, -1);
+  }
+
+  constexpr void count(row& r, int of, int fall) {
+    if (!(is_usable_ = is_usable_ && budget_.spend(10)))
+      return;
+    int& position = features_[of].last_cell;
+    if (position >= r.begin) {
+      cells_[position].fall += fall;
+    } else {
+      position = r.end++;
+      cells_.add({of, fall});
+    }
+  }
+
+  constexpr void count_growths(const row& r, int step) {
+    for (const cell* c = cells_.items + r.begin; c != cells_.items + r.end; ++c)
+      if (c->fall < 0)
+        features_.items[c->feature].growths += step;
+  }
+
+  /// It sweeps to and fro, so that a long chain of rules takes two sweeps in either order.
+  constexpr bool close_by_counts(obligation_set& open) {
+    int sweeps = 0;
+    for (bool has_closed = true; has_closed && budget_.spend(cells_.size + rows_.size); ++sweeps) {
+      has_closed = false;
+      for (int i = 0; i < rows_.size; ++i) {
+        row& r = rows_.items[sweeps % 2 == 0 ? i : rows_.size - 1 - i];
+        for (const cell* c = cells_.items + r.begin; r.may_close && c != cells_.items + r.end; ++c)
+          if (c->fall > 0 && features_.items[c->feature].growths == 0) {
+            open.remove(r.obligation);
+            count_growths(r, -1);
+            r.may_close = false;
+            has_closed = true;
+          }
+      }
+    }
+    return sweeps > 1 || budget_.left < 0;
+  }
+
+  constexpr bool solve(scratch<std::int64_t>& weights) {
+    if (!budget_.spend(rows_.size * features_.size / 4 + 8 * cells_.size))
+      return false;
+    cone allowed(rows_.size, features_.size);
+    for (int i = 0; i < rows_.size; ++i)
+      for (int c = rows_[i].begin; c < rows_[i].end; ++c) {
+        const auto [of, fall] = cells_.items[c];
+        allowed.row(i)[of] = fall;
+        allowed.row(rows_.size)[of] += rows_.items[i].may_close ? fall : 0;
+      }
+    return allowed.find_ray(weights, budget_);
+  }
+
+  constexpr std::int64_t fall_of(const row& r, const std::int64_t* weights) const {
+    std::int64_t fall = 0;
+    for (const cell *c = cells_.items + r.begin, *last = cells_.items + r.end; c != last; ++c)
+      fall += c->fall * weights[c->feature];
+    return fall;
+  }
+
+  /// The relaxation method: the weights are reflected in each row that they offend.
+  constexpr void estimate(scratch<std::int64_t>& weights) {
+    constexpr std::int64_t start = 1 << 16, margin = 64;
+    for (std::int64_t& weight : weights)
+      weight = start;
+    for (bool has_moved = true; has_moved && budget_.spend(cells_.size + 2 * rows_.size);) {
+      has_moved = false;
+      for (const row& r : rows_) {
+        const std::int64_t fall = fall_of(r, weights.items);
+        if (fall >= 0)
+          continue;
+        const cell *const first = cells_.items + r.begin, *const last = cells_.items + r.end;
+        std::int64_t norm = 0;
+        for (const cell* c = first; c != last; ++c)
+          norm += c->fall * c->fall;
+        for (const cell* c = first; c != last; ++c)
+          if ((weights.items[c->feature] += (margin - 2 * fall) * c->fall / norm) < 0)
+            weights.items[c->feature] = 0;
+        has_moved = budget_.spend(2 * (r.end - r.begin));
+      }
+    }
+  }
+
+  /// The verdict rests on this check, and not on the search.
+  constexpr void close_by(const scratch<std::int64_t>& weights, obligation_set& open) const {
+    for (const std::int64_t weight : weights)
+      if (weight < 0)
+        return;
+    for (const row& r : rows_)
+      if (fall_of(r, weights.items) < 0)
+        return;
+    for (const row& r : rows_)
+      if (r.may_close && fall_of(r, weights.items) > 0)
+        open.remove(r.obligation);
+  }
+
+  effort budget_;
+  bool is_usable_ = true;
+  /// Feature 0 is being any operator, and the others follow in the order of their numbers.
+  numbering numbers_;
+  scratch<feature> features_;
+  scratch<cell> cells_;
+  scratch<row> rows_;
+};
+
+}
+
+// ---- graft/termination/detail/search.hpp
+
+// Shows that rules end, by taking them out one order at a time.
+//
+// If no rule goes up in some order without infinite descent, those that go down fire only finitely
+// often, and it is enough to show that the others end. Rewriting a shared node rewrites its every
+// copy in the unfolded terms of the outputs and effects, so an order on terms serves for graphs.
+
+namespace graft::inline v0::detail::ordering {
+
+/// In the order in which they are tried.
+enum class technique : std::uint8_t { terms, nodes, marks, terms_of_joint_rules, paths, none };
+
+struct progress {
+  obligation_set open;
+  technique next = technique::terms;
+  /// For `marks`: the obligation from which on it looks for a rule that applies once.
+  int marking = 0;
+  bool must_estimate = false;
+  bool has_ordered_terms = false;
+
+  constexpr bool has_shown_all() const { return open == obligation_set{}; }
+  constexpr bool is_over() const { return next == technique::none || has_shown_all(); }
+};
+
+/// An order on terms looks at one output or effect at a time, so from then on nodes are counted
+/// below one of those too. A joint rule can move nodes from below one to below another. So where
+/// there is such a rule, nodes are counted first or never.
+constexpr bool suits(technique asked, std::span<const obligation> all, const progress& state) {
+  bool has_joint = false;
+  for (int i = 0, count = static_cast<int>(all.size()); i < count && !has_joint; ++i)
+    has_joint = all.data()[i].in->is_joint && state.open.has(i);
+  if (asked == technique::nodes || asked == technique::marks)
+    return !(has_joint && state.has_ordered_terms);
+  return asked == technique::paths || has_joint == (asked == technique::terms_of_joint_rules);
+}
+
+/// Tries the next technique. `conditions` is needed only for `paths`.
+constexpr progress advance(std::span<const obligation> all, progress state,
+                           std::span<const path_conditions* const> conditions) {
+  const obligation_set before = state.open;
+  const technique tried = std::exchange(state.next, technique(int(state.next) + 1));
+  if (!suits(tried, all, state))
+    return state;
+  if (tried == technique::paths) {
+    precedence_search(conditions, before).close(state.open);
+  } else if (tried != technique::marks) {
+    const measure counted = tried == technique::nodes ? measure::nodes : measure::terms;
+    weight_search weights(all, before, counted);
+    if (std::exchange(state.must_estimate, false))
+      weights.close_by_estimate(state.open);
+    else
+      state.must_estimate = !weights.close(state.open);
+    state.next = state.must_estimate ? tried : state.next;
+  } else {
+    int& i = state.marking;
+    while (i < std::ssize(all) && !(all[i].applies_once && before.has(i)))
+      ++i;
+    if (i < std::ssize(all)) {
+      const int rule = all[i].rule;
+      weight_search(all, before, measure::unmarked_nodes, rule).close(state.open);
+      while (i < std::ssize(all) && all[i].rule == rule)
+        ++i;
+      state.next = technique::marks;
+    }
+  }
+  if (state.open == before)
+    return state;
+  const bool counts_nodes = tried == technique::nodes || tried == technique::marks;
+  return {.open = state.open, .has_ordered_terms = state.has_ordered_terms || !counts_nodes};
+}
+
+// Each variable below is one constant evaluation, with an allowance of steps of its own. `Group`
+// has an array `obligations`.
+
+template <class Group, std::size_t I>
+inline constexpr path_conditions conditions_of = path_comparison(Group::obligations[I]).found;
+
+template <class Group, std::size_t I, bool IsOpen>
+inline constexpr const path_conditions* conditions_if = nullptr;
+template <class Group, std::size_t I>
+inline constexpr const path_conditions* conditions_if<Group, I, true> = &conditions_of<Group, I>;
+
+template <class Group, progress State, std::size_t... I>
+constexpr progress advance_with(std::index_sequence<I...>) {
+  [[maybe_unused]] constexpr bool is_open[]{State.open.has(I)..., false};
+  const std::array<const path_conditions*, sizeof...(I)> conditions{
+      conditions_if<Group, I, is_open[I]>...};
+  return advance(Group::obligations, State, conditions);
+}
+
+/// After up to 2 to the `Doublings` techniques. Doubling keeps the instantiations shallow.
+template <class Group, progress State, int Doublings = 20>
+inline constexpr progress advanced = [] {
+  if constexpr (State.is_over())
+    return State;
+  else if constexpr (Doublings > 0)
+    return advanced<Group, advanced<Group, State, Doublings - 1>, Doublings - 1>;
+  else
+    return advance_with<Group, State>(std::make_index_sequence < State.next == technique::paths
+                                          ? Group::obligations.size()
+                                          : 0 > {});
+}();
+
+}
+
+// ---- graft/termination/verdict.hpp
+
+// What was found out about whether a pass ends.
+
+#include <span>
+
+namespace graft::inline v0 {
+
+struct termination_verdict {
+  enum kind : std::uint8_t {
+    ends,          ///< It ends on every graph.
+    might_loop,    ///< No order was found in which all of `rules()` go down.
+    opaque_rule,   ///< What the rule makes is not a tree, as with a lambda.
+    opaque_pass,   ///< The pass has a `run` of its own.
+    too_many_cases ///< The rule's alternatives are too many to go through.
+  };
+
+  static constexpr std::size_t most_rules = 8;
+
+  kind finding = ends;
+  /// The pass that is to blame, or that holds the first of `rules()`.
+  std::string_view pass = {};
+  std::array<std::string_view, most_rules> rule_names = {};
+  std::size_t rule_count = 0;
+
+  constexpr explicit operator bool() const { return finding == ends; }
+
+  /// The rules that are to blame, as they are listed. Of a cycle, it has no bystanders.
+  constexpr std::span<const std::string_view> rules() const {
+    return {rule_names.data(), rule_count};
+  }
+
+  constexpr bool blames(std::string_view rule) const {
+    for (const std::string_view name : rules())
+      if (name == rule)
+        return true;
+    return false;
+  }
+};
+
+inline std::string to_string(const termination_verdict& verdict) {
+  std::string rules = verdict.rule_count == 1 ? "the rule " : "the rules ";
+  for (std::size_t i = 0; i < verdict.rule_count; ++i)
+    rules += message(i == 0 ? "" : ", ", verdict.rule_names[i]);
+  switch (verdict.finding) {
+  case termination_verdict::ends:
+    break;
+  case termination_verdict::might_loop:
+    return message(rules, " might not end");
+  case termination_verdict::opaque_rule:
+    return message(rules, " might not end, since its result is not a tree");
+  case termination_verdict::opaque_pass:
+    return message("the pass ", verdict.pass, " might not end, since it has a run of its own");
+  case termination_verdict::too_many_cases:
+    return message(rules, " might not end, and has too many cases to go through");
+  }
+  return "it ends";
+}
+
+}
+
+// ---- graft/termination/detail/blame.hpp
+
+// Narrows the rules for which no order was found to a few that have none even by themselves.
+
+namespace graft::inline v0::detail::ordering {
+
+/// With the culprits so far, the shortest run of suspects that has no order ends in one more
+/// culprit. Bisection finds it.
+struct inquiry {
+  obligation_set suspects;
+  /// The culprits have no order together with the suspects below `high`, and have one with any run
+  /// that ends before `low`.
+  int high = 0;
+  int low = 0;
+  obligation_set culprits = {};
+  std::size_t culprit_count = 0;
+
+  constexpr bool is_over() const {
+    return high == 0 || culprit_count == termination_verdict::most_rules;
+  }
+
+  /// After each new culprit, it first asks whether that was the last.
+  constexpr int middle() const { return low == 0 ? 0 : (low + high) / 2; }
+
+  constexpr obligation_set next_trial() const {
+    obligation_set tried = obligation_set::first(middle());
+    for (std::size_t i = 0; i < std::size(tried.words); ++i)
+      tried.words[i] = (tried.words[i] & suspects.words[i]) | culprits.words[i];
+    return tried;
+  }
+
+  constexpr inquiry after(const progress& trial) const {
+    inquiry next = *this;
+    if (trial.has_shown_all()) {
+      next.low = middle() + 1;
+    } else {
+      next.high = middle();
+      next.suspects = trial.open;
+    }
+    while (next.high > 0 && !next.suspects.has(next.high - 1))
+      --next.high;
+    if (next.high > 0 && next.low >= next.high) {
+      next.culprits.add(--next.high);
+      ++next.culprit_count;
+      next.low = 0;
+    }
+    return next;
+  }
+};
+
+template <class Group, inquiry State>
+inline constexpr obligation_set culprits_of = [] {
+  if constexpr (State.is_over())
+    return State.culprits;
+  else
+    return culprits_of<Group, State.after(advanced<Group, progress{State.next_trial()}>)>;
+}();
+
+}
+
+// ---- graft/termination/detail/syntax.hpp
+
+// Both sides of a rule as flat data, less all that has no bearing on whether it ends.
+
+namespace graft::inline v0::detail::ordering {
+
+/// A rule with more ways to match is not looked into.
+inline constexpr int most_cases = 256;
+
+enum class form : std::uint8_t {
+  capture,
+  /// A capture that may hold any number of values, or none.
+  run,
+  any,
+  absent,
+  op,
+  constant,
+  with,
+  as,
+  only_use,
+  maybe,
+  many,
+  one_of,
+  after,
+  together,
+  every_user,
+};
+
+/// One combinator. Its children follow it, each with its own children.
+struct phrase {
+  form kind = form::any;
+  /// 0 if it has none.
+  std::uint64_t capture = 0;
+  /// Of a `with`, only the attribute.
+  head top = {};
+  int size = 1;
+  /// How many cases its alternatives make, up to one more than `most_cases`.
+  int cases = 1;
+};
+
+template <int Capacity> class syntax {
+public:
+  bounded<phrase, Capacity> phrases;
+  /// Whether some part runs code that may make any nodes.
+  bool is_opaque = false;
+
+  template <class Pattern> constexpr explicit syntax(Pattern whole) { write(whole); }
+
+private:
+  template <class... Children> constexpr void add(const phrase& top) {
+    const int position = phrases.add(top);
+    (write(Children{}), ...);
+    phrase& made = phrases.items[position];
+    made.size = phrases.size - position;
+    const bool is_choice =
+        top.kind == form::one_of || top.kind == form::maybe || top.kind == form::many;
+    made.cases = top.kind == form::one_of ? 0 : 1;
+    for (const phrase* child = &made + 1; child != &made + made.size; child += child->size)
+      made.cases = std::min(is_choice ? made.cases + child->cases : made.cases * child->cases,
+                            most_cases + 1);
+  }
+
+  constexpr void write(auto) { is_opaque = true; }
+
+  template <fixed_string Name> constexpr void write(capture<Name> c) { add({form::capture, c.id}); }
+  constexpr void write(any_pattern) { add({form::any}); }
+  constexpr void write(absent_pattern) { add({form::absent}); }
+
+  template <class Op, class Name, class... P> constexpr void write(op_pattern<Op, Name, P...>) {
+    add<P...>({form::op, name_of<Name>.id, head_of<Op>()});
+  }
+
+  template <class Trait, class Name, class... P>
+  constexpr void write(any_op_pattern<Trait, Name, P...>) {
+    const bool is_constant = std::is_same_v<Trait, constant_like>;
+    add<P...>({form::op, name_of<Name>.id, {is_constant ? constant_op : unknown_op}});
+  }
+
+  template <fixed_string Name, auto Value, class P>
+  constexpr void write(with_pattern<attribute_is<Name, Value>, P> whole) {
+    using question = typename decltype(whole)::question;
+    phrase made{form::with};
+    if constexpr (std::is_integral_v<typename question::type> ||
+                  std::is_enum_v<typename question::type>)
+      made.top.set({hash_text(Name.view()), static_cast<std::int64_t>(question::wanted())});
+    add<P>(made);
+  }
+
+  // Constants
+
+  template <std::int64_t N> constexpr void write(literal_pattern<N>) { add_constant(); }
+  template <class P> constexpr void write(constant_pattern<P>) { add<P>({form::constant}); }
+  template <class P> constexpr void write(power_of_two_pattern<P>) { add<P>({form::constant}); }
+  constexpr void add_constant() { add({form::op, 0, {constant_op}}); }
+
+  // A function is no obstacle if it cannot add nodes, and its type says what it returns.
+
+  template <class Parameter> static constexpr bool is_graph(Parameter*) { return false; }
+  template <class Domain> static constexpr bool is_graph(graph<Domain>*) { return true; }
+
+  template <class Result, class... Parameters> constexpr auto result_of(Result (*)(Parameters...)) {
+    is_opaque |= (is_graph(static_cast<std::remove_reference_t<Parameters>*>(nullptr)) || ...);
+    return std::type_identity<std::remove_cvref_t<Result>>{};
+  }
+
+  template <auto Function, class... C> constexpr void write(computed_pattern<Function, C...>) {
+    const auto result = result_of(+Function);
+    is_opaque |= list<value, values, replacement>::contains<typename decltype(result)::type>;
+    add_constant();
+  }
+
+  template <auto Function, class... C, class... P>
+  constexpr void write(computed_operator<computed_pattern<Function, C...>, P...>) {
+    const auto result = result_of(+Function);
+    using made = typename decltype(result)::type;
+    if constexpr (operator_type<made>)
+      add<P...>({form::op, 0, head_of<made>()});
+    else
+      is_opaque = true;
+  }
+
+  // These only narrow what matches, choose a type, or choose among the results of one node.
+
+  template <class P, class Guard> constexpr void write(where_pattern<P, Guard>) { write(P{}); }
+  template <auto Type, class P> constexpr void write(typed_pattern<Type, P>) { write(P{}); }
+  template <class Model, class P> constexpr void write(like_pattern<Model, P>) { write(P{}); }
+  template <std::uint32_t N, class P> constexpr void write(result_pattern<N, P>) { write(P{}); }
+
+  template <class Name, class P> constexpr void write(as_pattern<Name, P>) {
+    add<P>({form::as, Name::id});
+  }
+
+  template <class P> constexpr void write(maybe_pattern<P>) {
+    if constexpr (is_capture<P>)
+      add({form::run, P::id});
+    else
+      add<P>({form::maybe});
+  }
+
+  template <class Name, class... P> constexpr void write(many_pattern<Name, P...>) {
+    add<P...>({sizeof...(P) == 0 ? form::run : form::many, Name::id});
+  }
+
+  template <class P> constexpr void write(only_use_pattern<P>) { add<P>({form::only_use}); }
+  template <class... P> constexpr void write(one_of_pattern<P...>) { add<P...>({form::one_of}); }
+  template <class P, class Write> constexpr void write(after_pattern<P, Write>) {
+    add<P>({form::after});
+  }
+  template <class... P> constexpr void write(together_pattern<P...>) {
+    add<P...>({form::together});
+  }
+  template <class Name, class P> constexpr void write(every_user_pattern<Name, P>) {
+    add<P>({form::every_user});
+  }
+};
+
+template <class Pattern> inline constexpr syntax<Pattern::parts> syntax_of{Pattern{}};
+
+}
+
+// ---- graft/termination/detail/case_builder.hpp
+
+// Makes one case of a rule from its syntax.
+
+namespace graft::inline v0::detail::ordering {
+
+/// A capture in the result becomes a copy of what it matched. An absent operand leaves no term.
+/// Whatever is left out of the pattern makes it match more, which is safe.
+class case_builder {
+public:
+  rule_case built;
+
+  /// `choice` is below `pattern->cases`.
+  constexpr case_builder(const phrase* pattern, const phrase* result, int choice) {
+    const bool has_several_roots =
+        pattern->kind == form::together || pattern->kind == form::every_user;
+    match(pattern, choice);
+    built.result = count();
+    make(result);
+    if (built.is_too_large)
+      return;
+    bounded<int, most_terms> roots = tops(0, built.result), made = tops(built.result, count());
+    const bool is_pairwise = pattern->kind == form::together && result->kind == form::together &&
+                             has_one_value_each(result, made) && roots.size == made.size;
+    for (int i = 0; i < roots.size; ++i) {
+      term& root = at(roots.items[i]);
+      root.is_root = true;
+      root.dies = has_several_roots || !is_kept_[roots.items[i]];
+      for (int j = 0; j < made.size; ++j)
+        if (!is_pairwise || i == j)
+          add_step({roots.items[i], made.items[j]}, has_several_roots, is_pairwise);
+      if (root.dies && !has_several_roots)
+        retire_below(roots.items[i]);
+    }
+    built.is_joint = has_several_roots || made.size > 1 || built.reaches_aside;
+  }
+
+private:
+  struct binding {
+    std::uint64_t capture = 0;
+    bool is_operation = false;
+    int begin = 0;
+    int end = 0;
+  };
+
+  constexpr int count() const { return built.terms.size; }
+  constexpr term& at(int position) { return built.terms.items[position]; }
+
+  constexpr bounded<int, most_terms> tops(int begin, int end) {
+    bounded<int, most_terms> all;
+    for (int i = begin; i < end; i += at(i).size)
+      all.add(i);
+    return all;
+  }
+
+  /// Once there is no room, it overwrites the last.
+  constexpr int add(const term& made) {
+    built.is_too_large |= built.terms.is_full();
+    built.terms.size -= built.terms.is_full() ? 1 : 0;
+    return built.terms.add(made);
+  }
+
+  constexpr void add_variable(bool is_run) {
+    add({.is_variable = true, .is_run = is_run, .identity = count()});
+  }
+
+  constexpr std::optional<binding> find(std::uint64_t capture, bool is_operation) const {
+    for (const binding& known : bindings_)
+      if (known.capture == capture && known.is_operation == is_operation)
+        return known;
+    return {};
+  }
+
+  constexpr void bind(std::uint64_t capture, bool is_operation, int begin) {
+    built.is_too_large |= bindings_.is_full();
+    if (capture != 0 && !find(capture, is_operation) && !bindings_.is_full())
+      bindings_.add({capture, is_operation, begin, count()});
+  }
+
+  constexpr void copy(const binding& held) {
+    for (int i = held.begin; i < held.end; ++i)
+      copied_from_[add(term(at(i)))] = i + 1;
+  }
+
+  constexpr void match_children(const phrase* p, int choice) {
+    for (const phrase* child = p + 1; child != p + p->size; child += child->size) {
+      match(child, choice % child->cases);
+      choice /= child->cases;
+    }
+  }
+
+  constexpr void match(const phrase* p, int choice) {
+    const int begin = count();
+    switch (p->kind) {
+    case form::capture:
+    case form::run:
+    case form::any:
+      if (const std::optional<binding> earlier = find(p->capture, false))
+        copy(*earlier);
+      else
+        add_variable(p->kind == form::run);
+      return bind(p->capture, false, begin);
+    case form::op:
+      return match_operator(p, choice);
+    case form::maybe:
+    case form::many: // There is no operand, or else a first and perhaps others.
+      if (choice > 0)
+        match(p + 1, choice - 1);
+      if (choice > 0 && p->kind == form::many)
+        add_variable(true);
+      return bind(p->capture, false, begin);
+    case form::one_of:
+      for (++p; choice >= p->cases; p += p->size)
+        choice -= p->cases;
+      return match(p, choice);
+    default:
+      match_children(p, choice);
+      looks_aside_ |= p->kind == form::after;
+      built.reaches_aside |= p->kind == form::every_user;
+      bind(p->capture, false, begin);
+      if (begin < count())
+        narrow(*p, begin);
+    }
+  }
+
+  constexpr void match_operator(const phrase* p, int choice) {
+    const std::optional<binding> earlier = find(p->capture, true);
+    const int begin = add(earlier ? term{.top = at(earlier->begin).top, .identity = earlier->begin}
+                                  : term{.top = p->top, .identity = count()});
+    bind(p->capture, true, begin);
+    match_children(p, choice);
+    at(begin).size = count() - begin;
+  }
+
+  constexpr void narrow(const phrase& wrapper, int position) {
+    term& inner = at(position);
+    if (wrapper.kind == form::constant && inner.is_variable)
+      inner = {.top = {constant_op}, .identity = position};
+    for (const attribute_value& given : wrapper.top.attributes)
+      inner.top.set(given);
+    has_one_use_[position] |= wrapper.kind == form::only_use;
+  }
+
+  constexpr void make(const phrase* p) {
+    if (p->kind == form::capture || p->kind == form::run)
+      return make_capture(p->capture);
+    const int begin = count();
+    if (p->kind == form::op)
+      add(new_operator(*p));
+    for (const phrase* child = p + 1; child != p + p->size; child += child->size)
+      make(child);
+    if (p->kind == form::op && !built.is_too_large)
+      at(begin).size = count() - begin;
+    if (p->kind == form::with && !built.is_too_large) {
+      at(begin).identity = begin;
+      narrow(*p, begin);
+    }
+  }
+
+  constexpr term new_operator(const phrase& p) {
+    std::optional<binding> model = find(p.capture, true);
+    model = model ? model : find(p.capture, false);
+    if (!model || model->begin == model->end || at(model->begin).is_variable)
+      return {.top = p.top, .identity = count(), .is_new = true};
+    return {.top = at(model->begin).top, .identity = at(model->begin).identity, .is_new = true};
+  }
+
+  /// A capture that is not bound is absent, unless the write of an `after` has bound it.
+  constexpr void make_capture(std::uint64_t capture) {
+    if (const std::optional<binding> held = find(capture, false)) {
+      for (int i = held->begin; i < held->end; ++i)
+        is_kept_[i] = true;
+      copy(*held);
+    } else if (looks_aside_) {
+      add_variable(true);
+      built.reaches_aside = true;
+    }
+  }
+
+  constexpr bool has_one_value_each(const phrase* result, const bounded<int, most_terms>& made) {
+    int members = 0;
+    for (const phrase* child = result + 1; child != result + result->size; child += child->size)
+      ++members;
+    for (const int value : made)
+      if (at(value).is_run)
+        return false;
+    return members == made.size;
+  }
+
+  /// One of several roots stays if it is replaced by itself, as any capture may turn out to be,
+  /// unless that lies below it.
+  constexpr void add_step(step made, bool has_several_roots, bool is_pairwise) {
+    term& root = at(made.from);
+    const term& value = at(made.to);
+    bool is_other_node = value.is_new;
+    for (int i = made.from + 1; i < made.from + root.size; ++i)
+      is_other_node |= value.is_variable && at(i).is_variable && at(i).identity == value.identity;
+    root.dies &= is_other_node || !has_several_roots;
+    if (is_pairwise && copied_from_[made.to] == made.from + 1)
+      return;
+    built.is_too_large |= built.steps.is_full();
+    if (!built.steps.is_full())
+      built.steps.add(made);
+  }
+
+  constexpr void retire_below(int user) {
+    for (const int operand : tops(user + 1, user + at(user).size))
+      if (has_one_use_[operand] && at(operand).top.is_pure && !is_kept_[operand]) {
+        at(operand).dies = true;
+        retire_below(operand);
+      }
+  }
+
+  bounded<binding, largest_pattern> bindings_;
+  bool has_one_use_[most_terms]{};
+  /// Whether the result holds it.
+  bool is_kept_[most_terms]{};
+  /// One more than the position of the original, or 0.
+  int copied_from_[most_terms]{};
+  bool looks_aside_ = false;
+};
+
+template <class Pattern, class Result, int Choice>
+inline constexpr rule_case case_of =
+    case_builder(syntax_of<Pattern>.phrases.items, syntax_of<Result>.phrases.items, Choice).built;
+
+}
+
+// ---- graft/termination/detail/passes.hpp
+
+// What the type of a pass tells of its rules.
+
+namespace graft::inline v0::detail::ordering {
+
+struct rule_entry {
+  std::string_view name;
+  bool applies_once = false;
+  /// Anything but `ends` says why it has no cases.
+  termination_verdict::kind obstacle = termination_verdict::ends;
+  std::span<const rule_case* const> cases = {};
+};
+
+template <class Pattern, class Result, int... Choice>
+inline constexpr std::array<const rule_case*, sizeof...(Choice)> cases_of{
+    &case_of<Pattern, Result, Choice>...};
+
+template <const auto& Rule> constexpr rule_entry describe_rule() {
+  using left = pattern_of<Rule>;
+  using right = std::remove_cv_t<decltype(Rule.action)>;
+  rule_entry entry{Rule.name, Rule.applies_once};
+  if constexpr (list<erased_tag, decline_tag>::contains<right>)
+    return entry; // It makes nothing, so it can only use up what the others make.
+  else if constexpr (!pattern<right>)
+    entry.obstacle = termination_verdict::opaque_rule;
+  else if constexpr (syntax_of<left>.is_opaque || syntax_of<right>.is_opaque)
+    entry.obstacle = termination_verdict::opaque_rule;
+  else if constexpr (constexpr int count = syntax_of<left>.phrases.items[0].cases;
+                     count > most_cases)
+    entry.obstacle = termination_verdict::too_many_cases;
+  else
+    entry.cases = []<int... Choice>(std::integer_sequence<int, Choice...>) -> const auto& {
+      return cases_of<left, right, Choice...>;
+    }(std::make_integer_sequence<int, count>{});
+  for (const rule_case* each : entry.cases)
+    if (each->is_too_large)
+      entry.obstacle = termination_verdict::too_many_cases;
+  return entry;
+}
+
+template <const auto& Rule> inline constexpr rule_entry entry_of = describe_rule<Rule>();
+
+struct pass_entry {
+  std::string_view name;
+  bool is_opaque = false;
+  std::span<const rule_entry> rules = {};
+};
+
+template <class Base> struct rules_in {
+  static constexpr std::array<rule_entry, 0> all{};
+};
+template <fixed_string Name, const auto&... Rules> struct rules_in<rewrite_pass<Name, Rules...>> {
+  static constexpr std::array<rule_entry, sizeof...(Rules)> all{entry_of<Rules>...};
+};
+
+// The passes whose `run` is known. Those without rules add no node, and unfold to no larger term.
+
+template <fixed_string Name, const auto&... Rules>
+rewrite_pass<Name, Rules...> known_base(const rewrite_pass<Name, Rules...>*);
+template <class... Properties> assume<Properties...> known_base(const assume<Properties...>*);
+cse known_base(const cse*);
+dce known_base(const dce*);
+
+struct no_domain {
+  using type = int;
+};
+
+template <class Base, int Side> struct parent : Base {};
+/// A name of `Base` that `Pass` hides is ambiguous here.
+template <class Pass, class Base> struct beside_base : parent<Pass, 0>, parent<Base, 1> {};
+
+template <class Pass, class Base> constexpr bool runs_as() {
+  if constexpr (std::is_final_v<Pass>) // Only the type of the result can tell then.
+    return requires(graph<no_domain>& g, context<no_domain>& c) {
+      { Pass::run(g, c) } -> std::same_as<rules_outcome>;
+    };
+  else
+    return requires { &beside_base<Pass, Base>::template run<no_domain>; };
+}
+
+template <class Pass> constexpr pass_entry describe_pass() {
+  constexpr const Pass* derived = nullptr;
+  if constexpr (requires { known_base(derived); }) {
+    using base = decltype(known_base(derived));
+    return {Pass::name, !runs_as<Pass, base>(), rules_in<base>::all};
+  } else {
+    return {Pass::name, true};
+  }
+}
+
+}
+
+// ---- graft/termination/detail/judge.hpp
+
+// The verdict on a pass or a pipeline.
+
+namespace graft::inline v0::detail::ordering {
+
+/// Returns their number, and lists as many as `out` has room for.
+constexpr int list_obligations(std::span<const pass_entry> passes, std::span<obligation> out) {
+  int count = 0, number = 0;
+  for (const pass_entry& holder : passes)
+    for (const rule_entry& rule : holder.rules) {
+      for (const rule_case* each : rule.cases)
+        for (const step& of : each->steps) {
+          if (count < std::ssize(out))
+            out[count] = {each, of, number, rule.applies_once};
+          ++count;
+        }
+      ++number;
+    }
+  return count;
+}
+
+/// The first pass or rule that cannot be looked into, if any.
+constexpr termination_verdict find_obstacle(std::span<const pass_entry> passes) {
+  int steps = 0;
+  for (const pass_entry& holder : passes) {
+    if (holder.is_opaque)
+      return {termination_verdict::opaque_pass, holder.name};
+    for (const rule_entry& rule : holder.rules) {
+      if (rule.obstacle != termination_verdict::ends)
+        return {rule.obstacle, holder.name, {rule.name}, 1};
+      for (const rule_case* each : rule.cases)
+        steps += each->steps.size;
+      if (steps > most_obligations)
+        return {termination_verdict::too_many_cases, holder.name, {rule.name}, 1};
+    }
+  }
+  return {};
+}
+
+constexpr termination_verdict name_culprits(std::span<const pass_entry> passes,
+                                            std::span<const obligation> all,
+                                            const obligation_set& culprits) {
+  termination_verdict verdict{termination_verdict::might_loop};
+  for (int i = 0; i < std::ssize(all); ++i) {
+    if (!culprits.has(i))
+      continue;
+    const pass_entry* holder = passes.data();
+    std::size_t position = all[i].rule;
+    for (; position >= holder->rules.size(); ++holder)
+      position -= holder->rules.size();
+    if (verdict.rule_count == 0)
+      verdict.pass = holder->name;
+    if (const std::string_view name = holder->rules[position].name; !verdict.blames(name))
+      verdict.rule_names[verdict.rule_count++] = name;
+  }
+  return verdict;
+}
+
+/// Passes whose rules may fire in any order.
+template <class... Passes> struct group {
+  static constexpr std::array<pass_entry, sizeof...(Passes)> passes{describe_pass<Passes>()...};
+  static constexpr int count = list_obligations(passes, {});
+  static constexpr std::array<obligation, count> obligations = [] {
+    std::array<obligation, count> all{};
+    list_obligations(passes, all);
+    return all;
+  }();
+};
+
+template <class... Passes> constexpr termination_verdict judge_together(list<Passes...>) {
+  using all = group<Passes...>;
+  if constexpr (constexpr termination_verdict obstacle = find_obstacle(all::passes); !obstacle)
+    return obstacle;
+  else if constexpr (constexpr progress outcome =
+                         advanced<all, progress{obligation_set::first(all::count)}>;
+                     outcome.has_shown_all())
+    return {};
+  else
+    return name_culprits(all::passes, all::obligations,
+                         culprits_of<all, inquiry{outcome.open, all::count}>);
+}
+
+template <class Pass> constexpr auto innermost_passes() {
+  if constexpr (composed<Pass>)
+    return []<class... Inner>(list<Inner...>) {
+      return join<decltype(innermost_passes<Inner>())...>{};
+    }(typename Pass::passes{});
+  else
+    return list<Pass>{};
+}
+
+/// Passes in sequence end if each does. Those that repeat must end together.
+template <class Pass> constexpr termination_verdict judge() {
+  if constexpr (!composed<Pass> || requires { requires Pass::repeats; })
+    return judge_together(innermost_passes<Pass>());
+  else
+    return []<class... Inner>(list<Inner...>) {
+      termination_verdict verdict;
+      static_cast<void>((... && (verdict = judge<Inner>())));
+      return verdict;
+    }(typename Pass::passes{});
+}
+
+}
+
+// ---- graft/termination.hpp
+
+// Shows at build time that a pass of rules ends on every graph.
+
+namespace graft::inline v0 {
+
+/// For a `rewrite_pass`, `cse`, `dce`, or a `pipeline` or `fixpoint` of those. It takes on trust
+/// that the domain's `constant` adds one node, whose operator is `constant_like`.
+template <class Pass>
+inline constexpr termination_verdict termination_of = [] {
+  static_assert(
+      !detail::is_rule<Pass>,
+      "graft: termination is asked of a pass; put a rule in rewrite_pass<name, rules...>");
+  return detail::ordering::judge<Pass>();
+}();
+
+namespace detail {
+
+template <bool Holds, fixed_string... Culprits> inline constexpr bool blames = Holds;
+
+/// C++20 cannot put a name in the sentence, so the compiler shows it as an argument of these.
+template <termination_verdict::kind Finding, fixed_string... Culprits> struct might_not_end {
+  static_assert(!blames < Finding == termination_verdict::might_loop, Culprits... >,
+                "graft: the pass might not end, since no order was found in which the rules named "
+                "here go down; make each rule move one way, or move one to another pass");
+  static_assert(!blames < Finding == termination_verdict::opaque_rule, Culprits... >,
+                "graft: the pass might not end, since the result of the rule named here is not a "
+                "tree; write it with operators, captures and computed constants");
+  static_assert(!blames < Finding == termination_verdict::opaque_pass, Culprits... >,
+                "graft: the pass named here might not end, since it has a run of its own; ask "
+                "about passes of rules, cse and dce");
+  static_assert(!blames < Finding == termination_verdict::too_many_cases, Culprits... >,
+                "graft: the pass might not end, and with the rule named here it has too many cases "
+                "to go through; use fewer alternatives, or split the pass");
+};
+
+template <class Pass, std::size_t I> constexpr auto culprit_name() {
+  constexpr termination_verdict verdict = termination_of<Pass>;
+  constexpr std::string_view name = verdict.rule_count > 0 ? verdict.rule_names[I] : verdict.pass;
+  char text[name.size() + 1]{};
+  name.copy(text, name.size());
+  return fixed_string(text);
+}
+
+template <class Pass, std::size_t... I>
+might_not_end<termination_of<Pass>.finding, culprit_name<Pass, I>()...>
+    report_on(std::index_sequence<I...>);
+
+} // namespace detail
+
+/// For `static_assert(terminates<my_pass>)`. It is true, or else fails the build and names the
+/// rules to blame.
+template <class Pass>
+inline constexpr bool terminates =
+    sizeof(decltype(detail::report_on<Pass>(
+        std::make_index_sequence<std::max<std::size_t>(termination_of<Pass>.rule_count, 1)>{}))) >
+    0;
+
+}
+
+#endif
+
+#if defined(GRAFT_WITH_REDUCTION)
+
+// ---- graft/reduction/detail/recording.hpp
+
+// One run of a module, with the data that reached each value.
+
+namespace graft::inline v0::detail::reducing {
+
+/// A node of the entry that fails leaves itself and its users without data, and the run goes on.
+template <class Domain> class recording {
+public:
+  using data = data_of<Domain>;
+  static constexpr std::size_t most_calls_kept = 256;
+
+  struct function_record {
+    /// For each node, its results in the first run of the function. Constants are left out.
+    std::vector<std::vector<data>> results;
+    /// The arguments of its first calls.
+    std::vector<std::vector<data>> calls;
+  };
+
+  /// Of the functions that ran.
+  std::map<std::string, function_record, std::less<>> functions;
+  std::size_t call_count = 0;
+
+  recording() = default;
+
+  /// Every call after `most_calls` fails. A loop calls its body, so that ends any run.
+  recording(const graph_module<Domain>& m, const std::string& entry, std::vector<data> inputs,
+            std::size_t most_calls)
+      : most_calls_(most_calls) {
+    state_of<Domain> state{};
+    failure_of([&] { run(m, entry, std::move(inputs), state, 0); });
+  }
+
+  bool ran_away() const { return call_count > most_calls_; }
+
+  /// Null if it is not known, and for a constant.
+  const data* find(std::string_view function, value v) const {
+    const auto found = functions.find(function);
+    if (found == functions.end() || found->second.results[index_of(v)].empty())
+      return nullptr;
+    return &found->second.results[index_of(v)][v.index];
+  }
+
+private:
+  std::vector<data> run(const graph_module<Domain>& m, const std::string& name,
+                        std::vector<data> arguments, state_of<Domain>& state, std::size_t depth) {
+    const graph<Domain>& g = m.function(name);
+    const values inputs = g.inputs();
+    if (arguments.size() != inputs.size())
+      fail("@", name, " takes ", inputs.size(), " inputs, but got ", arguments.size());
+    const auto [entry, is_first] = functions.try_emplace(name);
+    if (entry->second.calls.size() < most_calls_kept)
+      entry->second.calls.push_back(arguments);
+    std::vector<std::vector<data>> passing;
+    std::vector<std::vector<data>>& held = is_first ? entry->second.results : passing;
+    held.resize(g.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      held[index_of(inputs[i])].push_back(std::move(arguments[i]));
+    for (const value input : inputs)
+      check_data<Domain>(g.type_of(input), held[index_of(input)][0], state);
+
+    const typename evaluation<Domain>::caller call = [&](const function_ref& callee,
+                                                         std::vector<data> passed) {
+      if ((++call_count > most_calls_ && has_exceptions) || depth == limits::nesting)
+        fail("the run makes too many calls");
+      return run(m, callee.name, std::move(passed), state, depth + 1);
+    };
+    std::vector<data> outputs;
+    for (const node_id n : g.schedule()) {
+      if (is_leaf(g, n))
+        continue;
+      const auto step = [&] { run_node(g, n, held, state, call, outputs); };
+      depth == 0 ? static_cast<void>(failure_of(step)) : step();
+    }
+    return outputs;
+  }
+
+  static bool is_leaf(const graph<Domain>& g, node_id n) {
+    return g.template is<input_op<Domain>>(n) || g.op(n).template has<constant_like>();
+  }
+
+  /// A constant is evaluated for each user, since a model's weights may not fit in memory at once.
+  static void run_node(const graph<Domain>& g, node_id n, std::vector<std::vector<data>>& held,
+                       state_of<Domain>& state, const typename evaluation<Domain>::caller& call,
+                       std::vector<data>& outputs) {
+    segmented<data, 8> constants;
+    std::vector<const data*> operands;
+    for (const value v : g.operands(n))
+      if (!v)
+        operands.push_back(nullptr);
+      else if (g.op(v).template has<constant_like>())
+        operands.push_back(&constants.emplace_back(evaluate_constant(g, v)));
+      else if (held[index_of(v)].empty())
+        return;
+      else
+        operands.push_back(&held[index_of(v)][v.index]);
+    if (g.template is<output_op>(n))
+      outputs.push_back(*operands[0]);
+    else
+      held[index_of(n)] = evaluate_node<Domain>(g, n, operands, state, call);
+  }
+
+  std::size_t most_calls_ = 0;
+};
+
+}
+
+// ---- graft/reduction/detail/rebuilding.hpp
+
+// What the steps share, as they make a smaller function from one of the module's.
+
+namespace graft::inline v0::detail::reducing {
+
+template <class Domain> bool is_constant(const graph<Domain>& g, node_id n) {
+  return g.op(n).template has<constant_like>();
+}
+
+template <class Domain> struct subject {
+  const std::string& name;
+  const graph<Domain>& function;
+  /// It is the entry, and the test is given data for its inputs.
+  bool carries_inputs;
+  const recording<Domain>& recorded;
+
+  bool has_data(value v) const {
+    return is_constant(function, v) ? function.op(v).evaluates()
+                                    : recorded.find(name, v) != nullptr;
+  }
+
+  data_of<Domain> data_at(value v) const {
+    return is_constant(function, v) ? evaluate_constant(function, v) : *recorded.find(name, v);
+  }
+};
+
+template <class Domain> struct rebuilt {
+  graph<Domain> function;
+  /// For each input, the value of the old function whose data it takes.
+  values sources;
+};
+
+template <class Domain> bool is_operator(const graph<Domain>& g, node_id n) {
+  return !g.is_input_or_output(n) && !is_constant(g, n);
+}
+
+template <class Domain> bool have_one_type(const graph<Domain>& g, value a, value b) {
+  return a && b && &g.type_of(a) == &g.type_of(b);
+}
+
+/// As `schedule`, with the dead nodes too, since a fault may lie among those.
+template <class Domain> std::vector<node_id> all_nodes(const graph<Domain>& g) {
+  return schedule(g.topology(), true);
+}
+
+template <class Domain, class Test>
+std::vector<node_id> nodes_where(const graph<Domain>& g, const Test& holds) {
+  std::vector<node_id> found = all_nodes(g);
+  std::erase_if(found, [&](node_id n) { return !holds(n); });
+  return found;
+}
+
+inline std::vector<bool> as_flags(std::span<const node_id> chosen, std::size_t node_count) {
+  std::vector<bool> flags(node_count);
+  for (const node_id n : chosen)
+    flags[index_of(n)] = true;
+  return flags;
+}
+
+/// Gives out a stem and a number, and passes over the names that are taken.
+class fresh_names {
+public:
+  void take(const std::string& name) { taken_.insert(name); }
+
+  std::string next(std::string_view stem) {
+    std::string name;
+    do
+      name = message(stem, count_++);
+    while (taken_.contains(name));
+    return name;
+  }
+
+private:
+  std::set<std::string> taken_;
+  std::size_t count_ = 0;
+};
+
+}
+
+// ---- graft/reduction/detail/calls.hpp
+
+// The steps that work across functions.
+
+namespace graft::inline v0::detail::reducing {
+
+using function_names = std::set<std::string, std::less<>>;
+
+template <class Domain> std::vector<std::string> callees_of(const graph<Domain>& g) {
+  std::vector<std::string> all;
+  for (const node_id n : all_nodes(g))
+    for (std::string& callee : g.op(n).callees())
+      all.push_back(std::move(callee));
+  return all;
+}
+
+/// Those functions and all that they call, nearer ones first.
+template <class Domain>
+std::vector<std::string> reached_from(const graph_module<Domain>& m,
+                                      const std::vector<std::string>& roots) {
+  std::vector<std::string> order;
+  function_names seen;
+  const auto reach = [&](const std::vector<std::string>& names) {
+    for (const std::string& name : names)
+      if (m.functions.contains(name) && seen.insert(name).second)
+        order.push_back(name);
+  };
+  reach(roots);
+  for (std::size_t done = 0; done < order.size();)
+    reach(callees_of(m.function(order[done++])));
+  return order;
+}
+
+/// The module with only those functions, and what they call.
+template <class Domain>
+graph_module<Domain> part_of(const graph_module<Domain>& m, const std::vector<std::string>& roots) {
+  graph_module<Domain> part;
+  part.attributes = m.attributes;
+  part.properties = m.properties;
+  for (const std::string& name : reached_from(m, roots))
+    part.functions.emplace(name, m.function(name));
+  return part;
+}
+
+/// `callee` in the place of `entry`, and nothing that it does not call. Nothing if it calls that.
+template <class Domain>
+std::optional<graph_module<Domain>> promote(const graph_module<Domain>& m,
+                                            const std::string& callee, const std::string& entry) {
+  graph_module<Domain> part = part_of(m, callees_of(m.function(callee)));
+  if (!part.functions.emplace(entry, m.function(callee)).second)
+    return {};
+  return part;
+}
+
+/// One run of `callee` in the place of the call, be that a branch or a loop. The operator must
+/// neither pass nor return anything of its own.
+template <class Domain>
+graph<Domain> inline_once(const graph<Domain>& g, node_id call, const call_convention& convention,
+                          const graph<Domain>& callee) {
+  return convert(g, [&](conversion<Domain>& outer, node_id n) {
+    if (n != call)
+      return static_cast<void>(outer.copy(n));
+    conversion<Domain> inner(callee);
+    inner.to = std::move(outer.to);
+    std::size_t next = convention.own_operands;
+    for (const value input : callee.inputs())
+      inner.map(input, outer[g.operand(call, next++)]);
+    for (const node_id copied : callee.schedule())
+      if (!callee.is_input_or_output(copied)) {
+        inner.to.set_provenance(callee.provenance_of(copied));
+        inner.copy(copied);
+      }
+    outer.to = std::move(inner.to);
+    const values outputs = callee.outputs();
+    for (const value result : g.results(call))
+      outer.map(result, inner[outputs[convention.own_outputs + result.index]]);
+  });
+}
+
+/// What a loop carries goes from the operands, the inputs, the outputs and the results alike.
+template <class Domain>
+graph<Domain> without_argument(const graph<Domain>& g, const function_names& callees,
+                               std::size_t argument, std::optional<std::size_t> input,
+                               std::optional<std::size_t> output, const option_set& options) {
+  std::size_t inputs = 0, outputs = 0;
+  return convert(g, [&](conversion<Domain>& c, node_id n) {
+    if (g.template is<input_op<Domain>>(n) ? inputs++ == input
+                                           : g.template is<output_op>(n) && outputs++ == output)
+      return;
+    const std::vector<std::string> called = g.op(n).callees();
+    const std::optional<call_convention> convention = ask<call_like>(g.op(n), options);
+    if (!convention || called.empty() || !callees.contains(called[0]))
+      return static_cast<void>(c.copy(n));
+    values operands;
+    for (std::size_t i = 0; i < g.operand_count(n); ++i)
+      if (i != convention->own_operands + argument)
+        operands.push_back(c[g.operand(n, i)]);
+    const values made = c.to.results(c.to.add(g.op(n), operands));
+    const std::size_t lost =
+        made.size() < g.result_count(n) ? convention->own_results + argument : g.result_count(n);
+    for (const value old : g.results(n))
+      if (const std::size_t i = old.index - (old.index > lost ? 1 : 0);
+          old.index != lost && i < made.size())
+        c.map(old, made[i]);
+  });
+}
+
+/// No call of those callees passes the argument any more. Fails, or gives a module that does not
+/// verify, if something still needs it.
+template <class Domain>
+graph_module<Domain> drop_argument(graph_module<Domain> m, const graph<Domain>& g, node_id call,
+                                   std::size_t argument, const option_set& options) {
+  const call_convention convention = *ask<call_like>(g.op(call), options);
+  const std::vector<std::string> callees = g.op(call).callees();
+  const bool is_carried = convention.runs == call_convention::loop &&
+                          convention.own_results + argument < g.result_count(call);
+  for (auto& [name, function] : m.functions) {
+    const auto position = std::ranges::find(callees, name) - callees.begin();
+    std::optional<std::size_t> input, output;
+    if (position < std::ssize(callees))
+      input = convention.own_inputs + argument;
+    if (input && is_carried && std::cmp_greater_equal(position, convention.conditions))
+      output = convention.own_outputs + argument;
+    function = without_argument(function, {callees.begin(), callees.end()}, argument, input, output,
+                                options);
+  }
+  return m;
+}
+
+}
+
+// ---- graft/reduction/detail/remove_operators.hpp
+
+// The main step: some operators go, and something else stands in for their results.
+
+namespace graft::inline v0::detail::reducing {
+
+struct stand_in {
+  enum kind : std::uint8_t {
+    /// What stays is cut out: it gets inputs for what it read, and outputs for what was read of it.
+    cut,
+    /// It keeps the outputs, and the kinds that follow keep the inputs too.
+    new_input,
+    /// The operand of that type that keeps most of the graph connected, or else an input.
+    best_operand,
+    operand,   ///< That at `number`.
+    old_input, ///< The input of that type at `number`.
+    recorded_constant,
+    constant, ///< It is `number`.
+  };
+
+  kind is;
+  std::size_t number = 0;
+};
+
+template <class Domain>
+inline constexpr bool makes_constants =
+    requires(graph<Domain>& g, const typename Domain::type& type, data_of<Domain> data) {
+      Domain::constant(g, type, data);
+    };
+
+template <class Domain>
+inline constexpr bool makes_numbers =
+    makes_constants<Domain> &&
+    (std::is_arithmetic_v<data_of<Domain>> ||
+     requires(const typename Domain::type& type) { Domain::from_number(type, std::int64_t{}); });
+
+/// An operator stays after all if a result of it is needed, and nothing can stand in for that.
+template <class Domain> class operator_removal {
+public:
+  operator_removal(const subject<Domain>& from, std::span<const node_id> chosen, stand_in with)
+      : from_(from), g_(from.function), with_(with), order_(all_nodes(g_)),
+        goes_(as_flags(chosen, g_.size())), is_needed_(g_.topology().results.size()), made_(g_) {
+    for (const value input : g_.inputs())
+      inputs_by_type_[&g_.type_of(input)].push_back(input);
+    for (std::size_t i = 0, count = g_.inputs().size(); i < count; ++i)
+      input_names_.take(g_.input_name(i));
+    for (std::size_t i = 0, count = g_.outputs().size(); i < count; ++i)
+      output_names_.take(g_.output_name(i));
+    for (auto n = order_.rbegin(); n != order_.rend(); ++n)
+      plan(*n);
+  }
+
+  /// If not, all the kinds but `cut` give the same.
+  bool needs_stand_ins() const { return needs_stand_ins_; }
+
+  rebuilt<Domain> build() && {
+    for (const node_id n : order_) {
+      made_.to.set_provenance(g_.provenance_of(n));
+      goes_[index_of(n)] ? replace(n) : keep(n);
+    }
+    made_.to.set_provenance({});
+    for (const value v : exposed_)
+      made_.to.output(output_names_.next("out"), v);
+    made_.to.compact();
+    return {std::move(made_.to), std::move(sources_)};
+  }
+
+private:
+  bool cuts() const { return with_.is == stand_in::cut; }
+
+  std::vector<bool>::reference is_needed(value v) {
+    return is_needed_[g_.topology()[v].first_result + v.index];
+  }
+
+  /// Its users have been planned.
+  void plan(node_id n) {
+    for (const value v : g_.results(n))
+      if (goes_[index_of(n)] && is_needed(v)) {
+        needs_stand_ins_ = true;
+        goes_[index_of(n)] = can_stand_in(v);
+      }
+    const bool may_forward = with_.is == stand_in::best_operand || with_.is == stand_in::operand;
+    const bool is_lost_output =
+        cuts() && g_.template is<output_op>(n) && goes_[index_of(g_.operand(n, 0))];
+    if (is_lost_output)
+      goes_[index_of(n)] = true;
+    else if (!goes_[index_of(n)] || (may_forward && has_needed_result(n)))
+      for (const value v : g_.operands(n))
+        if (v)
+          is_needed(v) = true;
+  }
+
+  bool has_needed_result(node_id n) {
+    return std::ranges::any_of(g_.results(n), [&](value v) { return bool(is_needed(v)); });
+  }
+
+  bool can_stand_in(value v) const {
+    switch (with_.is) {
+    case stand_in::cut:
+    case stand_in::new_input:
+      return !from_.carries_inputs || from_.has_data(v);
+    case stand_in::recorded_constant:
+      return makes_constants<Domain> && from_.has_data(v);
+    case stand_in::constant:
+      return makes_numbers<Domain>;
+    default:
+      return !old_values_for(v).empty();
+    }
+  }
+
+  values old_values_for(value v) const {
+    values found = with_.is == stand_in::old_input ? values() : g_.operands(v);
+    if (with_.is == stand_in::operand)
+      found = {with_.number < found.size() ? found[with_.number] : none};
+    std::erase_if(found, [&](value operand) { return !have_one_type(g_, operand, v); });
+    const auto inputs = inputs_by_type_.find(&g_.type_of(v));
+    if (found.empty() && with_.is != stand_in::operand && inputs != inputs_by_type_.end() &&
+        with_.number < inputs->second.size())
+      found.push_back(inputs->second[with_.number]);
+    return found;
+  }
+
+  void keep(node_id n) {
+    const bool is_input = g_.template is<input_op<Domain>>(n);
+    if (is_input && cuts() && !is_needed({n, 0}))
+      return;
+    made_.copy(n);
+    if (is_input)
+      sources_.push_back({n, 0});
+    if (!cuts() || is_input || (is_constant(g_, n) && g_.use_count(n) > 0))
+      return;
+    const bool was_dead = g_.use_count(n) == 0 && g_.topology()[n].kind != node_kind::write;
+    for (const value v : g_.results(n))
+      if (!is_needed(v) && (g_.use_count(v) > 0 || was_dead))
+        exposed_.push_back(made_[v]);
+  }
+
+  void replace(node_id n) {
+    for (const value v : g_.results(n))
+      if (is_needed(v))
+        made_.map(v, make_stand_in(v));
+  }
+
+  value make_stand_in(value v) {
+    if (cuts() || with_.is == stand_in::new_input) {
+      sources_.push_back(v);
+      return made_.to.input(input_names_.next("cut"), g_.type_of(v));
+    }
+    if constexpr (makes_constants<Domain>)
+      if (with_.is == stand_in::recorded_constant)
+        return add_constant(made_.to, g_.type_of(v), from_.data_at(v));
+    if constexpr (makes_numbers<Domain>)
+      if (with_.is == stand_in::constant)
+        return add_number(made_.to, g_.type_of(v), static_cast<std::int64_t>(with_.number));
+    const auto merit = [&](value old) {
+      return std::pair(is_operator(made_.to, made_[old]), made_[old]);
+    };
+    return made_[std::ranges::max(old_values_for(v), {}, merit)];
+  }
+
+  const subject<Domain>& from_;
+  const graph<Domain>& g_;
+  stand_in with_;
+  std::vector<node_id> order_;
+  std::vector<bool> goes_;
+  /// For each result, whether the new function may read it.
+  std::vector<bool> is_needed_;
+  bool needs_stand_ins_ = false;
+  std::map<const typename Domain::type*, values> inputs_by_type_;
+  fresh_names input_names_;
+  fresh_names output_names_;
+  conversion<Domain> made_;
+  values sources_;
+  values exposed_;
+};
+
+}
+
+// ---- graft/reduction/result.hpp
+
+// What the reducer is told, and what it gives back.
+
+#include <functional>
+#include <limits>
+
+namespace graft::inline v0 {
+
+struct reduction_options {
+  /// The function that takes the inputs. It is never dropped, but a callee may take its place.
+  std::string entry = "forward";
+  /// The first test, of the module as it was given, is always made.
+  std::size_t most_tests = std::numeric_limits<std::size_t>::max();
+  /// It is asked before each candidate is made, so it can watch a clock.
+  std::function<bool()> should_stop = {};
+  /// For interfaces that were attached to operators.
+  option_set options = {};
+};
+
+template <class Domain> struct reduced_module {
+  /// The last that the test found to fail.
+  graph_module<Domain> module;
+  /// Those on which it did. Empty unless the reducer was given inputs.
+  std::vector<data_of<Domain>> inputs = {};
+  /// How often the test ran.
+  std::size_t tests = 0;
+  /// Whether no single step keeps the failure. False if a limit ended the search.
+  bool is_minimal = false;
+};
+
+}
+
+// ---- graft/reduction/detail/trials.hpp
+
+// The smallest module so far, and the trial of candidates for its place.
+
+#include <random>
+
+namespace graft::inline v0::detail::reducing {
+
+/// In this order. Every step lowers it, so the search ends.
+struct module_size {
+  std::size_t operators = 0, nodes = 0, constants = 0, functions = 0, operands = 0;
+
+  friend auto operator<=>(const module_size&, const module_size&) = default;
+};
+
+template <class Domain> module_size size_of(const graph_module<Domain>& m) {
+  module_size size{.functions = m.functions.size()};
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : all_nodes(g)) {
+      ++size.nodes;
+      size.operators += is_operator(g, n) ? 1 : 0;
+      size.constants += is_constant(g, n) ? 1 : 0;
+      for (std::size_t i = 0; i < g.operand_count(n); ++i)
+        size.operands += g.operand(n, i) ? 1 : 0;
+    }
+  return size;
+}
+
+template <class Domain> struct candidate {
+  graph_module<Domain> module;
+  std::vector<data_of<Domain>> inputs;
+};
+
+template <class Domain> class trials {
+public:
+  using data = data_of<Domain>;
+  using test = std::function<bool(const graph_module<Domain>&, const std::vector<data>&)>;
+
+  reduced_module<Domain> best;
+  /// A run of the best on its inputs. It is empty without them.
+  recording<Domain> recorded;
+  const bool has_inputs;
+  /// How many candidates have been taken.
+  std::size_t successes = 0;
+
+  trials(candidate<Domain> original, bool with_inputs, test fails, const reduction_options& options)
+      : best{std::move(original.module), std::move(original.inputs), 1}, has_inputs(with_inputs),
+        fails_(std::move(fails)), options_(options), size_(size_of(best.module)) {
+    on_error([&] { verify(best.module, options.options); },
+             [](const error& cause) { fail("the module to reduce is broken: ", cause.what()); });
+    if (has_inputs)
+      check_inputs();
+    if (!fails_(best.module, best.inputs))
+      fail("the module does not fail its test, so there is nothing to reduce; the test returns "
+           "true for a module that has the fault");
+    record();
+    most_calls_ += 2 * recorded.call_count;
+    samples_runs_ = !has_inputs && has_loop() && !runs_away_on_samples(best.module);
+  }
+
+  bool has_stopped() const { return has_stopped_; }
+
+  /// Returns whether what `make` gives, if anything, is now the best. An `error` from it or from
+  /// the test only rules out that candidate.
+  bool attempt(const std::function<std::optional<candidate<Domain>>()>& make) {
+    has_stopped_ = has_stopped_ || best.tests >= options_.most_tests ||
+                   (options_.should_stop && options_.should_stop());
+    std::optional<candidate<Domain>> next;
+    bool is_better = false;
+    if (!has_stopped_)
+      failure_of([&] { is_better = (next = make()) && keeps_failure(*next); });
+    if (!is_better)
+      return false;
+    best.module = std::move(next->module);
+    best.inputs = std::move(next->inputs);
+    size_ = size_of(best.module);
+    ++successes;
+    record();
+    return true;
+  }
+
+private:
+  void check_inputs() const {
+    const graph<Domain>& g = best.module.function(options_.entry);
+    const values inputs = g.inputs();
+    if (inputs.size() != best.inputs.size())
+      fail("@", options_.entry, " takes ", inputs.size(), " inputs, but the reducer was given ",
+           best.inputs.size());
+    state_of<Domain> state{};
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      on_error([&] { check_data<Domain>(g.type_of(inputs[i]), best.inputs[i], state); },
+               [&](const error& cause) {
+                 fail("input ", i, " of the module to reduce: ", cause.what());
+               });
+  }
+
+  void record() {
+    recorded = {};
+    if (has_inputs)
+      recorded = {best.module, options_.entry, best.inputs, ~std::size_t{0}};
+  }
+
+  bool keeps_failure(const candidate<Domain>& next) {
+    if (size_of(next.module) >= size_)
+      return false;
+    verify(next.module, options_.options);
+    if (has_inputs && next.module.functions.size() > 1
+            ? runs_away(next.module, next.inputs)
+            : samples_runs_ && runs_away_on_samples(next.module))
+      return false;
+    ++best.tests;
+    return fails_(next.module, next.inputs);
+  }
+
+  // A step may turn a loop into one that never ends, and a test that ran it would not return.
+
+  bool runs_away(const graph_module<Domain>& m, std::vector<data> inputs) const {
+    return recording<Domain>(m, options_.entry, std::move(inputs), most_calls_).ran_away();
+  }
+
+  bool has_loop() const {
+    for (const auto& [name, g] : best.module.functions)
+      for (const node_id n : g.schedule())
+        if (const auto convention = ask<call_like>(g.op(n), options_.options);
+            convention && convention->runs == call_convention::loop)
+          return has_exceptions && best.module.functions.contains(options_.entry);
+    return false;
+  }
+
+  bool runs_away_on_samples([[maybe_unused]] const graph_module<Domain>& m) const {
+    std::mt19937_64 random;
+    if constexpr (requires(const typename Domain::type& type) { Domain::sample(type, random); })
+      for (int round = 0; round < 16; ++round) {
+        const graph<Domain>& g = m.function(options_.entry);
+        std::vector<data> inputs;
+        for (const value input : g.inputs())
+          inputs.push_back(Domain::sample(g.type_of(input), random));
+        if (runs_away(m, std::move(inputs)))
+          return true;
+      }
+    return false;
+  }
+
+  test fails_;
+  const reduction_options& options_;
+  module_size size_;
+  std::size_t most_calls_ = 2'000;
+  bool samples_runs_ = false;
+  bool has_stopped_ = false;
+};
+
+}
+
+// ---- graft/reduction/detail/trim.hpp
+
+// The steps that leave a function its operators, but fewer outputs, leaves or operands.
+
+namespace graft::inline v0::detail::reducing {
+
+template <class Domain>
+rebuilt<Domain> drop_outputs(const graph<Domain>& g, std::span<const node_id> chosen) {
+  const std::vector<bool> goes = as_flags(chosen, g.size());
+  const auto copy_the_rest = [&](conversion<Domain>& c, node_id n) {
+    if (!goes[index_of(n)])
+      c.copy(n);
+  };
+  return {convert(g, copy_the_rest), g.inputs()};
+}
+
+template <class Domain> bool is_leaf(const graph<Domain>& g, node_id n) {
+  return g.template is<input_op<Domain>>(n) || (is_constant(g, n) && g.result_count(n) == 1);
+}
+
+/// The chosen inputs and constants go. Their users get the leaf of that type at `position` among
+/// those that stay, or the last. Where none would stay, the first that is used does.
+template <class Domain>
+rebuilt<Domain> merge_leaves(const graph<Domain>& g, std::span<const node_id> chosen,
+                             std::size_t position) {
+  std::vector<bool> goes = as_flags(chosen, g.size());
+  const std::vector<node_id> leaves = nodes_where(g, [&](node_id n) { return is_leaf(g, n); });
+  std::map<const typename Domain::type*, values> staying;
+  for (const node_id n : leaves)
+    if (!goes[index_of(n)])
+      staying[&g.type_of({n, 0})].push_back({n, 0});
+  for (const node_id n : leaves)
+    if (values& alike = staying[&g.type_of({n, 0})]; alike.empty() && g.use_count(n) > 0) {
+      alike.push_back({n, 0});
+      goes[index_of(n)] = false;
+    }
+
+  conversion<Domain> c(g);
+  const auto copy = [&](node_id n) {
+    c.to.set_provenance(g.provenance_of(n));
+    c.copy(n);
+  };
+  for (const node_id n : leaves)
+    if (!goes[index_of(n)])
+      copy(n);
+  for (const node_id n : leaves)
+    if (const values& alike = staying[&g.type_of({n, 0})]; goes[index_of(n)] && !alike.empty())
+      c.map(n, c[alike[std::min(position, alike.size() - 1)]]);
+  for (const node_id n : g.schedule())
+    if (!is_leaf(g, n))
+      copy(n);
+  c.to.set_provenance({});
+  c.to.compact();
+  values sources = g.inputs();
+  std::erase_if(sources, [&](value input) { return goes[index_of(input)]; });
+  return {std::move(c.to), std::move(sources)};
+}
+
+using operand_place = std::pair<node_id, std::size_t>;
+
+/// Those that are optional or variadic, and present. A call's belong to its callee's signature.
+template <class Domain> std::vector<operand_place> spare_operands(const graph<Domain>& g) {
+  std::vector<operand_place> found;
+  for (const node_id n : g.schedule())
+    for (std::size_t i = g.op(n).signature().operands; i < g.operand_count(n); ++i)
+      if (g.operand(n, i) && g.op(n).callees().empty())
+        found.emplace_back(n, i);
+  return found;
+}
+
+/// Fails if an operator, or a user of it, cannot do without them.
+template <class Domain>
+rebuilt<Domain> drop_operands(const graph<Domain>& g, std::span<const operand_place> chosen) {
+  const std::set<operand_place> goes(chosen.begin(), chosen.end());
+  const auto copy_with_fewer = [&](conversion<Domain>& c, node_id n) {
+    const op_signature& signature = g.op(n).signature();
+    values operands;
+    for (std::size_t i = 0; i < g.operand_count(n); ++i)
+      if (!goes.contains({n, i}))
+        operands.push_back(c[g.operand(n, i)]);
+      else if (i < signature.operands + signature.optional)
+        operands.push_back(none);
+    c.map(n, c.to.results(c.to.add(g.op(n), operands)));
+  };
+  return {convert(g, copy_with_fewer), g.inputs()};
+}
+
+}
+
+// ---- graft/reduction/detail/reducer.hpp
+
+// Tries the steps in turn, until none keeps the failure.
+
+namespace graft::inline v0::detail::reducing {
+
+template <class Domain> class reducer {
+public:
+  reducer(trials<Domain>& tried, const reduction_options& options)
+      : trials_(tried), best_(tried.best.module), options_(options) {}
+
+  /// The coarse steps come first. It stops once each has seen the module as it now is.
+  void run() {
+    const std::array steps{&reducer::descend, &reducer::shrink_others, &reducer::inline_calls,
+                           &reducer::drop_arguments};
+    for (std::size_t turn = 0, quiet = 0; quiet < steps.size() && !trials_.has_stopped(); ++turn) {
+      const std::size_t before = trials_.successes;
+      (this->*steps[turn % steps.size()])();
+      quiet = trials_.successes == before ? quiet + 1 : 0;
+    }
+    trials_.best.is_minimal = !trials_.has_stopped();
+  }
+
+private:
+  using maybe_candidate = std::optional<candidate<Domain>>;
+  using nodes = std::span<const node_id>;
+  /// How many inputs or constants are tried in the place of one value.
+  static constexpr std::size_t most_alternatives = 4;
+
+  /// Delta debugging: offers `remove` all that `list` gives, then its halves, and so on.
+  void sweep(const auto& list, const auto& remove) {
+    auto items = list();
+    for (std::size_t size = items.size(); size > 0; size = size == 1 ? 0 : (size + 1) / 2) {
+      for (std::size_t end = items.size(); end > 0 && !trials_.has_stopped();) {
+        const std::size_t begin = end - std::min(size, end);
+        if (remove(std::span(std::as_const(items)).subspan(begin, end - begin)))
+          items = list();
+        end = std::min(begin, items.size());
+      }
+      size = std::min(size, std::max<std::size_t>(items.size(), 2));
+    }
+  }
+
+  std::vector<std::string> names_but(const function_names& left_out) const {
+    std::vector<std::string> names;
+    for (const auto& function : best_.functions)
+      if (!left_out.contains(function.first))
+        names.push_back(function.first);
+    return names;
+  }
+
+  /// Follows the fault down the calls, as far as one callee has all of it.
+  void descend() {
+    drop_functions();
+    if (!best_.functions.contains(options_.entry))
+      return;
+    do {
+      shrink(options_.entry);
+      drop_functions();
+    } while (promote_callee());
+  }
+
+  // Within a function
+
+  void shrink_others() {
+    for (const std::string& name : names_but({options_.entry}))
+      if (!trials_.has_stopped())
+        shrink(name);
+  }
+
+  bool is_called(const std::string& name) const {
+    return std::ranges::any_of(best_.functions, [&](const auto& function) {
+      return std::ranges::count(callees_of(function.second), name) > 0;
+    });
+  }
+
+  /// A function is free to change its signature if nothing calls it.
+  void shrink(const std::string& name) {
+    const bool is_free = !is_called(name);
+    const auto g = [&]() -> const graph<Domain>& { return best_.function(name); };
+    const auto those = [&](auto holds) { return [&g, holds] { return nodes_where(g(), holds); }; };
+    const auto merge = [&](nodes chosen) {
+      const std::size_t ways =
+          chosen.size() == 1 && g().use_count(chosen[0]) > 0 ? most_alternatives : 1;
+      for (std::size_t way = 0; way < std::min(ways, leaves_like(g(), chosen[0])); ++way)
+        if (attempt(name, [&] { return merge_leaves(g(), chosen, way); }))
+          return true;
+      return false;
+    };
+    sweep(those([&](node_id n) { return is_operator(g(), n); }),
+          [&](nodes chosen) { return remove_operators(name, is_free, chosen); });
+    sweep(those([&](node_id n) { return is_free && g().template is<output_op>(n); }),
+          [&](nodes chosen) { return attempt(name, [&] { return drop_outputs(g(), chosen); }); });
+    sweep(those([&](node_id n) { return is_free && is_leaf(g(), n) && g().use_count(n) == 0; }),
+          merge);
+    sweep(those([&](node_id n) { return is_leaf(g(), n) && (is_free || is_constant(g(), n)); }),
+          merge);
+    sweep(those([&](node_id n) { return is_free && is_constant(g(), n); }), [&](nodes chosen) {
+      return attempt(name, [&] {
+        return operator_removal<Domain>(subject_of(name), chosen, {stand_in::cut}).build();
+      });
+    });
+    if (has_exceptions) // Only `infer` knows whether an operand can go.
+      sweep([&] { return spare_operands(g()); },
+            [&](std::span<const operand_place> chosen) {
+              return attempt(name, [&] { return drop_operands(g(), chosen); });
+            });
+  }
+
+  /// How many others have its type, but at least 1.
+  static std::size_t leaves_like(const graph<Domain>& g, node_id leaf) {
+    const auto is_alike = [&](node_id n) {
+      return n != leaf && is_leaf(g, n) && have_one_type(g, {n, 0}, {leaf, 0});
+    };
+    return std::max<std::size_t>(nodes_where(g, is_alike).size(), 1);
+  }
+
+  /// Many operators get one try of each sort. One alone gets all there are.
+  std::vector<stand_in> stand_ins_for(const graph<Domain>& g, bool is_free, nodes chosen) const {
+    std::vector<stand_in> all;
+    if (is_free)
+      all.push_back({stand_in::cut});
+    if (chosen.size() > 1)
+      all.push_back({stand_in::best_operand});
+    std::set<value> seen;
+    for (std::size_t i = 0; chosen.size() == 1 && i < g.operand_count(chosen[0]); ++i)
+      if (seen.insert(g.operand(chosen[0], i)).second)
+        all.push_back({stand_in::operand, i});
+    for (std::size_t i = 0; chosen.size() == 1 && i < most_alternatives; ++i)
+      all.push_back({stand_in::old_input, i});
+    if (is_free && chosen.size() == 1)
+      all.push_back({stand_in::new_input});
+    if (trials_.has_inputs)
+      all.push_back({stand_in::recorded_constant});
+    for (std::size_t i = 0; i < (chosen.size() == 1 ? 2 : trials_.has_inputs ? 0 : 1); ++i)
+      all.push_back({stand_in::constant, i});
+    return all;
+  }
+
+  bool remove_operators(const std::string& name, bool is_free, nodes chosen) {
+    const subject<Domain> from = subject_of(name);
+    for (const stand_in with : stand_ins_for(from.function, is_free, chosen)) {
+      bool needs_stand_ins = true;
+      const auto build = [&] {
+        operator_removal<Domain> removal(from, chosen, with);
+        needs_stand_ins = removal.needs_stand_ins();
+        return std::move(removal).build();
+      };
+      if (attempt(name, build))
+        return true;
+      if (!needs_stand_ins && with.is != stand_in::cut)
+        break;
+    }
+    return false;
+  }
+
+  subject<Domain> subject_of(const std::string& name) const {
+    return {name, best_.function(name), trials_.has_inputs && name == options_.entry,
+            trials_.recorded};
+  }
+
+  bool attempt(const std::string& name, const std::function<rebuilt<Domain>()>& rebuild) {
+    return trials_.attempt([&]() -> maybe_candidate {
+      rebuilt<Domain> made = rebuild();
+      candidate<Domain> next{with_function(name, std::move(made.function)), trials_.best.inputs};
+      if (const subject<Domain> from = subject_of(name); from.carries_inputs) {
+        next.inputs.clear();
+        for (const value source : made.sources)
+          next.inputs.push_back(from.data_at(source));
+      }
+      return next;
+    });
+  }
+
+  graph_module<Domain> with_function(const std::string& name, graph<Domain> function) const {
+    graph_module<Domain> m = part_of(best_, {});
+    m.functions.emplace(name, std::move(function));
+    m.functions.insert(best_.functions.begin(), best_.functions.end());
+    return m;
+  }
+
+  // Across functions
+
+  bool attempt_module(const std::function<graph_module<Domain>()>& make) {
+    return trials_.attempt([&] { return candidate<Domain>{make(), trials_.best.inputs}; });
+  }
+
+  void drop_functions() {
+    const auto unreached = [&] {
+      const std::vector<std::string> reached = reached_from(best_, {options_.entry});
+      return names_but({reached.begin(), reached.end()});
+    };
+    sweep(unreached, [&](std::span<const std::string> chosen) {
+      return attempt_module(
+          [&] { return part_of(best_, names_but({chosen.begin(), chosen.end()})); });
+    });
+  }
+
+  /// The farthest first, since that drops the most. It is tried on the arguments of each call.
+  bool promote_callee() {
+    std::vector<std::string> roots = names_but({options_.entry});
+    for (const std::string& reached : reached_from(best_, {options_.entry}))
+      roots.push_back(reached);
+    function_names seen{options_.entry};
+    for (auto name = roots.rbegin(); name != roots.rend(); ++name)
+      if (seen.insert(*name).second)
+        for (const std::vector<data_of<Domain>>& arguments : calls_of(*name))
+          if (trials_.attempt([&]() -> maybe_candidate {
+                auto promoted = promote(best_, *name, options_.entry);
+                return promoted ? maybe_candidate({std::move(*promoted), arguments}) : std::nullopt;
+              }))
+            return true;
+    return false;
+  }
+
+  std::vector<std::vector<data_of<Domain>>> calls_of(const std::string& name) const {
+    const auto found = trials_.recorded.functions.find(name);
+    if (found != trials_.recorded.functions.end())
+      return found->second.calls;
+    return std::vector<std::vector<data_of<Domain>>>(trials_.has_inputs ? 0 : 1);
+  }
+
+  /// Offers `change` each call in turn, and starts on a function again when it succeeds.
+  void for_each_call(
+      const std::function<bool(const std::string&, node_id, const call_convention&)>& change) {
+    for (const std::string& name : names_but({})) {
+      const auto changes = [&](node_id n) {
+        const auto convention = ask<call_like>(best_.function(name).op(n), options_.options);
+        return convention && !trials_.has_stopped() && change(name, n, *convention);
+      };
+      while (best_.functions.contains(name) &&
+             std::ranges::any_of(best_.function(name).schedule(), changes))
+        ;
+    }
+  }
+
+  /// It makes the module smaller only if the callee can then go.
+  void inline_calls() {
+    for_each_call([&](const std::string& name, node_id call, const call_convention& convention) {
+      const graph<Domain>& g = best_.function(name);
+      const std::vector<std::string> callees = g.op(call).callees();
+      function_names freed(callees.begin(), callees.end());
+      freed.erase(options_.entry);
+      freed.erase(name);
+      const bool has_own_values = convention.own_inputs + convention.own_results > 0;
+      for (std::size_t i = convention.conditions; i < callees.size() && !has_own_values; ++i)
+        if (attempt_module([&] {
+              graph<Domain> inlined = inline_once(g, call, convention, best_.function(callees[i]));
+              return part_of(with_function(name, std::move(inlined)), names_but(freed));
+            }))
+          return true;
+      return false;
+    });
+  }
+
+  void drop_arguments() {
+    for_each_call([&](const std::string& name, node_id call, const call_convention& convention) {
+      const graph<Domain>& g = best_.function(name);
+      for (std::size_t k = g.operand_count(call) - convention.own_operands;
+           has_exceptions && k-- > 0;)
+        if (attempt_module([&] { return drop_argument(best_, g, call, k, options_.options); }))
+          return true;
+      return false;
+    });
+  }
+
+  trials<Domain>& trials_;
+  const graph_module<Domain>& best_;
+  const reduction_options& options_;
+};
+
+template <class Domain>
+reduced_module<Domain> run_reducer(candidate<Domain> original, bool has_inputs,
+                                   typename trials<Domain>::test fails,
+                                   const reduction_options& options) {
+  trials<Domain> tried(std::move(original), has_inputs, std::move(fails), options);
+  reducer<Domain>(tried, options).run();
+  return std::move(tried.best);
+}
+
+}
+
+// ---- graft/reduction.hpp
+
+// Makes a module that fails a test as small as it can be while it still does.
+
+namespace graft::inline v0 {
+
+/// `fails(module)` is true, or holds a value, if the module has the fault. Each candidate passes
+/// `verify`, but may have other inputs and outputs. One for which the test throws an `error` counts
+/// as not having the fault; any other exception ends the reduction. Fails if `original` is not well
+/// formed or does not have the fault, or if the test fails on it.
+template <class Domain, std::invocable<const graph_module<Domain>&> Test>
+reduced_module<Domain> reduce_module(const graph_module<Domain>& original, Test&& fails,
+                                     const reduction_options& options = {}) {
+  const auto test = [&](const graph_module<Domain>& m, const std::vector<data_of<Domain>>&) {
+    return static_cast<bool>(fails(m));
+  };
+  return detail::reducing::run_reducer<Domain>({original, {}}, false, test, options);
+}
+
+/// The same for a fault that shows on these inputs of the entry, with `fails(module, inputs)`.
+/// Where a value becomes an input or a constant, it holds the data that it had.
+template <class Domain,
+          std::invocable<const graph_module<Domain>&, const std::vector<data_of<Domain>>&> Test>
+reduced_module<Domain> reduce_module(const graph_module<Domain>& original,
+                                     std::vector<data_of<Domain>> inputs, Test&& fails,
+                                     const reduction_options& options = {}) {
+  const auto test = [&](const graph_module<Domain>& m, const std::vector<data_of<Domain>>& given) {
+    return static_cast<bool>(fails(m, given));
+  };
+  return detail::reducing::run_reducer<Domain>({original, std::move(inputs)}, true, test, options);
+}
+
+}
+
+#endif
+
 #if defined(GRAFT_WITH_TENSOR) || defined(GRAFT_WITH_PT2) || defined(GRAFT_WITH_CIRCLE) || defined(GRAFT_WITH_VULKAN)
+
+// ---- graft/support/terminal.hpp
+
+// Whether someone is watching.
+
+#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+#include <unistd.h>
+#endif
+
+namespace graft::inline v0 {
+
+/// False where the system cannot tell.
+inline bool stderr_is_terminal() {
+#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
+  return ::isatty(STDERR_FILENO) != 0;
+#else
+  return false;
+#endif
+}
+
+}
 
 // ---- graft/support/checked.hpp
 
@@ -13420,162 +25040,6 @@ inline std::int64_t floor_remainder(std::int64_t a, std::int64_t b) {
   const std::int64_t rest = b == -1 ? 0 : a % b;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
 }
-
-}
-
-// ---- graft/support/dtype.hpp
-
-// The element types of tensors.
-#include <array>
-#include <cstddef>
-#include <cstdint>
-#include <limits>
-#include <optional>
-#include <string_view>
-
-namespace graft::inline v0 {
-
-/// A `boolean` takes one byte. The numbers are stored in compiled files, so new types go last.
-enum class dtype : std::uint8_t {
-  boolean,
-  uint8,
-  int8,
-  uint16,
-  int16,
-  uint32,
-  int32,
-  int64,
-  float16,
-  bfloat16,
-  float32,
-  float64,
-};
-
-inline constexpr std::size_t dtype_count = 12;
-
-constexpr std::array<std::string_view, dtype_count> names_of(dtype) {
-  return {"bool",  "uint8", "int8",    "uint16",   "int16",   "uint32",
-          "int32", "int64", "float16", "bfloat16", "float32", "float64"};
-}
-
-constexpr std::string_view to_string(dtype type) {
-  return names_of(type)[static_cast<std::size_t>(type)];
-}
-
-/// The bytes that one element takes.
-constexpr std::size_t size_of(dtype type) {
-  constexpr std::array<std::uint8_t, dtype_count> sizes{1, 1, 1, 2, 2, 4, 4, 8, 2, 2, 4, 8};
-  return sizes[static_cast<std::size_t>(type)];
-}
-
-constexpr bool is_floating(dtype type) { return type >= dtype::float16; }
-
-/// False for `boolean`.
-constexpr bool is_integer(dtype type) { return type != dtype::boolean && !is_floating(type); }
-
-constexpr bool is_signed(dtype type) {
-  return type != dtype::boolean && type != dtype::uint8 && type != dtype::uint16 &&
-         type != dtype::uint32;
-}
-
-/// The greatest value of an integer or boolean type.
-constexpr std::int64_t highest_integer(dtype type) {
-  if (type == dtype::boolean)
-    return 1;
-  const std::size_t bits = 8 * size_of(type) - (is_signed(type) ? 1 : 0);
-  return std::numeric_limits<std::int64_t>::max() >> (63 - bits);
-}
-
-/// The least value of an integer or boolean type.
-constexpr std::int64_t lowest_integer(dtype type) {
-  return is_signed(type) ? -highest_integer(type) - 1 : 0;
-}
-
-/// The type in which PyTorch combines two tensors of these types.
-constexpr dtype promote(dtype a, dtype b) {
-  if (a == b)
-    return a;
-  const dtype low = a < b ? a : b;
-  const dtype high = a < b ? b : a;
-  if (low == dtype::float16 && high == dtype::bfloat16)
-    return dtype::float32;
-  if (low == dtype::boolean || is_floating(high))
-    return high;
-  // Two integer types: the first that holds both.
-  const auto holds = [](dtype wide, dtype narrow) {
-    return lowest_integer(wide) <= lowest_integer(narrow) &&
-           highest_integer(wide) >= highest_integer(narrow);
-  };
-  dtype both = high;
-  while (!holds(both, low) || !holds(both, high))
-    both = static_cast<dtype>(static_cast<int>(both) + 1);
-  return both;
-}
-
-}
-
-// ---- graft/support/float16.hpp
-
-// The two 16-bit floating-point formats. They only store; arithmetic is done in `float`.
-#include <bit>
-#include <cstdint>
-
-namespace graft::inline v0 {
-
-/// IEEE 754 binary16.
-struct float16 {
-  std::uint16_t bits = 0;
-
-  float16() = default;
-
-  /// Rounds to the nearest value, and ties to the even one.
-  constexpr explicit float16(float number) {
-    const auto word = std::bit_cast<std::uint32_t>(number);
-    const std::uint32_t magnitude = word & 0x7fffffff;
-    std::uint32_t half = 0;
-    if (magnitude > 0x7f800000) {
-      half = 0x7e00;
-    } else if (magnitude >= 0x47800000) { // 65536 and above
-      half = 0x7c00;
-    } else if (magnitude < 0x38800000) {
-      // Subnormal: floats near 0.5 have the same spacing, so the addition does the rounding.
-      half = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) - 0x3f000000;
-    } else {
-      const std::uint32_t odd = (magnitude >> 13) & 1;
-      half = (magnitude - 0x38000000 + 0xfff + odd) >> 13;
-    }
-    bits = static_cast<std::uint16_t>(((word >> 16) & 0x8000) | half);
-  }
-
-  constexpr explicit operator float() const {
-    const std::uint32_t magnitude = bits & 0x7fffU;
-    std::uint32_t word = (magnitude << 13) + 0x38000000;
-    if (magnitude >= 0x7c00)
-      word |= 0x7f800000;
-    else if (magnitude < 0x400)
-      word = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
-    return std::bit_cast<float>(word | ((bits & 0x8000U) << 16));
-  }
-};
-
-/// The upper half of a `float`.
-struct bfloat16 {
-  std::uint16_t bits = 0;
-
-  bfloat16() = default;
-
-  /// Rounds to the nearest value, and ties to the even one.
-  constexpr explicit bfloat16(float number) {
-    const auto word = std::bit_cast<std::uint32_t>(number);
-    const bool is_nan = (word & 0x7fffffff) > 0x7f800000;
-    const std::uint32_t odd = (word >> 16) & 1;
-    bits = static_cast<std::uint16_t>(is_nan ? 0x7fc0 : (word + 0x7fff + odd) >> 16);
-  }
-
-  constexpr explicit operator float() const {
-    return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16);
-  }
-};
 
 }
 
@@ -14522,139 +25986,6 @@ inline std::string to_string(const size_condition& condition,
 
 }
 
-// ---- graft/support/size_bindings.hpp
-
-// Values for size symbols: finding them from actual shapes, and evaluating under them.
-#include <functional>
-#include <map>
-
-namespace graft::inline v0 {
-
-using size_bindings = std::map<std::string, std::int64_t, std::less<>>;
-
-/// "n = 3, m = 4"
-inline std::string describe_sizes(const size_bindings& bindings) {
-  std::string text;
-  for (const auto& [name, number] : bindings)
-    text += message(text.empty() ? "" : ", ", name, " = ", number);
-  return text;
-}
-
-namespace detail {
-
-struct size_substitution {
-  const size_bindings& bindings;
-
-  static size_expr number(std::int64_t number) { return number; }
-  static size_expr add(const size_expr& a, const size_expr& b) { return a + b; }
-  static size_expr multiply(const size_expr& a, const size_expr& b) { return a * b; }
-  static size_expr apply(size_atom::kind what, const size_expr& a, const size_expr& b) {
-    constexpr std::array functions{floor_div, floor_mod, min_size, max_size};
-    return functions[static_cast<std::size_t>(what) - 1](a, b);
-  }
-  size_expr symbol(const size_atom& atom) const {
-    const auto bound = bindings.find(atom.name);
-    return bound == bindings.end() ? size_of_atom(atom) : bound->second;
-  }
-};
-
-} // namespace detail
-
-/// Replaces the symbols that are bound, and leaves the others.
-inline size_expr substitute(const size_expr& size, const size_bindings& bindings) {
-  return size.is_static() ? size : fold_size(size, detail::size_substitution{bindings});
-}
-
-/// Throws an `error` if it needs a symbol that is not bound, divides by zero or overflows.
-inline std::int64_t value_of(const size_expr& size, const size_bindings& bindings) {
-  const size_expr rest = substitute(size, bindings);
-  if (!rest.is_static())
-    fail("no input's shape determines the size ", rest);
-  return rest.constant();
-}
-
-/// Replaces the bound symbols in every size of the condition.
-inline size_condition substitute(size_condition condition, const size_bindings& bindings) {
-  const auto bound = [&](const size_expr& size) { return substitute(size, bindings); };
-  if (condition.what == size_condition::kind::computed)
-    return size_condition::computed_by(condition.formula->with(bound));
-  condition.left = bound(condition.left);
-  condition.right = bound(condition.right);
-  for (size_condition& part : condition.parts)
-    part = substitute(std::move(part), bindings);
-  return condition;
-}
-
-/// Throws as `value_of` does, but a computed condition that has no value is false.
-inline bool holds(const size_condition& condition, const size_bindings& bindings) {
-  const auto& [what, left, right, parts, formula] = condition;
-  if (what == size_condition::kind::computed)
-    return provably(substitute(condition, bindings));
-  const auto part_holds = [&](const size_condition& part) { return holds(part, bindings); };
-  if (what == size_condition::kind::all)
-    return std::all_of(parts.begin(), parts.end(), part_holds);
-  if (what == size_condition::kind::any)
-    return std::any_of(parts.begin(), parts.end(), part_holds);
-  return provably({what, value_of(left, bindings), value_of(right, bindings), {}});
-}
-
-/// Fails, naming the guard and the sizes, unless it holds. Each part of a conjunction is a guard.
-inline void check_guard(const size_condition& guard, const size_bindings& bindings) {
-  if (guard.what == size_condition::kind::all)
-    for (const size_condition& part : guard.parts)
-      check_guard(part, bindings);
-  else if (!holds(guard, bindings))
-    fail("the inputs' sizes (", describe_sizes(bindings), ") break the guard ", guard,
-         ", under which the model was exported");
-}
-
-/// The declared `size` of an input's axis, and its `actual` one. `place` names the axis in errors.
-struct size_equation {
-  size_expr size;
-  std::int64_t actual = 0;
-  std::string place;
-};
-
-namespace detail {
-
-/// Binds the symbol of an equation that has become `a*symbol + b`. False for any other equation.
-inline bool solve_linear(const size_equation& equation, size_bindings& bindings) {
-  const size_expr rest = substitute(equation.size, bindings);
-  const size_atom* symbol = rest.terms().size() == 1 ? linear_atom(rest.terms().front()) : nullptr;
-  if (!symbol || symbol->what != size_atom::kind::symbol)
-    return false;
-  const auto solution = exact_quotient(size_expr(equation.actual) - rest.constant(),
-                                       rest.terms().front().coefficient);
-  if (!solution)
-    fail(equation.place, " has size ", equation.actual, ", but the model expects ", equation.size,
-         " for a whole number ", symbol->name);
-  if (!symbol->range.contains(solution->constant()))
-    fail(equation.place, " has size ", equation.actual, ", but the model expects ", equation.size,
-         " with ", symbol->name, " in the range ", symbol->range);
-  bindings.emplace(symbol->name, solution->constant());
-  return true;
-}
-
-} // namespace detail
-
-/// The symbols' values, within their ranges, that make every equation true. Fails if there are
-/// none.
-inline size_bindings solve_sizes(std::span<const size_equation> equations) {
-  size_bindings bindings;
-  for (bool progress = true; progress;) {
-    progress = false;
-    for (const size_equation& equation : equations)
-      progress = detail::solve_linear(equation, bindings) || progress;
-  }
-  for (const auto& [size, actual, place] : equations)
-    if (const std::int64_t expected = value_of(size, bindings); expected != actual)
-      fail(place, " has size ", actual, ", but the model expects ", expected,
-           size.is_static() ? "" : message(" (", size, ", where ", describe_sizes(bindings), ')'));
-  return bindings;
-}
-
-}
-
 // ---- graft/support/text_cursor.hpp
 
 // The tokenizer that hand-written parsers share.
@@ -14999,23 +26330,291 @@ inline size_condition parse_condition(std::string_view text, const size_lookup& 
 
 }
 
-// ---- graft/support/terminal.hpp
+// ---- graft/support/float16.hpp
 
-// Whether someone is watching.
-
-#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
-#include <unistd.h>
-#endif
+// The two 16-bit floating-point formats. They only store; arithmetic is done in `float`.
+#include <bit>
+#include <cstdint>
 
 namespace graft::inline v0 {
 
-/// False where the system cannot tell.
-inline bool stderr_is_terminal() {
-#if __has_include(<unistd.h>) && !defined(GRAFT_NO_SYSTEM_CALLS)
-  return ::isatty(STDERR_FILENO) != 0;
-#else
-  return false;
-#endif
+/// IEEE 754 binary16.
+struct float16 {
+  std::uint16_t bits = 0;
+
+  float16() = default;
+
+  /// Rounds to the nearest value, and ties to the even one.
+  constexpr explicit float16(float number) {
+    const auto word = std::bit_cast<std::uint32_t>(number);
+    const std::uint32_t magnitude = word & 0x7fffffff;
+    std::uint32_t half = 0;
+    if (magnitude > 0x7f800000) {
+      half = 0x7e00;
+    } else if (magnitude >= 0x47800000) { // 65536 and above
+      half = 0x7c00;
+    } else if (magnitude < 0x38800000) {
+      // Subnormal: floats near 0.5 have the same spacing, so the addition does the rounding.
+      half = std::bit_cast<std::uint32_t>(std::bit_cast<float>(magnitude) + 0.5F) - 0x3f000000;
+    } else {
+      const std::uint32_t odd = (magnitude >> 13) & 1;
+      half = (magnitude - 0x38000000 + 0xfff + odd) >> 13;
+    }
+    bits = static_cast<std::uint16_t>(((word >> 16) & 0x8000) | half);
+  }
+
+  constexpr explicit operator float() const {
+    const std::uint32_t magnitude = bits & 0x7fffU;
+    std::uint32_t word = (magnitude << 13) + 0x38000000;
+    if (magnitude >= 0x7c00)
+      word |= 0x7f800000;
+    else if (magnitude < 0x400)
+      word = std::bit_cast<std::uint32_t>(static_cast<float>(magnitude) * 0x1p-24F);
+    return std::bit_cast<float>(word | ((bits & 0x8000U) << 16));
+  }
+};
+
+/// The upper half of a `float`.
+struct bfloat16 {
+  std::uint16_t bits = 0;
+
+  bfloat16() = default;
+
+  /// Rounds to the nearest value, and ties to the even one.
+  constexpr explicit bfloat16(float number) {
+    const auto word = std::bit_cast<std::uint32_t>(number);
+    const bool is_nan = (word & 0x7fffffff) > 0x7f800000;
+    const std::uint32_t odd = (word >> 16) & 1;
+    bits = static_cast<std::uint16_t>(is_nan ? 0x7fc0 : (word + 0x7fff + odd) >> 16);
+  }
+
+  constexpr explicit operator float() const {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(bits) << 16);
+  }
+};
+
+}
+
+// ---- graft/support/dtype.hpp
+
+// The element types of tensors.
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string_view>
+
+namespace graft::inline v0 {
+
+/// A `boolean` takes one byte. The numbers are stored in compiled files, so new types go last.
+enum class dtype : std::uint8_t {
+  boolean,
+  uint8,
+  int8,
+  uint16,
+  int16,
+  uint32,
+  int32,
+  int64,
+  float16,
+  bfloat16,
+  float32,
+  float64,
+};
+
+inline constexpr std::size_t dtype_count = 12;
+
+constexpr std::array<std::string_view, dtype_count> names_of(dtype) {
+  return {"bool",  "uint8", "int8",    "uint16",   "int16",   "uint32",
+          "int32", "int64", "float16", "bfloat16", "float32", "float64"};
+}
+
+constexpr std::string_view to_string(dtype type) {
+  return names_of(type)[static_cast<std::size_t>(type)];
+}
+
+/// The bytes that one element takes.
+constexpr std::size_t size_of(dtype type) {
+  constexpr std::array<std::uint8_t, dtype_count> sizes{1, 1, 1, 2, 2, 4, 4, 8, 2, 2, 4, 8};
+  return sizes[static_cast<std::size_t>(type)];
+}
+
+constexpr bool is_floating(dtype type) { return type >= dtype::float16; }
+
+/// False for `boolean`.
+constexpr bool is_integer(dtype type) { return type != dtype::boolean && !is_floating(type); }
+
+constexpr bool is_signed(dtype type) {
+  return type != dtype::boolean && type != dtype::uint8 && type != dtype::uint16 &&
+         type != dtype::uint32;
+}
+
+/// The greatest value of an integer or boolean type.
+constexpr std::int64_t highest_integer(dtype type) {
+  if (type == dtype::boolean)
+    return 1;
+  const std::size_t bits = 8 * size_of(type) - (is_signed(type) ? 1 : 0);
+  return std::numeric_limits<std::int64_t>::max() >> (63 - bits);
+}
+
+/// The least value of an integer or boolean type.
+constexpr std::int64_t lowest_integer(dtype type) {
+  return is_signed(type) ? -highest_integer(type) - 1 : 0;
+}
+
+/// The type in which PyTorch combines two tensors of these types.
+constexpr dtype promote(dtype a, dtype b) {
+  if (a == b)
+    return a;
+  const dtype low = a < b ? a : b;
+  const dtype high = a < b ? b : a;
+  if (low == dtype::float16 && high == dtype::bfloat16)
+    return dtype::float32;
+  if (low == dtype::boolean || is_floating(high))
+    return high;
+  // Two integer types: the first that holds both.
+  const auto holds = [](dtype wide, dtype narrow) {
+    return lowest_integer(wide) <= lowest_integer(narrow) &&
+           highest_integer(wide) >= highest_integer(narrow);
+  };
+  dtype both = high;
+  while (!holds(both, low) || !holds(both, high))
+    both = static_cast<dtype>(static_cast<int>(both) + 1);
+  return both;
+}
+
+}
+
+// ---- graft/support/size_bindings.hpp
+
+// Values for size symbols: finding them from actual shapes, and evaluating under them.
+#include <functional>
+#include <map>
+
+namespace graft::inline v0 {
+
+using size_bindings = std::map<std::string, std::int64_t, std::less<>>;
+
+/// "n = 3, m = 4"
+inline std::string describe_sizes(const size_bindings& bindings) {
+  std::string text;
+  for (const auto& [name, number] : bindings)
+    text += message(text.empty() ? "" : ", ", name, " = ", number);
+  return text;
+}
+
+namespace detail {
+
+struct size_substitution {
+  const size_bindings& bindings;
+
+  static size_expr number(std::int64_t number) { return number; }
+  static size_expr add(const size_expr& a, const size_expr& b) { return a + b; }
+  static size_expr multiply(const size_expr& a, const size_expr& b) { return a * b; }
+  static size_expr apply(size_atom::kind what, const size_expr& a, const size_expr& b) {
+    constexpr std::array functions{floor_div, floor_mod, min_size, max_size};
+    return functions[static_cast<std::size_t>(what) - 1](a, b);
+  }
+  size_expr symbol(const size_atom& atom) const {
+    const auto bound = bindings.find(atom.name);
+    return bound == bindings.end() ? size_of_atom(atom) : bound->second;
+  }
+};
+
+} // namespace detail
+
+/// Replaces the symbols that are bound, and leaves the others.
+inline size_expr substitute(const size_expr& size, const size_bindings& bindings) {
+  return size.is_static() ? size : fold_size(size, detail::size_substitution{bindings});
+}
+
+/// Throws an `error` if it needs a symbol that is not bound, divides by zero or overflows.
+inline std::int64_t value_of(const size_expr& size, const size_bindings& bindings) {
+  const size_expr rest = substitute(size, bindings);
+  if (!rest.is_static())
+    fail("no input's shape determines the size ", rest);
+  return rest.constant();
+}
+
+/// Replaces the bound symbols in every size of the condition.
+inline size_condition substitute(size_condition condition, const size_bindings& bindings) {
+  const auto bound = [&](const size_expr& size) { return substitute(size, bindings); };
+  if (condition.what == size_condition::kind::computed)
+    return size_condition::computed_by(condition.formula->with(bound));
+  condition.left = bound(condition.left);
+  condition.right = bound(condition.right);
+  for (size_condition& part : condition.parts)
+    part = substitute(std::move(part), bindings);
+  return condition;
+}
+
+/// Throws as `value_of` does, but a computed condition that has no value is false.
+inline bool holds(const size_condition& condition, const size_bindings& bindings) {
+  const auto& [what, left, right, parts, formula] = condition;
+  if (what == size_condition::kind::computed)
+    return provably(substitute(condition, bindings));
+  const auto part_holds = [&](const size_condition& part) { return holds(part, bindings); };
+  if (what == size_condition::kind::all)
+    return std::all_of(parts.begin(), parts.end(), part_holds);
+  if (what == size_condition::kind::any)
+    return std::any_of(parts.begin(), parts.end(), part_holds);
+  return provably({what, value_of(left, bindings), value_of(right, bindings), {}});
+}
+
+/// Fails, naming the guard and the sizes, unless it holds. Each part of a conjunction is a guard.
+inline void check_guard(const size_condition& guard, const size_bindings& bindings) {
+  if (guard.what == size_condition::kind::all)
+    for (const size_condition& part : guard.parts)
+      check_guard(part, bindings);
+  else if (!holds(guard, bindings))
+    fail("the inputs' sizes (", describe_sizes(bindings), ") break the guard ", guard,
+         ", under which the model was exported");
+}
+
+/// The declared `size` of an input's axis, and its `actual` one. `place` names the axis in errors.
+struct size_equation {
+  size_expr size;
+  std::int64_t actual = 0;
+  std::string place;
+};
+
+namespace detail {
+
+/// Binds the symbol of an equation that has become `a*symbol + b`. False for any other equation.
+inline bool solve_linear(const size_equation& equation, size_bindings& bindings) {
+  const size_expr rest = substitute(equation.size, bindings);
+  const size_atom* symbol = rest.terms().size() == 1 ? linear_atom(rest.terms().front()) : nullptr;
+  if (!symbol || symbol->what != size_atom::kind::symbol)
+    return false;
+  const auto solution = exact_quotient(size_expr(equation.actual) - rest.constant(),
+                                       rest.terms().front().coefficient);
+  if (!solution)
+    fail(equation.place, " has size ", equation.actual, ", but the model expects ", equation.size,
+         " for a whole number ", symbol->name);
+  if (!symbol->range.contains(solution->constant()))
+    fail(equation.place, " has size ", equation.actual, ", but the model expects ", equation.size,
+         " with ", symbol->name, " in the range ", symbol->range);
+  bindings.emplace(symbol->name, solution->constant());
+  return true;
+}
+
+} // namespace detail
+
+/// The symbols' values, within their ranges, that make every equation true. Fails if there are
+/// none.
+inline size_bindings solve_sizes(std::span<const size_equation> equations) {
+  size_bindings bindings;
+  for (bool progress = true; progress;) {
+    progress = false;
+    for (const size_equation& equation : equations)
+      progress = detail::solve_linear(equation, bindings) || progress;
+  }
+  for (const auto& [size, actual, place] : equations)
+    if (const std::int64_t expected = value_of(size, bindings); expected != actual)
+      fail(place, " has size ", actual, ", but the model expects ", expected,
+           size.is_static() ? "" : message(" (", size, ", where ", describe_sizes(bindings), ')'));
+  return bindings;
 }
 
 }
@@ -24861,12 +36460,17 @@ inline constexpr auto runs_forwards =
 inline constexpr rule drop_slice{"drop-slice", where(slice[outer](x), runs_forwards, keeps_type),
                                  x};
 
+/// A slice of one element may have any step.
+inline constexpr auto steps_multiply = guard<"the product of the steps fits">(
+    [](auto m) { return std::abs(1.0 * m[inner].step * m[outer].step) < 0x1p62; });
+
 // x[a::s][b::t] → x[a + b*s :: s*t]
 inline constexpr rule compose_slices{
-    "compose-slices", where(slice[outer](slice[inner](x)), same_axis), [](auto m) -> value {
+    "compose-slices", where(slice[outer](slice[inner](x)), same_axis, steps_multiply),
+    [](auto m) -> value {
       const slice_op &first = m[inner], &second = m[outer];
       return expr_of(m, x).slice(first.axis, first.start + second.start * first.step, second.length,
-                                 checked_multiply(first.step, second.step));
+                                 first.step * second.step);
     }};
 
 // slice(concat(..., x, ...)) → slice(x), if both ends lie in x
@@ -38663,7 +50267,7 @@ inline constexpr auto any_operator = any_op<>(any, many(xs));
 namespace graft::inline v0::circle::detail {
 
 inline bool all_are(const int_list& numbers, std::int64_t wanted) {
-  return numbers == int_list(numbers.size(), wanted);
+  return std::ranges::count(numbers, wanted) == std::ssize(numbers);
 }
 
 // Each `image_builtin` gives the operator for a spatial node on `x`, if Circle has one.
