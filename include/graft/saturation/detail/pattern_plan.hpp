@@ -72,7 +72,7 @@ public:
         step.slot = slot_for({at->capture.id, step.kind});
       if (at->op_id != 0)
         step.family = symbols.family_of(at->op_id);
-      for (const part* above = at; above != &top && is_attribute_test(*--above);)
+      for (const part* above = at; above != &top && is_attribute_test(above[-1]); --above)
         ++step.attribute_tests;
       has_guards = has_guards || step.kind == step_kind::guard;
     }
