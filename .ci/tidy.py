@@ -1,6 +1,7 @@
 """Runs clang-tidy on the sources of a build folder, unless the same text has passed before.
 
-Nearly all of its time goes to the headers, so the sources are joined into one translation unit.
+Nearly all of its time goes to the headers, so the sources are joined. The time of one check grows
+with the square of a unit's size, so those that use only the engine form a unit of their own.
 """
 
 import argparse
@@ -30,6 +31,11 @@ class Source:
         """Whether it changes what a header means, or cannot stand in a namespace."""
         found = re.search("^(#define DOCTEST_CONFIG_IMPL|template class)", self.text, re.MULTILINE)
         return bool({"-DGRAFT_NO_SYSTEM_CALLS", "-fno-exceptions"} & set(self.flags) or found)
+
+    @property
+    def uses_tensors(self) -> bool:
+        found = re.search(r"^#include <graft/(tensor|passes|pt2|circle|vulkan)", self.text, re.MULTILINE)
+        return "-DGRAFT_COMPILED" in self.flags or bool(found)
 
     @property
     def text(self) -> str:
@@ -73,6 +79,12 @@ def joined(sources: list[Source]) -> str:
     return "".join([*(f"#include {line}\n" for line in includes), *apart, *together])
 
 
+def unit_of(sources: list[Source], file: Path) -> Source:
+    file.write_text(joined(sources))
+    flags = dict.fromkeys(flag for source in sources for flag in source.flags)
+    return Source(file, ("-std=c++20", "-Wno-return-type", *flags))
+
+
 def passes(source: Source) -> bool:
     """Check one translation unit, and print its findings."""
     keep_comments = "-C"  # They may say NOLINT.
@@ -98,12 +110,12 @@ def main() -> int:
     options = parser.parse_args()
 
     sources = [s for s in sources_of(options.build) if options.containing in str(s.file)]
-    rest = [source for source in sources if not source.stands_alone]
-    flags = dict.fromkeys(flag for source in rest for flag in source.flags)
-    whole = Source(options.build.resolve() / "all_sources.cpp", ("-std=c++20", "-Wno-return-type", *flags))
-    whole.file.write_text(joined(rest))
+    units = [source for source in sources if source.stands_alone]
+    for name, with_tensors in (("engine_sources.cpp", False), ("tensor_sources.cpp", True)):
+        if members := [s for s in sources if not s.stands_alone and s.uses_tensors == with_tensors]:
+            units.append(unit_of(members, options.build.resolve() / name))
     PASSED.mkdir(parents=True, exist_ok=True)
-    verdicts = [passes(unit) for unit in (*(s for s in sources if s.stands_alone), whole)]
+    verdicts = [passes(unit) for unit in units]
     print(f"clang-tidy: {len(sources)} files, {'clean' if all(verdicts) else 'with findings'}")
     return 0 if sources and all(verdicts) else 1
 
