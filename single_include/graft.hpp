@@ -18306,17 +18306,18 @@ template <class Data> struct sort {
 
   /// The same sort for data of another form: `wrap` makes that from ours, and `unwrap` is its
   /// inverse. Either may be a pointer to a member.
-  template <class Wrap, class Unwrap> auto as(Wrap wrap, Unwrap unwrap) const {
-    using other = std::remove_cvref_t<std::invoke_result_t<Wrap, Data>>;
-    sort<other> result{
-        name,
-        [unwrap, inner = write](const other& held) {
-          return inner(static_cast<Data>(std::invoke(unwrap, held)));
-        },
-        [wrap, inner = read](std::string_view text) { return std::invoke(wrap, inner(text)); },
-        {},
-        is_whole,
-        constraint};
+  template <class Wrap, class Unwrap> auto as(const Wrap& wrap, const Unwrap& unwrap) const {
+    using other = std::remove_cvref_t<std::invoke_result_t<const Wrap&, Data>>;
+    sort<other> result{name,
+                       [unwrap = unwrap, inner = write](const other& held) {
+                         return inner(static_cast<Data>(std::invoke(unwrap, held)));
+                       },
+                       [wrap = wrap, inner = read](std::string_view text) {
+                         return std::invoke(wrap, inner(text));
+                       },
+                       {},
+                       is_whole,
+                       constraint};
     for (const Data& each : values)
       result.values.push_back(std::invoke(wrap, each));
     return result;
@@ -22743,10 +22744,12 @@ private:
   constexpr bool take_ray_along(int entering, scratch<std::int64_t>& weights) {
     const int* basic = variables_.items + width_;
     std::int64_t length = 1;
-    for (int i = 0; i < height_; ++i)
-      if (basic[i] < width_ && row(i)[entering] != 0 &&
-          (length = std::lcm(length, divisors_[i])) > largest)
+    for (int i = 0; i < height_; ++i) {
+      if (basic[i] < width_ && row(i)[entering] != 0)
+        length = std::lcm(length, divisors_[i]);
+      if (length > largest)
         return false;
+    }
     if (variables_[entering] < width_)
       weights[variables_[entering]] = length;
     for (int i = 0; i < height_; ++i)
@@ -22884,7 +22887,8 @@ private:
   }
 
   constexpr void count(row& r, int of, int fall) {
-    if (!(is_usable_ = is_usable_ && budget_.spend(10)))
+    is_usable_ = is_usable_ && budget_.spend(10);
+    if (!is_usable_)
       return;
     int& position = features_[of].last_cell;
     if (position >= r.begin) {
@@ -22955,9 +22959,11 @@ private:
         std::int64_t norm = 0;
         for (const cell* c = first; c != last; ++c)
           norm += c->fall * c->fall;
-        for (const cell* c = first; c != last; ++c)
-          if ((weights.items[c->feature] += (margin - 2 * fall) * c->fall / norm) < 0)
-            weights.items[c->feature] = 0;
+        for (const cell* c = first; c != last; ++c) {
+          auto& weight = weights.items[c->feature];
+          weight += (margin - 2 * fall) * c->fall / norm;
+          weight = weight < 0 ? 0 : weight;
+        }
         has_moved = budget_.spend(2 * (r.end - r.begin));
       }
     }
@@ -23822,7 +23828,8 @@ namespace detail {
 template <bool Holds, fixed_string... Culprits> inline constexpr bool blames = Holds;
 
 /// C++20 cannot put a name in the sentence, so the compiler shows it as an argument of these.
-template <termination_verdict::kind Finding, fixed_string... Culprits> struct might_not_end {
+template <termination_verdict::kind Finding, fixed_string... Culprits>
+struct might_not_end : std::true_type {
   static_assert(!blames < Finding == termination_verdict::might_loop, Culprits... >,
                 "graft: the pass might not end, since no order was found in which the rules named "
                 "here go down; make each rule move one way, or move one to another pass");
@@ -23854,10 +23861,8 @@ might_not_end<termination_of<Pass>.finding, culprit_name<Pass, I>()...>
 /// For `static_assert(terminates<my_pass>)`. It is true, or else fails the build and names the
 /// rules to blame.
 template <class Pass>
-inline constexpr bool terminates =
-    sizeof(decltype(detail::report_on<Pass>(
-        std::make_index_sequence<std::max<std::size_t>(termination_of<Pass>.rule_count, 1)>{}))) >
-    0;
+inline constexpr bool terminates = decltype(detail::report_on<Pass>(
+    std::make_index_sequence<std::max<std::size_t>(termination_of<Pass>.rule_count, 1)>{}))::value;
 
 }
 

@@ -58,7 +58,7 @@ inline constexpr capture<"d"> d;
 inline constexpr auto flag = typed<width::i1>(w);
 inline constexpr auto zero = like(x, lit<0>);
 
-constexpr auto neg(auto a) { return sub(lit<0>, a); }
+constexpr auto negate(auto a) { return sub(lit<0>, a); }
 constexpr auto inv(auto a) { return bit_xor(a, lit<-1>); }
 
 inline proof_settings<integers> settings_at(width type) {

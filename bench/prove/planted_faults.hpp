@@ -22,10 +22,11 @@ inline constexpr rule lshr_over_sum{"lshr-over-sum", add(lshr(x, z), lshr(y, z))
 
 inline constexpr rule increment_is_greater{"increment-is-greater", slt(x, add(x, lit<1>)), lit<1>};
 inline constexpr rule decrement_is_less{"decrement-is-less", ult(add(x, lit<-1>), x), lit<1>};
-inline constexpr rule negation_flips_sign{"negation-flips-sign", slt(neg(x), lit<0>), slt(zero, x)};
+inline constexpr rule negation_flips_sign{"negation-flips-sign", slt(negate(x), lit<0>),
+                                          slt(zero, x)};
 inline constexpr rule abs_is_natural{"abs-is-natural",
-                                     sge(choose(slt(x, lit<0>), neg(x), x), lit<0>), lit<1>};
-inline constexpr rule only_zero_is_own_negation{"only-zero-is-own-negation", eq(neg(x), x),
+                                     sge(choose(slt(x, lit<0>), negate(x), x), lit<0>), lit<1>};
+inline constexpr rule only_zero_is_own_negation{"only-zero-is-own-negation", eq(negate(x), x),
                                                 eq(x, zero)};
 inline constexpr rule never_77{"never-77", eq(x, lit<77>), lit<0>};
 inline constexpr rule hash_never_hits{"hash-never-hits",

@@ -10,22 +10,23 @@ inline constexpr rule add_zero{"add-zero", add(x, lit<0>), x};
 inline constexpr rule sub_zero{"sub-zero", sub(x, lit<0>), x};
 inline constexpr rule sub_self{"sub-self", sub(x, x), lit<0>};
 inline constexpr rule add_self{"add-self", add(x, x), shl(x, lit<1>)};
-inline constexpr rule neg_neg{"neg-neg", neg(neg(x)), x};
-inline constexpr rule add_neg{"add-neg", add(x, neg(y)), sub(x, y)};
-inline constexpr rule sub_neg{"sub-neg", sub(x, neg(y)), add(x, y)};
-inline constexpr rule neg_sub{"neg-sub", neg(sub(x, y)), sub(y, x)};
+inline constexpr rule neg_neg{"neg-neg", negate(negate(x)), x};
+inline constexpr rule add_neg{"add-neg", add(x, negate(y)), sub(x, y)};
+inline constexpr rule sub_neg{"sub-neg", sub(x, negate(y)), add(x, y)};
+inline constexpr rule neg_sub{"neg-sub", negate(sub(x, y)), sub(y, x)};
 inline constexpr rule add_then_sub{"add-then-sub", sub(add(x, y), y), x};
 inline constexpr rule sub_then_add{"sub-then-add", add(sub(x, y), y), x};
-inline constexpr rule sub_own_sum{"sub-own-sum", sub(x, add(x, y)), neg(y)};
+inline constexpr rule sub_own_sum{"sub-own-sum", sub(x, add(x, y)), negate(y)};
 inline constexpr rule sub_own_difference{"sub-own-difference", sub(x, sub(x, y)), y};
 inline constexpr rule common_addend{"common-addend", sub(add(x, y), add(x, z)), sub(y, z)};
 inline constexpr rule telescope{"telescope", add(sub(x, y), sub(y, z)), sub(x, z)};
-inline constexpr rule add_two_negations{"add-two-negations", add(neg(x), neg(y)), neg(add(x, y))};
-inline constexpr rule inv_plus_one{"inv-plus-one", add(inv(x), lit<1>), neg(x)};
+inline constexpr rule add_two_negations{"add-two-negations", add(negate(x), negate(y)),
+                                        negate(add(x, y))};
+inline constexpr rule inv_plus_one{"inv-plus-one", add(inv(x), lit<1>), negate(x)};
 inline constexpr rule add_own_inverse{"add-own-inverse", add(x, inv(x)), lit<-1>};
 inline constexpr rule sub_from_ones{"sub-from-ones", sub(lit<-1>, x), inv(x)};
-inline constexpr rule inv_of_decrement{"inv-of-decrement", inv(add(x, lit<-1>)), neg(x)};
-inline constexpr rule neg_of_inverse{"neg-of-inverse", neg(inv(x)), add(x, lit<1>)};
+inline constexpr rule inv_of_decrement{"inv-of-decrement", inv(add(x, lit<-1>)), negate(x)};
+inline constexpr rule neg_of_inverse{"neg-of-inverse", negate(inv(x)), add(x, lit<1>)};
 inline constexpr rule sub_inverses{"sub-inverses", sub(inv(x), inv(y)), sub(y, x)};
 inline constexpr rule inv_of_sum{"inv-of-sum", inv(add(inv(x), y)), sub(x, y)};
 inline constexpr rule join_addends{"join-addends", add(add(x, constant(c)), constant(d)),
@@ -41,12 +42,12 @@ inline constexpr rule add_sign_bit{"add-sign-bit", add(x, where(constant(c), is_
 
 inline constexpr rule mul_zero{"mul-zero", mul(x, lit<0>), lit<0>};
 inline constexpr rule mul_one{"mul-one", mul(x, lit<1>), x};
-inline constexpr rule mul_minus_one{"mul-minus-one", mul(x, lit<-1>), neg(x)};
+inline constexpr rule mul_minus_one{"mul-minus-one", mul(x, lit<-1>), negate(x)};
 inline constexpr rule mul_to_shl{"mul-to-shl", mul(x, pow2(c)), shl(x, exact_log2(c))};
 inline constexpr rule mul_three{"mul-three", mul(x, lit<3>), add(shl(x, lit<1>), x)};
 inline constexpr rule mul_seven{"mul-seven", mul(x, lit<7>), sub(shl(x, lit<3>), x)};
-inline constexpr rule mul_negations{"mul-negations", mul(neg(x), neg(y)), mul(x, y)};
-inline constexpr rule mul_negation{"mul-negation", mul(neg(x), y), neg(mul(x, y))};
+inline constexpr rule mul_negations{"mul-negations", mul(negate(x), negate(y)), mul(x, y)};
+inline constexpr rule mul_negation{"mul-negation", mul(negate(x), y), negate(mul(x, y))};
 inline constexpr rule factor_sum{"factor-sum", add(mul(x, y), mul(x, z)), mul(x, add(y, z))};
 inline constexpr rule factor_difference{"factor-difference", sub(mul(x, y), mul(x, z)),
                                         mul(x, sub(y, z))};
@@ -55,7 +56,7 @@ inline constexpr rule one_more_time{"one-more-time", add(mul(x, constant(c)), x)
 inline constexpr rule join_factors{"join-factors", mul(mul(x, constant(c)), constant(d)),
                                    mul(x, mul(c, d))};
 inline constexpr rule sdiv_one{"sdiv-one", sdiv(x, lit<1>), x};
-inline constexpr rule sdiv_minus_one{"sdiv-minus-one", sdiv(x, lit<-1>), neg(x)};
+inline constexpr rule sdiv_minus_one{"sdiv-minus-one", sdiv(x, lit<-1>), negate(x)};
 inline constexpr rule srem_one{"srem-one", srem(x, lit<1>), lit<0>};
 inline constexpr rule udiv_of_zero{"udiv-of-zero", udiv(lit<0>, x), lit<0>};
 inline constexpr rule udiv_to_lshr{"udiv-to-lshr", udiv(x, pow2(c)), lshr(x, exact_log2(c))};
@@ -113,7 +114,7 @@ inline constexpr rule sum_minus_and{"sum-minus-and", sub(add(x, y), bit_and(x, y
 inline constexpr rule sub_own_bits{"sub-own-bits", sub(x, bit_and(x, y)), bit_and(x, inv(y))};
 inline constexpr rule carry_save{"carry-save", add(bit_xor(x, y), shl(bit_and(x, y), lit<1>)),
                                  add(x, y)};
-inline constexpr rule low_bit_of_negation{"low-bit-of-negation", bit_and(neg(x), lit<1>),
+inline constexpr rule low_bit_of_negation{"low-bit-of-negation", bit_and(negate(x), lit<1>),
                                           bit_and(x, lit<1>)};
 
 // Shifts
@@ -138,8 +139,8 @@ inline constexpr rule join_shl{"join-shl",
 inline constexpr rule join_ashr{"join-ashr",
                                 where(ashr(ashr(x, constant(c)), constant(d)), stay_within),
                                 ashr(x, computed<sum_of>(c, d))};
-inline constexpr rule negated_sign{"negated-sign", neg(lshr(x, where(constant(c), is_last_place))),
-                                   ashr(x, c)};
+inline constexpr rule negated_sign{"negated-sign",
+                                   negate(lshr(x, where(constant(c), is_last_place))), ashr(x, c)};
 
 // Comparisons
 

@@ -19,7 +19,8 @@ namespace detail {
 template <bool Holds, fixed_string... Culprits> inline constexpr bool blames = Holds;
 
 /// C++20 cannot put a name in the sentence, so the compiler shows it as an argument of these.
-template <termination_verdict::kind Finding, fixed_string... Culprits> struct might_not_end {
+template <termination_verdict::kind Finding, fixed_string... Culprits>
+struct might_not_end : std::true_type {
   static_assert(!blames < Finding == termination_verdict::might_loop, Culprits... >,
                 "graft: the pass might not end, since no order was found in which the rules named "
                 "here go down; make each rule move one way, or move one to another pass");
@@ -51,9 +52,7 @@ might_not_end<termination_of<Pass>.finding, culprit_name<Pass, I>()...>
 /// For `static_assert(terminates<my_pass>)`. It is true, or else fails the build and names the
 /// rules to blame.
 template <class Pass>
-inline constexpr bool terminates =
-    sizeof(decltype(detail::report_on<Pass>(
-        std::make_index_sequence<std::max<std::size_t>(termination_of<Pass>.rule_count, 1)>{}))) >
-    0;
+inline constexpr bool terminates = decltype(detail::report_on<Pass>(
+    std::make_index_sequence<std::max<std::size_t>(termination_of<Pass>.rule_count, 1)>{}))::value;
 
 }

@@ -24,17 +24,18 @@ template <class Data> struct sort {
 
   /// The same sort for data of another form: `wrap` makes that from ours, and `unwrap` is its
   /// inverse. Either may be a pointer to a member.
-  template <class Wrap, class Unwrap> auto as(Wrap wrap, Unwrap unwrap) const {
-    using other = std::remove_cvref_t<std::invoke_result_t<Wrap, Data>>;
-    sort<other> result{
-        name,
-        [unwrap, inner = write](const other& held) {
-          return inner(static_cast<Data>(std::invoke(unwrap, held)));
-        },
-        [wrap, inner = read](std::string_view text) { return std::invoke(wrap, inner(text)); },
-        {},
-        is_whole,
-        constraint};
+  template <class Wrap, class Unwrap> auto as(const Wrap& wrap, const Unwrap& unwrap) const {
+    using other = std::remove_cvref_t<std::invoke_result_t<const Wrap&, Data>>;
+    sort<other> result{name,
+                       [unwrap = unwrap, inner = write](const other& held) {
+                         return inner(static_cast<Data>(std::invoke(unwrap, held)));
+                       },
+                       [wrap = wrap, inner = read](std::string_view text) {
+                         return std::invoke(wrap, inner(text));
+                       },
+                       {},
+                       is_whole,
+                       constraint};
     for (const Data& each : values)
       result.values.push_back(std::invoke(wrap, each));
     return result;

@@ -91,10 +91,12 @@ private:
   constexpr bool take_ray_along(int entering, scratch<std::int64_t>& weights) {
     const int* basic = variables_.items + width_;
     std::int64_t length = 1;
-    for (int i = 0; i < height_; ++i)
-      if (basic[i] < width_ && row(i)[entering] != 0 &&
-          (length = std::lcm(length, divisors_[i])) > largest)
+    for (int i = 0; i < height_; ++i) {
+      if (basic[i] < width_ && row(i)[entering] != 0)
+        length = std::lcm(length, divisors_[i]);
+      if (length > largest)
         return false;
+    }
     if (variables_[entering] < width_)
       weights[variables_[entering]] = length;
     for (int i = 0; i < height_; ++i)

@@ -118,7 +118,8 @@ private:
   }
 
   constexpr void count(row& r, int of, int fall) {
-    if (!(is_usable_ = is_usable_ && budget_.spend(10)))
+    is_usable_ = is_usable_ && budget_.spend(10);
+    if (!is_usable_)
       return;
     int& position = features_[of].last_cell;
     if (position >= r.begin) {
@@ -189,9 +190,11 @@ private:
         std::int64_t norm = 0;
         for (const cell* c = first; c != last; ++c)
           norm += c->fall * c->fall;
-        for (const cell* c = first; c != last; ++c)
-          if ((weights.items[c->feature] += (margin - 2 * fall) * c->fall / norm) < 0)
-            weights.items[c->feature] = 0;
+        for (const cell* c = first; c != last; ++c) {
+          auto& weight = weights.items[c->feature];
+          weight += (margin - 2 * fall) * c->fall / norm;
+          weight = weight < 0 ? 0 : weight;
+        }
         has_moved = budget_.spend(2 * (r.end - r.begin));
       }
     }
