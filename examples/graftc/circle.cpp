@@ -36,8 +36,21 @@ std::size_t count_exact_layers(const tensor_module& m) {
   return count;
 }
 
+/// The two causes of work on the CPU that an option cures.
+void print_gpu_advice(const tensor_module& m) {
+  using graft::captures::x;
+  const tensor_graph& g = m.function();
+  if (std::ranges::distance(matches(g, circle::builtins::not_equal(x, x))) > 0)
+    print("The GPU leaves tests for NaN to the CPU. If all values are finite, give --finite.\n");
+  if (std::ranges::any_of(
+          g.inputs(), [&](graft::value v) { return g.type_of(v).element == graft::dtype::int64; }))
+    print("The GPU leaves int64 to the CPU. If the inputs fit int32, give --int32-io.\n");
+}
+
 void print_notes(const tensor_module& m, const arguments& options) {
   print_size_conditions(m);
+  if (options.text("--profile") == "gpu")
+    print_gpu_advice(m);
   const std::size_t count = count_exact_layers(m);
   if (count == 0 || options.text("--weights") == "fp16")
     return;
@@ -49,9 +62,11 @@ void print_notes(const tensor_module& m, const arguments& options) {
                     : "--quantize-activations lets it use its integer kernels instead.\n"));
 }
 
-template <class Profile> backend backend_of() {
+template <class Profile> backend backend_of(const arguments& given) {
   using chosen = circle::backend<Profile>;
-  const auto lower = [](tensor_module m, context c) {
+  const circle::promises promised{.finite_values = given.has("--finite")};
+  const auto lower = [promised](tensor_module m, context c) {
+    c.options.set(promised);
     m = graft::compiler<circle::default_pipeline, chosen>{}.lower(std::move(m), std::move(c));
     chosen::check(m);
     return m;
@@ -60,11 +75,14 @@ template <class Profile> backend backend_of() {
 }
 
 backend circle_backend(const arguments& given) {
-  return given.choice("--profile", {"onert", "full"}) == "full" ? backend_of<circle::full>()
-                                                                : backend_of<circle::onert>();
+  return given.choice("--profile", {"onert", "full"}) == "full" ? backend_of<circle::full>(given)
+                                                                : backend_of<circle::onert>(given);
 }
 
-backend tflite_backend(const arguments&) { return backend_of<circle::litert>(); }
+backend tflite_backend(const arguments& given) {
+  return given.choice("--profile", {"cpu", "gpu"}) == "gpu" ? backend_of<circle::litert_gpu>(given)
+                                                            : backend_of<circle::litert>(given);
+}
 
 registry circle_operators() { return registry::of(circle::operators{}); }
 

@@ -4,6 +4,7 @@
 
 #include <graft/passes/channels_last_io.hpp>
 #include <graft/passes/drop_unread_counters.hpp>
+#include <graft/passes/int32_io.hpp>
 #include <graft/passes/integer_io.hpp>
 #include <graft/passes/pin_shapes.hpp>
 #include <graft/passes/state_as_io.hpp>
@@ -156,13 +157,15 @@ void fix_shapes(tensor_module& m, const arguments& options) {
 interface_changes change_interface(tensor_module& m, const arguments& options) {
   interface_changes changes;
   if (!options.has("--state-as-io") && !options.has("--channels-last-io") &&
-      !options.has("--integer-io"))
+      !options.has("--integer-io") && !options.has("--int32-io"))
     return changes;
   context c = context_for(options, m);
   refuse_unknown_operators(m);
   graft::run<prepare>(m, c);
   if (options.has("--integer-io"))
     changes.notes = expose_integers(m, c);
+  if (options.has("--int32-io")) // Before the state, whose input and output must have one type.
+    run_pass(int32_io::name, m, c);
   if (options.has("--state-as-io")) {
     run_pass(drop_unread_counters::name, m, c);
     changes.initial_state = initial_state(m);
@@ -194,6 +197,8 @@ std::vector<array> changed_samples(const arguments& options, const tensor_graph&
     if (const graft::dtype element = g.type_of(inputs[i]).element;
         is_integer(element) && is_floating(samples[i].element()))
       samples[i] = array::iota(samples[i].shape()).to(element);
+    else if (options.has("--int32-io") && element == graft::dtype::int32)
+      samples[i] = samples[i].to(element);
   }
   return samples;
 }
@@ -251,8 +256,8 @@ tensor_module transform_or_advise(tensor_module m, const transformation& transfo
 }
 
 pass_table interface_passes() {
-  return pass_table::of<pin_shapes, drop_unread_counters, state_as_io, channels_last_io,
-                        integer_io>();
+  return pass_table::of<pin_shapes, drop_unread_counters, state_as_io, channels_last_io, integer_io,
+                        int32_io>();
 }
 
 }

@@ -43,6 +43,8 @@ std::vector<std::string> command_for(const tensor_module& m, const fs::path& fol
                            "--activations", "--device"})
     for (const std::string& value : options.all(flag))
       words.push_back(message(flag, "=", value));
+  if (options.has("--finite"))
+    words.emplace_back("--finite");
   for (const std::string& name : preserved_in(m, options))
     words.push_back("--preserve=" + name);
   for (std::size_t i = 0; i < m.function().inputs().size(); ++i)

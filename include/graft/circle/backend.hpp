@@ -2,7 +2,7 @@
 #pragma once
 #include <graft/circle/format/writer.hpp>
 #include <graft/circle/profiles/full.hpp>
-#include <graft/circle/profiles/litert.hpp>
+#include <graft/circle/profiles/litert_gpu.hpp>
 #include <graft/circle/properties.hpp>
 #include <graft/circle/refusals.hpp>
 #include <graft/circle/target.hpp>
@@ -18,7 +18,7 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
   { op.encode() } -> std::same_as<operator_entry>;
 };
 
-/// `Profile` is `onert`, `full`, `litert`, or a table of your own.
+/// `Profile` is `onert`, `full`, `litert`, `litert_gpu`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
   using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,

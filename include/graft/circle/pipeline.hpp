@@ -6,6 +6,7 @@
 #include <graft/circle/passes/decompose_layers.hpp>
 #include <graft/circle/passes/decompose_missing.hpp>
 #include <graft/circle/passes/drop_leftovers.hpp>
+#include <graft/circle/passes/drop_nan_tests.hpp>
 #include <graft/circle/passes/fit_ranks.hpp>
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
@@ -16,6 +17,7 @@
 #include <graft/circle/passes/protect_views.hpp>
 #include <graft/circle/passes/remove_empty.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
+#include <graft/circle/passes/suit_gpu.hpp>
 #include <graft/circle/passes/sum_in_stages.hpp>
 #include <graft/circle/passes/use_weight_kernels.hpp>
 #include <graft/circle/passes/widen_floats.hpp>
@@ -29,9 +31,10 @@
 namespace graft::inline v0::circle {
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
-using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats,
-                                fit_types, decompose_missing, sum_in_stages, avoid_slow_kernels,
-                                fit_ranks, repair_flaws, cse, dce>;
+using fit_to_runtime =
+    fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types, suit_gpu,
+             decompose_missing, sum_in_stages, avoid_slow_kernels, fit_ranks, repair_flaws,
+             drop_nan_tests, cse, dce>;
 
 /// What follows the passes for every backend.
 using lowering = pipeline<

@@ -11,4 +11,10 @@ struct target {
   const capabilities* operator->() const { return table; }
 };
 
+/// An option of the context: what the user knows of the model's data.
+struct promises {
+  /// No value is NaN, and none is infinite but the masks of attention and of softmaxes.
+  bool finite_values = false;
+};
+
 }

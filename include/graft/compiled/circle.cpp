@@ -14,5 +14,6 @@ template std::span<const circle::detail::builtin_record* const> circle::detail::
 template struct circle::backend<circle::onert>;
 template struct circle::backend<circle::full>;
 template struct circle::backend<circle::litert>;
+template struct circle::backend<circle::litert_gpu>;
 
 }

@@ -18,5 +18,6 @@ circle::detail::all_records();
 extern template struct circle::backend<circle::onert>;
 extern template struct circle::backend<circle::full>;
 extern template struct circle::backend<circle::litert>;
+extern template struct circle::backend<circle::litert_gpu>;
 
 }

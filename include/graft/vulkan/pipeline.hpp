@@ -15,6 +15,7 @@
 #include <graft/vulkan/passes/merge_projections.hpp>
 #include <graft/vulkan/passes/pack_weights.hpp>
 #include <graft/vulkan/passes/split_kernels.hpp>
+#include <graft/vulkan/passes/split_large_activations.hpp>
 #include <graft/vulkan/passes/split_large_operands.hpp>
 #include <graft/vulkan/passes/split_long_lines.hpp>
 #include <graft/vulkan/passes/stream_weights.hpp>
@@ -25,11 +26,11 @@ namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<merge_projections, decompose_for_kernels, split_long_lines, write_state_in_place,
-             split_large_operands, cse, pack_weights, share_tables, lower_quantized, use_winograd,
-             insert_prepack, fuse_clamp, fold_prepack, halve_weights, insert_transfers,
-             fold_constants, cse, dce, stream_weights, mark_optimized, split_kernels, fuse_kernels,
-             choose_layouts, halve_activations, choose_tiles>;
+    pipeline<merge_projections, decompose_for_kernels, split_large_activations, split_long_lines,
+             write_state_in_place, split_large_operands, cse, pack_weights, share_tables,
+             lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
+             insert_transfers, fold_constants, cse, dce, stream_weights, mark_optimized,
+             split_kernels, fuse_kernels, choose_layouts, halve_activations, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -39,6 +39,15 @@ inline std::optional<dtype> storage_type_for(const target& runtime, const root_e
   return promote(element, dtype::int32);
 }
 
+inline rewrite_result with_data_in(dtype storage, const root_expr& y,
+                                   const interfaces::numerics& numerics) {
+  std::vector<expr> operands = y.operands();
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    if (operands[i].is_present() && numerics.selector != i)
+      operands[i] = operands[i].cast(storage);
+  return tensor::detail::recompute(y, operands);
+}
+
 inline rewrite_result use_storage_type(const target& runtime, const root_expr& y) {
   const interfaces::numerics numerics = *y.ask<interfaces::precision>();
   if (numerics.kind == interfaces::numerics::converts ||
@@ -47,11 +56,7 @@ inline rewrite_result use_storage_type(const target& runtime, const root_expr& y
   const std::optional<dtype> storage = storage_type_for(runtime, y, numerics);
   if (!storage)
     return decline("no dtype that has the kernel is proved to hold its values");
-  std::vector<expr> operands = y.operands();
-  for (std::size_t i = 0; i < operands.size(); ++i)
-    if (operands[i].is_present() && numerics.selector != i)
-      operands[i] = operands[i].cast(*storage);
-  return tensor::detail::recompute(y, operands);
+  return with_data_in(*storage, y, numerics);
 }
 
 inline rewrite_result widen_indices(const take_op& op, const expr& x, const expr& indices) {

@@ -75,9 +75,10 @@ inline constexpr rule keep_reduced_axes{"keep-reduced-axes", reduce(x),
 
 template <flaw Flaw>
 inline constexpr auto has_flaw =
-    guard<"its float32 kernel has this flaw, and takes its rank">([](auto m) {
+    guard<"its float32 kernel has this flaw, takes its rank, and may meet such values">([](auto m) {
       const auto is_faulty = [](const kernel& entry) { return entry.fault == Flaw; };
       if (m.graph().result_count(m.root()) != 1 || !is_float32(m) ||
+          m.template options<promises>().finite_values ||
           std::ranges::none_of(m.template options<target>()->kernels, is_faulty))
         return false;
       const detail::candidate found = detail::candidate_for(m.graph(), m.root(), m.options());

@@ -100,6 +100,10 @@ struct capabilities {
   std::span<const builtin> views = {};
   std::span<const builtin> in_place = {};
   weight_kernels weights = {};
+  /// Whether the sizes of a resize's result may be computed by the file.
+  bool resizes_to_any_size = false;
+  /// Whether an accelerator takes what it can, which is no int64 and only lists of indices.
+  bool delegates_to_gpu = false;
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {

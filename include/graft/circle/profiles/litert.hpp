@@ -31,6 +31,7 @@ struct litert {
       .views = detail::litert_table::views,
       .in_place = detail::litert_table::in_place,
       .weights = {.float16 = true, .int4 = true, .dynamic_range = true, .int4_blocks = true},
+      .resizes_to_any_size = true,
   };
 };
 

@@ -35,6 +35,44 @@ inline expr average_windows(const expr& x, std::int64_t axis, const size_expr& l
   return (sums / (last - first + 1).cast(x.element())).reshape(replaced(x.shape(), axis, length));
 }
 
+/// As `filter_weight` with the slope of antialiasing.
+inline expr antialiasing_filter(resize_mode mode, const expr& distance) {
+  const expr d = distance.apply(unary::abs);
+  if (mode == resize_mode::linear)
+    return (1 - d).clamp(0, 1);
+  const expr near = (1.5 * d - 2.5) * d * d + 1;
+  const expr far = (d < 2).choose((((d - 5) * d + 8) * d - 4) * -0.5, 0);
+  return (d < 1).choose(near, far);
+}
+
+/// The windows lie around `centers`, which are `step` apart. Like those of `average_windows`, all
+/// are taken as wide as the widest can be.
+inline expr filter_windows(const resize_op& op, const expr& x, std::int64_t axis,
+                           const expr& centers, const expr& step) {
+  const std::int64_t radius = op.mode == resize_mode::linear ? 1 : 2;
+  const size_expr reach =
+      op.align_corners ? ceil_div(x.size(axis), max_size(op.sizes[axis - 2] - 1, 1))
+      : op.scales.empty()
+          ? ceil_div(x.size(axis), op.sizes[axis - 2])
+          : size_expr(static_cast<std::int64_t>(std::ceil(1 / op.scales[axis - 2])));
+  const expr width = step.clamp(1, infinity);
+  const expr center = centers.unsqueeze(1);
+  const expr first = (center - width * radius + 0.5).apply(unary::floor).clamp(0, infinity);
+  const expr last = size_beside(center, x.size(axis) - 1);
+  const expr taps = first + positions(x.graph(), 2 * radius * reach + 1).cast(dtype::float32);
+  const expr is_inside = taps <= last;
+  const expr shares =
+      is_inside.choose(antialiasing_filter(op.mode, (taps - center + 0.5) / width), 0);
+  const expr weights = (shares / shares.reduce(reduction::sum, {1}, true)).cast(x.element());
+  const expr lines = around(x, axis).take(1, is_inside.choose(taps, last).cast(dtype::int32));
+  const expr terms = lines * weights.unsqueeze(2);
+  return equals(shares, 0)
+      .unsqueeze(2)
+      .choose(0, terms)
+      .reduce(reduction::sum, {2})
+      .reshape(replaced(x.shape(), axis, op.sizes[axis - 2]));
+}
+
 /// Keys's cubic with a slope of -0.75, for the sample at `offset` from the one before a position.
 inline expr cubic_weight(const expr& fraction, int offset) {
   const expr d = offset > 0 ? offset - fraction : fraction - offset;
@@ -50,8 +88,6 @@ inline bool may_ignore_factor(const resize_op& op, const expr& x, std::int64_t a
 
 /// Finds the positions at run time, in float32 as PyTorch does.
 inline expr resample_by_formula(const resize_op& op, const expr& x, std::int64_t axis) {
-  if (op.antialias)
-    fail("an antialiased resize needs static sizes");
   const size_expr& in = x.size(axis);
   const size_expr& out = op.sizes[axis - 2];
   const expr i = positions(x.graph(), out).cast(dtype::float32);
@@ -60,10 +96,15 @@ inline expr resample_by_formula(const resize_op& op, const expr& x, std::int64_t
   };
   expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
                                 : i.scalar(1 / op.scales[axis - 2]);
-  if (op.mode == resize_mode::linear && may_ignore_factor(op, x, axis))
+  if ((op.mode == resize_mode::linear || op.antialias) && may_ignore_factor(op, x, axis))
     step = (size_beside(i, out - in) > 0).choose(step, 1);
   if (op.copies())
     return sample((op.mode == resize_mode::nearest ? i : i + 0.5) * step);
+  if (op.antialias && op.align_corners)
+    step = size_beside(i, in - 1) / size_beside(i, max_size(out - 1, 1)) *
+           size_beside(i, min_size(out - 1, 1));
+  if (op.antialias)
+    return filter_windows(op, x, axis, (i + 0.5) * step, step);
 
   const expr position = op.align_corners
                             ? i * (size_beside(i, in - 1) / size_beside(i, max_size(out - 1, 1)))

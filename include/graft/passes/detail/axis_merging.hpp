@@ -75,6 +75,29 @@ inline expr merge_expand_axes(const root_expr& y, const expr& x, std::int64_t li
   return x.reshape(from).expand(replaced(from, axis, to[axis])).expand(to);
 }
 
+/// One run of axes at a time goes to its place, past all those that are not yet in theirs.
+inline expr permute_in_steps(expr x, const int_list& axes) {
+  int_list order = axis_range(0, x.rank());
+  dimensions shape = x.shape();
+  for (std::int64_t place = 0; order != axes; ++place) {
+    const std::int64_t from = std::ranges::find(order, axes[place]) - order.begin();
+    const std::int64_t end =
+        std::mismatch(order.begin() + from, order.end(), axes.begin() + place).first -
+        order.begin();
+    if (from == place)
+      continue;
+    const auto count = [&](std::int64_t first, std::int64_t last) {
+      return product(std::span(shape).subspan(first, last - first));
+    };
+    x = x.reshape(
+             {count(0, place), count(place, from), count(from, end), count(end, std::ssize(shape))})
+            .permute({0, 2, 1, 3});
+    std::rotate(order.begin() + place, order.begin() + from, order.begin() + end);
+    std::rotate(shape.begin() + place, shape.begin() + from, shape.begin() + end);
+  }
+  return x.reshape(shape);
+}
+
 /// Axes merge if they are neighbours both before and after.
 inline rewrite_result merge_permute_axes(const permute_op& op, const expr& x, std::int64_t limit) {
   int_list roles(x.rank(), axis_runs::idle);
@@ -93,6 +116,8 @@ inline rewrite_result merge_permute_axes(const permute_op& op, const expr& x, st
   for (const std::int64_t axis : op.axes)
     if (roles[axis] == axis)
       order.push_back(runs[axis]);
+  if (runs.count() > limit && limit >= 4)
+    return permute_in_steps(runs.merged(x), order).reshape(reorder(x.shape(), op.axes));
   if (runs.count() == x.rank() || runs.count() > limit)
     return decline("too few of its axes stay neighbours");
   return (order.empty() ? x : runs.merged(x).permute(order)).reshape(reorder(x.shape(), op.axes));

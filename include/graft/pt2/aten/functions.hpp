@@ -48,6 +48,21 @@ inline expr round_to_decimals(call& c, expr x) {
                       : (x * scale).apply(unary::round) / scale;
 }
 
+/// x = m·2ᵉ, where |m| is from 0.5 up to 1. The logarithm only has to come near e.
+inline exprs mantissa_and_exponent(call& c) {
+  const expr x = wide(c, 0);
+  const expr is_finite = magnitude(x) < infinity;
+  const expr is_split = is_finite & x.apply(comparison::not_equal, 0);
+  const expr size = is_split.choose(magnitude(x), 1);
+  const expr scale = scale_for_squares(size);
+  const expr scaled = logarithm(size * scale);
+  const expr near = ((scaled - logarithm(scale)) * std::numbers::log2e).apply(unary::round);
+  const expr rest = times_power_of_two(x, -near);
+  const expr is_over = is_split & (magnitude(rest) >= 1);
+  return {is_over.choose(rest * 0.5, rest).cast(c.result().element),
+          is_over.choose(near + 1, near).cast(dtype::int32)};
+}
+
 inline void add_functions(spelling_table& t) {
   using namespace std::numbers;
   t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
@@ -58,6 +73,7 @@ inline void add_functions(spelling_table& t) {
   t.add("round special_round python::round", only_for(is_floating, unary::round));
   t.add("trunc fix python::trunc", only_for(is_floating, unary::trunc));
   t.add("round.decimals", composite(round_to_decimals));
+  t.add("frexp", mantissa_and_exponent);
   t.add("frac", composite([](expr x) { return x - x.apply(unary::trunc); }));
 
   t.add("sqrt python::sqrt python::_sym_sqrt", of_floats(unary::sqrt));

@@ -166,6 +166,41 @@ inline expr cartesian_product(call& c) {
   return stack(columns, 1).reshape(c.result().shape);
 }
 
+inline expr pad_sequences(call& c) {
+  const std::int64_t batch_axis = c.flag("batch_first") ? 0 : 1;
+  const bool pads_left = c.mode("padding_side", {"right", "left"}) == "left";
+  exprs sequences = parts_of(c);
+  for (expr& sequence : sequences) {
+    const size_expr lacking = c.result().size(1 - batch_axis) - sequence.size(0);
+    sequence = sequence.pad(0, pads_left ? lacking : 0, pads_left ? 0 : lacking,
+                            c.real("padding_value", 0));
+  }
+  return stack(sequences, batch_axis);
+}
+
+/// Each choice of `r` positions in ascending order, as a row.
+inline expr combinations(call& c) {
+  c.ignore({"r"});
+  const std::int64_t count = c.self().size(0).fixed();
+  const std::int64_t step = c.flag("with_replacement") ? 0 : 1;
+  const int_list shape = fixed_shape(c.result().shape);
+  if (c.result().count() == 0 || shape.size() != 2)
+    return make_full(c.graph(), c.result(), 0);
+  const auto list_choices = [=] {
+    int_list all, choice{-1};
+    while (!choice.empty() && std::ssize(all) < shape[0] * shape[1])
+      if (++choice.back() + step * (shape[1] - std::ssize(choice)) >= count)
+        choice.pop_back();
+      else if (std::ssize(choice) < shape[1])
+        choice.push_back(choice.back() + step - 1);
+      else
+        all.insert(all.end(), choice.begin(), choice.end());
+    return array::of(shape, all);
+  };
+  return c.self().take(
+      0, make_constant(c.graph(), lazy_array::deferred(dtype::int64, shape, list_choices)));
+}
+
 inline void add_movement(spelling_table& t) {
   t.add("cat concat concatenate", concatenate);
   t.add("stack", [](call& c) {
@@ -176,6 +211,8 @@ inline void add_movement(spelling_table& t) {
   t.add("dstack", [](call& c) { return stack_along(c, 2); });
   t.add("block_diag", block_diagonal);
   t.add("cartesian_prod", cartesian_product, sharing::if_rearranged);
+  t.add("combinations", combinations);
+  t.add("pad_sequence", pad_sequences);
   t.add("repeat tile", repeat);
   t.add("repeat_interleave", repeat_each);
 

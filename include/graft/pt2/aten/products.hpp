@@ -55,22 +55,6 @@ inline expr chained_product(call& c) {
   return total;
 }
 
-/// By repeated squaring.
-inline expr matrix_power(call& c) {
-  std::int64_t exponent = c.integer("n");
-  if (exponent < 0)
-    fail("the inverse of a matrix is not supported");
-  expr square = c.self();
-  const expr index = make_iota(c.graph(), size(square, -1));
-  expr total;
-  for (; exponent > 0; exponent /= 2, square = square.matmul(square))
-    if (exponent % 2 == 1)
-      total = total.is_present() ? total.matmul(square) : square;
-  return total.is_present()
-             ? total
-             : equals(index.unsqueeze(1), index).cast(square.element()).expand(square.shape());
-}
-
 inline expr cross_product(call& c) {
   const dimensions shape = c.result().shape;
   const dimensions own = c.self().shape();
@@ -145,7 +129,6 @@ inline void add_products(spelling_table& t) {
     return added_to_self(c, outer_product(a, scaled_factor(c, 2)));
   });
   t.add("linalg_multi_dot chain_matmul", chained_product);
-  t.add("linalg_matrix_power matrix_power", matrix_power);
   t.add("linear", linear);
   t.add("bilinear", bilinear);
   t.add("einsum", einsum, sharing::if_rearranged);

@@ -1,5 +1,6 @@
 // Resizing, and sampling an image at the points of a grid.
 #pragma once
+#include <graft/pt2/aten/byte_resampling.hpp>
 #include <graft/pt2/aten/positions.hpp>
 #include <graft/pt2/aten/spatial.hpp>
 
@@ -81,12 +82,13 @@ inline converter resizing(resize_mode mode) {
     resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
                  scale_factors(c), c.name().ends_with("_aa")};
     expr x = c.self();
-    op.infer(x.type());
+    const bool has_bytes = x.element() == dtype::uint8 && !op.copies();
+    op.infer(has_bytes ? x.type().with(dtype::float32) : x.type());
     if (mode == resize_mode::nearest)
       x = with_short_cuts(c, x, op);
     for (std::int64_t i = 0; op.antialias && i < std::ssize(op.scales); ++i)
       op.scales[i] = op.sizes[i] == x.size(i + 2) ? 1 : op.scales[i];
-    return exprs{x.apply(op)};
+    return exprs{has_bytes ? resize_bytes(op, x) : x.apply(op)};
   }};
 }
 

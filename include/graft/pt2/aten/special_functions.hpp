@@ -127,7 +127,7 @@ inline expr inverse_cosh(expr x) {
 
 /// From 0.5 up, (x + 3)·exp(x²)·erfc(x) is a polynomial in (x - 3) / (x + 3). These interpolate it
 /// at Chebyshev's points, within 3e-8 for float32 and 2e-14 for float64.
-inline expr complementary_erf(expr x) {
+inline expr scaled_erfc_tail(expr x) {
   const expr t = 1 / (x + 3);
   const expr u = 1 - t * 6;
   const expr fit =
@@ -140,7 +140,12 @@ inline expr complementary_erf(expr x) {
                            -0.8833944531697608, 1.0740069070883282})
           : polynomial(u, {-0.000281324025, 0.00283467726, -0.00136118805, -0.026775337,
                            0.119556983, -0.310472643, 0.590226478, -0.88339429, 1.07400693});
-  const expr tail = exponential(-(x * x)) * (t * fit);
+  return t * fit;
+}
+
+inline expr complementary_erf(expr x) {
+  const expr scaled = scaled_erfc_tail(x);
+  const expr tail = exponential(-(x * x)) * scaled;
   return (x > 0.5).choose(tail, 1 - x.apply(unary::erf));
 }
 

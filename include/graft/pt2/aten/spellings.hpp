@@ -2,14 +2,19 @@
 #pragma once
 #include <graft/pt2/aten/activations.hpp>
 #include <graft/pt2/aten/arithmetic.hpp>
+#include <graft/pt2/aten/bessel_functions.hpp>
 #include <graft/pt2/aten/block_quantization.hpp>
 #include <graft/pt2/aten/circle_custom.hpp>
 #include <graft/pt2/aten/convolution.hpp>
 #include <graft/pt2/aten/creation.hpp>
+#include <graft/pt2/aten/distributions.hpp>
 #include <graft/pt2/aten/experts.hpp>
 #include <graft/pt2/aten/filters.hpp>
 #include <graft/pt2/aten/functions.hpp>
+#include <graft/pt2/aten/gamma_functions.hpp>
+#include <graft/pt2/aten/gradients.hpp>
 #include <graft/pt2/aten/indexing.hpp>
+#include <graft/pt2/aten/linear_algebra.hpp>
 #include <graft/pt2/aten/losses.hpp>
 #include <graft/pt2/aten/margin_losses.hpp>
 #include <graft/pt2/aten/movement.hpp>
@@ -35,16 +40,39 @@ template <class = void> const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
     using namespace aten;
     spelling_table all;
-    for (const auto add : {add_activations,  add_arithmetic,    add_convolutions,
-                           add_creation,     add_experts,       add_filters,
-                           add_functions,    add_indexing,      add_logic,
-                           add_losses,       add_margin_losses, add_movement,
-                           add_norms,        add_ordering,      add_padding,
-                           add_pooling,      add_products,      add_quantization,
-                           add_recurrent,    add_reductions,    add_resampling,
-                           add_scalars,      add_scattering,    add_slices,
-                           add_statistics,   add_views,         add_block_quantization,
-                           add_circle_custom})
+    for (const auto add : {add_activations,
+                           add_arithmetic,
+                           add_convolutions,
+                           add_creation,
+                           add_experts,
+                           add_filters,
+                           add_functions,
+                           add_indexing,
+                           add_logic,
+                           add_losses,
+                           add_margin_losses,
+                           add_movement,
+                           add_norms,
+                           add_ordering,
+                           add_padding,
+                           add_pooling,
+                           add_products,
+                           add_quantization,
+                           add_recurrent,
+                           add_reductions,
+                           add_resampling,
+                           add_scalars,
+                           add_scattering,
+                           add_slices,
+                           add_statistics,
+                           add_views,
+                           add_block_quantization,
+                           add_circle_custom,
+                           add_bessel_functions,
+                           add_distributions,
+                           add_gamma_functions,
+                           add_gradients,
+                           add_linear_algebra})
       add(all);
     return all;
   }();

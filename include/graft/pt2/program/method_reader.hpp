@@ -65,6 +65,9 @@ private:
       names_.bind(spec["arg"]["name"].string(), scope::weight{[=, this](const auto&... declared) {
                     return weights_.open(kind == "tensor_constant", name, declared...);
                   }});
+    } else if (kind == "token") {
+      const std::string_view name = spec["arg"]["name"].string();
+      reader_.define(names_, name, tensor::make_full(graph_, names_.type(name), 0));
     } else if (kind != "constant_input") {
       fail("an input of the kind ", kind, " is not supported");
     }
@@ -93,6 +96,8 @@ private:
         writes.emplace_back(mutated_by(output), tensor_named(output["arg"]));
         continue;
       }
+      if (output.key() == "token")
+        continue;
       if (output.key() != "user_output")
         fail("an output of the kind ", output.key(),
              " is not supported: graft compiles for inference only");

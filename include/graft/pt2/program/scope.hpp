@@ -161,7 +161,7 @@ private:
       return content.floating();
     if (kind == "bool")
       return content.boolean();
-    if (kind == "string")
+    if (kind == "string" || kind == "operator")
       return content.string();
     if (kind == "scalar_type")
       return dtype_of_code(content.integer());

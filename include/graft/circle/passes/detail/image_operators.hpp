@@ -36,20 +36,25 @@ inline std::optional<builtin> image_builtin(const target&, const avg_pool_op&, c
   return builtin::average_pool_2d;
 }
 
+/// Whether `out` is `in` times this factor, at every size.
+inline bool grows_by(double factor, const size_expr& in, const size_expr& out) {
+  if (in.is_static() && out.is_static())
+    return factor * static_cast<double>(in.fixed()) == static_cast<double>(out.fixed());
+  return factor == std::floor(factor) && in * static_cast<std::int64_t>(factor) == out;
+}
+
 /// The kernels take their steps from the sizes. They round otherwise than PyTorch, so the nearest
-/// neighbour is the same only for whole factors.
-inline std::optional<builtin> image_builtin(const target&, const resize_op& op,
+/// neighbour is the same only for factors that are powers of two.
+inline std::optional<builtin> image_builtin(const target& runtime, const resize_op& op,
                                             const tensor_type& x) {
-  if (x.rank() != 4 || op.antialias || !is_static(op.sizes))
+  if (x.rank() != 4 || op.antialias || (!is_static(op.sizes) && !runtime->resizes_to_any_size))
     return std::nullopt;
   for (std::size_t i = 0; i < 2; ++i) {
-    const std::int64_t in = x.size(2 + i).known().value_or(0);
-    const std::int64_t out = op.sizes[i].fixed();
-    const bool scaled_otherwise =
-        !op.scales.empty() && op.scales[i] * static_cast<double>(in) != static_cast<double>(out);
-    if (in == 0 || scaled_otherwise ||
-        (op.copies() &&
-         (out % in != 0 || !std::has_single_bit(static_cast<std::uint64_t>(out / in)))))
+    const size_expr &in = x.size(2 + i), &out = op.sizes[i];
+    const std::int64_t factor = floor_div(out, in).known().value_or(0);
+    const bool repeats =
+        std::has_single_bit(static_cast<std::uint64_t>(factor)) && in * factor == out;
+    if ((!op.scales.empty() && !grows_by(op.scales[i], in, out)) || (op.copies() && !repeats))
       return std::nullopt;
   }
   if (op.copies())
