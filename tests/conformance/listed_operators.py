@@ -25,8 +25,6 @@ BEYOND_EXPORT = {
     # Its verifier rejects these, or it cannot save them.
     *("python::_sym_log2", "python::abs", "python::ceil", "python::floor", "python::round"),
     *("python::sym_sum", "python::xor"),
-    # It takes only complex tensors.
-    "_conj",
 }
 """Names that the PyTorch of requirements.txt puts in no archive that graft reads."""
 

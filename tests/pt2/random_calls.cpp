@@ -14,6 +14,9 @@ using namespace graft;
 
 class call_maker {
 public:
+  /// Whether the first argument is complex, and some other arguments and results.
+  bool makes_complex = false;
+
   call_maker() {
     for (const auto& [kind, names] : entries{
              {"tensor", "append attn_mask b_hh b_ih bias g grid index key mask offs offsets other "
@@ -34,6 +37,8 @@ public:
              {"reals", "scale_factors"},
              {"flag", "accumulate align_corners batch_first bidirectional ceil_mode has_biases "
                       "keepdim transposed use_input_stats"},
+             {"integer", "hop_length last_dim_size n_fft normalization win_length"},
+             {"tensor", "window"},
              {"text", "equation"}}) {
       std::istringstream words(names);
       for (std::string name; words >> name;)
@@ -56,7 +61,12 @@ public:
     std::vector<tensor::tensor_type> results;
     for (std::size_t count = pick<std::size_t>({1, 1, 1, 1, 1, 2, 3, 0}); count > 0; --count)
       results.push_back(likely_tensor().type());
-    return {graph_, sizes_, name, std::move(arguments), std::move(results)};
+    std::vector<bool> are_complex;
+    for (tensor::tensor_type& result : results) {
+      are_complex.push_back(makes_complex && !one_in(4));
+      result.shape.resize(result.shape.size() + (are_complex.back() ? 1 : 0), 2);
+    }
+    return {graph_, sizes_, name, std::move(arguments), std::move(results), are_complex};
   }
 
 private:
@@ -104,6 +114,10 @@ private:
     pt2::detail::argument made{name, {}, kind.ends_with('s'), program_.root()["meta"]};
     for (int count = made.is_list ? pick({0, 1, 1, 2, 2, 3, 4}) : 1; count > 0; --count)
       made.items.push_back(item(kind));
+    const bool may_be_complex = makes_complex && (name == "self" || one_in(40));
+    for (pt2::detail::datum& entry : made.items)
+      if (auto* x = std::get_if<pt2::operand>(&entry); x != nullptr && may_be_complex)
+        *x = {pt2::detail::aten::join_pairs({x->value}), false, true};
     return made;
   }
 
@@ -119,11 +133,12 @@ private:
   pt2::expr usual_;
 };
 
-TEST_CASE("a spelling reads any arguments or refuses them, and nothing worse") {
+/// The share of the calls that are read.
+double share_read(const pt2::spelling_table& table, bool makes_complex) {
   const char* const asked = std::getenv("GRAFT_RANDOM_CALLS");
   const int rounds = asked != nullptr ? std::stoi(asked) : 10;
-  const pt2::spelling_table& table = pt2::detail::aten_spellings();
   call_maker calls;
+  calls.makes_complex = makes_complex;
   std::size_t read = 0;
   for (const std::string& qualified : table.names()) {
     CAPTURE(qualified);
@@ -133,7 +148,12 @@ TEST_CASE("a spelling reads any arguments or refuses them, and nothing worse") {
       read += refusal([&] { table.find(qualified)->read(c); }) == "no error" ? 1 : 0;
     }
   }
-  CHECK(read > table.names().size() * rounds / 4);
+  return static_cast<double>(read) / static_cast<double>(table.names().size() * rounds);
+}
+
+TEST_CASE("a spelling reads any arguments or refuses them, and nothing worse") {
+  CHECK(share_read(pt2::detail::aten_spellings(), false) > 0.25);
+  CHECK(share_read(pt2::detail::complex_spellings(), true) > 0.1);
 }
 
 } // namespace pt2_test

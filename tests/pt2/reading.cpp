@@ -182,7 +182,7 @@ TEST_CASE("what a spelling did not foresee is refused, not misread") {
   refused_for("but the archive says float32[", {{"aten.relu.", "aten.isnan."}});
   refused_for("call eval()", {{R"({"as_bool": false})", R"({"as_bool": true})"}});
   refused_for("it is random", {{"aten.relu.", "aten.poisson."}});
-  refused_for("complex64", {{R"("dtype": 7)", R"("dtype": 10)"}});
+  refused_for("complex32", {{R"("dtype": 7)", R"("dtype": 9)"}});
   refused_for("sparse", {{R"("layout": 7)", R"("layout": 1)"}});
   refused_for("outside its storage",
               {{R"("storage_offset": {"as_int": 0})", R"("storage_offset": {"as_int": 99})"}});

@@ -45,9 +45,10 @@ public:
   };
 
   call(tensor_graph& g, detail::size_table& sizes, std::string_view name,
-       std::vector<detail::argument> arguments, std::vector<tensor_type> results)
+       std::vector<detail::argument> arguments, std::vector<tensor_type> results,
+       std::vector<bool> complex_results = {})
       : graph_(g), sizes_(sizes), name_(name), arguments_(std::move(arguments)),
-        results_(std::move(results)) {}
+        results_(std::move(results)), complex_results_(std::move(complex_results)) {}
 
   tensor_graph& graph() const { return graph_; }
   /// Such as "conv2d": no namespace, no overload, and no mark of an in-place twin.
@@ -60,6 +61,10 @@ public:
     if (results_.empty())
       fail("the archive gives it no result");
     return results_.front();
+  }
+  /// Whether that result is complex, and its type so has a last axis for the two parts.
+  bool gives_complex(std::size_t result = 0) const {
+    return result < complex_results_.size() && complex_results_[result];
   }
 
   /// Whether the argument is there and not None. Asking does not read it.
@@ -213,6 +218,7 @@ private:
   std::string_view name_;
   std::vector<detail::argument> arguments_;
   std::vector<tensor_type> results_;
+  std::vector<bool> complex_results_;
 };
 
 }

@@ -26,6 +26,8 @@ struct operand {
   expr value;
   /// A Python number is a tensor of rank 0 that has the least say in the result's dtype.
   bool is_number = false;
+  /// Then `value` has a last axis for the two parts. No converter of yours is given one.
+  bool is_complex = false;
 
   /// The number, if this is one that was fixed at export.
   std::optional<double> literal() const {
@@ -45,7 +47,7 @@ struct operand {
 /// are of a higher kind, where bool < integer < float. Throws an `error` for an empty list.
 inline dtype result_type(std::initializer_list<operand> operands) {
   std::array<std::optional<dtype>, 3> tiers;
-  for (const auto& [value, is_number] : operands) {
+  for (const auto& [value, is_number, is_complex] : operands) {
     const dtype element =
         is_number && is_floating(value.element()) ? dtype::float32 : value.element();
     std::optional<dtype>& tier = tiers[is_number ? 2 : value.rank() == 0 ? 1 : 0];

@@ -221,6 +221,13 @@ def gemma3() -> Case:
 
 
 @case
+def llama4() -> Case:
+    """A rotary embedding in complex numbers, at any length."""
+    settings = {"num_local_experts": 2, "intermediate_size_mlp": 48, "attention_chunk_size": 8}
+    return language_model("llama4_text", dynamic=True, **settings)
+
+
+@case
 def bloom() -> Case:
     """Linear biases by distance."""
     return on_text("bloom", "AutoModelForCausalLM", use_cache=False)

@@ -5,11 +5,13 @@
 #include <graft/pt2/aten/bessel_functions.hpp>
 #include <graft/pt2/aten/block_quantization.hpp>
 #include <graft/pt2/aten/circle_custom.hpp>
+#include <graft/pt2/aten/complex_parts.hpp>
 #include <graft/pt2/aten/convolution.hpp>
 #include <graft/pt2/aten/creation.hpp>
 #include <graft/pt2/aten/distributions.hpp>
 #include <graft/pt2/aten/experts.hpp>
 #include <graft/pt2/aten/filters.hpp>
+#include <graft/pt2/aten/fourier.hpp>
 #include <graft/pt2/aten/functions.hpp>
 #include <graft/pt2/aten/gamma_functions.hpp>
 #include <graft/pt2/aten/gradients.hpp>
@@ -29,9 +31,11 @@
 #include <graft/pt2/aten/resampling.hpp>
 #include <graft/pt2/aten/scalars.hpp>
 #include <graft/pt2/aten/scattering.hpp>
+#include <graft/pt2/aten/short_time.hpp>
 #include <graft/pt2/aten/slices.hpp>
 #include <graft/pt2/aten/statistics.hpp>
 #include <graft/pt2/aten/views.hpp>
+#include <graft/pt2/aten/window_functions.hpp>
 
 namespace graft::inline v0::pt2::detail {
 
@@ -73,6 +77,9 @@ template <class = void> const spelling_table& aten_spellings() {
                            add_gamma_functions,
                            add_gradients,
                            add_linear_algebra})
+      add(all);
+    for (const auto add :
+         {add_complex_parts, add_fourier, add_frequencies, add_short_time, add_window_functions})
       add(all);
     return all;
   }();

@@ -86,9 +86,10 @@ public:
     if (!path.empty())
       fail("it is no tensor subclass, so it has no ", path.front());
     const json meta = entry["tensor_meta"];
-    stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
-    stored.layout.offset = sample_value(meta["storage_offset"]);
-    return stored;
+    const torch_dtype& type = dense_dtype(meta);
+    strided_layout layout = sample_layout(meta);
+    layout.offset = sample_value(meta["storage_offset"]);
+    return stored_tensor::of(std::move(bytes), type, std::move(layout));
   }
 
   /// As for `saved_file`.

@@ -171,11 +171,12 @@ private:
     const std::size_t flags = dtype_position + (has_dtype ? 1 : 0);
     if (flags < arguments.items.size() && !arguments.items[flags]->items.empty())
       fail("it is a lazily negated or conjugated view, which is not supported");
-    return {zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text)),
-            dtype_of_global(type.text),
-            {integers(item(arguments, 2, kind::sequence)),
-             integers(item(arguments, 3, kind::sequence)),
-             item(arguments, 1, kind::integer).number}};
+    mapped_file bytes = zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text));
+    const torch_dtype& element = dtype_of_global(type.text);
+    return stored_tensor::of(std::move(bytes), element,
+                             {integers(item(arguments, 2, kind::sequence)),
+                              integers(item(arguments, 3, kind::sequence)),
+                              item(arguments, 1, kind::integer).number});
   }
 
   zip_file zip_;

@@ -15,7 +15,10 @@ struct torch_dtype {
   std::int64_t code;
   std::string_view name;
   std::string_view storage;
+  /// For a complex type, that of its parts.
   std::optional<dtype> ours;
+
+  bool is_complex() const { return name.starts_with("complex"); }
 
   dtype supported() const {
     if (!ours)
@@ -34,8 +37,8 @@ inline constexpr auto torch_dtypes = std::to_array<torch_dtype>({
     {7, "float32", "FloatStorage", dtype::float32},
     {8, "float64", "DoubleStorage", dtype::float64},
     {9, "complex32", {}, {}},
-    {10, "complex64", "ComplexFloatStorage", {}},
-    {11, "complex128", "ComplexDoubleStorage", {}},
+    {10, "complex64", "ComplexFloatStorage", dtype::float32},
+    {11, "complex128", "ComplexDoubleStorage", dtype::float64},
     {12, "bool", "BoolStorage", dtype::boolean},
     {13, "bfloat16", "BFloat16Storage", dtype::bfloat16},
     {28, "uint16", {}, dtype::uint16},
@@ -48,18 +51,18 @@ inline constexpr auto torch_dtypes = std::to_array<torch_dtype>({
     {35, "uint64", {}, {}},
 });
 
-inline dtype dtype_of_code(std::int64_t code) {
+inline const torch_dtype& dtype_of_code(std::int64_t code) {
   for (const torch_dtype& known : torch_dtypes)
     if (known.code == code)
-      return known.supported();
+      return known;
   fail("the dtype with the number ", code, " is not supported");
 }
 
 /// From the name of a dtype or of a storage class.
-inline dtype dtype_of_global(std::string_view name) {
+inline const torch_dtype& dtype_of_global(std::string_view name) {
   for (const torch_dtype& known : torch_dtypes)
     if (!name.empty() && (known.name == name || known.storage == name))
-      return known.supported();
+      return known;
   fail("torch.", name, " tensors are not supported");
 }
 
@@ -115,6 +118,18 @@ struct stored_tensor {
   mapped_file storage;
   dtype type = dtype::float32;
   strided_layout layout;
+
+  /// `layout` counts whole elements. The parts of complex ones get a last axis.
+  static stored_tensor of(mapped_file storage, const torch_dtype& type, strided_layout layout) {
+    if (type.is_complex()) {
+      for (std::int64_t& stride : layout.strides)
+        stride = checked_multiply(stride, 2);
+      layout.offset = checked_multiply(layout.offset, 2);
+      layout.sizes.push_back(2);
+      layout.strides.push_back(1);
+    }
+    return {std::move(storage), type.supported(), std::move(layout)};
+  }
 
   [[noreturn]] static void refuse_missing_data() {
     fail("it has no data: the model was exported with meta or fake tensors");

@@ -26,7 +26,7 @@ inline strided_layout sample_layout(json meta) {
   return layout;
 }
 
-inline dtype dense_dtype(json meta) {
+inline const torch_dtype& dense_dtype(json meta) {
   constexpr std::int64_t strided = 7;
   if (const auto layout = meta.find("layout"); layout && layout->integer() != strided)
     fail("sparse and mkldnn tensors are not supported");

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/pt2/program/apply.hpp>
 #include <graft/pt2/program/autocast.hpp>
+#include <graft/pt2/program/complex_calls.hpp>
 #include <graft/pt2/program/scope.hpp>
 
 namespace graft::inline v0::pt2::detail {
@@ -51,7 +52,7 @@ public:
       }
     // Arithmetic on sizes needs no node: the archive gives each result's value or expression.
     if (needed || results.empty())
-      read_call(node, what, results, names);
+      read_call(node, complex_targets_.choose(node, what, names), results, names);
   }
 
 private:
@@ -71,7 +72,7 @@ private:
       argument parsed{input["name"].string(), {}, is_list};
       for (const item& entry : entries) {
         const scope::meaning meant = names[entry];
-        parsed.items.push_back(present(meant));
+        parsed.items.push_back(marked_if_complex(present(meant), entry, names, graph_));
         const auto* id = std::get_if<tensor_id>(&meant);
         if (id != nullptr)
           bound.tensors.push_back(*id);
@@ -105,7 +106,8 @@ private:
     if (in_autocast && !types.empty() && !written && !is_view)
       autocast(what.name, arguments, types.front().element);
 
-    call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
+    call c(graph_, sizes_, what.name, std::move(arguments), std::move(types),
+           which_are_complex(results, names));
     const bool gives_number = !results.empty() && !names.meta(results.front());
     const exprs made = convert_call(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
@@ -120,6 +122,7 @@ private:
                  memory_.is_rearranged(tensors[i], made[i])) {
         names.bind(results[i], memory_.view(tensors[i], made[i]));
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
+                 !memory_.is_resolved_by(what.name, *self) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));
       } else {
@@ -140,8 +143,9 @@ private:
     if (shares != sharing::if_possible || !result)
       return shares == sharing::always;
     const auto device = [](json meta) { return meta["device"]["type"].string(); };
+    const auto element = [](json meta) { return meta["dtype"].integer(); };
     const std::optional<json> source = c.arguments().front().meta;
-    return source && !c.flag("copy") && c.self().element() == c.result().element &&
+    return source && !c.flag("copy") && element(*source) == element(*result) &&
            !has_unknown_size(c.result()) && device(*source) == device(*result) &&
            sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
   }
@@ -149,6 +153,7 @@ private:
   tensor_graph& graph_;
   memory memory_;
   size_table& sizes_;
+  complex_targets complex_targets_;
 };
 
 }

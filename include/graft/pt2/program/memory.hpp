@@ -1,6 +1,7 @@
 // Which tensors share memory, so that a write to one shows in the others.
 #pragma once
 #include <graft/pt2/aten/positions.hpp>
+#include <graft/pt2/complex/pairs.hpp>
 #include <graft/pt2/container/tensor_meta.hpp>
 
 namespace graft::inline v0::pt2::detail {
@@ -82,6 +83,11 @@ public:
 
   bool was_written(tensor_id id) { return storages_[at(id).storage].version > 0; }
 
+  /// Whether the operator of that name copies the tensor, because it is conjugated or negated.
+  bool is_resolved_by(std::string_view name, tensor_id id) {
+    return name.starts_with("resolve_") && aten::resolves_signs(name, graph_, steps_to(id));
+  }
+
 private:
   struct alias {
     std::size_t storage;
@@ -141,7 +147,8 @@ private:
   /// A variable is row-major, so it takes the axes in the order in which PyTorch held them.
   value make_variable(const storage& backing) {
     const expr base = read(backing.base);
-    const int_list strides = sample_layout(backing.meta).strides;
+    int_list strides = sample_layout(backing.meta).strides;
+    strides.resize(base.rank()); // The parts of a complex number come last.
     int_list order = tensor::axis_range(0, std::ssize(strides));
     std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
       return std::pair(strides[b], a) < std::pair(strides[a], b);
@@ -154,15 +161,17 @@ private:
   void store(storage& backing, values steps, expr contents) {
     if (!backing.reference)
       backing.reference = make_variable(backing);
-    // A write through a view of another dtype replaces all of that view, in the old dtype.
+    // A write through a view of another dtype or sign replaces all of that view, converted back.
     for (std::size_t i = steps.size(); i-- > 0;)
-      if (graph_.is<tensor::bitcast_op>(steps[i])) {
+      if (const bool flips = aten::flips_signs({graph_, steps[i]});
+          flips || graph_.is<tensor::bitcast_op>(steps[i])) {
         const values inner(steps.begin() + i + 1, steps.end());
         steps.resize(i + 1);
         if (!inner.empty())
           contents = with_part({graph_, replay(steps, read(backing.base))}, inner, contents);
         const dtype before = graph_.type_of(graph_.operand(steps.back(), 0)).element;
-        contents = contents.apply(tensor::bitcast_op{before});
+        contents = flips ? expr(graph_, replay({steps.back()}, contents))
+                         : contents.apply(tensor::bitcast_op{before});
         steps.pop_back();
       }
     if (can_refer(steps)) {

@@ -58,10 +58,9 @@ public:
   using meaning = std::variant<tensor_id, datum, weight>;
 
   scope(json graph, size_table& sizes) : sizes_(sizes) {
-    constexpr std::int64_t float64_code = 8;
     for (const json meta : graph["tensor_values"]) {
       entries_.emplace(meta.key(), entry{meta});
-      float_type_ = meta["dtype"].integer() == float64_code ? dtype::float64 : float_type_;
+      float_type_ = declared_dtype(meta).ours == dtype::float64 ? dtype::float64 : float_type_;
     }
     for (const auto& [table, element] : {std::pair{"sym_int_values", dtype::int64},
                                          {"sym_bool_values", dtype::boolean},
@@ -80,11 +79,15 @@ public:
 
   bool has_foreign_dtype(std::string_view name) {
     const std::optional<json> described = meta(name);
-    return described && std::ranges::none_of(torch_dtypes, [&](const torch_dtype& known) {
-             return known.ours && known.code == (*described)["dtype"].integer();
-           });
+    return described && !declared_dtype(*described).ours;
   }
 
+  bool is_complex(std::string_view name) {
+    const std::optional<json> described = meta(name);
+    return described && declared_dtype(*described).is_complex();
+  }
+
+  /// That of a complex tensor has a last axis for the two parts.
   tensor_type type(std::string_view name) {
     const entry& named = at(name);
     if (named.number)
@@ -92,8 +95,10 @@ public:
     dimensions shape;
     for (const json size : named.declared["sizes"])
       shape.push_back(sizes_.size_or_unknown(size));
+    if (is_complex(name))
+      shape.emplace_back(2);
     tensor::check_shape(shape);
-    return {dense_dtype(named.declared), std::move(shape)};
+    return {dense_dtype(named.declared).supported(), std::move(shape)};
   }
 
   /// The value of an integer or a truth value that follows from the inputs' sizes alone.
@@ -151,6 +156,12 @@ private:
     return found->second;
   }
 
+  /// It is empty for a number that we do not know.
+  static torch_dtype declared_dtype(json meta) {
+    const auto known = std::ranges::find(torch_dtypes, meta["dtype"].integer(), &torch_dtype::code);
+    return known != torch_dtypes.end() ? *known : torch_dtype{};
+  }
+
   static datum literal(const item& what) {
     const auto& [kind, content] = what;
     if (kind == "none")
@@ -163,8 +174,8 @@ private:
       return content.boolean();
     if (kind == "string" || kind == "operator")
       return content.string();
-    if (kind == "scalar_type")
-      return dtype_of_code(content.integer());
+    if (kind == "scalar_type" && !dtype_of_code(content.integer()).is_complex())
+      return dtype_of_code(content.integer()).supported();
     return foreign_datum{};
   }
 
