@@ -15,7 +15,8 @@ TEST_CASE("each record is found by its code, and has a profile and a meaning") {
   for (const auto* record : circle::detail::all_records()) {
     INFO(std::string(record->name));
     CHECK(circle::detail::record_of(record->code) == record);
-    if (record->code == circle::builtin::custom || record->code == circle::builtin::if_then_else)
+    if (record->code == circle::builtin::custom || record->code == circle::builtin::if_then_else ||
+        record->code == circle::builtin::while_loop)
       continue;
     CHECK(std::ranges::any_of(profiles, [&](const auto& profile) {
       return profile.second->find(record->code) != nullptr;

@@ -32,6 +32,8 @@ def objections(model: Any) -> Iterator[str]:
         for op in graph.operators or ():
             name = OPERATORS[model.operatorCodes[op.opcodeIndex].builtinCode]
             yield from _to_operator(name, [graph.tensors[i] if i >= 0 else None for i in op.inputs])
+            if name == "WHILE" and len(op.inputs) != len(op.outputs):
+                yield "its WHILE has a result for each operand"
 
 
 def _to_operator(name: str, operands: list[Any]) -> Iterator[str]:

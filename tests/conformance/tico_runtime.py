@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -69,9 +70,16 @@ def _if(call: Any) -> tuple[Any, ...]:
     return tuple(_run(call.program.document, branch, operands))
 
 
-def _run(document: Any, subgraph: int, inputs: Arrays) -> Arrays:
+def _while(call: Any) -> tuple[Any, ...]:
+    document, carried = call.program.document, list(call.inputs)
+    while _run(document, call.options.condSubgraphIndex, carried)[0].item():
+        carried = _run(document, call.options.bodySubgraphIndex, carried)
+    return tuple(carried)
+
+
+@cache
+def _runtime(document: Any, subgraph: int) -> Any:
     from tico.circle import runtime as tico
-    from tico.circle.runtime.quantization import dequantize_array, quantize_array
 
     class Runtime(tico.CircleReferenceRuntime):
         def prepare(self) -> None:
@@ -82,7 +90,15 @@ def _run(document: Any, subgraph: int, inputs: Arrays) -> Arrays:
         kernels.register_named(name, _kernel(function))
     kernels.register_named("MIRROR_PAD", _mirror_pad)
     kernels.register_named("IF", _if)
-    runtime = Runtime(document, subgraph_index=subgraph, registry=kernels, verify=False)
+    kernels.register_named("WHILE", _while)
+    return Runtime(document, subgraph_index=subgraph, registry=kernels, verify=False)
+
+
+def _run(document: Any, subgraph: int, inputs: Arrays) -> Arrays:
+    from tico.circle import runtime as tico
+    from tico.circle.runtime.quantization import dequantize_array, quantize_array
+
+    runtime = _runtime(document, subgraph)
 
     def converted(convert: Callable[..., Any], arrays: Any, tensors: Any) -> Arrays:
         pairs = zip(arrays, tensors, strict=True)

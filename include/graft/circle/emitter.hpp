@@ -160,7 +160,24 @@ private:
       return entry_for(builtin::if_then_else,
                        {option::then_subgraph_index(layout_.subgraphs.at(branch->on_true.name)),
                         option::else_subgraph_index(layout_.subgraphs.at(branch->on_false.name))});
+    if (const auto* loop = graph_.get_if<while_loop_op>(n))
+      return entry_for(builtin::while_loop,
+                       {option::cond_subgraph_index(layout_.subgraphs.at(loop->test.name)),
+                        option::body_subgraph_index(layout_.subgraphs.at(loop->body.name))});
     return *layout_.encode_custom(graph_.op(n));
+  }
+
+  /// A WHILE has a result for each operand. Nothing reads those that it does not carry.
+  void add_unread_results(operator_entry& loop, const std::string& name) {
+    for (std::size_t i = loop.outputs.size(); i < loop.inputs.size(); ++i) {
+      tensor_entry same = entry_.tensors[loop.inputs[i]];
+      same.name = unique(prefix_ + name);
+      same.buffer = 0;
+      if (!layout_.runtime.signs_every_tensor)
+        same.signature.clear();
+      loop.outputs.push_back(static_cast<std::int32_t>(entry_.tensors.size()));
+      entry_.tensors.push_back(std::move(same));
+    }
   }
 
   /// Tensors are named like `layer1.0.conv1/CONV_2D`, and constants after their reader.
@@ -186,6 +203,8 @@ private:
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
                                       op ? op->result_grid() : quantization_of_readers(v)));
     }
+    if (entry.code == builtin::while_loop)
+      add_unread_results(entry, name);
     entry_.operators.push_back(std::move(entry));
   }
 
@@ -200,6 +219,15 @@ private:
   std::map<std::string, int> repeats_;
 };
 
+inline std::set<std::string> loop_bodies_of(const tensor_module& m) {
+  std::set<std::string> bodies;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* loop = g.get_if<while_loop_op>(n))
+        bodies.insert(loop->body.name);
+  return bodies;
+}
+
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
                      custom_encoder encode_custom) {
@@ -212,11 +240,15 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     if (layout.subgraphs.emplace(function.first, functions.size()).second)
       functions.push_back(function.first);
   const std::map<std::string, size_bindings> sizes = declared_sizes(m);
+  const std::set<std::string> bodies = loop_bodies_of(m);
   for (const std::string& name : functions) {
     const std::string prefix = layout.file.subgraphs.empty() ? "" : name + '/';
     subgraph_entry entry =
         subgraph_emitter(layout, m.function(name), sizes.at(name), prefix).emit();
     entry.name = name;
+    // LiteRT does not copy an input that a body gives back as it is.
+    while (bodies.contains(name) && entry.outputs.size() < entry.inputs.size())
+      entry.outputs.push_back(entry.inputs[entry.outputs.size()]);
     if (layout.file.subgraphs.size() < method_count)
       entry.signature_keys.push_back(name);
     if (const std::string alias = alias_of(m.function(name));

@@ -114,6 +114,8 @@ inline constexpr option_field<std::int64_t> axis{"axis"}, depth_multiplier{"dept
     filter_height{"filter_height"}, filter_width{"filter_width"}, stride_h{"stride_h"},
     stride_w{"stride_w"}, then_subgraph_index{"then_subgraph_index"},
     else_subgraph_index{"else_subgraph_index"};
+inline constexpr option_field<std::int64_t> cond_subgraph_index{"cond_subgraph_index"},
+    body_subgraph_index{"body_subgraph_index"};
 inline constexpr option_field<double> alpha{"alpha"}, beta{"beta"}, epsilon{"epsilon"};
 
 } // namespace option

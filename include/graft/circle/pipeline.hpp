@@ -10,8 +10,10 @@
 #include <graft/circle/passes/fit_ranks.hpp>
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
+#include <graft/circle/passes/hoist_sizes.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/keep_nonempty.hpp>
+#include <graft/circle/passes/lower_loops.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
 #include <graft/circle/passes/narrow_weights.hpp>
 #include <graft/circle/passes/protect_views.hpp>
@@ -26,6 +28,7 @@
 #include <graft/circle/passes/wrap_casts.hpp>
 #include <graft/passes.hpp>
 #include <graft/passes/guard_windows.hpp>
+#include <graft/passes/roll_recurrent_layers.hpp>
 #include <graft/passes/skip_bfloat16_rounding.hpp>
 
 namespace graft::inline v0::circle {
@@ -37,13 +40,16 @@ using fit_to_runtime =
              drop_nan_tests, cse, dce>;
 
 /// What follows the passes for every backend.
-using lowering = pipeline<
-    tensor::guard_windows, remove_empty, widen_floats, widen_ports, tensor::skip_bfloat16_rounding,
-    choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
-    fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants, cse,
-    to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels, expand_weights,
-    use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-    narrow_weights, work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
+using lowering =
+    pipeline<tensor::guard_windows, remove_empty, widen_floats, widen_ports,
+             tensor::skip_bfloat16_rounding, tensor::roll_recurrent_layers, tensor::sink_constants,
+             lower_loops, //
+             choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
+             cse, to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels,
+             expand_weights, use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation,
+             fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
+             cse, isolate_outputs, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -63,6 +63,13 @@ inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std:
           op.code == builtin::depthwise_conv_2d || op.code == builtin::embedding_lookup);
 }
 
+inline refusal refusal_of_loop(const capabilities& runtime, const tensor_graph& g, node_id n) {
+  for (const value v : g.operands(n))
+    if (g.type_of(v).count() == 0)
+      return message(runtime.name, " misreads a tensor without elements; keep it out of the loop");
+  return std::nullopt;
+}
+
 /// The buffer that `n` reads or writes, if any.
 inline std::string buffer_at(const tensor_graph& g, node_id n) {
   if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
@@ -93,6 +100,8 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
     return "it has no tensor of its own; run isolate-outputs last";
   if (lowered != nullptr)
     return refusal_of(runtime, *lowered, g, n);
+  if (op.is<while_loop_op>())
+    return refusal_of_loop(runtime, g, n);
   if (g.is_input_or_output(n) || is_stored || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);

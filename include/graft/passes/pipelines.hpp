@@ -26,6 +26,7 @@
 #include <graft/passes/remove_redundant_reshape.hpp>
 #include <graft/passes/remove_redundant_slice.hpp>
 #include <graft/passes/simplify_arithmetic.hpp>
+#include <graft/passes/sink_constants.hpp>
 #include <graft/passes/split_grouped_conv.hpp>
 
 namespace graft::inline v0::tensor {
@@ -42,7 +43,7 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
 /// Also recognises compound operators, and folds what it can into their weights.
 using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
                              fuse_dynamic_quantization, fuse_attention, fuse_norms,
-                             fuse_gated_activations, fuse_pad, fold_batch_norm>;
+                             fuse_gated_activations, fuse_pad, fold_batch_norm, sink_constants>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
 

@@ -8,18 +8,45 @@
 
 namespace graft::inline v0::tensor::detail {
 
-inline void check_passed(const tensor_graph& from, std::span<const value> given,
-                         const tensor_graph& to, std::span<const value> wanted, const char* what) {
-  if (given.size() != wanted.size())
-    fail("it has ", given.size(), " ", what, "s, but the cond has ", wanted.size());
-  for (std::size_t i = 0; i < given.size(); ++i)
-    check_type(&from.type_of(given[i]), to.type_of(wanted[i]), message(what, " ", i));
+inline std::vector<tensor_type> types_in(const tensor_graph& g, const values& all) {
+  std::vector<tensor_type> types;
+  for (const value v : all)
+    types.push_back(g.type_of(v));
+  return types;
 }
 
-inline void check_branch(const tensor_graph& g, node_id cond, const tensor_graph& branch) {
-  const values operands = g.operands(cond);
-  check_passed(branch, branch.inputs(), g, std::span(operands).subspan(1), "input");
-  check_passed(branch, branch.outputs(), g, g.results(cond), "output");
+struct function_type {
+  std::vector<tensor_type> inputs;
+  std::vector<tensor_type> outputs;
+};
+
+/// What a `cond` or a loop asks of the function that it names at this position.
+inline function_type type_of_callee(const tensor_graph& g, node_id call, std::size_t position) {
+  function_type wanted{types_in(g, g.operands(call)), types_in(g, g.results(call))};
+  if (const auto* loop = g.get_if<for_loop_op>(call)) {
+    for (tensor_type& x : std::span(wanted.inputs).subspan(loop->carried, loop->sequences))
+      x.shape.erase(x.shape.begin());
+    std::ranges::copy(loop->rows, wanted.outputs.begin() + loop->carried);
+  } else if (g.is<cond_op>(call)) {
+    wanted.inputs.erase(wanted.inputs.begin());
+  } else if (position == 0) {
+    wanted.outputs = {{dtype::boolean, {}}};
+  }
+  return wanted;
+}
+
+inline void check_passed(std::span<const tensor_type> given, std::span<const tensor_type> wanted,
+                         const char* what, std::string_view caller) {
+  if (given.size() != wanted.size())
+    fail("it has ", given.size(), " ", what, "s, but the ", caller, " has ", wanted.size());
+  for (std::size_t i = 0; i < given.size(); ++i)
+    check_type(&given[i], wanted[i], message(what, " ", i));
+}
+
+inline void check_branch(const tensor_graph& branch, const function_type& wanted,
+                         std::string_view caller) {
+  check_passed(types_in(branch, branch.inputs()), wanted.inputs, "input", caller);
+  check_passed(types_in(branch, branch.outputs()), wanted.outputs, "output", caller);
   for (const node_id n : branch.schedule())
     if (branch.is<set_state_op>(n))
       fail("it may not set state, as ", branch.where(n), " does");
@@ -50,17 +77,17 @@ inline void check_state(const tensor_module& m) {
 }
 
 /// Fails if a branch does not suit its `cond`, if branches form a cycle or nest too deeply, and if
-/// the uses of a state disagree.
+/// the uses of a state disagree. The functions of a loop count as branches.
 inline void check_branches(const tensor_module& m) {
   check_state(m);
   std::map<std::string, std::set<std::string>> branches;
   std::set<std::string> reached;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (g.is<cond_op>(n))
-        for (const std::string& branch : g.op(n).callees())
+      if (g.is<cond_op>(n) || g.is<while_loop_op>(n) || g.is<for_loop_op>(n))
+        for (std::size_t position = 0; const std::string& branch : g.op(n).callees())
           try {
-            check_branch(g, n, m.function(branch));
+            check_branch(m.function(branch), type_of_callee(g, n, position++), g.op(n).name());
             branches[name].insert(branch);
             reached.insert(branch);
           } catch (const error& cause) {

@@ -196,10 +196,12 @@ inline constexpr define<builtin::rms_norm> rms_norm("RMS_NORM", 2, {250, option:
       return call[0].apply(tensor::rms_norm_op{call.options[option::epsilon]}, call[1]);
     });
 
-// The emitter writes these two from other operators. No `builtin_op` holds them.
+// The emitter writes these from other operators. No `builtin_op` holds them.
 inline constexpr define<builtin::custom> custom("CUSTOM", 0, {}, nullptr);
 inline constexpr define<builtin::if_then_else> if_then_else("IF", 1,
     {92, option::then_subgraph_index, option::else_subgraph_index}, nullptr);
+inline constexpr define<builtin::while_loop> while_loop("WHILE", 1,
+    {93, option::cond_subgraph_index, option::body_subgraph_index}, nullptr);
 // clang-format on
 
 } // namespace builtins
@@ -210,6 +212,6 @@ inline constexpr auto layer_family =
            builtins::depthwise_conv_2d, builtins::transpose_conv, builtins::max_pool_2d,
            builtins::average_pool_2d, builtins::resize_bilinear, builtins::resize_nearest_neighbor,
            builtins::space_to_batch_nd, builtins::batch_to_space_nd, builtins::instance_norm,
-           builtins::rms_norm, builtins::custom, builtins::if_then_else);
+           builtins::rms_norm, builtins::custom, builtins::if_then_else, builtins::while_loop);
 } // namespace detail
 }

@@ -53,7 +53,8 @@ struct builtin_op {
   std::vector<tensor::tensor_type> infer(variadic<tensor::tensor_type> operands) const {
     const detail::builtin_record* record = detail::record_of(code);
     const std::string_view name = record != nullptr ? record->name : "an unlisted operator";
-    if (record == nullptr || code == builtin::custom || code == builtin::if_then_else)
+    if (record == nullptr || code == builtin::custom || code == builtin::if_then_else ||
+        code == builtin::while_loop)
       fail(name, " cannot be written as this operator");
     if (operands.size() < record->least_operands)
       fail(name, " has too few operands");

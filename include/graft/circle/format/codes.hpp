@@ -105,6 +105,7 @@ enum class builtin : std::int32_t {
   round = 116,
   hard_swish = 117,
   if_then_else = 118,
+  while_loop = 119,
   select_v2 = 123,
   batch_matmul = 126,
   cumsum = 128,

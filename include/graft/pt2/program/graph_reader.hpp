@@ -67,7 +67,9 @@ private:
              what.name == "wrap" || what.name == "tag_activation_checkpoint")
       read_region(aten::joined(inputs), what.name == "wrap_with_autocast", results, names);
     else if (what.name == "scan" || what.name == "map_impl")
-      read_loop(inputs, results, names);
+      read_scan(inputs, results, names);
+    else if (what.name == "while_loop")
+      read_while_loop(inputs, results, names);
     else if (what.name == "cond")
       read_branches(aten::joined(inputs), results, names);
     else
@@ -129,17 +131,24 @@ private:
     in_autocast = outside;
   }
 
-  /// From (graph, carried, sequences, operands), unrolled over the sequences' first axis. The graph
-  /// returns what it carries on, and then elements of the results.
-  void read_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+  /// From (graph, carried, sequences, operands), over the sequences' first axis. The graph returns
+  /// what it carries on, and then rows of the results.
+  void read_scan(const std::vector<items>& inputs, const items& results, scope& names) {
     expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && !inputs[2].empty() &&
                        results.size() >= inputs[1].size());
-    const std::int64_t length = aten::unrolled(tensor_of(names[inputs[2].front()]).size(0));
-    const std::int64_t outer_repeats = std::exchange(repeats_, aten::unrolled(repeats_ * length));
+    const size_expr length = tensor_of(names[inputs[2].front()]).size(0);
+    if (tensor::detail::is_short(length) && tensor::detail::is_short(repeats_ * length))
+      unroll_scan(inputs, length.fixed(), results, names);
+    else
+      read_for_loop(inputs, results, names);
+  }
+
+  void unroll_scan(const std::vector<items>& inputs, std::int64_t length, const items& results,
+                   scope& names) {
+    const std::int64_t outer_repeats = std::exchange(repeats_, repeats_ * length);
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
-      const std::size_t before = node_count();
       meanings arguments = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
         arguments.emplace_back(operand{tensor_of(sequence).at(0, step)});
@@ -150,8 +159,6 @@ private:
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
-      if (step == 1) // The first may do more than the others, such as make a variable.
-        check_node_count(before + (node_count() - before) * static_cast<std::size_t>(length - 1));
     }
     repeats_ = outer_repeats;
     values finals;
@@ -161,6 +168,72 @@ private:
       finals.push_back(aten::stack(elements, 0));
     define_all(results, finals, names);
   }
+
+  /// What a node passes to its graphs. Sizes are no operands: a function sees those of its caller.
+  struct passed {
+    values operands;
+    std::vector<datum> arguments{};
+  };
+
+  void pass_on(std::span<const item> entries, passed& to, scope& names) {
+    for (const scope::meaning& meant : look_up(entries, names))
+      if (const auto* tensor = std::get_if<operand>(&to.arguments.emplace_back(present(meant))))
+        to.operands.push_back(tensor->value);
+  }
+
+  /// A number changes from round to round, so it is carried as a tensor.
+  passed carried_in(const items& entries, scope& names) {
+    passed carried;
+    for (const scope::meaning& meant : look_up(entries, names)) {
+      const expr first = tensor_of(meant);
+      carried.operands.push_back(first);
+      carried.arguments.emplace_back(operand{first});
+    }
+    return carried;
+  }
+
+  /// The types of what the body gives after the carried values.
+  std::vector<tensor_type> rows_from(const function_ref& body, std::size_t carried) {
+    const tensor_graph& g = module_.function(body.name);
+    const values inputs = g.inputs();
+    const values outputs = g.outputs();
+    expect_well_formed(outputs.size() >= carried);
+    std::vector<tensor_type> rows;
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      if (i < carried)
+        check_type(g.type_of(outputs[i]), g.type_of(inputs[i]), sizes_);
+      else
+        rows.push_back(g.type_of(outputs[i]));
+    return rows;
+  }
+
+  void read_for_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+    passed all = carried_in(inputs[1], names);
+    for (const scope::meaning& meant : look_up(inputs[2], names)) {
+      const expr sequence = tensor_of(meant);
+      all.operands.push_back(sequence);
+      all.arguments.emplace_back(operand{sequence.at(0, 0)});
+    }
+    pass_on(inputs[3], all, names);
+    const function_ref body{read_function(inputs[0].front().content, all.arguments)};
+    const tensor::for_loop_op loop{body, std::ssize(inputs[1]), std::ssize(inputs[2]),
+                                   rows_from(body, inputs[1].size())};
+    define_all(results, graph().results(graph().add(loop, all.operands)), names);
+  }
+
+  /// From (graph, graph, carried, operands).
+  void read_while_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+    expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && inputs[1].size() == 1);
+    passed all = carried_in(inputs[2], names);
+    pass_on(inputs[3], all, names);
+    const function_ref test{read_function(inputs[0].front().content, all.arguments, true)};
+    const function_ref body{read_function(inputs[1].front().content, all.arguments)};
+    expect_well_formed(rows_from(body, inputs[2].size()).empty());
+    const tensor::while_loop_op loop{test, body, std::ssize(inputs[2])};
+    define_all(results, graph().results(graph().add(loop, all.operands)), names);
+  }
+
+  static expr as_test(const expr& x) { return x.reshape({}).cast(dtype::boolean); }
 
   void define_all(const items& results, const values& made, scope& names) {
     auto next = made.begin();
@@ -179,28 +252,26 @@ private:
   void read_branches(const items& inputs, const items& results, scope& names) {
     constexpr std::size_t first_operand = 3;
     expect_well_formed(inputs.size() >= first_operand);
-    values operands{tensor_of(names[inputs[0]]).reshape({}).cast(dtype::boolean)};
-    std::vector<datum> arguments;
-    for (const scope::meaning& meant : look_up(std::span(inputs).subspan(first_operand), names))
-      if (const auto* tensor = std::get_if<operand>(&arguments.emplace_back(present(meant))))
-        operands.push_back(tensor->value);
+    passed all{{as_test(tensor_of(names[inputs[0]]))}};
+    pass_on(std::span(inputs).subspan(first_operand), all, names);
 
     tensor::cond_op choice;
-    choice.on_true = {read_branch(inputs[1].content, arguments)};
-    choice.on_false = {read_branch(inputs[2].content, arguments)};
+    choice.on_true = {read_function(inputs[1].content, all.arguments)};
+    choice.on_false = {read_function(inputs[2].content, all.arguments)};
     const tensor_graph& one = module_.function(choice.on_true.name);
     const tensor_graph& other = module_.function(choice.on_false.name);
     for (const value result : one.outputs())
       choice.results.push_back(one.type_of(result));
-    define_all(results, graph().results(graph().add(choice, operands)), names);
+    define_all(results, graph().results(graph().add(choice, all.operands)), names);
     const values alternatives = other.outputs();
     expect_well_formed(alternatives.size() == choice.results.size());
     for (std::size_t i = 0; i < alternatives.size(); ++i)
       check_type(other.type_of(alternatives[i]), choice.results[i], sizes_);
   }
 
-  /// Sizes need no input: a branch sees the symbols of its caller.
-  std::string read_branch(json branch, const std::vector<datum>& arguments) {
+  /// Gives the name of a new function: a branch, or the body or the test of a loop.
+  std::string read_function(json branch, const std::vector<datum>& arguments,
+                            bool is_test = false) {
     std::string name = message(name_, '.', branch["name"].string());
     if (module_.functions.contains(name))
       name = message(name, '.', module_.functions.size());
@@ -224,11 +295,15 @@ private:
     reader.read_nodes(source, names);
     for (std::size_t i = 0; i < inputs.size(); ++i)
       if (std::holds_alternative<operand>(arguments[i]) && reader.was_written(names[inputs[i]]))
-        fail("a branch that writes to its operand ", inputs[i].content.string(),
+        fail("a branch or a loop that writes to its operand ", inputs[i].content.string(),
              " is not supported");
     std::size_t count = 0;
-    for (const item& output : items_of_all(source["outputs"]))
-      if (output.is_name())
+    const items outputs = items_of_all(source["outputs"]);
+    expect_well_formed(!is_test || outputs.size() == 1);
+    for (const item& output : outputs)
+      if (is_test)
+        reader.graph().output("test", as_test(reader.tensor_of(names[output])));
+      else if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
     nodes_elsewhere_ = reader.node_count() - graph().size();
     finish(reader.graph());
@@ -240,7 +315,7 @@ private:
   target_table& targets_;
   size_table& sizes_;
   std::size_t depth_;
-  /// How often the loops around a node make us read it.
+  /// How often the unrolled loops around a node make us read it.
   std::int64_t repeats_ = 1;
   /// Those of the method's other functions, and those of the archive that added none of ours.
   std::size_t nodes_elsewhere_ = 0;

@@ -110,10 +110,11 @@ public:
       dispatch.groups[2] *= indicator(holds);
   }
 
-  /// The dispatches from `first` on run `count` times.
-  void repeat_from(std::uint32_t first, const size_expr& count) {
+  /// The dispatches from `first` on run `count` times, or as a `gvk::loop` that is conditional.
+  void repeat_from(std::uint32_t first, const size_expr& count, bool is_conditional = false) {
+    const auto inner = std::ranges::lower_bound(method_.loops, first, {}, &gvk::loop::first);
     if (first < next_dispatch())
-      method_.loops.push_back({first, next_dispatch() - 1, count});
+      method_.loops.insert(inner, {first, next_dispatch() - 1, count, is_conditional});
   }
 
   gvk::method finish(std::vector<size_condition> guards) && {

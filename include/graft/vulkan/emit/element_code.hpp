@@ -32,6 +32,8 @@ struct scope : kernel_graph {
   std::vector<branch_test> tests;
   /// Writes the dispatches of another function, from its inputs to its results.
   std::function<void(const std::string&, places, places, const branch_test&)> branch;
+  /// The same for a function that runs whenever this one does.
+  std::function<void(const std::string&, places, places)> call{};
   /// The values that are in memory by now, and the places that are promised to others.
   std::map<value, glsl::place> stored{};
   std::map<value, glsl::place> promised{};

@@ -70,7 +70,7 @@ private:
   /// A value that must end up in a given place.
   using output_binding = std::pair<value, glsl::place>;
 
-  static constexpr std::size_t deepest_branch = 12;
+  static constexpr std::size_t deepest_callee = 12;
 
   /// Says whether the state that `setter` sets is written in place.
   bool keep_in_state(scope& here, const state_planner& planner, node_id setter) {
@@ -87,7 +87,14 @@ private:
     const tensor_graph& g = here.graph;
     keep_positions_small(g);
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
-                      const branch_test& test) { emit_branch(name, from, to, here.tests, test); };
+                      const branch_test& test) {
+      std::vector<branch_test> tests = here.tests;
+      tests.push_back(test);
+      emit_callee(name, from, to, std::move(tests));
+    };
+    here.call = [&](const std::string& name, scope::places from, scope::places to) {
+      emit_callee(name, from, to, here.tests);
+    };
     for (std::size_t i = 0; i < inputs.size(); ++i)
       here.stored[g.inputs()[i]] = inputs[i];
 
@@ -116,17 +123,17 @@ private:
       }
   }
 
-  void emit_branch(const std::string& name, scope::places inputs, scope::places outputs,
-                   std::vector<branch_test> tests, const branch_test& test) {
-    if (tests.size() == deepest_branch)
-      fail("branches are nested more than ", deepest_branch, " deep");
-    tests.push_back(test);
+  void emit_callee(const std::string& name, scope::places inputs, scope::places outputs,
+                   std::vector<branch_test> tests) {
+    if (++depth_ > deepest_callee)
+      fail("loops and branches are nested more than ", deepest_callee, " deep");
     const tensor_graph& g = module_.function(name);
     std::vector<output_binding> results;
     for (const value v : g.outputs())
       results.emplace_back(v, outputs[results.size()]);
     scope within{{g, kernels_, profile_}, method_, std::move(tests), {}};
     emit_function(within, inputs, results);
+    --depth_;
   }
 
   static void emit_kernel(scope& here, node_id end) {
@@ -167,6 +174,7 @@ private:
   method_builder method_;
   std::vector<size_condition> guards_;
   dimensions guarded_;
+  std::size_t depth_ = 0;
   std::map<std::string, const tensor::state_op*> states_;
   /// How many nodes of the method, or of any branch, read or set each state.
   std::map<std::string, int> mentions_;

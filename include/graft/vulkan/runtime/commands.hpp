@@ -74,8 +74,15 @@ public:
   /// Forgets what was recorded, and keeps the memory that it took.
   void start() {
     check(vkResetCommandPool(handle(), pool_.get(), 0), "record commands");
-    hazards_ = {};
     used_ = barriers_ = 0;
+    stretches_.clear();
+    resume();
+  }
+
+  /// After `finish`, begins another stretch of commands, which is submitted apart.
+  void resume() {
+    hazards_ = {};
+    stretches_.push_back(used_);
     begin_part();
     // Earlier work on the queue, ours or the application's, may have written what we read.
     barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, our_stages,
@@ -114,7 +121,7 @@ public:
                     0);
   }
 
-  /// Ends the recording. What it writes is visible to the host and to later work on the queue.
+  /// Ends the stretch. What it writes is visible to the host and to later work on the queue.
   void finish() {
     barrier(our_stages, writes_in(our_stages),
             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
@@ -123,7 +130,8 @@ public:
   }
 
   /// Even if it fails, nothing that it has submitted still runs.
-  void submit_and_wait() const {
+  void submit_and_wait(std::size_t stretch = 0) const {
+    const std::size_t end = stretch + 1 < stretches_.size() ? stretches_[stretch + 1] : used_;
     std::vector<VkFence> pending;
     const auto wait = [&] {
       VkResult result = pending.empty() ? VK_SUCCESS : VK_TIMEOUT;
@@ -133,9 +141,9 @@ public:
                             VK_TRUE, std::numeric_limits<std::uint64_t>::max());
       return result;
     };
-    pending.reserve(used_);
+    pending.reserve(end - stretches_[stretch]);
     try {
-      for (const part& each : std::span(parts_).first(used_)) {
+      for (const part& each : std::span(parts_).first(end).subspan(stretches_[stretch])) {
         VkFence done = each.done.get();
         check(vkResetFences(handle(), 1, &done), "reset a fence");
         device_.submit(each.commands, done);
@@ -201,6 +209,8 @@ private:
   owned<VkCommandPool> pool_;
   std::vector<part> parts_;
   std::size_t used_ = 0;
+  /// The first part of each.
+  std::vector<std::size_t> stretches_;
   /// Of the last part.
   std::int64_t work_ = 0;
   hazards hazards_;

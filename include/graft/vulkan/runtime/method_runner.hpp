@@ -8,10 +8,12 @@
 #include <graft/vulkan/runtime/verify.hpp>
 #include <graft/vulkan/runtime/weights.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -45,7 +47,11 @@ struct loaded_program {
 class method_runner {
 public:
   method_runner(const loaded_program& loaded, const gvk::method& method)
-      : loaded_(&loaded), method_(&method) {}
+      : loaded_(&loaded), method_(&method) {
+    for (std::size_t buffer = 0; buffer < method.buffers.size(); ++buffer)
+      if (method.buffers[buffer].role == gvk::buffer_role::status)
+        status_ = buffer;
+  }
 
   const gvk::method& method() const { return *method_; }
   const method_statistics& statistics() const { return statistics_; }
@@ -67,13 +73,12 @@ public:
 
   void run() {
     staging_.flush();
-    recording_->commands().submit_and_wait();
+    recording_->run([this] { return goes_on(); });
     staging_.invalidate();
     ++statistics_.runs;
     statistics_.milliseconds = recording_->milliseconds();
-    for (std::uint32_t buffer = 0; buffer < method_->buffers.size(); ++buffer)
-      if (method_->buffers[buffer].role == gvk::buffer_role::status)
-        check_status(host_[buffer]);
+    if (status_)
+      check_status(host_[*status_]);
   }
 
 private:
@@ -168,7 +173,21 @@ private:
   }
 
   bound_method bound() const {
-    return {loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+    bound_method made{loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+    if (status_) {
+      made.status = ranges_[*status_];
+      made.staged_status = staged_[*status_];
+    }
+    return made;
+  }
+
+  /// After a failure no loop has another round, since its test may never end it.
+  bool goes_on() const {
+    std::array<std::uint32_t, 2> words{};
+    staging_.invalidate();
+    if (status_)
+      std::memcpy(words.data(), host_[*status_], sizeof words);
+    return words[0] == 0 && words[answer_offset / 4] != 0;
   }
 
   void record() {
@@ -204,7 +223,7 @@ private:
     undoing.start(bound());
     undoing.record_dispatches(bound(), true);
     undoing.commands().finish();
-    undoing.commands().submit_and_wait();
+    undoing.run([] { return false; });
   }
 
   void check_status(const std::byte* status) const {
@@ -222,6 +241,7 @@ private:
 
   const loaded_program* loaded_;
   const gvk::method* method_;
+  std::optional<std::size_t> status_;
   size_bindings sizes_;
   std::vector<device_range> borrowed_;
   arena activations_;

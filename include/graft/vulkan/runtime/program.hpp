@@ -14,7 +14,7 @@
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 3;
+inline constexpr std::uint32_t format_version = 4;
 /// The runtime reads every version from this one on.
 inline constexpr std::uint32_t oldest_version = 1;
 
@@ -68,7 +68,9 @@ enum class buffer_role : std::uint8_t {
   input,
   output,
   stored,
-  status, ///< Cleared before a run. A failing dispatch puts its number and a 64-bit value here.
+  /// Cleared before a run. A failing dispatch puts its number and a 64-bit value here, and the test
+  /// of a loop its answer.
+  status,
 };
 
 struct buffer {
@@ -111,13 +113,18 @@ struct dispatch {
   }
 };
 
-/// Dispatches `first` to `last` run `count` times in a row. Loops are in order and do not nest.
+/// Dispatches `first` to `last` run `count` times in a row. Loops are in order, and since version 4
+/// one may lie within another, which then comes first.
 struct loop {
   std::uint32_t first = 0;
   std::uint32_t last = 0;
   size_expr count;
+  /// Whether it has a round for as long as the status buffer asks for one instead. Since version 4.
+  bool is_conditional = false;
 
-  static auto fields(auto& self) { return std::tie(self.first, self.last, self.count); }
+  static auto fields(auto& self) {
+    return std::tie(self.first, self.last, self.count, self.is_conditional);
+  }
 };
 
 /// An input or an output: dense, in row-major order.
@@ -174,6 +181,9 @@ namespace graft::inline v0::vulkan::detail {
 /// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
 inline constexpr std::uint32_t push_words = 32;
 inline constexpr std::uint32_t most_parameters = push_words - 2;
+
+/// The byte of the status buffer at which a test that has passed sets a word.
+inline constexpr std::size_t answer_offset = 4;
 
 /// Mesa's CPU driver silently ends an invocation's loops after this many steps.
 inline constexpr std::int64_t most_loop_steps = 65535;

@@ -9,6 +9,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -33,6 +34,9 @@ struct bound_method {
   std::span<const compute_pipeline> pipelines;
   const size_bindings& sizes;
   std::span<const device_range> ranges;
+  /// The status buffer, and where the host reads it if that is elsewhere.
+  device_range status{};
+  device_range staged_status{};
 };
 
 class recording {
@@ -53,6 +57,7 @@ public:
       make_pool(bound);
     check(vkResetDescriptorPool(handle(), pool_.get(), 0), "reset a descriptor pool");
     views_.clear();
+    forks_.clear();
     dispatches_ = 0;
   }
 
@@ -61,20 +66,26 @@ public:
     const gvk::method& method = bound.method;
     if (timed_)
       clock_.emplace(device_, commands_.current(), method.dispatches.size());
-    auto loop = method.loops.begin();
-    for (std::uint32_t first = 0; first < method.dispatches.size();) {
-      const gvk::loop stretch =
-          loop != method.loops.end() && loop->first == first ? *loop++ : gvk::loop{first, first, 1};
-      std::vector<step> steps;
-      for (; first <= stretch.last; ++first)
-        if (method.dispatches[first].rolls_back == rolls_back)
-          steps.push_back(prepare(bound, first));
-      const std::int64_t count = count_of(stretch.count, bound.sizes);
-      for (std::uint32_t iteration = 0; iteration < count; ++iteration)
-        for (step& each : steps)
-          record(each, iteration);
-      for (std::uint32_t i = stretch.first; clock_ && i <= stretch.last; ++i)
+    std::vector<step> steps(method.dispatches.size());
+    for (std::uint32_t i = 0; i < steps.size(); ++i)
+      if (method.dispatches[i].rolls_back == rolls_back)
+        steps[i] = prepare(bound, i);
+    std::span<const gvk::loop> loops = method.loops;
+    for (std::uint32_t next = 0; next < steps.size();) {
+      const std::uint32_t first = next;
+      next = record_at(bound, steps, first, loops, 0);
+      for (std::uint32_t i = first; clock_ && i < next; ++i)
         clock_->lap(commands_.current());
+    }
+  }
+
+  /// Runs the finished commands. `goes_on` reads the answer of a conditional loop's test.
+  void run(const std::function<bool()>& goes_on) const {
+    std::size_t stretch = 0;
+    commands_.submit_and_wait(stretch);
+    while (stretch < forks_.size()) {
+      stretch = goes_on() ? forks_[stretch].again : forks_[stretch].done;
+      commands_.submit_and_wait(stretch);
     }
   }
 
@@ -92,20 +103,74 @@ private:
     std::vector<memory_access> accesses;
   };
 
+  /// The stretches with which a conditional loop's body starts, and what follows the loop.
+  struct fork {
+    std::size_t again = 0;
+    std::size_t done = 0;
+  };
+
   VkDevice handle() const { return device_.handles().device; }
   const VkPhysicalDeviceLimits& limits() const { return device_.info().properties.limits; }
 
+  static std::int64_t recorded_rounds(const bound_method& bound, const gvk::loop& loop) {
+    return loop.is_conditional ? 1 : count_of(loop.count, bound.sizes);
+  }
+
   static void check_loops(const bound_method& bound) {
     std::int64_t left = most_repeated_dispatches;
+    // Of each loop that is open, the last dispatch and the rounds in all.
+    std::vector<std::pair<std::uint32_t, std::int64_t>> open;
     for (const gvk::loop& loop : bound.method.loops) {
-      const std::int64_t count = count_of(loop.count, bound.sizes);
+      while (!open.empty() && open.back().first < loop.first)
+        open.pop_back();
+      const std::int64_t outer = open.empty() ? 1 : open.back().second;
+      const std::int64_t count = recorded_rounds(bound, loop);
       const std::int64_t length = std::int64_t{loop.last} - loop.first + 1;
-      if (count > left / length)
+      if (outer != 0 && count > left / length / outer)
         fail(bound.method.dispatches[loop.first].label, ": with its ", count,
              " iterations, the loops of one run take more than ", most_repeated_dispatches,
              " dispatches");
-      left -= count * length;
+      left -= outer * count * length;
+      open.emplace_back(loop.last, outer * count);
     }
+  }
+
+  /// Records the dispatch at `first`, or the first of `loops` if it starts there. Gives the
+  /// position after that, and leaves the loops from there on.
+  std::uint32_t record_at(const bound_method& bound, std::span<step> steps, std::uint32_t first,
+                          std::span<const gvk::loop>& loops, std::uint32_t iteration) {
+    if (loops.empty() || loops.front().first != first) {
+      record(steps[first], iteration);
+      return first + 1;
+    }
+    const gvk::loop& loop = loops.front();
+    const bool is_prepared = steps[first].pipeline != nullptr;
+    const bool forks = loop.is_conditional && is_prepared;
+    const std::size_t before = forks ? record_fork(bound) : 0;
+    const std::int64_t rounds = is_prepared ? recorded_rounds(bound, loop) : 0;
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      std::span<const gvk::loop> inner = loops.subspan(1);
+      for (std::uint32_t next = first; next <= loop.last;)
+        next = record_at(bound, steps, next, inner, round);
+    }
+    if (forks) {
+      const std::size_t after = record_fork(bound);
+      forks_[before] = forks_[after] = {before + 1, after + 1};
+    }
+    while (!loops.empty() && loops.front().first <= loop.last)
+      loops = loops.subspan(1);
+    return loop.last + 1;
+  }
+
+  /// Ends a stretch, so that the host can read a test's answer, and gives its number.
+  std::size_t record_fork(const bound_method& bound) {
+    if (bound.staged_status.bytes != 0)
+      commands_.copy(bound.status, bound.staged_status);
+    commands_.finish();
+    commands_.resume();
+    commands_.clear({bound.status.buffer, bound.status.offset + answer_offset, 4});
+    forks_.emplace_back();
+    return forks_.size() - 1;
   }
 
   void make_pool(const bound_method& bound) {
@@ -225,6 +290,8 @@ private:
   bool timed_;
   std::optional<stopwatch> clock_;
   std::size_t dispatches_ = 0;
+  /// One after each stretch of commands but the last.
+  std::vector<fork> forks_;
 };
 
 }

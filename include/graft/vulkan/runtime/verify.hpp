@@ -101,6 +101,24 @@ inline void verify_dispatch(const gvk::program& program, const gvk::method& meth
     require(alive(index).role == gvk::buffer_role::scratch, "workgroup counts are not scratch");
 }
 
+inline void verify_loops(const gvk::method& method) {
+  const bool has_status =
+      std::ranges::count(method.buffers, gvk::buffer_role::status, &gvk::buffer::role) != 0;
+  std::size_t earliest = 0;
+  // The end of the method, and of each loop that is open.
+  std::vector<std::size_t> ends{method.dispatches.size()};
+  for (const gvk::loop& loop : method.loops) {
+    while (ends.size() > 1 && ends.back() <= loop.first)
+      ends.pop_back();
+    require(earliest <= loop.first && loop.first <= loop.last && loop.last < ends.back(),
+            "a loop is out of order");
+    require(ends.size() <= limits::regions, "loops are nested too deeply");
+    require(has_status || !loop.is_conditional, "a conditional loop has no status buffer");
+    earliest = loop.first;
+    ends.push_back(std::size_t{loop.last} + 1);
+  }
+}
+
 /// `stored_bytes` is how much of the file follows its tables.
 inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
   for (const gvk::shader& shader : program.shaders)
@@ -120,12 +138,7 @@ inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
     verify_ports(method, method.outputs, gvk::buffer_role::output);
     for (std::size_t position = 0; position < method.dispatches.size(); ++position)
       verify_dispatch(program, method, position);
-    std::size_t next = 0;
-    for (const gvk::loop& loop : method.loops) {
-      require(next <= loop.first && loop.first <= loop.last && loop.last < method.dispatches.size(),
-              "a loop is out of order");
-      next = std::size_t{loop.last} + 1;
-    }
+    verify_loops(method);
   }
 }
 
