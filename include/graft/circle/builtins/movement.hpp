@@ -49,6 +49,18 @@ inline expr update_semantics(const invocation& call) {
   return make_constant(call[0].graph(), whole);
 }
 
+/// Each index names a row of zeros, to which a row of operand 1 is added.
+inline expr scatter_semantics(const invocation& call) {
+  const expr rows = call[0].along(0, call[1].rank()).expand(call[1].shape());
+  const expr zeros = call[1].scalar(0).expand(call.sizes(2));
+  return zeros.apply(scatter_op{0, reduction::sum}, rows, call[1]);
+}
+
+/// Operand 2 is written in order into a vector that is otherwise operand 3.
+inline expr dense_semantics(const invocation& call) {
+  return call[3].expand(call.sizes(1)).apply(scatter_op{0, {}}, call[0], call[2]);
+}
+
 inline expr range_semantics(const invocation& call) {
   const size_expr count = ceil_div(size_expr(call.number(1)) - call.number(0), call.number(2));
   return call[0] + call[2] * make_iota(call[0].graph(), count).cast(call[0].element());
@@ -106,6 +118,11 @@ inline constexpr auto embedding_lookup = define<builtin::embedding_lookup>("EMBE
     [](const invocation& call) { return call[1].take(0, call[0]); }).with_data_in(1);
 inline constexpr define<builtin::dynamic_update_slice> dynamic_update_slice("DYNAMIC_UPDATE_SLICE",
     3, {117}, detail::update_semantics);
+inline constexpr auto scatter_nd =
+    define<builtin::scatter_nd>("SCATTER_ND", 3, {97}, detail::scatter_semantics).with_data_in(1);
+inline constexpr auto sparse_to_dense =
+    define<builtin::sparse_to_dense>("SPARSE_TO_DENSE", 4, {37}, detail::dense_semantics)
+    .with_data_in(2);
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
@@ -119,7 +136,8 @@ inline constexpr auto movement_family =
     family(builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
            builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad,
            builtins::padv2, builtins::mirror_pad, builtins::gather, builtins::embedding_lookup,
-           builtins::dynamic_update_slice, builtins::range, builtins::shape);
+           builtins::dynamic_update_slice, builtins::scatter_nd, builtins::sparse_to_dense,
+           builtins::range, builtins::shape);
 
 inline selection select(const reshape_op& op, const tensor_type&) {
   return instruction{builtin::reshape, {}, {{reshape_target(op.shape)}}};

@@ -1,6 +1,6 @@
 // Takes apart the compound operators that the runtime lacks.
 #pragma once
-#include <graft/circle/passes/detail/slice_updates.hpp>
+#include <graft/circle/passes/detail/scatters.hpp>
 #include <graft/circle/passes/detail/wide_windows.hpp>
 #include <graft/circle/passes/to_channels_last.hpp>
 #include <graft/passes/decompose.hpp>
@@ -72,6 +72,11 @@ inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
 // scatter(x, i + [0, 1, ...], slices) → DYNAMIC_UPDATE_SLICE(x, slices, i)
 inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail::update_slices>};
 
+// scatter(x, indices, source) → a choice for each position, if the pairs are few or the indices a
+// run
+inline constexpr rule scatter_by_choosing{"scatter-by-choosing", scatter(x, y, z),
+                                          by<detail::scatter_by_choosing>};
+
 template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(),
@@ -100,7 +105,7 @@ struct decompose_layers
           rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
           rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
           rules::rank_nan_last, rules::decompose_gather, rules::update_slices,
-          rules::decompose_scatter, rules::decompose_update_slice> {
+          rules::scatter_by_choosing, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;

@@ -104,6 +104,8 @@ struct capabilities {
   bool resizes_to_any_size = false;
   /// Whether an accelerator takes what it can, which is no int64 and only lists of indices.
   bool delegates_to_gpu = false;
+  /// Whether the count of a TOPK_V2 may be computed, or must be a constant.
+  bool computed_top_k = true;
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {

@@ -28,6 +28,7 @@ struct full {
                   .uint4 = true,
                   .dynamic_range = true,
                   .integer_layer_zero_points = true},
+      .computed_top_k = false,
   };
 };
 

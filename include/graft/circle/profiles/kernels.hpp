@@ -95,6 +95,8 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::embedding_lookup, {}, {}, {floats, 2}},
     {builtin::dynamic_update_slice, if_static(floats, 6), {}, {plain, 6}},
+    {builtin::scatter_nd, {}, {}, {numbers, 2}},
+    {builtin::sparse_to_dense, {}, {}, {int32s, 1}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 
@@ -109,7 +111,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::reduce_all, {bools, 4}, {}, {bools, 6}},
     {builtin::arg_max, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
     {builtin::arg_min, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
-    {builtin::topk_v2, if_static(floats | int32s, 6), if_static(numbers, 8), {numbers, 6}},
+    {builtin::topk_v2, if_static(floats | int32s, 6), {numbers, 8}, {numbers, 6}},
     {builtin::cumsum, {}, {numbers, 8}, {numbers, 6}},
     {builtin::softmax, {floats, 5}, {floats, 8}, {floats, 5}},
     {builtin::log_softmax, if_static(floats, 5), {floats, 8}, {floats, 5}},

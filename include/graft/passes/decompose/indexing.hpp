@@ -1,17 +1,11 @@
 // Gathers, scatters, pads and slices from `take` and `concat`. Indices are valid by contract, so
 // they fit int32.
 #pragma once
-#include <graft/passes/decompose/formula.hpp>
+#include <graft/passes/decompose/sorted_writes.hpp>
 
 namespace graft::inline v0::tensor {
 
 namespace decompose {
-
-/// As [everything before the axis, the axis, everything after it].
-inline expr around(const expr& x, std::int64_t axis) {
-  const std::span<const size_expr> sizes = x.shape();
-  return x.reshape({product(sizes.first(axis)), sizes[axis], product(sizes.subspan(axis + 1))});
-}
 
 /// The indices along `axis`, if they are the same in every line.
 inline expr shared_line(const expr& indices, std::int64_t axis) {
@@ -37,7 +31,6 @@ inline expr gather_by_take(const gather_op& op, const expr& x, const expr& indic
 /// Every position of `x` looks at every index, so the work is the product of their numbers.
 inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr& indices,
                                  const expr& source) {
-  constexpr std::int64_t most_pairs = 1 << 28;
   if (indices.type().count() == 0)
     return x;
   const expr line = shared_line(indices, op.axis);
@@ -50,11 +43,6 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
   }
   const expr targets = positions(x.graph(), x.size(op.axis)).along(1, 4);
   const expr hits = equals(at.cast(dtype::int32).unsqueeze(1), targets);
-  const size_expr pairs =
-      op.combine ? source.type().count() * x.size(op.axis) : hits.type().count();
-  if (provably(most_pairs < pairs))
-    fail("it would compare ", pairs, " pairs of positions, and the limit is ", most_pairs);
-
   const expr old = around(x, op.axis);
   const expr fresh = around(source, op.axis);
   if (op.combine) {
@@ -66,6 +54,30 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
   const expr last = (hits.cast(dtype::int32) * writers).reduce(reduction::max, {2});
   const expr written = fresh.apply(gather_op{1}, at_least(last - 1, 0).expand(old.shape()));
   return (last > 0).choose(written, old).reshape(x.shape());
+}
+
+/// Whether a line has at most `few` writes or targets, or a handful of both.
+inline bool has_few_pairs(const scatter_op& op, const expr& x, const expr& indices,
+                          std::int64_t few) {
+  constexpr std::int64_t pairs_in_line = 1 << 10, most_pairs = 1 << 26;
+  const size_expr& writes = indices.size(op.axis);
+  const size_expr& targets = x.size(op.axis);
+  if (indices.type().count() == 0 || (!op.combine && writes == 1))
+    return true;
+  const size_expr pairs =
+      targets * (op.combine ? indices : distinct_lines(indices, op.axis)).type().count();
+  return !provably(most_pairs < pairs) && (provably(writes <= few) || provably(targets <= few) ||
+                                           provably(writes * targets <= pairs_in_line));
+}
+
+inline expr scatter_by_gathers(const scatter_op& op, const expr& x, const expr& indices,
+                               const expr& source) {
+  constexpr std::int64_t few = 16;
+  if (has_few_pairs(op, x, indices, few))
+    return scatter_by_comparing(op, x, indices, source);
+  return indices.size(op.axis).range().low == 0
+             ? with_spare_write(op, x, indices, source)
+             : scatter_by_sorting(op, x, indices, source, place_by_search);
 }
 
 inline expr update_by_parts(const update_slice_op& op, const expr& x, const expr& part) {
@@ -129,7 +141,7 @@ inline constexpr rule decompose_gather{"decompose-gather", gather(x, y),
 
 // scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
 inline constexpr rule decompose_scatter{"decompose-scatter", scatter(x, y, z),
-                                        by<decompose::scatter_by_comparing>};
+                                        by<decompose::scatter_by_gathers>};
 
 // update_slice(x, part) → concat(what is before, part, what is after)
 inline constexpr rule decompose_update_slice{"decompose-update-slice", update_slice(x, y),

@@ -1,6 +1,6 @@
 // Scans, reductions and rankings from elementwise functions, and from each other.
 #pragma once
-#include <graft/passes/decompose/formula.hpp>
+#include <graft/passes/decompose/sorting_network.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -11,20 +11,9 @@ inline expr mirrored(const expr& x) { return is_floating(x.element()) ? -x : -1 
 
 /// Each round combines every element with the one a doubling distance before it.
 inline expr prefix_scan(const scan_op& op, const expr& x) {
-  const size_expr& size = x.size(op.axis);
-  const auto margin = [&](std::int64_t width) {
-    return neutral(op.kind, x).expand(replaced(x.shape(), op.axis, width));
-  };
-  const std::int64_t longest = std::min(size.range().high, highest_integer(dtype::int32));
   expr y = x;
-  for (std::int64_t distance = 1; distance < longest; distance *= 2) {
-    const expr earlier =
-        size.is_static()
-            ? make_concat({margin(distance), y.slice(op.axis, 0, size - distance)}, op.axis)
-            : make_concat({margin(1), y}, op.axis)
-                  .take(op.axis, at_least(positions(x.graph(), size) + (1 - distance), 0));
-    y = y.apply(step_of(op.kind), earlier);
-  }
+  for (std::int64_t distance = 1; distance < longest_of(x.size(op.axis)); distance *= 2)
+    y = y.apply(step_of(op.kind), delayed(y, op.axis, distance, neutral(op.kind, x)));
   return y;
 }
 
@@ -105,12 +94,21 @@ inline expr positions_by_counting(const expr& x, const size_expr& k) {
   return hits.cast(dtype::int32).apply(argmax_op{last + 1, false});
 }
 
-inline rewrite_result rank_by_comparing(const top_k_op& op, const expr& x) {
-  constexpr std::int64_t most_rounds = 64;
+inline expr positions_of_largest(const root_expr& y, const expr& x, const size_expr& k) {
+  constexpr std::int64_t few_rounds = 16, most_rounds = 64, most_counted = 256;
+  const bool is_short = provably(x.shape().back() <= most_counted);
+  if (k.is_static() && k.fixed() <= (is_short ? few_rounds : most_rounds))
+    return positions_in_rounds(x, k.fixed());
+  if (is_short || x.element() == dtype::float64) // The keys of the network are float32.
+    return positions_by_counting(x, k);
+  const bool fits_float = is_floating(x.element()) || detail::fits_in(dtype::float32, x, y);
+  return positions_by_network(x, k, fits_float).cast(dtype::int64);
+}
+
+inline rewrite_result rank_by_comparing(const top_k_op& op, const root_expr& y, const expr& x) {
   if (op.axis != x.rank() - 1 || op.smallest)
     return decline("it does not take the largest along the last axis");
-  const bool few = op.k.known().value_or(most_rounds + 1) <= most_rounds;
-  const expr order = few ? positions_in_rounds(x, op.k.fixed()) : positions_by_counting(x, op.k);
+  const expr order = positions_of_largest(y, x, op.k);
   return std::vector{x.apply(gather_op{op.axis}, order), order};
 }
 
@@ -160,7 +158,7 @@ inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
 inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
-// top_k(x) → the argmax of what is left, k times; or for a large k, each element's rank
+// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
                                          by<decompose::rank_by_comparing>};
 

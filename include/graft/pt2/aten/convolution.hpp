@@ -51,17 +51,64 @@ inline expr image_to_columns(call& c) {
       c, patches(c, add_batch(c, 2).pad(2, padding[0], padding[0]).pad(3, padding[1], padding[1])));
 }
 
+inline size_expr window_count(const size_expr& size, std::int64_t taps, std::int64_t stride,
+                              std::int64_t dilation) {
+  if (taps <= 0 || stride <= 0 || dilation <= 0)
+    fail("kernel sizes, strides and dilations must be positive, but are ", taps, ", ", stride,
+         " and ", dilation);
+  return floor_div(size - (size_expr(taps) - 1) * dilation - 1, stride) + 1;
+}
+
+/// The sum along axis 1 of [batch, rows, length, rest], with each row `shift` further along axis 2
+/// than the one before. Rows that are read back shorter than they were written slide in this way.
+inline expr skewed_sum(expr x, std::int64_t shift) {
+  const size_expr rows = x.size(1);
+  if (rows == 1)
+    return x.squeeze(1);
+  const size_expr length = x.size(2) + (rows - 1) * shift;
+  const expr line = x.pad(2, 0, rows * shift).flatten(1, 2).slice(1, 0, rows * length);
+  return unflatten(line, 1, {rows, length}).reduce(reduction::sum, {1});
+}
+
+/// Adds up the windows [batch, taps, windows, rest] where they overlap: [batch, positions, rest].
+/// Neighboring taps that span one stride never meet, so those of all windows make one row.
+inline expr overlap_add(expr x, std::int64_t stride, std::int64_t dilation) {
+  const std::int64_t together = dilation == 1 ? stride : 1;
+  const size_expr rows = ceil_div(x.size(1), together);
+  x = unflatten(x.pad(1, 0, rows * together - x.size(1)), 1, {rows, together});
+  // Rows and windows then move a tap equally far, and the fewer need less padding.
+  const bool swaps = dilation == 1 && provably(x.size(3) < rows);
+  x = x.permute(swaps ? int_list{0, 3, 1, 2, 4} : int_list{0, 1, 3, 2, 4});
+  return skewed_sum(x.pad(3, 0, stride - together).flatten(2, 3), together * dilation);
+}
+
 /// Each element of a patch is added where `patches` would have taken it from.
 inline expr columns_to_image(call& c) {
   c.ignore({"output_size"});
+  const int_list kernel = per_axis(c, "kernel_size", {1, 1});
+  const int_list stride = per_axis(c, "stride", {1, 1});
+  const int_list dilation = per_axis(c, "dilation", {1, 1});
   const int_list padding = per_axis(c, "padding", {0, 0});
   const expr columns = add_batch(c, 1);
   const dimensions size = declared_extents(c, 3);
-  const expr canvas =
-      columns.scalar(0).expand({columns.size(0), size[0], size[1] + 2 * size_expr(padding[0]),
-                                size[2] + 2 * size_expr(padding[1])});
-  const expr image = put(canvas, patches(c, positions_in(canvas)), columns, reduction::sum);
-  return drop_batch(c, image.slice(2, padding[0], size[1]).slice(3, padding[1], size[2]));
+  dimensions counts;
+  for (const int i : {0, 1})
+    counts.push_back(
+        window_count(size[i + 1] + 2 * size_expr(padding[i]), kernel[i], stride[i], dilation[i]));
+  const auto fold_axis = [&](expr x, int i) {
+    const expr sums = overlap_add(x, stride[i], dilation[i]);
+    const size_expr unreached = size[i + 1] + padding[i] - sums.size(1);
+    return sums.pad(1, 0, provably(unreached <= 0) ? 0 : stride[i])
+        .slice(1, padding[i], size[i + 1]);
+  };
+  const size_expr planes = columns.size(0) * size[0];
+  const expr lines = columns.cast(opmath_type(columns.element()))
+                         .reshape({planes * kernel[0], kernel[1], counts[0], counts[1]})
+                         .transpose(1, 2)
+                         .flatten(0, 1);
+  const expr rows = fold_axis(lines.unsqueeze(3), 1);
+  const expr image = fold_axis(rows.reshape({planes, kernel[0], counts[0], size[2]}), 0);
+  return image.reshape(c.result().shape).cast(columns.element());
 }
 
 inline void add_convolutions(spelling_table& t) {

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/pt2/aten/arithmetic.hpp>
 #include <graft/pt2/aten/positions.hpp>
+#include <graft/tensor/bisect.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -64,24 +65,54 @@ inline exprs median(call& c, expr x, std::int64_t axis) {
           spoiled.choose(largest[1].reshape(spoiled.shape()), middle[1])};
 }
 
+/// Among so few, comparing each with each is quicker than a search.
+inline constexpr std::int64_t most_compared = 16;
+
+/// How many in each line of `sorted` come before each of those `sought`, as int32. A single line
+/// serves them all.
+inline expr count_before(expr sorted, expr sought, bool after_equals) {
+  const auto stops = after_equals ? tensor::detail::is_above : tensor::detail::is_at_least;
+  const std::int64_t last = sorted.rank() - 1;
+  const size_expr lines = product(sizes(sorted, 0, last));
+  const expr rows = sorted.reshape({lines, sorted.size(last)});
+  const expr x = sought.reshape({lines, product(sizes(sought, last, sought.rank()))});
+  // A count would include each NaN, which a search may never meet.
+  if (is_floating(rows.element()) || !provably(rows.size(1) <= most_compared))
+    return tensor::detail::bisect(rows, x, stops).reshape(sought.shape());
+  const expr candidates = rows.unsqueeze(1);
+  const expr before = !stops(candidates, x.unsqueeze(2));
+  return before.cast(dtype::int32).reduce(reduction::sum, {2}).reshape(sought.shape());
+}
+
 /// How many of the `sorted` elements come before each of those `sought`.
 inline expr search(call& c, const operand& sorted, const operand& sought) {
-  c.ignore({"out_int32", "right", "sorter"}); // Counting needs no order.
+  c.ignore({"out_int32", "right"});
   const bool after_equals = c.mode("side", {"left", "right"}) == "right" || c.flag("right");
   const dtype element = result_type({sorted, sought});
-  const expr x = sought.as(element).unsqueeze(sought.value.rank());
-  const expr row = sorted.value.rank() > 1 ? sorted.as(element).unsqueeze(sorted.value.rank() - 1)
-                                           : sorted.as(element);
-  const expr before = !(after_equals ? x < row : x <= row);
-  return before.cast(c.result().element).reduce(reduction::sum, {before.rank() - 1});
+  expr lines = with_rank(sorted.as(element), 1);
+  if (c.has("sorter"))
+    lines = lines.apply(gather_op{lines.rank() - 1}, c.tensor("sorter"));
+  return count_before(lines, sought.as(element), after_equals).cast(c.result().element);
+}
+
+/// Whether each element of `x` is in the vector `set`.
+inline expr is_member(expr x, expr set) {
+  const size_expr& count = set.size(0);
+  if (provably(count <= 2 * most_compared) || provably(x.type().count() <= most_compared))
+    return equals(x.unsqueeze(x.rank()), set).reduce(reduction::max, {x.rank()});
+  // A search passes the NaN at the start of a falling order.
+  const expr falling = top(set, 0, count, false)[0];
+  const expr sought = flat(x).unsqueeze(0);
+  const expr at = tensor::detail::bisect(falling.unsqueeze(0), sought, tensor::detail::is_at_most);
+  const expr is_equal = equals(falling.pad(0, 0, 1).take(0, at), sought);
+  return (is_equal & (at < number(x.graph(), count, dtype::int32))).reshape(x.shape());
 }
 
 inline expr is_in(call& c) {
   c.ignore({"assume_unique"});
   const dtype element = result_type({c.any(0), c.any(1)});
   const expr x = c.any(0).as(element);
-  const expr found =
-      equals(x.unsqueeze(x.rank()), flat(c.any(1).as(element))).reduce(reduction::max, {x.rank()});
+  const expr found = is_member(x, flat(c.any(1).as(element)));
   return c.flag("invert") ? !found : found;
 }
 

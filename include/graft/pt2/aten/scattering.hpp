@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/pt2/aten/arithmetic.hpp>
 #include <graft/pt2/aten/indexing.hpp>
+#include <graft/pt2/aten/ordering.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -92,15 +93,23 @@ inline expr embedding_bag(call& c) {
   expr rows = c.self().take(0, indices).cast(opmath_type(c.self().element()));
   if (c.has("per_sample_weights"))
     rows = rows * wide(c, "per_sample_weights").unsqueeze(1);
-  const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);
   const size_expr bags = c.result().size(0);
-  expr bag = passed.cast(dtype::int64).reduce(reduction::sum, {1}) - 1;
+  const expr offsets = c.tensor("offsets").cast(dtype::int32);
+  const expr own = coordinate(indices, 0).cast(dtype::int32);
+  expr bag = (count_before(offsets, own, true) - 1).cast(dtype::int64);
   if (const std::optional<size_expr> padding = padding_row(c))
     bag = equals(indices, number(c.graph(), *padding)).choose(number(c.graph(), bags), bag);
-  const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
-  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
-      .slice(0, 0, bags)
-      .cast(c.self().element());
+  const auto by_bag = [&](expr terms, reduction step) {
+    const expr zeros = terms.scalar(0).expand({bags + 1, terms.size(1)});
+    const expr where = bag.unsqueeze(1).expand(terms.shape());
+    return scatter(zeros, 0, where, terms, step, step == reduction::sum).slice(0, 0, bags);
+  };
+  expr result = by_bag(rows, kind == reduction::max ? kind : reduction::sum);
+  if (kind == reduction::mean) {
+    const expr ones = rows.scalar(1).expand({rows.size(0), 1});
+    result = result / by_bag(ones, reduction::sum).clamp(1, infinity);
+  }
+  return result.cast(c.self().element());
 }
 
 inline void add_scattering(spelling_table& t) {
