@@ -85,6 +85,8 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--integer-io", "", "compile opt inspect", "Take and return a quantised model's integers"},
     {"--int32-io", "", "compile opt inspect", "Take int64 inputs as int32, and return int32 where it fits"},
     {"--channels-last-io", "", "compile opt inspect", "Take and return images as NHWC"},
+    {"--pad-outputs", "", "compile opt run inspect",
+     "Pad each result whose size depends on data, and add its count"},
     {"--method", "NAME", "compile opt run inspect", "Pick one of several methods"},
     {"--preserve", "NAME...", "compile opt inspect", "Keep a further method, or a weight as state"},
     {"--input", "FILE...", "compile opt run", "The next input, as a .npy file"},

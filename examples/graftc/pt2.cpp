@@ -9,7 +9,8 @@ namespace {
 graft::pt2::options reader_options(const arguments& given) {
   return {.method = given.models().size() == 1 ? given.text("--method") : "",
           .preserved = given.all("--preserve"),
-          .check_checksums = given.has("--verify")};
+          .check_checksums = given.has("--verify"),
+          .pad_outputs = given.has("--pad-outputs")};
 }
 
 } // namespace

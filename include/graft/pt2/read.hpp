@@ -16,6 +16,9 @@ struct options {
   bool check_checksums = false;
   /// Your own operators. They come before ours, so they can also replace one.
   spelling_table spellings{};
+  /// Pads each output whose size depends on data with zeros, up to its bound, and adds its size as
+  /// a further output. Otherwise such an output is opaque.
+  bool pad_outputs = false;
 };
 
 /// An archive of one method, and what that is to be called.
@@ -58,11 +61,13 @@ public:
       fail("the method ", method, " cannot be preserved: another has the name ", name);
     const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
     const tensor_module before = module_;
-    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_).read();
+    lifted_states lifted =
+        method_reader(file, method, name, module_, spellings, states_).read(settings_.pad_outputs);
     if (lifted.empty())
       return;
     module_ = before;
-    method_reader(file, method, name, module_, spellings, states_, std::move(lifted)).read();
+    method_reader(file, method, name, module_, spellings, states_, std::move(lifted))
+        .read(settings_.pad_outputs);
   }
 
   /// `chosen` is the name that `forward` had, if the caller knows it by one.

@@ -57,6 +57,15 @@ inline exprs add_unknown(const call& c, std::string_view title, std::string_view
   return results;
 }
 
+/// Stands for a node that was read, but cannot be kept.
+inline unknown_op refused_op(std::string_view name, std::vector<tensor_type> results,
+                             std::string_view reason) {
+  text_writer out;
+  (out << reason_opening).quoted(reason);
+  out << '}';
+  return {std::string(name), std::move(results), out.take()};
+}
+
 inline std::string reason_of(const unknown_op& op) {
   if (!op.attributes.starts_with(reason_opening))
     return "";

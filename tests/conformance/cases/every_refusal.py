@@ -26,14 +26,7 @@ CALLS: dict[str, Callable[[Tensor], Any]] = {
     "random": lambda x: aten.random(x),
     "randperm": lambda x: aten.randperm(5),
     "uniform": lambda x: aten.uniform(x),
-    "argwhere": lambda x: aten.argwhere(x),
     "bincount": lambda x: aten.bincount(x.long()),
-    "masked_select": lambda x: aten.masked_select(x, x > 0.4),
-    "nonzero": lambda x: aten.nonzero(x),
-    "nonzero_numpy": lambda x: aten.nonzero_numpy(x),
-    "unique": lambda x: aten._unique(x)[0],
-    "unique2": lambda x: aten._unique2(x)[0],
-    "unique_consecutive": lambda x: aten.unique_consecutive(x)[0],
     "unique_dim": lambda x: aten.unique_dim(x, 0)[0],
 }
 

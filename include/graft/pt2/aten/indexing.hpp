@@ -15,8 +15,6 @@ struct merged_index {
   merged_index(expr x, const exprs& indices) : order(axis_range(0, x.rank())) {
     int_list indexed;
     for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
-      if (is_mask(indices[i]))
-        fail("a mask beside other indices is not supported");
       if (!indices[i].is_present())
         continue;
       const expr wrapped = wrap_indices(indices[i], x.size(i));
@@ -52,11 +50,32 @@ inline std::optional<std::int64_t> lone_mask(const exprs& indices) {
   return alone && mask != indices.end() ? std::optional(mask - indices.begin()) : std::nullopt;
 }
 
+/// Each mask makes way for an index on each of its axes.
+inline exprs without_masks(call& c, const exprs& indices) {
+  exprs all;
+  for (const expr index : indices) {
+    if (is_mask(index) && index.rank() == 0)
+      fail("a mask of rank 0 beside other indices is not supported");
+    const exprs parts =
+        is_mask(index) ? coordinates_of(set_positions(c, index), index.shape()) : exprs{index};
+    all.insert(all.end(), parts.begin(), parts.end());
+  }
+  return all;
+}
+
+/// x[..., mask, ...], where the mask starts at `axis`.
+inline expr select_under_mask(call& c, expr x, std::int64_t axis, expr mask) {
+  const expr candidates =
+      mask.rank() == 0 ? x.unsqueeze(axis) : x.flatten(axis, axis + mask.rank() - 1);
+  common_size(candidates.size(axis), mask.type().count(), "the sizes of the mask and the tensor");
+  return candidates.take(axis, set_positions(c, mask, c.result().size(axis)));
+}
+
 inline expr index(call& c) {
   const exprs indices = c.tensors("indices");
   if (const auto axis = lone_mask(indices))
-    return select_under_mask(c.self(), *axis, indices[*axis]);
-  const merged_index merged(c.self(), indices);
+    return select_under_mask(c, c.self(), *axis, indices[*axis]);
+  const merged_index merged(c.self(), without_masks(c, indices));
   return merged.merge(c.self()).take(merged.axis, merged.positions);
 }
 
@@ -69,7 +88,7 @@ inline expr index_put(call& c) {
   if (const auto axis = lone_mask(indices))
     return put_under_mask(x, *axis, indices[*axis], contents, accumulate);
 
-  const merged_index merged(x, indices);
+  const merged_index merged(x, without_masks(c, indices));
   const expr target = merged.merge(x);
   const std::int64_t axis = merged.axis;
   const dimensions picked = target.take(axis, merged.positions).shape();

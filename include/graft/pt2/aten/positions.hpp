@@ -21,13 +21,15 @@ inline expr coordinate(expr x, std::int64_t axis) {
   return make_iota(x.graph(), x.size(axis)).along(axis, x.rank());
 }
 
-/// Whether the indices come from an `arange` or an `argmax` that stays within `length`.
+/// Whether the indices come from an `arange`, an `argmax` or a sort that stays within `length`.
 inline bool provably_within(expr indices, const size_expr& length) {
   const tensor_graph& g = indices.graph();
   value source = indices;
   while (g.op(source).has<view_like>())
     source = g.operand(source, 0);
   if (const auto* best = g.get_if<argmax_op>(source))
+    return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
+  if (const auto* best = g.get_if<top_k_op>(source); best != nullptr && source.index == 1)
     return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
   const auto* counted = g.get_if<iota_op>(source);
   return counted != nullptr && provably(counted->length <= length);

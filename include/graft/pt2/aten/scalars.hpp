@@ -51,9 +51,7 @@ inline void add_scalars(spelling_table& t) {
       "rand rand_like randn randn_like randint randint_like randperm bernoulli multinomial normal "
       "normal_functional poisson uniform exponential random",
       refusal("it is random"));
-  t.add("nonzero nonzero_numpy argwhere masked_select unique_dim unique_consecutive _unique "
-        "_unique2 bincount",
-        refusal("the size of its result depends on data"));
+  t.add("unique_dim bincount", refusal("the size of its result depends on data"));
 }
 
 }

@@ -1,6 +1,6 @@
 // Views of a part of a tensor, and their twins that replace that part.
 #pragma once
-#include <graft/pt2/aten/positions.hpp>
+#include <graft/pt2/aten/selections.hpp>
 #include <graft/pt2/aten/views.hpp>
 
 namespace graft::inline v0::pt2::detail::aten {
@@ -52,6 +52,19 @@ inline stretch starting_at(call& c, call::key k, const size_expr& length) {
   return part;
 }
 
+/// How long a slice is, one of whose ends only a run tells.
+inline size_expr counted_length(call& c, const stretch& part, const size_expr& axis_size) {
+  const expr start = part.found.is_present() ? part.found : number(c.graph(), part.start);
+  expr end = number(c.graph(), axis_size);
+  if (c.holds<operand>("end"))
+    end = wrap_indices(c.tensor("end"), axis_size).apply(binary::minimum, end);
+  else if (c.has("end"))
+    end = number(c.graph(), slice_bound(c.size("end"), axis_size));
+  const expr count = (end - start).clamp(0, infinity) + (part.step - 1);
+  return size_from(c, count.apply(binary::floor_divide, part.step), ceil_div(axis_size, part.step),
+                   part.length);
+}
+
 /// From `dim`, `start`, `end` and `step`. The archive says that the slice has the type `declared`.
 inline stretch python_slice(call& c, const tensor_type& declared) {
   stretch part{axis_of(c, c.self())};
@@ -68,6 +81,8 @@ inline stretch python_slice(call& c, const tensor_type& declared) {
     const size_expr end = c.has("end") ? slice_bound(c.size("end"), axis_size) : axis_size;
     part.length =
         c.symbols().simplest(ceil_div(max_size(end - part.start, 0), part.step), part.length);
+  } else if (size_table::is_unbounded(part.length)) {
+    part.length = counted_length(c, part, axis_size);
   }
   c.ignore({"end"});
   return part;

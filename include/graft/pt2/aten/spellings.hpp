@@ -8,6 +8,7 @@
 #include <graft/pt2/aten/complex_parts.hpp>
 #include <graft/pt2/aten/convolution.hpp>
 #include <graft/pt2/aten/creation.hpp>
+#include <graft/pt2/aten/detection.hpp>
 #include <graft/pt2/aten/distributions.hpp>
 #include <graft/pt2/aten/experts.hpp>
 #include <graft/pt2/aten/filters.hpp>
@@ -44,43 +45,18 @@ template <class = void> const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
     using namespace aten;
     spelling_table all;
-    for (const auto add : {add_activations,
-                           add_arithmetic,
-                           add_convolutions,
-                           add_creation,
-                           add_experts,
-                           add_filters,
-                           add_functions,
-                           add_indexing,
-                           add_logic,
-                           add_losses,
-                           add_margin_losses,
-                           add_movement,
-                           add_norms,
-                           add_ordering,
-                           add_padding,
-                           add_pooling,
-                           add_products,
-                           add_quantization,
-                           add_recurrent,
-                           add_reductions,
-                           add_resampling,
-                           add_scalars,
-                           add_scattering,
-                           add_slices,
-                           add_statistics,
-                           add_views,
-                           add_block_quantization,
-                           add_circle_custom,
-                           add_bessel_functions,
-                           add_distributions,
-                           add_gamma_functions,
-                           add_gradients,
-                           add_linear_algebra})
+    // clang-format off
+    for (const auto add : {
+        add_activations, add_arithmetic, add_bessel_functions, add_block_quantization,
+        add_circle_custom, add_complex_parts, add_convolutions, add_creation, add_detection,
+        add_distributions, add_experts, add_filters, add_fourier, add_frequencies, add_functions,
+        add_gamma_functions, add_gradients, add_indexing, add_linear_algebra, add_logic, add_losses,
+        add_margin_losses, add_movement, add_norms, add_ordering, add_padding, add_pooling,
+        add_products, add_quantization, add_recurrent, add_reductions, add_resampling, add_scalars,
+        add_scattering, add_selections, add_short_time, add_slices, add_statistics, add_views,
+        add_window_functions})
       add(all);
-    for (const auto add :
-         {add_complex_parts, add_fourier, add_frequencies, add_short_time, add_window_functions})
-      add(all);
+    // clang-format on
     return all;
   }();
   return table;

@@ -1,9 +1,8 @@
 // Applies a converter to a call, and holds its results to the types that the archive declares.
 #pragma once
 #include <graft/pt2/aten/masks.hpp>
+#include <graft/pt2/program/pad_selections.hpp>
 #include <graft/pt2/program/targets.hpp>
-#include <graft/pt2/unknown.hpp>
-#include <graft/rewrite/convert.hpp>
 
 namespace graft::inline v0::pt2::detail {
 
@@ -25,13 +24,24 @@ inline bool is_inert(const target& what, const argument& passed) {
 
 using aten::has_unknown_size;
 
-inline bool reads_unknown_size(const call& c) {
+inline bool reads_unbounded_size(const call& c) {
   for (const argument& passed : c.arguments())
     for (const datum& entry : passed.items)
       if (const auto* tensor = std::get_if<operand>(&entry))
-        if (has_unknown_size(tensor->value.type()))
+        if (has_unbounded_size(tensor->value.type()))
           return true;
   return false;
+}
+
+/// Whether we count each axis of `results` for which the archive has no size that we can follow.
+inline bool has_bounds(const exprs& results, const std::vector<tensor_type>& declared) {
+  for (std::size_t i = 0; i < std::min(results.size(), declared.size()); ++i)
+    for (std::int64_t axis = 0; axis < declared[i].rank(); ++axis)
+      if (size_table::is_unbounded(declared[i].size(axis)) &&
+          (!size_table::is_counted(results[i].size(axis)) ||
+           size_table::is_unbounded(results[i].size(axis))))
+        return false;
+  return true;
 }
 
 inline void check_type(const tensor_type& ours, const tensor_type& declared,
@@ -42,14 +52,23 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
          attribute_text(declared));
 }
 
+/// Later operators use the archive's formula for a size that depends on data, so ours makes way
+/// where the two are equal. They need not be: PyTorch assumes that `nms` keeps two boxes.
+inline expr with_declared_sizes(expr x, const tensor_type& declared) {
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+    if (size_table::is_counted(x.size(axis)) &&
+        provably(size_condition::equal(x.size(axis), declared.size(axis))))
+      x = x.slice(axis, 0, declared.size(axis));
+  return x;
+}
+
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
 inline exprs apply_converter(const target& what, call& c, bool converts) {
   exprs results = what.reader->read(c);
   if (!results.empty() && c.results().empty())
     fail("it has no result, and the converter's would be lost: only `out`, or the first argument "
          "of an operator whose name ends in _, can be written");
-  const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
-  if (std::ranges::any_of(c.results(), has_unknown_size) && !selects && !reads_unknown_size(c))
+  if (!has_bounds(results, c.results()) && !reads_unbounded_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& passed : c.arguments())
     if (!passed.was_read && !passed.is_none() && !is_inert(what, passed))
@@ -59,6 +78,7 @@ inline exprs apply_converter(const target& what, call& c, bool converts) {
     if (converts)
       results[i] = results[i].cast(c.results()[i].element);
     check_type(results[i].type(), c.results()[i], c.symbols());
+    results[i] = with_declared_sizes(results[i], c.results()[i]);
   }
   return results;
 }
@@ -73,38 +93,11 @@ inline exprs convert_call(const target& what, call& c, bool converts) {
   }
 }
 
-/// Whether the node brings in a size that no input tells, as a selection does.
-inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
-  const auto any_unknown = [&](const values& all) {
-    return std::ranges::any_of(all, [&](value v) { return v && has_unknown_size(g.type_of(v)); });
-  };
-  if (const auto* op = g.get_if<tensor::sym_size_op>(n))
-    return size_table::is_unknown(op->size);
-  return g.is<aten::selection_op>(n) ||
-         (g.is_pure(n) && any_unknown(g.results(n)) && !any_unknown(g.operands(n)));
-}
-
-/// Drops dead nodes, among them the selections that a write has taken in. What is left of sizes
-/// that depend on data becomes opaque.
-inline void finish(tensor_graph& g) {
+/// Drops dead nodes, among them the selections that a write has taken in, and pads the others. An
+/// output whose size depends on data is refused unless `pads_outputs`.
+inline void finish(tensor_graph& g, bool pads_outputs = false) {
   g.compact();
-  const std::vector<node_id> order = g.schedule();
-  if (std::ranges::none_of(order, [&](node_id n) { return makes_unknown_size(g, n); }))
-    return;
-  const std::string attributes =
-      message(reason_opening, "\"the size of its result depends on data\"}");
-  g = convert(g, [&](conversion<tensor::domain>& c, node_id n) {
-    if (!makes_unknown_size(g, n)) {
-      c.copy(n);
-      return;
-    }
-    unknown_op op{g.is<aten::selection_op>(n) ? "aten.index.Tensor" : std::string(g.op(n).name()),
-                  {},
-                  attributes};
-    for (const value result : g.results(n))
-      op.results.push_back(g.type_of(result));
-    c.map(n, c.to.results(c.to.add(op, c.operands(n))));
-  });
+  pad_selections(g, pads_outputs);
 }
 
 }

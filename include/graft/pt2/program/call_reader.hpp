@@ -11,7 +11,7 @@ class call_reader {
 public:
   bool in_autocast = false;
 
-  call_reader(tensor_graph& g, size_table& sizes) : graph_(g), memory_(g), sizes_(sizes) {}
+  call_reader(tensor_graph& g, size_table& sizes) : graph_(g), memory_(g, sizes), sizes_(sizes) {}
 
   tensor_graph& graph() { return graph_; }
   memory& tensors() { return memory_; }
@@ -98,6 +98,7 @@ private:
       // Such as the random state that attention also gives. Only a use of it is refused.
       if (!types.empty() && names.has_foreign_dtype(result))
         break;
+      sizes_.forget(result, names.meta(result));
       types.push_back(names.type(result));
     }
     if (written && results.empty()) // A custom operator may write and return nothing.
@@ -111,6 +112,8 @@ private:
     const bool gives_number = !results.empty() && !names.meta(results.front());
     const exprs made = convert_call(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
+      if (i < results.size())
+        sizes_.learn(results[i], names.meta(results[i]), made[i].shape());
       if (written && i == 0) {
         if (!what.in_place && !results.empty() && !gives_number && is_resized(*written, made[i]))
           memory_.resize(*written, made[i], *names.meta(results[i]));
@@ -146,8 +149,8 @@ private:
     const auto element = [](json meta) { return meta["dtype"].integer(); };
     const std::optional<json> source = c.arguments().front().meta;
     return source && !c.flag("copy") && element(*source) == element(*result) &&
-           !has_unknown_size(c.result()) && device(*source) == device(*result) &&
-           sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
+           device(*source) == device(*result) &&
+           c.symbols().layout(*source).coalesced() == c.symbols().layout(*result).coalesced();
   }
 
   tensor_graph& graph_;

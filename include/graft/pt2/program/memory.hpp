@@ -13,7 +13,7 @@ enum class tensor_id : std::size_t {};
 /// in most programs for good, a write only gives the tensor another value.
 class memory {
 public:
-  explicit memory(tensor_graph& g) : graph_(g) {}
+  memory(tensor_graph& g, const size_table& sizes) : graph_(g), sizes_(sizes) {}
 
   /// A tensor with a storage of its own. `meta` tells how PyTorch laid it out.
   tensor_id fresh(value contents, json meta) {
@@ -147,7 +147,7 @@ private:
   /// A variable is row-major, so it takes the axes in the order in which PyTorch held them.
   value make_variable(const storage& backing) {
     const expr base = read(backing.base);
-    int_list strides = sample_layout(backing.meta).strides;
+    int_list strides = sizes_.layout(backing.meta).strides;
     strides.resize(base.rank()); // The parts of a complex number come last.
     int_list order = tensor::axis_range(0, std::ssize(strides));
     std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
@@ -217,6 +217,7 @@ private:
   }
 
   tensor_graph& graph_;
+  const size_table& sizes_;
   std::vector<alias> tensors_;
   std::vector<storage> storages_;
 };

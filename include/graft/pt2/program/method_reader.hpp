@@ -19,7 +19,7 @@ public:
   }
 
   /// Unless the result is empty, the function is unfinished, and must be read anew with that.
-  lifted_states read() {
+  lifted_states read(bool pads_outputs) {
     for (const json spec : module_["signature"]["input_specs"])
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
@@ -32,7 +32,7 @@ public:
     for (const open_weight& weight : weights_.opened)
       if (reader_.tensors().was_written(weight.id))
         publish(weight);
-    finish(graph_);
+    finish(graph_, pads_outputs);
     for (const size_condition& guard : sizes_.guards())
       tensor::add_guard(graph_, guard);
     for (const graft::detail::kept_axis& axis : sizes_.kept_axes())
