@@ -33,7 +33,8 @@ FIRED_RULE = re.compile(r"^ +\S+ +\d+ +[1-9]\d*  (\S+) \((\S+)\)$", re.MULTILINE
 TAKES_APART = re.compile("decompose-|conv3d-to-conv2d")
 
 RESULT_COUNTS = {"top_k": 2, "rnn": 2, "gru": 2, "lstm": 3}
-BRANCHES = "function branch {\n%x = input : float32[3]\noutput %x\n}\n"
+BRANCHES = "function branch {\n%x = input : float32[3]\n%y = neg(%x)\noutput %y\n}\n"
+TEST = "function test {\n%x = input : float32[3]\n%y = argmax(%x) {axis=0}\n%z = cast(%y) {to=bool}\noutput %z\n}\n"
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Sample:
             lines += ["%next = neg(%y0)", 'set_state(%next) {name="s"}']
         lines += [f"output {result}" for result in results]
         body = "\n".join(lines)
-        return f"graft 1\nlet n = 2..8\nfunction forward {{\n{body}\n}}\n{BRANCHES}"
+        return f"graft 1\nlet n = 2..8\nfunction forward {{\n{body}\n}}\n{BRANCHES}{TEST * ('@test' in body)}"
 
 
 def of(operators: str, *operands: str, how: str = "", form: str = "") -> Iterator[Sample]:
@@ -168,6 +169,8 @@ def special_cases() -> Iterator[Sample]:
     yield from of("bit_and bit_or bit_xor", "bool[3]", "bool[3]", form="bool")
     branches = "on_true=@branch, on_false=@branch, results=[float32[3]]"
     yield from of("cond", "bool[]", "[3]", how=branches)
+    yield from of("while_loop", "[3]", how="test=@test, body=@branch, carried=1")
+    yield from of("for_loop", "[20,3]", how="body=@branch, carried=0, sequences=1, rows=[float32[3]]")
     yield from of("state", how='name="s", initial=float32[3] 0', form="written by `set_state`")
     for dtype in ("float16", "bfloat16", "float64", "int16"):
         yield from of("add", f"{dtype}[3]", f"{dtype}[3]", form=f"{dtype} inputs")
@@ -180,7 +183,7 @@ def special_cases() -> Iterator[Sample]:
     antialiased = "sizes=[3,3], scales=[], mode=linear, antialias=true"
     yield from of("resize", "[1,4,n,8]", how=antialiased, form="antialiased and dynamic")
     long = ("[32768]", "int64[32768]", "[32768]")
-    yield from of("scatter", *long, how="axis=0", form="over 2^28 pairs of positions")
+    yield from of("scatter", *long, how="axis=0", form="of many writes")
 
 
 SECTIONS = {

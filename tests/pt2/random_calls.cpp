@@ -20,25 +20,25 @@ public:
   call_maker() {
     for (const auto& [kind, names] : entries{
              {"tensor", "append attn_mask b_hh b_ih bias g grid index key mask offs offsets other "
-                        "per_sample_weights pos_weight prepend q running_mean running_var scales "
+                        "per_sample_weights pos_weight prepend q rois running_mean running_var scales "
                         "src zero_point zero_points "
-                        "target value values w_hh w_ih weight x"},
+                        "scores sorter target value values w_hh w_ih weight window x"},
              {"tensors", "hx indices params tensors"},
              {"integer",
               "axis bins col diagonal dim dim1 dim2 dimension divisor_override end "
               "end_dim group_size groups ignore_index interpolation_mode k length m n num_groups "
               "num_layers offset ord p padding_idx padding_mode quant_max quant_min "
-              "reduction repeats row start start_dim step steps storage_offset"},
+              "reduction repeats row start start_dim step steps storage_offset "
+              "edge_order hop_length ind last_dim_size n_fft normalization offset_groups "
+              "pooled_height pooled_width sampling_ratio win_length"},
              {"integers",
               "block_size destination dilation dims kernel_size normalized_shape output_padding "
               "padding shifts size sizes source stride"},
              {"real", "alpha beta correction decimals dropout eps fill_value max max_norm maxnorm "
-                      "min norm_type s scale threshold window_length"},
+                      "iou_threshold min norm_type s scale spatial_scale threshold window_length"},
              {"reals", "scale_factors"},
              {"flag", "accumulate align_corners batch_first bidirectional ceil_mode has_biases "
-                      "keepdim transposed use_input_stats"},
-             {"integer", "hop_length last_dim_size n_fft normalization win_length"},
-             {"tensor", "window"},
+                      "keepdim left return_counts return_inverse transposed upper use_input_stats"},
              {"text", "equation"}}) {
       std::istringstream words(names);
       for (std::string name; words >> name;)

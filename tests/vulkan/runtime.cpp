@@ -149,8 +149,8 @@ TEST_CASE("a cut, damaged, foreign or newer file is refused") {
   }
   CHECK_THROWS_WITH(try_loading(bytes_of("PK\3\4 an archive, not a program")),
                     Contains("not a .gvk file"));
-  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.version = 4; })),
-                    Contains("format version 4"));
+  CHECK_THROWS_WITH(try_loading(altered([](gvk::program& p) { p.version = 5; })),
+                    Contains("format version 5"));
   CHECK_THROWS_WITH(
       try_loading(altered([](gvk::program& p) { p.methods[0].dispatches[0].shader = 99; })),
       Contains("a dispatch has no shader"));
