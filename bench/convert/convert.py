@@ -1,4 +1,4 @@
-"""Converts whole models with graftc and with TICO, and runs what they write.
+"""Converts whole models with graftc, TICO and litert-torch, and runs what they write.
 
 Every figure is of a whole process on warm files. Wall time suffers from whatever else the machine
 does, so CPU time (user and system) is given beside it.
@@ -89,6 +89,19 @@ def line(label: str, cost: Cost | None, remark: Callable[[Cost], str] = lambda _
     print(f"  {label:14} {figures}  {remark(cost)}".rstrip(), flush=True)
 
 
+def compare_with_litert_torch(
+    model: str, ours: Path, inputs: Sequence[Path], options: argparse.Namespace
+) -> None:
+    theirs = ours.with_stem("theirs")
+    command = [options.litert_torch, HERE / "with_litert_torch.py", model, theirs]
+    line("litert-torch", cost_of(command, options.timeout))
+    print(f"  its .tflite    {report_of(theirs, inputs)}")
+    if theirs.exists():
+        turns: list[str | Path] = [sys.executable, HERE / "take_turns.py", ours, theirs, *inputs]
+        figures = subprocess.check_output(turns, text=True, stderr=subprocess.DEVNULL)
+        print(f"  taking turns   {figures.strip()}", flush=True)
+
+
 def measure(model: str, options: argparse.Namespace, scratch: Path) -> None:
     archive, inputs = archive_of(model, options.cache)
     print(f"{model}: {archive.stat().st_size / MIB:.0f} MiB")
@@ -112,6 +125,8 @@ def measure(model: str, options: argparse.Namespace, scratch: Path) -> None:
     if not options.without_tico:
         print(f"  TICO .circle   {report_of(peer, inputs)}")
     print(f"  graftc .tflite {report_of(tflite, inputs)}", flush=True)
+    if not options.without_litert_torch:
+        compare_with_litert_torch(model, tflite, inputs, options)
 
 
 def main() -> None:
@@ -121,7 +136,9 @@ def main() -> None:
     add("models", nargs="*", default=MODELS, help="cases of tests/conformance/cases/models.py")
     add("--graftc", required=True, type=Path)
     add("--tico", required=True, type=Path)
+    add("--litert-torch", required=True, type=Path, help="a Python that has it")
     add("--without-tico", action="store_true")
+    add("--without-litert-torch", action="store_true")
     add("--without-running", action="store_true", help="only convert")
     add("--cache", type=Path, default=cache)
     add("--timeout", type=float, default=240, metavar="SECONDS")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times graftc beside cp and TICO's pt2-to-circle. Arguments go to convert.py; try --help.
+# Times graftc beside cp, TICO's pt2-to-circle and litert-torch. Arguments go to convert.py; try --help.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source .ci/packages.sh
@@ -16,5 +16,9 @@ if [[ ! -x $peer/bin/pt2-to-circle ]]; then
   "$venv/bin/python" -c "$packages" >"$("$peer/bin/python" -c "$packages")/borrowed.pth"
 fi
 
+litert_torch=$venv-litert-torch
+[[ " $* " == *" --without-litert-torch "* || " $* " == *" --without-running "* ]] ||
+  venv=$litert_torch need_requirements bench/convert/requirements-litert.txt
+
 PYTHONPATH=tests/conformance exec "$venv/bin/python" bench/convert/convert.py \
-  --graftc "$GRAFTC" --tico "$peer/bin/pt2-to-circle" "$@"
+  --graftc "$GRAFTC" --tico "$peer/bin/pt2-to-circle" --litert-torch "$litert_torch/bin/python" "$@"

@@ -23,6 +23,7 @@ void check_circle_example(const example& e, observer<domain>& watching) {
   m.properties = {std::string(functional::name), std::string(circle::layers_decomposed::name),
                   std::string(circle::lowered::name)};
   context<domain> c = context_for(cut == std::string::npos ? "onert" : e.pass.substr(cut + 5));
+  c.options.set(circle::promises{.finite_values = e.pass == "drop-nan-tests"});
   c.observers = {&watching};
   const auto apply = [&] { circle_passes().run(m, std::array{e.pass.substr(0, cut)}, c); };
   if (!e.refusal.empty()) {

@@ -10,6 +10,7 @@ using namespace pass_checks;
 inline const std::map<std::string, const circle::capabilities*> profiles{
     {"onert", &circle::onert::table},
     {"litert", &circle::litert::table},
+    {"gpu", &circle::litert_gpu::table},
     {"full", &circle::full::table}};
 
 inline context<domain> context_for(const std::string& profile) {

@@ -119,6 +119,21 @@ def weights_of_every_layer(b: Bench) -> None:
     assert f"{201 * 9000 + 256 * 64 * 4} in float32 (2 tensors)" in kept, kept
 
 
+def tables_of_a_transform_stay_exact(b: Bench) -> None:
+    """They are large matrices of products, and no weights."""
+    import torch
+
+    class Spectrum(torch.nn.Module):
+        def forward(self, x: Any) -> Any:
+            return torch.fft.rfft(x).abs()
+
+    x = torch.randn(3, 128)
+    b.save("fft.pt2", Spectrum(), [x])
+    for file in (f"fft{ending}" for ending in ENDINGS):
+        b.call("compile", "fft.pt2", "-o", file, "--weights=int4")
+        assert error_of(b.run(file, [x])[0], Spectrum()(x)) < 1e-5, file
+
+
 def calibration(b: Bench) -> None:
     """GPTQ lowers the error, and files that do not suit are all named."""
     import torch
@@ -308,6 +323,7 @@ def a_checkpoint_as_transformers_exports_it(b: Bench) -> None:
 
 CHECKS: list[Callable[[Bench], None]] = [
     weights_of_every_layer,
+    tables_of_a_transform_stay_exact,
     calibration,
     fast_kernels_on_request,
     integers_for_an_npu,

@@ -2,7 +2,7 @@
 """Fails for each name in docs/operators.md that no judged export reaches.
 
 An operator that is read is reached by an archive that calls it and has passed. One that is refused
-by name is reached by one that calls it and was refused for being random or sized by data.
+by name is reached by one that calls it and was refused for one of the page's reasons.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 PAGE = Path(__file__).resolve().parents[2] / "docs/operators.md"
+REASONS = "it is random|depends on data|after run_decompositions"
 
 BEYOND_EXPORT = {
     # PyTorch traces these as other operators.
@@ -67,7 +68,7 @@ def unreached(records: list[dict[str, Any]]) -> set[str]:
     declined = {
         r["model"]
         for r in records
-        if r["verdict"] == "refused" and re.search("it is random|depends on data", r["reason"])
+        if r["verdict"] == "refused" and re.search(REASONS, r["reason"])
     }
     return not_called(read, passed) | not_called(refused, declined)
 

@@ -2,6 +2,7 @@
 #include "checks.hpp"
 
 #include <graft/passes/channels_last_io.hpp>
+#include <graft/passes/int32_io.hpp>
 #include <graft/passes/pin_shapes.hpp>
 #include <graft/passes/state_as_io.hpp>
 #include <graft/passes/value_range.hpp>
@@ -123,6 +124,19 @@ TEST_CASE("channels-last-io changes tensors of four axes only") {
     %z = add(%first, %y)
     %last = permute(%z) {axes=[0,2,3,1]}
     output %last)")));
+}
+
+TEST_CASE("int32-io narrows every input, and only the outputs that are proved to fit") {
+  const tensor_module m = parse_module(text_after<int32_io>(R"(
+    %x = input : int64[4]
+    %square = mul(%x, %x)
+    %best = argmax(%x) {axis=0}
+    output %square
+    output %best)"));
+  const tensor_graph& g = m.function();
+  CHECK(g.type_of(g.inputs()[0]).element == dtype::int32);
+  CHECK(g.type_of(g.outputs()[0]).element == dtype::int64);
+  CHECK(g.type_of(g.outputs()[1]).element == dtype::int32);
 }
 
 TEST_CASE("ranges follow integers through arithmetic, and give up where a result may wrap") {

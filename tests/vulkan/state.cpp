@@ -145,4 +145,12 @@ TEST_CASE("the sample file of version 3 runs, and rolls back") {
   CHECK(add_at({3, 3}) == std::vector<float>{0, 1, 11, 22});
 }
 
+TEST_CASE("the sample file of version 4 runs a conditional loop within a counted one") {
+  vulkan::model model(test_device(), "tests/vulkan/sample_4.gvk");
+  CHECK(model.program().version == 4);
+  const std::vector<std::int32_t> rows{1, 3, 7, 25, 49, 50, 99, 100, 101, 500};
+  CHECK(run_on_device(model, {array::of({10}, rows)})[0].to_vector<std::int32_t>() ==
+        std::vector<std::int32_t>{128, 192, 112, 100, 196, 100, 198, 100, 101, 500});
+}
+
 } // namespace state_tests

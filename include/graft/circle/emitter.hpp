@@ -20,6 +20,8 @@ struct file_layout {
   custom_encoder encode_custom;
   /// The number of each function's subgraph.
   std::map<std::string, std::size_t> subgraphs{};
+  /// The functions that a WHILE calls.
+  std::set<std::string> loop_tests{}, loop_bodies{};
   model file{};
   std::multimap<std::uint64_t, std::pair<lazy_array, std::uint32_t>> buffers{};
 
@@ -47,10 +49,14 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  /// The names of its tensors start with `prefix`, since tools want no name twice in a file.
-  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes,
-                   std::string prefix)
-      : layout_(layout), graph_(g), sizes_(sizes), prefix_(std::move(prefix)) {}
+  /// In all but the first subgraph, the names of tensors start with the function's, since tools
+  /// want no name twice in a file.
+  subgraph_emitter(file_layout& layout, const std::string& function, const tensor_graph& g,
+                   const size_bindings& sizes)
+      : layout_(layout), graph_(g), sizes_(sizes),
+        prefix_(layout.file.subgraphs.empty() ? "" : function + '/'),
+        signs_ports_(!layout.loop_tests.contains(function) &&
+                     !layout.loop_bodies.contains(function)) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
@@ -106,7 +112,8 @@ private:
     const tensor_type& type = graph_.type_of(v);
     tensor_entry tensor{unique(prefix_ + name), type.element, {}};
     const bool has_signature =
-        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is_input_or_output(v));
+        !type.is_static() &&
+        (layout_.runtime.signs_every_tensor || (signs_ports_ && graph_.is_input_or_output(v)));
     for (const size_expr& size : type.shape) {
       const bool is_read = layout_.runtime.reads_declared_sizes || size.is_static();
       tensor.shape.push_back(static_cast<std::int32_t>(is_read ? value_of(size, sizes_) : 1));
@@ -212,6 +219,8 @@ private:
   const tensor_graph& graph_;
   const size_bindings& sizes_;
   std::string prefix_;
+  /// Not within a loop, where onert would lose the sizes that it is passed.
+  bool signs_ports_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
@@ -219,13 +228,13 @@ private:
   std::map<std::string, int> repeats_;
 };
 
-inline std::set<std::string> loop_bodies_of(const tensor_module& m) {
-  std::set<std::string> bodies;
+inline void note_loops(const tensor_module& m, file_layout& layout) {
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const auto* loop = g.get_if<while_loop_op>(n))
-        bodies.insert(loop->body.name);
-  return bodies;
+      if (const auto* loop = g.get_if<while_loop_op>(n)) {
+        layout.loop_tests.insert(loop->test.name);
+        layout.loop_bodies.insert(loop->body.name);
+      }
 }
 
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
@@ -240,14 +249,12 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     if (layout.subgraphs.emplace(function.first, functions.size()).second)
       functions.push_back(function.first);
   const std::map<std::string, size_bindings> sizes = declared_sizes(m);
-  const std::set<std::string> bodies = loop_bodies_of(m);
+  note_loops(m, layout);
   for (const std::string& name : functions) {
-    const std::string prefix = layout.file.subgraphs.empty() ? "" : name + '/';
-    subgraph_entry entry =
-        subgraph_emitter(layout, m.function(name), sizes.at(name), prefix).emit();
+    subgraph_entry entry = subgraph_emitter(layout, name, m.function(name), sizes.at(name)).emit();
     entry.name = name;
     // LiteRT does not copy an input that a body gives back as it is.
-    while (bodies.contains(name) && entry.outputs.size() < entry.inputs.size())
+    while (layout.loop_bodies.contains(name) && entry.outputs.size() < entry.inputs.size())
       entry.outputs.push_back(entry.inputs[entry.outputs.size()]);
     if (layout.file.subgraphs.size() < method_count)
       entry.signature_keys.push_back(name);

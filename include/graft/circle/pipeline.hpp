@@ -11,6 +11,7 @@
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
 #include <graft/circle/passes/hoist_sizes.hpp>
+#include <graft/circle/passes/isolate_loops.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/keep_nonempty.hpp>
 #include <graft/circle/passes/lower_loops.hpp>
@@ -49,7 +50,7 @@ using lowering =
              cse, to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels,
              expand_weights, use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation,
              fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
-             cse, isolate_outputs, protect_views>;
+             cse, isolate_outputs, isolate_loops, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

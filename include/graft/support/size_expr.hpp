@@ -115,6 +115,8 @@ inline size_expr extremum(size_atom::kind what, const size_expr& a, const size_e
     return least ? b : a;
   const size_range x = a.range();
   const size_range y = b.range();
+  if (x.high <= 0 && y.high <= 0) // So that max(-n, -6) cancels min(n, 6).
+    return -extremum(least ? size_atom::kind::max : size_atom::kind::min, -a, -b);
   const size_range range = least ? size_range{std::min(x.low, y.low), std::min(x.high, y.high)}
                                  : size_range{std::max(x.low, y.low), std::max(x.high, y.high)};
   const bool ordered = std::is_lt(compare_sizes(a, b));

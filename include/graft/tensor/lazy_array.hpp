@@ -37,6 +37,12 @@ public:
             std::move(make)};
   }
 
+  /// A table of a formula's values, which is no weight of a model.
+  static lazy_array tabulated(dtype element, int_list shape, std::string formula,
+                              std::function<array()> make);
+  /// Whether it is such a table, or derived from one. No pass may round it.
+  bool is_tabulated() const;
+
   dtype element() const;
   const int_list& shape() const;
   tensor_type type() const { return {element(), to_dimensions(shape())}; }
@@ -85,6 +91,7 @@ struct lazy_array::contents {
   std::vector<lazy_array> operands = {};
   std::size_t steps = 0;
   const void* source = nullptr;
+  bool is_tabulated = false;
 };
 
 namespace detail {
@@ -175,10 +182,21 @@ inline lazy_array::lazy_array(dtype element, int_list shape, erased_key key,
   for (const lazy_array& operand : held.operands) {
     held.hash = hash_combine(held.hash, operand.hash());
     held.steps += operand.steps();
+    held.is_tabulated |= operand.is_tabulated();
   }
   *this = lazy_array(std::move(held));
 }
 
+inline lazy_array lazy_array::tabulated(dtype element, int_list shape, std::string formula,
+                                        std::function<array()> make) {
+  contents held = *derived(element, std::move(shape), std::move(formula), {},
+                           [make = std::move(make)](std::span<const array>) { return make(); })
+                       .held_;
+  held.is_tabulated = true;
+  return lazy_array(std::move(held));
+}
+
+inline bool lazy_array::is_tabulated() const { return held_->is_tabulated; }
 inline dtype lazy_array::element() const { return held_->element; }
 inline const int_list& lazy_array::shape() const { return held_->shape; }
 inline const array* lazy_array::at_hand() const { return held_->make ? nullptr : &held_->data; }

@@ -7,7 +7,7 @@ from torchvision.transforms import v2
 from torchvision.transforms.v2 import functional as T
 
 from casekit import Case, case
-from parts import integers, net, size
+from parts import integers, net
 
 
 def _frame(height: int, width: int) -> Tensor:
@@ -16,8 +16,8 @@ def _frame(height: int, width: int) -> Tensor:
 
 def _any_frame(model, **fields) -> Case:
     """Larger and smaller than any result."""
-    sizes = {2: size("height"), 3: size("width")}
-    return Case(model, (_frame(24, 32),), (sizes,), [(_frame(17, 41),), (_frame(5, 4),)], **fields)
+    sizes = dict.fromkeys((2, 3), torch.export.Dim.DYNAMIC(max=512))
+    return Case(model, (_frame(24, 32),), (sizes,), [(_frame(17, 41),), (_frame(4, 5),)], **fields)
 
 
 @case

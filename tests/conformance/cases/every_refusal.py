@@ -40,3 +40,34 @@ def refusal(call: Callable[[Tensor], Any]) -> Builder:
 
 
 globals().update({name: refusal(call) for name, call in CALLS.items()})
+
+
+CASTS = ("Byte", "Char", "Double", "Float", "Half", "Int", "Long", "Short")
+
+
+def _only_decomposed(x: Tensor) -> Any:
+    rows, mask = [tensor([0, 2])], x[:2] > 0.5
+    return (
+        [getattr(aten, f"_cast_{name}")(9 * x).float() for name in CASTS],
+        aten._chunk_cat([x, x], 0, 2),
+        aten._dim_arange(x, 1) + x,
+        aten._pad_enum(x, [1, 1], 3),
+        aten._scaled_dot_product_attention_math(x[None], x[None], x[None])[0],
+        aten._trilinear(x, x, x, [], [], [], [1]),
+        aten._unsafe_masked_index(x, mask, rows, 0),
+        aten._unsafe_masked_index_put_accumulate(x, mask, rows, x[:2]),
+        aten.flatten_dense_tensors([x, x]),
+        aten.unflatten_dense_tensors(x.view(-1), [x[0], x[1:]]),
+    )
+
+
+@case
+def before_decomposition() -> Case:
+    """The message names run_decompositions() as the cure."""
+    return Case(_only_decomposed, (torch.rand(3, 4),), may_refuse=TARGETS, forms=("plain",))
+
+
+@case
+def after_decomposition() -> Case:
+    """The cure works."""
+    return Case(_only_decomposed, (torch.rand(3, 4),), forms=("core",))

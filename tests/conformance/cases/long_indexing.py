@@ -161,8 +161,9 @@ def many_bags() -> Case:
 
 @case
 def fold_of_an_image() -> Case:
-    """The file holds no table of positions."""
-    return Case(torch.nn.Fold((64, 64), 3, padding=1), (randn(1, 36, 64 * 64),), max_bytes=30_000)
+    """The file holds no table of positions. PyTorch's decomposition would bring one of its own."""
+    model = torch.nn.Fold((64, 64), 3, padding=1)
+    return Case(model, (randn(1, 36, 64 * 64),), max_bytes=30_000, forms=("plain",))
 
 
 @case

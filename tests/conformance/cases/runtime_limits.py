@@ -45,6 +45,12 @@ def quotient_by_a_tiny_sum() -> Case:
 
 
 @case
+def exponent_of_a_subnormal() -> Case:
+    """LiteRT takes it for 0."""
+    return Case(lambda x: list(x.frexp()), (tensor([1e-40, -3e-44, 0.3]),), differs_on=["tflite"])
+
+
+@case
 def tails_of_saturating_functions() -> Case:
     """Down to -60 they keep their relative accuracy, which a logarithm shows."""
     return Case(

@@ -38,6 +38,12 @@ EXEMPTIONS = (
         targets="tflite|vulkan",
         symptom=r"not -(9223372036854775808|2147483648)",
     ),
+    Exemption(
+        "frexp",
+        "its samples hold subnormal numbers, which count as 0 in LiteRT: docs/numerics.md",
+        dtypes="float.*",
+        targets="tflite",
+    ),
     Exemption("tan", "near a pole, LiteRT's cosine is 0.2% off", targets="tflite"),
     Exemption("argsort", "the order of equal elements is open", dtypes="bool|u?int.*|float16"),
     Exemption(

@@ -56,7 +56,8 @@ public:
       for (const node_id n : g.schedule())
         for (std::size_t i = 0; i < g.operand_count(n); ++i)
           if (const lazy_array* data = constant_of(g, g.operand(n, i));
-              data != nullptr && data->element() == dtype::float32 && data->size() > small_constant)
+              data != nullptr && data->element() == dtype::float32 &&
+              data->size() > small_constant && !data->is_tabulated())
             add(*data, use_of(g, n, i), g.origin_of(n).module_path);
   }
 

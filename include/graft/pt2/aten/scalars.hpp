@@ -1,4 +1,4 @@
-// Python numbers that come from tensors, assertions, and what is refused with a reason.
+// Python numbers that come from tensors, and assertions.
 #pragma once
 #include <graft/pt2/aten/masks.hpp>
 
@@ -23,10 +23,6 @@ inline exprs check_range(call& c) {
   return {};
 }
 
-inline converter refusal(const char* reason) {
-  return {[reason](call&) -> exprs { fail(reason); }};
-}
-
 inline void add_scalars(spelling_table& t) {
   // The reader converts a result that is a Python number to the declared kind.
   t.add("item _local_scalar_dense is_nonzero python::sym_int python::sym_float python::pos",
@@ -46,12 +42,6 @@ inline void add_scalars(spelling_table& t) {
     c.ignore({"a", "size", "stride"}); // Each type has been checked as it was made.
     return exprs{};
   });
-
-  t.add(
-      "rand rand_like randn randn_like randint randint_like randperm bernoulli multinomial normal "
-      "normal_functional poisson uniform exponential random",
-      refusal("it is random"));
-  t.add("unique_dim bincount", refusal("the size of its result depends on data"));
 }
 
 }

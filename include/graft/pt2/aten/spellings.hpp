@@ -29,6 +29,7 @@
 #include <graft/pt2/aten/quantization.hpp>
 #include <graft/pt2/aten/recurrent.hpp>
 #include <graft/pt2/aten/reductions.hpp>
+#include <graft/pt2/aten/refusals.hpp>
 #include <graft/pt2/aten/resampling.hpp>
 #include <graft/pt2/aten/scalars.hpp>
 #include <graft/pt2/aten/scattering.hpp>
@@ -52,9 +53,9 @@ template <class = void> const spelling_table& aten_spellings() {
         add_distributions, add_experts, add_filters, add_fourier, add_frequencies, add_functions,
         add_gamma_functions, add_gradients, add_indexing, add_linear_algebra, add_logic, add_losses,
         add_margin_losses, add_movement, add_norms, add_ordering, add_padding, add_pooling,
-        add_products, add_quantization, add_recurrent, add_reductions, add_resampling, add_scalars,
-        add_scattering, add_selections, add_short_time, add_slices, add_statistics, add_views,
-        add_window_functions})
+        add_products, add_quantization, add_recurrent, add_reductions, add_refusals, add_resampling,
+        add_scalars, add_scattering, add_selections, add_short_time, add_slices, add_statistics,
+        add_views, add_window_functions})
       add(all);
     // clang-format on
     return all;

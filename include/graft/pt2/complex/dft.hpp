@@ -39,11 +39,11 @@ inline complex_expr roots_of_unity(expr like, const size_expr& rows, const size_
     return clockwise(row * make_iota(g, columns).cast(element), n);
   }
   const auto part = [&, shape = fixed_shape({rows, columns})](bool imaginary) {
-    const auto make = [=, period = n.fixed()](std::span<const array>) {
+    const auto make = [=, period = n.fixed()] {
       return table_of_roots(shape, period, imaginary).to(element);
     };
     const std::string formula = message(imaginary ? "-sin" : "cos", "(2 pi row column / ", n, ')');
-    return make_constant(g, lazy_array::derived(element, shape, formula, {}, make));
+    return make_constant(g, lazy_array::tabulated(element, shape, formula, make));
   };
   return {part(false), part(true)};
 }

@@ -1,5 +1,6 @@
 // Finds the calls that have complex arguments or results, and keeps them from the real converters.
 #pragma once
+#include <graft/pt2/aten/refusals.hpp>
 #include <graft/pt2/complex/spellings.hpp>
 #include <graft/pt2/program/scope.hpp>
 #include <graft/pt2/program/targets.hpp>

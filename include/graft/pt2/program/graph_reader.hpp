@@ -3,6 +3,7 @@
 #pragma once
 #include <graft/pt2/aten/movement.hpp>
 #include <graft/pt2/program/call_reader.hpp>
+#include <graft/pt2/program/offset_checks.hpp>
 #include <graft/pt2/program/origins.hpp>
 
 namespace graft::inline v0::pt2::detail {
@@ -22,13 +23,15 @@ public:
     // Each repeat also declares the graph's values anew.
     check_node_count(static_cast<std::size_t>(repeats_) *
                      std::max(source["nodes"].size(), source["tensor_values"].size()));
+    offset_checks passed_over;
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
       graph().set_origin(from);
       const std::size_t before = node_count();
       try {
-        read_node(node, what, names);
+        if (!passed_over.includes(node, what))
+          read_node(node, what, names);
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
