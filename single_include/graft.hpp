@@ -25566,6 +25566,8 @@ inline size_expr extremum(size_atom::kind what, const size_expr& a, const size_e
     return least ? b : a;
   const size_range x = a.range();
   const size_range y = b.range();
+  if (x.high <= 0 && y.high <= 0) // So that max(-n, -6) cancels min(n, 6).
+    return -extremum(least ? size_atom::kind::max : size_atom::kind::min, -a, -b);
   const size_range range = least ? size_range{std::min(x.low, y.low), std::min(x.high, y.high)}
                                  : size_range{std::max(x.low, y.low), std::max(x.high, y.high)};
   const bool ordered = std::is_lt(compare_sizes(a, b));
@@ -27671,6 +27673,12 @@ public:
             std::move(make)};
   }
 
+  /// A table of a formula's values, which is no weight of a model.
+  static lazy_array tabulated(dtype element, int_list shape, std::string formula,
+                              std::function<array()> make);
+  /// Whether it is such a table, or derived from one. No pass may round it.
+  bool is_tabulated() const;
+
   dtype element() const;
   const int_list& shape() const;
   tensor_type type() const { return {element(), to_dimensions(shape())}; }
@@ -27719,6 +27727,7 @@ struct lazy_array::contents {
   std::vector<lazy_array> operands = {};
   std::size_t steps = 0;
   const void* source = nullptr;
+  bool is_tabulated = false;
 };
 
 namespace detail {
@@ -27809,10 +27818,21 @@ inline lazy_array::lazy_array(dtype element, int_list shape, erased_key key,
   for (const lazy_array& operand : held.operands) {
     held.hash = hash_combine(held.hash, operand.hash());
     held.steps += operand.steps();
+    held.is_tabulated |= operand.is_tabulated();
   }
   *this = lazy_array(std::move(held));
 }
 
+inline lazy_array lazy_array::tabulated(dtype element, int_list shape, std::string formula,
+                                        std::function<array()> make) {
+  contents held = *derived(element, std::move(shape), std::move(formula), {},
+                           [make = std::move(make)](std::span<const array>) { return make(); })
+                       .held_;
+  held.is_tabulated = true;
+  return lazy_array(std::move(held));
+}
+
+inline bool lazy_array::is_tabulated() const { return held_->is_tabulated; }
 inline dtype lazy_array::element() const { return held_->element; }
 inline const int_list& lazy_array::shape() const { return held_->shape; }
 inline const array* lazy_array::at_hand() const { return held_->make ? nullptr : &held_->data; }
@@ -28132,7 +28152,7 @@ inline tensor_operation map_sizes(const tensor_operation& op, const size_mapping
 
 // ---- graft/tensor/operators/control.hpp
 
-// Branches, and what an export keeps of Python's checks and of training.
+// Branches, loops, and what an export keeps of Python's checks and of training.
 
 namespace graft::inline v0::tensor {
 
@@ -28140,6 +28160,13 @@ namespace detail {
 
 /// The attribute of a function whose results go on to a caller.
 inline constexpr std::string_view branch_attribute = "branch";
+
+/// A loop of at most so many steps is unrolled.
+inline constexpr std::int64_t longest_unrolled = 8;
+
+inline bool is_short(const size_expr& steps) {
+  return steps.is_static() && steps.fixed() <= longest_unrolled;
+}
 
 } // namespace detail
 
@@ -28159,6 +28186,77 @@ struct cond_op {
                               variadic<array> arguments) const {
     return run.call(test.item<std::int64_t>() != 0 ? on_true : on_false,
                     {arguments.begin(), arguments.end()});
+  }
+};
+
+/// Calls `body` for as long as `test` gives true. Both take all the operands. `body` gives the next
+/// values of the first `carried`, and their last values are the results. The functions are bound by
+/// the rules for those of a `cond`.
+struct while_loop_op {
+  static constexpr op_signature signature{.name = "while_loop", .variadic = true, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(while_loop_op, (function_ref, test), (function_ref, body),
+                           (std::int64_t, carried));
+
+  std::vector<tensor_type> infer(variadic<tensor_type> operands) const {
+    if (carried < 1 || carried > std::ssize(operands))
+      fail("it cannot carry ", carried, " of its ", operands.size(), " operands");
+    return {operands.begin(), operands.begin() + carried};
+  }
+  std::vector<array> evaluate(tensor_evaluation& run, variadic<array> operands) const {
+    std::vector<array> arguments(operands.begin(), operands.end());
+    while (run.call(test, arguments).at(0).item<std::int64_t>() != 0) {
+      const std::vector<array> made = run.call(body, arguments);
+      for (std::int64_t i = 0; i < carried; ++i)
+        arguments[i] = made.at(i);
+    }
+    return {arguments.begin(), arguments.begin() + carried};
+  }
+};
+
+/// Calls `body` once for each position along axis 0 of the `sequences` operands that follow the
+/// first `carried`. It takes all the operands, but of a sequence only that row. It gives the next
+/// carried values, and then the `rows`. The results are the last of those, and each of these
+/// stacked.
+struct for_loop_op {
+  static constexpr op_signature signature{.name = "for_loop", .variadic = true, .pure = true};
+  BOOST_HANA_DEFINE_STRUCT(for_loop_op, (function_ref, body), (std::int64_t, carried),
+                           (std::int64_t, sequences), (std::vector<tensor_type>, rows));
+
+  std::vector<tensor_type> infer(variadic<tensor_type> operands) const {
+    if (carried < 0 || sequences < 1 || sequences > std::ssize(operands) - carried)
+      fail("its ", operands.size(), " operands cannot be ", carried, " carried values and ",
+           sequences, " sequences");
+    if (carried == 0 && rows.empty())
+      fail("it has no result");
+    for (std::int64_t i = carried; i < carried + sequences; ++i) {
+      const tensor_type& x = operands[i];
+      check_least_rank(x, 1, "a sequence");
+      check_type(&x, x.with(replaced(x.shape, 0, operands[carried].size(0))), "a sequence");
+    }
+    std::vector<tensor_type> results(operands.begin(), operands.begin() + carried);
+    for (const tensor_type& row : rows)
+      results.push_back(row.with(spliced(row.shape, 0, 0, {operands[carried].size(0)})));
+    return results;
+  }
+  std::vector<array> evaluate(tensor_evaluation& run, variadic<array> operands) const {
+    const std::int64_t steps = operands[carried].size(0);
+    for (std::int64_t i = carried; i < carried + sequences; ++i)
+      if (operands[i].size(0) != steps)
+        fail("its sequences have the lengths ", steps, " and ", operands[i].size(0));
+    std::vector<array> arguments(operands.begin(), operands.end());
+    std::vector<array> results(operands.begin(), operands.begin() + carried);
+    for (std::size_t i = results.size(); i < run.result_count(); ++i)
+      results.emplace_back(run.result_type(i).element, actual(run, run.result_type(i).shape));
+    for (std::int64_t step = 0; step < steps; ++step) {
+      for (std::int64_t i = carried; i < carried + sequences; ++i)
+        arguments[i] = operands[i].at(0, step);
+      const std::vector<array> made = run.call(body, arguments);
+      for (std::int64_t i = 0; i < carried; ++i)
+        arguments[i] = results[i] = made.at(i);
+      for (std::int64_t i = carried; i < std::ssize(results); ++i)
+        results[i].at(0, step).assign(made.at(i));
+    }
+    return results;
   }
 };
 
@@ -28190,10 +28288,12 @@ struct dropout_op {
   }
 };
 
-using control_operators = list<cond_op, assertion_op, dropout_op>;
+using control_operators = list<cond_op, while_loop_op, for_loop_op, assertion_op, dropout_op>;
 
 namespace words::inline objects {
 inline constexpr op<cond_op> cond;
+inline constexpr op<while_loop_op> while_loop;
+inline constexpr op<for_loop_op> for_loop;
 inline constexpr op<assertion_op> assertion;
 inline constexpr op<dropout_op> dropout;
 } // namespace words::inline objects
@@ -31815,18 +31915,45 @@ private:
 
 namespace graft::inline v0::tensor::detail {
 
-inline void check_passed(const tensor_graph& from, std::span<const value> given,
-                         const tensor_graph& to, std::span<const value> wanted, const char* what) {
-  if (given.size() != wanted.size())
-    fail("it has ", given.size(), " ", what, "s, but the cond has ", wanted.size());
-  for (std::size_t i = 0; i < given.size(); ++i)
-    check_type(&from.type_of(given[i]), to.type_of(wanted[i]), message(what, " ", i));
+inline std::vector<tensor_type> types_in(const tensor_graph& g, const values& all) {
+  std::vector<tensor_type> types;
+  for (const value v : all)
+    types.push_back(g.type_of(v));
+  return types;
 }
 
-inline void check_branch(const tensor_graph& g, node_id cond, const tensor_graph& branch) {
-  const values operands = g.operands(cond);
-  check_passed(branch, branch.inputs(), g, std::span(operands).subspan(1), "input");
-  check_passed(branch, branch.outputs(), g, g.results(cond), "output");
+struct function_type {
+  std::vector<tensor_type> inputs;
+  std::vector<tensor_type> outputs;
+};
+
+/// What a `cond` or a loop asks of the function that it names at this position.
+inline function_type type_of_callee(const tensor_graph& g, node_id call, std::size_t position) {
+  function_type wanted{types_in(g, g.operands(call)), types_in(g, g.results(call))};
+  if (const auto* loop = g.get_if<for_loop_op>(call)) {
+    for (tensor_type& x : std::span(wanted.inputs).subspan(loop->carried, loop->sequences))
+      x.shape.erase(x.shape.begin());
+    std::ranges::copy(loop->rows, wanted.outputs.begin() + loop->carried);
+  } else if (g.is<cond_op>(call)) {
+    wanted.inputs.erase(wanted.inputs.begin());
+  } else if (position == 0) {
+    wanted.outputs = {{dtype::boolean, {}}};
+  }
+  return wanted;
+}
+
+inline void check_passed(std::span<const tensor_type> given, std::span<const tensor_type> wanted,
+                         const char* what, std::string_view caller) {
+  if (given.size() != wanted.size())
+    fail("it has ", given.size(), " ", what, "s, but the ", caller, " has ", wanted.size());
+  for (std::size_t i = 0; i < given.size(); ++i)
+    check_type(&given[i], wanted[i], message(what, " ", i));
+}
+
+inline void check_branch(const tensor_graph& branch, const function_type& wanted,
+                         std::string_view caller) {
+  check_passed(types_in(branch, branch.inputs()), wanted.inputs, "input", caller);
+  check_passed(types_in(branch, branch.outputs()), wanted.outputs, "output", caller);
   for (const node_id n : branch.schedule())
     if (branch.is<set_state_op>(n))
       fail("it may not set state, as ", branch.where(n), " does");
@@ -31857,17 +31984,17 @@ inline void check_state(const tensor_module& m) {
 }
 
 /// Fails if a branch does not suit its `cond`, if branches form a cycle or nest too deeply, and if
-/// the uses of a state disagree.
+/// the uses of a state disagree. The functions of a loop count as branches.
 inline void check_branches(const tensor_module& m) {
   check_state(m);
   std::map<std::string, std::set<std::string>> branches;
   std::set<std::string> reached;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (g.is<cond_op>(n))
-        for (const std::string& branch : g.op(n).callees())
+      if (g.is<cond_op>(n) || g.is<while_loop_op>(n) || g.is<for_loop_op>(n))
+        for (std::size_t position = 0; const std::string& branch : g.op(n).callees())
           try {
-            check_branch(g, n, m.function(branch));
+            check_branch(m.function(branch), type_of_callee(g, n, position++), g.op(n).name());
             branches[name].insert(branch);
             reached.insert(branch);
           } catch (const error& cause) {
@@ -31956,6 +32083,45 @@ constexpr auto atan2(pattern auto... operands) { return tensor::atan2(operands..
 // ---- graft/tensor.hpp
 
 // The tensor domain: types, operators, their evaluation, and files.
+
+// ---- graft/tensor/bisect.hpp
+
+// Binary search in tensor operators: all that is sought takes each step at once.
+
+namespace graft::inline v0::tensor::detail {
+
+/// Whether the search for `sought` goes no further than `element`.
+using search_test = expr (*)(const expr& element, const expr& sought);
+
+inline expr is_above(const expr& element, const expr& sought) { return sought < element; }
+inline expr is_at_least(const expr& element, const expr& sought) { return sought <= element; }
+inline expr is_at_most(const expr& element, const expr& sought) { return element <= sought; }
+
+/// The first position in each row of `sorted` that `stops`, or else the row's length, as int32.
+/// `sought` is a matrix with as many rows, or with one. The probes are those of PyTorch, so a NaN
+/// in a row misleads both alike.
+inline expr bisect(const expr& sorted, const expr& sought, search_test stops) {
+  constexpr std::int64_t longest = (1 << 30) - 1;
+  tensor_graph& g = sorted.graph();
+  const size_expr& rows = sorted.size(0);
+  // A search that has ended goes on probing its result, which may lie just past the row.
+  const expr padded = make_concat({sorted, sorted.scalar(0).expand({rows, 1})}, 1);
+  const expr elements = padded.flatten(0, 1);
+  const expr length = make_size(g, sorted.size(1)).cast(dtype::int32);
+  const expr first = make_iota(g, rows).cast(dtype::int32).unsqueeze(1) * (length + 1);
+  expr low = first;
+  expr high = first + length;
+  for (auto left = std::clamp<std::int64_t>(sorted.size(1).range().high, 1, longest); left > 0;
+       left /= 2) {
+    const expr middle = (low + high).apply(binary::floor_divide, 2);
+    const expr is_reached = stops(elements.take(0, middle), sought);
+    high = is_reached.choose(middle, high);
+    low = is_reached.choose(low, middle + 1);
+  }
+  return rows == 1 ? high : high - first;
+}
+
+}
 
 // ---- graft/passes/by_formula.hpp
 
@@ -32823,6 +32989,178 @@ inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, cons
 
 }
 
+// ---- graft/passes/decompose/lines.hpp
+
+// What the decompositions that work along an axis share.
+
+namespace graft::inline v0::tensor::decompose {
+
+/// As [everything before the axis, the axis, everything after it].
+inline expr around(const expr& x, std::int64_t axis) {
+  const std::span<const size_expr> sizes = x.shape();
+  return x.reshape({product(sizes.first(axis)), sizes[axis], product(sizes.subspan(axis + 1))});
+}
+
+/// The same as `positions`. Many are computed from an element of `data`, which must have one:
+/// otherwise they, and all that follows from them alone, would be folded and stored in the file.
+inline expr unfolded_positions(const expr& data, const size_expr& length) {
+  constexpr std::int64_t width = 256;
+  const std::int64_t count = length.known().value_or(0);
+  if (count <= detail::small_constant || count > limits::folded_growth)
+    return positions(data.graph(), length);
+  const expr element = data.reshape({data.type().count()}).slice(0, 0, 1);
+  const expr columns = (element < element).cast(dtype::int32) + positions(data.graph(), width);
+  const expr rows = positions(data.graph(), ceil_div(length, width)) * width;
+  return (rows.unsqueeze(1) + columns).flatten(0, 1).slice(0, 0, length);
+}
+
+/// At each position what lies `distance` before it, or else the scalar `fill`. A static axis must
+/// be longer than that distance.
+inline expr delayed(const expr& x, std::int64_t axis, std::int64_t distance, const expr& fill) {
+  const size_expr& size = x.size(axis);
+  const expr margin = fill.expand(replaced(x.shape(), axis, size.is_static() ? distance : 1));
+  if (size.is_static())
+    return make_concat({margin, x.slice(axis, 0, size - distance)}, axis);
+  const expr earlier = at_least(positions(x.graph(), size) + (1 - distance), 0);
+  return make_concat({margin, x}, axis).take(axis, earlier);
+}
+
+/// The most that `size` can be for an axis whose positions are int32.
+inline std::int64_t longest_of(const size_expr& size) {
+  return std::min(size.range().high, highest_integer(dtype::int32));
+}
+
+/// float32 holds every position of an axis up to this length.
+inline constexpr std::int64_t most_float_positions = 1 << 24;
+
+}
+
+// ---- graft/passes/decompose/sorted_writes.hpp
+
+// A scatter in gathers. Once its writes are sorted by their targets, those to one target are
+// neighbors, and the last of them can hold their outcome.
+//
+// Tensors here are [outer, axis, inner]. Indices have 1 for a side along which they only repeat.
+
+namespace graft::inline v0::tensor::decompose {
+
+/// The indices of a scatter in that form, as int32.
+inline expr distinct_lines(const expr& indices, std::int64_t axis) {
+  const expr stored(indices.graph(), detail::unexpanded(indices.graph(), indices));
+  const dimensions own =
+      spliced(stored.shape(), 0, 0, dimensions(indices.rank() - stored.rank(), 1));
+  const bool repeats_before = product(std::span(own).first(axis)) == 1;
+  const bool repeats_after = product(std::span(own).subspan(axis + 1)) == 1;
+  dimensions kept = indices.shape();
+  for (std::int64_t i = 0; i < indices.rank(); ++i)
+    if ((i < axis && repeats_before) || (i > axis && repeats_after))
+      kept[i] = 1;
+  return around(stored.cast(dtype::int32).reshape(own).expand(kept), axis);
+}
+
+/// `x` as a matrix, each of whose rows one of the indices `at` moves as a whole.
+inline dimensions as_table(const dimensions& x, const expr& at) {
+  return at.size(2) == 1 ? dimensions{x[0] * x[1], x[2]} : dimensions{product(x), 1};
+}
+
+/// The rows of that matrix.
+inline expr table_rows(const dimensions& x, const expr& at) {
+  expr rows = at;
+  if (x[0] != 1)
+    rows = rows + (positions(at.graph(), x[0]) * size_beside(at, x[1])).along(0, 3);
+  if (at.size(2) == 1)
+    return rows;
+  rows = rows * size_beside(at, x[2]);
+  return rows + positions(at.graph(), x[2]);
+}
+
+/// As a gather along axis 1.
+inline expr rows_at(const expr& x, const expr& at) {
+  if (at.size(0) == 1 && at.size(2) == 1)
+    return x.take(1, at.flatten(0, 2));
+  const expr rows = table_rows(x.shape(), at).flatten(0, 2);
+  return x.reshape(as_table(x.shape(), at))
+      .take(0, rows)
+      .reshape(replaced(x.shape(), 1, at.size(1)));
+}
+
+/// For each of `length` targets, the int32 `note` of the last of the ascending `targets` that names
+/// it, or else 0.
+using note_placement = expr (*)(const expr& targets, const expr& notes, const size_expr& length);
+
+inline expr place_by_search(const expr& targets, const expr& notes, const size_expr& length) {
+  const expr own = unfolded_positions(targets, length).cast(targets.element());
+  const expr lines = targets.transpose(1, 2).flatten(0, 1);
+  const expr counts = detail::bisect(lines, own.unsqueeze(0), detail::is_above)
+                          .reshape({targets.size(0), targets.size(2), length})
+                          .transpose(1, 2);
+  const expr last = counts - (counts > 0).cast(dtype::int32);
+  const expr is_named = equals(rows_at(targets, last), own.along(1, 3));
+  return rows_at(notes, last) * is_named.cast(dtype::int32);
+}
+
+/// A scan along axis 1 that starts anew with each target.
+inline expr segmented_scan(reduction kind, expr terms, const expr& targets) {
+  const expr identity = neutral(kind, terms);
+  for (std::int64_t distance = 1; distance < longest_of(targets.size(1)); distance *= 2) {
+    const expr is_shared = equals(delayed(targets, 1, distance, targets.scalar(-1)), targets);
+    const expr earlier = delayed(terms, 1, distance, identity);
+    terms = is_shared.choose(earlier.apply(step_of(kind), terms), terms);
+  }
+  return terms;
+}
+
+/// `old`, with the rows `order` of `fresh` written to the `targets` in turn.
+inline expr last_written(const expr& old, const expr& fresh, const expr& targets, const expr& order,
+                         note_placement place) {
+  const size_expr& length = old.size(1);
+  // In `old` and `fresh` joined, a write lies this far from its target.
+  const expr beyond = order + size_beside(order, length);
+  const expr distances = place(targets, beyond - targets.cast(dtype::int32), length);
+  const expr from = distances + unfolded_positions(targets, length).along(1, 3);
+  return rows_at(make_concat({old, fresh}, 1), from);
+}
+
+/// There must be a write at every size.
+inline expr scatter_by_sorting(const scatter_op& op, const expr& x, const expr& indices,
+                               const expr& source, note_placement place) {
+  const size_expr& length = x.size(op.axis);
+  const size_expr& count = indices.size(op.axis);
+  // More backends sort, move and compare floats than integers.
+  const dtype key = provably(length <= most_float_positions) ? dtype::float32 : dtype::int32;
+  const expr targets = distinct_lines(indices, op.axis).cast(key).apply(top_k_op{1, count, true});
+  const expr order = targets.result(1).cast(dtype::int32);
+  const expr old = around(x, op.axis);
+  const expr fresh = around(source, op.axis);
+  if (!op.combine)
+    return last_written(old, fresh, targets, order, place).reshape(x.shape());
+  const expr totals = segmented_scan(*op.combine, rows_at(fresh, order), targets);
+  const expr nothing = neutral(*op.combine, x).expand(replaced(old.shape(), 1, 1));
+  const expr from_one = (unfolded_positions(targets, count) + 1).along(1, 3);
+  const expr from = place(targets, from_one.expand(targets.shape()), length);
+  return old.apply(step_of(*op.combine), rows_at(make_concat({nothing, totals}, 1), from))
+      .reshape(x.shape());
+}
+
+/// The same scatter with one more write, to one more position, which is then dropped.
+inline expr with_spare_write(const scatter_op& op, const expr& x, const expr& indices,
+                             const expr& source) {
+  const auto extended = [](const expr& lines, const expr& spare) {
+    return make_concat({lines, spare.expand(replaced(lines.shape(), 1, 1))}, 1);
+  };
+  const size_expr& length = x.size(op.axis);
+  const expr zero = x.scalar(0);
+  const expr old = extended(around(x, op.axis), zero);
+  const expr fresh = extended(around(source, op.axis), zero);
+  const expr at = distinct_lines(indices, op.axis);
+  const expr targets = extended(at, size_beside(at, length)).expand(fresh.shape());
+  return old.apply(scatter_op{1, op.combine}, targets, fresh)
+      .slice(1, 0, length)
+      .reshape(x.shape());
+}
+
+}
+
 // ---- graft/passes/decompose/indexing.hpp
 
 // Gathers, scatters, pads and slices from `take` and `concat`. Indices are valid by contract, so
@@ -32831,12 +33169,6 @@ inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, cons
 namespace graft::inline v0::tensor {
 
 namespace decompose {
-
-/// As [everything before the axis, the axis, everything after it].
-inline expr around(const expr& x, std::int64_t axis) {
-  const std::span<const size_expr> sizes = x.shape();
-  return x.reshape({product(sizes.first(axis)), sizes[axis], product(sizes.subspan(axis + 1))});
-}
 
 /// The indices along `axis`, if they are the same in every line.
 inline expr shared_line(const expr& indices, std::int64_t axis) {
@@ -32862,7 +33194,6 @@ inline expr gather_by_take(const gather_op& op, const expr& x, const expr& indic
 /// Every position of `x` looks at every index, so the work is the product of their numbers.
 inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr& indices,
                                  const expr& source) {
-  constexpr std::int64_t most_pairs = 1 << 28;
   if (indices.type().count() == 0)
     return x;
   const expr line = shared_line(indices, op.axis);
@@ -32875,11 +33206,6 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
   }
   const expr targets = positions(x.graph(), x.size(op.axis)).along(1, 4);
   const expr hits = equals(at.cast(dtype::int32).unsqueeze(1), targets);
-  const size_expr pairs =
-      op.combine ? source.type().count() * x.size(op.axis) : hits.type().count();
-  if (provably(most_pairs < pairs))
-    fail("it would compare ", pairs, " pairs of positions, and the limit is ", most_pairs);
-
   const expr old = around(x, op.axis);
   const expr fresh = around(source, op.axis);
   if (op.combine) {
@@ -32891,6 +33217,30 @@ inline expr scatter_by_comparing(const scatter_op& op, const expr& x, const expr
   const expr last = (hits.cast(dtype::int32) * writers).reduce(reduction::max, {2});
   const expr written = fresh.apply(gather_op{1}, at_least(last - 1, 0).expand(old.shape()));
   return (last > 0).choose(written, old).reshape(x.shape());
+}
+
+/// Whether a line has at most `few` writes or targets, or a handful of both.
+inline bool has_few_pairs(const scatter_op& op, const expr& x, const expr& indices,
+                          std::int64_t few) {
+  constexpr std::int64_t pairs_in_line = 1 << 10, most_pairs = 1 << 26;
+  const size_expr& writes = indices.size(op.axis);
+  const size_expr& targets = x.size(op.axis);
+  if (indices.type().count() == 0 || (!op.combine && writes == 1))
+    return true;
+  const size_expr pairs =
+      targets * (op.combine ? indices : distinct_lines(indices, op.axis)).type().count();
+  return !provably(most_pairs < pairs) && (provably(writes <= few) || provably(targets <= few) ||
+                                           provably(writes * targets <= pairs_in_line));
+}
+
+inline expr scatter_by_gathers(const scatter_op& op, const expr& x, const expr& indices,
+                               const expr& source) {
+  constexpr std::int64_t few = 16;
+  if (has_few_pairs(op, x, indices, few))
+    return scatter_by_comparing(op, x, indices, source);
+  return indices.size(op.axis).range().low == 0
+             ? with_spare_write(op, x, indices, source)
+             : scatter_by_sorting(op, x, indices, source, place_by_search);
 }
 
 inline expr update_by_parts(const update_slice_op& op, const expr& x, const expr& part) {
@@ -32954,7 +33304,7 @@ inline constexpr rule decompose_gather{"decompose-gather", gather(x, y),
 
 // scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
 inline constexpr rule decompose_scatter{"decompose-scatter", scatter(x, y, z),
-                                        by<decompose::scatter_by_comparing>};
+                                        by<decompose::scatter_by_gathers>};
 
 // update_slice(x, part) → concat(what is before, part, what is after)
 inline constexpr rule decompose_update_slice{"decompose-update-slice", update_slice(x, y),
@@ -33015,67 +33365,108 @@ inline constexpr rule decompose_rms_norm{"decompose-rms-norm", rms_norm(x, maybe
 
 // ---- graft/passes/decompose/recurrent.hpp
 
-// Recurrent layers, unrolled. The input's share of the gates is one product for all steps.
+// Recurrent layers, step by step. The input's share of the gates is one product for all steps.
 
 namespace graft::inline v0::tensor {
 
 namespace decompose {
 
-/// Calls `step` with each [1, batch, gates] of `inputs` in turn, and joins what it returns.
-inline expr unrolled(const expr& inputs, bool reverse,
-                     const std::function<expr(const expr&)>& step) {
-  if (!inputs.size(0).is_static())
-    fail("the layer must be unrolled, but it takes ", inputs.size(0), " steps; pin that size");
-  const std::int64_t steps = detail::unrolled(inputs.size(0));
+/// What a step multiplies by. The bias and the projection may be absent.
+struct cell_weights {
+  expr hidden;
+  expr bias;
+  expr projection;
+
+  expr gates_from(const expr& h) const { return h.apply(linear_op{}, hidden, bias); }
+};
+
+/// One of the gates that lie along the last axis, each as wide as `state`.
+inline expr gate_of(const expr& gates, int number, const expr& state) {
+  const std::int64_t last = state.rank() - 1;
+  return gates.slice(last, number * state.size(last), state.size(last));
+}
+
+// A step makes the next states from the input's share of the gates.
+
+inline std::vector<expr> tanh_step(const expr& input, const std::vector<expr>& states,
+                                   const cell_weights& weights) {
+  return {(input + weights.gates_from(states[0])).apply(unary::tanh)};
+}
+
+inline std::vector<expr> relu_step(const expr& input, const std::vector<expr>& states,
+                                   const cell_weights& weights) {
+  return {(input + weights.gates_from(states[0])).clamp(0, infinity)};
+}
+
+inline std::vector<expr> gru_step(const expr& input, const std::vector<expr>& states,
+                                  const cell_weights& weights) {
+  const expr& h = states[0];
+  const auto gate = [&](const expr& gates, int i) { return gate_of(gates, i, h); };
+  const expr hidden = weights.gates_from(h);
+  const expr open = (input + hidden).apply(unary::sigmoid);
+  const expr fresh = (gate(input, 2) + gate(open, 0) * gate(hidden, 2)).apply(unary::tanh);
+  return {fresh + gate(open, 1) * (h - fresh)};
+}
+
+inline std::vector<expr> lstm_step(const expr& input, const std::vector<expr>& states,
+                                   const cell_weights& weights) {
+  const auto gate = [&](const expr& gates, int i) { return gate_of(gates, i, states[1]); };
+  const expr sum = input + weights.gates_from(states[0]);
+  const expr open = sum.apply(unary::sigmoid);
+  const expr cell = gate(open, 1) * states[1] + gate(open, 0) * gate(sum, 2).apply(unary::tanh);
+  const expr h = gate(open, 3) * cell.apply(unary::tanh);
+  return {weights.projection.is_present() ? h.apply(linear_op{}, weights.projection) : h, cell};
+}
+
+/// An `rnn`, a `gru` or an `lstm`, with its operands by their roles.
+struct recurrent_layer {
+  bool reverse = false;
+  decltype(&lstm_step) step = lstm_step;
+  std::vector<expr> states;
+  expr input_weight;
+  expr input_bias;
+  cell_weights weights;
+
+  recurrent_layer(const tensor_operation& op, const std::vector<expr>& operands) {
+    if (const auto* plain = op.get_if<rnn_op>()) {
+      reverse = plain->reverse;
+      step = plain->relu ? relu_step : tanh_step;
+    } else if (const auto* gated = op.get_if<gru_op>()) {
+      reverse = gated->reverse;
+      step = gru_step;
+    } else {
+      reverse = op.get_if<lstm_op>()->reverse;
+    }
+    const bool has_cell = op.is<lstm_op>();
+    const auto rest = operands.begin() + (has_cell ? 3 : 2);
+    states.assign(operands.begin() + 1, rest);
+    input_weight = rest[0];
+    input_bias = rest[2];
+    weights = {rest[1], rest[3], has_cell ? rest[4] : expr()};
+  }
+
+  expr gates_from(const expr& x) const { return x.apply(linear_op{}, input_weight, input_bias); }
+};
+
+inline std::vector<expr> unrolled_layer(const root_expr& y) {
+  const recurrent_layer layer(y.op(), y.operands());
+  if (!y.size(0).is_static())
+    fail("the layer must be unrolled, but it takes ", y.size(0), " steps; pin that size");
+  const std::int64_t steps = detail::unrolled(y.size(0));
+  const expr inputs = layer.gates_from(y.operand(0));
+  std::vector<expr> states = layer.states;
+  for (expr& state : states)
+    state = state.unsqueeze(0);
   std::vector<expr> outputs(steps);
   for (std::int64_t i = 0; i < steps; ++i) {
-    const std::int64_t time = reverse ? steps - 1 - i : i;
-    outputs[time] = step(inputs.slice(0, time, 1));
+    const std::int64_t time = layer.reverse ? steps - 1 - i : i;
+    states = layer.step(inputs.slice(0, time, 1), states, layer.weights);
+    outputs[time] = states[0];
   }
-  return make_concat(outputs, 0);
-}
-
-inline std::vector<expr> rnn_steps(const rnn_op& op, const expr& x, const expr& first,
-                                   const expr& w_ih, const expr& w_hh, const expr& b_ih,
-                                   const expr& b_hh) {
-  expr h = first.unsqueeze(0);
-  const expr y = unrolled(x.apply(linear_op{}, w_ih, b_ih), op.reverse, [&](const expr& input) {
-    const expr sum = input + h.apply(linear_op{}, w_hh, b_hh);
-    return h = op.relu ? sum.clamp(0, infinity) : sum.apply(unary::tanh);
-  });
-  return {y, h.squeeze(0)};
-}
-
-inline std::vector<expr> gru_steps(const gru_op& op, const expr& x, const expr& first,
-                                   const expr& w_ih, const expr& w_hh, const expr& b_ih,
-                                   const expr& b_hh) {
-  const size_expr& width = first.size(1);
-  const auto gate = [&](const expr& gates, int i) { return gates.slice(2, i * width, width); };
-  expr h = first.unsqueeze(0);
-  const expr y = unrolled(x.apply(linear_op{}, w_ih, b_ih), op.reverse, [&](const expr& input) {
-    const expr hidden = h.apply(linear_op{}, w_hh, b_hh);
-    const expr open = (input + hidden).apply(unary::sigmoid);
-    const expr fresh = (gate(input, 2) + gate(open, 0) * gate(hidden, 2)).apply(unary::tanh);
-    return h = fresh + gate(open, 1) * (h - fresh);
-  });
-  return {y, h.squeeze(0)};
-}
-
-inline std::vector<expr> lstm_steps(const lstm_op& op, const expr& x, const expr& first,
-                                    const expr& first_cell, const expr& w_ih, const expr& w_hh,
-                                    const expr& b_ih, const expr& b_hh, const expr& w_hr) {
-  const size_expr& width = first_cell.size(1);
-  const auto gate = [&](const expr& gates, int i) { return gates.slice(2, i * width, width); };
-  expr h = first.unsqueeze(0);
-  expr cell = first_cell.unsqueeze(0);
-  const expr y = unrolled(x.apply(linear_op{}, w_ih, b_ih), op.reverse, [&](const expr& input) {
-    const expr sum = input + h.apply(linear_op{}, w_hh, b_hh);
-    const expr open = sum.apply(unary::sigmoid);
-    cell = gate(open, 1) * cell + gate(open, 0) * gate(sum, 2).apply(unary::tanh);
-    h = gate(open, 3) * cell.apply(unary::tanh);
-    return h = w_hr.is_present() ? h.apply(linear_op{}, w_hr) : h;
-  });
-  return {y, h.squeeze(0), cell.squeeze(0)};
+  std::vector<expr> results{make_concat(outputs, 0)};
+  for (const expr& state : states)
+    results.push_back(state.squeeze(0));
+  return results;
 }
 
 } // namespace decompose
@@ -33083,16 +33474,160 @@ inline std::vector<expr> lstm_steps(const lstm_op& op, const expr& x, const expr
 namespace decompositions {
 
 // h ← tanh(W·x + U·h)
-inline constexpr rule unroll_rnn{"unroll-rnn", rnn(many(xs, maybe(any))), by<decompose::rnn_steps>};
+inline constexpr rule unroll_rnn{"unroll-rnn", rnn(many(xs, maybe(any))),
+                                 by<decompose::unrolled_layer>};
 
 // r, z = σ(W·x + U·h);  n = tanh(W·x + r·U·h);  h ← n + z·(h - n)
-inline constexpr rule unroll_gru{"unroll-gru", gru(many(xs, maybe(any))), by<decompose::gru_steps>};
+inline constexpr rule unroll_gru{"unroll-gru", gru(many(xs, maybe(any))),
+                                 by<decompose::unrolled_layer>};
 
 // i, f, g, o = W·x + U·h;  c ← σ(f)·c + σ(i)·tanh(g);  h ← σ(o)·tanh(c)
 inline constexpr rule unroll_lstm{"unroll-lstm", lstm(many(xs, maybe(any))),
-                                  by<decompose::lstm_steps>};
+                                  by<decompose::unrolled_layer>};
 
 } // namespace decompositions
+
+}
+
+// ---- graft/passes/decompose/sorting_network.hpp
+
+// Batcher's bitonic sort in gathers and comparisons, for a backend that has no kernel to sort with.
+
+#include <bit>
+#include <map>
+
+namespace graft::inline v0::tensor::decompose {
+
+/// Float32 tensors of one shape. Their elements at one position are a record, and the first key in
+/// which two records differ says which is the larger.
+using sort_keys = std::vector<expr>;
+
+inline expr is_larger(const sort_keys& a, const sort_keys& b) {
+  expr left = a.back();
+  expr right = b.back();
+  for (std::size_t i = a.size() - 1; i-- > 0;) {
+    const expr is_tied = equals(a[i], b[i]);
+    left = is_tied.choose(left, a[i]);
+    right = is_tied.choose(right, b[i]);
+  }
+  return right < left;
+}
+
+inline sort_keys chosen_records(const expr& test, sort_keys yes, const sort_keys& no) {
+  for (std::size_t i = 0; i < yes.size(); ++i)
+    yes[i] = test.choose(yes[i], no[i]);
+  return yes;
+}
+
+/// Sorts along the last axis, the largest first. Every comparison sends the larger record to the
+/// earlier position, so any length works: it is as if the least records followed the axis.
+class bitonic_network {
+public:
+  /// `own` holds the positions of the axis.
+  explicit bitonic_network(const expr& own) : own_(own) {}
+
+  void sort(sort_keys& keys, std::int64_t longest) {
+    for (std::int64_t run = 1; run < longest; run *= 2) {
+      exchange(keys, run, true);
+      sort_bitonic(keys, run);
+    }
+  }
+
+  /// Each `run` of records, which is a power of two, falls and rises at most once.
+  void sort_bitonic(sort_keys& keys, std::int64_t run) {
+    for (std::int64_t half = run / 2; half > 0; half /= 2)
+      exchange(keys, half, false);
+  }
+
+private:
+  struct wiring {
+    expr partner, is_earlier;
+  };
+
+  /// In blocks of two halves, each position meets the same one of the other half, or its mirror.
+  wiring wire(std::int64_t half, bool mirrors) const {
+    const expr start = own_.apply(binary::floor_divide, 2 * half) * (2 * half);
+    const expr is_earlier = own_ < start + half;
+    const expr partner = mirrors ? start * 2 + (2 * half - 1) - own_
+                                 : is_earlier.cast(dtype::int32) * (2 * half) - half + own_;
+    const expr is_inside = partner < size_beside(partner, own_.size(0));
+    return {is_inside.choose(partner, own_), is_earlier};
+  }
+
+  void exchange(sort_keys& keys, std::int64_t half, bool mirrors) {
+    const auto [entry, is_new] = wirings_.try_emplace({half, mirrors});
+    if (is_new)
+      entry->second = wire(half, mirrors);
+    sort_keys others = keys;
+    for (expr& key : others)
+      key = key.take(key.rank() - 1, entry->second.partner);
+    keys = chosen_records(equals(is_larger(keys, others), entry->second.is_earlier), keys, others);
+  }
+
+  expr own_;
+  std::map<std::pair<std::int64_t, bool>, wiring> wirings_;
+};
+
+/// With `count` of the least records after the axis 1.
+inline expr with_least(const expr& key, std::int64_t count) {
+  return make_concat({key, key.scalar(-infinity).expand(replaced(key.shape(), 1, count))}, 1);
+}
+
+/// The `run` largest records of each row, in order. The row is sorted in runs, and each round keeps
+/// the better half of two, so the work is linear in its length.
+inline sort_keys best_run(sort_keys keys, std::int64_t run, std::int64_t longest) {
+  const size_expr length = keys[0].size(1);
+  const size_expr runs = ceil_div(length, run);
+  bitonic_network network(unfolded_positions(keys[0], run));
+  for (expr& key : keys)
+    key = with_least(key, run).slice(1, 0, runs * run).reshape({key.size(0), runs, run});
+  network.sort(keys, run);
+  for (std::int64_t span = run; span < longest; span *= 2) {
+    const size_expr pairs = ceil_div(length, 2 * span);
+    sort_keys others;
+    for (expr& key : keys) {
+      others.push_back(with_least(key, 1).slice(1, pairs, pairs).flip(2));
+      key = key.slice(1, 0, pairs);
+    }
+    keys = chosen_records(is_larger(keys, others), keys, others);
+    network.sort_bitonic(keys, run);
+  }
+  for (expr& key : keys)
+    key = key.slice(1, 0, 1).reshape({key.size(0), run});
+  return keys;
+}
+
+/// Keys that order the numbers `x`, which are no NaN.
+inline sort_keys keys_of(const expr& x, bool fits_float) {
+  if (fits_float)
+    return {x.cast(dtype::float32)};
+  const auto [low, middle, high] = limbs_of(x);
+  return x.element() == dtype::int32 ? sort_keys{high + middle, low} : sort_keys{high, middle, low};
+}
+
+/// Where the `k` largest elements along the last axis are. Positions are the last key, which makes
+/// the sort stable, and so a dynamic axis gets the guard that floats hold them.
+inline expr positions_by_network(const expr& x, const size_expr& k, bool fits_float) {
+  const size_expr& length = x.shape().back();
+  if (provably(length > most_float_positions))
+    fail("it sorts ", length, " elements without a kernel, and the limit is ", most_float_positions,
+         "; fix the dynamic sizes with --shape");
+  add_guard(x.graph(), length <= most_float_positions);
+  const std::int64_t longest = std::min(length.range().high, most_float_positions);
+  const auto run = static_cast<std::int64_t>(
+      std::bit_ceil(static_cast<std::uint64_t>(std::min(k.range().high, longest))));
+
+  const expr rows = x.reshape({product(std::span(x.shape()).first(x.rank() - 1)), length});
+  sort_keys keys = keys_of(rows, fits_float);
+  const expr own = unfolded_positions(keys[0], length);
+  keys.push_back((-own.cast(dtype::float32)).expand(rows.shape()));
+  if (run < longest)
+    keys = best_run(keys, run, longest);
+  else
+    bitonic_network(own).sort(keys, longest);
+  const expr found = (-keys.back().slice(1, 0, k)).cast(dtype::int32);
+  return found.reshape(replaced(x.shape(), x.rank() - 1, k));
+}
 
 }
 
@@ -33109,20 +33644,9 @@ inline expr mirrored(const expr& x) { return is_floating(x.element()) ? -x : -1 
 
 /// Each round combines every element with the one a doubling distance before it.
 inline expr prefix_scan(const scan_op& op, const expr& x) {
-  const size_expr& size = x.size(op.axis);
-  const auto margin = [&](std::int64_t width) {
-    return neutral(op.kind, x).expand(replaced(x.shape(), op.axis, width));
-  };
-  const std::int64_t longest = std::min(size.range().high, highest_integer(dtype::int32));
   expr y = x;
-  for (std::int64_t distance = 1; distance < longest; distance *= 2) {
-    const expr earlier =
-        size.is_static()
-            ? make_concat({margin(distance), y.slice(op.axis, 0, size - distance)}, op.axis)
-            : make_concat({margin(1), y}, op.axis)
-                  .take(op.axis, at_least(positions(x.graph(), size) + (1 - distance), 0));
-    y = y.apply(step_of(op.kind), earlier);
-  }
+  for (std::int64_t distance = 1; distance < longest_of(x.size(op.axis)); distance *= 2)
+    y = y.apply(step_of(op.kind), delayed(y, op.axis, distance, neutral(op.kind, x)));
   return y;
 }
 
@@ -33203,12 +33727,21 @@ inline expr positions_by_counting(const expr& x, const size_expr& k) {
   return hits.cast(dtype::int32).apply(argmax_op{last + 1, false});
 }
 
-inline rewrite_result rank_by_comparing(const top_k_op& op, const expr& x) {
-  constexpr std::int64_t most_rounds = 64;
+inline expr positions_of_largest(const root_expr& y, const expr& x, const size_expr& k) {
+  constexpr std::int64_t few_rounds = 16, most_rounds = 64, most_counted = 256;
+  const bool is_short = provably(x.shape().back() <= most_counted);
+  if (k.is_static() && k.fixed() <= (is_short ? few_rounds : most_rounds))
+    return positions_in_rounds(x, k.fixed());
+  if (is_short || x.element() == dtype::float64) // The keys of the network are float32.
+    return positions_by_counting(x, k);
+  const bool fits_float = is_floating(x.element()) || detail::fits_in(dtype::float32, x, y);
+  return positions_by_network(x, k, fits_float).cast(dtype::int64);
+}
+
+inline rewrite_result rank_by_comparing(const top_k_op& op, const root_expr& y, const expr& x) {
   if (op.axis != x.rank() - 1 || op.smallest)
     return decline("it does not take the largest along the last axis");
-  const bool few = op.k.known().value_or(most_rounds + 1) <= most_rounds;
-  const expr order = few ? positions_in_rounds(x, op.k.fixed()) : positions_by_counting(x, op.k);
+  const expr order = positions_of_largest(y, x, op.k);
   return std::vector{x.apply(gather_op{op.axis}, order), order};
 }
 
@@ -33258,7 +33791,7 @@ inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
 inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
-// top_k(x) → the argmax of what is left, k times; or for a large k, each element's rank
+// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
                                          by<decompose::rank_by_comparing>};
 
@@ -33319,6 +33852,44 @@ inline expr average_windows(const expr& x, std::int64_t axis, const size_expr& l
   return (sums / (last - first + 1).cast(x.element())).reshape(replaced(x.shape(), axis, length));
 }
 
+/// As `filter_weight` with the slope of antialiasing.
+inline expr antialiasing_filter(resize_mode mode, const expr& distance) {
+  const expr d = distance.apply(unary::abs);
+  if (mode == resize_mode::linear)
+    return (1 - d).clamp(0, 1);
+  const expr near = (1.5 * d - 2.5) * d * d + 1;
+  const expr far = (d < 2).choose((((d - 5) * d + 8) * d - 4) * -0.5, 0);
+  return (d < 1).choose(near, far);
+}
+
+/// The windows lie around `centers`, which are `step` apart. Like those of `average_windows`, all
+/// are taken as wide as the widest can be.
+inline expr filter_windows(const resize_op& op, const expr& x, std::int64_t axis,
+                           const expr& centers, const expr& step) {
+  const std::int64_t radius = op.mode == resize_mode::linear ? 1 : 2;
+  const size_expr reach =
+      op.align_corners ? ceil_div(x.size(axis), max_size(op.sizes[axis - 2] - 1, 1))
+      : op.scales.empty()
+          ? ceil_div(x.size(axis), op.sizes[axis - 2])
+          : size_expr(static_cast<std::int64_t>(std::ceil(1 / op.scales[axis - 2])));
+  const expr width = step.clamp(1, infinity);
+  const expr center = centers.unsqueeze(1);
+  const expr first = (center - width * radius + 0.5).apply(unary::floor).clamp(0, infinity);
+  const expr last = size_beside(center, x.size(axis) - 1);
+  const expr taps = first + positions(x.graph(), 2 * radius * reach + 1).cast(dtype::float32);
+  const expr is_inside = taps <= last;
+  const expr shares =
+      is_inside.choose(antialiasing_filter(op.mode, (taps - center + 0.5) / width), 0);
+  const expr weights = (shares / shares.reduce(reduction::sum, {1}, true)).cast(x.element());
+  const expr lines = around(x, axis).take(1, is_inside.choose(taps, last).cast(dtype::int32));
+  const expr terms = lines * weights.unsqueeze(2);
+  return equals(shares, 0)
+      .unsqueeze(2)
+      .choose(0, terms)
+      .reduce(reduction::sum, {2})
+      .reshape(replaced(x.shape(), axis, op.sizes[axis - 2]));
+}
+
 /// Keys's cubic with a slope of -0.75, for the sample at `offset` from the one before a position.
 inline expr cubic_weight(const expr& fraction, int offset) {
   const expr d = offset > 0 ? offset - fraction : fraction - offset;
@@ -33334,8 +33905,6 @@ inline bool may_ignore_factor(const resize_op& op, const expr& x, std::int64_t a
 
 /// Finds the positions at run time, in float32 as PyTorch does.
 inline expr resample_by_formula(const resize_op& op, const expr& x, std::int64_t axis) {
-  if (op.antialias)
-    fail("an antialiased resize needs static sizes");
   const size_expr& in = x.size(axis);
   const size_expr& out = op.sizes[axis - 2];
   const expr i = positions(x.graph(), out).cast(dtype::float32);
@@ -33344,10 +33913,15 @@ inline expr resample_by_formula(const resize_op& op, const expr& x, std::int64_t
   };
   expr step = op.scales.empty() ? size_beside(i, in) / size_beside(i, out)
                                 : i.scalar(1 / op.scales[axis - 2]);
-  if (op.mode == resize_mode::linear && may_ignore_factor(op, x, axis))
+  if ((op.mode == resize_mode::linear || op.antialias) && may_ignore_factor(op, x, axis))
     step = (size_beside(i, out - in) > 0).choose(step, 1);
   if (op.copies())
     return sample((op.mode == resize_mode::nearest ? i : i + 0.5) * step);
+  if (op.antialias && op.align_corners)
+    step = size_beside(i, in - 1) / size_beside(i, max_size(out - 1, 1)) *
+           size_beside(i, min_size(out - 1, 1));
+  if (op.antialias)
+    return filter_windows(op, x, axis, (i + 0.5) * step, step);
 
   const expr position = op.align_corners
                             ? i * (size_beside(i, in - 1) / size_beside(i, max_size(out - 1, 1)))
@@ -36608,6 +37182,282 @@ struct simplify_arithmetic
 
 }
 
+// ---- graft/passes/methods.hpp
+
+// The functions of a module that its users call.
+
+namespace graft::inline v0::tensor {
+
+/// The attribute in which a method that has become `forward` keeps its own name. A compiled file
+/// answers to both.
+inline constexpr const char* alias_attribute = "alias";
+
+/// Empty if the function has no other name.
+inline std::string alias_of(const tensor_graph& g) {
+  const auto found = g.attributes.find(alias_attribute);
+  return found == g.attributes.end() ? "" : found->second;
+}
+
+/// The names of the functions that are no branch of another, with `forward` first.
+inline std::vector<std::string> methods_of(const tensor_module& m) {
+  std::set<std::string> branches;
+  for (const auto& function : m.functions)
+    for (const node_id n : function.second.schedule())
+      for (std::string& callee : function.second.op(n).callees())
+        branches.insert(std::move(callee));
+  std::vector<std::string> names;
+  for (const auto& function : m.functions)
+    if (!branches.contains(function.first))
+      names.insert(function.first == "forward" ? names.begin() : names.end(), function.first);
+  return names;
+}
+
+namespace detail {
+
+/// Converts each method. `step` says whether it changed its node, and this whether any did.
+inline bool convert_methods(tensor_module& m, bool (*step)(conversion<domain>&, node_id)) {
+  bool changed = false;
+  for (const std::string& name : methods_of(m)) {
+    tensor_graph& g = m.function(name);
+    g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
+  }
+  return changed;
+}
+
+inline bool has_port_of(dtype element, const tensor_graph& g) {
+  const auto has_it = [&](value v) { return g.type_of(v).element == element; };
+  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
+}
+
+} // namespace detail
+
+}
+
+// ---- graft/passes/detail/callees.hpp
+
+// Rewrites that add functions to a module, which a rule cannot.
+
+namespace graft::inline v0::tensor::detail {
+
+using exprs = std::vector<expr>;
+
+inline exprs exprs_in(tensor_graph& g, const values& all) {
+  exprs found;
+  for (const value v : all)
+    found.emplace_back(g, v);
+  return found;
+}
+
+inline std::vector<tensor_type> types_of_all(const exprs& all) {
+  std::vector<tensor_type> types;
+  for (const expr& x : all)
+    types.push_back(x.type());
+  return types;
+}
+
+inline exprs chained(std::initializer_list<exprs> lists) {
+  exprs all;
+  for (const exprs& list : lists)
+    all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+/// Takes the first `count` off `rest`.
+inline exprs take_front(exprs& rest, std::size_t count) {
+  const auto end = rest.begin() + static_cast<std::ptrdiff_t>(count);
+  exprs front(rest.begin(), end);
+  rest.erase(rest.begin(), end);
+  return front;
+}
+
+/// Adds a node with at least one operand, and gives all its results.
+inline exprs results_of(const tensor_operation& op, const exprs& operands) {
+  tensor_graph& g = operands.at(0).graph();
+  return exprs_in(g, g.results(g.add(op, values(operands.begin(), operands.end()))));
+}
+
+/// A node of one of a module's functions, which is to be replaced by a call of new ones.
+struct node_in_module {
+  tensor_module& in_module;
+  const std::string& function;
+  const tensor_graph& graph;
+  node_id node;
+
+  const tensor_operation& op() const { return graph.op(node); }
+  const tensor_graph& callee(const function_ref& f) const { return in_module.function(f.name); }
+
+  /// The new function is called `stem`, with a number after it if need be. `build` makes its
+  /// outputs.
+  function_ref add_function(const std::string& stem, const std::vector<tensor_type>& input_types,
+                            const std::function<exprs(tensor_graph&, const exprs&)>& build) const {
+    tensor_graph g;
+    g.attributes[std::string(branch_attribute)] = "true";
+    for (const size_condition& guard : guards_of(graph))
+      add_guard(g, guard);
+    g.set_provenance(graph.provenance_of(node));
+    for (std::size_t i = 0; i < input_types.size(); ++i)
+      g.input(message("input_", i), input_types[i]);
+    for (std::size_t i = 0; const expr& result : build(g, exprs_in(g, g.inputs())))
+      g.output(message("output_", i++), result);
+    g.set_provenance({});
+    g.compact();
+
+    auto& functions = in_module.functions;
+    if (functions.size() >= limits::functions)
+      fail("the module has more than the limit of ", limits::functions, " functions");
+    std::string name = stem;
+    for (std::size_t number = 1; functions.contains(name); ++number)
+      name = message(stem, '.', number);
+    functions.emplace(name, std::move(g));
+    return {name};
+  }
+
+  /// Copies the nodes of `f` into `g`, but for those that are `known`, and gives its outputs.
+  exprs inlined(const function_ref& f, tensor_graph& g, const exprs& arguments,
+                std::map<value, value> known = {}) const {
+    const tensor_graph& source = callee(f);
+    for (std::size_t i = 0; const value input : source.inputs())
+      known[input] = arguments.at(i++);
+    const auto moved = [&](values all) {
+      for (value& v : all)
+        v = v ? known.at(v) : none;
+      return all;
+    };
+    for (const node_id n : source.schedule()) {
+      if (source.is_input_or_output(n) ||
+          (source.result_count(n) == 1 && known.contains(source.results(n)[0])))
+        continue;
+      g.set_provenance(source.provenance_of(n));
+      const values made = g.results(g.add(source.op(n), moved(source.operands(n))));
+      for (std::size_t i = 0; const value old : source.results(n))
+        known[old] = made[i++];
+    }
+    g.set_provenance(graph.provenance_of(node));
+    for (const size_condition& guard : guards_of(source))
+      add_guard(g, guard);
+    return exprs_in(g, moved(source.outputs()));
+  }
+};
+
+/// Replaces each node that `is_wanted`, callers first, by what `replace` makes of its operands.
+/// Then erases the branches that nothing calls. Says whether it did either.
+inline bool
+replace_in_module(tensor_module& m, bool (*is_wanted)(const node_in_module&),
+                  const std::function<exprs(const node_in_module&, const exprs&)>& replace) {
+  std::vector<std::string> waiting = methods_of(m);
+  std::erase_if(waiting, [&](const std::string& name) {
+    return name != "forward" && m.function(name).attributes.contains(branch_attribute);
+  });
+  std::set<std::string> reached(waiting.begin(), waiting.end());
+  bool changed = false;
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    const std::string name = waiting[i];
+    tensor_graph& g = m.function(name);
+    const auto is_replaced = [&](node_id n) { return is_wanted({m, name, g, n}); };
+    if (std::ranges::any_of(g.schedule(), is_replaced)) {
+      g = convert(g, [&](conversion<domain>& c, node_id n) {
+        if (!is_replaced(n))
+          return void(c.copy(n));
+        const exprs made = replace({m, name, g, n}, exprs_in(c.to, c.operands(n)));
+        c.map(n, values(made.begin(), made.end()));
+      });
+      changed = true;
+    }
+    for (const node_id n : g.schedule())
+      for (const std::string& callee : g.op(n).callees())
+        if (reached.insert(callee).second)
+          waiting.push_back(callee);
+  }
+  const auto is_unused = [&](const auto& function) { return !reached.contains(function.first); };
+  return std::erase_if(m.functions, is_unused) > 0 || changed;
+}
+
+}
+
+// ---- graft/passes/sink_constants.hpp
+
+// Moves the weights of a loop into its functions, where the passes for layers can see them.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+/// Whether `v` is a constant, or quantised weights behind their operator.
+inline bool is_stored(const tensor_graph& g, value v) {
+  const auto is_constant = [&](value each) { return !each || g.is<constant_op>(each); };
+  return is_constant(v) ||
+         (g.op(v).has<decompresses>() && std::ranges::all_of(g.operands(v), is_constant));
+}
+
+/// `v` must be stored.
+inline expr copy_stored(const tensor_graph& from, value v, tensor_graph& to) {
+  values operands = from.operands(v);
+  for (value& operand : operands)
+    operand = operand ? to.add(from.op(operand)) : none;
+  return {to, to.add(from.op(v), operands)};
+}
+
+/// The operands of a loop that are the same in each round, and are stored or unused.
+inline std::set<std::size_t> needless_operands(const node_in_module& loop) {
+  std::size_t first = 0;
+  if (const auto* counted = loop.op().get_if<for_loop_op>())
+    first = counted->carried + counted->sequences;
+  else if (const auto* tested = loop.op().get_if<while_loop_op>())
+    first = tested->carried;
+  else
+    return {};
+  std::set<std::size_t> needless;
+  for (std::size_t i = first; i < loop.graph.operand_count(loop.node); ++i) {
+    const auto reads_it = [&](const std::string& name) {
+      const tensor_graph& callee = loop.callee({name});
+      return callee.use_count(callee.inputs().at(i)) > 0;
+    };
+    if (is_stored(loop.graph, loop.graph.operand(loop.node, i)) ||
+        std::ranges::none_of(loop.op().callees(), reads_it))
+      needless.insert(i);
+  }
+  return needless;
+}
+
+inline exprs without_needless_operands(const node_in_module& loop, const exprs& operands) {
+  const std::set<std::size_t> needless = needless_operands(loop);
+  const auto kept_of = [&](auto all) {
+    for (auto i = needless.rbegin(); i != needless.rend(); ++i)
+      all.erase(all.begin() + static_cast<std::ptrdiff_t>(*i));
+    return all;
+  };
+  const auto with_constants = [&](const function_ref& f) {
+    const auto build = [&](tensor_graph& g, exprs arguments) {
+      for (const std::size_t i : needless) {
+        const value v = loop.graph.operand(loop.node, i);
+        arguments.insert(arguments.begin() + static_cast<std::ptrdiff_t>(i),
+                         is_stored(loop.graph, v) ? copy_stored(loop.graph, v, g) : expr());
+      }
+      return loop.inlined(f, g, arguments);
+    };
+    const tensor_graph& callee = loop.callee(f);
+    return loop.add_function(f.name, kept_of(types_in(callee, callee.inputs())), build);
+  };
+  return results_of(loop.op().transformed<function_ref>(with_constants), kept_of(operands));
+}
+
+} // namespace detail
+
+struct sink_constants : pass<"sink-constants"> {
+  static constexpr std::string_view summary =
+      "Moves constants into the loops that read them, and drops the operands that none reads";
+  using needs = list<functional>;
+
+  static bool run(tensor_module& m) {
+    const auto has_any = [](const detail::node_in_module& loop) {
+      return !detail::needless_operands(loop).empty();
+    };
+    return m.functions.size() > 1 &&
+           detail::replace_in_module(m, has_any, detail::without_needless_operands);
+  }
+};
+
+}
+
 // ---- graft/passes/split_grouped_conv.hpp
 
 // Turns a grouped convolution into one for each group. A depthwise one stays: backends have it.
@@ -36675,7 +37525,7 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
 /// Also recognises compound operators, and folds what it can into their weights.
 using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
                              fuse_dynamic_quantization, fuse_attention, fuse_norms,
-                             fuse_gated_activations, fuse_pad, fold_batch_norm>;
+                             fuse_gated_activations, fuse_pad, fold_batch_norm, sink_constants>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
 
@@ -36689,57 +37539,6 @@ using optional_passes =
 
 // The tensor passes that serve every backend, the pipelines that backends start from, and the
 // decompositions.
-
-// ---- graft/passes/methods.hpp
-
-// The functions of a module that its users call.
-
-namespace graft::inline v0::tensor {
-
-/// The attribute in which a method that has become `forward` keeps its own name. A compiled file
-/// answers to both.
-inline constexpr const char* alias_attribute = "alias";
-
-/// Empty if the function has no other name.
-inline std::string alias_of(const tensor_graph& g) {
-  const auto found = g.attributes.find(alias_attribute);
-  return found == g.attributes.end() ? "" : found->second;
-}
-
-/// The names of the functions that are no branch of another, with `forward` first.
-inline std::vector<std::string> methods_of(const tensor_module& m) {
-  std::set<std::string> branches;
-  for (const auto& function : m.functions)
-    for (const node_id n : function.second.schedule())
-      for (std::string& callee : function.second.op(n).callees())
-        branches.insert(std::move(callee));
-  std::vector<std::string> names;
-  for (const auto& function : m.functions)
-    if (!branches.contains(function.first))
-      names.insert(function.first == "forward" ? names.begin() : names.end(), function.first);
-  return names;
-}
-
-namespace detail {
-
-/// Converts each method. `step` says whether it changed its node, and this whether any did.
-inline bool convert_methods(tensor_module& m, bool (*step)(conversion<domain>&, node_id)) {
-  bool changed = false;
-  for (const std::string& name : methods_of(m)) {
-    tensor_graph& g = m.function(name);
-    g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-  }
-  return changed;
-}
-
-inline bool has_port_of(dtype element, const tensor_graph& g) {
-  const auto has_it = [&](value v) { return g.type_of(v).element == element; };
-  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
-}
-
-} // namespace detail
-
-}
 
 // ---- graft/passes/channels_last_io.hpp
 
@@ -37024,6 +37823,29 @@ inline expr merge_expand_axes(const root_expr& y, const expr& x, std::int64_t li
   return x.reshape(from).expand(replaced(from, axis, to[axis])).expand(to);
 }
 
+/// One run of axes at a time goes to its place, past all those that are not yet in theirs.
+inline expr permute_in_steps(expr x, const int_list& axes) {
+  int_list order = axis_range(0, x.rank());
+  dimensions shape = x.shape();
+  for (std::int64_t place = 0; order != axes; ++place) {
+    const std::int64_t from = std::ranges::find(order, axes[place]) - order.begin();
+    const std::int64_t end =
+        std::mismatch(order.begin() + from, order.end(), axes.begin() + place).first -
+        order.begin();
+    if (from == place)
+      continue;
+    const auto count = [&](std::int64_t first, std::int64_t last) {
+      return product(std::span(shape).subspan(first, last - first));
+    };
+    x = x.reshape(
+             {count(0, place), count(place, from), count(from, end), count(end, std::ssize(shape))})
+            .permute({0, 2, 1, 3});
+    std::rotate(order.begin() + place, order.begin() + from, order.begin() + end);
+    std::rotate(shape.begin() + place, shape.begin() + from, shape.begin() + end);
+  }
+  return x.reshape(shape);
+}
+
 /// Axes merge if they are neighbours both before and after.
 inline rewrite_result merge_permute_axes(const permute_op& op, const expr& x, std::int64_t limit) {
   int_list roles(x.rank(), axis_runs::idle);
@@ -37042,6 +37864,8 @@ inline rewrite_result merge_permute_axes(const permute_op& op, const expr& x, st
   for (const std::int64_t axis : op.axes)
     if (roles[axis] == axis)
       order.push_back(runs[axis]);
+  if (runs.count() > limit && limit >= 4)
+    return permute_in_steps(runs.merged(x), order).reshape(reorder(x.shape(), op.axes));
   if (runs.count() == x.rank() || runs.count() > limit)
     return decline("too few of its axes stay neighbours");
   return (order.empty() ? x : runs.merged(x).permute(order)).reshape(reorder(x.shape(), op.axes));
@@ -37224,7 +38048,8 @@ public:
       for (const node_id n : g.schedule())
         for (std::size_t i = 0; i < g.operand_count(n); ++i)
           if (const lazy_array* data = constant_of(g, g.operand(n, i));
-              data != nullptr && data->element() == dtype::float32 && data->size() > small_constant)
+              data != nullptr && data->element() == dtype::float32 &&
+              data->size() > small_constant && !data->is_tabulated())
             add(*data, use_of(g, n, i), g.origin_of(n).module_path);
   }
 
@@ -37609,6 +38434,108 @@ inline constexpr rule sink_past_quantization{
 } // namespace rules
 }
 
+// ---- graft/passes/detail/slabs.hpp
+
+// Computes a slab of an operator's result, which is a range of one axis, from slabs of its
+// operands.
+
+namespace graft::inline v0::tensor::detail {
+
+struct slab {
+  std::int64_t axis;
+  std::int64_t first;
+  std::int64_t count;
+
+  slab along(std::int64_t other) const { return {other, first, count}; }
+
+  /// An absent operand stays absent, and a constant a constant.
+  expr of(const expr& x) const {
+    if (!x.is_present())
+      return x;
+    const expr part = x.slice(axis, first, count);
+    return constant_of(x.graph(), x) != nullptr ? rules::precomputed(part) : part;
+  }
+
+  /// The same share of `to` positions as this is of `from`, if that is a whole number of them.
+  std::optional<slab> scaled(const size_expr& from, const size_expr& to) const {
+    const std::int64_t below = from.fixed(), above = to.known().value_or(0);
+    if (above == 0 || first * above % below != 0 || count * above % below != 0)
+      return std::nullopt;
+    return slab{axis, first * above / below, count * above / below};
+  }
+};
+
+inline expr elementwise_slab(const root_expr& y, const slab& part) {
+  std::vector<expr> operands = y.operands();
+  for (expr& x : operands)
+    if (const std::int64_t own = part.axis - (y.rank() - x.rank()); own >= 0 && x.size(own) != 1)
+      x = part.along(own).of(x);
+  return y.on(operands);
+}
+
+inline expr reshape_slab(const root_expr& y, const slab& part) {
+  const expr x = y.operand(0);
+  const size_expr before = product(std::span(y.shape()).first(part.axis));
+  for (std::int64_t axis = x.rank(); axis-- > 0;)
+    if (product(std::span(x.shape()).first(axis)) == before) {
+      const auto source = part.along(axis).scaled(y.size(part.axis), x.size(axis));
+      return source ? source->of(x).reshape(replaced(y.shape(), part.axis, part.count)) : expr();
+    }
+  return {};
+}
+
+/// The slab is one of output channels.
+inline expr convolution_slab(conv_op op, const root_expr& y, const slab& part) {
+  expr x = y.operand(0);
+  if (op.groups > 1) {
+    const auto groups = part.scaled(y.size(1), op.groups);
+    if (!groups)
+      return {};
+    x = groups->scaled(op.groups, x.size(1)).value_or(part).of(x);
+    op.groups = groups->count;
+  }
+  const expr weight = part.along(0).of(y.operand(1));
+  return x.apply(op, weight, part.along(0).of(y.operand(2)));
+}
+
+/// How many of the leading operands have the axis as a batch axis. The others stay whole.
+inline std::size_t operands_with_axis(const root_expr& y, std::int64_t axis) {
+  const tensor_operation& op = y.op();
+  if (const auto* reduced = op.get_if<reduce_op>())
+    return !reduced->axes.empty() && axis < reduced->axes.front() ? 1 : 0;
+  if (const auto* margins = op.get_if<pad_op>())
+    return margins->before[axis] == 0 && margins->after[axis] == 0 ? 1 : 0;
+  if (op.has<interfaces::spatial>() || op.is<batch_norm_op>())
+    return axis == 0 || (axis == 1 && y.operands().size() == 1) ? 1 : 0;
+  const auto roles = y.ask<interfaces::axes>(y.operand(0).type());
+  return roles && axis < roles->axis ? roles->operands : 0;
+}
+
+/// Absent if the operator mixes the positions of that axis in a way that is not known here.
+inline expr slab_of(const root_expr& y, const slab& part) {
+  const tensor_operation& op = y.op();
+  if (op.has<elementwise>())
+    return elementwise_slab(y, part);
+  if (op.is<reshape_op>())
+    return reshape_slab(y, part);
+  if (const auto* order = op.get_if<permute_op>())
+    return y.on({part.along(order->axes[part.axis]).of(y.operand(0))});
+  if (const auto* layer = op.get_if<conv_op>(); layer != nullptr && part.axis == 1)
+    return convolution_slab(*layer, y, part);
+
+  std::vector<expr> operands = y.operands();
+  const auto* transposed = op.get_if<conv_transpose_op>();
+  if (part.axis == 1 && transposed != nullptr && transposed->groups == 1)
+    return y.on({operands[0], part.of(operands[1]), part.along(0).of(operands[2])});
+  const bool has_parameters = part.axis == 1 && op.is<batch_norm_op>();
+  const std::size_t sliced = has_parameters ? operands.size() : operands_with_axis(y, part.axis);
+  for (std::size_t i = 0; i < std::min(sliced, operands.size()); ++i)
+    operands[i] = part.along(has_parameters && i > 0 ? 0 : part.axis).of(operands[i]);
+  return sliced > 0 ? y.on(operands) : expr();
+}
+
+}
+
 // ---- graft/passes/detail/weight_rounding.hpp
 
 // Chooses the scales and the integers for float weights: each to the nearest, or by GPTQ.
@@ -37900,6 +38827,44 @@ struct guard_windows : pass<"guard-windows"> {
         changed = true;
       }
     return changed;
+  }
+};
+
+}
+
+// ---- graft/passes/int32_io.hpp
+
+// Lets a model take and return int32 in the place of int64, which GPUs lack.
+
+namespace graft::inline v0::tensor {
+
+/// Every int64 input becomes int32, and so does each output that is then proved to fit.
+struct int32_io : pass<"int32-io"> {
+  static constexpr std::string_view summary = "Makes int64 inputs and outputs int32";
+  using needs = list<functional>;
+
+  static bool run(tensor_module& m) {
+    const bool has_narrowed = detail::convert_methods(m, narrow_input);
+    return detail::convert_methods(m, narrow_output) || has_narrowed;
+  }
+
+private:
+  static bool narrow_input(conversion<domain>& c, node_id n) {
+    const auto* input = c.from.get_if<input_op<domain>>(n);
+    if (input == nullptr || input->type.element != dtype::int64)
+      return c.copy(n), false;
+    const expr narrow(c.to, c.to.input(input->name, input->type.with(dtype::int32)));
+    c.map(n, narrow.cast(dtype::int64).id());
+    return true;
+  }
+
+  static bool narrow_output(conversion<domain>& c, node_id n) {
+    const auto* output = c.from.get_if<output_op>(n);
+    if (output == nullptr || c.from.type_of(c.from.operand(n, 0)).element != dtype::int64 ||
+        !provably_fits(c.from, c.from.operand(n, 0), dtype::int32))
+      return c.copy(n), false;
+    c.to.output(output->name, expr(c.to, c.operands(n)[0]).cast(dtype::int32));
+    return true;
   }
 };
 
@@ -38358,6 +39323,61 @@ struct remove_empty : functional_rewrite<"remove-empty", rules::drop_empty, rule
                                          rules::bias_from_empty> {
   static constexpr std::string_view summary =
       "Replaces what has no elements, or is computed from none";
+};
+
+}
+
+// ---- graft/passes/roll_recurrent_layers.hpp
+
+// Makes a loop of each recurrent layer that is too long to unroll.
+
+namespace graft::inline v0::tensor {
+namespace detail {
+
+inline bool is_long_layer(const node_in_module& site) {
+  const tensor_operation& op = site.op();
+  return (op.is<rnn_op>() || op.is<gru_op>() || op.is<lstm_op>()) &&
+         !is_short(site.graph.type_of({site.node, 0}).size(0));
+}
+
+inline exprs layer_as_loop(const node_in_module& site, const exprs& operands) {
+  const decompose::recurrent_layer layer(site.op(), operands);
+  const auto in_order = [&](const expr& x) { return layer.reverse ? x.flip(0) : x; };
+  const expr inputs = layer.gates_from(in_order(operands[0]));
+  exprs weights{layer.weights.hidden, layer.weights.bias, layer.weights.projection};
+  std::erase_if(weights, [](const expr& weight) { return !weight.is_present(); });
+
+  const auto step = [&](tensor_graph&, exprs rest) {
+    const exprs states = take_front(rest, layer.states.size());
+    const auto own = [&](const expr& outer) {
+      return outer.is_present() ? take_front(rest, 1)[0] : expr();
+    };
+    const expr input = own(inputs);
+    const exprs next = layer.step(
+        input, states,
+        {own(layer.weights.hidden), own(layer.weights.bias), own(layer.weights.projection)});
+    return chained({next, {next[0]}});
+  };
+  const exprs arguments = chained({layer.states, {inputs.at(0, 0)}, weights});
+  const function_ref body = site.add_function(message(site.function, '.', site.op().name()),
+                                              types_of_all(arguments), step);
+  exprs results =
+      results_of(for_loop_op{body, std::ssize(layer.states), 1, {layer.states[0].type()}},
+                 chained({layer.states, {inputs}, weights}));
+  const exprs last = take_front(results, layer.states.size());
+  return chained({{in_order(results[0])}, last});
+}
+
+} // namespace detail
+
+struct roll_recurrent_layers : pass<"roll-recurrent-layers"> {
+  static constexpr std::string_view summary =
+      "Makes a loop of each recurrent layer with many steps, or a dynamic number";
+  using needs = list<functional>;
+
+  static bool run(tensor_module& m) {
+    return detail::replace_in_module(m, detail::is_long_layer, detail::layer_as_loop);
+  }
 };
 
 }
@@ -38922,6 +39942,8 @@ struct operand {
   expr value;
   /// A Python number is a tensor of rank 0 that has the least say in the result's dtype.
   bool is_number = false;
+  /// Then `value` has a last axis for the two parts. No converter of yours is given one.
+  bool is_complex = false;
 
   /// The number, if this is one that was fixed at export.
   std::optional<double> literal() const {
@@ -38941,7 +39963,7 @@ struct operand {
 /// are of a higher kind, where bool < integer < float. Throws an `error` for an empty list.
 inline dtype result_type(std::initializer_list<operand> operands) {
   std::array<std::optional<dtype>, 3> tiers;
-  for (const auto& [value, is_number] : operands) {
+  for (const auto& [value, is_number, is_complex] : operands) {
     const dtype element =
         is_number && is_floating(value.element()) ? dtype::float32 : value.element();
     std::optional<dtype>& tier = tiers[is_number ? 2 : value.rank() == 0 ? 1 : 0];
@@ -39196,7 +40218,10 @@ struct torch_dtype {
   std::int64_t code;
   std::string_view name;
   std::string_view storage;
+  /// For a complex type, that of its parts.
   std::optional<dtype> ours;
+
+  bool is_complex() const { return name.starts_with("complex"); }
 
   dtype supported() const {
     if (!ours)
@@ -39215,8 +40240,8 @@ inline constexpr auto torch_dtypes = std::to_array<torch_dtype>({
     {7, "float32", "FloatStorage", dtype::float32},
     {8, "float64", "DoubleStorage", dtype::float64},
     {9, "complex32", {}, {}},
-    {10, "complex64", "ComplexFloatStorage", {}},
-    {11, "complex128", "ComplexDoubleStorage", {}},
+    {10, "complex64", "ComplexFloatStorage", dtype::float32},
+    {11, "complex128", "ComplexDoubleStorage", dtype::float64},
     {12, "bool", "BoolStorage", dtype::boolean},
     {13, "bfloat16", "BFloat16Storage", dtype::bfloat16},
     {28, "uint16", {}, dtype::uint16},
@@ -39229,18 +40254,18 @@ inline constexpr auto torch_dtypes = std::to_array<torch_dtype>({
     {35, "uint64", {}, {}},
 });
 
-inline dtype dtype_of_code(std::int64_t code) {
+inline const torch_dtype& dtype_of_code(std::int64_t code) {
   for (const torch_dtype& known : torch_dtypes)
     if (known.code == code)
-      return known.supported();
+      return known;
   fail("the dtype with the number ", code, " is not supported");
 }
 
 /// From the name of a dtype or of a storage class.
-inline dtype dtype_of_global(std::string_view name) {
+inline const torch_dtype& dtype_of_global(std::string_view name) {
   for (const torch_dtype& known : torch_dtypes)
     if (!name.empty() && (known.name == name || known.storage == name))
-      return known.supported();
+      return known;
   fail("torch.", name, " tensors are not supported");
 }
 
@@ -39297,6 +40322,18 @@ struct stored_tensor {
   dtype type = dtype::float32;
   strided_layout layout;
 
+  /// `layout` counts whole elements. The parts of complex ones get a last axis.
+  static stored_tensor of(mapped_file storage, const torch_dtype& type, strided_layout layout) {
+    if (type.is_complex()) {
+      for (std::int64_t& stride : layout.strides)
+        stride = checked_multiply(stride, 2);
+      layout.offset = checked_multiply(layout.offset, 2);
+      layout.sizes.push_back(2);
+      layout.strides.push_back(1);
+    }
+    return {std::move(storage), type.supported(), std::move(layout)};
+  }
+
   [[noreturn]] static void refuse_missing_data() {
     fail("it has no data: the model was exported with meta or fake tensors");
   }
@@ -39346,7 +40383,7 @@ inline strided_layout sample_layout(json meta) {
   return layout;
 }
 
-inline dtype dense_dtype(json meta) {
+inline const torch_dtype& dense_dtype(json meta) {
   constexpr std::int64_t strided = 7;
   if (const auto layout = meta.find("layout"); layout && layout->integer() != strided)
     fail("sparse and mkldnn tensors are not supported");
@@ -39972,10 +41009,10 @@ public:
   /// `inputs` are the user's inputs of the graph. The symbols in their shapes are ours; any other
   /// symbol stands for a number that only the data tells.
   size_table(json program, const std::vector<json>& inputs)
-      : tensors_(program["graph_module"]["graph"]["tensor_values"]) {
-    const auto ranges = program.find("range_constraints");
+      : tensors_(program["graph_module"]["graph"]["tensor_values"]),
+        ranges_(program.find("range_constraints")) {
     const symbol_lookup declare = [&](std::string_view name) {
-      const size_range range = range_of(ranges ? ranges->find(name) : std::nullopt);
+      const size_range range = range_of(ranges_ ? ranges_->find(name) : std::nullopt);
       smallest_.emplace(name, std::max<std::int64_t>(range.low, 1));
       return symbols_.emplace(name, size_expr::symbol(std::string(name), range)).first->second;
     };
@@ -39991,17 +41028,13 @@ public:
       read_guards(*code, input_paths(program["graph_module"], inputs));
   }
 
-  /// What a symbolic integer or truth value stands for. Nothing if it depends on data, or on
-  /// arithmetic that sizes cannot follow exactly.
+  /// What a symbolic integer or truth value stands for. Nothing if it depends on data, but for an
+  /// integer that follows from counts, or on arithmetic that sizes cannot follow exactly.
   const std::optional<size_fraction>& find(std::string_view text) {
-    const auto [entry, fresh] = parsed_.try_emplace(text);
-    try {
-      if (fresh)
-        entry->second = parse_sympy(text, [&](std::string_view name) { return symbol(name); });
-    } catch (const error&) {
-      entry->second = std::nullopt;
-    }
-    return entry->second;
+    const std::optional<size_fraction>& found = parse(text);
+    if (const std::string_view name = lone_symbol(text); !found && !name.empty())
+      numbers_.insert(name);
+    return found;
   }
 
   /// From `{"as_int": 3}` or `{"as_expr": ...}`.
@@ -40009,8 +41042,11 @@ public:
     const json encoded = number.choice();
     if (encoded.key() == "as_int")
       return encoded.integer();
-    const std::optional<size_fraction>& found = find(encoded["expr_str"].string());
-    return found ? found->size() : unknown_size();
+    if (const std::optional<size_fraction>& found = parse(encoded["expr_str"].string()))
+      return found->size();
+    const std::string_view name = symbol_of(number);
+    return name.empty() ? unknown_size()
+                        : size_expr::symbol(message(unknown, '_', name), declared_range(name));
   }
 
   size_expr size(json number) {
@@ -40023,11 +41059,64 @@ public:
   /// Stands for any size that `find` cannot give.
   static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
 
-  static bool is_unknown(const size_expr& size) {
-    std::vector<const size_atom*> symbols;
-    collect_symbols(size, symbols);
-    return std::any_of(symbols.begin(), symbols.end(),
-                       [](const size_atom* symbol) { return symbol->name == unknown; });
+  /// Whether the size depends on a count: how many elements a selection has.
+  static bool is_counted(const size_expr& size) { return mentions(size, count); }
+  /// Whether it depends on data in some other way.
+  static bool is_unbounded(const size_expr& size) { return mentions(size, unknown); }
+  static bool is_unknown(const size_expr& size) { return is_counted(size) || is_unbounded(size); }
+
+  size_expr new_count(size_range range) {
+    return size_expr::symbol(message(count, counts_++), range);
+  }
+
+  /// Where the tensor `name` is the first to have a symbol for an axis, and we count that axis in
+  /// `shape`, the symbol stands for that from now on.
+  void learn(std::string_view name, std::optional<json> meta, const tensor::dimensions& shape) {
+    if (!meta || (*meta)["sizes"].size() != shape.size())
+      return;
+    auto ours = shape.begin();
+    for (const json size : (*meta)["sizes"]) {
+      const std::string_view symbol = is_counted(*ours) ? symbol_of(size) : "";
+      if (!symbol.empty() && !numbers_.contains(symbol) && symbols_.emplace(symbol, *ours).second) {
+        learned_from_[symbol] = name;
+        parsed_.clear();
+      }
+      ++ours;
+    }
+  }
+
+  /// Undoes `learn`, since each step of a loop selects anew.
+  void forget(std::string_view name, std::optional<json> meta) {
+    if (!meta || learned_from_.empty())
+      return;
+    for (const json size : (*meta)["sizes"])
+      if (const auto found = learned_from_.find(symbol_of(size));
+          found != learned_from_.end() && found->second == name) {
+        symbols_.erase(std::string(found->first));
+        learned_from_.erase(found);
+        parsed_.clear();
+      }
+  }
+
+  /// The sizes and strides of a tensor for the sample inputs. A symbol that depends on data has no
+  /// sample, and gets a likely value.
+  strided_layout layout(json meta) const {
+    constexpr std::int64_t likely = 16;
+    const symbol_lookup lookup = [&](std::string_view name) -> size_expr {
+      const size_range range = declared_range(name);
+      const auto known = sample_.find(name);
+      return known != sample_.end() ? known->second : std::clamp(likely, range.low, range.high);
+    };
+    strided_layout found;
+    for (auto [key, numbers] : {std::pair{"sizes", &found.sizes}, {"strides", &found.strides}})
+      for (const json number : meta[key]) {
+        const json encoded = number.choice();
+        numbers->push_back(encoded.key() == "as_int" || encoded.find("hint")
+                               ? sample_value(number)
+                               : parse_sympy(encoded["expr_str"].string(), lookup).size().fixed());
+      }
+    found.validate();
+    return found;
   }
 
   /// Whether two expressions can both be right for one size: the sample inputs give them one value.
@@ -40048,6 +41137,8 @@ public:
   }
 
   void require(size_condition guard) {
+    if (!provably(guard) && (is_unknown(guard.left) || is_unknown(guard.right)))
+      fail("it needs ", guard, ", which depends on data");
     const std::string text = to_string(guard);
     if (!provably(guard) && guarded_.insert(text).second)
       guards_.push_back(std::move(guard));
@@ -40062,7 +41153,56 @@ public:
   const std::vector<graft::detail::kept_axis>& kept_axes() const { return kept_axes_; }
 
 private:
-  static constexpr std::string_view unknown = "unknown";
+  /// How the names of symbols begin.
+  static constexpr std::string_view unknown = "unknown", count = "count_";
+
+  static bool mentions(const size_expr& size, std::string_view kind) {
+    std::vector<const size_atom*> symbols;
+    collect_symbols(size, symbols);
+    return std::ranges::any_of(symbols,
+                               [&](const size_atom* each) { return each->name.starts_with(kind); });
+  }
+
+  /// The name in `Symbol('u0', integer=True)`. Empty for any other expression.
+  static std::string_view lone_symbol(std::string_view text) {
+    constexpr std::string_view opening = "Symbol('";
+    if (!text.starts_with(opening))
+      return {};
+    text.remove_prefix(opening.size());
+    return text.substr(0, text.find('\''));
+  }
+  static std::string_view symbol_of(json number) {
+    const json encoded = number.choice();
+    return encoded.key() == "as_expr" ? lone_symbol(encoded["expr_str"].string()) : "";
+  }
+
+  /// A condition on counts is left to the graph, since no guard could check it.
+  const std::optional<size_fraction>& parse(std::string_view text) {
+    const auto [entry, fresh] = parsed_.try_emplace(text);
+    if (!fresh)
+      return entry->second;
+    bool counted = false;
+    try {
+      size_fraction found = parse_sympy(text, [&](std::string_view name) {
+        counted = counted || learned_from_.contains(name);
+        return symbol(name);
+      });
+      if (!counted || !found.condition)
+        entry->second = std::move(found);
+    } catch (const error&) {
+      entry->second = std::nullopt;
+    }
+    return entry->second;
+  }
+
+  /// Of a size that depends on data.
+  size_range declared_range(std::string_view name) const {
+    const auto encoded = ranges_ ? ranges_->find(name) : std::nullopt;
+    const auto low = encoded ? encoded->find("min_val") : std::nullopt;
+    const auto high = encoded ? encoded->find("max_val") : std::nullopt;
+    const std::int64_t least = low ? std::max<std::int64_t>(low->integer(), 0) : 0;
+    return {least, high ? std::max(high->integer(), least) : size_range::unbounded};
+  }
 
   /// torch accepts a size of 1 under a minimum of 2, which it gives to every size by default.
   static size_range range_of(std::optional<json> encoded) {
@@ -40120,8 +41260,14 @@ private:
   }
 
   json tensors_;
+  std::optional<json> ranges_;
   std::map<std::string, size_expr, std::less<>> symbols_;
   std::map<std::string_view, std::optional<size_fraction>> parsed_;
+  /// For each symbol that stands for a count, the tensor that brought it in.
+  std::map<std::string_view, std::string_view> learned_from_;
+  /// Symbols that were first met as Python numbers, and stay tensors.
+  std::set<std::string_view> numbers_;
+  std::size_t counts_ = 0;
   size_bindings sample_, smallest_;
   std::vector<size_condition> guards_;
   std::vector<graft::detail::kept_axis> kept_axes_;
@@ -40176,9 +41322,10 @@ public:
   };
 
   call(tensor_graph& g, detail::size_table& sizes, std::string_view name,
-       std::vector<detail::argument> arguments, std::vector<tensor_type> results)
+       std::vector<detail::argument> arguments, std::vector<tensor_type> results,
+       std::vector<bool> complex_results = {})
       : graph_(g), sizes_(sizes), name_(name), arguments_(std::move(arguments)),
-        results_(std::move(results)) {}
+        results_(std::move(results)), complex_results_(std::move(complex_results)) {}
 
   tensor_graph& graph() const { return graph_; }
   /// Such as "conv2d": no namespace, no overload, and no mark of an in-place twin.
@@ -40191,6 +41338,10 @@ public:
     if (results_.empty())
       fail("the archive gives it no result");
     return results_.front();
+  }
+  /// Whether that result is complex, and its type so has a last axis for the two parts.
+  bool gives_complex(std::size_t result = 0) const {
+    return result < complex_results_.size() && complex_results_[result];
   }
 
   /// Whether the argument is there and not None. Asking does not read it.
@@ -40344,6 +41495,7 @@ private:
   std::string_view name_;
   std::vector<detail::argument> arguments_;
   std::vector<tensor_type> results_;
+  std::vector<bool> complex_results_;
 };
 
 }
@@ -40694,7 +41846,7 @@ inline expr inverse_cosh(expr x) {
 
 /// From 0.5 up, (x + 3)·exp(x²)·erfc(x) is a polynomial in (x - 3) / (x + 3). These interpolate it
 /// at Chebyshev's points, within 3e-8 for float32 and 2e-14 for float64.
-inline expr complementary_erf(expr x) {
+inline expr scaled_erfc_tail(expr x) {
   const expr t = 1 / (x + 3);
   const expr u = 1 - t * 6;
   const expr fit =
@@ -40707,7 +41859,12 @@ inline expr complementary_erf(expr x) {
                            -0.8833944531697608, 1.0740069070883282})
           : polynomial(u, {-0.000281324025, 0.00283467726, -0.00136118805, -0.026775337,
                            0.119556983, -0.310472643, 0.590226478, -0.88339429, 1.07400693});
-  const expr tail = exponential(-(x * x)) * (t * fit);
+  return t * fit;
+}
+
+inline expr complementary_erf(expr x) {
+  const expr scaled = scaled_erfc_tail(x);
+  const expr tail = exponential(-(x * x)) * scaled;
   return (x > 0.5).choose(tail, 1 - x.apply(unary::erf));
 }
 
@@ -40777,6 +41934,21 @@ inline expr round_to_decimals(call& c, expr x) {
                       : (x * scale).apply(unary::round) / scale;
 }
 
+/// x = m·2ᵉ, where |m| is from 0.5 up to 1. The logarithm only has to come near e.
+inline exprs mantissa_and_exponent(call& c) {
+  const expr x = wide(c, 0);
+  const expr is_finite = magnitude(x) < infinity;
+  const expr is_split = is_finite & x.apply(comparison::not_equal, 0);
+  const expr size = is_split.choose(magnitude(x), 1);
+  const expr scale = scale_for_squares(size);
+  const expr scaled = logarithm(size * scale);
+  const expr near = ((scaled - logarithm(scale)) * std::numbers::log2e).apply(unary::round);
+  const expr rest = times_power_of_two(x, -near);
+  const expr is_over = is_split & (magnitude(rest) >= 1);
+  return {is_over.choose(rest * 0.5, rest).cast(c.result().element),
+          is_over.choose(near + 1, near).cast(dtype::int32)};
+}
+
 inline void add_functions(spelling_table& t) {
   using namespace std::numbers;
   t.add("abs absolute python::abs", only_for(is_signed, unary::abs));
@@ -40787,6 +41959,7 @@ inline void add_functions(spelling_table& t) {
   t.add("round special_round python::round", only_for(is_floating, unary::round));
   t.add("trunc fix python::trunc", only_for(is_floating, unary::trunc));
   t.add("round.decimals", composite(round_to_decimals));
+  t.add("frexp", mantissa_and_exponent);
   t.add("frac", composite([](expr x) { return x - x.apply(unary::trunc); }));
 
   t.add("sqrt python::sqrt python::_sym_sqrt", of_floats(unary::sqrt));
@@ -41217,6 +42390,212 @@ inline void add_logic(spelling_table& t) {
 
 }
 
+// ---- graft/pt2/aten/series.hpp
+
+// Polynomials whose coefficients are worked out here, to the precision of their argument.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The first for float32, and the second for float64.
+inline int by_precision(expr x, int single, int twice) {
+  return x.element() == dtype::float64 ? twice : single;
+}
+
+/// Σ coefficient(k)·xᵏ for k below `terms`, by Horner's rule.
+inline expr power_series(expr x, int terms, const std::function<double(int)>& coefficient) {
+  expr total = x.scalar(coefficient(terms - 1));
+  for (int k = terms - 2; k >= 0; --k) {
+    total = total * x;
+    total = total + coefficient(k);
+  }
+  return total;
+}
+
+/// The polynomial that agrees with `f` at Chebyshev's points. `u` runs from -1 to 1.
+inline expr chebyshev_fit(expr u, int terms, const std::function<double(double)>& f) {
+  const auto angle = [&](int i) { return std::numbers::pi * (i + 0.5) / terms; };
+  std::vector<double> samples(terms), powers(terms), previous(terms + 1), current(terms + 1);
+  for (int i = 0; i < terms; ++i)
+    samples[i] = f(std::cos(angle(i)));
+  current[0] = 1; // The coefficients of Chebyshev's polynomial of degree k.
+  for (int k = 0; k < terms; ++k) {
+    const double doubling = k == 0 ? 1 : 2;
+    double weight = 0;
+    for (int i = 0; i < terms; ++i)
+      weight += doubling * samples[i] * std::cos(k * angle(i)) / terms;
+    for (int j = 0; j <= k; ++j)
+      powers[j] += weight * current[j];
+    for (int j = 0; j <= k + 1; ++j)
+      previous[j] = (j > 0 ? doubling * current[j - 1] : 0) - previous[j];
+    previous.swap(current);
+  }
+  return power_series(u, terms, [&](int k) { return powers[k]; });
+}
+
+inline double factorial(std::int64_t n) { return std::tgamma(static_cast<double>(n) + 1); }
+
+}
+
+// ---- graft/pt2/aten/bessel_functions.hpp
+
+// Bessel functions of the orders 0 and 1: a power series near 0, and beyond it a polynomial in 1/x
+// times the asymptotic form.
+
+#include <complex>
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The functions J and Y, or if `is_modified` I and K.
+struct bessel_family {
+  int order;
+  bool is_modified;
+
+  /// Beyond this, the series for Y or K would cancel.
+  double series_limit() const { return is_modified ? 2 : 4; }
+
+  /// Σ weight(k)·(±x²/4)ᵏ·(x/2)ⁿ / (k!·(k + n)!), where n is the order.
+  expr series(expr x, int terms, const std::function<double(int)>& weight) const {
+    const expr sum = power_series(x * x * (is_modified ? 0.25 : -0.25), terms, [&](int k) {
+      return weight(k) / (factorial(k) * factorial(k + order));
+    });
+    return order == 0 ? sum : sum * (x * 0.5);
+  }
+
+  expr first_kind_near(expr x, int terms) const {
+    return series(x, terms, [](int) { return 1.0; });
+  }
+
+  expr second_kind_near(expr x) const {
+    const int terms = by_precision(x, 10, 16);
+    const auto digamma_after = [](int k) {
+      double sum = -std::numbers::egamma;
+      while (k > 0)
+        sum += 1.0 / k--;
+      return sum;
+    };
+    const expr first = first_kind_near(x, terms);
+    expr sum = first * logarithm(x * 0.5);
+    sum = sum - series(x, terms,
+                       [&](int k) { return (digamma_after(k) + digamma_after(k + order)) / 2; });
+    if (order == 1)
+      sum = sum + (is_modified ? 1 : -1) / x;
+    sum = sum * (!is_modified ? 2 / std::numbers::pi : order == 0 ? -1 : 1);
+    return equals(x, 0).choose(is_modified ? infinity : -infinity, sum);
+  }
+
+  /// Hankel's integral, which tends to 1. For w = 1/x it is K over its asymptotic form, and for
+  /// w = i/x it is J + iY over theirs. The trapezoid rule converges fast on such an integrand.
+  std::complex<double> correction(std::complex<double> w) const {
+    constexpr int points = 56;
+    constexpr double step = 0.125;
+    std::complex<double> sum = order == 0 ? 0.5 : 0;
+    for (int i = 1; i < points; ++i) {
+      const double square = i * step * i * step;
+      const std::complex<double> factor = std::sqrt(1.0 + w * (square / 2));
+      sum += std::exp(-square) * (order == 0 ? 1.0 / factor : 2 * square * factor);
+    }
+    return sum * (2 * step * std::numbers::inv_sqrtpi);
+  }
+
+  /// Follows `f(1/x)` for every x from `limit` on, and divides by √x.
+  static expr fitted_far(expr x, double limit, const std::function<double(double)>& f) {
+    const expr fit = chebyshev_fit(2 * limit / x - 1, by_precision(x, 9, 24),
+                                   [&](double u) { return f((u + 1) / (2 * limit)); });
+    return fit / root(x);
+  }
+
+  /// J, or if `second` Y. The phase turns the coefficients, so that x itself is not rounded.
+  expr oscillating_far(expr x, bool second) const {
+    using std::numbers::pi;
+    const auto turn = std::polar(std::sqrt(2 / pi), -pi / 4 - pi / 2 * (order + (second ? 1 : 0)));
+    const auto wave = [&](double w) { return turn * correction({0, w}); };
+    const expr even = fitted_far(x, series_limit(), [&](double w) { return wave(w).real(); });
+    const expr odd = fitted_far(x, series_limit(), [&](double w) { return wave(w).imag(); });
+    const expr first = even * x.apply(unary::cos);
+    return first - odd * x.apply(unary::sin);
+  }
+
+  /// I(x)·exp(-x), as the mean of exp(x·(cos t - 1))·cos(nt).
+  double scaled_first_kind(double x) const {
+    const int points = 32 + 8 * static_cast<int>(std::sqrt(x));
+    double sum = 0;
+    for (int i = 0; i < points; ++i) {
+      const double t = std::numbers::pi * (i + 0.5) / points;
+      sum += std::exp(-2 * x * std::pow(std::sin(t / 2), 2)) * std::cos(order * t);
+    }
+    return sum / points;
+  }
+
+  /// Of a negative argument, the first kind is even or odd as its order is.
+  expr with_parity(expr x, expr of_magnitude) const {
+    return order == 0 ? of_magnitude : x.apply(unary::sign) * of_magnitude;
+  }
+};
+
+inline int bessel_order(const call& c) {
+  return c.name().find('1') != std::string_view::npos ? 1 : 0;
+}
+
+inline expr bessel_j(call& c, expr x) {
+  const bessel_family family{bessel_order(c), false};
+  const expr a = magnitude(x);
+  const exprs sides{family.first_kind_near(a, by_precision(x, 10, 16)),
+                    family.oscillating_far(a, false)};
+  return family.with_parity(x, (a < family.series_limit()).choose(sides[0], sides[1]));
+}
+
+inline expr bessel_y(call& c, expr x) {
+  const bessel_family family{bessel_order(c), false};
+  const exprs sides{family.second_kind_near(x), family.oscillating_far(x, true)};
+  return (x < family.series_limit()).choose(sides[0], sides[1]);
+}
+
+/// The series has no negative term, so it serves further out.
+inline expr bessel_i(call& c, expr x) {
+  constexpr double limit = 8;
+  const bessel_family family{bessel_order(c), true};
+  const expr a = magnitude(x);
+  expr near = family.first_kind_near(a, by_precision(x, 15, 23));
+  expr far = bessel_family::fitted_far(
+      a, limit, [&](double w) { return family.scaled_first_kind(1 / w) / std::sqrt(w); });
+  if (c.name().ends_with('e'))
+    near = near * exponential(-a);
+  else
+    far = far * exponential(a);
+  return family.with_parity(x, (a < limit).choose(near, far));
+}
+
+inline expr bessel_k(call& c, expr x) {
+  const bessel_family family{bessel_order(c), true};
+  expr near = family.second_kind_near(x);
+  expr far = bessel_family::fitted_far(x, family.series_limit(), [&](double w) {
+    return family.correction(w).real() * std::sqrt(std::numbers::pi / 2);
+  });
+  if (c.name().starts_with("special_scaled"))
+    near = near * exponential(x);
+  else
+    far = far * exponential(-x);
+  return (x < family.series_limit()).choose(near, far);
+}
+
+inline void add_bessel_functions(spelling_table& t) {
+  t.add("special_bessel_j0 special_bessel_j1", composite(bessel_j));
+  t.add("special_bessel_y0 special_bessel_y1", composite(bessel_y));
+  t.add("i0 special_i0 special_i0e special_i1 special_i1e special_modified_bessel_i0 "
+        "special_modified_bessel_i1",
+        composite(bessel_i));
+  t.add("special_modified_bessel_k0 special_modified_bessel_k1 special_scaled_modified_bessel_k0 "
+        "special_scaled_modified_bessel_k1",
+        composite(bessel_k));
+  t.add("special_spherical_bessel_j0", composite([](expr x) {
+          const expr ratio = x.apply(unary::sin) / x;
+          const expr finite = equals(x, 0).choose(1, ratio);
+          return is_infinite(x).choose(0, finite);
+        }));
+}
+
+}
+
 // ---- graft/pt2/aten/positions.hpp
 
 // Elements by their row-major positions, for what no slice or permute can reach.
@@ -41240,13 +42619,15 @@ inline expr coordinate(expr x, std::int64_t axis) {
   return make_iota(x.graph(), x.size(axis)).along(axis, x.rank());
 }
 
-/// Whether the indices come from an `arange` or an `argmax` that stays within `length`.
+/// Whether the indices come from an `arange`, an `argmax` or a sort that stays within `length`.
 inline bool provably_within(expr indices, const size_expr& length) {
   const tensor_graph& g = indices.graph();
   value source = indices;
   while (g.op(source).has<view_like>())
     source = g.operand(source, 0);
   if (const auto* best = g.get_if<argmax_op>(source))
+    return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
+  if (const auto* best = g.get_if<top_k_op>(source); best != nullptr && source.index == 1)
     return provably(g.type_of(g.operand(source, 0)).size(best->axis) <= length);
   const auto* counted = g.get_if<iota_op>(source);
   return counted != nullptr && provably(counted->length <= length);
@@ -41589,17 +42970,64 @@ inline expr image_to_columns(call& c) {
       c, patches(c, add_batch(c, 2).pad(2, padding[0], padding[0]).pad(3, padding[1], padding[1])));
 }
 
+inline size_expr window_count(const size_expr& size, std::int64_t taps, std::int64_t stride,
+                              std::int64_t dilation) {
+  if (taps <= 0 || stride <= 0 || dilation <= 0)
+    fail("kernel sizes, strides and dilations must be positive, but are ", taps, ", ", stride,
+         " and ", dilation);
+  return floor_div(size - (size_expr(taps) - 1) * dilation - 1, stride) + 1;
+}
+
+/// The sum along axis 1 of [batch, rows, length, rest], with each row `shift` further along axis 2
+/// than the one before. Rows that are read back shorter than they were written slide in this way.
+inline expr skewed_sum(expr x, std::int64_t shift) {
+  const size_expr rows = x.size(1);
+  if (rows == 1)
+    return x.squeeze(1);
+  const size_expr length = x.size(2) + (rows - 1) * shift;
+  const expr line = x.pad(2, 0, rows * shift).flatten(1, 2).slice(1, 0, rows * length);
+  return unflatten(line, 1, {rows, length}).reduce(reduction::sum, {1});
+}
+
+/// Adds up the windows [batch, taps, windows, rest] where they overlap: [batch, positions, rest].
+/// Neighboring taps that span one stride never meet, so those of all windows make one row.
+inline expr overlap_add(expr x, std::int64_t stride, std::int64_t dilation) {
+  const std::int64_t together = dilation == 1 ? stride : 1;
+  const size_expr rows = ceil_div(x.size(1), together);
+  x = unflatten(x.pad(1, 0, rows * together - x.size(1)), 1, {rows, together});
+  // Rows and windows then move a tap equally far, and the fewer need less padding.
+  const bool swaps = dilation == 1 && provably(x.size(3) < rows);
+  x = x.permute(swaps ? int_list{0, 3, 1, 2, 4} : int_list{0, 1, 3, 2, 4});
+  return skewed_sum(x.pad(3, 0, stride - together).flatten(2, 3), together * dilation);
+}
+
 /// Each element of a patch is added where `patches` would have taken it from.
 inline expr columns_to_image(call& c) {
   c.ignore({"output_size"});
+  const int_list kernel = per_axis(c, "kernel_size", {1, 1});
+  const int_list stride = per_axis(c, "stride", {1, 1});
+  const int_list dilation = per_axis(c, "dilation", {1, 1});
   const int_list padding = per_axis(c, "padding", {0, 0});
   const expr columns = add_batch(c, 1);
   const dimensions size = declared_extents(c, 3);
-  const expr canvas =
-      columns.scalar(0).expand({columns.size(0), size[0], size[1] + 2 * size_expr(padding[0]),
-                                size[2] + 2 * size_expr(padding[1])});
-  const expr image = put(canvas, patches(c, positions_in(canvas)), columns, reduction::sum);
-  return drop_batch(c, image.slice(2, padding[0], size[1]).slice(3, padding[1], size[2]));
+  dimensions counts;
+  for (const int i : {0, 1})
+    counts.push_back(
+        window_count(size[i + 1] + 2 * size_expr(padding[i]), kernel[i], stride[i], dilation[i]));
+  const auto fold_axis = [&](expr x, int i) {
+    const expr sums = overlap_add(x, stride[i], dilation[i]);
+    const size_expr unreached = size[i + 1] + padding[i] - sums.size(1);
+    return sums.pad(1, 0, provably(unreached <= 0) ? 0 : stride[i])
+        .slice(1, padding[i], size[i + 1]);
+  };
+  const size_expr planes = columns.size(0) * size[0];
+  const expr lines = columns.cast(opmath_type(columns.element()))
+                         .reshape({planes * kernel[0], kernel[1], counts[0], counts[1]})
+                         .transpose(1, 2)
+                         .flatten(0, 1);
+  const expr rows = fold_axis(lines.unsqueeze(3), 1);
+  const expr image = fold_axis(rows.reshape({planes, kernel[0], counts[0], size[2]}), 0);
+  return image.reshape(c.result().shape).cast(columns.element());
 }
 
 inline void add_convolutions(spelling_table& t) {
@@ -42240,6 +43668,526 @@ inline void add_circle_custom(spelling_table& t) {
 
 }
 
+// ---- graft/pt2/aten/views.hpp
+
+// Operators whose results share the memory of their first argument, and only change its shape.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Replaces a -1 by the size that leaves `count` elements in all.
+inline dimensions complete_shape(dimensions shape, const size_expr& count) {
+  const auto open = std::find(shape.begin(), shape.end(), -1);
+  if (open != shape.end()) {
+    *open = 1;
+    *open = floor_div(count, product(shape));
+  }
+  return shape;
+}
+
+inline expr reshape(call& c) {
+  c.ignore({"stride"});
+  const expr x = c.self();
+  dimensions shape = complete_shape(c.sizes(1), product(x.shape()));
+  for (std::size_t axis = 0; axis < std::min(shape.size(), c.result().shape.size()); ++axis)
+    shape[axis] = c.symbols().simplest(shape[axis], c.result().shape[axis]);
+  return x.reshape(shape);
+}
+
+inline expr flatten(call& c) {
+  const expr x = with_rank(c.self(), 1);
+  return x.flatten(axis_of(c, x, 0, "start_dim"), axis_of(c, x, -1, "end_dim"));
+}
+
+/// A dynamic axis stays, under the guard that its size is not 1.
+inline expr squeeze(call& c) {
+  const expr x = c.self();
+  const int_list axes =
+      c.has("dim") ? wrap_axes(c.integers("dim"), x.rank()) : axis_range(0, x.rank());
+  dimensions shape;
+  dimensions may_be_one;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const size_expr& length = x.size(axis);
+    const bool is_named = std::count(axes.begin(), axes.end(), axis) > 0;
+    if (is_named && length == 1)
+      continue;
+    shape.push_back(length);
+    if (is_named && !provably_different(length, 1) && !size_table::is_unknown(length))
+      may_be_one.push_back(length);
+  }
+  if (may_be_one.empty())
+    return x.reshape(shape);
+  const expr squeezed = x.apply(reshape_op{shape});
+  for (const size_expr& length : may_be_one)
+    c.symbols().keep({length, message(c.graph().origin_of(squeezed.id()))});
+  return squeezed;
+}
+
+inline expr expand(call& c) {
+  c.ignore({"implicit"});
+  dimensions shape = c.sizes("size");
+  const expr x = with_rank(c.self(), std::ssize(shape));
+  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis)
+    shape[axis] = shape[axis] == -1 ? x.size(axis) : shape[axis];
+  return x.expand(shape);
+}
+
+inline expr swap_axes(expr x, std::int64_t a, std::int64_t b) {
+  return x.rank() == 0 ? x : x.transpose(wrap_axis(a, x.rank()), wrap_axis(b, x.rank()));
+}
+
+inline expr reverse_axes(call& c) {
+  const int_list axes = axis_range(0, c.self().rank());
+  return c.self().permute({axes.rbegin(), axes.rend()});
+}
+
+inline expr move_axes(call& c) {
+  const expr x = c.self();
+  const int_list from = wrap_axes(c.integers("source"), x.rank());
+  const int_list to = wrap_axes(c.integers("destination"), x.rank());
+  if (from.size() != to.size())
+    fail("source and destination differ in length");
+  int_list order = axis_range(0, x.rank());
+  std::erase_if(order,
+                [&](std::int64_t axis) { return std::count(from.begin(), from.end(), axis) > 0; });
+  for (std::int64_t place = 0; place < x.rank(); ++place)
+    if (const auto moved = std::find(to.begin(), to.end(), place); moved != to.end())
+      order.insert(order.begin() + std::min(place, std::ssize(order)), from[moved - to.begin()]);
+  return x.permute(order);
+}
+
+/// For operators that only add axes of size 1, to one tensor or to each of a list.
+inline exprs to_declared_shapes(call& c) {
+  exprs all = c.tensors(0);
+  for (std::size_t i = 0; i < std::min(all.size(), c.results().size()); ++i)
+    all[i] = all[i].reshape(c.results()[i].shape);
+  return all;
+}
+
+inline exprs broadcast_all(call& c) {
+  exprs all = c.tensors(0);
+  for (expr& x : all)
+    x = x.expand(c.result().shape);
+  return all;
+}
+
+inline exprs mesh_grid(call& c) {
+  exprs all = c.tensors(0);
+  const bool cartesian = c.mode("indexing", {"ij", "xy"}) == "xy" && all.size() > 1;
+  for (std::int64_t i = 0; i < std::ssize(all); ++i)
+    all[i] = with_rank(all[i], 1)
+                 .along(cartesian && i < 2 ? 1 - i : i, std::ssize(all))
+                 .expand(c.result().shape);
+  return all;
+}
+
+inline expr convert(call& c) {
+  c.ignore({"copy", "other"});
+  return c.self().cast(c.result().element);
+}
+
+inline converter view(expr (*read)(call&)) { return one_result(read, sharing::always); }
+inline converter view_or_copy(expr (*read)(call&)) {
+  return one_result(read, sharing::if_possible);
+}
+
+inline void add_views(spelling_table& t) {
+  const auto same = [](call& c) { return c.self(); };
+  t.add("alias detach lift_fresh positive real conj _conj conj_physical resolve_conj resolve_neg",
+        view(same));
+  t.add("contiguous", view_or_copy(same));
+  t.add("clone", same);
+  t.add("to type_as", view_or_copy(convert));
+  t.add("_to_copy prims::convert_element_type", convert);
+  t.add("view.dtype", view([](call& c) {
+          const dtype element = c.result().element;
+          return c.self().element() == element ? c.self() : c.self().apply(bitcast_op{element});
+        }));
+
+  t.add("view _unsafe_view _reshape_alias", view(reshape));
+  t.add("reshape", view_or_copy(reshape));
+  t.add("view_as reshape_as",
+        view_or_copy([](call& c) { return c.self().reshape(c.tensor("other").shape()); }));
+  t.add("flatten ravel", view_or_copy(flatten));
+  t.add("unflatten", view([](call& c) {
+          const std::int64_t axis = axis_of(c, c.self());
+          return unflatten(c.self(), axis, complete_shape(c.sizes("sizes"), c.self().size(axis)));
+        }));
+  t.add("squeeze", view(squeeze));
+  t.add("unsqueeze", view([](call& c) {
+          return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
+        }));
+  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::if_rearranged);
+  t.add("permute", view([](call& c) {
+          return c.self().permute(wrap_axes(c.integers("dims"), c.self().rank()));
+        }));
+  t.add("transpose swapaxes swapdims",
+        view([](call& c) { return swap_axes(c.self(), c.integer(1), c.integer(2)); }));
+  t.add("mT mH adjoint", view([](call& c) { return swap_axes(c.self(), -2, -1); }));
+  t.add("t numpy_T matrix_H", view(reverse_axes));
+  t.add("movedim moveaxis", view(move_axes));
+
+  t.add("expand broadcast_to", view(expand));
+  t.add("expand_as", view([](call& c) { return c.self().expand(c.tensor("other").shape()); }));
+  t.add("broadcast_tensors", broadcast_all, sharing::if_rearranged);
+  t.add("meshgrid", mesh_grid, sharing::if_rearranged);
+}
+
+}
+
+// ---- graft/pt2/complex/pairs.hpp
+
+// Complex tensors in real ones. A name of the archive stands for pairs, which have a last axis for
+// the real and the imaginary part, as PyTorch's memory has. Formulas work on the two parts.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Two tensors of one type.
+struct complex_expr {
+  expr re;
+  /// Absent for a real tensor.
+  expr im{};
+
+  bool is_real() const { return !im.is_present(); }
+  const size_expr& size(std::int64_t axis) const { return re.size(axis); }
+  /// With zeros for an absent imaginary part.
+  complex_expr promoted() const { return {re, is_real() ? full_like(re, 0) : im}; }
+  /// `linear` must take zeros to zeros.
+  complex_expr each(const std::function<expr(expr)>& linear) const {
+    return {linear(re), is_real() ? im : linear(im)};
+  }
+  complex_expr conjugate() const { return {re, is_real() ? im : -im}; }
+};
+
+inline expr first_operand(expr step) { return {step.graph(), step.graph().operand(step.id(), 0)}; }
+
+inline bool ends_in_pairs(expr x) { return x.rank() > 0 && x.shape().back() == 2; }
+
+inline std::int64_t pair_axis(expr pairs) {
+  if (!ends_in_pairs(pairs))
+    fail("complex numbers need a last axis of 2, which ", pairs.type(), " lacks");
+  return pairs.rank() - 1;
+}
+
+/// One step that undoes itself, so that it can stand for PyTorch's lazily conjugated view.
+inline expr conjugate_pairs(expr pairs) {
+  return pairs * make_constant(pairs.graph(), array::of<double>({2}, {1, -1}).to(pairs.element()));
+}
+
+inline bool is_conjugation(expr step) {
+  const tensor_graph& g = step.graph();
+  const lazy_array* signs =
+      g.is<mul_op>(step.id()) ? constant_of(g, g.operand(step.id(), 1)) : nullptr;
+  return signs != nullptr && signs->shape() == int_list{2} && ends_in_pairs(first_operand(step)) &&
+         signs->get().to_vector<double>() == std::vector<double>{1, -1};
+}
+
+/// Whether a step of a view conjugates or negates.
+inline bool flips_signs(expr step) {
+  return step.graph().is<neg_op>(step.id()) || is_conjugation(step);
+}
+
+/// Whether `resolve_conj` or `resolve_neg` copies the view that `steps` lead to.
+inline bool resolves_signs(std::string_view name, tensor_graph& g, const values& steps) {
+  bool conjugated = false;
+  bool negated = false;
+  for (const value step : steps) {
+    conjugated ^= is_conjugation({g, step});
+    negated ^= g.is<neg_op>(step);
+    if (const auto* cut = g.get_if<slice_op>(step); cut && cut->axis == g.type_of(step).rank() - 1)
+      negated ^= std::exchange(conjugated, false) && cut->start == 1;
+  }
+  return name == "resolve_conj" ? conjugated : negated;
+}
+
+/// Whether a step only picks or rearranges elements of its first operand, as idle dropout does.
+inline bool only_moves(expr step) {
+  const tensor_operation& op = step.graph().op(step.id());
+  return op.is<reshape_op>() || op.is<expand_op>() || op.is<permute_op>() || op.is<slice_op>() ||
+         op.is<take_op>() || op.is<dropout_op>();
+}
+
+/// Whether it also leaves each pair together.
+inline bool moves_whole_pairs(expr step) {
+  if (!only_moves(step) || !ends_in_pairs(step) || !ends_in_pairs(first_operand(step)))
+    return false;
+  const tensor_graph& g = step.graph();
+  const std::int64_t last = first_operand(step).rank() - 1;
+  if (const auto* order = g.get_if<permute_op>(step.id()))
+    return order->axes.back() == last;
+  if (const auto* cut = g.get_if<slice_op>(step.id()))
+    return cut->axis != last;
+  const auto* lookup = g.get_if<take_op>(step.id());
+  return lookup == nullptr || lookup->axis != last;
+}
+
+/// Moves `x` as `step` moves its own operand. One of the two is pairs, and the other a part.
+inline expr move_like(expr step, expr x) {
+  tensor_graph& g = step.graph();
+  const bool is_pairs = x.rank() > first_operand(step).rank();
+  const std::int64_t rank = step.rank() + (is_pairs ? 1 : -1);
+  if (const auto* order = g.get_if<permute_op>(step.id())) {
+    int_list axes = order->axes;
+    axes.resize(rank, rank - 1);
+    return x.permute(axes);
+  }
+  dimensions shape = step.shape();
+  shape.resize(rank, 2);
+  if (g.is<reshape_op>(step.id()))
+    return x.reshape(shape);
+  if (g.is<expand_op>(step.id()))
+    return x.expand(shape);
+  return {g, g.add_like(step.id(), replaced(g.operands(step.id()), 0, x.id()))};
+}
+
+inline expr join_pairs(const complex_expr& z) {
+  const std::int64_t last = z.re.rank();
+  return make_concat({z.re.unsqueeze(last), z.promoted().im.unsqueeze(last)}, last);
+}
+
+/// Parts that were joined and then only moved are moved on their own, so a chain of complex
+/// operators never interleaves them.
+inline complex_expr split_pairs(expr pairs) {
+  tensor_graph& g = pairs.graph();
+  const std::int64_t axis = pair_axis(pairs);
+  exprs steps;
+  expr source = pairs;
+  for (; moves_whole_pairs(source) || is_conjugation(source); source = first_operand(source))
+    steps.push_back(source);
+  const std::int64_t last = source.rank() - 1;
+  if (!g.is<concat_op>(source.id()) || g.operand_count(source.id()) != 2 ||
+      first_operand(source).size(last) != 1)
+    return {pairs.at(axis, 0), pairs.at(axis, 1)};
+  complex_expr z{first_operand(source).squeeze(last),
+                 expr(g, g.operand(source.id(), 1)).squeeze(last)};
+  for (; !steps.empty(); steps.pop_back())
+    z = is_conjugation(steps.back()) ? z.conjugate()
+                                     : z.each([&](expr x) { return move_like(steps.back(), x); });
+  return z;
+}
+
+/// The parts of a tensor or a number, which may be real.
+inline complex_expr complex_of(const operand& x, dtype element) {
+  return x.is_complex ? split_pairs(x.as(element)) : complex_expr{x.as(element)};
+}
+
+/// Those of an argument, in the precision of the result.
+inline complex_expr complex_of(call& c, call::key k) {
+  return complex_of(c.any(k), opmath_type(c.result().element));
+}
+
+/// The first argument, which must be complex.
+inline expr own_pairs(call& c) {
+  if (!c.any(0).is_complex)
+    fail("its first argument must be complex");
+  return c.self();
+}
+
+}
+
+// ---- graft/pt2/complex/formulas.hpp
+
+// Arithmetic and elementary functions of complex numbers. Branch cuts are those of C, and the sign
+// of a zero tells the side.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline complex_expr operator-(const complex_expr& z) { return z.each(std::negate<>()); }
+
+inline complex_expr operator+(const complex_expr& a, const complex_expr& b) {
+  const expr re = a.re + b.re;
+  const expr im = a.is_real() ? b.im : b.is_real() ? a.im : a.im + b.im;
+  return {re, im.is_present() ? im.expand(re.shape()) : im};
+}
+
+inline complex_expr operator-(const complex_expr& a, const complex_expr& b) {
+  return a.is_real() || b.is_real() ? a + -b : complex_expr{a.re - b.re, a.im - b.im};
+}
+
+/// From a `product` of real tensors, such as that of matrices.
+inline complex_expr complex_product(const complex_expr& a, const complex_expr& b,
+                                    expr (*product)(expr, expr)) {
+  if (b.is_real())
+    return a.each([&](expr x) { return product(x, b.re); });
+  if (a.is_real())
+    return b.each([&](expr x) { return product(a.re, x); });
+  return {product(a.re, b.re) - product(a.im, b.im), product(a.re, b.im) + product(a.im, b.re)};
+}
+
+inline complex_expr operator*(const complex_expr& a, const complex_expr& b) {
+  return complex_product(a, b, [](expr x, expr y) { return x * y; });
+}
+
+inline complex_expr operator*(const complex_expr& z, double factor) {
+  return z.each([factor](expr x) { return times(x, factor); });
+}
+
+/// Smith's method: the divisor is first divided by its larger part, so no square can overflow.
+inline complex_expr operator/(const complex_expr& a, const complex_expr& b) {
+  if (b.is_real())
+    return a.each([&](expr x) { return x / b.re; });
+  const expr is_flat = magnitude(b.im) <= magnitude(b.re);
+  const expr larger = is_flat.choose(b.re, b.im);
+  const expr smaller = is_flat.choose(b.im, b.re);
+  const expr ratio = smaller / equals(larger, 0).choose(1, larger);
+  const complex_expr direction{is_flat.choose(1, ratio), is_flat.choose(ratio, 1)};
+  return a * direction.conjugate() / complex_expr{larger + smaller * ratio};
+}
+
+inline complex_expr one_beside(const complex_expr& z) { return {z.re.scalar(1)}; }
+inline complex_expr times_i(const complex_expr& z) { return {-z.im, z.re}; }
+inline complex_expr over_i(const complex_expr& z) { return {z.im, -z.re}; }
+
+/// The squares are of parts that are scaled to about 1. Unlike `hypotenuse` it compares nothing,
+/// which is slow in the runtimes, and a spectrogram takes it of every element.
+inline expr modulus(const complex_expr& z) {
+  if (z.is_real())
+    return magnitude(z.re);
+  const double bound = std::ldexp(1.0, exponent_limit(z.re) * 3 / 4);
+  const expr scale = (magnitude(z.re) + magnitude(z.im)).clamp(1 / bound, bound);
+  const complex_expr unit = z / complex_expr{scale};
+  return scale * root(unit.re * unit.re + unit.im * unit.im);
+}
+
+inline expr phase(const complex_expr& z) { return z.promoted().im.apply(binary::atan2, z.re); }
+inline complex_expr phasor(expr angle) {
+  return {angle.apply(unary::cos), angle.apply(unary::sin)};
+}
+inline complex_expr from_polar(expr radius, expr angle) {
+  return complex_expr{radius} * phasor(angle);
+}
+
+inline complex_expr complex_sign(const complex_expr& z) {
+  const expr radius = modulus(z);
+  return z / complex_expr{equals(radius, 0).choose(1, radius)};
+}
+
+inline complex_expr complex_exp(const complex_expr& z) {
+  return from_polar(exponential(z.re), z.im);
+}
+
+inline complex_expr complex_expm1(const complex_expr& z) {
+  const complex_expr turn = phasor(z.im);
+  const expr half = (z.im * 0.5).apply(unary::sin);
+  return {z.re.apply(unary::expm1) * turn.re - 2 * half * half, exponential(z.re) * turn.im};
+}
+
+inline complex_expr complex_log(const complex_expr& z) { return {logarithm(modulus(z)), phase(z)}; }
+
+inline complex_expr complex_log1p(const complex_expr& z) {
+  const complex_expr far = complex_log(one_beside(z) + z);
+  const expr near = (z.re * (z.re + 2) + z.im * z.im).apply(unary::log1p) * 0.5;
+  return {(magnitude(z.re) + magnitude(z.im) < 0.5).choose(near, far.re), far.im};
+}
+
+/// The smaller part is a quotient, since its own root would cancel.
+inline complex_expr complex_sqrt(const complex_expr& z) {
+  const expr larger = root(magnitude(z.re) * 0.5 + modulus(z) * 0.5);
+  const expr smaller = magnitude(z.im) / equals(larger, 0).choose(1, larger * 2);
+  const expr is_left = z.re < 0;
+  const expr height = is_left.choose(larger, smaller);
+  return {is_left.choose(smaller, larger), is_negative(z.im).choose(-height, height)};
+}
+
+/// By repeated squaring.
+inline complex_expr whole_power(complex_expr z, std::int64_t exponent) {
+  if (exponent <= 0)
+    return exponent == 0 ? complex_expr{full_like(z.re, 1)}
+                         : one_beside(z) / whole_power(z, -exponent);
+  std::optional<complex_expr> total;
+  for (; exponent > 0; exponent /= 2, z = z * z)
+    if (exponent % 2 == 1)
+      total = total ? *total * z : z;
+  return *total;
+}
+
+inline complex_expr complex_pow(const complex_expr& z, const complex_expr& exponent) {
+  const expr radius = modulus(z);
+  const expr angle = phase(z);
+  const expr growth = radius.apply(binary::pow, exponent.re);
+  if (exponent.is_real())
+    return from_polar(growth, angle * exponent.re);
+  const expr rate = logarithm(equals(radius, 0).choose(1, radius));
+  return from_polar(growth * exponential(-angle * exponent.im),
+                    angle * exponent.re + rate * exponent.im);
+}
+
+inline complex_expr complex_sinh(const complex_expr& z) {
+  const complex_expr turn = phasor(z.im);
+  return {hyperbolic_sine(z.re) * turn.re, hyperbolic_cosine(z.re) * turn.im};
+}
+
+inline complex_expr complex_cosh(const complex_expr& z) {
+  const complex_expr turn = phasor(z.im);
+  return {hyperbolic_cosine(z.re) * turn.re, hyperbolic_sine(z.re) * turn.im};
+}
+
+/// sinh(z) / cosh(z), with both divided by the cosh of the real part, which may overflow.
+inline complex_expr complex_tanh(const complex_expr& z) {
+  const complex_expr turn = phasor(z.im);
+  const expr slope = z.re.apply(unary::tanh);
+  return complex_expr{slope * turn.re, turn.im} / complex_expr{turn.re, slope * turn.im};
+}
+
+// The inverse functions follow Kahan, whose two roots put each cut in its place.
+
+inline complex_expr complex_asin(const complex_expr& z) {
+  const complex_expr below = complex_sqrt(one_beside(z) - z);
+  const complex_expr above = complex_sqrt(one_beside(z) + z);
+  return {z.re.apply(binary::atan2, (below * above).re),
+          inverse_sinh((below.conjugate() * above).im)};
+}
+
+inline complex_expr complex_acos(const complex_expr& z) {
+  const complex_expr below = complex_sqrt(one_beside(z) - z);
+  const complex_expr above = complex_sqrt(one_beside(z) + z);
+  return {below.re.apply(binary::atan2, above.re) * 2,
+          inverse_sinh((above.conjugate() * below).im)};
+}
+
+inline complex_expr complex_acosh(const complex_expr& z) {
+  const complex_expr below = complex_sqrt(z - one_beside(z));
+  const complex_expr above = complex_sqrt(z + one_beside(z));
+  return {inverse_sinh((below.conjugate() * above).re),
+          below.im.apply(binary::atan2, above.re) * 2};
+}
+
+inline complex_expr complex_atanh(const complex_expr& z) {
+  return (complex_log1p(z) - complex_log1p(-z)) * 0.5;
+}
+
+}
+
+// ---- graft/pt2/aten/complex_parts.hpp
+
+// Operators that make complex tensors from real ones, or take them apart.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline expr part_of_pairs(expr pairs, std::int64_t part) {
+  return pairs.at(pair_axis(pairs), part);
+}
+
+inline expr from_parts(call& c) {
+  const expr re = wide(c, 0);
+  const expr im = wide(c, 1);
+  const dimensions shape = broadcast_shapes(re.shape(), im.shape());
+  return join_pairs({re.expand(shape), im.expand(shape)});
+}
+
+inline void add_complex_parts(spelling_table& t) {
+  t.add("view_as_complex view_as_real", view([](call& c) { return c.self(); }));
+  t.add("imag", view([](call& c) { return part_of_pairs(own_pairs(c), 1); }));
+  t.add("_neg_view", view([](call& c) { return -c.self(); }));
+  t.add("_conj_physical", [](call& c) { return conjugate_pairs(own_pairs(c)); });
+  t.add("complex", from_parts);
+  t.add("polar", [](call& c) {
+    const expr radius = wide(c, 0);
+    return join_pairs(from_polar(radius, wide(c, 1)));
+  });
+}
+
+}
+
 // ---- graft/pt2/aten/creation.hpp
 
 // Operators that make a tensor from numbers, or that overwrite one.
@@ -42446,30 +44394,1386 @@ inline void add_creation(spelling_table& t) {
 
 }
 
-// ---- graft/pt2/aten/experts.hpp
+// ---- graft/pt2/aten/regions.hpp
 
-// The grouped product of a mixture of experts.
+// Features of regions of interest, as the second stage of a detector pools them.
 
 namespace graft::inline v0::pt2::detail::aten {
 
-/// The rows before `offs[0]` are multiplied by the first matrix, those from there to `offs[1]` by
-/// the second, and so on. The stretches depend on data, so each matrix meets every row.
+/// `x`, but at least `low` and at most `high`.
+inline expr limited(expr x, double low, const size_expr& high) {
+  if (high.is_static())
+    return x.clamp(low, static_cast<double>(high.fixed()));
+  return x.clamp(low, infinity).apply(binary::minimum, number(x.graph(), high, x.element()));
+}
+
+/// Images [n, c, h, w] as a row of channels for each pixel.
+inline expr pixel_rows(expr images) { return images.permute({0, 2, 3, 1}).flatten(0, 2); }
+
+/// How the regions are cut into bins along one axis of the image. Tensors are [regions, 1, 1].
+struct binning {
+  size_expr pixels, bins;
+  expr start, bin_size;
+  /// How many samples each bin has, which may be 0 or less.
+  expr samples;
+
+  /// Where the samples with these numbers lie, as [regions, bins, numbers].
+  expr positions(expr numbers) const {
+    const expr bin = make_iota(start.graph(), bins).cast(start.element()).along(1, 3);
+    const expr bin_start = start + bin * bin_size;
+    const expr share = (numbers + 0.5) * bin_size;
+    return bin_start + share / samples.clamp(1, infinity);
+  }
+
+  /// A sample further outside than one pixel counts as 0.
+  expr is_inside(expr at) const {
+    const expr not_before = at >= -1;
+    return not_before & (at <= number(at.graph(), pixels, at.element()));
+  }
+};
+
+/// The two pixels around each sample, and their weights, as [regions, bins, 2 * samples].
+struct taps {
+  expr pixels, weights;
+
+  taps(const binning& axis, std::int64_t samples) {
+    const dtype element = axis.start.element();
+    const expr at = axis.positions(make_iota(axis.start.graph(), samples).cast(element));
+    const expr inside = axis.is_inside(at);
+    const expr within = limited(inside.choose(at, 0), 0, axis.pixels - 1);
+    const expr below = within.apply(unary::floor);
+    const expr fraction = within - below;
+    const expr low = below.cast(dtype::int32);
+    pixels = limited(make_concat({low, low + 1}, 2), 0, axis.pixels - 1);
+    const expr share = inside.cast(element) / samples;
+    const expr of_low = (1 - fraction) * share;
+    weights = make_concat({of_low, fraction * share}, 2);
+  }
+};
+
+/// The weight of every pixel in every bin, as [regions, bins, pixels]. Unless their number is
+/// `fixed`, samples lie over half a pixel apart, so however many a bin has, at most four reach one
+/// pixel. One more is tried at each end, against rounding.
+inline expr pixel_weights(const binning& axis, std::int64_t fixed) {
+  const std::int64_t candidates = fixed > 0 ? unrolled(fixed) : 6;
+  const dtype element = axis.start.element();
+  const expr pixel = make_iota(axis.start.graph(), axis.pixels).cast(element);
+  const expr samples = axis.samples.clamp(1, infinity);
+  const expr spacing = (axis.bin_size / samples).clamp(0.5, infinity);
+  const expr reach = pixel - 1;
+  const expr skipped = (reach - axis.positions(pixel.scalar(0))) / spacing;
+  const expr first = fixed > 0 ? pixel.scalar(0) : skipped.apply(unary::floor).clamp(0, infinity);
+  expr total = pixel.scalar(0);
+  for (std::int64_t i = 0; i < candidates; ++i) {
+    const expr index = first + i;
+    const expr at = axis.positions(index);
+    const expr exists = index < axis.samples;
+    const expr weight = (1 - magnitude(limited(at, 0, axis.pixels - 1) - pixel)).clamp(0, infinity);
+    total = total + (exists & axis.is_inside(at)).choose(weight, 0);
+  }
+  return total / samples;
+}
+
+/// The arguments that torchvision's operators on regions share.
+struct regions {
+  expr images;
+  /// [regions, 5]: the image, and then x and y of two corners.
+  expr boxes;
+  double scale;
+  dimensions bins;
+
+  explicit regions(call& c)
+      : images(wide(c, 0)), boxes(wide(c, "rois")), scale(c.real("spatial_scale")),
+        bins{c.size("pooled_height"), c.size("pooled_width")} {
+    check_floating(images.type());
+    check_rank(images.type(), 4, "the input");
+    check_type(&boxes.type(), boxes.type().with({boxes.size(0), 5}), "the regions");
+    if (!provably(bins[0] > 0) || !provably(bins[1] > 0))
+      fail("a region needs at least one bin");
+  }
+
+  size_expr count() const { return boxes.size(0); }
+  expr column(std::int64_t i) const { return boxes.slice(1, i, 1).unsqueeze(2); }
+  /// On the axis 0 for y or 1 for x.
+  expr start(std::int64_t axis) const { return times(column(2 - axis), scale); }
+  expr end(std::int64_t axis) const { return times(column(4 - axis), scale); }
+
+  /// The first row of each region's image, among the rows of all images.
+  expr first_row(const size_expr& height) const {
+    const expr image = limited(column(0).cast(dtype::int32), -1, images.size(0));
+    return image * number(image.graph(), height, dtype::int32);
+  }
+
+  binning cut(std::int64_t axis, std::int64_t samples, bool aligned) const {
+    const expr from = aligned ? start(axis) - 0.5 : start(axis);
+    const expr to = aligned ? end(axis) - 0.5 : end(axis);
+    const expr length = aligned ? to - from : (to - from).clamp(1, infinity);
+    const expr bin_size = length / number(from.graph(), bins[axis], from.element());
+    return {images.size(2 + axis), bins[axis], from, bin_size,
+            samples > 0 ? from.scalar(samples) : bin_size.apply(unary::ceil)};
+  }
+};
+
+/// The mean of `samples` by `samples` points in each bin, as [regions, channels, bins, bins].
+inline expr sampled_means(const regions& all, const binning& y, const binning& x,
+                          std::int64_t samples) {
+  const taps rows(y, samples);
+  const taps columns(x, samples);
+  const expr table = pixel_rows(all.images);
+  const expr width = number(table.graph(), x.pixels, dtype::int32);
+  const expr row_starts = (all.first_row(y.pixels) + rows.pixels) * width;
+  const expr across = columns.pixels.flatten(1, 2).unsqueeze(1);
+  expr total;
+  for (std::int64_t i = 0; i < unrolled(size_expr(samples) * 2); ++i) {
+    const expr picked = table.take(0, row_starts.slice(2, i, 1) + across);
+    const expr term = picked * rows.weights.slice(2, i, 1).unsqueeze(3);
+    total = total.is_present() ? total + term : term;
+  }
+  const expr weighted = total * columns.weights.reshape({all.count(), 1, across.size(2), 1});
+  return weighted.reshape({all.count() * y.bins, x.bins, 2 * samples, table.size(1)})
+      .reduce(reduction::sum, {2})
+      .reshape({all.count(), y.bins, x.bins, table.size(1)})
+      .permute({0, 3, 1, 2});
+}
+
+/// Weights [regions, bins, rows] for one image, as weights for the rows of all images.
+inline expr in_own_image(const regions& all, expr weights) {
+  if (all.images.size(0) == 1)
+    return weights;
+  const expr image = all.column(0).apply(unary::trunc);
+  const expr each = make_iota(image.graph(), all.images.size(0)).cast(image.element());
+  const expr is_own = equals(image, each).cast(image.element()).unsqueeze(3);
+  return (is_own * weights.unsqueeze(2)).flatten(2, 3);
+}
+
+/// The sums under weights [regions, bins, pixels] for rows and for columns.
+inline expr weighted_sums(const regions& all, expr of_rows, expr of_columns) {
+  const size_expr channels = all.images.size(1);
+  const expr lines = all.images.transpose(1, 2).flatten(2, 3).flatten(0, 1);
+  return in_own_image(all, of_rows)
+      .flatten(0, 1)
+      .matmul(lines)
+      .reshape({all.count(), all.bins[0] * channels, all.images.size(3)})
+      .apply(matmul_op{false, true}, of_columns)
+      .reshape({all.count(), all.bins[0], channels, all.bins[1]})
+      .transpose(1, 2);
+}
+
+/// Likewise, where each bin has channels of its own.
+inline expr position_sensitive_sums(const regions& all, expr of_rows, expr of_columns) {
+  const expr& images = all.images;
+  const size_expr& down = all.bins[0];
+  const size_expr& across = all.bins[1];
+  const size_expr channels = floor_div(images.size(1), down * across);
+  const size_expr line = across * images.size(3);
+  const expr lines =
+      images.reshape({images.size(0) * channels * down, across, images.size(2), images.size(3)})
+          .transpose(1, 2)
+          .reshape({images.size(0), channels, down, images.size(2), line})
+          .permute({2, 0, 3, 1, 4})
+          .reshape({down, images.size(0) * images.size(2), channels * line});
+  const expr sums = in_own_image(all, of_rows).transpose(0, 1).matmul(lines);
+  const expr by_region = unflatten(sums, 2, {channels, line}).permute({1, 2, 0, 3});
+  const expr terms = unflatten(by_region.flatten(1, 2), 2, {across, images.size(3)});
+  return (terms * of_columns.unsqueeze(1))
+      .reduce(reduction::sum, {3})
+      .reshape({all.count(), channels, down, across});
+}
+
+inline expr roi_align(call& c) {
+  const regions all(c);
+  const std::int64_t samples = c.integer("sampling_ratio");
+  const binning y = all.cut(0, samples, c.flag("aligned"));
+  const binning x = all.cut(1, samples, c.flag("aligned"));
+  if (samples > 0)
+    return sampled_means(all, y, x, unrolled(samples)).cast(c.result().element);
+  const expr of_rows = pixel_weights(y, samples);
+  return weighted_sums(all, of_rows, pixel_weights(x, samples)).cast(c.result().element);
+}
+
+/// Here the mean of no samples is NaN.
+inline expr position_sensitive_roi_align(call& c) {
+  const regions all(c);
+  const std::int64_t samples = c.integer("sampling_ratio");
+  const binning y = all.cut(0, samples, true);
+  const binning x = all.cut(1, samples, true);
+  const expr of_rows = pixel_weights(y, samples);
+  expr means = position_sensitive_sums(all, of_rows, pixel_weights(x, samples));
+  if (samples <= 0)
+    means = equals(y.samples * x.samples, 0).unsqueeze(3).choose(std::nan(""), means);
+  return means.cast(c.result().element);
+}
+
+/// Bins of whole pixels along one axis, from `first` up to `last`. Both are [regions, bins, 1].
+struct whole_bins {
+  expr first, last;
+
+  /// A region is `extra` pixels longer than its corners lie apart. No bin passes `limit`.
+  whole_bins(const regions& all, std::int64_t axis, int extra, const size_expr& limit) {
+    const expr start = rounded(all.start(axis));
+    const expr length = (rounded(all.end(axis)) - start + extra).clamp(1, infinity);
+    const expr bin_size = length / number(start.graph(), all.bins[axis], start.element());
+    const expr bin = make_iota(start.graph(), all.bins[axis]).cast(start.element()).along(1, 3);
+    first = limited((bin * bin_size).apply(unary::floor) + start, 0, limit);
+    last = limited(((bin + 1) * bin_size).apply(unary::ceil) + start, 0, limit);
+  }
+
+  expr length() const { return last - first; }
+
+  /// Those of the mean, as [regions, bins, pixels].
+  expr weights(const size_expr& pixels) const {
+    const expr pixel = make_iota(first.graph(), pixels).cast(first.element());
+    const expr has_begun = first <= pixel;
+    const expr within = (has_begun & (pixel < last)).cast(first.element());
+    return within / length().clamp(1, infinity);
+  }
+
+private:
+  /// Halves go away from 0.
+  static expr rounded(expr x) {
+    const expr whole = x.apply(unary::trunc);
+    return whole + ((x - whole) * 2).apply(unary::trunc);
+  }
+};
+
+inline expr position_sensitive_roi_pool(call& c) {
+  const regions all(c);
+  const auto weights = [&](std::int64_t axis) {
+    const size_expr pixels = all.images.size(2 + axis);
+    return whole_bins(all, axis, 0, pixels - 1).weights(pixels);
+  };
+  const expr of_rows = weights(0);
+  return position_sensitive_sums(all, of_rows, weights(1)).cast(c.result().element);
+}
+
+/// A sparse table along one axis: the maxima of 1, 2, 4, ... pixels from each on, one after the
+/// other. Two of its entries cover any bin.
+struct range_maxima {
+  expr table;
+  /// [regions, bins, 1]
+  std::array<expr, 2> entries;
+
+  range_maxima(expr x, std::int64_t axis, const whole_bins& bins) {
+    const size_expr pixels = x.size(axis);
+    if (pixels.range().high == size_range::unbounded)
+      fail("the height and width must have a bound; give their Dims a max");
+    exprs levels{x};
+    expr level = bins.first.scalar(0);
+    expr span = bins.first.scalar(1);
+    for (std::int64_t half = 1; half <= pixels.range().high / 2; half *= 2) {
+      const expr further = limited(make_iota(x.graph(), pixels) + half, 0, pixels - 1);
+      levels.push_back(levels.back().apply(binary::maximum, levels.back().take(axis, further)));
+      const expr fits = (bins.length() >= 2 * half).cast(span.element());
+      level = level + fits;
+      span = span + fits * half;
+    }
+    table = make_concat(levels, axis);
+    const expr offset = level * number(x.graph(), pixels, level.element());
+    entries = {bins.first, bins.last - span};
+    for (expr& entry : entries)
+      entry = limited((offset + entry).cast(dtype::int32), 0, table.size(axis) - 1);
+  }
+};
+
+/// torchvision passes over NaN, and gives 0 for an empty bin.
+inline expr roi_pool(call& c) {
+  const regions all(c);
+  const whole_bins y(all, 0, 1, all.images.size(2));
+  const whole_bins x(all, 1, 1, all.images.size(3));
+  const double lowest = -std::numeric_limits<float>::max();
+  const expr images = (all.images > lowest).choose(all.images, lowest).permute({0, 2, 3, 1});
+  const range_maxima rows(images, 1, y);
+  const range_maxima columns(rows.table, 2, x);
+  const expr table = columns.table.flatten(0, 2);
+  const expr first_row = all.first_row(rows.table.size(1));
+  const expr width = number(c.graph(), columns.table.size(2), dtype::int32);
+  expr largest;
+  for (const expr row : rows.entries)
+    for (const expr column : columns.entries) {
+      const expr start = (first_row + row) * width;
+      const expr corner = table.take(0, start + column.transpose(1, 2));
+      largest = largest.is_present() ? largest.apply(binary::maximum, corner) : corner;
+    }
+  const expr has_rows = y.length() > 0;
+  const expr has_pixels = has_rows & (x.length() > 0).transpose(1, 2);
+  return has_pixels.unsqueeze(3).choose(largest, 0).permute({0, 3, 1, 2}).cast(c.result().element);
+}
+
+}
+
+// ---- graft/pt2/aten/deformable.hpp
+
+// Convolutions whose taps are moved by offsets that a layer has computed.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The pixel before each tap, and how far the tap is from it to the next, along one axis.
+struct moved_taps {
+  expr pixel, fraction;
+
+  /// The image has a margin of zeros, one pixel before and two after, where all outside it land.
+  moved_taps(expr at, const size_expr& pixels) {
+    const expr within = limited(at, -1, pixels);
+    const expr below = within.apply(unary::floor);
+    fraction = within - below;
+    pixel = limited(below.cast(dtype::int32), -1, pixels) + 1;
+  }
+};
+
+/// What each tap of each result sees, as [batch * height * width, taps, channels].
+inline expr deformed_patches(call& c, expr x, expr weight) {
+  const expr offset = wide(c, "offset");
+  const size_expr groups = c.size("offset_groups");
+  const size_expr tap_count = weight.size(2) * weight.size(3);
+  const size_expr batch = x.size(0);
+  const size_expr places = offset.size(2) * offset.size(3);
+  const auto by_place = [&](expr planes) { // To [batch, places, taps, groups].
+    return planes.reshape({batch, groups, tap_count, places}).permute({0, 3, 2, 1});
+  };
+  const auto moved = [&](std::int64_t axis, call::key stride, call::key pad, call::key dilation) {
+    const expr starts = steps(c.graph(), offset.size(2 + axis), c.size(stride)).along(axis, 4);
+    const expr within =
+        steps(c.graph(), weight.size(2 + axis), c.size(dilation)).along(2 + axis, 4);
+    const expr padded = starts + within;
+    const expr plain = (padded - number(c.graph(), c.size(pad)))
+                           .cast(x.element())
+                           .expand({offset.size(2), offset.size(3), weight.size(2), weight.size(3)})
+                           .reshape({places, tap_count, 1});
+    const expr shift = by_place(offset.slice(1, axis, groups * tap_count, 2));
+    return moved_taps(plain + shift, x.size(2 + axis));
+  };
+  const moved_taps rows = moved(0, "stride_h", "pad_h", "dilation_h");
+  const moved_taps columns = moved(1, "stride_w", "pad_w", "dilation_w");
+
+  const expr framed = x.apply(pad_op{{0, 0, 1, 1}, {0, 0, 2, 2}, pad_mode::constant, 0});
+  const expr table = pixel_rows(framed.reshape(
+      {batch * groups, floor_div(x.size(1), groups), framed.size(2), framed.size(3)}));
+  const expr width = number(c.graph(), framed.size(3), dtype::int32);
+  const expr planes = steps(c.graph(), batch * groups, framed.size(2)).cast(dtype::int32);
+  const expr corner = (planes.reshape({batch, 1, 1, groups}) + rows.pixel) * width + columns.pixel;
+  const auto between = [](expr a, expr b, expr fraction) {
+    const expr share = flat(fraction).unsqueeze(1);
+    const expr first = a * (1 - share);
+    return first + b * share;
+  };
+  const auto line = [&](expr left) {
+    const expr first = table.take(0, flat(left));
+    return between(first, table.take(0, flat(left + 1)), columns.fraction);
+  };
+  const expr upper = line(corner);
+  expr seen = between(upper, line(corner + width), rows.fraction);
+  c.ignore({"mask"});
+  if (c.flag("use_mask"))
+    seen = seen * flat(by_place(wide(c, "mask"))).unsqueeze(1);
+  return seen.reshape({batch * places, tap_count, x.size(1)});
+}
+
+inline expr deformable_convolution(call& c) {
+  const expr x = wide(c, 0);
+  const expr weight = wide(c, "weight");
+  const expr bias = wide(c, "bias");
+  check_rank(x.type(), 4, "the input");
+  check_rank(weight.type(), 4, "the weight");
+  const expr patches = deformed_patches(c, x, weight);
+  const expr filters = weight.permute({0, 2, 3, 1}).flatten(1, 3);
+  const size_expr groups = c.size("groups");
+  expr rows;
+  if (groups == 1) {
+    rows = patches.flatten(1, 2).apply(linear_op{}, filters, bias);
+  } else {
+    const expr own = unflatten(filters, 0, {groups, floor_div(weight.size(0), groups)});
+    const expr grouped = unflatten(patches, 2, {groups, weight.size(1)}).move_axis(2, 0);
+    rows = grouped.flatten(2, 3).apply(matmul_op{false, true}, own).transpose(0, 1).flatten(1, 2) +
+           bias;
+  }
+  const tensor_type& offsets = c.tensor("offset").type();
+  return rows.reshape({x.size(0), offsets.size(2), offsets.size(3), weight.size(0)})
+      .permute({0, 3, 1, 2})
+      .cast(c.result().element);
+}
+
+}
+
+// ---- graft/pt2/aten/selections.hpp
+
+// Selections: tensors whose size only the data tells, but has a bound. While a graph is read, such
+// a size is a symbol like any other. program/pad_selections.hpp then puts its bound in its place.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Says that `size` has the value of the operand from here on, and is at most `bound`.
+struct count_op {
+  static constexpr op_signature signature{.name = "pt2.count", .operands = 1};
+  BOOST_HANA_DEFINE_STRUCT(count_op, (size_expr, size), (size_expr, bound));
+
+  static void infer(const tensor_type& count) {
+    check_type(&count, {dtype::int64, {}}, "the count");
+  }
+};
+
+/// The size that `count` is. The archive calls it `declared`, which may only tell its range.
+inline size_expr size_from(call& c, expr count, const size_expr& bound, size_expr declared) {
+  if (size_table::is_unbounded(declared))
+    declared = c.symbols().new_count({std::max<std::int64_t>(declared.range().low, 0),
+                                      std::min(declared.range().high, bound.range().high)});
+  c.graph().add(count_op{declared, bound}, count.id());
+  return declared;
+}
+
+inline expr count_of(expr mask) {
+  return flat(mask).cast(dtype::int32).reduce(reduction::sum, {0}).cast(dtype::int64);
+}
+
+/// The first `length` row-major positions at which the mask is set, and after them the others.
+inline expr first_positions(expr mask, const size_expr& length) {
+  return flat(mask).cast(dtype::int32).apply(top_k_op{0, length, false}).result(1);
+}
+
+/// The row-major positions at which the mask is set.
+inline expr set_positions(call& c, expr mask,
+                          const size_expr& declared = size_table::unknown_size()) {
+  mask = mask.cast(dtype::boolean);
+  return first_positions(mask, size_from(c, count_of(mask), mask.type().count(), declared));
+}
+
+/// The flat mask, if the node takes the `set_positions` of one.
+inline value selecting_mask(const tensor_graph& g, node_id n) {
+  if (!g.is<take_op>(n))
+    return none;
+  const value positions = g.operand(n, 1);
+  const auto* best = g.get_if<top_k_op>(positions);
+  if (best == nullptr || best->smallest || positions.index != 1 ||
+      !g.is<cast_op>(g.operand(positions, 0)))
+    return none;
+  const value mask = g.operand(g.operand(positions, 0), 0);
+  return g.type_of(mask).element == dtype::boolean && g.type_of(mask).rank() == 1 ? mask : none;
+}
+
+/// Row-major positions in a shape, as an index for each of its axes.
+inline exprs coordinates_of(expr positions, const dimensions& shape) {
+  exprs all(shape.size(), positions);
+  for (std::size_t axis = shape.size(); axis-- > 1;) {
+    const expr length = number(positions.graph(), max_size(shape[axis], 1));
+    all[axis - 1] = all[axis].apply(binary::floor_divide, length);
+    all[axis] = all[axis].apply(binary::remainder, length);
+  }
+  return all;
+}
+
+/// The same as a matrix, with a row for each position.
+inline expr coordinate_rows(expr positions, const dimensions& shape) {
+  exprs columns = coordinates_of(positions, shape);
+  for (expr& column : columns)
+    column = column.unsqueeze(1);
+  return columns.empty() ? positions.scalar(0).expand({positions.size(0), 0})
+                         : make_concat(columns, 1);
+}
+
+inline expr nonzero(call& c) {
+  return coordinate_rows(set_positions(c, c.self(), c.result().size(0)), c.self().shape());
+}
+
+inline exprs nonzero_by_axis(call& c) {
+  const expr x = with_rank(c.self(), 1);
+  return coordinates_of(set_positions(c, x, c.result().size(0)), x.shape());
+}
+
+inline expr nonzero_static(call& c) {
+  const expr mask = c.self().cast(dtype::boolean);
+  const size_expr wanted = c.size("size");
+  const size_expr available = min_size(wanted, mask.type().count());
+  const expr fill = c.any("fill_value", -1).as(dtype::int64);
+  if (available == 0 || mask.rank() == 0)
+    return fill.expand({wanted, mask.rank()});
+  const expr rows =
+      coordinate_rows(first_positions(mask, available), mask.shape()).pad(0, 0, wanted - available);
+  const expr count = count_of(mask);
+  return (coordinate(rows, 0) < count).choose(rows, fill);
+}
+
+inline expr masked_select(call& c) {
+  const dimensions shape = broadcast_shapes(c.self().shape(), c.tensor("mask").shape());
+  const expr positions = set_positions(c, c.tensor("mask").expand(shape), c.result().size(0));
+  return flat(c.self().expand(shape)).take(0, positions);
+}
+
+/// Each run of equal elements in a vector: its element, for each element its run, and its length.
+inline exprs runs_of(call& c, expr x) {
+  const size_expr length = x.size(0);
+  const expr place = coordinate(x, 0);
+  const expr before = x.take(0, (place - 1).clamp(0, infinity));
+  const expr is_first = equals(place, 0);
+  const expr begins = is_first | x.apply(comparison::not_equal, before);
+  const expr starts = set_positions(c, begins, c.result().size(0));
+  const expr run = begins.cast(dtype::int64).apply(scan_op{reduction::sum, 0}) - 1;
+  const expr ends =
+      make_concat({starts, number(c.graph(), length).reshape({1})}, 0).slice(0, 1, starts.size(0));
+  return {x.take(0, starts), run, ends - starts};
+}
+
+/// A result that was not asked for is empty.
+inline exprs unique(call& c) {
+  c.ignore({"sorted"});
+  if (c.has("dim") && c.self().rank() != 1)
+    fail("the number of distinct slices depends on data, and only elements are supported");
+  c.ignore({"dim"});
+  const expr x = flat(c.self());
+  const bool sorts = c.name() != "unique_consecutive";
+  const expr ordered = sorts ? x.apply(top_k_op{0, x.size(0), true}) : x;
+  exprs found = runs_of(c, ordered);
+  const expr empty = make_iota(c.graph(), 0);
+  const expr run = sorts ? put(found[1], ordered.result(1), found[1]) : found[1];
+  found[1] = c.flag("return_inverse") ? run.reshape(c.self().shape()) : empty;
+  found[2] = c.flag("return_counts") ? found[2] : empty;
+  // Some versions of PyTorch declare the sizes of those results all the same.
+  for (std::size_t i = 1; i < std::min(found.size(), c.results().size()); ++i)
+    if (found[i].id() == empty.id() && c.results()[i] != empty.type())
+      found.resize(i);
+  return found;
+}
+
+inline void add_selections(spelling_table& t) {
+  t.add("nonzero argwhere", nonzero);
+  t.add("nonzero_numpy where.default", nonzero_by_axis);
+  t.add("nonzero_static", nonzero_static);
+  t.add("masked_select", masked_select);
+  t.add("_unique _unique2 unique_consecutive", unique);
+}
+
+}
+
+// ---- graft/pt2/aten/suppression.hpp
+
+// Non-maximum suppression, with the results of the greedy algorithm and without a loop.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// For boxes [m, 4] and [n, 4], the intersection over the union, as [m, n]. Each step rounds as
+/// torchvision's does.
+inline expr overlaps(expr rows, expr columns) {
+  const expr across = columns.transpose(0, 1);
+  std::array<expr, 2> shared, of_rows, of_columns;
+  for (const std::int64_t axis : {0, 1}) {
+    const expr row_start = rows.slice(1, axis, 1);
+    const expr row_end = rows.slice(1, axis + 2, 1);
+    const expr column_start = across.slice(0, axis, 1);
+    const expr column_end = across.slice(0, axis + 2, 1);
+    const expr start = row_start.apply(binary::maximum, column_start);
+    shared[axis] = (row_end.apply(binary::minimum, column_end) - start).clamp(0, infinity);
+    of_rows[axis] = row_end - row_start;
+    of_columns[axis] = column_end - column_start;
+  }
+  const expr intersection = shared[0] * shared[1];
+  const expr row_areas = of_rows[0] * of_rows[1];
+  return intersection / (of_columns[0] * of_columns[1] + row_areas - intersection);
+}
+
+/// torchvision compares a float32 with a float64, which is to compare with the float32 below that.
+inline double threshold_for(dtype element, double threshold) {
+  if (element != dtype::float32 || !(std::abs(threshold) < std::numeric_limits<float>::max()))
+    return threshold;
+  const auto nearest = static_cast<float>(threshold);
+  return nearest > threshold ? std::nextafter(nearest, -HUGE_VALF) : nearest;
+}
+
+/// For boxes from the best to the worst, a row with 1 for each that no kept box before it overlaps,
+/// and else 0.
+///
+/// Those of a block first meet the kept boxes of all earlier blocks. Among themselves, the answer
+/// is the fixed point of `kept = relu(free - kept @ overlapping)`, and each step gets at least one
+/// more box right. A step is one linear layer.
+inline expr surviving(expr boxes, double threshold) {
+  constexpr std::int64_t block = 64;
+  const std::int64_t count = unrolled(boxes.size(0));
+  expr kept = make_full(boxes.graph(), {dtype::float32, {1, 0}}, 0);
+  for (std::int64_t first = 0; first < count; first += block) {
+    const std::int64_t length = std::min(block, count - first);
+    const expr own = boxes.slice(0, first, length);
+    const auto hindrances = [&](expr others) {
+      return (overlaps(own, others) > threshold).cast(dtype::float32);
+    };
+    expr free = kept.scalar(1).expand({1, length});
+    if (first > 0) {
+      const expr hits = kept.apply(linear_op{}, hindrances(boxes.slice(0, 0, first)));
+      free = (1 - hits).clamp(0, infinity);
+    }
+    const expr order = make_iota(boxes.graph(), length);
+    const expr is_earlier = (order < order.unsqueeze(1)).cast(dtype::float32);
+    const expr minus_earlier = -is_earlier;
+    const expr weights = hindrances(own) * minus_earlier;
+    const expr bias = flat(free);
+    expr guess = free;
+    for (std::int64_t step = 1; step < length; ++step)
+      guess = guess.apply(linear_op{}, weights, bias).clamp(0, infinity);
+    kept = first > 0 ? make_concat({kept, guess}, 1) : guess;
+  }
+  return kept;
+}
+
+inline expr suppress(call& c) {
+  const expr boxes = c.self();
+  const expr scores = c.tensor("scores");
+  check_floating(boxes.type(), "the boxes");
+  check_rank(scores.type(), 1, "the scores");
+  check_type(&boxes.type(), boxes.type().with({scores.size(0), 4}), "the boxes");
+  const size_expr count = scores.size(0);
+  const std::int64_t most = count.range().high;
+  if (most > limits::loop_steps)
+    fail("it takes at most ", limits::loop_steps, " boxes, and their number must have a bound: ",
+         "give its Dim a max, or keep the best with topk");
+
+  const expr order = scores.apply(top_k_op{0, count, false}).result(1);
+  const expr sorted = boxes.take(0, order).cast(opmath_type(boxes.element()));
+  const double threshold = threshold_for(sorted.element(), c.real("iou_threshold"));
+  const expr kept = surviving(sorted.pad(0, 0, most - count).reshape({most, 4}), threshold);
+
+  // PyTorch declares that at least two boxes are kept, although its kernel may keep fewer.
+  size_expr declared = c.result().size(0);
+  if (size_table::is_unbounded(declared) && declared.range().low == 2)
+    declared = c.symbols().new_count({provably(count > 0) ? 1 : 0, //
+                                      std::min(declared.range().high, most)});
+  return order.take(0, set_positions(c, flat(kept).slice(0, 0, count) > 0.5, declared));
+}
+
+}
+
+// ---- graft/pt2/aten/detection.hpp
+
+// torchvision's own operators.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline void add_detection(spelling_table& t) {
+  t.add("torchvision::nms", suppress);
+  t.add("torchvision::roi_align", roi_align);
+  t.add("torchvision::roi_pool", roi_pool);
+  t.add("torchvision::ps_roi_align", position_sensitive_roi_align);
+  t.add("torchvision::ps_roi_pool", position_sensitive_roi_pool);
+  t.add("torchvision::deform_conv2d", deformable_convolution);
+}
+
+}
+
+// ---- graft/pt2/aten/movement.hpp
+
+// Operators that join, repeat and rearrange tensors into new memory.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The list in the first argument, converted to the result's dtype.
+inline exprs parts_of(call& c) {
+  exprs parts = c.tensors(0);
+  for (expr& part : parts)
+    part = part.cast(c.result().element);
+  return parts;
+}
+
+/// A tensor of shape [0] may stand among tensors of any rank.
+inline expr concatenate(call& c) {
+  exprs parts = parts_of(c);
+  const std::int64_t rank = c.result().rank();
+  std::erase_if(parts, [&](expr part) { return rank != 1 && part.shape() == dimensions{0}; });
+  return make_concat(parts, wrap_axis(c.integer("dim", 0), rank));
+}
+
+inline expr stack(exprs parts, std::int64_t axis) {
+  for (expr& part : parts)
+    part = part.unsqueeze(axis);
+  return make_concat(parts, axis);
+}
+
+/// NumPy's stacks. A part that lacks axes gets them in front, but for a last one to join along.
+inline expr stack_along(call& c, std::int64_t axis) {
+  const std::int64_t rank = c.result().rank();
+  exprs parts = parts_of(c);
+  for (expr& part : parts)
+    part = with_rank(part.rank() < rank && axis > 0 ? part.unsqueeze(part.rank()) : part, rank);
+  return make_concat(parts, std::min(axis, rank - 1));
+}
+
+/// Repeats one axis as a whole or, if `each`, element by element.
+inline expr repeat_axis(expr x, std::int64_t axis, const size_expr& count, bool each) {
+  if (count == 1 || x.size(axis) == 1)
+    return x.expand(replaced(x.shape(), axis, x.size(axis) * count));
+  const std::int64_t added = each ? axis + 1 : axis;
+  const expr spread = x.unsqueeze(added);
+  return spread.expand(replaced(spread.shape(), added, count)).flatten(axis, axis + 1);
+}
+
+inline expr repeat(call& c) {
+  const dimensions counts = c.sizes(1);
+  expr x = with_rank(c.self(), std::ssize(counts));
+  for (std::int64_t i = 0; i < std::ssize(counts); ++i)
+    x = repeat_axis(x, x.rank() - std::ssize(counts) + i, counts[i], false);
+  return x;
+}
+
+/// For counts (2, 0, 1), the positions (0, 0, 2). There are `total` of them.
+inline expr repeated_positions(expr counts, const size_expr& total) {
+  const expr ends = counts.cast(dtype::int64).apply(scan_op{reduction::sum, 0});
+  const expr passed = ends <= make_iota(counts.graph(), total).unsqueeze(1);
+  return passed.cast(dtype::int64).reduce(reduction::sum, {1});
+}
+
+inline expr repeat_each(call& c) {
+  c.ignore({"output_size"});
+  if (!c.has("self"))
+    return repeated_positions(c.self(), c.result().size(0)).cast(c.result().element);
+  const expr x = c.has("dim") ? with_rank(c.self(), 1) : flat(c.self());
+  const std::int64_t axis = axis_of(c, x);
+  if (!c.holds<operand>("repeats"))
+    return repeat_axis(x, axis, c.size("repeats"), true);
+  return x.take(
+      axis, repeated_positions(c.tensor("repeats").expand({x.size(axis)}), c.result().size(axis)));
+}
+
+inline expr flip(expr x, const int_list& axes) {
+  for (const std::int64_t axis : wrap_axes(axes, x.rank()))
+    x = x.rank() == 0 ? x : x.flip(axis);
+  return x;
+}
+
+inline expr rotate(call& c) {
+  const int_list axes = wrap_axes(c.integers("dims", {0, 1}), c.self().rank());
+  expr x = c.self();
+  for (std::int64_t turns = floor_remainder(c.integer("k", 1), 4); turns > 0; --turns)
+    x = x.flip(axes.back()).transpose(axes.front(), axes.back());
+  return x;
+}
+
+inline expr roll(call& c) {
+  const dimensions shifts = c.sizes("shifts");
+  const int_list axes = c.integers("dims", {});
+  expr x = axes.empty() ? flat(c.self()) : c.self();
+  for (std::size_t i = 0; i < shifts.size(); ++i) {
+    const std::int64_t axis = i < axes.size() ? wrap_axis(axes[i], x.rank()) : 0;
+    const size_expr tail = x.size(axis) == 0 ? 0 : floor_mod(shifts[i], x.size(axis));
+    const size_expr head = x.size(axis) - tail;
+    x = tail == 0 ? x : make_concat({x.slice(axis, head, tail), x.slice(axis, 0, head)}, axis);
+  }
+  return x.reshape(c.self().shape());
+}
+
+/// [..., C * r * r, H, W] → [..., C, H * r, W * r]
+inline expr pixel_shuffle(call& c) {
+  const expr x = c.self();
+  const size_expr r = c.size(1);
+  const size_expr images = floor_div(product(sizes(x, 0, x.rank() - 2)), r * r);
+  return x.reshape({images, r, r, size(x, -2), size(x, -1)})
+      .permute({0, 3, 1, 4, 2})
+      .reshape(c.result().shape);
+}
+
+inline expr pixel_unshuffle(call& c) {
+  const expr x = c.self();
+  const size_expr r = c.size(1);
+  const size_expr images = product(sizes(x, 0, x.rank() - 2));
+  return x.reshape({images, floor_div(size(x, -2), r), r, floor_div(size(x, -1), r), r})
+      .permute({0, 2, 4, 1, 3})
+      .reshape(c.result().shape);
+}
+
+inline expr triangle(call& c) {
+  const expr x = c.self();
+  const expr edge = make_iota(c.graph(), size(x, -2)).unsqueeze(1) + c.any("diagonal", 0).value;
+  const expr column = make_iota(c.graph(), size(x, -1));
+  return (c.name() == "tril" ? column <= edge : column >= edge).choose(x, 0);
+}
+
+/// The last axis of `x` becomes the diagonal of two last axes.
+inline expr on_diagonal(expr x, std::int64_t offset) {
+  const std::int64_t last = x.rank() - 1;
+  const std::int64_t below = std::max<std::int64_t>(checked_multiply(offset, -1), 0);
+  const expr line = x.pad(last, std::max<std::int64_t>(offset, 0), below);
+  const expr index = make_iota(x.graph(), line.size(last));
+  const expr chosen = equals(index.unsqueeze(1) + number(x.graph(), offset), index);
+  return chosen.choose(line.unsqueeze(last), 0);
+}
+
+inline expr embed_diagonal(call& c) {
+  const expr square = on_diagonal(c.self(), c.integer("offset", 0));
+  const std::int64_t rows = axis_of(c, square, -2, "dim1");
+  const std::int64_t columns = axis_of(c, square, -1, "dim2");
+  const std::int64_t last = square.rank() - 1;
+  return (rows < columns ? square : square.transpose(last - 1, last))
+      .move_axis(last - 1, std::min(rows, columns))
+      .move_axis(last, std::max(rows, columns));
+}
+
+inline expr block_diagonal(call& c) {
+  exprs blocks = parts_of(c);
+  size_expr left;
+  for (expr& block : blocks) {
+    const size_expr width = with_rank(block, 2).size(1);
+    block = with_rank(block, 2).pad(1, left, c.result().size(1) - left - width);
+    left += width;
+  }
+  return make_concat(blocks, 0);
+}
+
+/// One row for each choice of an element from every vector.
+inline expr cartesian_product(call& c) {
+  exprs columns = parts_of(c);
+  dimensions grid;
+  for (const expr column : columns)
+    grid.push_back(column.size(0));
+  for (std::int64_t i = 0; i < std::ssize(columns); ++i)
+    columns[i] = flat(columns[i].along(i, std::ssize(grid)).expand(grid));
+  return stack(columns, 1).reshape(c.result().shape);
+}
+
+inline expr pad_sequences(call& c) {
+  const std::int64_t batch_axis = c.flag("batch_first") ? 0 : 1;
+  const bool pads_left = c.mode("padding_side", {"right", "left"}) == "left";
+  exprs sequences = parts_of(c);
+  for (expr& sequence : sequences) {
+    const size_expr lacking = c.result().size(1 - batch_axis) - sequence.size(0);
+    sequence = sequence.pad(0, pads_left ? lacking : 0, pads_left ? 0 : lacking,
+                            c.real("padding_value", 0));
+  }
+  return stack(sequences, batch_axis);
+}
+
+/// Each choice of `r` positions in ascending order, as a row.
+inline expr combinations(call& c) {
+  c.ignore({"r"});
+  const std::int64_t count = c.self().size(0).fixed();
+  const std::int64_t step = c.flag("with_replacement") ? 0 : 1;
+  const int_list shape = fixed_shape(c.result().shape);
+  if (c.result().count() == 0 || shape.size() != 2)
+    return make_full(c.graph(), c.result(), 0);
+  const auto list_choices = [=] {
+    int_list all, choice{-1};
+    while (!choice.empty() && std::ssize(all) < shape[0] * shape[1])
+      if (++choice.back() + step * (shape[1] - std::ssize(choice)) >= count)
+        choice.pop_back();
+      else if (std::ssize(choice) < shape[1])
+        choice.push_back(choice.back() + step - 1);
+      else
+        all.insert(all.end(), choice.begin(), choice.end());
+    return array::of(shape, all);
+  };
+  return c.self().take(
+      0, make_constant(c.graph(), lazy_array::deferred(dtype::int64, shape, list_choices)));
+}
+
+inline void add_movement(spelling_table& t) {
+  t.add("cat concat concatenate", concatenate);
+  t.add("stack", [](call& c) {
+    return stack(parts_of(c), wrap_axis(c.integer("dim", 0), c.result().rank()));
+  });
+  t.add("vstack row_stack", [](call& c) { return stack_along(c, 0); });
+  t.add("hstack column_stack", [](call& c) { return stack_along(c, 1); });
+  t.add("dstack", [](call& c) { return stack_along(c, 2); });
+  t.add("block_diag", block_diagonal);
+  t.add("cartesian_prod", cartesian_product, sharing::if_rearranged);
+  t.add("combinations", combinations);
+  t.add("pad_sequence", pad_sequences);
+  t.add("repeat tile", repeat);
+  t.add("repeat_interleave", repeat_each);
+
+  t.add("flip", [](call& c) { return flip(c.self(), c.integers("dims")); });
+  t.add("flipud", [](call& c) { return flip(c.self(), {0}); });
+  t.add("fliplr", [](call& c) { return flip(c.self(), {1}); });
+  t.add("rot90", rotate);
+  t.add("roll", roll);
+  t.add("pixel_shuffle", pixel_shuffle);
+  t.add("pixel_unshuffle", pixel_unshuffle);
+  t.add("channel_shuffle native_channel_shuffle", [](call& c) {
+    const size_expr groups = c.size("groups");
+    return unflatten(c.self(), 1, {groups, floor_div(c.self().size(1), groups)})
+        .transpose(1, 2)
+        .flatten(1, 2);
+  });
+
+  t.add("tril triu", triangle);
+  t.add("diag_embed", embed_diagonal);
+  t.add("diagflat", [](call& c) { return on_diagonal(flat(c.self()), c.integer("offset", 0)); });
+  t.add("diag", [](call& c) {
+    const std::int64_t offset = c.integer("diagonal", 0);
+    return c.self().rank() == 1 ? on_diagonal(c.self(), offset) : diagonal(c.self(), 0, 1, offset);
+  });
+}
+
+}
+
+// ---- graft/pt2/aten/ordering.hpp
+
+// Running totals, sorting and searching along one axis.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline exprs running_total(call& c, expr x, std::int64_t axis) {
+  const reduction kind = c.name() == "cumsum" ? reduction::sum : reduction::prod;
+  return {x.cast(c.result().element).apply(scan_op{kind, axis})};
+}
+
+/// With the position where the extreme was last seen.
+inline exprs running_extreme(call& c, expr x, std::int64_t axis) {
+  const expr extreme =
+      x.apply(scan_op{c.name() == "cummax" ? reduction::max : reduction::min, axis});
+  const expr hits =
+      (equals(x, extreme) | is_nan(x)).choose(coordinate(x, axis), number(c.graph(), 0));
+  return {extreme, hits.apply(scan_op{reduction::max, axis})};
+}
+
+inline exprs differences(call& c, expr x, std::int64_t axis) {
+  c.ignore({"prepend", "append"});
+  if (c.integer("n", 1) == 0)
+    return {x};
+  exprs parts;
+  for (const expr part : {c.maybe("prepend"), x, c.maybe("append")})
+    if (part.is_present())
+      parts.push_back(part.cast(c.result().element));
+  x = make_concat(parts, axis);
+  const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
+  for (std::int64_t n = unrolled(c.size("n", 1)); n > 0 && x.size(axis) != 0; --n) {
+    const size_expr length = x.size(axis) - 1;
+    x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
+  }
+  return {x};
+}
+
+inline exprs top(expr x, std::int64_t axis, const size_expr& count, bool smallest) {
+  const expr found = x.apply(top_k_op{axis, count, smallest});
+  return {found, found.result(1)};
+}
+
+inline exprs sort(call& c, expr x, std::int64_t axis) {
+  c.ignore({"stable"});
+  return top(x, axis, x.size(axis), !c.flag("descending"));
+}
+
+/// The element at `position` in ascending order, and where it was.
+inline exprs select_ranked(call& c, expr x, std::int64_t axis, const size_expr& position) {
+  c.ignore({"keepdim"});
+  exprs found = top(x, axis, position + 1, true);
+  for (expr& part : found)
+    part = part.slice(axis, position, 1).reshape(c.result().shape);
+  return found;
+}
+
+/// The lower of two middle elements, or the first NaN.
+inline exprs median(call& c, expr x, std::int64_t axis) {
+  const exprs middle = select_ranked(c, x, axis, floor_div(x.size(axis) - 1, 2));
+  const exprs largest = top(x, axis, 1, false);
+  const expr spoiled = is_nan(largest[0]).reshape(c.result().shape);
+  return {spoiled.choose(largest[0].reshape(spoiled.shape()), middle[0]),
+          spoiled.choose(largest[1].reshape(spoiled.shape()), middle[1])};
+}
+
+/// Among so few, comparing each with each is quicker than a search.
+inline constexpr std::int64_t most_compared = 16;
+
+/// How many in each line of `sorted` come before each of those `sought`, as int32. A single line
+/// serves them all.
+inline expr count_before(expr sorted, expr sought, bool after_equals) {
+  const auto stops = after_equals ? tensor::detail::is_above : tensor::detail::is_at_least;
+  const std::int64_t last = sorted.rank() - 1;
+  const size_expr lines = product(sizes(sorted, 0, last));
+  const expr rows = sorted.reshape({lines, sorted.size(last)});
+  const expr x = sought.reshape({lines, product(sizes(sought, last, sought.rank()))});
+  // A count would include each NaN, which a search may never meet.
+  if (is_floating(rows.element()) || !provably(rows.size(1) <= most_compared))
+    return tensor::detail::bisect(rows, x, stops).reshape(sought.shape());
+  const expr candidates = rows.unsqueeze(1);
+  const expr before = !stops(candidates, x.unsqueeze(2));
+  return before.cast(dtype::int32).reduce(reduction::sum, {2}).reshape(sought.shape());
+}
+
+/// How many of the `sorted` elements come before each of those `sought`.
+inline expr search(call& c, const operand& sorted, const operand& sought) {
+  c.ignore({"out_int32", "right"});
+  const bool after_equals = c.mode("side", {"left", "right"}) == "right" || c.flag("right");
+  const dtype element = result_type({sorted, sought});
+  expr lines = with_rank(sorted.as(element), 1);
+  if (c.has("sorter"))
+    lines = lines.apply(gather_op{lines.rank() - 1}, c.tensor("sorter"));
+  return count_before(lines, sought.as(element), after_equals).cast(c.result().element);
+}
+
+/// Whether each element of `x` is in the vector `set`.
+inline expr is_member(expr x, expr set) {
+  const size_expr& count = set.size(0);
+  if (provably(count <= 2 * most_compared) || provably(x.type().count() <= most_compared))
+    return equals(x.unsqueeze(x.rank()), set).reduce(reduction::max, {x.rank()});
+  // A search passes the NaN at the start of a falling order.
+  const expr falling = top(set, 0, count, false)[0];
+  const expr sought = flat(x).unsqueeze(0);
+  const expr at = tensor::detail::bisect(falling.unsqueeze(0), sought, tensor::detail::is_at_most);
+  const expr is_equal = equals(falling.pad(0, 0, 1).take(0, at), sought);
+  return (is_equal & (at < number(x.graph(), count, dtype::int32))).reshape(x.shape());
+}
+
+inline expr is_in(call& c) {
+  c.ignore({"assume_unique"});
+  const dtype element = result_type({c.any(0), c.any(1)});
+  const expr x = c.any(0).as(element);
+  const expr found = is_member(x, flat(c.any(1).as(element)));
+  return c.flag("invert") ? !found : found;
+}
+
+inline void add_ordering(spelling_table& t) {
+  t.add("cumsum cumprod", along_axis(running_total));
+  t.add("cummax cummin", along_axis(running_extreme));
+  t.add("diff", along_axis(differences));
+  t.add("sort", along_axis(sort));
+  t.add("msort",
+        [](call& c) { return sort(c, with_rank(c.self(), 1), 0)[0].reshape(c.self().shape()); });
+  t.add("argsort",
+        along_axis([](call& c, expr x, std::int64_t axis) { return exprs{sort(c, x, axis)[1]}; }));
+  t.add("topk", along_axis([](call& c, expr x, std::int64_t axis) {
+          c.ignore({"sorted"});
+          return top(x, axis, c.size("k"), !c.flag("largest", true));
+        }));
+  t.add("kthvalue", along_axis([](call& c, expr x, std::int64_t axis) {
+          return select_ranked(c, x, axis, c.size("k") - 1);
+        }));
+  t.add("median.dim", along_axis(median));
+  t.add("median", [](call& c) {
+    const expr x = flat(c.self());
+    return x.size(0) == 0 ? exprs{x.scalar(std::numeric_limits<double>::quiet_NaN())}
+                          : median(c, x, 0);
+  });
+  t.add("searchsorted", [](call& c) { return search(c, c.any(0), c.any(1)); });
+  t.add("bucketize", [](call& c) { return search(c, c.any(1), c.any(0)); });
+  t.add("isin", is_in);
+}
+
+}
+
+// ---- graft/pt2/aten/distributions.hpp
+
+// How a tensor's elements are distributed: the mode, medians that skip NaN, and histograms.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The sorted element at one `position` of each line, and where it was.
+inline exprs pick_sorted(call& c, exprs sorted, std::int64_t axis, expr position) {
+  c.ignore({"keepdim"});
+  for (expr& part : sorted)
+    part = part.apply(gather_op{axis}, position).reshape(c.result().shape);
+  return sorted;
+}
+
+/// The end of the first of the longest runs in sorted order.
+inline exprs most_frequent(call& c, expr x, std::int64_t axis) {
+  const exprs sorted = top(x, axis, x.size(axis), true);
+  const expr place = coordinate(x, axis);
+  const expr earlier = sorted[0].take(axis, flat(place - 1).clamp(0, infinity));
+  const expr start =
+      equals(sorted[0], earlier).choose(0, place).apply(scan_op{reduction::max, axis});
+  return pick_sorted(c, sorted, axis,
+                     (place - start).apply(argmax_op{axis, false}).unsqueeze(axis));
+}
+
+/// Sorting puts NaN last.
+inline exprs median_of_numbers(call& c, expr x, std::int64_t axis) {
+  const expr count = equals(x, x).cast(dtype::int32).reduce(reduction::sum, {axis}, true);
+  const expr middle = (count - 1).clamp(0, infinity).apply(binary::floor_divide, 2);
+  return pick_sorted(c, top(x, axis, x.size(axis), true), axis, middle);
+}
+
+/// How many of the ascending `edges` are at most each element of `x`, by bisection.
+inline expr edges_passed(expr edges, expr x) {
+  const std::int64_t count = edges.size(0).fixed();
+  expr passed = make_full(x.graph(), x.type().with(dtype::int32), 0);
+  for (auto step = static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(count)));
+       step > 0; step /= 2) {
+    const expr next = (passed + step).apply(binary::minimum, count);
+    passed = (edges.take(0, next - 1) <= x).choose(next, passed);
+  }
+  return passed;
+}
+
+/// As `linspace` makes them: each is measured from the nearer end. Equal bounds are moved apart.
+inline expr even_edges(expr low, expr high, std::int64_t bins) {
+  const expr slack = equals(low, high).cast(low.element()) * 0.5;
+  low = low - slack;
+  high = high + slack;
+  const expr width = (high - low) / bins;
+  const expr place = make_iota(low.graph(), size_expr(bins) + 1).cast(low.element());
+  const exprs sides{low + width * place, high - width * (bins - place)};
+  return (place < (bins + 1) / 2).choose(sides[0], sides[1]);
+}
+
+/// The edges along one axis of a histogram, for the coordinates `x`.
+inline expr bin_edges(call& c, expr x, std::size_t axis) {
+  const auto holds_edges = [](const argument& given) {
+    return given.name == "bins" && !given.items.empty() &&
+           std::holds_alternative<operand>(given.items[0]);
+  };
+  if (std::ranges::any_of(c.arguments(), holds_edges)) {
+    const exprs all = c.tensors("bins");
+    if (axis >= all.size() || all[axis].rank() != 1)
+      fail("it needs a list of edges for each axis");
+    return all[axis];
+  }
+  const int_list counts = c.integers("bins", {100});
+  const std::int64_t bins = counts[std::min(axis, counts.size() - 1)];
+  if (bins < 1)
+    fail("it needs at least one bin");
+  const std::vector<double> range = c.has("range") ? c.reals("range") : std::vector<double>{};
+  const exprs bounds =
+      2 * axis + 1 < range.size() ? exprs{x.scalar(range[2 * axis]), x.scalar(range[2 * axis + 1])}
+      : x.size(0) == 0            ? exprs{x.scalar(0), x.scalar(1)}
+                       : exprs{x.reduce(reduction::min, {0}), x.reduce(reduction::max, {0})};
+  return even_edges(bounds[0], bounds[1], bins);
+}
+
+/// `points` has a row for each. Gives the counts, and the edges of each axis. The last bin holds
+/// its upper edge too.
+inline exprs histogram_of_points(call& c, expr points) {
+  const dimensions line{points.size(0)};
+  const std::int64_t axes = unrolled(points.size(1));
+  expr weights = c.has("weight") ? flat(c.tensor("weight")) : points.scalar(1).expand(line);
+  expr cell = make_full(c.graph(), {dtype::int32, line}, 0);
+  expr volumes = points.scalar(1);
+  exprs results(1);
+  for (std::int64_t axis = 0; axis < axes; ++axis) {
+    const expr x = points.at(1, axis);
+    const expr edges = results.emplace_back(bin_edges(c, x, results.size() - 1));
+    const std::int64_t bins = edges.size(0).fixed() - 1;
+    const exprs ends{edges.slice(0, 0, bins), edges.slice(0, 1, bins)};
+    const expr passed = edges_passed(ends[0], x);
+    const expr is_within = x <= edges.at(0, bins);
+    weights = (is_within & (passed > 0)).choose(weights, 0);
+    cell = cell * bins;
+    cell = cell + (passed - 1).clamp(0, infinity);
+    volumes = volumes.unsqueeze(axis);
+    volumes = volumes * (ends[1] - ends[0]);
+  }
+  results[0] = put(full_like(volumes, 0), cell, weights, reduction::sum);
+  if (c.flag("density"))
+    results[0] = results[0] / weights.reduce(reduction::sum, {0}) / volumes;
+  return results;
+}
+
+inline void add_distributions(spelling_table& t) {
+  t.add("mode", along_axis(most_frequent));
+  t.add("nanmedian.dim", along_axis(median_of_numbers));
+  t.add("nanmedian", [](call& c) {
+    const expr x = flat(c.self());
+    return x.size(0) == 0 ? exprs{x.scalar(std::nan(""))} : median_of_numbers(c, x, 0);
+  });
+  t.add("histogram", [](call& c) { return histogram_of_points(c, flat(c.self()).unsqueeze(1)); });
+  t.add("histogramdd", [](call& c) {
+    const expr points = with_rank(c.self(), 2);
+    return histogram_of_points(c, points.flatten(0, points.rank() - 2));
+  });
+}
+
+}
+
+// ---- graft/pt2/aten/experts.hpp
+
+// The grouped product of a mixture of experts: the rows before `offs[0]` are multiplied by the
+// first matrix, those from there to `offs[1]` by the second, and so on.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The group of each of `count` positions. Those past the last of the `ends` count to that.
+inline expr groups_of(expr ends, const size_expr& count) {
+  const expr own = make_iota(ends.graph(), count).cast(dtype::int32).unsqueeze(1);
+  const expr passed = ends.slice(0, 0, ends.size(0) - 1) <= own;
+  return passed.cast(dtype::int32).reduce(reduction::sum, {1});
+}
+
+/// Each of the `tiles` of rows times the matrix of its group. The matrices are looked up as a table
+/// with a row for each output, which can be quantised and split like an embedding, and only so many
+/// outputs at a time that the copies stay small.
+inline expr tile_products(expr tiles, expr matrices, expr groups) {
+  constexpr std::int64_t most_copied = 1 << 24;
+  const std::int64_t outputs = matrices.size(2).fixed();
+  const std::int64_t copies = (tiles.size(0) * matrices.size(1)).range().high;
+  const std::int64_t step = std::max<std::int64_t>(most_copied / copies, 1);
+  const expr table = matrices.transpose(1, 2).flatten(0, 1);
+  const expr starts = (groups * outputs).unsqueeze(1);
+  exprs parts;
+  for (std::int64_t first = 0; first < outputs; first += step) {
+    const expr own = make_iota(tiles.graph(), std::min(step, outputs - first)).cast(dtype::int32);
+    parts.push_back(tiles.apply(matmul_op{false, true}, table.take(0, starts + (own + first))));
+  }
+  return make_concat(parts, 2);
+}
+
+/// Each group is cut into tiles of `height` rows, and its last tile is filled up with any others.
+inline expr product_in_tiles(expr rows, expr matrices, expr ends, const size_expr& height,
+                             const size_expr& tiles) {
+  if (height == 1)
+    return tile_products(rows.unsqueeze(1), matrices, groups_of(ends, tiles)).squeeze(1);
+  tensor_graph& g = rows.graph();
+  const auto below = [&](expr at, const size_expr& end) {
+    return at.apply(binary::minimum, number(g, end - 1, dtype::int32));
+  };
+  const expr tall = number(g, height, dtype::int32);
+  const expr starts = ends.pad(0, 1, 0).slice(0, 0, ends.size(0));
+  const expr counts = (ends - starts + tall - 1).apply(binary::floor_divide, tall);
+  const expr tile_ends = counts.apply(scan_op{reduction::sum, 0});
+  // How far the filling has moved the rows of each group.
+  const expr moves = (tile_ends - counts) * tall - starts;
+
+  const expr groups = groups_of(tile_ends, tiles);
+  const expr slots = make_iota(g, tiles * height).cast(dtype::int32).reshape({tiles, height});
+  const expr filled = rows.take(0, below(slots - moves.take(0, groups).unsqueeze(1), rows.size(0)));
+  const expr products = tile_products(filled, matrices, groups).flatten(0, 1);
+  const expr moved = moves.take(0, groups_of(ends, rows.size(0)));
+  return products.take(
+      0, below(moved + make_iota(g, rows.size(0)).cast(dtype::int32), tiles * height));
+}
+
+/// Each matrix meets every row, but none is copied.
+inline expr product_with_all(expr rows, expr matrices, expr ends) {
+  const expr own = coordinate(rows, 0).cast(dtype::int32);
+  expr result = rows.scalar(0).expand({rows.size(0), matrices.size(2)});
+  for (std::int64_t group = unrolled(matrices.size(0)); group-- > 0;) {
+    const expr product = rows.matmul(matrices.at(0, group));
+    result = (own < ends.at(0, group)).choose(product, result);
+  }
+  return result;
+}
+
+/// Whether the copies of the matrices, one for each tile, cost less than the products that they
+/// save.
+inline bool pays_to_tile(const tensor_type& matrices, const size_expr& rows, const size_expr& tiles,
+                         const size_expr& height) {
+  constexpr std::int64_t rows_worth_a_copy = 16;
+  const size_expr& groups = matrices.size(0);
+  if (!matrices.is_static() || matrices.count() == 0 || groups == 1 || rows == 0)
+    return false;
+  return !rows.is_static() || provably(2 * rows <= groups) ||
+         provably(tiles * (height + rows_worth_a_copy) < groups * rows);
+}
+
+/// Rows after the last group give zeros.
 inline expr grouped_product(call& c) {
   const expr rows = c.self();
   const expr matrices = c.tensor(1);
   if (rows.rank() != 2 || matrices.rank() != 3)
     fail("only groups of rows, with a matrix each, are supported");
-  const expr ends = c.tensor("offs").cast(dtype::int64);
-  expr result = rows.scalar(0).expand({rows.size(0), matrices.size(2)});
-  for (std::int64_t group = unrolled(matrices.size(0)); group-- > 0;) {
-    const expr product = rows.matmul(matrices.at(0, group));
-    result = (coordinate(rows, 0) < ends.at(0, group)).choose(product, result);
-  }
-  return result;
+  const size_expr& count = rows.size(0);
+  const std::int64_t groups = std::max<std::int64_t>(unrolled(matrices.size(0)), 1);
+  const expr ends = c.tensor("offs").cast(dtype::int32).reshape({matrices.size(0)});
+  // Tiles of a group's mean size waste less than half of the work.
+  const size_expr height = provably(count <= groups) ? 1 : max_size(ceil_div(count, groups), 1);
+  const size_expr tiles = height == 1 ? count : min_size(count, 2 * groups - 1);
+  if (!pays_to_tile(matrices.type(), count, tiles, height))
+    return product_with_all(rows, matrices, ends);
+  const expr products = product_in_tiles(rows, matrices, ends, height, tiles);
+  const expr own = coordinate(rows, 0).cast(dtype::int32);
+  return (own < ends.at(0, groups - 1)).choose(products, 0);
 }
 
 inline void add_experts(spelling_table& t) {
   t.add("_grouped_mm transformers::grouped_mm_fallback", grouped_product);
+}
+
+}
+
+// ---- graft/pt2/aten/byte_resampling.hpp
+
+// Resizes of uint8 images. PyTorch computes those in fixed point, the width first, and rounds to
+// bytes after each axis.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The positions and weights of each tap in turn. A weight counts in units of 2 to the `-bits`.
+struct byte_weights {
+  int_list indices{};
+  int_list weights{};
+  std::int64_t taps = 1;
+  int bits = 0;
+
+  /// As many bits as leave the largest weight within int16.
+  byte_weights(const std::vector<tensor::detail::resize_window>& windows, std::int64_t in) {
+    constexpr int most_bits = 22;
+    double largest = 0;
+    for (const auto& window : windows) {
+      taps = std::max(taps, std::ssize(window.weights));
+      for (const double weight : window.weights)
+        largest = std::max(largest, weight);
+    }
+    while (bits < most_bits && std::llround(std::ldexp(largest, bits + 1)) < 1 << 15)
+      ++bits;
+    for (std::int64_t t = 0; t < taps; ++t)
+      for (const auto& [first, own] : windows) {
+        indices.push_back(std::clamp<std::int64_t>(first + t, 0, in - 1));
+        weights.push_back(t < std::ssize(own) ? std::llround(std::ldexp(own[t], bits)) : 0);
+      }
+  }
+};
+
+/// PyTorch places these windows in float64. A resize without antialiasing never widens its filter.
+inline byte_weights byte_taps(const resize_op& op, std::int64_t axis, std::int64_t in) {
+  const std::int64_t out = op.sizes[axis].fixed();
+  const bool is_linear = op.mode == resize_mode::linear;
+  const auto ratio = [](std::int64_t a, std::int64_t b) { return b > 0 ? 1.0 * a / b : 0; };
+  const double step = op.align_corners    ? ratio(in - 1, out - 1)
+                      : op.scales.empty() ? ratio(in, out)
+                                          : 1 / op.scales[axis];
+  const auto filter = [&](double distance) {
+    return tensor::detail::filter_weight(op.mode, distance, op.antialias ? -0.5 : -0.75);
+  };
+  std::vector<tensor::detail::resize_window> windows;
+  for (std::int64_t i = 0; i < out; ++i) {
+    const double center = (static_cast<double>(i) + 0.5) * step;
+    if (op.antialias) {
+      windows.push_back(
+          tensor::detail::antialiased_window(center, step, in, is_linear ? 1 : 2, filter));
+      continue;
+    }
+    // What lies beyond an end adds to the weight of that end.
+    const double source = op.align_corners ? static_cast<double>(i) * step : center - 0.5;
+    const std::int64_t first = static_cast<std::int64_t>(std::floor(source)) - (is_linear ? 0 : 1);
+    const auto within = [in](std::int64_t k) { return std::clamp<std::int64_t>(k, 0, in - 1); };
+    auto& window = windows.emplace_back(tensor::detail::resize_window{within(first), {}});
+    for (std::int64_t k = first; k < first + (is_linear ? 2 : 4); ++k) {
+      window.weights.resize(within(k) - window.first + 1);
+      window.weights.back() += filter(static_cast<double>(k) - source);
+    }
+  }
+  return {windows, in};
+}
+
+/// `x` and the result hold bytes in float32. That is exact for the sums up to 15 bits of weight.
+inline expr resample_bytes(const resize_op& op, expr x, std::int64_t axis) {
+  const byte_weights table = byte_taps(op, axis - 2, x.size(axis).fixed());
+  const dtype element = table.bits <= 15 ? dtype::float32 : dtype::int32;
+  const int_list shape{unrolled(table.taps), op.sizes[axis - 2].fixed()};
+  const array indices = array::of(shape, table.indices).to(dtype::int32);
+  const array weights = array::of(shape, table.weights).to(element);
+  const std::int64_t unit = std::int64_t{1} << table.bits;
+  x = x.cast(element);
+  expr sum = x.scalar(unit / 2);
+  for (std::int64_t t = 0; t < table.taps; ++t) {
+    const expr term = x.take(axis, make_constant(x.graph(), indices.at(0, t)));
+    sum = sum + term * make_constant(x.graph(), weights.at(0, t)).along(axis, x.rank());
+  }
+  const expr whole = element == dtype::int32
+                         ? sum.apply(binary::floor_divide, unit).cast(dtype::float32)
+                         : (sum * std::ldexp(1.0, -table.bits)).apply(unary::floor);
+  return whole.clamp(0, 255);
+}
+
+/// With a dynamic size the weights are floats, so a result may be a step from PyTorch's.
+inline expr resize_bytes(const resize_op& op, expr x) {
+  x = x.cast(dtype::float32);
+  for (std::int64_t axis = x.rank(); axis-- > 2;) {
+    const size_expr& length = op.sizes[axis - 2];
+    if (length == x.size(axis))
+      continue;
+    if (length.is_static() && x.size(axis).is_static()) {
+      x = resample_bytes(op, x, axis);
+      continue;
+    }
+    resize_op one = op;
+    one.sizes = replaced(sizes(x, 2, x.rank()), axis - 2, length);
+    if (!op.scales.empty())
+      one.scales =
+          replaced(std::vector<double>(op.scales.size(), 1), axis - 2, op.scales[axis - 2]);
+    x = (x.apply(one) + 0.5).apply(unary::floor).clamp(0, 255);
+  }
+  return x.cast(dtype::uint8);
 }
 
 }
@@ -42556,12 +45860,13 @@ inline converter resizing(resize_mode mode) {
     resize_op op{declared_extents(c, spatial_rank(c)), mode, c.flag("align_corners"),
                  scale_factors(c), c.name().ends_with("_aa")};
     expr x = c.self();
-    op.infer(x.type());
+    const bool has_bytes = x.element() == dtype::uint8 && !op.copies();
+    op.infer(has_bytes ? x.type().with(dtype::float32) : x.type());
     if (mode == resize_mode::nearest)
       x = with_short_cuts(c, x, op);
     for (std::int64_t i = 0; op.antialias && i < std::ssize(op.scales); ++i)
       op.scales[i] = op.sizes[i] == x.size(i + 2) ? 1 : op.scales[i];
-    return exprs{x.apply(op)};
+    return exprs{has_bytes ? resize_bytes(op, x) : x.apply(op)};
   }};
 }
 
@@ -42778,34 +46083,585 @@ inline void add_filters(spelling_table& t) {
 
 }
 
-// ---- graft/pt2/aten/masks.hpp
+// ---- graft/pt2/complex/dft.hpp
 
-// Boolean masks as indices. How many elements `x[mask]` has depends on data, but in
-// `z[mask] = f(x[mask])` that never shows: it is `choose(mask, f(x), z)`.
+// The discrete Fourier transform of any length, in products with small matrices.
 
 namespace graft::inline v0::pt2::detail::aten {
 
-/// The positions along `axis` where a flat mask is set. It stands in until a write under the same
-/// mask makes it dead; one that stays alive becomes opaque.
-struct selection_op {
-  static constexpr op_signature signature{.name = "pt2.selection", .operands = 2, .pure = true};
-  BOOST_HANA_DEFINE_STRUCT(selection_op, (std::int64_t, axis));
+/// A transform of up to this length is one product.
+inline constexpr std::int64_t longest_dft_matrix = 128;
+/// A longer one has stages of about this radix, whose product costs as much as the rest of a stage.
+inline constexpr std::int64_t usual_radix = 32;
 
-  tensor_type infer(const tensor_type& x, const tensor_type& mask) const {
-    common_size(x.size(axis), mask.size(0), "the sizes of the mask and the tensor");
-    return x.with(replaced(x.shape, axis, size_table::unknown_size()));
+/// exp(-2πi · steps / period), for floats with integer values. Whole turns are taken off exactly.
+inline complex_expr clockwise(expr steps, const size_expr& period) {
+  const expr turn = number(steps.graph(), period, steps.element());
+  const expr rest = steps - (steps / turn).apply(unary::round) * turn;
+  return phasor(rest * (-2 * std::numbers::pi / turn));
+}
+
+/// One part of exp(-2πi · row · column / n). Its zeros are exact and positive.
+inline array table_of_roots(const int_list& shape, std::int64_t n, bool imaginary) {
+  std::vector<double> table(product(shape));
+  for (std::int64_t i = 0; i < std::ssize(table); ++i) {
+    const std::int64_t steps = (i / shape[1]) * (i % shape[1]) % n;
+    const double angle =
+        -2 * std::numbers::pi * static_cast<double>(steps) / static_cast<double>(n);
+    const bool is_zero = imaginary ? 2 * steps % n == 0 : 4 * steps == n || 4 * steps == 3 * n;
+    table[i] = is_zero ? 0 : imaginary ? std::sin(angle) : std::cos(angle);
+  }
+  return array::of(shape, std::move(table));
+}
+
+/// exp(-2πi · row · column / n). A large table is computed by the model, to keep its file small.
+inline complex_expr roots_of_unity(expr like, const size_expr& rows, const size_expr& columns,
+                                   const size_expr& n) {
+  tensor_graph& g = like.graph();
+  const dtype element = like.element();
+  if (!is_static({rows, columns, n}) || (rows * columns).fixed() > limits::folded_growth) {
+    const expr row = make_iota(g, rows).cast(element).unsqueeze(1);
+    return clockwise(row * make_iota(g, columns).cast(element), n);
+  }
+  const auto part = [&, shape = fixed_shape({rows, columns})](bool imaginary) {
+    const auto make = [=, period = n.fixed()] {
+      return table_of_roots(shape, period, imaginary).to(element);
+    };
+    const std::string formula = message(imaginary ? "-sin" : "cos", "(2 pi row column / ", n, ')');
+    return make_constant(g, lazy_array::tabulated(element, shape, formula, make));
+  };
+  return {part(false), part(true)};
+}
+
+/// Whether the first `count` of `n` frequencies are their own mirror images: 0, and n / 2.
+inline expr is_own_mirror(tensor_graph& g, const size_expr& count, const size_expr& n) {
+  const expr k = make_iota(g, count);
+  return equals(k, 0) | equals(k + k, number(g, n));
+}
+
+/// Small factors of `n`. Empty if it has a large one, or if only a run can tell.
+inline dimensions radices_of(const size_expr& n) {
+  if (provably(n <= longest_dft_matrix))
+    return {n};
+  if (!n.is_static())
+    return {};
+  dimensions odd, even;
+  for (std::int64_t rest = n.fixed(); rest > 1;) {
+    std::int64_t radix = rest <= 2 * usual_radix ? rest : usual_radix;
+    while (rest % radix != 0)
+      --radix;
+    for (std::int64_t prime = usual_radix; radix == 1 && prime <= longest_dft_matrix; ++prime)
+      radix = rest % prime == 0 ? prime : 1;
+    if (radix == 1)
+      return {};
+    (radix % 2 == 0 ? even : odd).emplace_back(radix);
+    rest /= radix;
+  }
+  // With an even radix last, frequency n / 2 of a real signal is exactly real.
+  return joined({odd, even});
+}
+
+/// Small radices whose product lies from `least` to twice that. The number of stages cannot depend
+/// on a run, so a dynamic length has at most four, of which the last takes what is left.
+inline dimensions radices_covering(const size_expr& least) {
+  const std::int64_t most =
+      least.is_static() ? least.fixed() : std::min<std::int64_t>(least.range().high, 1 << 21);
+  dimensions radices;
+  std::int64_t covered = 1;
+  for (; most / covered > 2 * usual_radix; covered *= usual_radix)
+    radices.push_back(min_size(ceil_div(least, covered), usual_radix));
+  radices.push_back(ceil_div(least, covered));
+  return radices;
+}
+
+/// Cooley and Tukey's method on the rows of a matrix, which zeros fill up to the product of the
+/// radices. A stage turns the highest digit of the position into the next digit of the frequency.
+/// The first skips the zeros, and the last leaves out the frequencies from `wanted` on.
+inline complex_expr dft_in_stages(complex_expr z, const dimensions& radices,
+                                  const size_expr& wanted) {
+  const size_expr batch = z.size(0);
+  const size_expr given = z.size(1);
+  dimensions digits{batch};
+  size_expr done = 1;
+  for (std::size_t stage = 0; stage < radices.size(); ++stage) {
+    const size_expr& radix = radices[stage];
+    const size_expr rest = product(std::span(radices).subspan(stage + 1));
+    const bool is_last = stage + 1 == radices.size();
+    const size_expr rows = stage == 0 && is_static({given, rest}) ? ceil_div(given, rest) : radix;
+    const size_expr columns = is_last && done.is_static() ? ceil_div(wanted, done) : radix;
+    z = z.each([&](expr x) {
+      x = stage == 0 ? x.pad(1, 0, rows * rest - given) : x;
+      return x.reshape({batch, rows, rest * done}).transpose(1, 2);
+    });
+    z = complex_product(z, roots_of_unity(z.re, rows, columns, radix),
+                        [](expr a, expr b) { return a.matmul(b); });
+    if (!is_last) {
+      const complex_expr twiddles =
+          roots_of_unity(z.re, rest, radix, rest * radix).each([](expr x) {
+            return x.unsqueeze(1);
+          });
+      z = z.each([&](expr x) { return x.reshape({batch, rest, done, radix}); }) * twiddles;
+    }
+    digits.push_back(columns);
+    done *= columns;
+  }
+  int_list highest_first = axis_range(0, std::ssize(digits));
+  std::reverse(highest_first.begin() + 1, highest_first.end());
+  return z.each([&](expr x) {
+    return x.reshape(digits).permute(highest_first).reshape({batch, done}).slice(1, 0, wanted);
+  });
+}
+
+/// A transform between two of these is the inverse one, but for its scale.
+inline complex_expr swap_parts(const complex_expr& z) { return {z.im, z.re}; }
+
+/// exp(-πi · k² / n) for `count` integers from `first`. No float could hold k².
+inline complex_expr chirp(expr like, const size_expr& first, const size_expr& count,
+                          const size_expr& n) {
+  tensor_graph& g = like.graph();
+  const expr k = make_iota(g, count) + number(g, first);
+  return clockwise((k * k).apply(binary::remainder, number(g, 2 * n)).cast(like.element()), 2 * n);
+}
+
+/// Bluestein's method: since 2jk = j² + k² - (k - j)², the transform is a convolution with a chirp,
+/// and that can be done by transforms of any greater length.
+inline complex_expr dft_by_convolution(const complex_expr& z, const size_expr& n,
+                                       const size_expr& wanted) {
+  const size_expr given = z.size(1);
+  const size_expr span = given + wanted - 1;
+  const dimensions radices = radices_covering(span);
+  const size_expr length = product(radices);
+  const complex_expr filter = chirp(z.re, 1 - given, span, n).conjugate().each([&](expr x) {
+    return x.unsqueeze(0) / number(x.graph(), length, x.element());
+  });
+  const complex_expr response = dft_in_stages(filter, radices, length);
+  const complex_expr spectrum = dft_in_stages(z * chirp(z.re, 0, given, n), radices, length);
+  const complex_expr sums =
+      swap_parts(dft_in_stages(swap_parts(spectrum * response), radices, span));
+  complex_expr made =
+      sums.each([&](expr x) { return x.slice(1, given - 1, wanted); }) * chirp(z.re, 0, wanted, n);
+  if (z.is_real()) // Or rounding would choose between the angles π and -π.
+    made.im = is_own_mirror(z.re.graph(), wanted, n).choose(0, made.im);
+  return made;
+}
+
+enum class dft_direction : std::uint8_t { forward, inverse };
+
+/// The first `wanted` frequencies of `z`, which is cut or filled with zeros to the length `n` along
+/// `axis`. Neither direction is scaled.
+inline complex_expr dft(const complex_expr& z, std::int64_t axis, const size_expr& n,
+                        const size_expr& wanted, dft_direction direction) {
+  if (provably(n < 1))
+    fail("a transform of the length ", n, " has no meaning");
+  if (direction == dft_direction::inverse)
+    return z.is_real() ? dft(z, axis, n, wanted, dft_direction::forward).conjugate()
+                       : swap_parts(dft(swap_parts(z), axis, n, wanted, dft_direction::forward));
+  const std::int64_t last = z.re.rank() - 1;
+  const size_expr given = min_size(z.size(axis), n);
+  const dimensions others = spliced(z.re.shape(), axis, 1);
+  const complex_expr rows = z.each([&](expr x) {
+    x = x.slice(axis, 0, given).move_axis(axis, last).reshape({product(others), given});
+    // A fixed length needs no dynamic size within the transform.
+    return n.is_static() && (given == 0 || !given.is_static()) ? x.pad(1, 0, n - given) : x;
+  });
+  const dimensions radices = radices_of(n);
+  const complex_expr made =
+      radices.empty() ? dft_by_convolution(rows, n, wanted) : dft_in_stages(rows, radices, wanted);
+  return made.each(
+      [&](expr x) { return x.reshape(joined({others, {wanted}})).move_axis(last, axis); });
+}
+
+/// How many frequencies tell the whole spectrum of `n` real numbers.
+inline size_expr one_side(const size_expr& n) { return floor_div(n, 2) + 1; }
+
+/// The transform of a spectrum of which `z` is one side. It is real, and the frequencies that have
+/// a mirror image count twice.
+inline expr dft_of_one_side(const complex_expr& z, std::int64_t axis, const size_expr& n,
+                            dft_direction direction) {
+  const size_expr given = min_size(z.size(axis), one_side(n));
+  const expr counts = is_own_mirror(z.re.graph(), given, n).choose(z.re.scalar(1), 2);
+  const complex_expr weighted =
+      z.each([&](expr x) { return x.slice(axis, 0, given) * counts.along(axis, x.rank()); });
+  return dft(weighted, axis, n, n, direction).re;
+}
+
+/// As ATen numbers them.
+enum class dft_scale : std::uint8_t { none, by_root, by_length };
+
+inline complex_expr normalized(const complex_expr& z, dft_scale scale, const size_expr& n) {
+  if (scale == dft_scale::none)
+    return z;
+  if (n.is_static()) {
+    const auto length = static_cast<double>(n.fixed());
+    return z * (1 / (scale == dft_scale::by_root ? std::sqrt(length) : length));
+  }
+  const expr length = number(z.re.graph(), n, z.re.element());
+  return z / complex_expr{scale == dft_scale::by_root ? root(length) : length};
+}
+
+}
+
+// ---- graft/pt2/aten/fourier.hpp
+
+// `torch.fft`, and the three transforms that it decomposes into.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// Which end of a transform holds only one side of a spectrum, along the last of its axes.
+enum class halved_end : std::uint8_t { neither, input, result };
+
+struct fourier_transform {
+  dft_direction direction = dft_direction::forward;
+  halved_end halved = halved_end::neither;
+  dft_scale scale = dft_scale::none;
+  int_list axes{};
+  /// One for each axis. A -1 leaves the length to the input.
+  dimensions lengths{};
+
+  /// Pairs, unless the input is one side.
+  expr of(complex_expr z) const {
+    if (lengths.size() != axes.size() || (axes.empty() && halved != halved_end::neither))
+      fail("the lengths ", list_text(lengths), " do not suit the axes ", list_text(axes));
+    // A halved result is made first, while the input is real. A halved input stays so to the end.
+    int_list order = axis_range(0, std::ssize(axes));
+    if (halved != halved_end::input)
+      std::reverse(order.begin(), order.end());
+    size_expr count = 1;
+    for (const std::int64_t i : order) {
+      const std::int64_t axis = wrap_axis(axes[i], z.re.rank());
+      const halved_end here = i + 1 == std::ssize(axes) ? halved : halved_end::neither;
+      const size_expr own = here == halved_end::input ? 2 * (z.size(axis) - 1) : z.size(axis);
+      const size_expr n = lengths[i] == -1 ? own : lengths[i];
+      z = here == halved_end::input
+              ? complex_expr{dft_of_one_side(z, axis, n, direction)}
+              : dft(z, axis, n, here == halved_end::result ? one_side(n) : n, direction);
+      count *= n;
+    }
+    z = normalized(z, scale, count);
+    return halved == halved_end::input ? z.re : join_pairs(z);
   }
 };
+
+inline dft_scale named_scale(call& c, dft_direction direction) {
+  const std::string_view norm = c.mode("norm", {"backward", "forward", "ortho"});
+  if (norm == "ortho")
+    return dft_scale::by_root;
+  return (norm == "forward") == (direction == dft_direction::forward) ? dft_scale::by_length
+                                                                      : dft_scale::none;
+}
+
+/// For a function such as `fft`, and for its forms `fft2` and `fftn`.
+inline converter fft_function(dft_direction direction, halved_end halved) {
+  return {[=](call& c) {
+    const complex_expr z = complex_of(c, 0);
+    const bool is_single = c.name().ends_with("fft");
+    const char* const sizes = is_single ? "n" : "s";
+    const std::int64_t count = is_single                 ? 1
+                               : c.name().ends_with('2') ? 2
+                               : c.has("s")              ? std::ssize(c.sizes("s"))
+                                                         : z.re.rank();
+    const int_list axes = c.has("dim") ? c.integers("dim") : axis_range(-count, 0);
+    const dimensions lengths = c.has(sizes) ? c.sizes(sizes) : dimensions(axes.size(), -1);
+    const fourier_transform transform{direction, halved, named_scale(c, direction), axes, lengths};
+    return exprs{transform.of(z).cast(c.result().element)};
+  }};
+}
+
+inline expr core_fft(call& c) {
+  const bool gives_real = c.name() == "_fft_c2r";
+  const int_list axes = c.integers("dim");
+  fourier_transform transform{
+      c.flag("forward", !gives_real) ? dft_direction::forward : dft_direction::inverse,
+      gives_real           ? halved_end::input
+      : c.flag("onesided") ? halved_end::result
+                           : halved_end::neither,
+      dft_scale(numbered_mode(c, "normalization", 3, 0)), axes, dimensions(axes.size(), -1)};
+  if (gives_real && !axes.empty())
+    transform.lengths.back() = c.size("last_dim_size");
+  return transform.of(complex_of(c, 0)).cast(c.result().element);
+}
+
+inline void add_fourier(spelling_table& t) {
+  using enum dft_direction;
+  t.add("fft_fft fft_fft2 fft_fftn", fft_function(forward, halved_end::neither));
+  t.add("fft_ifft fft_ifft2 fft_ifftn", fft_function(inverse, halved_end::neither));
+  t.add("fft_rfft fft_rfft2 fft_rfftn", fft_function(forward, halved_end::result));
+  t.add("fft_irfft fft_irfft2 fft_irfftn", fft_function(inverse, halved_end::input));
+  t.add("fft_hfft fft_hfft2 fft_hfftn", fft_function(forward, halved_end::input));
+  t.add("fft_ihfft fft_ihfft2 fft_ihfftn", fft_function(inverse, halved_end::result));
+  t.add("_fft_c2c _fft_c2r _fft_r2c", core_fft);
+}
+
+/// Moves frequency 0 to the middle, or back.
+inline expr shift_frequencies(call& c) {
+  expr x = c.self();
+  for (const std::int64_t axis : wrap_axes(c.integers("dim", axis_range(0, x.rank())), x.rank())) {
+    const size_expr n = x.size(axis);
+    const size_expr head = floor_div(c.name() == "fft_fftshift" ? n + 1 : n, 2);
+    x = make_concat({x.slice(axis, head, n - head), x.slice(axis, 0, head)}, axis);
+  }
+  return x;
+}
+
+inline expr sample_frequencies(call& c) {
+  const size_expr n = c.size("n");
+  const dtype exact = opmath_type(c.result().element);
+  const bool is_halved = c.name() == "fft_rfftfreq";
+  const expr k = make_iota(c.graph(), is_halved ? one_side(n) : n).cast(exact);
+  const expr length = number(c.graph(), n, exact);
+  const expr cycles = is_halved ? k : (k + k < length).choose(k, k - length);
+  return (cycles / (length * c.any("d", 1).as(exact))).cast(c.result().element);
+}
+
+inline void add_frequencies(spelling_table& t) {
+  t.add("fft_fftshift fft_ifftshift", shift_frequencies);
+  t.add("fft_fftfreq fft_rfftfreq", sample_frequencies);
+}
+
+}
+
+// ---- graft/pt2/aten/gamma_functions.hpp
+
+// The logarithm of the gamma function, its derivatives, and the tails of the normal distribution.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// B₂, B₄, ...
+inline constexpr std::array bernoulli_numbers{1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                              5.0 / 66, -691.0 / 2730, 7.0 / 6};
+
+/// From here on, the asymptotic series reach full precision with those.
+inline constexpr int asymptotic_from = 8;
+
+inline int asymptotic_terms(expr x) { return by_precision(x, 3, bernoulli_numbers.size()); }
+
+/// π times the distance from the nearest integer, which has no rounding error to magnify.
+inline expr reduced_angle(expr x) { return (x - x.apply(unary::round)) * std::numbers::pi; }
+
+inline expr is_pole(expr x) {
+  const expr is_whole = equals(x, x.apply(unary::floor));
+  return is_whole & (x <= 0);
+}
+
+/// For z from 1 to 8. The zeros at 1 and 2 are factors, so they are exact.
+inline expr small_log_gamma(expr z) {
+  const double middle = std::sqrt(asymptotic_from), reach = (middle - 1) / (middle + 1);
+  const expr u = (1 / reach) - (2 * middle / reach) / (z + middle);
+  const expr rest = chebyshev_fit(u, by_precision(z, 12, 24), [&](double at) {
+    const double t = middle * (1 + at * reach) / (1 - at * reach);
+    return std::log(std::tgamma(t)) / ((t - 1) * (t - 2));
+  });
+  const expr first = rest * (z - 1);
+  return first * (z - 2);
+}
+
+inline expr stirling_series(expr x) {
+  const expr inverse = 1 / x;
+  const expr tail = inverse * power_series(inverse * inverse, asymptotic_terms(x), [](int k) {
+                      return bernoulli_numbers[k] / ((2 * k + 2) * (2 * k + 1));
+                    });
+  const expr reduced = logarithm(x) - 1;
+  const expr leading = (x - 0.5) * reduced;
+  return leading + (tail + (std::log(2 * std::numbers::pi) - 1) / 2);
+}
+
+/// A negative argument is reflected: Γ(x)·Γ(1 - x) = π / sin(πx).
+inline expr log_gamma(expr x) {
+  const expr is_negative = x < 0;
+  const expr a = is_negative.choose(1 - x, x);
+  const expr is_low = a < 1;
+  const expr lowering = is_low.choose(logarithm(a), 0);
+  const expr near = small_log_gamma(is_low.choose(a + 1, a)) - lowering;
+  const expr far = stirling_series(a);
+  const expr direct = (a < asymptotic_from).choose(near, far);
+  const expr sine = magnitude(reduced_angle(x).apply(unary::sin));
+  const expr either =
+      is_negative.choose(std::log(std::numbers::pi) - logarithm(sine) - direct, direct);
+  const expr endless = is_pole(x);
+  return (endless | equals(x, infinity)).choose(infinity, either);
+}
+
+/// ψ(x) = ψ(x + 1) - 1/x, and ψ(x) = ψ(1 - x) - π·cot(πx).
+inline expr digamma(expr x) {
+  const expr is_negative = x < 0;
+  const expr a = is_negative.choose(1 - x, x);
+  const expr far = a + asymptotic_from;
+  const expr inverse = 1 / far;
+  const expr square = inverse * inverse;
+  expr total = square * power_series(square, asymptotic_terms(x),
+                                     [](int k) { return bernoulli_numbers[k] / (2 * k + 2); });
+  total = total + inverse * 0.5;
+  for (int k = asymptotic_from - 1; k >= 0; --k)
+    total = total + 1 / (k == 0 ? a : a + k);
+  total = logarithm(far) - total;
+  const expr angle = reduced_angle(x);
+  const expr cosine = angle.apply(unary::cos) * std::numbers::pi;
+  const expr reflected = total - cosine / angle.apply(unary::sin);
+  return is_negative.choose(is_pole(x).choose(std::nan(""), reflected), total);
+}
+
+/// Σ (q + k)⁻ˢ for a positive q: the first terms, and the rest by Euler and Maclaurin.
+inline expr positive_zeta(expr s, expr q) {
+  const expr exponent = -s;
+  const expr far = q + asymptotic_from;
+  const expr last = far.apply(binary::pow, exponent);
+  expr rest = far / (s - 1) + 0.5;
+  expr rising = s / far;
+  for (int k = 0; k < by_precision(q, 4, bernoulli_numbers.size()); ++k) {
+    rest = rest + rising * (bernoulli_numbers[k] / factorial(2 * k + 2));
+    for (const int step : {1, 2})
+      rising = rising * ((s + (2 * k + step)) / far);
+  }
+  expr total = last * rest;
+  total = equals(last, 0).choose(0, total);
+  for (int k = asymptotic_from - 1; k >= 0; --k)
+    total = total + (q + k).apply(binary::pow, exponent);
+  return total;
+}
+
+/// For a negative q, the sum over all integers k depends only on its fraction f, and so
+/// ζ(s, q) = ζ(s, f) + (-1)ˢ·(ζ(s, 1 - f) - ζ(s, 1 - q)).
+inline expr hurwitz_zeta(expr s, expr q) {
+  q = with_rank(q, s.rank());
+  const expr is_negative = q < 0;
+  const expr below = q.apply(unary::floor);
+  const expr sums =
+      positive_zeta(s, stack({is_negative.choose(q - below, q), (below + 1) - q, 1 - q}, 0));
+  const exprs parts{sums.at(0, 0), sums.at(0, 1), sums.at(0, 2)};
+  const expr sign = 1 - s.apply(binary::remainder, 2) * 2;
+  const expr reflected = parts[0] + sign * (parts[1] - parts[2]);
+  const expr defined = equals(s, s.apply(unary::floor)).choose(reflected, std::nan(""));
+  expr total = is_negative.choose(defined, parts[0]);
+  total = is_pole(q).choose(infinity, total);
+  total = (s < 1).choose(std::nan(""), total);
+  return equals(s, 1).choose(infinity, total);
+}
+
+inline expr polygamma(call& c) {
+  const std::int64_t n = c.integer("n");
+  if (n < 0)
+    fail("the order of a derivative cannot be negative");
+  const expr x = wide(c, "self");
+  const double factor = n % 2 == 0 ? -factorial(n) : factorial(n);
+  const expr y =
+      n == 0 ? digamma(x) : hurwitz_zeta(x.scalar(static_cast<double>(n) + 1), x) * factor;
+  return y.cast(c.result().element);
+}
+
+inline expr multivariate_log_gamma(call& c, expr x) {
+  const auto p = static_cast<double>(c.integer("p"));
+  const expr halves = make_iota(c.graph(), c.size("p")).cast(x.element()) * 0.5;
+  return log_gamma(x.unsqueeze(x.rank()) - halves).reduce(reduction::sum, {x.rank()}) +
+         p * (p - 1) / 4 * std::log(std::numbers::pi);
+}
+
+/// exp(x²)·erfc(x)
+inline expr scaled_complementary_erf(expr x) {
+  const expr complement = 1 - x.apply(unary::erf);
+  const exprs sides{scaled_erfc_tail(x), exponential(x * x) * complement};
+  return (x > 0.5).choose(sides[0], sides[1]);
+}
+
+inline expr log_normal_distribution(expr x) {
+  const expr t = x * (1 / std::numbers::sqrt2);
+  const expr scaled = logarithm(scaled_erfc_tail(-t) * 0.5);
+  const exprs sides{scaled - t * t, (complementary_erf(t) * -0.5).apply(unary::log1p)};
+  return (x < -1).choose(sides[0], sides[1]);
+}
+
+/// Newton's method on the logarithm of the nearer tail, erfc(t) / 2, which is concave.
+inline expr normal_quantile(expr p) {
+  using namespace std::numbers;
+  const expr tail = p.apply(binary::minimum, 1 - p);
+  const expr wanted = logarithm(tail * 2);
+  expr t = root(ln2 - wanted) - std::sqrt(ln2);
+  for (int step = by_precision(p, 3, 5); step > 0; --step) {
+    const expr scaled = scaled_complementary_erf(t);
+    const expr square = t * t;
+    t = t + (logarithm(scaled) - square - wanted) * scaled * (0.5 / inv_sqrtpi);
+  }
+  t = equals(tail, 0).choose(infinity, t);
+  const expr signed_root = (p - 0.5).apply(unary::sign) * sqrt2;
+  return ((tail >= 0) & equals(p, p)).choose(t * signed_root, std::nan(""));
+}
+
+inline void add_gamma_functions(spelling_table& t) {
+  t.add("lgamma special_gammaln", composite(log_gamma));
+  t.add("digamma special_digamma special_psi", composite(digamma));
+  t.add("polygamma special_polygamma", polygamma);
+  t.add("mvlgamma special_multigammaln", composite(multivariate_log_gamma));
+  t.add("special_zeta", composite([](call& c, expr s) { return hurwitz_zeta(s, wide(c, 1)); }));
+  t.add("special_erfcx", composite(scaled_complementary_erf));
+  t.add("special_log_ndtr", composite(log_normal_distribution));
+  t.add("special_ndtri", composite(normal_quantile));
+}
+
+}
+
+// ---- graft/pt2/aten/gradients.hpp
+
+// `torch.gradient`: the slope of sampled data, by finite differences.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The slope of the parabola through each three neighbors. At the ends it is that of the nearest
+/// chord, or for an `edge_order` of 2 that of the nearest parabola. `gaps` lie between the samples.
+inline expr slope_along(expr y, std::int64_t axis, expr gaps, std::int64_t edge_order) {
+  const size_expr count = y.size(axis) - 1;
+  const auto lower = [&](expr v) { return v.slice(axis, 0, v.size(axis) - 1); };
+  const auto upper = [&](expr v) { return v.slice(axis, 1, v.size(axis) - 1); };
+  const auto first = [&](expr v) { return v.slice(axis, 0, 1); };
+  const auto last = [&](expr v) { return v.slice(axis, v.size(axis) - 1, 1); };
+  gaps = gaps.expand({count}).along(axis, y.rank());
+  const exprs ends{lower(y), upper(y)};
+  const expr chords = (ends[1] - ends[0]) / gaps;
+  const exprs near{lower(chords), upper(chords), lower(gaps), upper(gaps)};
+  const expr change = near[1] - near[0];
+  const expr bend = change / (near[2] + near[3]);
+  exprs parts{first(chords), near[0] + bend * near[2], last(chords)};
+  if (edge_order == 2) {
+    const exprs bends{first(bend), last(bend)};
+    parts[0] = parts[0] - bends[0] * first(gaps);
+    parts[2] = parts[2] + bends[1] * last(gaps);
+  }
+  return make_concat(parts, axis);
+}
+
+/// `spacing` is one step for all axes, or for each a step or the samples' coordinates.
+inline exprs gradient(call& c) {
+  const expr y = wide(c, 0);
+  const int_list axes = wrap_axes(c.integers("dim", axis_range(0, y.rank())), y.rank());
+  const exprs spacings = c.has("spacing") ? c.tensors("spacing") : exprs{y.scalar(1)};
+  if (spacings.size() != 1 && spacings.size() != axes.size())
+    fail("it needs one spacing, or one for each axis");
+  exprs slopes;
+  for (const std::int64_t axis : axes) {
+    const expr given = spacings[std::min(slopes.size(), spacings.size() - 1)];
+    expr gaps = operand{given, given.rank() == 0}.as(y.element());
+    if (gaps.rank() > 0) {
+      const expr later = gaps.slice(0, 1, gaps.size(0) - 1);
+      gaps = later - gaps.slice(0, 0, later.size(0));
+    }
+    slopes.push_back(
+        slope_along(y, axis, gaps, c.integer("edge_order", 1)).cast(c.result().element));
+  }
+  return slopes;
+}
+
+inline void add_gradients(spelling_table& t) { t.add("gradient", gradient); }
+
+}
+
+// ---- graft/pt2/aten/masks.hpp
+
+// Writes under boolean masks. In `z[mask] = f(x[mask])` nothing has to be selected: it is
+// `choose(mask, f(x), z)`.
+
+namespace graft::inline v0::pt2::detail::aten {
 
 inline bool is_mask(expr index) {
   return index.is_present() &&
          (index.element() == dtype::boolean || index.element() == dtype::uint8);
-}
-
-/// x[..., mask, ...], where the mask starts at `axis`.
-inline expr select_under_mask(expr x, std::int64_t axis, expr mask) {
-  return x.flatten(axis, axis + mask.rank() - 1)
-      .apply(selection_op{axis}, flat(mask.cast(dtype::boolean)));
 }
 
 /// The nodes from selections to `result`, operands first. Empty unless all between are elementwise.
@@ -42815,8 +46671,7 @@ inline std::set<node_id> selected_nodes(expr result) {
   for (values pending{result}; !pending.empty();) {
     const value next = pending.back();
     pending.pop_back();
-    if (!has_unknown_size(g.type_of(next)) || !found.insert(next).second ||
-        g.is<selection_op>(next))
+    if (!has_unknown_size(g.type_of(next)) || !found.insert(next).second || selecting_mask(g, next))
       continue;
     if (!g.op(next).has<elementwise>())
       return {};
@@ -42844,38 +46699,36 @@ inline bool divides_integers(const tensor_graph& g, node_id n) {
 }
 
 /// What `result` would be if the flat mask behind its selections were all true. Where it is not,
-/// integers are divided by 1.
+/// integers are divided by 1. Absent unless they all selected by `mask`, along `axis`.
 inline expr for_all_candidates(expr result, std::int64_t axis, expr mask) {
   tensor_graph& g = result.graph();
+  const std::set<node_id> nodes = selected_nodes(result);
+  const auto selects_otherwise = [&](node_id n) {
+    const value own = selecting_mask(g, n);
+    return own && (g.type_of(g.operand(n, 0)).rank() - g.get_if<take_op>(n)->axis !=
+                       result.rank() - axis ||
+                   !same_computation(g, own, mask));
+  };
+  if (nodes.empty() || std::ranges::any_of(nodes, selects_otherwise))
+    return {};
   std::map<node_id, value> widened;
-  for (const node_id n : selected_nodes(result)) {
+  for (const node_id n : nodes) {
     values operands = g.operands(n);
+    if (selecting_mask(g, n)) {
+      widened[n] = operands[0];
+      continue;
+    }
     for (value& source : operands)
       source = widened.contains(source) ? widened[source] : source;
-    const auto* selection = g.get_if<selection_op>(n);
-    if (selection != nullptr &&
-        (g.type_of(operands[0]).rank() - selection->axis != result.rank() - axis ||
-         !same_computation(g, operands[1], mask)))
-      fail("it writes under one mask what another has selected");
     if (divides_integers(g, n) && scalar_of(g, operands[1]).value_or(0) == 0)
       operands[1] = mask.along(0, result.rank() - axis).choose(expr(g, operands[1]), 1);
-    widened[n] = selection != nullptr ? operands[0] : g.add_like(n, operands);
+    widened[n] = g.add_like(n, operands);
   }
-  if (widened.empty())
-    fail("the number of elements that it writes depends on data");
   return {g, widened[result.id()]};
 }
 
-/// The length of an axis, as a tensor. That of a selection is counted at run time.
-inline expr length_of(expr x, std::int64_t axis) {
-  if (size_table::is_unknown(x.size(axis)))
-    for (const node_id n : selected_nodes(x))
-      if (x.graph().is<selection_op>(n))
-        return expr(x.graph(), x.graph().operand(n, 1))
-            .cast(dtype::int64)
-            .reduce(reduction::sum, {0});
-  return number(x.graph(), x.size(axis));
-}
+/// The length of an axis, as a tensor.
+inline expr length_of(expr x, std::int64_t axis) { return number(x.graph(), x.size(axis)); }
 
 /// For each element of a flat mask, how many before it are set. `available` bounds the count.
 inline expr rank_in_mask(expr mask, const size_expr& available) {
@@ -42887,14 +46740,14 @@ inline expr rank_in_mask(expr mask, const size_expr& available) {
 inline expr put_under_mask(expr x, std::int64_t axis, expr mask, expr contents, bool accumulate) {
   const std::int64_t rank = x.rank() - mask.rank() + 1;
   const expr flat_mask = flat(mask.cast(dtype::boolean));
-  const bool selected = has_unknown_size(contents.type());
-  if (selected)
-    contents = for_all_candidates(contents, axis + contents.rank() - rank, flat_mask);
-  contents = to_rank(contents, rank);
-  const size_expr supplied = contents.size(axis);
-  if (supplied == 0)
+  const expr widened = for_all_candidates(contents, axis + contents.rank() - rank, flat_mask);
+  contents = to_rank(widened.is_present() ? widened : contents, rank);
+  if (contents.size(axis) == 0)
     return x;
-  if (!selected && supplied != 1)
+  if (!widened.is_present() && size_table::is_unknown(contents.size(axis)))
+    contents = contents.pad(axis, 0, 1); // A run may find it empty.
+  const size_expr supplied = contents.size(axis);
+  if (!widened.is_present() && supplied != 1)
     contents = contents.take(axis, rank_in_mask(flat_mask, supplied));
   contents = unflatten(contents, axis, supplied == 1 ? dimensions(mask.rank(), 1) : mask.shape());
   const expr test = flat_mask.reshape(joined({mask.shape(), dimensions(rank - axis - 1, 1)}));
@@ -42920,8 +46773,6 @@ struct merged_index {
   merged_index(expr x, const exprs& indices) : order(axis_range(0, x.rank())) {
     int_list indexed;
     for (std::int64_t i = 0; i < std::ssize(indices); ++i) {
-      if (is_mask(indices[i]))
-        fail("a mask beside other indices is not supported");
       if (!indices[i].is_present())
         continue;
       const expr wrapped = wrap_indices(indices[i], x.size(i));
@@ -42957,11 +46808,32 @@ inline std::optional<std::int64_t> lone_mask(const exprs& indices) {
   return alone && mask != indices.end() ? std::optional(mask - indices.begin()) : std::nullopt;
 }
 
+/// Each mask makes way for an index on each of its axes.
+inline exprs without_masks(call& c, const exprs& indices) {
+  exprs all;
+  for (const expr index : indices) {
+    if (is_mask(index) && index.rank() == 0)
+      fail("a mask of rank 0 beside other indices is not supported");
+    const exprs parts =
+        is_mask(index) ? coordinates_of(set_positions(c, index), index.shape()) : exprs{index};
+    all.insert(all.end(), parts.begin(), parts.end());
+  }
+  return all;
+}
+
+/// x[..., mask, ...], where the mask starts at `axis`.
+inline expr select_under_mask(call& c, expr x, std::int64_t axis, expr mask) {
+  const expr candidates =
+      mask.rank() == 0 ? x.unsqueeze(axis) : x.flatten(axis, axis + mask.rank() - 1);
+  common_size(candidates.size(axis), mask.type().count(), "the sizes of the mask and the tensor");
+  return candidates.take(axis, set_positions(c, mask, c.result().size(axis)));
+}
+
 inline expr index(call& c) {
   const exprs indices = c.tensors("indices");
   if (const auto axis = lone_mask(indices))
-    return select_under_mask(c.self(), *axis, indices[*axis]);
-  const merged_index merged(c.self(), indices);
+    return select_under_mask(c, c.self(), *axis, indices[*axis]);
+  const merged_index merged(c.self(), without_masks(c, indices));
   return merged.merge(c.self()).take(merged.axis, merged.positions);
 }
 
@@ -42974,7 +46846,7 @@ inline expr index_put(call& c) {
   if (const auto axis = lone_mask(indices))
     return put_under_mask(x, *axis, indices[*axis], contents, accumulate);
 
-  const merged_index merged(x, indices);
+  const merged_index merged(x, without_masks(c, indices));
   const expr target = merged.merge(x);
   const std::int64_t axis = merged.axis;
   const dimensions picked = target.take(axis, merged.positions).shape();
@@ -43036,6 +46908,429 @@ inline void add_indexing(spelling_table& t) {
     return put(c.self(), where, flat(c.tensor("source")),
                c.flag("accumulate") ? std::optional(reduction::sum) : std::nullopt);
   });
+}
+
+}
+
+// ---- graft/pt2/aten/elimination.hpp
+
+// Factorizations and substitution for batches of small matrices, unrolled over the columns. Each
+// step works on whole matrices under masks, so all steps have the same shapes.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The size of a matrix along an axis that is unrolled.
+inline std::int64_t elimination_steps(const size_expr& length) {
+  constexpr std::int64_t most = 128;
+  if (!length.is_static())
+    fail("the size of the matrix is ", length, ", but must be fixed; export it as static");
+  if (length.fixed() > most)
+    fail("the matrix has ", length, " rows, and the limit is ", most,
+         "; if it is constant, work it out before the export");
+  return length.fixed();
+}
+
+inline expr transposed(expr a) { return a.transpose(a.rank() - 2, a.rank() - 1); }
+inline expr row_of(expr a, std::int64_t k) { return a.slice(a.rank() - 2, k, 1); }
+inline expr column_of(expr a, std::int64_t k) { return a.slice(a.rank() - 1, k, 1); }
+inline expr row_numbers(expr a) { return coordinate(a, a.rank() - 2).cast(dtype::int32); }
+inline expr column_numbers(expr a) { return coordinate(a, a.rank() - 1).cast(dtype::int32); }
+inline expr diagonal_of(expr a) { return diagonal(a, a.rank() - 2, a.rank() - 1); }
+inline dimensions batch_of(expr a) { return sizes(a, 0, a.rank() - 2); }
+
+/// Where `a` has its elements, compared as their row is with their column.
+inline expr region(expr a, comparison of_row_to_column) {
+  const expr rows = row_numbers(a);
+  return rows.apply(of_row_to_column, column_numbers(a));
+}
+
+inline expr identity_like(expr a) {
+  return region(a, comparison::equal).cast(a.element()).expand(a.shape());
+}
+
+/// Row i of the result is row `order[i]` of `a`. `order` is a column, and batches broadcast.
+inline expr reorder_rows(expr a, expr order) {
+  const dimensions shape = broadcast_shapes(a.shape(), order.shape());
+  const expr whole = a.expand(shape);
+  return whole.apply(gather_op{std::ssize(shape) - 2}, order.expand(shape));
+}
+
+/// Exchanges row `k` with the row that `other` names for each matrix.
+inline expr exchange_rows(expr a, std::int64_t k, expr other) {
+  const expr rows = row_numbers(a);
+  const expr rest = equals(rows, other).choose(k, rows);
+  return reorder_rows(a, equals(rows, k).choose(other, rest));
+}
+
+/// One more than the first position along the last axis that holds true, or 0: LAPACK's `info`.
+inline expr first_failure(expr fails) {
+  const std::int64_t last = fails.rank() - 1;
+  const expr marks = fails.cast(dtype::int32).pad(last, 1, 0);
+  return marks.apply(argmax_op{last, false}).cast(dtype::int32);
+}
+
+/// P·L·U, packed as LAPACK packs it.
+struct lu_factors {
+  /// U, with L below its diagonal.
+  expr packed;
+  /// Row k was exchanged with row `pivots[k]`, counted from 0.
+  expr pivots;
+
+  /// With partial pivoting.
+  static lu_factors of(expr a) {
+    const std::int64_t down = a.rank() - 2;
+    const size_expr height = size(a, -2);
+    const std::int64_t count = elimination_steps(min_size(height, size(a, -1)));
+    exprs pivots{make_full(a.graph(), {dtype::int32, joined({batch_of(a), {0}})}, 0)};
+    const expr rows = row_numbers(a);
+    const expr columns = column_numbers(a);
+    for (std::int64_t k = 0; k < count; ++k) {
+      const expr candidates = magnitude(column_of(a, k).slice(down, k, height - k));
+      pivots.push_back(candidates.apply(argmax_op{down, false}).cast(dtype::int32) + k);
+      if (height == k + 1)
+        break;
+      a = exchange_rows(a, k, pivots.back().unsqueeze(down));
+      const expr top = row_of(a, k);
+      const expr pivot = column_of(top, k);
+      const expr divisor = equals(pivot, 0).choose(1, pivot); // All below a zero are zeros.
+      const expr factors = column_of(a, k) / divisor;
+      const expr reduced = a - factors * top;
+      const expr lower = equals(columns, k).choose(factors, reduced);
+      const expr is_below = rows > k;
+      a = (is_below & (columns >= k)).choose(lower, a);
+    }
+    return {a, make_concat(pivots, down)};
+  }
+
+  /// A column: the row of the matrix that each row of L·U is.
+  expr order() const {
+    const std::int64_t last = pivots.rank() - 1;
+    const expr places = pivots.unsqueeze(last);
+    const dimensions shape = joined({batch_of(places), {size(packed, -2), 1}});
+    expr rows = coordinate(make_full(pivots.graph(), {dtype::int32, shape}, 0), last)
+                    .cast(dtype::int32)
+                    .expand(shape);
+    for (std::int64_t k = 0; k < elimination_steps(pivots.size(last)); ++k)
+      rows = exchange_rows(rows, k, column_of(places, k));
+    return rows;
+  }
+
+  /// The diagonal of U, negated at each exchange. Its product is the determinant.
+  expr signed_diagonal() const {
+    const expr line = diagonal_of(packed);
+    const expr kept = equals(pivots, coordinate(pivots, pivots.rank() - 1).cast(dtype::int32));
+    return kept.choose(line, -line);
+  }
+
+  expr info() const { return first_failure(equals(diagonal_of(packed), 0)); }
+};
+
+enum class triangle_kind : std::uint8_t { lower, upper };
+
+/// X for which T·X = `b`. Only one triangle of `t` is read, and if `has_unit_diagonal` not the
+/// diagonal.
+inline expr substitute(expr t, expr b, triangle_kind kind, bool has_unit_diagonal = false) {
+  const std::int64_t count = elimination_steps(size(t, -1));
+  b = b.expand(joined({broadcast_shapes(batch_of(t), batch_of(b)), {size(b, -2), size(b, -1)}}));
+  const expr rows = row_numbers(b);
+  for (std::int64_t step = 0; step < count; ++step) {
+    const std::int64_t k = kind == triangle_kind::lower ? step : count - 1 - step;
+    const expr column = column_of(t, k);
+    expr solved = row_of(b, k);
+    if (!has_unit_diagonal) {
+      solved = solved / row_of(column, k);
+      b = equals(rows, k).choose(solved, b);
+    }
+    if (step + 1 < count) {
+      const expr reduced = b - column * solved;
+      b = (kind == triangle_kind::lower ? rows > k : rows < k).choose(reduced, b);
+    }
+  }
+  return b;
+}
+
+/// X for which A·X = `b`, or if `of_transpose` Aᵀ·X = `b`.
+inline expr solve(const lu_factors& a, expr b, bool of_transpose = false) {
+  const expr order = a.order();
+  if (!of_transpose) {
+    b = substitute(a.packed, reorder_rows(b, order), triangle_kind::lower, true);
+    return substitute(a.packed, b, triangle_kind::upper);
+  }
+  const expr turned = transposed(a.packed);
+  b = substitute(turned, substitute(turned, b, triangle_kind::lower), triangle_kind::upper, true);
+  const expr is_source = equals(order, transposed(row_numbers(order))).cast(dtype::int32);
+  const expr inverse = is_source.apply(argmax_op{order.rank() - 2, false});
+  return reorder_rows(b, inverse.unsqueeze(inverse.rank()));
+}
+
+/// L for which L·Lᵀ = `a`, of which only the lower triangle is read. From the column on in which
+/// `a` turns out not to be positive definite, the diagonal is not positive.
+inline expr cholesky_factor(expr a) {
+  const expr columns = column_numbers(a);
+  for (std::int64_t k = 0; k < elimination_steps(size(a, -1)); ++k) {
+    const expr column = column_of(a, k);
+    const expr scaled = column / root(row_of(column, k));
+    const expr reduced = a - scaled * transposed(scaled);
+    a = (columns > k).choose(reduced, a);
+    a = equals(columns, k).choose(scaled, a);
+  }
+  return region(a, comparison::less).choose(0, a);
+}
+
+}
+
+// ---- graft/pt2/aten/linear_algebra.hpp
+
+// Inverses, determinants and solutions of small matrices.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline expr matrix_argument(call& c, call::key k, bool is_square = true) {
+  const expr a = c.tensor(k);
+  check_floating(a.type());
+  if (a.rank() < 2 || (is_square && provably_different(size(a, -1), size(a, -2))))
+    fail("it takes ", is_square ? "square " : "", "matrices, not ", a.type());
+  return a;
+}
+
+/// Stops a run of the evaluator where PyTorch raises. An operator that ends in `_ex` gives `info`.
+inline expr checked(call& c, expr info, const char* requirement = "the matrix is not singular") {
+  if (c.flag("check_errors", !c.name().ends_with("_ex")))
+    c.graph().add(assertion_op{requirement}, equals(info, 0).id());
+  return info;
+}
+
+inline lu_factors regular_factors(call& c, expr a) {
+  const lu_factors factors = lu_factors::of(a);
+  checked(c, factors.info());
+  return factors;
+}
+
+inline expr inverse_of(const lu_factors& a) { return solve(a, identity_like(a.packed)); }
+
+inline exprs matrix_inverse(call& c) {
+  const lu_factors a = regular_factors(c, matrix_argument(c, 0));
+  return {inverse_of(a), a.info()};
+}
+
+inline exprs determinant(call& c) {
+  const lu_factors a = lu_factors::of(matrix_argument(c, 0));
+  const expr line = a.signed_diagonal();
+  return {line.reduce(reduction::prod, {line.rank() - 1}), a.packed, a.pivots + 1};
+}
+
+inline exprs sign_and_log_determinant(call& c) {
+  const lu_factors a = lu_factors::of(matrix_argument(c, 0));
+  const expr line = a.signed_diagonal();
+  return {line.apply(unary::sign).reduce(reduction::prod, {line.rank() - 1}),
+          logarithm(magnitude(line)).reduce(reduction::sum, {line.rank() - 1}), a.packed,
+          a.pivots + 1};
+}
+
+/// X·A = B is Aᵀ·Xᵀ = Bᵀ.
+inline expr solve_on_either_side(call& c, const lu_factors& a, expr b) {
+  const bool of_transpose = c.flag("adjoint");
+  return c.flag("left", true) ? solve(a, b, of_transpose)
+                              : transposed(solve(a, transposed(b), !of_transpose));
+}
+
+/// B is a batch of vectors if it has the shape of A but for the last axis.
+inline exprs solve_system(call& c) {
+  const lu_factors a = regular_factors(c, matrix_argument(c, 0));
+  const expr b = c.tensor(1);
+  const bool has_vectors = b.rank() == 1 || c.result().rank() < a.packed.rank();
+  expr x = solve_on_either_side(c, a, has_vectors ? b.unsqueeze(b.rank()) : b);
+  x = has_vectors ? x.squeeze(x.rank() - 1) : x;
+  if (c.name().starts_with('_'))
+    return {x, a.packed, a.pivots + 1, a.info()};
+  return {x, a.info()};
+}
+
+inline triangle_kind triangle_of(bool is_upper) {
+  return is_upper ? triangle_kind::upper : triangle_kind::lower;
+}
+
+inline expr solve_triangular(call& c) {
+  const expr t = matrix_argument(c, 0);
+  const expr b = matrix_argument(c, 1, false);
+  const bool is_upper = c.flag("upper"), is_unit = c.flag("unitriangular");
+  if (c.flag("left", true))
+    return substitute(t, b, triangle_of(is_upper), is_unit);
+  const expr turned = transposed(t);
+  return transposed(substitute(turned, transposed(b), triangle_of(!is_upper), is_unit));
+}
+
+inline exprs triangular_solve(call& c) {
+  const expr t = matrix_argument(c, 1);
+  const bool turns = c.flag("transpose");
+  const expr x = substitute(turns ? transposed(t) : t, matrix_argument(c, 0, false),
+                            triangle_of(c.flag("upper", true) != turns), c.flag("unitriangular"));
+  return {x, t.expand(joined({batch_of(x), {size(t, -2), size(t, -1)}}))};
+}
+
+/// The argument `upper` says that a factor is Lᵀ.
+inline expr as_lower(call& c, expr factor) { return c.flag("upper") ? transposed(factor) : factor; }
+
+inline exprs cholesky(call& c) {
+  const expr lower = cholesky_factor(as_lower(c, matrix_argument(c, 0)));
+  return {as_lower(c, lower),
+          checked(c, first_failure(!(diagonal_of(lower) > 0)), "the matrix is positive definite")};
+}
+
+inline expr cholesky_solve(expr lower, expr b) {
+  b = substitute(lower, b, triangle_kind::lower);
+  return substitute(transposed(lower), b, triangle_kind::upper);
+}
+
+inline lu_factors pivoted_factors(call& c) {
+  if (!c.flag("pivot", true))
+    fail("a factorization without pivoting is not supported");
+  return lu_factors::of(matrix_argument(c, 0, false));
+}
+
+/// From LAPACK's form, whose pivots count from 1.
+inline lu_factors given_factors(call& c, int position) {
+  const expr packed = matrix_argument(c, position, false);
+  const expr pivots = c.tensor(position + 1);
+  check_rank(pivots.type(), packed.rank() - 1, "the pivots");
+  return {packed, pivots.cast(dtype::int32) - 1};
+}
+
+inline exprs unpacked(const lu_factors& a) {
+  const std::int64_t last = a.packed.rank() - 1;
+  const size_expr inner = min_size(size(a.packed, -2), size(a.packed, -1));
+  const expr order = transposed(a.order());
+  const expr left = a.packed.slice(last, 0, inner);
+  const expr top = a.packed.slice(last - 1, 0, inner);
+  const expr ones = identity_like(left);
+  return {equals(transposed(column_numbers(order)), order).cast(a.packed.element()),
+          region(left, comparison::less_equal).choose(ones, left),
+          region(top, comparison::less_equal).choose(top, 0)};
+}
+
+/// What is not asked for is empty.
+inline exprs lu_unpack(call& c) {
+  exprs parts = unpacked(given_factors(c, 0));
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    if (!c.flag(i == 0 ? "unpack_pivots" : "unpack_data", true))
+      parts[i] = parts[i].scalar(0).expand({0});
+  return parts;
+}
+
+inline expr tensor_inverse(call& c) {
+  const expr a = c.self();
+  const size_expr count = product(sizes(a, 0, c.integer("ind", 2)));
+  return inverse_of(regular_factors(c, a.reshape({count, count}))).reshape(c.result().shape);
+}
+
+inline expr tensor_solve(call& c) {
+  const int_list moved = wrap_axes(c.integers("dims", {}), c.self().rank());
+  int_list order = axis_range(0, c.self().rank());
+  std::erase_if(order, [&](std::int64_t axis) { return std::ranges::count(moved, axis) > 0; });
+  order.insert(order.end(), moved.begin(), moved.end());
+  const size_expr count = c.result().count();
+  const lu_factors a = regular_factors(c, c.self().permute(order).reshape({count, count}));
+  return solve(a, c.tensor(1).reshape({count, 1})).reshape(c.result().shape);
+}
+
+/// By repeated squaring.
+inline expr matrix_power(call& c) {
+  const std::int64_t signed_exponent = c.integer("n");
+  expr square = c.self();
+  if (signed_exponent < 0)
+    square = inverse_of(regular_factors(c, matrix_argument(c, 0)));
+  expr total;
+  for (std::int64_t exponent = signed_exponent; exponent != 0;
+       exponent /= 2, square = square.matmul(square))
+    if (exponent % 2 != 0)
+      total = total.is_present() ? total.matmul(square) : square;
+  return total.is_present() ? total : identity_like(square);
+}
+
+/// Taylor's series of the matrix over 2ˢ, squared s times. A norm that would need more squarings
+/// than there are gives NaN.
+inline expr matrix_exponential(call& c) {
+  constexpr int most_squarings = 32;
+  expr a = matrix_argument(c, 0).cast(opmath_type(c.result().element));
+  if (a.type().count() == 0)
+    return c.self();
+  const std::int64_t last = a.rank() - 1;
+  const expr norm =
+      magnitude(a).reduce(reduction::sum, {last}, true).reduce(reduction::max, {last - 1}, true);
+  const expr squarings =
+      (logarithm((norm > 1).choose(norm, 1)) * std::numbers::log2e).apply(unary::ceil);
+  const power_table powers(2, a);
+  a = a * powers.of(powers.bounded(-squarings));
+  const expr one = identity_like(a);
+  expr total = one;
+  for (int k = by_precision(a, 10, 18); k > 0; --k)
+    total = one + a.matmul(total) * (1.0 / k);
+  for (int k = 0; k < most_squarings; ++k) {
+    const expr square = total.matmul(total);
+    total = (squarings > k).choose(square, total);
+  }
+  return (squarings <= most_squarings).choose(total, std::nan("")).cast(c.result().element);
+}
+
+inline expr vandermonde(call& c) {
+  c.ignore({"N"});
+  const expr x = c.self().cast(c.result().element).unsqueeze(c.self().rank());
+  const std::int64_t last = x.rank() - 1;
+  const expr repeated = x.expand(c.result().shape);
+  const expr powers = equals(coordinate(repeated, last), 0)
+                          .choose(1, repeated)
+                          .apply(scan_op{reduction::prod, last});
+  return c.flag("increasing", c.name() == "linalg_vander") ? powers : powers.flip(last);
+}
+
+/// From (token, operator, arguments...). A decomposed export orders its checks of `info` so.
+inline expr check_in_order(call& c) {
+  if (!c.text(1).starts_with("torch.ops.aten._linalg_check_errors."))
+    fail("the effect of ", c.text(1), " is not supported");
+  c.ignore({3, "is_matrix"});
+  checked(c, c.tensor(2), "the matrix can be factorized");
+  return c.self();
+}
+
+inline void add_linear_algebra(spelling_table& t) {
+  t.add("linalg_inv linalg_inv_ex inverse", matrix_inverse);
+  t.add("linalg_det _linalg_det det", determinant);
+  t.add("linalg_slogdet _linalg_slogdet slogdet", sign_and_log_determinant);
+  t.add("logdet", [](call& c) {
+    const exprs parts = sign_and_log_determinant(c);
+    return (parts[0] < 0).choose(std::nan(""), parts[1]);
+  });
+  t.add("linalg_solve linalg_solve_ex _linalg_solve_ex", solve_system);
+  t.add("linalg_solve_triangular", solve_triangular);
+  t.add("triangular_solve", triangular_solve);
+  t.add("linalg_tensorinv", tensor_inverse);
+  t.add("linalg_tensorsolve", tensor_solve);
+  t.add("higher_order::with_effects", check_in_order);
+
+  t.add("linalg_cholesky linalg_cholesky_ex", cholesky);
+  t.add("cholesky_solve", [](call& c) {
+    return cholesky_solve(as_lower(c, matrix_argument(c, 1)), matrix_argument(c, 0, false));
+  });
+  t.add("cholesky_inverse", [](call& c) {
+    const expr lower = as_lower(c, matrix_argument(c, 0));
+    return cholesky_solve(lower, identity_like(lower));
+  });
+
+  t.add("linalg_lu_factor linalg_lu_factor_ex _lu_with_info", [](call& c) {
+    const lu_factors a = pivoted_factors(c);
+    return exprs{a.packed, a.pivots + 1, checked(c, a.info())};
+  });
+  t.add("linalg_lu", [](call& c) { return unpacked(pivoted_factors(c)); });
+  t.add("lu_unpack", lu_unpack);
+  t.add("linalg_lu_solve", [](call& c) {
+    return solve_on_either_side(c, given_factors(c, 0), matrix_argument(c, 2, false));
+  });
+  t.add("lu_solve",
+        [](call& c) { return solve(given_factors(c, 1), matrix_argument(c, 0, false)); });
+
+  t.add("linalg_matrix_power matrix_power", matrix_power);
+  t.add("linalg_matrix_exp matrix_exp", matrix_exponential);
+  t.add("linalg_vander vander", vandermonde);
 }
 
 }
@@ -43240,327 +47535,6 @@ inline void add_margin_losses(spelling_table& t) {
   t.add("margin_ranking_loss", composite(margin_ranking_loss));
   t.add("soft_margin_loss",
         composite([](call& c, expr x) { return total_loss(c, soft_plus(-x * wide(c, 1))); }));
-}
-
-}
-
-// ---- graft/pt2/aten/movement.hpp
-
-// Operators that join, repeat and rearrange tensors into new memory.
-
-namespace graft::inline v0::pt2::detail::aten {
-
-/// The list in the first argument, converted to the result's dtype.
-inline exprs parts_of(call& c) {
-  exprs parts = c.tensors(0);
-  for (expr& part : parts)
-    part = part.cast(c.result().element);
-  return parts;
-}
-
-/// A tensor of shape [0] may stand among tensors of any rank.
-inline expr concatenate(call& c) {
-  exprs parts = parts_of(c);
-  const std::int64_t rank = c.result().rank();
-  std::erase_if(parts, [&](expr part) { return rank != 1 && part.shape() == dimensions{0}; });
-  return make_concat(parts, wrap_axis(c.integer("dim", 0), rank));
-}
-
-inline expr stack(exprs parts, std::int64_t axis) {
-  for (expr& part : parts)
-    part = part.unsqueeze(axis);
-  return make_concat(parts, axis);
-}
-
-/// NumPy's stacks. A part that lacks axes gets them in front, but for a last one to join along.
-inline expr stack_along(call& c, std::int64_t axis) {
-  const std::int64_t rank = c.result().rank();
-  exprs parts = parts_of(c);
-  for (expr& part : parts)
-    part = with_rank(part.rank() < rank && axis > 0 ? part.unsqueeze(part.rank()) : part, rank);
-  return make_concat(parts, std::min(axis, rank - 1));
-}
-
-/// Repeats one axis as a whole or, if `each`, element by element.
-inline expr repeat_axis(expr x, std::int64_t axis, const size_expr& count, bool each) {
-  if (count == 1 || x.size(axis) == 1)
-    return x.expand(replaced(x.shape(), axis, x.size(axis) * count));
-  const std::int64_t added = each ? axis + 1 : axis;
-  const expr spread = x.unsqueeze(added);
-  return spread.expand(replaced(spread.shape(), added, count)).flatten(axis, axis + 1);
-}
-
-inline expr repeat(call& c) {
-  const dimensions counts = c.sizes(1);
-  expr x = with_rank(c.self(), std::ssize(counts));
-  for (std::int64_t i = 0; i < std::ssize(counts); ++i)
-    x = repeat_axis(x, x.rank() - std::ssize(counts) + i, counts[i], false);
-  return x;
-}
-
-/// For counts (2, 0, 1), the positions (0, 0, 2). There are `total` of them.
-inline expr repeated_positions(expr counts, const size_expr& total) {
-  const expr ends = counts.cast(dtype::int64).apply(scan_op{reduction::sum, 0});
-  const expr passed = ends <= make_iota(counts.graph(), total).unsqueeze(1);
-  return passed.cast(dtype::int64).reduce(reduction::sum, {1});
-}
-
-inline expr repeat_each(call& c) {
-  c.ignore({"output_size"});
-  if (!c.has("self"))
-    return repeated_positions(c.self(), c.result().size(0)).cast(c.result().element);
-  const expr x = c.has("dim") ? with_rank(c.self(), 1) : flat(c.self());
-  const std::int64_t axis = axis_of(c, x);
-  if (!c.holds<operand>("repeats"))
-    return repeat_axis(x, axis, c.size("repeats"), true);
-  return x.take(
-      axis, repeated_positions(c.tensor("repeats").expand({x.size(axis)}), c.result().size(axis)));
-}
-
-inline expr flip(expr x, const int_list& axes) {
-  for (const std::int64_t axis : wrap_axes(axes, x.rank()))
-    x = x.rank() == 0 ? x : x.flip(axis);
-  return x;
-}
-
-inline expr rotate(call& c) {
-  const int_list axes = wrap_axes(c.integers("dims", {0, 1}), c.self().rank());
-  expr x = c.self();
-  for (std::int64_t turns = floor_remainder(c.integer("k", 1), 4); turns > 0; --turns)
-    x = x.flip(axes.back()).transpose(axes.front(), axes.back());
-  return x;
-}
-
-inline expr roll(call& c) {
-  const dimensions shifts = c.sizes("shifts");
-  const int_list axes = c.integers("dims", {});
-  expr x = axes.empty() ? flat(c.self()) : c.self();
-  for (std::size_t i = 0; i < shifts.size(); ++i) {
-    const std::int64_t axis = i < axes.size() ? wrap_axis(axes[i], x.rank()) : 0;
-    const size_expr tail = x.size(axis) == 0 ? 0 : floor_mod(shifts[i], x.size(axis));
-    const size_expr head = x.size(axis) - tail;
-    x = tail == 0 ? x : make_concat({x.slice(axis, head, tail), x.slice(axis, 0, head)}, axis);
-  }
-  return x.reshape(c.self().shape());
-}
-
-/// [..., C * r * r, H, W] → [..., C, H * r, W * r]
-inline expr pixel_shuffle(call& c) {
-  const expr x = c.self();
-  const size_expr r = c.size(1);
-  const size_expr images = floor_div(product(sizes(x, 0, x.rank() - 2)), r * r);
-  return x.reshape({images, r, r, size(x, -2), size(x, -1)})
-      .permute({0, 3, 1, 4, 2})
-      .reshape(c.result().shape);
-}
-
-inline expr pixel_unshuffle(call& c) {
-  const expr x = c.self();
-  const size_expr r = c.size(1);
-  const size_expr images = product(sizes(x, 0, x.rank() - 2));
-  return x.reshape({images, floor_div(size(x, -2), r), r, floor_div(size(x, -1), r), r})
-      .permute({0, 2, 4, 1, 3})
-      .reshape(c.result().shape);
-}
-
-inline expr triangle(call& c) {
-  const expr x = c.self();
-  const expr edge = make_iota(c.graph(), size(x, -2)).unsqueeze(1) + c.any("diagonal", 0).value;
-  const expr column = make_iota(c.graph(), size(x, -1));
-  return (c.name() == "tril" ? column <= edge : column >= edge).choose(x, 0);
-}
-
-/// The last axis of `x` becomes the diagonal of two last axes.
-inline expr on_diagonal(expr x, std::int64_t offset) {
-  const std::int64_t last = x.rank() - 1;
-  const std::int64_t below = std::max<std::int64_t>(checked_multiply(offset, -1), 0);
-  const expr line = x.pad(last, std::max<std::int64_t>(offset, 0), below);
-  const expr index = make_iota(x.graph(), line.size(last));
-  const expr chosen = equals(index.unsqueeze(1) + number(x.graph(), offset), index);
-  return chosen.choose(line.unsqueeze(last), 0);
-}
-
-inline expr embed_diagonal(call& c) {
-  const expr square = on_diagonal(c.self(), c.integer("offset", 0));
-  const std::int64_t rows = axis_of(c, square, -2, "dim1");
-  const std::int64_t columns = axis_of(c, square, -1, "dim2");
-  const std::int64_t last = square.rank() - 1;
-  return (rows < columns ? square : square.transpose(last - 1, last))
-      .move_axis(last - 1, std::min(rows, columns))
-      .move_axis(last, std::max(rows, columns));
-}
-
-inline expr block_diagonal(call& c) {
-  exprs blocks = parts_of(c);
-  size_expr left;
-  for (expr& block : blocks) {
-    const size_expr width = with_rank(block, 2).size(1);
-    block = with_rank(block, 2).pad(1, left, c.result().size(1) - left - width);
-    left += width;
-  }
-  return make_concat(blocks, 0);
-}
-
-/// One row for each choice of an element from every vector.
-inline expr cartesian_product(call& c) {
-  exprs columns = parts_of(c);
-  dimensions grid;
-  for (const expr column : columns)
-    grid.push_back(column.size(0));
-  for (std::int64_t i = 0; i < std::ssize(columns); ++i)
-    columns[i] = flat(columns[i].along(i, std::ssize(grid)).expand(grid));
-  return stack(columns, 1).reshape(c.result().shape);
-}
-
-inline void add_movement(spelling_table& t) {
-  t.add("cat concat concatenate", concatenate);
-  t.add("stack", [](call& c) {
-    return stack(parts_of(c), wrap_axis(c.integer("dim", 0), c.result().rank()));
-  });
-  t.add("vstack row_stack", [](call& c) { return stack_along(c, 0); });
-  t.add("hstack column_stack", [](call& c) { return stack_along(c, 1); });
-  t.add("dstack", [](call& c) { return stack_along(c, 2); });
-  t.add("block_diag", block_diagonal);
-  t.add("cartesian_prod", cartesian_product, sharing::if_rearranged);
-  t.add("repeat tile", repeat);
-  t.add("repeat_interleave", repeat_each);
-
-  t.add("flip", [](call& c) { return flip(c.self(), c.integers("dims")); });
-  t.add("flipud", [](call& c) { return flip(c.self(), {0}); });
-  t.add("fliplr", [](call& c) { return flip(c.self(), {1}); });
-  t.add("rot90", rotate);
-  t.add("roll", roll);
-  t.add("pixel_shuffle", pixel_shuffle);
-  t.add("pixel_unshuffle", pixel_unshuffle);
-  t.add("channel_shuffle native_channel_shuffle", [](call& c) {
-    const size_expr groups = c.size("groups");
-    return unflatten(c.self(), 1, {groups, floor_div(c.self().size(1), groups)})
-        .transpose(1, 2)
-        .flatten(1, 2);
-  });
-
-  t.add("tril triu", triangle);
-  t.add("diag_embed", embed_diagonal);
-  t.add("diagflat", [](call& c) { return on_diagonal(flat(c.self()), c.integer("offset", 0)); });
-  t.add("diag", [](call& c) {
-    const std::int64_t offset = c.integer("diagonal", 0);
-    return c.self().rank() == 1 ? on_diagonal(c.self(), offset) : diagonal(c.self(), 0, 1, offset);
-  });
-}
-
-}
-
-// ---- graft/pt2/aten/ordering.hpp
-
-// Running totals, sorting and searching along one axis.
-
-namespace graft::inline v0::pt2::detail::aten {
-
-inline exprs running_total(call& c, expr x, std::int64_t axis) {
-  const reduction kind = c.name() == "cumsum" ? reduction::sum : reduction::prod;
-  return {x.cast(c.result().element).apply(scan_op{kind, axis})};
-}
-
-/// With the position where the extreme was last seen.
-inline exprs running_extreme(call& c, expr x, std::int64_t axis) {
-  const expr extreme =
-      x.apply(scan_op{c.name() == "cummax" ? reduction::max : reduction::min, axis});
-  const expr hits =
-      (equals(x, extreme) | is_nan(x)).choose(coordinate(x, axis), number(c.graph(), 0));
-  return {extreme, hits.apply(scan_op{reduction::max, axis})};
-}
-
-inline exprs differences(call& c, expr x, std::int64_t axis) {
-  c.ignore({"prepend", "append"});
-  if (c.integer("n", 1) == 0)
-    return {x};
-  exprs parts;
-  for (const expr part : {c.maybe("prepend"), x, c.maybe("append")})
-    if (part.is_present())
-      parts.push_back(part.cast(c.result().element));
-  x = make_concat(parts, axis);
-  const binary minus = x.element() == dtype::boolean ? binary::bit_xor : binary::sub;
-  for (std::int64_t n = unrolled(c.size("n", 1)); n > 0 && x.size(axis) != 0; --n) {
-    const size_expr length = x.size(axis) - 1;
-    x = x.slice(axis, 1, length).apply(minus, x.slice(axis, 0, length));
-  }
-  return {x};
-}
-
-inline exprs top(expr x, std::int64_t axis, const size_expr& count, bool smallest) {
-  const expr found = x.apply(top_k_op{axis, count, smallest});
-  return {found, found.result(1)};
-}
-
-inline exprs sort(call& c, expr x, std::int64_t axis) {
-  c.ignore({"stable"});
-  return top(x, axis, x.size(axis), !c.flag("descending"));
-}
-
-/// The element at `position` in ascending order, and where it was.
-inline exprs select_ranked(call& c, expr x, std::int64_t axis, const size_expr& position) {
-  c.ignore({"keepdim"});
-  exprs found = top(x, axis, position + 1, true);
-  for (expr& part : found)
-    part = part.slice(axis, position, 1).reshape(c.result().shape);
-  return found;
-}
-
-/// The lower of two middle elements, or the first NaN.
-inline exprs median(call& c, expr x, std::int64_t axis) {
-  const exprs middle = select_ranked(c, x, axis, floor_div(x.size(axis) - 1, 2));
-  const exprs largest = top(x, axis, 1, false);
-  const expr spoiled = is_nan(largest[0]).reshape(c.result().shape);
-  return {spoiled.choose(largest[0].reshape(spoiled.shape()), middle[0]),
-          spoiled.choose(largest[1].reshape(spoiled.shape()), middle[1])};
-}
-
-/// How many of the `sorted` elements come before each of those `sought`.
-inline expr search(call& c, const operand& sorted, const operand& sought) {
-  c.ignore({"out_int32", "right", "sorter"}); // Counting needs no order.
-  const bool after_equals = c.mode("side", {"left", "right"}) == "right" || c.flag("right");
-  const dtype element = result_type({sorted, sought});
-  const expr x = sought.as(element).unsqueeze(sought.value.rank());
-  const expr row = sorted.value.rank() > 1 ? sorted.as(element).unsqueeze(sorted.value.rank() - 1)
-                                           : sorted.as(element);
-  const expr before = !(after_equals ? x < row : x <= row);
-  return before.cast(c.result().element).reduce(reduction::sum, {before.rank() - 1});
-}
-
-inline expr is_in(call& c) {
-  c.ignore({"assume_unique"});
-  const dtype element = result_type({c.any(0), c.any(1)});
-  const expr x = c.any(0).as(element);
-  const expr found =
-      equals(x.unsqueeze(x.rank()), flat(c.any(1).as(element))).reduce(reduction::max, {x.rank()});
-  return c.flag("invert") ? !found : found;
-}
-
-inline void add_ordering(spelling_table& t) {
-  t.add("cumsum cumprod", along_axis(running_total));
-  t.add("cummax cummin", along_axis(running_extreme));
-  t.add("diff", along_axis(differences));
-  t.add("sort", along_axis(sort));
-  t.add("msort",
-        [](call& c) { return sort(c, with_rank(c.self(), 1), 0)[0].reshape(c.self().shape()); });
-  t.add("argsort",
-        along_axis([](call& c, expr x, std::int64_t axis) { return exprs{sort(c, x, axis)[1]}; }));
-  t.add("topk", along_axis([](call& c, expr x, std::int64_t axis) {
-          c.ignore({"sorted"});
-          return top(x, axis, c.size("k"), !c.flag("largest", true));
-        }));
-  t.add("kthvalue", along_axis([](call& c, expr x, std::int64_t axis) {
-          return select_ranked(c, x, axis, c.size("k") - 1);
-        }));
-  t.add("median.dim", along_axis(median));
-  t.add("median", [](call& c) {
-    const expr x = flat(c.self());
-    return x.size(0) == 0 ? exprs{x.scalar(std::numeric_limits<double>::quiet_NaN())}
-                          : median(c, x, 0);
-  });
-  t.add("searchsorted", [](call& c) { return search(c, c.any(0), c.any(1)); });
-  t.add("bucketize", [](call& c) { return search(c, c.any(1), c.any(0)); });
-  t.add("isin", is_in);
 }
 
 }
@@ -43821,22 +47795,6 @@ inline expr chained_product(call& c) {
   return total;
 }
 
-/// By repeated squaring.
-inline expr matrix_power(call& c) {
-  std::int64_t exponent = c.integer("n");
-  if (exponent < 0)
-    fail("the inverse of a matrix is not supported");
-  expr square = c.self();
-  const expr index = make_iota(c.graph(), size(square, -1));
-  expr total;
-  for (; exponent > 0; exponent /= 2, square = square.matmul(square))
-    if (exponent % 2 == 1)
-      total = total.is_present() ? total.matmul(square) : square;
-  return total.is_present()
-             ? total
-             : equals(index.unsqueeze(1), index).cast(square.element()).expand(square.shape());
-}
-
 inline expr cross_product(call& c) {
   const dimensions shape = c.result().shape;
   const dimensions own = c.self().shape();
@@ -43911,7 +47869,6 @@ inline void add_products(spelling_table& t) {
     return added_to_self(c, outer_product(a, scaled_factor(c, 2)));
   });
   t.add("linalg_multi_dot chain_matmul", chained_product);
-  t.add("linalg_matrix_power matrix_power", matrix_power);
   t.add("linear", linear);
   t.add("bilinear", bilinear);
   t.add("einsum", einsum, sharing::if_rearranged);
@@ -44127,9 +48084,35 @@ inline void add_recurrent(spelling_table& t) {
 
 }
 
+// ---- graft/pt2/aten/refusals.hpp
+
+// The operators that are refused with a reason.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+inline converter refusal(const char* reason) {
+  return {[reason](call&) -> exprs { fail(reason); }};
+}
+
+inline void add_refusals(spelling_table& t) {
+  t.add(
+      "rand rand_like randn randn_like randint randint_like randperm bernoulli multinomial normal "
+      "normal_functional poisson uniform exponential random",
+      refusal("it is random"));
+  t.add("unique_dim bincount", refusal("the size of its result depends on data"));
+  t.add("_cast_Byte _cast_Char _cast_Double _cast_Float _cast_Half _cast_Int _cast_Long "
+        "_cast_Short _chunk_cat _dim_arange _pad_enum _scaled_dot_product_attention_math "
+        "_trilinear _unsafe_masked_index _unsafe_masked_index_put_accumulate "
+        "flatten_dense_tensors unflatten_dense_tensors",
+        refusal("save the exported program after run_decompositions(), which replaces it with "
+                "operators that are supported"));
+}
+
+}
+
 // ---- graft/pt2/aten/scalars.hpp
 
-// Python numbers that come from tensors, assertions, and what is refused with a reason.
+// Python numbers that come from tensors, and assertions.
 
 namespace graft::inline v0::pt2::detail::aten {
 
@@ -44152,10 +48135,6 @@ inline exprs check_range(call& c) {
   return {};
 }
 
-inline converter refusal(const char* reason) {
-  return {[reason](call&) -> exprs { fail(reason); }};
-}
-
 inline void add_scalars(spelling_table& t) {
   // The reader converts a result that is a Python number to the declared kind.
   t.add("item _local_scalar_dense is_nonzero python::sym_int python::sym_float python::pos",
@@ -44175,14 +48154,6 @@ inline void add_scalars(spelling_table& t) {
     c.ignore({"a", "size", "stride"}); // Each type has been checked as it was made.
     return exprs{};
   });
-
-  t.add(
-      "rand rand_like randn randn_like randint randint_like randperm bernoulli multinomial normal "
-      "normal_functional poisson uniform exponential random",
-      refusal("it is random"));
-  t.add("nonzero nonzero_numpy argwhere masked_select unique_dim unique_consecutive _unique "
-        "_unique2 bincount",
-        refusal("the size of its result depends on data"));
 }
 
 }
@@ -44280,15 +48251,23 @@ inline expr embedding_bag(call& c) {
   expr rows = c.self().take(0, indices).cast(opmath_type(c.self().element()));
   if (c.has("per_sample_weights"))
     rows = rows * wide(c, "per_sample_weights").unsqueeze(1);
-  const expr passed = c.tensor("offsets").cast(dtype::int64) <= coordinate(indices, 0).unsqueeze(1);
   const size_expr bags = c.result().size(0);
-  expr bag = passed.cast(dtype::int64).reduce(reduction::sum, {1}) - 1;
+  const expr offsets = c.tensor("offsets").cast(dtype::int32);
+  const expr own = coordinate(indices, 0).cast(dtype::int32);
+  expr bag = (count_before(offsets, own, true) - 1).cast(dtype::int64);
   if (const std::optional<size_expr> padding = padding_row(c))
     bag = equals(indices, number(c.graph(), *padding)).choose(number(c.graph(), bags), bag);
-  const expr zeros = rows.scalar(0).expand({bags + 1, rows.size(1)});
-  return scatter(zeros, 0, bag.unsqueeze(1).expand(rows.shape()), rows, kind, false)
-      .slice(0, 0, bags)
-      .cast(c.self().element());
+  const auto by_bag = [&](expr terms, reduction step) {
+    const expr zeros = terms.scalar(0).expand({bags + 1, terms.size(1)});
+    const expr where = bag.unsqueeze(1).expand(terms.shape());
+    return scatter(zeros, 0, where, terms, step, step == reduction::sum).slice(0, 0, bags);
+  };
+  expr result = by_bag(rows, kind == reduction::max ? kind : reduction::sum);
+  if (kind == reduction::mean) {
+    const expr ones = rows.scalar(1).expand({rows.size(0), 1});
+    result = result / by_bag(ones, reduction::sum).clamp(1, infinity);
+  }
+  return result.cast(c.self().element());
 }
 
 inline void add_scattering(spelling_table& t) {
@@ -44299,168 +48278,122 @@ inline void add_scattering(spelling_table& t) {
 
 }
 
-// ---- graft/pt2/aten/views.hpp
+// ---- graft/pt2/aten/short_time.hpp
 
-// Operators whose results share the memory of their first argument, and only change its shape.
+// The short-time Fourier transform and its inverse.
 
 namespace graft::inline v0::pt2::detail::aten {
 
-/// Replaces a -1 by the size that leaves `count` elements in all.
-inline dimensions complete_shape(dimensions shape, const size_expr& count) {
-  const auto open = std::find(shape.begin(), shape.end(), -1);
-  if (open != shape.end()) {
-    *open = 1;
-    *open = floor_div(count, product(shape));
+/// How a signal is cut into frames.
+struct framing {
+  std::int64_t length, hop, window_length;
+  dft_scale scale;
+
+  framing(call& c, dft_scale unnormalized)
+      : length(c.integer("n_fft")), hop(c.integer("hop_length", length / 4)),
+        window_length(c.integer("win_length", length)),
+        scale(c.flag("normalized") ? dft_scale::by_root : unnormalized) {
+    if (hop < 1 || window_length < 1 || window_length > length)
+      fail("a window of ", window_length, " and a hop of ", hop, " do not suit frames of ", length);
   }
-  return shape;
-}
 
-inline expr reshape(call& c) {
-  c.ignore({"stride"});
-  const expr x = c.self();
-  dimensions shape = complete_shape(c.sizes(1), product(x.shape()));
-  for (std::size_t axis = 0; axis < std::min(shape.size(), c.result().shape.size()); ++axis)
-    shape[axis] = c.symbols().simplest(shape[axis], c.result().shape[axis]);
-  return x.reshape(shape);
-}
-
-inline expr flatten(call& c) {
-  const expr x = with_rank(c.self(), 1);
-  return x.flatten(axis_of(c, x, 0, "start_dim"), axis_of(c, x, -1, "end_dim"));
-}
-
-/// A dynamic axis stays, under the guard that its size is not 1.
-inline expr squeeze(call& c) {
-  const expr x = c.self();
-  const int_list axes =
-      c.has("dim") ? wrap_axes(c.integers("dim"), x.rank()) : axis_range(0, x.rank());
-  dimensions shape;
-  dimensions may_be_one;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    const size_expr& length = x.size(axis);
-    const bool is_named = std::count(axes.begin(), axes.end(), axis) > 0;
-    if (is_named && length == 1)
-      continue;
-    shape.push_back(length);
-    if (is_named && !provably_different(length, 1) && !size_table::is_unknown(length))
-      may_be_one.push_back(length);
+  /// In the middle of a frame. By default it is all ones.
+  complex_expr window(call& c, expr like) const {
+    const complex_expr own = c.has("window") ? complex_of(c, "window")
+                                             : complex_expr{like.scalar(1).expand({window_length})};
+    const std::int64_t spare = length - window_length;
+    return own.each([&](expr x) { return x.pad(0, spare / 2, spare - spare / 2); });
   }
-  if (may_be_one.empty())
-    return x.reshape(shape);
-  const expr squeezed = x.apply(reshape_op{shape});
-  for (const size_expr& length : may_be_one)
-    c.symbols().keep({length, message(c.graph().origin_of(squeezed.id()))});
-  return squeezed;
+
+  /// [batch, samples] → [batch, frames, length]. It picks whole blocks, and not single samples.
+  expr cut(expr x) const {
+    const std::int64_t block = std::gcd(length, hop);
+    const size_expr blocks = floor_div(x.size(1) - length, hop) * (hop / block) + length / block;
+    const expr all = x.slice(1, 0, blocks * block).reshape({x.size(0), blocks, block});
+    return windows(all, 1, length / block, hop / block).flatten(2, 3);
+  }
+
+  /// [batch, frames, length] → [batch, samples]. Each piece of a hop's length gets a row with that
+  /// piece of all frames. Read as rows that are one hop shorter, row i lies i hops further on.
+  expr overlap_add(expr frames) const {
+    const size_expr batch = frames.size(0);
+    const size_expr pieces = ceil_div(size_expr(length), hop);
+    const size_expr hops = frames.size(1) + pieces - 1;
+    return unflatten(frames.pad(2, 0, pieces * hop - length), 2, {pieces, hop})
+        .transpose(1, 2)
+        .pad(2, 0, pieces)
+        .flatten(1, 2)
+        .slice(1, 0, pieces * hops)
+        .reshape({batch, pieces, hops * hop})
+        .reduce(reduction::sum, {1})
+        .slice(1, 0, (frames.size(1) - 1) * hop + length);
+  }
+};
+
+/// [batch, samples], with `margin` more at both ends.
+inline expr with_margins(expr x, std::int64_t margin, std::string_view mode) {
+  if (mode == "circular")
+    return wrap_around(x, 1, margin, margin);
+  if (mode == "constant" || margin == 0)
+    return x.pad(1, margin, margin);
+  const pad_mode border = mode == "reflect" ? pad_mode::reflect : pad_mode::replicate;
+  return x.apply(pad_op{{0, margin}, {0, margin}, border, 0});
 }
 
-inline expr expand(call& c) {
-  c.ignore({"implicit"});
-  dimensions shape = c.sizes("size");
-  const expr x = with_rank(c.self(), std::ssize(shape));
-  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis)
-    shape[axis] = shape[axis] == -1 ? x.size(axis) : shape[axis];
-  return x.expand(shape);
+/// Only the overload `center` pads. `torch.stft` does that before it calls the other.
+inline expr short_time_transform(call& c, bool can_center) {
+  c.ignore({"return_complex"}); // Either result is pairs.
+  const framing frame(c, dft_scale::none);
+  const std::string_view mode =
+      c.mode("pad_mode", {"reflect", "constant", "replicate", "circular"});
+  const std::int64_t aligning =
+      c.flag("align_to_window") ? (frame.length - frame.window_length) / 2 : 0;
+  const std::int64_t margin = c.flag("center", can_center) ? frame.length / 2 : aligning;
+  const complex_expr signal = complex_of(c, 0);
+  complex_expr z = signal.each([&](expr x) {
+    return frame.cut(with_margins(with_rank(x, 2), margin, can_center ? mode : "constant"));
+  });
+  if (c.has("window") || frame.window_length < frame.length)
+    z = z * frame.window(c, z.re);
+  const size_expr n = frame.length;
+  z = dft(z, 2, n, c.flag("onesided", z.is_real()) ? one_side(n) : n, dft_direction::forward);
+  z = normalized(z, frame.scale, n).each([&](expr x) {
+    return to_rank(x.transpose(1, 2), signal.re.rank() + 1);
+  });
+  return join_pairs(z).cast(c.result().element);
 }
 
-inline expr swap_axes(expr x, std::int64_t a, std::int64_t b) {
-  return x.rank() == 0 ? x : x.transpose(wrap_axis(a, x.rank()), wrap_axis(b, x.rank()));
+/// The sum of the windowed frames, over that of the squared windows.
+inline expr inverse_short_time_transform(call& c) {
+  c.ignore({"onesided"}); // The number of frequencies tells.
+  const framing frame(c, dft_scale::by_length);
+  const size_expr n = frame.length;
+  const complex_expr spectra =
+      complex_of(c, 0).each([](expr x) { return with_rank(x, 3).transpose(1, 2); });
+  const complex_expr frames =
+      c.flag("return_complex")
+          ? dft(spectra, 2, n, n, dft_direction::inverse)
+          : complex_expr{dft_of_one_side(spectra, 2, n, dft_direction::inverse)};
+  const complex_expr window = frame.window(c, frames.re);
+
+  const size_expr total = (frames.size(1) - 1) * frame.hop + n;
+  const size_expr start = c.flag("center", true) ? frame.length / 2 : 0;
+  const size_expr length = c.size("length", total - 2 * start);
+  const size_expr covered = min_size(length, total - start);
+  const auto add_up = [&](expr x) { return frame.overlap_add(x).slice(1, start, covered); };
+  const complex_expr sum = (frames * normalized(window, frame.scale, n)).each(add_up);
+  const complex_expr envelope =
+      (window * window).each([&](expr x) { return add_up(x.expand({1, frames.size(1), n})); });
+  const complex_expr signal = (sum / envelope).each([&](expr x) {
+    return to_rank(x.pad(1, 0, length - covered), c.self().rank() - 2);
+  });
+  return (signal.is_real() ? signal.re : join_pairs(signal)).cast(c.result().element);
 }
 
-inline expr reverse_axes(call& c) {
-  const int_list axes = axis_range(0, c.self().rank());
-  return c.self().permute({axes.rbegin(), axes.rend()});
-}
-
-inline expr move_axes(call& c) {
-  const expr x = c.self();
-  const int_list from = wrap_axes(c.integers("source"), x.rank());
-  const int_list to = wrap_axes(c.integers("destination"), x.rank());
-  if (from.size() != to.size())
-    fail("source and destination differ in length");
-  int_list order = axis_range(0, x.rank());
-  std::erase_if(order,
-                [&](std::int64_t axis) { return std::count(from.begin(), from.end(), axis) > 0; });
-  for (std::int64_t place = 0; place < x.rank(); ++place)
-    if (const auto moved = std::find(to.begin(), to.end(), place); moved != to.end())
-      order.insert(order.begin() + std::min(place, std::ssize(order)), from[moved - to.begin()]);
-  return x.permute(order);
-}
-
-/// For operators that only add axes of size 1, to one tensor or to each of a list.
-inline exprs to_declared_shapes(call& c) {
-  exprs all = c.tensors(0);
-  for (std::size_t i = 0; i < std::min(all.size(), c.results().size()); ++i)
-    all[i] = all[i].reshape(c.results()[i].shape);
-  return all;
-}
-
-inline exprs broadcast_all(call& c) {
-  exprs all = c.tensors(0);
-  for (expr& x : all)
-    x = x.expand(c.result().shape);
-  return all;
-}
-
-inline exprs mesh_grid(call& c) {
-  exprs all = c.tensors(0);
-  const bool cartesian = c.mode("indexing", {"ij", "xy"}) == "xy" && all.size() > 1;
-  for (std::int64_t i = 0; i < std::ssize(all); ++i)
-    all[i] = with_rank(all[i], 1)
-                 .along(cartesian && i < 2 ? 1 - i : i, std::ssize(all))
-                 .expand(c.result().shape);
-  return all;
-}
-
-inline expr convert(call& c) {
-  c.ignore({"copy", "other"});
-  return c.self().cast(c.result().element);
-}
-
-inline converter view(expr (*read)(call&)) { return one_result(read, sharing::always); }
-inline converter view_or_copy(expr (*read)(call&)) {
-  return one_result(read, sharing::if_possible);
-}
-
-inline void add_views(spelling_table& t) {
-  const auto same = [](call& c) { return c.self(); };
-  t.add("alias detach lift_fresh positive real conj _conj conj_physical resolve_conj resolve_neg",
-        view(same));
-  t.add("contiguous", view_or_copy(same));
-  t.add("clone", same);
-  t.add("to type_as", view_or_copy(convert));
-  t.add("_to_copy prims::convert_element_type", convert);
-  t.add("view.dtype", view([](call& c) {
-          const dtype element = c.result().element;
-          return c.self().element() == element ? c.self() : c.self().apply(bitcast_op{element});
-        }));
-
-  t.add("view _unsafe_view _reshape_alias", view(reshape));
-  t.add("reshape", view_or_copy(reshape));
-  t.add("view_as reshape_as",
-        view_or_copy([](call& c) { return c.self().reshape(c.tensor("other").shape()); }));
-  t.add("flatten ravel", view_or_copy(flatten));
-  t.add("unflatten", view([](call& c) {
-          const std::int64_t axis = axis_of(c, c.self());
-          return unflatten(c.self(), axis, complete_shape(c.sizes("sizes"), c.self().size(axis)));
-        }));
-  t.add("squeeze", view(squeeze));
-  t.add("unsqueeze", view([](call& c) {
-          return c.self().unsqueeze(wrap_axis(c.integer("dim"), c.self().rank() + 1));
-        }));
-  t.add("atleast_1d atleast_2d atleast_3d", to_declared_shapes, sharing::if_rearranged);
-  t.add("permute", view([](call& c) {
-          return c.self().permute(wrap_axes(c.integers("dims"), c.self().rank()));
-        }));
-  t.add("transpose swapaxes swapdims",
-        view([](call& c) { return swap_axes(c.self(), c.integer(1), c.integer(2)); }));
-  t.add("mT mH adjoint", view([](call& c) { return swap_axes(c.self(), -2, -1); }));
-  t.add("t numpy_T matrix_H", view(reverse_axes));
-  t.add("movedim moveaxis", view(move_axes));
-
-  t.add("expand broadcast_to", view(expand));
-  t.add("expand_as", view([](call& c) { return c.self().expand(c.tensor("other").shape()); }));
-  t.add("broadcast_tensors", broadcast_all, sharing::if_rearranged);
-  t.add("meshgrid", mesh_grid, sharing::if_rearranged);
+inline void add_short_time(spelling_table& t) {
+  t.add("stft", [](call& c) { return short_time_transform(c, false); });
+  t.add("stft.center", [](call& c) { return short_time_transform(c, true); });
+  t.add("istft", inverse_short_time_transform);
 }
 
 }
@@ -44518,6 +48451,19 @@ inline stretch starting_at(call& c, call::key k, const size_expr& length) {
   return part;
 }
 
+/// How long a slice is, one of whose ends only a run tells.
+inline size_expr counted_length(call& c, const stretch& part, const size_expr& axis_size) {
+  const expr start = part.found.is_present() ? part.found : number(c.graph(), part.start);
+  expr end = number(c.graph(), axis_size);
+  if (c.holds<operand>("end"))
+    end = wrap_indices(c.tensor("end"), axis_size).apply(binary::minimum, end);
+  else if (c.has("end"))
+    end = number(c.graph(), slice_bound(c.size("end"), axis_size));
+  const expr count = (end - start).clamp(0, infinity) + (part.step - 1);
+  return size_from(c, count.apply(binary::floor_divide, part.step), ceil_div(axis_size, part.step),
+                   part.length);
+}
+
 /// From `dim`, `start`, `end` and `step`. The archive says that the slice has the type `declared`.
 inline stretch python_slice(call& c, const tensor_type& declared) {
   stretch part{axis_of(c, c.self())};
@@ -44534,6 +48480,8 @@ inline stretch python_slice(call& c, const tensor_type& declared) {
     const size_expr end = c.has("end") ? slice_bound(c.size("end"), axis_size) : axis_size;
     part.length =
         c.symbols().simplest(ceil_div(max_size(end - part.start, 0), part.step), part.length);
+  } else if (size_table::is_unbounded(part.length)) {
+    part.length = counted_length(c, part, axis_size);
   }
   c.ignore({"end"});
   return part;
@@ -44781,6 +48729,50 @@ inline void add_statistics(spelling_table& t) {
 
 }
 
+// ---- graft/pt2/aten/window_functions.hpp
+
+// The windows of signal processing that are more than one cosine.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// `shape` is given positions from -1 to 1. A periodic window lacks the last.
+inline expr tabulate_window(call& c, std::function<double(double)> shape) {
+  const double length = c.real("window_length");
+  const double period = c.flag("periodic", true) ? length : length - 1;
+  return tabulate(c, [=, shape = std::move(shape)](double i) {
+    return length == 1 ? 1 : shape(2 * i / period - 1);
+  });
+}
+
+/// The modified Bessel function I₀, by its series.
+inline double bessel_i0_series(double x) {
+  double sum = 1;
+  double term = 1;
+  for (int k = 1; term > sum * 0x1p-60; ++k) {
+    term *= x * x / (4.0 * k * k);
+    sum += term;
+  }
+  return sum;
+}
+
+inline void add_window_functions(spelling_table& t) {
+  t.add("bartlett_window",
+        [](call& c) { return tabulate_window(c, [](double x) { return 1 - std::abs(x); }); });
+  t.add("blackman_window", [](call& c) {
+    return tabulate_window(c, [](double x) {
+      const double angle = std::numbers::pi * x;
+      return 0.42 + 0.5 * std::cos(angle) + 0.08 * std::cos(2 * angle);
+    });
+  });
+  t.add("kaiser_window", [](call& c) {
+    return tabulate_window(c, [beta = c.real("beta", 12)](double x) {
+      return bessel_i0_series(beta * std::sqrt(1 - x * x)) / bessel_i0_series(beta);
+    });
+  });
+}
+
+}
+
 // ---- graft/pt2/aten/spellings.hpp
 
 // All converters, family by family.
@@ -44792,20 +48784,965 @@ template <class = void> const spelling_table& aten_spellings() {
   static const spelling_table table = [] {
     using namespace aten;
     spelling_table all;
-    for (const auto add : {add_activations,  add_arithmetic,    add_convolutions,
-                           add_creation,     add_experts,       add_filters,
-                           add_functions,    add_indexing,      add_logic,
-                           add_losses,       add_margin_losses, add_movement,
-                           add_norms,        add_ordering,      add_padding,
-                           add_pooling,      add_products,      add_quantization,
-                           add_recurrent,    add_reductions,    add_resampling,
-                           add_scalars,      add_scattering,    add_slices,
-                           add_statistics,   add_views,         add_block_quantization,
-                           add_circle_custom})
+    // clang-format off
+    for (const auto add : {
+        add_activations, add_arithmetic, add_bessel_functions, add_block_quantization,
+        add_circle_custom, add_complex_parts, add_convolutions, add_creation, add_detection,
+        add_distributions, add_experts, add_filters, add_fourier, add_frequencies, add_functions,
+        add_gamma_functions, add_gradients, add_indexing, add_linear_algebra, add_logic, add_losses,
+        add_margin_losses, add_movement, add_norms, add_ordering, add_padding, add_pooling,
+        add_products, add_quantization, add_recurrent, add_reductions, add_refusals, add_resampling,
+        add_scalars, add_scattering, add_selections, add_short_time, add_slices, add_statistics,
+        add_views, add_window_functions})
       add(all);
+    // clang-format on
     return all;
   }();
   return table;
+}
+
+}
+
+// ---- graft/pt2/program/counts.hpp
+
+// Sizes that depend on counts: the most that they can be, and what they are in a run.
+
+namespace graft::inline v0::pt2::detail {
+
+/// It adds nodes to the graph in which selections are padded.
+class count_table {
+public:
+  explicit count_table(tensor_graph& g) : graph_(g) {}
+
+  tensor_graph& graph() const { return graph_; }
+
+  /// A size that has a value already must agree with `count`.
+  void define(const aten::count_op& op, expr count) {
+    const size_atom* symbol =
+        op.size.terms().size() == 1 ? graft::detail::linear_atom(op.size.terms().front()) : nullptr;
+    if (symbol == nullptr || symbol->name.empty() || !size_table::is_counted(op.size) ||
+        op.size != graft::detail::size_of_atom(*symbol) || symbols_.contains(symbol->name)) {
+      check(aten::equals(count, value_of(op.size)), "a selection has the size that was exported");
+      return;
+    }
+    const auto [least, most] = symbol->range;
+    const size_expr limit = bound(op.bound);
+    if (least > 0)
+      check(count >= least, message("a selection has at least ", least, " elements"));
+    if (!provably(limit <= most)) {
+      check(count <= most, message("a selection has at most ", most, " elements"));
+      count = count.apply(tensor::binary::minimum, most);
+    }
+    symbols_.emplace(symbol->name, entry{min_size(limit, most), count});
+  }
+
+  /// What an axis of this size is padded to. It depends on no count.
+  size_expr bound(const size_expr& size) const {
+    if (!size_table::is_counted(size))
+      return size;
+    const size_expr high = max_size(fold_size(size, enclosing{*this}).high, 0);
+    if (!high.is_static())
+      return high;
+    // Intervals do not see that `n - max(n - 3, 0)` is at most 3.
+    std::int64_t proved = high.fixed();
+    for (std::int64_t open = 0; open < proved;)
+      if (const std::int64_t middle = std::midpoint(open, proved); provably(size <= middle))
+        proved = middle;
+      else
+        open = middle + 1;
+    return proved;
+  }
+
+  dimensions bounds(dimensions shape) const {
+    for (size_expr& size : shape)
+      size = bound(size);
+    return shape;
+  }
+
+  /// An int64 of rank 0.
+  expr value_of(const size_expr& size) const {
+    return size_table::is_counted(size) ? fold_size(size, computing{*this})
+                                        : tensor::make_size(graph_, size);
+  }
+
+  /// For each position of a padded axis, whether it holds an element.
+  expr is_element(const size_expr& size) const {
+    const expr count = value_of(size);
+    return tensor::make_iota(graph_, bound(size)) < count;
+  }
+
+  void check(expr test, const std::string& text) const {
+    graph_.add(tensor::assertion_op{text}, test.id());
+  }
+
+  /// What PyTorch would check of the sizes, and padding would hide.
+  void check_at_most(const size_expr& a, const size_expr& b, const char* text) const {
+    if (provably(a <= b))
+      return;
+    const expr left = value_of(a);
+    check(left <= value_of(b), text);
+  }
+  void check_equal(const size_expr& a, const size_expr& b) const {
+    if (a == b)
+      return;
+    const expr left = value_of(a);
+    check(aten::equals(left, value_of(b)), "the size of a selection suits the other operands");
+  }
+
+private:
+  struct entry {
+    size_expr bound;
+    expr count;
+  };
+
+  /// Null for a symbol that is no count.
+  const entry* find(const size_atom& symbol) const {
+    const auto found = symbols_.find(symbol.name);
+    if (found == symbols_.end() && size_table::is_counted(graft::detail::size_of_atom(symbol)))
+      fail("a size that depends on data cannot enter a branch or a loop; pass a mask instead");
+    return found != symbols_.end() ? &found->second : nullptr;
+  }
+
+  /// Interval arithmetic, whose ends may be dynamic sizes.
+  struct enclosing {
+    struct interval {
+      size_expr low, high;
+    };
+    const count_table& table;
+
+    static interval number(std::int64_t number) { return {number, number}; }
+    interval symbol(const size_atom& atom) const {
+      const entry* counted = table.find(atom);
+      const size_expr itself = graft::detail::size_of_atom(atom);
+      return counted != nullptr ? interval{atom.range.low, counted->bound}
+                                : interval{itself, itself};
+    }
+    static interval add(const interval& a, const interval& b) {
+      return {a.low + b.low, a.high + b.high};
+    }
+    static interval multiply(const interval& a, const interval& b) {
+      if (provably(a.low >= 0) && provably(b.low >= 0))
+        return {a.low * b.low, a.high * b.high};
+      return hull({a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high});
+    }
+    static interval apply(size_atom::kind what, const interval& a, const interval& b) {
+      if (what == size_atom::kind::min)
+        return {min_size(a.low, b.low), min_size(a.high, b.high)};
+      if (what == size_atom::kind::max)
+        return {max_size(a.low, b.low), max_size(a.high, b.high)};
+      if (!provably(b.low >= 0))
+        fail("a size is divided by a number that depends on data, and may be negative");
+      const size_expr least = max_size(b.low, 1);
+      const size_expr most = max_size(b.high, 1);
+      if (what == size_atom::kind::mod)
+        return {0, most - 1};
+      return hull({floor_div(a.low, least), floor_div(a.low, most), floor_div(a.high, least),
+                   floor_div(a.high, most)});
+    }
+    static interval hull(const dimensions& ends) {
+      interval all{ends.front(), ends.front()};
+      for (const size_expr& end : ends)
+        all = {min_size(all.low, end), max_size(all.high, end)};
+      return all;
+    }
+  };
+
+  struct computing {
+    const count_table& table;
+
+    expr number(std::int64_t number) const { return tensor::make_size(table.graph_, number); }
+    expr symbol(const size_atom& atom) const {
+      const entry* counted = table.find(atom);
+      return counted != nullptr
+                 ? counted->count
+                 : tensor::make_size(table.graph_, graft::detail::size_of_atom(atom));
+    }
+    static expr add(expr a, expr b) { return a + b; }
+    static expr multiply(expr a, expr b) { return a * b; }
+    static expr apply(size_atom::kind what, expr a, expr b) {
+      using enum tensor::binary;
+      if (what == size_atom::kind::min || what == size_atom::kind::max)
+        return a.apply(what == size_atom::kind::min ? minimum : maximum, b);
+      const bool is_safe = tensor::scalar_of(b.graph(), b).value_or(0) != 0;
+      return a.apply(what == size_atom::kind::mod ? remainder : floor_divide,
+                     is_safe ? b : aten::equals(b, 0).choose(1, b));
+    }
+  };
+
+  tensor_graph& graph_;
+  std::map<std::string, entry> symbols_;
+};
+
+}
+
+// ---- graft/pt2/program/padded.hpp
+
+// A tensor whose size depends on data, held in one of a fixed size.
+
+namespace graft::inline v0::pt2::detail {
+
+/// `x`, cut or padded to `length` along `axis`.
+inline expr resized(expr x, std::int64_t axis, const size_expr& length) {
+  const size_expr present = x.size(axis);
+  if (provably(length <= present))
+    return x.slice(axis, 0, length);
+  if (provably(present <= length))
+    return x.pad(axis, 0, length - present);
+  const expr last = aten::number(x.graph(), present - 1);
+  return x.take(axis, tensor::make_iota(x.graph(), length).apply(tensor::binary::minimum, last));
+}
+
+/// The nearest positions within an axis of `length`.
+inline expr confined(expr positions, const size_expr& length) {
+  if (length.is_static())
+    return positions.clamp(0, static_cast<double>(std::max<std::int64_t>(length.fixed() - 1, 0)));
+  const expr last = aten::number(positions.graph(), length - 1, positions.element());
+  return positions.apply(tensor::binary::minimum, last).clamp(0, aten::infinity);
+}
+
+/// On each axis of `data`, the first `shape[axis]` positions hold the elements. The rest, up to the
+/// bound of that size, may hold anything, even NaN.
+struct padded {
+  const count_table* counts = nullptr;
+  expr data;
+  dimensions shape;
+
+  std::int64_t rank() const { return std::ssize(shape); }
+  bool is_counted(std::int64_t axis) const { return size_table::is_counted(shape[axis]); }
+  bool is_counted() const { return std::ranges::any_of(shape, size_table::is_counted); }
+  padded with(expr other) const { return {counts, other, shape}; }
+
+  /// The same elements under another name for one size, which may have another bound.
+  padded aligned(std::int64_t axis, const size_expr& size) const {
+    if (shape[axis] == size || (!is_counted(axis) && !size_table::is_counted(size)))
+      return *this;
+    counts->check_equal(shape[axis], size);
+    return {counts, resized(data, axis, counts->bound(size)), tensor::replaced(shape, axis, size)};
+  }
+
+  /// Likewise for each axis that does not broadcast to `to`, apart from `except`.
+  padded aligned(const dimensions& to, std::int64_t except = -1) const {
+    padded x = *this;
+    for (std::int64_t axis = 0; axis < rank(); ++axis)
+      if (axis != except && shape[axis] != 1)
+        x = x.aligned(axis, to[to.size() - shape.size() + axis]);
+    return x;
+  }
+
+  /// With `fill`, which broadcasts, for the padding along `axis`.
+  expr filled(std::int64_t axis, const tensor::expr_or_number& fill) const {
+    return is_counted(axis) ? counts->is_element(shape[axis]).along(axis, rank()).choose(data, fill)
+                            : data;
+  }
+
+  expr filled(const tensor::expr_or_number& fill) const {
+    expr x = data;
+    for (std::int64_t axis = 0; axis < rank(); ++axis)
+      x = with(x).filled(axis, fill);
+    return x;
+  }
+
+  /// With copies of the first element, which are never the first extreme.
+  expr filled_with_first(std::int64_t axis) const {
+    return is_counted(axis) ? filled(axis, data.slice(axis, 0, 1)) : data;
+  }
+
+  /// With padding that leaves a reduction along `axis` as it is. The extremes of an integer dtype
+  /// would keep a backend from holding it in a narrower one.
+  expr neutralized(std::int64_t axis, tensor::reduction kind) const {
+    if (!is_counted(axis))
+      return data;
+    if (tensor::detail::is_extremum(kind) && is_integer(data.element()))
+      return filled_with_first(axis);
+    return filled(axis,
+                  tensor::make_constant(data.graph(), tensor::identity_of(kind, data.element())));
+  }
+};
+
+}
+
+// ---- graft/pt2/program/padded_operators.hpp
+
+// What each tensor operator becomes when its operands are padded. None lets the padding reach an
+// element of its result, or serve as an index.
+
+#include <span>
+
+namespace graft::inline v0::pt2::detail::padding {
+
+using namespace graft::tensor;
+using aten::equals, aten::infinity;
+
+/// A node, with its operands as they are held. An absent one has no `data`.
+struct node {
+  const count_table& counts;
+  const tensor_operation& op;
+  std::vector<padded> operands;
+  /// That of its first result, before padding.
+  dimensions shape;
+
+  const padded& operator[](std::size_t i) const { return operands[i]; }
+  tensor_graph& graph() const { return counts.graph(); }
+
+  /// The same operator on the present operands.
+  expr repeated() const {
+    values all;
+    for (const padded& x : operands)
+      all.push_back(x.data);
+    return {graph(), graph().add(op, all)};
+  }
+};
+
+[[noreturn]] inline void refuse() {
+  fail("the size of an axis that it works along depends on data, and padding would change its "
+       "result; use a mask, or a fixed number of elements as from topk or nonzero_static");
+}
+
+// Elementwise operators.
+
+inline expr each_element(node n) {
+  for (padded& x : n.operands)
+    x = x.aligned(n.shape);
+  return n.repeated();
+}
+
+/// An integer cannot be divided by 0, not even in the padding.
+inline expr divide(node n) {
+  if (is_integer(n[1].data.element()) && scalar_of(n.graph(), n[1].data).value_or(0) == 0) {
+    const expr divisor = n[1].aligned(n.shape).data.expand(n.counts.bounds(n.shape));
+    const padded all{&n.counts, divisor, n.shape};
+    n.operands[1] = all.with(all.filled(1));
+  }
+  return each_element(std::move(n));
+}
+
+inline expr expand(const node& n, const padded& x) {
+  return x.aligned(n.shape).data.expand(n.counts.bounds(n.shape));
+}
+
+/// For an operator that treats the positions of its first operand apart, but for the axes from
+/// `first` up to `last`.
+inline expr each_of_batch(const node& n, std::int64_t first, std::int64_t last) {
+  for (std::int64_t axis = std::max<std::int64_t>(first, 0); axis < last; ++axis)
+    if (n[0].is_counted(axis) || size_table::is_counted(n.shape[axis]))
+      refuse();
+  if (std::any_of(n.operands.begin() + 1, n.operands.end(),
+                  [](const padded& x) { return x.is_counted(); }))
+    refuse();
+  return n.repeated();
+}
+
+// Movement.
+
+/// For each counted axis, and for the end, how many elements the axes before it have: first in a
+/// run, and then with the padding.
+inline dimensions outer_sizes(const count_table& counts, const dimensions& shape) {
+  const dimensions held = counts.bounds(shape);
+  dimensions all;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    if (size_table::is_counted(shape[axis]))
+      all.insert(all.end(),
+                 {product(std::span(shape).first(axis)), product(std::span(held).first(axis))});
+  all.push_back(product(held));
+  return all;
+}
+
+/// Row-major positions in the shape `from`, as those with the same coordinates in `to`.
+inline expr repositioned(const count_table& counts, expr positions, const dimensions& from,
+                         const dimensions& to) {
+  if (from.empty() || std::equal(from.begin() + 1, from.end(), to.begin() + 1))
+    return positions;
+  expr total = positions.scalar(0);
+  size_expr stride = 1;
+  for (std::size_t axis = from.size() - 1; axis > 0; stride *= to[axis--]) {
+    const expr length = counts.value_of(max_size(from[axis], 1));
+    const expr coordinate = positions.apply(binary::remainder, length);
+    total = total + coordinate * counts.value_of(stride);
+    positions = positions.apply(binary::floor_divide, length);
+  }
+  return total + positions * counts.value_of(stride);
+}
+
+/// Where each counted axis stays the outermost of those that it is merged with, the padding stays
+/// at the end. Otherwise each element is fetched.
+inline expr reshape(const node& n) {
+  const padded& x = n[0];
+  const dimensions held = n.counts.bounds(n.shape);
+  n.counts.check_equal(product(x.shape), product(n.shape));
+  if (outer_sizes(n.counts, x.shape) == outer_sizes(n.counts, n.shape))
+    return x.data.reshape(held);
+  const expr all = make_iota(n.graph(), product(held));
+  const expr dense = repositioned(n.counts, all, held, n.shape);
+  const expr sources = repositioned(n.counts, dense, x.shape, x.data.shape());
+  return aten::flat(x.data).take(0, confined(sources, x.data.type().count())).reshape(held);
+}
+
+inline expr slice(const node& n, const slice_op& op) {
+  const padded& x = n[0];
+  const size_expr length = n.counts.bound(op.length);
+  const size_expr available = x.data.size(op.axis);
+  if (provably(op.length > 0)) {
+    const size_expr last = op.start + (op.length - 1) * op.step;
+    const char* const text = "a position lies within the selection";
+    n.counts.check_at_most(0, op.step > 0 ? op.start : last, text);
+    n.counts.check_at_most((op.step > 0 ? last : op.start) + 1, x.shape[op.axis], text);
+  }
+  const bool fits = !size_table::is_counted(op.start) && op.step > 0 &&
+                    provably(op.start + (length - 1) * op.step < available);
+  if (fits || (!size_table::is_counted(op.start) && length == op.length && !x.is_counted(op.axis)))
+    return x.data.slice(op.axis, op.start, length, op.step);
+  const expr start = n.counts.value_of(op.start);
+  return x.data.take(op.axis, confined(start + aten::steps(n.graph(), length, op.step), available));
+}
+
+/// An axis of `length` positions that holds `part` at `start`, `start + step`, ..., and otherwise
+/// `rest`, which broadcasts.
+inline expr placed(const padded& part, const update_slice_op& at, const size_expr& length,
+                   expr rest) {
+  const count_table& counts = *part.counts;
+  const size_expr available = part.data.size(at.axis);
+  if (available == 0)
+    return rest.expand(replaced(part.data.shape(), at.axis, length));
+  const expr count = counts.value_of(part.shape[at.axis]);
+  const expr all = make_iota(counts.graph(), length);
+  if (at.start == 0 && at.step == 1) {
+    const expr contents = resized(part.data, at.axis, length);
+    return (all < count).along(at.axis, part.rank()).choose(contents, rest);
+  }
+  const expr offset = all - counts.value_of(at.start);
+  const expr index = at.step == 1 ? offset : offset.apply(binary::floor_divide, at.step);
+  expr hit = index >= 0;
+  hit = hit & (index < count);
+  hit = at.step == 1 ? hit : hit & equals(index * at.step, offset);
+  const expr contents = part.data.take(at.axis, confined(index, available));
+  return hit.along(at.axis, part.rank()).choose(contents, rest);
+}
+
+inline expr update_slice(node n, const update_slice_op& op) {
+  n.operands[1] = n[1].aligned(n.shape, op.axis);
+  if (!n[1].is_counted(op.axis) && !n[0].is_counted(op.axis) && !size_table::is_counted(op.start))
+    return n.repeated();
+  return placed(n[1], op, n[0].data.size(op.axis), n[0].data);
+}
+
+inline expr pad(const node& n, const pad_op& op) {
+  padded x = n[0];
+  pad_op plain = op;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    const bool is_counted = x.is_counted(axis) || size_table::is_counted(op.before[axis]) ||
+                            size_table::is_counted(op.after[axis]);
+    if (!is_counted || (op.before[axis] == 0 && op.after[axis] == 0))
+      continue;
+    if (op.mode != pad_mode::constant)
+      refuse();
+    n.counts.check_at_most(0, op.after[axis], "a selection fits in what it is padded to");
+    x.data = placed(x, {axis, op.before[axis], 1}, n.counts.bound(n.shape[axis]),
+                    x.data.scalar(op.fill));
+    plain.before[axis] = plain.after[axis] = 0;
+  }
+  return x.data.apply(plain);
+}
+
+/// The parts are joined with their padding, which the positions of the result then skip.
+inline expr concat(node n, const concat_op& op) {
+  for (padded& part : n.operands)
+    part = part.aligned(n.shape, op.axis);
+  const expr joined = n.repeated();
+  const expr all = make_iota(n.graph(), n.counts.bound(n.shape[op.axis]));
+  expr sources = all;
+  size_expr end;
+  for (const padded& part : std::span(n.operands).first(n.operands.size() - 1)) {
+    end += part.shape[op.axis];
+    if (!part.is_counted(op.axis))
+      continue;
+    const expr gap = n.counts.value_of(part.data.size(op.axis) - part.shape[op.axis]);
+    sources = sources + (all >= n.counts.value_of(end)).cast(dtype::int64) * gap;
+  }
+  return sources.id() == all.id() ? joined
+                                  : joined.take(op.axis, confined(sources, joined.size(op.axis)));
+}
+
+// Indexing.
+
+/// The indices into an axis of `x`, with 0 for their padding.
+inline expr safe_indices(const padded& indices, const padded& x, std::int64_t axis) {
+  if (x.is_counted(axis)) {
+    const expr count = x.counts->value_of(x.shape[axis]);
+    x.counts->check(indices.with(indices.data.cast(dtype::int64) < count).filled(1),
+                    "an index lies within the selection");
+  }
+  return indices.filled(0);
+}
+
+inline expr gather(const node& n, const gather_op& op) {
+  const expr x = n[0].aligned(n.shape, op.axis).data;
+  return x.apply(op, safe_indices(n[1], n[0], op.axis));
+}
+
+/// What the padding writes goes to a spare position at the end.
+inline expr scatter(const node& n, const scatter_op& op) {
+  const padded indices = n[1].aligned(n.shape, op.axis);
+  const expr source = n[2].aligned(indices.shape).data;
+  const expr safe = safe_indices(indices, n[0], op.axis);
+  if (!indices.is_counted(op.axis))
+    return n[0].data.apply(op, safe, source);
+  const size_expr length = n[0].data.size(op.axis);
+  const expr spare = aten::number(n.graph(), length);
+  const expr where = indices.with(safe.cast(dtype::int64)).filled(op.axis, spare);
+  return n[0].data.pad(op.axis, 0, 1).apply(op, where, source).slice(op.axis, 0, length);
+}
+
+// Reductions.
+
+inline expr reduce(const node& n, const reduce_op& op) {
+  padded x = n[0];
+  const dtype element = x.data.element();
+  const size_expr count = product(reorder(x.shape, op.axes));
+  const bool divides = op.kind == reduction::mean && size_table::is_counted(count);
+  const reduction kind = divides ? reduction::sum : op.kind;
+  if (tensor::detail::is_extremum(kind) && is_integer(element) && size_table::is_counted(count))
+    n.counts.check_at_most(1, count, "a selection whose extreme is taken is not empty");
+  x.data = divides ? x.data.cast(accumulator_of(element)) : x.data;
+  for (const std::int64_t axis : op.axes)
+    x.data = x.neutralized(axis, kind);
+  const expr total = x.data.reduce(kind, op.axes, op.keep_dims);
+  return divides ? (total / n.counts.value_of(count).cast(total.element())).cast(element) : total;
+}
+
+inline expr argmax(const node& n, const argmax_op& op) {
+  if (n[0].is_counted(op.axis))
+    n.counts.check_at_most(1, n[0].shape[op.axis], "a selection that is searched is not empty");
+  return n[0].filled_with_first(op.axis).apply(op);
+}
+
+/// Equals keep their order, so padding that ties with the last element comes after it. The largest
+/// float may be NaN.
+inline expr top_k(const node& n, const top_k_op& op) {
+  const padded& x = n[0];
+  expr keys = x.data;
+  if (x.is_counted(op.axis)) {
+    const reduction last = op.smallest ? reduction::max : reduction::min;
+    keys = is_floating(keys.element()) && !op.smallest
+               ? x.filled(op.axis, -infinity)
+               : x.filled(op.axis, x.neutralized(op.axis, last).reduce(last, {op.axis}, true));
+    n.counts.check_at_most(op.k, x.shape[op.axis],
+                           "a selection has as many elements as are picked");
+  }
+  const size_expr count = min_size(n.counts.bound(op.k), keys.size(op.axis));
+  return keys.apply(top_k_op{op.axis, count, op.smallest});
+}
+
+// Products.
+
+/// Gives two axes that are summed over one size, and zeros for padding.
+inline void contract(padded& a, std::int64_t of_a, padded& b, std::int64_t of_b) {
+  a = a.aligned(of_a, common_size(a.shape[of_a], b.shape[of_b], "the inner sizes"));
+  b = b.aligned(of_b, a.shape[of_a]);
+  a.data = a.filled(of_a, 0);
+  b.data = b.filled(of_b, 0);
+}
+
+/// Aligns all but the last two axes with those of the result.
+inline padded batched(const padded& x, dimensions result) {
+  std::copy(x.shape.end() - 2, x.shape.end(), result.end() - 2);
+  return x.aligned(result);
+}
+
+inline expr matmul(const node& n, const matmul_op& op) {
+  padded a = batched(n[0], n.shape);
+  padded b = batched(n[1], n.shape);
+  contract(a, a.rank() - (op.transpose_a ? 2 : 1), b, b.rank() - (op.transpose_b ? 1 : 2));
+  return a.data.apply(op, b.data);
+}
+
+inline expr linear(node n) {
+  contract(n.operands[0], n[0].rank() - 1, n.operands[1], 1);
+  if (n[2].data.is_present())
+    n.operands[2] = n[2].aligned(0, n.shape.back());
+  return n.repeated();
+}
+
+/// The mask hides the padding among the keys.
+inline expr attention(node n) {
+  const std::int64_t last = n[0].rank() - 1;
+  padded& key = n.operands[1];
+  padded& content = n.operands[2];
+  padded& mask = n.operands[3];
+  if (n[0].is_counted(last) || key.is_counted(last))
+    refuse();
+  key = batched(key, n.shape);
+  content = batched(content, n.shape);
+  contract(key, last - 1, content, last - 1);
+  const size_expr& keys = key.shape[last - 1];
+  if (mask.data.is_present())
+    mask = mask.aligned(replaced(n.shape, last, keys));
+  if (key.is_counted(last - 1)) {
+    const expr shown = n.counts.is_element(keys).unsqueeze(0);
+    if (!mask.data.is_present())
+      mask.data = shown;
+    else if (mask.data.element() == dtype::boolean)
+      mask.data = shown & mask.data;
+    else
+      mask.data = shown.choose(mask.data, -infinity);
+  }
+  return n.repeated();
+}
+
+/// Its results are the node's, with any amount of padding. Fails for an operator that has no rule.
+inline expr rebuilt(const node& n) {
+  const tensor_operation& op = n.op;
+  if (op.is<floor_divide_op>() || op.is<remainder_op>() || op.is<fmod_op>())
+    return divide(n);
+  if (op.has<elementwise>())
+    return each_element(n);
+  if (op.is<permute_op>() || op.is<dropout_op>())
+    return n.repeated();
+  if (op.is<expand_op>())
+    return expand(n, n[0]);
+  if (op.is<copy_op>())
+    return expand(n, n[1]).cast(n[0].data.element());
+  if (op.is<reshape_op>())
+    return reshape(n);
+  if (op.is<linear_op>())
+    return linear(n);
+  if (op.is<attention_op>())
+    return attention(n);
+  if (const auto* it = op.get_if<iota_op>())
+    return make_iota(n.graph(), n.counts.bound(it->length));
+  if (const auto* it = op.get_if<sym_size_op>())
+    return n.counts.value_of(it->size);
+  if (const auto* it = op.get_if<slice_op>())
+    return slice(n, *it);
+  if (const auto* it = op.get_if<update_slice_op>())
+    return update_slice(n, *it);
+  if (const auto* it = op.get_if<pad_op>())
+    return pad(n, *it);
+  if (const auto* it = op.get_if<concat_op>())
+    return concat(n, *it);
+  if (const auto* it = op.get_if<take_op>())
+    return n[0].data.take(it->axis, safe_indices(n[1], n[0], it->axis));
+  if (const auto* it = op.get_if<gather_op>())
+    return gather(n, *it);
+  if (const auto* it = op.get_if<scatter_op>())
+    return scatter(n, *it);
+  if (const auto* it = op.get_if<reduce_op>())
+    return reduce(n, *it);
+  if (const auto* it = op.get_if<scan_op>())
+    return n[0].neutralized(it->axis, it->kind).apply(*it);
+  if (const auto* it = op.get_if<argmax_op>())
+    return argmax(n, *it);
+  if (const auto* it = op.get_if<top_k_op>())
+    return top_k(n, *it);
+  if (const auto* it = op.get_if<softmax_op>())
+    return n[0].filled(it->axis, -infinity).apply(*it);
+  if (const auto* it = op.get_if<log_softmax_op>())
+    return n[0].filled(it->axis, -infinity).apply(*it);
+  if (const auto* it = op.get_if<matmul_op>())
+    return matmul(n, *it);
+  if (op.has<interfaces::spatial>())
+    return each_of_batch(n, 1, n[0].rank());
+  if (op.is<layer_norm_op>() || op.is<rms_norm_op>() || op.is<bitcast_op>())
+    return each_of_batch(n, n[0].rank() - 1, n[0].rank());
+  if (op.is<batch_norm_op>() || op.is<quantize_op>() || op.is<dequantize_op>())
+    return each_of_batch(n, 0, 0);
+  refuse();
+}
+
+}
+
+// ---- graft/pt2/unknown.hpp
+
+// Operators that the reader could not convert. They stay in the graph as opaque ones, for a rule to
+// rewrite or for an error to list.
+
+namespace graft::inline v0::pt2 {
+
+using unknown_op = opaque_op<tensor::domain>;
+
+namespace detail {
+
+inline constexpr std::string_view reason_opening = "{unsupported=";
+
+inline void print_datum(text_writer& out, const datum& entry) {
+  if (const auto* size = std::get_if<size_expr>(&entry))
+    out << *size;
+  else if (const auto* number = std::get_if<double>(&entry))
+    out << *number;
+  else if (const auto* truth = std::get_if<bool>(&entry))
+    out << *truth;
+  else if (const auto* text = std::get_if<std::string_view>(&entry))
+    out.quoted(*text);
+  else if (const auto* element = std::get_if<dtype>(&entry))
+    out << *element;
+  else
+    out << '_';
+}
+
+/// The tensors become operands and the other arguments attributes, after the `reason` why a known
+/// operator could not be read, if there is one.
+inline exprs add_unknown(const call& c, std::string_view title, std::string_view reason) {
+  text_writer out;
+  const char* separator = "{";
+  if (!reason.empty()) {
+    (out << reason_opening).quoted(reason);
+    separator = ", ";
+  }
+  values operands;
+  for (const argument& passed : c.arguments()) {
+    const std::size_t before = operands.size();
+    for (const datum& entry : passed.items)
+      if (const auto* tensor = std::get_if<operand>(&entry))
+        operands.push_back(tensor->value);
+    if (operands.size() > before || !graft::detail::is_word(passed.name))
+      continue;
+    out << std::exchange(separator, ", ") << passed.name << (passed.is_list ? "=[" : "=");
+    for (const datum& entry : passed.items)
+      print_datum(out << (&entry == passed.items.data() ? "" : ","), entry);
+    out << (passed.is_list ? "]" : "");
+  }
+  out << (*separator == '{' ? "" : "}");
+  const value node =
+      c.graph().add(unknown_op{std::string(title), c.results(), out.take()}, operands);
+  exprs results;
+  for (const value result : c.graph().results(node))
+    results.emplace_back(c.graph(), result);
+  return results;
+}
+
+/// Stands for a node that was read, but cannot be kept.
+inline unknown_op refused_op(std::string_view name, std::vector<tensor_type> results,
+                             std::string_view reason) {
+  text_writer out;
+  (out << reason_opening).quoted(reason);
+  out << '}';
+  return {std::string(name), std::move(results), out.take()};
+}
+
+inline std::string reason_of(const unknown_op& op) {
+  if (!op.attributes.starts_with(reason_opening))
+    return "";
+  return text_reader(std::string_view(op.attributes).substr(reason_opening.size())).quoted();
+}
+
+inline std::string list_places(const std::vector<std::string>& places) {
+  constexpr std::size_t most = 8;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(places.size(), most); ++i)
+    text += message(i == 0 ? "" : ", ", places[i]);
+  return places.size() > most ? message(text, " and ", places.size() - most, " more") : text;
+}
+
+} // namespace detail
+
+/// Fails if any function holds opaque operators, and lists them all with where they came from.
+inline void refuse_unknown_operators(const tensor_module& m) {
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* op = g.get_if<unknown_op>(n)) {
+        const std::string place = g.origin_of(n).empty() ? name : to_string(g.origin_of(n));
+        std::vector<std::string>& seen = places[{op->name, detail::reason_of(*op)}];
+        if (seen.empty() || seen.back() != place)
+          seen.push_back(place);
+      }
+  if (places.empty())
+    return;
+  std::string text = "the model uses operators that are not supported:";
+  for (const auto& [op, seen] : places)
+    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
+                                     op.second.empty() ? "" : ": ", op.second));
+  fail(text);
+}
+
+}
+
+// ---- graft/pt2/program/pad_selections.hpp
+
+// Takes the sizes that depend on data out of a graph: each such axis is padded to its bound.
+
+namespace graft::inline v0::pt2::detail {
+
+inline bool has_unbounded_size(const tensor_type& type) {
+  return std::ranges::any_of(type.shape, size_table::is_unbounded);
+}
+
+inline bool any_size_of(const tensor_graph& g, const values& all, bool (*test)(const size_expr&)) {
+  return std::ranges::any_of(
+      all, [&](value v) { return v && std::ranges::any_of(g.type_of(v).shape, test); });
+}
+
+/// Whether a size among the node's attributes, operands or results passes the test.
+inline bool involves(const tensor_graph& g, node_id n, bool (*test)(const size_expr&)) {
+  bool found = any_size_of(g, g.results(n), test) || any_size_of(g, g.operands(n), test);
+  if (!found && !g.op(n).has<constant_like>())
+    tensor::interfaces::map_sizes(g.op(n), [&](const size_expr& size) {
+      found = found || test(size);
+      return size;
+    });
+  return found;
+}
+
+/// A step of `convert`. What cannot be padded becomes opaque.
+class selection_padder {
+public:
+  selection_padder(conversion<tensor::domain>& c, bool pads_outputs)
+      : c_(c), g_(c.from), counts_(c.to), pads_outputs_(pads_outputs) {}
+
+  void add(node_id n) {
+    try {
+      if (g_.is<output_op>(n))
+        add_output(n);
+      else if (g_.is<unknown_op>(n))
+        add_opaque(n);
+      else if (g_.is_input_or_output(n))
+        c_.copy(n);
+      else
+        add_operator(n);
+    } catch (const error& cause) {
+      refuse(n, cause.what());
+    }
+  }
+
+  /// They come after all other outputs.
+  void add_counts() {
+    for (auto& [name, count] : output_counts_) {
+      while (!output_names_.insert(name).second)
+        name += '_';
+      c_.to.output(name, count);
+    }
+  }
+
+private:
+  padded held(value v) const {
+    return v ? padded{&counts_, {c_.to, c_[v]}, g_.type_of(v).shape} : padded{};
+  }
+
+  void add_operator(node_id n) {
+    if (g_.is_pure(n) && involves(g_, n, size_table::is_unbounded) &&
+        !any_size_of(g_, g_.operands(n), size_table::is_unbounded))
+      fail("the size of its result depends on data, and has no bound");
+    if (const auto* count = g_.get_if<aten::count_op>(n))
+      counts_.define(*count, held(g_.operand(n, 0)).data);
+    else if (const auto* check = g_.get_if<tensor::assertion_op>(n))
+      add_assertion(g_.operand(n, 0), check->text);
+    else if (involves(g_, n, size_table::is_counted))
+      add_padded(n);
+    else
+      c_.copy(n);
+  }
+
+  /// A count's range is checked where it is defined. PyTorch's own check would have it that `nms`
+  /// keeps at least two boxes.
+  void add_assertion(value test, const std::string& text) {
+    if (g_.is<tensor::less_equal_op>(test) && tensor::scalar_of(g_, g_.operand(test, 0)))
+      if (const auto* right = g_.get_if<tensor::sym_size_op>(g_.operand(test, 1));
+          right != nullptr && size_table::is_counted(right->size) &&
+          text.starts_with("Runtime assertion failed"))
+        return;
+    counts_.check(held(test).filled(1), text);
+  }
+
+  void add_padded(node_id n) {
+    const values results = g_.results(n);
+    if (results.empty())
+      padding::refuse();
+    padding::node made{counts_, g_.op(n), {}, g_.type_of(results.front()).shape};
+    for (const value source : g_.operands(n))
+      made.operands.push_back(held(source));
+    const expr first = padding::rebuilt(made);
+    for (const value result : results) {
+      expr x = result.index == 0 ? first : first.result(result.index);
+      for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+        if (const size_expr& size = g_.type_of(result).size(axis); size_table::is_counted(size))
+          x = resized(x, axis, counts_.bound(size));
+      c_.map(result, x);
+    }
+  }
+
+  /// A rule that rewrote it would not know of the padding.
+  void add_opaque(node_id n) {
+    values operands = c_.operands(n);
+    for (std::size_t i = 0; i < operands.size(); ++i)
+      if (held(g_.operand(n, i)).is_counted())
+        operands[i] = refused(operands[i], "its size depends on data, and it goes to an operator "
+                                           "that is not supported");
+    unknown_op op = *g_.get_if<unknown_op>(n);
+    op.results = result_types(n);
+    c_.map(n, c_.to.results(c_.to.add(op, operands)));
+  }
+
+  void add_output(node_id n) {
+    const std::string& name = g_.get_if<output_op>(n)->name;
+    const padded x = held(g_.operand(n, 0));
+    output_names_.insert(name);
+    if (x.is_counted() && !pads_outputs_) {
+      c_.to.set_provenance(g_.provenance_of(g_.operand(n, 0)));
+      c_.to.output(
+          name, refused(x.data, message("the size of its result depends on data, and it is the "
+                                        "output '",
+                                        name,
+                                        "'; --pad-outputs, or pad_outputs in "
+                                        "pt2::options, pads it and adds its count as an output")));
+      return;
+    }
+    c_.to.output(name, x.filled(0));
+    const bool has_several = std::ranges::count_if(x.shape, size_table::is_counted) > 1;
+    for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+      if (x.is_counted(axis))
+        output_counts_.emplace_back(message(name, "_count", has_several ? message('_', axis) : ""),
+                                    counts_.value_of(x.shape[axis]));
+  }
+
+  value refused(value selection, std::string_view reason) {
+    return c_.to.add(refused_op("selection", {c_.to.type_of(selection)}, reason), selection);
+  }
+
+  void refuse(node_id n, std::string_view reason) {
+    const unknown_op op = refused_op(g_.op(n).name(), result_types(n), reason);
+    values operands = c_.operands(n);
+    std::erase(operands, value(none));
+    c_.map(n, c_.to.results(c_.to.add(op, operands)));
+  }
+
+  std::vector<tensor_type> result_types(node_id n) const {
+    std::vector<tensor_type> types;
+    for (const value result : g_.results(n))
+      try {
+        types.push_back(g_.type_of(result).with(counts_.bounds(g_.type_of(result).shape)));
+      } catch (const error&) { // The count belongs to another function.
+        types.push_back(g_.type_of(result));
+      }
+    return types;
+  }
+
+  conversion<tensor::domain>& c_;
+  const tensor_graph& g_;
+  count_table counts_;
+  bool pads_outputs_;
+  std::set<std::string> output_names_;
+  std::vector<std::pair<std::string, value>> output_counts_;
+};
+
+/// A count is defined by an effect, so the schedule has it before all that uses it.
+inline void pad_selections(tensor_graph& g, bool pads_outputs) {
+  const std::vector<node_id> order = g.schedule();
+  if (std::ranges::none_of(order, [&](node_id n) {
+        return g.is<aten::count_op>(n) || involves(g, n, size_table::is_unknown);
+      }))
+    return;
+  // A padded slice need not be a view any more, so nothing could be written through it.
+  if (std::ranges::any_of(order, [&](node_id n) { return g.is<tensor::variable_op>(n); }))
+    g = convert(g, tensor::detail::mutation_remover{});
+  conversion<tensor::domain> c(g);
+  selection_padder padder(c, pads_outputs);
+  for (const node_id n : g.schedule()) {
+    c.to.set_provenance(g.provenance_of(n));
+    padder.add(n);
+  }
+  c.to.set_provenance({});
+  padder.add_counts();
+  c.to.compact();
+  g = std::move(c.to);
 }
 
 }
@@ -44894,103 +49831,6 @@ private:
 
 }
 
-// ---- graft/pt2/unknown.hpp
-
-// Operators that the reader could not convert. They stay in the graph as opaque ones, for a rule to
-// rewrite or for an error to list.
-
-namespace graft::inline v0::pt2 {
-
-using unknown_op = opaque_op<tensor::domain>;
-
-namespace detail {
-
-inline constexpr std::string_view reason_opening = "{unsupported=";
-
-inline void print_datum(text_writer& out, const datum& entry) {
-  if (const auto* size = std::get_if<size_expr>(&entry))
-    out << *size;
-  else if (const auto* number = std::get_if<double>(&entry))
-    out << *number;
-  else if (const auto* truth = std::get_if<bool>(&entry))
-    out << *truth;
-  else if (const auto* text = std::get_if<std::string_view>(&entry))
-    out.quoted(*text);
-  else if (const auto* element = std::get_if<dtype>(&entry))
-    out << *element;
-  else
-    out << '_';
-}
-
-/// The tensors become operands and the other arguments attributes, after the `reason` why a known
-/// operator could not be read, if there is one.
-inline exprs add_unknown(const call& c, std::string_view title, std::string_view reason) {
-  text_writer out;
-  const char* separator = "{";
-  if (!reason.empty()) {
-    (out << reason_opening).quoted(reason);
-    separator = ", ";
-  }
-  values operands;
-  for (const argument& passed : c.arguments()) {
-    const std::size_t before = operands.size();
-    for (const datum& entry : passed.items)
-      if (const auto* tensor = std::get_if<operand>(&entry))
-        operands.push_back(tensor->value);
-    if (operands.size() > before || !graft::detail::is_word(passed.name))
-      continue;
-    out << std::exchange(separator, ", ") << passed.name << (passed.is_list ? "=[" : "=");
-    for (const datum& entry : passed.items)
-      print_datum(out << (&entry == passed.items.data() ? "" : ","), entry);
-    out << (passed.is_list ? "]" : "");
-  }
-  out << (*separator == '{' ? "" : "}");
-  const value node =
-      c.graph().add(unknown_op{std::string(title), c.results(), out.take()}, operands);
-  exprs results;
-  for (const value result : c.graph().results(node))
-    results.emplace_back(c.graph(), result);
-  return results;
-}
-
-inline std::string reason_of(const unknown_op& op) {
-  if (!op.attributes.starts_with(reason_opening))
-    return "";
-  return text_reader(std::string_view(op.attributes).substr(reason_opening.size())).quoted();
-}
-
-inline std::string list_places(const std::vector<std::string>& places) {
-  constexpr std::size_t most = 8;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(places.size(), most); ++i)
-    text += message(i == 0 ? "" : ", ", places[i]);
-  return places.size() > most ? message(text, " and ", places.size() - most, " more") : text;
-}
-
-} // namespace detail
-
-/// Fails if any function holds opaque operators, and lists them all with where they came from.
-inline void refuse_unknown_operators(const tensor_module& m) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
-  for (const auto& [name, g] : m.functions)
-    for (const node_id n : g.schedule())
-      if (const auto* op = g.get_if<unknown_op>(n)) {
-        const std::string place = g.origin_of(n).empty() ? name : to_string(g.origin_of(n));
-        std::vector<std::string>& seen = places[{op->name, detail::reason_of(*op)}];
-        if (seen.empty() || seen.back() != place)
-          seen.push_back(place);
-      }
-  if (places.empty())
-    return;
-  std::string text = "the model uses operators that are not supported:";
-  for (const auto& [op, seen] : places)
-    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
-                                     op.second.empty() ? "" : ": ", op.second));
-  fail(text);
-}
-
-}
-
 // ---- graft/pt2/program/apply.hpp
 
 // Applies a converter to a call, and holds its results to the types that the archive declares.
@@ -45015,13 +49855,24 @@ inline bool is_inert(const target& what, const argument& passed) {
 
 using aten::has_unknown_size;
 
-inline bool reads_unknown_size(const call& c) {
+inline bool reads_unbounded_size(const call& c) {
   for (const argument& passed : c.arguments())
     for (const datum& entry : passed.items)
       if (const auto* tensor = std::get_if<operand>(&entry))
-        if (has_unknown_size(tensor->value.type()))
+        if (has_unbounded_size(tensor->value.type()))
           return true;
   return false;
+}
+
+/// Whether we count each axis of `results` for which the archive has no size that we can follow.
+inline bool has_bounds(const exprs& results, const std::vector<tensor_type>& declared) {
+  for (std::size_t i = 0; i < std::min(results.size(), declared.size()); ++i)
+    for (std::int64_t axis = 0; axis < declared[i].rank(); ++axis)
+      if (size_table::is_unbounded(declared[i].size(axis)) &&
+          (!size_table::is_counted(results[i].size(axis)) ||
+           size_table::is_unbounded(results[i].size(axis))))
+        return false;
+  return true;
 }
 
 inline void check_type(const tensor_type& ours, const tensor_type& declared,
@@ -45032,14 +49883,23 @@ inline void check_type(const tensor_type& ours, const tensor_type& declared,
          attribute_text(declared));
 }
 
+/// Later operators use the archive's formula for a size that depends on data, so ours makes way
+/// where the two are equal. They need not be: PyTorch assumes that `nms` keeps two boxes.
+inline expr with_declared_sizes(expr x, const tensor_type& declared) {
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis)
+    if (size_table::is_counted(x.size(axis)) &&
+        provably(size_condition::equal(x.size(axis), declared.size(axis))))
+      x = x.slice(axis, 0, declared.size(axis));
+  return x;
+}
+
 /// A result that goes into an existing tensor, or is a Python number, `converts` to its dtype.
 inline exprs apply_converter(const target& what, call& c, bool converts) {
   exprs results = what.reader->read(c);
   if (!results.empty() && c.results().empty())
     fail("it has no result, and the converter's would be lost: only `out`, or the first argument "
          "of an operator whose name ends in _, can be written");
-  const bool selects = results.size() == 1 && c.graph().is<aten::selection_op>(results[0].id());
-  if (std::ranges::any_of(c.results(), has_unknown_size) && !selects && !reads_unknown_size(c))
+  if (!has_bounds(results, c.results()) && !reads_unbounded_size(c))
     fail("the size of its result depends on data, or on inexact arithmetic with a dynamic size");
   for (const argument& passed : c.arguments())
     if (!passed.was_read && !passed.is_none() && !is_inert(what, passed))
@@ -45049,6 +49909,7 @@ inline exprs apply_converter(const target& what, call& c, bool converts) {
     if (converts)
       results[i] = results[i].cast(c.results()[i].element);
     check_type(results[i].type(), c.results()[i], c.symbols());
+    results[i] = with_declared_sizes(results[i], c.results()[i]);
   }
   return results;
 }
@@ -45063,38 +49924,11 @@ inline exprs convert_call(const target& what, call& c, bool converts) {
   }
 }
 
-/// Whether the node brings in a size that no input tells, as a selection does.
-inline bool makes_unknown_size(const tensor_graph& g, node_id n) {
-  const auto any_unknown = [&](const values& all) {
-    return std::ranges::any_of(all, [&](value v) { return v && has_unknown_size(g.type_of(v)); });
-  };
-  if (const auto* op = g.get_if<tensor::sym_size_op>(n))
-    return size_table::is_unknown(op->size);
-  return g.is<aten::selection_op>(n) ||
-         (g.is_pure(n) && any_unknown(g.results(n)) && !any_unknown(g.operands(n)));
-}
-
-/// Drops dead nodes, among them the selections that a write has taken in. What is left of sizes
-/// that depend on data becomes opaque.
-inline void finish(tensor_graph& g) {
+/// Drops dead nodes, among them the selections that a write has taken in, and pads the others. An
+/// output whose size depends on data is refused unless `pads_outputs`.
+inline void finish(tensor_graph& g, bool pads_outputs = false) {
   g.compact();
-  const std::vector<node_id> order = g.schedule();
-  if (std::ranges::none_of(order, [&](node_id n) { return makes_unknown_size(g, n); }))
-    return;
-  const std::string attributes =
-      message(reason_opening, "\"the size of its result depends on data\"}");
-  g = convert(g, [&](conversion<tensor::domain>& c, node_id n) {
-    if (!makes_unknown_size(g, n)) {
-      c.copy(n);
-      return;
-    }
-    unknown_op op{g.is<aten::selection_op>(n) ? "aten.index.Tensor" : std::string(g.op(n).name()),
-                  {},
-                  attributes};
-    for (const value result : g.results(n))
-      op.results.push_back(g.type_of(result));
-    c.map(n, c.to.results(c.to.add(op, c.operands(n))));
-  });
+  pad_selections(g, pads_outputs);
 }
 
 }
@@ -45127,6 +49961,462 @@ inline void autocast(std::string_view name, std::vector<argument>& arguments, dt
       if (auto* tensor = std::get_if<operand>(&entry))
         if (!tensor->is_number && is_floating(tensor->value.element()))
           tensor->value = tensor->value.cast(result);
+}
+
+}
+
+// ---- graft/pt2/complex/lifting.hpp
+
+// Converters for complex tensors, made from those for real ones. The real converter is only ever
+// shown parts, in calls of its own.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+enum class complex_part : std::uint8_t { real, imaginary, modulus, zero };
+
+inline bool is_complex(const datum& entry) {
+  const auto* x = std::get_if<operand>(&entry);
+  return x != nullptr && x->is_complex;
+}
+
+/// Of a tensor or a number, complex or not. A real one counts as its own modulus.
+inline datum part_of(const datum& entry, complex_part part) {
+  const auto* x = std::get_if<operand>(&entry);
+  if (!is_complex(entry)) {
+    if (part == complex_part::real || part == complex_part::modulus || entry.index() == 0)
+      return entry;
+    return x != nullptr ? datum(operand{full_like(x->value, 0), x->is_number}) : size_expr(0);
+  }
+  if (const auto* literal = x->is_number ? constant_of(x->value.graph(), x->value) : nullptr) {
+    const std::vector<double> z = literal->get().to_vector<double>();
+    return std::array{z[0], z[1], std::hypot(z[0], z[1]), 0.0}[static_cast<std::size_t>(part)];
+  }
+  const complex_expr z = split_pairs(x->value);
+  if (part == complex_part::real || part == complex_part::imaginary)
+    return operand{part == complex_part::real ? z.re : z.im};
+  return operand{part == complex_part::modulus ? modulus(z) : full_like(z.re, 0)};
+}
+
+/// Gives what stands for one item of the argument with that name.
+using substitution = std::function<datum(std::string_view name, const datum&)>;
+
+/// What `real` makes of the call, once no argument or result is complex.
+inline exprs read_as_real(call& c, const converter& real, const substitution& substitute) {
+  std::vector<argument> arguments = c.arguments();
+  for (argument& passed : arguments)
+    for (datum& entry : passed.items) {
+      entry = passed.name == "out" ? datum() : substitute(passed.name, entry);
+      if (is_complex(entry))
+        fail("the argument ", passed.name, " must not be complex");
+    }
+  std::vector<tensor_type> results = c.results();
+  for (std::size_t i = 0; i < results.size(); ++i)
+    if (c.gives_complex(i))
+      results[i].shape.pop_back();
+  call inner(c.graph(), c.symbols(), c.name(), std::move(arguments), std::move(results));
+  exprs made = real.read(inner);
+  for (int i = 0; i < std::ssize(c.arguments()); ++i)
+    if (inner.arguments()[i].was_read)
+      c.ignore({i});
+  return made;
+}
+
+/// Whether the argument holds elements, and not positions, sizes or a factor.
+inline bool holds_elements(const call& c, std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"A", "a", "append", "fill_value", "input", "other", "prepend", "s", "self", "source", "src",
+       "tensors", "value", "values", "weight", "y"});
+  return std::ranges::count(names, name) > 0 ||
+         (c.name() == "linspace" && (name == "start" || name == "end"));
+}
+
+inline exprs read_part(call& c, const converter& real, complex_part part) {
+  return read_as_real(c, real, [&](std::string_view name, const datum& entry) {
+    return holds_elements(c, name) ? part_of(entry, part) : entry;
+  });
+}
+
+/// If `x` is only a rearrangement of one of the `parts`, the same of that part's pairs.
+inline std::optional<expr> moved_pairs(expr x, const std::map<node_id, expr>& parts) {
+  exprs steps;
+  for (; !parts.contains(x.id()); x = first_operand(x)) {
+    if (!only_moves(x))
+      return std::nullopt;
+    steps.push_back(x);
+  }
+  for (x = parts.at(x.id()); !steps.empty(); steps.pop_back())
+    x = move_like(steps.back(), x);
+  return x;
+}
+
+/// For an operator that moves or adds elements, and so treats both parts alike. A view is applied
+/// to the pairs, whose memory it shares. A real result is of the real part, as in a cast.
+inline exprs on_each_part(call& c, const converter& real) {
+  if (c.text("reduce", "add") != "add")
+    fail("complex elements can be added, but not combined in another way");
+  if (c.results().size() == 1 && c.result().element == dtype::boolean)
+    return read_part(c, real, complex_part::modulus);
+  std::map<node_id, expr> parts;
+  exprs made = read_as_real(c, real, [&](std::string_view name, const datum& entry) {
+    datum part = holds_elements(c, name) ? part_of(entry, complex_part::real) : entry;
+    if (auto* x = std::get_if<operand>(&part); x != nullptr && is_complex(entry)) {
+      x->value = x->value.apply(reshape_op{x->value.shape()}); // Two tensors may have one part.
+      parts.emplace(x->value.id(), std::get<operand>(entry).value);
+    }
+    return part;
+  });
+  exprs imaginary;
+  for (std::size_t i = 0; i < made.size(); ++i) {
+    if (!c.gives_complex(i))
+      continue;
+    const std::optional<expr> moved = moved_pairs(made[i], parts);
+    if (!moved && imaginary.empty())
+      imaginary = read_part(c, real, complex_part::imaginary);
+    made[i] = moved ? *moved : join_pairs({made[i], imaginary.at(i)});
+  }
+  return made;
+}
+
+inline exprs conjugated_view(call& c, const converter& real) {
+  return {conjugate_pairs(on_each_part(c, real).at(0))};
+}
+
+/// For an operator that makes real numbers in any dtype, as `ones` does.
+inline exprs real_valued(call& c, const converter& real) {
+  const expr made = read_part(c, real, complex_part::real).at(0);
+  return {c.gives_complex() ? join_pairs({made}) : made};
+}
+
+/// For norms and truth values.
+inline exprs on_moduli(call& c, const converter& real) {
+  const expr made = read_part(c, real, complex_part::modulus).at(0);
+  return {c.gives_complex() ? join_pairs({made}) : made};
+}
+
+inline exprs true_of_either_part(call& c, const converter& real) {
+  const expr first = read_part(c, real, complex_part::real).at(0);
+  return {first | read_part(c, real, complex_part::imaginary).at(0)};
+}
+
+inline exprs true_of_both_parts(call& c, const converter& real) {
+  const expr first = read_part(c, real, complex_part::real).at(0);
+  return {first & read_part(c, real, complex_part::imaginary).at(0)};
+}
+
+/// For an operator that is linear in each of its tensors, but for one that it adds. There is a term
+/// for each choice of their parts, and the first two take in the parts of what is added.
+inline exprs multiplied_out(call& c, const converter& real) {
+  constexpr int most_factors = 6;
+  const bool adds_self = c.name().starts_with("add") || c.name() == "baddbmm";
+  const std::string_view addend = adds_self ? "self" : "bias";
+  const auto is_factor = [&](std::string_view name, const datum& entry) {
+    return name != addend && name != "out" && is_complex(entry) &&
+           !std::get<operand>(entry).is_number;
+  };
+  int factors = 0;
+  for (const argument& passed : c.arguments())
+    for (const datum& entry : passed.items)
+      factors += is_factor(passed.name, entry) ? 1 : 0;
+  if (factors == 0 || factors > most_factors)
+    fail("a product must have from 1 to ", most_factors, " complex factors, but has ", factors);
+
+  std::array<expr, 2> sums;
+  for (unsigned choice = 0; choice < 1U << factors; ++choice) {
+    unsigned rest = choice;
+    const exprs term = read_as_real(c, real, [&](std::string_view name, const datum& entry) {
+      if (name == addend)
+        return part_of(entry, choice < 2 ? complex_part(choice) : complex_part::zero);
+      return is_factor(name, entry)
+                 ? part_of(entry, complex_part(std::exchange(rest, rest / 2) % 2))
+                 : entry;
+    });
+    const int power_of_i = std::popcount(choice);
+    expr& sum = sums.at(power_of_i % 2);
+    sum = !sum.is_present() ? term.at(0) : power_of_i % 4 < 2 ? sum + term.at(0) : sum - term.at(0);
+  }
+  return {join_pairs({sums[0], sums[1]})};
+}
+
+}
+
+// ---- graft/pt2/complex/operators.hpp
+
+// The operators that have formulas of their own for complex tensors.
+
+namespace graft::inline v0::pt2::detail::aten {
+
+/// The first argument, which must be complex, in the precision of the result.
+inline complex_expr complex_self(call& c) {
+  return split_pairs(own_pairs(c).cast(opmath_type(c.result().element)));
+}
+
+inline converter of_complex(complex_expr (*function)(const complex_expr&)) {
+  return {[function](call& c) { return exprs{join_pairs(function(complex_self(c)))}; }};
+}
+
+/// PyTorch gives a real operand an imaginary part, which decides the sign of a zero in the result,
+/// and so the side of a branch cut.
+inline complex_expr promoted_argument(call& c, call::key k) { return complex_of(c, k).promoted(); }
+
+inline complex_expr times_argument(call& c, const complex_expr& z, call::key k) {
+  return c.has(k) ? z * complex_of(c, k) : z;
+}
+
+/// The argument at `left`, 0 or 1, and alpha times the other.
+inline converter complex_sum(binary function, int left = 0) {
+  return {[=](call& c) {
+    const complex_expr a = promoted_argument(c, left);
+    const complex_expr b = times_argument(c, promoted_argument(c, 1 - left), "alpha");
+    return exprs{join_pairs(function == binary::add ? a + b : a - b)};
+  }};
+}
+
+inline expr complex_power(call& c) {
+  constexpr double most_multiplied = 64;
+  const complex_expr z = promoted_argument(c, 0);
+  const std::optional<double> fixed = c.any(1).is_complex ? std::nullopt : c.any(1).literal();
+  if (fixed && std::abs(*fixed) <= most_multiplied && *fixed == std::round(*fixed))
+    return join_pairs(whole_power(z, static_cast<std::int64_t>(*fixed)));
+  const complex_expr exponent = complex_of(c, 1);
+  if (fixed)
+    return join_pairs(fixed == 0.5 ? complex_sqrt(z) : complex_pow(z, exponent));
+  // In PyTorch, 0⁰ is 1 only for a literal exponent.
+  const expr is_open = equals(modulus(z) + modulus(exponent), 0);
+  return join_pairs(complex_pow(z, exponent).each([&](expr x) {
+    return is_open.choose(std::numeric_limits<double>::quiet_NaN(), x);
+  }));
+}
+
+inline expr complex_is_close(call& c) {
+  const dtype element = promote(c.self().element(), dtype::float32);
+  const complex_expr a = complex_of(c.any(0), element).promoted();
+  const complex_expr b = complex_of(c.any(1), element).promoted();
+  const expr error = modulus(a - b);
+  const expr allowed = c.real("atol", 1e-8) + c.real("rtol", 1e-5) * modulus(b);
+  const expr close =
+      (equals(a.re, b.re) & equals(a.im, b.im)) | ((error <= allowed) & (error < infinity));
+  return c.flag("equal_nan") ? close | (is_nan(modulus(a)) & is_nan(modulus(b))) : close;
+}
+
+/// Between a complex dtype and that of its parts, where the last axis doubles or halves.
+inline expr view_as_dtype(call& c) {
+  if (c.self().element() != c.result().element)
+    fail("complex numbers can only be viewed in the dtype of their parts");
+  return c.self().reshape(c.result().shape);
+}
+
+inline void add_complex_arithmetic(spelling_table& t) {
+  t.add("real", view([](call& c) { return part_of_pairs(own_pairs(c), 0); }));
+  t.add("view.dtype", view(view_as_dtype));
+  t.add("conj_physical", [](call& c) { return conjugate_pairs(own_pairs(c)); });
+  t.add("abs absolute", [](call& c) { return modulus(complex_self(c)); });
+  t.add("angle", [](call& c) { return phase(complex_self(c)); });
+  t.add("isreal", [](call& c) { return equals(split_pairs(own_pairs(c)).im, 0); });
+  t.add("isclose", complex_is_close);
+
+  t.add("add", complex_sum(binary::add));
+  t.add("sub subtract", complex_sum(binary::sub));
+  t.add("rsub", complex_sum(binary::sub, 1));
+  t.add("mul multiply",
+        [](call& c) { return join_pairs(promoted_argument(c, 0) * promoted_argument(c, 1)); });
+  t.add("div divide true_divide",
+        [](call& c) { return join_pairs(complex_of(c, 0) / complex_of(c, 1)); });
+  t.add("pow float_power", complex_power);
+  t.add("addcmul", [](call& c) {
+    const complex_expr term = times_argument(c, complex_of(c, 1), "value") * complex_of(c, 2);
+    return join_pairs(complex_of(c, 0) + term);
+  });
+  t.add("addcdiv", [](call& c) {
+    const complex_expr term = times_argument(c, complex_of(c, 1), "value") / complex_of(c, 2);
+    return join_pairs(complex_of(c, 0) + term);
+  });
+  t.add("lerp", [](call& c) {
+    const complex_expr start = complex_of(c, 0);
+    return join_pairs(start + times_argument(c, complex_of(c, 1) - start, 2));
+  });
+}
+
+inline void add_complex_functions(spelling_table& t) {
+  using namespace std::numbers;
+  using number = const complex_expr&;
+  t.add("sgn", of_complex(complex_sign));
+  t.add("square", of_complex([](number z) { return z * z; }));
+  t.add("reciprocal", of_complex([](number z) { return one_beside(z) / z; }));
+  t.add("sqrt", of_complex(complex_sqrt));
+  t.add("rsqrt", of_complex([](number z) { return one_beside(z) / complex_sqrt(z); }));
+  t.add("exp", of_complex(complex_exp));
+  t.add("exp2", of_complex([](number z) { return complex_exp(z * ln2); }));
+  t.add("expm1", of_complex(complex_expm1));
+  t.add("log", of_complex(complex_log));
+  t.add("log2", of_complex([](number z) { return complex_log(z) * log2e; }));
+  t.add("log10", of_complex([](number z) { return complex_log(z) * log10e; }));
+  t.add("log1p", of_complex(complex_log1p));
+  t.add("sigmoid",
+        of_complex([](number z) { return one_beside(z) / (one_beside(z) + complex_exp(-z)); }));
+
+  t.add("sinh", of_complex(complex_sinh));
+  t.add("cosh", of_complex(complex_cosh));
+  t.add("tanh", of_complex(complex_tanh));
+  t.add("sin", of_complex([](number z) { return over_i(complex_sinh(times_i(z))); }));
+  t.add("cos", of_complex([](number z) { return complex_cosh(times_i(z)); }));
+  t.add("tan", of_complex([](number z) { return over_i(complex_tanh(times_i(z))); }));
+  t.add("asin arcsin", of_complex(complex_asin));
+  t.add("acos arccos", of_complex(complex_acos));
+  t.add("atan arctan", of_complex([](number z) { return over_i(complex_atanh(times_i(z))); }));
+  t.add("asinh arcsinh", of_complex([](number z) { return over_i(complex_asin(times_i(z))); }));
+  t.add("acosh arccosh", of_complex(complex_acosh));
+  t.add("atanh arctanh", of_complex(complex_atanh));
+}
+
+/// With ones before and after it on one axis.
+inline complex_expr among_ones(const complex_expr& z, std::int64_t axis, const size_expr& before,
+                               const size_expr& after) {
+  return {z.re.pad(axis, before, after, 1), z.im.pad(axis, before, after)};
+}
+
+inline complex_expr complex_slice(const complex_expr& z, std::int64_t axis, const size_expr& start,
+                                  const size_expr& length) {
+  return z.each([&](expr x) { return x.slice(axis, start, length); });
+}
+
+inline std::int64_t factor_count(const size_expr& length) {
+  if (!length.is_static())
+    fail("a product of a dynamic number of complex factors is not supported; export that axis "
+         "with a fixed size");
+  return length.fixed();
+}
+
+/// Each round multiplies one half by the other.
+inline expr complex_prod(call& c) {
+  complex_expr z = complex_self(c);
+  const over_axes over(c, z.re);
+  for (const std::int64_t axis : over.axes)
+    for (std::int64_t length = factor_count(z.size(axis)); length != 1;) {
+      const std::int64_t half = std::max<std::int64_t>(length - length / 2, 1);
+      z = among_ones(z, axis, 0, 2 * half - length);
+      z = complex_slice(z, axis, 0, half) * complex_slice(z, axis, half, half);
+      length = half;
+    }
+  return join_pairs(z).reshape(c.result().shape);
+}
+
+/// Each round doubles how many factors a position has taken in.
+inline expr complex_cumprod(call& c) {
+  complex_expr z = complex_self(c).each([](expr x) { return with_rank(x, 1); });
+  const std::int64_t axis = axis_of(c, z.re);
+  const std::int64_t length = factor_count(z.size(axis));
+  for (std::int64_t reach = 1; reach < length; reach = checked_multiply(reach, 2))
+    z = z * among_ones(complex_slice(z, axis, 0, length - reach), axis, reach, 0);
+  return join_pairs(z).reshape(c.result().shape);
+}
+
+inline exprs complex_spread_and_mean(call& c) {
+  const complex_expr z = complex_self(c);
+  const over_axes over =
+      c.has("dims") ? over_axes(c.integers("dims"), z.re.rank(), false) : over_axes(c, z.re);
+  const double correction = c.real("correction", c.real("unbiased", 1));
+  const expr spread = variance(z.re, over, correction) + variance(z.im, over, correction);
+  return {c.name().starts_with("std") ? root(spread) : spread,
+          join_pairs(z.each([&](expr x) { return over(reduction::mean, x); }))};
+}
+
+inline expr complex_dot(call& c) {
+  const complex_expr both = complex_of(c, 0).conjugate() * complex_of(c, 1);
+  const std::int64_t axis = axis_of(c, both.re, -1);
+  return join_pairs(both.each([axis](expr x) { return x.reduce(reduction::sum, {axis}); }));
+}
+
+inline void add_complex_reductions(spelling_table& t) {
+  t.add("prod", complex_prod);
+  t.add("cumprod", complex_cumprod);
+  t.add("var std var_mean std_mean prims::var", complex_spread_and_mean);
+  t.add("vdot linalg_vecdot", complex_dot);
+}
+
+}
+
+// ---- graft/pt2/complex/spellings.hpp
+
+// The converters for calls with a complex argument or result. Any other such call is refused.
+
+namespace graft::inline v0::pt2::detail {
+
+namespace aten {
+
+/// An `einsum` of one tensor may be a view.
+inline exprs complex_einsum(call& c, const converter& real) {
+  return c.tensors("tensors").size() == 1 ? on_each_part(c, real) : multiplied_out(c, real);
+}
+
+inline void add_lifted(spelling_table& t, const spelling_table& reals) {
+  const auto lift = [&](exprs (*how)(call&, const converter&), std::string_view names) {
+    spelling_table listed;
+    listed.add(names, converter{});
+    for (const std::string& name : listed.names()) {
+      const converter* real = reals.find(name);
+      if (real == nullptr)
+        fail(name, " has no converter for real tensors");
+      t.add(name, converter{[=](call& c) { return how(c, *real); }, real->shares});
+    }
+  };
+  // Views, casts, and what leaves most elements as they are.
+  lift(on_each_part,
+       "alias as_strided atleast_1d atleast_2d atleast_3d broadcast_tensors broadcast_to chunk "
+       "clone contiguous detach diagonal dsplit expand expand_as flatten hsplit lift_fresh "
+       "linalg_diagonal meshgrid moveaxis movedim mT narrow numpy_T permute positive ravel reshape "
+       "_reshape_alias reshape_as resolve_conj resolve_neg select slice split split_with_sizes "
+       "squeeze swapaxes swapdims t tensor_split to _to_copy transpose type_as unbind unflatten "
+       "unfold unsafe_chunk unsafe_split unsafe_split_with_sizes _unsafe_view unsqueeze view "
+       "view_as vsplit prims::convert_element_type");
+  lift(on_each_part, "alpha_dropout dropout feature_alpha_dropout feature_dropout nan_to_num");
+  lift(conjugated_view, "adjoint conj _conj matrix_H mH");
+  // Joining, rearranging and padding.
+  lift(on_each_part,
+       "block_diag cartesian_prod cat channel_shuffle col2im column_stack concat concatenate "
+       "constant_pad_nd diag diag_embed diagflat dstack fft_fftshift fft_ifftshift flip fliplr "
+       "flipud hstack im2col pad _pad_circular pixel_shuffle pixel_unshuffle reflection_pad1d "
+       "reflection_pad2d reflection_pad3d repeat repeat_interleave replication_pad1d "
+       "replication_pad2d replication_pad3d roll rot90 row_stack stack tile tril triu vstack");
+  // Indexing and overwriting.
+  lift(on_each_part,
+       "as_strided_scatter copy diagonal_scatter embedding fill fill_diagonal gather index "
+       "index_add index_copy index_fill index_put _index_put_impl index_select masked_fill "
+       "masked_scatter put scatter scatter_add select_scatter slice_scatter take take_along_dim "
+       "_unsafe_index _unsafe_index_put where");
+  // Sums, new tensors and sizes.
+  lift(on_each_part,
+       "cumsum cumulative_trapezoid diff mean neg negative sum sum_to_size trace trapezoid trapz "
+       "full full_like linspace new_full scalar_tensor _assert_tensor_metadata sym_numel sym_size");
+  lift(real_valued,
+       "empty empty_like empty_permuted empty_strided eye fft_fftfreq fft_rfftfreq new_empty "
+       "new_empty_strided new_ones new_zeros ones ones_like zero zeros zeros_like");
+  lift(real_valued, "normal rand rand_like randn randn_like"); // For the reason of their refusal.
+  lift(on_moduli, "all any count_nonzero frobenius_norm linalg_matrix_norm linalg_norm "
+                  "linalg_vector_norm logical_and logical_not logical_or logical_xor norm");
+  lift(true_of_either_part, "isinf isnan ne not_equal");
+  lift(true_of_both_parts, "eq isfinite");
+  lift(multiplied_out,
+       "addbmm addmm addmv addr baddbmm bmm chain_matmul conv1d conv2d conv3d conv_transpose1d "
+       "conv_transpose2d conv_transpose3d convolution _convolution _convolution_mode cross dot ger "
+       "inner kron linalg_cross linalg_matmul linalg_multi_dot linear matmul mm mv outer "
+       "tensordot");
+  lift(complex_einsum, "einsum");
+}
+
+} // namespace aten
+
+/// docs/signals.md describes them.
+template <class = void> const spelling_table& complex_spellings() {
+  static const spelling_table table = [] {
+    using namespace aten;
+    spelling_table all;
+    for (const auto add : {add_complex_parts, add_complex_arithmetic, add_complex_functions,
+                           add_complex_reductions, add_fourier, add_short_time})
+      add(all);
+    add_lifted(all, aten_spellings());
+    return all;
+  }();
+  return table;
 }
 
 }
@@ -45494,11 +50784,12 @@ private:
     const std::size_t flags = dtype_position + (has_dtype ? 1 : 0);
     if (flags < arguments.items.size() && !arguments.items[flags]->items.empty())
       fail("it is a lazily negated or conjugated view, which is not supported");
-    return {zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text)),
-            dtype_of_global(type.text),
-            {integers(item(arguments, 2, kind::sequence)),
-             integers(item(arguments, 3, kind::sequence)),
-             item(arguments, 1, kind::integer).number}};
+    mapped_file bytes = zip_.open(message(folder_, "data/", item(storage, 2, kind::string).text));
+    const torch_dtype& element = dtype_of_global(type.text);
+    return stored_tensor::of(std::move(bytes), element,
+                             {integers(item(arguments, 2, kind::sequence)),
+                              integers(item(arguments, 3, kind::sequence)),
+                              item(arguments, 1, kind::integer).number});
   }
 
   zip_file zip_;
@@ -45523,7 +50814,7 @@ enum class tensor_id : std::size_t {};
 /// in most programs for good, a write only gives the tensor another value.
 class memory {
 public:
-  explicit memory(tensor_graph& g) : graph_(g) {}
+  memory(tensor_graph& g, const size_table& sizes) : graph_(g), sizes_(sizes) {}
 
   /// A tensor with a storage of its own. `meta` tells how PyTorch laid it out.
   tensor_id fresh(value contents, json meta) {
@@ -45593,6 +50884,11 @@ public:
 
   bool was_written(tensor_id id) { return storages_[at(id).storage].version > 0; }
 
+  /// Whether the operator of that name copies the tensor, because it is conjugated or negated.
+  bool is_resolved_by(std::string_view name, tensor_id id) {
+    return name.starts_with("resolve_") && aten::resolves_signs(name, graph_, steps_to(id));
+  }
+
 private:
   struct alias {
     std::size_t storage;
@@ -45652,7 +50948,8 @@ private:
   /// A variable is row-major, so it takes the axes in the order in which PyTorch held them.
   value make_variable(const storage& backing) {
     const expr base = read(backing.base);
-    const int_list strides = sample_layout(backing.meta).strides;
+    int_list strides = sizes_.layout(backing.meta).strides;
+    strides.resize(base.rank()); // The parts of a complex number come last.
     int_list order = tensor::axis_range(0, std::ssize(strides));
     std::sort(order.begin(), order.end(), [&](std::int64_t a, std::int64_t b) {
       return std::pair(strides[b], a) < std::pair(strides[a], b);
@@ -45665,15 +50962,17 @@ private:
   void store(storage& backing, values steps, expr contents) {
     if (!backing.reference)
       backing.reference = make_variable(backing);
-    // A write through a view of another dtype replaces all of that view, in the old dtype.
+    // A write through a view of another dtype or sign replaces all of that view, converted back.
     for (std::size_t i = steps.size(); i-- > 0;)
-      if (graph_.is<tensor::bitcast_op>(steps[i])) {
+      if (const bool flips = aten::flips_signs({graph_, steps[i]});
+          flips || graph_.is<tensor::bitcast_op>(steps[i])) {
         const values inner(steps.begin() + i + 1, steps.end());
         steps.resize(i + 1);
         if (!inner.empty())
           contents = with_part({graph_, replay(steps, read(backing.base))}, inner, contents);
         const dtype before = graph_.type_of(graph_.operand(steps.back(), 0)).element;
-        contents = contents.apply(tensor::bitcast_op{before});
+        contents = flips ? expr(graph_, replay({steps.back()}, contents))
+                         : contents.apply(tensor::bitcast_op{before});
         steps.pop_back();
       }
     if (can_refer(steps)) {
@@ -45719,6 +51018,7 @@ private:
   }
 
   tensor_graph& graph_;
+  const size_table& sizes_;
   std::vector<alias> tensors_;
   std::vector<storage> storages_;
 };
@@ -45783,10 +51083,9 @@ public:
   using meaning = std::variant<tensor_id, datum, weight>;
 
   scope(json graph, size_table& sizes) : sizes_(sizes) {
-    constexpr std::int64_t float64_code = 8;
     for (const json meta : graph["tensor_values"]) {
       entries_.emplace(meta.key(), entry{meta});
-      float_type_ = meta["dtype"].integer() == float64_code ? dtype::float64 : float_type_;
+      float_type_ = declared_dtype(meta).ours == dtype::float64 ? dtype::float64 : float_type_;
     }
     for (const auto& [table, element] : {std::pair{"sym_int_values", dtype::int64},
                                          {"sym_bool_values", dtype::boolean},
@@ -45805,11 +51104,15 @@ public:
 
   bool has_foreign_dtype(std::string_view name) {
     const std::optional<json> described = meta(name);
-    return described && std::ranges::none_of(torch_dtypes, [&](const torch_dtype& known) {
-             return known.ours && known.code == (*described)["dtype"].integer();
-           });
+    return described && !declared_dtype(*described).ours;
   }
 
+  bool is_complex(std::string_view name) {
+    const std::optional<json> described = meta(name);
+    return described && declared_dtype(*described).is_complex();
+  }
+
+  /// That of a complex tensor has a last axis for the two parts.
   tensor_type type(std::string_view name) {
     const entry& named = at(name);
     if (named.number)
@@ -45817,8 +51120,10 @@ public:
     dimensions shape;
     for (const json size : named.declared["sizes"])
       shape.push_back(sizes_.size_or_unknown(size));
+    if (is_complex(name))
+      shape.emplace_back(2);
     tensor::check_shape(shape);
-    return {dense_dtype(named.declared), std::move(shape)};
+    return {dense_dtype(named.declared).supported(), std::move(shape)};
   }
 
   /// The value of an integer or a truth value that follows from the inputs' sizes alone.
@@ -45876,6 +51181,12 @@ private:
     return found->second;
   }
 
+  /// It is empty for a number that we do not know.
+  static torch_dtype declared_dtype(json meta) {
+    const auto known = std::ranges::find(torch_dtypes, meta["dtype"].integer(), &torch_dtype::code);
+    return known != torch_dtypes.end() ? *known : torch_dtype{};
+  }
+
   static datum literal(const item& what) {
     const auto& [kind, content] = what;
     if (kind == "none")
@@ -45886,10 +51197,10 @@ private:
       return content.floating();
     if (kind == "bool")
       return content.boolean();
-    if (kind == "string")
+    if (kind == "string" || kind == "operator")
       return content.string();
-    if (kind == "scalar_type")
-      return dtype_of_code(content.integer());
+    if (kind == "scalar_type" && !dtype_of_code(content.integer()).is_complex())
+      return dtype_of_code(content.integer()).supported();
     return foreign_datum{};
   }
 
@@ -45897,6 +51208,65 @@ private:
   std::unordered_map<std::string_view, entry> entries_;
   /// Many devices lack float64, so Python's floats have it only among tensors that do.
   dtype float_type_ = dtype::float32;
+};
+
+}
+
+// ---- graft/pt2/program/complex_calls.hpp
+
+// Finds the calls that have complex arguments or results, and keeps them from the real converters.
+
+namespace graft::inline v0::pt2::detail {
+
+inline bool is_complex(const item& entry, scope& names) {
+  return entry.is_name() ? names.is_complex(entry.content.string()) : entry.kind == "complex";
+}
+
+inline std::vector<bool> which_are_complex(const std::vector<std::string_view>& results,
+                                           scope& names) {
+  std::vector<bool> found;
+  for (const std::string_view result : results)
+    found.push_back(names.is_complex(result));
+  return found;
+}
+
+/// `present` is what the item stands for. If that is complex, this says so.
+inline datum marked_if_complex(datum present, const item& entry, scope& names, tensor_graph& g) {
+  if (!is_complex(entry, names))
+    return present;
+  if (!entry.is_name()) {
+    const std::vector parts{entry.content["real"].floating(), entry.content["imag"].floating()};
+    return operand{tensor::make_constant(g, tensor::array::of({2}, parts)), true, true};
+  }
+  auto* pairs = std::get_if<operand>(&present);
+  if (pairs == nullptr || pairs->is_number)
+    fail("the archive is malformed: ", entry.content.string(), " is not a tensor");
+  pairs->is_complex = true;
+  return present;
+}
+
+class complex_targets {
+public:
+  /// `real` is the node's target for real tensors.
+  const target& choose(json node, const target& real, scope& names) {
+    std::vector<item> all = items_of_all(node["outputs"]);
+    for (const json input : node["inputs"])
+      append_items(input["arg"], all);
+    if (std::ranges::none_of(all, [&](const item& entry) { return is_complex(entry, names); }))
+      return real;
+    const target& own = table_[node["target"].string()];
+    if (own.reader != nullptr)
+      return own;
+    refused_ = real;
+    refused_.reader = real.reader != nullptr ? &refusal_ : nullptr;
+    return refused_;
+  }
+
+private:
+  target_table table_{{&complex_spellings()}};
+  converter refusal_ = aten::refusal("it is not supported for complex tensors; compute it from "
+                                     "their .real and .imag");
+  target refused_;
 };
 
 }
@@ -45911,7 +51281,7 @@ class call_reader {
 public:
   bool in_autocast = false;
 
-  call_reader(tensor_graph& g, size_table& sizes) : graph_(g), memory_(g), sizes_(sizes) {}
+  call_reader(tensor_graph& g, size_table& sizes) : graph_(g), memory_(g, sizes), sizes_(sizes) {}
 
   tensor_graph& graph() { return graph_; }
   memory& tensors() { return memory_; }
@@ -45952,7 +51322,7 @@ public:
       }
     // Arithmetic on sizes needs no node: the archive gives each result's value or expression.
     if (needed || results.empty())
-      read_call(node, what, results, names);
+      read_call(node, complex_targets_.choose(node, what, names), results, names);
   }
 
 private:
@@ -45972,7 +51342,7 @@ private:
       argument parsed{input["name"].string(), {}, is_list};
       for (const item& entry : entries) {
         const scope::meaning meant = names[entry];
-        parsed.items.push_back(present(meant));
+        parsed.items.push_back(marked_if_complex(present(meant), entry, names, graph_));
         const auto* id = std::get_if<tensor_id>(&meant);
         if (id != nullptr)
           bound.tensors.push_back(*id);
@@ -45998,6 +51368,7 @@ private:
       // Such as the random state that attention also gives. Only a use of it is refused.
       if (!types.empty() && names.has_foreign_dtype(result))
         break;
+      sizes_.forget(result, names.meta(result));
       types.push_back(names.type(result));
     }
     if (written && results.empty()) // A custom operator may write and return nothing.
@@ -46006,10 +51377,13 @@ private:
     if (in_autocast && !types.empty() && !written && !is_view)
       autocast(what.name, arguments, types.front().element);
 
-    call c(graph_, sizes_, what.name, std::move(arguments), std::move(types));
+    call c(graph_, sizes_, what.name, std::move(arguments), std::move(types),
+           which_are_complex(results, names));
     const bool gives_number = !results.empty() && !names.meta(results.front());
     const exprs made = convert_call(what, c, written || gives_number);
     for (std::size_t i = 0; i < made.size(); ++i) {
+      if (i < results.size())
+        sizes_.learn(results[i], names.meta(results[i]), made[i].shape());
       if (written && i == 0) {
         if (!what.in_place && !results.empty() && !gives_number && is_resized(*written, made[i]))
           memory_.resize(*written, made[i], *names.meta(results[i]));
@@ -46021,6 +51395,7 @@ private:
                  memory_.is_rearranged(tensors[i], made[i])) {
         names.bind(results[i], memory_.view(tensors[i], made[i]));
       } else if (self && !graph_.is<unknown_op>(made[i].id()) &&
+                 !memory_.is_resolved_by(what.name, *self) &&
                  shares_memory(what.shares, c, names.meta(results[i]))) {
         names.bind(results[i], memory_.view(*self, made[i]));
       } else {
@@ -46041,15 +51416,61 @@ private:
     if (shares != sharing::if_possible || !result)
       return shares == sharing::always;
     const auto device = [](json meta) { return meta["device"]["type"].string(); };
+    const auto element = [](json meta) { return meta["dtype"].integer(); };
     const std::optional<json> source = c.arguments().front().meta;
-    return source && !c.flag("copy") && c.self().element() == c.result().element &&
-           !has_unknown_size(c.result()) && device(*source) == device(*result) &&
-           sample_layout(*source).coalesced() == sample_layout(*result).coalesced();
+    return source && !c.flag("copy") && element(*source) == element(*result) &&
+           device(*source) == device(*result) &&
+           c.symbols().layout(*source).coalesced() == c.symbols().layout(*result).coalesced();
   }
 
   tensor_graph& graph_;
   memory memory_;
   size_table& sizes_;
+  complex_targets complex_targets_;
+};
+
+}
+
+// ---- graft/pt2/program/offset_checks.hpp
+
+// PyTorch asserts that a slice whose bounds depend on data has a storage offset of at least 0. Our
+// tensors have no offsets, so those nodes are passed over. Any other use of one is refused.
+
+namespace graft::inline v0::pt2::detail {
+
+/// It is shown the nodes of one graph in their order.
+class offset_checks {
+public:
+  bool includes(json node, const target& what) {
+    const bool is_offset = what.name == "sym_storage_offset";
+    if (!is_offset && !continues_a_check(node, what))
+      return false;
+    for (const item& result : items_of_all(node["outputs"]))
+      if (result.is_name())
+        (is_offset ? offsets_ : tests_).insert(result.content.string());
+    return true;
+  }
+
+private:
+  using names = std::set<std::string_view>;
+
+  bool continues_a_check(json node, const target& what) const {
+    if (offsets_.empty())
+      return false;
+    std::vector<item> inputs;
+    for (const json input : node["inputs"])
+      append_items(input["arg"], inputs);
+    const auto first_is_among = [&](const names& known) {
+      return inputs.size() == 2 && inputs[0].is_name() &&
+             known.contains(inputs[0].content.string());
+    };
+    if (what.name == "_assert_scalar")
+      return first_is_among(tests_);
+    return what.name == "ge" && first_is_among(offsets_) && inputs[1].kind == "int" &&
+           inputs[1].content.integer() == 0;
+  }
+
+  names offsets_, tests_;
 };
 
 }
@@ -46135,13 +51556,15 @@ public:
     // Each repeat also declares the graph's values anew.
     check_node_count(static_cast<std::size_t>(repeats_) *
                      std::max(source["nodes"].size(), source["tensor_values"].size()));
+    offset_checks passed_over;
     for (const json node : source["nodes"]) {
       const target& what = targets_[node["target"].string()];
       const origin from = origin_of_node(node);
       graph().set_origin(from);
       const std::size_t before = node_count();
       try {
-        read_node(node, what, names);
+        if (!passed_over.includes(node, what))
+          read_node(node, what, names);
       } catch (const error& cause) {
         fail(what.title, from.empty() ? "" : " at ", from, ": ", cause.what());
       }
@@ -46180,7 +51603,9 @@ private:
              what.name == "wrap" || what.name == "tag_activation_checkpoint")
       read_region(aten::joined(inputs), what.name == "wrap_with_autocast", results, names);
     else if (what.name == "scan" || what.name == "map_impl")
-      read_loop(inputs, results, names);
+      read_scan(inputs, results, names);
+    else if (what.name == "while_loop")
+      read_while_loop(inputs, results, names);
     else if (what.name == "cond")
       read_branches(aten::joined(inputs), results, names);
     else
@@ -46242,17 +51667,24 @@ private:
     in_autocast = outside;
   }
 
-  /// From (graph, carried, sequences, operands), unrolled over the sequences' first axis. The graph
-  /// returns what it carries on, and then elements of the results.
-  void read_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+  /// From (graph, carried, sequences, operands), over the sequences' first axis. The graph returns
+  /// what it carries on, and then rows of the results.
+  void read_scan(const std::vector<items>& inputs, const items& results, scope& names) {
     expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && !inputs[2].empty() &&
                        results.size() >= inputs[1].size());
-    const std::int64_t length = aten::unrolled(tensor_of(names[inputs[2].front()]).size(0));
-    const std::int64_t outer_repeats = std::exchange(repeats_, aten::unrolled(repeats_ * length));
+    const size_expr length = tensor_of(names[inputs[2].front()]).size(0);
+    if (tensor::detail::is_short(length) && tensor::detail::is_short(repeats_ * length))
+      unroll_scan(inputs, length.fixed(), results, names);
+    else
+      read_for_loop(inputs, results, names);
+  }
+
+  void unroll_scan(const std::vector<items>& inputs, std::int64_t length, const items& results,
+                   scope& names) {
+    const std::int64_t outer_repeats = std::exchange(repeats_, repeats_ * length);
     meanings carried = look_up(inputs[1], names);
     std::vector<exprs> stacked(results.size() - carried.size());
     for (std::int64_t step = 0; step < length; ++step) {
-      const std::size_t before = node_count();
       meanings arguments = carried;
       for (const scope::meaning& sequence : look_up(inputs[2], names))
         arguments.emplace_back(operand{tensor_of(sequence).at(0, step)});
@@ -46263,8 +51695,6 @@ private:
       std::copy_n(made.begin(), carried.size(), carried.begin());
       for (std::size_t i = 0; i < stacked.size(); ++i)
         stacked[i].push_back(tensor_of(made[carried.size() + i]));
-      if (step == 1) // The first may do more than the others, such as make a variable.
-        check_node_count(before + (node_count() - before) * static_cast<std::size_t>(length - 1));
     }
     repeats_ = outer_repeats;
     values finals;
@@ -46274,6 +51704,72 @@ private:
       finals.push_back(aten::stack(elements, 0));
     define_all(results, finals, names);
   }
+
+  /// What a node passes to its graphs. Sizes are no operands: a function sees those of its caller.
+  struct passed {
+    values operands;
+    std::vector<datum> arguments{};
+  };
+
+  void pass_on(std::span<const item> entries, passed& to, scope& names) {
+    for (const scope::meaning& meant : look_up(entries, names))
+      if (const auto* tensor = std::get_if<operand>(&to.arguments.emplace_back(present(meant))))
+        to.operands.push_back(tensor->value);
+  }
+
+  /// A number changes from round to round, so it is carried as a tensor.
+  passed carried_in(const items& entries, scope& names) {
+    passed carried;
+    for (const scope::meaning& meant : look_up(entries, names)) {
+      const expr first = tensor_of(meant);
+      carried.operands.push_back(first);
+      carried.arguments.emplace_back(operand{first});
+    }
+    return carried;
+  }
+
+  /// The types of what the body gives after the carried values.
+  std::vector<tensor_type> rows_from(const function_ref& body, std::size_t carried) {
+    const tensor_graph& g = module_.function(body.name);
+    const values inputs = g.inputs();
+    const values outputs = g.outputs();
+    expect_well_formed(outputs.size() >= carried);
+    std::vector<tensor_type> rows;
+    for (std::size_t i = 0; i < outputs.size(); ++i)
+      if (i < carried)
+        check_type(g.type_of(outputs[i]), g.type_of(inputs[i]), sizes_);
+      else
+        rows.push_back(g.type_of(outputs[i]));
+    return rows;
+  }
+
+  void read_for_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+    passed all = carried_in(inputs[1], names);
+    for (const scope::meaning& meant : look_up(inputs[2], names)) {
+      const expr sequence = tensor_of(meant);
+      all.operands.push_back(sequence);
+      all.arguments.emplace_back(operand{sequence.at(0, 0)});
+    }
+    pass_on(inputs[3], all, names);
+    const function_ref body{read_function(inputs[0].front().content, all.arguments)};
+    const tensor::for_loop_op loop{body, std::ssize(inputs[1]), std::ssize(inputs[2]),
+                                   rows_from(body, inputs[1].size())};
+    define_all(results, graph().results(graph().add(loop, all.operands)), names);
+  }
+
+  /// From (graph, graph, carried, operands).
+  void read_while_loop(const std::vector<items>& inputs, const items& results, scope& names) {
+    expect_well_formed(inputs.size() == 4 && inputs[0].size() == 1 && inputs[1].size() == 1);
+    passed all = carried_in(inputs[2], names);
+    pass_on(inputs[3], all, names);
+    const function_ref test{read_function(inputs[0].front().content, all.arguments, true)};
+    const function_ref body{read_function(inputs[1].front().content, all.arguments)};
+    expect_well_formed(rows_from(body, inputs[2].size()).empty());
+    const tensor::while_loop_op loop{test, body, std::ssize(inputs[2])};
+    define_all(results, graph().results(graph().add(loop, all.operands)), names);
+  }
+
+  static expr as_test(const expr& x) { return x.reshape({}).cast(dtype::boolean); }
 
   void define_all(const items& results, const values& made, scope& names) {
     auto next = made.begin();
@@ -46292,28 +51788,26 @@ private:
   void read_branches(const items& inputs, const items& results, scope& names) {
     constexpr std::size_t first_operand = 3;
     expect_well_formed(inputs.size() >= first_operand);
-    values operands{tensor_of(names[inputs[0]]).reshape({}).cast(dtype::boolean)};
-    std::vector<datum> arguments;
-    for (const scope::meaning& meant : look_up(std::span(inputs).subspan(first_operand), names))
-      if (const auto* tensor = std::get_if<operand>(&arguments.emplace_back(present(meant))))
-        operands.push_back(tensor->value);
+    passed all{{as_test(tensor_of(names[inputs[0]]))}};
+    pass_on(std::span(inputs).subspan(first_operand), all, names);
 
     tensor::cond_op choice;
-    choice.on_true = {read_branch(inputs[1].content, arguments)};
-    choice.on_false = {read_branch(inputs[2].content, arguments)};
+    choice.on_true = {read_function(inputs[1].content, all.arguments)};
+    choice.on_false = {read_function(inputs[2].content, all.arguments)};
     const tensor_graph& one = module_.function(choice.on_true.name);
     const tensor_graph& other = module_.function(choice.on_false.name);
     for (const value result : one.outputs())
       choice.results.push_back(one.type_of(result));
-    define_all(results, graph().results(graph().add(choice, operands)), names);
+    define_all(results, graph().results(graph().add(choice, all.operands)), names);
     const values alternatives = other.outputs();
     expect_well_formed(alternatives.size() == choice.results.size());
     for (std::size_t i = 0; i < alternatives.size(); ++i)
       check_type(other.type_of(alternatives[i]), choice.results[i], sizes_);
   }
 
-  /// Sizes need no input: a branch sees the symbols of its caller.
-  std::string read_branch(json branch, const std::vector<datum>& arguments) {
+  /// Gives the name of a new function: a branch, or the body or the test of a loop.
+  std::string read_function(json branch, const std::vector<datum>& arguments,
+                            bool is_test = false) {
     std::string name = message(name_, '.', branch["name"].string());
     if (module_.functions.contains(name))
       name = message(name, '.', module_.functions.size());
@@ -46337,11 +51831,15 @@ private:
     reader.read_nodes(source, names);
     for (std::size_t i = 0; i < inputs.size(); ++i)
       if (std::holds_alternative<operand>(arguments[i]) && reader.was_written(names[inputs[i]]))
-        fail("a branch that writes to its operand ", inputs[i].content.string(),
+        fail("a branch or a loop that writes to its operand ", inputs[i].content.string(),
              " is not supported");
     std::size_t count = 0;
-    for (const item& output : items_of_all(source["outputs"]))
-      if (output.is_name())
+    const items outputs = items_of_all(source["outputs"]);
+    expect_well_formed(!is_test || outputs.size() == 1);
+    for (const item& output : outputs)
+      if (is_test)
+        reader.graph().output("test", as_test(reader.tensor_of(names[output])));
+      else if (output.is_name())
         reader.graph().output(message("output_", count++), reader.tensor_of(names[output]));
     nodes_elsewhere_ = reader.node_count() - graph().size();
     finish(reader.graph());
@@ -46353,7 +51851,7 @@ private:
   target_table& targets_;
   size_table& sizes_;
   std::size_t depth_;
-  /// How often the loops around a node make us read it.
+  /// How often the unrolled loops around a node make us read it.
   std::int64_t repeats_ = 1;
   /// Those of the method's other functions, and those of the archive that added none of ours.
   std::size_t nodes_elsewhere_ = 0;
@@ -46448,9 +51946,10 @@ public:
     if (!path.empty())
       fail("it is no tensor subclass, so it has no ", path.front());
     const json meta = entry["tensor_meta"];
-    stored_tensor stored{std::move(bytes), dense_dtype(meta), sample_layout(meta)};
-    stored.layout.offset = sample_value(meta["storage_offset"]);
-    return stored;
+    const torch_dtype& type = dense_dtype(meta);
+    strided_layout layout = sample_layout(meta);
+    layout.offset = sample_value(meta["storage_offset"]);
+    return stored_tensor::of(std::move(bytes), type, std::move(layout));
   }
 
   /// As for `saved_file`.
@@ -46746,7 +52245,7 @@ public:
   }
 
   /// Unless the result is empty, the function is unfinished, and must be read anew with that.
-  lifted_states read() {
+  lifted_states read(bool pads_outputs) {
     for (const json spec : module_["signature"]["input_specs"])
       read_input(spec.choice());
     reader_.read_nodes(module_["graph"], names_);
@@ -46759,7 +52258,7 @@ public:
     for (const open_weight& weight : weights_.opened)
       if (reader_.tensors().was_written(weight.id))
         publish(weight);
-    finish(graph_);
+    finish(graph_, pads_outputs);
     for (const size_condition& guard : sizes_.guards())
       tensor::add_guard(graph_, guard);
     for (const graft::detail::kept_axis& axis : sizes_.kept_axes())
@@ -46792,6 +52291,9 @@ private:
       names_.bind(spec["arg"]["name"].string(), scope::weight{[=, this](const auto&... declared) {
                     return weights_.open(kind == "tensor_constant", name, declared...);
                   }});
+    } else if (kind == "token") {
+      const std::string_view name = spec["arg"]["name"].string();
+      reader_.define(names_, name, tensor::make_full(graph_, names_.type(name), 0));
     } else if (kind != "constant_input") {
       fail("an input of the kind ", kind, " is not supported");
     }
@@ -46820,6 +52322,8 @@ private:
         writes.emplace_back(mutated_by(output), tensor_named(output["arg"]));
         continue;
       }
+      if (output.key() == "token")
+        continue;
       if (output.key() != "user_output")
         fail("an output of the kind ", output.key(),
              " is not supported: graft compiles for inference only");
@@ -46896,6 +52400,9 @@ struct options {
   bool check_checksums = false;
   /// Your own operators. They come before ours, so they can also replace one.
   spelling_table spellings{};
+  /// Pads each output whose size depends on data with zeros, up to its bound, and adds its size as
+  /// a further output. Otherwise such an output is opaque.
+  bool pad_outputs = false;
 };
 
 /// An archive of one method, and what that is to be called.
@@ -46938,11 +52445,13 @@ public:
       fail("the method ", method, " cannot be preserved: another has the name ", name);
     const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
     const tensor_module before = module_;
-    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_).read();
+    lifted_states lifted =
+        method_reader(file, method, name, module_, spellings, states_).read(settings_.pad_outputs);
     if (lifted.empty())
       return;
     module_ = before;
-    method_reader(file, method, name, module_, spellings, states_, std::move(lifted)).read();
+    method_reader(file, method, name, module_, spellings, states_, std::move(lifted))
+        .read(settings_.pad_outputs);
   }
 
   /// `chosen` is the name that `forward` had, if the caller knows it by one.
@@ -47188,6 +52697,7 @@ enum class builtin : std::int32_t {
   slice = 65,
   sin = 66,
   transpose_conv = 67,
+  sparse_to_dense = 68,
   equal = 71,
   not_equal = 72,
   log = 73,
@@ -47218,6 +52728,8 @@ enum class builtin : std::int32_t {
   round = 116,
   hard_swish = 117,
   if_then_else = 118,
+  while_loop = 119,
+  scatter_nd = 122,
   select_v2 = 123,
   batch_matmul = 126,
   cumsum = 128,
@@ -47356,6 +52868,8 @@ inline constexpr option_field<std::int64_t> axis{"axis"}, depth_multiplier{"dept
     filter_height{"filter_height"}, filter_width{"filter_width"}, stride_h{"stride_h"},
     stride_w{"stride_w"}, then_subgraph_index{"then_subgraph_index"},
     else_subgraph_index{"else_subgraph_index"};
+inline constexpr option_field<std::int64_t> cond_subgraph_index{"cond_subgraph_index"},
+    body_subgraph_index{"body_subgraph_index"};
 inline constexpr option_field<double> alpha{"alpha"}, beta{"beta"}, epsilon{"epsilon"};
 
 } // namespace option
@@ -47548,7 +53062,8 @@ struct builtin_op {
   std::vector<tensor::tensor_type> infer(variadic<tensor::tensor_type> operands) const {
     const detail::builtin_record* record = detail::record_of(code);
     const std::string_view name = record != nullptr ? record->name : "an unlisted operator";
-    if (record == nullptr || code == builtin::custom || code == builtin::if_then_else)
+    if (record == nullptr || code == builtin::custom || code == builtin::if_then_else ||
+        code == builtin::while_loop)
       fail(name, " cannot be written as this operator");
     if (operands.size() < record->least_operands)
       fail(name, " has too few operands");
@@ -48135,10 +53650,12 @@ inline constexpr define<builtin::rms_norm> rms_norm("RMS_NORM", 2, {250, option:
       return call[0].apply(tensor::rms_norm_op{call.options[option::epsilon]}, call[1]);
     });
 
-// The emitter writes these two from other operators. No `builtin_op` holds them.
+// The emitter writes these from other operators. No `builtin_op` holds them.
 inline constexpr define<builtin::custom> custom("CUSTOM", 0, {}, nullptr);
 inline constexpr define<builtin::if_then_else> if_then_else("IF", 1,
     {92, option::then_subgraph_index, option::else_subgraph_index}, nullptr);
+inline constexpr define<builtin::while_loop> while_loop("WHILE", 1,
+    {93, option::cond_subgraph_index, option::body_subgraph_index}, nullptr);
 // clang-format on
 
 } // namespace builtins
@@ -48149,7 +53666,7 @@ inline constexpr auto layer_family =
            builtins::depthwise_conv_2d, builtins::transpose_conv, builtins::max_pool_2d,
            builtins::average_pool_2d, builtins::resize_bilinear, builtins::resize_nearest_neighbor,
            builtins::space_to_batch_nd, builtins::batch_to_space_nd, builtins::instance_norm,
-           builtins::rms_norm, builtins::custom, builtins::if_then_else);
+           builtins::rms_norm, builtins::custom, builtins::if_then_else, builtins::while_loop);
 } // namespace detail
 }
 
@@ -48202,6 +53719,18 @@ inline expr update_semantics(const invocation& call) {
   }
   part.assign(update);
   return make_constant(call[0].graph(), whole);
+}
+
+/// Each index names a row of zeros, to which a row of operand 1 is added.
+inline expr scatter_semantics(const invocation& call) {
+  const expr rows = call[0].along(0, call[1].rank()).expand(call[1].shape());
+  const expr zeros = call[1].scalar(0).expand(call.sizes(2));
+  return zeros.apply(scatter_op{0, reduction::sum}, rows, call[1]);
+}
+
+/// Operand 2 is written in order into a vector that is otherwise operand 3.
+inline expr dense_semantics(const invocation& call) {
+  return call[3].expand(call.sizes(1)).apply(scatter_op{0, {}}, call[0], call[2]);
 }
 
 inline expr range_semantics(const invocation& call) {
@@ -48261,6 +53790,11 @@ inline constexpr auto embedding_lookup = define<builtin::embedding_lookup>("EMBE
     [](const invocation& call) { return call[1].take(0, call[0]); }).with_data_in(1);
 inline constexpr define<builtin::dynamic_update_slice> dynamic_update_slice("DYNAMIC_UPDATE_SLICE",
     3, {117}, detail::update_semantics);
+inline constexpr auto scatter_nd =
+    define<builtin::scatter_nd>("SCATTER_ND", 3, {97}, detail::scatter_semantics).with_data_in(1);
+inline constexpr auto sparse_to_dense =
+    define<builtin::sparse_to_dense>("SPARSE_TO_DENSE", 4, {37}, detail::dense_semantics)
+    .with_data_in(2);
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
@@ -48274,7 +53808,8 @@ inline constexpr auto movement_family =
     family(builtins::reshape, builtins::transpose, builtins::broadcast_to, builtins::concatenation,
            builtins::slice, builtins::strided_slice, builtins::reverse_v2, builtins::pad,
            builtins::padv2, builtins::mirror_pad, builtins::gather, builtins::embedding_lookup,
-           builtins::dynamic_update_slice, builtins::range, builtins::shape);
+           builtins::dynamic_update_slice, builtins::scatter_nd, builtins::sparse_to_dense,
+           builtins::range, builtins::shape);
 
 inline selection select(const reshape_op& op, const tensor_type&) {
   return instruction{builtin::reshape, {}, {{reshape_target(op.shape)}}};
@@ -49213,6 +54748,14 @@ struct capabilities {
   std::span<const builtin> views = {};
   std::span<const builtin> in_place = {};
   weight_kernels weights = {};
+  /// Whether the sizes of a resize's result may be computed by the file.
+  bool resizes_to_any_size = false;
+  /// Whether an accelerator takes what it can, which is no int64 and only lists of indices.
+  bool delegates_to_gpu = false;
+  /// Whether the count of a TOPK_V2 may be computed, or must be a constant.
+  bool computed_top_k = true;
+  /// Whether IF and WHILE are right without the repairs of passes/repair_control_flow.hpp.
+  bool sound_control_flow = true;
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {
@@ -49340,6 +54883,8 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::gather, {floats | int32s | bools, 6, uint8s}, {plain, 8, grids}, {plain, 6, int8s}},
     {builtin::embedding_lookup, {}, {}, {floats, 2}},
     {builtin::dynamic_update_slice, if_static(floats, 6), {}, {plain, 6}},
+    {builtin::scatter_nd, {}, {}, {numbers, 2}},
+    {builtin::sparse_to_dense, {}, {}, {int32s, 1}},
     {builtin::range, {int32s, 1}, {int32s, 1}, {int32s, 1}},
     {builtin::shape, {plain | bytes, 6}, {full_types, 8}, {litert_types, 6}},
 
@@ -49354,7 +54899,7 @@ inline constexpr auto rows = std::to_array<row>({
     {builtin::reduce_all, {bools, 4}, {}, {bools, 6}},
     {builtin::arg_max, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
     {builtin::arg_min, {floats | int32s, 6}, {numbers, 8}, {floats | int32s, 6}},
-    {builtin::topk_v2, if_static(floats | int32s, 6), if_static(numbers, 8), {numbers, 6}},
+    {builtin::topk_v2, if_static(floats | int32s, 6), {numbers, 8}, {numbers, 6}},
     {builtin::cumsum, {}, {numbers, 8}, {numbers, 6}},
     {builtin::softmax, {floats, 5}, {floats, 8}, {floats, 5}},
     {builtin::log_softmax, if_static(floats, 5), {floats, 8}, {floats, 5}},
@@ -49435,6 +54980,7 @@ struct full {
                   .uint4 = true,
                   .dynamic_range = true,
                   .integer_layer_zero_points = true},
+      .computed_top_k = false,
   };
 };
 
@@ -49473,7 +55019,40 @@ struct litert {
       .views = detail::litert_table::views,
       .in_place = detail::litert_table::in_place,
       .weights = {.float16 = true, .int4 = true, .dynamic_range = true, .int4_blocks = true},
+      .resizes_to_any_size = true,
   };
+};
+
+}
+
+// ---- graft/circle/profiles/litert_gpu.hpp
+
+// LiteRT with its GPU accelerator, as measured on version 2.4.1.
+
+namespace graft::inline v0::circle {
+
+namespace detail::litert_table {
+
+/// A RESHAPE of more axes is left only at an input or an output.
+inline constexpr auto gpu_kernels = [] {
+  auto all = kernel_table::column<&kernel_table::row::litert>;
+  for (kernel& entry : all)
+    if (entry.code != builtin::reshape && entry.code != builtin::shape)
+      entry.rank = std::min<std::uint8_t>(entry.rank, 4);
+  return all;
+}();
+
+} // namespace detail::litert_table
+
+/// The forms that the GPU accelerator takes. It leaves any other operator to the CPU, so a file is
+/// as right as one for `litert`.
+struct litert_gpu {
+  static constexpr capabilities table = [] {
+    capabilities gpu = litert::table;
+    gpu.kernels = detail::litert_table::gpu_kernels;
+    gpu.delegates_to_gpu = true;
+    return gpu;
+  }();
 };
 
 }
@@ -49679,6 +55258,8 @@ struct file_layout {
   custom_encoder encode_custom;
   /// The number of each function's subgraph.
   std::map<std::string, std::size_t> subgraphs{};
+  /// The functions that a WHILE calls.
+  std::set<std::string> loop_tests{}, loop_bodies{};
   model file{};
   std::multimap<std::uint64_t, std::pair<lazy_array, std::uint32_t>> buffers{};
 
@@ -49706,10 +55287,14 @@ inline operator_entry entry_for(builtin code, const option_list& options) {
 
 class subgraph_emitter {
 public:
-  /// The names of its tensors start with `prefix`, since tools want no name twice in a file.
-  subgraph_emitter(file_layout& layout, const tensor_graph& g, const size_bindings& sizes,
-                   std::string prefix)
-      : layout_(layout), graph_(g), sizes_(sizes), prefix_(std::move(prefix)) {}
+  /// In all but the first subgraph, the names of tensors start with the function's, since tools
+  /// want no name twice in a file.
+  subgraph_emitter(file_layout& layout, const std::string& function, const tensor_graph& g,
+                   const size_bindings& sizes)
+      : layout_(layout), graph_(g), sizes_(sizes),
+        prefix_(layout.file.subgraphs.empty() ? "" : function + '/'),
+        signs_ports_(!layout.loop_tests.contains(function) &&
+                     !layout.loop_bodies.contains(function)) {}
 
   subgraph_entry emit() && {
     const values inputs = graph_.inputs();
@@ -49765,7 +55350,8 @@ private:
     const tensor_type& type = graph_.type_of(v);
     tensor_entry tensor{unique(prefix_ + name), type.element, {}};
     const bool has_signature =
-        !type.is_static() && (layout_.runtime.signs_every_tensor || graph_.is_input_or_output(v));
+        !type.is_static() &&
+        (layout_.runtime.signs_every_tensor || (signs_ports_ && graph_.is_input_or_output(v)));
     for (const size_expr& size : type.shape) {
       const bool is_read = layout_.runtime.reads_declared_sizes || size.is_static();
       tensor.shape.push_back(static_cast<std::int32_t>(is_read ? value_of(size, sizes_) : 1));
@@ -49819,7 +55405,24 @@ private:
       return entry_for(builtin::if_then_else,
                        {option::then_subgraph_index(layout_.subgraphs.at(branch->on_true.name)),
                         option::else_subgraph_index(layout_.subgraphs.at(branch->on_false.name))});
+    if (const auto* loop = graph_.get_if<while_loop_op>(n))
+      return entry_for(builtin::while_loop,
+                       {option::cond_subgraph_index(layout_.subgraphs.at(loop->test.name)),
+                        option::body_subgraph_index(layout_.subgraphs.at(loop->body.name))});
     return *layout_.encode_custom(graph_.op(n));
+  }
+
+  /// A WHILE has a result for each operand. Nothing reads those that it does not carry.
+  void add_unread_results(operator_entry& loop, const std::string& name) {
+    for (std::size_t i = loop.outputs.size(); i < loop.inputs.size(); ++i) {
+      tensor_entry same = entry_.tensors[loop.inputs[i]];
+      same.name = unique(prefix_ + name);
+      same.buffer = 0;
+      if (!layout_.runtime.signs_every_tensor)
+        same.signature.clear();
+      loop.outputs.push_back(static_cast<std::int32_t>(entry_.tensors.size()));
+      entry_.tensors.push_back(std::move(same));
+    }
   }
 
   /// Tensors are named like `layer1.0.conv1/CONV_2D`, and constants after their reader.
@@ -49845,6 +55448,8 @@ private:
       entry.outputs.push_back(declare(v, output == output_names_.end() ? name : output->second,
                                       op ? op->result_grid() : quantization_of_readers(v)));
     }
+    if (entry.code == builtin::while_loop)
+      add_unread_results(entry, name);
     entry_.operators.push_back(std::move(entry));
   }
 
@@ -49852,12 +55457,23 @@ private:
   const tensor_graph& graph_;
   const size_bindings& sizes_;
   std::string prefix_;
+  /// Not within a loop, where onert would lose the sizes that it is passed.
+  bool signs_ports_;
   subgraph_entry entry_;
   std::multimap<value, std::int32_t> tensors_;
   std::map<value, std::string> output_names_;
   std::set<std::string> names_;
   std::map<std::string, int> repeats_;
 };
+
+inline void note_loops(const tensor_module& m, file_layout& layout) {
+  for (const auto& [name, g] : m.functions)
+    for (const node_id n : g.schedule())
+      if (const auto* loop = g.get_if<while_loop_op>(n)) {
+        layout.loop_tests.insert(loop->test.name);
+        layout.loop_bodies.insert(loop->body.name);
+      }
+}
 
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
@@ -49871,11 +55487,13 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     if (layout.subgraphs.emplace(function.first, functions.size()).second)
       functions.push_back(function.first);
   const std::map<std::string, size_bindings> sizes = declared_sizes(m);
+  note_loops(m, layout);
   for (const std::string& name : functions) {
-    const std::string prefix = layout.file.subgraphs.empty() ? "" : name + '/';
-    subgraph_entry entry =
-        subgraph_emitter(layout, m.function(name), sizes.at(name), prefix).emit();
+    subgraph_entry entry = subgraph_emitter(layout, name, m.function(name), sizes.at(name)).emit();
     entry.name = name;
+    // LiteRT does not copy an input that a body gives back as it is.
+    while (layout.loop_bodies.contains(name) && entry.outputs.size() < entry.inputs.size())
+      entry.outputs.push_back(entry.inputs[entry.outputs.size()]);
     if (layout.file.subgraphs.size() < method_count)
       entry.signature_keys.push_back(name);
     if (const std::string alias = alias_of(m.function(name));
@@ -49980,6 +55598,13 @@ inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std:
           op.code == builtin::depthwise_conv_2d || op.code == builtin::embedding_lookup);
 }
 
+inline refusal refusal_of_loop(const capabilities& runtime, const tensor_graph& g, node_id n) {
+  for (const value v : g.operands(n))
+    if (g.type_of(v).count() == 0)
+      return message(runtime.name, " misreads a tensor without elements; keep it out of the loop");
+  return std::nullopt;
+}
+
 /// The buffer that `n` reads or writes, if any.
 inline std::string buffer_at(const tensor_graph& g, node_id n) {
   if (const auto m = match_at(g, {n, 0}, state[captures::outer]()))
@@ -50010,6 +55635,8 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
     return "it has no tensor of its own; run isolate-outputs last";
   if (lowered != nullptr)
     return refusal_of(runtime, *lowered, g, n);
+  if (op.is<while_loop_op>())
+    return refusal_of_loop(runtime, g, n);
   if (g.is_input_or_output(n) || is_stored || op.is<cond_op>() || encode_custom(op))
     return std::nullopt;
   const bool has_operand = g.operand_count(n) > 0 && g.operand(n, 0);
@@ -50095,6 +55722,7 @@ struct onert {
       .longest_sum = 1 << 14,
       .longest_step = highest_integer(dtype::int16),
       .weights = {.ggml = true},
+      .sound_control_flow = false,
   };
 };
 
@@ -50111,6 +55739,12 @@ struct target {
   const capabilities* table = &onert::table;
 
   const capabilities* operator->() const { return table; }
+};
+
+/// An option of the context: what the user knows of the model's data.
+struct promises {
+  /// No value is NaN, and none is infinite but the masks of attention and of softmaxes.
+  bool finite_values = false;
 };
 
 }
@@ -50130,7 +55764,7 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
   { op.encode() } -> std::same_as<operator_entry>;
 };
 
-/// `Profile` is `onert`, `full`, `litert`, or a table of your own.
+/// `Profile` is `onert`, `full`, `litert`, `litert_gpu`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
   using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,
@@ -50302,20 +55936,25 @@ inline std::optional<builtin> image_builtin(const target&, const avg_pool_op&, c
   return builtin::average_pool_2d;
 }
 
+/// Whether `out` is `in` times this factor, at every size.
+inline bool grows_by(double factor, const size_expr& in, const size_expr& out) {
+  if (in.is_static() && out.is_static())
+    return factor * static_cast<double>(in.fixed()) == static_cast<double>(out.fixed());
+  return factor == std::floor(factor) && in * static_cast<std::int64_t>(factor) == out;
+}
+
 /// The kernels take their steps from the sizes. They round otherwise than PyTorch, so the nearest
-/// neighbour is the same only for whole factors.
-inline std::optional<builtin> image_builtin(const target&, const resize_op& op,
+/// neighbour is the same only for factors that are powers of two.
+inline std::optional<builtin> image_builtin(const target& runtime, const resize_op& op,
                                             const tensor_type& x) {
-  if (x.rank() != 4 || op.antialias || !is_static(op.sizes))
+  if (x.rank() != 4 || op.antialias || (!is_static(op.sizes) && !runtime->resizes_to_any_size))
     return std::nullopt;
   for (std::size_t i = 0; i < 2; ++i) {
-    const std::int64_t in = x.size(2 + i).known().value_or(0);
-    const std::int64_t out = op.sizes[i].fixed();
-    const bool scaled_otherwise =
-        !op.scales.empty() && op.scales[i] * static_cast<double>(in) != static_cast<double>(out);
-    if (in == 0 || scaled_otherwise ||
-        (op.copies() &&
-         (out % in != 0 || !std::has_single_bit(static_cast<std::uint64_t>(out / in)))))
+    const size_expr &in = x.size(2 + i), &out = op.sizes[i];
+    const std::int64_t factor = floor_div(out, in).known().value_or(0);
+    const bool repeats =
+        std::has_single_bit(static_cast<std::uint64_t>(factor)) && in * factor == out;
+    if ((!op.scales.empty() && !grows_by(op.scales[i], in, out)) || (op.copies() && !repeats))
       return std::nullopt;
   }
   if (op.copies())
@@ -50801,6 +56440,96 @@ inline rewrite_result update_slices(const target& runtime, const scatter_op& op,
 
 }
 
+// ---- graft/circle/passes/detail/scatters.hpp
+
+// Which form of a scatter costs a runtime least.
+
+namespace graft::inline v0::circle::detail {
+
+/// Up to how many writes, or targets, comparing each with each is quicker than sorting.
+inline std::int64_t most_compared(const target& runtime, const scatter_op& op,
+                                  const expr& indices) {
+  constexpr std::int64_t against_kernel = 16, against_network = 128;
+  if (runtime->find(builtin::sparse_to_dense))
+    return op.combine ? 0 : 1;
+  const std::optional<size_expr> sharing =
+      exact_quotient(indices.type().count(), distinct_lines(indices, op.axis).type().count());
+  const bool sorts = !needs_static_graph(runtime, indices.graph(), builtin::topk_v2) &&
+                     (runtime->computed_top_k || indices.size(op.axis).is_static());
+  if (op.combine) // Every line has its own pairs, even if they share their indices.
+    return sorts || sharing != 1 ? against_kernel : against_network;
+  return std::max(sorts ? against_kernel : against_network, sharing.value_or(1).range().low);
+}
+
+/// The rows of `line`, each one more than the last, come from `source`.
+inline expr write_run(const scatter_op& op, const expr& x, const expr& line, const expr& source) {
+  const expr own = positions(x.graph(), x.size(op.axis));
+  const expr offset = own - line.cast(dtype::int32).reduce(reduction::min, {0});
+  const expr inside = (offset >= 0) & (offset < size_beside(offset, line.size(0)));
+  const expr from = inside.choose(offset + size_beside(offset, x.size(op.axis)), own);
+  return make_concat({x, source}, op.axis).take(op.axis, from);
+}
+
+/// Takes apart a scatter of few pairs, or of a run. Any other stays until keep-nonempty has been,
+/// which knows no builtin. It is left with a write at every size, and with indices whose broadcast
+/// no other pass takes apart.
+inline rewrite_result scatter_by_choosing(const target& runtime, const scatter_op& op,
+                                          const expr& x, const expr& indices, const expr& source) {
+  if (has_few_pairs(op, x, indices, most_compared(runtime, op, indices)))
+    return scatter_by_comparing(op, x, indices, source);
+  if (const expr line = shared_line(indices, op.axis);
+      !op.combine && line.is_present() && is_consecutive(x.graph(), line))
+    return write_run(op, x, line, source);
+  if (indices.size(op.axis).range().low == 0)
+    return with_spare_write(op, x, indices, source);
+  if (indices.element() == dtype::int32)
+    return decline("decompose-missing takes it apart");
+  const expr stored(x.graph(), tensor::detail::unexpanded(x.graph(), indices));
+  return x.apply(op, stored.cast(dtype::int32).expand(indices.shape()), source);
+}
+
+/// Zeros with `length` positions on axis 1, to which SCATTER_ND adds the `terms`.
+inline expr summed_at(const expr& at, const expr& terms, const size_expr& length) {
+  const dimensions shape = replaced(terms.shape(), 1, length);
+  const dimensions table = as_table(shape, at);
+  const expr rows = table_rows(shape, at);
+  const expr listed = rows.reshape({rows.type().count(), 1});
+  const expr updates = terms.reshape(as_table(terms.shape(), at));
+  return make_builtin(builtin::scatter_nd, terms.type().with(table),
+                      {listed, updates, make_sizes(at.graph(), table)})
+      .reshape(shape);
+}
+
+/// SPARSE_TO_DENSE writes in order, so the targets need not ascend. It checks no index, so one that
+/// is out of range is moved to the nearest end.
+inline expr place_by_writing(const expr& targets, const expr& notes, const size_expr& length) {
+  const dimensions shape = replaced(targets.shape(), 1, length);
+  const expr at = at_most(at_least(targets.cast(dtype::int32), 0), size_beside(notes, length - 1));
+  const expr rows = table_rows(shape, at).flatten(0, 2);
+  const expr size = make_sizes(at.graph(), {product(shape)});
+  return make_builtin(builtin::sparse_to_dense, {dtype::int32, {product(shape)}},
+                      {rows, size, notes.flatten(0, 2), notes.scalar(0)})
+      .reshape(shape);
+}
+
+inline rewrite_result scatter_by_kernel(const target& runtime, const scatter_op& op, const expr& x,
+                                        const expr& indices, const expr& source) {
+  if (!runtime->find(builtin::sparse_to_dense) || indices.size(op.axis).range().low == 0)
+    return decline("the runtime has no SPARSE_TO_DENSE, or there may be no write");
+  if (op.combine &&
+      (op.combine != reduction::sum || !runtime->runs(builtin::scatter_nd, x.element())))
+    return scatter_by_sorting(op, x, indices, source, place_by_writing);
+  const expr at = distinct_lines(indices, op.axis);
+  if (!op.combine) {
+    const expr order = unfolded_positions(at, at.size(1)).along(1, 3);
+    return last_written(around(x, op.axis), around(source, op.axis), at, order, place_by_writing)
+        .reshape(x.shape());
+  }
+  return x + summed_at(at, around(source, op.axis), x.size(op.axis)).reshape(x.shape());
+}
+
+}
+
 // ---- graft/circle/passes/detail/wide_windows.hpp
 
 // Convolutions whose strides or dilations are too long for their kernels.
@@ -50935,6 +56664,11 @@ inline constexpr rule crop_apart{"crop-apart", conv_transpose(x, w, maybe(any)),
 // scatter(x, i + [0, 1, ...], slices) → DYNAMIC_UPDATE_SLICE(x, slices, i)
 inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail::update_slices>};
 
+// scatter(x, indices, source) → a choice for each position, if the pairs are few or the indices a
+// run
+inline constexpr rule scatter_by_choosing{"scatter-by-choosing", scatter(x, y, z),
+                                          by<detail::scatter_by_choosing>};
+
 template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
   return !detail::image_kernel(m.template options<target>(),
@@ -50963,7 +56697,7 @@ struct decompose_layers
           rules::split_groups, rules::spread_and_convolve, rules::max_of_slices,
           rules::mean_of_slices, rules::decompose_pool_indices, rules::resize_by_takes,
           rules::rank_nan_last, rules::decompose_gather, rules::update_slices,
-          rules::decompose_scatter, rules::decompose_update_slice> {
+          rules::scatter_by_choosing, rules::decompose_update_slice> {
   static constexpr std::string_view summary =
       "Takes apart attention, norms, recurrent layers and what else the runtime lacks";
   using gives = list<layers_decomposed>;
@@ -50992,15 +56726,30 @@ inline constexpr auto sorts_floats = guard<"the runtime has TOPK_V2 for this gra
 
 inline constexpr auto sort_floats_instead = only_if(sort_in_limbs, sorts_floats);
 
+inline constexpr auto lacks_top_k =
+    guard<"the runtime has no kernel for it, or none for a dynamic count">([](auto m) {
+      return could_be_run(m) || (!m.template options<target>()->computed_top_k &&
+                                 !m.graph().template get_if<top_k_op>(m.root())->k.is_static());
+    });
+
+inline constexpr auto sort_by_comparing = only_if(top_k_by_comparing, lacks_top_k);
+
+// scatter(x, indices, source) → x + SCATTER_ND(indices, source), if it adds. Otherwise
+// SPARSE_TO_DENSE tells each position which write is its last
+inline constexpr rule scatter_by_kernel{"scatter-by-kernel", scatter(x, y, z),
+                                        by<detail::scatter_by_kernel>};
+
 template <const auto&... Rules>
-tensor::functional_rewrite<"decompose-missing", decompose_small_power, if_missing<Rules>...>
+tensor::functional_rewrite<"decompose-missing", decompose_small_power, if_missing<Rules>...,
+                           sort_by_comparing>
     decompose_missing_by(rule_list<Rules...>);
 
 inline constexpr auto simple_decompositions =
     rule_list<decompose_function, decompose_clamp, choose_by_product, decompose_slice,
               decompose_pad, expand_by_sum, move_in_limbs, min_by_max, reduce_in_pairs,
               decompose_scan, argmax_by_comparing, top_k_along_last, sort_floats_instead,
-              top_k_by_comparing, decompose_gather, linear_by_matmul, matmul_by_sum>{} +
+              decompose_gather, scatter_by_kernel, decompose_scatter, linear_by_matmul,
+              matmul_by_sum>{} +
     softmaxes;
 
 } // namespace rules
@@ -51017,6 +56766,41 @@ struct decompose_missing : decltype(rules::decompose_missing_by(rules::simple_de
 
 namespace graft::inline v0::circle {
 using tensor::drop_leftovers;
+}
+
+// ---- graft/circle/passes/drop_nan_tests.hpp
+
+// Takes out the tests for NaN, once the user has promised that there is none.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+inline expr compare_with_itself(const root_expr& y) {
+  return tensor::make_full(y.graph(), y.type(), y.op().is<equal_op>() ? 1 : 0);
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto is_promised_finite = guard<"the values are promised to be finite">(
+    [](auto m) { return m.template options<promises>().finite_values; });
+
+// x ≠ x → false,  x = x → true
+inline constexpr rule drop_nan_test{"drop-nan-test",
+                                    where(one_of(not_equal(x, x), equal(x, x)), is_promised_finite),
+                                    by<detail::compare_with_itself>};
+
+inline constexpr auto drop_decided_choice = only_if(drop_choice, is_promised_finite);
+
+} // namespace rules
+
+struct drop_nan_tests : tensor::functional_rewrite<"drop-nan-tests", rules::drop_nan_test,
+                                                   rules::drop_decided_choice> {
+  static constexpr std::string_view summary = "Drops tests for NaN, if values are promised finite";
+};
+
 }
 
 // ---- graft/circle/passes/fit_ranks.hpp
@@ -51147,6 +56931,15 @@ inline std::optional<dtype> storage_type_for(const target& runtime, const root_e
   return promote(element, dtype::int32);
 }
 
+inline rewrite_result with_data_in(dtype storage, const root_expr& y,
+                                   const interfaces::numerics& numerics) {
+  std::vector<expr> operands = y.operands();
+  for (std::size_t i = 0; i < operands.size(); ++i)
+    if (operands[i].is_present() && numerics.selector != i)
+      operands[i] = operands[i].cast(storage);
+  return tensor::detail::recompute(y, operands);
+}
+
 inline rewrite_result use_storage_type(const target& runtime, const root_expr& y) {
   const interfaces::numerics numerics = *y.ask<interfaces::precision>();
   if (numerics.kind == interfaces::numerics::converts ||
@@ -51155,11 +56948,7 @@ inline rewrite_result use_storage_type(const target& runtime, const root_expr& y
   const std::optional<dtype> storage = storage_type_for(runtime, y, numerics);
   if (!storage)
     return decline("no dtype that has the kernel is proved to hold its values");
-  std::vector<expr> operands = y.operands();
-  for (std::size_t i = 0; i < operands.size(); ++i)
-    if (operands[i].is_present() && numerics.selector != i)
-      operands[i] = operands[i].cast(*storage);
-  return tensor::detail::recompute(y, operands);
+  return with_data_in(*storage, y, numerics);
 }
 
 inline rewrite_result widen_indices(const take_op& op, const expr& x, const expr& indices) {
@@ -51532,6 +57321,328 @@ struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activati
   static constexpr std::string_view summary =
       "Moves relu, relu6 and clamp(-1, 1) into the operator before them";
   using needs = list<lowered>;
+};
+
+}
+
+// ---- graft/circle/passes/lower_loops.hpp
+
+// Leaves only loops that are one WHILE.
+//
+// In each round a runtime copies all that a WHILE carries, and onert also what it only reads. One
+// loop over a whole sequence would take quadratic time. So the inner loop goes through a block of a
+// few rows, the loop around it through a few such blocks, and so on. The sequences are padded at
+// the front to whole blocks, and each loop starts its first run after the padding.
+
+namespace graft::inline v0::circle {
+namespace detail {
+
+using tensor::detail::exprs, tensor::detail::chained, tensor::detail::take_front,
+    tensor::detail::node_in_module, tensor::detail::results_of, tensor::detail::types_of_all;
+
+/// The rounds of each loop of a nest, from the innermost on. None is 0.
+inline dimensions rounds_for(const size_expr& steps) {
+  constexpr std::int64_t block = 16;
+  constexpr std::size_t most_inner_loops = 3;
+  dimensions rounds;
+  size_expr left = max_size(steps, 1);
+  for (std::int64_t rows = block; rounds.size() < most_inner_loops && left.range().high > 2 * block;
+       rows *= block) {
+    rounds.push_back(min_size(left, block));
+    left = ceil_div(max_size(steps, 1), rows);
+  }
+  rounds.push_back(left);
+  return rounds;
+}
+
+/// The loops of one `for_loop`. Level 0 is the innermost. At each level a tensor of blocks is a
+/// matrix, with one row for each round.
+class loop_nest {
+public:
+  loop_nest(const target& runtime, const node_in_module& site)
+      : runtime_(runtime), site_(site), op_(*site.op().get_if<for_loop_op>()),
+        body_(tensor::detail::type_of_callee(site.graph, site.node, 0)),
+        steps_(site.graph.type_of(site.graph.operand(site.node, op_.carried)).size(0)),
+        rounds_(rounds_for(steps_)) {}
+
+  exprs lower(exprs operands) const {
+    tensor_graph& g = operands[0].graph();
+    const size_expr padded = product(rounds_);
+    const size_expr padding = padded - steps_;
+    frame first;
+    first.carried = take_front(operands, op_.carried);
+    for (const expr& sequence : take_front(operands, op_.sequences)) {
+      const expr own = positions(g, padded);
+      first.blocks.push_back(
+          padding == 0 ? sequence : sequence.take(0, at_least(own - size_beside(own, padding), 0)));
+    }
+    first.shared = operands;
+    for (std::size_t level = 0; level < rounds_.size(); ++level) {
+      const size_expr skipped = floor_div(padding, steps_in_round(level));
+      const size_expr start =
+          level + 1 < rounds_.size() ? floor_mod(skipped, rounds_[level]) : skipped;
+      first.counters.push_back(make_size(g, start).cast(dtype::int32).reshape({1}));
+      for (const tensor_type& row : op_.rows)
+        first.stacks.push_back(make_full(g, row.with(matrix_of(row, level)), 0));
+    }
+    exprs made = repeated(first);
+    exprs results = take_front(made, op_.carried);
+    for (std::size_t i = 0; i < made.size(); ++i)
+      results.push_back(
+          made[i].reshape(spliced(op_.rows[i].shape, 0, 0, {padded})).slice(0, padding, steps_));
+    return results;
+  }
+
+private:
+  /// The operands of one loop. It has `counters` and `stacks` for each level up to its own, which
+  /// comes last. It writes its own stacks, and hands the others to the loop within it.
+  struct frame {
+    exprs counters;
+    exprs carried;
+    exprs stacks;
+    exprs blocks;
+    exprs shared;
+
+    std::size_t level() const { return counters.size() - 1; }
+  };
+
+  size_expr steps_in_round(std::size_t level) const {
+    return product(std::span(rounds_).first(level));
+  }
+  dimensions matrix_of(const tensor_type& row, std::size_t level) const {
+    return {rounds_[level], steps_in_round(level) * row.count()};
+  }
+
+  /// With what the loop carries first.
+  exprs operands_of(const frame& loop) const {
+    exprs own = loop.stacks;
+    const exprs inner = take_front(own, loop.level() * op_.rows.size());
+    return chained({loop.counters, loop.carried, own, inner, loop.blocks, loop.shared});
+  }
+
+  frame frame_of(exprs rest, std::size_t level) const {
+    frame loop;
+    loop.counters = take_front(rest, level + 1);
+    loop.carried = take_front(rest, op_.carried);
+    const exprs own = take_front(rest, op_.rows.size());
+    loop.stacks = chained({take_front(rest, level * op_.rows.size()), own});
+    loop.blocks = take_front(rest, op_.sequences);
+    loop.shared = rest;
+    return loop;
+  }
+
+  /// Adds the loop, and gives the last carried values and then its stacks.
+  exprs repeated(frame first) const {
+    const std::size_t level = first.level();
+    for (std::size_t i = 0; i < first.blocks.size(); ++i)
+      first.blocks[i] = first.blocks[i].reshape(matrix_of(body_.inputs[op_.carried + i], level));
+    const exprs operands = operands_of(first);
+    const auto test = [&](tensor_graph&, const exprs& inputs) {
+      return exprs{(inputs[level] < size_beside(inputs[level], rounds_[level])).reshape({})};
+    };
+    const auto body = [&](tensor_graph&, const exprs& inputs) {
+      return one_round(frame_of(inputs, level));
+    };
+    const std::string stem = message(op_.body.name, ".level_", level);
+    const while_loop_op loop{site_.add_function(stem + ".test", types_of_all(operands), test),
+                             site_.add_function(stem, types_of_all(operands), body),
+                             std::ssize(first.counters) + op_.carried + std::ssize(op_.rows)};
+    exprs results = results_of(loop, operands);
+    take_front(results, level + 1);
+    return results;
+  }
+
+  /// What the loop carries into its next round.
+  exprs one_round(const frame& now) const {
+    frame inner = now;
+    const expr counter = now.counters.back();
+    inner.counters.pop_back();
+    exprs stacks = now.stacks;
+    inner.stacks = take_front(stacks, now.level() * op_.rows.size());
+    for (expr& block : inner.blocks)
+      block = block.take(0, counter);
+    exprs made = inner.counters.empty() ? one_step(inner, counter.graph()) : repeated(inner);
+    const exprs carried = take_front(made, op_.carried);
+    for (std::size_t i = 0; i < stacks.size(); ++i)
+      stacks[i] = written(stacks[i], made[i].reshape({1, stacks[i].size(1)}), counter);
+    const exprs restarts(now.level(), counter.scalar(0).reshape({1}));
+    return chained({restarts, {counter + 1}, carried, stacks});
+  }
+
+  exprs one_step(frame step, tensor_graph& g) const {
+    for (std::size_t i = 0; i < step.blocks.size(); ++i)
+      step.blocks[i] = step.blocks[i].reshape(body_.inputs[op_.carried + i].shape);
+    return site_.inlined(op_.body, g, chained({step.carried, step.blocks, step.shared}));
+  }
+
+  /// Rows that are pushed in at the end have also reached their places after the last round.
+  expr written(const expr& stack, const expr& row, const expr& counter) const {
+    const builtin code = builtin::dynamic_update_slice;
+    if (!runtime_->runs(code, stack.element()) ||
+        std::ranges::count(runtime_->static_only, code) > 0)
+      return make_concat({stack, row}, 0).slice(0, 1, stack.size(0));
+    return make_builtin(code, stack.type(),
+                        {stack, row, counter * make_axes(stack.graph(), {1, 0})});
+  }
+
+  const target& runtime_;
+  const node_in_module& site_;
+  const for_loop_op& op_;
+  tensor::detail::function_type body_;
+  size_expr steps_;
+  dimensions rounds_;
+};
+
+/// In a dtype that every runtime has.
+inline tensor_type widened_type(const tensor_type& x) {
+  return x.element == dtype::boolean
+             ? x
+             : x.with(promote(x.element, is_floating(x.element) ? dtype::float32 : dtype::int32));
+}
+
+inline exprs widened_all(exprs all) {
+  for (expr& x : all)
+    x = x.cast(widened_type(x.type()).element);
+  return all;
+}
+
+inline exprs cast_like(exprs all, const tensor_graph& g, const values& others) {
+  for (std::size_t i = 0; i < all.size(); ++i)
+    all[i] = all[i].cast(g.type_of(others[i]).element);
+  return all;
+}
+
+inline bool is_narrow_loop(const node_in_module& site) {
+  const tensor_graph& g = site.graph;
+  const auto is_narrow = [&](value v) { return widened_type(g.type_of(v)) != g.type_of(v); };
+  return (site.op().is<for_loop_op>() || site.op().is<while_loop_op>()) &&
+         (std::ranges::any_of(g.operands(site.node), is_narrow) ||
+          std::ranges::any_of(g.results(site.node), is_narrow));
+}
+
+inline exprs widened_loop(const node_in_module& loop, const exprs& operands) {
+  const auto widen = [&](const function_ref& f) {
+    const tensor_graph& callee = loop.callee(f);
+    std::vector<tensor_type> types = tensor::detail::types_in(callee, callee.inputs());
+    std::ranges::transform(types, types.begin(), widened_type);
+    return loop.add_function(f.name, types, [&](tensor_graph& g, const exprs& inputs) {
+      return widened_all(loop.inlined(f, g, cast_like(inputs, callee, callee.inputs())));
+    });
+  };
+  const tensor_operation wide =
+      loop.op().transformed<tensor_type>(widened_type).transformed<function_ref>(widen);
+  return cast_like(results_of(wide, widened_all(operands)), loop.graph,
+                   loop.graph.results(loop.node));
+}
+
+} // namespace detail
+
+struct lower_loops : pass<"lower-loops"> {
+  static constexpr std::string_view summary =
+      "Makes each loop carry wide dtypes, and a for_loop a nest of while_loops over blocks of rows";
+  using needs = list<tensor::functional>;
+
+  static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    using detail::node_in_module, tensor::detail::replace_in_module;
+    const auto is_counted = [](const node_in_module& site) {
+      return site.op().is<tensor::for_loop_op>();
+    };
+    const auto as_nest = [&](const node_in_module& loop, const detail::exprs& operands) {
+      return detail::loop_nest(c.options.get<target>(), loop).lower(operands);
+    };
+    if (m.functions.size() == 1)
+      return false;
+    const bool widened = replace_in_module(m, detail::is_narrow_loop, detail::widened_loop);
+    return replace_in_module(m, is_counted, as_nest) || widened;
+  }
+};
+
+}
+
+// ---- graft/circle/passes/hoist_sizes.hpp
+
+// A subgraph computes sizes from the shapes of its inputs. It is passed those that they do not
+// tell.
+
+namespace graft::inline v0::circle {
+namespace detail {
+
+/// Whether an axis of an input has the size `a·symbol + b`.
+inline bool is_told_by_inputs(const tensor_graph& g, const size_atom& symbol) {
+  for (const value v : g.inputs())
+    for (const size_expr& size : g.type_of(v).shape)
+      if (const size_atom* atom =
+              size.terms().size() == 1 ? graft::detail::linear_atom(size.terms()[0]) : nullptr;
+          atom != nullptr && atom->name == symbol.name)
+        return true;
+  return false;
+}
+
+/// Null unless `n` gives sizes that its function cannot compute.
+inline const sizes_op* untold_sizes_at(const tensor_graph& g, node_id n) {
+  const auto* op = g.get_if<sizes_op>(n);
+  if (op == nullptr)
+    return nullptr;
+  std::vector<const size_atom*> symbols;
+  for (const size_expr& size : op->sizes)
+    collect_symbols(size, symbols);
+  const auto is_told = [&](const size_atom* symbol) { return is_told_by_inputs(g, *symbol); };
+  return std::ranges::all_of(symbols, is_told) ? nullptr : op;
+}
+
+/// Those of all the callees, each once.
+inline std::vector<dimensions> untold_sizes(const node_in_module& call) {
+  std::vector<dimensions> found;
+  if (!call.op().is<while_loop_op>() && !call.op().is<cond_op>())
+    return found;
+  for (const std::string& name : call.op().callees())
+    for (const tensor_graph& g = call.callee({name}); const node_id n : g.schedule())
+      if (const sizes_op* op = untold_sizes_at(g, n);
+          op != nullptr && std::ranges::count(found, op->sizes) == 0)
+        found.push_back(op->sizes);
+  return found;
+}
+
+inline exprs with_sizes_passed(const node_in_module& call, const exprs& operands) {
+  const std::vector<dimensions> wanted = untold_sizes(call);
+  exprs passed;
+  for (const dimensions& sizes : wanted)
+    passed.push_back(make_sizes(operands[0].graph(), sizes));
+  const auto with_inputs = [&](const function_ref& f) {
+    const tensor_graph& callee = call.callee(f);
+    std::vector<tensor_type> types = tensor::detail::types_in(callee, callee.inputs());
+    std::ranges::copy(types_of_all(passed), std::back_inserter(types));
+    return call.add_function(f.name, types, [&](tensor_graph& g, exprs sizes) {
+      const exprs arguments = take_front(sizes, sizes.size() - passed.size());
+      std::map<value, value> known;
+      for (const node_id n : callee.schedule())
+        if (const sizes_op* op = untold_sizes_at(callee, n))
+          known[callee.results(n)[0]] =
+              sizes[std::ranges::find(wanted, op->sizes) - wanted.begin()];
+      return call.inlined(f, g, arguments, known);
+    });
+  };
+  return results_of(call.op().transformed<function_ref>(with_inputs), chained({operands, passed}));
+}
+
+} // namespace detail
+
+struct hoist_sizes : pass<"hoist-sizes"> {
+  static constexpr std::string_view summary =
+      "Passes to loops and branches the sizes that the shapes of their inputs do not tell";
+  using needs = list<lowered>;
+
+  static bool run(tensor::tensor_module& m) {
+    const auto needs_sizes = [](const detail::node_in_module& call) {
+      return !detail::untold_sizes(call).empty();
+    };
+    bool changed = false;
+    // Each turn takes them one call further out.
+    while (m.functions.size() > 1 &&
+           tensor::detail::replace_in_module(m, needs_sizes, detail::with_sizes_passed))
+      changed = true;
+    return changed;
+  }
 };
 
 }
@@ -52248,6 +58359,134 @@ namespace graft::inline v0::circle {
 using tensor::remove_empty;
 }
 
+// ---- graft/circle/passes/repair_control_flow.hpp
+
+// Keeps clear of three faults in onert's IF and WHILE, of which two give wrong results silently.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// The attribute of a function that is called only if its loop has a first round.
+inline constexpr std::string_view entered_attribute = "entered";
+
+inline bool may_have_no_round(const node_in_module& site) {
+  return site.op().is<while_loop_op>() && !site.graph.attributes.contains(entered_attribute);
+}
+
+// while_loop(x) → cond(test(x), while_loop(x), x)
+inline exprs loop_within_a_branch(const node_in_module& site, const exprs& operands) {
+  const while_loop_op& loop = *site.op().get_if<while_loop_op>();
+  const std::vector<tensor_type> types = types_of_all(operands);
+  const auto entered = [&](tensor_graph& g, const exprs& inputs) {
+    g.attributes[std::string(entered_attribute)] = "true";
+    return results_of(loop, inputs);
+  };
+  const auto skipped = [&](tensor_graph&, exprs inputs) {
+    return take_front(inputs, loop.carried);
+  };
+  const cond_op choice{site.add_function(loop.body.name + ".entered", types, entered),
+                       site.add_function(loop.body.name + ".skipped", types, skipped),
+                       {types.begin(), types.begin() + loop.carried}};
+  return results_of(choice,
+                    chained({site.inlined(loop.test, operands[0].graph(), operands), operands}));
+}
+
+inline rewrite_result loop_on_copies(const target& runtime, const root_expr& y) {
+  if (runtime->sound_control_flow)
+    return decline("the runtime keeps the operands of a loop");
+  const tensor_graph& g = y.graph();
+  const auto is_kept = [&](const expr& x) {
+    return g.operand_count(x.id()) == 0 ||
+           (has_code(g, x.id(), builtin::cast) && g.use_count(x.id()) == 1);
+  };
+  std::vector<expr> operands = y.operands();
+  if (std::ranges::all_of(operands, is_kept))
+    return decline("each operand is an input, a constant or a copy");
+  for (expr& x : operands)
+    x = is_kept(x) ? x : make_cast(x, x.element());
+  return y.on(operands);
+}
+
+/// Whether only a run can tell the runtime the shape of `v`, or the file has told it.
+inline bool states_its_shape(const tensor_graph& g, value v) {
+  return g.type_of(v).is_static() ||
+         (has_code(g, v, builtin::reshape) && constant_of(g, g.operand(v, 1)) == nullptr);
+}
+
+inline expr with_stated_shape(const expr& x) {
+  const expr shape = make_builtin(builtin::shape, {dtype::int32, {x.rank()}}, {x},
+                                  {option::out_type(code_of(dtype::int32))});
+  return make_builtin(builtin::reshape, x.type(), {x, shape});
+}
+
+inline bool state_output_shapes(tensor_graph& g) {
+  if (std::ranges::all_of(g.outputs(), [&](value v) { return states_its_shape(g, v); }))
+    return false;
+  g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
+    if (!g.is<output_op>(n) || states_its_shape(g, g.operand(n, 0)))
+      return void(step.copy(n));
+    step.to.add(g.op(n), with_stated_shape({step.to, step[g.operand(n, 0)]}).id());
+  });
+  return true;
+}
+
+} // namespace detail
+
+namespace rules {
+
+// while_loop(x) → while_loop(CAST(x))
+inline constexpr rule copy_loop_operands{"copy-loop-operands", while_loop(many(xs)),
+                                         by<detail::loop_on_copies>};
+
+} // namespace rules
+
+/// A WHILE that has no round leaks a tensor, on which a later loop or a later run fails. It comes
+/// before lower-loops, whose own loops always have a round.
+struct enter_loops : pass<"enter-loops"> {
+  static constexpr std::string_view summary =
+      "For onert, puts each while_loop in a branch that is taken if it has a first round";
+  using needs = list<tensor::functional>;
+
+  static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    return !c.options.get<target>()->sound_control_flow && m.functions.size() > 1 &&
+           tensor::detail::replace_in_module(m, detail::may_have_no_round,
+                                             detail::loop_within_a_branch);
+  }
+};
+
+/// A computed operand of dynamic size may be freed while the loop still reads it, unless a CAST
+/// writes it for the loop alone. It must follow the last cse, which would merge its copies.
+struct isolate_loops : rewrite_pass<"isolate-loops", rules::copy_loop_operands> {
+  static constexpr std::string_view summary =
+      "Copies the computed operands of a loop, which onert would free too early";
+  using needs = list<lowered>;
+};
+
+/// onert infers an IF's shapes from its first branch. Where only a run tells those, a result keeps
+/// a stale shape unless the second branch sets it during the run too.
+struct size_branches : pass<"size-branches"> {
+  static constexpr std::string_view summary =
+      "For onert, makes the second branch of an IF set the dynamic shapes of its results";
+  using needs = list<lowered>;
+
+  static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    if (c.options.get<target>()->sound_control_flow)
+      return false;
+    std::set<std::string> second_branches;
+    for (const auto& [name, g] : m.functions)
+      for (const node_id n : g.schedule())
+        if (const auto* choice = g.get_if<tensor::cond_op>(n))
+          second_branches.insert(choice->on_false.name);
+    bool changed = false;
+    for (const std::string& name : second_branches)
+      changed |= detail::state_output_shapes(m.function(name));
+    return changed;
+  }
+};
+
+}
+
 // ---- graft/circle/passes/repair_flaws.hpp
 
 // Makes up for kernels that are wrong about infinities, NaN or shapes.
@@ -52324,9 +58563,10 @@ inline constexpr rule keep_reduced_axes{"keep-reduced-axes", reduce(x),
 
 template <flaw Flaw>
 inline constexpr auto has_flaw =
-    guard<"its float32 kernel has this flaw, and takes its rank">([](auto m) {
+    guard<"its float32 kernel has this flaw, takes its rank, and may meet such values">([](auto m) {
       const auto is_faulty = [](const kernel& entry) { return entry.fault == Flaw; };
       if (m.graph().result_count(m.root()) != 1 || !is_float32(m) ||
+          m.template options<promises>().finite_values ||
           std::ranges::none_of(m.template options<target>()->kernels, is_faulty))
         return false;
       const detail::candidate found = detail::candidate_for(m.graph(), m.root(), m.options());
@@ -52360,6 +58600,59 @@ struct repair_flaws
                                  rules::restore_nan> {
   static constexpr std::string_view summary = "Makes up for kernels that lose infinities or NaN";
   using gives = list<flaws_repaired>;
+};
+
+}
+
+// ---- graft/circle/passes/suit_gpu.hpp
+
+// Chooses the forms that LiteRT's GPU accelerator takes, where the CPU would take others too.
+
+namespace graft::inline v0::circle {
+
+namespace detail {
+
+/// Indices are valid by contract, so they fit int32.
+inline rewrite_result take_by_list(const take_op& op, const root_expr& y, const expr& x,
+                                   const expr& indices) {
+  if (indices.rank() == 1 && indices.element() == dtype::int32)
+    return decline("the indices are a list of int32");
+  return x.take(op.axis, indices.cast(dtype::int32).reshape({indices.type().count()}))
+      .reshape(y.shape());
+}
+
+inline rewrite_result compute_in_int32(const root_expr& y) {
+  const interfaces::numerics numerics = *y.ask<interfaces::precision>();
+  if (numerics.kind == interfaces::numerics::converts ||
+      data_type(y.graph(), y.id()).element != dtype::int64)
+    return decline("it converts between dtypes, or does not compute in int64");
+  if (!is_exact_in(dtype::int32, y, numerics))
+    return decline("int32 is not proved to hold its values");
+  return with_data_in(dtype::int32, y, numerics);
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline constexpr auto is_for_gpu = guard<"the file is for the GPU accelerator">(
+    [](auto m) { return m.template options<target>()->delegates_to_gpu; });
+
+// take(x, indices) → reshape(take(x, flat int32(indices)))
+inline constexpr rule take_by_list{"take-by-list", where(take(x, y), is_for_gpu),
+                                   by<detail::take_by_list>};
+
+// f(x) → int64(f(int32(x))), where int32 holds x and f(x)
+inline constexpr rule compute_in_int32{
+    "compute-in-int32", where(any_op<interfaces::precision>(any, many(xs)), is_for_gpu),
+    by<detail::compute_in_int32>};
+
+} // namespace rules
+
+struct suit_gpu
+    : tensor::functional_rewrite<"suit-gpu", rules::take_by_list, rules::compute_in_int32> {
+  static constexpr std::string_view summary =
+      "For the GPU accelerator, computes in int32 and looks up by lists of indices";
 };
 
 }
@@ -53185,18 +59478,22 @@ struct wrap_casts : tensor::functional_rewrite<"wrap-casts", rules::wrap_floats>
 namespace graft::inline v0::circle {
 
 /// Leaves only tensor operators that are one kernel of the runtime each.
-using fit_to_runtime = fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats,
-                                fit_types, decompose_missing, sum_in_stages, avoid_slow_kernels,
-                                fit_ranks, repair_flaws, cse, dce>;
+using fit_to_runtime =
+    fixpoint<fold_constants, drop_leftovers, remove_empty, widen_floats, fit_types, suit_gpu,
+             decompose_missing, sum_in_stages, avoid_slow_kernels, fit_ranks, repair_flaws,
+             drop_nan_tests, cse, dce>;
 
 /// What follows the passes for every backend.
-using lowering = pipeline<
-    tensor::guard_windows, remove_empty, widen_floats, widen_ports, tensor::skip_bfloat16_rounding,
-    choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
-    fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants, cse,
-    to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels, expand_weights,
-    use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation, fold_quantization,
-    narrow_weights, work_around_runtime, lower_sym_size, cse, isolate_outputs, protect_views>;
+using lowering =
+    pipeline<tensor::guard_windows, remove_empty, widen_floats, widen_ports,
+             tensor::skip_bfloat16_rounding, tensor::roll_recurrent_layers, tensor::sink_constants,
+             enter_loops, lower_loops, //
+             choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
+             fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
+             cse, to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels,
+             expand_weights, use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation,
+             fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
+             cse, size_branches, isolate_outputs, isolate_loops, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -54221,7 +60518,7 @@ inline memory_plan plan_memory(std::span<const lifetime> needs) {
 namespace graft::inline v0::vulkan::gvk {
 
 /// Raised when an older runtime could no longer run a file rightly.
-inline constexpr std::uint32_t format_version = 3;
+inline constexpr std::uint32_t format_version = 4;
 /// The runtime reads every version from this one on.
 inline constexpr std::uint32_t oldest_version = 1;
 
@@ -54275,7 +60572,9 @@ enum class buffer_role : std::uint8_t {
   input,
   output,
   stored,
-  status, ///< Cleared before a run. A failing dispatch puts its number and a 64-bit value here.
+  /// Cleared before a run. A failing dispatch puts its number and a 64-bit value here, and the test
+  /// of a loop its answer.
+  status,
 };
 
 struct buffer {
@@ -54318,13 +60617,18 @@ struct dispatch {
   }
 };
 
-/// Dispatches `first` to `last` run `count` times in a row. Loops are in order and do not nest.
+/// Dispatches `first` to `last` run `count` times in a row. Loops are in order, and since version 4
+/// one may lie within another, which then comes first.
 struct loop {
   std::uint32_t first = 0;
   std::uint32_t last = 0;
   size_expr count;
+  /// Whether it has a round for as long as the status buffer asks for one instead. Since version 4.
+  bool is_conditional = false;
 
-  static auto fields(auto& self) { return std::tie(self.first, self.last, self.count); }
+  static auto fields(auto& self) {
+    return std::tie(self.first, self.last, self.count, self.is_conditional);
+  }
 };
 
 /// An input or an output: dense, in row-major order.
@@ -54381,6 +60685,9 @@ namespace graft::inline v0::vulkan::detail {
 /// Push constants, as 32-bit words: the iteration, the dispatch's number from 1, its parameters.
 inline constexpr std::uint32_t push_words = 32;
 inline constexpr std::uint32_t most_parameters = push_words - 2;
+
+/// The byte of the status buffer at which a test that has passed sets a word.
+inline constexpr std::size_t answer_offset = 4;
 
 /// Mesa's CPU driver silently ends an invocation's loops after this many steps.
 inline constexpr std::int64_t most_loop_steps = 65535;
@@ -54502,6 +60809,24 @@ inline void verify_dispatch(const gvk::program& program, const gvk::method& meth
     require(alive(index).role == gvk::buffer_role::scratch, "workgroup counts are not scratch");
 }
 
+inline void verify_loops(const gvk::method& method) {
+  const bool has_status =
+      std::ranges::count(method.buffers, gvk::buffer_role::status, &gvk::buffer::role) != 0;
+  std::size_t earliest = 0;
+  // The end of the method, and of each loop that is open.
+  std::vector<std::size_t> ends{method.dispatches.size()};
+  for (const gvk::loop& loop : method.loops) {
+    while (ends.size() > 1 && ends.back() <= loop.first)
+      ends.pop_back();
+    require(earliest <= loop.first && loop.first <= loop.last && loop.last < ends.back(),
+            "a loop is out of order");
+    require(ends.size() <= limits::regions, "loops are nested too deeply");
+    require(has_status || !loop.is_conditional, "a conditional loop has no status buffer");
+    earliest = loop.first;
+    ends.push_back(std::size_t{loop.last} + 1);
+  }
+}
+
 /// `stored_bytes` is how much of the file follows its tables.
 inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
   for (const gvk::shader& shader : program.shaders)
@@ -54521,12 +60846,7 @@ inline void verify(const gvk::program& program, std::uint64_t stored_bytes) {
     verify_ports(method, method.outputs, gvk::buffer_role::output);
     for (std::size_t position = 0; position < method.dispatches.size(); ++position)
       verify_dispatch(program, method, position);
-    std::size_t next = 0;
-    for (const gvk::loop& loop : method.loops) {
-      require(next <= loop.first && loop.first <= loop.last && loop.last < method.dispatches.size(),
-              "a loop is out of order");
-      next = std::size_t{loop.last} + 1;
-    }
+    verify_loops(method);
   }
 }
 
@@ -57299,10 +63619,11 @@ public:
       dispatch.groups[2] *= indicator(holds);
   }
 
-  /// The dispatches from `first` on run `count` times.
-  void repeat_from(std::uint32_t first, const size_expr& count) {
+  /// The dispatches from `first` on run `count` times, or as a `gvk::loop` that is conditional.
+  void repeat_from(std::uint32_t first, const size_expr& count, bool is_conditional = false) {
+    const auto inner = std::ranges::lower_bound(method_.loops, first, {}, &gvk::loop::first);
     if (first < next_dispatch())
-      method_.loops.push_back({first, next_dispatch() - 1, count});
+      method_.loops.insert(inner, {first, next_dispatch() - 1, count, is_conditional});
   }
 
   gvk::method finish(std::vector<size_condition> guards) && {
@@ -57869,6 +64190,8 @@ struct scope : kernel_graph {
   std::vector<branch_test> tests;
   /// Writes the dispatches of another function, from its inputs to its results.
   std::function<void(const std::string&, places, places, const branch_test&)> branch;
+  /// The same for a function that runs whenever this one does.
+  std::function<void(const std::string&, places, places)> call{};
   /// The values that are in memory by now, and the places that are promised to others.
   std::map<value, glsl::place> stored{};
   std::map<value, glsl::place> promised{};
@@ -58547,7 +64870,7 @@ private:
   /// A value that must end up in a given place.
   using output_binding = std::pair<value, glsl::place>;
 
-  static constexpr std::size_t deepest_branch = 12;
+  static constexpr std::size_t deepest_callee = 12;
 
   /// Says whether the state that `setter` sets is written in place.
   bool keep_in_state(scope& here, const state_planner& planner, node_id setter) {
@@ -58564,7 +64887,14 @@ private:
     const tensor_graph& g = here.graph;
     keep_positions_small(g);
     here.branch = [&](const std::string& name, scope::places from, scope::places to,
-                      const branch_test& test) { emit_branch(name, from, to, here.tests, test); };
+                      const branch_test& test) {
+      std::vector<branch_test> tests = here.tests;
+      tests.push_back(test);
+      emit_callee(name, from, to, std::move(tests));
+    };
+    here.call = [&](const std::string& name, scope::places from, scope::places to) {
+      emit_callee(name, from, to, here.tests);
+    };
     for (std::size_t i = 0; i < inputs.size(); ++i)
       here.stored[g.inputs()[i]] = inputs[i];
 
@@ -58593,17 +64923,17 @@ private:
       }
   }
 
-  void emit_branch(const std::string& name, scope::places inputs, scope::places outputs,
-                   std::vector<branch_test> tests, const branch_test& test) {
-    if (tests.size() == deepest_branch)
-      fail("branches are nested more than ", deepest_branch, " deep");
-    tests.push_back(test);
+  void emit_callee(const std::string& name, scope::places inputs, scope::places outputs,
+                   std::vector<branch_test> tests) {
+    if (++depth_ > deepest_callee)
+      fail("loops and branches are nested more than ", deepest_callee, " deep");
     const tensor_graph& g = module_.function(name);
     std::vector<output_binding> results;
     for (const value v : g.outputs())
       results.emplace_back(v, outputs[results.size()]);
     scope within{{g, kernels_, profile_}, method_, std::move(tests), {}};
     emit_function(within, inputs, results);
+    --depth_;
   }
 
   static void emit_kernel(scope& here, node_id end) {
@@ -58644,6 +64974,7 @@ private:
   method_builder method_;
   std::vector<size_condition> guards_;
   dimensions guarded_;
+  std::size_t depth_ = 0;
   std::map<std::string, const tensor::state_op*> states_;
   /// How many nodes of the method, or of any branch, read or set each state.
   std::map<std::string, int> mentions_;
@@ -59558,28 +65889,129 @@ struct attention_kernels {
 
 // ---- graft/vulkan/kernels/control.hpp
 
-// Both branches of a `cond` are recorded. The device gives the one that is not taken no workgroups.
+// Branches and loops. Both branches of a `cond` are recorded, and the device gives the one that is
+// not taken no workgroups. A loop keeps what it carries in the memory of its results.
 
+#include <string_view>
 #include <vector>
 
 namespace graft::inline v0::vulkan::detail {
 
-inline void launch_cond(launch_context& work) {
-  const auto& op = work.op<tensor::cond_op>();
+inline std::vector<glsl::place> places_of_operands(launch_context& work) {
   std::vector<glsl::place> operands;
   for (const value v : work.graph().operands(work.node()))
     operands.push_back(*work.scope().place_of(v));
+  return operands;
+}
+
+inline std::vector<glsl::place> places_for_results(launch_context& work) {
   std::vector<glsl::place> results;
   for (const value v : work.graph().results(work.node()))
     results.push_back(work.place_for(v));
+  return results;
+}
+
+inline void launch_cond(launch_context& work) {
+  const auto& op = work.op<tensor::cond_op>();
+  const std::vector<glsl::place> operands = places_of_operands(work);
+  const std::vector<glsl::place> results = places_for_results(work);
   const auto inputs = std::span(operands).subspan(1);
   work.scope().branch(op.on_true.name, inputs, results, {operands[0], true});
   work.scope().branch(op.on_false.name, inputs, results, {operands[0], false});
 }
 
+/// A tensor of so many rows, and the GLSL for the number of one.
+struct row_of_tensor {
+  glsl::place whole;
+  size_expr rows = 1;
+  std::string_view number = "0";
+};
+
+inline void copy_row(launch_context& work, const row_of_tensor& from, const row_of_tensor& to,
+                     const size_expr& count) {
+  if (count == 0 || from.rows == 0 || to.rows == 0)
+    return;
+  kernel k(work, "copy_row");
+  k.writer("write_y", to.whole, row_major({"row", "i"}, {to.rows, count}));
+  k.reader("read_x", from.whole, row_major({"row", "i"}, {from.rows, count}));
+  k.dispatch({"copy_row",
+              {},
+              message("\nvoid run(int i) { write_y(", to.number, ", i, read_x(", from.number,
+                      ", i)); }\n")},
+             count);
+}
+
+/// Where the functions of a loop find their inputs, and where its body leaves its outputs.
+struct loop_memory {
+  launch_context& work;
+  std::size_t carried;
+  std::vector<glsl::place> inputs = places_of_operands(work);
+  std::vector<glsl::place> results = places_for_results(work);
+  std::vector<glsl::place> outputs{};
+
+  void start() {
+    for (std::size_t i = 0; i < carried; ++i) {
+      copy_row(work, {inputs[i]}, {results[i]}, results[i].count);
+      inputs[i] = results[i];
+      outputs.push_back(work.scratch(results[i].element, results[i].count));
+    }
+  }
+
+  void run_body(const function_ref& body) const {
+    work.scope().call(body.name, inputs, outputs);
+    for (std::size_t i = 0; i < carried; ++i)
+      copy_row(work, {outputs[i]}, {results[i]}, results[i].count);
+  }
+};
+
+inline void launch_for_loop(launch_context& work) {
+  const auto& op = work.op<tensor::for_loop_op>();
+  loop_memory loop{work, static_cast<std::size_t>(op.carried)};
+  loop.start();
+  const std::vector<glsl::place> sequences = loop.inputs;
+  const std::size_t end = loop.carried + op.sequences;
+  const size_expr steps = work.operand_type(loop.carried).size(0);
+  for (std::size_t i = loop.carried; i < end; ++i) {
+    const tensor_type& x = work.operand_type(i);
+    loop.inputs[i] = work.scratch(x.element, tensor::product(std::span(x.shape).subspan(1)));
+  }
+  for (const tensor_type& row : op.rows)
+    loop.outputs.push_back(work.scratch(row.element, row.count()));
+  work.repeat(steps, [&] {
+    for (std::size_t i = loop.carried; i < end; ++i)
+      copy_row(work, {sequences[i], steps, "iteration"}, {loop.inputs[i]}, loop.inputs[i].count);
+    loop.run_body(op.body);
+    for (std::size_t i = loop.carried; i < loop.results.size(); ++i)
+      copy_row(work, {loop.outputs[i]}, {loop.results[i], steps, "iteration"},
+               loop.outputs[i].count);
+  });
+}
+
+/// The test runs before the loop and at the end of each round. The host reads its answer.
+inline void launch_while_loop(launch_context& work) {
+  const auto& op = work.op<tensor::while_loop_op>();
+  loop_memory loop{work, static_cast<std::size_t>(op.carried)};
+  loop.start();
+  const auto run_test = [&] {
+    const glsl::place answer = work.scratch(dtype::boolean, 1);
+    work.scope().call(op.test.name, loop.inputs, {&answer, 1});
+    kernel k(work, "answer");
+    k.reader("read_test", answer, {});
+    k.shader().uses_status = true;
+    k.dispatch({"answer", {}, "\nvoid run(int id) { if (read_test()) STATUS.y = 1u; }\n"}, 1);
+  };
+  run_test();
+  const std::uint32_t first = work.scope().method.next_dispatch();
+  loop.run_body(op.body);
+  run_test();
+  work.scope().method.repeat_from(first, 1, true);
+}
+
 struct control_kernels {
   static void add_to(kernel_table& table) {
     add_kernel<tensor::cond_op>(table, {fusion::control, nullptr, launch_cond});
+    add_kernel<tensor::for_loop_op>(table, {fusion::control, nullptr, launch_for_loop});
+    add_kernel<tensor::while_loop_op>(table, {fusion::control, nullptr, launch_while_loop});
   }
 };
 
@@ -63211,6 +69643,138 @@ struct share_tables : functional_rewrite<"share-tables", rules::take_from_pack> 
 
 }
 
+// ---- graft/vulkan/passes/split_large_activations.hpp
+
+// Computes images that exceed a binding in slabs of channels. A concatenation stands for each such
+// image, and goes once all its users read the slabs.
+
+namespace graft::inline v0::vulkan {
+namespace detail {
+
+/// At the largest sizes in range, but for the least batch: a caller can split a batch itself.
+inline double most_bytes(const tensor::tensor_type& type) {
+  double bytes = static_cast<double>(std::max<std::size_t>(size_of(type.element), 4));
+  for (std::int64_t axis = 0; axis < type.rank(); ++axis) {
+    const size_range range = type.size(axis).range();
+    bytes *= static_cast<double>(axis == 0 ? std::max<std::int64_t>(range.low, 1) : range.high);
+  }
+  return bytes;
+}
+
+/// How many bindings it would fill.
+inline double bindings_for(const tensor::expr& x, const profile& target) {
+  const bool is_activation = x.is_present() && constant_of(x.graph(), x) == nullptr;
+  return is_activation ? most_bytes(x.type()) / static_cast<double>(target.storage_bytes) : 0;
+}
+
+/// Their widths are a power of two, so that those of different images line up. Empty if one would
+/// do.
+inline std::vector<tensor::detail::slab> slabs_for(const tensor::expr& x, std::int64_t axis,
+                                                   double bindings) {
+  std::vector<tensor::detail::slab> all;
+  const std::int64_t length = axis < x.rank() ? x.size(axis).known().value_or(0) : 0;
+  if (bindings <= 1 || length < 2)
+    return all;
+  const auto fitting = static_cast<std::uint64_t>(static_cast<double>(length) / bindings);
+  const auto width = static_cast<std::int64_t>(std::bit_floor(std::max<std::uint64_t>(fitting, 1)));
+  for (std::int64_t first = 0; first < length; first += width)
+    all.push_back({axis, first, std::min(width, length - first)});
+  return all;
+}
+
+} // namespace detail
+
+namespace rules {
+
+inline rewrite_result in_slabs(const profile& target, const root_expr& y) {
+  if (y.graph().result_count(y.id()) != 1 || y.rank() < 2 || y.op().is<dequantize_op>())
+    return decline("it gives no single image");
+  const std::int64_t axis = y.size(0).known().value_or(1) > 1 ? 0 : 1;
+  const auto* layer = y.op().get_if<conv_op>();
+  const bool reads_all_channels =
+      axis == 1 && ((layer != nullptr && layer->groups == 1) || y.op().is<conv_transpose_op>());
+  double bindings = vulkan::detail::bindings_for(y, target);
+  for (const expr& operand : y.operands())
+    if (!reads_all_channels)
+      bindings = std::max(bindings, vulkan::detail::bindings_for(operand, target));
+  std::vector<expr> parts;
+  for (const tensor::detail::slab& part : vulkan::detail::slabs_for(y, axis, bindings))
+    if (!parts.emplace_back(slab_of(y, part)).is_present())
+      return decline("a slab of its result does not follow from slabs of its operands");
+  return parts.empty() ? rewrite_result(decline("it fits a binding, or cannot be cut"))
+                       : make_concat(parts, axis);
+}
+
+inline rewrite_result sum_over_slabs(const profile& target, const root_expr& y, const expr& input,
+                                     const expr& weight, const expr& addend) {
+  const bool is_transposed = y.op().is<conv_transpose_op>();
+  const auto* plain = y.op().get_if<conv_op>();
+  if ((is_transposed ? y.op().get_if<conv_transpose_op>()->groups : plain->groups) != 1)
+    return decline("it has groups");
+  expr total;
+  for (const tensor::detail::slab& part :
+       vulkan::detail::slabs_for(input, 1, vulkan::detail::bindings_for(input, target))) {
+    const expr term = y.on({part.of(input), part.along(is_transposed ? 0 : 1).of(weight),
+                            total.is_present() ? expr() : addend});
+    total = total.is_present() ? total + term : term;
+  }
+  return total.is_present() ? rewrite_result(total) : decline("its input fits a binding");
+}
+
+inline rewrite_result slab_of_parts(const profile& target, const slice_op& cut,
+                                    const concat_op& joining, const expr& whole) {
+  if (cut.axis != joining.axis || cut.step != 1 || !cut.start.is_static() ||
+      !cut.length.is_static() || !whole.size(cut.axis).is_static() ||
+      vulkan::detail::bindings_for(whole, target) <= 1)
+    return decline("it is no fixed slab of an image that exceeds a binding");
+  std::vector<expr> parts;
+  std::int64_t first = cut.start.fixed();
+  for (const value v : whole.graph().operands(whole.id())) {
+    const expr part(whole.graph(), v);
+    const std::int64_t length = part.size(cut.axis).fixed();
+    const std::int64_t begin = std::max<std::int64_t>(first, 0);
+    if (const std::int64_t end = std::min(first + cut.length.fixed(), length); begin < end)
+      parts.push_back(part.slice(cut.axis, begin, end - begin));
+    first -= length;
+  }
+  return parts.empty() ? expr() : make_concat(parts, cut.axis);
+}
+
+// concat(xs...)[a:b] → concat(the part of each that lies within)
+inline constexpr rule read_slabs{"read-slabs", slice[outer](as(y, concat[inner](many(xs)))),
+                                 by<slab_of_parts>(outer, inner, y)};
+
+// f(x) → concat(f(x[:a]), f(x[a:]))
+inline constexpr rule compute_in_slabs{"compute-in-slabs", any_op<>(any, many(xs, maybe(any))),
+                                       by<in_slabs>};
+
+// conv(x, w) → conv(x[:a], w[:a]) + conv(x[a:], w[a:])
+inline constexpr rule convolve_slabs{
+    "convolve-slabs", one_of(conv(any, any, maybe(any)), conv_transpose(any, any, maybe(any))),
+    by<sum_over_slabs>};
+
+} // namespace rules
+
+struct split_large_activations
+    : functional_rewrite<"split-large-activations", rules::read_slabs, rules::compute_in_slabs,
+                         rules::convolve_slabs> {
+  static constexpr std::string_view summary = "Computes images beyond one binding in slabs";
+
+  /// The kernels of a convolution grow with the square of its slabs. So a function is left alone
+  /// unless they bring it within reach.
+  static bool run(tensor::tensor_graph& g, const context<tensor::domain>& c) {
+    constexpr double most_slabs = 16;
+    double bindings = 0;
+    for (const auto layer : matches(
+             g, any_op<tensor::interfaces::spatial>(captures::x, many(captures::xs, maybe(any)))))
+      for (const value image : {layer[captures::x], value{layer.root(), 0}})
+        bindings = std::max(bindings, detail::bindings_for({g, image}, c.options.get<profile>()));
+    return bindings > 1 && bindings <= most_slabs && rewrite_pass::run(g, c);
+  }
+};
+
+}
+
 // ---- graft/vulkan/passes/split_large_operands.hpp
 
 // Keeps the operands of each kernel within the bindings that Vulkan guarantees.
@@ -63837,11 +70401,11 @@ namespace graft::inline v0::vulkan {
 
 /// What follows the passes for every backend.
 using lowering =
-    pipeline<merge_projections, decompose_for_kernels, split_long_lines, write_state_in_place,
-             split_large_operands, cse, pack_weights, share_tables, lower_quantized, use_winograd,
-             insert_prepack, fuse_clamp, fold_prepack, halve_weights, insert_transfers,
-             fold_constants, cse, dce, stream_weights, mark_optimized, split_kernels, fuse_kernels,
-             choose_layouts, halve_activations, choose_tiles>;
+    pipeline<merge_projections, decompose_for_kernels, split_large_activations, split_long_lines,
+             write_state_in_place, split_large_operands, cse, pack_weights, share_tables,
+             lower_quantized, use_winograd, insert_prepack, fuse_clamp, fold_prepack, halve_weights,
+             insert_transfers, fold_constants, cse, dce, stream_weights, mark_optimized,
+             split_kernels, fuse_kernels, choose_layouts, halve_activations, choose_tiles>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
@@ -64246,8 +70810,15 @@ public:
   /// Forgets what was recorded, and keeps the memory that it took.
   void start() {
     check(vkResetCommandPool(handle(), pool_.get(), 0), "record commands");
-    hazards_ = {};
     used_ = barriers_ = 0;
+    stretches_.clear();
+    resume();
+  }
+
+  /// After `finish`, begins another stretch of commands, which is submitted apart.
+  void resume() {
+    hazards_ = {};
+    stretches_.push_back(used_);
     begin_part();
     // Earlier work on the queue, ours or the application's, may have written what we read.
     barrier(VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_ACCESS_MEMORY_WRITE_BIT, our_stages,
@@ -64286,7 +70857,7 @@ public:
                     0);
   }
 
-  /// Ends the recording. What it writes is visible to the host and to later work on the queue.
+  /// Ends the stretch. What it writes is visible to the host and to later work on the queue.
   void finish() {
     barrier(our_stages, writes_in(our_stages),
             VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT,
@@ -64295,7 +70866,8 @@ public:
   }
 
   /// Even if it fails, nothing that it has submitted still runs.
-  void submit_and_wait() const {
+  void submit_and_wait(std::size_t stretch = 0) const {
+    const std::size_t end = stretch + 1 < stretches_.size() ? stretches_[stretch + 1] : used_;
     std::vector<VkFence> pending;
     const auto wait = [&] {
       VkResult result = pending.empty() ? VK_SUCCESS : VK_TIMEOUT;
@@ -64305,9 +70877,9 @@ public:
                             VK_TRUE, std::numeric_limits<std::uint64_t>::max());
       return result;
     };
-    pending.reserve(used_);
+    pending.reserve(end - stretches_[stretch]);
     try {
-      for (const part& each : std::span(parts_).first(used_)) {
+      for (const part& each : std::span(parts_).first(end).subspan(stretches_[stretch])) {
         VkFence done = each.done.get();
         check(vkResetFences(handle(), 1, &done), "reset a fence");
         device_.submit(each.commands, done);
@@ -64373,6 +70945,8 @@ private:
   owned<VkCommandPool> pool_;
   std::vector<part> parts_;
   std::size_t used_ = 0;
+  /// The first part of each.
+  std::vector<std::size_t> stretches_;
   /// Of the last part.
   std::int64_t work_ = 0;
   hazards hazards_;
@@ -64443,6 +71017,7 @@ private:
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <map>
 #include <optional>
@@ -64467,6 +71042,9 @@ struct bound_method {
   std::span<const compute_pipeline> pipelines;
   const size_bindings& sizes;
   std::span<const device_range> ranges;
+  /// The status buffer, and where the host reads it if that is elsewhere.
+  device_range status{};
+  device_range staged_status{};
 };
 
 class recording {
@@ -64487,6 +71065,7 @@ public:
       make_pool(bound);
     check(vkResetDescriptorPool(handle(), pool_.get(), 0), "reset a descriptor pool");
     views_.clear();
+    forks_.clear();
     dispatches_ = 0;
   }
 
@@ -64495,20 +71074,26 @@ public:
     const gvk::method& method = bound.method;
     if (timed_)
       clock_.emplace(device_, commands_.current(), method.dispatches.size());
-    auto loop = method.loops.begin();
-    for (std::uint32_t first = 0; first < method.dispatches.size();) {
-      const gvk::loop stretch =
-          loop != method.loops.end() && loop->first == first ? *loop++ : gvk::loop{first, first, 1};
-      std::vector<step> steps;
-      for (; first <= stretch.last; ++first)
-        if (method.dispatches[first].rolls_back == rolls_back)
-          steps.push_back(prepare(bound, first));
-      const std::int64_t count = count_of(stretch.count, bound.sizes);
-      for (std::uint32_t iteration = 0; iteration < count; ++iteration)
-        for (step& each : steps)
-          record(each, iteration);
-      for (std::uint32_t i = stretch.first; clock_ && i <= stretch.last; ++i)
+    std::vector<step> steps(method.dispatches.size());
+    for (std::uint32_t i = 0; i < steps.size(); ++i)
+      if (method.dispatches[i].rolls_back == rolls_back)
+        steps[i] = prepare(bound, i);
+    std::span<const gvk::loop> loops = method.loops;
+    for (std::uint32_t next = 0; next < steps.size();) {
+      const std::uint32_t first = next;
+      next = record_at(bound, steps, first, loops, 0);
+      for (std::uint32_t i = first; clock_ && i < next; ++i)
         clock_->lap(commands_.current());
+    }
+  }
+
+  /// Runs the finished commands. `goes_on` reads the answer of a conditional loop's test.
+  void run(const std::function<bool()>& goes_on) const {
+    std::size_t stretch = 0;
+    commands_.submit_and_wait(stretch);
+    while (stretch < forks_.size()) {
+      stretch = goes_on() ? forks_[stretch].again : forks_[stretch].done;
+      commands_.submit_and_wait(stretch);
     }
   }
 
@@ -64526,20 +71111,74 @@ private:
     std::vector<memory_access> accesses;
   };
 
+  /// The stretches with which a conditional loop's body starts, and what follows the loop.
+  struct fork {
+    std::size_t again = 0;
+    std::size_t done = 0;
+  };
+
   VkDevice handle() const { return device_.handles().device; }
   const VkPhysicalDeviceLimits& limits() const { return device_.info().properties.limits; }
 
+  static std::int64_t recorded_rounds(const bound_method& bound, const gvk::loop& loop) {
+    return loop.is_conditional ? 1 : count_of(loop.count, bound.sizes);
+  }
+
   static void check_loops(const bound_method& bound) {
     std::int64_t left = most_repeated_dispatches;
+    // Of each loop that is open, the last dispatch and the rounds in all.
+    std::vector<std::pair<std::uint32_t, std::int64_t>> open;
     for (const gvk::loop& loop : bound.method.loops) {
-      const std::int64_t count = count_of(loop.count, bound.sizes);
+      while (!open.empty() && open.back().first < loop.first)
+        open.pop_back();
+      const std::int64_t outer = open.empty() ? 1 : open.back().second;
+      const std::int64_t count = recorded_rounds(bound, loop);
       const std::int64_t length = std::int64_t{loop.last} - loop.first + 1;
-      if (count > left / length)
+      if (outer != 0 && count > left / length / outer)
         fail(bound.method.dispatches[loop.first].label, ": with its ", count,
              " iterations, the loops of one run take more than ", most_repeated_dispatches,
              " dispatches");
-      left -= count * length;
+      left -= outer * count * length;
+      open.emplace_back(loop.last, outer * count);
     }
+  }
+
+  /// Records the dispatch at `first`, or the first of `loops` if it starts there. Gives the
+  /// position after that, and leaves the loops from there on.
+  std::uint32_t record_at(const bound_method& bound, std::span<step> steps, std::uint32_t first,
+                          std::span<const gvk::loop>& loops, std::uint32_t iteration) {
+    if (loops.empty() || loops.front().first != first) {
+      record(steps[first], iteration);
+      return first + 1;
+    }
+    const gvk::loop& loop = loops.front();
+    const bool is_prepared = steps[first].pipeline != nullptr;
+    const bool forks = loop.is_conditional && is_prepared;
+    const std::size_t before = forks ? record_fork(bound) : 0;
+    const std::int64_t rounds = is_prepared ? recorded_rounds(bound, loop) : 0;
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      std::span<const gvk::loop> inner = loops.subspan(1);
+      for (std::uint32_t next = first; next <= loop.last;)
+        next = record_at(bound, steps, next, inner, round);
+    }
+    if (forks) {
+      const std::size_t after = record_fork(bound);
+      forks_[before] = forks_[after] = {before + 1, after + 1};
+    }
+    while (!loops.empty() && loops.front().first <= loop.last)
+      loops = loops.subspan(1);
+    return loop.last + 1;
+  }
+
+  /// Ends a stretch, so that the host can read a test's answer, and gives its number.
+  std::size_t record_fork(const bound_method& bound) {
+    if (bound.staged_status.bytes != 0)
+      commands_.copy(bound.status, bound.staged_status);
+    commands_.finish();
+    commands_.resume();
+    commands_.clear({bound.status.buffer, bound.status.offset + answer_offset, 4});
+    forks_.emplace_back();
+    return forks_.size() - 1;
   }
 
   void make_pool(const bound_method& bound) {
@@ -64659,6 +71298,8 @@ private:
   bool timed_;
   std::optional<stopwatch> clock_;
   std::size_t dispatches_ = 0;
+  /// One after each stretch of commands but the last.
+  std::vector<fork> forks_;
 };
 
 }
@@ -64797,10 +71438,12 @@ private:
 
 // Runs one method: gives its buffers memory, and keeps its commands until sizes or buffers change.
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -64834,7 +71477,11 @@ struct loaded_program {
 class method_runner {
 public:
   method_runner(const loaded_program& loaded, const gvk::method& method)
-      : loaded_(&loaded), method_(&method) {}
+      : loaded_(&loaded), method_(&method) {
+    for (std::size_t buffer = 0; buffer < method.buffers.size(); ++buffer)
+      if (method.buffers[buffer].role == gvk::buffer_role::status)
+        status_ = buffer;
+  }
 
   const gvk::method& method() const { return *method_; }
   const method_statistics& statistics() const { return statistics_; }
@@ -64856,13 +71503,12 @@ public:
 
   void run() {
     staging_.flush();
-    recording_->commands().submit_and_wait();
+    recording_->run([this] { return goes_on(); });
     staging_.invalidate();
     ++statistics_.runs;
     statistics_.milliseconds = recording_->milliseconds();
-    for (std::uint32_t buffer = 0; buffer < method_->buffers.size(); ++buffer)
-      if (method_->buffers[buffer].role == gvk::buffer_role::status)
-        check_status(host_[buffer]);
+    if (status_)
+      check_status(host_[*status_]);
   }
 
 private:
@@ -64957,7 +71603,21 @@ private:
   }
 
   bound_method bound() const {
-    return {loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+    bound_method made{loaded_->program, *method_, loaded_->pipelines, sizes_, ranges_};
+    if (status_) {
+      made.status = ranges_[*status_];
+      made.staged_status = staged_[*status_];
+    }
+    return made;
+  }
+
+  /// After a failure no loop has another round, since its test may never end it.
+  bool goes_on() const {
+    std::array<std::uint32_t, 2> words{};
+    staging_.invalidate();
+    if (status_)
+      std::memcpy(words.data(), host_[*status_], sizeof words);
+    return words[0] == 0 && words[answer_offset / 4] != 0;
   }
 
   void record() {
@@ -64993,7 +71653,7 @@ private:
     undoing.start(bound());
     undoing.record_dispatches(bound(), true);
     undoing.commands().finish();
-    undoing.commands().submit_and_wait();
+    undoing.run([] { return false; });
   }
 
   void check_status(const std::byte* status) const {
@@ -65011,6 +71671,7 @@ private:
 
   const loaded_program* loaded_;
   const gvk::method* method_;
+  std::optional<std::size_t> status_;
   size_bindings sizes_;
   std::vector<device_range> borrowed_;
   arena activations_;

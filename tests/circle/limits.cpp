@@ -14,7 +14,6 @@ tensor_module module_on(const char* type, const std::string& lines) {
 
 TEST_CASE("a layer is not unrolled past the limit") {
   const std::pair<const char*, const char*> cases[] = {
-      {"float32[1000000000,1,1]", "%h = input : float32[1,1]\n%y, %last = rnn(%x, %h, %h, %h)"},
       {"float32[1,1,1000000,1,1]",
        "%y = conv(%x, %x) {stride=[1,1,1], pad_before=[0,0,0], pad_after=[0,0,0], "
        "dilation=[1,1,1], groups=1}"},
@@ -25,6 +24,15 @@ TEST_CASE("a layer is not unrolled past the limit") {
   for (const auto& entry : cases)
     CHECK_THROWS_WITH(lower(module_on(entry.first, entry.second), "onert"),
                       doctest::Contains("steps is not supported"));
+}
+
+TEST_CASE("a recurrent layer of a million steps is a few loops") {
+  const char* layer = "%h = input : float32[1,1]\n%y, %last = rnn(%x, %h, %h, %h)";
+  const tensor_module m = lower(module_on("float32[1000000,1,1]", layer), "onert");
+  std::size_t nodes = 0;
+  for (const auto& each : m.functions)
+    nodes += each.second.size();
+  CHECK(nodes < 500);
 }
 
 TEST_CASE("a Circle operator that was written by hand is checked") {

@@ -19,10 +19,11 @@ public:
 
   call_maker() {
     for (const auto& [kind, names] : entries{
-             {"tensor", "append attn_mask b_hh b_ih bias g grid index key mask offs offsets other "
-                        "per_sample_weights pos_weight prepend q rois running_mean running_var scales "
-                        "src zero_point zero_points "
-                        "scores sorter target value values w_hh w_ih weight window x"},
+             {"tensor",
+              "append attn_mask b_hh b_ih bias g grid index key mask offs offsets other "
+              "per_sample_weights pos_weight prepend q rois running_mean running_var scales "
+              "src zero_point zero_points "
+              "scores sorter target value values w_hh w_ih weight window x"},
              {"tensors", "hx indices params tensors"},
              {"integer",
               "axis bins col diagonal dim dim1 dim2 dimension divisor_override end "

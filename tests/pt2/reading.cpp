@@ -307,32 +307,19 @@ mapped_file archive_of(const std::string& graph) {
   return file_of(zip_of({{"serialized_exported_program.json", program}}));
 }
 
-TEST_CASE("a loop past the limit on nodes is refused before they are made") {
-  constexpr std::size_t too_many = limits::nodes / limits::loop_steps + 1;
-  std::size_t calls = 0;
-  pt2::options how;
-  how.spellings.add("acme::busy", [&](pt2::call& c) {
-    REQUIRE(++calls <= 2);
-    pt2::expr x = c.self();
-    for (std::size_t i = 0; i < too_many; ++i)
-      x = -x;
-    return x;
-  });
-  const auto refuse_loop_over = [&](const std::string& body) {
-    const std::string loop = node_of("higher_order.map_impl", given_graph(body, "") + given_x() +
-                                                                  given("", "tensors", "[]"));
-    const std::string sizes = message(R"({"as_int": )", limits::loop_steps, '}');
-    check_refusal("more than the limit of 8388608 nodes",
-                  [&] { pt2::read(archive_of(graph_with(loop, sizes)), how); });
+TEST_CASE("the body of a long loop is read once, and that of a short one for each step") {
+  const auto calls_for = [](std::int64_t steps) {
+    std::size_t calls = 0;
+    pt2::options how;
+    how.spellings.add("acme::counted", [&](pt2::call& c) { return ++calls, -c.self(); });
+    const std::string body = given_graph(node_of("acme.counted", given_x()), "");
+    const std::string loop =
+        node_of("higher_order.map_impl", body + given_x() + given("", "tensors", "[]"));
+    pt2::read(archive_of(graph_with(loop, message(R"({"as_int": )", steps, '}'))), how);
+    return calls;
   };
-  const std::string one = node_of("acme.busy", given_x());
-  std::string many = one;
-  for (std::size_t i = 1; i < too_many; ++i)
-    many += ", " + one;
-  refuse_loop_over(many);
-  CHECK(calls == 0);
-  refuse_loop_over(one);
-  CHECK(calls == 2);
+  CHECK(calls_for(8) == 8);
+  CHECK(calls_for(1'000'000) == 1);
 }
 
 TEST_CASE("a branch may not write to its operand") {

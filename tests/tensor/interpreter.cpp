@@ -81,6 +81,39 @@ TEST_CASE("a write through a view shows in later loads, and nowhere else") {
   CHECK(mismatch(results[1], "int64[2,2] [1,8,3,9]") == "");
 }
 
+TEST_CASE("for_loop stacks its rows, and while_loop goes on until its test fails") {
+  const tensor_module m = parse_module(R"(
+    function forward {
+      %x = input : int32[3]
+      %zero = constant() {data=int32[] 0}
+      %total, %rows = for_loop(%zero, %x) {body=@step, carried=1, sequences=1, rows=[int32[]]}
+      output %total
+      output %rows
+    }
+    function step {
+      %total = input : int32[]
+      %x = input : int32[]
+      %grown = while_loop(%x) {test=@is_small, body=@double, carried=1}
+      %next = add(%total, %grown)
+      output %next
+      output %grown
+    }
+    function is_small {
+      %x = input : int32[]
+      %limit = constant() {data=int32[] 10}
+      %goes_on = less(%x, %limit)
+      output %goes_on
+    }
+    function double {
+      %x = input : int32[]
+      %y = add(%x, %x)
+      output %y
+    })");
+  const auto results = interpreter(m).run({array::of({3}, std::vector<std::int32_t>{1, 7, 11})});
+  CHECK(results[0].item<std::int64_t>() == 41);
+  CHECK(results[1].to_vector<std::int32_t>() == std::vector<std::int32_t>{16, 14, 11});
+}
+
 TEST_CASE("cond runs one branch, with the caller's sizes") {
   interpreter machine(parse_module(R"(graft 1
     let n = 1..

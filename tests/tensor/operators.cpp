@@ -306,8 +306,8 @@ TEST_CASE("operands that do not suit an operator are refused") {
 
 TEST_CASE("every operator has a case") {
   // These need a whole program, and are in interpreter.cpp.
-  std::set<std::string_view> covered{"constant", "state", "set_state", "variable",
-                                     "load",     "store", "cond",      "assertion"};
+  std::set<std::string_view> covered{"constant", "state", "set_state", "variable",   "load",
+                                     "store",    "cond",  "assertion", "while_loop", "for_loop"};
   for (const operator_case& row : operator_cases)
     covered.insert(row.op.substr(0, row.op.find(' ')));
   for (const std::string_view name : tensor_registry().names())

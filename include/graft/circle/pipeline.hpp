@@ -11,7 +11,6 @@
 #include <graft/circle/passes/fit_types.hpp>
 #include <graft/circle/passes/fuse_activation.hpp>
 #include <graft/circle/passes/hoist_sizes.hpp>
-#include <graft/circle/passes/isolate_loops.hpp>
 #include <graft/circle/passes/isolate_outputs.hpp>
 #include <graft/circle/passes/keep_nonempty.hpp>
 #include <graft/circle/passes/lower_loops.hpp>
@@ -19,6 +18,7 @@
 #include <graft/circle/passes/narrow_weights.hpp>
 #include <graft/circle/passes/protect_views.hpp>
 #include <graft/circle/passes/remove_empty.hpp>
+#include <graft/circle/passes/repair_control_flow.hpp>
 #include <graft/circle/passes/repair_flaws.hpp>
 #include <graft/circle/passes/suit_gpu.hpp>
 #include <graft/circle/passes/sum_in_stages.hpp>
@@ -44,13 +44,13 @@ using fit_to_runtime =
 using lowering =
     pipeline<tensor::guard_windows, remove_empty, widen_floats, widen_ports,
              tensor::skip_bfloat16_rounding, tensor::roll_recurrent_layers, tensor::sink_constants,
-             lower_loops, //
+             enter_loops, lower_loops, //
              choose_divisions, wrap_casts, tensor::decompose_batch_norm, use_norm_kernels,
              fixpoint<decompose_layers, tensor::conv3d_to_conv2d>, keep_nonempty, fold_constants,
              cse, to_channels_last, prepare_quantization, tensor::tidy, use_weight_kernels,
              expand_weights, use_leaky_kernels, fit_to_runtime, lower_operators, fuse_activation,
              fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
-             cse, isolate_outputs, isolate_loops, protect_views>;
+             cse, size_branches, isolate_outputs, isolate_loops, protect_views>;
 
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 

@@ -188,3 +188,54 @@ def long_gru_and_rnn_with_a_dynamic_batch() -> Case:
         at_most={"TANH": 2},
         forms=("plain",),
     )
+
+
+@case
+def branch_within_a_loop_of_dynamic_sizes() -> Case:
+    """The branches read what the loop carries, a row, and a value from outside."""
+
+    def model(x: Tensor) -> Any:
+        outside = x.mean(0).exp()
+
+        def step(h: Tensor, row: Tensor) -> Any:
+            h = torch.cond(row.sum() > 0, lambda h: (h + row).sin(), lambda h: h / outside, (h,))
+            return h, h.sum(0)
+
+        return scan(step, x[0] * 2, x)
+
+    dynamic = ({0: Dim("steps", max=99), 1: size("batch")},)
+    others = [(randn(n, b, 3),) for n, b in ((1, 3), (40, 5), (3, 2))]
+    return Case(model, (randn(5, 2, 3),), dynamic, others)
+
+
+@case
+def loops_in_a_row_of_dynamic_sizes() -> Case:
+    """The second starts from what the first gives, and both read values that are used later."""
+
+    def model(x: Tensor, rounds: Tensor) -> Any:
+        scale, flags, zero = x.cos(), (x > 0).float(), torch.zeros_like(rounds)
+
+        def goes_on(i: Tensor, y: Tensor) -> Tensor:
+            return i < rounds
+
+        _, first = while_loop(goes_on, lambda i, y: (i + 1, y * scale + flags), (zero, x.sin()))
+        _, second = while_loop(goes_on, lambda i, y: (i + 2, (y - first).tanh()), (zero, first * 2))
+        return first, second + scale
+
+    others = [(randn(n, 3), tensor(rounds)) for n, rounds in ((7, 0), (2, 0), (9, 5), (1, 1))]
+    return Case(model, (randn(4, 3), tensor(3)), ({0: size("batch")}, None), others)
+
+
+@case
+def loop_within_a_branch_of_dynamic_sizes() -> Case:
+    """Only one branch has a loop."""
+
+    def smoothed(x: Tensor) -> Tensor:
+        return scan(lambda h, row: (h / 2 + row, h - row), x[0].cos(), x)[1].clone()
+
+    def model(x: Tensor, test: Tensor) -> Tensor:
+        return torch.cond(test, smoothed, torch.sin, (x * 2,))
+
+    dynamic = ({0: Dim("steps", min=2, max=99), 1: size("batch")}, None)
+    others = [(randn(40, 5), tensor(True)), (randn(3, 4), tensor(False))]
+    return Case(model, (randn(5, 2), tensor(True)), dynamic, others)

@@ -106,8 +106,8 @@ struct capabilities {
   bool delegates_to_gpu = false;
   /// Whether the count of a TOPK_V2 may be computed, or must be a constant.
   bool computed_top_k = true;
-  /// Whether a WHILE may take any tensor as it is, or only an input, a constant or a fresh copy.
-  bool loops_take_any_tensor = true;
+  /// Whether IF and WHILE are right without the repairs of passes/repair_control_flow.hpp.
+  bool sound_control_flow = true;
 
   /// Null if the runtime lacks the operator.
   constexpr const kernel* find(builtin code) const {

@@ -28,7 +28,7 @@ struct onert {
       .longest_sum = 1 << 14,
       .longest_step = highest_integer(dtype::int16),
       .weights = {.ggml = true},
-      .loops_take_any_tensor = false,
+      .sound_control_flow = false,
   };
 };
 

@@ -9,7 +9,8 @@ namespace graft::inline v0::detail {
 class ematcher {
 public:
   term_match match;
-  /// The search stops when it has tried this many more nodes.
+  /// The search stops when it has tried this many more nodes. The operands of a long list count
+  /// too, when it is read and again for each match, since that is what applying the match costs.
   std::uint64_t tries_left = 0;
 
   ematcher(enode_table& table, match_oracle& oracle) : table_(table), oracle_(oracle) {}
@@ -231,6 +232,8 @@ private:
                                    continuation then) {
     operand_row row{&step, chosen};
     const bool is_new = table_.list_operands(n, row.classes) >= since_;
+    if (spend(row.classes.size()))
+      return true;
     const bool was_fresh = std::exchange(is_fresh_, is_fresh_ || is_new);
     if (const std::uint32_t commuting = table_.symbol_of(n).commuting;
         step.at->leading_singles >= commuting)
@@ -251,7 +254,7 @@ private:
     if (child == row.step->next())
       return std::all_of(row.classes.begin() + next, row.classes.end(),
                          [](class_id c) { return c == absent_class; }) &&
-             then();
+             (spend(count) || then());
     if (child->kind != step_kind::many)
       return solve(*child, row.at(next < row.order.size() ? row.order[next] : next),
                    [&] { return deal(row, child->next(), std::min(next + 1, count), then); });
@@ -269,6 +272,12 @@ private:
                     [&] { return deal(row, child->next(), next + length, then); }))
         return true;
     return false;
+  }
+
+  /// Returns whether that used up the tries.
+  bool spend(std::uint64_t tries) {
+    tries_left -= std::min(tries, tries_left);
+    return tries_left == 0;
   }
 
   /// The first operand binds the captures. The others only have to agree, in whichever way.

@@ -46,6 +46,8 @@ public:
 
   /// How many nodes of a graph it holds, so without results and cells.
   std::size_t size() const { return size_; }
+  /// What counts against the limit on nodes. A few nodes may have ever longer lists of operands.
+  std::size_t load() const { return std::max(size_, cells_ / cells_per_node); }
   /// One more than the greatest number of a class.
   std::size_t class_limit() const { return classes_.size(); }
   /// Counts the nodes that were added and the classes that were joined.
@@ -89,6 +91,7 @@ public:
     occupy(found, static_cast<enode_id>(nodes_.size()));
     nodes_.push_back(node);
     size_ += symbols[symbol].is_node() ? 1 : 0;
+    cells_ += symbol == symbol_table::cell ? 1 : 0;
     ++changes_;
     return node.owner;
   }
@@ -251,6 +254,7 @@ private:
       return occupy(found, n);
     unite(node.owner, nodes_[found.twin].owner);
     size_ -= symbols[node.symbol].is_node() ? 1 : 0;
+    cells_ -= node.symbol == symbol_table::cell ? 1 : 0;
     node.symbol = merged;
   }
 
@@ -281,6 +285,8 @@ private:
   record_array<enode_id> starts_;
   std::size_t occupied_ = 0;
   std::size_t size_ = 0;
+  std::size_t cells_ = 0;
+  static constexpr std::size_t cells_per_node = 4;
   std::uint64_t changes_ = 0;
   std::uint64_t sorted_at_ = ~std::uint64_t{0};
   std::uint32_t round_ = 0;

@@ -57,7 +57,7 @@ private:
     const bool is_whole = run_rules();
     table_.repair();
     // A round counts some nodes twice, which `repair` then finds to be one.
-    if (!is_whole && table_.size() >= options_.nodes - options_.nodes / 10)
+    if (!is_whole && table_.load() >= options_.nodes - options_.nodes / 10)
       return stop_reason::node_limit;
     if (!is_whole || table_.changes() != changes)
       return {};
@@ -129,7 +129,7 @@ private:
       return rewriter_.add_literal(step, type);
     };
     const auto apply = [&] {
-      if (table_.size() >= options_.nodes)
+      if (table_.load() >= options_.nodes)
         return true;
       const std::uint64_t changes = table_.changes();
       if (!is_direct || !each.builder.apply(matcher_.match, literal))
