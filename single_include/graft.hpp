@@ -15026,6 +15026,8 @@ public:
 
   /// How many nodes of a graph it holds, so without results and cells.
   std::size_t size() const { return size_; }
+  /// What counts against the limit on nodes. A few nodes may have ever longer lists of operands.
+  std::size_t load() const { return std::max(size_, cells_ / cells_per_node); }
   /// One more than the greatest number of a class.
   std::size_t class_limit() const { return classes_.size(); }
   /// Counts the nodes that were added and the classes that were joined.
@@ -15069,6 +15071,7 @@ public:
     occupy(found, static_cast<enode_id>(nodes_.size()));
     nodes_.push_back(node);
     size_ += symbols[symbol].is_node() ? 1 : 0;
+    cells_ += symbol == symbol_table::cell ? 1 : 0;
     ++changes_;
     return node.owner;
   }
@@ -15231,6 +15234,7 @@ private:
       return occupy(found, n);
     unite(node.owner, nodes_[found.twin].owner);
     size_ -= symbols[node.symbol].is_node() ? 1 : 0;
+    cells_ -= node.symbol == symbol_table::cell ? 1 : 0;
     node.symbol = merged;
   }
 
@@ -15261,6 +15265,8 @@ private:
   record_array<enode_id> starts_;
   std::size_t occupied_ = 0;
   std::size_t size_ = 0;
+  std::size_t cells_ = 0;
+  static constexpr std::size_t cells_per_node = 4;
   std::uint64_t changes_ = 0;
   std::uint64_t sorted_at_ = ~std::uint64_t{0};
   std::uint32_t round_ = 0;
@@ -17239,7 +17245,8 @@ namespace graft::inline v0::detail {
 class ematcher {
 public:
   term_match match;
-  /// The search stops when it has tried this many more nodes.
+  /// The search stops when it has tried this many more nodes. The operands of a long list count
+  /// too, when it is read and again for each match, since that is what applying the match costs.
   std::uint64_t tries_left = 0;
 
   ematcher(enode_table& table, match_oracle& oracle) : table_(table), oracle_(oracle) {}
@@ -17461,6 +17468,8 @@ private:
                                    continuation then) {
     operand_row row{&step, chosen};
     const bool is_new = table_.list_operands(n, row.classes) >= since_;
+    if (spend(row.classes.size()))
+      return true;
     const bool was_fresh = std::exchange(is_fresh_, is_fresh_ || is_new);
     if (const std::uint32_t commuting = table_.symbol_of(n).commuting;
         step.at->leading_singles >= commuting)
@@ -17481,7 +17490,7 @@ private:
     if (child == row.step->next())
       return std::all_of(row.classes.begin() + next, row.classes.end(),
                          [](class_id c) { return c == absent_class; }) &&
-             then();
+             (spend(count) || then());
     if (child->kind != step_kind::many)
       return solve(*child, row.at(next < row.order.size() ? row.order[next] : next),
                    [&] { return deal(row, child->next(), std::min(next + 1, count), then); });
@@ -17499,6 +17508,12 @@ private:
                     [&] { return deal(row, child->next(), next + length, then); }))
         return true;
     return false;
+  }
+
+  /// Returns whether that used up the tries.
+  bool spend(std::uint64_t tries) {
+    tries_left -= std::min(tries, tries_left);
+    return tries_left == 0;
   }
 
   /// The first operand binds the captures. The others only have to agree, in whichever way.
@@ -17739,7 +17754,7 @@ private:
     const bool is_whole = run_rules();
     table_.repair();
     // A round counts some nodes twice, which `repair` then finds to be one.
-    if (!is_whole && table_.size() >= options_.nodes - options_.nodes / 10)
+    if (!is_whole && table_.load() >= options_.nodes - options_.nodes / 10)
       return stop_reason::node_limit;
     if (!is_whole || table_.changes() != changes)
       return {};
@@ -17811,7 +17826,7 @@ private:
       return rewriter_.add_literal(step, type);
     };
     const auto apply = [&] {
-      if (table_.size() >= options_.nodes)
+      if (table_.load() >= options_.nodes)
         return true;
       const std::uint64_t changes = table_.changes();
       if (!is_direct || !each.builder.apply(matcher_.match, literal))
@@ -57271,6 +57286,29 @@ struct lower_operators
 // Makes RELU, RELU6 and RELU_N1_TO_1 an option of the operator before them.
 
 namespace graft::inline v0::circle {
+namespace detail {
+
+/// XNNPACK has no PADV2, so one would cut its part of the graph in two.
+inline rewrite_result pool_on_zeros(const builtin_op& pool, const root_expr& y, const expr& x,
+                                    const expr& amounts) {
+  const builtin_op& maker = *builtin_at(x.graph(), x.id());
+  const activation last = maker.has_option(option::fused_activation.name)
+                              ? maker.options[option::fused_activation]
+                              : activation::none;
+  if (last != activation::relu && last != activation::relu6)
+    return decline("the image may be negative");
+  const std::vector<std::int64_t> margins =
+      constant_of(x.graph(), amounts)->get().to_vector<std::int64_t>();
+  const std::array<std::int64_t, 4> window{1, pool.options[option::filter_height],
+                                           pool.options[option::filter_width], 1};
+  for (std::size_t i = 0; i < margins.size(); ++i)
+    if (margins[i] >= window.at(i / 2) || pool.options[option::padding] != padding_mode::valid)
+      return decline("a window may hold nothing but padding");
+  return y.on({make_builtin(builtin::pad, y.operand(0).type(), {x, amounts})});
+}
+
+} // namespace detail
+
 namespace rules {
 
 constexpr auto activation_of(auto operand) {
@@ -57314,10 +57352,18 @@ inline constexpr rule join_reshapes{"join-reshapes",
                                     builtins::reshape[outer](builtins::reshape(x, any), y),
                                     any_builtin[outer](x, y)};
 
+// MAX_POOL_2D(PADV2(x, -∞)) → MAX_POOL_2D(PAD(x)), if x has been through a RELU
+inline constexpr rule pool_on_zeros{
+    "pool-on-zeros",
+    builtins::max_pool_2d[outer](
+        builtins::padv2(as(x, any_builtin(many(xs))), as(y, constant(any)), number<"-inf">)),
+    by<detail::pool_on_zeros>(outer, x, y)};
+
 } // namespace rules
 
-struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activation,
-                                      rules::activate_first, rules::join_reshapes> {
+struct fuse_activation
+    : rewrite_pass<"fuse-activation", rules::take_in_activation, rules::activate_first,
+                   rules::join_reshapes, rules::pool_on_zeros> {
   static constexpr std::string_view summary =
       "Moves relu, relu6 and clamp(-1, 1) into the operator before them";
   using needs = list<lowered>;

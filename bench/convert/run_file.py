@@ -26,6 +26,7 @@ def in_onert(file: Path, inputs: list[Any]) -> Callable[[], Any]:
 
 
 def in_litert(file: Path, inputs: list[Any]) -> Callable[[], Any]:
+    """The inputs are cast, since litert-torch's files take int32 for int64."""
     from ai_edge_litert.interpreter import Interpreter
 
     interpreter = Interpreter(str(file), num_threads=1)
@@ -34,7 +35,7 @@ def in_litert(file: Path, inputs: list[Any]) -> Callable[[], Any]:
         interpreter.resize_tensor_input(slot, array.shape)
     interpreter.allocate_tensors()
     for slot, array in zip(slots, inputs, strict=True):
-        interpreter.set_tensor(slot, array)
+        interpreter.set_tensor(slot, array.astype(interpreter.tensor(slot)().dtype))
     interpreter.invoke()
     return interpreter.invoke
 

@@ -10,4 +10,4 @@ from cases import models
 name, file = sys.argv[1:]
 torch.manual_seed(0)
 case = getattr(models, name)()
-litert_torch.convert(case.model.eval(), tuple(case.inputs)).export(file)
+litert_torch.convert(case.module.eval(), tuple(case.inputs)).export(file)

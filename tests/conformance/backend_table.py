@@ -33,8 +33,12 @@ FIRED_RULE = re.compile(r"^ +\S+ +\d+ +[1-9]\d*  (\S+) \((\S+)\)$", re.MULTILINE
 TAKES_APART = re.compile("decompose-|conv3d-to-conv2d")
 
 RESULT_COUNTS = {"top_k": 2, "rnn": 2, "gru": 2, "lstm": 3}
-BRANCHES = "function branch {\n%x = input : float32[3]\n%y = neg(%x)\noutput %y\n}\n"
-TEST = "function test {\n%x = input : float32[3]\n%y = argmax(%x) {axis=0}\n%z = cast(%y) {to=bool}\noutput %z\n}\n"
+CALLEES = {
+    "@branch": "function branch {\n%x = input : float32[]\noutput %x\n}\n",
+    "@test": "function test {\n%x = input : bool[]\noutput %x\n}\n",
+    "@body": "function body {\n%x = input : bool[]\n%y = constant() {data=bool[] false}\noutput %y\n}\n",
+}
+"""They compute nothing, since their operators would count as the sample's."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,8 @@ class Sample:
             lines += ["%next = neg(%y0)", 'set_state(%next) {name="s"}']
         lines += [f"output {result}" for result in results]
         body = "\n".join(lines)
-        return f"graft 1\nlet n = 2..8\nfunction forward {{\n{body}\n}}\n{BRANCHES}{TEST * ('@test' in body)}"
+        callees = "".join(text for name, text in CALLEES.items() if name in body)
+        return f"graft 1\nlet n = 2..8\nfunction forward {{\n{body}\n}}\n{callees}"
 
 
 def of(operators: str, *operands: str, how: str = "", form: str = "") -> Iterator[Sample]:
@@ -167,10 +172,10 @@ def layers() -> Iterator[Sample]:
 def special_cases() -> Iterator[Sample]:
     yield from of("logical_not", "bool[3]")
     yield from of("bit_and bit_or bit_xor", "bool[3]", "bool[3]", form="bool")
-    branches = "on_true=@branch, on_false=@branch, results=[float32[3]]"
-    yield from of("cond", "bool[]", "[3]", how=branches)
-    yield from of("while_loop", "[3]", how="test=@test, body=@branch, carried=1")
-    yield from of("for_loop", "[20,3]", how="body=@branch, carried=0, sequences=1, rows=[float32[3]]")
+    branches = "on_true=@branch, on_false=@branch, results=[float32[]]"
+    yield from of("cond", "bool[]", "[]", how=branches)
+    yield from of("while_loop", "bool[]", how="test=@test, body=@body, carried=1")
+    yield from of("for_loop", "[20]", how="body=@branch, carried=0, sequences=1, rows=[float32[]]")
     yield from of("state", how='name="s", initial=float32[3] 0', form="written by `set_state`")
     for dtype in ("float16", "bfloat16", "float64", "int16"):
         yield from of("add", f"{dtype}[3]", f"{dtype}[3]", form=f"{dtype} inputs")

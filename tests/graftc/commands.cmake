@@ -138,14 +138,16 @@ if(WITH_CIRCLE)
   expect(0 "verified\n$" compile digits.pt2 -o a.circle --preserve 0.weight --state-as-io --verify)
 
   # --shape is named if it cures the refusal, and not otherwise.
-  file(WRITE ${SCRATCH}/steps.graft "let n = 1..64\nfunction forward {\n%x = input : float32[1,1,n,1,1]\n"
-       "%y = conv(%x, %x) {stride=[1,1,1], pad_before=[0,0,0], pad_after=[0,0,0], "
-       "dilation=[1,1,1], groups=1}\noutput %y\n}\n")
+  file(WRITE ${SCRATCH}/steps.graft "let n = 1..64\nfunction forward {\n%x = input : float32[n]\n"
+       "%test = input : bool[]\n%rest = slice(%x) {axis=0, start=1, length=n - 1, step=1}\n"
+       "%y = cond(%test, %rest) {on_true=@wave, on_false=@wave, results=[float32[n - 1]]}\n"
+       "output %y\n}\nfunction wave {\nattribute branch = \"true\"\n%x = input : float32[n - 1]\n"
+       "%y = sin(%x)\noutput %y\n}\n")
   file(WRITE ${SCRATCH}/wide.graft
        "let n = 1..64\nfunction forward {\n%x = input : float64[n]\noutput %x\n}\n")
-  expect(1 "as in --shape x=1x1x8x1x1\n$" compile steps.graft -o a.circle)
-  expect(0 "\\.circle +refuses.*--shape x=1x1x8x1x1" inspect steps.graft)
-  expect(0 "" compile steps.graft -o a.circle --shape x=1x1x8x1x1)
+  expect(1 "as in --shape x=8\n$" compile steps.graft -o a.circle)
+  expect(0 "\\.circle +refuses.*--shape x=8" inspect steps.graft)
+  expect(0 "" compile steps.graft -o a.circle --shape x=8)
   expect(1 "has no float64 tensors\n$" compile wide.graft -o a.circle)
   file(WRITE ${SCRATCH}/sized.graft
        "let n = 1..64\nfunction forward {\n%x = input : float32[n,2,2,2,2,2,2]\noutput %x\n}\n")

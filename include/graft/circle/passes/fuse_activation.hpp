@@ -3,6 +3,29 @@
 #include <graft/circle/passes/lower_operators.hpp>
 
 namespace graft::inline v0::circle {
+namespace detail {
+
+/// XNNPACK has no PADV2, so one would cut its part of the graph in two.
+inline rewrite_result pool_on_zeros(const builtin_op& pool, const root_expr& y, const expr& x,
+                                    const expr& amounts) {
+  const builtin_op& maker = *builtin_at(x.graph(), x.id());
+  const activation last = maker.has_option(option::fused_activation.name)
+                              ? maker.options[option::fused_activation]
+                              : activation::none;
+  if (last != activation::relu && last != activation::relu6)
+    return decline("the image may be negative");
+  const std::vector<std::int64_t> margins =
+      constant_of(x.graph(), amounts)->get().to_vector<std::int64_t>();
+  const std::array<std::int64_t, 4> window{1, pool.options[option::filter_height],
+                                           pool.options[option::filter_width], 1};
+  for (std::size_t i = 0; i < margins.size(); ++i)
+    if (margins[i] >= window.at(i / 2) || pool.options[option::padding] != padding_mode::valid)
+      return decline("a window may hold nothing but padding");
+  return y.on({make_builtin(builtin::pad, y.operand(0).type(), {x, amounts})});
+}
+
+} // namespace detail
+
 namespace rules {
 
 constexpr auto activation_of(auto operand) {
@@ -46,10 +69,18 @@ inline constexpr rule join_reshapes{"join-reshapes",
                                     builtins::reshape[outer](builtins::reshape(x, any), y),
                                     any_builtin[outer](x, y)};
 
+// MAX_POOL_2D(PADV2(x, -∞)) → MAX_POOL_2D(PAD(x)), if x has been through a RELU
+inline constexpr rule pool_on_zeros{
+    "pool-on-zeros",
+    builtins::max_pool_2d[outer](
+        builtins::padv2(as(x, any_builtin(many(xs))), as(y, constant(any)), number<"-inf">)),
+    by<detail::pool_on_zeros>(outer, x, y)};
+
 } // namespace rules
 
-struct fuse_activation : rewrite_pass<"fuse-activation", rules::take_in_activation,
-                                      rules::activate_first, rules::join_reshapes> {
+struct fuse_activation
+    : rewrite_pass<"fuse-activation", rules::take_in_activation, rules::activate_first,
+                   rules::join_reshapes, rules::pool_on_zeros> {
   static constexpr std::string_view summary =
       "Moves relu, relu6 and clamp(-1, 1) into the operator before them";
   using needs = list<lowered>;
