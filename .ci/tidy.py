@@ -1,7 +1,7 @@
 """Runs clang-tidy on the sources of a build folder, unless the same text has passed before.
 
-Nearly all of its time goes to the headers, so the sources are joined. The time of one check grows
-with the square of a unit's size, so those that use only the engine form a unit of their own.
+Nearly all of its time goes to the headers, so the sources are joined. Those that use only the
+engine form a unit of their own, which a change to the tensor compiler leaves as it was.
 """
 
 import argparse

@@ -20458,6 +20458,8 @@ private:
 
 #include <unordered_set>
 
+#include <map>
+
 namespace graft::inline v0::detail::proving {
 
 template <class Domain> class instance_judge {
@@ -20504,11 +20506,13 @@ public:
       if (each.is_local && each.found == answer::satisfiable)
         each = {each.source, encode(*rewrite(each.source), claim::whole)->query, false};
     open = without_proved(std::move(open));
-    std::ranges::stable_sort(open, std::greater{}, &open_query::found);
+    std::multimap<answer, open_query, std::greater<>> by_answer;
     for (const open_query& each : open)
+      by_answer.emplace(each.found, each);
+    for (const auto& [found, each] : by_answer)
       if (is_finished())
         break;
-      else if (undecided_ >= most_escalated && each.found != answer::satisfiable)
+      else if (undecided_ >= most_escalated && found != answer::satisfiable)
         ++undecided_;
       else if (!each.is_local || solver_.ask(each.query).found != answer::unsatisfiable)
         decide(each.source);
@@ -42996,7 +43000,7 @@ inline size_expr window_count(const size_expr& size, std::int64_t taps, std::int
 /// The sum along axis 1 of [batch, rows, length, rest], with each row `shift` further along axis 2
 /// than the one before. Rows that are read back shorter than they were written slide in this way.
 inline expr skewed_sum(expr x, std::int64_t shift) {
-  const size_expr rows = x.size(1);
+  const size_expr& rows = x.size(1);
   if (rows == 1)
     return x.squeeze(1);
   const size_expr length = x.size(2) + (rows - 1) * shift;
@@ -44914,7 +44918,7 @@ inline expr masked_select(call& c) {
 
 /// Each run of equal elements in a vector: its element, for each element its run, and its length.
 inline exprs runs_of(call& c, expr x) {
-  const size_expr length = x.size(0);
+  const size_expr& length = x.size(0);
   const expr place = coordinate(x, 0);
   const expr before = x.take(0, (place - 1).clamp(0, infinity));
   const expr is_first = equals(place, 0);
@@ -45031,7 +45035,7 @@ inline expr suppress(call& c) {
   check_floating(boxes.type(), "the boxes");
   check_rank(scores.type(), 1, "the scores");
   check_type(&boxes.type(), boxes.type().with({scores.size(0), 4}), "the boxes");
-  const size_expr count = scores.size(0);
+  const size_expr& count = scores.size(0);
   const std::int64_t most = count.range().high;
   if (most > limits::loop_steps)
     fail("it takes at most ", limits::loop_steps, " boxes, and their number must have a bound: ",
@@ -46242,7 +46246,7 @@ inline complex_expr chirp(expr like, const size_expr& first, const size_expr& co
 /// and that can be done by transforms of any greater length.
 inline complex_expr dft_by_convolution(const complex_expr& z, const size_expr& n,
                                        const size_expr& wanted) {
-  const size_expr given = z.size(1);
+  const size_expr& given = z.size(1);
   const size_expr span = given + wanted - 1;
   const dimensions radices = radices_covering(span);
   const size_expr length = product(radices);
@@ -48331,7 +48335,7 @@ struct framing {
   /// [batch, frames, length] → [batch, samples]. Each piece of a hop's length gets a row with that
   /// piece of all frames. Read as rows that are one hop shorter, row i lies i hops further on.
   expr overlap_add(expr frames) const {
-    const size_expr batch = frames.size(0);
+    const size_expr& batch = frames.size(0);
     const size_expr pieces = ceil_div(size_expr(length), hop);
     const size_expr hops = frames.size(1) + pieces - 1;
     return unflatten(frames.pad(2, 0, pieces * hop - length), 2, {pieces, hop})
@@ -48998,7 +49002,7 @@ namespace graft::inline v0::pt2::detail {
 
 /// `x`, cut or padded to `length` along `axis`.
 inline expr resized(expr x, std::int64_t axis, const size_expr& length) {
-  const size_expr present = x.size(axis);
+  const size_expr& present = x.size(axis);
   if (provably(length <= present))
     return x.slice(axis, 0, length);
   if (provably(present <= length))
@@ -51263,7 +51267,7 @@ inline datum marked_if_complex(datum present, const item& entry, scope& names, t
 class complex_targets {
 public:
   /// `real` is the node's target for real tensors.
-  const target& choose(json node, const target& real, scope& names) {
+  target choose(json node, const target& real, scope& names) {
     std::vector<item> all = items_of_all(node["outputs"]);
     for (const json input : node["inputs"])
       append_items(input["arg"], all);
@@ -51272,16 +51276,15 @@ public:
     const target& own = table_[node["target"].string()];
     if (own.reader != nullptr)
       return own;
-    refused_ = real;
-    refused_.reader = real.reader != nullptr ? &refusal_ : nullptr;
-    return refused_;
+    target refused = real;
+    refused.reader = real.reader != nullptr ? &refusal_ : nullptr;
+    return refused;
   }
 
 private:
   target_table table_{{&complex_spellings()}};
   converter refusal_ = aten::refusal("it is not supported for complex tensors; compute it from "
                                      "their .real and .imag");
-  target refused_;
 };
 
 }

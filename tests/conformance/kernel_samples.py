@@ -156,10 +156,11 @@ def ranking(smallest: bool) -> Build:
     return build
 
 
-def scattering(combine: str) -> Build:
+def scattering(combine: str, writes: int = 4, targets: int | None = None) -> Build:
     def build(g: Graph, s: Shape) -> str:
-        x, source = g.input(s, "small"), g.input(at(s, 1, 4), "small")
-        return g.op("scatter", x, g.input(at(s, 1, 4), 3, "int64"), source, axis=1, combine=combine)
+        x = g.input(at(s, 1, targets) if targets else s, "small")
+        source, positions = g.input(at(s, 1, writes), "small"), g.input(at(s, 1, writes), 3, "int64")
+        return g.op("scatter", x, positions, source, axis=1, combine=combine)
 
     return build
 
@@ -317,6 +318,7 @@ sample(
 sample("gather", PLAIN, lambda g, s: g.op("gather", g.input(s), g.input(s, 3, "int64"), axis=1))
 for combine in ("_", "sum", "max"):
     sample(f"scatter{combine}", NUMBERS[:3], scattering(combine), (2, 4))
+    sample(f"scatter{combine}_of_many", NUMBERS[:3], scattering(combine, 40, 50), (2,))
 
 for kind in ("max", "min"):
     sample(kind, PLAIN, reducing(kind, "any"))

@@ -23,13 +23,13 @@ from itertools import chain, product
 from corpus import FORMS, Run, Trial
 from options import common_parser, judge_for
 from sweeps.exemptions import exemption_for
-from sweeps.op_db import TOLERANCES, Suite
+from sweeps.op_db import Suite
 from sweeps.workers import in_workers
 from trial import ALL_TARGETS, TARGETS, Outcome
 from verdict import Verdict
 
 DTYPES = ("float32", "float16", "float64", "int64", "int32", "int16", "int8", "uint8", "bool")
-COMPLEX_TOLERANCES = {"complex64": TOLERANCES["float32"], "complex128": TOLERANCES["float64"]}
+COMPLEX_DTYPES = ("complex64", "complex128")
 FAULTS = ("wrong", "crashed")
 
 
@@ -67,8 +67,7 @@ def results_of(options: argparse.Namespace, dtype: str, name: str) -> list[Resul
             [folder / f"input_{i}.npy" for i in range(sample.inputs)],
             [folder / f"output_{i}.npy" for i in range(sample.outputs)],
         )
-        tolerance = max(sample.tolerance, COMPLEX_TOLERANCES.get(dtype, 0))
-        trial = Trial(name, options.form, folder / "model.pt2", [run], tolerance, {}, [])
+        trial = Trial(name, options.form, folder / "model.pt2", [run], sample.tolerance, {}, [])
         for target in options.targets:
             status = status_of(options.judge(target, trial), dtype)
             results.append(Result(name, dtype, target, *status, *where))
@@ -106,7 +105,7 @@ def parse_options() -> argparse.Namespace:
     parser = common_parser(__doc__)
     add = parser.add_argument
     add("--targets", nargs="*", choices=ALL_TARGETS, default=TARGETS, help="with none, only export")
-    add("--dtypes", nargs="+", choices=[*DTYPES, *COMPLEX_TOLERANCES], default=["float32"])
+    add("--dtypes", nargs="+", choices=[*DTYPES, *COMPLEX_DTYPES], default=["float32"])
     add("--form", choices=FORMS, default="plain")
     add("--samples", type=int, default=2, metavar="N", help="for each operator and dtype")
     add("--share", type=float, default=1, help="of the pairs of an operator and a dtype, by --seed")

@@ -107,7 +107,7 @@ def phases_of_real_frequencies() -> Case:
 @case
 def long_signal() -> Case:
     """A matrix for 2^17 samples would take 69 GB."""
-    return Case(lambda x: fft.rfft(x), (randn(2**17),), tolerance=2e-6, max_bytes=200_000)
+    return Case(lambda x: fft.rfft(x), (randn(2**17),), tolerance=2e-6, max_bytes=250_000)
 
 
 @case

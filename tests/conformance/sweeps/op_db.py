@@ -17,7 +17,8 @@ from typing import Any
 from sweeps.store import home, kept
 
 TOLERANCES = {"float16": 5e-3, "float32": 1e-4, "float64": 1e-9}
-"""Those of `graftc --verify`. A sample takes the widest among its inputs and results."""
+"""Those of `graftc --verify`. A sample takes the widest among its inputs and results.
+A complex tensor has that of its parts."""
 MOST_SAMPLES = 400
 MOST_ELEMENTS = 50_000
 SPARE_TRIES = 4
@@ -132,7 +133,7 @@ def export(name: str, sample: Any, form: str, folder: Path) -> Sample:
         return Sample(call, str(skip))
     except Exception as error:  # noqa: BLE001 - whatever torch raises, the sample is not ours
         return Sample(call, f"{stage}: {error!r:.160}")
-    dtypes = {str(t.dtype).removeprefix("torch.") for t in (*tensors, *results)}
+    dtypes = {str(t.real.dtype).removeprefix("torch.") for t in (*tensors, *results)}
     tolerance = max(TOLERANCES.get(dtype, 0) for dtype in dtypes)
     return Sample(call, "", len(tensors), len(results), tolerance)
 

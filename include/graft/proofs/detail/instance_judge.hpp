@@ -5,6 +5,8 @@
 
 #include <unordered_set>
 
+#include <map>
+
 namespace graft::inline v0::detail::proving {
 
 template <class Domain> class instance_judge {
@@ -51,11 +53,13 @@ public:
       if (each.is_local && each.found == answer::satisfiable)
         each = {each.source, encode(*rewrite(each.source), claim::whole)->query, false};
     open = without_proved(std::move(open));
-    std::ranges::stable_sort(open, std::greater{}, &open_query::found);
+    std::multimap<answer, open_query, std::greater<>> by_answer;
     for (const open_query& each : open)
+      by_answer.emplace(each.found, each);
+    for (const auto& [found, each] : by_answer)
       if (is_finished())
         break;
-      else if (undecided_ >= most_escalated && each.found != answer::satisfiable)
+      else if (undecided_ >= most_escalated && found != answer::satisfiable)
         ++undecided_;
       else if (!each.is_local || solver_.ask(each.query).found != answer::unsatisfiable)
         decide(each.source);

@@ -62,7 +62,7 @@ inline size_expr window_count(const size_expr& size, std::int64_t taps, std::int
 /// The sum along axis 1 of [batch, rows, length, rest], with each row `shift` further along axis 2
 /// than the one before. Rows that are read back shorter than they were written slide in this way.
 inline expr skewed_sum(expr x, std::int64_t shift) {
-  const size_expr rows = x.size(1);
+  const size_expr& rows = x.size(1);
   if (rows == 1)
     return x.squeeze(1);
   const size_expr length = x.size(2) + (rows - 1) * shift;

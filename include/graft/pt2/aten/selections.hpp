@@ -103,7 +103,7 @@ inline expr masked_select(call& c) {
 
 /// Each run of equal elements in a vector: its element, for each element its run, and its length.
 inline exprs runs_of(call& c, expr x) {
-  const size_expr length = x.size(0);
+  const size_expr& length = x.size(0);
   const expr place = coordinate(x, 0);
   const expr before = x.take(0, (place - 1).clamp(0, infinity));
   const expr is_first = equals(place, 0);

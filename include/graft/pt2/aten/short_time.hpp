@@ -38,7 +38,7 @@ struct framing {
   /// [batch, frames, length] → [batch, samples]. Each piece of a hop's length gets a row with that
   /// piece of all frames. Read as rows that are one hop shorter, row i lies i hops further on.
   expr overlap_add(expr frames) const {
-    const size_expr batch = frames.size(0);
+    const size_expr& batch = frames.size(0);
     const size_expr pieces = ceil_div(size_expr(length), hop);
     const size_expr hops = frames.size(1) + pieces - 1;
     return unflatten(frames.pad(2, 0, pieces * hop - length), 2, {pieces, hop})

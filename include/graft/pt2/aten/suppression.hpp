@@ -72,7 +72,7 @@ inline expr suppress(call& c) {
   check_floating(boxes.type(), "the boxes");
   check_rank(scores.type(), 1, "the scores");
   check_type(&boxes.type(), boxes.type().with({scores.size(0), 4}), "the boxes");
-  const size_expr count = scores.size(0);
+  const size_expr& count = scores.size(0);
   const std::int64_t most = count.range().high;
   if (most > limits::loop_steps)
     fail("it takes at most ", limits::loop_steps, " boxes, and their number must have a bound: ",

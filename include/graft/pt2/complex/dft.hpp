@@ -142,7 +142,7 @@ inline complex_expr chirp(expr like, const size_expr& first, const size_expr& co
 /// and that can be done by transforms of any greater length.
 inline complex_expr dft_by_convolution(const complex_expr& z, const size_expr& n,
                                        const size_expr& wanted) {
-  const size_expr given = z.size(1);
+  const size_expr& given = z.size(1);
   const size_expr span = given + wanted - 1;
   const dimensions radices = radices_covering(span);
   const size_expr length = product(radices);

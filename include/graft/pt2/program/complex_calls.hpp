@@ -37,7 +37,7 @@ inline datum marked_if_complex(datum present, const item& entry, scope& names, t
 class complex_targets {
 public:
   /// `real` is the node's target for real tensors.
-  const target& choose(json node, const target& real, scope& names) {
+  target choose(json node, const target& real, scope& names) {
     std::vector<item> all = items_of_all(node["outputs"]);
     for (const json input : node["inputs"])
       append_items(input["arg"], all);
@@ -46,16 +46,15 @@ public:
     const target& own = table_[node["target"].string()];
     if (own.reader != nullptr)
       return own;
-    refused_ = real;
-    refused_.reader = real.reader != nullptr ? &refusal_ : nullptr;
-    return refused_;
+    target refused = real;
+    refused.reader = real.reader != nullptr ? &refusal_ : nullptr;
+    return refused;
   }
 
 private:
   target_table table_{{&complex_spellings()}};
   converter refusal_ = aten::refusal("it is not supported for complex tensors; compute it from "
                                      "their .real and .imag");
-  target refused_;
 };
 
 }

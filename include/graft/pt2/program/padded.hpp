@@ -6,7 +6,7 @@ namespace graft::inline v0::pt2::detail {
 
 /// `x`, cut or padded to `length` along `axis`.
 inline expr resized(expr x, std::int64_t axis, const size_expr& length) {
-  const size_expr present = x.size(axis);
+  const size_expr& present = x.size(axis);
   if (provably(length <= present))
     return x.slice(axis, 0, length);
   if (provably(present <= length))
