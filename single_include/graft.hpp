@@ -20456,9 +20456,8 @@ private:
 
 // Applies a rule to instances, and has the solver decide those that it rewrites.
 
-#include <unordered_set>
-
 #include <map>
+#include <unordered_set>
 
 namespace graft::inline v0::detail::proving {
 
@@ -20506,7 +20505,7 @@ public:
       if (each.is_local && each.found == answer::satisfiable)
         each = {each.source, encode(*rewrite(each.source), claim::whole)->query, false};
     open = without_proved(std::move(open));
-    std::multimap<answer, open_query, std::greater<>> by_answer;
+    std::multimap<std::optional<answer::kind>, open_query, std::greater<>> by_answer;
     for (const open_query& each : open)
       by_answer.emplace(each.found, each);
     for (const auto& [found, each] : by_answer)

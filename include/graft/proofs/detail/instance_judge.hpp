@@ -3,9 +3,8 @@
 #include <graft/proofs/detail/pattern_tree.hpp>
 #include <graft/proofs/detail/replay.hpp>
 
-#include <unordered_set>
-
 #include <map>
+#include <unordered_set>
 
 namespace graft::inline v0::detail::proving {
 
@@ -53,7 +52,7 @@ public:
       if (each.is_local && each.found == answer::satisfiable)
         each = {each.source, encode(*rewrite(each.source), claim::whole)->query, false};
     open = without_proved(std::move(open));
-    std::multimap<answer, open_query, std::greater<>> by_answer;
+    std::multimap<std::optional<answer::kind>, open_query, std::greater<>> by_answer;
     for (const open_query& each : open)
       by_answer.emplace(each.found, each);
     for (const auto& [found, each] : by_answer)
