@@ -15,12 +15,15 @@
 
 namespace graft::inline v0::vulkan::detail {
 
+/// The most that passes through a staging buffer at once.
+inline constexpr std::uint64_t staging_bytes = std::uint64_t{16} << 20;
+
 /// Writes host bytes into an arena: in place, or in batches through a staging buffer.
 class uploader {
 public:
   uploader(const device& on, const arena& target) : device_(on), target_(target) {
     if (on.stages() && target.bytes() != 0)
-      staging_.emplace(on, std::min(target.bytes(), batch_bytes));
+      staging_.emplace(on, std::min(target.bytes(), staging_bytes));
   }
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -62,8 +65,6 @@ public:
   }
 
 private:
-  static constexpr std::uint64_t batch_bytes = std::uint64_t{16} << 20;
-
   const device& device_;
   const arena& target_;
   std::optional<device_buffer> staging_;
@@ -100,6 +101,33 @@ public:
 
   device_range range(std::uint32_t stored) const {
     return memory_.range(places_[stored].offset, places_[stored].bytes);
+  }
+
+  /// The first bytes of a stored tensor, as they are now.
+  void read(std::uint32_t stored, std::span<std::byte> bytes) const {
+    const std::uint64_t offset = places_[stored].offset;
+    if (!device_.stages()) {
+      std::copy_n(memory_.mapped(offset), bytes.size(), bytes.begin());
+      return;
+    }
+    const arena staging(device_, std::min<std::uint64_t>(bytes.size(), staging_bytes),
+                        memory_use::staging);
+    command_list commands(device_);
+    for (std::size_t done = 0; done < bytes.size(); done += staging.bytes()) {
+      const std::size_t length = std::min<std::uint64_t>(staging.bytes(), bytes.size() - done);
+      commands.start();
+      commands.copy(memory_.range(offset + done, length), staging.range(0, length));
+      commands.finish();
+      commands.submit_and_wait();
+      staging.invalidate();
+      std::copy_n(staging.mapped(0), length, bytes.subspan(done).begin());
+    }
+  }
+
+  void write(std::uint32_t stored, std::span<const std::byte> bytes) {
+    uploader upload(device_, memory_);
+    upload.write(places_[stored].offset, bytes);
+    upload.flush();
   }
 
   void reset_state() {
