@@ -6,6 +6,7 @@ option(GRAFT_INSTALL "Install graft's headers and package files" ${PROJECT_IS_TO
 include(GNUInstallDirs)
 include(.cmake/dependencies.cmake)
 include(.cmake/compiled.cmake)
+include(.cmake/vulkan_c.cmake)
 graft_with_prerequisites(graft_wanted ${GRAFT_COMPONENTS})
 graft_find_dependencies(${graft_wanted})
 
@@ -35,7 +36,7 @@ endfunction()
 
 set(graft_declared)
 foreach(component IN LISTS graft_wanted)
-  if(NOT component STREQUAL "compiled")
+  if(NOT component IN_LIST graft_built_components)
     graft_layer(${component})
   endif()
   if(TARGET graft_${component})
@@ -49,6 +50,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 if(compiled IN_LIST graft_wanted AND TARGET graft::tensor)
   graft_add_compiled(${PROJECT_SOURCE_DIR}/include ${graft_declared})
+endif()
+if(vulkan_c IN_LIST graft_wanted AND TARGET graft::vulkan_runtime)
+  graft_add_vulkan_c(${PROJECT_SOURCE_DIR}/include)
 endif()
 
 if(GRAFT_INSTALL)
@@ -102,6 +106,15 @@ add_subdirectory(examples)
 if(TARGET graft::vulkan_runtime)
   add_subdirectory(examples/vulkan_host)
   add_subdirectory(examples/chat)
+endif()
+
+if(TARGET graft::vulkan_c)
+  set_target_properties(graft_vulkan_c PROPERTIES EXCLUDE_FROM_ALL OFF)
+  install(TARGETS graft_vulkan_c OPTIONAL) # Building graftc alone still makes a package.
+  enable_language(C)
+  add_subdirectory(examples/c_interface)
+  # The C++ flags may ask for a sanitizer, whose runtime must be linked into the program.
+  set_target_properties(c_interface PROPERTIES LINKER_LANGUAGE CXX)
 endif()
 
 enable_testing()

@@ -18,7 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft" / "tidy"
 TIDY = "clang-tidy-19"
-COMPILER = "clang++-19"
+COMPILER = "clang-19"
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,10 @@ class Source:
 
     @property
     def stands_alone(self) -> bool:
-        """Whether it changes what a header means, or cannot stand in a namespace."""
+        """Whether it is C, changes what a header means, or cannot stand in a namespace."""
         found = re.search("^(#define DOCTEST_CONFIG_IMPL|template class)", self.text, re.MULTILINE)
-        return bool({"-DGRAFT_NO_SYSTEM_CALLS", "-fno-exceptions"} & set(self.flags) or found)
+        flags = {"-DGRAFT_NO_SYSTEM_CALLS", "-DGRAFT_VK_EXPORTS", "-fno-exceptions"}
+        return self.file.suffix == ".c" or bool(flags & set(self.flags) or found)
 
     @property
     def uses_tensors(self) -> bool:

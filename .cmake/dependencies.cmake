@@ -2,13 +2,16 @@
 cmake_policy(VERSION 3.22)
 include(${CMAKE_CURRENT_LIST_DIR}/optional_package.cmake)
 
-set(graft_components engine tensor pt2 circle vulkan_runtime vulkan compiled)
+set(graft_components engine tensor pt2 circle vulkan_runtime vulkan compiled vulkan_c)
+# These are libraries that the user's project builds. The others are headers only.
+set(graft_built_components compiled vulkan_c)
 set(graft_needs_of_engine Boost::headers)
 set(graft_needs_of_tensor graft::engine)
 set(graft_needs_of_compiled graft::tensor)
 set(graft_needs_of_pt2 graft::tensor nlohmann_json::nlohmann_json)
 set(graft_needs_of_circle graft::tensor graft::flatbuffers)
 set(graft_needs_of_vulkan_runtime graft::flatbuffers Vulkan::Vulkan Threads::Threads)
+set(graft_needs_of_vulkan_c graft::vulkan_runtime)
 set(graft_needs_of_vulkan graft::tensor graft::vulkan_runtime glslang::glslang glslang::SPIRV
     glslang::glslang-default-resource-limits)
 

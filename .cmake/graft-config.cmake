@@ -1,6 +1,9 @@
 # For `find_package(graft COMPONENTS circle pt2)`. A component is the target graft::NAME.
 include(${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake)
 graft_with_prerequisites(graft_wanted ${graft_FIND_COMPONENTS})
+if(vulkan_c IN_LIST graft_wanted AND NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(CXX) # For a project in C.
+endif()
 graft_find_dependencies(${graft_wanted})
 include(${CMAKE_CURRENT_LIST_DIR}/graft-targets.cmake)
 
@@ -17,7 +20,7 @@ function(graft_unmet_needs result target)
   set(${result} "${unmet}" PARENT_SCOPE)
 endfunction()
 
-# It is built in the project that finds it, and so with that project's compiler and flags.
+# The libraries are built in the project that finds them, and so with that project's compiler and flags.
 set(graft_usable)
 foreach(graft_component IN LISTS graft_wanted)
   graft_unmet_needs(graft_unmet graft::${graft_component})
@@ -30,9 +33,17 @@ if(compiled IN_LIST graft_wanted AND tensor IN_LIST graft_usable AND NOT TARGET 
   get_target_property(graft_include_folder graft::tensor INTERFACE_INCLUDE_DIRECTORIES)
   graft_add_compiled(${graft_include_folder} ${graft_usable})
 endif()
+if(vulkan_c IN_LIST graft_wanted AND vulkan_runtime IN_LIST graft_usable AND NOT TARGET graft::vulkan_c)
+  include(${CMAKE_CURRENT_LIST_DIR}/vulkan_c.cmake)
+  get_target_property(graft_include_folder graft::vulkan_runtime INTERFACE_INCLUDE_DIRECTORIES)
+  graft_add_vulkan_c(${graft_include_folder})
+endif()
 
 foreach(graft_component IN LISTS graft_FIND_COMPONENTS)
   graft_unmet_needs(graft_unmet graft::${graft_component})
+  if(graft_unmet AND graft_component IN_LIST graft_built_components) # Name the cause of its absence.
+    graft_unmet_needs(graft_unmet ${graft_needs_of_${graft_component}})
+  endif()
   set(graft_${graft_component}_FOUND TRUE)
   if(graft_unmet)
     set(graft_${graft_component}_FOUND FALSE)

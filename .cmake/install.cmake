@@ -11,5 +11,6 @@ install(FILES ${CMAKE_CURRENT_LIST_DIR}/graft-config.cmake
               ${CMAKE_CURRENT_LIST_DIR}/compiled.cmake
               ${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake
               ${CMAKE_CURRENT_LIST_DIR}/optional_package.cmake
+              ${CMAKE_CURRENT_LIST_DIR}/vulkan_c.cmake
               ${PROJECT_BINARY_DIR}/graft-config-version.cmake
         DESTINATION ${package_folder})

@@ -81,14 +81,20 @@ if(TARGET graftc)
   add_subdirectory(graftc)
 endif()
 
+set(ignore_driver_leaks
+    LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/vulkan/foreign_leaks.txt)
+
+if(TARGET graft::vulkan_c)
+  add_subdirectory(c_interface)
+endif()
+
 if(TARGET graftc AND TARGET graft::vulkan)
   find_package(SPIRV-Tools REQUIRED CONFIG)
   graft_suite(vulkan FOLDERS vulkan backends USES graft::compiled SPIRV-Tools-static ${CMAKE_DL_LIBS})
   add_test(NAME vulkan_host COMMAND vulkan_host ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_host PROPERTIES PASS_REGULAR_EXPRESSION "^y: 11 21 30\n"
                        FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
-  set_tests_properties(vulkan vulkan_host PROPERTIES ENVIRONMENT
-      LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/vulkan/foreign_leaks.txt)
+  set_tests_properties(vulkan vulkan_host PROPERTIES ENVIRONMENT ${ignore_driver_leaks})
   add_subdirectory(gpu)
   add_test(NAME vulkan_without_driver COMMAND graftc run ${CMAKE_CURRENT_SOURCE_DIR}/vulkan/sample.gvk)
   set_tests_properties(vulkan_without_driver PROPERTIES ENVIRONMENT VK_ICD_FILENAMES=missing.json

@@ -74,6 +74,14 @@ bool is_allowed(const std::string& file, const std::string& header) {
   return is_system_header ? from->folder == "support" : may_include(*from, header);
 }
 
+project::lines includes_of(const std::filesystem::path& file) {
+  project::lines headers;
+  for (const std::string& line : project::read_lines(file))
+    if (line.starts_with("#include"))
+      headers.push_back(project::between(line, "#include <", ">"));
+  return headers;
+}
+
 } // namespace
 
 TEST_CASE("the layering rule tells a wrong include from a right one") {
@@ -86,6 +94,16 @@ TEST_CASE("the layering rule tells a wrong include from a right one") {
   CHECK_FALSE(is_allowed("vulkan/runtime/run.hpp", "boost/hana.hpp"));
   CHECK_FALSE(is_allowed("pt2/zip.hpp", "unistd.h"));
   CHECK_FALSE(is_allowed("stray.hpp", "vector"));
+}
+
+TEST_CASE("the C interface stands on C's own headers and on the runtime alone") {
+  CHECK(includes_of("include/graft/vulkan/runtime.h") == project::lines{"stddef.h", "stdint.h"});
+  const project::lines headers = includes_of("include/graft/compiled/vulkan_c.cpp");
+  REQUIRE_FALSE(headers.empty());
+  for (const std::string& header : headers) {
+    INFO(header);
+    CHECK((header == "graft/vulkan/runtime.h" || is_allowed("vulkan/runtime.hpp", header)));
+  }
 }
 
 TEST_CASE("every header keeps to its layer") {

@@ -141,7 +141,7 @@ GRAFT_VK_API size_t graft_vk_dtype_size(int32_t dtype);
 
 /// An input or an output, as its method declares it. Each array has one entry for each axis.
 typedef struct graft_vk_port {
-  const char* name;
+  const char* name; ///< It is "" if the model gave it none.
   int32_t dtype;
   size_t rank;
   const int64_t* shape;          ///< The sizes, with `GRAFT_VK_DYNAMIC` for each dynamic one.
@@ -226,7 +226,7 @@ GRAFT_VK_API graft_vk_error* graft_vk_method_set_input(graft_vk_method* method, 
                                                        const int64_t* shape, const void* data,
                                                        size_t bytes);
 
-/// The same, for the input at a position that counts from 0.
+/// The same, by a position that counts from 0. It also reaches an input without a name of its own.
 GRAFT_VK_API graft_vk_error* graft_vk_method_set_input_at(graft_vk_method* method, size_t position,
                                                           int32_t dtype, size_t rank,
                                                           const int64_t* shape, const void* data,
@@ -240,7 +240,7 @@ GRAFT_VK_API graft_vk_error* graft_vk_method_run(graft_vk_method* method);
 GRAFT_VK_API graft_vk_error* graft_vk_method_output(const graft_vk_method* method, const char* name,
                                                     const graft_vk_tensor** output);
 
-/// The same, for the output at a position that counts from 0.
+/// The same, by a position that counts from 0. It also reaches an output without a name of its own.
 GRAFT_VK_API graft_vk_error* graft_vk_method_output_at(const graft_vk_method* method,
                                                        size_t position,
                                                        const graft_vk_tensor** output);
