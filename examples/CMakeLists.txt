@@ -16,11 +16,17 @@ target_compile_options(midend PRIVATE -Wshadow)
 
 # The whole programs that the manual shows.
 file(GLOB pages CONFIGURE_DEPENDS pages/*.cpp)
+list(FILTER pages EXCLUDE REGEX "/tensor_pass\\.cpp$")
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
   add_executable(page_${name} ${page})
   target_link_libraries(page_${name} PRIVATE graft::engine)
 endforeach()
+
+if(TARGET graft::compiled AND TARGET graft::pt2)
+  add_executable(page_tensor_pass pages/tensor_pass.cpp)
+  graft_use_compiled(page_tensor_pass)
+endif()
 
 if(TARGET graft::compiled)
   add_executable(to_c backend/main.cpp)
