@@ -1,4 +1,4 @@
-"""Draws docs/benchmarks.svg from the tables in the documents, or checks that it is up to date."""
+"""Draws docs/benchmarks.svg from the tables of docs/benchmarks.md, or checks that it is current."""
 
 import argparse
 import math
@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from html import escape
 from pathlib import Path
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
-PLOT = DOCS / "benchmarks.svg"
+PAGE = Path(__file__).resolve().parents[1] / "docs/benchmarks.md"
+PLOT = PAGE.with_suffix(".svg")
 
 # Middle tones on no background, so that one file suits a light page and a dark one.
 INK = "#767c85"
@@ -29,20 +29,17 @@ class Panel:
     """For each label, one ratio a series."""
 
 
-def table(page: str, first_heading: str) -> list[Row]:
-    """The rows of a Markdown table. An empty first cell repeats the one above it."""
-    text = (DOCS / page).read_text(encoding="utf-8")
+def table(first_heading: str) -> list[Row]:
+    """The rows of the first table whose first column has that heading."""
+    text = PAGE.read_text(encoding="utf-8")
     found = re.search(rf"^\| {re.escape(first_heading)} \|.*\n(\|.*\n)+", text, re.MULTILINE)
     if not found:
-        raise SystemExit(f"docs/{page} has no table that starts with '{first_heading}'")
+        raise SystemExit(f"docs/{PAGE.name} has no table that starts with '{first_heading}'")
     headings, _, *lines = (
         [cell.strip() for cell in line.replace("`", "").split("|")[1:-1]]
         for line in found[0].splitlines()
     )
-    rows: list[Row] = []
-    for first, *others in lines:
-        rows.append(dict(zip(headings, [first or rows[-1][headings[0]], *others], strict=True)))
-    return rows
+    return [dict(zip(headings, cells, strict=True)) for cells in lines]
 
 
 def quantity(cell: str) -> float:
@@ -55,24 +52,16 @@ def quotient(row: Row, theirs: str, ours: str) -> float:
     return quantity(row[theirs]) / quantity(row[ours])
 
 
-def stated_ratio(cell: str) -> float:
-    """The 4.6 of `100 (4.6x)`."""
-    if not (found := re.search(r"\(([\d.]+)x\)", cell)):
-        raise SystemExit(f"'{cell}' gives no ratio such as (4.6x)")
-    return float(found[1])
-
-
 def panels() -> Iterator[Panel]:
-    page = "benchmarks.md"
     yield Panel(
         "The engine beside MLIR",
         ("time",),
-        {row["Work"]: (quantity(row["MLIR / graft"]),) for row in table(page, "Work")},
+        {row["Workload"]: (quantity(row["MLIR / graft"]),) for row in table("Workload")},
     )
     yield Panel(
         "A graph's size beside MLIR's",
         ("memory",),
-        {row["Graph"]: (quotient(row, "MLIR", "graft"),) for row in table(page, "Graph")},
+        {row["Graph"]: (quotient(row, "MLIR", "graft"),) for row in table("Graph")},
     )
     yield Panel(
         "Converting to Circle beside TICO",
@@ -82,27 +71,32 @@ def panels() -> Iterator[Panel]:
                 quotient(row, "TICO", "graftc"),
                 quotient(row, "TICO's peak memory", "graftc's peak memory"),
             )
-            for row in table(page, "Conversion")
+            for row in table("Conversion")
         },
     )
     yield Panel(
         "The file in onert beside TICO's",
         ("time",),
         {
-            row["The file"]: (quotient(row, "TICO's in onert", "In onert"),)
-            for row in table(page, "The file")
+            row["The file"]: (quotient(row, "TICO's in onert", "graftc's in onert"),)
+            for row in table("The file")
             if row["TICO's in onert"] != "Does not run"
         },
+    )
+    yield Panel(
+        "The file in LiteRT beside litert-torch's",
+        ("time",),
+        {row["In LiteRT"]: (quantity(row["litert-torch / graft"]),) for row in table("In LiteRT")},
     )
     yield Panel(
         "Vulkan on Mesa's CPU driver beside ncnn",
         ("time, native", "time, portable"),
         {
-            f"{row['Model'].partition(',')[0]}, Mesa {row['Mesa']}": (
-                stated_ratio(row["native"]),
-                stated_ratio(row["portable"]),
+            f"{row['Model']}, Mesa {row['Mesa']}": (
+                quantity(row["ncnn / native"]),
+                quantity(row["ncnn / portable"]),
             )
-            for row in table("vulkan.md", "Mesa")
+            for row in table("Mesa")
         },
     )
 
