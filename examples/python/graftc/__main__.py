@@ -1,0 +1,5 @@
+"""`python -m graftc` is the command."""
+
+from ._scripts import graftc
+
+graftc()
