@@ -17,7 +17,7 @@ first run: 6 60
 second run: 12 120
 after a reset: 6 60
 after restoring: 18 180
-$]])
+]])
 set_tests_properties(c_api c_example PROPERTIES ENVIRONMENT ${ignore_driver_leaks})
 
 add_test(NAME c_without_driver COMMAND ${example})
