@@ -4,7 +4,7 @@
 function(graft_find_optional package)
   set(probe ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/graft-probe)
   set(script "cmake_minimum_required(VERSION 3.22)\n")
-  foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_CXX_COMPILER CMAKE_MAKE_PROGRAM CMAKE_SYSROOT
+  foreach(name CMAKE_TOOLCHAIN_FILE CMAKE_CXX_COMPILER CMAKE_BUILD_TYPE CMAKE_MAKE_PROGRAM CMAKE_SYSROOT
                CMAKE_PREFIX_PATH CMAKE_MODULE_PATH CMAKE_FIND_ROOT_PATH
                CMAKE_DISABLE_FIND_PACKAGE_${package} ${package}_DIR ${package}_ROOT)
     if(${name})

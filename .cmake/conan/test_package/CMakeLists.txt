@@ -1,0 +1,23 @@
+# PARTS names the components whose options are on.
+cmake_minimum_required(VERSION 3.22)
+project(test_package LANGUAGES C CXX)
+enable_testing()
+
+if(vulkan IN_LIST PARTS OR vulkan_runtime IN_LIST PARTS)
+  find_package(graft REQUIRED COMPONENTS vulkan_c)
+  add_executable(from_c from_c.c)
+  target_link_libraries(from_c PRIVATE graft::vulkan_c)
+  add_test(NAME from_c COMMAND from_c)
+endif()
+
+list(REMOVE_ITEM PARTS vulkan_runtime)
+if(PARTS)
+  find_package(graft REQUIRED COMPONENTS tensor compiled ${PARTS})
+  add_executable(from_cpp from_cpp.cpp)
+  foreach(part IN LISTS PARTS)
+    string(TOUPPER ${part} upper)
+    target_compile_definitions(from_cpp PRIVATE WITH_${upper})
+    target_link_libraries(from_cpp PRIVATE graft::${part})
+  endforeach()
+  add_test(NAME from_cpp COMMAND from_cpp)
+endif()
