@@ -15,7 +15,7 @@ NAN, INF = float("nan"), float("inf")
 def test_the_right_model_passes_and_another_fails(dense, file):
     dense.save(file)
     model, x = layers(), torch.randn(3, 64)
-    assert graftc.check(file, model, (x,)) < 1e-5
+    assert graftc.check(file, model, (x.numpy(),)) < 1e-5
     model[2].bias.data[7] += 0.01
     with pytest.raises(graftc.Mismatch, match=r"output of .* differs in 3 of 96.* At \[\d, 7\]"):
         graftc.check(file, model, (x,))

@@ -101,6 +101,10 @@ def test_refusals_are_exceptions_that_name_the_cure(total):
         total.save("model.tflite")
     with pytest.raises(graftc.Refusal, match="did you mean --weights"):
         total.save("model.gvk", weight="int4")
+    with pytest.raises(graftc.Refusal, match="no keyword output"):
+        total.save("model.gvk", output="other.gvk")
+    with pytest.raises(graftc.Refusal, match=r"^forward\.pt2: .*no dynamic size s1"):
+        total.save("model.gvk", size_name={"s1": "batch"})
     with pytest.raises(graftc.Refusal, match="must end in"):
         total.save("model.onnx")
     with pytest.raises(graftc.Refusal, match=r"aten\.rand_like"):

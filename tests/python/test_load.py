@@ -35,6 +35,7 @@ def test_results_are_right_and_stay_so_as_sizes_change(pair, file):
         assert got.names == ("output_sum", "output_large", "output_next")
         for position, (name, want) in enumerate(Pair()(*inputs).items()):
             assert got[f"output_{name}"] is got[position]
+            assert not model.outputs[position].is_static
             torch.testing.assert_close(torch.from_numpy(got[position]), want)
 
 
@@ -81,6 +82,7 @@ def test_no_value_is_lost_in_a_cast(pair):
         ((x.astype(np.int32), ids), "x is int32"),
         ((x, ids + 2**31), "do not fit"),
         ((x, [0.5] * 6), "ids is float64"),
+        ((x, {"ids": ids}), "one array, not a dict"),
     ]:
         with pytest.raises(graftc.Refusal, match=cause):
             model(*inputs)

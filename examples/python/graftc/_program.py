@@ -82,10 +82,13 @@ class Program:
         The file appears whole or not at all. The command's notes are printed on standard error.
         """
         chosen: dict[str, Any] = {**self._options, **options}
-        names = self._size_names | dict(chosen.get("size_name") or {})
-        with tempfile.TemporaryDirectory(prefix="graftc-") as folder:
-            words = flags(chosen | {"size_name": names, "output": path}, Path(folder))
-            answer = graftc("compile", *self._archives, *words)
+        if ours := chosen.keys() & {"help", "json", "output"}:
+            raise Refusal(f"save has no keyword {ours.pop()}")
+        if not isinstance(names := chosen.get("size_name") or {}, Mapping):
+            raise Refusal('size_name is a dictionary, such as {"s77": "batch"}')
+        answer = self._compile(
+            chosen | {"size_name": {**self._size_names, **names}, "output": path}
+        )
         return Report(**{field.name: answer[field.name] for field in fields(Report)})
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -106,6 +109,16 @@ class Program:
     def _interpreted(self) -> Model:
         for_no_backend: dict[str, Any] = dict.fromkeys(BackendOptions.__annotations__)
         return load(self.save(self._folder / "model.graft", **for_no_backend).output)
+
+    def _compile(self, options: Mapping[str, Any]) -> dict[str, Any]:
+        with tempfile.TemporaryDirectory(prefix="graftc-") as folder:
+            try:
+                return graftc("compile", *self._archives, *flags(options, Path(folder)))
+            except Refusal as refusal:
+                cause = str(refusal)
+        for archive in self._archives:  # The path of a temporary file would tell the user nothing.
+            cause = cause.replace(str(archive), archive.name)
+        raise Refusal(cause)
 
     def _new_archive(self, method: str) -> Path:
         """The command names a method after its file."""

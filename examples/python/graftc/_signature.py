@@ -99,6 +99,8 @@ def array_for(port: Port, value: Any) -> Array:
     """Converts a value only where nothing is lost, and checks its fixed sizes."""
     given = to_array(value)
     wanted = np.dtype("float32" if port.dtype == "bfloat16" else port.dtype)
+    if given.dtype.kind not in "biuf":
+        raise Refusal(f"the input {port.name} must be one array, not a {type(value).__name__}")
     if wanted.kind in "iu" and given.dtype.kind in "iu":
         limits = np.iinfo(wanted)
         if given.size and not limits.min <= int(given.min()) <= int(given.max()) <= limits.max:

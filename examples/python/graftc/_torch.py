@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch.utils import _pytree as pytree
 
@@ -85,7 +86,9 @@ def copy_of(model: Any) -> Any:
 
 
 def cloned(values: Any) -> Any:
-    return pytree.tree_map_only(torch.Tensor, lambda x: x.detach().clone(), values)
+    """Copies of the tensors among nested values. Arrays become tensors."""
+    kinds = torch.Tensor, np.ndarray
+    return pytree.tree_map_only(kinds, lambda x: torch.as_tensor(x).detach().clone(), values)
 
 
 def results_of(model: Any, args: Any, kwargs: Any) -> list[Any]:
