@@ -48,11 +48,11 @@ constexpr auto commands = std::to_array<command_row>({
     {"compile", "MODEL -o OUT", "Compile to .circle, .tflite, .gvk (Vulkan) or .graft (text)",
      "resnet18.pt2 -o resnet18.circle"},
     {"run", "MODEL --input A.npy --input B.npy",
-     "Run a .pt2, .graft or .gvk, and write output_0.npy, ...",
+     "Run a .pt2, .graft or .gvk on arrays from .npy or .npz files",
      "resnet18.pt2 --input image.npy --output-dir results"},
     {"opt", "MODEL --passes A,B -o OUT", "Run the named passes, and write the text form",
      "resnet18.pt2 --passes remove-mutation,freeze,fold-batch-norm -o folded.graft"},
-    {"inspect", "MODEL", "Show the signature, the operators, and what each backend refuses",
+    {"inspect", "MODEL", "Show any model's inputs, outputs and operators, and what each backend refuses",
      "resnet18.pt2"},
     {"passes", "", "List every pass and rule", ""},
     {"devices", "", "List the Vulkan devices, or with -o FILE.json describe one", ""},
@@ -89,7 +89,10 @@ constexpr auto flags = std::to_array<flag_row>({
      "Pad each result whose size depends on data, and add its count"},
     {"--method", "NAME", "compile opt run inspect", "Pick one of several methods"},
     {"--preserve", "NAME...", "compile opt inspect", "Keep a further method, or a weight as state"},
-    {"--input", "FILE...", "compile opt run", "The next input, as a .npy file"},
+    {"--size-name", "SYMBOL=NAME...", "compile opt run inspect",
+     "Name a dynamic size of a .pt2, as in s77=batch"},
+    {"--input", "FILE...", "compile opt run",
+     "The next input as FILE.npy, any as NAME=FILE.npy, or several as FILE.npz"},
     {"--verify", "", "compile opt", "Compare results before and after, and find a faulty rewrite"},
     {"--tolerance", "X", "compile opt", "What --verify allows; in steps for quantised results"},
     {"--reduce-for", "SECONDS", "compile opt",
@@ -97,9 +100,10 @@ constexpr auto flags = std::to_array<flag_row>({
     {"--explain", "A,B...", "compile opt", "Show where these rules nearly matched, and why not"},
     {"--trace", "", "compile opt", "Print what each pass changed"},
     {"--stats", "", "compile opt", "Count and time the passes and the rules"},
-    {"--output-dir", "DIR", "run", "Where the results go; without it they are only shown"},
+    {"--output-dir", "DIR", "run", "Write output_0.npy, ... and outputs.npz there; else they are only shown"},
     {"--repeat", "N", "run", "Time N more runs, and print their median"},
     {"--dot", "", "inspect", "Print the graph for Graphviz instead"},
+    {"--json", "", "", "Print the answer, or the error, as one JSON object"},
     {"--quiet", "", "compile opt run", "Print no summary and no progress", "", "-q"},
 });
 // clang-format on
@@ -290,6 +294,13 @@ void arguments::check_suits(const std::filesystem::path& path) const {
   for (const flag_row& flag : flags)
     if (has(flag.name) && !admits(flag.files, ending_of(path)))
       misuse(flag.name, " does not apply to ", path.string());
+}
+
+void arguments::allow_only(std::initializer_list<std::string_view> allowed,
+                           std::string_view subject) const {
+  for (const auto& [flag, values] : flags_)
+    if (std::ranges::count(allowed, flag) == 0)
+      misuse(flag, " does not apply to ", subject);
 }
 
 const graft::mapped_file& arguments::model_bytes(std::size_t position) const {

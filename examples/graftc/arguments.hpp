@@ -56,6 +56,8 @@ public:
 
   /// A flag that is only for other kinds of file than `path` is bad usage.
   void check_suits(const std::filesystem::path& path) const;
+  /// So is any flag but these, for what `subject` describes.
+  void allow_only(std::initializer_list<std::string_view> allowed, std::string_view subject) const;
 
 private:
   void order_archives();

@@ -84,14 +84,24 @@ backend tflite_backend(const arguments& given) {
                                                             : backend_of<circle::litert>(given);
 }
 
+std::string builtin_name(std::int32_t code) {
+  const auto* record = circle::detail::record_of(static_cast<circle::builtin>(code));
+  return record != nullptr ? std::string(record->name) : message("builtin ", code);
+}
+
+description describe_file(const graft::mapped_file& bytes) {
+  return describe_circle(bytes, builtin_name);
+}
+
 registry circle_operators() { return registry::of(circle::operators{}); }
 
 } // namespace
 
 std::vector<target> circle_targets() {
   const auto passes = pass_table::of<circle::default_pipeline>;
-  return {{".circle", circle_backend, passes, circle_operators, nullptr, print_notes},
-          {".tflite", tflite_backend, passes, circle_operators, nullptr, print_notes}};
+  return {
+      {".circle", circle_backend, passes, circle_operators, nullptr, describe_file, print_notes},
+      {".tflite", tflite_backend, passes, circle_operators, nullptr, describe_file, print_notes}};
 }
 
 }

@@ -4,6 +4,8 @@
 
 #include <graft/passes/methods.hpp>
 
+#include <nlohmann/json.hpp>
+
 namespace graftc {
 namespace {
 
@@ -28,6 +30,22 @@ void mark_if_functional(tensor_module& m) {
 
 bool has_bfloat16_port(const tensor_graph& g) {
   return graft::tensor::detail::has_port_of(graft::dtype::bfloat16, g);
+}
+
+void print_summary(const arguments& options, std::size_t before, std::size_t after,
+                   std::uint64_t bytes, double seconds) {
+  const std::string path = options.text("--output");
+  const bool verified = options.has("--verify");
+  if (options.has("--json"))
+    print_json({{"output", path},
+                {"bytes", bytes},
+                {"operators_before", before},
+                {"operators_after", after},
+                {"seconds", seconds},
+                {"verified", verified}});
+  else if (!options.has("--quiet"))
+    print(message(path, ": ", before, " -> ", operators_text(after), ", ", size_text(bytes), ", ",
+                  decimal_text(seconds, 2), verified ? " s, verified\n" : " s\n"));
 }
 
 /// Reads the model, transforms it, writes it and says so.
@@ -68,8 +86,7 @@ void translate(const arguments& options, const target& kind, const backend& chos
     verify(options, source, result, chosen.lower);
   }
 
-  const std::string path = options.required("--output");
-  graft::atomic_file file(path);
+  graft::atomic_file file(options.required("--output"));
   chosen.emit(result, [&](std::span<const std::byte> bytes) {
     file.write(bytes);
     if (meter.is_due())
@@ -78,16 +95,14 @@ void translate(const arguments& options, const target& kind, const backend& chos
   write_initial_state(changes, options);
   file.commit();
   meter.clear();
-  if (options.has("--quiet"))
-    return;
-  if (kind.print_notes != nullptr)
-    kind.print_notes(result, options);
-  if (had_bfloat16 && !has_bfloat16_port(result.function()))
-    print("The bfloat16 inputs and outputs are float32 in the file.\n");
-  print(changes.notes + weight_notes);
-  print(message(path, ": ", before, " -> ", operators_text(operator_total(result)), ", ",
-                size_text(file.size()), ", ", decimal_text(meter.seconds(), 2),
-                verifies ? " s, verified\n" : " s\n"));
+  if (!options.has("--quiet")) {
+    if (kind.print_notes != nullptr)
+      kind.print_notes(result, options);
+    if (had_bfloat16 && !has_bfloat16_port(result.function()))
+      print("The bfloat16 inputs and outputs are float32 in the file.\n");
+    print(changes.notes + weight_notes);
+  }
+  print_summary(options, before, operator_total(result), file.size(), meter.seconds());
 }
 
 void translate_or_report(const arguments& options, const target& kind, const backend& chosen) {

@@ -2,8 +2,11 @@
 // one file only.
 #pragma once
 #include "arguments.hpp"
+#include "description.hpp"
 
 #include <graft/tensor.hpp>
+
+#include <nlohmann/json_fwd.hpp>
 
 namespace graftc {
 
@@ -15,9 +18,13 @@ using graft::tensor::tensor_module;
 using context = graft::context<graft::tensor::domain>;
 using pass_table = graft::pass_table<graft::tensor::domain>;
 using registry = graft::registry<graft::tensor::domain>;
+using json = nlohmann::ordered_json;
 
-/// Runs a loaded model once.
-using runner = std::function<std::vector<array>(const std::vector<array>&)>;
+/// A method that has been loaded.
+struct runner {
+  method_description method;
+  std::function<std::vector<array>(const std::vector<array>&)> run;
+};
 
 class progress;
 
@@ -42,11 +49,13 @@ struct target {
   registry (*operators)() = nullptr;
   /// For `run`, if there is a runtime.
   runner (*load)(const arguments&) = nullptr;
+  /// For `inspect`, if the file is a compiled one.
+  description (*describe)(const graft::mapped_file&) = nullptr;
   /// Prints what the user must know of a file that has been written.
   void (*print_notes)(const tensor_module& lowered, const arguments&) = nullptr;
 };
 
-// The commands: compile.cpp, run.cpp and inspect.cpp.
+// The commands: compile.cpp, run.cpp, inspect.cpp and targets.cpp.
 void compile(const arguments& options);
 void optimize(const arguments& options);
 void run(const arguments& options);
@@ -65,6 +74,28 @@ pass_table all_passes();
 target text_target();
 std::vector<target> circle_targets();
 std::vector<target> vulkan_targets();
+
+// circle_file.cpp
+/// `name_of` gives the name of a built-in operator's code.
+description describe_circle(const graft::mapped_file& bytes, std::string (*name_of)(std::int32_t));
+
+// description.cpp
+port port_of(std::string name, const graft::tensor::tensor_type& type);
+method_description describe(const std::string& name, const tensor_graph& g);
+description describe(const tensor_module& m);
+
+// inputs.cpp
+/// By its name or its position. Fails with a list of the inputs if there is none.
+std::size_t find_input(std::span<const port> inputs, std::string_view name);
+/// The arrays of `--input`, in the order of the inputs. Fails unless each gets one of its dtype.
+std::vector<array> read_inputs(const arguments& options, std::span<const port> inputs);
+std::vector<array> read_inputs(const arguments& options, const tensor_graph& g);
+/// The same from the arrays of the .npz file `path`.
+std::vector<array> inputs_from(const std::string& path, const std::map<std::string, array>& arrays,
+                               std::span<const port> inputs);
+
+// npz_writer.cpp
+void write_npz(const std::map<std::string, array>& arrays, const std::filesystem::path& path);
 
 // verify.cpp
 /// What `verify` throws once it has named a step.
@@ -105,6 +136,8 @@ std::string change_weights(tensor_module& m, const arguments& options, context c
 pass_table weight_passes();
 
 // interface.cpp
+/// What `--shape` says, by the name of the input.
+std::map<std::string, graft::tensor::int_list> given_shapes(const arguments& options);
 /// Applies `--shape`.
 void fix_shapes(tensor_module& m, const arguments& options);
 
@@ -130,6 +163,8 @@ pass_table interface_passes();
 
 // pt2.cpp
 tensor_module read_archive(const arguments& options);
+/// What the archive declares of its methods, or of the chosen one, without converting them.
+description summarize_archive(const arguments& options);
 /// Those that the archive holds, if any.
 std::vector<array> sample_inputs(const arguments& options);
 std::map<std::string, array> read_arrays(const std::filesystem::path& npz);
@@ -143,17 +178,19 @@ tensor_module read_model(const arguments& options);
 bool is_text_file(const std::filesystem::path& path);
 /// By its ending or else by its first line, since a pipe has no ending.
 bool has_text_model(const arguments& options);
+/// `action()`, with `place` before the text of any refusal.
+template <class Action> auto naming(std::string_view place, const Action& action) {
+  try {
+    return action();
+  } catch (const graft::error& cause) {
+    fail(place, ": ", cause.what());
+  }
+}
 /// `read(bytes)` of the model, whose name is added to any refusal.
 template <class Read> auto from_model(const arguments& options, const Read& read) {
   const graft::mapped_file& bytes = options.model_bytes();
-  try {
-    return read(bytes);
-  } catch (const graft::error& cause) {
-    fail(options.model(), ": ", cause.what());
-  }
+  return naming(options.model(), [&] { return read(bytes); });
 }
-/// The files of `--input`.
-std::vector<array> read_inputs(const arguments& options);
 /// Fails with a suggestion unless each name is that of a pass.
 void check_pass_names(std::span<const std::string> names);
 /// How often each operator occurs, apart from inputs, outputs and weights.
@@ -168,10 +205,15 @@ std::string operators_text(std::size_t count);
 std::string size_text(std::uint64_t bytes);
 std::string decimal_text(double number, int decimals);
 
-// main.cpp
+// console.cpp
 /// To standard output. Control characters, which a model's names may hold, are escaped.
 void print(std::string_view text);
 /// The same to standard error.
 void print_error(std::string_view text);
+/// From now on `print` keeps its text for `print_json`.
+void withhold_text();
+/// Prints the object, with the lines that were withheld as its "notes".
+void print_json(json object);
+json json_of(const port& described);
 
 }

@@ -1,109 +1,210 @@
-// `graftc inspect` and `graftc passes`.
+// `graftc inspect`.
 #include "graftc.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace graftc {
 namespace {
 
-using namespace graft::tensor;
 using graft::escaped;
 
-void print_row(const char* kind, std::string_view name, const std::string& text) {
-  print(message("  ", column(kind, 8), column(escaped(name), 24), text, "\n"));
-}
-
-void print_signature(const std::string& name, const tensor_graph& g) {
-  const graft::values inputs = g.inputs();
-  const graft::values outputs = g.outputs();
-  std::vector<const graft::size_atom*> symbols;
-  print(escaped(name) + "\n");
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    print_row("input", g.input_name(i), to_string(g.type_of(inputs[i])));
-    for (const graft::size_expr& size : g.type_of(inputs[i]).shape)
-      collect_symbols(size, symbols);
-  }
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    print_row("output", g.output_name(i), to_string(g.type_of(outputs[i])));
-  for (const graft::node_id n : g.schedule())
-    if (const auto* write = g.get_if<set_state_op>(n))
-      print_row("state", write->name, to_string(g.type_of(g.operand(n, 0))));
-  for (const graft::size_atom* symbol : symbols)
-    print_row("size", symbol->name, to_string(symbol->range));
-  for (const graft::size_condition& guard : guards_of(g))
-    print(message("  guard   ", guard, "\n"));
-}
-
-/// Each weight counts once, however many functions use it.
-std::uint64_t weight_bytes(const tensor_module& m) {
-  tensor_graph all;
-  std::set<const lazy_array*> distinct;
-  for (const auto& [name, g] : m.functions)
-    for (const graft::node_id n : g.schedule()) {
-      const auto* held = g.get_if<state_op>(n);
-      if (const lazy_array* data = held != nullptr ? &held->initial : constant_of(g, {n, 0}))
-        distinct.insert(constant_of(all, make_constant(all, *data)));
-    }
-  std::uint64_t bytes = 0;
-  for (const lazy_array* data : distinct)
-    bytes += data->byte_count();
-  return bytes;
-}
-
-void print_operators(const tensor_module& m) {
-  std::multimap<std::size_t, std::string, std::greater<>> by_count;
-  std::size_t total = 0;
-  for (const auto& [name, count] : count_operators(m)) {
-    by_count.emplace(count, name);
-    total += count;
-  }
-  print(message("\n", operators_text(total), ", ", size_text(weight_bytes(m)), " of weights\n"));
-  for (const auto& [count, name] : by_count)
-    print(message("  ", column(message(count), 8), escaped(name), "\n"));
-}
-
-/// What `attempt` refuses, with its later lines indented. Nothing if it succeeds.
+/// What `attempt` refuses. Nothing if it succeeds.
 std::optional<std::string> refusal_of(const std::function<void()>& attempt) {
   try {
     attempt();
     return std::nullopt;
   } catch (const graft::error& cause) {
-    std::string text;
-    for (const char c : std::string_view(cause.what()))
-      text += c == '\n' ? "\n  " : std::string(1, c);
-    return text;
+    return cause.what();
   }
 }
 
-void print_verdicts(const tensor_module& m, const arguments& options) {
-  print("\nbackends\n");
-  if (const auto unknown = refusal_of([&] { refuse_unknown_operators(m); }))
-    return print(message("  all refuse: ", *unknown, "\n"));
-  for (const target& kind : targets()) {
-    const auto refusal = refusal_of([&] {
-      transform_or_advise(m, kind.backend_for(options).lower, options, context_for(options, m));
+description refused_by_all(description model, const std::string& cause) {
+  for (const target& kind : targets())
+    model.refusals.emplace_back(kind.extension, cause);
+  return model;
+}
+
+/// Describes a model that has been read, and tries each backend's passes on it.
+description try_backends(tensor_module m, const arguments& options) {
+  fix_shapes(m, options);
+  if (const auto refusal = refusal_of([&] {
+        refuse_unknown_operators(m);
+        tensor_module changed = m;
+        change_interface(changed, options);
+        m = std::move(changed);
+      }))
+    return refused_by_all(describe(m), *refusal);
+  description model = describe(m);
+  for (const target& kind : targets())
+    model.refusals.emplace_back(kind.extension, refusal_of([&] {
+                                  transform_or_advise(m, kind.backend_for(options).lower, options,
+                                                      context_for(options, m));
+                                }));
+  return model;
+}
+
+description describe_archive(const arguments& options) {
+  tensor_module m;
+  const auto refusal = refusal_of([&] { m = read_unchanged(options); });
+  if (refusal)
+    try {
+      return refused_by_all(summarize_archive(options), *refusal);
+    } catch (const graft::error&) {
+      fail(*refusal);
+    }
+  description model = try_backends(std::move(m), options);
+  // The methods that were not asked for are listed too, unless the archive is too odd even for
+  // that.
+  if (options.models().size() == 1 && !options.has("--method"))
+    refusal_of([&] {
+      for (method_description& other : summarize_archive(options).methods)
+        if (std::ranges::count(model.methods, other.name, &method_description::name) == 0)
+          model.methods.push_back(std::move(other));
     });
-    print(message("  ", column(std::string(kind.extension), 9),
-                  refusal ? "refuses: " + *refusal : "accepts", "\n"));
+  return model;
+}
+
+description describe_compiled(const target& kind, const arguments& options) {
+  options.allow_only({"--json", "--method", "--shape"}, "a file that is compiled already");
+  description model = from_model(options, kind.describe);
+  if (options.has("--method") || options.has("--shape")) {
+    method_description chosen = find_method(model, options.text("--method"));
+    fix_sizes(chosen, given_shapes(options));
+    model.methods = {chosen};
   }
+  return model;
+}
+
+description describe_model(const arguments& options) {
+  if (const target* kind = target_for(options.model());
+      kind != nullptr && kind->describe != nullptr)
+    return describe_compiled(*kind, options);
+  refuse_missing_backend(options.model());
+  const bool is_text = has_text_model(options);
+  description model =
+      is_text ? try_backends(read_unchanged(options), options) : describe_archive(options);
+  model.format = is_text ? ".graft" : ".pt2";
+  return model;
+}
+
+void print_row(std::string kind, std::string_view name, const std::string& text) {
+  print(message("  ", column(std::move(kind), 8), column(escaped(name), 24), text, "\n"));
+}
+
+void print_method(const method_description& method) {
+  print(escaped(method.name + (method.alias.empty() ? "" : ", also called ") + method.alias) +
+        "\n");
+  for (const auto& [kind, ports] :
+       {std::pair{"input", &method.inputs}, {"output", &method.outputs}, {"state", &method.state}})
+    for (const port& each : *ports)
+      print_row(kind, each.name,
+                type_text(each) + (each.quantization
+                                       ? message(", scale ", each.quantization->first,
+                                                 ", zero point ", each.quantization->second)
+                                       : ""));
+  for (const graft::size_atom* symbol : symbols_of(method))
+    print_row("size", symbol->name, to_string(symbol->range));
+  for (const graft::size_condition& guard : method.guards)
+    print(message("  guard   ", guard, "\n"));
+}
+
+void print_operators(const description& model) {
+  std::multimap<std::size_t, std::string, std::greater<>> by_count;
+  std::size_t total = 0;
+  for (const auto& [name, count] : model.operators) {
+    by_count.emplace(count, name);
+    total += count;
+  }
+  print(message("\n", operators_text(total),
+                model.weight_bytes ? message(", ", size_text(*model.weight_bytes), " of weights")
+                                   : "",
+                "\n"));
+  for (const auto& [count, name] : by_count)
+    print(message("  ", column(message(count), 8), escaped(name), "\n"));
+}
+
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (const char c : lines)
+    text += c == '\n' ? "\n  " : std::string(1, c);
+  return text;
+}
+
+/// Each cause is given once.
+void print_verdicts(const description& model) {
+  using verdict = decltype(model.refusals)::value_type;
+  print("\nbackends\n");
+  if (const auto& cause = model.refusals.front().second;
+      cause &&
+      std::ranges::count(model.refusals, cause, &verdict::second) == std::ssize(model.refusals))
+    return print(message("  all refuse: ", indented(*cause), "\n"));
+  for (const auto& [ending, cause] : model.refusals) {
+    const std::string& first = std::ranges::find(model.refusals, cause, &verdict::second)->first;
+    print(message("  ", column(ending, 9),
+                  !cause            ? "accepts"
+                  : first == ending ? "refuses: " + indented(*cause)
+                                    : "refuses, for the same cause as " + first,
+                  "\n"));
+  }
+}
+
+void print_description(const description& model) {
+  for (const auto& [name, text] : model.facts)
+    print(message(column(name, 16), escaped(text), "\n"));
+  print(model.facts.empty() ? "" : "\n");
+  for (const method_description& method : model.methods)
+    print_method(method);
+  print_operators(model);
+  if (!model.refusals.empty())
+    print_verdicts(model);
+}
+
+json method_json(const method_description& method) {
+  json object{{"name", method.name}, {"alias", method.alias}};
+  for (const auto& [key, ports] : {std::pair{"inputs", &method.inputs},
+                                   {"outputs", &method.outputs},
+                                   {"state", &method.state}})
+    for (object[key] = json::array(); const port& each : *ports)
+      object[key].push_back(json_of(each));
+  object["sizes"] = json::array();
+  for (const graft::size_atom* symbol : symbols_of(method)) {
+    const auto [low, high] = symbol->range;
+    object["sizes"].push_back(
+        {{"name", symbol->name},
+         {"min", low},
+         {"max", high == graft::size_range::unbounded ? json() : json(high)}});
+  }
+  object["guards"] = json::array();
+  for (const graft::size_condition& guard : method.guards)
+    object["guards"].push_back(to_string(guard));
+  return object;
+}
+
+json description_json(const description& model) {
+  json object{{"format", model.format}};
+  for (const auto& [name, text] : model.facts)
+    object[name] = text;
+  object["methods"] = json::array();
+  for (const method_description& method : model.methods)
+    object["methods"].push_back(method_json(method));
+  object["operators"] = model.operators;
+  object["weight_bytes"] = model.weight_bytes ? json(*model.weight_bytes) : json();
+  for (const auto& [ending, cause] : model.refusals)
+    object["backends"][ending] = cause ? json(*cause) : json();
+  return object;
 }
 
 } // namespace
 
 void inspect(const arguments& options) {
-  const tensor_module m = read_model(options);
+  if (options.has("--dot") && options.has("--json"))
+    throw usage_error("--dot and --json are two forms of the answer; give one");
   if (options.has("--dot"))
-    return print(graft::to_dot(m));
-  for (const auto& [name, g] : m.functions)
-    print_signature(name, g);
-  print_operators(m);
-  print_verdicts(m, options);
-}
-
-void list_passes(const arguments&) {
-  for (const graft::pass_description& pass : all_passes().passes()) {
-    print(message(column(std::string(pass.name), 32), pass.summary, "\n"));
-    for (const graft::rule_description& rule : pass.rules)
-      print(message("  ", column(std::string(rule.name), 32), rule.pattern, "\n"));
-  }
+    print(graft::to_dot(read_model(options)));
+  else if (options.has("--json"))
+    print_json(description_json(describe_model(options)));
+  else
+    print_description(describe_model(options));
 }
 
 }

@@ -27,20 +27,6 @@ std::optional<int_list> parse_shape(std::string_view text) {
   return shape;
 }
 
-pin_shapes::options shapes_of(const arguments& options) {
-  pin_shapes::options wanted;
-  for (const std::string& text : options.all("--shape")) {
-    const std::size_t equals = text.rfind('=');
-    const auto shape =
-        equals == std::string::npos ? std::nullopt : parse_shape(text.substr(equals + 1));
-    if (!shape)
-      throw usage_error(message("--shape takes INPUT=1x128, not '", text, "'"));
-    if (!wanted.shapes.emplace(text.substr(0, equals), *shape).second)
-      throw usage_error(message("--shape names ", text.substr(0, equals), " twice"));
-  }
-  return wanted;
-}
-
 /// A shape for each input of `forward` that brings a new symbol, with every symbol about `near`.
 pin_shapes::options shapes_near(std::int64_t near, const tensor_graph& g) {
   pin_shapes::options wanted;
@@ -147,9 +133,23 @@ std::string expose_integers(tensor_module& m, context& c) {
 
 } // namespace
 
+std::map<std::string, int_list> given_shapes(const arguments& options) {
+  std::map<std::string, int_list> wanted;
+  for (const std::string& text : options.all("--shape")) {
+    const std::size_t equals = text.rfind('=');
+    const auto shape =
+        equals == std::string::npos ? std::nullopt : parse_shape(text.substr(equals + 1));
+    if (!shape)
+      throw usage_error(message("--shape takes INPUT=1x128, not '", text, "'"));
+    if (!wanted.emplace(text.substr(0, equals), *shape).second)
+      throw usage_error(message("--shape names ", text.substr(0, equals), " twice"));
+  }
+  return wanted;
+}
+
 void fix_shapes(tensor_module& m, const arguments& options) {
   context c = context_for(options, m);
-  c.options.set(shapes_of(options));
+  c.options.set(pin_shapes::options{given_shapes(options)});
   if (options.has("--shape"))
     graft::run<pin_shapes>(m, c);
 }

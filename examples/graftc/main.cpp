@@ -1,6 +1,8 @@
 // graftc, the command-line compiler. docs/graftc.md is its manual.
 #include "graftc.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <csignal>
 #include <cstdio>
 
@@ -11,14 +13,12 @@
 namespace graftc {
 namespace {
 
-void write_escaped(std::string_view text, std::FILE* stream) {
-  static_cast<void>(std::fputs(graft::escaped(text, "\n").c_str(), stream));
-}
-
 void dispatch(const arguments& options) {
   const std::map<std::string_view, void (*)(const arguments&)> commands{
       {"compile", compile}, {"opt", optimize},       {"run", run},
       {"inspect", inspect}, {"passes", list_passes}, {"devices", list_devices}};
+  if (options.has("--json"))
+    withhold_text();
   if (!options.reply().empty())
     print(options.reply());
   else
@@ -27,20 +27,14 @@ void dispatch(const arguments& options) {
     fail("cannot write to standard output");
 }
 
-int report(std::string_view cause, int status) {
-  print_error(message("graftc: ", cause, "\n"));
+int report(const std::string& cause, int status, bool as_json, std::string_view help = {}) {
+  print_error(message("graftc: ", cause, "\n", help, help.empty() ? "" : "\n"));
+  if (as_json)
+    print_json({{"error", cause}});
   return status;
 }
 
 } // namespace
-
-void print(std::string_view text) { write_escaped(text, stdout); }
-
-void print_error(std::string_view text) {
-  static_cast<void>(std::fflush(stdout));
-  write_escaped(text, stderr);
-}
-
 } // namespace graftc
 
 int main(int count, char** words) {
@@ -54,6 +48,8 @@ int main(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
+  // It is looked for here, so that bad usage is answered in JSON too.
+  const bool as_json = std::count(words, words + count, std::string_view("--json")) > 0;
   try {
     if (count < 2) {
       graftc::print_error(graftc::arguments({"--help"}).reply());
@@ -63,10 +59,10 @@ int main(int count, char** words) {
         graftc::arguments(std::vector<std::string>(words + 1, words + count), words[0]));
     return 0;
   } catch (const graftc::usage_error& cause) {
-    return graftc::report(graft::message(cause.what(), "\n", graftc::help_pointer(words[1])), 2);
+    return graftc::report(cause.what(), 2, as_json, graftc::help_pointer(words[1]));
   } catch (const std::bad_alloc&) {
-    return graftc::report("out of memory", 1);
+    return graftc::report("out of memory", 1, as_json);
   } catch (const std::exception& cause) {
-    return graftc::report(cause.what(), 1);
+    return graftc::report(cause.what(), 1, as_json);
   }
 }

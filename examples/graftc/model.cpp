@@ -17,6 +17,8 @@ registry all_operators_known() {
 }
 
 tensor_module read_text(const arguments& options) {
+  if (options.has("--size-name"))
+    throw usage_error("--size-name is for a .pt2; the sizes of a .graft are named in its text");
   tensor_module m = from_model(options, [](const graft::mapped_file& bytes) {
     return parse_module(bytes.text(), all_operators_known(), bytes.owner());
   });
@@ -42,7 +44,10 @@ tensor_module read_unchanged(const arguments& options) {
   refuse_missing_backend(options.model());
   if (const target* kind = target_for(options.model()); kind && !is_text_file(options.model()))
     fail(options.model(), " is compiled already, and ", options.command(), " does not read ",
-         kind->extension, " files; give it a .pt2 or a .graft");
+         kind->extension, " files; give it a .pt2 or a .graft",
+         options.command() == "run" && kind->load == nullptr
+             ? ", or run this file from Python with graftc.load"
+             : "");
   return has_text_model(options) ? read_text(options) : read_archive(options);
 }
 
@@ -51,13 +56,6 @@ tensor_module read_model(const arguments& options) {
   fix_shapes(m, options);
   change_interface(m, options);
   return m;
-}
-
-std::vector<array> read_inputs(const arguments& options) {
-  std::vector<array> inputs;
-  for (const std::string& path : options.all("--input"))
-    inputs.push_back(read_npy(path));
-  return inputs;
 }
 
 void check_pass_names(std::span<const std::string> names) {

@@ -2,15 +2,29 @@
 #include "graftc.hpp"
 
 #include <graft/pt2.hpp>
+#include <graft/pt2/program/method_summary.hpp>
 
 namespace graftc {
 namespace {
+
+std::map<std::string, std::string, std::less<>> given_size_names(const arguments& given) {
+  std::map<std::string, std::string, std::less<>> names;
+  for (const std::string& text : given.all("--size-name")) {
+    const std::size_t equals = text.find('=');
+    if (equals == std::string::npos)
+      throw usage_error(message("--size-name takes s77=batch, not '", text, "'"));
+    if (!names.emplace(text.substr(0, equals), text.substr(equals + 1)).second)
+      throw usage_error(message("--size-name names ", text.substr(0, equals), " twice"));
+  }
+  return names;
+}
 
 graft::pt2::options reader_options(const arguments& given) {
   return {.method = given.models().size() == 1 ? given.text("--method") : "",
           .preserved = given.all("--preserve"),
           .check_checksums = given.has("--verify"),
-          .pad_outputs = given.has("--pad-outputs")};
+          .pad_outputs = given.has("--pad-outputs"),
+          .size_names = given_size_names(given)};
 }
 
 } // namespace
@@ -23,6 +37,31 @@ tensor_module read_archive(const arguments& given) {
     return graft::pt2::read(archives, reader_options(given));
   return from_model(given, [&](const graft::mapped_file& bytes) {
     return graft::pt2::read(bytes, reader_options(given));
+  });
+}
+
+description summarize_archive(const arguments& given) {
+  namespace detail = graft::pt2::detail;
+  return from_model(given, [&](const graft::mapped_file& bytes) {
+    detail::archive file(bytes);
+    detail::size_names renamed(given_size_names(given));
+    const std::string chosen = reader_options(given).method;
+    description model{".pt2"};
+    for (const std::string& name :
+         chosen.empty() ? file.methods() : std::vector{detail::chosen_method(file, chosen)}) {
+      const detail::method_summary found = detail::summarize(file, name, renamed);
+      method_description method{.name = file.methods().size() == 1 ? "forward" : name,
+                                .guards = found.guards};
+      for (const auto& [input, type] : found.inputs)
+        method.inputs.push_back(port_of(input, type));
+      for (const auto& [output, type] : found.outputs)
+        method.outputs.push_back(port_of(output, type));
+      model.methods.push_back(std::move(method));
+      for (const auto& [op, count] : found.operators)
+        model.operators[op] += count;
+    }
+    renamed.refuse_unused();
+    return model;
   });
 }
 

@@ -157,7 +157,8 @@ void write_and_confirm(const graft::reduced_module<domain>& reduced, const fs::p
     write_npy(reduced.inputs[i], input_in(folder, i));
   write_module(reduced.module, model_in(folder));
   const arguments command(command_for(reduced.module, folder, options));
-  if (!has_fault(read_unchanged(command), read_inputs(command)))
+  const tensor_module written = read_unchanged(command);
+  if (!has_fault(written, read_inputs(command, written.function())))
     fail("the fault does not show once the model has been written as text");
 }
 

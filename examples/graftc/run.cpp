@@ -1,6 +1,8 @@
 // `graftc run`.
 #include "graftc.hpp"
 
+#include <nlohmann/json.hpp>
+
 #include <chrono>
 
 namespace graftc {
@@ -12,8 +14,10 @@ runner load_model(const arguments& options) {
     return kind->load(options);
   tensor_module m = read_model(options);
   refuse_unknown_operators(m);
-  return [machine = graft::tensor::interpreter(std::move(m))](
-             const std::vector<array>& inputs) mutable { return machine.run(inputs); };
+  return {describe("forward", m.function()),
+          [machine = graft::tensor::interpreter(m)](const std::vector<array>& inputs) mutable {
+            return machine.run(inputs);
+          }};
 }
 
 /// The type and the first elements.
@@ -33,10 +37,35 @@ std::string preview(const array& data) {
   return flat.size() > most_shown ? text + " ..." : text;
 }
 
-void write_outputs(const std::vector<array>& outputs, const std::filesystem::path& folder) {
+/// An output whose name is missing or taken is told apart by its position.
+std::vector<std::string> output_names(const method_description& method) {
+  std::vector<std::string> names;
+  for (const port& output : method.outputs) {
+    std::string name = output.name.empty() ? message("output_", names.size()) : output.name;
+    while (std::ranges::count(names, name) > 0)
+      name += message('_', names.size());
+    names.push_back(name);
+  }
+  return names;
+}
+
+void write_outputs(const std::vector<array>& outputs, const std::vector<std::string>& names,
+                   const std::filesystem::path& folder) {
   create_folder(folder);
-  for (std::size_t i = 0; i < outputs.size(); ++i)
+  std::map<std::string, array> named;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
     graft::tensor::write_npy(outputs[i], folder / message("output_", i, ".npy"));
+    named.emplace(names[i], outputs[i]);
+  }
+  write_npz(named, folder / "outputs.npz");
+}
+
+void print_outputs(const std::vector<array>& outputs, const std::vector<std::string>& names) {
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const bool says_more = names[i] != "output" && names[i] != message("output_", i);
+    print(message("output_", i, ": ", preview(outputs[i]),
+                  says_more ? message(" (", graft::escaped(names[i]), ")") : "", "\n"));
+  }
 }
 
 double median_milliseconds(const runner& model, const std::vector<array>& inputs, int count) {
@@ -44,7 +73,7 @@ double median_milliseconds(const runner& model, const std::vector<array>& inputs
   std::vector<double> times;
   for (int i = 0; i < count; ++i) {
     const clock::time_point start = clock::now();
-    model(inputs);
+    model.run(inputs);
     times.push_back(std::chrono::duration<double, std::milli>(clock::now() - start).count());
   }
   std::sort(times.begin(), times.end());
@@ -56,15 +85,25 @@ double median_milliseconds(const runner& model, const std::vector<array>& inputs
 void run(const arguments& options) {
   const std::optional<int> repeats = options.count("--repeat");
   const runner model = load_model(options);
-  const std::vector<array> inputs = read_inputs(options);
-  const std::vector<array> outputs = model(inputs);
+  const std::vector<array> inputs = read_inputs(options, model.method.inputs);
+  const std::vector<array> outputs = model.run(inputs);
+  const std::vector<std::string> names = output_names(model.method);
   if (options.has("--output-dir"))
-    write_outputs(outputs, options.text("--output-dir"));
-  for (std::size_t i = 0; i < outputs.size() && !options.has("--quiet"); ++i)
-    print(message("output_", i, ": ", preview(outputs[i]), "\n"));
+    write_outputs(outputs, names, options.text("--output-dir"));
+  if (!options.has("--json")) {
+    if (!options.has("--quiet"))
+      print_outputs(outputs, names);
+    if (repeats)
+      print(message("median_ms ", decimal_text(median_milliseconds(model, inputs, *repeats), 3),
+                    "\n"));
+    return;
+  }
+  json result{{"outputs", json::array()}};
+  for (std::size_t i = 0; i < outputs.size(); ++i)
+    result["outputs"].push_back(json_of(port_of(names[i], graft::tensor::type_of(outputs[i]))));
   if (repeats)
-    print(
-        message("median_ms ", decimal_text(median_milliseconds(model, inputs, *repeats), 3), "\n"));
+    result["median_ms"] = median_milliseconds(model, inputs, *repeats);
+  print_json(result);
 }
 
 }

@@ -1,5 +1,7 @@
-// The kinds of file that this build can write.
+// The kinds of file that this build can write, and their passes.
 #include "graftc.hpp"
+
+#include <nlohmann/json.hpp>
 
 namespace graftc {
 
@@ -38,6 +40,24 @@ void refuse_missing_backend(const std::filesystem::path& path) {
 #ifndef GRAFTC_WITH_VULKAN
 void list_devices(const arguments&) { refuse_missing_backend("any.gvk"); }
 #endif
+
+void list_passes(const arguments& options) {
+  json passes = json::array();
+  std::string text;
+  for (const graft::pass_description& pass : all_passes().passes()) {
+    json rules = json::array();
+    text += message(column(std::string(pass.name), 32), pass.summary, "\n");
+    for (const graft::rule_description& rule : pass.rules) {
+      rules.push_back({{"name", rule.name}, {"pattern", rule.pattern}});
+      text += message("  ", column(std::string(rule.name), 32), rule.pattern, "\n");
+    }
+    passes.push_back({{"name", pass.name}, {"summary", pass.summary}, {"rules", rules}});
+  }
+  if (options.has("--json"))
+    print_json({{"passes", passes}});
+  else
+    print(text);
+}
 
 pass_table all_passes() {
   pass_table table = interface_passes() + weight_passes();

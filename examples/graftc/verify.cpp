@@ -67,7 +67,7 @@ void verify(const arguments& options, const tensor_module& source, const tensor_
             const transformation& transform) {
   const tensor_graph& g = source.function();
   const bool has_inputs = options.has("--input") || g.inputs().empty();
-  verify_on(has_inputs ? read_inputs(options) : samples_for(options, g), options, source, result,
+  verify_on(has_inputs ? read_inputs(options, g) : samples_for(options, g), options, source, result,
             transform);
 }
 

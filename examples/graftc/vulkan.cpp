@@ -2,8 +2,11 @@
 #include "device_file.hpp"
 #include "graftc.hpp"
 
-#include <future>
 #include <graft/vulkan.hpp>
+
+#include <nlohmann/json.hpp>
+
+#include <future>
 
 namespace graftc {
 namespace {
@@ -148,6 +151,48 @@ void print_timings(const vulkan::model& model, const std::string& method) {
                 size_text(statistics.peak_live_bytes), "\n"));
 }
 
+method_description describe_method(const vulkan::gvk::method& method,
+                                   const vulkan::gvk::program& program) {
+  method_description found{.name = method.name, .alias = method.alias, .guards = method.guards};
+  for (const vulkan::gvk::port& input : method.inputs)
+    found.inputs.push_back(port_of(input.name, message(input.element), input.shape));
+  for (const vulkan::gvk::port& output : method.outputs)
+    found.outputs.push_back(port_of(output.name, message(output.element), output.shape));
+  // The file keeps only the size of a state, whose layout is its kernels' own.
+  std::map<std::string, std::int64_t> state;
+  for (const vulkan::gvk::buffer& buffer : method.buffers)
+    if (buffer.role == vulkan::gvk::buffer_role::stored)
+      if (const auto& stored = program.stored[buffer.stored]; !stored.state.empty())
+        state.emplace(stored.state, stored.bytes);
+  for (const auto& [name, bytes] : state)
+    found.state.push_back(port_of(name, "bytes", std::array{bytes}));
+  return found;
+}
+
+/// It needs no device. Each dispatch counts as an operator.
+description describe_file(const graft::mapped_file& bytes) {
+  const vulkan::gvk::program program = vulkan::gvk::decode(bytes.bytes()).contents;
+  description model{.format = ".gvk",
+                    .facts = {{"producer", program.producer},
+                              {"format_version", message(program.version)},
+                              {"profile", program.profile}}};
+  std::string features;
+  for (const std::string& feature : program.features)
+    features += message(features.empty() ? "" : ", ", feature);
+  model.facts.emplace_back("needs",
+                           message("Vulkan 1.1", features.empty() ? "" : " with ", features));
+  for (const vulkan::gvk::method& method : program.methods) {
+    model.methods.push_back(describe_method(method, program));
+    for (const vulkan::gvk::dispatch& dispatch : method.dispatches)
+      ++model.operators[dispatch.label.substr(0, dispatch.label.find(' '))];
+  }
+  std::uint64_t weights = 0;
+  for (const vulkan::gvk::stored_tensor& stored : program.stored)
+    weights += stored.state.empty() ? stored.bytes : 0;
+  model.weight_bytes = weights;
+  return model;
+}
+
 runner load(const arguments& given) {
   const vulkan::device on = device_for(given);
   const std::filesystem::path cache_path = given.text("--pipeline-cache");
@@ -160,7 +205,8 @@ runner load(const arguments& given) {
   if (!cache_path.empty())
     write_file(cache_path, cache.bytes());
 
-  return [=, method = given.text("--method")](const std::vector<array>& inputs) mutable {
+  const std::string method = given.text("--method");
+  const auto run = [=](const std::vector<array>& inputs) mutable {
     std::vector<array> outputs = run_once(on, *model, inputs, method);
     // A driver may compile shaders during the first run, so a second one is timed.
     if (std::exchange(wants_timings, false)) {
@@ -169,6 +215,10 @@ runner load(const arguments& given) {
     }
     return outputs;
   };
+  description known{".gvk"};
+  for (const vulkan::gvk::method& each : model->program().methods)
+    known.methods.push_back(describe_method(each, model->program()));
+  return {find_method(known, method), run};
 }
 
 } // namespace
@@ -178,14 +228,27 @@ void list_devices(const arguments& given) {
     const std::string path = given.text("--output");
     if (ending_of(path) != ".json")
       throw usage_error(message("a device is described in a .json file, not in ", path));
-    return write_file(path, graft::bytes_of(device_json(device_for(given).info())));
+    write_file(path, graft::bytes_of(device_json(device_for(given).info())));
+    if (given.has("--json"))
+      print_json({{"output", path}});
+    return;
   }
   if (given.has("--device"))
     throw usage_error("devices takes --device only with --output");
   constexpr std::array kinds{"other", "integrated GPU", "discrete GPU", "virtual GPU", "CPU"};
   const std::vector<vulkan::device_info> all = vulkan::devices();
   if (all.empty())
-    fail("there is no Vulkan device");
+    fail("there is no Vulkan device; install the GPU's driver, or mesa-vulkan-drivers for the CPU");
+  if (given.has("--json")) {
+    json listed = json::array();
+    for (const vulkan::device_info& each : all)
+      listed.push_back({{"name", each.name()},
+                        {"kind", kinds.at(each.properties.deviceType)},
+                        {"float16", each.float16},
+                        {"float64", each.float64},
+                        {"usable", each.usable()}});
+    return print_json({{"devices", listed}});
+  }
   for (std::size_t i = 0; i < all.size(); ++i) {
     const VkPhysicalDeviceProperties& properties = all[i].properties;
     print(message(i, ": ", all[i].name(), ", ", kinds.at(properties.deviceType), ", Vulkan ",
@@ -197,7 +260,7 @@ void list_devices(const arguments& given) {
 
 std::vector<target> vulkan_targets() {
   return {{".gvk", vulkan_backend, pass_table::of<vulkan::default_pipeline>,
-           vulkan::vulkan_registry, load}};
+           vulkan::vulkan_registry, load, describe_file}};
 }
 
 }

@@ -15,22 +15,6 @@ using namespace graft::tensor;
 
 constexpr std::array<std::string_view, 3> format_names{"fp16", "int8", "int4"};
 
-/// Fails unless they are the function's inputs, each by its name or by its position.
-std::vector<array> inputs_for(const tensor_graph& g, std::map<std::string, array> arrays) {
-  std::vector<array> inputs;
-  for (std::size_t i = 0; i < g.inputs().size(); ++i) {
-    auto found = arrays.extract(g.input_name(i));
-    found = found ? std::move(found) : arrays.extract(message("arr_", i));
-    if (!found)
-      fail("it has no array called ", g.input_name(i), " or arr_", i);
-    inputs.push_back(found.mapped());
-  }
-  if (!arrays.empty())
-    fail("the model has no input for its array ", arrays.begin()->first);
-  bind_sizes(g, inputs);
-  return inputs;
-}
-
 /// It is a run of the first method that takes it.
 calibration_run run_in(const std::filesystem::path& file, const tensor_module& m) {
   const std::map<std::string, array> arrays = read_arrays(file);
@@ -38,7 +22,10 @@ calibration_run run_in(const std::filesystem::path& file, const tensor_module& m
   std::string causes;
   for (const std::string& method : methods)
     try {
-      return {file.string(), method, inputs_for(m.function(method), arrays)};
+      const tensor_graph& g = m.function(method);
+      std::vector<array> inputs = inputs_from("the file", arrays, describe(method, g).inputs);
+      bind_sizes(g, inputs);
+      return {file.string(), method, std::move(inputs)};
     } catch (const graft::error& cause) {
       causes += message(causes.empty() ? "" : "; ",
                         methods.size() > 1 ? message("for ", method, ", ") : "", cause.what());
@@ -126,7 +113,7 @@ std::vector<array> measuring_inputs(const arguments& options, const tensor_modul
                                     const std::vector<calibration_run>& runs) {
   if (options.has("--input"))
     try {
-      std::vector<array> given = read_inputs(options);
+      std::vector<array> given = read_inputs(options, m.function());
       bind_sizes(m.function(), given);
       return given;
     } catch (const graft::error&) {

@@ -148,13 +148,13 @@ if(WITH_CIRCLE)
   expect(1 "as in --shape x=8\n$" compile steps.graft -o a.circle)
   expect(0 "\\.circle +refuses.*--shape x=8" inspect steps.graft)
   expect(0 "" compile steps.graft -o a.circle --shape x=8)
-  expect(1 "has no float64 tensors\n$" compile wide.graft -o a.circle)
+  expect(1 "has no float64 tensors; use float32 there\n$" compile wide.graft -o a.circle)
   file(WRITE ${SCRATCH}/sized.graft
        "let n = 1..64\nfunction forward {\n%x = input : float32[n,2,2,2,2,2,2]\noutput %x\n}\n")
   expect(1 "takes at most [^F]*$" compile sized.graft -o a.circle)
 
   expect(0 "" compile digits.pt2 -o upper.CIRCLE --profile full)
-  expect(1 "compiled already" inspect upper.CIRCLE)
+  expect(1 "compiled already.*graftc.load" run upper.CIRCLE)
 
   file(COPY ${CMAKE_CURRENT_LIST_DIR}/../archives/dynamic_batch_of_one/model.pt2 DESTINATION ${SCRATCH})
   expect(0 "^The file cannot check these sizes[^T]*a.circle: .*verified\n$"
@@ -166,6 +166,9 @@ expect(0 "^output_0: float32" run digits.pt2 --input sample.npy --output-dir new
 expect(0 "\nmedian_ms [0-9.]+\n$" run a.graft --input sample.npy --repeat 2)
 expect(0 "input .*float32.*output .*operators, .* of weights.*\\.graft +accepts" inspect digits.pt2)
 expect(0 "^digraph" inspect a.graft --dot)
+
+include(${CMAKE_CURRENT_LIST_DIR}/naming.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/inspecting.cmake)
 
 # Refusals name their cause, and leave an earlier output as it was.
 file(WRITE ${SCRATCH}/typo.graft "%x = input : float32[2]\n%y = exp(%z)\noutput %y\n")

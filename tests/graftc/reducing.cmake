@@ -63,7 +63,7 @@ function forward {
 ]])
 expect_reduced(large-out.graft.fault
                compile large.graft -o large-out.graft --verify --input ones/output_0.npy)
-expect(0 "^output_0: float32\\[1,1,2\\] 101 150\n$" run large-out.graft.fault/model.graft
+expect(0 "^output_0: float32\\[1,1,2\\] 101 150 " run large-out.graft.fault/model.graft
        --input large-out.graft.fault/input_0.npy --input large-out.graft.fault/input_1.npy)
 expect_reduced(by-name.graft.fault opt large.graft -o by-name.graft --verify
                --passes remove-mutation,planted --input ones/output_0.npy)

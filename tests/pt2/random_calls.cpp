@@ -126,7 +126,8 @@ private:
       R"({"graph_module": {"graph": {"tensor_values": {}}},
           "meta": {"strides": [{"as_int": 1}], "storage_offset": {"as_int": 0}}})",
       "a program"};
-  pt2::detail::size_table sizes_{program_.root(), {}};
+  pt2::detail::size_names size_names_;
+  pt2::detail::size_table sizes_{program_.root(), {}, size_names_};
   std::mt19937 random_{1};
   entries named_;
   tensor::tensor_graph graph_;

@@ -221,7 +221,8 @@ TEST_CASE("a spelling trusts neither ranks, counts nor modes") {
 TEST_CASE("the indices of a triangle are those of its mask") {
   const pt2::detail::json_document empty(R"({"graph_module": {"graph": {"tensor_values": {}}}})",
                                          "a program");
-  pt2::detail::size_table sizes(empty.root(), {});
+  pt2::detail::size_names names;
+  pt2::detail::size_table sizes(empty.root(), {}, names);
   for (const bool lower : {true, false})
     for (int trial = 0; trial < 4 * 4 * 11; ++trial) {
       const int rows = trial % 4, columns = trial / 4 % 4, offset = trial / 16 - 5;

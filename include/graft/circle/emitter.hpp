@@ -237,6 +237,19 @@ inline void note_loops(const tensor_module& m, file_layout& layout) {
       }
 }
 
+/// The schema has no place for the names, ranges and guards of dynamic sizes, so they are metadata.
+inline void note_sizes(const std::string& method, const tensor_graph& g, file_layout& layout) {
+  const std::string conditions = to_string(conditions_of(g));
+  if (conditions.empty())
+    return;
+  for (const auto& [kind, text] :
+       {std::pair{"sizes", conditions}, {"outputs", output_types_of(g)}}) {
+    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
+    layout.file.metadata.push_back(
+        {metadata_name(kind, method), layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
+  }
+}
+
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
                      custom_encoder encode_custom) {
@@ -268,11 +281,8 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     layout.file.subgraphs.push_back(std::move(entry));
   }
   layout.file.description = message("graft, for ", runtime.name);
-  if (const std::string text = to_string(size_conditions_of(m)); !text.empty()) {
-    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
-    layout.file.metadata.push_back(
-        {"graft.sizes", layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
-  }
+  for (const std::string& name : std::span(functions).first(method_count))
+    note_sizes(name, m.function(name), layout);
   return std::move(layout.file);
 }
 

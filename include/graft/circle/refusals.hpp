@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/circle/emitter.hpp>
 #include <graft/circle/shared_outputs.hpp>
+#include <graft/support/causes.hpp>
 
 namespace graft::inline v0::circle::detail {
 
@@ -9,9 +10,11 @@ using refusal = std::optional<std::string>;
 
 inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) {
   if (!runtime.interface.has(type.element))
-    return message(runtime.name, " has no ", type.element, " tensors");
+    return message(runtime.name, " has no ", type.element, " tensors; use ",
+                   is_floating(type.element) ? "float32" : "int32", " there");
   if (type.rank() > runtime.rank)
-    return message(runtime.name, " takes at most ", int{runtime.rank}, " axes, but this is ", type);
+    return message(runtime.name, " takes at most ", int{runtime.rank}, " axes, but this is ", type,
+                   "; merge some of them");
   for (const size_expr& size : type.shape)
     if (size.range().low > highest_integer(dtype::int32))
       return message("an axis of ", type, " is longer than the file can say");
@@ -48,7 +51,9 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
                               op.code, is_floating(x.element) ? op.results[0].element : x.element);
-  return runs ? refusal() : message(runtime.name, " has no ", op.code, " for ", x);
+  return runs ? refusal()
+              : message(runtime.name, " has no ", op.code, " for ", x,
+                        "; use another dtype or fewer axes there, or compile to another format");
 }
 
 inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std::size_t operand,
@@ -108,7 +113,8 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
     return refusal_of(runtime, g.type_of(g.operand(n, 0)));
   return message(runtime.name, " cannot compute ", op.name(),
-                 has_operand ? message(" of ", g.type_of(g.operand(n, 0))) : "");
+                 has_operand ? message(" of ", g.type_of(g.operand(n, 0))) : "",
+                 "; compute it in float32, or compile to another format");
 }
 
 inline std::string place_of(const tensor_graph& g, node_id n) {
@@ -139,19 +145,23 @@ inline std::string refusal_of_buffers(const tensor_module& m) {
                          " an input and an output"));
 }
 
-/// Fails with every cause at once, each at the first place where it arises.
+/// Causes that differ only in a shape are of one kind.
+inline std::string without_shape(const std::string& cause) {
+  const std::size_t end = cause.rfind(']');
+  return end == cause.npos ? cause : cause.substr(0, cause.find('[')) + cause.substr(end);
+}
+
+/// Fails with every cause at once, each with the first place where it arises and a count.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
   for (const auto& entry : m.functions)
     tensor::detail::refuse_kept_axes(entry.second, runtime.name);
-  std::string lines = refusal_of_buffers(m);
-  std::set<std::string> seen;
+  graft::detail::cause_list causes;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const refusal cause = refusal_of(runtime, encode_custom, g, n);
-          cause && seen.insert(*cause).second)
-        lines += "\n  " + escaped(message(place_of(g, n), ": ", *cause));
-  if (!lines.empty())
+      if (const refusal cause = refusal_of(runtime, encode_custom, g, n))
+        causes.add(without_shape(*cause), place_of(g, n), *cause);
+  if (const std::string lines = refusal_of_buffers(m) + causes.lines(); !lines.empty())
     fail("the model cannot be written for ", runtime.name, ':', lines);
 }
 

@@ -12,8 +12,22 @@ struct size_conditions {
   std::vector<std::string> limits;
 };
 
-inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
-  const tensor::tensor_graph& g = m.function();
+namespace detail {
+
+/// The name of a method's metadata entry of the kind "sizes" or "outputs".
+inline std::string metadata_name(std::string_view kind, std::string_view method) {
+  return method == "forward" ? message("graft.", kind) : message("graft.", kind, '.', method);
+}
+
+/// The type of each output, on a line of its own.
+inline std::string output_types_of(const tensor::tensor_graph& g) {
+  std::string text;
+  for (const value v : g.outputs())
+    text += message(g.type_of(v), '\n');
+  return text;
+}
+
+inline size_conditions conditions_of(const tensor::tensor_graph& g) {
   const values inputs = g.inputs();
   size_conditions found;
   std::vector<const size_atom*> symbols;
@@ -30,8 +44,6 @@ inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
     found.limits.push_back(to_string(guard));
   return found;
 }
-
-namespace detail {
 
 /// With each symbol at a few thousand, or as near as its range allows.
 inline double bytes_when_large(const tensor::tensor_type& type) {
@@ -53,6 +65,11 @@ inline double bytes_when_large(const tensor::tensor_type& type) {
 }
 
 } // namespace detail
+
+/// Those of `forward`.
+inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
+  return detail::conditions_of(m.function());
+}
 
 /// The largest of the tensors that the ranges let reach 2^31 bytes, which no runtime takes.
 inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tensor_module& m) {

@@ -19,6 +19,9 @@ struct options {
   /// Pads each output whose size depends on data with zeros, up to its bound, and adds its size as
   /// a further output. Otherwise such an output is opaque.
   bool pad_outputs = false;
+  /// New names for dynamic sizes, such as {"s77", "batch"}: an archive keeps only torch's symbols.
+  /// Reading fails if one of them is in no method, or if two sizes of a method would share a name.
+  std::map<std::string, std::string, std::less<>> size_names{};
 };
 
 /// An archive of one method, and what that is to be called.
@@ -38,7 +41,8 @@ inline std::string chosen_method(const archive& file, const std::string& wanted)
       return method;
   fail(wanted.empty() ? "the archive has several methods, and none was chosen"
                       : "the archive has no method " + wanted,
-       "; its methods are ", tensor::list_text(methods));
+       "; its methods are ", tensor::list_text(methods),
+       ", and --method, or method in pt2::options, picks one");
 }
 
 /// Runs `action` on the bytes of a file, and names the file in its errors.
@@ -54,24 +58,26 @@ template <class Action> auto with_file(const std::filesystem::path& path, const 
 /// Gathers methods that share their weights.
 class module_reader {
 public:
-  explicit module_reader(const options& settings) : settings_(settings) {}
+  explicit module_reader(const options& settings)
+      : settings_(settings), names_(settings.size_names) {}
 
   void add(archive& file, const std::string& method, const std::string& name) {
     if (module_.functions.contains(name))
       fail("the method ", method, " cannot be preserved: another has the name ", name);
     const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
     const tensor_module before = module_;
-    lifted_states lifted =
-        method_reader(file, method, name, module_, spellings, states_).read(settings_.pad_outputs);
+    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_, names_)
+                               .read(settings_.pad_outputs);
     if (lifted.empty())
       return;
     module_ = before;
-    method_reader(file, method, name, module_, spellings, states_, std::move(lifted))
+    method_reader(file, method, name, module_, spellings, states_, names_, std::move(lifted))
         .read(settings_.pad_outputs);
   }
 
   /// `chosen` is the name that `forward` had, if the caller knows it by one.
   tensor_module finish(const std::string& chosen) && {
+    names_.refuse_unused();
     if (!chosen.empty() && chosen != "forward")
       module_.function().attributes[tensor::alias_attribute] = chosen;
     return std::move(module_);
@@ -81,6 +87,7 @@ private:
   const options& settings_;
   tensor_module module_;
   state_table states_;
+  size_names names_;
 };
 
 // These are templates so that graft::compiled can hold them.

@@ -72,33 +72,41 @@ inline std::string reason_of(const unknown_op& op) {
   return text_reader(std::string_view(op.attributes).substr(reason_opening.size())).quoted();
 }
 
-inline std::string list_places(const std::vector<std::string>& places) {
-  constexpr std::size_t most = 8;
-  std::string text;
+/// "aten.sort.default at a, b (3 times)", for places in the graph's order.
+inline std::string describe_uses(const std::string& name, std::vector<std::string> places) {
+  constexpr std::size_t most = 3;
+  const std::size_t count = places.size();
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+  std::string text = name + " at ";
   for (std::size_t i = 0; i < std::min(places.size(), most); ++i)
     text += message(i == 0 ? "" : ", ", places[i]);
-  return places.size() > most ? message(text, " and ", places.size() - most, " more") : text;
+  return message(text, places.size() > most ? ", ..." : "",
+                 count > 1 ? message(" (", count, " times)") : "");
 }
 
 } // namespace detail
 
-/// Fails if any function holds opaque operators, and lists them all with where they came from.
+/// Fails if any function holds opaque operators. It lists them all with where they came from, and
+/// gives each cause once.
 inline void refuse_unknown_operators(const tensor_module& m) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> places_by_cause;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const auto* op = g.get_if<unknown_op>(n)) {
-        const std::string place = g.origin_of(n).empty() ? name : to_string(g.origin_of(n));
-        std::vector<std::string>& seen = places[{op->name, detail::reason_of(*op)}];
-        if (seen.empty() || seen.back() != place)
-          seen.push_back(place);
-      }
-  if (places.empty())
+      if (const auto* op = g.get_if<unknown_op>(n))
+        places_by_cause[detail::reason_of(*op)][op->name].push_back(
+            g.origin_of(n).empty() ? name : to_string(g.origin_of(n)));
+  if (places_by_cause.empty())
     return;
   std::string text = "the model uses operators that are not supported:";
-  for (const auto& [op, seen] : places)
-    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
-                                     op.second.empty() ? "" : ": ", op.second));
+  for (const auto& [cause, operators] : places_by_cause) {
+    const char* separator = "\n  ";
+    for (const auto& [name, places] : operators)
+      text += std::exchange(separator, cause.empty() ? separator : "; ") +
+              escaped(detail::describe_uses(name, places));
+    text += cause.empty() ? "" : ": " + escaped(cause);
+  }
+  if (places_by_cause.contains(""))
+    text += "\nWrite those parts with other PyTorch operators, or move them out of the model.";
   fail(text);
 }
 

@@ -48,7 +48,9 @@ inline dtype npy_element(std::string_view code) {
   const bool ordered = code.find_first_of("<>|=") == 0;
   const auto found = std::find(npy_codes.begin(), npy_codes.end(), code.substr(ordered ? 1 : 0));
   if (!ordered || found == npy_codes.end())
-    fail("the dtype '", code.substr(0, 20), "' is not supported");
+    fail("the dtype '", code.substr(0, 20), "' is not supported; ",
+         code.find('c') == 1 ? "save complex numbers as pairs, as torch.view_as_real gives them"
+                             : "convert the array with astype");
   return static_cast<dtype>(found - npy_codes.begin());
 }
 
@@ -59,6 +61,21 @@ inline array swap_bytes(const array& data) {
   for (std::size_t at = 0; at < swapped.byte_count(); at += width)
     std::reverse(start + at, start + at + width);
   return swapped;
+}
+
+/// All that comes before the elements, for version 1, C order and this machine's byte order.
+inline std::string npy_header(const array& data) {
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t lead = 10;
+  std::string shape;
+  for (const std::int64_t extent : data.shape())
+    shape += message(extent, ",");
+  std::string header = message("{'descr': '", size_of(data.element()) == 1 ? '|' : native_order,
+                               npy_codes[static_cast<std::size_t>(data.element())],
+                               "', 'fortran_order': False, 'shape': (", shape, "), }");
+  header.append(alignment - 1 - (lead + header.size()) % alignment, ' ').push_back('\n');
+  return message(npy_magic, '\1', '\0', static_cast<char>(header.size() % 256),
+                 static_cast<char>(header.size() / 256), header);
 }
 
 } // namespace detail
@@ -109,19 +126,8 @@ inline array read_npy(const std::filesystem::path& path) {
 
 /// Version 1, in C order and this machine's byte order. It is written whole, or this fails.
 inline void write_npy(const array& data, const std::filesystem::path& path) {
-  constexpr std::size_t alignment = 64;
-  constexpr std::size_t lead = 10;
-  std::string shape;
-  for (const std::int64_t extent : data.shape())
-    shape += message(extent, ",");
-  std::string header =
-      message("{'descr': '", size_of(data.element()) == 1 ? '|' : detail::native_order,
-              detail::npy_codes[static_cast<std::size_t>(data.element())],
-              "', 'fortran_order': False, 'shape': (", shape, "), }");
-  header.append(alignment - 1 - (lead + header.size()) % alignment, ' ').push_back('\n');
   atomic_file file(path);
-  file.write(message(detail::npy_magic, '\1', '\0', static_cast<char>(header.size() % 256),
-                     static_cast<char>(header.size() / 256), header));
+  file.write(detail::npy_header(data));
   file.write(data.contiguous().bytes());
   file.commit();
 }

@@ -132,7 +132,8 @@ struct stored_tensor {
   }
 
   [[noreturn]] static void refuse_missing_data() {
-    fail("it has no data: the model was exported with meta or fake tensors");
+    fail("it has no data: the model was exported with meta or fake tensors; load its weights "
+         "before the export");
   }
 
   /// The bytes from the first element to the last. Fails unless they lie in the storage.

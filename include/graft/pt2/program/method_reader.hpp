@@ -5,14 +5,25 @@
 
 namespace graft::inline v0::pt2::detail {
 
+/// Tensors and Python values alike.
+inline std::vector<json> user_inputs(json module) {
+  std::vector<json> inputs;
+  for (const json spec : module["signature"]["input_specs"])
+    if (const json input = spec.choice(); input.key() == "user_input")
+      inputs.push_back(input["arg"]);
+    else if (input.key() == "constant_input")
+      inputs.push_back(input["value"]);
+  return inputs;
+}
+
 class method_reader {
 public:
   /// Adds the archive's `method` to `m`, as the function `name`.
   method_reader(archive& file, const std::string& method, const std::string& name, tensor_module& m,
                 std::vector<const spelling_table*> spellings, state_table& states,
-                lifted_states lifted = {})
+                size_names& renamed, lifted_states lifted = {})
       : document_(file.program(method)), module_(document_.root()["graph_module"]),
-        targets_(std::move(spellings)), sizes_(document_.root(), user_inputs()),
+        targets_(std::move(spellings)), sizes_(document_.root(), user_inputs(module_), renamed),
         names_(module_["graph"], sizes_), reader_(m, name, targets_, sizes_),
         graph_(reader_.graph()),
         weights_(file, method, name, states, std::move(lifted), graph_, reader_.tensors(), sizes_) {
@@ -41,16 +52,6 @@ public:
   }
 
 private:
-  std::vector<json> user_inputs() const {
-    std::vector<json> inputs;
-    for (const json spec : module_["signature"]["input_specs"])
-      if (const json input = spec.choice(); input.key() == "user_input")
-        inputs.push_back(input["arg"]);
-      else if (input.key() == "constant_input")
-        inputs.push_back(input["value"]);
-    return inputs;
-  }
-
   void read_input(json spec) {
     const std::string_view kind = spec.key();
     if (kind == "user_input") {
@@ -102,8 +103,7 @@ private:
         fail("an output of the kind ", output.key(),
              " is not supported: graft compiles for inference only");
       if (const json result = output["arg"].choice(); result.key() == "as_tensor")
-        graph_.output(position < paths.size() ? paths[position] : message("output_", position),
-                      tensor_named(result));
+        graph_.output(output_name(paths, position), tensor_named(result));
       ++position;
     }
     for (const auto& [target, contents] : writes)

@@ -55,6 +55,10 @@ inline std::vector<std::string> output_paths(json module) {
   return paths;
 }
 
+inline std::string output_name(const std::vector<std::string>& paths, std::size_t position) {
+  return position < paths.size() ? paths[position] : message("output_", position);
+}
+
 /// Guards call an input by its path, as in `L['batch']['left'][0]`.
 class input_paths {
 public:

@@ -3,6 +3,7 @@
 #include <graft/pt2/container/tensor_meta.hpp>
 #include <graft/pt2/program/guards.hpp>
 #include <graft/pt2/program/paths.hpp>
+#include <graft/pt2/program/size_names.hpp>
 #include <graft/support/size_bindings.hpp>
 #include <graft/tensor/guards.hpp>
 
@@ -14,13 +15,16 @@ class size_table {
 public:
   /// `inputs` are the user's inputs of the graph. The symbols in their shapes are ours; any other
   /// symbol stands for a number that only the data tells.
-  size_table(json program, const std::vector<json>& inputs)
+  size_table(json program, const std::vector<json>& inputs, size_names& names)
       : tensors_(program["graph_module"]["graph"]["tensor_values"]),
-        ranges_(program.find("range_constraints")) {
+        ranges_(program.find("range_constraints")), names_(names) {
     const symbol_lookup declare = [&](std::string_view name) {
       const size_range range = range_of(ranges_ ? ranges_->find(name) : std::nullopt);
-      smallest_.emplace(name, std::max<std::int64_t>(range.low, 1));
-      return symbols_.emplace(name, size_expr::symbol(std::string(name), range)).first->second;
+      const std::string ours = names.declare(name);
+      if (!smallest_.emplace(ours, std::max<std::int64_t>(range.low, 1)).second &&
+          !symbols_.contains(name))
+        fail("two sizes would be called ", ours, "; give each a name of its own");
+      return symbols_.emplace(name, size_expr::symbol(ours, range)).first->second;
     };
     std::vector<size_equation> sample;
     for (const json input : inputs)
@@ -51,8 +55,9 @@ public:
     if (const std::optional<size_fraction>& found = parse(encoded["expr_str"].string()))
       return found->size();
     const std::string_view name = symbol_of(number);
-    return name.empty() ? unknown_size()
-                        : size_expr::symbol(message(unknown, '_', name), declared_range(name));
+    return name.empty()
+               ? unknown_size()
+               : size_expr::symbol(message(unknown_prefix, '_', name), declared_range(name));
   }
 
   size_expr size(json number) {
@@ -63,16 +68,16 @@ public:
   }
 
   /// Stands for any size that `find` cannot give.
-  static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
+  static size_expr unknown_size() { return size_expr::symbol(std::string(unknown_prefix)); }
 
   /// Whether the size depends on a count: how many elements a selection has.
-  static bool is_counted(const size_expr& size) { return mentions(size, count); }
+  static bool is_counted(const size_expr& size) { return mentions(size, count_prefix); }
   /// Whether it depends on data in some other way.
-  static bool is_unbounded(const size_expr& size) { return mentions(size, unknown); }
+  static bool is_unbounded(const size_expr& size) { return mentions(size, unknown_prefix); }
   static bool is_unknown(const size_expr& size) { return is_counted(size) || is_unbounded(size); }
 
   size_expr new_count(size_range range) {
-    return size_expr::symbol(message(count, counts_++), range);
+    return size_expr::symbol(message(count_prefix, counts_++), range);
   }
 
   /// Where the tensor `name` is the first to have a symbol for an axis, and we count that axis in
@@ -110,7 +115,7 @@ public:
     constexpr std::int64_t likely = 16;
     const symbol_lookup lookup = [&](std::string_view name) -> size_expr {
       const size_range range = declared_range(name);
-      const auto known = sample_.find(name);
+      const auto known = sample_.find(names_.of(name));
       return known != sample_.end() ? known->second : std::clamp(likely, range.low, range.high);
     };
     strided_layout found;
@@ -159,9 +164,6 @@ public:
   const std::vector<graft::detail::kept_axis>& kept_axes() const { return kept_axes_; }
 
 private:
-  /// How the names of symbols begin.
-  static constexpr std::string_view unknown = "unknown", count = "count_";
-
   static bool mentions(const size_expr& size, std::string_view kind) {
     std::vector<const size_atom*> symbols;
     collect_symbols(size, symbols);
@@ -267,6 +269,7 @@ private:
 
   json tensors_;
   std::optional<json> ranges_;
+  const size_names& names_;
   std::map<std::string, size_expr, std::less<>> symbols_;
   std::map<std::string_view, std::optional<size_fraction>> parsed_;
   /// For each symbol that stands for a count, the tensor that brought it in.

@@ -1,5 +1,6 @@
 // Turns the methods of a lowered module into dispatches.
 #pragma once
+#include <graft/support/causes.hpp>
 #include <graft/support/version.hpp>
 #include <graft/vulkan/emit/pointwise.hpp>
 #include <graft/vulkan/emit/state_in_place.hpp>
@@ -190,16 +191,15 @@ inline bool has_kernel(const kernel_table& kernels, const tensor_graph& g, node_
          (entry.formula != nullptr && g.result_count(n) == 1);
 }
 
-/// Fails with each operator that has no kernel, at its first place.
+/// Fails with each operator that has no kernel, with its first place and a count.
 inline void refuse_missing_kernels(const tensor_module& module, const kernel_table& kernels) {
-  std::set<std::string_view> seen;
-  std::string places;
+  graft::detail::cause_list missing;
   for (const auto& [name, g] : module.functions)
     for (const node_id n : g.schedule())
       if (!is_source(g, n) && !is_sink(g, n) && !materialization_at(g, n) &&
-          !has_kernel(kernels, g, n) && seen.insert(g.op(n).name()).second)
-        places += "\n  " + g.where(n);
-  if (!places.empty())
+          !has_kernel(kernels, g, n))
+        missing.add(std::string(g.op(n).name()), g.where(n));
+  if (const std::string places = missing.lines(); !places.empty())
     fail("there is no Vulkan kernel for:", places);
 }
 

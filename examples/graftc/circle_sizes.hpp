@@ -1,0 +1,59 @@
+// Reads the metadata in which graft writes the dynamic sizes of a Circle or TFLite file.
+#pragma once
+#include "description.hpp"
+
+#include <graft/circle/size_conditions.hpp>
+
+#include <sstream>
+
+namespace graftc {
+
+/// The sizes of "int64[1,max(n, 2)]".
+inline known_shape parse_sizes(std::string_view type, const graft::size_lookup& lookup) {
+  known_shape found;
+  int depth = 0;
+  for (std::size_t start = type.find('[') + 1, at = start; at < type.size(); ++at) {
+    if (type[at] == '(' || type[at] == ')')
+      depth += type[at] == '(' ? 1 : -1;
+    if (depth == 0 && at > start && (type[at] == ',' || type[at] == ']')) {
+      found.emplace_back(graft::parse_size(type.substr(start, at - start), lookup));
+      start = at + 1;
+    }
+  }
+  return found;
+}
+
+/// The entry "sizes" has a line for each dynamic input, each range and each guard.
+inline void read_size_metadata(std::map<std::string, std::string> metadata,
+                               method_description& method) {
+  using graft::circle::detail::metadata_name;
+  std::map<std::string, std::string> types;
+  std::map<std::string, graft::size_range, std::less<>> ranges;
+  const graft::size_lookup lookup = [&](std::string_view name) {
+    const auto range = ranges.find(name);
+    if (range == ranges.end())
+      graft::fail("the file is damaged: it has no range for the size ", name);
+    return graft::size_expr::symbol(range->first, range->second);
+  };
+  std::istringstream conditions(metadata[metadata_name("sizes", method.name)]);
+  for (std::string line; std::getline(conditions, line);)
+    if (const std::size_t colon = line.rfind(": "); colon != std::string::npos)
+      types.emplace(line.substr(0, colon), line.substr(colon + 2));
+    else if (const std::size_t in = line.find(" in "); in != std::string::npos)
+      ranges.emplace(line.substr(0, in), graft::detail::parse_range(line.substr(in + 4)));
+    else
+      method.guards.push_back(graft::parse_condition(line, lookup));
+  if (types.empty())
+    return;
+  for (port& input : method.inputs)
+    if (const auto type = types.find(graft::escaped(input.name)); type != types.end())
+      input.shape = parse_sizes(type->second, lookup);
+
+  // A file of graft 0.1.0 lacks this entry, and its outputs' shapes may be mere examples.
+  std::istringstream outputs(metadata[metadata_name("outputs", method.name)]);
+  for (std::string line; port & output : method.outputs)
+    output.shape =
+        std::getline(outputs, line) ? parse_sizes(line, lookup) : known_shape(output.shape.size());
+}
+
+}
