@@ -9,7 +9,9 @@ set_tests_properties(midend_sample PROPERTIES PASS_REGULAR_EXPRESSION "= divrem.
 file(GLOB pages CONFIGURE_DEPENDS ${examples}/pages/*.cpp)
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
-  add_test(NAME page_${name} COMMAND page_${name})
+  if(TARGET page_${name})
+    add_test(NAME page_${name} COMMAND page_${name})
+  endif()
 endforeach()
 
 if(NOT TARGET to_acme)
