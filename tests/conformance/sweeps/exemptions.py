@@ -53,6 +53,12 @@ EXEMPTIONS = (
         symptom="not inf",
     ),
     Exemption(
+        "matrix_exp",
+        "PyTorch's CPU kernel gives NaN in float16, even for a matrix near 0",
+        dtypes="float16",
+        symptom="not nan",
+    ),
+    Exemption(
         r"grid_sampler_2d|nn\.functional\.grid_sample",
         "PyTorch rounds the coordinates to float16, and is further from float64 than we are",
         dtypes="float16",
