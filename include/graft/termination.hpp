@@ -4,8 +4,9 @@
 
 namespace graft::inline v0 {
 
-/// For a `rewrite_pass`, `cse`, `dce`, or a `pipeline` or `fixpoint` of those. It takes on trust
-/// that the domain's `constant` adds one node, whose operator is `constant_like`.
+/// Whether the pass can be shown to end, as a value that does not fail the build. For a
+/// `rewrite_pass`, `cse`, `dce`, or a `pipeline` or `fixpoint` of those. It takes on trust that the
+/// domain's `constant` adds one node, whose operator is `constant_like`.
 template <class Pass>
 inline constexpr termination_verdict termination_of = [] {
   static_assert(

@@ -5,7 +5,7 @@
 
 namespace graft::inline v0 {
 
-/// The operator cannot fail, so it may run where the program would not have run it.
+/// A trait. The operator cannot fail, so it may run where the program would not have run it.
 struct speculatable : trait<"speculatable"> {};
 
 namespace detail {

@@ -101,6 +101,8 @@ template <class T> struct option_field {
 
 namespace option {
 
+/// The fields of the schema's options tables, each with its type and its name there.
+/// @{
 inline constexpr option_field<activation> fused_activation{"fused_activation_function"};
 inline constexpr option_field<padding_mode> padding{"padding"};
 inline constexpr option_field<bool> adjoint_lhs{"adjoint_lhs"}, adjoint_rhs{"adjoint_rhs"},
@@ -117,6 +119,7 @@ inline constexpr option_field<std::int64_t> axis{"axis"}, depth_multiplier{"dept
 inline constexpr option_field<std::int64_t> cond_subgraph_index{"cond_subgraph_index"},
     body_subgraph_index{"body_subgraph_index"};
 inline constexpr option_field<double> alpha{"alpha"}, beta{"beta"}, epsilon{"epsilon"};
+/// @}
 
 } // namespace option
 }

@@ -52,6 +52,7 @@ using lowering =
              fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
              cse, size_branches, isolate_outputs, isolate_loops, protect_views>;
 
+/// All the passes from a module as it was read to one that `backend` writes.
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
 }

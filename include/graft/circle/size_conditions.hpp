@@ -5,6 +5,7 @@
 
 namespace graft::inline v0::circle {
 
+/// What the inputs of a model with dynamic sizes must meet, in words.
 struct size_conditions {
   /// Such as "ids: int64[1,n]", for each dynamic input of `forward`.
   std::vector<std::string> inputs;
@@ -12,6 +13,7 @@ struct size_conditions {
   std::vector<std::string> limits;
 };
 
+/// Collects them from the inputs and the guards of `forward`.
 inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
   const tensor::tensor_graph& g = m.function();
   const values inputs = g.inputs();

@@ -66,6 +66,7 @@ public:
   facts& operator=(const facts&) = delete;
   ~facts() = default;
 
+  /// The fact that `Analysis` finds for `v`.
   template <class Analysis> typename Analysis::fact of(value v) {
     return detail::find_fact<Analysis>(analyses_, graph_, options_, v);
   }

@@ -20,8 +20,9 @@ concept describes_itself = requires(const T& a, const T& b, text_writer& out, te
 
 } // namespace detail
 
-/// Numbers, strings, named enums, vectors, arrays, optionals and Hana structs work as they are.
-/// Another type gives the members that are called here, or specialises this template.
+/// How a type or an attribute is hashed, compared, printed and parsed. Numbers, strings, named
+/// enums, vectors, arrays, optionals and Hana structs work as they are. Another type gives the
+/// members that are called here, or specialises this template.
 template <class T> struct attribute_traits {
   static_assert(detail::describes_itself<T>,
                 "graft: a type or an attribute needs BOOST_HANA_DEFINE_STRUCT, "

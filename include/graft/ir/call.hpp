@@ -8,6 +8,7 @@ namespace graft::inline v0 {
 /// How an operator runs its callees, which are the functions that its attributes name. Its operands
 /// are their arguments, and their outputs are its results, but for those that are its own.
 struct call_convention {
+  /// How often it runs them.
   enum kind : std::uint8_t {
     once,   ///< It runs its one callee once.
     branch, ///< It runs one of its callees.
@@ -17,7 +18,7 @@ struct call_convention {
   };
 
   kind runs = once;
-  // How many come first that the operator keeps or makes itself, such as a condition or a counter.
+  /// How many come first that the operator keeps or makes itself, such as a condition or a counter.
   std::size_t own_operands = 0;
   std::size_t own_results = 0;
   /// Of each callee.

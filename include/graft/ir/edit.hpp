@@ -9,10 +9,11 @@ namespace detail {
 template <class Domain> class rule_applier;
 } // namespace detail
 
-/// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
-/// them in the root's place, where their handles last; otherwise they vanish with the edit, and
-/// their handles are refused. Drafts with effects take the root's place in the order of effects.
-/// Opening fails for an input, an output or a retired root, and while another edit is open.
+/// Replaces one node, which is called its root. While an edit is open, nodes added to its graph are
+/// drafts with the root's origin. `commit` puts them in the root's place, where their handles last;
+/// otherwise they vanish with the edit, and their handles are refused. Drafts with effects take the
+/// root's place in the order of effects. Opening fails for an input, an output or a retired root,
+/// and while another edit is open.
 template <class Domain> class edit {
 public:
   edit(graph<Domain>& g, detail::node_handle root) : graph_(g), root_(root.node) {
@@ -60,6 +61,7 @@ public:
     return !splice.restates(links(), root_, with);
   }
 
+  /// For the driver's own use.
   void commit(std::span<const value> with, detail::splicer& splice) {
     const node_id effect = links().last_effect;
     splice.replace(links(), root_, with, {effect, detail::token});

@@ -107,6 +107,8 @@ private:
 
 } // namespace detail
 
+/// Runs a function of the module on `inputs`, and returns its outputs. Operators may read and
+/// change `state`, which the caller keeps from run to run.
 template <class Domain>
 std::vector<data_of<Domain>> evaluate(const graph_module<Domain>& m, std::string_view function,
                                       std::vector<data_of<Domain>> inputs,

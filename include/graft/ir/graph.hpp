@@ -16,8 +16,10 @@ template <class Domain> class term_graph;
 /// Free-form facts about a function or a module.
 using attribute_map = std::map<std::string, std::string, std::less<>>;
 
-/// The graph stores no schedule. Operators that are not pure follow each other, in the order in
-/// which they were added, by a hidden token. Handles last until `compact`, and so do references to
+/// One function: nodes that each apply an operation to the results of others. `Domain` names the
+/// `type` of those results. A parameter of the type `node` takes a `node_id` or a `value`. The
+/// graph stores no schedule. Operators that are not pure follow each other, in the order in which
+/// they were added, by a hidden token. Handles last until `compact`, and so do references to
 /// operations; references to types and origins last as long as the graph. A copy takes the handles
 /// that its original had given out.
 template <class Domain> class graph {
@@ -43,10 +45,12 @@ public:
   // if their count or `infer` objects. An edit also refuses inputs, outputs, a write unless its
   // root writes, and a read for a pure root unless its rule has matched one.
 
+  /// Adds the function's next input.
   value input(std::string name, type input_type) {
     return add(input_op<Domain>{std::move(name), std::move(input_type)});
   }
 
+  /// Adds the function's next output.
   void output(std::string name, value result) { add(output_op{std::move(name)}, result); }
 
   /// Adds a node, infers its types and returns its first result. Optional operands may be `none`,
@@ -109,8 +113,10 @@ public:
 
   /// One more than the largest node number. Dead and retired nodes count until `compact`.
   std::size_t size() const { return topology_.nodes.size(); }
+  /// Whether a rewrite has taken the node out of the graph.
   bool is_retired(node n) const { return topology_.at(n).retired; }
 
+  /// The node's operator, with its attributes.
   const operation<Domain>& op(node n) const { return operations_[topology_.at(n).op]; }
   bool is_pure(node n) const { return topology_.at(n).kind == detail::node_kind::pure; }
   /// Whether the node is part of the signature, and computes nothing.
@@ -121,6 +127,7 @@ public:
     return n.node != no_node && topology_.at(n).op_id == op_id<Op> && op(n).template is<Op>();
   }
 
+  /// The node's attributes if its operator is an `Op`, or else null.
   template <operator_type Op> const Op* get_if(node n) const {
     return is<Op>(n) ? static_cast<const Op*>(op(n).attributes()) : nullptr;
   }
@@ -128,12 +135,14 @@ public:
   /// Every optional operand counts, present or not.
   std::size_t operand_count(node n) const { return topology_.at(n).operand_count; }
 
+  /// `none` for an optional operand that is absent.
   value operand(node n, std::size_t i) const {
     if (i >= operand_count(n))
       refuse_operand(n, i);
     return topology_.stamped(topology_.operand(n.node, i));
   }
 
+  /// All of them, with `none` for each that is absent.
   [[gnu::noinline]] values operands(node n) const {
     values all(operand_count(n));
     for (std::size_t i = 0; i < all.size(); ++i)
@@ -150,7 +159,7 @@ public:
     return all;
   }
 
-  /// Equal types have one address.
+  /// The type that inference gave the value. Equal types have one address.
   [[gnu::noinline]] const type& type_of(const value& v) const {
     if (!topology_.holds(v))
       topology_.refuse("the value has no type, since it ", v);
@@ -175,6 +184,7 @@ public:
     return all;
   }
 
+  /// The inputs, in the order in which they were added.
   values inputs() const {
     values all;
     for (const node_id n : topology_.inputs)
@@ -182,6 +192,7 @@ public:
     return all;
   }
 
+  /// The values that the function returns, in the order in which they were added.
   values outputs() const {
     values all;
     for (const node_id n : topology_.outputs)
@@ -205,6 +216,7 @@ public:
     return topology_.memory_before(n.node);
   }
 
+  /// Where the node came from. It is empty if none was set.
   const origin& origin_of(node n) const { return provenance_of(n).from; }
   /// 0 if it has none.
   std::uintptr_t host_handle_of(node n) const { return provenance_of(n).host_handle; }

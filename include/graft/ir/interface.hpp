@@ -88,6 +88,7 @@ bool implements(const operation<Domain>& op, const option_set& options) {
   return find_trait(op.info(), options.find<detail::attached_traits>(), Trait::id) != nullptr;
 }
 
+/// Calls the operator's `implement` for `Interface`, or the function that `options` attach to it.
 /// The operator's answer, or nothing if it lacks the interface. For a function that returns
 /// nothing, whether it was called. Fails if two traits or two operator types share a name.
 template <detail::interface_type Interface, class Domain, class... Arguments>

@@ -8,14 +8,17 @@
 
 namespace graft::inline v0 {
 
+/// A list of types, such as an operator's `traits` or a pass's `needs`. `+` joins two.
 template <class... T> struct list {
   static constexpr std::size_t size = sizeof...(T);
   template <class U> static constexpr bool contains = (std::is_same_v<T, U> || ...);
   template <class... U> constexpr list<T..., U...> operator+(list<U...>) const { return {}; }
 };
 
+/// One `list` with the types of all the given ones, in order.
 template <class... Lists> using join = decltype((list<>{} + ... + Lists{}));
 
+/// A string literal as a template argument, such as the name in `pass<"dce">`.
 template <std::size_t N> struct fixed_string {
   char text[N]{};
 

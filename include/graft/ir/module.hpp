@@ -6,7 +6,8 @@
 
 namespace graft::inline v0 {
 
-/// A value: copies are independent, and share only what is immutable.
+/// Functions by their names, of which `forward` is the main one. Copies are independent, and share
+/// only what is immutable.
 template <class Domain> struct graph_module {
   using domain = Domain;
 
@@ -17,6 +18,7 @@ template <class Domain> struct graph_module {
 
   graph_module() = default;
 
+  /// A module whose only function is `forward`.
   explicit graph_module(graph<Domain> forward) { functions.emplace("forward", std::move(forward)); }
 
   /// Fails if there is none of that name.
@@ -35,6 +37,7 @@ template <class Domain> struct graph_module {
     return const_cast<graph<Domain>&>(std::as_const(*this).function(name));
   }
 
+  /// Whether a pass has given the property, and none has broken it since.
   template <class Property> bool has() const { return properties.contains(Property::name); }
 };
 

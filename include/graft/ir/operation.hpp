@@ -4,7 +4,8 @@
 
 namespace graft::inline v0 {
 
-/// Immutable, and cheap to copy.
+/// An operator of any type, together with its attributes: what a node applies, as `graph::op` gives
+/// it. Every operator struct converts to one. It is immutable, and cheap to copy.
 template <class Domain> class operation {
 public:
   using type = typename Domain::type;
@@ -13,32 +14,39 @@ public:
   template <operator_type Op>
   operation(const Op& op) : operation(detail::info_of<Op, Domain>(), &op) {}
 
-  /// Copies `attributes`, which point to the operator that `info` describes.
+  /// For the engine's own use. It copies `attributes`, which point to the operator that `info`
+  /// describes.
   operation(const detail::op_info<Domain>& info, const void* attributes)
       : info_(&info), attributes_(static_cast<const void*>(info.clone(attributes)), info.destroy) {}
 
+  /// The `op_id` of the operator's type.
   std::uint64_t id() const { return info_->id; }
   std::string_view name() const { return info_->signature.name; }
   const op_signature& signature() const { return info_->signature; }
 
-  /// Fails if the operator is another type of the same name, as `get_if` and `==` do.
+  /// Whether the operator is an `Op`. Fails if the operator is another type of the same name, as
+  /// `get_if` and `==` do.
   template <operator_type Op> bool is() const {
     return id() == op_id<Op> &&
            detail::require_one_type(info_->key, &detail::key_of<std::remove_cv_t<Op>>,
                                     info_->signature.name);
   }
 
+  /// The attributes if the operator is an `Op`, or else null.
   template <operator_type Op> const Op* get_if() const {
     return is<Op>() ? static_cast<const Op*>(attributes()) : nullptr;
   }
 
+  /// Whether the operator lists the trait. `implements` also sees those that are attached.
   template <class Trait> bool has() const { return has(Trait::id); }
 
   bool has(std::uint64_t trait) const { return find_trait(info_->traits, trait) != nullptr; }
 
+  /// Whether the operator has an `evaluate`.
   bool evaluates() const { return info_->evaluate != nullptr; }
 
-  /// Takes null for each absent optional operand. Fails unless it `evaluates`, or if that fails.
+  /// Computes the results from the operands' data. Takes null for each absent optional operand.
+  /// Fails unless it `evaluates`, or if that fails.
   std::vector<data> evaluate(evaluation<Domain>& run, std::span<const data* const> operands) const {
     if (!evaluates())
       fail("the operator cannot be evaluated");
@@ -71,6 +79,7 @@ public:
     return copy;
   }
 
+  /// Whether the operators are of one type, and their attributes are equal.
   friend bool operator==(const operation& a, const operation& b) {
     return a.id() == b.id() && detail::require_one_type(a.info_->key, b.info_->key, a.name()) &&
            a.fields().equal(b.fields());

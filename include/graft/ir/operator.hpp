@@ -12,9 +12,12 @@
 
 namespace graft::inline v0 {
 
+/// An operator's name, how many operands it takes, and what effects it has. Each operator has one,
+/// as its `static constexpr op_signature signature`.
 struct op_signature {
   /// Unique in its domain, so qualify your own: `acme.swizzle`.
   std::string_view name;
+  /// How many are required.
   std::size_t operands = 0;
   /// How many more may follow, each of which may be `none`.
   std::size_t optional = 0;
@@ -44,11 +47,13 @@ template <fixed_string Name, class Function> struct op_interface : trait<Name> {
 /// The operator has no operands, and its value is known at compile time.
 struct constant_like : trait<"constant"> {};
 
+/// A struct that can be the operator of a node.
 template <class Op>
 concept operator_type = requires {
   { Op::signature } -> std::convertible_to<op_signature>;
 };
 
+/// The hash of an operator's name, by which the engine knows it in every shared library.
 template <operator_type Op> inline constexpr std::uint64_t op_id = hash_text(Op::signature.name);
 
 /// The types or the data of an operator's trailing operands. Positions are not checked.
@@ -87,26 +92,35 @@ struct no_result {
 
 } // namespace detail
 
-/// A domain is a struct that names the `type` of its values. One that evaluates also names their
-/// `data`, and may name a `state` that lasts through a run.
+/// What the values of a domain hold in a run. A domain is a struct that names the `type` of its
+/// values. One that evaluates also names their `data`.
 template <class Domain> using data_of = typename detail::domain_data<Domain>::type;
+/// What lasts through a run, such as a memory: the domain's `state`, or an empty struct if it names
+/// none.
 template <class Domain> using state_of = typename detail::domain_state<Domain>::type;
 
-/// What an operator's `evaluate` may ask about the run. `call` fails in a run without a module.
+/// What an operator's `evaluate` may ask about the run. It gets one if its first parameter is an
+/// `evaluation<Domain>&`.
 template <class Domain> class evaluation {
 public:
   using type = typename Domain::type;
   using data = data_of<Domain>;
   using caller = std::function<std::vector<data>(const function_ref&, std::vector<data>)>;
 
+  /// The evaluator makes one for each node. `results` and `state` must outlive it.
   evaluation(std::span<const type* const> results, state_of<Domain>& state, caller call = {},
              bool* is_undefined = nullptr)
       : results_(results), state_(state), call_(std::move(call)), is_undefined_(is_undefined) {}
 
+  /// How many results the node has.
   std::size_t result_count() const { return results_.size(); }
+  /// The type that inference gave a result. The position is not checked.
   const type& result_type(std::size_t i = 0) const { return *results_[i]; }
+  /// What all the operators of the run share, and may change.
   state_of<Domain>& state() const { return state_; }
 
+  /// Runs another function of the module, with the same state, and returns its outputs. Fails in a
+  /// run without a module.
   std::vector<data> call(const function_ref& function, std::vector<data> arguments) const {
     if (!call_)
       fail("@", function.name, " cannot be called without its module");

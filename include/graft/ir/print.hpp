@@ -7,11 +7,14 @@ namespace graft::inline v0 {
 /// The version of the text form, which a module's first line states.
 inline constexpr int text_version = 1;
 
+/// What the text form shows besides the nodes.
 struct print_options {
   /// Whether each node shows its result types. `parse` checks those that it finds.
   bool types = true;
+  /// Whether it shows where the nodes came from.
   bool origins = true;
-  /// Without them the text is for reading only.
+  /// Whether the bytes of large constants follow the graph. Without them the text is for reading
+  /// only.
   bool blobs = true;
 };
 
@@ -155,6 +158,7 @@ void write_text(const graph_module<Domain>& m, const byte_sink& out, print_optio
   detail::finish_text(text, out, options);
 }
 
+/// The whole module in the text form.
 template <class Domain>
 std::string to_text(const graph_module<Domain>& m, print_options options = {}) {
   std::string result;

@@ -4,9 +4,11 @@
 
 namespace graft::inline v0 {
 
-/// Registries add up, so each family can have its own. Two operator types of one name fail.
+/// The operators that `parse` knows by name. Registries add up, so each family can have its own.
+/// Two operator types of one name fail.
 template <class Domain> class registry {
 public:
+  /// One that holds the given operators.
   template <operator_type... Ops> static registry of() {
     registry result;
     (result.add(detail::info_of<Ops, Domain>()), ...);

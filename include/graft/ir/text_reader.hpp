@@ -61,6 +61,7 @@ public:
     return true;
   }
 
+  /// Takes `token`, which must come next.
   void expect(std::string_view token) {
     if (!accept(token))
       fail_expecting(message("'", token, "'"));
@@ -77,6 +78,7 @@ public:
     return text_.substr(start, at_ - start);
   }
 
+  /// An integer or a float, which must fit `Number`.
   template <class Number> Number number() {
     skip_spaces();
     Number result{};
@@ -88,6 +90,7 @@ public:
     return result;
   }
 
+  /// Text in double quotes, with its escapes resolved.
   std::string quoted() {
     expect("\"");
     std::string result;
@@ -119,6 +122,7 @@ public:
 
   void advance(std::size_t characters) { at_ = std::min(at_ + characters, text_.size()); }
 
+  /// Fails unless the line ends here.
   void end_line() {
     if (peek() != '\n' && at_ < text_.size())
       fail_expecting("the end of the line");
@@ -159,6 +163,7 @@ public:
     return blobs_[wanted];
   }
 
+  /// The position of the next token, for `fail_at` and `place`.
   std::size_t offset() {
     skip_spaces();
     return at_;
@@ -186,6 +191,7 @@ public:
     using error::error;
   };
 
+  /// Fails with the current line and column, and then the message.
   template <class... Parts> [[noreturn]] void fail(const Parts&... parts) const {
     fail_at(at_, message(parts...));
   }
@@ -194,6 +200,7 @@ public:
     detail::raise_error(located_error(message(place(offset), ": ", cause)));
   }
 
+  /// Fails with "expected `wanted`, but found ...".
   [[noreturn]] void fail_expecting(std::string_view wanted) {
     const std::string_view found = rest_of_line().substr(0, 20);
     fail("expected ", wanted, ", but ",

@@ -10,6 +10,7 @@
 
 namespace graft::inline v0 {
 
+/// What the `print` of a type or an attribute writes to.
 class text_writer {
 public:
   /// Hands a blob's bytes to a sink, in pieces of any size.
@@ -21,6 +22,7 @@ public:
     return *this;
   }
 
+  /// Appends the text in double quotes, as `text_reader::quoted` reads it.
   void quoted(std::string_view text) { text_ += detail::quote(text); }
 
   /// Adds the line `let name = text` above the graph, once. Fails if the name has another text.

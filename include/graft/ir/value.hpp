@@ -17,6 +17,7 @@ namespace graft::inline v0 {
 /// A node's number in its graph. Valid until the graph is next compacted.
 enum class node_id : std::uint32_t {};
 
+/// The number that no node has. It is the node of `none`.
 inline constexpr node_id no_node{~0U};
 
 /// The number itself, for tables with `graph::size()` entries.
@@ -25,11 +26,13 @@ constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(n
 /// One result of a node. It converts to that node.
 struct value {
   node_id node = no_node;
+  /// Which of the node's results it is.
   std::uint32_t index = 0;
   /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
   /// is made from its two numbers has none, and is taken on trust.
   std::uint32_t stamp = 0;
 
+  /// False for `none`.
   constexpr explicit operator bool() const { return node != no_node; }
   constexpr operator node_id() const { return node; }
 
@@ -54,6 +57,7 @@ private:
   }
 };
 
+/// Several values, such as a node's operands or its results.
 using values = std::vector<value>;
 
 /// An optional operand that is left out.

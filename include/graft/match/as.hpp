@@ -24,6 +24,7 @@ template <class Capture, class Pattern> struct as_pattern : wrapper<Pattern> {
 
 } // namespace detail
 
+/// What `Pattern` matches, which the capture then also holds: `as(y, neg(x))`.
 template <fixed_string Name, class Pattern>
 constexpr detail::as_pattern<capture<Name>, Pattern> as(capture<Name>, Pattern) {
   return {};

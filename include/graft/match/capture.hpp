@@ -42,6 +42,9 @@ template <fixed_string Name> inline constexpr bool is_capture<capture<Name>> = t
 
 /// Common names, for `using namespace`.
 namespace captures {
+/// Ready-made captures. A name means nothing to the matcher: by habit `xs` and `ys` are for `many`,
+/// and `inner` and `outer` for operators.
+/// @{
 inline constexpr capture<"x"> x;
 inline constexpr capture<"y"> y;
 inline constexpr capture<"z"> z;
@@ -50,6 +53,7 @@ inline constexpr capture<"xs"> xs;
 inline constexpr capture<"ys"> ys;
 inline constexpr capture<"inner"> inner;
 inline constexpr capture<"outer"> outer;
+/// @}
 } // namespace captures
 
 }

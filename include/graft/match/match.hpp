@@ -26,7 +26,8 @@ template <class Graph, class Bindings, bool Stamps = false> class match_view;
 template <class T>
 concept operator_word = requires { T::is_operator_word; };
 
-/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
+/// The match, called `m`, that a guard or an action gets and that a query gives. Take it by `auto`.
+/// It is valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
 /// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
 /// saves the time.
 template <class Graph, class... Bound, bool Stamps>
@@ -42,9 +43,11 @@ public:
     s.look_up({names, sizeof...(Bound)}, held_);
   }
 
+  /// The graph in which the pattern matched.
   Graph& graph() const { return *graph_; }
 
-  /// In a guard, the value that the guarded pattern matched.
+  /// The value that the whole pattern matched. In a guard, it is the one that the guarded pattern
+  /// matched.
   value root() const { return root_; }
 
   /// The first result of each root of `together` or `every_user`.
@@ -70,6 +73,7 @@ public:
       return source_->options;
   }
 
+  /// The run's options of that type, or their defaults.
   template <class Options> const Options& options() const {
     return options().template get<Options>();
   }
@@ -79,8 +83,8 @@ public:
     return options().template find<Options>() != nullptr;
   }
 
-  /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
-  /// The last two are pointers if they stand under `maybe` or `many`.
+  /// What the capture holds: a `value`, the `values` of `many`, the attributes of an `op`, or the
+  /// `operation` of `any_op`. The last two are pointers if they stand under `maybe` or `many`.
   template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
     using entry = typename entry_of<Name>::entry;
     using kind = typename entry::kind;

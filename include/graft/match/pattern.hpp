@@ -11,6 +11,7 @@
 
 namespace graft::inline v0 {
 
+/// A capture, an operator's word applied to patterns, or a combinator such as `one_of` or `where`.
 template <class P>
 concept pattern = requires {
   P::parts;
@@ -106,6 +107,7 @@ template <class Pattern, class Match> auto build(const Match& m) {
 
 } // namespace detail
 
+/// The pattern as one line of text, as explanations show it.
 template <pattern Pattern> std::string to_text(Pattern) {
   return to_string(detail::flat_pattern_of<Pattern, void>.parts[0]);
 }

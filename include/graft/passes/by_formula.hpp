@@ -12,6 +12,7 @@ struct root_expr : expr {
   using expr::expr;
   root_expr(tensor_graph& g, value v, const graft::detail::search& run) : expr(g, v), run_(&run) {}
 
+  /// The operator that is being replaced.
   const tensor_operation& op() const { return graph().op(id()); }
   /// Fails if the operator takes no such operand. One that is left out is not present.
   expr operand(std::size_t i) const { return {graph(), graph().operand(id(), i)}; }

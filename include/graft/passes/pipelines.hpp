@@ -40,12 +40,15 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
                       remove_redundant_concat, remove_redundant_pad, remove_redundant_cast,
                       simplify_arithmetic, cse, dce>;
 
-/// Also recognises compound operators, and folds what it can into their weights.
+/// `simplify` is a `tidy` that also recognises compound operators, and folds what it can into their
+/// weights. `shared_pipeline` is what every backend runs before its own passes.
+/// @{
 using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
                              fuse_dynamic_quantization, fuse_attention, fuse_norms,
                              fuse_gated_activations, fuse_pad, fold_batch_norm, sink_constants>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
+/// @}
 
 /// For a backend to choose from, if it lacks the operators that they remove.
 using optional_passes =

@@ -6,6 +6,7 @@
 
 namespace graft::inline v0::tensor {
 
+/// How `quantize_weights` stores the weights.
 enum class weight_format : std::uint8_t {
   fp16,
   /// With a scale for each output channel.
@@ -32,6 +33,7 @@ struct weight_report {
   bool is_calibrated;
 };
 
+/// The options of `quantize_weights`. Set them in `context::options`.
 struct weight_options {
   weight_format format = weight_format::int8;
   /// Layers whose weights stay float32, each by its module path or by some parts of that in a row.
@@ -40,6 +42,7 @@ struct weight_options {
   std::vector<calibration_run> calibration{};
   /// If set, it is told what is being done, as "calibrating, 3 of 8".
   std::function<void(const std::string&)> on_progress{};
+  /// If set, it is told what became of the weights of each layer.
   std::function<void(const weight_report&)> on_weight{};
 };
 

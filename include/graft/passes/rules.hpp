@@ -52,9 +52,12 @@ template <fixed_string Text> struct is_number {
 namespace rules {
 
 using namespace captures;
+/// More captures, beside those of `captures`.
+/// @{
 inline constexpr capture<"zs"> zs;
 inline constexpr capture<"c"> c;
 inline constexpr capture<"bias"> bias;
+/// @}
 
 /// A capture or a value of a match, for the builder.
 expr expr_of(const auto& m, auto captured) { return {m.graph(), m.value_of(captured)}; }
@@ -77,12 +80,14 @@ value look_through(const tensor_graph& g, value v, auto layer) {
   return v;
 }
 
+/// A guard: the guarded value has the type of the capture `x`.
 inline constexpr auto keeps_type =
     guard<"the result has the type of x">([](auto m) { return m.type(m.root()) == m.type(x); });
 
 inline constexpr auto is_float32 =
     guard<"it is float32">([](auto m) { return m.type(m.root()).element == dtype::float32; });
 
+/// A guard: the operators that `inner` and `outer` capture have the same `axis`.
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });
 
@@ -91,9 +96,13 @@ inline constexpr auto same_axis =
 template <fixed_string Text>
 inline constexpr auto number = where(any, guard<Text>(detail::is_number<Text>{}));
 
+/// The patterns of a constant that holds 0, or 1, throughout. A float -0 is not `zero`.
+/// @{
 inline constexpr auto zero = number<"0">;
 inline constexpr auto one = number<"1">;
+/// @}
 
+/// A guard: the value is a constant of one element, which is neither infinite nor NaN.
 inline constexpr auto is_finite_number = guard<"it is one finite number">([](auto m) {
   const std::optional<double> held = scalar_of(m.graph(), m.root());
   return held && std::isfinite(*held);

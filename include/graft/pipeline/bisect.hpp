@@ -5,9 +5,10 @@
 
 namespace graft::inline v0 {
 
+/// What `bisect` finds: the first rewrite, or the first pass, after which the module is wrong.
 struct faulty_step {
   std::string pass;
-  /// The next two are empty if the pass is not made of rules.
+  /// The rule, and the node that it replaced. Both are empty if the pass is not made of rules.
   std::string rule;
   std::string place;
   /// The nodes that went (-) and came (+).
@@ -16,6 +17,7 @@ struct faulty_step {
   std::string symptom;
 };
 
+/// A sentence that names the step and the symptom, and then the change.
 inline std::string to_string(const faulty_step& step) {
   return message(step.rule.empty()
                      ? "the pass " + step.pass

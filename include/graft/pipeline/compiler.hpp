@@ -5,8 +5,9 @@
 
 namespace graft::inline v0 {
 
-/// A backend runs no passes itself: its `needs` make the pipeline hold them. It may set options for
-/// them in `configure(context&) const`.
+/// A type with a `domain`, the properties that it `needs`, and an `emit` that writes a module to a
+/// sink. A backend runs no passes itself: its `needs` make the pipeline hold them. It may set
+/// options for them in `configure(context&) const`.
 template <class Backend>
 concept backend_type = requires(
     const Backend& backend, const graph_module<typename Backend::domain>& m, const byte_sink& out) {
@@ -28,6 +29,8 @@ constexpr bool suits_backend(list<Needed...>) {
 
 } // namespace detail
 
+/// Runs a pipeline on a module, and has a backend write the result. The build fails unless the
+/// pipeline gives what the backend needs.
 template <class Pipeline, class Backend> class compiler {
   static_assert(backend_type<Backend>, "graft: this is not a backend; it needs the types domain "
                                        "and needs, and emit(module, byte_sink) const");
@@ -50,11 +53,12 @@ public:
     return m;
   }
 
+  /// Lowers the module, and streams the backend's bytes to `out`.
   void compile(graph_module<domain> m, const byte_sink& out, context<domain> c = {}) const {
     backend_.emit(lower(std::move(m), std::move(c)), out);
   }
 
-  /// The file appears whole or not at all.
+  /// The same into a file, which appears whole or not at all.
   void compile(graph_module<domain> m, const std::filesystem::path& path,
                context<domain> c = {}) const {
     const graph_module<domain> lowered = lower(std::move(m), std::move(c));

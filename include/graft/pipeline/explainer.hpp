@@ -90,7 +90,8 @@ private:
 
 } // namespace detail
 
-/// Tries a rule once more when its pass has settled, so other runs pay nothing for it.
+/// An observer that says why a rule did not fire. It tries the rule once more when its pass has
+/// settled, so other runs pay nothing for it.
 template <class Domain> class explainer : public observer<Domain> {
 public:
   /// `name` is that of a rule, or of a pass to explain all its rules.

@@ -9,12 +9,16 @@
 
 namespace graft::inline v0 {
 
+/// The base of a pass, which adds a static `run` and redeclares those members that it needs.
 template <fixed_string Name> struct pass {
   static constexpr std::string_view name = Name.view();
   /// One line, for listings.
   static constexpr std::string_view summary = {};
+  /// The properties that must hold before it runs.
   using needs = list<>;
+  /// Those that hold once it has run.
   using gives = list<>;
+  /// Those that it may undo.
   using breaks = list<>;
 };
 

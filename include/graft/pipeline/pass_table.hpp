@@ -4,11 +4,14 @@
 
 namespace graft::inline v0 {
 
+/// A rule's name, and its pattern as text.
 struct rule_description {
   std::string_view name;
   std::string pattern;
 };
 
+/// What a `pass_table` knows of one pass, for listings. `needs` and `gives` are the names of
+/// properties, and `rules` is empty unless the pass is made of rules.
 struct pass_description {
   std::string_view name;
   std::string_view summary;
@@ -17,7 +20,8 @@ struct pass_description {
   std::vector<rule_description> rules;
 };
 
-/// Tables add up. Of two passes with one name, the first stays.
+/// Passes that can be listed and run by name, as a command line does. Tables add up. Of two passes
+/// with one name, the first stays.
 template <class Domain> class pass_table {
 public:
   /// The given passes, and all those inside the given pipelines.
@@ -47,7 +51,8 @@ public:
     return all;
   }
 
-  /// Fails as `graft::run` does. An unknown name or an unmet need is refused before any change.
+  /// Runs the named passes in that order, and returns whether anything changed. Fails as
+  /// `graft::run` does. An unknown name or an unmet need is refused before any change.
   bool run(graph_module<Domain>& m, std::span<const std::string> names, context<Domain>& c) const {
     std::vector<const info*> chosen;
     for (const std::string& name : names) {

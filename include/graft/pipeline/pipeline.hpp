@@ -89,6 +89,7 @@ template <bool Repeats, class... Passes> struct sequence {
   // Each edit reaches into nested pipelines, and touches every occurrence. A nested pipeline
   // keeps its name through edits inside it.
 
+  /// The pipeline with `With...` in the place of `Target`. The build fails if it holds no `Target`.
   template <class Target, class... With>
   using replace =
       typename substituted<typename pass_to_edit<Target, any_holds_pass<Target>(passes{})>::type,

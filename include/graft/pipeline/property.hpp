@@ -21,6 +21,7 @@ template <fixed_string Name> struct property {
   static constexpr std::string_view name = Name.view();
 };
 
+/// Passes by their names, for the `broken_by` of a property.
 template <fixed_string... Names> struct passes_named {
   static constexpr std::array<std::string_view, sizeof...(Names)> names{Names.view()...};
 };

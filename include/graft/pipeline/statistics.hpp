@@ -4,10 +4,12 @@
 
 namespace graft::inline v0 {
 
+/// How often one pass or rule ran, and how long it took in all.
 struct tally {
   std::string name;
-  /// For a rule, the nodes at which it got past the decision tree.
+  /// How often a pass ran. For a rule, the nodes at which it got past the decision tree.
   std::size_t tried = 0;
+  /// How many of those changed something.
   std::size_t changed = 0;
   std::chrono::nanoseconds time{};
 };
@@ -49,6 +51,7 @@ private:
 
 } // namespace detail
 
+/// An observer that counts and times passes and rules. It adds up over any number of runs.
 template <class Domain> class statistics : public observer<Domain> {
 public:
   /// Rule passes that share a worklist have one tally.
@@ -56,6 +59,7 @@ public:
   /// Those that were tried at all, named "rule (pass)".
   const std::vector<tally>& rules() const { return rules_.all; }
 
+  /// A table of the passes, and one of the rules.
   std::string report() const {
     return passes_.table("runs", "changed", "pass") + "\n" + rules_.table("tried", "fired", "rule");
   }

@@ -5,7 +5,9 @@
 
 namespace graft::inline v0 {
 
-/// A value keeps its number through the whole trace. A pass that changes nothing is left out.
+/// An observer that shows, for each pass, which rules fired and a diff of the text form. Put its
+/// address in `context::observers`. A value keeps its number through the whole trace. A pass that
+/// changes nothing is left out.
 template <class Domain> class tracer : public observer<Domain> {
 public:
   /// `out` gets the text of each pass as soon as that is done.

@@ -5,6 +5,7 @@
 
 namespace graft::inline v0 {
 
+/// What `check_encodings` found. The encodings have passed if there are no faults.
 struct encoding_check {
   /// How many runs were compared.
   std::size_t cases = 0;
@@ -12,6 +13,7 @@ struct encoding_check {
   std::vector<std::string> faults = {};
 };
 
+/// A line of counts, and then a line for each fault.
 inline std::string to_string(const encoding_check& checked) {
   std::string text = message(checked.cases, " cases, ", checked.faults.size(),
                              checked.faults.size() == 1 ? " fault\n" : " faults\n");

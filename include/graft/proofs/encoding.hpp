@@ -19,9 +19,10 @@ public:
 
   /// Every optional operand counts, present or not.
   std::size_t size() const { return operands_.size(); }
+  /// Whether the operand is present.
   bool has(std::size_t i) const { return i < size() && !operands_[i].empty(); }
 
-  /// These fail for an operand that is absent.
+  /// An operand's term, and its type. Both fail for an operand that is absent.
   const std::string& operator[](std::size_t i) const { return operands_[present(i)]; }
   const type& operand_type(std::size_t i) const {
     return graph_.type_of(graph_.operand(id_, present(i)));
@@ -38,6 +39,7 @@ public:
 
   const type& result_type(std::uint32_t i = 0) const { return graph_.type_of({id_, i}); }
 
+  /// The term for a constant of that type.
   std::string literal(const type& of, const data_of<Domain>& data) const {
     return encoder_.sort_of(of).write(data);
   }

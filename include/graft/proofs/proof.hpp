@@ -4,6 +4,7 @@
 
 namespace graft::inline v0 {
 
+/// The prover's answer for one rule.
 enum class verdict {
   proved,        ///< It holds for all inputs, in every instance on which it fired.
   refuted,       ///< The evaluator has shown it wrong, or it fails on a graph that it matches.
@@ -11,11 +12,13 @@ enum class verdict {
   unknown,       ///< Something was not shown, and nothing was refuted.
 };
 
+/// The verdict in words, such as "never applies".
 inline std::string to_string(verdict answer) {
   constexpr const char* names[]{"proved", "refuted", "never applies", "unknown"};
   return names[static_cast<int>(answer)];
 }
 
+/// A graph on which a rule is wrong, what the rule made of it, and the inputs that show it.
 template <class Domain> struct counterexample {
   graph<Domain> before;
   /// The same as `before` if the rule has failed. There are then no inputs.
@@ -25,6 +28,7 @@ template <class Domain> struct counterexample {
   state_of<Domain> state = {};
 };
 
+/// The verdict on one rule, and what was tried to reach it.
 template <class Domain> struct proof {
   std::string rule;
   graft::verdict verdict = graft::verdict::unknown;
@@ -41,6 +45,7 @@ template <class Domain> struct proof {
   std::vector<std::string> enumerated = {};
 };
 
+/// The verdict and its reason, and then the counterexample or else what was tried.
 template <class Domain> std::string to_string(const proof<Domain>& shown) {
   std::string text = message(shown.rule, ": ", shown.verdict, shown.reason.empty() ? "" : ": ",
                              shown.reason, "\n");

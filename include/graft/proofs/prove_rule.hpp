@@ -37,7 +37,8 @@ private:
 
 } // namespace detail::proving
 
-/// Fails only if the settings are incomplete, or if the solver cannot be run.
+/// Proves the rule, or finds a counterexample. Fails only if the settings are incomplete, or if the
+/// solver cannot be run.
 template <const auto& Rule, class Domain>
 proof<Domain> prove_rule(const proof_settings<Domain>& settings) {
   detail::proving::prover<Domain> prover(settings);

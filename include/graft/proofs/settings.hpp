@@ -17,6 +17,7 @@ inline std::vector<std::string> z3_command() { return {"z3", "-in"}; }
 
 namespace smt {
 
+/// Which SMT solver is run, and its limits. The default is z3.
 struct solver {
   /// A program that reads SMT-LIB commands from its input, and answers each as it comes.
   std::vector<std::string> command = detail::proving::z3_command();
@@ -45,6 +46,7 @@ template <class Domain> sort_function<Domain> own_sorts() {
 
 } // namespace detail::proving
 
+/// The types and operations for which a rule is proved, their meaning, and how much is tried.
 template <class Domain> struct proof_settings {
   /// What inputs and constants may be.
   std::vector<typename Domain::type> types;

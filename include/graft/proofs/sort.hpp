@@ -7,7 +7,7 @@
 
 namespace graft::inline v0::smt {
 
-/// `sorts.hpp` has the usual ones.
+/// How the data of one type is written in SMT-LIB, and read back. `sorts.hpp` has the usual ones.
 template <class Data> struct sort {
   /// Such as `(_ BitVec 8)`.
   std::string name;

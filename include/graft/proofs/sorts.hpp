@@ -71,6 +71,7 @@ template <class Float> struct float_format {
 
 namespace smt {
 
+/// The sort `Bool`, with both of its values.
 inline sort<bool> boolean() {
   const auto read = [](std::string_view text) {
     if (text != "true" && text != "false")
@@ -80,7 +81,7 @@ inline sort<bool> boolean() {
   return {"Bool", [](bool held) { return message(held); }, read, {false, true}, true};
 }
 
-/// The data has zeros above its width. Fails unless that is 1 to 64.
+/// The sort `(_ BitVec width)`. The data has zeros above its width. Fails unless that is 1 to 64.
 inline sort<std::uint64_t> bit_vector(std::int64_t width) {
   namespace proving = detail::proving;
   if (width < 1 || width > 64)

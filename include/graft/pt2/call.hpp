@@ -30,8 +30,9 @@ struct argument {
 
 } // namespace detail
 
-/// An archive leaves out arguments that have their default, so each accessor takes a fallback,
-/// which also stands in for None. Without one, the argument is required. A call is refused if its
+/// The arguments and result types of one use of a PyTorch operator, as a converter gets them. An
+/// archive leaves out arguments that have their default, so each accessor takes a fallback, which
+/// also stands in for None. Without one, the argument is required. A call is refused if its
 /// converter leaves an argument unread: an overload that nobody foresaw cannot go wrong silently.
 /// An accessor throws an `error` if a required argument is absent, or if one is of another kind.
 class call {
@@ -50,6 +51,7 @@ public:
       : graph_(g), sizes_(sizes), name_(name), arguments_(std::move(arguments)),
         results_(std::move(results)), complex_results_(std::move(complex_results)) {}
 
+  /// The graph to which the converter adds its nodes.
   tensor_graph& graph() const { return graph_; }
   /// Such as "conv2d": no namespace, no overload, and no mark of an in-place twin.
   std::string_view name() const { return name_; }

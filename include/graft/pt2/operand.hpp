@@ -4,12 +4,16 @@
 
 namespace graft::inline v0::pt2 {
 
+/// Names of `graft::tensor` that converters use throughout.
+/// @{
 using tensor::dimensions;
 using tensor::expr;
 using tensor::int_list;
 using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
+/// @}
+/// Several tensors, such as a converter's results.
 using exprs = std::vector<expr>;
 
 /// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1. Throws an
@@ -43,8 +47,9 @@ struct operand {
   }
 };
 
-/// Tensors with axes decide. Those of rank 0, and after them Python numbers, count only if they
-/// are of a higher kind, where bool < integer < float. Throws an `error` for an empty list.
+/// The dtype in which PyTorch combines the operands. Tensors with axes decide. Those of rank 0, and
+/// after them Python numbers, count only if they are of a higher kind, where bool < integer <
+/// float. Throws an `error` for an empty list.
 inline dtype result_type(std::initializer_list<operand> operands) {
   std::array<std::optional<dtype>, 3> tiers;
   for (const auto& [value, is_number, is_complex] : operands) {

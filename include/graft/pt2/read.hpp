@@ -6,6 +6,7 @@
 
 namespace graft::inline v0::pt2 {
 
+/// Which methods `read` takes from an archive, and how it reads them.
 struct options {
   /// The method that becomes the function `forward`. An archive of one method needs none.
   std::string method{};
@@ -131,8 +132,9 @@ std::vector<tensor::array> read_samples(const mapped_file& bytes, const options&
 
 } // namespace detail
 
-/// The module's weights are views of `bytes`. Operators that no spelling covers are opaque: see
-/// `refuse_unknown_operators`. Fails if the archive is damaged, or lacks the chosen method.
+/// Reads a `.pt2` archive as a module. The module's weights are views of `bytes`. Operators that no
+/// spelling covers are opaque: see `refuse_unknown_operators`. Fails if the archive is damaged, or
+/// lacks the chosen method.
 inline tensor_module read(const mapped_file& bytes, const options& settings = {}) {
   return detail::read_methods(bytes, settings);
 }

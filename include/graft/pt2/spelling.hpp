@@ -33,9 +33,9 @@ inline converter one_result(expr (*read)(call&), sharing shares = sharing::never
 
 } // namespace detail
 
-/// A name such as `acme::swizzle` covers all overloads, and `acme::swizzle.out` one. It also
-/// covers the twins `swizzle_`, which writes to its first argument, and `swizzle_copy`, which
-/// shares nothing. The namespace `aten` may be left out.
+/// The converters of PyTorch's operators, by name. A name such as `acme::swizzle` covers all
+/// overloads, and `acme::swizzle.out` one. It also covers the twins `swizzle_`, which writes to its
+/// first argument, and `swizzle_copy`, which shares nothing. The namespace `aten` may be left out.
 class spelling_table {
 public:
   /// `names` are separated by spaces. A later entry replaces an earlier one.

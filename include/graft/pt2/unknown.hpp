@@ -5,6 +5,7 @@
 
 namespace graft::inline v0::pt2 {
 
+/// What the reader leaves in the graph for an operator that it cannot convert.
 using unknown_op = opaque_op<tensor::domain>;
 
 namespace detail {

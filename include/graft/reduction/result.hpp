@@ -8,6 +8,7 @@
 
 namespace graft::inline v0 {
 
+/// Where `reduce_module` starts a module, and when it gives up.
 struct reduction_options {
   /// The function that takes the inputs. It is never dropped, but a callee may take its place.
   std::string entry = "forward";
@@ -19,6 +20,7 @@ struct reduction_options {
   option_set options = {};
 };
 
+/// The smallest failing module that `reduce_module` found.
 template <class Domain> struct reduced_module {
   /// The last that the test found to fail.
   graph_module<Domain> module;

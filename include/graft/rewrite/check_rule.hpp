@@ -4,8 +4,9 @@
 
 namespace graft::inline v0 {
 
-/// A rule that fails, loops or never fires is reported, and not thrown. It fails only if the check
-/// has neither types nor examples, or if an example cannot run on its own inputs.
+/// Tests the rule on graphs that match it, by evaluating each before and after the rewrite. A rule
+/// that fails, loops or never fires is reported, and not thrown. It fails only if the check has
+/// neither types nor examples, or if an example cannot run on its own inputs.
 template <const auto& Rule, class Domain> rule_report audit_rule(const rule_check<Domain>& check) {
   const auto build = [](detail::example_builder<Domain>&& builder) {
     return std::move(builder).build(detail::pattern_of<Rule>{});

@@ -4,6 +4,7 @@
 
 namespace graft::inline v0 {
 
+/// The options, observers and limits of one `run` or `rewrite`.
 template <class Domain> struct context {
   /// For passes and rules that take some.
   option_set options;

@@ -23,12 +23,14 @@ template <class Domain> class term_rewriter;
 } // namespace detail
 
 /// The rule does not apply after all. Nodes that it made are discarded.
+/// `decline("the shift is ", by)` also gives a reason, which the explainer shows.
 inline constexpr detail::decline_tag decline;
 
 /// The root goes, and nothing takes its place. None of its results may be in use.
 inline constexpr detail::erased_tag erased;
 
-/// The rule fails unless its values suit the root, as those of `edit::commit` must.
+/// What takes the root's place: a value, several, `decline` or `erased`. The rule fails unless its
+/// values suit the root, as those of `edit::commit` must.
 class replacement {
 public:
   replacement(detail::decline_tag) : form_(form::declined) {}

@@ -5,7 +5,8 @@
 
 namespace graft::inline v0 {
 
-/// It adds up over any number of runs. A graph that is rewritten outside a pass is run by itself.
+/// An observer that checks each firing of each rule, by running the module before and after it. It
+/// adds up over any number of runs. A graph that is rewritten outside a pass is run by itself.
 template <class Domain> class rule_auditor : public observer<Domain> {
 public:
   static_assert(detail::has_exceptions || detail::never<Domain>,

@@ -26,6 +26,7 @@ template <class Domain> struct rule_example {
       : rule_example(graph_module<Domain>(std::move(g)), std::move(given)) {}
 };
 
+/// What `check_rule`, `audit_rule` and `audit_passes` try. It needs `types` or `examples`.
 template <class Domain> struct rule_check {
   /// What the graphs' inputs and constants may be. If there are none, no graph is built.
   std::vector<typename Domain::type> types = {};

@@ -4,6 +4,7 @@
 
 namespace graft::inline v0 {
 
+/// One graph on which a rule changed the results, failed or looped.
 struct rule_failure {
   /// Such as "output 0 for the inputs 6: 2, not 0".
   std::string symptom;
@@ -16,6 +17,7 @@ struct rule_failure {
   std::size_t nodes = 0;
 };
 
+/// What the checker tried on one rule, and what it found.
 struct rule_report {
   /// Empty for a rule that ran outside any pass.
   std::string pass;
@@ -43,7 +45,7 @@ struct audit_report {
   bool passed() const { return !rules.empty() && std::ranges::all_of(rules, &rule_report::passed); }
 };
 
-/// It leaves out a function of over 40 lines.
+/// The symptom, and the function before and after. It leaves out a function of over 40 lines.
 [[gnu::cold]] inline std::string to_string(const rule_failure& failure) {
   constexpr std::ptrdiff_t most_lines = 40;
   const auto section = [&](const char* title, const std::string& text) {
@@ -111,6 +113,7 @@ inline bool is_worth_checking(const rule_report& report, std::size_t nodes) {
   return text.ends_with('\n') ? text : text + '\n';
 }
 
+/// The report on each rule in turn.
 [[gnu::cold]] inline std::string to_string(const audit_report& report) {
   std::string text;
   for (const rule_report& rule : report.rules)

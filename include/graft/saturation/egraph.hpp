@@ -10,6 +10,7 @@ struct node_count {
   int operator()(const auto& /*graph*/, node_id) const { return 1; }
 };
 
+/// The cheapest graph that `egraph::extract` found, and what it saves.
 template <class Domain> struct extraction {
   /// The original itself, unless another graph costs less.
   graph<Domain> best;
@@ -20,8 +21,9 @@ template <class Domain> struct extraction {
   std::vector<proof_step> steps = {};
 };
 
-/// It keeps a copy of the graph, whose handles it takes, and of the context, whose options hold its
-/// `saturation_options`. If a rule fails, what the others have found stays.
+/// All the forms of a graph that some rules make equal. It keeps a copy of the graph, whose handles
+/// it takes, and of the context, whose options hold its `saturation_options`. If a rule fails, what
+/// the others have found stays.
 template <class Domain> class egraph {
 public:
   explicit egraph(const graph<Domain>& g, const context<Domain>& c = {})

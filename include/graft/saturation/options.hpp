@@ -8,6 +8,7 @@
 
 namespace graft::inline v0 {
 
+/// Why a saturation ended.
 enum class stop_reason : std::uint8_t {
   saturated, ///< No rule can add anything.
   round_limit,
@@ -16,6 +17,7 @@ enum class stop_reason : std::uint8_t {
   match_limit,
 };
 
+/// The reason in words, such as "reached the limit on nodes".
 inline std::string to_string(stop_reason reason) {
   constexpr const char* texts[]{"saturated", "reached the limit on rounds",
                                 "reached the limit on nodes", "reached the limit on matches"};
@@ -32,11 +34,13 @@ struct proof_step {
   std::string after;
 };
 
+/// "rule: before -> after"
 inline std::string to_string(const proof_step& step) {
   return message(step.rule, step.is_backward ? ", backward: " : ": ", step.before, " -> ",
                  step.after);
 }
 
+/// How a saturation went: why it stopped, how the e-graph grew, and what each rule did.
 struct saturation_report {
   struct rule_counts {
     std::string_view name;
@@ -51,7 +55,7 @@ struct saturation_report {
   std::vector<std::size_t> nodes = {};
   std::vector<rule_counts> rules = {};
 
-  // The pass fills in the rest, when it extracts.
+  /// The pass fills in the rest, when it extracts.
   double cost_before = 0;
   double cost_after = 0;
   /// The chain of rules from before to after, if the options ask for it.
@@ -60,6 +64,7 @@ struct saturation_report {
   std::size_t rounds() const { return nodes.empty() ? 0 : nodes.size() - 1; }
 };
 
+/// A line on how it stopped, and then one for each rule that rested and for each step.
 inline std::string to_string(const saturation_report& report) {
   std::string text = message(report.reason, " after ", report.rounds(),
                              report.rounds() == 1 ? " round, with " : " rounds, with ",
@@ -76,7 +81,8 @@ inline std::string to_string(const saturation_report& report) {
   return text;
 }
 
-/// Set them with `context::options`. There is no limit on time, so that a run can be repeated.
+/// The limits of a saturation. Set them with `context::options`. There is no limit on time, so that
+/// a run can be repeated.
 struct saturation_options {
   /// In a round, each rule is applied at all its matches.
   std::size_t rounds = 30;

@@ -63,6 +63,7 @@ public:
   /// How many bytes have been written.
   std::uint64_t size() const { return size_; }
 
+  /// Puts the file in its place. Without this, the draft is removed.
   void commit() {
     expect_open();
     if (std::fflush(file_.get()) != 0)

@@ -31,14 +31,14 @@ constexpr std::optional<std::int64_t> try_multiply(std::int64_t a, std::int64_t 
 
 } // namespace detail
 
-/// Throws an `error` on overflow.
+/// `a + b`. Throws an `error` on overflow.
 inline std::int64_t checked_add(std::int64_t a, std::int64_t b) {
   if (const auto sum = detail::try_add(a, b))
     return *sum;
   fail("a size overflows: ", a, " + ", b);
 }
 
-/// Throws an `error` on overflow.
+/// `a * b`. Throws an `error` on overflow.
 inline std::int64_t checked_multiply(std::int64_t a, std::int64_t b) {
   if (const auto product = detail::try_multiply(a, b))
     return *product;

@@ -25,13 +25,16 @@ enum class dtype : std::uint8_t {
   float64,
 };
 
+/// How many there are, for tables that a `dtype` indexes.
 inline constexpr std::size_t dtype_count = 12;
 
+/// What the text form calls each dtype, in the order of the enum.
 constexpr std::array<std::string_view, dtype_count> names_of(dtype) {
   return {"bool",  "uint8", "int8",    "uint16",   "int16",   "uint32",
           "int32", "int64", "float16", "bfloat16", "float32", "float64"};
 }
 
+/// The name in the text form, such as "float32" or "bool".
 constexpr std::string_view to_string(dtype type) {
   return names_of(type)[static_cast<std::size_t>(type)];
 }
@@ -42,11 +45,13 @@ constexpr std::size_t size_of(dtype type) {
   return sizes[static_cast<std::size_t>(type)];
 }
 
+/// True for float16, bfloat16, float32 and float64.
 constexpr bool is_floating(dtype type) { return type >= dtype::float16; }
 
 /// False for `boolean`.
 constexpr bool is_integer(dtype type) { return type != dtype::boolean && !is_floating(type); }
 
+/// False for `boolean` and the unsigned integers. Every float is signed.
 constexpr bool is_signed(dtype type) {
   return type != dtype::boolean && type != dtype::uint8 && type != dtype::uint16 &&
          type != dtype::uint32;

@@ -41,8 +41,10 @@ inline constexpr std::size_t sample_inputs = std::size_t{1} << 16;
 inline constexpr std::size_t path_size = std::size_t{1} << 10;
 /// The compressed entries of an archive, and of the zip files in it, may inflate to `inflated_size`
 /// bytes in all, or to `inflation_ratio` times the archive's size if that is more.
+/// @{
 inline constexpr std::uint64_t inflated_size = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t inflation_ratio = 32;
+/// @}
 
 // An operator that is past one of the next limits is not refused, but left unfolded.
 

@@ -9,10 +9,12 @@
 
 namespace graft::inline v0 {
 
-/// One shared library may set what another gets, whichever compilers built them. A type is known by
-/// its qualified name, so declare none inside a function.
+/// Settings of any types, with one value for each type. One shared library may set what another
+/// gets, whichever compilers built them. A type is known by its qualified name, so declare none
+/// inside a function.
 class option_set {
 public:
+  /// Keeps a copy, which hides any earlier one of that type.
   template <class Options> void set(Options options) {
     entries_.push_back({&detail::key_of<Options>, thrower_of<Options>(),
                         std::make_shared<const Options>(std::move(options))});

@@ -6,6 +6,7 @@
 
 namespace graft::inline v0 {
 
+/// The values of size symbols, by their names.
 using size_bindings = std::map<std::string, std::int64_t, std::less<>>;
 
 /// "n = 3, m = 4"
@@ -41,7 +42,8 @@ inline size_expr substitute(const size_expr& size, const size_bindings& bindings
   return size.is_static() ? size : fold_size(size, detail::size_substitution{bindings});
 }
 
-/// Throws an `error` if it needs a symbol that is not bound, divides by zero or overflows.
+/// The number that a size is under the bindings. Throws an `error` if it needs a symbol that is not
+/// bound, divides by zero or overflows.
 inline std::int64_t value_of(const size_expr& size, const size_bindings& bindings) {
   const size_expr rest = substitute(size, bindings);
   if (!rest.is_static())
@@ -61,7 +63,8 @@ inline size_condition substitute(size_condition condition, const size_bindings& 
   return condition;
 }
 
-/// Throws as `value_of` does, but a computed condition that has no value is false.
+/// Whether the condition is true under the bindings. Throws as `value_of` does, but a computed
+/// condition that has no value is false.
 inline bool holds(const size_condition& condition, const size_bindings& bindings) {
   const auto& [what, left, right, parts, formula] = condition;
   if (what == size_condition::kind::computed)

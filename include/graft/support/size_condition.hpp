@@ -37,6 +37,7 @@ struct size_condition {
 };
 
 /// These comparisons build a condition, and decide nothing: ask `provably` or `holds`.
+/// @{
 inline size_condition operator<(const size_expr& a, const size_expr& b) {
   return {size_condition::kind::less, a, b, {}};
 }
@@ -45,7 +46,9 @@ inline size_condition operator<=(const size_expr& a, const size_expr& b) {
 }
 inline size_condition operator>(const size_expr& a, const size_expr& b) { return b < a; }
 inline size_condition operator>=(const size_expr& a, const size_expr& b) { return b <= a; }
+/// @}
 
+/// The opposite condition.
 inline size_condition operator!(size_condition condition) {
   using enum size_condition::kind;
   if (condition.what == computed)

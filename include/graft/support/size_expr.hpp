@@ -171,11 +171,12 @@ inline size_expr floor_mod(const size_expr& a, const size_expr& b) {
       {size_atom::kind::mod, {}, rest, b, detail::remainder_range(rest.range(), b.range())});
 }
 
-/// This and `max_size` give one of the operands if the ranges decide between them.
+/// The lesser of two sizes. It is one of them if their ranges decide which.
 inline size_expr min_size(const size_expr& a, const size_expr& b) {
   return detail::extremum(size_atom::kind::min, a, b);
 }
 
+/// The greater of two sizes, likewise.
 inline size_expr max_size(const size_expr& a, const size_expr& b) {
   return detail::extremum(size_atom::kind::max, a, b);
 }

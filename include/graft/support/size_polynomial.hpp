@@ -228,11 +228,13 @@ inline std::uint64_t size_expr::hash() const {
   return hash;
 }
 
+/// Whether both are the same expression.
 inline bool operator==(const size_expr& a, const size_expr& b) {
   return a.constant_ == b.constant_ &&
          (a.terms_ == b.terms_ || std::is_eq(detail::compare_sizes(a, b)));
 }
 
+/// The sum, in canonical form.
 inline size_expr operator+(const size_expr& a, const size_expr& b) {
   const std::int64_t constant = checked_add(a.constant(), b.constant());
   if (a.is_static() && b.is_static())
@@ -243,6 +245,7 @@ inline size_expr operator+(const size_expr& a, const size_expr& b) {
   return {constant, std::move(terms)};
 }
 
+/// The product, multiplied out.
 inline size_expr operator*(const size_expr& a, const size_expr& b) {
   if (a.is_static() && b.is_static())
     return checked_multiply(a.constant(), b.constant());
@@ -266,11 +269,14 @@ inline size_expr operator*(const size_expr& a, const size_expr& b) {
   return {0, std::move(terms)};
 }
 
+/// These follow from `+` and `*`, and fail as they do.
+/// @{
 inline size_expr operator-(const size_expr& a) { return a * -1; }
 inline size_expr operator-(const size_expr& a, const size_expr& b) { return a + -b; }
 inline size_expr& operator+=(size_expr& a, const size_expr& b) { return a = a + b; }
 inline size_expr& operator-=(size_expr& a, const size_expr& b) { return a = a - b; }
 inline size_expr& operator*=(size_expr& a, const size_expr& b) { return a = a * b; }
+/// @}
 
 /// With `shown`, each symbol is followed by its range, as in `n[1..64]`: the text stands alone.
 enum class symbol_ranges : std::uint8_t { hidden, shown };

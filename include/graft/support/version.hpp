@@ -10,6 +10,7 @@
 
 namespace graft::inline v0 {
 
+/// The release of graft that these headers are.
 inline constexpr std::string_view version = "0.1.0";
 
 }

@@ -8,9 +8,10 @@
 
 namespace graft::inline v0::tensor {
 
-/// Copies and views share their elements, which are immutable once the array has been handed on:
-/// only its maker may call `assign` or `writable`. Making an array or a view fails for a negative
-/// or overflowing size, an axis that it lacks, or an element outside its storage.
+/// A tensor with its data: a strided view of shared memory. Copies and views share their elements,
+/// which are immutable once the array has been handed on: only its maker may call `assign` or
+/// `writable`. Making an array or a view fails for a negative or overflowing size, an axis that it
+/// lacks, or an element outside its storage.
 class array {
 public:
   /// An array without elements.
@@ -65,6 +66,7 @@ public:
     return of<std::int64_t>({}, {static_cast<std::int64_t>(number)}).to(element);
   }
 
+  /// A fresh array that holds one number throughout.
   static array full(dtype element, const int_list& shape, double number) {
     return scalar(element, number).expanded(shape).copy();
   }
@@ -76,12 +78,14 @@ public:
   const int_list& shape() const { return shape_; }
   const int_list& strides() const { return strides_; }
   std::int64_t rank() const { return std::ssize(shape_); }
+  /// The number of elements.
   std::int64_t size() const { return product(shape_); }
   std::int64_t size(std::int64_t axis) const { return shape_[check_axis(axis, rank())]; }
   std::size_t byte_count() const { return checked_multiply(size(), width()); }
   /// The element at index 0, 0, ...
   const std::byte* data() const { return data_; }
 
+  /// Whether the elements lie in row-major order without gaps.
   bool is_contiguous() const {
     std::int64_t expected = 1;
     for (std::size_t i = shape_.size(); i-- > 0; expected *= shape_[i])
@@ -129,6 +133,7 @@ public:
     return view_as(reorder(shape_, axes), reorder(strides_, axes));
   }
 
+  /// With axis `from` moved to position `to`, and the others in their order.
   array moved(std::int64_t from, std::int64_t to) const {
     check_axis(from, rank());
     check_axis(to, rank());
@@ -160,6 +165,7 @@ public:
     return part;
   }
 
+  /// Broadcast to `shape`.
   array expanded(const int_list& shape) const {
     if (shape == shape_)
       return *this;
@@ -188,6 +194,7 @@ public:
     return copy().view_as(shape, dense_strides(shape));
   }
 
+  /// Whether `reshaped` would give a view.
   bool reshapes_in_place(const int_list& shape) const { return strides_for(shape).has_value(); }
 
   /// The same bytes as other elements in another shape.
@@ -206,6 +213,7 @@ public:
     return element == element_ && is_dense() ? *this : copy(element);
   }
 
+  /// A fresh row-major array, converted if a dtype is given.
   array copy(std::optional<dtype> element = std::nullopt) const {
     array fresh(element.value_or(element_), shape_);
     fresh.assign(*this);

@@ -22,6 +22,7 @@ struct run_state {
   std::map<std::string, array> next;
 };
 
+/// The `Domain` of tensor graphs: a value has a `tensor_type`, and holds an `array` in a run.
 struct domain {
   using type = tensor_type;
   using data = array;
@@ -79,10 +80,13 @@ struct domain {
   static inline replacement fold(graph<domain>& g, node_id n);
 };
 
+/// The engine's templates for tensors.
+/// @{
 using tensor_graph = graph<domain>;
 using tensor_module = graph_module<domain>;
 using tensor_operation = operation<domain>;
 using tensor_evaluation = evaluation<domain>;
+/// @}
 
 /// Each element of the result depends only on the operands' elements at that position, after
 /// broadcasting.
@@ -112,6 +116,7 @@ inline void add_guard(tensor_graph& g, const size_condition& guard) {
     guards += message(guards.empty() ? "" : "; ", text);
 }
 
+/// The conditions that `add_guard` has recorded for the function.
 inline std::vector<size_condition> guards_of(const tensor_graph& g) {
   const auto found = g.attributes.find(graft::detail::guards_attribute);
   return graft::detail::parse_guards(found == g.attributes.end() ? std::string_view()

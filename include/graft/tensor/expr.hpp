@@ -35,8 +35,11 @@ public:
   expr(tensor_graph& g, value v) : graph_(&g), value_(v) {}
 
   operator value() const { return value_; }
+  /// The value, which it also converts to.
   value id() const { return value_; }
+  /// False for an absent operand.
   bool is_present() const { return static_cast<bool>(value_); }
+  /// Fails for an `expr` that was made without one.
   tensor_graph& graph() const {
     if (graph_ == nullptr)
       fail("a required operand is absent");
@@ -64,6 +67,7 @@ public:
 
   // Elementwise. Operands broadcast, and need one dtype: none is promoted. `choose` tests booleans.
 
+  /// A function of each element, as in `x.apply(unary::exp)` or `x.apply(binary::maximum, 0)`.
   expr apply(unary function) const { return apply(operation_for(function)); }
   expr apply(binary function, const expr_or_number& other) const {
     return apply(operation_for(function), other.beside(*this));
@@ -71,13 +75,18 @@ public:
   expr apply(comparison function, const expr_or_number& other) const {
     return apply(operation_for(function), other.beside(*this));
   }
+  /// min(max(x, low), high)
   expr clamp(double low, double high) const { return apply(clamp_op{low, high}); }
+  /// Floats truncate to integers, integers wrap, and whatever is not zero is true.
   expr cast(dtype to) const { return to == element() ? *this : apply(cast_op{to}); }
+  /// `yes` where this is true, and `no` elsewhere. At most one of them may be a number.
   expr choose(const expr_or_number& yes, const expr_or_number& no) const {
     const expr first = yes.beside(no);
     return apply(choose_op{}, first, no.beside(first));
   }
 
+  /// Either operand of a binary operator may be a number. `/` takes only floats, and comparisons
+  /// give booleans. For equality, write `x.apply(comparison::equal, y)`.
   friend expr operator-(const expr& x) { return x.apply(unary::neg); }
   friend expr operator!(const expr& x) { return x.apply(unary::logical_not); }
   friend expr operator+(operand a, operand b) { return a.beside(b).apply(binary::add, b); }
@@ -100,22 +109,28 @@ public:
   // slice lies within its axis. A symbolic size is refused only if it is wrong for every value.
 
   expr reshape(const dimensions& to) const { return to == shape() ? *this : apply(reshape_op{to}); }
+  /// Broadcasts to the shape.
   expr expand(const dimensions& to) const { return to == shape() ? *this : apply(expand_op{to}); }
+  /// Axis `i` of the result is axis `axes[i]` of this.
   expr permute(const int_list& axes) const {
     return axes == axis_range(0, rank()) ? *this : apply(permute_op{axes});
   }
 
+  /// Swaps two axes.
   expr transpose(std::int64_t a, std::int64_t b) const {
     return permute(replaced(replaced(axis_range(0, rank()), valid_axis(a), b), valid_axis(b), a));
   }
+  /// Moves one axis, and keeps the order of the others.
   expr move_axis(std::int64_t from, std::int64_t to) const {
     return permute(moving_axis(rank(), valid_axis(from), valid_axis(to)));
   }
 
+  /// Inserts an axis of size 1, which is then axis number `axis`.
   expr unsqueeze(std::int64_t axis) const {
     check_axis(axis, rank() + 1);
     return reshape(spliced(shape(), axis, 0, {1}));
   }
+  /// Removes an axis of size 1.
   expr squeeze(std::int64_t axis) const { return reshape(spliced(shape(), valid_axis(axis), 1)); }
 
   /// Merges the axes from `first` to `last`, both included.
@@ -132,6 +147,7 @@ public:
     return reshape(replaced(dimensions(rank, 1), axis, type().count()));
   }
 
+  /// `length` positions of one axis, from `start` on. A negative step runs backwards.
   expr slice(std::int64_t axis, const size_expr& start, const size_expr& length,
              std::int64_t step = 1) const {
     return start == 0 && length == size(axis) && step == 1
@@ -142,10 +158,12 @@ public:
   expr at(std::int64_t axis, const size_expr& position) const {
     return slice(axis, position, 1).squeeze(axis);
   }
+  /// Reverses one axis.
   expr flip(std::int64_t axis) const {
     return size(axis) == 1 ? *this : slice(axis, size(axis) - 1, size(axis), -1);
   }
 
+  /// Adds so many elements of the value `fill` at each end of one axis.
   expr pad(std::int64_t axis, const size_expr& before, const size_expr& after,
            double fill = 0) const {
     const dimensions zeros(rank());
@@ -155,13 +173,16 @@ public:
                         pad_mode::constant, fill});
   }
 
+  /// The positions of `axis` that `indices` name. Their shape takes the place of that axis.
   expr take(std::int64_t axis, value indices) const { return apply(take_op{axis}, indices); }
 
   // Sums. The axes of `reduce` ascend. `matmul` takes operands of one dtype and rank 2 or more.
 
+  /// Combines the elements along `axes`, which go, or with `keep_dims` stay with size 1.
   expr reduce(reduction kind, const int_list& axes, bool keep_dims = false) const {
     return axes.empty() ? *this : apply(reduce_op{kind, axes, keep_dims});
   }
+  /// [..., m, k] times [..., k, n]. The leading axes broadcast.
   expr matmul(value other) const { return apply(matmul_op{false, false}, other); }
 
 private:
@@ -171,18 +192,22 @@ private:
   value value_;
 };
 
+/// Adds a constant that holds `data`, which may be an `array`.
 inline expr make_constant(tensor_graph& g, lazy_array data) {
   return {g, g.add(constant_op{std::move(data)})};
 }
 
+/// A constant of rank 0. The number is converted as by `array::to`.
 template <class Number> expr make_scalar(tensor_graph& g, dtype element, Number number) {
   return make_constant(g, array::scalar(element, number));
 }
 
+/// One number throughout: a scalar that is expanded to the type's shape, which may be symbolic.
 template <class Number> expr make_full(tensor_graph& g, const tensor_type& type, Number number) {
   return make_scalar(g, type.element, number).expand(type.shape);
 }
 
+/// The int64 numbers 0, 1, ..., `length` - 1.
 inline expr make_iota(tensor_graph& g, const size_expr& length) {
   return {g, g.add(iota_op{length})};
 }
@@ -193,7 +218,7 @@ inline expr make_size(tensor_graph& g, const size_expr& size) {
                           : expr(g, g.add(sym_size_op{size}));
 }
 
-/// Fails for no parts, or unless their types agree but for `axis`.
+/// Joins the parts along `axis`. Fails for no parts, or unless their types agree but for `axis`.
 inline expr make_concat(const std::vector<expr>& parts, std::int64_t axis) {
   if (parts.empty())
     fail("there is nothing to join");

@@ -35,6 +35,7 @@ struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
 /// The axes are batch, channels, and then those over which a window slides.
 struct spatial : trait<"tensor.spatial"> {};
 
+/// Gives the size that is to take another's place.
 using size_mapping = std::function<size_expr(const size_expr&)>;
 
 /// The operator with each size changed. Sizes in attributes of the types `size_expr` and
@@ -64,6 +65,7 @@ struct range_query {
 /// The answer need not fit the result's dtype: one that may wrap is not used.
 struct range : op_interface<"tensor.range", integer_range(const range_query&)> {};
 
+/// How an operator rounds: its answer to the interface `precision`.
 struct numerics {
   enum precision_class : std::uint8_t {
     selects,     ///< Each result is a position, or an element of an operand up to its sign.

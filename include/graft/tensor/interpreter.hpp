@@ -44,7 +44,8 @@ inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> in
   return bind_sizes(g, inputs, guards_of(g));
 }
 
-/// Keeps the module's state from one run to the next. A run that fails leaves it as it was.
+/// Runs a module with the reference kernels, and keeps its state from one run to the next. A run
+/// that fails leaves the state as it was.
 class interpreter {
 public:
   explicit interpreter(tensor_module program) : program_(std::move(program)) {
@@ -64,6 +65,7 @@ public:
 
   /// The buffers that runs have set, by name.
   const std::map<std::string, array>& state() const { return state_.current; }
+  /// Gives every buffer its first value again.
   void reset_state() { state_.current.clear(); }
 
 private:

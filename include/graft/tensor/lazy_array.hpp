@@ -4,8 +4,9 @@
 
 namespace graft::inline v0::tensor {
 
-/// Immutable, and cheap to copy. A recipe's result is not kept, so a weight takes memory only while
-/// somebody holds what `get` returned.
+/// The data of a constant: an array, or a recipe that computes one on demand. Immutable, and cheap
+/// to copy. A recipe's result is not kept, so a weight takes memory only while somebody holds what
+/// `get` returned.
 class lazy_array {
 public:
   using recipe = std::function<array(std::span<const array>)>;

@@ -63,7 +63,8 @@ inline array swap_bytes(const array& data) {
 
 } // namespace detail
 
-/// Shares the file's bytes where it can. Fails if it is malformed, cut short or of another dtype.
+/// Reads the array of a `.npy` file. Shares the file's bytes where it can. Fails if it is
+/// malformed, cut short or of another dtype.
 inline array parse_npy(const mapped_file& file) {
   const std::string_view text = file.text();
   if (!text.starts_with(detail::npy_magic) || text.size() < 12)

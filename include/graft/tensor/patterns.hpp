@@ -7,6 +7,8 @@ namespace graft::inline v0::tensor {
 
 using namespace words::objects;
 
+/// The words of the operators that share their names with C functions.
+/// @{
 inline constexpr op<abs_op> abs;
 inline constexpr op<floor_op> floor;
 inline constexpr op<ceil_op> ceil;
@@ -27,5 +29,6 @@ inline constexpr op<remainder_op> remainder;
 inline constexpr op<fmod_op> fmod;
 inline constexpr op<pow_op> pow;
 inline constexpr op<atan2_op> atan2;
+/// @}
 
 }

@@ -20,9 +20,10 @@ template <class Item> std::string list_text(const std::vector<Item>& items) {
   return text + ']';
 }
 
+/// A concrete shape as one whose sizes are all static.
 inline dimensions to_dimensions(const int_list& shape) { return {shape.begin(), shape.end()}; }
 
-/// Fails if a size has a symbol that is not bound.
+/// The sizes as numbers. Fails if a size has a symbol that is not bound.
 inline int_list fixed_shape(const dimensions& shape, const size_bindings& bindings = {}) {
   int_list numbers;
   numbers.reserve(shape.size());
@@ -31,10 +32,12 @@ inline int_list fixed_shape(const dimensions& shape, const size_bindings& bindin
   return numbers;
 }
 
+/// Whether no size has a symbol.
 inline bool is_static(const dimensions& shape) {
   return std::all_of(shape.begin(), shape.end(), std::mem_fn(&size_expr::is_static));
 }
 
+/// The number of elements in a shape, which is 1 for no sizes.
 inline size_expr product(std::span<const size_expr> sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), size_expr(1), std::multiplies<>());
 }
@@ -61,6 +64,7 @@ std::vector<Item> reorder(const std::vector<Item>& items, const int_list& order)
   return picked;
 }
 
+/// `items` with `item` at `position`.
 template <class Item>
 std::vector<Item> replaced(std::vector<Item> items, std::int64_t position,
                            std::type_identity_t<Item> item) {
@@ -105,6 +109,7 @@ inline void check_axes(const int_list& axes, std::int64_t rank) {
     fail("the axes ", list_text(axes), " do not ascend");
 }
 
+/// The axes must hold each number from 0 to `rank` - 1 once.
 inline void check_permutation(const int_list& axes, std::int64_t rank) {
   const int_list all = axis_range(0, rank);
   if (!std::is_permutation(axes.begin(), axes.end(), all.begin(), all.end()))
@@ -145,6 +150,7 @@ inline void check_shape(const dimensions& shape) {
 // Inference refuses only what is wrong for every size in range. That `2*(n // 2)` is `n` follows
 // from a guard, which it does not see; the evaluator checks the actual sizes.
 
+/// Whether the ranks are equal, and no two sizes provably differ.
 inline bool may_be_equal(const dimensions& a, const dimensions& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::not_fn(provably_different));
 }
@@ -171,6 +177,8 @@ inline dimensions broadcast_shapes(const dimensions& a, const dimensions& b) {
   return both;
 }
 
+/// `from` must broadcast to `to`: counted from the end, each of its sizes is 1 or may be the
+/// other's.
 inline void check_expandable(const dimensions& from, const dimensions& to) {
   const auto stretches = [](const size_expr& a, const size_expr& b) {
     return a == 1 || !provably_different(a, b);

@@ -7,10 +7,11 @@
 
 namespace graft::inline v0::tensor {
 
-/// Add to it to read operators of your own.
+/// All the tensor operators, for a parser. Add to it to read operators of your own.
 inline registry<domain> tensor_registry() { return registry<domain>::of(all_operators{}); }
 
-/// `owner` keeps `text` alive, which spares copying its weights.
+/// Reads a module from the text form, and fails as `parse` does. `owner` keeps `text` alive, which
+/// spares copying its weights.
 inline tensor_module parse_module(std::string_view text,
                                   const registry<domain>& known = tensor_registry(),
                                   std::shared_ptr<const void> owner = {}) {
@@ -19,7 +20,8 @@ inline tensor_module parse_module(std::string_view text,
   return m;
 }
 
-/// Weights stay encoded in the mapped file until they are used.
+/// Reads a `.graft` file, or fails with its path. Weights stay encoded in the mapped file until
+/// they are used.
 inline tensor_module read_module(const std::filesystem::path& path,
                                  const registry<domain>& known = tensor_registry()) {
   const mapped_file file(path);
@@ -30,6 +32,7 @@ inline tensor_module read_module(const std::filesystem::path& path,
   }
 }
 
+/// Writes a `.graft` file, which appears whole or not at all.
 inline void write_module(const tensor_module& m, const std::filesystem::path& path) {
   atomic_file file(path);
   write_text(m, [&](std::span<const std::byte> bytes) { file.write(bytes); });

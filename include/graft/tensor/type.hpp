@@ -42,7 +42,8 @@ template <> struct attribute_traits<size_expr> {
 
 namespace tensor {
 
-/// Written as `float32[2,n]`. `size` fails for a missing axis, and `parse` as `check_shape` does.
+/// A dtype and a shape, whose sizes may be symbolic. Written as `float32[2,n]`. `size` fails for a
+/// missing axis, and `parse` as `check_shape` does.
 struct tensor_type {
   dtype element = dtype::float32;
   dimensions shape;
@@ -53,6 +54,7 @@ struct tensor_type {
   size_expr count() const { return product(shape); }
   bool is_static() const { return tensor::is_static(shape); }
 
+  /// The same type with another dtype, or with another shape.
   tensor_type with(dtype other) const { return {other, shape}; }
   tensor_type with(dimensions other) const { return {element, std::move(other)}; }
 
@@ -72,14 +74,19 @@ struct tensor_type {
   }
 };
 
+/// Such as `float32[2,n]`.
 inline std::string to_string(const tensor_type& type) { return attribute_text(type); }
 
+/// The dtype and shape of an array, whose sizes are all static.
 inline tensor_type type_of(const array& data) {
   return {data.element(), to_dimensions(data.shape())};
 }
 
 // Checks for type inference, which fail unless they hold. `what` names the operand in the error.
 
+/// Each requires of `x` what its name says: a floating-point dtype, the given dtype, the given
+/// rank, or at least that rank.
+/// @{
 inline void check_floating(const tensor_type& x, std::string_view what = "the input") {
   if (!is_floating(x.element))
     fail(what, " must be floating-point, but is ", x);
@@ -100,8 +107,9 @@ inline void check_least_rank(const tensor_type& x, std::int64_t rank,
   if (x.rank() < rank)
     fail(what, " must have a rank of at least ", rank, ", but is ", x);
 }
+/// @}
 
-/// An absent operand passes.
+/// `x` must have the dtype of `wanted`, and a shape that `may_be_equal`. An absent operand passes.
 inline void check_type(const tensor_type* x, const tensor_type& wanted, std::string_view what) {
   if (x != nullptr && (x->element != wanted.element || !may_be_equal(x->shape, wanted.shape)))
     fail(what, " must be ", wanted, ", but is ", *x);

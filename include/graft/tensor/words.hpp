@@ -7,6 +7,8 @@
 
 namespace graft::inline v0::tensor::words {
 
+/// Each gives the pattern of the elementwise operator of its name.
+/// @{
 constexpr auto abs(pattern auto... operands) { return tensor::abs(operands...); }
 constexpr auto floor(pattern auto... operands) { return tensor::floor(operands...); }
 constexpr auto ceil(pattern auto... operands) { return tensor::ceil(operands...); }
@@ -27,5 +29,6 @@ constexpr auto remainder(pattern auto... operands) { return tensor::remainder(op
 constexpr auto fmod(pattern auto... operands) { return tensor::fmod(operands...); }
 constexpr auto pow(pattern auto... operands) { return tensor::pow(operands...); }
 constexpr auto atan2(pattern auto... operands) { return tensor::atan2(operands...); }
+/// @}
 
 }

@@ -6,6 +6,7 @@
 
 namespace graft::inline v0 {
 
+/// What `termination_of` finds. It converts to true if the pass ends on every graph.
 struct termination_verdict {
   enum kind : std::uint8_t {
     ends,          ///< It ends on every graph.
@@ -38,6 +39,7 @@ struct termination_verdict {
   }
 };
 
+/// The finding in words, with the rules or the pass that it blames.
 inline std::string to_string(const termination_verdict& verdict) {
   std::string rules = verdict.rule_count == 1 ? "the rule " : "the rules ";
   for (std::size_t i = 0; i < verdict.rule_count; ++i)

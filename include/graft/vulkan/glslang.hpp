@@ -20,6 +20,7 @@ concept shader_compiler = requires(const Compiler& compiler, const std::string& 
   { compiler.compile(glsl) } -> std::same_as<std::vector<std::uint32_t>>;
 };
 
+/// The default `shader_compiler`, which calls the glslang library. It fails with glslang's log.
 struct glslang_compiler {
   static std::vector<std::uint32_t> compile(const std::string& glsl) {
     // glslang counts its users. We never leave, so an application's own finalising frees nothing

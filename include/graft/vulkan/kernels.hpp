@@ -28,6 +28,7 @@ using kernel_families =
 
 }
 
+/// The kernels for every operator that the default pipeline leaves.
 struct standard_kernels {
   static void add_to(kernel_table& table) {
     kernel_table ours;

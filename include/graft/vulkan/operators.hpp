@@ -15,6 +15,8 @@
 
 namespace graft::inline v0::vulkan {
 
+/// The words by which patterns name the operators of vulkan/ops/.
+/// @{
 inline constexpr op<pack_op> pack;
 inline constexpr op<unpack_op> unpack;
 inline constexpr op<run_linear_op> run_linear;
@@ -27,6 +29,7 @@ inline constexpr op<winograd_output_op> winograd_output;
 inline constexpr op<quantized_op> quantized;
 inline constexpr op<upload_op> upload;
 inline constexpr op<download_op> download;
+/// @}
 
 namespace detail {
 using all_operators =

@@ -32,6 +32,7 @@ using lowering =
              insert_transfers, fold_constants, cse, dce, stream_weights, mark_optimized,
              split_kernels, fuse_kernels, choose_layouts, halve_activations, choose_tiles>;
 
+/// All the passes from a module as it was read to one that `backend` writes.
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
 }

@@ -31,6 +31,9 @@ namespace builtins {
 using detail::define, detail::invocation, tensor::binary, tensor::comparison, tensor::unary;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name, as in
+/// `builtins::add(x, y)`. It matches a `builtin_op` with that code.
+/// @{
 inline constexpr auto abs = define<builtin::abs>("ABS", 1, {78}, unary::abs).since(5, dtype::int32);
 inline constexpr define<builtin::ceil> ceil("CEIL", 1, {}, unary::ceil);
 inline constexpr define<builtin::cos> cos("COS", 1, {84}, unary::cos);
@@ -111,6 +114,7 @@ inline constexpr auto dequantize =
         .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type>) {
           return op.operand_grid(0).per_channel() ? 5 : 1;
         });
+/// @}
 // clang-format on
 
 } // namespace builtins

@@ -145,6 +145,8 @@ namespace builtins {
 using detail::define, detail::invocation, detail::operand_types;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr auto fully_connected = define<builtin::fully_connected>("FULLY_CONNECTED", 2,
     {8, option::fused_activation, option::keep_num_dims.at(2)}, detail::fully_connected_semantics)
     .since(4, dtype::int8).since(7, dtype::int16)
@@ -195,13 +197,16 @@ inline constexpr define<builtin::rms_norm> rms_norm("RMS_NORM", 2, {250, option:
     [](const invocation& call) {
       return call[0].apply(tensor::rms_norm_op{call.options[option::epsilon]}, call[1]);
     });
+/// @}
 
-// The emitter writes these from other operators. No `builtin_op` holds them.
+/// The emitter writes these from other operators. No `builtin_op` holds them.
+/// @{
 inline constexpr define<builtin::custom> custom("CUSTOM", 0, {}, nullptr);
 inline constexpr define<builtin::if_then_else> if_then_else("IF", 1,
     {92, option::then_subgraph_index, option::else_subgraph_index}, nullptr);
 inline constexpr define<builtin::while_loop> while_loop("WHILE", 1,
     {93, option::cond_subgraph_index, option::body_subgraph_index}, nullptr);
+/// @}
 // clang-format on
 
 } // namespace builtins

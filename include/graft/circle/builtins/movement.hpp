@@ -78,6 +78,8 @@ namespace builtins {
 using detail::define, detail::invocation;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr auto reshape =
     define<builtin::reshape>("RESHAPE", 2, {}, detail::reshape_semantics).copying();
 inline constexpr auto transpose = define<builtin::transpose>("TRANSPOSE", 2, {26},
@@ -126,6 +128,7 @@ inline constexpr auto sparse_to_dense =
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
+/// @}
 // clang-format on
 
 } // namespace builtins

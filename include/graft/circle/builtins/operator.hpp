@@ -5,6 +5,7 @@
 
 namespace graft::inline v0 {
 
+/// The text form writes a code by its name in the schema, such as `CONV_2D`.
 template <> struct attribute_traits<circle::builtin> {
   static std::uint64_t hash(circle::builtin code) { return static_cast<std::uint64_t>(code); }
   static bool equal(circle::builtin a, circle::builtin b) { return a == b; }

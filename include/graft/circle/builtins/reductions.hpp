@@ -18,6 +18,8 @@ namespace builtins {
 using detail::define, detail::invocation, detail::reducer, tensor::reduction;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr define<builtin::sum> sum("SUM", 2, reducer, reduction::sum);
 inline constexpr auto mean =
     define<builtin::mean>("MEAN", 2, reducer, reduction::mean).since(2, dtype::int8);
@@ -45,6 +47,7 @@ inline constexpr define<builtin::softmax> softmax("SOFTMAX", 1, {9, option::beta
 });
 inline constexpr define<builtin::log_softmax> log_softmax("LOG_SOFTMAX", 1, {36},
     [](const invocation& call) { return call[0].apply(tensor::log_softmax_op{call.last_axis()}); });
+/// @}
 // clang-format on
 
 } // namespace builtins

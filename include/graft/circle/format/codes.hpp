@@ -8,7 +8,10 @@
 
 namespace graft::inline v0::circle {
 
+/// The schema's `Padding`: `same` pads until each size is the input's over the stride, rounded up,
+/// and `valid` does not pad.
 enum class padding_mode : std::int8_t { same, valid };
+/// The clamp that an operator applies to its result: none, or to [0, inf], [-1, 1] or [0, 6].
 enum class activation : std::int8_t { none, relu, relu_n1_to_1, relu6 };
 
 /// A field of an options table. It is called `name` in the schema.

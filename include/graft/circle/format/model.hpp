@@ -14,6 +14,7 @@ struct option_entry {
   double value = 0;
 };
 
+/// One operator as the file holds it.
 struct operator_entry {
   builtin code = builtin::custom;
   std::int32_t version = 1;

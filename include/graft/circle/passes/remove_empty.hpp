@@ -3,5 +3,6 @@
 #include <graft/passes/remove_empty.hpp>
 
 namespace graft::inline v0::circle {
+/// The name that this pass had in release 0.1.0.
 using tensor::remove_empty;
 }

@@ -3,5 +3,6 @@
 #include <graft/passes/widen_floats.hpp>
 
 namespace graft::inline v0::circle {
+/// The name that this pass had in release 0.1.0.
 using tensor::widen_floats;
 }

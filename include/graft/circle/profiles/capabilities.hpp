@@ -53,6 +53,8 @@ struct weight_kernels {
   bool integer_layer_zero_points = false;
 };
 
+/// The table of a runtime: its kernels, its limits and its known faults. The passes lower to what
+/// it says.
 struct capabilities {
   std::string_view name;
   container format;
@@ -116,6 +118,7 @@ struct capabilities {
         return &entry;
     return nullptr;
   }
+  /// Whether the runtime has the operator for that dtype, with so many axes.
   constexpr bool runs(builtin code, dtype type, std::size_t axes = 0) const {
     const kernel* entry = find(code);
     return entry && entry->types.has(type) && axes <= entry->rank;

@@ -76,7 +76,7 @@ inline expr attention_in_float32(const attention_op& op, const expr& query, cons
 
 namespace decompositions {
 
-// attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
+/// attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
 inline constexpr rule decompose_attention{"decompose-attention", attention(x, y, z, maybe(any)),
                                           by<decompose::attention_in_float32>};
 

@@ -53,7 +53,7 @@ namespace decompositions {
 
 using namespace captures;
 
-// f(xs) → what f says
+/// f(xs) → what f says
 inline constexpr rule decompose_by_interface{"decompose-by-interface",
                                              any_op<interfaces::decomposition>(many(xs)),
                                              by<decompose::by_interface>};

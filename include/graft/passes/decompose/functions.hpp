@@ -168,14 +168,14 @@ inline rewrite_result small_power(const expr& x, const expr& exponent) {
 
 namespace decompositions {
 
-// f(xs) → the formula for f, where there is one
+/// f(xs) → the formula for f, where there is one
 inline constexpr rule decompose_function{"decompose-function", any_op<elementwise>(many(xs)),
                                          by<decompose::function>};
 
-// clamp(x, low, high) → minimum(maximum(x, low), high)
+/// clamp(x, low, high) → minimum(maximum(x, low), high)
 inline constexpr rule decompose_clamp{"decompose-clamp", clamp(x), by<decompose::clamping>};
 
-// x³ → x·x·x
+/// x³ → x·x·x
 inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, constant(y)),
                                             by<decompose::small_power>};
 

@@ -135,22 +135,22 @@ inline expr pad_by_copies(const pad_op& op, const expr& x) {
 
 namespace decompositions {
 
-// gather(x, indices) → take(flat x, the flat positions)
+/// gather(x, indices) → take(flat x, the flat positions)
 inline constexpr rule decompose_gather{"decompose-gather", gather(x, y),
                                        by<decompose::gather_by_take>};
 
-// scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
+/// scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
 inline constexpr rule decompose_scatter{"decompose-scatter", scatter(x, y, z),
                                         by<decompose::scatter_by_gathers>};
 
-// update_slice(x, part) → concat(what is before, part, what is after)
+/// update_slice(x, part) → concat(what is before, part, what is after)
 inline constexpr rule decompose_update_slice{"decompose-update-slice", update_slice(x, y),
                                              by<decompose::update_by_parts>};
 
-// slice(x) → take(x, start + step·iota)
+/// slice(x) → take(x, start + step·iota)
 inline constexpr rule decompose_slice{"decompose-slice", slice(x), by<decompose::slice_taken>};
 
-// pad(x) → concat(fill, x, fill), or take(x, positions folded back at the edges)
+/// pad(x) → concat(fill, x, fill), or take(x, positions folded back at the edges)
 inline constexpr rule decompose_pad{"decompose-pad", pad(x), by<decompose::pad_by_copies>};
 
 } // namespace decompositions

@@ -139,30 +139,30 @@ inline constexpr auto is_whole =
 
 namespace decompositions {
 
-// move(x) → move(low bits) + move(middle bits) + move(high bits), each moved as a float
+/// move(x) → move(low bits) + move(middle bits) + move(high bits), each moved as a float
 inline constexpr rule move_in_limbs{"move-in-limbs",
                                     where(one_of(permute(x), take(x, any)), decompose::is_whole),
                                     by<decompose::move_by_limbs>};
 
-// top_k(x) → three stable sorts, from the low bits to the high ones
+/// top_k(x) → three stable sorts, from the low bits to the high ones
 inline constexpr rule sort_in_limbs{"sort-in-limbs", where(top_k(x), decompose::is_whole),
                                     by<decompose::sort_by_limbs>};
 
-// choose(test, yes, no) → no + (yes - no)·test
+/// choose(test, yes, no) → no + (yes - no)·test
 inline constexpr rule choose_by_product{"choose-by-product",
                                         where(choose(x, y, z), decompose::is_whole),
                                         by<decompose::chosen_by_product>};
 
-// expand(x) → x + zeros
+/// expand(x) → x + zeros
 inline constexpr rule expand_by_sum{"expand-by-sum", where(expand(x), decompose::is_whole),
                                     by<decompose::broadcast_by_sum>};
 
-// linear(x, w, b) → x @ wᵀ + b
+/// linear(x, w, b) → x @ wᵀ + b
 inline constexpr rule linear_by_matmul{"linear-by-matmul",
                                        where(linear(x, w, maybe(any)), decompose::is_whole),
                                        by<decompose::linear_by_matmul>};
 
-// (a @ b)[i, j] → sum(a[i, :]·b[:, j])
+/// (a @ b)[i, j] → sum(a[i, :]·b[:, j])
 inline constexpr rule matmul_by_sum{"matmul-by-sum", where(matmul(x, y), decompose::is_whole),
                                     by<decompose::product_by_sum>};
 

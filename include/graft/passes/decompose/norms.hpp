@@ -28,12 +28,12 @@ inline expr rms_norm_by_mean(const rms_norm_op& op, const expr& x, const expr& w
 
 namespace decompositions {
 
-// layer_norm(x, w, b) → rms_norm(x - mean(x), w) + b
+/// layer_norm(x, w, b) → rms_norm(x - mean(x), w) + b
 inline constexpr rule decompose_layer_norm{"decompose-layer-norm",
                                            layer_norm(x, maybe(any), maybe(any)),
                                            by<decompose::layer_norm_by_means>};
 
-// rms_norm(x, w) → x·rsqrt(mean(x²) + ε)·w
+/// rms_norm(x, w) → x·rsqrt(mean(x²) + ε)·w
 inline constexpr rule decompose_rms_norm{"decompose-rms-norm", rms_norm(x, maybe(any)),
                                          by<decompose::rms_norm_by_mean>};
 

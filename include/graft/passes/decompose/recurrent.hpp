@@ -108,15 +108,15 @@ inline std::vector<expr> unrolled_layer(const root_expr& y) {
 
 namespace decompositions {
 
-// h ← tanh(W·x + U·h)
+/// h ← tanh(W·x + U·h)
 inline constexpr rule unroll_rnn{"unroll-rnn", rnn(many(xs, maybe(any))),
                                  by<decompose::unrolled_layer>};
 
-// r, z = σ(W·x + U·h);  n = tanh(W·x + r·U·h);  h ← n + z·(h - n)
+/// r, z = σ(W·x + U·h);  n = tanh(W·x + r·U·h);  h ← n + z·(h - n)
 inline constexpr rule unroll_gru{"unroll-gru", gru(many(xs, maybe(any))),
                                  by<decompose::unrolled_layer>};
 
-// i, f, g, o = W·x + U·h;  c ← σ(f)·c + σ(i)·tanh(g);  h ← σ(o)·tanh(c)
+/// i, f, g, o = W·x + U·h;  c ← σ(f)·c + σ(i)·tanh(g);  h ← σ(o)·tanh(c)
 inline constexpr rule unroll_lstm{"unroll-lstm", lstm(many(xs, maybe(any))),
                                   by<decompose::unrolled_layer>};
 

@@ -136,41 +136,41 @@ inline rewrite_result softmax_along_last(const root_expr& y, const expr& x) {
 
 namespace decompositions {
 
-// scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
+/// scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
 inline constexpr rule decompose_scan{"decompose-scan", scan(x), by<decompose::prefix_scan>};
 
-// reduce(x) → reduce(first half ∘ second half)
+/// reduce(x) → reduce(first half ∘ second half)
 inline constexpr rule reduce_in_pairs{"reduce-in-pairs", reduce(x), by<decompose::tree_reduce>};
 
-// mean(x) → sum(x) / count
+/// mean(x) → sum(x) / count
 inline constexpr rule mean_by_sum{"mean-by-sum", reduce.with<"kind", reduction::mean>(x),
                                   by<decompose::mean_by_sum>};
 
-// min(x) → -max(-x)
+/// min(x) → -max(-x)
 inline constexpr rule min_by_max{"min-by-max", reduce.with<"kind", reduction::min>(x),
                                  by<decompose::min_by_max>};
 
-// argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
+/// argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
 inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
                                           by<decompose::position_by_comparing>};
 
-// top_k(x) → the largest of ±x, with the axis moved to the end
+/// top_k(x) → the largest of ±x, with the axis moved to the end
 inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
-// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
+/// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
                                          by<decompose::rank_by_comparing>};
 
-// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
+/// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
 inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
                                             by<decompose::log_softmax_by_sum>};
 
-// safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
+/// safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
 inline constexpr rule decompose_safe_softmax{
     "decompose-safe-softmax", softmax.with<"safe", true>(x), by<decompose::guarded_softmax>};
 
-// softmax(x) → softmax with the axis moved to the end
+/// softmax(x) → softmax with the axis moved to the end
 inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x), log_softmax(x)),
                                          by<decompose::softmax_along_last>};
 

@@ -85,15 +85,15 @@ inline expr as_if_cast(const expr& x, dtype narrow) {
 
 namespace decompositions {
 
-// quantize(x) → clamp(round(x / scale) + zero point)
+/// quantize(x) → clamp(round(x / scale) + zero point)
 inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z),
                                          by<decompose::quantized>};
 
-// dequantize(q) → (q - zero point)·scale
+/// dequantize(q) → (q - zero point)·scale
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
 
-// Likewise, with the axes split where the blocks end.
+/// Likewise, with the axes split where the blocks end.
 inline constexpr rule decompose_blocks{"decompose-blocks", dequantize_blocks(x, y, z),
                                        by<decompose::dequantized_blocks>};
 

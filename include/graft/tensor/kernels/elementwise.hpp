@@ -70,7 +70,8 @@ inline array map_elements(const scalar_function& function, const array& a, const
 
 } // namespace detail
 
-/// These fail unless the operands broadcast, and have one dtype on which the function is defined.
+/// Applies an elementwise function to arrays. These fail unless the operands broadcast, and have
+/// one dtype on which the function is defined.
 inline array compute(unary function, const array& x) {
   return detail::map_elements(detail::function_of(function), x, x, x.element());
 }
@@ -81,6 +82,8 @@ inline array compute(comparison function, const array& a, const array& b) {
   return detail::map_elements(detail::function_of(function), a, b, dtype::boolean);
 }
 
+/// Shorthand for `compute`. A number takes the array's dtype.
+/// @{
 inline array operator+(const array& a, const array& b) { return compute(binary::add, a, b); }
 inline array operator-(const array& a, const array& b) { return compute(binary::sub, a, b); }
 inline array operator*(const array& a, const array& b) { return compute(binary::mul, a, b); }
@@ -88,6 +91,7 @@ inline array operator/(const array& a, const array& b) { return compute(binary::
 inline array operator+(const array& a, double b) { return a + array::scalar(a.element(), b); }
 inline array operator*(const array& a, double b) { return a * array::scalar(a.element(), b); }
 inline array operator/(const array& a, double b) { return a / array::scalar(a.element(), b); }
+/// @}
 
 /// `yes` where the boolean `test` holds, else `no`. Fails unless both broadcast to `no`.
 inline array chosen(const array& test, const array& yes, const array& no) {

@@ -11,6 +11,9 @@
 
 namespace graft::inline v0::tensor {
 
+/// The functions of one element. `abs`, `neg` and `sign` take integers and floats, `logical_not`
+/// takes booleans, and the others take floats. `round` takes ties to the even number, and
+/// `gelu_tanh` is GELU's approximation by tanh.
 enum class unary : std::uint8_t {
   abs,
   neg,
@@ -37,6 +40,10 @@ enum class unary : std::uint8_t {
   logical_not,
 };
 
+/// The functions of two elements of one dtype. `div` and `atan2` take only floats, and the bitwise
+/// ones only integers and booleans. Of the rest, `add`, `mul`, `maximum` and `minimum` also take
+/// booleans. Integers wrap. `remainder` has the sign of the divisor, and `fmod` that of the
+/// dividend. `maximum` and `minimum` pass NaN on.
 enum class binary : std::uint8_t {
   add,
   sub,
@@ -54,6 +61,7 @@ enum class binary : std::uint8_t {
   bit_xor,
 };
 
+/// The comparisons, which take any one dtype. For "greater", swap the operands.
 enum class comparison : std::uint8_t { equal, not_equal, less, less_equal };
 
 namespace detail {
@@ -223,6 +231,7 @@ constexpr const scalar_function& function_of(comparison f) {
 
 } // namespace detail
 
+/// The name of the function's operator, such as "log1p".
 constexpr std::string_view to_string(unary function) { return detail::function_of(function).name; }
 constexpr std::string_view to_string(binary function) { return detail::function_of(function).name; }
 constexpr std::string_view to_string(comparison function) {

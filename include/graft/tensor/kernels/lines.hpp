@@ -4,8 +4,10 @@
 
 namespace graft::inline v0::tensor {
 
+/// How `reduce`, `scan` and `scatter` combine elements.
 enum class reduction : std::uint8_t { sum, mean, prod, max, min };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 5> names_of(reduction) {
   return {"sum", "mean", "prod", "max", "min"};
 }

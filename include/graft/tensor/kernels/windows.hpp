@@ -5,8 +5,10 @@
 
 namespace graft::inline v0::tensor {
 
+/// What a border holds: one number, the mirror image without the edge, or copies of the edge.
 enum class pad_mode : std::uint8_t { constant, reflect, replicate };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 3> names_of(pad_mode) {
   return {"constant", "reflect", "replicate"};
 }

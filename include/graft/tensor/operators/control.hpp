@@ -136,14 +136,18 @@ struct dropout_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using control_operators = list<cond_op, while_loop_op, for_loop_op, assertion_op, dropout_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<cond_op> cond;
 inline constexpr op<while_loop_op> while_loop;
 inline constexpr op<for_loop_op> for_loop;
 inline constexpr op<assertion_op> assertion;
 inline constexpr op<dropout_op> dropout;
+/// @}
 } // namespace words::inline objects
 
 }

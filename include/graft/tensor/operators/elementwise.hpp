@@ -45,7 +45,7 @@ constexpr interfaces::numerics::precision_class precision_of(binary function) {
 
 } // namespace detail
 
-/// One operator for each function, or comparison, of kernels/formulas.hpp.
+/// Applies a function to each element.
 template <unary Function> struct unary_op {
   static constexpr op_signature signature{.name = to_string(Function), .operands = 1, .pure = true};
   using traits = list<elementwise, interfaces::precision, interfaces::range>;
@@ -63,6 +63,7 @@ template <unary Function> struct unary_op {
   }
 };
 
+/// Applies a function to each pair of elements.
 template <binary Function> struct binary_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise, interfaces::precision, interfaces::range>;
@@ -77,6 +78,7 @@ template <binary Function> struct binary_op {
   }
 };
 
+/// Compares each pair of elements, and gives booleans.
 template <comparison Function> struct compare_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise, interfaces::precision>;
@@ -88,6 +90,8 @@ template <comparison Function> struct compare_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
+/// The operator of each `unary` function.
+/// @{
 using abs_op = unary_op<unary::abs>;
 using neg_op = unary_op<unary::neg>;
 using sign_op = unary_op<unary::sign>;
@@ -111,7 +115,10 @@ using gelu_op = unary_op<unary::gelu>;
 using gelu_tanh_op = unary_op<unary::gelu_tanh>;
 using hardswish_op = unary_op<unary::hardswish>;
 using logical_not_op = unary_op<unary::logical_not>;
+/// @}
 
+/// The operator of each `binary` function.
+/// @{
 using add_op = binary_op<binary::add>;
 using sub_op = binary_op<binary::sub>;
 using mul_op = binary_op<binary::mul>;
@@ -126,11 +133,15 @@ using atan2_op = binary_op<binary::atan2>;
 using bit_and_op = binary_op<binary::bit_and>;
 using bit_or_op = binary_op<binary::bit_or>;
 using bit_xor_op = binary_op<binary::bit_xor>;
+/// @}
 
+/// The operator of each `comparison`.
+/// @{
 using equal_op = compare_op<comparison::equal>;
 using not_equal_op = compare_op<comparison::not_equal>;
 using less_op = compare_op<comparison::less>;
 using less_equal_op = compare_op<comparison::less_equal>;
+/// @}
 
 /// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
@@ -216,6 +227,8 @@ template <class Kind, class... Ops> tensor_operation member_of(Kind kind, list<O
 
 // From an operator of these families to its function, and back.
 
+/// The function that the operator applies, or nothing if it is not of that family.
+/// @{
 inline std::optional<unary> unary_of(const tensor_operation& op) {
   return detail::kind_of<unary>(op, detail::unary_operators{});
 }
@@ -225,7 +238,9 @@ inline std::optional<binary> binary_of(const tensor_operation& op) {
 inline std::optional<comparison> comparison_of(const tensor_operation& op) {
   return detail::kind_of<comparison>(op, detail::compare_operators{});
 }
+/// @}
 
+/// The operator that applies the function.
 inline tensor_operation operation_for(unary function) {
   return detail::member_of(function, detail::unary_operators{});
 }
@@ -236,11 +251,14 @@ inline tensor_operation operation_for(comparison function) {
   return detail::member_of(function, detail::compare_operators{});
 }
 
+/// This header's operators, for a `registry`.
 using elementwise_operators = join<detail::unary_operators, detail::binary_operators,
                                    detail::compare_operators, list<clamp_op, choose_op, cast_op>>;
 
 // The words that share their names with C functions are in patterns.hpp and words.hpp.
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<neg_op> neg;
 inline constexpr op<sign_op> sign;
 inline constexpr op<sigmoid_op> sigmoid;
@@ -265,6 +283,7 @@ inline constexpr op<less_equal_op> less_equal;
 inline constexpr op<clamp_op> clamp;
 inline constexpr op<choose_op> choose;
 inline constexpr op<cast_op> cast;
+/// @}
 } // namespace words::inline objects
 
 }

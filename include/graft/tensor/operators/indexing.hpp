@@ -81,12 +81,16 @@ struct scatter_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using indexing_operators = list<take_op, gather_op, scatter_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<take_op> take;
 inline constexpr op<gather_op> gather;
 inline constexpr op<scatter_op> scatter;
+/// @}
 } // namespace words::inline objects
 
 }

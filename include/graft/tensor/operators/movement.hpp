@@ -5,6 +5,7 @@
 
 namespace graft::inline v0::tensor {
 
+/// The same elements, in row-major order, in another shape. No size may be left open as -1.
 struct reshape_op {
   static constexpr op_signature signature{.name = "reshape", .operands = 1, .pure = true};
   using traits = list<data_movement, view_like, interfaces::precision>;
@@ -99,6 +100,7 @@ struct update_slice_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
+/// Joins one or more tensors along `axis`. Their dtypes and their other sizes must agree.
 struct concat_op {
   static constexpr op_signature signature{.name = "concat", .variadic = true, .pure = true};
   using traits = list<data_movement, interfaces::axes, interfaces::precision>;
@@ -193,10 +195,13 @@ struct bitcast_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
+/// This header's operators, for a `registry`.
 using movement_operators = list<reshape_op, permute_op, expand_op, slice_op, update_slice_op,
                                 concat_op, pad_op, bitcast_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<reshape_op> reshape;
 inline constexpr op<permute_op> permute;
 inline constexpr op<expand_op> expand;
@@ -205,6 +210,7 @@ inline constexpr op<update_slice_op> update_slice;
 inline constexpr op<concat_op> concat;
 inline constexpr op<pad_op> pad;
 inline constexpr op<bitcast_op> bitcast;
+/// @}
 } // namespace words::inline objects
 
 }

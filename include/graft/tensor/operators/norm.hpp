@@ -96,12 +96,16 @@ struct rms_norm_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using norm_operators = list<batch_norm_op, layer_norm_op, rms_norm_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<batch_norm_op> batch_norm;
 inline constexpr op<layer_norm_op> layer_norm;
 inline constexpr op<rms_norm_op> rms_norm;
+/// @}
 } // namespace words::inline objects
 
 }

@@ -127,12 +127,16 @@ private:
   }
 };
 
+/// This header's operators, for a `registry`.
 using product_operators = list<matmul_op, linear_op, attention_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<matmul_op> matmul;
 inline constexpr op<linear_op> linear;
 inline constexpr op<attention_op> attention;
+/// @}
 } // namespace words::inline objects
 
 }

@@ -129,12 +129,16 @@ struct dequantize_blocks_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
+/// This header's operators, for a `registry`.
 using quantization_operators = list<quantize_op, dequantize_op, dequantize_blocks_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<quantize_op> quantize;
 inline constexpr op<dequantize_op> dequantize;
 inline constexpr op<dequantize_blocks_op> dequantize_blocks;
+/// @}
 } // namespace words::inline objects
 
 }

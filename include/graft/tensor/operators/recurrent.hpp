@@ -143,12 +143,16 @@ struct lstm_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using recurrent_operators = list<rnn_op, gru_op, lstm_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<rnn_op> rnn;
 inline constexpr op<gru_op> gru;
 inline constexpr op<lstm_op> lstm;
+/// @}
 } // namespace words::inline objects
 
 }

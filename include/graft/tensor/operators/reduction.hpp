@@ -137,6 +137,7 @@ struct softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// x - log(sum(exp(x))) along `axis`, for floats.
 struct log_softmax_op {
   static constexpr op_signature signature{.name = "log_softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;
@@ -153,16 +154,20 @@ struct log_softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using reduction_operators =
     list<reduce_op, scan_op, argmax_op, top_k_op, softmax_op, log_softmax_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<reduce_op> reduce;
 inline constexpr op<scan_op> scan;
 inline constexpr op<argmax_op> argmax;
 inline constexpr op<top_k_op> top_k;
 inline constexpr op<softmax_op> softmax;
 inline constexpr op<log_softmax_op> log_softmax;
+/// @}
 } // namespace words::inline objects
 
 }

@@ -8,6 +8,7 @@ namespace graft::inline v0::tensor {
 /// `area` is adaptive average pooling.
 enum class resize_mode : std::uint8_t { nearest, nearest_exact, linear, cubic, area };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 5> names_of(resize_mode) {
   return {"nearest", "nearest_exact", "linear", "cubic", "area"};
 }
@@ -166,6 +167,7 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
 }
 
 namespace words::inline objects {
+/// The word by which patterns name `resize_op`.
 inline constexpr op<resize_op> resize;
 } // namespace words::inline objects
 

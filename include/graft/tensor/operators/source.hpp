@@ -23,6 +23,7 @@ inline integer_range range_of(const lazy_array& data) {
 
 } // namespace detail
 
+/// A tensor that is known at compile time, such as a weight. Patterns match it with `constant(c)`.
 struct constant_op {
   static constexpr op_signature signature{.name = "constant", .pure = true};
   using traits = list<constant_like, interfaces::range>;
@@ -67,6 +68,7 @@ struct sym_size_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using source_operators = list<constant_op, iota_op, sym_size_op>;
 
 /// The data of a constant. Null for any other value, and for `none`.
@@ -84,8 +86,11 @@ inline std::optional<double> scalar_of(const tensor_graph& g, value v) {
 
 // A constant is matched by the engine's `constant`.
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<iota_op> iota;
 inline constexpr op<sym_size_op> sym_size;
+/// @}
 } // namespace words::inline objects
 
 }

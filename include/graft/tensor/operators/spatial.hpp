@@ -161,15 +161,19 @@ struct avg_pool_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
+/// This header's operators, for a `registry`.
 using spatial_operators =
     list<conv_op, conv_transpose_op, max_pool_op, max_pool_indices_op, avg_pool_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<conv_op> conv;
 inline constexpr op<conv_transpose_op> conv_transpose;
 inline constexpr op<max_pool_op> max_pool;
 inline constexpr op<max_pool_indices_op> max_pool_indices;
 inline constexpr op<avg_pool_op> avg_pool;
+/// @}
 } // namespace words::inline objects
 
 }

@@ -77,15 +77,19 @@ struct copy_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using state_operators = list<state_op, set_state_op, variable_op, load_op, store_op, copy_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<state_op> state;
 inline constexpr op<set_state_op> set_state;
 inline constexpr op<variable_op> variable;
 inline constexpr op<load_op> load;
 inline constexpr op<store_op> store;
 inline constexpr op<copy_op> copy;
+/// @}
 } // namespace words::inline objects
 
 }

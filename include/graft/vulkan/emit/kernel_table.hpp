@@ -51,6 +51,7 @@ enum class fusion : std::uint8_t {
   control,     ///< Needs its operands in memory.
 };
 
+/// How one operator becomes GLSL: by a formula that can be fused, or by dispatches of its own.
 struct kernel_entry {
   fusion role = fusion::elementwise;
   /// The expression for one element of the result.

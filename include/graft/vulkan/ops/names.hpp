@@ -4,11 +4,14 @@
 
 namespace graft::inline v0::vulkan {
 
+/// Names of `graft::tensor` that this backend uses throughout.
+/// @{
 using tensor::array;
 using tensor::dimensions;
 using tensor::int_list;
 using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
+/// @}
 
 }

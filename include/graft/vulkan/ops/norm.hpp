@@ -4,6 +4,7 @@
 
 namespace graft::inline v0::vulkan {
 
+/// A layer norm along the last axis. Without a pack it neither scales nor shifts.
 struct run_layer_norm_op {
   static constexpr op_signature signature{
       .name = "vulkan.run_layer_norm", .operands = 1, .optional = 1, .pure = true};

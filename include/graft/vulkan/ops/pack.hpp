@@ -4,6 +4,7 @@
 
 namespace graft::inline v0::vulkan {
 
+/// The orders into which `pack_op` puts a weight.
 enum class pack_layout : std::uint8_t {
   /// [groups, outputs, taps, inputs] in blocks of four outputs by four inputs.
   matrix,
@@ -11,6 +12,7 @@ enum class pack_layout : std::uint8_t {
   channels,
 };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 2> names_of(pack_layout) { return {"matrix", "channels"}; }
 
 namespace detail {
@@ -58,6 +60,7 @@ inline array unpacked(const array& pack, pack_layout layout, const int_list& sha
 
 }
 
+/// Puts a weight in the order of `layout`, padded with zeros to whole blocks.
 struct pack_op {
   static constexpr op_signature signature{.name = "vulkan.pack", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(pack_op, (pack_layout, layout));

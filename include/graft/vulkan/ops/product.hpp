@@ -13,6 +13,7 @@ using bounds = std::array<double, 2>;
 /// What is subtracted from each integer of the input, and from each of the weight.
 using zero_points = std::array<std::int64_t, 2>;
 
+/// The bounds of a layer that does not clamp its result.
 inline constexpr bounds unbounded{-HUGE_VAL, HUGE_VAL};
 
 namespace detail {

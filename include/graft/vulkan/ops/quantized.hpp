@@ -6,8 +6,10 @@
 
 namespace graft::inline v0::vulkan {
 
+/// Whether a `quantized_op` adds or multiplies.
 enum class arithmetic : std::uint8_t { add, mul };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 2> names_of(arithmetic) { return {"add", "mul"}; }
 
 /// With a' = (a - zeros[0]) * factors[0], and b' likewise, the result is a' + b' or a' * b',

@@ -7,8 +7,10 @@
 
 namespace graft::inline v0::vulkan {
 
+/// The kind of recurrent layer. The first two are the plain RNN with that activation.
 enum class cell : std::uint8_t { tanh, relu, gru, lstm };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 4> names_of(cell) { return {"tanh", "relu", "gru", "lstm"}; }
 
 namespace detail {

@@ -5,6 +5,7 @@
 
 namespace graft::inline v0::vulkan {
 
+/// The property that the Vulkan backend needs of a module. `mark_optimized` gives it.
 struct optimized_for_vulkan : property<"optimized_for_vulkan"> {};
 
 struct mark_optimized : pass<"mark-optimized"> {

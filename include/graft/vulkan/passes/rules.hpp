@@ -5,8 +5,11 @@
 
 namespace graft::inline v0::vulkan {
 
+/// Names of `graft::tensor` that the Vulkan passes are declared with.
+/// @{
 using tensor::functional;
 using tensor::functional_rewrite;
+/// @}
 
 namespace rules {
 

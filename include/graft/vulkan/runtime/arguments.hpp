@@ -14,7 +14,8 @@
 
 namespace graft::inline v0::vulkan {
 
-/// Tensors are dense and row-major everywhere. `bytes` fails for a negative size, or on overflow.
+/// The dtype and shape of an input or an output. Tensors are dense and row-major everywhere.
+/// `bytes` fails for a negative size, or on overflow.
 struct tensor_info {
   dtype element = dtype::float32;
   std::vector<std::int64_t> shape;
@@ -29,16 +30,20 @@ struct tensor_info {
   }
 };
 
+/// An input in the caller's memory, which `model::run` copies. `bytes` holds the elements in
+/// row-major order, and must be exactly `info.bytes()` long.
 struct host_input {
   tensor_info info;
   std::span<const std::byte> bytes;
 };
 
+/// An output that `model::run` has copied from the device. It owns its bytes.
 struct host_output {
   tensor_info info;
   std::vector<std::byte> bytes;
 };
 
+/// An input that is already in a buffer of the caller's on the device.
 struct device_input {
   tensor_info info;
   device_range range;

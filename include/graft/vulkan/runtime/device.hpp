@@ -17,6 +17,7 @@
 
 namespace graft::inline v0::vulkan {
 
+/// Which device to open, and how the host reaches its memory.
 struct device_options {
   /// A position in `devices()`, or part of a name in any case. Empty picks the best device.
   std::string name{};
@@ -188,6 +189,7 @@ inline std::vector<device_info> devices() {
 /// Making one fails unless it has Vulkan 1.1 and a compute queue, and the name or handles find it.
 class device {
 public:
+  /// Opens a device of its own. Fails if there is none that suits the options.
   explicit device(const device_options& options = {}) {
     state_->own_instance = detail::open_instance();
     const auto physical = detail::physical_devices(state_->own_instance.get());
@@ -198,6 +200,7 @@ public:
     adopt(opened, options.force_staging);
   }
 
+  /// Uses the application's. Fails if a handle is null, or without Vulkan 1.1 and a compute queue.
   explicit device(const borrowed_device& handles, bool force_staging = false) {
     if (handles.physical == VK_NULL_HANDLE || handles.device == VK_NULL_HANDLE ||
         handles.queue == VK_NULL_HANDLE)

@@ -10,12 +10,14 @@
 
 namespace graft::inline v0::vulkan {
 
+/// What a physical device is, and which of the features that shaders use it has.
 struct device_info {
   VkPhysicalDeviceProperties properties{};
   bool float64 = false;
   std::uint32_t subgroup_size = 1;
   /// Whether compute shaders may shuffle within a subgroup.
   bool shuffles = false;
+  /// The queue family for compute work, if it has one.
   std::optional<std::uint32_t> compute_family;
   /// The driver may run a shader with subgroups as small as this.
   std::uint32_t least_subgroup_size = 1;
@@ -30,6 +32,7 @@ struct device_info {
   std::vector<std::uint32_t> ieee_widths{};
 
   std::string_view name() const { return properties.deviceName; }
+  /// Whether graft can run on it.
   bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
   bool is_cpu() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 };

@@ -22,6 +22,7 @@ namespace graft::inline v0::vulkan {
 /// What a method has cost so far. The figures other than the counts are those of its last run.
 struct method_statistics {
   std::size_t runs = 0;
+  /// How often its commands were recorded, which new sizes or buffers call for.
   std::size_t recordings = 0;
   std::size_t dispatches = 0;
   std::size_t barriers = 0;

@@ -17,6 +17,7 @@
 
 namespace graft::inline v0::vulkan {
 
+/// How a `model` is loaded.
 struct load_options {
   /// The application's cache, which makes loading the same shaders again quicker.
   VkPipelineCache pipeline_cache = VK_NULL_HANDLE;
@@ -31,6 +32,7 @@ struct load_options {
 /// device's limits, or a dispatch reports an error; it then leaves the state as it was.
 class model {
 public:
+  /// Loads a `.gvk` file. Its errors name the path.
   model(const device& on, const std::filesystem::path& path, const load_options& options = {}) {
     const mapped_file source(path);
     try {
@@ -45,7 +47,9 @@ public:
     load(on, bytes, {}, options);
   }
 
+  /// The file's tables: its methods, shaders and required features.
   const gvk::program& program() const { return loaded_->program; }
+  /// A method's inputs, outputs and guards.
   const gvk::method& method(std::string_view name = {}) const {
     return runners_[position_of(name)].method();
   }

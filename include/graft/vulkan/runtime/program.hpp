@@ -22,12 +22,14 @@ inline constexpr std::uint32_t oldest_version = 1;
 inline constexpr std::string_view float64_feature = "shaderFloat64";
 /// The device has `shaderFloat16` and `storageBuffer16BitAccess` enabled.
 inline constexpr std::string_view float16_feature = "shaderFloat16";
+/// The device has `shaderIntegerDotProduct` enabled.
 inline constexpr std::string_view dot_product_feature = "shaderIntegerDotProduct";
 /// It is a CPU whose subgroups have exactly eight invocations, which may shuffle.
 inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
 /// With a number after it: subgroups have at least so many invocations, which may shuffle.
 inline constexpr std::string_view shuffle_span_feature = "subgroupShuffleAcross";
 
+/// How a shader reaches one of its buffers.
 enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
@@ -37,6 +39,7 @@ enum class binding_kind : std::uint8_t {
 
 constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
 
+/// A compute shader in SPIR-V. Several dispatches may share one.
 struct shader {
   std::string name;
   std::vector<std::uint32_t> spirv;
@@ -63,6 +66,7 @@ struct stored_tensor {
   }
 };
 
+/// What a buffer holds, which decides where its memory comes from.
 enum class buffer_role : std::uint8_t {
   scratch, ///< An activation, which shares memory with those that it does not outlive.
   input,
@@ -73,6 +77,7 @@ enum class buffer_role : std::uint8_t {
   status,
 };
 
+/// The memory of one tensor of a method. Its size may depend on those of the inputs.
 struct buffer {
   buffer_role role = buffer_role::scratch;
   size_expr bytes;
@@ -87,6 +92,8 @@ struct buffer {
   }
 };
 
+/// One run of a shader. `shader` is a position in `program::shaders`, and each buffer one in
+/// `method::buffers`.
 struct dispatch {
   /// The operator and the layer that it came from.
   std::string label;
@@ -139,6 +146,8 @@ struct port {
   }
 };
 
+/// A function that can be called: its signature, what its sizes must meet, and its dispatches in
+/// order.
 struct method {
   std::string name;
   std::vector<port> inputs;
@@ -156,6 +165,7 @@ struct method {
   }
 };
 
+/// All of a `.gvk` file but the bytes of its stored tensors.
 struct program {
   std::uint32_t version = format_version;
   std::string producer;
