@@ -18,7 +18,8 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
   { op.encode() } -> std::same_as<operator_entry>;
 };
 
-/// `Profile` is `onert`, `full`, `litert`, `litert_gpu`, or a table of your own.
+/// Writes a lowered module as a Circle or TFLite file. `Profile` is `onert`, `full`, `litert`,
+/// `litert_gpu`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
   using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,

@@ -76,7 +76,7 @@ inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tens
   return largest;
 }
 
-/// One line each.
+/// The dynamic inputs and then the limits, one a line.
 inline std::string to_string(const size_conditions& conditions) {
   std::string text;
   for (const auto* lines : {&conditions.inputs, &conditions.limits})

@@ -4,14 +4,14 @@
 
 namespace graft::inline v0 {
 
-/// Made by `graph::input`.
+/// The operator of a function's input, which `graph::input` adds.
 template <class Domain> struct input_op {
   static constexpr op_signature signature{.name = "input"};
   BOOST_HANA_DEFINE_STRUCT(input_op, (std::string, name), (typename Domain::type, type));
   typename Domain::type infer() const { return type; }
 };
 
-/// Made by `graph::output`.
+/// The operator of a function's output, which `graph::output` adds.
 struct output_op {
   static constexpr op_signature signature{.name = "output", .operands = 1};
   BOOST_HANA_DEFINE_STRUCT(output_op, (std::string, name));

@@ -109,7 +109,8 @@ private:
 
 } // namespace detail
 
-/// Data flows downwards along edges that show its type. Dashed edges give the order of effects.
+/// The text of a Graphviz file. Data flows downwards along edges that show its type. Dashed edges
+/// give the order of effects.
 template <class Domain> std::string to_dot(const graph_module<Domain>& m) {
   std::string text = "digraph graft {\n"
                      "  graph [fontname=Helvetica ranksep=0.25];\n"

@@ -52,7 +52,8 @@ template <class Domain> void verify_types(const graph<Domain>& g, node_id n) {
 
 } // namespace detail
 
-/// Fails on a cycle, a broken link, or a type that inference does not give.
+/// Checks that a graph is well formed. Fails on a cycle, a broken link, or a type that inference
+/// does not give.
 template <class Domain> void verify(const graph<Domain>& g) {
   detail::verify_links(g.topology());
   for (const node_id n : detail::schedule(g.topology(), true))

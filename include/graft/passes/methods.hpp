@@ -9,7 +9,7 @@ namespace graft::inline v0::tensor {
 /// answers to both.
 inline constexpr const char* alias_attribute = "alias";
 
-/// Empty if the function has no other name.
+/// The second name of a method. Empty if the function has no other name.
 inline std::string alias_of(const tensor_graph& g) {
   const auto found = g.attributes.find(alias_attribute);
   return found == g.attributes.end() ? "" : found->second;

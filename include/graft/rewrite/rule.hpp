@@ -17,7 +17,7 @@ template <class... Used, class Pattern> struct tree_check<list<Used...>, Pattern
 
 } // namespace detail
 
-/// `action` is one of:
+/// A name, a pattern, and an action that gives what replaces the root. `action` is one of:
 /// - a tree of operators and captures;
 /// - a lambda from the match to such a tree, or to anything that makes a `replacement`;
 /// - a plain function of the captures, as `computed<f>(x, y)`;

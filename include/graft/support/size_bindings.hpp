@@ -9,7 +9,7 @@ namespace graft::inline v0 {
 /// The values of size symbols, by their names.
 using size_bindings = std::map<std::string, std::int64_t, std::less<>>;
 
-/// "n = 3, m = 4"
+/// The bindings for a message, such as "n = 3, m = 4".
 inline std::string describe_sizes(const size_bindings& bindings) {
   std::string text;
   for (const auto& [name, number] : bindings)

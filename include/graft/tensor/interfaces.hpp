@@ -19,7 +19,8 @@ struct axis_roles {
   std::size_t operands = 1;
 };
 
-/// It is given the type of the first operand.
+/// The interface by which an operator says which axis it works along. It is given the type of the
+/// first operand.
 struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
   /// The answer for an operator that keeps its axis in an attribute called `axis`.
   template <class Op> static axis_roles of(const Op& op, std::size_t operands = 1) {

@@ -98,7 +98,8 @@ inline array parse_npy(const mapped_file& file) {
   return (foreign ? detail::swap_bytes(stored) : stored).permuted(axes);
 }
 
-/// Also fails if the file cannot be read. Its errors name the path.
+/// Reads a `.npy` file. It fails as `parse_npy` does or if the file cannot be read, and names the
+/// path.
 inline array read_npy(const std::filesystem::path& path) {
   const mapped_file file(path);
   try {

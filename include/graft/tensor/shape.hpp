@@ -12,7 +12,7 @@ using dimensions = std::vector<size_expr>;
 /// A concrete shape, or axes, strides and the like.
 using int_list = std::vector<std::int64_t>;
 
-/// "[2, n, 4]"
+/// A list for a message, such as "[2, n, 4]".
 template <class Item> std::string list_text(const std::vector<Item>& items) {
   std::string text = "[";
   for (const Item& item : items)

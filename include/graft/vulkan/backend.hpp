@@ -52,8 +52,8 @@ inline void write_program(const draft_program& draft, const byte_sink& out) {
 
 }
 
-/// `Kernels` has `static void add_to(kernel_table&)`. To add operators of your own, pass
-/// `kernel_set<standard_kernels, your_kernels>`.
+/// Writes a lowered module as a `.gvk` file. `Kernels` has `static void add_to(kernel_table&)`. To
+/// add operators of your own, pass `kernel_set<standard_kernels, your_kernels>`.
 template <shader_compiler Compiler = glslang_compiler, class Kernels = standard_kernels>
 struct backend {
   using domain = tensor::domain;

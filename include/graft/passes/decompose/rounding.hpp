@@ -93,7 +93,7 @@ inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z)
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
 
-/// Likewise, with the axes split where the blocks end.
+/// dequantize_blocks(q) → (q - zero point)·scale, with the axes split where the blocks end
 inline constexpr rule decompose_blocks{"decompose-blocks", dequantize_blocks(x, y, z),
                                        by<decompose::dequantized_blocks>};
 

@@ -185,7 +185,8 @@ struct choose_op {
   }
 };
 
-/// Floats truncate to integers, integers wrap, and whatever is not zero is true.
+/// Converts each element to the dtype `to`. Floats truncate to integers, integers wrap, and
+/// whatever is not zero is true.
 struct cast_op {
   static constexpr op_signature signature{.name = "cast", .operands = 1, .pure = true};
   using traits = list<elementwise, interfaces::precision, interfaces::range>;

@@ -35,7 +35,7 @@ struct take_op {
   }
 };
 
-/// For axis 1, `out[i][j] = x[i][indices[i][j]]`.
+/// Picks one element along `axis` for each index. For axis 1, `out[i][j] = x[i][indices[i][j]]`.
 struct gather_op {
   static constexpr op_signature signature{.name = "gather", .operands = 2, .pure = true};
   using traits = list<interfaces::precision>;
@@ -56,8 +56,8 @@ struct gather_op {
   }
 };
 
-/// For axis 1, `x` with `source[i][j]` at `[i][indices[i][j]]`. It is combined with what is there;
-/// without `combine` the last write wins.
+/// Writes elements at computed positions along `axis`. For axis 1, `x` with `source[i][j]` at
+/// `[i][indices[i][j]]`. It is combined with what is there; without `combine` the last write wins.
 struct scatter_op {
   static constexpr op_signature signature{.name = "scatter", .operands = 3, .pure = true};
   using traits = list<interfaces::precision>;

@@ -79,7 +79,7 @@ struct rnn_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
-/// The gates are reset, update and new.
+/// A GRU layer. The gates are reset, update and new.
 struct gru_op {
   static constexpr op_signature signature{
       .name = "gru", .operands = 4, .optional = 2, .pure = true};
@@ -105,7 +105,8 @@ struct gru_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
-/// The gates are input, forget, cell and output. `w_hr` projects `h` to another size than `c`.
+/// An LSTM layer. The gates are input, forget, cell and output. `w_hr` projects `h` to another size
+/// than `c`.
 struct lstm_op {
   static constexpr op_signature signature{
       .name = "lstm", .operands = 5, .optional = 3, .pure = true};

@@ -21,7 +21,8 @@ inline integer_range range_of(reduction kind, const interfaces::range_query& of,
 
 } // namespace detail
 
-/// The result has the operand's dtype. On bool, max is "any" and min is "all".
+/// Combines the elements along `axes`, which must ascend. The result has the operand's dtype. On
+/// bool, max is "any" and min is "all".
 struct reduce_op {
   static constexpr op_signature signature{.name = "reduce", .operands = 1, .pure = true};
   using traits = list<interfaces::precision, interfaces::range, interfaces::neutral>;
@@ -119,7 +120,8 @@ struct top_k_op {
   }
 };
 
-/// With `safe`, a line of nothing but -inf gives zeros instead of NaN.
+/// exp(x) / sum(exp(x)) along `axis`, for floats. With `safe`, a line of nothing but -inf gives
+/// zeros instead of NaN.
 struct softmax_op {
   static constexpr op_signature signature{.name = "softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;

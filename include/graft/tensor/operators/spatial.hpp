@@ -44,7 +44,8 @@ inline int_list kernel_of(const tensor_type& x, const tensor_type& weight, std::
 
 } // namespace detail
 
-/// The weight is [out, in / groups, kernel...], and the padding is zeros.
+/// A convolution, with an optional bias. The weight is [out, in / groups, kernel...], and the
+/// padding is zeros.
 struct conv_op {
   static constexpr op_signature signature{
       .name = "conv", .operands = 2, .optional = 1, .pure = true};
@@ -72,8 +73,8 @@ struct conv_op {
   }
 };
 
-/// The weight is [in, out / groups, kernel...]. The pads are cut from the full result; a negative
-/// one extends it.
+/// A transposed convolution, with an optional bias. The weight is [in, out / groups, kernel...].
+/// The pads are cut from the full result; a negative one extends it.
 struct conv_transpose_op {
   static constexpr op_signature signature{
       .name = "conv_transpose", .operands = 2, .optional = 1, .pure = true};
@@ -104,7 +105,7 @@ struct conv_transpose_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
 };
 
-/// The padding is never the maximum.
+/// The maximum of each window. The padding is never the maximum.
 struct max_pool_op {
   static constexpr op_signature signature{.name = "max_pool", .operands = 1, .pure = true};
   using traits = list<interfaces::spatial, interfaces::precision, interfaces::neutral>;
@@ -136,7 +137,7 @@ struct max_pool_indices_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
-/// The padding does not count towards the mean.
+/// The mean of each window, for floats. The padding does not count towards the mean.
 struct avg_pool_op {
   static constexpr op_signature signature{.name = "avg_pool", .operands = 1, .pure = true};
   using traits = list<interfaces::spatial, interfaces::precision>;

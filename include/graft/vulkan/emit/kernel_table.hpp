@@ -75,10 +75,10 @@ struct kernel_entry {
   bool (*is_free)(const tensor_graph&, node_id) = nullptr;
 };
 
-/// By operator name.
+/// The kernel of each operator, by the operator's name.
 using kernel_table = std::map<std::string_view, kernel_entry>;
 
-/// It replaces any entry that the operator has.
+/// Gives `Op` a kernel, in the place of any that it has.
 template <operator_type Op> void add_kernel(kernel_table& table, const kernel_entry& entry) {
   table.insert_or_assign(Op::signature.name, entry);
 }

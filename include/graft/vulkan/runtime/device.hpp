@@ -189,7 +189,7 @@ inline std::vector<device_info> devices() {
 /// Making one fails unless it has Vulkan 1.1 and a compute queue, and the name or handles find it.
 class device {
 public:
-  /// Opens a device of its own. Fails if there is none that suits the options.
+  /// Opens a device of its own.
   explicit device(const device_options& options = {}) {
     state_->own_instance = detail::open_instance();
     const auto physical = detail::physical_devices(state_->own_instance.get());
@@ -200,7 +200,7 @@ public:
     adopt(opened, options.force_staging);
   }
 
-  /// Uses the application's. Fails if a handle is null, or without Vulkan 1.1 and a compute queue.
+  /// Uses the application's.
   explicit device(const borrowed_device& handles, bool force_staging = false) {
     if (handles.physical == VK_NULL_HANDLE || handles.device == VK_NULL_HANDLE ||
         handles.queue == VK_NULL_HANDLE)

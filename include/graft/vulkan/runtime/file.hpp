@@ -44,7 +44,8 @@ struct file {
   std::span<const std::byte> stored;
 };
 
-/// Needs no device. Fails if the bytes are damaged, cut short or of another format or version.
+/// Reads and checks the tables of a `.gvk` file. Needs no device. Fails if the bytes are damaged,
+/// cut short or of another format or version.
 inline file decode(std::span<const std::byte> bytes) {
   if (bytes.size() < 12 || text_of(bytes.subspan(8, 4)) != detail::file_identifier)
     fail("this is not a .gvk file: make one with `graftc compile MODEL -o OUT.gvk`");

@@ -13,7 +13,8 @@
 
 namespace graft::inline v0::vulkan {
 
-/// Pass `handle()` in `load_options`, and save `bytes()` once the models are loaded.
+/// A driver's compiled shaders. Pass `handle()` in `load_options`, and save `bytes()` once the
+/// models are loaded.
 class pipeline_cache {
 public:
   /// It ignores `saved` bytes that are damaged, or that another driver or device made.
