@@ -5,6 +5,7 @@
 
 namespace graft::inline v0::circle {
 
+/// What the inputs of a model with dynamic sizes must meet, in words.
 struct size_conditions {
   /// Such as "ids: int64[1,n]", for each dynamic input of `forward`.
   std::vector<std::string> inputs;
@@ -66,7 +67,7 @@ inline double bytes_when_large(const tensor::tensor_type& type) {
 
 } // namespace detail
 
-/// Those of `forward`.
+/// Collects them from the inputs and the guards of `forward`.
 inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
   return detail::conditions_of(m.function());
 }
@@ -91,7 +92,7 @@ inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tens
   return largest;
 }
 
-/// One line each.
+/// The dynamic inputs and then the limits, one a line.
 inline std::string to_string(const size_conditions& conditions) {
   std::string text;
   for (const auto* lines : {&conditions.inputs, &conditions.limits})

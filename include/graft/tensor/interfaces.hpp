@@ -19,7 +19,8 @@ struct axis_roles {
   std::size_t operands = 1;
 };
 
-/// It is given the type of the first operand.
+/// The interface by which an operator says which axis it works along. It is given the type of the
+/// first operand.
 struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
   /// The answer for an operator that keeps its axis in an attribute called `axis`.
   template <class Op> static axis_roles of(const Op& op, std::size_t operands = 1) {
@@ -35,6 +36,7 @@ struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
 /// The axes are batch, channels, and then those over which a window slides.
 struct spatial : trait<"tensor.spatial"> {};
 
+/// Gives the size that is to take another's place.
 using size_mapping = std::function<size_expr(const size_expr&)>;
 
 /// The operator with each size changed. Sizes in attributes of the types `size_expr` and
@@ -64,6 +66,7 @@ struct range_query {
 /// The answer need not fit the result's dtype: one that may wrap is not used.
 struct range : op_interface<"tensor.range", integer_range(const range_query&)> {};
 
+/// How an operator rounds: its answer to the interface `precision`.
 struct numerics {
   enum precision_class : std::uint8_t {
     selects,     ///< Each result is a position, or an element of an operand up to its sign.

@@ -80,7 +80,8 @@ inline std::string npy_header(const array& data) {
 
 } // namespace detail
 
-/// Shares the file's bytes where it can. Fails if it is malformed, cut short or of another dtype.
+/// Reads the array of a `.npy` file. Shares the file's bytes where it can. Fails if it is
+/// malformed, cut short or of another dtype.
 inline array parse_npy(const mapped_file& file) {
   const std::string_view text = file.text();
   if (!text.starts_with(detail::npy_magic) || text.size() < 12)
@@ -114,7 +115,8 @@ inline array parse_npy(const mapped_file& file) {
   return (foreign ? detail::swap_bytes(stored) : stored).permuted(axes);
 }
 
-/// Also fails if the file cannot be read. Its errors name the path.
+/// Reads a `.npy` file. It fails as `parse_npy` does or if the file cannot be read, and names the
+/// path.
 inline array read_npy(const std::filesystem::path& path) {
   const mapped_file file(path);
   try {

@@ -35,7 +35,7 @@ struct take_op {
   }
 };
 
-/// For axis 1, `out[i][j] = x[i][indices[i][j]]`.
+/// Picks one element along `axis` for each index. For axis 1, `out[i][j] = x[i][indices[i][j]]`.
 struct gather_op {
   static constexpr op_signature signature{.name = "gather", .operands = 2, .pure = true};
   using traits = list<interfaces::precision>;
@@ -56,8 +56,8 @@ struct gather_op {
   }
 };
 
-/// For axis 1, `x` with `source[i][j]` at `[i][indices[i][j]]`. It is combined with what is there;
-/// without `combine` the last write wins.
+/// Writes elements at computed positions along `axis`. For axis 1, `x` with `source[i][j]` at
+/// `[i][indices[i][j]]`. It is combined with what is there; without `combine` the last write wins.
 struct scatter_op {
   static constexpr op_signature signature{.name = "scatter", .operands = 3, .pure = true};
   using traits = list<interfaces::precision>;
@@ -81,12 +81,16 @@ struct scatter_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using indexing_operators = list<take_op, gather_op, scatter_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<take_op> take;
 inline constexpr op<gather_op> gather;
 inline constexpr op<scatter_op> scatter;
+/// @}
 } // namespace words::inline objects
 
 }

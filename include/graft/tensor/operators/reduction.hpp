@@ -21,7 +21,8 @@ inline integer_range range_of(reduction kind, const interfaces::range_query& of,
 
 } // namespace detail
 
-/// The result has the operand's dtype. On bool, max is "any" and min is "all".
+/// Combines the elements along `axes`, which must ascend. The result has the operand's dtype. On
+/// bool, max is "any" and min is "all".
 struct reduce_op {
   static constexpr op_signature signature{.name = "reduce", .operands = 1, .pure = true};
   using traits = list<interfaces::precision, interfaces::range, interfaces::neutral>;
@@ -119,7 +120,8 @@ struct top_k_op {
   }
 };
 
-/// With `safe`, a line of nothing but -inf gives zeros instead of NaN.
+/// exp(x) / sum(exp(x)) along `axis`, for floats. With `safe`, a line of nothing but -inf gives
+/// zeros instead of NaN.
 struct softmax_op {
   static constexpr op_signature signature{.name = "softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;
@@ -137,6 +139,7 @@ struct softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// x - log(sum(exp(x))) along `axis`, for floats.
 struct log_softmax_op {
   static constexpr op_signature signature{.name = "log_softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;
@@ -153,16 +156,20 @@ struct log_softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using reduction_operators =
     list<reduce_op, scan_op, argmax_op, top_k_op, softmax_op, log_softmax_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<reduce_op> reduce;
 inline constexpr op<scan_op> scan;
 inline constexpr op<argmax_op> argmax;
 inline constexpr op<top_k_op> top_k;
 inline constexpr op<softmax_op> softmax;
 inline constexpr op<log_softmax_op> log_softmax;
+/// @}
 } // namespace words::inline objects
 
 }
