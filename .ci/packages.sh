@@ -34,6 +34,9 @@ is_provided() {
     g++) has_command "${CXX:-c++}" ;;
     dpkg-dev) has_command dpkg-shlibdeps || ! has_command dpkg ;; # Only for making a .deb.
     g++-aarch64-linux-gnu) has_command aarch64-linux-gnu-g++ ;;
+    g++-mingw-w64-x86-64-posix) has_command x86_64-w64-mingw32-g++-posix ;;
+    wine64) has_command wine64 || [[ -x /usr/lib/wine/wine64 ]] ;;
+    libc++-19-dev) clang++-19 -stdlib=libc++ -E -x c++ - <<<'#include <version>' &>/dev/null ;;
     qemu-user) has_command qemu-aarch64 ;;
     time) type -P time >/dev/null ;; # Not the shell's keyword.
     xz-utils) has_command xz ;;

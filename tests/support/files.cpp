@@ -5,9 +5,12 @@
 #include <csignal>
 #include <doctest/doctest.h>
 #include <ostream>
+
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 namespace {
 
@@ -16,6 +19,62 @@ void write_whole_file(const std::filesystem::path& path, std::string_view text) 
   file.write(text);
   file.commit();
 }
+
+}
+
+TEST_CASE("an uncommitted file leaves the earlier one, and no draft") {
+  const scratch_folder folder;
+  write_whole_file(folder.path / "out", "old");
+  graft::atomic_file(folder.path / "out").write("new");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "old");
+  CHECK(folder.entries() == 1);
+}
+
+TEST_CASE("a file may be rewritten from its own mapping") {
+  const scratch_folder folder;
+  write_whole_file(folder.path / "out", "abcde");
+  const graft::mapped_file tail = graft::mapped_file(folder.path / "out").part(2, 3);
+  graft::atomic_file file(folder.path / "out");
+  file.write(tail.bytes());
+  file.commit();
+  tail.release();
+  CHECK(tail.text() == "cde");
+  CHECK(graft::mapped_file(folder.path / "out").text() == "cde");
+  CHECK_THROWS_AS(tail.part(2, 2), graft::error);
+  CHECK_THROWS_AS(file.write("more"), graft::error);
+}
+
+TEST_CASE("releasing bytes that are not mapped keeps them") {
+  const graft::mapped_file held(std::vector<std::byte>(10'000, std::byte{7}));
+  held.release();
+  CHECK(held.bytes()[5'000] == std::byte{7});
+}
+
+TEST_CASE("missing files and folders are refused") {
+  const scratch_folder folder;
+  CHECK_THROWS_AS(graft::mapped_file(folder.path / "missing"), graft::error);
+  CHECK_THROWS_AS(graft::mapped_file{folder.path}, graft::error);
+  CHECK_THROWS_AS(graft::atomic_file(folder.path / "missing" / "out"), graft::error);
+  CHECK_THROWS_AS(graft::atomic_file{folder.path}, graft::error);
+}
+
+TEST_CASE("any name and any bytes are kept, and two drafts do not meet") {
+  const scratch_folder folder;
+  const std::filesystem::path path = folder.path / u8"名前-é";
+  const std::string_view text = "a\nb\r\n\x1a.";
+  graft::atomic_file first(path);
+  first.write(text);
+  write_whole_file(path, "second");
+  first.commit();
+  CHECK(graft::mapped_file(path).text() == text);
+  CHECK(file_size(path) == text.size());
+  CHECK(folder.entries() == 1);
+}
+
+// The rest needs processes, owners and symbolic links as POSIX has them.
+#ifndef _WIN32
+
+namespace {
 
 /// Runs `action` in a process of its own, and says how that ended.
 std::string fate_of(const std::function<void()>& action) {
@@ -89,28 +148,6 @@ TEST_CASE("a kill in the middle of a write leaves the earlier file, and hinders 
   CHECK(graft::mapped_file(folder.path / "out").text() == "new");
 }
 
-TEST_CASE("an uncommitted file leaves the earlier one, and no draft") {
-  const scratch_folder folder;
-  write_whole_file(folder.path / "out", "old");
-  graft::atomic_file(folder.path / "out").write("new");
-  CHECK(graft::mapped_file(folder.path / "out").text() == "old");
-  CHECK(folder.entries() == 1);
-}
-
-TEST_CASE("a file may be rewritten from its own mapping") {
-  const scratch_folder folder;
-  write_whole_file(folder.path / "out", "abcde");
-  const graft::mapped_file tail = graft::mapped_file(folder.path / "out").part(2, 3);
-  graft::atomic_file file(folder.path / "out");
-  file.write(tail.bytes());
-  file.commit();
-  tail.release();
-  CHECK(tail.text() == "cde");
-  CHECK(graft::mapped_file(folder.path / "out").text() == "cde");
-  CHECK_THROWS_AS(tail.part(2, 2), graft::error);
-  CHECK_THROWS_AS(file.write("more"), graft::error);
-}
-
 TEST_CASE("replacing a file keeps its permissions and the links to it") {
   using std::filesystem::perms;
   const scratch_folder folder;
@@ -141,18 +178,10 @@ TEST_CASE("replacing a file keeps its owner, and does not hand on setuid and set
 #endif
 }
 
-TEST_CASE("releasing bytes that are not mapped keeps them") {
-  const graft::mapped_file held(std::vector<std::byte>(10'000, std::byte{7}));
-  held.release();
-  CHECK(held.bytes()[5'000] == std::byte{7});
-}
-
-TEST_CASE("missing files and folders are refused") {
+TEST_CASE("a loop of links is refused") {
   const scratch_folder folder;
-  CHECK_THROWS_AS(graft::mapped_file(folder.path / "missing"), graft::error);
-  CHECK_THROWS_AS(graft::mapped_file{folder.path}, graft::error);
-  CHECK_THROWS_AS(graft::atomic_file(folder.path / "missing" / "out"), graft::error);
-  CHECK_THROWS_AS(graft::atomic_file{folder.path}, graft::error);
   std::filesystem::create_symlink("loop", folder.path / "loop");
   CHECK_THROWS_AS(graft::atomic_file(folder.path / "loop"), graft::error);
 }
+
+#endif

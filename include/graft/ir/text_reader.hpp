@@ -3,6 +3,7 @@
 #include <graft/ir/detail/base64.hpp>
 #include <graft/ir/detail/lexical.hpp>
 #include <graft/support/error.hpp>
+#include <graft/support/from_chars.hpp>
 
 #include <map>
 #include <memory>
@@ -81,7 +82,7 @@ public:
     skip_spaces();
     Number result{};
     const char* start = text_.data() + at_;
-    const auto [end, problem] = std::from_chars(start, text_.data() + text_.size(), result);
+    const auto [end, problem] = detail::from_chars(start, text_.data() + text_.size(), result);
     if (problem != std::errc{})
       fail_expecting(problem == std::errc::result_out_of_range ? "a number in range" : "a number");
     at_ += static_cast<std::size_t>(end - start);

@@ -2,11 +2,11 @@
 #pragma once
 #include <graft/engine.hpp>
 #include <graft/passes/by_formula.hpp>
+#include <graft/support/from_chars.hpp>
 #include <graft/tensor/expr.hpp>
 #include <graft/tensor/fold.hpp>
 #include <graft/tensor/words.hpp>
 
-#include <charconv>
 #include <cmath>
 
 namespace graft::inline v0::tensor {
@@ -31,7 +31,7 @@ inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text)
   if (data == nullptr || data->size() == 0 || data->size() > small_constant)
     return false;
   double wanted = 0;
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), wanted);
+  const auto read = graft::detail::from_chars(text.data(), text.data() + text.size(), wanted);
   if (read.ec != std::errc{} || read.ptr != text.data() + text.size())
     fail("the pattern asks for the number '", text, "', which is none");
   if (is_floating(data->element()))

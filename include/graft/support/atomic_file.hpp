@@ -33,10 +33,10 @@ public:
     const auto status = std::filesystem::status(path, ignored);
     direct_ = exists(status) && !is_regular_file(status);
     if (direct_)
-      file_.reset(std::fopen(name_.c_str(), "wb"));
+      file_ = detail::open_to_write(path);
     else if (!open_nameless_draft())
-      name_draft([&](const char* name) {
-        file_.reset(std::fopen(name, "wbx"));
+      name_draft([&](const std::filesystem::path& name) {
+        file_ = detail::create_new(name);
         return file_ != nullptr;
       });
     if (!file_)
@@ -48,8 +48,8 @@ public:
 
   ~atomic_file() {
     file_.reset();
-    if (!draft_.empty())
-      static_cast<void>(std::remove(draft_.c_str()));
+    if (std::error_code ignored; !draft_.empty())
+      std::filesystem::remove(draft_, ignored);
   }
 
   void write(std::span<const std::byte> bytes) {
@@ -124,8 +124,8 @@ private:
   /// Offers names to `claim` until it takes one. It fails with EEXIST on another writer's draft.
   template <class Claim> void name_draft(Claim claim) {
     for (std::uint64_t attempt = 0;; ++attempt) {
-      std::string name = (target_.parent_path() / message(".graft-draft-", attempt)).string();
-      if (claim(name.c_str())) {
+      std::filesystem::path name = target_.parent_path() / message(".graft-draft-", attempt);
+      if (claim(name)) {
         draft_ = std::move(name);
         return;
       }
@@ -153,15 +153,15 @@ private:
   void link_nameless_draft() {
 #if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::string source = message("/proc/self/fd/", ::fileno(file_.get()));
-    name_draft([&](const char* name) {
-      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    name_draft([&](const std::filesystem::path& name) {
+      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     });
 #endif
   }
 
   std::string name_;
   std::filesystem::path target_;
-  std::string draft_;
+  std::filesystem::path draft_;
   detail::open_file file_;
   std::uint64_t size_ = 0;
   bool direct_ = false;

@@ -19,6 +19,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#endif
 
 namespace graft::inline v0 {
 namespace detail {
@@ -27,6 +32,32 @@ struct file_closer {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
 using open_file = std::unique_ptr<std::FILE, file_closer>;
+
+/// These return null and set `errno` if they fail. `create_new` fails if the file exists.
+#ifdef _WIN32
+// There `fopen` takes only the names of the local code page, and may not know the mode "x".
+inline open_file open_to_read(const std::filesystem::path& path) {
+  return open_file(::_wfopen(path.c_str(), L"rb"));
+}
+inline open_file open_to_write(const std::filesystem::path& path) {
+  return open_file(::_wfopen(path.c_str(), L"wb"));
+}
+inline open_file create_new(const std::filesystem::path& path) {
+  const int descriptor =
+      ::_wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  return open_file(descriptor < 0 ? nullptr : ::_fdopen(descriptor, "wb"));
+}
+#else
+inline open_file open_to_read(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "rb"));
+}
+inline open_file open_to_write(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "wb"));
+}
+inline open_file create_new(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "wbx"));
+}
+#endif
 
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
@@ -41,7 +72,7 @@ public:
 
   /// Throws an `error` that names the path if it cannot be opened or read.
   explicit mapped_file(const std::filesystem::path& path) {
-    const detail::open_file file(std::fopen(path.string().c_str(), "rb"));
+    const detail::open_file file = detail::open_to_read(path);
     if (!file)
       fail("cannot open ", path.string(), ": ", detail::last_system_error());
     if (!map(file.get()))
@@ -107,6 +138,9 @@ private:
   static std::vector<std::byte> read_all(std::FILE* file, const std::filesystem::path& path) {
     constexpr std::size_t chunk = std::size_t{1} << 16;
     std::vector<std::byte> contents;
+    std::error_code has_no_size;
+    if (const std::uintmax_t length = file_size(path, has_no_size); !has_no_size)
+      contents.reserve(length + chunk);
     for (std::size_t got = chunk; got == chunk;) {
       const std::size_t had = contents.size();
       contents.resize(had + chunk);

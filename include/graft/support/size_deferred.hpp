@@ -1,6 +1,7 @@
 // Size expressions that no polynomial can follow, such as `n ** 0.5 > 2`. Nothing is proved about
 // them: they are kept as they were written, and computed once the sizes are known.
 #pragma once
+#include <graft/support/from_chars.hpp>
 #include <graft/support/size_expr.hpp>
 
 #include <charconv>
@@ -54,7 +55,7 @@ inline double round_to_decimals(double x, double decimals) {
   std::array<char, 64> text{};
   const auto printed = std::to_chars(text.data(), text.data() + text.size(), x,
                                      std::chars_format::fixed, static_cast<int>(decimals));
-  std::from_chars(text.data(), printed.ptr, x);
+  detail::from_chars(text.data(), printed.ptr, x);
   return x;
 }
 

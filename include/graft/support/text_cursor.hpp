@@ -1,8 +1,7 @@
 // The tokenizer that hand-written parsers share.
 #pragma once
-#include <graft/support/version.hpp>
+#include <graft/support/from_chars.hpp>
 
-#include <charconv>
 #include <string_view>
 
 namespace graft::inline v0::detail {
@@ -36,7 +35,8 @@ public:
 
   /// Takes a number as `std::from_chars` does, and stays in place if that fails.
   template <class Number> std::errc read(Number& number) {
-    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    const auto [end, problem] =
+        detail::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
     take(problem == std::errc() ? static_cast<std::size_t>(end - rest_.data()) : 0);
     return problem;
   }
