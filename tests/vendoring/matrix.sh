@@ -82,7 +82,7 @@ test_libc++() {
   expect_same_bytes 'graft circle tflite gvk' "$folder/graftc"
 }
 
-# Optimised, since the names of unoptimised code overflow the string table of an object file.
+# Optimised, since unoptimised objects have too many sections, whose names near the assembler's limit.
 test_windows() {
   local folder=$PWD/build-matrix/windows
   need_packages g++-mingw-w64-x86-64-posix wine wine64
@@ -91,7 +91,7 @@ test_windows() {
   local -x WINEPREFIX=$folder/wine WINEDEBUG=-all LC_ALL=C.UTF-8
   wineboot --init
   cross_configure "$folder" Windows AMD64 x86_64-w64-mingw32-g++-posix wine \
-    -DCMAKE_CXX_FLAGS="-O1 -Wa,-mbig-obj -isystem $folder/include" -DCMAKE_EXE_LINKER_FLAGS=-static \
+    -DCMAKE_CXX_FLAGS="-O1 -isystem $folder/include" -DCMAKE_EXE_LINKER_FLAGS=-static \
     -DCMAKE_PROJECT_INCLUDE="$PWD/tests/vendoring/mingw.cmake"
   test_suites "$folder" "${portable_suites[@]}"
   expect_same_bytes 'graft circle tflite' wine "$folder/graftc.exe"
