@@ -51,6 +51,7 @@
 
 namespace graft::inline v0 {
 
+/// The release of graft that these headers are.
 inline constexpr std::string_view version = "0.1.0";
 
 }
@@ -671,6 +672,7 @@ namespace graft::inline v0 {
 /// A node's number in its graph. Valid until the graph is next compacted.
 enum class node_id : std::uint32_t {};
 
+/// The number that no node has. It is the node of `none`.
 inline constexpr node_id no_node{~0U};
 
 /// The number itself, for tables with `graph::size()` entries.
@@ -679,11 +681,13 @@ constexpr std::size_t index_of(node_id node) { return static_cast<std::size_t>(n
 /// One result of a node. It converts to that node.
 struct value {
   node_id node = no_node;
+  /// Which of the node's results it is.
   std::uint32_t index = 0;
   /// For the engine: what lets a graph refuse a value that is another's, or out of date. One that
   /// is made from its two numbers has none, and is taken on trust.
   std::uint32_t stamp = 0;
 
+  /// False for `none`.
   constexpr explicit operator bool() const { return node != no_node; }
   constexpr operator node_id() const { return node; }
 
@@ -708,6 +712,7 @@ private:
   }
 };
 
+/// Several values, such as a node's operands or its results.
 using values = std::vector<value>;
 
 /// An optional operand that is left out.
@@ -1931,11 +1936,12 @@ namespace graft::inline v0 {
 /// Takes the next piece of a stream.
 using byte_sink = std::function<void(std::span<const std::byte>)>;
 
-/// This and `text_of` give views, which live as long as what they view.
+/// The text as bytes. It is a view, which lives as long as the text.
 inline std::span<const std::byte> bytes_of(std::string_view text) {
   return std::as_bytes(std::span{text.data(), text.size()});
 }
 
+/// The bytes as text. It is a view too.
 inline std::string_view text_of(std::span<const std::byte> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
@@ -2129,6 +2135,88 @@ inline std::string quote_unless_word(std::string_view text) {
 
 }
 
+// ---- graft/support/from_chars.hpp
+
+// Reading a number, whatever the locale and the standard library.
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <concepts>
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+#include <string_view>
+
+namespace graft::inline v0::detail {
+
+/// The number that starts a text, as `strtod` reads it in every locale.
+struct plain_number {
+  /// It has no decimal point, so 1.5e3 becomes 15e2. It is empty if there is no number.
+  std::string text;
+  /// Where the number ends in the original.
+  const char* end;
+};
+
+inline plain_number without_point(const char* at, const char* last) {
+  const auto take = [&](std::string_view set, std::size_t most = std::string_view::npos) {
+    std::string_view run = std::string_view(at, last).substr(0, most);
+    run = run.substr(0, run.find_first_not_of(set));
+    at += run.size();
+    return std::string(run);
+  };
+  constexpr std::string_view digits = "0123456789";
+  const std::string sign = take("-", 1);
+  const std::string whole = take(digits);
+  const std::string fraction = take(".", 1).empty() ? "" : take(digits);
+  const char* end = at;
+  if (whole.empty() && fraction.empty())
+    return {"", end};
+
+  std::int64_t exponent = 0;
+  if (!take("eE", 1).empty()) {
+    constexpr std::int64_t beyond_any_range = std::int64_t{1} << 30;
+    const int direction = take("+-", 1) == "-" ? -1 : 1;
+    for (const char digit : take(digits)) {
+      exponent = std::min(10 * exponent + (digit - '0'), beyond_any_range);
+      end = at;
+    }
+    exponent *= direction;
+  }
+  return {sign + whole + fraction + 'e' + std::to_string(exponent - std::ssize(fraction)), end};
+}
+
+/// `std::from_chars` for floating point, which libc++ lacks before version 20.
+template <std::floating_point Real>
+std::from_chars_result from_chars_by_strtod(const char* first, const char* last, Real& number) {
+  const std::string_view text(first, last);
+  const bool is_word = text.substr(text.starts_with('-') ? 1 : 0, 1).find_first_of("iInN") == 0;
+  constexpr std::size_t longest_word = 32; // NaN may have a payload.
+  const auto [plain, end] = is_word ? plain_number{std::string(text.substr(0, longest_word)), {}}
+                                    : without_point(first, last);
+  char* stop = nullptr;
+  errno = 0;
+  const Real read = std::same_as<Real, float> ? std::strtof(plain.c_str(), &stop)
+                                              : std::strtod(plain.c_str(), &stop);
+  if (stop == plain.c_str())
+    return {first, std::errc::invalid_argument};
+  if (errno == ERANGE && (read == 0 || std::isinf(read)))
+    return {end, std::errc::result_out_of_range};
+  number = read;
+  return {is_word ? first + (stop - plain.c_str()) : end, std::errc()};
+}
+
+template <class Number>
+std::from_chars_result from_chars(const char* first, const char* last, Number& number) {
+  if constexpr (requires { std::from_chars(first, last, number); })
+    return std::from_chars(first, last, number);
+  else
+    return from_chars_by_strtod(first, last, number);
+}
+
+}
+
 // ---- graft/ir/text_reader.hpp
 
 // What types and attributes parse themselves from.
@@ -2190,6 +2278,7 @@ public:
     return true;
   }
 
+  /// Takes `token`, which must come next.
   void expect(std::string_view token) {
     if (!accept(token))
       fail_expecting(message("'", token, "'"));
@@ -2206,17 +2295,19 @@ public:
     return text_.substr(start, at_ - start);
   }
 
+  /// An integer or a float, which must fit `Number`.
   template <class Number> Number number() {
     skip_spaces();
     Number result{};
     const char* start = text_.data() + at_;
-    const auto [end, problem] = std::from_chars(start, text_.data() + text_.size(), result);
+    const auto [end, problem] = detail::from_chars(start, text_.data() + text_.size(), result);
     if (problem != std::errc{})
       fail_expecting(problem == std::errc::result_out_of_range ? "a number in range" : "a number");
     at_ += static_cast<std::size_t>(end - start);
     return result;
   }
 
+  /// Text in double quotes, with its escapes resolved.
   std::string quoted() {
     expect("\"");
     std::string result;
@@ -2248,6 +2339,7 @@ public:
 
   void advance(std::size_t characters) { at_ = std::min(at_ + characters, text_.size()); }
 
+  /// Fails unless the line ends here.
   void end_line() {
     if (peek() != '\n' && at_ < text_.size())
       fail_expecting("the end of the line");
@@ -2288,6 +2380,7 @@ public:
     return blobs_[wanted];
   }
 
+  /// The position of the next token, for `fail_at` and `place`.
   std::size_t offset() {
     skip_spaces();
     return at_;
@@ -2315,6 +2408,7 @@ public:
     using error::error;
   };
 
+  /// Fails with the current line and column, and then the message.
   template <class... Parts> [[noreturn]] void fail(const Parts&... parts) const {
     fail_at(at_, message(parts...));
   }
@@ -2323,6 +2417,7 @@ public:
     detail::raise_error(located_error(message(place(offset), ": ", cause)));
   }
 
+  /// Fails with "expected `wanted`, but found ...".
   [[noreturn]] void fail_expecting(std::string_view wanted) {
     const std::string_view found = rest_of_line().substr(0, 20);
     fail("expected ", wanted, ", but ",
@@ -2426,6 +2521,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// What the `print` of a type or an attribute writes to.
 class text_writer {
 public:
   /// Hands a blob's bytes to a sink, in pieces of any size.
@@ -2437,6 +2533,7 @@ public:
     return *this;
   }
 
+  /// Appends the text in double quotes, as `text_reader::quoted` reads it.
   void quoted(std::string_view text) { text_ += detail::quote(text); }
 
   /// Adds the line `let name = text` above the graph, once. Fails if the name has another text.
@@ -2706,14 +2803,17 @@ template <class Struct> fields fields_of(const Struct& object) {
 
 namespace graft::inline v0 {
 
+/// A list of types, such as an operator's `traits` or a pass's `needs`. `+` joins two.
 template <class... T> struct list {
   static constexpr std::size_t size = sizeof...(T);
   template <class U> static constexpr bool contains = (std::is_same_v<T, U> || ...);
   template <class... U> constexpr list<T..., U...> operator+(list<U...>) const { return {}; }
 };
 
+/// One `list` with the types of all the given ones, in order.
 template <class... Lists> using join = decltype((list<>{} + ... + Lists{}));
 
+/// A string literal as a template argument, such as the name in `pass<"dce">`.
 template <std::size_t N> struct fixed_string {
   char text[N]{};
 
@@ -2756,8 +2856,9 @@ concept describes_itself = requires(const T& a, const T& b, text_writer& out, te
 
 } // namespace detail
 
-/// Numbers, strings, named enums, vectors, arrays, optionals and Hana structs work as they are.
-/// Another type gives the members that are called here, or specialises this template.
+/// How a type or an attribute is hashed, compared, printed and parsed. Numbers, strings, named
+/// enums, vectors, arrays, optionals and Hana structs work as they are. Another type gives the
+/// members that are called here, or specialises this template.
 template <class T> struct attribute_traits {
   static_assert(detail::describes_itself<T>,
                 "graft: a type or an attribute needs BOOST_HANA_DEFINE_STRUCT, "
@@ -2968,9 +3069,12 @@ template <class T> std::string attribute_text(const T& attribute) {
 
 namespace graft::inline v0 {
 
+/// An operator's name, how many operands it takes, and what effects it has. Each operator has one,
+/// as its `static constexpr op_signature signature`.
 struct op_signature {
   /// Unique in its domain, so qualify your own: `acme.swizzle`.
   std::string_view name;
+  /// How many are required.
   std::size_t operands = 0;
   /// How many more may follow, each of which may be `none`.
   std::size_t optional = 0;
@@ -3000,11 +3104,13 @@ template <fixed_string Name, class Function> struct op_interface : trait<Name> {
 /// The operator has no operands, and its value is known at compile time.
 struct constant_like : trait<"constant"> {};
 
+/// A struct that can be the operator of a node.
 template <class Op>
 concept operator_type = requires {
   { Op::signature } -> std::convertible_to<op_signature>;
 };
 
+/// The hash of an operator's name, by which the engine knows it in every shared library.
 template <operator_type Op> inline constexpr std::uint64_t op_id = hash_text(Op::signature.name);
 
 /// The types or the data of an operator's trailing operands. Positions are not checked.
@@ -3043,26 +3149,35 @@ struct no_result {
 
 } // namespace detail
 
-/// A domain is a struct that names the `type` of its values. One that evaluates also names their
-/// `data`, and may name a `state` that lasts through a run.
+/// What the values of a domain hold in a run. A domain is a struct that names the `type` of its
+/// values. One that evaluates also names their `data`.
 template <class Domain> using data_of = typename detail::domain_data<Domain>::type;
+/// What lasts through a run, such as a memory: the domain's `state`, or an empty struct if it names
+/// none.
 template <class Domain> using state_of = typename detail::domain_state<Domain>::type;
 
-/// What an operator's `evaluate` may ask about the run. `call` fails in a run without a module.
+/// What an operator's `evaluate` may ask about the run. It gets one if its first parameter is an
+/// `evaluation<Domain>&`.
 template <class Domain> class evaluation {
 public:
   using type = typename Domain::type;
   using data = data_of<Domain>;
   using caller = std::function<std::vector<data>(const function_ref&, std::vector<data>)>;
 
+  /// The evaluator makes one for each node. `results` and `state` must outlive it.
   evaluation(std::span<const type* const> results, state_of<Domain>& state, caller call = {},
              bool* is_undefined = nullptr)
       : results_(results), state_(state), call_(std::move(call)), is_undefined_(is_undefined) {}
 
+  /// How many results the node has.
   std::size_t result_count() const { return results_.size(); }
+  /// The type that inference gave a result. The position is not checked.
   const type& result_type(std::size_t i = 0) const { return *results_[i]; }
+  /// What all the operators of the run share, and may change.
   state_of<Domain>& state() const { return state_; }
 
+  /// Runs another function of the module, with the same state, and returns its outputs. Fails in a
+  /// run without a module.
   std::vector<data> call(const function_ref& function, std::vector<data> arguments) const {
     if (!call_)
       fail("@", function.name, " cannot be called without its module");
@@ -3093,14 +3208,14 @@ private:
 
 namespace graft::inline v0 {
 
-/// Made by `graph::input`.
+/// The operator of a function's input, which `graph::input` adds.
 template <class Domain> struct input_op {
   static constexpr op_signature signature{.name = "input"};
   BOOST_HANA_DEFINE_STRUCT(input_op, (std::string, name), (typename Domain::type, type));
   typename Domain::type infer() const { return type; }
 };
 
-/// Made by `graph::output`.
+/// The operator of a function's output, which `graph::output` adds.
 struct output_op {
   static constexpr op_signature signature{.name = "output", .operands = 1};
   BOOST_HANA_DEFINE_STRUCT(output_op, (std::string, name));
@@ -3379,7 +3494,8 @@ private:
 
 namespace graft::inline v0 {
 
-/// It follows a node through rewrites, and into error messages.
+/// Where in the user's model a node came from. `graph::set_origin` gives it to new nodes, and
+/// `graph::origin_of` reads it. It follows a node through rewrites, and into error messages.
 struct origin {
   std::string module_path = {}; ///< Such as `layer1.0.conv1`.
   std::string source = {};      ///< Such as `resnet.py:94`.
@@ -3388,7 +3504,7 @@ struct origin {
   friend bool operator==(const origin&, const origin&) = default;
 };
 
-/// One line of text, whatever the names hold.
+/// Such as "layer1.0.conv1 (resnet.py:94)". It is one line of text, whatever the names hold.
 inline std::string to_string(const origin& from) {
   if (from.module_path.empty() || from.source.empty())
     return escaped(from.module_path + from.source);
@@ -3652,7 +3768,8 @@ template <class Op, class Domain> const op_info<Domain>& info_of() {
 
 namespace graft::inline v0 {
 
-/// Immutable, and cheap to copy.
+/// An operator of any type, together with its attributes: what a node applies, as `graph::op` gives
+/// it. Every operator struct converts to one. It is immutable, and cheap to copy.
 template <class Domain> class operation {
 public:
   using type = typename Domain::type;
@@ -3661,32 +3778,39 @@ public:
   template <operator_type Op>
   operation(const Op& op) : operation(detail::info_of<Op, Domain>(), &op) {}
 
-  /// Copies `attributes`, which point to the operator that `info` describes.
+  /// For the engine's own use. It copies `attributes`, which point to the operator that `info`
+  /// describes.
   operation(const detail::op_info<Domain>& info, const void* attributes)
       : info_(&info), attributes_(static_cast<const void*>(info.clone(attributes)), info.destroy) {}
 
+  /// The `op_id` of the operator's type.
   std::uint64_t id() const { return info_->id; }
   std::string_view name() const { return info_->signature.name; }
   const op_signature& signature() const { return info_->signature; }
 
-  /// Fails if the operator is another type of the same name, as `get_if` and `==` do.
+  /// Whether the operator is an `Op`. Fails if the operator is another type of the same name, as
+  /// `get_if` and `==` do.
   template <operator_type Op> bool is() const {
     return id() == op_id<Op> &&
            detail::require_one_type(info_->key, &detail::key_of<std::remove_cv_t<Op>>,
                                     info_->signature.name);
   }
 
+  /// The attributes if the operator is an `Op`, or else null.
   template <operator_type Op> const Op* get_if() const {
     return is<Op>() ? static_cast<const Op*>(attributes()) : nullptr;
   }
 
+  /// Whether the operator lists the trait. `implements` also sees those that are attached.
   template <class Trait> bool has() const { return has(Trait::id); }
 
   bool has(std::uint64_t trait) const { return find_trait(info_->traits, trait) != nullptr; }
 
+  /// Whether the operator has an `evaluate`.
   bool evaluates() const { return info_->evaluate != nullptr; }
 
-  /// Takes null for each absent optional operand. Fails unless it `evaluates`, or if that fails.
+  /// Computes the results from the operands' data. Takes null for each absent optional operand.
+  /// Fails unless it `evaluates`, or if that fails.
   std::vector<data> evaluate(evaluation<Domain>& run, std::span<const data* const> operands) const {
     if (!evaluates())
       fail("the operator cannot be evaluated");
@@ -3719,6 +3843,7 @@ public:
     return copy;
   }
 
+  /// Whether the operators are of one type, and their attributes are equal.
   friend bool operator==(const operation& a, const operation& b) {
     return a.id() == b.id() && detail::require_one_type(a.info_->key, b.info_->key, a.name()) &&
            a.fields().equal(b.fields());
@@ -3945,8 +4070,10 @@ template <class Domain> class term_graph;
 /// Free-form facts about a function or a module.
 using attribute_map = std::map<std::string, std::string, std::less<>>;
 
-/// The graph stores no schedule. Operators that are not pure follow each other, in the order in
-/// which they were added, by a hidden token. Handles last until `compact`, and so do references to
+/// One function: nodes that each apply an operation to the results of others. `Domain` names the
+/// `type` of those results. A parameter of the type `node` takes a `node_id` or a `value`. The
+/// graph stores no schedule. Operators that are not pure follow each other, in the order in which
+/// they were added, by a hidden token. Handles last until `compact`, and so do references to
 /// operations; references to types and origins last as long as the graph. A copy takes the handles
 /// that its original had given out.
 template <class Domain> class graph {
@@ -3972,10 +4099,12 @@ public:
   // if their count or `infer` objects. An edit also refuses inputs, outputs, a write unless its
   // root writes, and a read for a pure root unless its rule has matched one.
 
+  /// Adds the function's next input.
   value input(std::string name, type input_type) {
     return add(input_op<Domain>{std::move(name), std::move(input_type)});
   }
 
+  /// Adds the function's next output.
   void output(std::string name, value result) { add(output_op{std::move(name)}, result); }
 
   /// Adds a node, infers its types and returns its first result. Optional operands may be `none`,
@@ -4038,8 +4167,10 @@ public:
 
   /// One more than the largest node number. Dead and retired nodes count until `compact`.
   std::size_t size() const { return topology_.nodes.size(); }
+  /// Whether a rewrite has taken the node out of the graph.
   bool is_retired(node n) const { return topology_.at(n).retired; }
 
+  /// The node's operator, with its attributes.
   const operation<Domain>& op(node n) const { return operations_[topology_.at(n).op]; }
   bool is_pure(node n) const { return topology_.at(n).kind == detail::node_kind::pure; }
   /// Whether the node is part of the signature, and computes nothing.
@@ -4050,6 +4181,7 @@ public:
     return n.node != no_node && topology_.at(n).op_id == op_id<Op> && op(n).template is<Op>();
   }
 
+  /// The node's attributes if its operator is an `Op`, or else null.
   template <operator_type Op> const Op* get_if(node n) const {
     return is<Op>(n) ? static_cast<const Op*>(op(n).attributes()) : nullptr;
   }
@@ -4057,12 +4189,14 @@ public:
   /// Every optional operand counts, present or not.
   std::size_t operand_count(node n) const { return topology_.at(n).operand_count; }
 
+  /// `none` for an optional operand that is absent.
   value operand(node n, std::size_t i) const {
     if (i >= operand_count(n))
       refuse_operand(n, i);
     return topology_.stamped(topology_.operand(n.node, i));
   }
 
+  /// All of them, with `none` for each that is absent.
   [[gnu::noinline]] values operands(node n) const {
     values all(operand_count(n));
     for (std::size_t i = 0; i < all.size(); ++i)
@@ -4079,7 +4213,7 @@ public:
     return all;
   }
 
-  /// Equal types have one address.
+  /// The type that inference gave the value. Equal types have one address.
   [[gnu::noinline]] const type& type_of(const value& v) const {
     if (!topology_.holds(v))
       topology_.refuse("the value has no type, since it ", v);
@@ -4104,6 +4238,7 @@ public:
     return all;
   }
 
+  /// The inputs, in the order in which they were added.
   values inputs() const {
     values all;
     for (const node_id n : topology_.inputs)
@@ -4111,6 +4246,7 @@ public:
     return all;
   }
 
+  /// The values that the function returns, in the order in which they were added.
   values outputs() const {
     values all;
     for (const node_id n : topology_.outputs)
@@ -4134,6 +4270,7 @@ public:
     return topology_.memory_before(n.node);
   }
 
+  /// Where the node came from. It is empty if none was set.
   const origin& origin_of(node n) const { return provenance_of(n).from; }
   /// 0 if it has none.
   std::uintptr_t host_handle_of(node n) const { return provenance_of(n).host_handle; }
@@ -4308,10 +4445,12 @@ private:
 
 namespace graft::inline v0 {
 
-/// One shared library may set what another gets, whichever compilers built them. A type is known by
-/// its qualified name, so declare none inside a function.
+/// Settings of any types, with one value for each type. One shared library may set what another
+/// gets, whichever compilers built them. A type is known by its qualified name, so declare none
+/// inside a function.
 class option_set {
 public:
+  /// Keeps a copy, which hides any earlier one of that type.
   template <class Options> void set(Options options) {
     entries_.push_back({&detail::key_of<Options>, thrower_of<Options>(),
                         std::make_shared<const Options>(std::move(options))});
@@ -4696,6 +4835,7 @@ public:
   facts& operator=(const facts&) = delete;
   ~facts() = default;
 
+  /// The fact that `Analysis` finds for `v`.
   template <class Analysis> typename Analysis::fact of(value v) {
     return detail::find_fact<Analysis>(analyses_, graph_, options_, v);
   }
@@ -4716,7 +4856,8 @@ private:
 
 namespace graft::inline v0 {
 
-/// A value: copies are independent, and share only what is immutable.
+/// Functions by their names, of which `forward` is the main one. Copies are independent, and share
+/// only what is immutable.
 template <class Domain> struct graph_module {
   using domain = Domain;
 
@@ -4727,6 +4868,7 @@ template <class Domain> struct graph_module {
 
   graph_module() = default;
 
+  /// A module whose only function is `forward`.
   explicit graph_module(graph<Domain> forward) { functions.emplace("forward", std::move(forward)); }
 
   /// Fails if there is none of that name.
@@ -4745,6 +4887,7 @@ template <class Domain> struct graph_module {
     return const_cast<graph<Domain>&>(std::as_const(*this).function(name));
   }
 
+  /// Whether a pass has given the property, and none has broken it since.
   template <class Property> bool has() const { return properties.contains(Property::name); }
 };
 
@@ -4759,11 +4902,14 @@ namespace graft::inline v0 {
 /// The version of the text form, which a module's first line states.
 inline constexpr int text_version = 1;
 
+/// What the text form shows besides the nodes.
 struct print_options {
   /// Whether each node shows its result types. `parse` checks those that it finds.
   bool types = true;
+  /// Whether it shows where the nodes came from.
   bool origins = true;
-  /// Without them the text is for reading only.
+  /// Whether the bytes of large constants follow the graph. Without them the text is for reading
+  /// only.
   bool blobs = true;
 };
 
@@ -4907,6 +5053,7 @@ void write_text(const graph_module<Domain>& m, const byte_sink& out, print_optio
   detail::finish_text(text, out, options);
 }
 
+/// The whole module in the text form.
 template <class Domain>
 std::string to_text(const graph_module<Domain>& m, print_options options = {}) {
   std::string result;
@@ -5044,7 +5191,8 @@ private:
 
 } // namespace detail
 
-/// Data flows downwards along edges that show its type. Dashed edges give the order of effects.
+/// The text of a Graphviz file. Data flows downwards along edges that show its type. Dashed edges
+/// give the order of effects.
 template <class Domain> std::string to_dot(const graph_module<Domain>& m) {
   std::string text = "digraph graft {\n"
                      "  graph [fontname=Helvetica ranksep=0.25];\n"
@@ -5076,10 +5224,11 @@ namespace detail {
 template <class Domain> class rule_applier;
 } // namespace detail
 
-/// While an edit is open, nodes added to its graph are drafts with the root's origin. `commit` puts
-/// them in the root's place, where their handles last; otherwise they vanish with the edit, and
-/// their handles are refused. Drafts with effects take the root's place in the order of effects.
-/// Opening fails for an input, an output or a retired root, and while another edit is open.
+/// Replaces one node, which is called its root. While an edit is open, nodes added to its graph are
+/// drafts with the root's origin. `commit` puts them in the root's place, where their handles last;
+/// otherwise they vanish with the edit, and their handles are refused. Drafts with effects take the
+/// root's place in the order of effects. Opening fails for an input, an output or a retired root,
+/// and while another edit is open.
 template <class Domain> class edit {
 public:
   edit(graph<Domain>& g, detail::node_handle root) : graph_(g), root_(root.node) {
@@ -5127,6 +5276,7 @@ public:
     return !splice.restates(links(), root_, with);
   }
 
+  /// For the driver's own use.
   void commit(std::span<const value> with, detail::splicer& splice) {
     const node_id effect = links().last_effect;
     splice.replace(links(), root_, with, {effect, detail::token});
@@ -5308,8 +5458,10 @@ inline constexpr std::size_t sample_inputs = std::size_t{1} << 16;
 inline constexpr std::size_t path_size = std::size_t{1} << 10;
 /// The compressed entries of an archive, and of the zip files in it, may inflate to `inflated_size`
 /// bytes in all, or to `inflation_ratio` times the archive's size if that is more.
+/// @{
 inline constexpr std::uint64_t inflated_size = std::uint64_t{1} << 29;
 inline constexpr std::uint64_t inflation_ratio = 32;
+/// @}
 
 // An operator that is past one of the next limits is not refused, but left unfolded.
 
@@ -5430,6 +5582,8 @@ private:
 
 } // namespace detail
 
+/// Runs a function of the module on `inputs`, and returns its outputs. Operators may read and
+/// change `state`, which the caller keeps from run to run.
 template <class Domain>
 std::vector<data_of<Domain>> evaluate(const graph_module<Domain>& m, std::string_view function,
                                       std::vector<data_of<Domain>> inputs,
@@ -5462,9 +5616,11 @@ template <class Domain> data_of<Domain> evaluate_constant(const graph<Domain>& g
 
 namespace graft::inline v0 {
 
-/// Registries add up, so each family can have its own. Two operator types of one name fail.
+/// The operators that `parse` knows by name. Registries add up, so each family can have its own.
+/// Two operator types of one name fail.
 template <class Domain> class registry {
 public:
+  /// One that holds the given operators.
   template <operator_type... Ops> static registry of() {
     registry result;
     (result.add(detail::info_of<Ops, Domain>()), ...);
@@ -5593,6 +5749,7 @@ bool implements(const operation<Domain>& op, const option_set& options) {
   return find_trait(op.info(), options.find<detail::attached_traits>(), Trait::id) != nullptr;
 }
 
+/// Calls the operator's `implement` for `Interface`, or the function that `options` attach to it.
 /// The operator's answer, or nothing if it lacks the interface. For a function that returns
 /// nothing, whether it was called. Fails if two traits or two operator types share a name.
 template <detail::interface_type Interface, class Domain, class... Arguments>
@@ -5617,6 +5774,7 @@ namespace graft::inline v0 {
 /// How an operator runs its callees, which are the functions that its attributes name. Its operands
 /// are their arguments, and their outputs are its results, but for those that are its own.
 struct call_convention {
+  /// How often it runs them.
   enum kind : std::uint8_t {
     once,   ///< It runs its one callee once.
     branch, ///< It runs one of its callees.
@@ -5626,7 +5784,7 @@ struct call_convention {
   };
 
   kind runs = once;
-  // How many come first that the operator keeps or makes itself, such as a condition or a counter.
+  /// How many come first that the operator keeps or makes itself, such as a condition or a counter.
   std::size_t own_operands = 0;
   std::size_t own_results = 0;
   /// Of each callee.
@@ -5762,7 +5920,8 @@ template <class Domain> void verify_types(const graph<Domain>& g, node_id n) {
 
 } // namespace detail
 
-/// Fails on a cycle, a broken link, or a type that inference does not give.
+/// Checks that a graph is well formed. Fails on a cycle, a broken link, or a type that inference
+/// does not give.
 template <class Domain> void verify(const graph<Domain>& g) {
   detail::verify_links(g.topology());
   for (const node_id n : detail::schedule(g.topology(), true))
@@ -6583,6 +6742,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// A capture, an operator's word applied to patterns, or a combinator such as `one_of` or `where`.
 template <class P>
 concept pattern = requires {
   P::parts;
@@ -6678,6 +6838,7 @@ template <class Pattern, class Match> auto build(const Match& m) {
 
 } // namespace detail
 
+/// The pattern as one line of text, as explanations show it.
 template <pattern Pattern> std::string to_text(Pattern) {
   return to_string(detail::flat_pattern_of<Pattern, void>.parts[0]);
 }
@@ -6789,6 +6950,9 @@ template <fixed_string Name> inline constexpr bool is_capture<capture<Name>> = t
 
 /// Common names, for `using namespace`.
 namespace captures {
+/// Ready-made captures. A name means nothing to the matcher: by habit `xs` and `ys` are for `many`,
+/// and `inner` and `outer` for operators.
+/// @{
 inline constexpr capture<"x"> x;
 inline constexpr capture<"y"> y;
 inline constexpr capture<"z"> z;
@@ -6797,6 +6961,7 @@ inline constexpr capture<"xs"> xs;
 inline constexpr capture<"ys"> ys;
 inline constexpr capture<"inner"> inner;
 inline constexpr capture<"outer"> outer;
+/// @}
 } // namespace captures
 
 }
@@ -6997,6 +7162,7 @@ template <class Capture, class Pattern> struct as_pattern : wrapper<Pattern> {
 
 } // namespace detail
 
+/// What `Pattern` matches, which the capture then also holds: `as(y, neg(x))`.
 template <fixed_string Name, class Pattern>
 constexpr detail::as_pattern<capture<Name>, Pattern> as(capture<Name>, Pattern) {
   return {};
@@ -7092,7 +7258,8 @@ template <class Graph, class Bindings, bool Stamps = false> class match_view;
 template <class T>
 concept operator_word = requires { T::is_operator_word; };
 
-/// Valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
+/// The match, called `m`, that a guard or an action gets and that a query gives. Take it by `auto`.
+/// It is valid until its nodes are replaced. `Graph` is const, except in a rule's action. A query
 /// `Stamps` its values, since they go out among other graphs. A rule has just one before it, and
 /// saves the time.
 template <class Graph, class... Bound, bool Stamps>
@@ -7108,9 +7275,11 @@ public:
     s.look_up({names, sizeof...(Bound)}, held_);
   }
 
+  /// The graph in which the pattern matched.
   Graph& graph() const { return *graph_; }
 
-  /// In a guard, the value that the guarded pattern matched.
+  /// The value that the whole pattern matched. In a guard, it is the one that the guarded pattern
+  /// matched.
   value root() const { return root_; }
 
   /// The first result of each root of `together` or `every_user`.
@@ -7136,6 +7305,7 @@ public:
       return source_->options;
   }
 
+  /// The run's options of that type, or their defaults.
   template <class Options> const Options& options() const {
     return options().template get<Options>();
   }
@@ -7145,8 +7315,8 @@ public:
     return options().template find<Options>() != nullptr;
   }
 
-  /// A `value`, the `values` of `many`, the attributes of an `op`, or the `operation` of `any_op`.
-  /// The last two are pointers if they stand under `maybe` or `many`.
+  /// What the capture holds: a `value`, the `values` of `many`, the attributes of an `op`, or the
+  /// `operation` of `any_op`. The last two are pointers if they stand under `maybe` or `many`.
   template <fixed_string Name> decltype(auto) operator[](capture<Name>) const {
     using entry = typename entry_of<Name>::entry;
     using kind = typename entry::kind;
@@ -8844,6 +9014,7 @@ template <fixed_string Name> struct property {
   static constexpr std::string_view name = Name.view();
 };
 
+/// Passes by their names, for the `broken_by` of a property.
 template <fixed_string... Names> struct passes_named {
   static constexpr std::array<std::string_view, sizeof...(Names)> names{Names.view()...};
 };
@@ -9258,12 +9429,14 @@ template <class Domain> class term_rewriter;
 } // namespace detail
 
 /// The rule does not apply after all. Nodes that it made are discarded.
+/// `decline("the shift is ", by)` also gives a reason, which the explainer shows.
 inline constexpr detail::decline_tag decline;
 
 /// The root goes, and nothing takes its place. None of its results may be in use.
 inline constexpr detail::erased_tag erased;
 
-/// The rule fails unless its values suit the root, as those of `edit::commit` must.
+/// What takes the root's place: a value, several, `decline` or `erased`. The rule fails unless its
+/// values suit the root, as those of `edit::commit` must.
 class replacement {
 public:
   replacement(detail::decline_tag) : form_(form::declined) {}
@@ -9328,7 +9501,7 @@ template <class... Used, class Pattern> struct tree_check<list<Used...>, Pattern
 
 } // namespace detail
 
-/// `action` is one of:
+/// A name, a pattern, and an action that gives what replaces the root. `action` is one of:
 /// - a tree of operators and captures;
 /// - a lambda from the match to such a tree, or to anything that makes a `replacement`;
 /// - a plain function of the captures, as `computed<f>(x, y)`;
@@ -9474,7 +9647,8 @@ constexpr rule_set<Domain> make_rule_set(std::string_view pass) {
 
 namespace graft::inline v0 {
 
-/// Rule passes that share a worklist run as one, so there may be several names.
+/// The pass that is running. Rule passes that share a worklist run as one, so there may be several
+/// names.
 using pass_names = std::span<const std::string_view>;
 
 namespace detail {
@@ -9493,10 +9667,15 @@ inline std::string rule_in_pass(std::string_view rule, std::string_view pass) {
 
 } // namespace detail
 
+/// One rewrite that is about to be made, as `observer::before_rewrite` hears of it. What it refers
+/// to is valid during that call.
 template <class Domain> struct rewrite_event {
+  /// Empty for a rule that runs outside any pass.
   std::string_view pass;
   std::string_view rule;
+  /// The graph, in which the new nodes are still drafts.
   const graph<Domain>& in;
+  /// The node that is replaced.
   node_id root;
   /// What replaces each result of the root, or of each of `roots` in turn.
   std::span<const value> with;
@@ -9506,6 +9685,8 @@ template <class Domain> struct rewrite_event {
   std::span<const node_id> roots = {};
 };
 
+/// The base of whatever follows a run. Override the hooks that you need, and put the object's
+/// address in `context::observers`.
 template <class Domain> class observer {
 public:
   observer() = default;
@@ -9513,14 +9694,17 @@ public:
   observer& operator=(const observer&) = delete;
   virtual ~observer() = default;
 
+  /// A pass is about to run on this module.
   virtual void before_pass(pass_names, const graph_module<Domain>&) {}
+  /// The pass has run, and `changed` says whether it changed anything.
   virtual void after_pass(pass_names, const graph_module<Domain>&, bool /*changed*/) {}
 
-  /// Both the root and its replacement can be read.
+  /// A rule is about to replace a node. Both the root and its replacement can be read.
   virtual void before_rewrite(const rewrite_event<Domain>&) {}
+  /// The replacement has been made in this graph.
   virtual void after_rewrite(const graph<Domain>&) {}
 
-  /// A rule got past the decision tree at some node.
+  /// A rule got past the decision tree at some node, and trying it took this long.
   virtual void after_attempt(std::string_view /*pass*/, std::string_view /*rule*/, bool /*fired*/,
                              std::chrono::nanoseconds) {}
 
@@ -9597,6 +9781,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// The options, observers and limits of one `run` or `rewrite`.
 template <class Domain> struct context {
   /// For passes and rules that take some.
   option_set options;
@@ -10033,12 +10218,16 @@ bool rewrite(graph<Domain>& g, const context<Domain>& c = {}) {
 
 namespace graft::inline v0 {
 
+/// The base of a pass, which adds a static `run` and redeclares those members that it needs.
 template <fixed_string Name> struct pass {
   static constexpr std::string_view name = Name.view();
   /// One line, for listings.
   static constexpr std::string_view summary = {};
+  /// The properties that must hold before it runs.
   using needs = list<>;
+  /// Those that hold once it has run.
   using gives = list<>;
+  /// Those that it may undo.
   using breaks = list<>;
 };
 
@@ -10185,6 +10374,7 @@ template <bool Repeats, class... Passes> struct sequence {
   // Each edit reaches into nested pipelines, and touches every occurrence. A nested pipeline
   // keeps its name through edits inside it.
 
+  /// The pipeline with `With...` in the place of `Target`. The build fails if it holds no `Target`.
   template <class Target, class... With>
   using replace =
       typename substituted<typename pass_to_edit<Target, any_holds_pass<Target>(passes{})>::type,
@@ -10789,9 +10979,10 @@ bool run_passes(std::span<const pass_info<Domain>* const> passes, graph_module<D
 
 namespace graft::inline v0 {
 
-/// Returns whether anything changed. The build fails if a pass comes before what it needs. The run
-/// fails if a skip leaves a need unmet, before any change; or if a pass, a postcondition or the
-/// verifier fails, a fragile property is lost, or rules do not settle. Earlier changes then stay.
+/// Runs a pass or a pipeline on the module. Returns whether anything changed. The build fails if a
+/// pass comes before what it needs. The run fails if a skip leaves a need unmet, before any change;
+/// or if a pass, a postcondition or the verifier fails, a fragile property is lost, or rules do not
+/// settle. Earlier changes then stay.
 template <class Pipeline, class Domain> bool run(graph_module<Domain>& m, context<Domain>& c) {
   (void)detail::established_by<Pipeline, Domain>{};
   return detail::run_passes<Domain>(std::array{&detail::info_of_pass<Pipeline, Domain>()}, m, c);
@@ -10802,6 +10993,7 @@ template <class Pipeline, class Domain> bool run(graph_module<Domain>& m) {
   return run<Pipeline>(m, defaults);
 }
 
+/// Fails the build, and says that passes need a module.
 template <class Pipeline, class Domain, class... Context> bool run(graph<Domain>&, Context&...) {
   static_assert(detail::never<Domain>, "graft: passes run on a module; make one with "
                                        "graph_module(g), or apply rules with rewrite<rules...>(g)");
@@ -10830,6 +11022,11 @@ template <class Pipeline, class Domain, class... Context> bool run(graph<Domain>
 #include <sys/stat.h>
 #include <unistd.h>
 #endif
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <sys/stat.h>
+#endif
 
 namespace graft::inline v0 {
 namespace detail {
@@ -10838,6 +11035,32 @@ struct file_closer {
   void operator()(std::FILE* file) const { static_cast<void>(std::fclose(file)); }
 };
 using open_file = std::unique_ptr<std::FILE, file_closer>;
+
+/// These return null and set `errno` if they fail. `create_new` fails if the file exists.
+#ifdef _WIN32
+// There `fopen` takes only the names of the local code page, and may not know the mode "x".
+inline open_file open_to_read(const std::filesystem::path& path) {
+  return open_file(::_wfopen(path.c_str(), L"rb"));
+}
+inline open_file open_to_write(const std::filesystem::path& path) {
+  return open_file(::_wfopen(path.c_str(), L"wb"));
+}
+inline open_file create_new(const std::filesystem::path& path) {
+  const int descriptor =
+      ::_wopen(path.c_str(), _O_WRONLY | _O_CREAT | _O_EXCL | _O_BINARY, _S_IREAD | _S_IWRITE);
+  return open_file(descriptor < 0 ? nullptr : ::_fdopen(descriptor, "wb"));
+}
+#else
+inline open_file open_to_read(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "rb"));
+}
+inline open_file open_to_write(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "wb"));
+}
+inline open_file create_new(const std::filesystem::path& path) {
+  return open_file(std::fopen(path.c_str(), "wbx"));
+}
+#endif
 
 inline std::string last_system_error() { return std::generic_category().message(errno); }
 
@@ -10852,7 +11075,7 @@ public:
 
   /// Throws an `error` that names the path if it cannot be opened or read.
   explicit mapped_file(const std::filesystem::path& path) {
-    const detail::open_file file(std::fopen(path.string().c_str(), "rb"));
+    const detail::open_file file = detail::open_to_read(path);
     if (!file)
       fail("cannot open ", path.string(), ": ", detail::last_system_error());
     if (!map(file.get()))
@@ -10918,6 +11141,9 @@ private:
   static std::vector<std::byte> read_all(std::FILE* file, const std::filesystem::path& path) {
     constexpr std::size_t chunk = std::size_t{1} << 16;
     std::vector<std::byte> contents;
+    std::error_code has_no_size;
+    if (const std::uintmax_t length = file_size(path, has_no_size); !has_no_size)
+      contents.reserve(length + chunk);
     for (std::size_t got = chunk; got == chunk;) {
       const std::size_t had = contents.size();
       contents.resize(had + chunk);
@@ -10969,10 +11195,10 @@ public:
     const auto status = std::filesystem::status(path, ignored);
     direct_ = exists(status) && !is_regular_file(status);
     if (direct_)
-      file_.reset(std::fopen(name_.c_str(), "wb"));
+      file_ = detail::open_to_write(path);
     else if (!open_nameless_draft())
-      name_draft([&](const char* name) {
-        file_.reset(std::fopen(name, "wbx"));
+      name_draft([&](const std::filesystem::path& name) {
+        file_ = detail::create_new(name);
         return file_ != nullptr;
       });
     if (!file_)
@@ -10984,8 +11210,8 @@ public:
 
   ~atomic_file() {
     file_.reset();
-    if (!draft_.empty())
-      static_cast<void>(std::remove(draft_.c_str()));
+    if (std::error_code ignored; !draft_.empty())
+      std::filesystem::remove(draft_, ignored);
   }
 
   void write(std::span<const std::byte> bytes) {
@@ -10999,6 +11225,7 @@ public:
   /// How many bytes have been written.
   std::uint64_t size() const { return size_; }
 
+  /// Puts the file in its place. Without this, the draft is removed.
   void commit() {
     expect_open();
     if (std::fflush(file_.get()) != 0)
@@ -11060,8 +11287,8 @@ private:
   /// Offers names to `claim` until it takes one. It fails with EEXIST on another writer's draft.
   template <class Claim> void name_draft(Claim claim) {
     for (std::uint64_t attempt = 0;; ++attempt) {
-      std::string name = (target_.parent_path() / message(".graft-draft-", attempt)).string();
-      if (claim(name.c_str())) {
+      std::filesystem::path name = target_.parent_path() / message(".graft-draft-", attempt);
+      if (claim(name)) {
         draft_ = std::move(name);
         return;
       }
@@ -11089,15 +11316,15 @@ private:
   void link_nameless_draft() {
 #if defined(__linux__) && defined(O_TMPFILE) && !defined(GRAFT_NO_SYSTEM_CALLS)
     const std::string source = message("/proc/self/fd/", ::fileno(file_.get()));
-    name_draft([&](const char* name) {
-      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW) == 0;
+    name_draft([&](const std::filesystem::path& name) {
+      return ::linkat(AT_FDCWD, source.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) == 0;
     });
 #endif
   }
 
   std::string name_;
   std::filesystem::path target_;
-  std::string draft_;
+  std::filesystem::path draft_;
   detail::open_file file_;
   std::uint64_t size_ = 0;
   bool direct_ = false;
@@ -11111,8 +11338,9 @@ private:
 
 namespace graft::inline v0 {
 
-/// A backend runs no passes itself: its `needs` make the pipeline hold them. It may set options for
-/// them in `configure(context&) const`.
+/// A type with a `domain`, the properties that it `needs`, and an `emit` that writes a module to a
+/// sink. A backend runs no passes itself: its `needs` make the pipeline hold them. It may set
+/// options for them in `configure(context&) const`.
 template <class Backend>
 concept backend_type = requires(
     const Backend& backend, const graph_module<typename Backend::domain>& m, const byte_sink& out) {
@@ -11134,6 +11362,8 @@ constexpr bool suits_backend(list<Needed...>) {
 
 } // namespace detail
 
+/// Runs a pipeline on a module, and has a backend write the result. The build fails unless the
+/// pipeline gives what the backend needs.
 template <class Pipeline, class Backend> class compiler {
   static_assert(backend_type<Backend>, "graft: this is not a backend; it needs the types domain "
                                        "and needs, and emit(module, byte_sink) const");
@@ -11156,11 +11386,12 @@ public:
     return m;
   }
 
+  /// Lowers the module, and streams the backend's bytes to `out`.
   void compile(graph_module<domain> m, const byte_sink& out, context<domain> c = {}) const {
     backend_.emit(lower(std::move(m), std::move(c)), out);
   }
 
-  /// The file appears whole or not at all.
+  /// The same into a file, which appears whole or not at all.
   void compile(graph_module<domain> m, const std::filesystem::path& path,
                context<domain> c = {}) const {
     const graph_module<domain> lowered = lower(std::move(m), std::move(c));
@@ -11357,11 +11588,14 @@ struct fold_constants : rewrite_pass<"fold-constants", detail::fold_operator> {
 
 namespace graft::inline v0 {
 
+/// A rule's name, and its pattern as text.
 struct rule_description {
   std::string_view name;
   std::string pattern;
 };
 
+/// What a `pass_table` knows of one pass, for listings. `needs` and `gives` are the names of
+/// properties, and `rules` is empty unless the pass is made of rules.
 struct pass_description {
   std::string_view name;
   std::string_view summary;
@@ -11370,7 +11604,8 @@ struct pass_description {
   std::vector<rule_description> rules;
 };
 
-/// Tables add up. Of two passes with one name, the first stays.
+/// Passes that can be listed and run by name, as a command line does. Tables add up. Of two passes
+/// with one name, the first stays.
 template <class Domain> class pass_table {
 public:
   /// The given passes, and all those inside the given pipelines.
@@ -11400,7 +11635,8 @@ public:
     return all;
   }
 
-  /// Fails as `graft::run` does. An unknown name or an unmet need is refused before any change.
+  /// Runs the named passes in that order, and returns whether anything changed. Fails as
+  /// `graft::run` does. An unknown name or an unmet need is refused before any change.
   bool run(graph_module<Domain>& m, std::span<const std::string> names, context<Domain>& c) const {
     std::vector<const info*> chosen;
     for (const std::string& name : names) {
@@ -12939,6 +13175,7 @@ template <class Domain> struct rule_example {
       : rule_example(graph_module<Domain>(std::move(g)), std::move(given)) {}
 };
 
+/// What `check_rule`, `audit_rule` and `audit_passes` try. It needs `types` or `examples`.
 template <class Domain> struct rule_check {
   /// What the graphs' inputs and constants may be. If there are none, no graph is built.
   std::vector<typename Domain::type> types = {};
@@ -12972,6 +13209,7 @@ template <class Domain> struct rule_check {
 
 namespace graft::inline v0 {
 
+/// One graph on which a rule changed the results, failed or looped.
 struct rule_failure {
   /// Such as "output 0 for the inputs 6: 2, not 0".
   std::string symptom;
@@ -12984,6 +13222,7 @@ struct rule_failure {
   std::size_t nodes = 0;
 };
 
+/// What the checker tried on one rule, and what it found.
 struct rule_report {
   /// Empty for a rule that ran outside any pass.
   std::string pass;
@@ -13011,7 +13250,7 @@ struct audit_report {
   bool passed() const { return !rules.empty() && std::ranges::all_of(rules, &rule_report::passed); }
 };
 
-/// It leaves out a function of over 40 lines.
+/// The symptom, and the function before and after. It leaves out a function of over 40 lines.
 [[gnu::cold]] inline std::string to_string(const rule_failure& failure) {
   constexpr std::ptrdiff_t most_lines = 40;
   const auto section = [&](const char* title, const std::string& text) {
@@ -13079,6 +13318,7 @@ inline bool is_worth_checking(const rule_report& report, std::size_t nodes) {
   return text.ends_with('\n') ? text : text + '\n';
 }
 
+/// The report on each rule in turn.
 [[gnu::cold]] inline std::string to_string(const audit_report& report) {
   std::string text;
   for (const rule_report& rule : report.rules)
@@ -13211,7 +13451,8 @@ private:
 
 namespace graft::inline v0 {
 
-/// It adds up over any number of runs. A graph that is rewritten outside a pass is run by itself.
+/// An observer that checks each firing of each rule, by running the module before and after it. It
+/// adds up over any number of runs. A graph that is rewritten outside a pass is run by itself.
 template <class Domain> class rule_auditor : public observer<Domain> {
 public:
   static_assert(detail::has_exceptions || detail::never<Domain>,
@@ -13562,8 +13803,9 @@ private:
 
 namespace graft::inline v0 {
 
-/// A rule that fails, loops or never fires is reported, and not thrown. It fails only if the check
-/// has neither types nor examples, or if an example cannot run on its own inputs.
+/// Tests the rule on graphs that match it, by evaluating each before and after the rewrite. A rule
+/// that fails, loops or never fires is reported, and not thrown. It fails only if the check has
+/// neither types nor examples, or if an example cannot run on its own inputs.
 template <const auto& Rule, class Domain> rule_report audit_rule(const rule_check<Domain>& check) {
   const auto build = [](detail::example_builder<Domain>&& builder) {
     return std::move(builder).build(detail::pattern_of<Rule>{});
@@ -13732,9 +13974,10 @@ private:
 
 namespace graft::inline v0 {
 
+/// What `bisect` finds: the first rewrite, or the first pass, after which the module is wrong.
 struct faulty_step {
   std::string pass;
-  /// The next two are empty if the pass is not made of rules.
+  /// The rule, and the node that it replaced. Both are empty if the pass is not made of rules.
   std::string rule;
   std::string place;
   /// The nodes that went (-) and came (+).
@@ -13743,6 +13986,7 @@ struct faulty_step {
   std::string symptom;
 };
 
+/// A sentence that names the step and the symptom, and then the change.
 inline std::string to_string(const faulty_step& step) {
   return message(step.rule.empty()
                      ? "the pass " + step.pass
@@ -14007,7 +14251,8 @@ private:
 
 } // namespace detail
 
-/// Tries a rule once more when its pass has settled, so other runs pay nothing for it.
+/// An observer that says why a rule did not fire. It tries the rule once more when its pass has
+/// settled, so other runs pay nothing for it.
 template <class Domain> class explainer : public observer<Domain> {
 public:
   /// `name` is that of a rule, or of a pass to explain all its rules.
@@ -14095,10 +14340,12 @@ private:
 
 namespace graft::inline v0 {
 
+/// How often one pass or rule ran, and how long it took in all.
 struct tally {
   std::string name;
-  /// For a rule, the nodes at which it got past the decision tree.
+  /// How often a pass ran. For a rule, the nodes at which it got past the decision tree.
   std::size_t tried = 0;
+  /// How many of those changed something.
   std::size_t changed = 0;
   std::chrono::nanoseconds time{};
 };
@@ -14140,6 +14387,7 @@ private:
 
 } // namespace detail
 
+/// An observer that counts and times passes and rules. It adds up over any number of runs.
 template <class Domain> class statistics : public observer<Domain> {
 public:
   /// Rule passes that share a worklist have one tally.
@@ -14147,6 +14395,7 @@ public:
   /// Those that were tried at all, named "rule (pass)".
   const std::vector<tally>& rules() const { return rules_.all; }
 
+  /// A table of the passes, and one of the rules.
   std::string report() const {
     return passes_.table("runs", "changed", "pass") + "\n" + rules_.table("tried", "fired", "rule");
   }
@@ -14184,7 +14433,9 @@ private:
 
 namespace graft::inline v0 {
 
-/// A value keeps its number through the whole trace. A pass that changes nothing is left out.
+/// An observer that shows, for each pass, which rules fired and a diff of the text form. Put its
+/// address in `context::observers`. A value keeps its number through the whole trace. A pass that
+/// changes nothing is left out.
 template <class Domain> class tracer : public observer<Domain> {
 public:
   /// `out` gets the text of each pass as soon as that is done.
@@ -14695,7 +14946,7 @@ private:
 
 namespace graft::inline v0 {
 
-/// The operator cannot fail, so it may run where the program would not have run it.
+/// A trait. The operator cannot fail, so it may run where the program would not have run it.
 struct speculatable : trait<"speculatable"> {};
 
 namespace detail {
@@ -16069,6 +16320,7 @@ template <class Domain> [[gnu::cold]] std::string term_text(const graph<Domain>&
 
 namespace graft::inline v0 {
 
+/// Why a saturation ended.
 enum class stop_reason : std::uint8_t {
   saturated, ///< No rule can add anything.
   round_limit,
@@ -16077,6 +16329,7 @@ enum class stop_reason : std::uint8_t {
   match_limit,
 };
 
+/// The reason in words, such as "reached the limit on nodes".
 inline std::string to_string(stop_reason reason) {
   constexpr const char* texts[]{"saturated", "reached the limit on rounds",
                                 "reached the limit on nodes", "reached the limit on matches"};
@@ -16093,11 +16346,13 @@ struct proof_step {
   std::string after;
 };
 
+/// "rule: before -> after"
 inline std::string to_string(const proof_step& step) {
   return message(step.rule, step.is_backward ? ", backward: " : ": ", step.before, " -> ",
                  step.after);
 }
 
+/// How a saturation went: why it stopped, how the e-graph grew, and what each rule did.
 struct saturation_report {
   struct rule_counts {
     std::string_view name;
@@ -16112,7 +16367,7 @@ struct saturation_report {
   std::vector<std::size_t> nodes = {};
   std::vector<rule_counts> rules = {};
 
-  // The pass fills in the rest, when it extracts.
+  /// The pass fills in the rest, when it extracts.
   double cost_before = 0;
   double cost_after = 0;
   /// The chain of rules from before to after, if the options ask for it.
@@ -16121,6 +16376,7 @@ struct saturation_report {
   std::size_t rounds() const { return nodes.empty() ? 0 : nodes.size() - 1; }
 };
 
+/// A line on how it stopped, and then one for each rule that rested and for each step.
 inline std::string to_string(const saturation_report& report) {
   std::string text = message(report.reason, " after ", report.rounds(),
                              report.rounds() == 1 ? " round, with " : " rounds, with ",
@@ -16137,7 +16393,8 @@ inline std::string to_string(const saturation_report& report) {
   return text;
 }
 
-/// Set them with `context::options`. There is no limit on time, so that a run can be repeated.
+/// The limits of a saturation. Set them with `context::options`. There is no limit on time, so that
+/// a run can be repeated.
 struct saturation_options {
   /// In a round, each rule is applied at all its matches.
   std::size_t rounds = 30;
@@ -17865,6 +18122,7 @@ struct node_count {
   int operator()(const auto& /*graph*/, node_id) const { return 1; }
 };
 
+/// The cheapest graph that `egraph::extract` found, and what it saves.
 template <class Domain> struct extraction {
   /// The original itself, unless another graph costs less.
   graph<Domain> best;
@@ -17875,8 +18133,9 @@ template <class Domain> struct extraction {
   std::vector<proof_step> steps = {};
 };
 
-/// It keeps a copy of the graph, whose handles it takes, and of the context, whose options hold its
-/// `saturation_options`. If a rule fails, what the others have found stays.
+/// All the forms of a graph that some rules make equal. It keeps a copy of the graph, whose handles
+/// it takes, and of the context, whose options hold its `saturation_options`. If a rule fails, what
+/// the others have found stays.
 template <class Domain> class egraph {
 public:
   explicit egraph(const graph<Domain>& g, const context<Domain>& c = {})
@@ -18304,7 +18563,7 @@ private:
 
 namespace graft::inline v0::smt {
 
-/// `sorts.hpp` has the usual ones.
+/// How the data of one type is written in SMT-LIB, and read back. `sorts.hpp` has the usual ones.
 template <class Data> struct sort {
   /// Such as `(_ BitVec 8)`.
   std::string name;
@@ -18408,6 +18667,7 @@ inline std::vector<std::string> z3_command() { return {"z3", "-in"}; }
 
 namespace smt {
 
+/// Which SMT solver is run, and its limits. The default is z3.
 struct solver {
   /// A program that reads SMT-LIB commands from its input, and answers each as it comes.
   std::vector<std::string> command = detail::proving::z3_command();
@@ -18436,6 +18696,7 @@ template <class Domain> sort_function<Domain> own_sorts() {
 
 } // namespace detail::proving
 
+/// The types and operations for which a rule is proved, their meaning, and how much is tried.
 template <class Domain> struct proof_settings {
   /// What inputs and constants may be.
   std::vector<typename Domain::type> types;
@@ -18549,9 +18810,10 @@ public:
 
   /// Every optional operand counts, present or not.
   std::size_t size() const { return operands_.size(); }
+  /// Whether the operand is present.
   bool has(std::size_t i) const { return i < size() && !operands_[i].empty(); }
 
-  /// These fail for an operand that is absent.
+  /// An operand's term, and its type. Both fail for an operand that is absent.
   const std::string& operator[](std::size_t i) const { return operands_[present(i)]; }
   const type& operand_type(std::size_t i) const {
     return graph_.type_of(graph_.operand(id_, present(i)));
@@ -18568,6 +18830,7 @@ public:
 
   const type& result_type(std::uint32_t i = 0) const { return graph_.type_of({id_, i}); }
 
+  /// The term for a constant of that type.
   std::string literal(const type& of, const data_of<Domain>& data) const {
     return encoder_.sort_of(of).write(data);
   }
@@ -19469,6 +19732,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// The prover's answer for one rule.
 enum class verdict {
   proved,        ///< It holds for all inputs, in every instance on which it fired.
   refuted,       ///< The evaluator has shown it wrong, or it fails on a graph that it matches.
@@ -19476,11 +19740,13 @@ enum class verdict {
   unknown,       ///< Something was not shown, and nothing was refuted.
 };
 
+/// The verdict in words, such as "never applies".
 inline std::string to_string(verdict answer) {
   constexpr const char* names[]{"proved", "refuted", "never applies", "unknown"};
   return names[static_cast<int>(answer)];
 }
 
+/// A graph on which a rule is wrong, what the rule made of it, and the inputs that show it.
 template <class Domain> struct counterexample {
   graph<Domain> before;
   /// The same as `before` if the rule has failed. There are then no inputs.
@@ -19490,6 +19756,7 @@ template <class Domain> struct counterexample {
   state_of<Domain> state = {};
 };
 
+/// The verdict on one rule, and what was tried to reach it.
 template <class Domain> struct proof {
   std::string rule;
   graft::verdict verdict = graft::verdict::unknown;
@@ -19506,6 +19773,7 @@ template <class Domain> struct proof {
   std::vector<std::string> enumerated = {};
 };
 
+/// The verdict and its reason, and then the counterexample or else what was tried.
 template <class Domain> std::string to_string(const proof<Domain>& shown) {
   std::string text = message(shown.rule, ": ", shown.verdict, shown.reason.empty() ? "" : ": ",
                              shown.reason, "\n");
@@ -19854,6 +20122,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// What `check_encodings` found. The encodings have passed if there are no faults.
 struct encoding_check {
   /// How many runs were compared.
   std::size_t cases = 0;
@@ -19861,6 +20130,7 @@ struct encoding_check {
   std::vector<std::string> faults = {};
 };
 
+/// A line of counts, and then a line for each fault.
 inline std::string to_string(const encoding_check& checked) {
   std::string text = message(checked.cases, " cases, ", checked.faults.size(),
                              checked.faults.size() == 1 ? " fault\n" : " faults\n");
@@ -21735,7 +22005,8 @@ private:
 
 } // namespace detail::proving
 
-/// Fails only if the settings are incomplete, or if the solver cannot be run.
+/// Proves the rule, or finds a counterexample. Fails only if the settings are incomplete, or if the
+/// solver cannot be run.
 template <const auto& Rule, class Domain>
 proof<Domain> prove_rule(const proof_settings<Domain>& settings) {
   detail::proving::prover<Domain> prover(settings);
@@ -21829,6 +22100,7 @@ template <class Float> struct float_format {
 
 namespace smt {
 
+/// The sort `Bool`, with both of its values.
 inline sort<bool> boolean() {
   const auto read = [](std::string_view text) {
     if (text != "true" && text != "false")
@@ -21838,7 +22110,7 @@ inline sort<bool> boolean() {
   return {"Bool", [](bool held) { return message(held); }, read, {false, true}, true};
 }
 
-/// The data has zeros above its width. Fails unless that is 1 to 64.
+/// The sort `(_ BitVec width)`. The data has zeros above its width. Fails unless that is 1 to 64.
 inline sort<std::uint64_t> bit_vector(std::int64_t width) {
   namespace proving = detail::proving;
   if (width < 1 || width > 64)
@@ -23125,6 +23397,7 @@ inline constexpr progress advanced = [] {
 
 namespace graft::inline v0 {
 
+/// What `termination_of` finds. It converts to true if the pass ends on every graph.
 struct termination_verdict {
   enum kind : std::uint8_t {
     ends,          ///< It ends on every graph.
@@ -23157,6 +23430,7 @@ struct termination_verdict {
   }
 };
 
+/// The finding in words, with the rules or the pass that it blames.
 inline std::string to_string(const termination_verdict& verdict) {
   std::string rules = verdict.rule_count == 1 ? "the rule " : "the rules ";
   for (std::size_t i = 0; i < verdict.rule_count; ++i)
@@ -23831,8 +24105,9 @@ template <class Pass> constexpr termination_verdict judge() {
 
 namespace graft::inline v0 {
 
-/// For a `rewrite_pass`, `cse`, `dce`, or a `pipeline` or `fixpoint` of those. It takes on trust
-/// that the domain's `constant` adds one node, whose operator is `constant_like`.
+/// Whether the pass can be shown to end, as a value that does not fail the build. For a
+/// `rewrite_pass`, `cse`, `dce`, or a `pipeline` or `fixpoint` of those. It takes on trust that the
+/// domain's `constant` adds one node, whose operator is `constant_like`.
 template <class Pass>
 inline constexpr termination_verdict termination_of = [] {
   static_assert(
@@ -24393,6 +24668,7 @@ private:
 
 namespace graft::inline v0 {
 
+/// Where `reduce_module` starts a module, and when it gives up.
 struct reduction_options {
   /// The function that takes the inputs. It is never dropped, but a callee may take its place.
   std::string entry = "forward";
@@ -24404,6 +24680,7 @@ struct reduction_options {
   option_set options = {};
 };
 
+/// The smallest failing module that `reduce_module` found.
 template <class Domain> struct reduced_module {
   /// The last that the test found to fail.
   graph_module<Domain> module;
@@ -25033,14 +25310,14 @@ constexpr std::optional<std::int64_t> try_multiply(std::int64_t a, std::int64_t 
 
 } // namespace detail
 
-/// Throws an `error` on overflow.
+/// `a + b`. Throws an `error` on overflow.
 inline std::int64_t checked_add(std::int64_t a, std::int64_t b) {
   if (const auto sum = detail::try_add(a, b))
     return *sum;
   fail("a size overflows: ", a, " + ", b);
 }
 
-/// Throws an `error` on overflow.
+/// `a * b`. Throws an `error` on overflow.
 inline std::int64_t checked_multiply(std::int64_t a, std::int64_t b) {
   if (const auto product = detail::try_multiply(a, b))
     return *product;
@@ -25368,11 +25645,13 @@ inline std::uint64_t size_expr::hash() const {
   return hash;
 }
 
+/// Whether both are the same expression.
 inline bool operator==(const size_expr& a, const size_expr& b) {
   return a.constant_ == b.constant_ &&
          (a.terms_ == b.terms_ || std::is_eq(detail::compare_sizes(a, b)));
 }
 
+/// The sum, in canonical form.
 inline size_expr operator+(const size_expr& a, const size_expr& b) {
   const std::int64_t constant = checked_add(a.constant(), b.constant());
   if (a.is_static() && b.is_static())
@@ -25383,6 +25662,7 @@ inline size_expr operator+(const size_expr& a, const size_expr& b) {
   return {constant, std::move(terms)};
 }
 
+/// The product, multiplied out.
 inline size_expr operator*(const size_expr& a, const size_expr& b) {
   if (a.is_static() && b.is_static())
     return checked_multiply(a.constant(), b.constant());
@@ -25406,11 +25686,14 @@ inline size_expr operator*(const size_expr& a, const size_expr& b) {
   return {0, std::move(terms)};
 }
 
+/// These follow from `+` and `*`, and fail as they do.
+/// @{
 inline size_expr operator-(const size_expr& a) { return a * -1; }
 inline size_expr operator-(const size_expr& a, const size_expr& b) { return a + -b; }
 inline size_expr& operator+=(size_expr& a, const size_expr& b) { return a = a + b; }
 inline size_expr& operator-=(size_expr& a, const size_expr& b) { return a = a - b; }
 inline size_expr& operator*=(size_expr& a, const size_expr& b) { return a = a * b; }
+/// @}
 
 /// With `shown`, each symbol is followed by its range, as in `n[1..64]`: the text stands alone.
 enum class symbol_ranges : std::uint8_t { hidden, shown };
@@ -25640,11 +25923,12 @@ inline size_expr floor_mod(const size_expr& a, const size_expr& b) {
       {size_atom::kind::mod, {}, rest, b, detail::remainder_range(rest.range(), b.range())});
 }
 
-/// This and `max_size` give one of the operands if the ranges decide between them.
+/// The lesser of two sizes. It is one of them if their ranges decide which.
 inline size_expr min_size(const size_expr& a, const size_expr& b) {
   return detail::extremum(size_atom::kind::min, a, b);
 }
 
+/// The greater of two sizes, likewise.
 inline size_expr max_size(const size_expr& a, const size_expr& b) {
   return detail::extremum(size_atom::kind::max, a, b);
 }
@@ -25747,7 +26031,7 @@ inline double round_to_decimals(double x, double decimals) {
   std::array<char, 64> text{};
   const auto printed = std::to_chars(text.data(), text.data() + text.size(), x,
                                      std::chars_format::fixed, static_cast<int>(decimals));
-  std::from_chars(text.data(), printed.ptr, x);
+  detail::from_chars(text.data(), printed.ptr, x);
   return x;
 }
 
@@ -25923,6 +26207,7 @@ struct size_condition {
 };
 
 /// These comparisons build a condition, and decide nothing: ask `provably` or `holds`.
+/// @{
 inline size_condition operator<(const size_expr& a, const size_expr& b) {
   return {size_condition::kind::less, a, b, {}};
 }
@@ -25931,7 +26216,9 @@ inline size_condition operator<=(const size_expr& a, const size_expr& b) {
 }
 inline size_condition operator>(const size_expr& a, const size_expr& b) { return b < a; }
 inline size_condition operator>=(const size_expr& a, const size_expr& b) { return b <= a; }
+/// @}
 
+/// The opposite condition.
 inline size_condition operator!(size_condition condition) {
   using enum size_condition::kind;
   if (condition.what == computed)
@@ -26015,7 +26302,6 @@ inline std::string to_string(const size_condition& condition,
 
 // The tokenizer that hand-written parsers share.
 
-#include <charconv>
 #include <string_view>
 
 namespace graft::inline v0::detail {
@@ -26049,7 +26335,8 @@ public:
 
   /// Takes a number as `std::from_chars` does, and stays in place if that fails.
   template <class Number> std::errc read(Number& number) {
-    const auto [end, problem] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+    const auto [end, problem] =
+        detail::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
     take(problem == std::errc() ? static_cast<std::size_t>(end - rest_.data()) : 0);
     return problem;
   }
@@ -26448,13 +26735,16 @@ enum class dtype : std::uint8_t {
   float64,
 };
 
+/// How many there are, for tables that a `dtype` indexes.
 inline constexpr std::size_t dtype_count = 12;
 
+/// What the text form calls each dtype, in the order of the enum.
 constexpr std::array<std::string_view, dtype_count> names_of(dtype) {
   return {"bool",  "uint8", "int8",    "uint16",   "int16",   "uint32",
           "int32", "int64", "float16", "bfloat16", "float32", "float64"};
 }
 
+/// The name in the text form, such as "float32" or "bool".
 constexpr std::string_view to_string(dtype type) {
   return names_of(type)[static_cast<std::size_t>(type)];
 }
@@ -26465,11 +26755,13 @@ constexpr std::size_t size_of(dtype type) {
   return sizes[static_cast<std::size_t>(type)];
 }
 
+/// True for float16, bfloat16, float32 and float64.
 constexpr bool is_floating(dtype type) { return type >= dtype::float16; }
 
 /// False for `boolean`.
 constexpr bool is_integer(dtype type) { return type != dtype::boolean && !is_floating(type); }
 
+/// False for `boolean` and the unsigned integers. Every float is signed.
 constexpr bool is_signed(dtype type) {
   return type != dtype::boolean && type != dtype::uint8 && type != dtype::uint16 &&
          type != dtype::uint32;
@@ -26519,9 +26811,10 @@ constexpr dtype promote(dtype a, dtype b) {
 
 namespace graft::inline v0 {
 
+/// The values of size symbols, by their names.
 using size_bindings = std::map<std::string, std::int64_t, std::less<>>;
 
-/// "n = 3, m = 4"
+/// The bindings for a message, such as "n = 3, m = 4".
 inline std::string describe_sizes(const size_bindings& bindings) {
   std::string text;
   for (const auto& [name, number] : bindings)
@@ -26554,7 +26847,8 @@ inline size_expr substitute(const size_expr& size, const size_bindings& bindings
   return size.is_static() ? size : fold_size(size, detail::size_substitution{bindings});
 }
 
-/// Throws an `error` if it needs a symbol that is not bound, divides by zero or overflows.
+/// The number that a size is under the bindings. Throws an `error` if it needs a symbol that is not
+/// bound, divides by zero or overflows.
 inline std::int64_t value_of(const size_expr& size, const size_bindings& bindings) {
   const size_expr rest = substitute(size, bindings);
   if (!rest.is_static())
@@ -26574,7 +26868,8 @@ inline size_condition substitute(size_condition condition, const size_bindings& 
   return condition;
 }
 
-/// Throws as `value_of` does, but a computed condition that has no value is false.
+/// Whether the condition is true under the bindings. Throws as `value_of` does, but a computed
+/// condition that has no value is false.
 inline bool holds(const size_condition& condition, const size_bindings& bindings) {
   const auto& [what, left, right, parts, formula] = condition;
   if (what == size_condition::kind::computed)
@@ -26658,7 +26953,7 @@ using dimensions = std::vector<size_expr>;
 /// A concrete shape, or axes, strides and the like.
 using int_list = std::vector<std::int64_t>;
 
-/// "[2, n, 4]"
+/// A list for a message, such as "[2, n, 4]".
 template <class Item> std::string list_text(const std::vector<Item>& items) {
   std::string text = "[";
   for (const Item& item : items)
@@ -26666,9 +26961,10 @@ template <class Item> std::string list_text(const std::vector<Item>& items) {
   return text + ']';
 }
 
+/// A concrete shape as one whose sizes are all static.
 inline dimensions to_dimensions(const int_list& shape) { return {shape.begin(), shape.end()}; }
 
-/// Fails if a size has a symbol that is not bound.
+/// The sizes as numbers. Fails if a size has a symbol that is not bound.
 inline int_list fixed_shape(const dimensions& shape, const size_bindings& bindings = {}) {
   int_list numbers;
   numbers.reserve(shape.size());
@@ -26677,10 +26973,12 @@ inline int_list fixed_shape(const dimensions& shape, const size_bindings& bindin
   return numbers;
 }
 
+/// Whether no size has a symbol.
 inline bool is_static(const dimensions& shape) {
   return std::all_of(shape.begin(), shape.end(), std::mem_fn(&size_expr::is_static));
 }
 
+/// The number of elements in a shape, which is 1 for no sizes.
 inline size_expr product(std::span<const size_expr> sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), size_expr(1), std::multiplies<>());
 }
@@ -26707,6 +27005,7 @@ std::vector<Item> reorder(const std::vector<Item>& items, const int_list& order)
   return picked;
 }
 
+/// `items` with `item` at `position`.
 template <class Item>
 std::vector<Item> replaced(std::vector<Item> items, std::int64_t position,
                            std::type_identity_t<Item> item) {
@@ -26751,6 +27050,7 @@ inline void check_axes(const int_list& axes, std::int64_t rank) {
     fail("the axes ", list_text(axes), " do not ascend");
 }
 
+/// The axes must hold each number from 0 to `rank` - 1 once.
 inline void check_permutation(const int_list& axes, std::int64_t rank) {
   const int_list all = axis_range(0, rank);
   if (!std::is_permutation(axes.begin(), axes.end(), all.begin(), all.end()))
@@ -26791,6 +27091,7 @@ inline void check_shape(const dimensions& shape) {
 // Inference refuses only what is wrong for every size in range. That `2*(n // 2)` is `n` follows
 // from a guard, which it does not see; the evaluator checks the actual sizes.
 
+/// Whether the ranks are equal, and no two sizes provably differ.
 inline bool may_be_equal(const dimensions& a, const dimensions& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), std::not_fn(provably_different));
 }
@@ -26817,6 +27118,8 @@ inline dimensions broadcast_shapes(const dimensions& a, const dimensions& b) {
   return both;
 }
 
+/// `from` must broadcast to `to`: counted from the end, each of its sizes is 1 or may be the
+/// other's.
 inline void check_expandable(const dimensions& from, const dimensions& to) {
   const auto stretches = [](const size_expr& a, const size_expr& b) {
     return a == 1 || !provably_different(a, b);
@@ -27101,9 +27404,10 @@ inline std::optional<int_list> reshaped_strides(const int_list& shape, const int
 
 namespace graft::inline v0::tensor {
 
-/// Copies and views share their elements, which are immutable once the array has been handed on:
-/// only its maker may call `assign` or `writable`. Making an array or a view fails for a negative
-/// or overflowing size, an axis that it lacks, or an element outside its storage.
+/// A tensor with its data: a strided view of shared memory. Copies and views share their elements,
+/// which are immutable once the array has been handed on: only its maker may call `assign` or
+/// `writable`. Making an array or a view fails for a negative or overflowing size, an axis that it
+/// lacks, or an element outside its storage.
 class array {
 public:
   /// An array without elements.
@@ -27158,6 +27462,7 @@ public:
     return of<std::int64_t>({}, {static_cast<std::int64_t>(number)}).to(element);
   }
 
+  /// A fresh array that holds one number throughout.
   static array full(dtype element, const int_list& shape, double number) {
     return scalar(element, number).expanded(shape).copy();
   }
@@ -27169,12 +27474,14 @@ public:
   const int_list& shape() const { return shape_; }
   const int_list& strides() const { return strides_; }
   std::int64_t rank() const { return std::ssize(shape_); }
+  /// The number of elements.
   std::int64_t size() const { return product(shape_); }
   std::int64_t size(std::int64_t axis) const { return shape_[check_axis(axis, rank())]; }
   std::size_t byte_count() const { return checked_multiply(size(), width()); }
   /// The element at index 0, 0, ...
   const std::byte* data() const { return data_; }
 
+  /// Whether the elements lie in row-major order without gaps.
   bool is_contiguous() const {
     std::int64_t expected = 1;
     for (std::size_t i = shape_.size(); i-- > 0; expected *= shape_[i])
@@ -27222,6 +27529,7 @@ public:
     return view_as(reorder(shape_, axes), reorder(strides_, axes));
   }
 
+  /// With axis `from` moved to position `to`, and the others in their order.
   array moved(std::int64_t from, std::int64_t to) const {
     check_axis(from, rank());
     check_axis(to, rank());
@@ -27253,6 +27561,7 @@ public:
     return part;
   }
 
+  /// Broadcast to `shape`.
   array expanded(const int_list& shape) const {
     if (shape == shape_)
       return *this;
@@ -27281,6 +27590,7 @@ public:
     return copy().view_as(shape, dense_strides(shape));
   }
 
+  /// Whether `reshaped` would give a view.
   bool reshapes_in_place(const int_list& shape) const { return strides_for(shape).has_value(); }
 
   /// The same bytes as other elements in another shape.
@@ -27299,6 +27609,7 @@ public:
     return element == element_ && is_dense() ? *this : copy(element);
   }
 
+  /// A fresh row-major array, converted if a dtype is given.
   array copy(std::optional<dtype> element = std::nullopt) const {
     array fresh(element.value_or(element_), shape_);
     fresh.assign(*this);
@@ -27432,7 +27743,8 @@ template <> struct attribute_traits<size_expr> {
 
 namespace tensor {
 
-/// Written as `float32[2,n]`. `size` fails for a missing axis, and `parse` as `check_shape` does.
+/// A dtype and a shape, whose sizes may be symbolic. Written as `float32[2,n]`. `size` fails for a
+/// missing axis, and `parse` as `check_shape` does.
 struct tensor_type {
   dtype element = dtype::float32;
   dimensions shape;
@@ -27443,6 +27755,7 @@ struct tensor_type {
   size_expr count() const { return product(shape); }
   bool is_static() const { return tensor::is_static(shape); }
 
+  /// The same type with another dtype, or with another shape.
   tensor_type with(dtype other) const { return {other, shape}; }
   tensor_type with(dimensions other) const { return {element, std::move(other)}; }
 
@@ -27462,14 +27775,19 @@ struct tensor_type {
   }
 };
 
+/// Such as `float32[2,n]`.
 inline std::string to_string(const tensor_type& type) { return attribute_text(type); }
 
+/// The dtype and shape of an array, whose sizes are all static.
 inline tensor_type type_of(const array& data) {
   return {data.element(), to_dimensions(data.shape())};
 }
 
 // Checks for type inference, which fail unless they hold. `what` names the operand in the error.
 
+/// Each requires of `x` what its name says: a floating-point dtype, the given dtype, the given
+/// rank, or at least that rank.
+/// @{
 inline void check_floating(const tensor_type& x, std::string_view what = "the input") {
   if (!is_floating(x.element))
     fail(what, " must be floating-point, but is ", x);
@@ -27490,8 +27808,9 @@ inline void check_least_rank(const tensor_type& x, std::int64_t rank,
   if (x.rank() < rank)
     fail(what, " must have a rank of at least ", rank, ", but is ", x);
 }
+/// @}
 
-/// An absent operand passes.
+/// `x` must have the dtype of `wanted`, and a shape that `may_be_equal`. An absent operand passes.
 inline void check_type(const tensor_type* x, const tensor_type& wanted, std::string_view what) {
   if (x != nullptr && (x->element != wanted.element || !may_be_equal(x->shape, wanted.shape)))
     fail(what, " must be ", wanted, ", but is ", *x);
@@ -27658,8 +27977,9 @@ inline std::vector<kept_axis> parse_kept_axes(std::string_view rest) {
 
 namespace graft::inline v0::tensor {
 
-/// Immutable, and cheap to copy. A recipe's result is not kept, so a weight takes memory only while
-/// somebody holds what `get` returned.
+/// The data of a constant: an array, or a recipe that computes one on demand. Immutable, and cheap
+/// to copy. A recipe's result is not kept, so a weight takes memory only while somebody holds what
+/// `get` returned.
 class lazy_array {
 public:
   using recipe = std::function<array(std::span<const array>)>;
@@ -27943,6 +28263,7 @@ struct run_state {
   std::map<std::string, array> next;
 };
 
+/// The `Domain` of tensor graphs: a value has a `tensor_type`, and holds an `array` in a run.
 struct domain {
   using type = tensor_type;
   using data = array;
@@ -28000,10 +28321,13 @@ struct domain {
   static inline replacement fold(graph<domain>& g, node_id n);
 };
 
+/// The engine's templates for tensors.
+/// @{
 using tensor_graph = graph<domain>;
 using tensor_module = graph_module<domain>;
 using tensor_operation = operation<domain>;
 using tensor_evaluation = evaluation<domain>;
+/// @}
 
 /// Each element of the result depends only on the operands' elements at that position, after
 /// broadcasting.
@@ -28033,6 +28357,7 @@ inline void add_guard(tensor_graph& g, const size_condition& guard) {
     guards += message(guards.empty() ? "" : "; ", text);
 }
 
+/// The conditions that `add_guard` has recorded for the function.
 inline std::vector<size_condition> guards_of(const tensor_graph& g) {
   const auto found = g.attributes.find(graft::detail::guards_attribute);
   return graft::detail::parse_guards(found == g.attributes.end() ? std::string_view()
@@ -28089,7 +28414,8 @@ struct axis_roles {
   std::size_t operands = 1;
 };
 
-/// It is given the type of the first operand.
+/// The interface by which an operator says which axis it works along. It is given the type of the
+/// first operand.
 struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
   /// The answer for an operator that keeps its axis in an attribute called `axis`.
   template <class Op> static axis_roles of(const Op& op, std::size_t operands = 1) {
@@ -28105,6 +28431,7 @@ struct axes : op_interface<"tensor.axes", axis_roles(const tensor_type&)> {
 /// The axes are batch, channels, and then those over which a window slides.
 struct spatial : trait<"tensor.spatial"> {};
 
+/// Gives the size that is to take another's place.
 using size_mapping = std::function<size_expr(const size_expr&)>;
 
 /// The operator with each size changed. Sizes in attributes of the types `size_expr` and
@@ -28134,6 +28461,7 @@ struct range_query {
 /// The answer need not fit the result's dtype: one that may wrap is not used.
 struct range : op_interface<"tensor.range", integer_range(const range_query&)> {};
 
+/// How an operator rounds: its answer to the interface `precision`.
 struct numerics {
   enum precision_class : std::uint8_t {
     selects,     ///< Each result is a position, or an element of an operand up to its sign.
@@ -28306,14 +28634,18 @@ struct dropout_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using control_operators = list<cond_op, while_loop_op, for_loop_op, assertion_op, dropout_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<cond_op> cond;
 inline constexpr op<while_loop_op> while_loop;
 inline constexpr op<for_loop_op> for_loop;
 inline constexpr op<assertion_op> assertion;
 inline constexpr op<dropout_op> dropout;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -28330,6 +28662,9 @@ inline constexpr op<dropout_op> dropout;
 
 namespace graft::inline v0::tensor {
 
+/// The functions of one element. `abs`, `neg` and `sign` take integers and floats, `logical_not`
+/// takes booleans, and the others take floats. `round` takes ties to the even number, and
+/// `gelu_tanh` is GELU's approximation by tanh.
 enum class unary : std::uint8_t {
   abs,
   neg,
@@ -28356,6 +28691,10 @@ enum class unary : std::uint8_t {
   logical_not,
 };
 
+/// The functions of two elements of one dtype. `div` and `atan2` take only floats, and the bitwise
+/// ones only integers and booleans. Of the rest, `add`, `mul`, `maximum` and `minimum` also take
+/// booleans. Integers wrap. `remainder` has the sign of the divisor, and `fmod` that of the
+/// dividend. `maximum` and `minimum` pass NaN on.
 enum class binary : std::uint8_t {
   add,
   sub,
@@ -28373,6 +28712,7 @@ enum class binary : std::uint8_t {
   bit_xor,
 };
 
+/// The comparisons, which take any one dtype. For "greater", swap the operands.
 enum class comparison : std::uint8_t { equal, not_equal, less, less_equal };
 
 namespace detail {
@@ -28542,6 +28882,7 @@ constexpr const scalar_function& function_of(comparison f) {
 
 } // namespace detail
 
+/// The name of the function's operator, such as "log1p".
 constexpr std::string_view to_string(unary function) { return detail::function_of(function).name; }
 constexpr std::string_view to_string(binary function) { return detail::function_of(function).name; }
 constexpr std::string_view to_string(comparison function) {
@@ -28621,7 +28962,8 @@ inline array map_elements(const scalar_function& function, const array& a, const
 
 } // namespace detail
 
-/// These fail unless the operands broadcast, and have one dtype on which the function is defined.
+/// Applies an elementwise function to arrays. These fail unless the operands broadcast, and have
+/// one dtype on which the function is defined.
 inline array compute(unary function, const array& x) {
   return detail::map_elements(detail::function_of(function), x, x, x.element());
 }
@@ -28632,6 +28974,8 @@ inline array compute(comparison function, const array& a, const array& b) {
   return detail::map_elements(detail::function_of(function), a, b, dtype::boolean);
 }
 
+/// Shorthand for `compute`. A number takes the array's dtype.
+/// @{
 inline array operator+(const array& a, const array& b) { return compute(binary::add, a, b); }
 inline array operator-(const array& a, const array& b) { return compute(binary::sub, a, b); }
 inline array operator*(const array& a, const array& b) { return compute(binary::mul, a, b); }
@@ -28639,6 +28983,7 @@ inline array operator/(const array& a, const array& b) { return compute(binary::
 inline array operator+(const array& a, double b) { return a + array::scalar(a.element(), b); }
 inline array operator*(const array& a, double b) { return a * array::scalar(a.element(), b); }
 inline array operator/(const array& a, double b) { return a / array::scalar(a.element(), b); }
+/// @}
 
 /// `yes` where the boolean `test` holds, else `no`. Fails unless both broadcast to `no`.
 inline array chosen(const array& test, const array& yes, const array& no) {
@@ -28778,7 +29123,7 @@ constexpr interfaces::numerics::precision_class precision_of(binary function) {
 
 } // namespace detail
 
-/// One operator for each function, or comparison, of kernels/formulas.hpp.
+/// Applies a function to each element.
 template <unary Function> struct unary_op {
   static constexpr op_signature signature{.name = to_string(Function), .operands = 1, .pure = true};
   using traits = list<elementwise, interfaces::precision, interfaces::range>;
@@ -28796,6 +29141,7 @@ template <unary Function> struct unary_op {
   }
 };
 
+/// Applies a function to each pair of elements.
 template <binary Function> struct binary_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise, interfaces::precision, interfaces::range>;
@@ -28810,6 +29156,7 @@ template <binary Function> struct binary_op {
   }
 };
 
+/// Compares each pair of elements, and gives booleans.
 template <comparison Function> struct compare_op {
   static constexpr op_signature signature = detail::pairwise_signature(Function);
   using traits = list<elementwise, interfaces::precision>;
@@ -28821,6 +29168,8 @@ template <comparison Function> struct compare_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
+/// The operator of each `unary` function.
+/// @{
 using abs_op = unary_op<unary::abs>;
 using neg_op = unary_op<unary::neg>;
 using sign_op = unary_op<unary::sign>;
@@ -28844,7 +29193,10 @@ using gelu_op = unary_op<unary::gelu>;
 using gelu_tanh_op = unary_op<unary::gelu_tanh>;
 using hardswish_op = unary_op<unary::hardswish>;
 using logical_not_op = unary_op<unary::logical_not>;
+/// @}
 
+/// The operator of each `binary` function.
+/// @{
 using add_op = binary_op<binary::add>;
 using sub_op = binary_op<binary::sub>;
 using mul_op = binary_op<binary::mul>;
@@ -28859,11 +29211,15 @@ using atan2_op = binary_op<binary::atan2>;
 using bit_and_op = binary_op<binary::bit_and>;
 using bit_or_op = binary_op<binary::bit_or>;
 using bit_xor_op = binary_op<binary::bit_xor>;
+/// @}
 
+/// The operator of each `comparison`.
+/// @{
 using equal_op = compare_op<comparison::equal>;
 using not_equal_op = compare_op<comparison::not_equal>;
 using less_op = compare_op<comparison::less>;
 using less_equal_op = compare_op<comparison::less_equal>;
+/// @}
 
 /// min(max(x, low), high). ReLU is {0, inf}. For integers the bounds are truncated.
 struct clamp_op {
@@ -28907,7 +29263,8 @@ struct choose_op {
   }
 };
 
-/// Floats truncate to integers, integers wrap, and whatever is not zero is true.
+/// Converts each element to the dtype `to`. Floats truncate to integers, integers wrap, and
+/// whatever is not zero is true.
 struct cast_op {
   static constexpr op_signature signature{.name = "cast", .operands = 1, .pure = true};
   using traits = list<elementwise, interfaces::precision, interfaces::range>;
@@ -28949,6 +29306,8 @@ template <class Kind, class... Ops> tensor_operation member_of(Kind kind, list<O
 
 // From an operator of these families to its function, and back.
 
+/// The function that the operator applies, or nothing if it is not of that family.
+/// @{
 inline std::optional<unary> unary_of(const tensor_operation& op) {
   return detail::kind_of<unary>(op, detail::unary_operators{});
 }
@@ -28958,7 +29317,9 @@ inline std::optional<binary> binary_of(const tensor_operation& op) {
 inline std::optional<comparison> comparison_of(const tensor_operation& op) {
   return detail::kind_of<comparison>(op, detail::compare_operators{});
 }
+/// @}
 
+/// The operator that applies the function.
 inline tensor_operation operation_for(unary function) {
   return detail::member_of(function, detail::unary_operators{});
 }
@@ -28969,11 +29330,14 @@ inline tensor_operation operation_for(comparison function) {
   return detail::member_of(function, detail::compare_operators{});
 }
 
+/// This header's operators, for a `registry`.
 using elementwise_operators = join<detail::unary_operators, detail::binary_operators,
                                    detail::compare_operators, list<clamp_op, choose_op, cast_op>>;
 
 // The words that share their names with C functions are in patterns.hpp and words.hpp.
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<neg_op> neg;
 inline constexpr op<sign_op> sign;
 inline constexpr op<sigmoid_op> sigmoid;
@@ -28998,6 +29362,7 @@ inline constexpr op<less_equal_op> less_equal;
 inline constexpr op<clamp_op> clamp;
 inline constexpr op<choose_op> choose;
 inline constexpr op<cast_op> cast;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -29008,8 +29373,10 @@ inline constexpr op<cast_op> cast;
 
 namespace graft::inline v0::tensor {
 
+/// How `reduce`, `scan` and `scatter` combine elements.
 enum class reduction : std::uint8_t { sum, mean, prod, max, min };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 5> names_of(reduction) {
   return {"sum", "mean", "prod", "max", "min"};
 }
@@ -29231,7 +29598,7 @@ struct take_op {
   }
 };
 
-/// For axis 1, `out[i][j] = x[i][indices[i][j]]`.
+/// Picks one element along `axis` for each index. For axis 1, `out[i][j] = x[i][indices[i][j]]`.
 struct gather_op {
   static constexpr op_signature signature{.name = "gather", .operands = 2, .pure = true};
   using traits = list<interfaces::precision>;
@@ -29252,8 +29619,8 @@ struct gather_op {
   }
 };
 
-/// For axis 1, `x` with `source[i][j]` at `[i][indices[i][j]]`. It is combined with what is there;
-/// without `combine` the last write wins.
+/// Writes elements at computed positions along `axis`. For axis 1, `x` with `source[i][j]` at
+/// `[i][indices[i][j]]`. It is combined with what is there; without `combine` the last write wins.
 struct scatter_op {
   static constexpr op_signature signature{.name = "scatter", .operands = 3, .pure = true};
   using traits = list<interfaces::precision>;
@@ -29277,12 +29644,16 @@ struct scatter_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using indexing_operators = list<take_op, gather_op, scatter_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<take_op> take;
 inline constexpr op<gather_op> gather;
 inline constexpr op<scatter_op> scatter;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -29417,8 +29788,10 @@ inline array affine_map(const array& x, const array& weight, const array* bias) 
 
 namespace graft::inline v0::tensor {
 
+/// What a border holds: one number, the mirror image without the edge, or copies of the edge.
 enum class pad_mode : std::uint8_t { constant, reflect, replicate };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 3> names_of(pad_mode) {
   return {"constant", "reflect", "replicate"};
 }
@@ -29588,6 +29961,7 @@ inline array peak_positions(const array& x, const window& by) {
 
 namespace graft::inline v0::tensor {
 
+/// The same elements, in row-major order, in another shape. No size may be left open as -1.
 struct reshape_op {
   static constexpr op_signature signature{.name = "reshape", .operands = 1, .pure = true};
   using traits = list<data_movement, view_like, interfaces::precision>;
@@ -29682,6 +30056,7 @@ struct update_slice_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::selects; }
 };
 
+/// Joins one or more tensors along `axis`. Their dtypes and their other sizes must agree.
 struct concat_op {
   static constexpr op_signature signature{.name = "concat", .variadic = true, .pure = true};
   using traits = list<data_movement, interfaces::axes, interfaces::precision>;
@@ -29776,10 +30151,13 @@ struct bitcast_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
+/// This header's operators, for a `registry`.
 using movement_operators = list<reshape_op, permute_op, expand_op, slice_op, update_slice_op,
                                 concat_op, pad_op, bitcast_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<reshape_op> reshape;
 inline constexpr op<permute_op> permute;
 inline constexpr op<expand_op> expand;
@@ -29788,6 +30166,7 @@ inline constexpr op<update_slice_op> update_slice;
 inline constexpr op<concat_op> concat;
 inline constexpr op<pad_op> pad;
 inline constexpr op<bitcast_op> bitcast;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -29889,12 +30268,16 @@ struct rms_norm_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using norm_operators = list<batch_norm_op, layer_norm_op, rms_norm_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<batch_norm_op> batch_norm;
 inline constexpr op<layer_norm_op> layer_norm;
 inline constexpr op<rms_norm_op> rms_norm;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30026,12 +30409,16 @@ private:
   }
 };
 
+/// This header's operators, for a `registry`.
 using product_operators = list<matmul_op, linear_op, attention_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<matmul_op> matmul;
 inline constexpr op<linear_op> linear;
 inline constexpr op<attention_op> attention;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30166,12 +30553,16 @@ struct dequantize_blocks_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::converts; }
 };
 
+/// This header's operators, for a `registry`.
 using quantization_operators = list<quantize_op, dequantize_op, dequantize_blocks_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<quantize_op> quantize;
 inline constexpr op<dequantize_op> dequantize;
 inline constexpr op<dequantize_blocks_op> dequantize_blocks;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30256,7 +30647,7 @@ struct rnn_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
-/// The gates are reset, update and new.
+/// A GRU layer. The gates are reset, update and new.
 struct gru_op {
   static constexpr op_signature signature{
       .name = "gru", .operands = 4, .optional = 2, .pure = true};
@@ -30282,7 +30673,8 @@ struct gru_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
-/// The gates are input, forget, cell and output. `w_hr` projects `h` to another size than `c`.
+/// An LSTM layer. The gates are input, forget, cell and output. `w_hr` projects `h` to another size
+/// than `c`.
 struct lstm_op {
   static constexpr op_signature signature{
       .name = "lstm", .operands = 5, .optional = 3, .pure = true};
@@ -30320,12 +30712,16 @@ struct lstm_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using recurrent_operators = list<rnn_op, gru_op, lstm_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<rnn_op> rnn;
 inline constexpr op<gru_op> gru;
 inline constexpr op<lstm_op> lstm;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30352,7 +30748,8 @@ inline integer_range range_of(reduction kind, const interfaces::range_query& of,
 
 } // namespace detail
 
-/// The result has the operand's dtype. On bool, max is "any" and min is "all".
+/// Combines the elements along `axes`, which must ascend. The result has the operand's dtype. On
+/// bool, max is "any" and min is "all".
 struct reduce_op {
   static constexpr op_signature signature{.name = "reduce", .operands = 1, .pure = true};
   using traits = list<interfaces::precision, interfaces::range, interfaces::neutral>;
@@ -30450,7 +30847,8 @@ struct top_k_op {
   }
 };
 
-/// With `safe`, a line of nothing but -inf gives zeros instead of NaN.
+/// exp(x) / sum(exp(x)) along `axis`, for floats. With `safe`, a line of nothing but -inf gives
+/// zeros instead of NaN.
 struct softmax_op {
   static constexpr op_signature signature{.name = "softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;
@@ -30468,6 +30866,7 @@ struct softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// x - log(sum(exp(x))) along `axis`, for floats.
 struct log_softmax_op {
   static constexpr op_signature signature{.name = "log_softmax", .operands = 1, .pure = true};
   using traits = list<interfaces::axes, interfaces::precision>;
@@ -30484,16 +30883,20 @@ struct log_softmax_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
 };
 
+/// This header's operators, for a `registry`.
 using reduction_operators =
     list<reduce_op, scan_op, argmax_op, top_k_op, softmax_op, log_softmax_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<reduce_op> reduce;
 inline constexpr op<scan_op> scan;
 inline constexpr op<argmax_op> argmax;
 inline constexpr op<top_k_op> top_k;
 inline constexpr op<softmax_op> softmax;
 inline constexpr op<log_softmax_op> log_softmax;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30507,6 +30910,7 @@ namespace graft::inline v0::tensor {
 /// `area` is adaptive average pooling.
 enum class resize_mode : std::uint8_t { nearest, nearest_exact, linear, cubic, area };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 5> names_of(resize_mode) {
   return {"nearest", "nearest_exact", "linear", "cubic", "area"};
 }
@@ -30665,6 +31069,7 @@ inline array resize_op::evaluate(tensor_evaluation& run, const array& x) const {
 }
 
 namespace words::inline objects {
+/// The word by which patterns name `resize_op`.
 inline constexpr op<resize_op> resize;
 } // namespace words::inline objects
 
@@ -30695,6 +31100,7 @@ inline integer_range range_of(const lazy_array& data) {
 
 } // namespace detail
 
+/// A tensor that is known at compile time, such as a weight. Patterns match it with `constant(c)`.
 struct constant_op {
   static constexpr op_signature signature{.name = "constant", .pure = true};
   using traits = list<constant_like, interfaces::range>;
@@ -30739,6 +31145,7 @@ struct sym_size_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using source_operators = list<constant_op, iota_op, sym_size_op>;
 
 /// The data of a constant. Null for any other value, and for `none`.
@@ -30756,8 +31163,11 @@ inline std::optional<double> scalar_of(const tensor_graph& g, value v) {
 
 // A constant is matched by the engine's `constant`.
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<iota_op> iota;
 inline constexpr op<sym_size_op> sym_size;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -30807,7 +31217,8 @@ inline int_list kernel_of(const tensor_type& x, const tensor_type& weight, std::
 
 } // namespace detail
 
-/// The weight is [out, in / groups, kernel...], and the padding is zeros.
+/// A convolution, with an optional bias. The weight is [out, in / groups, kernel...], and the
+/// padding is zeros.
 struct conv_op {
   static constexpr op_signature signature{
       .name = "conv", .operands = 2, .optional = 1, .pure = true};
@@ -30835,8 +31246,8 @@ struct conv_op {
   }
 };
 
-/// The weight is [in, out / groups, kernel...]. The pads are cut from the full result; a negative
-/// one extends it.
+/// A transposed convolution, with an optional bias. The weight is [in, out / groups, kernel...].
+/// The pads are cut from the full result; a negative one extends it.
 struct conv_transpose_op {
   static constexpr op_signature signature{
       .name = "conv_transpose", .operands = 2, .optional = 1, .pure = true};
@@ -30867,7 +31278,7 @@ struct conv_transpose_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
 };
 
-/// The padding is never the maximum.
+/// The maximum of each window. The padding is never the maximum.
 struct max_pool_op {
   static constexpr op_signature signature{.name = "max_pool", .operands = 1, .pure = true};
   using traits = list<interfaces::spatial, interfaces::precision, interfaces::neutral>;
@@ -30899,7 +31310,7 @@ struct max_pool_indices_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
-/// The padding does not count towards the mean.
+/// The mean of each window, for floats. The padding does not count towards the mean.
 struct avg_pool_op {
   static constexpr op_signature signature{.name = "avg_pool", .operands = 1, .pure = true};
   using traits = list<interfaces::spatial, interfaces::precision>;
@@ -30924,15 +31335,19 @@ struct avg_pool_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::exact; }
 };
 
+/// This header's operators, for a `registry`.
 using spatial_operators =
     list<conv_op, conv_transpose_op, max_pool_op, max_pool_indices_op, avg_pool_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<conv_op> conv;
 inline constexpr op<conv_transpose_op> conv_transpose;
 inline constexpr op<max_pool_op> max_pool;
 inline constexpr op<max_pool_indices_op> max_pool_indices;
 inline constexpr op<avg_pool_op> avg_pool;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -31016,15 +31431,19 @@ struct copy_op {
   }
 };
 
+/// This header's operators, for a `registry`.
 using state_operators = list<state_op, set_state_op, variable_op, load_op, store_op, copy_op>;
 
 namespace words::inline objects {
+/// The words by which patterns name these operators.
+/// @{
 inline constexpr op<state_op> state;
 inline constexpr op<set_state_op> set_state;
 inline constexpr op<variable_op> variable;
 inline constexpr op<load_op> load;
 inline constexpr op<store_op> store;
 inline constexpr op<copy_op> copy;
+/// @}
 } // namespace words::inline objects
 
 }
@@ -31080,8 +31499,11 @@ public:
   expr(tensor_graph& g, value v) : graph_(&g), value_(v) {}
 
   operator value() const { return value_; }
+  /// The value, which it also converts to.
   value id() const { return value_; }
+  /// False for an absent operand.
   bool is_present() const { return static_cast<bool>(value_); }
+  /// Fails for an `expr` that was made without one.
   tensor_graph& graph() const {
     if (graph_ == nullptr)
       fail("a required operand is absent");
@@ -31109,6 +31531,7 @@ public:
 
   // Elementwise. Operands broadcast, and need one dtype: none is promoted. `choose` tests booleans.
 
+  /// A function of each element, as in `x.apply(unary::exp)` or `x.apply(binary::maximum, 0)`.
   expr apply(unary function) const { return apply(operation_for(function)); }
   expr apply(binary function, const expr_or_number& other) const {
     return apply(operation_for(function), other.beside(*this));
@@ -31116,13 +31539,18 @@ public:
   expr apply(comparison function, const expr_or_number& other) const {
     return apply(operation_for(function), other.beside(*this));
   }
+  /// min(max(x, low), high)
   expr clamp(double low, double high) const { return apply(clamp_op{low, high}); }
+  /// Floats truncate to integers, integers wrap, and whatever is not zero is true.
   expr cast(dtype to) const { return to == element() ? *this : apply(cast_op{to}); }
+  /// `yes` where this is true, and `no` elsewhere. At most one of them may be a number.
   expr choose(const expr_or_number& yes, const expr_or_number& no) const {
     const expr first = yes.beside(no);
     return apply(choose_op{}, first, no.beside(first));
   }
 
+  /// Either operand of a binary operator may be a number. `/` takes only floats, and comparisons
+  /// give booleans. For equality, write `x.apply(comparison::equal, y)`.
   friend expr operator-(const expr& x) { return x.apply(unary::neg); }
   friend expr operator!(const expr& x) { return x.apply(unary::logical_not); }
   friend expr operator+(operand a, operand b) { return a.beside(b).apply(binary::add, b); }
@@ -31145,22 +31573,28 @@ public:
   // slice lies within its axis. A symbolic size is refused only if it is wrong for every value.
 
   expr reshape(const dimensions& to) const { return to == shape() ? *this : apply(reshape_op{to}); }
+  /// Broadcasts to the shape.
   expr expand(const dimensions& to) const { return to == shape() ? *this : apply(expand_op{to}); }
+  /// Axis `i` of the result is axis `axes[i]` of this.
   expr permute(const int_list& axes) const {
     return axes == axis_range(0, rank()) ? *this : apply(permute_op{axes});
   }
 
+  /// Swaps two axes.
   expr transpose(std::int64_t a, std::int64_t b) const {
     return permute(replaced(replaced(axis_range(0, rank()), valid_axis(a), b), valid_axis(b), a));
   }
+  /// Moves one axis, and keeps the order of the others.
   expr move_axis(std::int64_t from, std::int64_t to) const {
     return permute(moving_axis(rank(), valid_axis(from), valid_axis(to)));
   }
 
+  /// Inserts an axis of size 1, which is then axis number `axis`.
   expr unsqueeze(std::int64_t axis) const {
     check_axis(axis, rank() + 1);
     return reshape(spliced(shape(), axis, 0, {1}));
   }
+  /// Removes an axis of size 1.
   expr squeeze(std::int64_t axis) const { return reshape(spliced(shape(), valid_axis(axis), 1)); }
 
   /// Merges the axes from `first` to `last`, both included.
@@ -31177,6 +31611,7 @@ public:
     return reshape(replaced(dimensions(rank, 1), axis, type().count()));
   }
 
+  /// `length` positions of one axis, from `start` on. A negative step runs backwards.
   expr slice(std::int64_t axis, const size_expr& start, const size_expr& length,
              std::int64_t step = 1) const {
     return start == 0 && length == size(axis) && step == 1
@@ -31187,10 +31622,12 @@ public:
   expr at(std::int64_t axis, const size_expr& position) const {
     return slice(axis, position, 1).squeeze(axis);
   }
+  /// Reverses one axis.
   expr flip(std::int64_t axis) const {
     return size(axis) == 1 ? *this : slice(axis, size(axis) - 1, size(axis), -1);
   }
 
+  /// Adds so many elements of the value `fill` at each end of one axis.
   expr pad(std::int64_t axis, const size_expr& before, const size_expr& after,
            double fill = 0) const {
     const dimensions zeros(rank());
@@ -31200,13 +31637,16 @@ public:
                         pad_mode::constant, fill});
   }
 
+  /// The positions of `axis` that `indices` name. Their shape takes the place of that axis.
   expr take(std::int64_t axis, value indices) const { return apply(take_op{axis}, indices); }
 
   // Sums. The axes of `reduce` ascend. `matmul` takes operands of one dtype and rank 2 or more.
 
+  /// Combines the elements along `axes`, which go, or with `keep_dims` stay with size 1.
   expr reduce(reduction kind, const int_list& axes, bool keep_dims = false) const {
     return axes.empty() ? *this : apply(reduce_op{kind, axes, keep_dims});
   }
+  /// [..., m, k] times [..., k, n]. The leading axes broadcast.
   expr matmul(value other) const { return apply(matmul_op{false, false}, other); }
 
 private:
@@ -31216,18 +31656,22 @@ private:
   value value_;
 };
 
+/// Adds a constant that holds `data`, which may be an `array`.
 inline expr make_constant(tensor_graph& g, lazy_array data) {
   return {g, g.add(constant_op{std::move(data)})};
 }
 
+/// A constant of rank 0. The number is converted as by `array::to`.
 template <class Number> expr make_scalar(tensor_graph& g, dtype element, Number number) {
   return make_constant(g, array::scalar(element, number));
 }
 
+/// One number throughout: a scalar that is expanded to the type's shape, which may be symbolic.
 template <class Number> expr make_full(tensor_graph& g, const tensor_type& type, Number number) {
   return make_scalar(g, type.element, number).expand(type.shape);
 }
 
+/// The int64 numbers 0, 1, ..., `length` - 1.
 inline expr make_iota(tensor_graph& g, const size_expr& length) {
   return {g, g.add(iota_op{length})};
 }
@@ -31238,7 +31682,7 @@ inline expr make_size(tensor_graph& g, const size_expr& size) {
                           : expr(g, g.add(sym_size_op{size}));
 }
 
-/// Fails for no parts, or unless their types agree but for `axis`.
+/// Joins the parts along `axis`. Fails for no parts, or unless their types agree but for `axis`.
 inline expr make_concat(const std::vector<expr>& parts, std::int64_t axis) {
   if (parts.empty())
     fail("there is nothing to join");
@@ -31587,7 +32031,8 @@ inline size_bindings bind_sizes(const tensor_graph& g, std::span<const array> in
   return bind_sizes(g, inputs, guards_of(g));
 }
 
-/// Keeps the module's state from one run to the next. A run that fails leaves it as it was.
+/// Runs a module with the reference kernels, and keeps its state from one run to the next. A run
+/// that fails leaves the state as it was.
 class interpreter {
 public:
   explicit interpreter(tensor_module program) : program_(std::move(program)) {
@@ -31607,6 +32052,7 @@ public:
 
   /// The buffers that runs have set, by name.
   const std::map<std::string, array>& state() const { return state_.current; }
+  /// Gives every buffer its first value again.
   void reset_state() { state_.current.clear(); }
 
 private:
@@ -31665,7 +32111,9 @@ inline dtype npy_element(std::string_view code) {
   const bool ordered = code.find_first_of("<>|=") == 0;
   const auto found = std::find(npy_codes.begin(), npy_codes.end(), code.substr(ordered ? 1 : 0));
   if (!ordered || found == npy_codes.end())
-    fail("the dtype '", code.substr(0, 20), "' is not supported");
+    fail("the dtype '", code.substr(0, 20), "' is not supported; ",
+         code.find('c') == 1 ? "save complex numbers as pairs, as torch.view_as_real gives them"
+                             : "convert the array with astype");
   return static_cast<dtype>(found - npy_codes.begin());
 }
 
@@ -31678,9 +32126,25 @@ inline array swap_bytes(const array& data) {
   return swapped;
 }
 
+/// All that comes before the elements, for version 1, C order and this machine's byte order.
+inline std::string npy_header(const array& data) {
+  constexpr std::size_t alignment = 64;
+  constexpr std::size_t lead = 10;
+  std::string shape;
+  for (const std::int64_t extent : data.shape())
+    shape += message(extent, ",");
+  std::string header = message("{'descr': '", size_of(data.element()) == 1 ? '|' : native_order,
+                               npy_codes[static_cast<std::size_t>(data.element())],
+                               "', 'fortran_order': False, 'shape': (", shape, "), }");
+  header.append(alignment - 1 - (lead + header.size()) % alignment, ' ').push_back('\n');
+  return message(npy_magic, '\1', '\0', static_cast<char>(header.size() % 256),
+                 static_cast<char>(header.size() / 256), header);
+}
+
 } // namespace detail
 
-/// Shares the file's bytes where it can. Fails if it is malformed, cut short or of another dtype.
+/// Reads the array of a `.npy` file. Shares the file's bytes where it can. Fails if it is
+/// malformed, cut short or of another dtype.
 inline array parse_npy(const mapped_file& file) {
   const std::string_view text = file.text();
   if (!text.starts_with(detail::npy_magic) || text.size() < 12)
@@ -31714,7 +32178,8 @@ inline array parse_npy(const mapped_file& file) {
   return (foreign ? detail::swap_bytes(stored) : stored).permuted(axes);
 }
 
-/// Also fails if the file cannot be read. Its errors name the path.
+/// Reads a `.npy` file. It fails as `parse_npy` does or if the file cannot be read, and names the
+/// path.
 inline array read_npy(const std::filesystem::path& path) {
   const mapped_file file(path);
   try {
@@ -31726,19 +32191,8 @@ inline array read_npy(const std::filesystem::path& path) {
 
 /// Version 1, in C order and this machine's byte order. It is written whole, or this fails.
 inline void write_npy(const array& data, const std::filesystem::path& path) {
-  constexpr std::size_t alignment = 64;
-  constexpr std::size_t lead = 10;
-  std::string shape;
-  for (const std::int64_t extent : data.shape())
-    shape += message(extent, ",");
-  std::string header =
-      message("{'descr': '", size_of(data.element()) == 1 ? '|' : detail::native_order,
-              detail::npy_codes[static_cast<std::size_t>(data.element())],
-              "', 'fortran_order': False, 'shape': (", shape, "), }");
-  header.append(alignment - 1 - (lead + header.size()) % alignment, ' ').push_back('\n');
   atomic_file file(path);
-  file.write(message(detail::npy_magic, '\1', '\0', static_cast<char>(header.size() % 256),
-                     static_cast<char>(header.size() / 256), header));
+  file.write(detail::npy_header(data));
   file.write(data.contiguous().bytes());
   file.commit();
 }
@@ -31782,6 +32236,8 @@ namespace graft::inline v0::tensor {
 
 using namespace words::objects;
 
+/// The words of the operators that share their names with C functions.
+/// @{
 inline constexpr op<abs_op> abs;
 inline constexpr op<floor_op> floor;
 inline constexpr op<ceil_op> ceil;
@@ -31802,6 +32258,7 @@ inline constexpr op<remainder_op> remainder;
 inline constexpr op<fmod_op> fmod;
 inline constexpr op<pow_op> pow;
 inline constexpr op<atan2_op> atan2;
+/// @}
 
 }
 
@@ -32035,10 +32492,11 @@ inline void check_branches(const tensor_module& m) {
 
 namespace graft::inline v0::tensor {
 
-/// Add to it to read operators of your own.
+/// All the tensor operators, for a parser. Add to it to read operators of your own.
 inline registry<domain> tensor_registry() { return registry<domain>::of(all_operators{}); }
 
-/// `owner` keeps `text` alive, which spares copying its weights.
+/// Reads a module from the text form, and fails as `parse` does. `owner` keeps `text` alive, which
+/// spares copying its weights.
 inline tensor_module parse_module(std::string_view text,
                                   const registry<domain>& known = tensor_registry(),
                                   std::shared_ptr<const void> owner = {}) {
@@ -32047,7 +32505,8 @@ inline tensor_module parse_module(std::string_view text,
   return m;
 }
 
-/// Weights stay encoded in the mapped file until they are used.
+/// Reads a `.graft` file, or fails with its path. Weights stay encoded in the mapped file until
+/// they are used.
 inline tensor_module read_module(const std::filesystem::path& path,
                                  const registry<domain>& known = tensor_registry()) {
   const mapped_file file(path);
@@ -32058,6 +32517,7 @@ inline tensor_module read_module(const std::filesystem::path& path,
   }
 }
 
+/// Writes a `.graft` file, which appears whole or not at all.
 inline void write_module(const tensor_module& m, const std::filesystem::path& path) {
   atomic_file file(path);
   write_text(m, [&](std::span<const std::byte> bytes) { file.write(bytes); });
@@ -32075,6 +32535,8 @@ inline void write_module(const tensor_module& m, const std::filesystem::path& pa
 
 namespace graft::inline v0::tensor::words {
 
+/// Each gives the pattern of the elementwise operator of its name.
+/// @{
 constexpr auto abs(pattern auto... operands) { return tensor::abs(operands...); }
 constexpr auto floor(pattern auto... operands) { return tensor::floor(operands...); }
 constexpr auto ceil(pattern auto... operands) { return tensor::ceil(operands...); }
@@ -32095,6 +32557,7 @@ constexpr auto remainder(pattern auto... operands) { return tensor::remainder(op
 constexpr auto fmod(pattern auto... operands) { return tensor::fmod(operands...); }
 constexpr auto pow(pattern auto... operands) { return tensor::pow(operands...); }
 constexpr auto atan2(pattern auto... operands) { return tensor::atan2(operands...); }
+/// @}
 
 }
 
@@ -32154,6 +32617,7 @@ struct root_expr : expr {
   using expr::expr;
   root_expr(tensor_graph& g, value v, const graft::detail::search& run) : expr(g, v), run_(&run) {}
 
+  /// The operator that is being replaced.
   const tensor_operation& op() const { return graph().op(id()); }
   /// Fails if the operator takes no such operand. One that is left out is not present.
   expr operand(std::size_t i) const { return {graph(), graph().operand(id(), i)}; }
@@ -32324,7 +32788,6 @@ template <const auto&... Rules> struct rule_list {
 
 // What the tensor rules are written with: captures, common guards, and patterns for numbers.
 
-#include <charconv>
 #include <cmath>
 
 namespace graft::inline v0::tensor {
@@ -32349,7 +32812,7 @@ inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text)
   if (data == nullptr || data->size() == 0 || data->size() > small_constant)
     return false;
   double wanted = 0;
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), wanted);
+  const auto read = graft::detail::from_chars(text.data(), text.data() + text.size(), wanted);
   if (read.ec != std::errc{} || read.ptr != text.data() + text.size())
     fail("the pattern asks for the number '", text, "', which is none");
   if (is_floating(data->element()))
@@ -32370,9 +32833,12 @@ template <fixed_string Text> struct is_number {
 namespace rules {
 
 using namespace captures;
+/// More captures, beside those of `captures`.
+/// @{
 inline constexpr capture<"zs"> zs;
 inline constexpr capture<"c"> c;
 inline constexpr capture<"bias"> bias;
+/// @}
 
 /// A capture or a value of a match, for the builder.
 expr expr_of(const auto& m, auto captured) { return {m.graph(), m.value_of(captured)}; }
@@ -32395,12 +32861,14 @@ value look_through(const tensor_graph& g, value v, auto layer) {
   return v;
 }
 
+/// A guard: the guarded value has the type of the capture `x`.
 inline constexpr auto keeps_type =
     guard<"the result has the type of x">([](auto m) { return m.type(m.root()) == m.type(x); });
 
 inline constexpr auto is_float32 =
     guard<"it is float32">([](auto m) { return m.type(m.root()).element == dtype::float32; });
 
+/// A guard: the operators that `inner` and `outer` capture have the same `axis`.
 inline constexpr auto same_axis =
     guard<"both work along one axis">([](auto m) { return m[inner].axis == m[outer].axis; });
 
@@ -32409,9 +32877,13 @@ inline constexpr auto same_axis =
 template <fixed_string Text>
 inline constexpr auto number = where(any, guard<Text>(detail::is_number<Text>{}));
 
+/// The patterns of a constant that holds 0, or 1, throughout. A float -0 is not `zero`.
+/// @{
 inline constexpr auto zero = number<"0">;
 inline constexpr auto one = number<"1">;
+/// @}
 
+/// A guard: the value is a constant of one element, which is neither infinite nor NaN.
 inline constexpr auto is_finite_number = guard<"it is one finite number">([](auto m) {
   const std::optional<double> held = scalar_of(m.graph(), m.root());
   return held && std::isfinite(*held);
@@ -32475,7 +32947,7 @@ namespace decompositions {
 
 using namespace captures;
 
-// f(xs) → what f says
+/// f(xs) → what f says
 inline constexpr rule decompose_by_interface{"decompose-by-interface",
                                              any_op<interfaces::decomposition>(many(xs)),
                                              by<decompose::by_interface>};
@@ -32562,7 +33034,7 @@ inline expr attention_in_float32(const attention_op& op, const expr& query, cons
 
 namespace decompositions {
 
-// attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
+/// attention(q, k, v, mask) → softmax(scale·q @ kᵀ + mask) @ v
 inline constexpr rule decompose_attention{"decompose-attention", attention(x, y, z, maybe(any)),
                                           by<decompose::attention_in_float32>};
 
@@ -32791,30 +33263,30 @@ inline constexpr auto is_whole =
 
 namespace decompositions {
 
-// move(x) → move(low bits) + move(middle bits) + move(high bits), each moved as a float
+/// move(x) → move(low bits) + move(middle bits) + move(high bits), each moved as a float
 inline constexpr rule move_in_limbs{"move-in-limbs",
                                     where(one_of(permute(x), take(x, any)), decompose::is_whole),
                                     by<decompose::move_by_limbs>};
 
-// top_k(x) → three stable sorts, from the low bits to the high ones
+/// top_k(x) → three stable sorts, from the low bits to the high ones
 inline constexpr rule sort_in_limbs{"sort-in-limbs", where(top_k(x), decompose::is_whole),
                                     by<decompose::sort_by_limbs>};
 
-// choose(test, yes, no) → no + (yes - no)·test
+/// choose(test, yes, no) → no + (yes - no)·test
 inline constexpr rule choose_by_product{"choose-by-product",
                                         where(choose(x, y, z), decompose::is_whole),
                                         by<decompose::chosen_by_product>};
 
-// expand(x) → x + zeros
+/// expand(x) → x + zeros
 inline constexpr rule expand_by_sum{"expand-by-sum", where(expand(x), decompose::is_whole),
                                     by<decompose::broadcast_by_sum>};
 
-// linear(x, w, b) → x @ wᵀ + b
+/// linear(x, w, b) → x @ wᵀ + b
 inline constexpr rule linear_by_matmul{"linear-by-matmul",
                                        where(linear(x, w, maybe(any)), decompose::is_whole),
                                        by<decompose::linear_by_matmul>};
 
-// (a @ b)[i, j] → sum(a[i, :]·b[:, j])
+/// (a @ b)[i, j] → sum(a[i, :]·b[:, j])
 inline constexpr rule matmul_by_sum{"matmul-by-sum", where(matmul(x, y), decompose::is_whole),
                                     by<decompose::product_by_sum>};
 
@@ -32992,14 +33464,14 @@ inline rewrite_result small_power(const expr& x, const expr& exponent) {
 
 namespace decompositions {
 
-// f(xs) → the formula for f, where there is one
+/// f(xs) → the formula for f, where there is one
 inline constexpr rule decompose_function{"decompose-function", any_op<elementwise>(many(xs)),
                                          by<decompose::function>};
 
-// clamp(x, low, high) → minimum(maximum(x, low), high)
+/// clamp(x, low, high) → minimum(maximum(x, low), high)
 inline constexpr rule decompose_clamp{"decompose-clamp", clamp(x), by<decompose::clamping>};
 
-// x³ → x·x·x
+/// x³ → x·x·x
 inline constexpr rule decompose_small_power{"decompose-small-power", pow(x, constant(y)),
                                             by<decompose::small_power>};
 
@@ -33316,22 +33788,22 @@ inline expr pad_by_copies(const pad_op& op, const expr& x) {
 
 namespace decompositions {
 
-// gather(x, indices) → take(flat x, the flat positions)
+/// gather(x, indices) → take(flat x, the flat positions)
 inline constexpr rule decompose_gather{"decompose-gather", gather(x, y),
                                        by<decompose::gather_by_take>};
 
-// scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
+/// scatter(x, indices, source)[i] → source[the last j with indices[j] = i], else x[i]
 inline constexpr rule decompose_scatter{"decompose-scatter", scatter(x, y, z),
                                         by<decompose::scatter_by_gathers>};
 
-// update_slice(x, part) → concat(what is before, part, what is after)
+/// update_slice(x, part) → concat(what is before, part, what is after)
 inline constexpr rule decompose_update_slice{"decompose-update-slice", update_slice(x, y),
                                              by<decompose::update_by_parts>};
 
-// slice(x) → take(x, start + step·iota)
+/// slice(x) → take(x, start + step·iota)
 inline constexpr rule decompose_slice{"decompose-slice", slice(x), by<decompose::slice_taken>};
 
-// pad(x) → concat(fill, x, fill), or take(x, positions folded back at the edges)
+/// pad(x) → concat(fill, x, fill), or take(x, positions folded back at the edges)
 inline constexpr rule decompose_pad{"decompose-pad", pad(x), by<decompose::pad_by_copies>};
 
 } // namespace decompositions
@@ -33368,12 +33840,12 @@ inline expr rms_norm_by_mean(const rms_norm_op& op, const expr& x, const expr& w
 
 namespace decompositions {
 
-// layer_norm(x, w, b) → rms_norm(x - mean(x), w) + b
+/// layer_norm(x, w, b) → rms_norm(x - mean(x), w) + b
 inline constexpr rule decompose_layer_norm{"decompose-layer-norm",
                                            layer_norm(x, maybe(any), maybe(any)),
                                            by<decompose::layer_norm_by_means>};
 
-// rms_norm(x, w) → x·rsqrt(mean(x²) + ε)·w
+/// rms_norm(x, w) → x·rsqrt(mean(x²) + ε)·w
 inline constexpr rule decompose_rms_norm{"decompose-rms-norm", rms_norm(x, maybe(any)),
                                          by<decompose::rms_norm_by_mean>};
 
@@ -33491,15 +33963,15 @@ inline std::vector<expr> unrolled_layer(const root_expr& y) {
 
 namespace decompositions {
 
-// h ← tanh(W·x + U·h)
+/// h ← tanh(W·x + U·h)
 inline constexpr rule unroll_rnn{"unroll-rnn", rnn(many(xs, maybe(any))),
                                  by<decompose::unrolled_layer>};
 
-// r, z = σ(W·x + U·h);  n = tanh(W·x + r·U·h);  h ← n + z·(h - n)
+/// r, z = σ(W·x + U·h);  n = tanh(W·x + r·U·h);  h ← n + z·(h - n)
 inline constexpr rule unroll_gru{"unroll-gru", gru(many(xs, maybe(any))),
                                  by<decompose::unrolled_layer>};
 
-// i, f, g, o = W·x + U·h;  c ← σ(f)·c + σ(i)·tanh(g);  h ← σ(o)·tanh(c)
+/// i, f, g, o = W·x + U·h;  c ← σ(f)·c + σ(i)·tanh(g);  h ← σ(o)·tanh(c)
 inline constexpr rule unroll_lstm{"unroll-lstm", lstm(many(xs, maybe(any))),
                                   by<decompose::unrolled_layer>};
 
@@ -33787,41 +34259,41 @@ inline rewrite_result softmax_along_last(const root_expr& y, const expr& x) {
 
 namespace decompositions {
 
-// scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
+/// scan(x) → x ∘ shift(x, 1), then by 2, 4, 8, ...
 inline constexpr rule decompose_scan{"decompose-scan", scan(x), by<decompose::prefix_scan>};
 
-// reduce(x) → reduce(first half ∘ second half)
+/// reduce(x) → reduce(first half ∘ second half)
 inline constexpr rule reduce_in_pairs{"reduce-in-pairs", reduce(x), by<decompose::tree_reduce>};
 
-// mean(x) → sum(x) / count
+/// mean(x) → sum(x) / count
 inline constexpr rule mean_by_sum{"mean-by-sum", reduce.with<"kind", reduction::mean>(x),
                                   by<decompose::mean_by_sum>};
 
-// min(x) → -max(-x)
+/// min(x) → -max(-x)
 inline constexpr rule min_by_max{"min-by-max", reduce.with<"kind", reduction::min>(x),
                                  by<decompose::min_by_max>};
 
-// argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
+/// argmax(x) → argmax(x = max(x)), which needs no argmax of x's own type
 inline constexpr rule argmax_by_comparing{"argmax-by-comparing", argmax(x),
                                           by<decompose::position_by_comparing>};
 
-// top_k(x) → the largest of ±x, with the axis moved to the end
+/// top_k(x) → the largest of ±x, with the axis moved to the end
 inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
-// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
+/// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
                                          by<decompose::rank_by_comparing>};
 
-// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
+/// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
 inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
                                             by<decompose::log_softmax_by_sum>};
 
-// safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
+/// safe softmax(x) → choose(any(x ≠ -inf), softmax(x), 0)
 inline constexpr rule decompose_safe_softmax{
     "decompose-safe-softmax", softmax.with<"safe", true>(x), by<decompose::guarded_softmax>};
 
-// softmax(x) → softmax with the axis moved to the end
+/// softmax(x) → softmax with the axis moved to the end
 inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x), log_softmax(x)),
                                          by<decompose::softmax_along_last>};
 
@@ -33974,7 +34446,7 @@ inline expr resample(const resize_op& op, const expr& x) {
 
 namespace decompositions {
 
-// resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
+/// resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
 inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resample>};
 
 } // namespace decompositions
@@ -34068,15 +34540,15 @@ inline expr as_if_cast(const expr& x, dtype narrow) {
 
 namespace decompositions {
 
-// quantize(x) → clamp(round(x / scale) + zero point)
+/// quantize(x) → clamp(round(x / scale) + zero point)
 inline constexpr rule decompose_quantize{"decompose-quantize", quantize(x, y, z),
                                          by<decompose::quantized>};
 
-// dequantize(q) → (q - zero point)·scale
+/// dequantize(q) → (q - zero point)·scale
 inline constexpr rule decompose_dequantize{"decompose-dequantize", dequantize(x, y, z),
                                            by<decompose::dequantized>};
 
-// Likewise, with the axes split where the blocks end.
+/// dequantize_blocks(q) → (q - zero point)·scale, with the axes split where the blocks end
 inline constexpr rule decompose_blocks{"decompose-blocks", dequantize_blocks(x, y, z),
                                        by<decompose::dequantized_blocks>};
 
@@ -34200,19 +34672,19 @@ inline expr convolve_with_gaps(const conv_transpose_op& op, const expr& x, const
 
 namespace decompositions {
 
-// max_pool(x) → the maximum of one slice for each tap
+/// max_pool(x) → the maximum of one slice for each tap
 inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool(x),
                                          by<decompose::window_maxima>};
 
-// avg_pool(x) → the sum of those slices, over the number that are not padding
+/// avg_pool(x) → the sum of those slices, over the number that are not padding
 inline constexpr rule decompose_avg_pool{"decompose-avg-pool", avg_pool(x),
                                          by<decompose::window_means>};
 
-// max_pool_indices(x) → the position of the best tap so far, tap after tap
+/// max_pool_indices(x) → the position of the best tap so far, tap after tap
 inline constexpr rule decompose_pool_indices{"decompose-pool-indices", max_pool_indices(x),
                                              by<decompose::peak_positions>};
 
-// conv_transpose(x, w) → conv(x with stride - 1 zeros after each element, mirrored w)
+/// conv_transpose(x, w) → conv(x with stride - 1 zeros after each element, mirrored w)
 inline constexpr rule decompose_conv_transpose{"decompose-conv-transpose",
                                                conv_transpose(x, w, maybe(any)),
                                                by<decompose::convolve_with_gaps>};
@@ -37210,7 +37682,7 @@ namespace graft::inline v0::tensor {
 /// answers to both.
 inline constexpr const char* alias_attribute = "alias";
 
-/// Empty if the function has no other name.
+/// The second name of a method. Empty if the function has no other name.
 inline std::string alias_of(const tensor_graph& g) {
   const auto found = g.attributes.find(alias_attribute);
   return found == g.attributes.end() ? "" : found->second;
@@ -37540,12 +38012,15 @@ using tidy = fixpoint<fold_constants, normalize_view_base, remove_redundant_resh
                       remove_redundant_concat, remove_redundant_pad, remove_redundant_cast,
                       simplify_arithmetic, cse, dce>;
 
-/// Also recognises compound operators, and folds what it can into their weights.
+/// `simplify` is a `tidy` that also recognises compound operators, and folds what it can into their
+/// weights. `shared_pipeline` is what every backend runs before its own passes.
+/// @{
 using simplify = tidy::after<simplify_arithmetic, fuse_dequantize, fuse_transpose, fuse_linear,
                              fuse_dynamic_quantization, fuse_attention, fuse_norms,
                              fuse_gated_activations, fuse_pad, fold_batch_norm, sink_constants>;
 
 using shared_pipeline = pipeline<prepare, simplify>;
+/// @}
 
 /// For a backend to choose from, if it lacks the operators that they remove.
 using optional_passes =
@@ -39103,6 +39578,7 @@ struct quantize_activations
 
 namespace graft::inline v0::tensor {
 
+/// How `quantize_weights` stores the weights.
 enum class weight_format : std::uint8_t {
   fp16,
   /// With a scale for each output channel.
@@ -39129,6 +39605,7 @@ struct weight_report {
   bool is_calibrated;
 };
 
+/// The options of `quantize_weights`. Set them in `context::options`.
 struct weight_options {
   weight_format format = weight_format::int8;
   /// Layers whose weights stay float32, each by its module path or by some parts of that in a row.
@@ -39137,6 +39614,7 @@ struct weight_options {
   std::vector<calibration_run> calibration{};
   /// If set, it is told what is being done, as "calibrating, 3 of 8".
   std::function<void(const std::string&)> on_progress{};
+  /// If set, it is told what became of the weights of each layer.
   std::function<void(const weight_report&)> on_weight{};
 };
 
@@ -39938,12 +40416,16 @@ inline std::map<std::string, tensor::array> read_npz(const std::filesystem::path
 
 namespace graft::inline v0::pt2 {
 
+/// Names of `graft::tensor` that converters use throughout.
+/// @{
 using tensor::dimensions;
 using tensor::expr;
 using tensor::int_list;
 using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
+/// @}
+/// Several tensors, such as a converter's results.
 using exprs = std::vector<expr>;
 
 /// A negative axis counts from the end. A tensor of rank 0 counts as one of rank 1. Throws an
@@ -39977,8 +40459,9 @@ struct operand {
   }
 };
 
-/// Tensors with axes decide. Those of rank 0, and after them Python numbers, count only if they
-/// are of a higher kind, where bool < integer < float. Throws an `error` for an empty list.
+/// The dtype in which PyTorch combines the operands. Tensors with axes decide. Those of rank 0, and
+/// after them Python numbers, count only if they are of a higher kind, where bool < integer <
+/// float. Throws an `error` for an empty list.
 inline dtype result_type(std::initializer_list<operand> operands) {
   std::array<std::optional<dtype>, 3> tiers;
   for (const auto& [value, is_number, is_complex] : operands) {
@@ -40353,7 +40836,8 @@ struct stored_tensor {
   }
 
   [[noreturn]] static void refuse_missing_data() {
-    fail("it has no data: the model was exported with meta or fake tensors");
+    fail("it has no data: the model was exported with meta or fake tensors; load its weights "
+         "before the export");
   }
 
   /// The bytes from the first element to the last. Fails unless they lie in the storage.
@@ -40947,6 +41431,10 @@ inline std::vector<std::string> output_paths(json module) {
   return paths;
 }
 
+inline std::string output_name(const std::vector<std::string>& paths, std::size_t position) {
+  return position < paths.size() ? paths[position] : message("output_", position);
+}
+
 /// Guards call an input by its path, as in `L['batch']['left'][0]`.
 class input_paths {
 public:
@@ -41014,6 +41502,63 @@ private:
 
 }
 
+// ---- graft/pt2/program/size_names.hpp
+
+// The names that a user gives to torch's symbols, such as `batch` for `s77`.
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+
+namespace graft::inline v0::pt2::detail {
+
+/// How the names begin that the reader gives to sizes that depend on data.
+inline constexpr std::string_view unknown_prefix = "unknown", count_prefix = "count_";
+
+class size_names {
+public:
+  using table = std::map<std::string, std::string, std::less<>>;
+
+  explicit size_names(table wanted = {}) : wanted_(std::move(wanted)) {
+    for (const auto& [symbol, name] : wanted_)
+      if (!is_free(name))
+        fail("a size cannot be called '", name, "'; choose another name, of letters, digits and _");
+  }
+
+  /// What to call a symbol of the archive.
+  std::string of(std::string_view symbol) const {
+    const auto found = wanted_.find(symbol);
+    return found == wanted_.end() ? std::string(symbol) : found->second;
+  }
+
+  /// The same, for a symbol that an input brings in.
+  std::string declare(std::string_view symbol) { return of(*declared_.emplace(symbol).first); }
+
+  void refuse_unused() const {
+    for (const auto& [symbol, name] : wanted_)
+      if (!declared_.contains(symbol))
+        fail("the model has no dynamic size ", symbol, " to call ", name,
+             "; 'graftc inspect' lists its sizes");
+  }
+
+private:
+  /// Whether a size expression would read the name as a symbol, and the reader as an input's.
+  static bool is_free(std::string_view name) {
+    constexpr std::array<std::string_view, 8> keywords{"and", "or",   "not",  "min",
+                                                       "max", "bool", "True", "False"};
+    return graft::detail::is_word(name) && name.find('.') == name.npos &&
+           std::ranges::count(keywords, name) == 0 && !name.starts_with(unknown_prefix) &&
+           !name.starts_with(count_prefix);
+  }
+
+  table wanted_;
+  std::set<std::string, std::less<>> declared_;
+};
+
+}
+
 // ---- graft/pt2/program/sizes.hpp
 
 // The symbolic sizes of one method: their ranges, the guards on them, and the sample's values.
@@ -41026,13 +41571,16 @@ class size_table {
 public:
   /// `inputs` are the user's inputs of the graph. The symbols in their shapes are ours; any other
   /// symbol stands for a number that only the data tells.
-  size_table(json program, const std::vector<json>& inputs)
+  size_table(json program, const std::vector<json>& inputs, size_names& names)
       : tensors_(program["graph_module"]["graph"]["tensor_values"]),
-        ranges_(program.find("range_constraints")) {
+        ranges_(program.find("range_constraints")), names_(names) {
     const symbol_lookup declare = [&](std::string_view name) {
       const size_range range = range_of(ranges_ ? ranges_->find(name) : std::nullopt);
-      smallest_.emplace(name, std::max<std::int64_t>(range.low, 1));
-      return symbols_.emplace(name, size_expr::symbol(std::string(name), range)).first->second;
+      const std::string ours = names.declare(name);
+      if (!smallest_.emplace(ours, std::max<std::int64_t>(range.low, 1)).second &&
+          !symbols_.contains(name))
+        fail("two sizes would be called ", ours, "; give each a name of its own");
+      return symbols_.emplace(name, size_expr::symbol(ours, range)).first->second;
     };
     std::vector<size_equation> sample;
     for (const json input : inputs)
@@ -41063,8 +41611,9 @@ public:
     if (const std::optional<size_fraction>& found = parse(encoded["expr_str"].string()))
       return found->size();
     const std::string_view name = symbol_of(number);
-    return name.empty() ? unknown_size()
-                        : size_expr::symbol(message(unknown, '_', name), declared_range(name));
+    return name.empty()
+               ? unknown_size()
+               : size_expr::symbol(message(unknown_prefix, '_', name), declared_range(name));
   }
 
   size_expr size(json number) {
@@ -41075,16 +41624,16 @@ public:
   }
 
   /// Stands for any size that `find` cannot give.
-  static size_expr unknown_size() { return size_expr::symbol(std::string(unknown)); }
+  static size_expr unknown_size() { return size_expr::symbol(std::string(unknown_prefix)); }
 
   /// Whether the size depends on a count: how many elements a selection has.
-  static bool is_counted(const size_expr& size) { return mentions(size, count); }
+  static bool is_counted(const size_expr& size) { return mentions(size, count_prefix); }
   /// Whether it depends on data in some other way.
-  static bool is_unbounded(const size_expr& size) { return mentions(size, unknown); }
+  static bool is_unbounded(const size_expr& size) { return mentions(size, unknown_prefix); }
   static bool is_unknown(const size_expr& size) { return is_counted(size) || is_unbounded(size); }
 
   size_expr new_count(size_range range) {
-    return size_expr::symbol(message(count, counts_++), range);
+    return size_expr::symbol(message(count_prefix, counts_++), range);
   }
 
   /// Where the tensor `name` is the first to have a symbol for an axis, and we count that axis in
@@ -41122,7 +41671,7 @@ public:
     constexpr std::int64_t likely = 16;
     const symbol_lookup lookup = [&](std::string_view name) -> size_expr {
       const size_range range = declared_range(name);
-      const auto known = sample_.find(name);
+      const auto known = sample_.find(names_.of(name));
       return known != sample_.end() ? known->second : std::clamp(likely, range.low, range.high);
     };
     strided_layout found;
@@ -41171,9 +41720,6 @@ public:
   const std::vector<graft::detail::kept_axis>& kept_axes() const { return kept_axes_; }
 
 private:
-  /// How the names of symbols begin.
-  static constexpr std::string_view unknown = "unknown", count = "count_";
-
   static bool mentions(const size_expr& size, std::string_view kind) {
     std::vector<const size_atom*> symbols;
     collect_symbols(size, symbols);
@@ -41274,11 +41820,12 @@ private:
         if (path.substr(end) == message(accessor, axis++, ']'))
           return size(encoded);
     }
-    fail(path, " is not the size of an input");
+    fail(path, " is not the size of an input; fix it at export, or take it from a tensor's shape");
   }
 
   json tensors_;
   std::optional<json> ranges_;
+  const size_names& names_;
   std::map<std::string, size_expr, std::less<>> symbols_;
   std::map<std::string_view, std::optional<size_fraction>> parsed_;
   /// For each symbol that stands for a count, the tensor that brought it in.
@@ -41325,8 +41872,9 @@ struct argument {
 
 } // namespace detail
 
-/// An archive leaves out arguments that have their default, so each accessor takes a fallback,
-/// which also stands in for None. Without one, the argument is required. A call is refused if its
+/// The arguments and result types of one use of a PyTorch operator, as a converter gets them. An
+/// archive leaves out arguments that have their default, so each accessor takes a fallback, which
+/// also stands in for None. Without one, the argument is required. A call is refused if its
 /// converter leaves an argument unread: an overload that nobody foresaw cannot go wrong silently.
 /// An accessor throws an `error` if a required argument is absent, or if one is of another kind.
 class call {
@@ -41345,6 +41893,7 @@ public:
       : graph_(g), sizes_(sizes), name_(name), arguments_(std::move(arguments)),
         results_(std::move(results)), complex_results_(std::move(complex_results)) {}
 
+  /// The graph to which the converter adds its nodes.
   tensor_graph& graph() const { return graph_; }
   /// Such as "conv2d": no namespace, no overload, and no mark of an in-place twin.
   std::string_view name() const { return name_; }
@@ -41553,9 +42102,9 @@ inline converter one_result(expr (*read)(call&), sharing shares = sharing::never
 
 } // namespace detail
 
-/// A name such as `acme::swizzle` covers all overloads, and `acme::swizzle.out` one. It also
-/// covers the twins `swizzle_`, which writes to its first argument, and `swizzle_copy`, which
-/// shares nothing. The namespace `aten` may be left out.
+/// The converters of PyTorch's operators, by name. A name such as `acme::swizzle` covers all
+/// overloads, and `acme::swizzle.out` one. It also covers the twins `swizzle_`, which writes to its
+/// first argument, and `swizzle_copy`, which shares nothing. The namespace `aten` may be left out.
 class spelling_table {
 public:
   /// `names` are separated by spaces. A later entry replaces an earlier one.
@@ -49475,6 +50024,7 @@ inline expr rebuilt(const node& n) {
 
 namespace graft::inline v0::pt2 {
 
+/// What the reader leaves in the graph for an operator that it cannot convert.
 using unknown_op = opaque_op<tensor::domain>;
 
 namespace detail {
@@ -49542,33 +50092,41 @@ inline std::string reason_of(const unknown_op& op) {
   return text_reader(std::string_view(op.attributes).substr(reason_opening.size())).quoted();
 }
 
-inline std::string list_places(const std::vector<std::string>& places) {
-  constexpr std::size_t most = 8;
-  std::string text;
+/// "aten.sort.default at a, b (3 times)", for places in the graph's order.
+inline std::string describe_uses(const std::string& name, std::vector<std::string> places) {
+  constexpr std::size_t most = 3;
+  const std::size_t count = places.size();
+  places.erase(std::unique(places.begin(), places.end()), places.end());
+  std::string text = name + " at ";
   for (std::size_t i = 0; i < std::min(places.size(), most); ++i)
     text += message(i == 0 ? "" : ", ", places[i]);
-  return places.size() > most ? message(text, " and ", places.size() - most, " more") : text;
+  return message(text, places.size() > most ? ", ..." : "",
+                 count > 1 ? message(" (", count, " times)") : "");
 }
 
 } // namespace detail
 
-/// Fails if any function holds opaque operators, and lists them all with where they came from.
+/// Fails if any function holds opaque operators. It lists them all with where they came from, and
+/// gives each cause once.
 inline void refuse_unknown_operators(const tensor_module& m) {
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> places;
+  std::map<std::string, std::map<std::string, std::vector<std::string>>> places_by_cause;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const auto* op = g.get_if<unknown_op>(n)) {
-        const std::string place = g.origin_of(n).empty() ? name : to_string(g.origin_of(n));
-        std::vector<std::string>& seen = places[{op->name, detail::reason_of(*op)}];
-        if (seen.empty() || seen.back() != place)
-          seen.push_back(place);
-      }
-  if (places.empty())
+      if (const auto* op = g.get_if<unknown_op>(n))
+        places_by_cause[detail::reason_of(*op)][op->name].push_back(
+            g.origin_of(n).empty() ? name : to_string(g.origin_of(n)));
+  if (places_by_cause.empty())
     return;
   std::string text = "the model uses operators that are not supported:";
-  for (const auto& [op, seen] : places)
-    text += "\n  " + escaped(message(op.first, " at ", detail::list_places(seen),
-                                     op.second.empty() ? "" : ": ", op.second));
+  for (const auto& [cause, operators] : places_by_cause) {
+    const char* separator = "\n  ";
+    for (const auto& [name, places] : operators)
+      text += std::exchange(separator, cause.empty() ? separator : "; ") +
+              escaped(detail::describe_uses(name, places));
+    text += cause.empty() ? "" : ": " + escaped(cause);
+  }
+  if (places_by_cause.contains(""))
+    text += "\nWrite those parts with other PyTorch operators, or move them out of the model.";
   fail(text);
 }
 
@@ -52248,14 +52806,25 @@ private:
 
 namespace graft::inline v0::pt2::detail {
 
+/// Tensors and Python values alike.
+inline std::vector<json> user_inputs(json module) {
+  std::vector<json> inputs;
+  for (const json spec : module["signature"]["input_specs"])
+    if (const json input = spec.choice(); input.key() == "user_input")
+      inputs.push_back(input["arg"]);
+    else if (input.key() == "constant_input")
+      inputs.push_back(input["value"]);
+  return inputs;
+}
+
 class method_reader {
 public:
   /// Adds the archive's `method` to `m`, as the function `name`.
   method_reader(archive& file, const std::string& method, const std::string& name, tensor_module& m,
                 std::vector<const spelling_table*> spellings, state_table& states,
-                lifted_states lifted = {})
+                size_names& renamed, lifted_states lifted = {})
       : document_(file.program(method)), module_(document_.root()["graph_module"]),
-        targets_(std::move(spellings)), sizes_(document_.root(), user_inputs()),
+        targets_(std::move(spellings)), sizes_(document_.root(), user_inputs(module_), renamed),
         names_(module_["graph"], sizes_), reader_(m, name, targets_, sizes_),
         graph_(reader_.graph()),
         weights_(file, method, name, states, std::move(lifted), graph_, reader_.tensors(), sizes_) {
@@ -52284,16 +52853,6 @@ public:
   }
 
 private:
-  std::vector<json> user_inputs() const {
-    std::vector<json> inputs;
-    for (const json spec : module_["signature"]["input_specs"])
-      if (const json input = spec.choice(); input.key() == "user_input")
-        inputs.push_back(input["arg"]);
-      else if (input.key() == "constant_input")
-        inputs.push_back(input["value"]);
-    return inputs;
-  }
-
   void read_input(json spec) {
     const std::string_view kind = spec.key();
     if (kind == "user_input") {
@@ -52345,8 +52904,7 @@ private:
         fail("an output of the kind ", output.key(),
              " is not supported: graft compiles for inference only");
       if (const json result = output["arg"].choice(); result.key() == "as_tensor")
-        graph_.output(position < paths.size() ? paths[position] : message("output_", position),
-                      tensor_named(result));
+        graph_.output(output_name(paths, position), tensor_named(result));
       ++position;
     }
     for (const auto& [target, contents] : writes)
@@ -52407,6 +52965,7 @@ private:
 
 namespace graft::inline v0::pt2 {
 
+/// Which methods `read` takes from an archive, and how it reads them.
 struct options {
   /// The method that becomes the function `forward`. An archive of one method needs none.
   std::string method{};
@@ -52420,6 +52979,9 @@ struct options {
   /// Pads each output whose size depends on data with zeros, up to its bound, and adds its size as
   /// a further output. Otherwise such an output is opaque.
   bool pad_outputs = false;
+  /// New names for dynamic sizes, such as {"s77", "batch"}: an archive keeps only torch's symbols.
+  /// Reading fails if one of them is in no method, or if two sizes of a method would share a name.
+  std::map<std::string, std::string, std::less<>> size_names{};
 };
 
 /// An archive of one method, and what that is to be called.
@@ -52439,7 +53001,8 @@ inline std::string chosen_method(const archive& file, const std::string& wanted)
       return method;
   fail(wanted.empty() ? "the archive has several methods, and none was chosen"
                       : "the archive has no method " + wanted,
-       "; its methods are ", tensor::list_text(methods));
+       "; its methods are ", tensor::list_text(methods),
+       ", and --method, or method in pt2::options, picks one");
 }
 
 /// Runs `action` on the bytes of a file, and names the file in its errors.
@@ -52455,24 +53018,26 @@ template <class Action> auto with_file(const std::filesystem::path& path, const 
 /// Gathers methods that share their weights.
 class module_reader {
 public:
-  explicit module_reader(const options& settings) : settings_(settings) {}
+  explicit module_reader(const options& settings)
+      : settings_(settings), names_(settings.size_names) {}
 
   void add(archive& file, const std::string& method, const std::string& name) {
     if (module_.functions.contains(name))
       fail("the method ", method, " cannot be preserved: another has the name ", name);
     const std::vector<const spelling_table*> spellings{&settings_.spellings, &aten_spellings()};
     const tensor_module before = module_;
-    lifted_states lifted =
-        method_reader(file, method, name, module_, spellings, states_).read(settings_.pad_outputs);
+    lifted_states lifted = method_reader(file, method, name, module_, spellings, states_, names_)
+                               .read(settings_.pad_outputs);
     if (lifted.empty())
       return;
     module_ = before;
-    method_reader(file, method, name, module_, spellings, states_, std::move(lifted))
+    method_reader(file, method, name, module_, spellings, states_, names_, std::move(lifted))
         .read(settings_.pad_outputs);
   }
 
   /// `chosen` is the name that `forward` had, if the caller knows it by one.
   tensor_module finish(const std::string& chosen) && {
+    names_.refuse_unused();
     if (!chosen.empty() && chosen != "forward")
       module_.function().attributes[tensor::alias_attribute] = chosen;
     return std::move(module_);
@@ -52482,6 +53047,7 @@ private:
   const options& settings_;
   tensor_module module_;
   state_table states_;
+  size_names names_;
 };
 
 // These are templates so that graft::compiled can hold them.
@@ -52532,8 +53098,9 @@ std::vector<tensor::array> read_samples(const mapped_file& bytes, const options&
 
 } // namespace detail
 
-/// The module's weights are views of `bytes`. Operators that no spelling covers are opaque: see
-/// `refuse_unknown_operators`. Fails if the archive is damaged, or lacks the chosen method.
+/// Reads a `.pt2` archive as a module. The module's weights are views of `bytes`. Operators that no
+/// spelling covers are opaque: see `refuse_unknown_operators`. Fails if the archive is damaged, or
+/// lacks the chosen method.
 inline tensor_module read(const mapped_file& bytes, const options& settings = {}) {
   return detail::read_methods(bytes, settings);
 }
@@ -52583,6 +53150,51 @@ inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& pat
 
 // A path of release 0.1.0.
 
+// ---- graft/pt2/program/method_summary.hpp
+
+// What an archive declares of a method. It can be read even where the method itself is refused.
+
+namespace graft::inline v0::pt2::detail {
+
+struct method_summary {
+  std::vector<std::pair<std::string, tensor_type>> inputs;
+  std::vector<std::pair<std::string, tensor_type>> outputs;
+  std::vector<size_condition> guards;
+  /// How often the outermost graph calls each, by PyTorch's name.
+  std::map<std::string, std::size_t> operators;
+};
+
+inline method_summary summarize(archive& file, const std::string& method, size_names& renamed) {
+  const json_document document = file.program(method);
+  const json module = document.root()["graph_module"];
+  size_table sizes(document.root(), user_inputs(module), renamed);
+  scope names(module["graph"], sizes);
+  method_summary found{{}, {}, sizes.guards(), {}};
+  for (const json argument : user_inputs(module))
+    for (const item& input : items_of(argument))
+      if (input.is_name())
+        found.inputs.emplace_back(input.content.string(), names.type(input.content.string()));
+
+  const std::vector<std::string> paths = output_paths(module);
+  std::size_t position = 0;
+  for (const json spec : module["signature"]["output_specs"])
+    if (const json output = spec.choice(); output.key() == "user_output") {
+      if (const json result = output["arg"].choice(); result.key() == "as_tensor")
+        found.outputs.emplace_back(output_name(paths, position),
+                                   names.type(result["name"].string()));
+      ++position;
+    }
+
+  constexpr std::string_view prefix = "torch.ops.";
+  for (const json node : module["graph"]["nodes"]) {
+    const std::string_view target = node["target"].string();
+    ++found.operators[std::string(target.substr(target.starts_with(prefix) ? prefix.size() : 0))];
+  }
+  return found;
+}
+
+}
+
 #endif
 
 #if defined(GRAFT_WITH_CIRCLE)
@@ -52593,6 +53205,7 @@ inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& pat
 
 namespace graft::inline v0::circle {
 
+/// A set of element types. A `dtype` converts to one, and `|` joins two.
 class dtype_set {
 public:
   constexpr dtype_set() = default;
@@ -52610,10 +53223,14 @@ private:
 
 /// Short names for the columns of a capability table.
 namespace sets {
+/// `none_of` is empty, `floats` is float32 alone, and `bytes` is int8 and uint8. `numbers` is
+/// float32, int32 and int64, and `plain` adds bool.
+/// @{
 inline constexpr dtype_set none_of, bools = dtype::boolean, floats = dtype::float32;
 inline constexpr dtype_set int8s = dtype::int8, uint8s = dtype::uint8, bytes = int8s | uint8s;
 inline constexpr dtype_set int16s = dtype::int16, int32s = dtype::int32, int64s = dtype::int64;
 inline constexpr dtype_set numbers = floats | int32s | int64s, plain = numbers | bools;
+/// @}
 } // namespace sets
 
 }
@@ -52647,7 +53264,10 @@ struct grid {
 
 namespace graft::inline v0::circle {
 
+/// The schema's `Padding`: `same` pads until each size is the input's over the stride, rounded up,
+/// and `valid` does not pad.
 enum class padding_mode : std::int8_t { same, valid };
+/// The clamp that an operator applies to its result: none, or to [0, inf], [-1, 1] or [0, 6].
 enum class activation : std::int8_t { none, relu, relu_n1_to_1, relu6 };
 
 /// A field of an options table. It is called `name` in the schema.
@@ -52872,6 +53492,8 @@ template <class T> struct option_field {
 
 namespace option {
 
+/// The fields of the schema's options tables, each with its type and its name there.
+/// @{
 inline constexpr option_field<activation> fused_activation{"fused_activation_function"};
 inline constexpr option_field<padding_mode> padding{"padding"};
 inline constexpr option_field<bool> adjoint_lhs{"adjoint_lhs"}, adjoint_rhs{"adjoint_rhs"},
@@ -52888,6 +53510,7 @@ inline constexpr option_field<std::int64_t> axis{"axis"}, depth_multiplier{"dept
 inline constexpr option_field<std::int64_t> cond_subgraph_index{"cond_subgraph_index"},
     body_subgraph_index{"body_subgraph_index"};
 inline constexpr option_field<double> alpha{"alpha"}, beta{"beta"}, epsilon{"epsilon"};
+/// @}
 
 } // namespace option
 }
@@ -53031,6 +53654,7 @@ inline expr convert_by(const grid& quantization, const expr& x, dtype to) {
 
 namespace graft::inline v0 {
 
+/// The text form writes a code by its name in the schema, such as `CONV_2D`.
 template <> struct attribute_traits<circle::builtin> {
   static std::uint64_t hash(circle::builtin code) { return static_cast<std::uint64_t>(code); }
   static bool equal(circle::builtin a, circle::builtin b) { return a == b; }
@@ -53315,6 +53939,9 @@ namespace builtins {
 using detail::define, detail::invocation, tensor::binary, tensor::comparison, tensor::unary;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name, as in
+/// `builtins::add(x, y)`. It matches a `builtin_op` with that code.
+/// @{
 inline constexpr auto abs = define<builtin::abs>("ABS", 1, {78}, unary::abs).since(5, dtype::int32);
 inline constexpr define<builtin::ceil> ceil("CEIL", 1, {}, unary::ceil);
 inline constexpr define<builtin::cos> cos("COS", 1, {84}, unary::cos);
@@ -53395,6 +54022,7 @@ inline constexpr auto dequantize =
         .versioned_by([](const builtin_op& op, std::span<const tensor::tensor_type>) {
           return op.operand_grid(0).per_channel() ? 5 : 1;
         });
+/// @}
 // clang-format on
 
 } // namespace builtins
@@ -53616,6 +54244,8 @@ namespace builtins {
 using detail::define, detail::invocation, detail::operand_types;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr auto fully_connected = define<builtin::fully_connected>("FULLY_CONNECTED", 2,
     {8, option::fused_activation, option::keep_num_dims.at(2)}, detail::fully_connected_semantics)
     .since(4, dtype::int8).since(7, dtype::int16)
@@ -53666,13 +54296,16 @@ inline constexpr define<builtin::rms_norm> rms_norm("RMS_NORM", 2, {250, option:
     [](const invocation& call) {
       return call[0].apply(tensor::rms_norm_op{call.options[option::epsilon]}, call[1]);
     });
+/// @}
 
-// The emitter writes these from other operators. No `builtin_op` holds them.
+/// The emitter writes these from other operators. No `builtin_op` holds them.
+/// @{
 inline constexpr define<builtin::custom> custom("CUSTOM", 0, {}, nullptr);
 inline constexpr define<builtin::if_then_else> if_then_else("IF", 1,
     {92, option::then_subgraph_index, option::else_subgraph_index}, nullptr);
 inline constexpr define<builtin::while_loop> while_loop("WHILE", 1,
     {93, option::cond_subgraph_index, option::body_subgraph_index}, nullptr);
+/// @}
 // clang-format on
 
 } // namespace builtins
@@ -53767,6 +54400,8 @@ namespace builtins {
 using detail::define, detail::invocation;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr auto reshape =
     define<builtin::reshape>("RESHAPE", 2, {}, detail::reshape_semantics).copying();
 inline constexpr auto transpose = define<builtin::transpose>("TRANSPOSE", 2, {26},
@@ -53815,6 +54450,7 @@ inline constexpr auto sparse_to_dense =
 inline constexpr define<builtin::range> range("RANGE", 3, {73}, detail::range_semantics);
 inline constexpr define<builtin::shape> shape("SHAPE", 1, {55, option::out_type},
     detail::shape_semantics);
+/// @}
 // clang-format on
 
 } // namespace builtins
@@ -53915,6 +54551,8 @@ namespace builtins {
 using detail::define, detail::invocation, detail::reducer, tensor::reduction;
 
 // clang-format off
+/// Each is the word by which patterns name the built-in operator of that name.
+/// @{
 inline constexpr define<builtin::sum> sum("SUM", 2, reducer, reduction::sum);
 inline constexpr auto mean =
     define<builtin::mean>("MEAN", 2, reducer, reduction::mean).since(2, dtype::int8);
@@ -53942,6 +54580,7 @@ inline constexpr define<builtin::softmax> softmax("SOFTMAX", 1, {9, option::beta
 });
 inline constexpr define<builtin::log_softmax> log_softmax("LOG_SOFTMAX", 1, {36},
     [](const invocation& call) { return call[0].apply(tensor::log_softmax_op{call.last_axis()}); });
+/// @}
 // clang-format on
 
 } // namespace builtins
@@ -54214,6 +54853,7 @@ struct option_entry {
   double value = 0;
 };
 
+/// One operator as the file holds it.
 struct operator_entry {
   builtin code = builtin::custom;
   std::int32_t version = 1;
@@ -54718,6 +55358,8 @@ struct weight_kernels {
   bool integer_layer_zero_points = false;
 };
 
+/// The table of a runtime: its kernels, its limits and its known faults. The passes lower to what
+/// it says.
 struct capabilities {
   std::string_view name;
   container format;
@@ -54781,6 +55423,7 @@ struct capabilities {
         return &entry;
     return nullptr;
   }
+  /// Whether the runtime has the operator for that dtype, with so many axes.
   constexpr bool runs(builtin code, dtype type, std::size_t axes = 0) const {
     const kernel* entry = find(code);
     return entry && entry->types.has(type) && axes <= entry->rank;
@@ -55176,6 +55819,7 @@ inline std::map<std::string, size_bindings> declared_sizes(const tensor_module& 
 
 namespace graft::inline v0::circle {
 
+/// What the inputs of a model with dynamic sizes must meet, in words.
 struct size_conditions {
   /// Such as "ids: int64[1,n]", for each dynamic input of `forward`.
   std::vector<std::string> inputs;
@@ -55183,8 +55827,22 @@ struct size_conditions {
   std::vector<std::string> limits;
 };
 
-inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
-  const tensor::tensor_graph& g = m.function();
+namespace detail {
+
+/// The name of a method's metadata entry of the kind "sizes" or "outputs".
+inline std::string metadata_name(std::string_view kind, std::string_view method) {
+  return method == "forward" ? message("graft.", kind) : message("graft.", kind, '.', method);
+}
+
+/// The type of each output, on a line of its own.
+inline std::string output_types_of(const tensor::tensor_graph& g) {
+  std::string text;
+  for (const value v : g.outputs())
+    text += message(g.type_of(v), '\n');
+  return text;
+}
+
+inline size_conditions conditions_of(const tensor::tensor_graph& g) {
   const values inputs = g.inputs();
   size_conditions found;
   std::vector<const size_atom*> symbols;
@@ -55201,8 +55859,6 @@ inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
     found.limits.push_back(to_string(guard));
   return found;
 }
-
-namespace detail {
 
 /// With each symbol at a few thousand, or as near as its range allows.
 inline double bytes_when_large(const tensor::tensor_type& type) {
@@ -55225,6 +55881,11 @@ inline double bytes_when_large(const tensor::tensor_type& type) {
 
 } // namespace detail
 
+/// Collects them from the inputs and the guards of `forward`.
+inline size_conditions size_conditions_of(const tensor::tensor_module& m) {
+  return detail::conditions_of(m.function());
+}
+
 /// The largest of the tensors that the ranges let reach 2^31 bytes, which no runtime takes.
 inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tensor_module& m) {
   std::optional<tensor::tensor_type> largest;
@@ -55245,7 +55906,7 @@ inline std::optional<tensor::tensor_type> unbounded_tensor_of(const tensor::tens
   return largest;
 }
 
-/// One line each.
+/// The dynamic inputs and then the limits, one a line.
 inline std::string to_string(const size_conditions& conditions) {
   std::string text;
   for (const auto* lines : {&conditions.inputs, &conditions.limits})
@@ -55492,6 +56153,19 @@ inline void note_loops(const tensor_module& m, file_layout& layout) {
       }
 }
 
+/// The schema has no place for the names, ranges and guards of dynamic sizes, so they are metadata.
+inline void note_sizes(const std::string& method, const tensor_graph& g, file_layout& layout) {
+  const std::string conditions = to_string(conditions_of(g));
+  if (conditions.empty())
+    return;
+  for (const auto& [kind, text] :
+       {std::pair{"sizes", conditions}, {"outputs", output_types_of(g)}}) {
+    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
+    layout.file.metadata.push_back(
+        {metadata_name(kind, method), layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
+  }
+}
+
 /// `forward` is the first subgraph, and each method has a signature. No weight is computed yet.
 inline model lay_out(const tensor_module& m, const capabilities& runtime,
                      custom_encoder encode_custom) {
@@ -55523,11 +56197,8 @@ inline model lay_out(const tensor_module& m, const capabilities& runtime,
     layout.file.subgraphs.push_back(std::move(entry));
   }
   layout.file.description = message("graft, for ", runtime.name);
-  if (const std::string text = to_string(size_conditions_of(m)); !text.empty()) {
-    const std::vector<std::uint8_t> bytes(text.begin(), text.end());
-    layout.file.metadata.push_back(
-        {"graft.sizes", layout.buffer_of(array::of({std::ssize(bytes)}, bytes))});
-  }
+  for (const std::string& name : std::span(functions).first(method_count))
+    note_sizes(name, m.function(name), layout);
   return std::move(layout.file);
 }
 
@@ -55551,6 +56222,57 @@ inline bool is_shared_output(const capabilities& runtime, const tensor::tensor_g
 
 }
 
+#endif
+
+#if defined(GRAFT_WITH_CIRCLE) || defined(GRAFT_WITH_VULKAN)
+
+// ---- graft/support/causes.hpp
+
+// The causes of a refusal, gathered so that each is said once.
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::detail {
+
+class cause_list {
+public:
+  /// Notes a cause of this kind, and how to say it if it is the first of its kind.
+  void add(const std::string& kind, std::string place, std::string cause = {}) {
+    const auto [known, is_new] = positions_.try_emplace(kind, entries_.size());
+    if (is_new)
+      entries_.push_back({std::move(place), std::move(cause)});
+    else
+      ++entries_[known->second].repeats;
+  }
+
+  /// An indented line for each kind, after a line break: "PLACE and 11 more: CAUSE".
+  std::string lines() const {
+    std::string text;
+    for (const auto& [place, cause, repeats] : entries_)
+      text += "\n  " + escaped(message(place, repeats > 0 ? message(" and ", repeats, " more") : "",
+                                       cause.empty() ? "" : ": ", cause));
+    return text;
+  }
+
+private:
+  struct entry {
+    std::string place;
+    std::string cause;
+    std::size_t repeats = 0;
+  };
+
+  std::map<std::string, std::size_t> positions_;
+  std::vector<entry> entries_;
+};
+
+}
+
+#endif
+
+#if defined(GRAFT_WITH_CIRCLE)
+
 // ---- graft/circle/refusals.hpp
 
 // What in a lowered module a runtime would not run, or would run wrongly.
@@ -55561,9 +56283,11 @@ using refusal = std::optional<std::string>;
 
 inline refusal refusal_of(const capabilities& runtime, const tensor_type& type) {
   if (!runtime.interface.has(type.element))
-    return message(runtime.name, " has no ", type.element, " tensors");
+    return message(runtime.name, " has no ", type.element, " tensors; use ",
+                   is_floating(type.element) ? "float32" : "int32", " there");
   if (type.rank() > runtime.rank)
-    return message(runtime.name, " takes at most ", int{runtime.rank}, " axes, but this is ", type);
+    return message(runtime.name, " takes at most ", int{runtime.rank}, " axes, but this is ", type,
+                   "; merge some of them");
   for (const size_expr& size : type.shape)
     if (size.range().low > highest_integer(dtype::int32))
       return message("an axis of ", type, " is longer than the file can say");
@@ -55600,7 +56324,9 @@ inline refusal refusal_of(const capabilities& runtime, const builtin_op& op, con
                         ? runtime.runs(op.code, x.element, x.shape.size())
                         : runtime.runs_quantized(
                               op.code, is_floating(x.element) ? op.results[0].element : x.element);
-  return runs ? refusal() : message(runtime.name, " has no ", op.code, " for ", x);
+  return runs ? refusal()
+              : message(runtime.name, " has no ", op.code, " for ", x,
+                        "; use another dtype or fewer axes there, or compile to another format");
 }
 
 inline bool reads_packed(const capabilities& runtime, const builtin_op& op, std::size_t operand,
@@ -55660,7 +56386,8 @@ inline refusal refusal_of(const capabilities& runtime, custom_encoder encode_cus
   if (has_operand && refusal_of(runtime, g.type_of(g.operand(n, 0))))
     return refusal_of(runtime, g.type_of(g.operand(n, 0)));
   return message(runtime.name, " cannot compute ", op.name(),
-                 has_operand ? message(" of ", g.type_of(g.operand(n, 0))) : "");
+                 has_operand ? message(" of ", g.type_of(g.operand(n, 0))) : "",
+                 "; compute it in float32, or compile to another format");
 }
 
 inline std::string place_of(const tensor_graph& g, node_id n) {
@@ -55691,19 +56418,23 @@ inline std::string refusal_of_buffers(const tensor_module& m) {
                          " an input and an output"));
 }
 
-/// Fails with every cause at once, each at the first place where it arises.
+/// Causes that differ only in a shape are of one kind.
+inline std::string without_shape(const std::string& cause) {
+  const std::size_t end = cause.rfind(']');
+  return end == cause.npos ? cause : cause.substr(0, cause.find('[')) + cause.substr(end);
+}
+
+/// Fails with every cause at once, each with the first place where it arises and a count.
 inline void refuse_unless_runnable(const tensor_module& m, const capabilities& runtime,
                                    custom_encoder encode_custom) {
   for (const auto& entry : m.functions)
     tensor::detail::refuse_kept_axes(entry.second, runtime.name);
-  std::string lines = refusal_of_buffers(m);
-  std::set<std::string> seen;
+  graft::detail::cause_list causes;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
-      if (const refusal cause = refusal_of(runtime, encode_custom, g, n);
-          cause && seen.insert(*cause).second)
-        lines += "\n  " + escaped(message(place_of(g, n), ": ", *cause));
-  if (!lines.empty())
+      if (const refusal cause = refusal_of(runtime, encode_custom, g, n))
+        causes.add(without_shape(*cause), place_of(g, n), *cause);
+  if (const std::string lines = refusal_of_buffers(m) + causes.lines(); !lines.empty())
     fail("the model cannot be written for ", runtime.name, ':', lines);
 }
 
@@ -55781,7 +56512,8 @@ concept custom_operator = operator_type<Op> && requires(const Op& op) {
   { op.encode() } -> std::same_as<operator_entry>;
 };
 
-/// `Profile` is `onert`, `full`, `litert`, `litert_gpu`, or a table of your own.
+/// Writes a lowered module as a Circle or TFLite file. `Profile` is `onert`, `full`, `litert`,
+/// `litert_gpu`, or a table of your own.
 template <profile Profile = onert, custom_operator... Custom> struct backend {
   using domain = tensor::domain;
   using needs = list<layers_decomposed, grids_prepared, flaws_repaired, lowered, runtime_suited,
@@ -56782,6 +57514,7 @@ struct decompose_missing : decltype(rules::decompose_missing_by(rules::simple_de
 // A path of release 0.1.0.
 
 namespace graft::inline v0::circle {
+/// The name that this pass had in release 0.1.0.
 using tensor::drop_leftovers;
 }
 
@@ -58404,6 +59137,7 @@ struct protect_views : rewrite_pass<"protect-views", rules::copy_view> {
 // A path of release 0.1.0.
 
 namespace graft::inline v0::circle {
+/// The name that this pass had in release 0.1.0.
 using tensor::remove_empty;
 }
 
@@ -59120,6 +59854,7 @@ struct expand_weights
 // A path of release 0.1.0.
 
 namespace graft::inline v0::circle {
+/// The name that this pass had in release 0.1.0.
 using tensor::widen_floats;
 }
 
@@ -59543,6 +60278,7 @@ using lowering =
              fold_quantization, narrow_weights, work_around_runtime, hoist_sizes, lower_sym_size,
              cse, size_branches, isolate_outputs, isolate_loops, protect_views>;
 
+/// All the passes from a module as it was read to one that `backend` writes.
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
 }
@@ -59953,12 +60689,15 @@ inline std::string from_bits(dtype element, const std::string& bits) {
 
 namespace graft::inline v0::vulkan {
 
+/// Names of `graft::tensor` that this backend uses throughout.
+/// @{
 using tensor::array;
 using tensor::dimensions;
 using tensor::int_list;
 using tensor::tensor_graph;
 using tensor::tensor_module;
 using tensor::tensor_type;
+/// @}
 
 }
 
@@ -60063,12 +60802,14 @@ owned<Handle> create(VkDevice device, const Info& info,
 
 namespace graft::inline v0::vulkan {
 
+/// What a physical device is, and which of the features that shaders use it has.
 struct device_info {
   VkPhysicalDeviceProperties properties{};
   bool float64 = false;
   std::uint32_t subgroup_size = 1;
   /// Whether compute shaders may shuffle within a subgroup.
   bool shuffles = false;
+  /// The queue family for compute work, if it has one.
   std::optional<std::uint32_t> compute_family;
   /// The driver may run a shader with subgroups as small as this.
   std::uint32_t least_subgroup_size = 1;
@@ -60083,6 +60824,7 @@ struct device_info {
   std::vector<std::uint32_t> ieee_widths{};
 
   std::string_view name() const { return properties.deviceName; }
+  /// Whether graft can run on it.
   bool usable() const { return properties.apiVersion >= VK_API_VERSION_1_1 && compute_family; }
   bool is_cpu() const { return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU; }
 };
@@ -60230,6 +60972,7 @@ inline std::vector<device_info> describe(const std::vector<VkPhysicalDevice>& ph
 
 namespace graft::inline v0::vulkan {
 
+/// Which device to open, and how the host reaches its memory.
 struct device_options {
   /// A position in `devices()`, or part of a name in any case. Empty picks the best device.
   std::string name{};
@@ -60401,6 +61144,7 @@ inline std::vector<device_info> devices() {
 /// Making one fails unless it has Vulkan 1.1 and a compute queue, and the name or handles find it.
 class device {
 public:
+  /// Opens a device of its own.
   explicit device(const device_options& options = {}) {
     state_->own_instance = detail::open_instance();
     const auto physical = detail::physical_devices(state_->own_instance.get());
@@ -60411,6 +61155,7 @@ public:
     adopt(opened, options.force_staging);
   }
 
+  /// Uses the application's.
   explicit device(const borrowed_device& handles, bool force_staging = false) {
     if (handles.physical == VK_NULL_HANDLE || handles.device == VK_NULL_HANDLE ||
         handles.queue == VK_NULL_HANDLE)
@@ -60574,12 +61319,14 @@ inline constexpr std::uint32_t oldest_version = 1;
 inline constexpr std::string_view float64_feature = "shaderFloat64";
 /// The device has `shaderFloat16` and `storageBuffer16BitAccess` enabled.
 inline constexpr std::string_view float16_feature = "shaderFloat16";
+/// The device has `shaderIntegerDotProduct` enabled.
 inline constexpr std::string_view dot_product_feature = "shaderIntegerDotProduct";
 /// It is a CPU whose subgroups have exactly eight invocations, which may shuffle.
 inline constexpr std::string_view shuffle_feature = "subgroupShuffle8";
 /// With a number after it: subgroups have at least so many invocations, which may shuffle.
 inline constexpr std::string_view shuffle_span_feature = "subgroupShuffleAcross";
 
+/// How a shader reaches one of its buffers.
 enum class binding_kind : std::uint8_t {
   read,   ///< A storage buffer that the shader only reads.
   write,  ///< A storage buffer that it writes, and may read.
@@ -60589,6 +61336,7 @@ enum class binding_kind : std::uint8_t {
 
 constexpr bool is_texel_buffer(binding_kind kind) { return kind >= binding_kind::texels; }
 
+/// A compute shader in SPIR-V. Several dispatches may share one.
 struct shader {
   std::string name;
   std::vector<std::uint32_t> spirv;
@@ -60615,6 +61363,7 @@ struct stored_tensor {
   }
 };
 
+/// What a buffer holds, which decides where its memory comes from.
 enum class buffer_role : std::uint8_t {
   scratch, ///< An activation, which shares memory with those that it does not outlive.
   input,
@@ -60625,6 +61374,7 @@ enum class buffer_role : std::uint8_t {
   status,
 };
 
+/// The memory of one tensor of a method. Its size may depend on those of the inputs.
 struct buffer {
   buffer_role role = buffer_role::scratch;
   size_expr bytes;
@@ -60639,6 +61389,8 @@ struct buffer {
   }
 };
 
+/// One run of a shader. `shader` is a position in `program::shaders`, and each buffer one in
+/// `method::buffers`.
 struct dispatch {
   /// The operator and the layer that it came from.
   std::string label;
@@ -60691,6 +61443,8 @@ struct port {
   }
 };
 
+/// A function that can be called: its signature, what its sizes must meet, and its dispatches in
+/// order.
 struct method {
   std::string name;
   std::vector<port> inputs;
@@ -60708,6 +61462,7 @@ struct method {
   }
 };
 
+/// All of a `.gvk` file but the bytes of its stored tensors.
 struct program {
   std::uint32_t version = format_version;
   std::string producer;
@@ -61322,6 +62077,7 @@ enum class fusion : std::uint8_t {
   control,     ///< Needs its operands in memory.
 };
 
+/// How one operator becomes GLSL: by a formula that can be fused, or by dispatches of its own.
 struct kernel_entry {
   fusion role = fusion::elementwise;
   /// The expression for one element of the result.
@@ -61345,10 +62101,10 @@ struct kernel_entry {
   bool (*is_free)(const tensor_graph&, node_id) = nullptr;
 };
 
-/// By operator name.
+/// The kernel of each operator, by the operator's name.
 using kernel_table = std::map<std::string_view, kernel_entry>;
 
-/// It replaces any entry that the operator has.
+/// Gives `Op` a kernel, in the place of any that it has.
 template <operator_type Op> void add_kernel(kernel_table& table, const kernel_entry& entry) {
   table.insert_or_assign(Op::signature.name, entry);
 }
@@ -63527,7 +64283,8 @@ struct file {
   std::span<const std::byte> stored;
 };
 
-/// Needs no device. Fails if the bytes are damaged, cut short or of another format or version.
+/// Reads and checks the tables of a `.gvk` file. Needs no device. Fails if the bytes are damaged,
+/// cut short or of another format or version.
 inline file decode(std::span<const std::byte> bytes) {
   if (bytes.size() < 12 || text_of(bytes.subspan(8, 4)) != detail::file_identifier)
     fail("this is not a .gvk file: make one with `graftc compile MODEL -o OUT.gvk`");
@@ -65038,16 +65795,15 @@ inline bool has_kernel(const kernel_table& kernels, const tensor_graph& g, node_
          (entry.formula != nullptr && g.result_count(n) == 1);
 }
 
-/// Fails with each operator that has no kernel, at its first place.
+/// Fails with each operator that has no kernel, with its first place and a count.
 inline void refuse_missing_kernels(const tensor_module& module, const kernel_table& kernels) {
-  std::set<std::string_view> seen;
-  std::string places;
+  graft::detail::cause_list missing;
   for (const auto& [name, g] : module.functions)
     for (const node_id n : g.schedule())
       if (!is_source(g, n) && !is_sink(g, n) && !materialization_at(g, n) &&
-          !has_kernel(kernels, g, n) && seen.insert(g.op(n).name()).second)
-        places += "\n  " + g.where(n);
-  if (!places.empty())
+          !has_kernel(kernels, g, n))
+        missing.add(std::string(g.op(n).name()), g.where(n));
+  if (const std::string places = missing.lines(); !places.empty())
     fail("there is no Vulkan kernel for:", places);
 }
 
@@ -65153,6 +65909,7 @@ concept shader_compiler = requires(const Compiler& compiler, const std::string& 
   { compiler.compile(glsl) } -> std::same_as<std::vector<std::uint32_t>>;
 };
 
+/// The default `shader_compiler`, which calls the glslang library. It fails with glslang's log.
 struct glslang_compiler {
   static std::vector<std::uint32_t> compile(const std::string& glsl) {
     // glslang counts its users. We never leave, so an application's own finalising frees nothing
@@ -65200,6 +65957,7 @@ struct glslang_compiler {
 
 namespace graft::inline v0::vulkan {
 
+/// The orders into which `pack_op` puts a weight.
 enum class pack_layout : std::uint8_t {
   /// [groups, outputs, taps, inputs] in blocks of four outputs by four inputs.
   matrix,
@@ -65207,6 +65965,7 @@ enum class pack_layout : std::uint8_t {
   channels,
 };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 2> names_of(pack_layout) { return {"matrix", "channels"}; }
 
 namespace detail {
@@ -65254,6 +66013,7 @@ inline array unpacked(const array& pack, pack_layout layout, const int_list& sha
 
 }
 
+/// Puts a weight in the order of `layout`, padded with zeros to whole blocks.
 struct pack_op {
   static constexpr op_signature signature{.name = "vulkan.pack", .operands = 1, .pure = true};
   BOOST_HANA_DEFINE_STRUCT(pack_op, (pack_layout, layout));
@@ -65470,6 +66230,7 @@ struct movement_kernels {
 
 namespace graft::inline v0::vulkan {
 
+/// A layer norm along the last axis. Without a pack it neither scales nor shifts.
 struct run_layer_norm_op {
   static constexpr op_signature signature{
       .name = "vulkan.run_layer_norm", .operands = 1, .optional = 1, .pure = true};
@@ -65523,8 +66284,10 @@ struct run_batch_norm_op {
 
 namespace graft::inline v0::vulkan {
 
+/// Whether a `quantized_op` adds or multiplies.
 enum class arithmetic : std::uint8_t { add, mul };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 2> names_of(arithmetic) { return {"add", "mul"}; }
 
 /// With a' = (a - zeros[0]) * factors[0], and b' likewise, the result is a' + b' or a' * b',
@@ -66376,6 +67139,7 @@ using bounds = std::array<double, 2>;
 /// What is subtracted from each integer of the input, and from each of the weight.
 using zero_points = std::array<std::int64_t, 2>;
 
+/// The bounds of a layer that does not clamp its result.
 inline constexpr bounds unbounded{-HUGE_VAL, HUGE_VAL};
 
 namespace detail {
@@ -67614,8 +68378,10 @@ struct pool_kernels {
 
 namespace graft::inline v0::vulkan {
 
+/// The kind of recurrent layer. The first two are the plain RNN with that activation.
 enum class cell : std::uint8_t { tanh, relu, gru, lstm };
 
+/// What the text form calls each enumerator.
 constexpr std::array<std::string_view, 4> names_of(cell) { return {"tanh", "relu", "gru", "lstm"}; }
 
 namespace detail {
@@ -68214,6 +68980,7 @@ using kernel_families =
 
 }
 
+/// The kernels for every operator that the default pipeline leaves.
 struct standard_kernels {
   static void add_to(kernel_table& table) {
     kernel_table ours;
@@ -68231,6 +68998,8 @@ struct standard_kernels {
 
 namespace graft::inline v0::vulkan {
 
+/// The words by which patterns name the operators of vulkan/ops/.
+/// @{
 inline constexpr op<pack_op> pack;
 inline constexpr op<unpack_op> unpack;
 inline constexpr op<run_linear_op> run_linear;
@@ -68243,6 +69012,7 @@ inline constexpr op<winograd_output_op> winograd_output;
 inline constexpr op<quantized_op> quantized;
 inline constexpr op<upload_op> upload;
 inline constexpr op<download_op> download;
+/// @}
 
 namespace detail {
 using all_operators =
@@ -68264,8 +69034,11 @@ inline registry<tensor::domain> vulkan_registry() {
 
 namespace graft::inline v0::vulkan {
 
+/// Names of `graft::tensor` that the Vulkan passes are declared with.
+/// @{
 using tensor::functional;
 using tensor::functional_rewrite;
+/// @}
 
 namespace rules {
 
@@ -68656,6 +69429,7 @@ struct fuse_kernels : rewrite_pass<"fuse-kernels", rules::fuse_into_reader> {
 
 namespace graft::inline v0::vulkan {
 
+/// The property that the Vulkan backend needs of a module. `mark_optimized` gives it.
 struct optimized_for_vulkan : property<"optimized_for_vulkan"> {};
 
 struct mark_optimized : pass<"mark-optimized"> {
@@ -68873,8 +69647,8 @@ inline void write_program(const draft_program& draft, const byte_sink& out) {
 
 }
 
-/// `Kernels` has `static void add_to(kernel_table&)`. To add operators of your own, pass
-/// `kernel_set<standard_kernels, your_kernels>`.
+/// Writes a lowered module as a `.gvk` file. `Kernels` has `static void add_to(kernel_table&)`. To
+/// add operators of your own, pass `kernel_set<standard_kernels, your_kernels>`.
 template <shader_compiler Compiler = glslang_compiler, class Kernels = standard_kernels>
 struct backend {
   using domain = tensor::domain;
@@ -70455,6 +71229,7 @@ using lowering =
              insert_transfers, fold_constants, cse, dce, stream_weights, mark_optimized,
              split_kernels, fuse_kernels, choose_layouts, halve_activations, choose_tiles>;
 
+/// All the passes from a module as it was read to one that `backend` writes.
 using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
 }
@@ -70618,7 +71393,8 @@ private:
 
 namespace graft::inline v0::vulkan {
 
-/// Tensors are dense and row-major everywhere. `bytes` fails for a negative size, or on overflow.
+/// The dtype and shape of an input or an output. Tensors are dense and row-major everywhere.
+/// `bytes` fails for a negative size, or on overflow.
 struct tensor_info {
   dtype element = dtype::float32;
   std::vector<std::int64_t> shape;
@@ -70633,16 +71409,20 @@ struct tensor_info {
   }
 };
 
+/// An input in the caller's memory, which `model::run` copies. `bytes` holds the elements in
+/// row-major order, and must be exactly `info.bytes()` long.
 struct host_input {
   tensor_info info;
   std::span<const std::byte> bytes;
 };
 
+/// An output that `model::run` has copied from the device. It owns its bytes.
 struct host_output {
   tensor_info info;
   std::vector<std::byte> bytes;
 };
 
+/// An input that is already in a buffer of the caller's on the device.
 struct device_input {
   tensor_info info;
   device_range range;
@@ -71366,12 +72146,15 @@ private:
 
 namespace graft::inline v0::vulkan::detail {
 
+/// The most that passes through a staging buffer at once.
+inline constexpr std::uint64_t staging_bytes = std::uint64_t{16} << 20;
+
 /// Writes host bytes into an arena: in place, or in batches through a staging buffer.
 class uploader {
 public:
   uploader(const device& on, const arena& target) : device_(on), target_(target) {
     if (on.stages() && target.bytes() != 0)
-      staging_.emplace(on, std::min(target.bytes(), batch_bytes));
+      staging_.emplace(on, std::min(target.bytes(), staging_bytes));
   }
 
   void write(std::uint64_t offset, std::span<const std::byte> bytes) {
@@ -71413,8 +72196,6 @@ public:
   }
 
 private:
-  static constexpr std::uint64_t batch_bytes = std::uint64_t{16} << 20;
-
   const device& device_;
   const arena& target_;
   std::optional<device_buffer> staging_;
@@ -71451,6 +72232,33 @@ public:
 
   device_range range(std::uint32_t stored) const {
     return memory_.range(places_[stored].offset, places_[stored].bytes);
+  }
+
+  /// The first bytes of a stored tensor, as they are now.
+  void read(std::uint32_t stored, std::span<std::byte> bytes) const {
+    const std::uint64_t offset = places_[stored].offset;
+    if (!device_.stages()) {
+      std::copy_n(memory_.mapped(offset), bytes.size(), bytes.begin());
+      return;
+    }
+    const arena staging(device_, std::min<std::uint64_t>(bytes.size(), staging_bytes),
+                        memory_use::staging);
+    command_list commands(device_);
+    for (std::size_t done = 0; done < bytes.size(); done += staging.bytes()) {
+      const std::size_t length = std::min<std::uint64_t>(staging.bytes(), bytes.size() - done);
+      commands.start();
+      commands.copy(memory_.range(offset + done, length), staging.range(0, length));
+      commands.finish();
+      commands.submit_and_wait();
+      staging.invalidate();
+      std::copy_n(staging.mapped(0), length, bytes.subspan(done).begin());
+    }
+  }
+
+  void write(std::uint32_t stored, std::span<const std::byte> bytes) {
+    uploader upload(device_, memory_);
+    upload.write(places_[stored].offset, bytes);
+    upload.flush();
   }
 
   void reset_state() {
@@ -71500,6 +72308,7 @@ namespace graft::inline v0::vulkan {
 /// What a method has cost so far. The figures other than the counts are those of its last run.
 struct method_statistics {
   std::size_t runs = 0;
+  /// How often its commands were recorded, which new sizes or buffers call for.
   std::size_t recordings = 0;
   std::size_t dispatches = 0;
   std::size_t barriers = 0;
@@ -71750,6 +72559,7 @@ private:
 
 namespace graft::inline v0::vulkan {
 
+/// How a `model` is loaded.
 struct load_options {
   /// The application's cache, which makes loading the same shaders again quicker.
   VkPipelineCache pipeline_cache = VK_NULL_HANDLE;
@@ -71764,6 +72574,7 @@ struct load_options {
 /// device's limits, or a dispatch reports an error; it then leaves the state as it was.
 class model {
 public:
+  /// Loads a `.gvk` file. Its errors name the path.
   model(const device& on, const std::filesystem::path& path, const load_options& options = {}) {
     const mapped_file source(path);
     try {
@@ -71778,7 +72589,9 @@ public:
     load(on, bytes, {}, options);
   }
 
+  /// The file's tables: its methods, shaders and required features.
   const gvk::program& program() const { return loaded_->program; }
+  /// A method's inputs, outputs and guards.
   const gvk::method& method(std::string_view name = {}) const {
     return runners_[position_of(name)].method();
   }
@@ -71864,6 +72677,22 @@ public:
   /// Gives the buffers that methods write their first values again.
   void reset_state() { loaded_->stored.reset_state(); }
 
+  /// The bytes that a state holds now. `program().stored` has the names; an unknown one fails.
+  std::vector<std::byte> read_state(std::string_view name) const {
+    const std::uint32_t stored = state_called(name);
+    std::vector<std::byte> bytes(program().stored[stored].bytes);
+    loaded_->stored.read(stored, bytes);
+    return bytes;
+  }
+
+  /// Replaces a state by what `read_state` gave for the same file. Fails if the size differs.
+  void write_state(std::string_view name, std::span<const std::byte> bytes) {
+    const std::uint32_t stored = state_called(name);
+    if (const std::uint64_t size = program().stored[stored].bytes; bytes.size() != size)
+      fail("the state '", name, "' has ", size, " bytes, but got ", bytes.size());
+    loaded_->stored.write(stored, bytes);
+  }
+
 private:
   void load(const device& on, std::span<const std::byte> bytes, const mapped_file& source,
             const load_options& options) {
@@ -71897,6 +72726,19 @@ private:
     fail("the model has no method '", name, "'; it has ", known);
   }
 
+  std::uint32_t state_called(std::string_view name) const {
+    std::string known;
+    for (std::uint32_t i = 0; i < program().stored.size(); ++i) {
+      const std::string& state = program().stored[i].state;
+      if (state.empty())
+        continue;
+      if (state == name)
+        return i;
+      known += message(known.empty() ? "" : ", ", state);
+    }
+    fail("the model has no state '", name, "'; it has ", known.empty() ? "none" : known);
+  }
+
   std::unique_ptr<detail::loaded_program> loaded_;
   std::vector<detail::method_runner> runners_;
 };
@@ -71915,7 +72757,8 @@ private:
 
 namespace graft::inline v0::vulkan {
 
-/// Pass `handle()` in `load_options`, and save `bytes()` once the models are loaded.
+/// A driver's compiled shaders. Pass `handle()` in `load_options`, and save `bytes()` once the
+/// models are loaded.
 class pipeline_cache {
 public:
   /// It ignores `saved` bytes that are damaged, or that another driver or device made.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds graft, runs the unit tests, then judges graftc against PyTorch with each line of
-# tests/conformance/runs.txt. Installs what that takes. Ends with "N passed, N failed".
+# tests/conformance/runs.txt, and tests the Python package. Installs what that takes.
+# Ends with "N passed, N failed".
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source .ci/packages.sh
@@ -55,6 +56,13 @@ done
 check judge_options.py --graftc build-release/graftc
 check ../examples/judge_chat.py
 check backend_table.py --check --graftc build-release/graftc
+
+status=0
+report=$PWD/$reports/pytest.xml
+touch "$report"
+tests/python/run.sh --junitxml "$report" </dev/null || status=$?
+elements() { grep -o -E "<($1)[ >]" "$report" | wc -l || true; }
+tally $status $(($(elements testcase) - $(elements 'failure|error|skipped'))) "$(elements 'failure|error')"
 
 echo "$passed passed, $failed failed"
 ((failed == 0))

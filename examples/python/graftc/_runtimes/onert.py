@@ -7,7 +7,6 @@ operator reads. With buffers of our own the results are right.
 import ctypes
 import mmap
 import weakref
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ import numpy as np
 
 from .._arrays import Array
 from .._errors import Refusal
-from .._signature import UNKNOWN, Signature
+from .._signature import Signature
 from .runtime import Runtime
 
 _MOST_BYTES = 2**31 - 1
@@ -37,7 +36,6 @@ class Onert(Runtime):
                 "wrongly; to run it here, save it without a profile"
             )
         self._library = ctypes.CDLL(str(Path(package.origin).parent / "native/libonert.so"))
-        self.signatures = [_without_declared_sizes(method) for method in self.signatures]
         self._path = path
         self._version = _version_of(path)
         self._shapes: list[tuple[int, ...]] | None = None
@@ -61,14 +59,6 @@ class Onert(Runtime):
             self._session = _Session(self._library, self._path, method, shapes)
             self._shapes = shapes
         return self._session.run(inputs)
-
-
-def _without_declared_sizes(method: Signature) -> Signature:
-    """A file for onert does not say which sizes of its outputs are dynamic."""
-    if all(port.is_static for port in method.inputs):
-        return method
-    outputs = (replace(port, shape=(UNKNOWN,) * len(port.shape)) for port in method.outputs)
-    return replace(method, outputs=tuple(outputs))
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:
@@ -98,7 +88,7 @@ class _Session:
                 self._call("set_input_tensorinfo", position, ctypes.byref(info))
         self._call("prepare")
         self._dtypes = [port.dtype for port in method.outputs]
-        is_static = all(port.is_static for port in method.outputs)
+        is_static = all(port.is_static for port in method.inputs)
         self._buffers = [
             np.empty(self._shape("output", position), dtype) if is_static else _room_for_any_size()
             for position, dtype in enumerate(self._dtypes)

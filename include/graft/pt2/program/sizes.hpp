@@ -264,7 +264,7 @@ private:
         if (path.substr(end) == message(accessor, axis++, ']'))
           return size(encoded);
     }
-    fail(path, " is not the size of an input");
+    fail(path, " is not the size of an input; fix it at export, or take it from a tensor's shape");
   }
 
   json tensors_;
