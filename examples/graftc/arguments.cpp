@@ -242,11 +242,15 @@ arguments::arguments(std::vector<std::string> words, std::string program)
 void arguments::order_archives() {
   if (models_.size() < 2)
     return;
+  const auto stray = std::find_if(models_.rbegin(), models_.rend(), [](const std::string& path) {
+    return ending_of(path) != ".pt2";
+  });
+  if (stray != models_.rend())
+    misuse("only .pt2 archives are joined as methods, so this was not expected: ", *stray,
+           "; give a flag before each of its values, as in ",
+           ending_of(*stray).starts_with(".np") ? "--input " + *stray : "-o OUT");
   std::vector<std::string> methods;
   for (const std::string& path : models_) {
-    if (ending_of(path) != ".pt2")
-      misuse("only .pt2 archives are joined as methods, so this was not expected: ", path,
-             "; give a flag before each of its values");
     if (std::ranges::count(methods, method_of(path)) > 0)
       misuse("two archives would be the method ", method_of(path), "; rename one");
     methods.push_back(method_of(path));

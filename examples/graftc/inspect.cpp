@@ -87,11 +87,15 @@ description describe_model(const arguments& options) {
   return model;
 }
 
-void print_row(std::string kind, std::string_view name, const std::string& text) {
-  print(message("  ", column(std::move(kind), 8), column(escaped(name), 24), text, "\n"));
-}
-
 void print_method(const method_description& method) {
+  constexpr std::size_t widest = 64;
+  std::size_t width = 24;
+  for (const std::vector<port>* ports : {&method.inputs, &method.outputs, &method.state})
+    for (const port& each : *ports)
+      width = std::clamp(each.name.size() + 2, width, widest);
+  const auto print_row = [&](const char* kind, std::string_view name, const std::string& text) {
+    print(message("  ", column(kind, 8), column(escaped(name), width), text, "\n"));
+  };
   print(escaped(method.name + (method.alias.empty() ? "" : ", also called ") + method.alias) +
         "\n");
   for (const auto& [kind, ports] :
@@ -115,7 +119,9 @@ void print_operators(const description& model) {
     by_count.emplace(count, name);
     total += count;
   }
-  print(message("\n", operators_text(total),
+  print(message("\n",
+                model.format == ".gvk" ? message(total, total == 1 ? " dispatch" : " dispatches")
+                                       : operators_text(total),
                 model.weight_bytes ? message(", ", size_text(*model.weight_bytes), " of weights")
                                    : "",
                 "\n"));

@@ -13,7 +13,7 @@ import torch
 from torch.export import Dim
 
 import graftc
-from models import Function, layers
+from models import Function, Total, layers
 
 
 def test_a_module_a_program_and_a_path_give_the_same_file():
@@ -96,6 +96,40 @@ def test_dims_are_found_in_nested_and_keyword_inputs():
     assert found == {"batch_left_0": 2, "batch_left_1": "third", "a": "first + 1", "b": "second"}
 
 
+def test_keyword_inputs_have_the_order_of_the_parameters():
+    class Model(torch.nn.Module):
+        def forward(self, left, right):
+            return left - right
+
+    left, right = torch.tensor([5.0]), torch.tensor([3.0])
+    graftc.convert(Model(), kwargs={"right": right, "left": left}).save("model.tflite")
+    assert graftc.load("model.tflite")(left, right)[0].tolist() == [2]
+    graftc.check("model.tflite", Model(), (left, right))
+    with pytest.raises(graftc.Refusal, match=r"put \*\* before it"):
+        graftc.load("model.tflite")({"left": left, "right": right})
+
+
+def test_methods_of_one_module_share_its_buffers():
+    class Model(Total):
+        def peek(self, x):
+            return self.total * x
+
+        def twice(self, x):
+            return self(x) + self(x)
+
+    model, x = Model(), torch.ones(3)
+    parts = {name: graftc.convert(getattr(model, name), (x,)) for name in ("peek", "twice")}
+    graftc.convert(parts).save("model.gvk")
+    graftc.check("model.gvk", model.twice, (x,), method="twice", calls=2)
+    loaded = graftc.load("model.gvk")
+    loaded.method("twice")(x)
+    assert loaded.method("peek")(x)[0].tolist() == [3, 4, 5]
+    assert model.total.tolist() == [1, 2, 3]
+
+    with pytest.raises(graftc.Refusal, match=r"as function\.total and as total"):
+        graftc.convert({**parts, "wrapped": graftc.convert(Function(model), (x,))})
+
+
 def test_refusals_are_exceptions_that_name_the_cure(total):
     with pytest.raises(graftc.Refusal, match=r"(?s)--state-as-io.*keywords:.* state_as_io="):
         total.save("model.tflite")
@@ -120,6 +154,8 @@ def test_refusals_are_exceptions_that_name_the_cure(total):
         (("missing.pt2",), "no file missing.pt2"),
         ((__file__, (torch.ones(1),)), "only a module takes inputs"),
         (({},), "empty"),
+        ((torch.nn.ReLU(), {"input": torch.ones(1)}), "as kwargs="),
+        (({"step": torch.nn.ReLU()},), "convert each method first"),
         (({"../up": __file__},), "identifier"),
         (({"step": __file__},), "one .pt2"),
     ],

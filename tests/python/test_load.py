@@ -82,7 +82,7 @@ def test_no_value_is_lost_in_a_cast(pair):
         ((x.astype(np.int32), ids), "x is int32"),
         ((x, ids + 2**31), "do not fit"),
         ((x, [0.5] * 6), "ids is float64"),
-        ((x, {"ids": ids}), "one array, not a dict"),
+        ((x, None), "one array, not a NoneType"),
     ]:
         with pytest.raises(graftc.Refusal, match=cause):
             model(*inputs)

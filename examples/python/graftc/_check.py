@@ -53,7 +53,7 @@ def check(
 
     largest = 0.0
     for call in range(calls):
-        own_args, own_kwargs = _torch.cloned((_torch.as_tuple(args), dict(kwargs or {})))
+        own_args, own_kwargs = _torch.cloned(_torch.arguments_for(reference, args, kwargs))
         inputs = _torch.flatten(run.inputs, own_args, own_kwargs)
         outputs = run(**{name: in_layout(value) for name, value in inputs.items()})
         results = _torch.results_of(reference, own_args, own_kwargs)
@@ -93,7 +93,8 @@ def _compare(got: Array, want: Array, tolerance: float, place: str) -> float:
             f"{place} differs in {np.sum(errors > tolerance)} of {errors.size} elements. At "
             f"{list(map(int, at))} it is {got[at]!s}, and PyTorch gives {want[at]!s}"
             + (
-                f": an error of {largest:.2g}, where {tolerance:g} passes"
+                f": an error of {largest:.2g}, where {tolerance:g} passes. If the file is "
+                "quantised, give the loss that you accept as tolerance="
                 if largest < np.inf
                 else ""
             )

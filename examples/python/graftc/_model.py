@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -129,6 +129,8 @@ class Method:
     def _bind(self, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
         names = [port.name for port in self.inputs]
         values = dict(zip(names, args))
+        if any(isinstance(argument, Mapping) for argument in args):
+            raise self._misuse("got a dictionary; put ** before it to give the inputs by name")
         if len(args) > len(names):
             raise self._misuse(f"got {len(args)} inputs")
         for name in kwargs:

@@ -29,14 +29,15 @@ def convert(
 ) -> Program:
     """Makes a program, which `save` compiles to any format.
 
-    `mod` is a `torch.nn.Module`, which `torch.export.export` gets with the next four arguments. Or
-    it is an `ExportedProgram`, the path of a .pt2 or a .graft, or a dictionary of programs by the
-    names of their methods. The options hold for each `save`. `config` is TICO's, and has no effect.
+    `mod` is a `torch.nn.Module` or one of its methods, which `torch.export.export` gets with the
+    next four arguments. Or it is an `ExportedProgram`, the path of a .pt2 or a .graft, or a
+    dictionary of programs by the names of their methods. The options hold for each `save`.
+    `config` is TICO's, and has no effect.
     """
     if config is not None and (settings := vars(config)):
         warn(f"these settings switch TICO's passes, and have no effect: {', '.join(settings)}")
     program = Program()
-    if isinstance(mod, Mapping | Program | str | os.PathLike) or _is_exported(mod):
+    if _needs_no_export(mod):
         if any(given is not None for given in (args, kwargs, dynamic_shapes)):
             raise Refusal("only a module takes inputs and dynamic_shapes; this one is exported")
         program._take(mod)
@@ -47,6 +48,7 @@ def convert(
 
         archive = program._new_archive("forward")
         program._size_names = _torch.save(mod, archive, args, kwargs, dynamic_shapes, strict)
+        program._buffers = _torch.buffers_of(mod)
     program._options |= options
     if isinstance(runs := options.get("calibrate"), Iterator):  # Each save reads them again.
         program._options["calibrate"] = list(runs)
@@ -73,6 +75,7 @@ class Program:
         self._archives: list[Path] = []
         self._size_names: dict[str, str] = {}
         self._options: dict[str, Any] = {}
+        self._buffers: dict[str, Any] = {}
         self._parts: list[Program] = []
         """The programs whose archives this one uses, and so must keep."""
 
@@ -141,6 +144,8 @@ class Program:
     def _take_methods(self, methods: Mapping[str, Any]) -> None:
         if not methods:
             raise Refusal("the dictionary of methods is empty")
+        if not all(map(_needs_no_export, methods.values())):
+            raise Refusal('convert each method first, as in {"step": convert(model.step, (x,))}')
         parts = {name: convert(source) for name, source in methods.items()}
         for name, part in parts.items():
             if not name.isidentifier():
@@ -149,6 +154,7 @@ class Program:
                 raise Refusal(f"the method {name} must be one exported program, or one .pt2")
             self._adopt(part)
             self._new_archive(name).symlink_to(part._archives[0])
+        _refuse_unshared_state(list(parts.values()))
         # The command renames a symbol in all methods, so they must agree on it.
         pairs = {pair for part in parts.values() for pair in part._size_names.items()}
         self._size_names = {
@@ -161,6 +167,25 @@ class Program:
         self._parts.append(part)
         self._size_names |= part._size_names
         self._options |= part._options
+        self._buffers |= part._buffers
+
+
+def _refuse_unshared_state(parts: Sequence[Program]) -> None:
+    """Methods share a buffer by its name, so one that is written must have the same in each."""
+    names: dict[int, set[str]] = {}
+    for part in parts:
+        for name, buffer in part._buffers.items():
+            names.setdefault(id(buffer), set()).add(name)
+    for part in parts:
+        renamed = {name: names[id(x)] for name, x in part._buffers.items() if len(names[id(x)]) > 1}
+        methods = graftc("inspect", part._archives[0])["methods"] if renamed else ()
+        for name in (state["name"] for method in methods for state in method["state"]):
+            if name in renamed:
+                raise Refusal(
+                    f"the methods know one buffer as {' and as '.join(sorted(renamed[name]))}, so "
+                    "they would not share it; convert methods of one module, as in "
+                    "convert(model.step, (x,))"
+                )
 
 
 def call_as_in_tico(model: Model, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
@@ -171,6 +196,10 @@ def call_as_in_tico(model: Model, args: Sequence[Any], kwargs: Mapping[str, Any]
         args, kwargs = (), _torch.flatten(model.inputs, args, kwargs)
     outputs = model(*args, **kwargs)
     return outputs[0] if len(outputs) == 1 else list(outputs)
+
+
+def _needs_no_export(source: Any) -> bool:
+    return isinstance(source, Mapping | Program | str | os.PathLike) or _is_exported(source)
 
 
 def _is_exported(source: Any) -> bool:

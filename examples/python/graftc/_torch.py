@@ -19,13 +19,12 @@ def save(
     model: Any, archive: Path, args: Any, kwargs: Any, dynamic_shapes: Any, strict: bool
 ) -> dict[str, str]:
     """Exports a module. Returns the name of the `Dim` behind each symbol that has one."""
-    if not isinstance(model, torch.nn.Module):
-        raise Refusal(f"convert takes a torch.nn.Module, not a {type(model).__name__}")
+    model = as_module(model)
     if args is None and kwargs is None:
         raise Refusal("a module needs example inputs, as in convert(model, (x,))")
     if _behaves_as_in_training(model):
         warn("the model's dropout or batch norm is in training mode; call model.eval() first")
-    args, kwargs = as_tuple(args), dict(kwargs or {})
+    args, kwargs = arguments_for(model, args, kwargs)
     program = torch.export.export(model, args, kwargs, dynamic_shapes=dynamic_shapes, strict=strict)
     torch.export.save(program, archive)
     if hasattr(dynamic_shapes, "dynamic_shapes"):  # A ShapesCollection, or AdditionalInputs.
@@ -33,8 +32,32 @@ def save(
     return _size_names(program, model, args, kwargs, dynamic_shapes) if dynamic_shapes else {}
 
 
-def as_tuple(args: Any) -> tuple[Any, ...]:
-    return () if args is None else tuple(args) if isinstance(args, tuple | list) else (args,)
+def as_module(model: Any) -> Any:
+    """A module as it is. A method becomes the `forward` of a module with the same buffers."""
+    owner = getattr(model, "__self__", model)
+    if not isinstance(owner, torch.nn.Module):
+        raise Refusal(
+            f"convert takes a torch.nn.Module or one of its methods, not a {type(model).__name__}"
+        )
+    if owner is not model:
+        owner = copy.copy(owner)
+        owner.forward = model
+    return owner
+
+
+def buffers_of(model: Any) -> dict[str, Any]:
+    return dict(as_module(model).named_buffers())
+
+
+def arguments_for(model: Any, args: Any, kwargs: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    """With the keywords in the order of the parameters, which the file's inputs then have too."""
+    if isinstance(args, Mapping):
+        raise Refusal("args is a tuple; give keyword inputs as kwargs=, or one dictionary as (d,)")
+    args = () if args is None else tuple(args) if isinstance(args, tuple | list) else (args,)
+    kwargs = dict(kwargs or {})
+    function = getattr(model, "forward", model)
+    declared = inspect.signature(function).parameters if kwargs else {}
+    return args, {name: kwargs[name] for name in declared if name in kwargs} | kwargs
 
 
 def _behaves_as_in_training(model: Any) -> bool:
@@ -78,7 +101,8 @@ def copy_of(model: Any) -> Any:
     """Something to call that shares no state with the model."""
     if isinstance(model, torch.export.ExportedProgram):
         model = model.module()
-    layers = model.modules() if isinstance(model, torch.nn.Module) else ()
+    owner = getattr(model, "__self__", model)
+    layers = owner.modules() if isinstance(owner, torch.nn.Module) else ()
     tensors = [x for layer in layers for x in (*vars(layer).values(), *layer.buffers(False))]
     # deepcopy refuses a tensor that autograd has computed, as weight_norm leaves one.
     computed = {id(x): x.detach().clone() for x in tensors if torch.is_tensor(x) and not x.is_leaf}
