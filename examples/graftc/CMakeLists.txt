@@ -11,6 +11,9 @@ set(commands main.cpp compile.cpp console.cpp description.cpp inputs.cpp inspect
              model.cpp npz_writer.cpp run.cpp targets.cpp verify.cpp pt2.cpp)
 add_executable(graftc ${commands} passes.cpp reduce.cpp weights.cpp)
 target_link_libraries(graftc PRIVATE graftc_arguments)
+if(MINGW)
+  target_link_libraries(graftc PRIVATE -municode) # It starts at wmain.
+endif()
 # The commands use much the same templates, so they are compiled as one file.
 if(GRAFT_UNITY_BUILD)
   set_target_properties(graftc PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,12 +1,12 @@
 #include "arguments.hpp"
 
 #include <graft/support/error.hpp>
+#include <graft/support/from_chars.hpp>
 
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -135,7 +135,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 template <class Number>
 Number parse_number(std::string_view flag, const std::string& text, Number least) {
   Number number{};
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, problem] =
+      graft::detail::from_chars(text.data(), text.data() + text.size(), number);
   if (problem != std::errc{} || end != text.data() + text.size() || !(number >= least))
     misuse(flag, " takes ", std::integral<Number> ? "an integer" : "a number", " from ", least,
            " on, not '", text, "'");

@@ -9,6 +9,10 @@
 #if __has_include(<malloc.h>)
 #include <malloc.h>
 #endif
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
 
 namespace graftc {
 namespace {
@@ -34,8 +38,47 @@ int report(const std::string& cause, int status, bool as_json, std::string_view 
   return status;
 }
 
+/// Returns the exit status. The first word is the program's name.
+int execute(const std::vector<std::string>& words) {
+  // It is looked for here, so that bad usage is answered in JSON too.
+  const bool as_json = std::ranges::count(words, "--json") > 0;
+  try {
+    if (words.size() < 2) {
+      print_error(arguments({"--help"}).reply());
+      return 2;
+    }
+    dispatch(arguments(std::vector<std::string>(words.begin() + 1, words.end()), words[0]));
+    return 0;
+  } catch (const usage_error& cause) {
+    return report(cause.what(), 2, as_json, help_pointer(words[1]));
+  } catch (const std::bad_alloc&) {
+    return report("out of memory", 1, as_json);
+  } catch (const std::exception& cause) {
+    return report(cause.what(), 1, as_json);
+  }
+}
+
 } // namespace
 } // namespace graftc
+
+#ifdef _WIN32
+
+// `main` would get only the characters of the local code page. mingw-w64's paths convert to and
+// from UTF-8.
+int wmain(int count, wchar_t** wide_words) {
+  for (std::FILE* stream : {stdout, stderr})
+    ::_setmode(::_fileno(stream), _O_BINARY);
+  std::vector<std::string> words;
+  try {
+    for (const wchar_t* word : std::span(wide_words, count))
+      words.push_back(std::filesystem::path(word).string());
+  } catch (const std::filesystem::filesystem_error&) {
+    return graftc::report("an argument is not valid Unicode", 2, false);
+  }
+  return graftc::execute(words);
+}
+
+#else
 
 int main(int count, char** words) {
 #ifdef SIGXFSZ
@@ -48,21 +91,7 @@ int main(int count, char** words) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
 #endif
-  // It is looked for here, so that bad usage is answered in JSON too.
-  const bool as_json = std::count(words, words + count, std::string_view("--json")) > 0;
-  try {
-    if (count < 2) {
-      graftc::print_error(graftc::arguments({"--help"}).reply());
-      return 2;
-    }
-    graftc::dispatch(
-        graftc::arguments(std::vector<std::string>(words + 1, words + count), words[0]));
-    return 0;
-  } catch (const graftc::usage_error& cause) {
-    return graftc::report(cause.what(), 2, as_json, graftc::help_pointer(words[1]));
-  } catch (const std::bad_alloc&) {
-    return graftc::report("out of memory", 1, as_json);
-  } catch (const std::exception& cause) {
-    return graftc::report(cause.what(), 1, as_json);
-  }
+  return graftc::execute({words, words + count});
 }
+
+#endif

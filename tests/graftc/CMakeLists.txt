@@ -7,7 +7,7 @@ graft_use_compiled(graftc_planted)
 add_test(NAME graftc COMMAND ${CMAKE_COMMAND} -DGRAFTC=$<TARGET_FILE:graftc>
          -DPLANTED=$<TARGET_FILE:graftc_planted> -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/scratch
          "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" -DWITH_CIRCLE=$<TARGET_EXISTS:graft::circle>
-         -DWITH_VULKAN=$<TARGET_EXISTS:graft::vulkan>
+         -DWITH_VULKAN=$<TARGET_EXISTS:graft::vulkan> -DON_WINDOWS=$<PLATFORM_ID:Windows>
          -P ${CMAKE_CURRENT_SOURCE_DIR}/commands.cmake)
 set_tests_properties(graftc PROPERTIES ENVIRONMENT
     LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/vulkan/foreign_leaks.txt)

@@ -85,14 +85,21 @@ expect(0 "" opt upper.GRAFT -o mixed.Graft)
 expect_same_files(a.graft mixed.Graft)
 expect(2 "--profile does not apply to a.GRAFT" compile digits.pt2 -o a.GRAFT --profile full)
 
+# A name may hold any character.
+expect(0 "^名前 é.graft: " compile digits.pt2 -o "名前 é.graft")
+expect_same_files(a.graft "名前 é.graft")
+expect(0 "^output_0" run "名前 é.graft" --input sample.npy)
+
 # A model may come through a pipe, which can be read only once.
 function(expect_with_pipe model)
   set(GRAFTC sh -c "cat ${model} | \"$0\" \"$@\"" ${GRAFTC})
   expect(${ARGN})
 endfunction()
-expect_with_pipe(digits.pt2 0 "verified\n$"
-                 compile /dev/stdin -o c.graft --verify --preserve 0.weight --state-as-io)
-expect_with_pipe(a.graft 0 "verified\n$" opt /dev/stdin -o c.graft --verify --input sample.npy)
+if(NOT ON_WINDOWS)
+  expect_with_pipe(digits.pt2 0 "verified\n$"
+                   compile /dev/stdin -o c.graft --verify --preserve 0.weight --state-as-io)
+  expect_with_pipe(a.graft 0 "verified\n$" opt /dev/stdin -o c.graft --verify --input sample.npy)
+endif()
 
 # Passes by name.
 expect(0 "\nremove-redundant-permute +[A-Z].*\n  compose-permutes " passes)
