@@ -204,6 +204,7 @@ std::vector<std::string> prepare_words(const CLI::App& app, std::vector<std::str
 arguments::arguments(std::vector<std::string> words, std::string program)
     : program_(std::move(program)) {
   CLI::App app("graftc compiles what torch.export.save wrote.", "graftc");
+  app.allow_windows_style_options(false); // There /folder/model.pt2 would be taken for a flag.
   declare_commands(app, models_);
   try {
     app.parse(prepare_words(app, std::move(words)));
@@ -295,10 +296,10 @@ std::optional<int> arguments::count(std::string_view flag) const {
   return has(flag) ? std::optional(parse_number(flag, text(flag), 1)) : std::nullopt;
 }
 
-void arguments::check_suits(const std::filesystem::path& path) const {
+void arguments::check_suits(const std::string& path) const {
   for (const flag_row& flag : flags)
     if (has(flag.name) && !admits(flag.files, ending_of(path)))
-      misuse(flag.name, " does not apply to ", path.string());
+      misuse(flag.name, " does not apply to ", path);
 }
 
 void arguments::allow_only(std::initializer_list<std::string_view> allowed,
@@ -309,7 +310,7 @@ void arguments::allow_only(std::initializer_list<std::string_view> allowed,
 }
 
 const graft::mapped_file& arguments::model_bytes(std::size_t position) const {
-  return model_bytes_.try_emplace(position, models_.at(position)).first->second;
+  return model_bytes_.try_emplace(position, path_of(models_.at(position))).first->second;
 }
 
 void arguments::release_models() const {
@@ -317,10 +318,14 @@ void arguments::release_models() const {
     bytes.release();
 }
 
-std::string method_of(const std::filesystem::path& archive) { return archive.stem().string(); }
+std::filesystem::path path_of(std::string_view text) {
+  return std::u8string(text.begin(), text.end());
+}
 
-std::string ending_of(const std::filesystem::path& path) {
-  return CLI::ignore_case(path.extension().string());
+std::string method_of(const std::string& archive) { return path_of(archive).stem().string(); }
+
+std::string ending_of(const std::string& path) {
+  return CLI::ignore_case(path_of(path).extension().string());
 }
 
 std::string help_pointer(std::string_view word) {

@@ -55,7 +55,7 @@ public:
   std::optional<int> count(std::string_view flag) const;
 
   /// A flag that is only for other kinds of file than `path` is bad usage.
-  void check_suits(const std::filesystem::path& path) const;
+  void check_suits(const std::string& path) const;
   /// So is any flag but these, for what `subject` describes.
   void allow_only(std::initializer_list<std::string_view> allowed, std::string_view subject) const;
 
@@ -70,11 +70,15 @@ private:
   std::map<std::string, std::vector<std::string>, std::less<>> flags_;
 };
 
+/// The path that a UTF-8 text names. The implicit conversion would take another encoding on
+/// Windows.
+std::filesystem::path path_of(std::string_view text);
+
 /// The name of the method that an archive among several is.
-std::string method_of(const std::filesystem::path& archive);
+std::string method_of(const std::string& archive);
 
 /// Such as ".graft", in lower case however the path spells it.
-std::string ending_of(const std::filesystem::path& path);
+std::string ending_of(const std::string& path);
 
 /// The usage of the command that `word` may name, and where to read on.
 std::string help_pointer(std::string_view word);

@@ -86,7 +86,7 @@ void translate(const arguments& options, const target& kind, const backend& chos
     verify(options, source, result, chosen.lower);
   }
 
-  graft::atomic_file file(options.required("--output"));
+  graft::atomic_file file(path_of(options.required("--output")));
   chosen.emit(result, [&](std::span<const std::byte> bytes) {
     file.write(bytes);
     if (meter.is_due())

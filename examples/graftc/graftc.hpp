@@ -67,9 +67,9 @@ void list_devices(const arguments& options);
 // targets.cpp, and the files that it gathers them from.
 const std::vector<target>& targets();
 /// By the path's ending. Null if there is none.
-const target* target_for(const std::filesystem::path& path);
+const target* target_for(const std::string& path);
 /// Fails if the path's ending belongs to a backend that this build lacks.
-void refuse_missing_backend(const std::filesystem::path& path);
+void refuse_missing_backend(const std::string& path);
 pass_table all_passes();
 target text_target();
 std::vector<target> circle_targets();
@@ -175,7 +175,7 @@ void refuse_unknown_operators(const tensor_module& m);
 tensor_module read_unchanged(const arguments& options);
 /// The same, and then changes its interface.
 tensor_module read_model(const arguments& options);
-bool is_text_file(const std::filesystem::path& path);
+bool is_text_file(const std::string& path);
 /// By its ending or else by its first line, since a pipe has no ending.
 bool has_text_model(const arguments& options);
 /// `action()`, with `place` before the text of any refusal.

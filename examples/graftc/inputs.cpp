@@ -93,19 +93,19 @@ std::vector<array> read_inputs(const arguments& options, std::span<const port> i
   for (const std::string& word : options.all("--input")) {
     std::error_code ignored;
     const std::size_t equals = word.find('=');
-    if (equals != std::string::npos && !std::filesystem::exists(word, ignored)) {
+    if (equals != std::string::npos && !std::filesystem::exists(path_of(word), ignored)) {
       const std::string path = word.substr(equals + 1);
       if (ending_of(path) == ".npz")
         throw usage_error(message("a .npz file names its own arrays, so write --input ", path));
-      binder.bind(word.substr(0, equals), path, graft::tensor::read_npy(path));
+      binder.bind(word.substr(0, equals), path, graft::tensor::read_npy(path_of(path)));
     } else if (ending_of(word) == ".npz") {
-      bind_archive(binder, word, read_arrays(word));
+      bind_archive(binder, word, read_arrays(path_of(word)));
     } else {
       unnamed.push_back(word);
     }
   }
   for (const std::string& path : unnamed)
-    binder.bind_next(path, graft::tensor::read_npy(path));
+    binder.bind_next(path, graft::tensor::read_npy(path_of(path)));
   return binder.finish("with --input NAME=FILE.npy");
 }
 

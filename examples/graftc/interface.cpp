@@ -206,7 +206,7 @@ std::vector<array> changed_samples(const arguments& options, const tensor_graph&
 void write_initial_state(const interface_changes& changes, const arguments& options) {
   if (!options.has("--initial-state"))
     return;
-  const std::filesystem::path folder = options.text("--initial-state");
+  const std::filesystem::path folder = path_of(options.text("--initial-state"));
   for (const auto& [name, data] : changes.initial_state)
     if (name.find_first_of(std::string_view("/\\\0", 3)) != std::string::npos)
       fail("the buffer ", name, " cannot give its name to a file; rename it in the model");
@@ -215,7 +215,7 @@ void write_initial_state(const interface_changes& changes, const arguments& opti
     // NumPy has no bfloat16.
     const bool widens = data.element() == graft::dtype::bfloat16;
     write_npy(in_layout(data.get().to(widens ? graft::dtype::float32 : data.element()), options),
-              folder / (name + ".npy"));
+              folder / path_of(name + ".npy"));
   }
 }
 

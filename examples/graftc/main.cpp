@@ -63,8 +63,8 @@ int execute(const std::vector<std::string>& words) {
 
 #ifdef _WIN32
 
-// `main` would get only the characters of the local code page. mingw-w64's paths convert to and
-// from UTF-8.
+// `main` would get only the characters of the local code page. With mingw-w64, a path's `string` is
+// UTF-8.
 int wmain(int count, wchar_t** wide_words) {
   for (std::FILE* stream : {stdout, stderr})
     ::_setmode(::_fileno(stream), _O_BINARY);

@@ -34,7 +34,7 @@ tensor_module read_text(const arguments& options) {
 
 } // namespace
 
-bool is_text_file(const std::filesystem::path& path) { return ending_of(path) == ".graft"; }
+bool is_text_file(const std::string& path) { return ending_of(path) == ".graft"; }
 
 bool has_text_model(const arguments& options) {
   return is_text_file(options.model()) || options.model_bytes().text().starts_with("graft ");

@@ -37,8 +37,8 @@ std::vector<std::string> command_for(const tensor_module& m, const fs::path& fol
                                      const arguments& options) {
   const fs::path output = folder / ("compiled" + ending_of(options.required("--output")));
   std::vector<std::string> words{
-      options.command(), model_in(folder).string(), "-o", output.string(),
-      "--verify",        "--reduce-for=0"};
+      options.command(), model_in(folder).generic_string(), "-o", output.string(), "--verify",
+      "--reduce-for=0"};
   for (const char* flag : {"--passes", "--skip", "--tolerance", "--profile", "--precision",
                            "--activations", "--device"})
     for (const std::string& value : options.all(flag))
@@ -48,7 +48,7 @@ std::vector<std::string> command_for(const tensor_module& m, const fs::path& fol
   for (const std::string& name : preserved_in(m, options))
     words.push_back("--preserve=" + name);
   for (std::size_t i = 0; i < m.function().inputs().size(); ++i)
-    words.insert(words.end(), {"--input", input_in(folder, i).string()});
+    words.insert(words.end(), {"--input", input_in(folder, i).generic_string()});
   return words;
 }
 
@@ -141,12 +141,12 @@ tensor_module easier_to_cut(const wrong_results& fault, const same_fault& has_fa
 fs::path create_folder_beside(const std::string& output) {
   const std::string stem = message(output.starts_with('-') ? "./" : "", output, ".fault");
   for (std::size_t attempt = 1;; ++attempt) {
-    const fs::path folder = attempt == 1 ? stem : message(stem, "-", attempt);
+    const fs::path folder = path_of(attempt == 1 ? stem : message(stem, "-", attempt));
     std::error_code problem;
     if (fs::create_directory(folder, problem))
       return folder;
     if (problem && problem != std::errc::file_exists)
-      fail("cannot create ", folder.string(), ": ", problem.message());
+      fail("cannot create ", folder.generic_string(), ": ", problem.message());
   }
 }
 
@@ -192,7 +192,8 @@ std::string leave_reduced(const wrong_results& fault, const arguments& options,
   std::string command = quoted_for_shell(options.program());
   for (const std::string& word : command_for(reduced.module, folder, options))
     command += " " + quoted_for_shell(word);
-  return message(model_in(folder).string(), " has the same fault with ", operators_text(count),
+  return message(model_in(folder).generic_string(), " has the same fault with ",
+                 operators_text(count),
                  is_finished ? "" : ", and a longer --reduce-for may leave fewer",
                  ". This reproduces it:\n  ", command);
 }

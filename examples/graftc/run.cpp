@@ -89,7 +89,7 @@ void run(const arguments& options) {
   const std::vector<array> outputs = model.run(inputs);
   const std::vector<std::string> names = output_names(model.method);
   if (options.has("--output-dir"))
-    write_outputs(outputs, names, options.text("--output-dir"));
+    write_outputs(outputs, names, path_of(options.text("--output-dir")));
   if (!options.has("--json")) {
     if (!options.has("--quiet"))
       print_outputs(outputs, names);

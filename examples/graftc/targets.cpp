@@ -19,14 +19,14 @@ const std::vector<target>& targets() {
   return all;
 }
 
-const target* target_for(const std::filesystem::path& path) {
+const target* target_for(const std::string& path) {
   for (const target& kind : targets())
     if (ending_of(path) == kind.extension)
       return &kind;
   return nullptr;
 }
 
-void refuse_missing_backend(const std::filesystem::path& path) {
+void refuse_missing_backend(const std::string& path) {
   const std::map<std::string, std::string_view> dependencies{
       {".circle", "FlatBuffers"},
       {".tflite", "FlatBuffers"},

@@ -25,7 +25,7 @@ void write_file(const std::filesystem::path& path, std::span<const std::byte> by
 
 vulkan::device_info described_device(const arguments& given) {
   const std::string name = given.text("--device");
-  return ending_of(name) == ".json" ? read_device_file(name) : device_for(given).info();
+  return ending_of(name) == ".json" ? read_device_file(path_of(name)) : device_for(given).info();
 }
 
 bool halves_activations(const arguments& given) {
@@ -50,7 +50,7 @@ vulkan::profile profile_for(const arguments& given) {
 vulkan::backend<> configured(const arguments& given) {
   vulkan::backend<> chosen{profile_for(given)};
   if (given.has("--dump-shaders")) {
-    const std::filesystem::path folder = given.text("--dump-shaders");
+    const std::filesystem::path folder = path_of(given.text("--dump-shaders"));
     create_folder(folder);
     chosen.on_shader = [folder](const std::string& name, const std::string& glsl) {
       write_file(folder / (name + ".comp"), graft::bytes_of(glsl));
@@ -195,13 +195,13 @@ description describe_file(const graft::mapped_file& bytes) {
 
 runner load(const arguments& given) {
   const vulkan::device on = device_for(given);
-  const std::filesystem::path cache_path = given.text("--pipeline-cache");
+  const std::filesystem::path cache_path = path_of(given.text("--pipeline-cache"));
   const auto saved =
       std::filesystem::exists(cache_path) ? graft::mapped_file(cache_path) : graft::mapped_file();
   const vulkan::pipeline_cache cache(on, saved.bytes());
   bool wants_timings = given.has("--timings");
   const auto model = std::make_shared<vulkan::model>(
-      on, given.model(), vulkan::load_options{cache.handle(), wants_timings});
+      on, path_of(given.model()), vulkan::load_options{cache.handle(), wants_timings});
   if (!cache_path.empty())
     write_file(cache_path, cache.bytes());
 
@@ -228,7 +228,7 @@ void list_devices(const arguments& given) {
     const std::string path = given.text("--output");
     if (ending_of(path) != ".json")
       throw usage_error(message("a device is described in a .json file, not in ", path));
-    write_file(path, graft::bytes_of(device_json(device_for(given).info())));
+    write_file(path_of(path), graft::bytes_of(device_json(device_for(given).info())));
     if (given.has("--json"))
       print_json({{"output", path}});
     return;

@@ -40,7 +40,7 @@ std::vector<calibration_run> read_calibration(const std::filesystem::path& folde
   std::error_code problem;
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder, problem))
-    if (ending_of(entry.path()) == ".npz")
+    if (ending_of(entry.path().string()) == ".npz")
       files.insert(entry.path());
   if (files.empty())
     fail("--calibrate needs a folder of .npz files, each with the inputs of one run, but ",
@@ -147,7 +147,7 @@ std::string change_weights(tensor_module& m, const arguments& options, context c
     return {};
   weight_options wanted{.exempt = options.all("--keep-float")};
   if (options.has("--calibrate"))
-    wanted.calibration = read_calibration(options.text("--calibrate"), m);
+    wanted.calibration = read_calibration(path_of(options.text("--calibrate")), m);
   const std::vector<array> inputs = measuring_inputs(options, m, wanted.calibration);
   const transformation find_layers = [](tensor_module source, context settings) {
     graft::run<graft::pipeline<shared_pipeline, widen_floats, skip_bfloat16_rounding, simplify>>(

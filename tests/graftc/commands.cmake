@@ -22,7 +22,10 @@ function(expect status pattern)
 endfunction()
 
 function(expect_on_full_disk)
-  set(GRAFTC sh -c "ulimit -f 1 && exec \"$0\" \"$@\"" ${GRAFTC})
+  if(ON_WINDOWS) # graftc ignores this signal itself, but cannot under wine.
+    set(ignore_signal "trap '' XFSZ &&")
+  endif()
+  set(GRAFTC sh -c "${ignore_signal} ulimit -f 1 && exec \"$0\" \"$@\"" ${GRAFTC})
   expect(${ARGN})
 endfunction()
 
@@ -88,7 +91,12 @@ expect(2 "--profile does not apply to a.GRAFT" compile digits.pt2 -o a.GRAFT --p
 # A name may hold any character.
 expect(0 "^名前 é.graft: " compile digits.pt2 -o "名前 é.graft")
 expect_same_files(a.graft "名前 é.graft")
-expect(0 "^output_0" run "名前 é.graft" --input sample.npy)
+file(COPY_FILE ${SCRATCH}/sample.npy ${SCRATCH}/入力.npy)
+expect(0 "^output_0" run "名前 é.graft" --input 入力.npy --output-dir 出力)
+expect(1 "cannot open 無.npy" run a.graft --input 無.npy)
+if(NOT EXISTS ${SCRATCH}/出力/outputs.npz)
+  message(SEND_ERROR "出力/outputs.npz was not written")
+endif()
 
 # A model may come through a pipe, which can be read only once.
 function(expect_with_pipe model)

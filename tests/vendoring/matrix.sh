@@ -83,19 +83,22 @@ test_libc++() {
 }
 
 # Optimised, since unoptimised objects have too many sections, whose names near the assembler's limit.
-test_windows() {
+test_windows() (
   local folder=$PWD/build-matrix/windows
   need_packages g++-mingw-w64-x86-64-posix wine wine64
   mkdir -p "$folder/include"
   ln -sf /usr/include/{boost,CLI,doctest,flatbuffers,nlohmann} "$folder/include"
-  local -x WINEPREFIX=$folder/wine WINEDEBUG=-all LC_ALL=C.UTF-8
-  wineboot --init
+  export WINEPREFIX=$folder/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+  mkdir -p "$WINEPREFIX"
+  wineserver --persistent # Otherwise each command would start it, which takes a second.
+  trap 'wineserver --kill' EXIT
+  wineboot --init &>"$folder/wineboot.log"
   cross_configure "$folder" Windows AMD64 x86_64-w64-mingw32-g++-posix wine \
     -DCMAKE_CXX_FLAGS="-O1 -isystem $folder/include" -DCMAKE_EXE_LINKER_FLAGS=-static \
     -DCMAKE_PROJECT_INCLUDE="$PWD/tests/vendoring/mingw.cmake"
   test_suites "$folder" "${portable_suites[@]}"
   expect_same_bytes 'graft circle tflite' wine "$folder/graftc.exe"
-}
+)
 
 test_aarch64() {
   local folder=$PWD/build-matrix/aarch64 emulator=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
