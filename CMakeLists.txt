@@ -70,6 +70,11 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 
+# For the example in C. It comes before any folder, since it resets the ending of precompiled headers.
+if(TARGET graft::vulkan_c)
+  enable_language(C)
+endif()
+
 option(GRAFT_UNITY_BUILD "Compile each test suite, and graftc's commands, as one file" ON)
 
 # A target that links graft::compiled would precompile the headers for itself. Ours share two that
@@ -111,7 +116,6 @@ endif()
 if(TARGET graft::vulkan_c)
   set_target_properties(graft_vulkan_c PROPERTIES EXCLUDE_FROM_ALL OFF)
   install(TARGETS graft_vulkan_c OPTIONAL) # Building graftc alone still makes a package.
-  enable_language(C)
   add_subdirectory(examples/c_interface)
   # The C++ flags may ask for a sanitizer, whose runtime must be linked into the program.
   set_target_properties(c_interface PROPERTIES LINKER_LANGUAGE CXX)

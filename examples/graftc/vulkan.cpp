@@ -170,7 +170,7 @@ method_description describe_method(const vulkan::gvk::method& method,
 }
 
 /// It needs no device. Each dispatch counts as an operator.
-description describe_file(const graft::mapped_file& bytes) {
+description describe_gvk(const graft::mapped_file& bytes) {
   const vulkan::gvk::program program = vulkan::gvk::decode(bytes.bytes()).contents;
   description model{.format = ".gvk",
                     .facts = {{"producer", program.producer},
@@ -260,7 +260,7 @@ void list_devices(const arguments& given) {
 
 std::vector<target> vulkan_targets() {
   return {{".gvk", vulkan_backend, pass_table::of<vulkan::default_pipeline>,
-           vulkan::vulkan_registry, load, describe_file}};
+           vulkan::vulkan_registry, load, describe_gvk}};
 }
 
 }

@@ -5,7 +5,7 @@
 
 #include <iostream>
 
-using namespace arithmetic;
+using namespace tutorial;
 using namespace graft::captures;
 
 /// The largest number that a value can hold.

@@ -2,7 +2,7 @@
 #pragma once
 #include <graft/engine.hpp>
 
-namespace arithmetic {
+namespace tutorial {
 using namespace graft;
 using word = std::uint32_t;
 
@@ -63,4 +63,4 @@ inline graph_module<integers> parse_program(std::string_view text) {
   return parse(text, registry<integers>::of<number_op, add_op, mul_op, min_op, shl_op>());
 }
 
-} // namespace arithmetic
+} // namespace tutorial

@@ -6,7 +6,7 @@
 #include <bit>
 #include <iostream>
 
-using namespace arithmetic;
+using namespace tutorial;
 using namespace graft::captures;
 
 // x + 0 → x
