@@ -82,7 +82,7 @@ test_libc++() {
   expect_same_bytes 'graft circle tflite gvk' "$folder/graftc"
 }
 
-# Optimised, since unoptimised objects have too many sections, whose names near the assembler's limit.
+# Optimised, since unoptimised objects come near the assembler's limit on the names of sections.
 test_windows() (
   local folder=$PWD/build-matrix/windows
   need_packages g++-mingw-w64-x86-64-posix wine wine64
