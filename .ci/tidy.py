@@ -43,7 +43,8 @@ class Source:
         return self.file.read_text()
 
     def includes(self) -> list[str]:
-        lines = re.findall(r'^#include (<.+>|".+")', self.text, re.MULTILINE)
+        here = re.sub(r"#ifdef _WIN32\n(#include .*\n)+", "", self.text)
+        lines = re.findall(r'^#include (<.+>|".+")', here, re.MULTILINE)
         beside = {line: self.file.parent / line[1:-1] for line in lines}
         return [f'"{path}"' if path.exists() else line for line, path in beside.items()]
 
