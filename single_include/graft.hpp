@@ -16016,11 +16016,12 @@ template <class Tree, class Test> constexpr bool has_part(Test test) {
 template <const auto& Rule> struct saturation_takes {
   using before = pattern_of<Rule>;
   using after = std::remove_cv_t<decltype(Rule.action)>;
+  static constexpr auto is_roots = [](const part& at) { return at.role == part_role::roots; };
   static constexpr auto is_effect = [](const part& at) {
     return at.is_effect || at.role == part_role::sequel;
   };
 
-  static_assert(!has_part<before>([](const part& at) { return at.role == part_role::roots; }),
+  static_assert(!has_part<before>(is_roots),
                 "graft: saturate cannot use a rule with several roots; put it in a rewrite_pass");
   static_assert(!has_part<before>(is_effect) && !has_part<after>(is_effect),
                 "graft: saturate cannot use a rule on operators that are not pure, since it keeps "
@@ -50105,12 +50106,29 @@ inline std::string describe_uses(const std::string& name, std::vector<std::strin
                  count > 1 ? message(" (", count, " times)") : "");
 }
 
+/// The places of each operator, by its name.
+using operator_uses = std::map<std::string, std::vector<std::string>>;
+
+/// A line for each operator, but one for all those that share a cause.
+inline std::vector<std::string> describe_cause(const std::string& cause,
+                                               const operator_uses& uses) {
+  std::vector<std::string> each;
+  std::string all;
+  for (const auto& [name, places] : uses)
+    all += (all.empty() ? "" : "; ") + each.emplace_back(describe_uses(name, places));
+  if (cause.empty())
+    return each;
+  return {uses.size() == 1
+              ? message(all, ": ", cause)
+              : message(uses.size(), " operators with one cause (", cause, "): ", all)};
+}
+
 } // namespace detail
 
 /// Fails if any function holds opaque operators. It lists them all with where they came from, and
 /// gives each cause once.
 inline void refuse_unknown_operators(const tensor_module& m) {
-  std::map<std::string, std::map<std::string, std::vector<std::string>>> places_by_cause;
+  std::map<std::string, detail::operator_uses> places_by_cause;
   for (const auto& [name, g] : m.functions)
     for (const node_id n : g.schedule())
       if (const auto* op = g.get_if<unknown_op>(n))
@@ -50118,16 +50136,11 @@ inline void refuse_unknown_operators(const tensor_module& m) {
             g.origin_of(n).empty() ? name : to_string(g.origin_of(n)));
   if (places_by_cause.empty())
     return;
-  std::string text = "the model uses operators that are not supported:";
-  for (const auto& [cause, operators] : places_by_cause) {
-    const char* separator = "\n  ";
-    for (const auto& [name, places] : operators)
-      text += std::exchange(separator, cause.empty() ? separator : "; ") +
-              escaped(detail::describe_uses(name, places));
-    text += cause.empty() ? "" : ": " + escaped(cause);
-  }
-  if (places_by_cause.contains(""))
-    text += "\nWrite those parts with other PyTorch operators, or move them out of the model.";
+  std::string text = "the model uses operators that are not supported";
+  text += places_by_cause.contains("") ? "; replace them, or move them out of the model:" : ":";
+  for (const auto& [cause, operators] : places_by_cause)
+    for (const std::string& line : detail::describe_cause(cause, operators))
+      text += "\n  " + escaped(line);
   fail(text);
 }
 

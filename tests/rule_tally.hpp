@@ -61,11 +61,12 @@ private:
   }
 
   static bool is_large(const graft::tensor::tensor_graph& g) {
+    constexpr std::int64_t most = 2000;
     std::int64_t elements = 0;
     for (const graft::node_id n : g.schedule())
       for (const graft::value v : g.results(n))
-        elements += g.type_of(v).count().range().low;
-    return elements > 2000;
+        elements += std::clamp<std::int64_t>(g.type_of(v).count().range().low, 0, most + 1);
+    return elements > most;
   }
 
   static bool set_same_buffers(const graft::tensor::run_state& a,

@@ -73,7 +73,8 @@ def uses_in(file: Path) -> Iterator[Use]:
     for graph in model.subgraphs:
         for op in graph.operators:
             name = OPERATORS[model.operatorCodes[op.opcodeIndex].builtinCode]
-            x = graph.tensors[op.inputs[{"TRANSPOSE_CONV": 2, "SELECT_V2": 1}.get(name, 0)]]
+            position = {"TRANSPOSE_CONV": 2, "SELECT_V2": 1, "SCATTER_ND": 1}.get(name, 0)
+            x = graph.tensors[op.inputs[position]]
             y = graph.tensors[op.outputs[0]]
             typed = y if name == "QUANTIZE" else x
             yield name, "quantised " * bool(typed.quantization) + DTYPES[typed.type].lower()

@@ -35,7 +35,10 @@ expect(1 "truncated" inspect ${archives}/refuse_truncated/model.pt2)
 # One cause is given once, with a count.
 file(WRITE ${SCRATCH}/odd.graft "%a = input : float32[2]\n%b = \"odd\"(%a) : float32[2] at \"block.0\"\n"
      "%c = \"odd\"(%b) : float32[2] at \"block.1\"\noutput %c\n")
-expect(1 "odd at block.0, block.1 \\(2 times\\)\nWrite those parts" compile odd.graft -o c.graft)
+expect(1 "replace them.*\n  odd at block.0, block.1 \\(2 times\\)\n$" compile odd.graft -o c.graft)
+file(WRITE ${SCRATCH}/two.graft "%a = input : float32[2]\n%b = \"odd\"(%a) {unsupported=\"no\"} : float32[2]\n"
+     "%c = \"even\"(%b) {unsupported=\"no\"} : float32[2]\noutput %c\n")
+expect(1 ":\n  2 operators with one cause \\(no\\): even at .*odd at [^\n]*\n$" compile two.graft -o c.graft)
 
 set(endings)
 if(WITH_CIRCLE)

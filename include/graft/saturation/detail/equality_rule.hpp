@@ -101,11 +101,12 @@ template <class Tree, class Test> constexpr bool has_part(Test test) {
 template <const auto& Rule> struct saturation_takes {
   using before = pattern_of<Rule>;
   using after = std::remove_cv_t<decltype(Rule.action)>;
+  static constexpr auto is_roots = [](const part& at) { return at.role == part_role::roots; };
   static constexpr auto is_effect = [](const part& at) {
     return at.is_effect || at.role == part_role::sequel;
   };
 
-  static_assert(!has_part<before>([](const part& at) { return at.role == part_role::roots; }),
+  static_assert(!has_part<before>(is_roots),
                 "graft: saturate cannot use a rule with several roots; put it in a rewrite_pass");
   static_assert(!has_part<before>(is_effect) && !has_part<after>(is_effect),
                 "graft: saturate cannot use a rule on operators that are not pure, since it keeps "
