@@ -47097,7 +47097,11 @@ inline expr hurwitz_zeta(expr s, expr q) {
       positive_zeta(s, stack({is_negative.choose(q - below, q), (below + 1) - q, 1 - q}, 0));
   const exprs parts{sums.at(0, 0), sums.at(0, 1), sums.at(0, 2)};
   const expr sign = 1 - s.apply(binary::remainder, 2) * 2;
-  const expr reflected = parts[0] + sign * (parts[1] - parts[2]);
+  // If both sums overflow, the nearer pole decides.
+  const expr nearer = (q - below < 0.5).choose(parts[0], sign * parts[1]);
+  const expr smaller = (parts[0] < parts[1]).choose(parts[0], parts[1]);
+  const expr reflected =
+      equals(smaller, infinity).choose(nearer, parts[0] + sign * (parts[1] - parts[2]));
   const expr defined = equals(s, s.apply(unary::floor)).choose(reflected, std::nan(""));
   expr total = is_negative.choose(defined, parts[0]);
   total = is_pole(q).choose(infinity, total);

@@ -70,6 +70,12 @@ def hurwitz_zeta() -> Case:
 
 
 @case
+def hurwitz_zeta_overflows() -> Case:
+    """The poles on both sides of q are past float32, with opposite signs."""
+    return Case(special.zeta, (torch.tensor([501.0, 501, 500]), torch.tensor([-3.2, -3.7, -3.2])))
+
+
+@case
 def tails_of_the_normal_distribution() -> Case:
     """Where the distribution function itself is 0 or 1 in float32."""
 

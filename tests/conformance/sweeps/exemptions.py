@@ -53,6 +53,11 @@ EXEMPTIONS = (
         symptom="not inf",
     ),
     Exemption(
+        r"special\.zeta",
+        "for an exponent of 1e20 PyTorch's series gives NaN, where the sum is 0",
+        symptom=r": 0\.0 at \[\d+\], not nan",
+    ),
+    Exemption(
         "matrix_exp",
         "PyTorch's CPU kernel gives NaN in float16, even for a matrix near 0",
         dtypes="float16",
