@@ -72,7 +72,8 @@ def hurwitz_zeta() -> Case:
 @case
 def hurwitz_zeta_overflows() -> Case:
     """The poles on both sides of q are past float32, with opposite signs."""
-    return Case(special.zeta, (torch.tensor([501.0, 501, 500]), torch.tensor([-3.2, -3.7, -3.2])))
+    s, q = tensor([501.0, 501, 500]), tensor([-3.2, -3.7, -3.2])
+    return Case(lambda s, q: special.zeta(s, q), (s, q))
 
 
 @case

@@ -54,8 +54,8 @@ EXEMPTIONS = (
     ),
     Exemption(
         r"special\.zeta",
-        "for an exponent of 1e20 PyTorch's series gives NaN, where the sum is 0",
-        symptom=r": 0\.0 at \[\d+\], not nan",
+        "for exponents in the millions PyTorch's series gives NaN, where the sum is 0 or overflows",
+        symptom=r": (0\.0|-?inf) at \[\d+\], not nan",
     ),
     Exemption(
         "matrix_exp",
