@@ -71400,13 +71400,14 @@ private:
 
 // ---- graft/vulkan/runtime/arguments.hpp
 
-// The tensors that a caller passes to a model, and their check against a method's signature.
+// The tensors and the state that a caller passes to a model, and their checks against the file.
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
@@ -71452,6 +71453,15 @@ inline std::string port_name(const char* kind, std::size_t position, const gvk::
   return message(kind, ' ', position, " (", port.name, ')');
 }
 
+/// `name` is what errors call the input.
+inline void expect_dtype_and_rank(const gvk::port& port, const std::string& name, dtype element,
+                                  std::size_t rank) {
+  if (element != port.element)
+    fail(name, " is ", element, ", but the model expects ", port.element);
+  if (rank != port.shape.size())
+    fail(name, " has ", rank, " axes, but the model expects ", port.shape.size());
+}
+
 /// The sizes that these inputs imply. Fails unless the method takes them.
 inline size_bindings match_inputs(const gvk::method& method, std::span<const tensor_info> inputs) {
   if (inputs.size() != method.inputs.size())
@@ -71460,11 +71470,7 @@ inline size_bindings match_inputs(const gvk::method& method, std::span<const ten
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const gvk::port& port = method.inputs[i];
     const std::string name = port_name("input", i, port);
-    if (inputs[i].element != port.element)
-      fail(name, " is ", inputs[i].element, ", but the model expects ", port.element);
-    if (inputs[i].shape.size() != port.shape.size())
-      fail(name, " has ", inputs[i].shape.size(), " axes, but the model expects ",
-           port.shape.size());
+    expect_dtype_and_rank(port, name, inputs[i].element, inputs[i].shape.size());
     for (std::size_t axis = 0; axis < port.shape.size(); ++axis)
       equations.push_back(
           {port.shape[axis], inputs[i].shape[axis], message("axis ", axis, " of ", name)});
@@ -71505,6 +71511,25 @@ inline device_range fit_range(device_range range, const tensor_info& info, const
     fail(name, " lies at offset ", range.offset, ", which is not a multiple of ", alignment);
   range.bytes = bytes;
   return range;
+}
+
+/// Its position among the stored tensors.
+inline std::uint32_t find_state(const gvk::program& program, std::string_view name) {
+  std::string known;
+  for (std::uint32_t i = 0; i < program.stored.size(); ++i) {
+    const std::string& state = program.stored[i].state;
+    if (state.empty())
+      continue;
+    if (state == name)
+      return i;
+    known += message(known.empty() ? "" : ", ", state);
+  }
+  fail("the model has no state '", name, "'; it has ", known.empty() ? "none" : known);
+}
+
+inline void expect_size(const gvk::stored_tensor& stored, std::size_t bytes) {
+  if (bytes != stored.bytes)
+    fail("the state '", stored.state, "' has ", stored.bytes, " bytes, but got ", bytes);
 }
 
 }
@@ -72697,7 +72722,7 @@ public:
 
   /// The bytes that a state holds now. `program().stored` has the names; an unknown one fails.
   std::vector<std::byte> read_state(std::string_view name) const {
-    const std::uint32_t stored = state_called(name);
+    const std::uint32_t stored = detail::find_state(program(), name);
     std::vector<std::byte> bytes(program().stored[stored].bytes);
     loaded_->stored.read(stored, bytes);
     return bytes;
@@ -72705,9 +72730,8 @@ public:
 
   /// Replaces a state by what `read_state` gave for the same file. Fails if the size differs.
   void write_state(std::string_view name, std::span<const std::byte> bytes) {
-    const std::uint32_t stored = state_called(name);
-    if (const std::uint64_t size = program().stored[stored].bytes; bytes.size() != size)
-      fail("the state '", name, "' has ", size, " bytes, but got ", bytes.size());
+    const std::uint32_t stored = detail::find_state(program(), name);
+    detail::expect_size(program().stored[stored], bytes.size());
     loaded_->stored.write(stored, bytes);
   }
 
@@ -72742,19 +72766,6 @@ private:
     if (aliased)
       return *aliased;
     fail("the model has no method '", name, "'; it has ", known);
-  }
-
-  std::uint32_t state_called(std::string_view name) const {
-    std::string known;
-    for (std::uint32_t i = 0; i < program().stored.size(); ++i) {
-      const std::string& state = program().stored[i].state;
-      if (state.empty())
-        continue;
-      if (state == name)
-        return i;
-      known += message(known.empty() ? "" : ", ", state);
-    }
-    fail("the model has no state '", name, "'; it has ", known.empty() ? "none" : known);
   }
 
   std::unique_ptr<detail::loaded_program> loaded_;
@@ -72855,6 +72866,70 @@ private:
 // ---- graft/vulkan/glsl/real_functions.hpp
 
 // A path of release 0.1.0.
+
+// ---- graft/vulkan/runtime/host_runner.hpp
+
+// Running from host memory, whether or not a file was compiled with its transfers.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::vulkan::detail {
+
+/// For a file without transfers, it is the caller that binds buffers, and it keeps them for the
+/// next run. The model must not run after its runner is gone, unless it has forgotten its buffers.
+class host_runner {
+public:
+  host_runner(device on, model& owner) : on_(std::move(on)), owner_(owner) {}
+
+  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view method) {
+    if (!owner_.program().requires_backend_transfers)
+      return owner_.run(inputs, method);
+
+    const std::vector<tensor_info> output_infos = owner_.output_infos(infos_of(inputs), method);
+    buffers_.resize(std::max(buffers_.size(), inputs.size() + output_infos.size()));
+    std::vector<device_input> bound;
+    for (const auto& [info, bytes] : inputs) {
+      const device_buffer& buffer = buffer_for(bound.size(), bytes.size());
+      std::ranges::copy(bytes, buffer.mapped().begin());
+      bound.push_back({info, buffer.range()});
+    }
+    std::vector<device_range> ranges;
+    for (const tensor_info& info : output_infos)
+      ranges.push_back(buffer_for(inputs.size() + ranges.size(), info.bytes()).range());
+    owner_.run(bound, ranges, method);
+
+    std::vector<host_output> outputs;
+    for (const tensor_info& info : output_infos) {
+      const auto bytes = buffers_[inputs.size() + outputs.size()]->mapped().first(info.bytes());
+      outputs.push_back({info, {bytes.begin(), bytes.end()}});
+    }
+    return outputs;
+  }
+
+private:
+  const device_buffer& buffer_for(std::size_t position, std::uint64_t bytes) {
+    std::optional<device_buffer>& buffer = buffers_[position];
+    if (!buffer || buffer->range().bytes < bytes) {
+      owner_.forget_buffers();
+      buffer.emplace(on_, bytes);
+    }
+    return *buffer;
+  }
+
+  device on_;
+  model& owner_;
+  /// For the inputs, and then the outputs.
+  std::vector<std::optional<device_buffer>> buffers_;
+};
+
+}
 
 #endif
 

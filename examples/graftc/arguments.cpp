@@ -288,6 +288,19 @@ std::string arguments::choice(std::string_view flag,
   return chosen;
 }
 
+std::map<std::string, std::string, std::less<>> arguments::by_name(std::string_view flag,
+                                                                   std::string_view example) const {
+  std::map<std::string, std::string, std::less<>> values;
+  for (const std::string& pair : all(flag)) {
+    const std::size_t equals = pair.rfind('=');
+    if (equals == std::string::npos)
+      throw usage_error(message(flag, " takes ", example, ", not '", pair, "'"));
+    if (!values.emplace(pair.substr(0, equals), pair.substr(equals + 1)).second)
+      throw usage_error(message(flag, " names ", pair.substr(0, equals), " twice"));
+  }
+  return values;
+}
+
 std::optional<double> arguments::number(std::string_view flag) const {
   return has(flag) ? std::optional(parse_number(flag, text(flag), 0.0)) : std::nullopt;
 }

@@ -49,6 +49,10 @@ public:
   std::string choice(std::string_view flag, std::initializer_list<std::string_view> known) const;
   /// The values of a flag that may be repeated, with lists cut at their commas.
   std::vector<std::string> all(std::string_view flag) const;
+  /// Those of a flag that takes NAME=VALUE, as in `example`. Throws a `usage_error` for a value of
+  /// another form, and for a name that is given twice.
+  std::map<std::string, std::string, std::less<>> by_name(std::string_view flag,
+                                                          std::string_view example) const;
   /// Throws a `usage_error` unless the value is a number from 0 on.
   std::optional<double> number(std::string_view flag) const;
   /// Throws a `usage_error` unless the value is an integer from 1 on.

@@ -24,9 +24,12 @@ inline known_shape parse_sizes(std::string_view type, const graft::size_lookup& 
 }
 
 /// The entry "sizes" has a line for each dynamic input, each range and each guard.
-inline void read_size_metadata(std::map<std::string, std::string> metadata,
+inline void read_size_metadata(const std::map<std::string, std::string>& metadata,
                                method_description& method) {
-  using graft::circle::detail::metadata_name;
+  const auto entry = [&](const char* kind) {
+    const auto found = metadata.find(graft::circle::detail::metadata_name(kind, method.name));
+    return std::istringstream(found == metadata.end() ? "" : found->second);
+  };
   std::map<std::string, std::string> types;
   std::map<std::string, graft::size_range, std::less<>> ranges;
   const graft::size_lookup lookup = [&](std::string_view name) {
@@ -35,7 +38,7 @@ inline void read_size_metadata(std::map<std::string, std::string> metadata,
       graft::fail("the file is damaged: it has no range for the size ", name);
     return graft::size_expr::symbol(range->first, range->second);
   };
-  std::istringstream conditions(metadata[metadata_name("sizes", method.name)]);
+  std::istringstream conditions = entry("sizes");
   for (std::string line; std::getline(conditions, line);)
     if (const std::size_t colon = line.rfind(": "); colon != std::string::npos)
       types.emplace(line.substr(0, colon), line.substr(colon + 2));
@@ -50,7 +53,7 @@ inline void read_size_metadata(std::map<std::string, std::string> metadata,
       input.shape = parse_sizes(type->second, lookup);
 
   // A file of graft 0.1.0 lacks this entry, and its outputs' shapes may be mere examples.
-  std::istringstream outputs(metadata[metadata_name("outputs", method.name)]);
+  std::istringstream outputs = entry("outputs");
   for (std::string line; port & output : method.outputs)
     output.shape =
         std::getline(outputs, line) ? parse_sizes(line, lookup) : known_shape(output.shape.size());

@@ -163,6 +163,7 @@ pass_table interface_passes();
 
 // pt2.cpp
 tensor_module read_archive(const arguments& options);
+bool has_several_methods(const arguments& options);
 /// What the archive declares of its methods, or of the chosen one, without converting them.
 description summarize_archive(const arguments& options);
 /// Those that the archive holds, if any.

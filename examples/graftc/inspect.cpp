@@ -55,7 +55,7 @@ description describe_archive(const arguments& options) {
   description model = try_backends(std::move(m), options);
   // The methods that were not asked for are listed too, unless the archive is too odd even for
   // that.
-  if (options.models().size() == 1 && !options.has("--method"))
+  if (options.models().size() == 1 && !options.has("--method") && has_several_methods(options))
     refusal_of([&] {
       for (method_description& other : summarize_archive(options).methods)
         if (std::ranges::count(model.methods, other.name, &method_description::name) == 0)

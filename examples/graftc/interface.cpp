@@ -134,15 +134,13 @@ std::string expose_integers(tensor_module& m, context& c) {
 } // namespace
 
 std::map<std::string, int_list> given_shapes(const arguments& options) {
+  constexpr std::string_view example = "INPUT=1x128";
   std::map<std::string, int_list> wanted;
-  for (const std::string& text : options.all("--shape")) {
-    const std::size_t equals = text.rfind('=');
-    const auto shape =
-        equals == std::string::npos ? std::nullopt : parse_shape(text.substr(equals + 1));
+  for (const auto& [input, sizes] : options.by_name("--shape", example)) {
+    const auto shape = parse_shape(sizes);
     if (!shape)
-      throw usage_error(message("--shape takes INPUT=1x128, not '", text, "'"));
-    if (!wanted.emplace(text.substr(0, equals), *shape).second)
-      throw usage_error(message("--shape names ", text.substr(0, equals), " twice"));
+      throw usage_error(message("--shape takes ", example, ", not '", input, '=', sizes, "'"));
+    wanted.emplace(input, *shape);
   }
   return wanted;
 }

@@ -7,24 +7,12 @@
 namespace graftc {
 namespace {
 
-std::map<std::string, std::string, std::less<>> given_size_names(const arguments& given) {
-  std::map<std::string, std::string, std::less<>> names;
-  for (const std::string& text : given.all("--size-name")) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos)
-      throw usage_error(message("--size-name takes s77=batch, not '", text, "'"));
-    if (!names.emplace(text.substr(0, equals), text.substr(equals + 1)).second)
-      throw usage_error(message("--size-name names ", text.substr(0, equals), " twice"));
-  }
-  return names;
-}
-
 graft::pt2::options reader_options(const arguments& given) {
   return {.method = given.models().size() == 1 ? given.text("--method") : "",
           .preserved = given.all("--preserve"),
           .check_checksums = given.has("--verify"),
           .pad_outputs = given.has("--pad-outputs"),
-          .size_names = given_size_names(given)};
+          .size_names = given.by_name("--size-name", "s77=batch")};
 }
 
 } // namespace
@@ -40,12 +28,17 @@ tensor_module read_archive(const arguments& given) {
   });
 }
 
+bool has_several_methods(const arguments& given) {
+  return graft::pt2::detail::archive(given.model_bytes()).methods().size() > 1;
+}
+
 description summarize_archive(const arguments& given) {
   namespace detail = graft::pt2::detail;
   return from_model(given, [&](const graft::mapped_file& bytes) {
     detail::archive file(bytes);
-    detail::size_names renamed(given_size_names(given));
-    const std::string chosen = reader_options(given).method;
+    const graft::pt2::options settings = reader_options(given);
+    detail::size_names renamed(settings.size_names);
+    const std::string& chosen = settings.method;
     description model{".pt2"};
     for (const std::string& name :
          chosen.empty() ? file.methods() : std::vector{detail::chosen_method(file, chosen)}) {

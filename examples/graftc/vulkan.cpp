@@ -3,6 +3,7 @@
 #include "graftc.hpp"
 
 #include <graft/vulkan.hpp>
+#include <graft/vulkan/runtime/host_runner.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -97,43 +98,15 @@ array to_array(const vulkan::tensor_info& info, std::vector<std::byte> bytes) {
   return {info.element, info.shape, graft::tensor::dense_strides(info.shape), 0, *held, held};
 }
 
-/// For a file that was compiled without its transfers, graftc is the caller that binds buffers.
-std::vector<vulkan::host_output> run_on_own_buffers(const vulkan::device& on, vulkan::model& model,
-                                                    std::span<const vulkan::host_input> inputs,
-                                                    const std::string& method) {
-  std::vector<vulkan::device_buffer> buffers;
-  std::vector<vulkan::tensor_info> infos;
-  std::vector<vulkan::device_input> bound;
-  for (const auto& [info, bytes] : inputs) {
-    std::ranges::copy(bytes, buffers.emplace_back(on, bytes.size()).mapped().begin());
-    infos.push_back(info);
-    bound.push_back({info, buffers.back().range()});
-  }
-  std::vector<vulkan::host_output> outputs;
-  std::vector<vulkan::device_range> ranges;
-  for (const vulkan::tensor_info& info : model.output_infos(infos, method)) {
-    ranges.push_back(buffers.emplace_back(on, info.bytes()).range());
-    outputs.push_back({info, std::vector<std::byte>(info.bytes())});
-  }
-  model.run(bound, ranges, method);
-  model.forget_buffers();
-  for (std::size_t i = 0; i < outputs.size(); ++i)
-    std::copy_n(buffers[inputs.size() + i].mapped().begin(), outputs[i].bytes.size(),
-                outputs[i].bytes.begin());
-  return outputs;
-}
-
-std::vector<array> run_once(const vulkan::device& on, vulkan::model& model,
-                            std::vector<array> arrays, const std::string& method) {
+std::vector<array> run_once(vulkan::detail::host_runner& runner, std::vector<array> arrays,
+                            const std::string& method) {
   std::vector<vulkan::host_input> inputs;
   for (array& each : arrays) {
     each = each.contiguous();
     inputs.push_back({{each.element(), each.shape()}, each.bytes()});
   }
   std::vector<array> results;
-  for (auto& [info, bytes] : model.program().requires_backend_transfers
-                                 ? run_on_own_buffers(on, model, inputs, method)
-                                 : model.run(inputs, method))
+  for (auto& [info, bytes] : runner.run(inputs, method))
     results.push_back(to_array(info, std::move(bytes)));
   return results;
 }
@@ -206,11 +179,12 @@ runner load(const arguments& given) {
     write_file(cache_path, cache.bytes());
 
   const std::string method = given.text("--method");
+  const auto from_host = std::make_shared<vulkan::detail::host_runner>(on, *model);
   const auto run = [=](const std::vector<array>& inputs) mutable {
-    std::vector<array> outputs = run_once(on, *model, inputs, method);
+    std::vector<array> outputs = run_once(*from_host, inputs, method);
     // A driver may compile shaders during the first run, so a second one is timed.
     if (std::exchange(wants_timings, false)) {
-      run_once(on, *model, inputs, method);
+      run_once(*from_host, inputs, method);
       print_timings(*model, method);
     }
     return outputs;

@@ -1,6 +1,7 @@
 // The C interface of <graft/vulkan/runtime.h>, over the C++ runtime. It is all of graft::vulkan_c.
 #include <graft/vulkan/runtime.h>
 #include <graft/vulkan/runtime.hpp>
+#include <graft/vulkan/runtime/host_runner.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -238,12 +239,8 @@ struct tensor_argument {
   host_output copy_for(const gvk::port& port, const std::string& name) const {
     if (!is_dtype(element))
       refuse(GRAFT_VK_ERROR_ARGUMENT, name, " has the dtype ", element, ", which does not exist");
-    if (static_cast<dtype>(element) != port.element)
-      refuse(GRAFT_VK_ERROR_INPUT, name, " is ", static_cast<dtype>(element),
-             ", but the model expects ", port.element);
-    if (rank != port.shape.size())
-      refuse(GRAFT_VK_ERROR_INPUT, name, " has ", rank, " axes, but the model expects ",
-             port.shape.size());
+    failing_as(GRAFT_VK_ERROR_INPUT,
+               [&] { expect_dtype_and_rank(port, name, static_cast<dtype>(element), rank); });
     const std::span sizes = required(shape, rank, "shape");
     tensor_info info{port.element, {sizes.begin(), sizes.end()}};
     if (info.bytes() != bytes)
@@ -256,47 +253,6 @@ struct tensor_argument {
     const std::span contents = required(static_cast<const std::byte*>(data), bytes, "data");
     return {std::move(info), {contents.begin(), contents.end()}};
   }
-};
-
-/// Runs a method from host memory although its file was compiled without its transfers.
-class own_transfers {
-public:
-  std::vector<host_output> run(const device& on, model& owner, const std::string& method,
-                               std::span<const host_input> inputs,
-                               const std::vector<tensor_info>& output_infos) {
-    buffers_.resize(inputs.size() + output_infos.size());
-    auto next = buffers_.begin();
-    const auto next_buffer = [&](const tensor_info& info) -> const device_buffer& {
-      std::optional<device_buffer>& buffer = *next++;
-      if (!buffer || buffer->range().bytes < info.bytes()) {
-        owner.forget_buffers();
-        buffer.emplace(on, info.bytes());
-      }
-      return *buffer;
-    };
-
-    std::vector<device_input> bound;
-    for (const auto& [info, bytes] : inputs) {
-      const device_buffer& buffer = next_buffer(info);
-      std::ranges::copy(bytes, buffer.mapped().begin());
-      bound.push_back({info, buffer.range()});
-    }
-    std::vector<device_range> ranges;
-    for (const tensor_info& info : output_infos)
-      ranges.push_back(next_buffer(info).range());
-    owner.run(bound, ranges, method);
-
-    std::vector<host_output> outputs;
-    for (const tensor_info& info : output_infos) {
-      const auto bytes = buffers_[inputs.size() + outputs.size()]->mapped().first(info.bytes());
-      outputs.push_back({info, {bytes.begin(), bytes.end()}});
-    }
-    return outputs;
-  }
-
-private:
-  /// For the inputs, and then the outputs.
-  std::vector<std::optional<device_buffer>> buffers_;
 };
 
 }
@@ -316,7 +272,7 @@ struct graft_vk_device {
 
 struct graft_vk_method : method_description {
   graft_vk_method(const vulkan::device& on, vulkan::model& owner, const vulkan::gvk::method& method)
-      : method_description(method), device_(on), owner_(owner), method_(method),
+      : method_description(method), method_(method), runner_(on, owner),
         inputs_(method.inputs.size()) {}
 
   /// A `Key` is a name or a position.
@@ -333,12 +289,12 @@ struct graft_vk_method : method_description {
         refuse(GRAFT_VK_ERROR_ORDER, input_name(i), " of ", name, " has not been set");
       arguments.push_back({inputs_[i]->info, inputs_[i]->bytes});
     }
-    const auto infos = failing_as(GRAFT_VK_ERROR_INPUT, [&] {
-      return owner_.output_infos(vulkan::detail::infos_of<vulkan::host_input>(arguments), name);
+    // The run checks them too, but its failure would not tell a wrong input from a failed dispatch.
+    failing_as(GRAFT_VK_ERROR_INPUT, [&] {
+      vulkan::detail::match_inputs(method_,
+                                   vulkan::detail::infos_of<vulkan::host_input>(arguments));
     });
-    auto results = owner_.program().requires_backend_transfers
-                       ? transfers_.run(device_, owner_, name, arguments, infos)
-                       : owner_.run(arguments, name);
+    std::vector<vulkan::host_output> results = runner_.run(arguments, name);
     output_list made;
     for (std::size_t i = 0; i < results.size(); ++i)
       made.add(method_.outputs[i], std::move(results[i]));
@@ -359,21 +315,18 @@ private:
     return vulkan::detail::port_name("input", position, method_.inputs[position]);
   }
 
-  const vulkan::device& device_;
-  vulkan::model& owner_;
   const vulkan::gvk::method& method_;
+  vulkan::detail::host_runner runner_;
   std::vector<std::optional<vulkan::host_output>> inputs_;
   std::optional<output_list> outputs_;
-  own_transfers transfers_;
 };
 
 struct graft_vk_model : pinned {
   /// `source` is a path or bytes.
   template <class Source>
-  graft_vk_model(const graft_vk_device& on, const Source& source)
-      : device(on.opened), loaded(device, source) {
+  graft_vk_model(const graft_vk_device& on, const Source& source) : loaded(on.opened, source) {
     for (const vulkan::gvk::method& method : loaded.program().methods)
-      methods.add(device, loaded, method);
+      methods.add(on.opened, loaded, method);
     for (const vulkan::gvk::stored_tensor& stored : loaded.program().stored)
       if (!stored.state.empty())
         states.add(graft_vk_state_info{stored.state.c_str(), static_cast<size_t>(stored.bytes)});
@@ -387,20 +340,13 @@ struct graft_vk_model : pinned {
   /// Fails unless there is such a state, of that size.
   void expect_state(const char* name, std::size_t bytes) const {
     const std::string_view wanted = required(name, "name");
-    std::string known;
-    for (const graft_vk_state_info* state : std::span(states.data(), states.size())) {
-      if (state->name == wanted && state->bytes != bytes)
-        refuse(GRAFT_VK_ERROR_ARGUMENT, "the state '", wanted, "' has ", state->bytes,
-               " bytes, but got ", bytes);
-      if (state->name == wanted)
-        return;
-      known += graft::message(known.empty() ? "" : ", ", state->name);
-    }
-    refuse(GRAFT_VK_ERROR_NOT_FOUND, "the model has no state '", wanted, "'; it has ",
-           known.empty() ? "none" : known);
+    const std::uint32_t position = failing_as(GRAFT_VK_ERROR_NOT_FOUND, [&] {
+      return vulkan::detail::find_state(loaded.program(), wanted);
+    });
+    failing_as(GRAFT_VK_ERROR_ARGUMENT,
+               [&] { vulkan::detail::expect_size(loaded.program().stored[position], bytes); });
   }
 
-  vulkan::device device;
   vulkan::model loaded;
   pointer_list<graft_vk_signature, graft_vk_method> methods;
   pointer_list<graft_vk_state_info> states;

@@ -1,4 +1,4 @@
-// The tensors that a caller passes to a model, and their check against a method's signature.
+// The tensors and the state that a caller passes to a model, and their checks against the file.
 #pragma once
 #include <graft/support/dtype.hpp>
 #include <graft/support/size_bindings.hpp>
@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace graft::inline v0::vulkan {
@@ -55,6 +56,15 @@ inline std::string port_name(const char* kind, std::size_t position, const gvk::
   return message(kind, ' ', position, " (", port.name, ')');
 }
 
+/// `name` is what errors call the input.
+inline void expect_dtype_and_rank(const gvk::port& port, const std::string& name, dtype element,
+                                  std::size_t rank) {
+  if (element != port.element)
+    fail(name, " is ", element, ", but the model expects ", port.element);
+  if (rank != port.shape.size())
+    fail(name, " has ", rank, " axes, but the model expects ", port.shape.size());
+}
+
 /// The sizes that these inputs imply. Fails unless the method takes them.
 inline size_bindings match_inputs(const gvk::method& method, std::span<const tensor_info> inputs) {
   if (inputs.size() != method.inputs.size())
@@ -63,11 +73,7 @@ inline size_bindings match_inputs(const gvk::method& method, std::span<const ten
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const gvk::port& port = method.inputs[i];
     const std::string name = port_name("input", i, port);
-    if (inputs[i].element != port.element)
-      fail(name, " is ", inputs[i].element, ", but the model expects ", port.element);
-    if (inputs[i].shape.size() != port.shape.size())
-      fail(name, " has ", inputs[i].shape.size(), " axes, but the model expects ",
-           port.shape.size());
+    expect_dtype_and_rank(port, name, inputs[i].element, inputs[i].shape.size());
     for (std::size_t axis = 0; axis < port.shape.size(); ++axis)
       equations.push_back(
           {port.shape[axis], inputs[i].shape[axis], message("axis ", axis, " of ", name)});
@@ -108,6 +114,25 @@ inline device_range fit_range(device_range range, const tensor_info& info, const
     fail(name, " lies at offset ", range.offset, ", which is not a multiple of ", alignment);
   range.bytes = bytes;
   return range;
+}
+
+/// Its position among the stored tensors.
+inline std::uint32_t find_state(const gvk::program& program, std::string_view name) {
+  std::string known;
+  for (std::uint32_t i = 0; i < program.stored.size(); ++i) {
+    const std::string& state = program.stored[i].state;
+    if (state.empty())
+      continue;
+    if (state == name)
+      return i;
+    known += message(known.empty() ? "" : ", ", state);
+  }
+  fail("the model has no state '", name, "'; it has ", known.empty() ? "none" : known);
+}
+
+inline void expect_size(const gvk::stored_tensor& stored, std::size_t bytes) {
+  if (bytes != stored.bytes)
+    fail("the state '", stored.state, "' has ", stored.bytes, " bytes, but got ", bytes);
 }
 
 }

@@ -137,7 +137,7 @@ public:
 
   /// The bytes that a state holds now. `program().stored` has the names; an unknown one fails.
   std::vector<std::byte> read_state(std::string_view name) const {
-    const std::uint32_t stored = state_called(name);
+    const std::uint32_t stored = detail::find_state(program(), name);
     std::vector<std::byte> bytes(program().stored[stored].bytes);
     loaded_->stored.read(stored, bytes);
     return bytes;
@@ -145,9 +145,8 @@ public:
 
   /// Replaces a state by what `read_state` gave for the same file. Fails if the size differs.
   void write_state(std::string_view name, std::span<const std::byte> bytes) {
-    const std::uint32_t stored = state_called(name);
-    if (const std::uint64_t size = program().stored[stored].bytes; bytes.size() != size)
-      fail("the state '", name, "' has ", size, " bytes, but got ", bytes.size());
+    const std::uint32_t stored = detail::find_state(program(), name);
+    detail::expect_size(program().stored[stored], bytes.size());
     loaded_->stored.write(stored, bytes);
   }
 
@@ -182,19 +181,6 @@ private:
     if (aliased)
       return *aliased;
     fail("the model has no method '", name, "'; it has ", known);
-  }
-
-  std::uint32_t state_called(std::string_view name) const {
-    std::string known;
-    for (std::uint32_t i = 0; i < program().stored.size(); ++i) {
-      const std::string& state = program().stored[i].state;
-      if (state.empty())
-        continue;
-      if (state == name)
-        return i;
-      known += message(known.empty() ? "" : ", ", state);
-    }
-    fail("the model has no state '", name, "'; it has ", known.empty() ? "none" : known);
   }
 
   std::unique_ptr<detail::loaded_program> loaded_;
