@@ -28340,6 +28340,18 @@ struct view_like : trait<"view"> {};
 /// It widens stored weights, so it is never folded.
 struct decompresses : trait<"decompresses"> {};
 
+namespace detail {
+
+/// The operator of `n`, for a caller that knows which it is.
+template <class Op> const Op& op_at(const tensor_graph& g, node_id n) {
+  const Op* op = g.get_if<Op>(n);
+  if (op == nullptr)
+    fail(g.where(n), " is taken for ", Op::signature.name);
+  return *op;
+}
+
+} // namespace detail
+
 /// The sizes as they are in this run.
 inline std::int64_t actual(const tensor_evaluation& run, const size_expr& size) {
   return value_of(size, run.state().sizes);
@@ -28497,6 +28509,50 @@ inline tensor_operation map_sizes(const tensor_operation& op, const size_mapping
 
 }
 
+// ---- graft/tensor/layer_interfaces.hpp
+
+// What the passes ask of the stock layers and loops. Unlike those of interfaces.hpp, these are not
+// promised to operators from outside.
+
+namespace graft::inline v0::tensor::detail {
+
+/// In rising order of the care that they need.
+enum class weight_role : std::uint8_t {
+  matrix, ///< Of a linear layer.
+  filter, ///< Of any other layer that sums.
+  table,  ///< Of an embedding.
+  other,  ///< No weight of a layer.
+};
+
+struct weight_use {
+  weight_role role;
+  /// A channel has one position on each of these axes.
+  int_list channel_axes{0};
+
+  bool operator==(const weight_use&) const = default;
+};
+
+/// What the operator would do with a constant as that operand, which has that rank.
+struct weighted : op_interface<"tensor.weighted", weight_use(std::size_t, std::int64_t)> {};
+
+struct recurrence {
+  enum cell_kind : std::uint8_t { tanh, relu, gru, lstm };
+
+  cell_kind cell;
+  bool reverse;
+
+  /// They follow the input among the operands, and the weights follow them.
+  std::size_t states() const { return cell == lstm ? 2 : 1; }
+};
+
+struct recurrent : op_interface<"tensor.recurrent", recurrence()> {};
+
+/// The operator is a loop. It answers with the first of the operands that are the same in each
+/// round.
+struct looping : op_interface<"tensor.loop", std::int64_t()> {};
+
+}
+
 // ---- graft/tensor/operators/control.hpp
 
 // Branches, loops, and what an export keeps of Python's checks and of training.
@@ -28541,6 +28597,7 @@ struct cond_op {
 /// the rules for those of a `cond`.
 struct while_loop_op {
   static constexpr op_signature signature{.name = "while_loop", .variadic = true, .pure = true};
+  using traits = list<detail::looping>;
   BOOST_HANA_DEFINE_STRUCT(while_loop_op, (function_ref, test), (function_ref, body),
                            (std::int64_t, carried));
 
@@ -28558,6 +28615,7 @@ struct while_loop_op {
     }
     return {arguments.begin(), arguments.begin() + carried};
   }
+  std::int64_t implement(detail::looping) const { return carried; }
 };
 
 /// Calls `body` once for each position along axis 0 of the `sequences` operands that follow the
@@ -28566,6 +28624,7 @@ struct while_loop_op {
 /// stacked.
 struct for_loop_op {
   static constexpr op_signature signature{.name = "for_loop", .variadic = true, .pure = true};
+  using traits = list<detail::looping>;
   BOOST_HANA_DEFINE_STRUCT(for_loop_op, (function_ref, body), (std::int64_t, carried),
                            (std::int64_t, sequences), (std::vector<tensor_type>, rows));
 
@@ -28605,6 +28664,7 @@ struct for_loop_op {
     }
     return results;
   }
+  std::int64_t implement(detail::looping) const { return carried + sequences; }
 };
 
 /// Stops the run unless every element is true.
@@ -29583,7 +29643,7 @@ inline void check_indices(const tensor_type& indices, const tensor_type& x, std:
 /// The indices, of any rank, take the place of `axis`: an embedding, or `index_select`.
 struct take_op {
   static constexpr op_signature signature{.name = "take", .operands = 2, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
@@ -29596,6 +29656,9 @@ struct take_op {
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static interfaces::numerics implement(interfaces::precision) {
     return {interfaces::numerics::selects, 1};
+  }
+  detail::weight_use implement(detail::weighted, std::size_t, std::int64_t rank) const {
+    return {axis == 0 && rank == 2 ? detail::weight_role::table : detail::weight_role::other};
   }
 };
 
@@ -30298,7 +30361,7 @@ inline array transposed(const array& x) { return x.moved(x.rank() - 1, x.rank() 
 /// [..., m, k] times [..., k, n]. The leading axes broadcast. A flag swaps an operand's last two.
 struct matmul_op {
   static constexpr op_signature signature{.name = "matmul", .operands = 2, .pure = true};
-  using traits = list<interfaces::precision, interfaces::neutral>;
+  using traits = list<interfaces::precision, interfaces::neutral, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(matmul_op, (bool, transpose_a), (bool, transpose_b));
 
   tensor_type infer(const tensor_type& a, const tensor_type& b) const {
@@ -30323,13 +30386,19 @@ struct matmul_op {
   static std::optional<array> implement(interfaces::neutral, std::size_t, dtype element) {
     return array::scalar(element, 0);
   }
+  detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t rank) const {
+    const bool sums_last = operand == 0 ? !transpose_a : transpose_b;
+    return {detail::weight_role::filter,
+            spliced(axis_range(0, rank), rank - (sums_last ? 1 : 2), 1)};
+  }
 };
 
 /// `x` [..., in] times the transpose of `weight` [out, in], plus `bias` [out].
 struct linear_op {
   static constexpr op_signature signature{
       .name = "linear", .operands = 2, .optional = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision, interfaces::neutral>;
+  using traits =
+      list<interfaces::axes, interfaces::precision, interfaces::neutral, detail::weighted>;
 
   static tensor_type infer(const tensor_type& x, const tensor_type& weight,
                            const tensor_type* bias) {
@@ -30347,6 +30416,9 @@ struct linear_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
   static std::optional<array> implement(interfaces::neutral, std::size_t operand, dtype element) {
     return operand < 2 ? std::optional(array::scalar(element, 0)) : std::nullopt;
+  }
+  static detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t) {
+    return {operand == 1 ? detail::weight_role::matrix : detail::weight_role::other};
   }
 };
 
@@ -30630,7 +30702,7 @@ inline array gate(const array& gates, std::int64_t number, std::int64_t count) {
 struct rnn_op {
   static constexpr op_signature signature{
       .name = "rnn", .operands = 4, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(rnn_op, (bool, reverse), (bool, relu));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -30646,13 +30718,16 @@ struct rnn_op {
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {relu ? detail::recurrence::relu : detail::recurrence::tanh, reverse};
+  }
 };
 
 /// A GRU layer. The gates are reset, update and new.
 struct gru_op {
   static constexpr op_signature signature{
       .name = "gru", .operands = 4, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(gru_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -30672,6 +30747,9 @@ struct gru_op {
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {detail::recurrence::gru, reverse};
+  }
 };
 
 /// An LSTM layer. The gates are input, forget, cell and output. `w_hr` projects `h` to another size
@@ -30679,7 +30757,7 @@ struct gru_op {
 struct lstm_op {
   static constexpr op_signature signature{
       .name = "lstm", .operands = 5, .optional = 3, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(lstm_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -30711,6 +30789,9 @@ struct lstm_op {
     return results;
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {detail::recurrence::lstm, reverse};
+  }
 };
 
 /// This header's operators, for a `registry`.
@@ -31252,7 +31333,7 @@ struct conv_op {
 struct conv_transpose_op {
   static constexpr op_signature signature{
       .name = "conv_transpose", .operands = 2, .optional = 1, .pure = true};
-  using traits = list<interfaces::spatial, interfaces::precision>;
+  using traits = list<interfaces::spatial, interfaces::precision, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(conv_transpose_op, (int_list, stride), (int_list, pad_before),
                            (int_list, pad_after), (int_list, dilation), (std::int64_t, groups));
 
@@ -31277,6 +31358,10 @@ struct conv_transpose_op {
                                        groups);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
+  static detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t) {
+    return operand == 1 ? detail::weight_use{detail::weight_role::filter, {1}}
+                        : detail::weight_use{detail::weight_role::other};
+  }
 };
 
 /// The maximum of each window. The padding is never the maximum.
@@ -32190,11 +32275,16 @@ inline array read_npy(const std::filesystem::path& path) {
   }
 }
 
+/// Gives the bytes of a `.npy` file to `out`, in pieces.
+inline void write_npy(const array& data, const byte_sink& out) {
+  out(bytes_of(detail::npy_header(data)));
+  out(data.contiguous().bytes());
+}
+
 /// Version 1, in C order and this machine's byte order. It is written whole, or this fails.
 inline void write_npy(const array& data, const std::filesystem::path& path) {
   atomic_file file(path);
-  file.write(detail::npy_header(data));
-  file.write(data.contiguous().bytes());
+  write_npy(data, [&](std::span<const std::byte> bytes) { file.write(bytes); });
   file.commit();
 }
 
@@ -32605,6 +32695,56 @@ inline expr bisect(const expr& sorted, const expr& sought, search_test stops) {
 
 }
 
+// ---- graft/tensor/summary.hpp
+
+// What a file declares of a model, which can be read without compiling or running it.
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::tensor {
+
+/// An input, an output or a piece of state.
+struct port_summary {
+  std::string name;
+  /// Such as "float32". It is text, since a file from elsewhere may have a type that graft lacks.
+  std::string element;
+  /// Nothing stands for a size that may be dynamic, and of which the file says no more.
+  std::vector<std::optional<size_expr>> shape;
+  /// The scale and the zero point, if it is quantised with one of each.
+  std::optional<std::pair<float, std::int64_t>> quantization{};
+};
+
+/// A method's signature.
+struct method_summary {
+  std::string name;
+  /// A second name, or empty.
+  std::string alias{};
+  std::vector<port_summary> inputs{};
+  std::vector<port_summary> outputs{};
+  /// The buffers that it writes, where the file tells them from its weights.
+  std::vector<port_summary> state{};
+  /// What its dynamic sizes must meet, beside their ranges.
+  std::vector<size_condition> guards{};
+};
+
+/// What `pt2::summarize` and `circle::summarize` return.
+struct model_summary {
+  /// The program that wrote the file, if the file names it.
+  std::string producer{};
+  std::vector<method_summary> methods{};
+  /// How often each occurs, by the name that it has in the file's format.
+  std::map<std::string, std::size_t> operators{};
+  /// Nothing if the weights were not read.
+  std::optional<std::uint64_t> weight_bytes{};
+};
+
+}
+
 // ---- graft/passes/by_formula.hpp
 
 // Rules whose action is a plain function from operators and operands to an `expr`.
@@ -32804,6 +32944,12 @@ namespace detail {
 /// What `v` is a broadcast of, or else `v`.
 inline value unexpanded(const tensor_graph& g, value v) {
   return g.is<expand_op>(v) ? g.operand(v, 0) : v;
+}
+
+/// Null unless `n` is a permute.
+inline const int_list* permutation_at(const tensor_graph& g, node_id n) {
+  const auto* op = g.get_if<permute_op>(n);
+  return op != nullptr ? &op->axes : nullptr;
 }
 
 /// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
@@ -33909,6 +34055,11 @@ inline std::vector<expr> lstm_step(const expr& input, const std::vector<expr>& s
   return {weights.projection.is_present() ? h.apply(linear_op{}, weights.projection) : h, cell};
 }
 
+inline auto step_of(detail::recurrence::cell_kind cell) {
+  constexpr std::array in_the_order_of_kinds{tanh_step, relu_step, gru_step, lstm_step};
+  return in_the_order_of_kinds[cell];
+}
+
 /// An `rnn`, a `gru` or an `lstm`, with its operands by their roles.
 struct recurrent_layer {
   bool reverse = false;
@@ -33919,17 +34070,11 @@ struct recurrent_layer {
   cell_weights weights;
 
   recurrent_layer(const tensor_operation& op, const std::vector<expr>& operands) {
-    if (const auto* plain = op.get_if<rnn_op>()) {
-      reverse = plain->reverse;
-      step = plain->relu ? relu_step : tanh_step;
-    } else if (const auto* gated = op.get_if<gru_op>()) {
-      reverse = gated->reverse;
-      step = gru_step;
-    } else {
-      reverse = op.get_if<lstm_op>()->reverse;
-    }
-    const bool has_cell = op.is<lstm_op>();
-    const auto rest = operands.begin() + (has_cell ? 3 : 2);
+    const detail::recurrence kind = *ask<detail::recurrent>(op, graft::detail::no_options);
+    reverse = kind.reverse;
+    step = step_of(kind.cell);
+    const bool has_cell = kind.cell == detail::recurrence::lstm;
+    const auto rest = operands.begin() + 1 + static_cast<std::ptrdiff_t>(kind.states());
     states.assign(operands.begin() + 1, rest);
     input_weight = rest[0];
     input_bias = rest[2];
@@ -34283,7 +34428,7 @@ inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
 /// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
-inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
+inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k[outer](x),
                                          by<decompose::rank_by_comparing>};
 
 /// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
@@ -34448,7 +34593,8 @@ inline expr resample(const resize_op& op, const expr& x) {
 namespace decompositions {
 
 /// resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
-inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resample>};
+inline constexpr rule decompose_resize{"decompose-resize", resize[outer](x),
+                                       by<decompose::resample>};
 
 } // namespace decompositions
 
@@ -34674,11 +34820,11 @@ inline expr convolve_with_gaps(const conv_transpose_op& op, const expr& x, const
 namespace decompositions {
 
 /// max_pool(x) → the maximum of one slice for each tap
-inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool(x),
+inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool[outer](x),
                                          by<decompose::window_maxima>};
 
 /// avg_pool(x) → the sum of those slices, over the number that are not padding
-inline constexpr rule decompose_avg_pool{"decompose-avg-pool", avg_pool(x),
+inline constexpr rule decompose_avg_pool{"decompose-avg-pool", avg_pool[outer](x),
                                          by<decompose::window_means>};
 
 /// max_pool_indices(x) → the position of the best tap so far, tap after tap
@@ -34687,7 +34833,7 @@ inline constexpr rule decompose_pool_indices{"decompose-pool-indices", max_pool_
 
 /// conv_transpose(x, w) → conv(x with stride - 1 zeros after each element, mirrored w)
 inline constexpr rule decompose_conv_transpose{"decompose-conv-transpose",
-                                               conv_transpose(x, w, maybe(any)),
+                                               conv_transpose[outer](x, w, maybe(any)),
                                                by<decompose::convolve_with_gaps>};
 
 } // namespace decompositions
@@ -35179,11 +35325,11 @@ inline constexpr rule compose_within_reshape{
 
 /// Whether permuting `v` adds no work: it is a constant, or a permute that merges or cancels.
 inline bool absorbs_permute(const tensor_graph& g, value v, const int_list& axes) {
-  const auto* earlier = g.get_if<permute_op>(v);
+  const int_list* earlier = detail::permutation_at(g, v);
   if (earlier == nullptr)
     return constant_of(g, v) != nullptr;
-  return earlier->axes.size() == axes.size() &&
-         (g.use_count(v) == 1 || earlier->axes == inverse_permutation(axes));
+  return earlier->size() == axes.size() &&
+         (g.use_count(v) == 1 || *earlier == inverse_permutation(axes));
 }
 
 inline constexpr auto operands_absorb_it =
@@ -35829,7 +35975,7 @@ struct quantized_weights {
 /// The weights that `rules::any_weights` has matched.
 inline quantized_weights weights_of(expr v) {
   const tensor_graph& g = v.graph();
-  v = g.is<cast_op>(v.id()) ? rules::operand_of(v) : v;
+  v = {v.graph(), rules::look_through(g, v, words::cast(captures::x))};
   const auto data = [&](std::size_t i) { return *constant_of(g, g.operand(v.id(), i)); };
   quantized_weights found{data(0), data(1).get(), data(2).get(), data(0).shape()};
   if (const auto* blocks = g.get_if<dequantize_blocks_op>(v.id())) {
@@ -35839,7 +35985,7 @@ inline quantized_weights weights_of(expr v) {
     return found;
   }
   int_list counts(found.block.size(), 1);
-  if (const auto axis = g.get_if<dequantize_op>(v.id())->axis)
+  if (const auto axis = op_at<dequantize_op>(g, v.id()).axis)
     counts[*axis] = std::exchange(found.block[*axis], 1);
   found.scales = found.scales.reshaped(counts);
   found.zero_points = found.zero_points.reshaped(counts);
@@ -36186,13 +36332,13 @@ namespace graft::inline v0::tensor::detail::dynamic_range {
 
 using namespace captures;
 
+inline constexpr auto is_float =
+    guard<"it is a float">([](auto m) { return is_floating(m.type(m.root()).element); });
+
 /// What holds the same numbers in the same order.
-inline expr bare(expr v) {
-  while (v.graph().is<reshape_op>(v.id()) ||
-         (v.graph().is<cast_op>(v.id()) && is_floating(v.element()) &&
-          is_floating(rules::operand_of(v).element())))
-    v = rules::operand_of(v);
-  return v;
+inline expr bare(const expr& v) {
+  const auto between_floats = where(cast(where(x, is_float)), is_float);
+  return {v.graph(), rules::look_through(v.graph(), v, one_of(reshape(x), between_floats))};
 }
 
 /// Likewise for integers that any dtype on the way holds, once they are known to be such.
@@ -37703,25 +37849,6 @@ inline std::vector<std::string> methods_of(const tensor_module& m) {
   return names;
 }
 
-namespace detail {
-
-/// Converts each method. `step` says whether it changed its node, and this whether any did.
-inline bool convert_methods(tensor_module& m, bool (*step)(conversion<domain>&, node_id)) {
-  bool changed = false;
-  for (const std::string& name : methods_of(m)) {
-    tensor_graph& g = m.function(name);
-    g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-  }
-  return changed;
-}
-
-inline bool has_port_of(dtype element, const tensor_graph& g) {
-  const auto has_it = [&](value v) { return g.type_of(v).element == element; };
-  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
-}
-
-} // namespace detail
-
 }
 
 // ---- graft/passes/detail/callees.hpp
@@ -37830,11 +37957,13 @@ struct node_in_module {
   }
 };
 
+using site_test = std::function<bool(const node_in_module&)>;
+using site_action = std::function<exprs(const node_in_module&, const exprs&)>;
+
 /// Replaces each node that `is_wanted`, callers first, by what `replace` makes of its operands.
 /// Then erases the branches that nothing calls. Says whether it did either.
-inline bool
-replace_in_module(tensor_module& m, bool (*is_wanted)(const node_in_module&),
-                  const std::function<exprs(const node_in_module&, const exprs&)>& replace) {
+inline bool replace_sites(tensor_module& m, const site_test& is_wanted,
+                          const site_action& replace) {
   std::vector<std::string> waiting = methods_of(m);
   std::erase_if(waiting, [&](const std::string& name) {
     return name != "forward" && m.function(name).attributes.contains(branch_attribute);
@@ -37863,6 +37992,18 @@ replace_in_module(tensor_module& m, bool (*is_wanted)(const node_in_module&),
   return std::erase_if(m.functions, is_unused) > 0 || changed;
 }
 
+/// The same where the pattern matches. `is_wanted` is for a condition that a guard cannot test,
+/// such as one on the callees.
+bool replace_in_module(tensor_module& m, pattern auto wanted, const site_action& replace,
+                       const site_test& is_wanted = {}) {
+  const auto matches_here = [&](const node_in_module& site) {
+    return match_at(site.graph, {site.node, 0}, wanted) && (!is_wanted || is_wanted(site));
+  };
+  return replace_sites(m, matches_here, replace);
+}
+
+inline constexpr auto any_loop = any_op<looping>(many(captures::xs));
+
 }
 
 // ---- graft/passes/sink_constants.hpp
@@ -37874,7 +38015,7 @@ namespace detail {
 
 /// Whether `v` is a constant, or quantised weights behind their operator.
 inline bool is_stored(const tensor_graph& g, value v) {
-  const auto is_constant = [&](value each) { return !each || g.is<constant_op>(each); };
+  const auto is_constant = [&](value each) { return !each || constant_of(g, each) != nullptr; };
   return is_constant(v) ||
          (g.op(v).has<decompresses>() && std::ranges::all_of(g.operands(v), is_constant));
 }
@@ -37889,13 +38030,7 @@ inline expr copy_stored(const tensor_graph& from, value v, tensor_graph& to) {
 
 /// The operands of a loop that are the same in each round, and are stored or unused.
 inline std::set<std::size_t> needless_operands(const node_in_module& loop) {
-  std::size_t first = 0;
-  if (const auto* counted = loop.op().get_if<for_loop_op>())
-    first = counted->carried + counted->sequences;
-  else if (const auto* tested = loop.op().get_if<while_loop_op>())
-    first = tested->carried;
-  else
-    return {};
+  const auto first = static_cast<std::size_t>(*ask<looping>(loop.op(), graft::detail::no_options));
   std::set<std::size_t> needless;
   for (std::size_t i = first; i < loop.graph.operand_count(loop.node); ++i) {
     const auto reads_it = [&](const std::string& name) {
@@ -37943,7 +38078,8 @@ struct sink_constants : pass<"sink-constants"> {
       return !detail::needless_operands(loop).empty();
     };
     return m.functions.size() > 1 &&
-           detail::replace_in_module(m, has_any, detail::without_needless_operands);
+           detail::replace_in_module(m, detail::any_loop, detail::without_needless_operands,
+                                     has_any);
   }
 };
 
@@ -38034,6 +38170,71 @@ using optional_passes =
 // The tensor passes that serve every backend, the pipelines that backends start from, and the
 // decompositions.
 
+// ---- graft/passes/detail/ports.hpp
+
+// Where values enter and leave a function. A rule cannot change those places.
+
+#include <functional>
+
+namespace graft::inline v0::tensor::detail {
+
+/// Whether `n` hands a value out of its function: it is an output, or sets a state.
+inline bool is_sink(const tensor_graph& g, node_id n) {
+  return g.result_count(n) == 0 && (g.is_input_or_output(n) || g.is<set_state_op>(n));
+}
+
+/// An input or an output of the function `from`, which is being rebuilt as `to`.
+struct port_site {
+  const tensor_graph& from;
+  /// What the input gives, or what the output takes.
+  value old;
+  const std::string& name;
+  tensor_graph& to;
+
+  const tensor_type& type() const { return from.type_of(old); }
+  /// Adds the input that takes this one's place.
+  expr input(const tensor_type& new_type) const { return {to, to.input(name, new_type)}; }
+};
+
+/// Each may be left out, and keeps a port as it is by returning an absent `expr`.
+struct port_changes {
+  /// Adds the new input, and returns what the users of the old one are to read.
+  std::function<expr(const port_site&)> input{};
+  /// Returns what the output is to take in the place of `result`.
+  std::function<expr(const port_site&, const expr& result)> output{};
+};
+
+/// Says whether it changed any port.
+inline bool convert_ports(tensor_graph& g, const port_changes& change) {
+  bool changed = false;
+  g = convert(g, [&](conversion<domain>& c, node_id n) {
+    expr made;
+    if (const auto* input = g.get_if<input_op<domain>>(n); input != nullptr && change.input) {
+      if (made = change.input({g, {n, 0}, input->name, c.to}); made.is_present())
+        c.map(n, made.id());
+    } else if (const auto* output = g.get_if<output_op>(n); output != nullptr && change.output) {
+      const value result = g.operand(n, 0);
+      if (made = change.output({g, result, output->name, c.to}, {c.to, c[result]});
+          made.is_present())
+        c.to.output(output->name, made);
+    }
+    if (!made.is_present())
+      c.copy(n);
+    changed |= made.is_present();
+  });
+  return changed;
+}
+
+/// The same for each method.
+inline bool convert_ports(tensor_module& m, const port_changes& change) {
+  bool changed = false;
+  for (const std::string& name : methods_of(m))
+    changed |= convert_ports(m.function(name), change);
+  return changed;
+}
+
+}
+
 // ---- graft/passes/channels_last_io.hpp
 
 // Changes the layout of the images that a module takes and returns.
@@ -38045,23 +38246,18 @@ struct channels_last_io : pass<"channels-last-io"> {
   static constexpr std::string_view summary = "Makes every input and output of four axes NHWC";
   using needs = list<functional>;
 
-  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
+  static bool run(tensor_module& m) { return detail::convert_ports(m, {take_image, give_image}); }
 
 private:
-  static bool step(conversion<domain>& c, node_id n) {
-    const auto* input = c.from.get_if<input_op<domain>>(n);
-    if (input != nullptr && input->type.rank() == 4) {
-      const auto type = input->type.with(reorder(input->type.shape, {0, 2, 3, 1}));
-      c.map(n, expr(c.to, c.to.input(input->name, type)).move_axis(3, 1).id());
-      return true;
-    }
-    const auto* output = c.from.get_if<output_op>(n);
-    if (output != nullptr && c.from.type_of(c.from.operand(n, 0)).rank() == 4) {
-      c.to.output(output->name, expr(c.to, c.operands(n)[0]).move_axis(1, 3));
-      return true;
-    }
-    c.copy(n);
-    return false;
+  static expr take_image(const detail::port_site& port) {
+    const tensor_type& type = port.type();
+    return type.rank() == 4
+               ? port.input(type.with(reorder(type.shape, {0, 2, 3, 1}))).move_axis(3, 1)
+               : expr();
+  }
+
+  static expr give_image(const detail::port_site&, const expr& result) {
+    return result.rank() == 4 ? result.move_axis(1, 3) : expr();
   }
 };
 
@@ -38492,37 +38688,16 @@ inline expr in_stages(reduction kind, const expr& x, std::int64_t axis, std::int
 
 namespace graft::inline v0::tensor::detail {
 
-/// In rising order of the care that they need.
-enum class weight_role : std::uint8_t {
-  matrix, ///< Of a linear layer.
-  filter, ///< Of any other layer that sums.
-  table,  ///< Of an embedding.
-  other,  ///< No weight of a layer.
-};
-
-struct weight_use {
-  weight_role role;
-  /// A channel has one position on each of these axes.
-  int_list channel_axes{0};
-
-  bool operator==(const weight_use&) const = default;
-};
-
 inline weight_use use_of(const tensor_graph& g, node_id user, std::size_t operand) {
+  const tensor_operation& op = g.op(user);
   const std::int64_t rank = g.type_of(g.operand(user, operand)).rank();
-  if (g.is<linear_op>(user) && operand == 1)
-    return {weight_role::matrix};
-  if (const auto* lookup = g.get_if<take_op>(user); lookup && lookup->axis == 0 && rank == 2)
-    return {weight_role::table};
-  if (g.op(user).has<interfaces::spatial>() && operand == 1)
-    return {weight_role::filter, {g.is<conv_transpose_op>(user) ? 1 : 0}};
-  if (const auto* product = g.get_if<matmul_op>(user)) {
-    const bool sums_last = operand == 0 ? !product->transpose_a : product->transpose_b;
-    return {weight_role::filter, spliced(axis_range(0, rank), rank - (sums_last ? 1 : 2), 1)};
-  }
-  const bool is_recurrent = g.is<rnn_op>(user) || g.is<gru_op>(user) || g.is<lstm_op>(user);
-  const std::size_t states = g.is<lstm_op>(user) ? 2 : 1;
-  return {is_recurrent && operand > states && rank == 2 ? weight_role::filter : weight_role::other};
+  if (const std::optional<weight_use> own =
+          ask<weighted>(op, graft::detail::no_options, operand, rank))
+    return *own;
+  const std::optional<recurrence> layer = ask<recurrent>(op, graft::detail::no_options);
+  const bool is_filter = layer ? operand > layer->states() && rank == 2
+                               : op.has<interfaces::spatial>() && operand == 1;
+  return {is_filter ? weight_role::filter : weight_role::other};
 }
 
 struct float_weight {
@@ -38595,10 +38770,11 @@ public:
     const tensor_graph& g = m.function(method_);
     std::map<value, std::size_t> places;
     probe_.function(method_) = convert(g, [&](conversion<domain>& c, node_id n) {
-      if (g.is<output_op>(n) || g.is<set_state_op>(n))
+      if (is_sink(g, n))
         return;
       c.copy(n);
-      const lazy_array* data = g.is<linear_op>(n) ? constant_of(g, g.operand(n, 1)) : nullptr;
+      const auto layer = match_at(g, {n, 0}, words::linear(any, captures::w, maybe(any)));
+      const lazy_array* data = layer ? constant_of(g, (*layer)[captures::w]) : nullptr;
       const auto weight = data != nullptr ? weights.position_of(*data) : std::nullopt;
       if (!weight || !wanted[*weight])
         return;
@@ -38749,12 +38925,6 @@ inline bool lets_permutes_sink(const tensor_graph& g, node_id n, const option_se
   return implements<elementwise>(op, options) ||
          (implements<data_movement>(op, options) && implements<interfaces::axes>(op, options)) ||
          match_at(g, {n, 0}, others);
-}
-
-/// Null unless `n` is a permute.
-inline const int_list* permutation_at(const tensor_graph& g, node_id n) {
-  const auto* op = g.get_if<permute_op>(n);
-  return op != nullptr ? &op->axes : nullptr;
 }
 
 /// The permutations that would cancel if they were applied to a value and sunk from there.
@@ -38959,6 +39129,8 @@ struct slab {
   }
 };
 
+// Each of these is absent where the operator mixes the positions of that axis.
+
 inline expr elementwise_slab(const root_expr& y, const slab& part) {
   std::vector<expr> operands = y.operands();
   for (expr& x : operands)
@@ -38978,8 +39150,48 @@ inline expr reshape_slab(const root_expr& y, const slab& part) {
   return {};
 }
 
-/// The slab is one of output channels.
-inline expr convolution_slab(conv_op op, const root_expr& y, const slab& part) {
+inline expr permute_slab(const permute_op& op, const root_expr& y, const slab& part) {
+  return y.on({part.along(op.axes[part.axis]).of(y.operand(0))});
+}
+
+/// The leading `count` operands have the axis as a batch axis. The others stay whole.
+inline expr batch_slab(const root_expr& y, const slab& part, std::size_t count = 1) {
+  std::vector<expr> operands = y.operands();
+  for (std::size_t i = 0; i < std::min(count, operands.size()); ++i)
+    operands[i] = part.of(operands[i]);
+  return y.on(operands);
+}
+
+inline expr slab_before_axis(const root_expr& y, const slab& part) {
+  const interfaces::axis_roles roles = *y.ask<interfaces::axes>(y.operand(0).type());
+  return part.axis < roles.axis ? batch_slab(y, part, roles.operands) : expr();
+}
+
+inline expr reduce_slab(const reduce_op& op, const root_expr& y, const slab& part) {
+  return !op.axes.empty() && part.axis < op.axes.front() ? batch_slab(y, part) : expr();
+}
+
+inline expr pad_slab(const pad_op& op, const root_expr& y, const slab& part) {
+  return op.before[part.axis] == 0 && op.after[part.axis] == 0 ? batch_slab(y, part) : expr();
+}
+
+/// An operator without weights treats the channels apart too.
+inline expr window_slab(const root_expr& y, const slab& part) {
+  return part.axis == 0 || (part.axis == 1 && y.operands().size() == 1) ? batch_slab(y, part)
+                                                                        : expr();
+}
+
+inline expr batch_norm_slab(const root_expr& y, const slab& part) {
+  std::vector<expr> operands = y.operands();
+  operands[0] = part.of(operands[0]);
+  for (std::size_t i = 1; part.axis == 1 && i < operands.size(); ++i)
+    operands[i] = part.along(0).of(operands[i]);
+  return y.on(operands);
+}
+
+/// The slab is one of output channels, as is the next one.
+inline expr convolution_slab(const conv_op& whole, const root_expr& y, const slab& part) {
+  conv_op op = whole;
   expr x = y.operand(0);
   if (op.groups > 1) {
     const auto groups = part.scaled(y.size(1), op.groups);
@@ -38992,40 +39204,11 @@ inline expr convolution_slab(conv_op op, const root_expr& y, const slab& part) {
   return x.apply(op, weight, part.along(0).of(y.operand(2)));
 }
 
-/// How many of the leading operands have the axis as a batch axis. The others stay whole.
-inline std::size_t operands_with_axis(const root_expr& y, std::int64_t axis) {
-  const tensor_operation& op = y.op();
-  if (const auto* reduced = op.get_if<reduce_op>())
-    return !reduced->axes.empty() && axis < reduced->axes.front() ? 1 : 0;
-  if (const auto* margins = op.get_if<pad_op>())
-    return margins->before[axis] == 0 && margins->after[axis] == 0 ? 1 : 0;
-  if (op.has<interfaces::spatial>() || op.is<batch_norm_op>())
-    return axis == 0 || (axis == 1 && y.operands().size() == 1) ? 1 : 0;
-  const auto roles = y.ask<interfaces::axes>(y.operand(0).type());
-  return roles && axis < roles->axis ? roles->operands : 0;
-}
-
-/// Absent if the operator mixes the positions of that axis in a way that is not known here.
-inline expr slab_of(const root_expr& y, const slab& part) {
-  const tensor_operation& op = y.op();
-  if (op.has<elementwise>())
-    return elementwise_slab(y, part);
-  if (op.is<reshape_op>())
-    return reshape_slab(y, part);
-  if (const auto* order = op.get_if<permute_op>())
-    return y.on({part.along(order->axes[part.axis]).of(y.operand(0))});
-  if (const auto* layer = op.get_if<conv_op>(); layer != nullptr && part.axis == 1)
-    return convolution_slab(*layer, y, part);
-
-  std::vector<expr> operands = y.operands();
-  const auto* transposed = op.get_if<conv_transpose_op>();
-  if (part.axis == 1 && transposed != nullptr && transposed->groups == 1)
-    return y.on({operands[0], part.of(operands[1]), part.along(0).of(operands[2])});
-  const bool has_parameters = part.axis == 1 && op.is<batch_norm_op>();
-  const std::size_t sliced = has_parameters ? operands.size() : operands_with_axis(y, part.axis);
-  for (std::size_t i = 0; i < std::min(sliced, operands.size()); ++i)
-    operands[i] = part.along(has_parameters && i > 0 ? 0 : part.axis).of(operands[i]);
-  return sliced > 0 ? y.on(operands) : expr();
+inline expr transposed_convolution_slab(const conv_transpose_op& op, const root_expr& y,
+                                        const slab& part) {
+  if (op.groups != 1)
+    return {};
+  return y.on({y.operand(0), part.of(y.operand(1)), part.along(0).of(y.operand(2))});
 }
 
 }
@@ -39245,6 +39428,13 @@ struct drop_leftovers
 
 namespace graft::inline v0::tensor {
 
+namespace detail {
+
+inline constexpr auto is_one_integer = guard<"it is one integer">(
+    [](auto m) { return is_integer(m.type(m.root()).element) && m.type(m.root()).count() == 1; });
+
+} // namespace detail
+
 /// A counter is a buffer of one integer. It goes if nothing but such counters depends on it in any
 /// method, unless it is among the `preserved` of freeze. Its value is then lost to the caller, so
 /// no pipeline holds this.
@@ -39264,7 +39454,8 @@ struct drop_unread_counters : pass<"drop-unread-counters"> {
       for (auto& function : trial.functions) {
         tensor_graph& g = function.second;
         g = convert(g, [&](conversion<domain>& step, node_id n) {
-          if (sets_counter(g, n) && !needed.contains(g.get_if<set_state_op>(n)->name))
+          const auto setter = match_at(g, {n, 0}, sets_counter);
+          if (setter && !needed.contains((*setter)[captures::outer].name))
             changed = true;
           else
             step.copy(n);
@@ -39281,12 +39472,8 @@ struct drop_unread_counters : pass<"drop-unread-counters"> {
   }
 
 private:
-  static bool sets_counter(const tensor_graph& g, node_id n) {
-    if (!g.is<set_state_op>(n))
-      return false;
-    const tensor_type& type = g.type_of(g.operand(n, 0));
-    return is_integer(type.element) && type.count() == 1;
-  }
+  static constexpr auto sets_counter =
+      set_state[captures::outer](where(any, detail::is_one_integer));
 };
 
 }
@@ -39338,27 +39525,21 @@ struct int32_io : pass<"int32-io"> {
   using needs = list<functional>;
 
   static bool run(tensor_module& m) {
-    const bool has_narrowed = detail::convert_methods(m, narrow_input);
-    return detail::convert_methods(m, narrow_output) || has_narrowed;
+    const bool has_narrowed = detail::convert_ports(m, {.input = narrow_input});
+    return detail::convert_ports(m, {.output = narrow_output}) || has_narrowed;
   }
 
 private:
-  static bool narrow_input(conversion<domain>& c, node_id n) {
-    const auto* input = c.from.get_if<input_op<domain>>(n);
-    if (input == nullptr || input->type.element != dtype::int64)
-      return c.copy(n), false;
-    const expr narrow(c.to, c.to.input(input->name, input->type.with(dtype::int32)));
-    c.map(n, narrow.cast(dtype::int64).id());
-    return true;
+  static expr narrow_input(const detail::port_site& port) {
+    return port.type().element == dtype::int64
+               ? port.input(port.type().with(dtype::int32)).cast(dtype::int64)
+               : expr();
   }
 
-  static bool narrow_output(conversion<domain>& c, node_id n) {
-    const auto* output = c.from.get_if<output_op>(n);
-    if (output == nullptr || c.from.type_of(c.from.operand(n, 0)).element != dtype::int64 ||
-        !provably_fits(c.from, c.from.operand(n, 0), dtype::int32))
-      return c.copy(n), false;
-    c.to.output(output->name, expr(c.to, c.operands(n)[0]).cast(dtype::int32));
-    return true;
+  static expr narrow_output(const detail::port_site& port, const expr& result) {
+    const bool fits =
+        result.element() == dtype::int64 && provably_fits(port.from, port.old, dtype::int32);
+    return fits ? result.cast(dtype::int32) : expr();
   }
 };
 
@@ -39389,33 +39570,42 @@ struct integer_io : pass<"integer-io"> {
   /// The ports that `run` changes.
   static std::vector<port> ports_of(const tensor_graph& g) {
     std::vector<port> all;
-    for (const node_id n : g.schedule())
-      if (const std::optional<port> found = port_at(g, n))
+    for (std::size_t i = 0; const value input : g.inputs())
+      if (const std::optional<port> found = input_port(g, input, g.input_name(i++)))
+        all.push_back(*found);
+    for (std::size_t i = 0; const value result : g.outputs())
+      if (const std::optional<port> found = output_port(g, result, g.output_name(i++)))
         all.push_back(*found);
     return all;
   }
 
-  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
-
-private:
-  /// Of the quantize or dequantize `n`, whose integers are `integers`.
-  static std::optional<port> parameters(const tensor_graph& g, node_id n, value integers,
-                                        const std::string& name) {
-    const auto scale = scalar_of(g, g.operand(n, 1)), zero_point = scalar_of(g, g.operand(n, 2));
-    if (!scale || !zero_point)
-      return std::nullopt;
-    return port{name, g.type_of(integers).element, float(*scale), std::int64_t(*zero_point)};
+  /// Each end gets the inverse of its conversion, which a backend cancels with that.
+  static bool run(tensor_module& m) {
+    return detail::convert_ports(m, {take_integers, give_integers});
   }
 
-  static std::optional<port> port_at(const tensor_graph& g, node_id n) {
-    if (const auto* output = g.get_if<output_op>(n)) {
-      const value source = rules::look_through(g, g.operand(n, 0), any_op<view_like>(captures::x));
-      return g.is<dequantize_op>(source) ? parameters(g, source, g.operand(source, 0), output->name)
-                                         : std::nullopt;
-    }
-    const auto* input = g.get_if<input_op<domain>>(n);
+private:
+  /// The pattern has captured the scale as `y` and the zero point as `z`.
+  static std::optional<port> parameters(const auto& m, value integers, const std::string& name) {
+    const auto scale = scalar_of(m.graph(), m[captures::y]);
+    const auto zero_point = scalar_of(m.graph(), m[captures::z]);
+    if (!scale || !zero_point)
+      return std::nullopt;
+    return port{name, m.type(integers).element, float(*scale), std::int64_t(*zero_point)};
+  }
+
+  static std::optional<port> output_port(const tensor_graph& g, value result,
+                                         const std::string& name) {
+    using captures::x, captures::y, captures::z;
+    const auto m =
+        match_at(g, rules::look_through(g, result, any_op<view_like>(x)), dequantize(x, y, z));
+    return m ? parameters(*m, (*m)[x], name) : std::nullopt;
+  }
+
+  static std::optional<port> input_port(const tensor_graph& g, value input,
+                                        const std::string& name) {
     std::optional<port> agreed;
-    for (values open(input != nullptr ? 1 : 0, value{n, 0}); !open.empty();) {
+    for (values open{input}; !open.empty();) {
       const value next = open.back();
       open.pop_back();
       for (const node_id user : g.users(next)) {
@@ -39423,8 +39613,8 @@ private:
           open.push_back({user, 0});
           continue;
         }
-        const auto found =
-            g.is<quantize_op>(user) ? parameters(g, user, {user, 0}, input->name) : std::nullopt;
+        const auto m = match_at(g, {user, 0}, quantize(any, captures::y, captures::z));
+        const auto found = m ? parameters(*m, m->root(), name) : std::nullopt;
         if (!found || (agreed && agreed != found))
           return std::nullopt;
         agreed = found;
@@ -39433,22 +39623,25 @@ private:
     return agreed;
   }
 
-  /// Each end gets the inverse of its conversion, which a backend cancels with that.
-  static bool step(conversion<domain>& c, node_id n) {
-    const std::optional<port> found = port_at(c.from, n);
+  static expr converted(const expr& x, const auto& op, const port& by) {
+    const expr step = make_scalar(x.graph(), dtype::float32, double(by.scale));
+    return x.apply(op, step, make_scalar(x.graph(), dtype::int32, by.zero_point));
+  }
+
+  static expr take_integers(const detail::port_site& site) {
+    const std::optional<port> found = input_port(site.from, site.old, site.name);
     if (!found)
-      return c.copy(n), false;
-    const auto& [name, element, scale, zero_point] = *found;
-    const expr step = make_scalar(c.to, dtype::float32, double(scale));
-    const expr zero = make_scalar(c.to, dtype::int32, zero_point);
-    if (const auto* input = c.from.get_if<input_op<domain>>(n)) {
-      const expr integers(c.to, c.to.input(name, input->type.with(element)));
-      c.map(n, integers.apply(dequantize_op{input->type.element, {}}, step, zero).id());
-    } else {
-      const quantize_op rounding{element, lowest_integer(element), highest_integer(element), {}};
-      c.to.output(name, expr(c.to, c.operands(n)[0]).apply(rounding, step, zero));
-    }
-    return true;
+      return {};
+    return converted(site.input(site.type().with(found->element)),
+                     dequantize_op{site.type().element, {}}, *found);
+  }
+
+  static expr give_integers(const detail::port_site& site, const expr& result) {
+    const std::optional<port> found = output_port(site.from, site.old, site.name);
+    if (!found)
+      return {};
+    const dtype to = found->element;
+    return converted(result, quantize_op{to, lowest_integer(to), highest_integer(to), {}}, *found);
   }
 };
 
@@ -39640,11 +39833,13 @@ inline void check_exemptions(const std::vector<std::string>& names, const tensor
   for (const std::string& name : names) {
     bool is_known = false;
     std::string example;
-    for (const auto& [function, g] : m.functions)
-      for (const node_id n : g.schedule()) {
+    for (const auto& [function, g] : m.functions) {
+      for (const node_id n : g.schedule())
         is_known = is_known || names_layer(name, g.origin_of(n).module_path);
-        example = g.is<linear_op>(n) || g.is<conv_op>(n) ? g.origin_of(n).module_path : example;
-      }
+      for (const auto layer : matches(
+               g, one_of(words::linear(any, any, maybe(any)), words::conv(any, any, maybe(any)))))
+        example = g.origin_of(layer.root()).module_path;
+    }
     if (!is_known)
       fail("no layer is called '", name,
            "', so it cannot stay in float; give a module path or part of one",
@@ -39831,11 +40026,11 @@ struct remove_empty : functional_rewrite<"remove-empty", rules::drop_empty, rule
 namespace graft::inline v0::tensor {
 namespace detail {
 
-inline bool is_long_layer(const node_in_module& site) {
-  const tensor_operation& op = site.op();
-  return (op.is<rnn_op>() || op.is<gru_op>() || op.is<lstm_op>()) &&
-         !is_short(site.graph.type_of({site.node, 0}).size(0));
-}
+inline constexpr auto has_many_steps =
+    guard<"it is too long to unroll">([](auto m) { return !is_short(m.type(m.root()).size(0)); });
+
+inline constexpr auto long_layer =
+    where(any_op<recurrent>(many(captures::xs, maybe(any))), has_many_steps);
 
 inline exprs layer_as_loop(const node_in_module& site, const exprs& operands) {
   const decompose::recurrent_layer layer(site.op(), operands);
@@ -39873,7 +40068,7 @@ struct roll_recurrent_layers : pass<"roll-recurrent-layers"> {
   using needs = list<functional>;
 
   static bool run(tensor_module& m) {
-    return detail::replace_in_module(m, detail::is_long_layer, detail::layer_as_loop);
+    return detail::replace_in_module(m, detail::long_layer, detail::layer_as_loop);
   }
 };
 
@@ -39977,9 +40172,11 @@ private:
     std::map<std::string, tensor_type> used;
     std::map<node_id, std::string> reads;
     std::map<std::string, value> written;
+    std::set<node_id> done;
     for (const auto m : matches(g, state[outer]()))
       used[reads[m.root()] = m[outer].name] = m.type(outer);
     for (const auto m : matches(g, set_state[outer](x))) {
+      done.insert(m.root());
       written[m[outer].name] = m[x];
       used[m[outer].name] = m.type(x);
     }
@@ -39995,8 +40192,10 @@ private:
       return is_taken ? "self." + name : name;
     };
     conversion<domain> c(g);
-    for (const value input : g.inputs())
+    for (const value input : g.inputs()) {
       c.copy(input);
+      done.insert(input);
+    }
     std::map<std::string, value> given;
     for (const auto& [name, type] : used)
       given[name] = c.to.input(port_name(name), type);
@@ -40004,7 +40203,7 @@ private:
       c.to.set_provenance(g.provenance_of(n));
       if (reads.contains(n))
         c.map(n, given[reads[n]]);
-      else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
+      else if (!done.contains(n))
         c.copy(n);
     }
     c.to.set_provenance({});
@@ -53168,47 +53367,69 @@ inline std::vector<tensor::array> sample_inputs(const std::filesystem::path& pat
 
 // A path of release 0.1.0.
 
-// ---- graft/pt2/program/method_summary.hpp
+// ---- graft/pt2/summary.hpp
 
-// What an archive declares of a method. It can be read even where the method itself is refused.
+// What an archive declares of its methods. It can be read even where they themselves are refused.
 
-namespace graft::inline v0::pt2::detail {
+namespace graft::inline v0::pt2 {
+namespace detail {
 
-struct method_summary {
-  std::vector<std::pair<std::string, tensor_type>> inputs;
-  std::vector<std::pair<std::string, tensor_type>> outputs;
-  std::vector<size_condition> guards;
-  /// How often the outermost graph calls each, by PyTorch's name.
-  std::map<std::string, std::size_t> operators;
-};
+inline tensor::port_summary port_of(std::string_view name, const tensor_type& type) {
+  return {std::string(name), message(type.element), {type.shape.begin(), type.shape.end()}};
+}
 
-inline method_summary summarize(archive& file, const std::string& method, size_names& renamed) {
+inline void add_summary(archive& file, const std::string& method, size_names& renamed,
+                        tensor::model_summary& model) {
   const json_document document = file.program(method);
   const json module = document.root()["graph_module"];
   size_table sizes(document.root(), user_inputs(module), renamed);
   scope names(module["graph"], sizes);
-  method_summary found{{}, {}, sizes.guards(), {}};
+  tensor::method_summary found{.name = file.methods().size() == 1 ? "forward" : method,
+                               .guards = sizes.guards()};
   for (const json argument : user_inputs(module))
     for (const item& input : items_of(argument))
       if (input.is_name())
-        found.inputs.emplace_back(input.content.string(), names.type(input.content.string()));
+        found.inputs.push_back(port_of(input.content.string(), names.type(input.content.string())));
 
   const std::vector<std::string> paths = output_paths(module);
   std::size_t position = 0;
   for (const json spec : module["signature"]["output_specs"])
     if (const json output = spec.choice(); output.key() == "user_output") {
       if (const json result = output["arg"].choice(); result.key() == "as_tensor")
-        found.outputs.emplace_back(output_name(paths, position),
-                                   names.type(result["name"].string()));
+        found.outputs.push_back(
+            port_of(output_name(paths, position), names.type(result["name"].string())));
       ++position;
     }
 
   constexpr std::string_view prefix = "torch.ops.";
   for (const json node : module["graph"]["nodes"]) {
     const std::string_view target = node["target"].string();
-    ++found.operators[std::string(target.substr(target.starts_with(prefix) ? prefix.size() : 0))];
+    ++model.operators[std::string(target.substr(target.starts_with(prefix) ? prefix.size() : 0))];
   }
-  return found;
+  model.methods.push_back(std::move(found));
+}
+
+} // namespace detail
+
+/// The names of an archive's methods, sorted. A program that was saved alone is called "model".
+/// Fails if the file is no archive.
+inline std::vector<std::string> method_names(const mapped_file& bytes) {
+  return detail::archive(bytes).methods();
+}
+
+/// The signatures of all methods, or of the chosen one, and the operators of their outermost
+/// graphs. It converts no operator and reads no weight. Of the settings it takes `method` and
+/// `size_names`. Fails if the archive is damaged, or lacks the chosen method.
+inline tensor::model_summary summarize(const mapped_file& bytes, const options& settings = {}) {
+  detail::archive file(bytes);
+  detail::size_names renamed(settings.size_names);
+  tensor::model_summary model;
+  for (const std::string& name : settings.method.empty()
+                                     ? file.methods()
+                                     : std::vector{detail::chosen_method(file, settings.method)})
+    detail::add_summary(file, name, renamed, model);
+  renamed.refuse_unused();
+  return model;
 }
 
 }
@@ -56164,11 +56385,11 @@ private:
 
 inline void note_loops(const tensor_module& m, file_layout& layout) {
   for (const auto& [name, g] : m.functions)
-    for (const node_id n : g.schedule())
-      if (const auto* loop = g.get_if<while_loop_op>(n)) {
-        layout.loop_tests.insert(loop->test.name);
-        layout.loop_bodies.insert(loop->body.name);
-      }
+    for (const auto loop :
+         matches(g, tensor::words::while_loop[captures::outer](many(captures::xs)))) {
+      layout.loop_tests.insert(loop[captures::outer].test.name);
+      layout.loop_bodies.insert(loop[captures::outer].body.name);
+    }
 }
 
 /// The schema has no place for the names, ranges and guards of dynamic sizes, so they are metadata.
@@ -57436,10 +57657,8 @@ inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail
 inline constexpr rule scatter_by_choosing{"scatter-by-choosing", scatter(x, y, z),
                                           by<detail::scatter_by_choosing>};
 
-template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
-  return !detail::image_kernel(m.template options<target>(),
-                               *m.graph().template get_if<Op>(m.root()), m.type(x));
+  return !detail::image_kernel(m.template options<target>(), m[outer], m.type(x));
 });
 
 inline constexpr auto lacks_groups = guard<"the runtime's convolution has no groups">(
@@ -57447,12 +57666,10 @@ inline constexpr auto lacks_groups = guard<"the runtime's convolution has no gro
 
 inline constexpr auto own_decomposition = only_if(decompose_by_interface, has_no_kernel);
 inline constexpr auto split_groups = only_if(split_conv, lacks_groups);
-inline constexpr auto spread_and_convolve =
-    only_if(decompose_conv_transpose, has_no_image_kernel<conv_transpose_op>);
-inline constexpr auto max_of_slices = only_if(decompose_max_pool, has_no_image_kernel<max_pool_op>);
-inline constexpr auto mean_of_slices =
-    only_if(decompose_avg_pool, has_no_image_kernel<avg_pool_op>);
-inline constexpr auto resize_by_takes = only_if(decompose_resize, has_no_image_kernel<resize_op>);
+inline constexpr auto spread_and_convolve = only_if(decompose_conv_transpose, has_no_image_kernel);
+inline constexpr auto max_of_slices = only_if(decompose_max_pool, has_no_image_kernel);
+inline constexpr auto mean_of_slices = only_if(decompose_avg_pool, has_no_image_kernel);
+inline constexpr auto resize_by_takes = only_if(decompose_resize, has_no_image_kernel);
 
 } // namespace rules
 
@@ -57495,8 +57712,8 @@ inline constexpr auto sort_floats_instead = only_if(sort_in_limbs, sorts_floats)
 
 inline constexpr auto lacks_top_k =
     guard<"the runtime has no kernel for it, or none for a dynamic count">([](auto m) {
-      return could_be_run(m) || (!m.template options<target>()->computed_top_k &&
-                                 !m.graph().template get_if<top_k_op>(m.root())->k.is_static());
+      return could_be_run(m) ||
+             (!m.template options<target>()->computed_top_k && !m[outer].k.is_static());
     });
 
 inline constexpr auto sort_by_comparing = only_if(top_k_by_comparing, lacks_top_k);
@@ -58159,7 +58376,8 @@ inline dimensions rounds_for(const size_expr& steps) {
 class loop_nest {
 public:
   loop_nest(const target& runtime, const node_in_module& site)
-      : runtime_(runtime), site_(site), op_(*site.op().get_if<for_loop_op>()),
+      : runtime_(runtime), site_(site),
+        op_(tensor::detail::op_at<for_loop_op>(site.graph, site.node)),
         body_(tensor::detail::type_of_callee(site.graph, site.node, 0)),
         steps_(site.graph.type_of(site.graph.operand(site.node, op_.carried)).size(0)),
         rounds_(rounds_for(steps_)) {}
@@ -58311,13 +58529,12 @@ inline exprs cast_like(exprs all, const tensor_graph& g, const values& others) {
   return all;
 }
 
-inline bool is_narrow_loop(const node_in_module& site) {
-  const tensor_graph& g = site.graph;
+inline constexpr auto has_narrow_values = guard<"it takes or gives a narrow dtype">([](auto m) {
+  const tensor_graph& g = m.graph();
   const auto is_narrow = [&](value v) { return widened_type(g.type_of(v)) != g.type_of(v); };
-  return (site.op().is<for_loop_op>() || site.op().is<while_loop_op>()) &&
-         (std::ranges::any_of(g.operands(site.node), is_narrow) ||
-          std::ranges::any_of(g.results(site.node), is_narrow));
-}
+  return std::ranges::any_of(g.operands(m.root()), is_narrow) ||
+         std::ranges::any_of(g.results(m.root()), is_narrow);
+});
 
 inline exprs widened_loop(const node_in_module& loop, const exprs& operands) {
   const auto widen = [&](const function_ref& f) {
@@ -58343,16 +58560,14 @@ struct lower_loops : pass<"lower-loops"> {
 
   static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
     using detail::node_in_module, tensor::detail::replace_in_module;
-    const auto is_counted = [](const node_in_module& site) {
-      return site.op().is<tensor::for_loop_op>();
-    };
     const auto as_nest = [&](const node_in_module& loop, const detail::exprs& operands) {
       return detail::loop_nest(c.options.get<target>(), loop).lower(operands);
     };
     if (m.functions.size() == 1)
       return false;
-    const bool widened = replace_in_module(m, detail::is_narrow_loop, detail::widened_loop);
-    return replace_in_module(m, is_counted, as_nest) || widened;
+    const auto narrow_loop = where(tensor::detail::any_loop, detail::has_narrow_values);
+    const bool widened = replace_in_module(m, narrow_loop, detail::widened_loop);
+    return replace_in_module(m, tensor::words::for_loop(many(captures::xs)), as_nest) || widened;
   }
 };
 
@@ -58392,8 +58607,6 @@ inline const sizes_op* untold_sizes_at(const tensor_graph& g, node_id n) {
 /// Those of all the callees, each once.
 inline std::vector<dimensions> untold_sizes(const node_in_module& call) {
   std::vector<dimensions> found;
-  if (!call.op().is<while_loop_op>() && !call.op().is<cond_op>())
-    return found;
   for (const std::string& name : call.op().callees())
     for (const tensor_graph& g = call.callee({name}); const node_id n : g.schedule())
       if (const sizes_op* op = untold_sizes_at(g, n);
@@ -58432,13 +58645,15 @@ struct hoist_sizes : pass<"hoist-sizes"> {
   using needs = list<lowered>;
 
   static bool run(tensor::tensor_module& m) {
+    using captures::xs;
+    const auto call = one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
     const auto needs_sizes = [](const detail::node_in_module& call) {
       return !detail::untold_sizes(call).empty();
     };
     bool changed = false;
     // Each turn takes them one call further out.
     while (m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, needs_sizes, detail::with_sizes_passed))
+           tensor::detail::replace_in_module(m, call, detail::with_sizes_passed, needs_sizes))
       changed = true;
     return changed;
   }
@@ -58556,15 +58771,13 @@ struct isolate_outputs : pass<"isolate-outputs"> {
     const auto is_shared = [&](value v) { return detail::is_shared_output(runtime, g, v); };
     if (std::ranges::none_of(g.outputs(), is_shared))
       return false;
-    g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
-      if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
-        return void(step.copy(n));
-      const value result = g.operand(n, 0);
-      const auto* maker = detail::builtin_at(g, result);
-      const tensor::expr x(step.to, step[result]);
-      step.to.add(g.op(n),
-                  detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
-    });
+    const auto copied = [&](const tensor::detail::port_site& port, const tensor::expr& x) {
+      const auto* maker = detail::builtin_at(g, port.old);
+      return is_shared(port.old)
+                 ? detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{})
+                 : tensor::expr();
+    };
+    tensor::detail::convert_ports(g, {.output = copied});
     rewrite<rules::compute_sizes>(g, c);
     return true;
   }
@@ -59170,13 +59383,12 @@ namespace detail {
 /// The attribute of a function that is called only if its loop has a first round.
 inline constexpr std::string_view entered_attribute = "entered";
 
-inline bool may_have_no_round(const node_in_module& site) {
-  return site.op().is<while_loop_op>() && !site.graph.attributes.contains(entered_attribute);
-}
+inline constexpr auto may_have_no_round = guard<"it is not known to have a first round">(
+    [](auto m) { return !m.graph().attributes.contains(entered_attribute); });
 
 // while_loop(x) → cond(test(x), while_loop(x), x)
 inline exprs loop_within_a_branch(const node_in_module& site, const exprs& operands) {
-  const while_loop_op& loop = *site.op().get_if<while_loop_op>();
+  const auto& loop = tensor::detail::op_at<while_loop_op>(site.graph, site.node);
   const std::vector<tensor_type> types = types_of_all(operands);
   const auto entered = [&](tensor_graph& g, const exprs& inputs) {
     g.attributes[std::string(entered_attribute)] = "true";
@@ -59223,12 +59435,10 @@ inline expr with_stated_shape(const expr& x) {
 inline bool state_output_shapes(tensor_graph& g) {
   if (std::ranges::all_of(g.outputs(), [&](value v) { return states_its_shape(g, v); }))
     return false;
-  g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
-    if (!g.is<output_op>(n) || states_its_shape(g, g.operand(n, 0)))
-      return void(step.copy(n));
-    step.to.add(g.op(n), with_stated_shape({step.to, step[g.operand(n, 0)]}).id());
-  });
-  return true;
+  const auto stated = [](const tensor::detail::port_site& port, const expr& result) {
+    return states_its_shape(port.from, port.old) ? expr() : with_stated_shape(result);
+  };
+  return tensor::detail::convert_ports(g, {.output = stated});
 }
 
 } // namespace detail
@@ -59249,9 +59459,10 @@ struct enter_loops : pass<"enter-loops"> {
   using needs = list<tensor::functional>;
 
   static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    const auto unentered =
+        where(tensor::words::while_loop(many(captures::xs)), detail::may_have_no_round);
     return !c.options.get<target>()->sound_control_flow && m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, detail::may_have_no_round,
-                                             detail::loop_within_a_branch);
+           tensor::detail::replace_in_module(m, unentered, detail::loop_within_a_branch);
   }
 };
 
@@ -59275,9 +59486,8 @@ struct size_branches : pass<"size-branches"> {
       return false;
     std::set<std::string> second_branches;
     for (const auto& [name, g] : m.functions)
-      for (const node_id n : g.schedule())
-        if (const auto* choice = g.get_if<tensor::cond_op>(n))
-          second_branches.insert(choice->on_false.name);
+      for (const auto choice : matches(g, tensor::words::cond[captures::outer](many(captures::xs))))
+        second_branches.insert(choice[captures::outer].on_false.name);
     bool changed = false;
     for (const std::string& name : second_branches)
       changed |= detail::state_output_shapes(m.function(name));
@@ -59800,6 +60010,16 @@ inline rewrite_result look_up_rows(const target& runtime, const take_op& op, con
   return scaled_codes(runtime, y.graph(), centered(*rows), ids).reshape(y.shape());
 }
 
+inline constexpr auto is_computed =
+    guard<"it is no constant">([](auto m) { return constant_of(m.graph(), m.root()) == nullptr; });
+
+inline bool has_integer_activations(const tensor_graph& g) {
+  const auto found =
+      matches(g, one_of(tensor::words::quantize(any, any, any),
+                        tensor::words::dequantize(where(any, is_computed), any, any)));
+  return found.begin() != found.end();
+}
+
 inline rewrite_result expand_exactly(const target& runtime, const root_expr& y) {
   tensor_graph& g = y.graph();
   const quantized_weights given = weights_of(y);
@@ -59815,12 +60035,9 @@ inline rewrite_result expand_exactly(const target& runtime, const root_expr& y) 
   if (!tensor::detail::is_byte(given.codes.element()))
     return decline("the codes have more than 8 bits");
   const centered_weights w = centered(given);
-  const auto is_rounding = [&](node_id n) {
-    return g.is<quantize_op>(n) || (g.is<dequantize_op>(n) && !constant_of(g, g.operand(n, 0)));
-  };
   const bool is_direct = w.bits == 8 && (runtime->per_channel_dequantize ||
                                          w.codes.size() <= tensor::detail::small_constant);
-  if (y.op().is<dequantize_op>() && (is_direct || std::ranges::any_of(g.schedule(), is_rounding)))
+  if (y.op().is<dequantize_op>() && (is_direct || has_integer_activations(g)))
     return decline("one operator does it, or an integer layer may take the weights");
   const bool as_int4 = w.bits == 4 && runtime->weights.int4;
   const bool fits_tensor = !w.has_blocks() && tensor::detail::are_steps(w.scales) &&
@@ -59893,7 +60110,7 @@ struct widen_ports : pass<"widen-ports"> {
       return changed;
     for (const std::string& name : tensor::methods_of(m)) {
       tensor::tensor_graph& g = m.function(name);
-      if (!tensor::detail::has_port_of(dtype::bfloat16, g))
+      if (!has_narrow_port(g))
         continue;
       g = convert(g, step);
       changed = true;
@@ -59902,6 +60119,12 @@ struct widen_ports : pass<"widen-ports"> {
   }
 
 private:
+  static bool has_narrow_port(const tensor::tensor_graph& g) {
+    const auto is_narrow = [&](value v) { return g.type_of(v).element == dtype::bfloat16; };
+    return std::ranges::any_of(g.inputs(), is_narrow) ||
+           std::ranges::any_of(g.outputs(), is_narrow);
+  }
+
   static void step(conversion<tensor::domain>& c, node_id n) {
     using tensor::expr;
     const auto* input = c.from.get_if<input_op<tensor::domain>>(n);
@@ -60311,9 +60534,172 @@ using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 
 // A path of release 0.1.0.
 
+// ---- graft/circle/format/checked_table.hpp
+
+// Reading the tables of a FlatBuffer that may be damaged, without its schema.
+
+#include <flatbuffers/flatbuffers.h>
+
+#include <cstring>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace graft::inline v0::circle::detail {
+
+inline void require_intact(bool holds) {
+  if (!holds)
+    fail("the file is damaged or cut short; compile the model again");
+}
+
+struct checked_file {
+  std::span<const std::uint8_t> bytes;
+  flatbuffers::Verifier verifier;
+};
+
+/// A FlatBuffers table whose fields are verified as they are read. An absent one is 0 or empty.
+class checked_table {
+public:
+  checked_table(checked_file& file, const flatbuffers::Table* fields)
+      : file_(&file), fields_(fields) {
+    require_intact(fields->VerifyTableStart(file.verifier) && file.verifier.EndTable());
+  }
+
+  template <class Number> Number number(auto field) const {
+    Number found{};
+    if (const std::uint8_t* start = fields_->GetAddressOf(offset_of(field))) {
+      require_intact(static_cast<std::size_t>(start - file_->bytes.data()) + sizeof found <=
+                     file_->bytes.size());
+      std::memcpy(&found, start, sizeof found);
+    }
+    return found;
+  }
+
+  std::size_t byte_count(auto field) const {
+    const auto* items = vector<std::uint8_t>(field);
+    return items == nullptr ? 0 : items->size();
+  }
+
+  template <class Number> std::vector<Number> numbers(auto field) const {
+    const auto* items = vector<Number>(field);
+    std::vector<Number> found(items == nullptr ? 0 : items->size());
+    if (!found.empty())
+      std::memcpy(found.data(), items->Data(), found.size() * sizeof(Number));
+    return found;
+  }
+
+  std::string text(auto field) const {
+    const std::vector<char> letters = numbers<char>(field);
+    return {letters.begin(), letters.end()};
+  }
+
+  std::optional<checked_table> child(auto field) const {
+    const auto* fields = follow<flatbuffers::Table>(field);
+    return fields == nullptr ? std::nullopt : std::optional(checked_table(*file_, fields));
+  }
+
+  std::vector<checked_table> children(auto field) const {
+    std::vector<checked_table> found;
+    if (const auto* items = vector<flatbuffers::Offset<flatbuffers::Table>>(field))
+      for (const flatbuffers::Table* fields : *items)
+        found.emplace_back(*file_, fields);
+    return found;
+  }
+
+private:
+  static flatbuffers::voffset_t offset_of(auto field) {
+    return flatbuffers::FieldIndexToOffset(static_cast<flatbuffers::voffset_t>(field));
+  }
+
+  template <class Target> const Target* follow(auto field) const {
+    require_intact(fields_->VerifyOffset(file_->verifier, offset_of(field)));
+    return fields_->GetPointer<const Target*>(offset_of(field));
+  }
+
+  template <class Item> const flatbuffers::Vector<Item>* vector(auto field) const {
+    const auto* items = follow<flatbuffers::Vector<Item>>(field);
+    require_intact(file_->verifier.VerifyVector(items));
+    return items;
+  }
+
+  checked_file* file_;
+  const flatbuffers::Table* fields_;
+};
+
+inline const checked_table& item_of(const std::vector<checked_table>& tables, std::int64_t index) {
+  require_intact(index >= 0 && index < std::ssize(tables));
+  return tables[static_cast<std::size_t>(index)];
+}
+
+}
+
 // ---- graft/circle/format/schema.hpp
 
 // A path of release 0.1.0.
+
+// ---- graft/circle/format/size_metadata.hpp
+
+// Reads the metadata in which graft writes the dynamic sizes of a Circle or TFLite file.
+
+#include <sstream>
+
+namespace graft::inline v0::circle::detail {
+
+using known_shape = decltype(tensor::port_summary::shape);
+
+/// The sizes of "int64[1,max(n, 2)]".
+inline known_shape parse_sizes(std::string_view type, const size_lookup& lookup) {
+  known_shape found;
+  int depth = 0;
+  for (std::size_t start = type.find('[') + 1, at = start; at < type.size(); ++at) {
+    if (type[at] == '(' || type[at] == ')')
+      depth += type[at] == '(' ? 1 : -1;
+    if (depth == 0 && at > start && (type[at] == ',' || type[at] == ']')) {
+      found.emplace_back(parse_size(type.substr(start, at - start), lookup));
+      start = at + 1;
+    }
+  }
+  return found;
+}
+
+/// The entry "sizes" has a line for each dynamic input, each range and each guard.
+inline void read_size_metadata(const std::map<std::string, std::string>& metadata,
+                               tensor::method_summary& method) {
+  const auto entry = [&](const char* kind) {
+    const auto found = metadata.find(metadata_name(kind, method.name));
+    return std::istringstream(found == metadata.end() ? "" : found->second);
+  };
+  std::map<std::string, std::string> types;
+  std::map<std::string, size_range, std::less<>> ranges;
+  const size_lookup lookup = [&](std::string_view name) {
+    const auto range = ranges.find(name);
+    if (range == ranges.end())
+      fail("the file is damaged: it has no range for the size ", name);
+    return size_expr::symbol(range->first, range->second);
+  };
+  std::istringstream conditions = entry("sizes");
+  for (std::string line; std::getline(conditions, line);)
+    if (const std::size_t colon = line.rfind(": "); colon != std::string::npos)
+      types.emplace(line.substr(0, colon), line.substr(colon + 2));
+    else if (const std::size_t in = line.find(" in "); in != std::string::npos)
+      ranges.emplace(line.substr(0, in), graft::detail::parse_range(line.substr(in + 4)));
+    else
+      method.guards.push_back(parse_condition(line, lookup));
+  if (types.empty())
+    return;
+  for (tensor::port_summary& input : method.inputs)
+    if (const auto type = types.find(escaped(input.name)); type != types.end())
+      input.shape = parse_sizes(type->second, lookup);
+
+  // A file of graft 0.1.0 lacks this entry, and its outputs' shapes may be mere examples.
+  std::istringstream outputs = entry("outputs");
+  for (std::string line; tensor::port_summary & output : method.outputs)
+    output.shape =
+        std::getline(outputs, line) ? parse_sizes(line, lookup) : known_shape(output.shape.size());
+}
+
+}
 
 // ---- graft/circle/meaning/builtins.hpp
 
@@ -60326,6 +60712,147 @@ using default_pipeline = pipeline<tensor::shared_pipeline, lowering>;
 // ---- graft/circle/meaning/invocation.hpp
 
 // A path of release 0.1.0.
+
+// ---- graft/circle/summary.hpp
+
+// What a `.circle` or a `.tflite` file declares, whoever wrote it.
+
+namespace graft::inline v0::circle {
+namespace detail {
+
+inline std::string element_name(std::int8_t code) {
+  for (std::size_t i = 0; i < dtype_count; ++i)
+    if (code_of(static_cast<dtype>(i)) == code)
+      return message(static_cast<dtype>(i));
+  return message("type ", int{code});
+}
+
+inline tensor::port_summary port_from(const checked_table& entry) {
+  tensor::port_summary found{entry.text(slot::tensor::name),
+                             element_name(entry.number<std::int8_t>(slot::tensor::type)),
+                             {}};
+  const auto signature = entry.numbers<std::int32_t>(slot::tensor::shape_signature);
+  for (const std::int32_t size :
+       signature.empty() ? entry.numbers<std::int32_t>(slot::tensor::shape) : signature)
+    found.shape.push_back(size < 0 ? std::nullopt : std::optional<size_expr>(size));
+  if (const std::optional<checked_table> parameters = entry.child(slot::tensor::quantization)) {
+    const auto scales = parameters->numbers<float>(slot::quantization::scale);
+    const auto zero_points = parameters->numbers<std::int64_t>(slot::quantization::zero_point);
+    if (scales.size() == 1 && zero_points.size() == 1)
+      found.quantization = {scales.front(), zero_points.front()};
+  }
+  return found;
+}
+
+/// In the subgraph's order, and with the names that the signature's `entries` give them.
+inline std::vector<tensor::port_summary>
+ports_in(const checked_table& subgraph, slot::subgraph side, std::vector<checked_table> entries) {
+  const std::vector<checked_table> tensors = subgraph.children(slot::subgraph::tensors);
+  std::vector<tensor::port_summary> ports;
+  for (const std::int32_t index : subgraph.numbers<std::int32_t>(side)) {
+    ports.push_back(port_from(item_of(tensors, index)));
+    const auto entry = std::ranges::find_if(entries, [&](const checked_table& each) {
+      return each.number<std::int32_t>(slot::named_index::index) == index;
+    });
+    if (entry != entries.end()) {
+      ports.back().name = entry->text(slot::named_index::name);
+      entries.erase(entry);
+    }
+  }
+  return ports;
+}
+
+/// A file without signatures has one method, which is its first subgraph.
+inline std::vector<tensor::method_summary> methods_in(const checked_table& root) {
+  const std::vector<checked_table> subgraphs = root.children(slot::model::subgraphs);
+  std::map<std::uint32_t, tensor::method_summary> by_subgraph;
+  for (const checked_table& signature : root.children(slot::model::signature_defs)) {
+    const auto index = signature.number<std::uint32_t>(slot::signature::subgraph_index);
+    const checked_table& subgraph = item_of(subgraphs, index);
+    const std::string key = signature.text(slot::signature::signature_key);
+    const auto [entry, is_new] = by_subgraph.try_emplace(index, tensor::method_summary{key});
+    tensor::method_summary& method = entry->second;
+    method.alias = is_new ? "" : key;
+    method.inputs =
+        ports_in(subgraph, slot::subgraph::inputs, signature.children(slot::signature::inputs));
+    method.outputs =
+        ports_in(subgraph, slot::subgraph::outputs, signature.children(slot::signature::outputs));
+  }
+  if (by_subgraph.empty())
+    return {{.name = "forward",
+             .inputs = ports_in(item_of(subgraphs, 0), slot::subgraph::inputs, {}),
+             .outputs = ports_in(item_of(subgraphs, 0), slot::subgraph::outputs, {})}};
+  std::vector<tensor::method_summary> methods;
+  methods.reserve(by_subgraph.size());
+  for (auto& [index, method] : by_subgraph)
+    methods.push_back(std::move(method));
+  return methods;
+}
+
+inline std::string builtin_name(std::int32_t code) {
+  const auto* record = record_of(static_cast<builtin>(code));
+  return record != nullptr ? std::string(record->name) : message("builtin ", code);
+}
+
+inline std::map<std::string, std::size_t> operators_in(const checked_table& root) {
+  const std::vector<checked_table> codes = root.children(slot::model::operator_codes);
+  std::map<std::string, std::size_t> counts;
+  for (const checked_table& subgraph : root.children(slot::model::subgraphs))
+    for (const checked_table& operation : subgraph.children(slot::subgraph::operators)) {
+      const checked_table& code =
+          item_of(codes, operation.number<std::uint32_t>(slot::operation::opcode_index));
+      const std::string custom = code.text(slot::operator_code::custom_code);
+      const auto wide = code.number<std::int32_t>(slot::operator_code::builtin_code);
+      const auto narrow = code.number<std::int8_t>(slot::operator_code::deprecated_builtin_code);
+      ++counts[custom.empty() ? builtin_name(wide != 0 ? wide : narrow) : custom];
+    }
+  return counts;
+}
+
+inline tensor::model_summary summarize_file(const mapped_file& bytes) {
+  const std::string_view identifier = bytes.size() < 8 ? "" : bytes.text().substr(4, 4);
+  if (identifier != "CIR0" && identifier != "TFL3")
+    fail("this is neither a Circle nor a TFLite file; a .pt2 or a .graft must keep its own ending");
+  // The weights of a larger file lie outside the FlatBuffer.
+  const std::span tables(reinterpret_cast<const std::uint8_t*>(bytes.bytes().data()),
+                         std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  constexpr flatbuffers::uoffset_t most_depth = 64, most_tables = 1 << 24;
+  checked_file file{tables,
+                    flatbuffers::Verifier(tables.data(), tables.size(), most_depth, most_tables)};
+  const checked_table root(file, flatbuffers::GetRoot<flatbuffers::Table>(tables.data()));
+
+  tensor::model_summary model{root.text(slot::model::description), methods_in(root),
+                              operators_in(root)};
+  const std::vector<checked_table> buffers = root.children(slot::model::buffers);
+  std::uint64_t weights = 0;
+  for (const checked_table& buffer : buffers) {
+    const auto offset = buffer.number<std::uint64_t>(slot::buffer::offset);
+    const auto outside = buffer.number<std::uint64_t>(slot::buffer::size);
+    require_intact(offset <= bytes.size() && outside <= bytes.size() - offset);
+    weights += buffer.byte_count(slot::buffer::data) + outside;
+  }
+  std::map<std::string, std::string> metadata;
+  for (const checked_table& entry : root.children(slot::model::metadata)) {
+    const checked_table& buffer =
+        item_of(buffers, entry.number<std::uint32_t>(slot::named_index::index));
+    weights -= std::min<std::uint64_t>(weights, buffer.byte_count(slot::buffer::data));
+    metadata.emplace(entry.text(slot::named_index::name), buffer.text(slot::buffer::data));
+  }
+  for (tensor::method_summary& method : model.methods)
+    read_size_metadata(metadata, method);
+  model.weight_bytes = weights;
+  return model;
+}
+
+} // namespace detail
+
+/// The signatures, operators and size of the weights of a Circle or TFLite file. Dynamic sizes have
+/// names and ranges only if graft wrote it. Fails if the file is of another kind, or is damaged.
+inline tensor::model_summary summarize(const mapped_file& bytes) {
+  return detail::summarize_file(bytes);
+}
+
+}
 
 // ---- graft/circle/versions.hpp
 
@@ -62141,9 +62668,7 @@ inline bool is_source(const tensor_graph& g, node_id n) {
           g.is<tensor::state_op>(n));
 }
 
-inline bool is_sink(const tensor_graph& g, node_id n) {
-  return g.result_count(n) == 0 && (g.is_input_or_output(n) || g.is<tensor::set_state_op>(n));
-}
+using tensor::detail::is_sink;
 
 /// A constant that is written into the shader.
 inline bool is_literal(const tensor_graph& g, value v) {
@@ -65050,7 +65575,9 @@ public:
 
   const tensor_graph& graph() const { return scope_.graph; }
   /// `n` must be such an operator.
-  template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
+  template <operator_type Op> const Op& op(node_id n) const {
+    return tensor::detail::op_at<Op>(graph(), n);
+  }
   const tensor_type& result_type(node_id n) const { return graph().type_of({n, 0}); }
   const tensor_type& operand_type(node_id n, std::size_t i) const {
     return graph().type_of(graph().operand(n, i));
@@ -65168,7 +65695,9 @@ public:
     return materialization_at(graph(), kernel_.root) ? graph().operand(kernel_.root, 0)
                                                      : kernel_.root;
   }
-  template <operator_type Op> const Op& op() const { return *graph().get_if<Op>(node()); }
+  template <operator_type Op> const Op& op() const {
+    return tensor::detail::op_at<Op>(graph(), node());
+  }
 
   /// `none` if it is absent.
   value operand(std::size_t i) const { return graph().operand(node(), i); }
@@ -65559,14 +66088,15 @@ inline constexpr op<write_box_op> write_box;
 
 namespace graft::inline v0::vulkan::detail {
 
+inline constexpr auto any_write = write_box(any, any, maybe(any));
+
 /// Kernels run in the order of the schedule, but copies come last.
 class state_planner {
 public:
   explicit state_planner(const kernel_graph& all) : all_(all), graph_(all.graph) {
     for (const node_id sink : sinks_of(graph_))
       delivered_.insert(delivered_by(graph_, sink));
-    if (std::ranges::none_of(graph_.schedule(),
-                             [&](node_id n) { return graph_.is<write_box_op>(n); }))
+    if (const auto writes = matches(graph_, any_write); writes.begin() == writes.end())
       return;
     for (std::size_t now = 0; const node_id n : graph_.schedule()) {
       const std::size_t turn = turns_[n] = all.is_copy(n) ? graph_.size() : ++now;
@@ -65579,21 +66109,22 @@ public:
   /// The values in memory from the state to what `setter` gives it, if only writes to boxes lie
   /// between them, and each comes after all that read what it overwrites. Else nothing.
   values versions_before(node_id setter) const {
+    using captures::outer, tensor::words::reshape, tensor::words::set_state, tensor::words::state;
     values versions;
     for (value v = graph_.operand(setter, 0);; v = graph_.operand(v, 0)) {
       if (all_.is_in_memory(v))
         versions.insert(versions.begin(), v);
-      if (!graph_.is<write_box_op>(v) && !graph_.is<materialize_op>(v) &&
-          !graph_.is<tensor::reshape_op>(v))
+      if (!match_at(graph_, v, one_of(any_write, materialize(any), reshape(any))))
         break;
     }
-    const auto* state =
-        versions.size() < 2 ? nullptr : graph_.get_if<tensor::state_op>(versions[0]);
-    if (state == nullptr || state->name != graph_.get_if<tensor::set_state_op>(setter)->name)
+    const auto read =
+        versions.size() < 2 ? std::nullopt : match_at(graph_, versions[0], state[outer]());
+    const auto written = match_at(graph_, {setter, 0}, set_state[outer](any));
+    if (!read || (*read)[outer].name != (*written)[outer].name)
       return {};
     for (std::size_t i = 1; i < versions.size(); ++i)
       if (delivered_.count(versions[i]) > (i + 1 == versions.size() ? 1U : 0U) ||
-          (graph_.is<write_box_op>(versions[i]) &&
+          (match_at(graph_, versions[i], any_write) &&
            !may_overwrite(versions[i], std::span(versions).first(i))))
         return {};
     return versions;
@@ -65647,13 +66178,12 @@ public:
         states_[m[captures::outer].name] = &m[captures::outer];
     const std::vector<std::string> methods = tensor::methods_of(module);
     for (const auto& [function, g] : module.functions)
-      for (const node_id n : g.schedule())
-        if (function == name || std::ranges::count(methods, function) == 0) {
-          if (const auto* state = g.get_if<tensor::state_op>(n))
-            ++mentions_[state->name];
-          else if (const auto* setter = g.get_if<tensor::set_state_op>(n))
-            ++mentions_[setter->name];
-        }
+      if (function == name || std::ranges::count(methods, function) == 0) {
+        for (const auto m : matches(g, tensor::words::state[captures::outer]()))
+          ++mentions_[m[captures::outer].name];
+        for (const auto m : matches(g, tensor::words::set_state[captures::outer](any)))
+          ++mentions_[m[captures::outer].name];
+      }
   }
 
   gvk::method emit() && {
@@ -67585,7 +68115,7 @@ inline product_shape conv_shape(const run_conv_op& op, const tensor_type& x, con
 }
 
 inline std::optional<product_shape> tiled_conv(const tensor_graph& g, node_id n, const profile&) {
-  const run_conv_op& op = *g.get_if<run_conv_op>(n);
+  const auto& op = tensor::detail::op_at<run_conv_op>(g, n);
   return op.is_depthwise()
              ? std::nullopt
              : std::optional(conv_shape(op, g.type_of(g.operand(n, 0)), g.type_of({n, 0})));
@@ -68112,7 +68642,7 @@ inline void dispatch_vector_product(kernel& k, launch_context& work, const produ
 }
 
 inline product_shape linear_shape(const tensor_graph& g, node_id n) {
-  const run_linear_op& op = *g.get_if<run_linear_op>(n);
+  const auto& op = tensor::detail::op_at<run_linear_op>(g, n);
   const tensor_type& x = g.type_of(g.operand(n, 0));
   const size_expr groups = g.type_of(g.operand(n, 1)).size(0);
   const size_expr rows =
@@ -69965,8 +70495,10 @@ inline bool follows_weights(const tensor_graph& g, const fused_kernel& kernel,
   const node_id anchor = kernel.anchor();
   if (anchor != no_node && g.is<tensor::reduce_op>(anchor))
     return false;
-  if (anchor != no_node && (g.is<run_linear_op>(anchor) || g.is<run_conv_op>(anchor)) &&
-      y.fact<tensor::constness>(g.operand(anchor, 1)))
+  using captures::w;
+  const auto with_weights = one_of(run_linear(any, w, maybe(any)), run_conv(any, w, maybe(any)));
+  if (const auto layer = match_at(g, {anchor, 0}, with_weights);
+      layer && y.fact<tensor::constness>((*layer)[w]))
     return true;
   return std::ranges::any_of(kernel.reads, [&](value v) { return is_halved(g, v); });
 }
@@ -70131,18 +70663,18 @@ struct insert_transfers : pass<"insert-transfers"> {
   static bool run(tensor_module& m) {
     if (!requires_backend_transfers(m))
       return false;
-    for (const std::string& name : tensor::methods_of(m))
-      m.function(name) = convert(m.function(name), add_transfer);
+    tensor::detail::convert_ports(m, {uploaded, downloaded});
     m.attributes[std::string(detail::transfers_attribute)] = "false";
     return true;
   }
 
 private:
-  static void add_transfer(conversion<tensor::domain>& c, node_id n) {
-    if (const auto* output = c.from.get_if<output_op>(n))
-      c.to.output(output->name, c.to.add(download_op{}, c[c.from.operand(n, 0)]));
-    else if (const value copied = c.copy(n); c.from.is<input_op<tensor::domain>>(n))
-      c.map(n, c.to.add(upload_op{}, copied));
+  static tensor::expr uploaded(const tensor::detail::port_site& port) {
+    return port.input(port.type()).apply(upload_op{});
+  }
+
+  static tensor::expr downloaded(const tensor::detail::port_site&, const tensor::expr& result) {
+    return result.apply(download_op{});
   }
 };
 
@@ -70441,7 +70973,8 @@ inline expr through_pack(const expr& table) {
 inline rewrite_result take_from_pack(const root_expr& y, const expr& table, const expr& ids) {
   tensor_graph& g = y.graph();
   const auto multiplies = [&](node_id user) {
-    return g.is<tensor::linear_op>(user) && g.operand(user, 1) == table.id();
+    const auto m = match_at(g, {user, 0}, tensor::words::linear(any, captures::w, maybe(any)));
+    return m && (*m)[captures::w] == table.id();
   };
   if (std::ranges::none_of(g.users(table.id()), multiplies) ||
       table.type().count().fixed() <= tensor::detail::small_constant)
@@ -70522,40 +71055,64 @@ inline std::vector<tensor::detail::slab> slabs_for(const tensor::expr& x, std::i
   return all;
 }
 
+/// The batch if there are several images, and else the channels.
+inline std::int64_t slab_axis(const tensor::expr& y) {
+  return y.size(0).known().value_or(1) > 1 ? 0 : 1;
+}
+
+/// `y` as a concatenation of slabs. They are as narrow as it needs, and as the operands need that
+/// are `cut` too.
+inline tensor::rewrite_result
+joined_slabs(const profile& target, const tensor::root_expr& y,
+             const std::vector<tensor::expr>& cut,
+             const std::function<tensor::expr(const tensor::detail::slab&)>& slab_of) {
+  if (y.graph().result_count(y.id()) != 1 || y.rank() < 2)
+    return decline("it gives no single image");
+  double bindings = bindings_for(y, target);
+  for (const tensor::expr& operand : cut)
+    bindings = std::max(bindings, bindings_for(operand, target));
+  std::vector<tensor::expr> parts;
+  for (const tensor::detail::slab& part : slabs_for(y, slab_axis(y), bindings))
+    if (!parts.emplace_back(slab_of(part)).is_present())
+      return decline("a slab of its result does not follow from slabs of its operands");
+  if (parts.empty())
+    return decline("it fits a binding, or cannot be cut");
+  return make_concat(parts, slab_axis(y));
+}
+
 } // namespace detail
 
 namespace rules {
 
-inline rewrite_result in_slabs(const profile& target, const root_expr& y) {
-  if (y.graph().result_count(y.id()) != 1 || y.rank() < 2 || y.op().is<dequantize_op>())
-    return decline("it gives no single image");
-  const std::int64_t axis = y.size(0).known().value_or(1) > 1 ? 0 : 1;
-  const auto* layer = y.op().get_if<conv_op>();
-  const bool reads_all_channels =
-      axis == 1 && ((layer != nullptr && layer->groups == 1) || y.op().is<conv_transpose_op>());
-  double bindings = vulkan::detail::bindings_for(y, target);
-  for (const expr& operand : y.operands())
-    if (!reads_all_channels)
-      bindings = std::max(bindings, vulkan::detail::bindings_for(operand, target));
-  std::vector<expr> parts;
-  for (const tensor::detail::slab& part : vulkan::detail::slabs_for(y, axis, bindings))
-    if (!parts.emplace_back(slab_of(y, part)).is_present())
-      return decline("a slab of its result does not follow from slabs of its operands");
-  return parts.empty() ? rewrite_result(decline("it fits a binding, or cannot be cut"))
-                       : make_concat(parts, axis);
+/// `Op` is the operator, for a `SlabOf` that takes it.
+template <auto SlabOf, class... Op>
+rewrite_result in_slabs(const profile& target, const Op&... op, const root_expr& y) {
+  return vulkan::detail::joined_slabs(
+      target, y, y.operands(),
+      [&](const tensor::detail::slab& part) { return SlabOf(op..., y, part); });
 }
 
-inline rewrite_result sum_over_slabs(const profile& target, const root_expr& y, const expr& input,
-                                     const expr& weight, const expr& addend) {
-  const bool is_transposed = y.op().is<conv_transpose_op>();
-  const auto* plain = y.op().get_if<conv_op>();
-  if ((is_transposed ? y.op().get_if<conv_transpose_op>()->groups : plain->groups) != 1)
+/// Without groups, each slab of the output channels reads all of the input.
+template <auto SlabOf, class Op>
+rewrite_result in_output_channels(const profile& target, const Op& op, const root_expr& y) {
+  if (vulkan::detail::slab_axis(y) != 1)
+    return decline("its batch is cut instead");
+  return vulkan::detail::joined_slabs(
+      target, y, op.groups == 1 ? std::vector<expr>() : y.operands(),
+      [&](const tensor::detail::slab& part) { return SlabOf(op, y, part); });
+}
+
+/// `WeightAxis` is the one that has the input channels.
+template <class Op, std::int64_t WeightAxis>
+rewrite_result sum_over_slabs(const profile& target, const Op& op, const root_expr& y,
+                              const expr& input, const expr& weight, const expr& addend) {
+  if (op.groups != 1)
     return decline("it has groups");
   expr total;
   for (const tensor::detail::slab& part :
        vulkan::detail::slabs_for(input, 1, vulkan::detail::bindings_for(input, target))) {
-    const expr term = y.on({part.of(input), part.along(is_transposed ? 0 : 1).of(weight),
-                            total.is_present() ? expr() : addend});
+    const expr term = y.on(
+        {part.of(input), part.along(WeightAxis).of(weight), total.is_present() ? expr() : addend});
     total = total.is_present() ? total + term : term;
   }
   return total.is_present() ? rewrite_result(total) : decline("its input fits a binding");
@@ -70584,20 +71141,51 @@ inline rewrite_result slab_of_parts(const profile& target, const slice_op& cut,
 inline constexpr rule read_slabs{"read-slabs", slice[outer](as(y, concat[inner](many(xs)))),
                                  by<slab_of_parts>(outer, inner, y)};
 
-// f(x) → concat(f(x[:a]), f(x[a:]))
-inline constexpr rule compute_in_slabs{"compute-in-slabs", any_op<>(any, many(xs, maybe(any))),
-                                       by<in_slabs>};
+// f(x) → concat(f(x[:a]), f(x[a:])), with the slabs of x that each operator needs
+inline constexpr rule elementwise_in_slabs{"elementwise-in-slabs",
+                                           any_op<elementwise>(any, many(xs)),
+                                           by<in_slabs<tensor::detail::elementwise_slab>>};
+inline constexpr rule reshape_in_slabs{"reshape-in-slabs", reshape(any),
+                                       by<in_slabs<tensor::detail::reshape_slab>>};
+inline constexpr rule permute_in_slabs{"permute-in-slabs", permute(any),
+                                       by<in_slabs<tensor::detail::permute_slab, permute_op>>};
+inline constexpr rule reduce_in_slabs{"reduce-in-slabs", reduce(any),
+                                      by<in_slabs<tensor::detail::reduce_slab, reduce_op>>};
+inline constexpr rule pad_in_slabs{"pad-in-slabs", pad(any),
+                                   by<in_slabs<tensor::detail::pad_slab, pad_op>>};
+inline constexpr rule normalize_in_slabs{"normalize-in-slabs", batch_norm(many(xs, maybe(any))),
+                                         by<in_slabs<tensor::detail::batch_norm_slab>>};
+inline constexpr rule windows_in_slabs{"windows-in-slabs",
+                                       any_op<interfaces::spatial>(any, many(xs, maybe(any))),
+                                       by<in_slabs<tensor::detail::window_slab>>};
+inline constexpr rule lines_in_slabs{"lines-in-slabs",
+                                     any_op<interfaces::axes>(any, many(xs, maybe(any))),
+                                     by<in_slabs<tensor::detail::slab_before_axis>>};
+
+// conv(x, w) → concat(conv(x, w[:a]), conv(x, w[a:]))
+inline constexpr rule filters_in_slabs{
+    "filters-in-slabs", conv(any, any, maybe(any)),
+    by<in_output_channels<tensor::detail::convolution_slab, conv_op>>};
+inline constexpr rule transposed_filters_in_slabs{
+    "transposed-filters-in-slabs", conv_transpose(any, any, maybe(any)),
+    by<in_output_channels<tensor::detail::transposed_convolution_slab, conv_transpose_op>>};
 
 // conv(x, w) → conv(x[:a], w[:a]) + conv(x[a:], w[a:])
-inline constexpr rule convolve_slabs{
-    "convolve-slabs", one_of(conv(any, any, maybe(any)), conv_transpose(any, any, maybe(any))),
-    by<sum_over_slabs>};
+inline constexpr rule convolve_slabs{"convolve-slabs", conv(any, any, maybe(any)),
+                                     by<sum_over_slabs<conv_op, 1>>};
+inline constexpr rule convolve_transposed_slabs{"convolve-transposed-slabs",
+                                                conv_transpose(any, any, maybe(any)),
+                                                by<sum_over_slabs<conv_transpose_op, 0>>};
 
 } // namespace rules
 
 struct split_large_activations
-    : functional_rewrite<"split-large-activations", rules::read_slabs, rules::compute_in_slabs,
-                         rules::convolve_slabs> {
+    : functional_rewrite<"split-large-activations", rules::read_slabs, rules::elementwise_in_slabs,
+                         rules::reshape_in_slabs, rules::permute_in_slabs, rules::reduce_in_slabs,
+                         rules::pad_in_slabs, rules::normalize_in_slabs, rules::filters_in_slabs,
+                         rules::transposed_filters_in_slabs, rules::windows_in_slabs,
+                         rules::lines_in_slabs, rules::convolve_slabs,
+                         rules::convolve_transposed_slabs> {
   static constexpr std::string_view summary = "Computes images beyond one binding in slabs";
 
   /// The kernels of a convolution grow with the square of its slabs. So a function is left alone
@@ -70944,11 +71532,12 @@ inline rewrite_result stream_pack(const packs_for_few_rows& wanted, const root_e
   tensor_graph& g = pack.graph();
   if (pack.rank() != 6 || !wanted.hashes.contains(constant_of(g, pack)->hash()))
     return decline("no layer of a few rows has these weights");
-  const auto multiplies = [&](node_id user) {
-    return g.is<run_linear_op>(user) && g.operand(user, 1) == pack.id() &&
-           g.type_of({user, 0}).element == dtype::float32;
+  const auto suits = [&](node_id user) {
+    using captures::w;
+    const auto layer = where(run_linear(any, w, maybe(any)), rules::is_float32);
+    const auto m = match_at(g, {user, 0}, one_of(layer, unpack(w)));
+    return m && (*m)[w] == pack.id();
   };
-  const auto suits = [&](node_id user) { return multiplies(user) || g.is<unpack_op>(user); };
   if (!std::ranges::all_of(g.users(pack.id()), suits))
     return decline("it is no pack of float32 linear layers alone");
   const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};
@@ -71109,22 +71698,22 @@ inline std::optional<int_list> reshaped_axes(const int_list& axes, const dimensi
 }
 
 inline box_view box_of(const expr& v) {
-  const tensor_graph& g = v.graph();
-  const auto* cut = g.get_if<tensor::slice_op>(v.id());
-  const auto* turn = g.get_if<tensor::permute_op>(v.id());
-  if ((cut != nullptr && cut->step == 1) || turn != nullptr || g.is<tensor::reshape_op>(v.id())) {
-    const expr x = rules::operand_of(v);
-    box_view box = box_of(x);
-    const std::optional<int_list> axes = turn != nullptr ? tensor::reorder(box.axes, turn->axes)
-                                         : cut != nullptr
-                                             ? box.axes
-                                             : reshaped_axes(box.axes, x.shape(), v.shape());
-    if (axes && (cut == nullptr || box.axes[cut->axis] >= 0)) {
+  using captures::outer, tensor::words::permute, tensor::words::reshape, tensor::words::slice;
+  if (const auto m = match_at(v.graph(), v, slice.with<"step", 1>[outer](any))) {
+    const tensor::slice_op& cut = (*m)[outer];
+    if (box_view box = box_of(rules::operand_of(v)); box.axes[cut.axis] >= 0) {
+      box.starts[box.axes[cut.axis]] += cut.start;
+      box.sizes[box.axes[cut.axis]] = cut.length;
+      return box;
+    }
+  } else if (const auto turn = match_at(v.graph(), v, permute[outer](any))) {
+    box_view box = box_of(rules::operand_of(v));
+    box.axes = tensor::reorder(box.axes, (*turn)[outer].axes);
+    return box;
+  } else if (match_at(v.graph(), v, reshape(any))) {
+    box_view box = box_of(rules::operand_of(v));
+    if (const auto axes = reshaped_axes(box.axes, rules::operand_of(v).shape(), v.shape())) {
       box.axes = *axes;
-      if (cut != nullptr) {
-        box.starts[box.axes[cut->axis]] += cut->start;
-        box.sizes[box.axes[cut->axis]] = cut->length;
-      }
       return box;
     }
   }
@@ -71479,6 +72068,14 @@ inline size_bindings match_inputs(const gvk::method& method, std::span<const ten
   for (const size_condition& guard : method.guards)
     check_guard(guard, sizes);
   return sizes;
+}
+
+/// Fails unless each has the bytes that its shape takes. They must have matched the method.
+inline void expect_whole(const gvk::method& method, std::span<const host_input> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    if (inputs[i].bytes.size() != inputs[i].info.bytes())
+      fail(port_name("input", i, method.inputs[i]), " has ", inputs[i].bytes.size(),
+           " bytes, but its shape takes ", inputs[i].info.bytes());
 }
 
 template <class Input> std::vector<tensor_info> infos_of(std::span<const Input> inputs) {
@@ -72659,10 +73256,7 @@ public:
     detail::method_runner& runner = runners_[position_of(name)];
     const gvk::method& chosen = runner.method();
     const size_bindings sizes = detail::match_inputs(chosen, detail::infos_of(inputs));
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      if (inputs[i].bytes.size() != inputs[i].info.bytes())
-        fail(detail::port_name("input", i, chosen.inputs[i]), " has ", inputs[i].bytes.size(),
-             " bytes, but its shape takes ", inputs[i].info.bytes());
+    detail::expect_whole(chosen, inputs);
 
     runner.prepare(sizes, {});
     for (std::size_t i = 0; i < inputs.size(); ++i)
@@ -72774,6 +73368,74 @@ private:
 
 }
 
+// ---- graft/vulkan/runtime/host_runner.hpp
+
+// Running from host memory, whether or not a file was compiled with its transfers.
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace graft::inline v0::vulkan {
+
+/// Runs any file from host memory. For one that was compiled without its transfers, it binds
+/// buffers of its own, and keeps them for the next run. It must not outlive the model. Call
+/// `model::forget_buffers` if the model is to run after the runner has gone.
+class host_runner {
+public:
+  host_runner(device on, model& owner) : on_(std::move(on)), owner_(owner) {}
+
+  /// As `model::run` from host memory, and fails as that does for the inputs.
+  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view method = {}) {
+    if (!owner_.program().requires_backend_transfers)
+      return owner_.run(inputs, method);
+
+    const std::vector<tensor_info> output_infos =
+        owner_.output_infos(detail::infos_of(inputs), method);
+    detail::expect_whole(owner_.method(method), inputs);
+    buffers_.resize(std::max(buffers_.size(), inputs.size() + output_infos.size()));
+    std::vector<device_input> bound;
+    for (const auto& [info, bytes] : inputs) {
+      const device_buffer& buffer = buffer_for(bound.size(), bytes.size());
+      std::ranges::copy(bytes, buffer.mapped().begin());
+      bound.push_back({info, buffer.range()});
+    }
+    std::vector<device_range> ranges;
+    for (const tensor_info& info : output_infos)
+      ranges.push_back(buffer_for(inputs.size() + ranges.size(), info.bytes()).range());
+    owner_.run(bound, ranges, method);
+
+    std::vector<host_output> outputs;
+    for (const tensor_info& info : output_infos) {
+      const auto bytes = buffers_[inputs.size() + outputs.size()]->mapped().first(info.bytes());
+      outputs.push_back({info, {bytes.begin(), bytes.end()}});
+    }
+    return outputs;
+  }
+
+private:
+  const device_buffer& buffer_for(std::size_t position, std::uint64_t bytes) {
+    std::optional<device_buffer>& buffer = buffers_[position];
+    if (!buffer || buffer->range().bytes < bytes) {
+      owner_.forget_buffers();
+      buffer.emplace(on_, bytes);
+    }
+    return *buffer;
+  }
+
+  device on_;
+  model& owner_;
+  /// For the inputs, and then the outputs.
+  std::vector<std::optional<device_buffer>> buffers_;
+};
+
+}
+
 // ---- graft/vulkan/runtime/pipeline_cache.hpp
 
 // A driver's compiled shaders, kept from one process to the next. It fails only if the driver does.
@@ -72866,70 +73528,6 @@ private:
 // ---- graft/vulkan/glsl/real_functions.hpp
 
 // A path of release 0.1.0.
-
-// ---- graft/vulkan/runtime/host_runner.hpp
-
-// Running from host memory, whether or not a file was compiled with its transfers.
-
-#include <algorithm>
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string_view>
-#include <utility>
-#include <vector>
-
-namespace graft::inline v0::vulkan::detail {
-
-/// For a file without transfers, it is the caller that binds buffers, and it keeps them for the
-/// next run. The model must not run after its runner is gone, unless it has forgotten its buffers.
-class host_runner {
-public:
-  host_runner(device on, model& owner) : on_(std::move(on)), owner_(owner) {}
-
-  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view method) {
-    if (!owner_.program().requires_backend_transfers)
-      return owner_.run(inputs, method);
-
-    const std::vector<tensor_info> output_infos = owner_.output_infos(infos_of(inputs), method);
-    buffers_.resize(std::max(buffers_.size(), inputs.size() + output_infos.size()));
-    std::vector<device_input> bound;
-    for (const auto& [info, bytes] : inputs) {
-      const device_buffer& buffer = buffer_for(bound.size(), bytes.size());
-      std::ranges::copy(bytes, buffer.mapped().begin());
-      bound.push_back({info, buffer.range()});
-    }
-    std::vector<device_range> ranges;
-    for (const tensor_info& info : output_infos)
-      ranges.push_back(buffer_for(inputs.size() + ranges.size(), info.bytes()).range());
-    owner_.run(bound, ranges, method);
-
-    std::vector<host_output> outputs;
-    for (const tensor_info& info : output_infos) {
-      const auto bytes = buffers_[inputs.size() + outputs.size()]->mapped().first(info.bytes());
-      outputs.push_back({info, {bytes.begin(), bytes.end()}});
-    }
-    return outputs;
-  }
-
-private:
-  const device_buffer& buffer_for(std::size_t position, std::uint64_t bytes) {
-    std::optional<device_buffer>& buffer = buffers_[position];
-    if (!buffer || buffer->range().bytes < bytes) {
-      owner_.forget_buffers();
-      buffer.emplace(on_, bytes);
-    }
-    return *buffer;
-  }
-
-  device on_;
-  model& owner_;
-  /// For the inputs, and then the outputs.
-  std::vector<std::optional<device_buffer>> buffers_;
-};
-
-}
 
 #endif
 

@@ -1,12 +1,15 @@
 #include "arguments.hpp"
 
 #include <graft/support/error.hpp>
-#include <graft/support/from_chars.hpp>
 
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstdlib>
 #include <numeric>
 #include <sstream>
 #include <utility>
@@ -132,12 +135,24 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+/// Whether all of `text` is such a number.
+bool read_number(const std::string& text, int& number) {
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return problem == std::errc{} && end == text.data() + text.size();
+}
+
+/// graftc never leaves the "C" locale.
+bool read_number(const std::string& text, double& number) {
+  char* end = nullptr;
+  errno = 0;
+  number = std::strtod(text.c_str(), &end);
+  return !text.empty() && *end == '\0' && !(errno == ERANGE && std::isinf(number));
+}
+
 template <class Number>
 Number parse_number(std::string_view flag, const std::string& text, Number least) {
   Number number{};
-  const auto [end, problem] =
-      graft::detail::from_chars(text.data(), text.data() + text.size(), number);
-  if (problem != std::errc{} || end != text.data() + text.size() || !(number >= least))
+  if (!read_number(text, number) || !(number >= least))
     misuse(flag, " takes ", std::integral<Number> ? "an integer" : "a number", " from ", least,
            " on, not '", text, "'");
   return number;

@@ -1,6 +1,7 @@
 // `.circle` and `.tflite` files.
 #include "graftc.hpp"
 #include <graft/circle.hpp>
+#include <graft/circle/summary.hpp>
 
 namespace graftc {
 namespace {
@@ -84,13 +85,12 @@ backend tflite_backend(const arguments& given) {
                                                             : backend_of<circle::litert>(given);
 }
 
-std::string builtin_name(std::int32_t code) {
-  const auto* record = circle::detail::record_of(static_cast<circle::builtin>(code));
-  return record != nullptr ? std::string(record->name) : message("builtin ", code);
-}
-
 description describe_file(const graft::mapped_file& bytes) {
-  return describe_circle(bytes, builtin_name);
+  const graft::tensor::model_summary summary = circle::summarize(bytes);
+  description model =
+      describe(bytes.text().substr(4, 4) == "CIR0" ? ".circle" : ".tflite", summary);
+  model.facts = {{"producer", summary.producer}};
+  return model;
 }
 
 registry circle_operators() { return registry::of(circle::operators{}); }

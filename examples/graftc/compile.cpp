@@ -29,7 +29,10 @@ void mark_if_functional(tensor_module& m) {
 }
 
 bool has_bfloat16_port(const tensor_graph& g) {
-  return graft::tensor::detail::has_port_of(graft::dtype::bfloat16, g);
+  const auto has_it = [&](graft::value v) {
+    return g.type_of(v).element == graft::dtype::bfloat16;
+  };
+  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
 }
 
 void print_summary(const arguments& options, std::size_t before, std::size_t after,

@@ -64,6 +64,13 @@ description describe(const tensor_module& m) {
   return model;
 }
 
+description describe(std::string format, model_summary summary) {
+  return {.format = std::move(format),
+          .methods = std::move(summary.methods),
+          .operators = std::move(summary.operators),
+          .weight_bytes = summary.weight_bytes};
+}
+
 std::string type_text(const port& described) {
   std::string sizes;
   for (const std::optional<graft::size_expr>& size : described.shape)

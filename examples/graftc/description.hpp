@@ -1,6 +1,6 @@
 // What a model takes, gives and holds, in one form for every kind of file.
 #pragma once
-#include <graft/support/size_bindings.hpp>
+#include <graft/tensor/summary.hpp>
 
 #include <map>
 #include <optional>
@@ -9,28 +9,8 @@
 
 namespace graftc {
 
-/// Nothing stands for a size that may be dynamic, and of which the file says no more.
-using known_shape = std::vector<std::optional<graft::size_expr>>;
-
-/// An input, an output or a piece of state.
-struct port {
-  std::string name;
-  /// Such as "float32".
-  std::string element;
-  known_shape shape;
-  /// The scale and the zero point, if it is quantised with one of each.
-  std::optional<std::pair<float, std::int64_t>> quantization{};
-};
-
-struct method_description {
-  std::string name;
-  /// A second name, or empty.
-  std::string alias{};
-  std::vector<port> inputs{};
-  std::vector<port> outputs{};
-  std::vector<port> state{};
-  std::vector<graft::size_condition> guards{};
-};
+using port = graft::tensor::port_summary;
+using method_description = graft::tensor::method_summary;
 
 struct description {
   /// Such as ".tflite".
@@ -45,6 +25,8 @@ struct description {
   /// By the ending of each kind of file, why it cannot be written. Empty for a compiled file.
   std::vector<std::pair<std::string, std::optional<std::string>>> refusals{};
 };
+
+description describe(std::string format, graft::tensor::model_summary summary);
 
 template <class Shape> port port_of(std::string name, std::string element, const Shape& shape) {
   return {std::move(name), std::move(element), {shape.begin(), shape.end()}};

@@ -75,10 +75,6 @@ target text_target();
 std::vector<target> circle_targets();
 std::vector<target> vulkan_targets();
 
-// circle_file.cpp
-/// `name_of` gives the name of a built-in operator's code.
-description describe_circle(const graft::mapped_file& bytes, std::string (*name_of)(std::int32_t));
-
 // description.cpp
 port port_of(std::string name, const graft::tensor::tensor_type& type);
 method_description describe(const std::string& name, const tensor_graph& g);

@@ -28,12 +28,13 @@ void write_npz(const std::map<std::string, array>& arrays, const std::filesystem
     const std::string name = key + ".npy";
     if (name.size() > 0xffff)
       fail("cannot write ", path.string(), ": the name of an output is too long; shorten it");
-    const std::string header = graft::tensor::detail::npy_header(data);
     const array dense = data.contiguous();
     boost::crc_32_type crc;
-    crc.process_bytes(header.data(), header.size());
-    crc.process_bytes(dense.bytes().data(), dense.bytes().size());
-    const std::uint64_t size = header.size() + dense.bytes().size();
+    std::uint64_t size = 0;
+    write_npy(dense, [&](std::span<const std::byte> bytes) {
+      crc.process_bytes(bytes.data(), bytes.size());
+      size += bytes.size();
+    });
     const std::string entry = record({{2, zip64_version},
                                       {2, utf8_names},
                                       {4, 0},
@@ -46,8 +47,8 @@ void write_npz(const std::map<std::string, array>& arrays, const std::filesystem
                          record({{2, 28}, {6, 0}, {4, 0}, {4, see_zip64}}), name,
                          record({{2, 1}, {2, 24}, {8, size}, {8, size}, {8, file.size()}}));
     file.write(message(record({{4, 0x04034b50}}), entry, record({{2, 20}}), name,
-                       record({{2, 1}, {2, 16}, {8, size}, {8, size}}), header));
-    file.write(dense.bytes());
+                       record({{2, 1}, {2, 16}, {8, size}, {8, size}})));
+    write_npy(dense, [&](std::span<const std::byte> bytes) { file.write(bytes); });
   }
   const std::uint64_t start = file.size(), count = arrays.size();
   file.write(directory);

@@ -2,7 +2,7 @@
 #include "graftc.hpp"
 
 #include <graft/pt2.hpp>
-#include <graft/pt2/program/method_summary.hpp>
+#include <graft/pt2/summary.hpp>
 
 namespace graftc {
 namespace {
@@ -29,32 +29,12 @@ tensor_module read_archive(const arguments& given) {
 }
 
 bool has_several_methods(const arguments& given) {
-  return graft::pt2::detail::archive(given.model_bytes()).methods().size() > 1;
+  return graft::pt2::method_names(given.model_bytes()).size() > 1;
 }
 
 description summarize_archive(const arguments& given) {
-  namespace detail = graft::pt2::detail;
   return from_model(given, [&](const graft::mapped_file& bytes) {
-    detail::archive file(bytes);
-    const graft::pt2::options settings = reader_options(given);
-    detail::size_names renamed(settings.size_names);
-    const std::string& chosen = settings.method;
-    description model{".pt2"};
-    for (const std::string& name :
-         chosen.empty() ? file.methods() : std::vector{detail::chosen_method(file, chosen)}) {
-      const detail::method_summary found = detail::summarize(file, name, renamed);
-      method_description method{.name = file.methods().size() == 1 ? "forward" : name,
-                                .guards = found.guards};
-      for (const auto& [input, type] : found.inputs)
-        method.inputs.push_back(port_of(input, type));
-      for (const auto& [output, type] : found.outputs)
-        method.outputs.push_back(port_of(output, type));
-      model.methods.push_back(std::move(method));
-      for (const auto& [op, count] : found.operators)
-        model.operators[op] += count;
-    }
-    renamed.refuse_unused();
-    return model;
+    return describe(".pt2", graft::pt2::summarize(bytes, reader_options(given)));
   });
 }
 

@@ -30,7 +30,8 @@ layer_counts count_layers(const tensor_graph& g) {
   layer_counts counts;
   for (const graft::node_id n : g.schedule()) {
     for (const graft::value v : g.results(n))
-      counts.has_bytes |= graft::tensor::detail::is_byte(g.type_of(v).element);
+      counts.has_bytes |=
+          g.type_of(v).element == graft::dtype::int8 || g.type_of(v).element == graft::dtype::uint8;
     if (g.is<linear_op>(n) || g.is<matmul_op>(n) || g.is<conv_op>(n)) {
       const auto* weights = g.get_if<dequantize_blocks_op>(g.operand(n, 1));
       counts.dynamic += weights != nullptr && weights->dynamic ? 1 : 0;

@@ -3,7 +3,6 @@
 #include "graftc.hpp"
 
 #include <graft/vulkan.hpp>
-#include <graft/vulkan/runtime/host_runner.hpp>
 
 #include <nlohmann/json.hpp>
 
@@ -98,7 +97,7 @@ array to_array(const vulkan::tensor_info& info, std::vector<std::byte> bytes) {
   return {info.element, info.shape, graft::tensor::dense_strides(info.shape), 0, *held, held};
 }
 
-std::vector<array> run_once(vulkan::detail::host_runner& runner, std::vector<array> arrays,
+std::vector<array> run_once(vulkan::host_runner& runner, std::vector<array> arrays,
                             const std::string& method) {
   std::vector<vulkan::host_input> inputs;
   for (array& each : arrays) {
@@ -179,7 +178,7 @@ runner load(const arguments& given) {
     write_file(cache_path, cache.bytes());
 
   const std::string method = given.text("--method");
-  const auto from_host = std::make_shared<vulkan::detail::host_runner>(on, *model);
+  const auto from_host = std::make_shared<vulkan::host_runner>(on, *model);
   const auto run = [=](const std::vector<array>& inputs) mutable {
     std::vector<array> outputs = run_once(*from_host, inputs, method);
     // A driver may compile shaders during the first run, so a second one is timed.

@@ -1,6 +1,7 @@
 // The libFuzzer entry point for each of our parsers. GRAFT_FUZZ names the one to feed.
 // A parser may throw `graft::error`; anything else, and any sanitizer report, is a finding.
 #include <graft/circle/operators.hpp>
+#include <graft/circle/summary.hpp>
 #include <graft/passes.hpp>
 #include <graft/pt2.hpp>
 #include <graft/vulkan/runtime/file.hpp>
@@ -54,13 +55,16 @@ void read_npy(const mapped_file& input) { tensor::parse_npy(input).copy(); }
 
 void read_gvk(const mapped_file& input) { vulkan::gvk::decode(input.bytes()); }
 
+void read_circle(const mapped_file& input) { circle::summarize(input); }
+
 using parser = void (*)(const mapped_file&);
 
 parser chosen_parser() {
   const std::map<std::string_view, parser> parsers{
       {"archive", read_archive}, {"zip", read_zip},       {"pickle", read_pickle},
       {"saved", read_saved},     {"formula", read_sympy}, {"condition", read_condition},
-      {"text", read_text},       {"npy", read_npy},       {"gvk", read_gvk}};
+      {"text", read_text},       {"npy", read_npy},       {"gvk", read_gvk},
+      {"circle", read_circle}};
   const char* name = std::getenv("GRAFT_FUZZ");
   const auto found = parsers.find(name != nullptr ? name : "");
   if (found == parsers.end()) {

@@ -15,6 +15,13 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent.parent
 EXPORTS = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "graft-judge"
 LARGEST = 1 << 16
+ENDINGS = (
+    ("npy", "npy"),
+    ("gvk", "gvk"),
+    ("text", "graft"),
+    ("circle", "circle"),
+    ("circle", "tflite"),
+)
 CONDITIONS = (
     b"n % 2 == 0 or max(n, 3) < m*m",
     b"(n + 1) // 2 != min(m, 4) and n <= 2*m - 1",
@@ -46,7 +53,7 @@ def seeds() -> Iterator[tuple[str, bytes]]:
     for file in EXPORTS.rglob("*.pt2"):
         if file.stat().st_size <= LARGEST:
             yield "archive", file.read_bytes()
-    for parser, ending in (("npy", "npy"), ("gvk", "gvk"), ("text", "graft")):
+    for parser, ending in ENDINGS:
         yield from ((parser, file.read_bytes()) for file in TESTS.rglob(f"*.{ending}"))
     for page in TESTS.glob("*/examples/*.md"):
         for block in re.findall(rb"```diff\n(.*?)```", page.read_bytes(), re.DOTALL):

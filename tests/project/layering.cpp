@@ -121,3 +121,16 @@ TEST_CASE("every header keeps to its layer") {
     }
   }
 }
+
+TEST_CASE("the examples, graftc among them, use only public names") {
+  for (const char* extension : {".cpp", ".hpp"}) {
+    const auto files = project::files_under("examples", extension);
+    REQUIRE_FALSE(files.empty());
+    for (const auto& path : files)
+      for (const std::string& line : project::read_lines(path)) {
+        INFO(path.generic_string(), ": ", line);
+        CHECK((line.find("detail::") == std::string::npos &&
+               line.find("::detail") == std::string::npos));
+      }
+  }
+}

@@ -52,6 +52,41 @@ constexpr const char* large_operands = R"(
   output %y
   output %z)";
 
+/// Each image takes 256 bytes or more, and each operator is cut in its own way.
+constexpr const char* image_operators = R"(
+  %x = input : float32[1,1,4,4]
+  %w = input : float32[4,1,1,1]
+  %u = input : float32[4,4,1,1]
+  %mean = input : float32[4]
+  %variance = constant() {data=float32[4] [1, 2, 3, 4]}
+  %0 = conv(%x, %w) {stride=[1,1], pad_before=[0,0], pad_after=[0,0], dilation=[1,1], groups=1}
+  %1 = batch_norm(%0, %mean, %variance) {epsilon=1e-5}
+  %2 = pad(%1) {before=[0,0,1,0], after=[0,0,0,1], mode=constant, fill=0}
+  %3 = max_pool(%2) {kernel=[2,2], stride=[1,1], pad_before=[0,0], pad_after=[0,0], dilation=[1,1]}
+  %4 = softmax(%3) {axis=3}
+  %5 = permute(%4) {axes=[0,1,3,2]}
+  %6 = reshape(%5) {shape=[1,4,2,8]}
+  %7 = conv_transpose(%6, %u) {stride=[1,1], pad_before=[0,0], pad_after=[0,0], dilation=[1,1], groups=1}
+  %y = reduce(%7) {kind=sum, axes=[2,3], keep_dims=false}
+  output %y)";
+
+void check_slabs(observer<domain>& watching) {
+  constexpr std::int64_t binding = 200;
+  context<domain> c;
+  c.observers = {&watching};
+  c.options.set(vulkan::profile{.storage_bytes = binding});
+  const tensor_module before = parsed(image_operators);
+  tensor_module after = before;
+  after.properties.emplace(functional::name);
+  vulkan_passes().run(after, std::array{std::string("split-large-activations")}, c);
+  const tensor_graph& g = after.function();
+  for (const node_id n : g.schedule())
+    for (const value v : g.results(n))
+      CHECK(4 * g.type_of(v).count().fixed() <= binding);
+  const std::vector<array> inputs = random_inputs(before.function(), 5);
+  check_agreement(interpreter(after).run(inputs), interpreter(before).run(inputs));
+}
+
 } // namespace
 
 TEST_CASE("each Vulkan pass turns its examples into what they say, and every rule passes") {
@@ -61,6 +96,8 @@ TEST_CASE("each Vulkan pass turns its examples into what they say, and every rul
     INFO(e.place);
     CHECK_NOTHROW(check_vulkan_example(e, tally));
   }
+
+  check_slabs(tally);
 
   // kernels.cpp runs these on the device.
   context<domain> full, small;

@@ -250,6 +250,23 @@ TEST_CASE("the sample file of version 1 runs on the caller's buffers") {
   CHECK(take_complaints() == "");
 }
 
+TEST_CASE("a host runner lends its buffers to such a file, and grows them") {
+  vulkan::model model(test_device(), "tests/vulkan/sample.gvk");
+  vulkan::host_runner runner(test_device(), model);
+  const std::array numbers{5.F, 2.F, -1.F, 3.F};
+  const auto run_on = [&](std::int64_t rows, std::size_t count) {
+    model.reset_state();
+    const vulkan::host_input x{{dtype::float32, {rows, 2}},
+                               std::as_bytes(std::span(numbers).first(count))};
+    const vulkan::host_output y = runner.run({&x, 1}).at(0);
+    return array(dtype::float32, {3 * rows}, {1}, 0, y.bytes, nullptr).to_vector<float>();
+  };
+  CHECK(run_on(1, 2) == std::vector<float>{15, 22, 33});
+  CHECK(run_on(2, 4) == std::vector<float>{15, 22, 33, 10, 23, 30});
+  CHECK_THROWS_WITH(run_on(2, 2), Contains("has 8 bytes, but its shape takes 16"));
+  CHECK(take_complaints() == "");
+}
+
 TEST_CASE("a thousand rounds of load, run and unload leave no object behind") {
   const file_bytes file =
       emitted(lowered(parsed("function forward {\n%x = input : int32[]\noutput %x\n}")));

@@ -230,11 +230,11 @@ private:
 
 inline void note_loops(const tensor_module& m, file_layout& layout) {
   for (const auto& [name, g] : m.functions)
-    for (const node_id n : g.schedule())
-      if (const auto* loop = g.get_if<while_loop_op>(n)) {
-        layout.loop_tests.insert(loop->test.name);
-        layout.loop_bodies.insert(loop->body.name);
-      }
+    for (const auto loop :
+         matches(g, tensor::words::while_loop[captures::outer](many(captures::xs)))) {
+      layout.loop_tests.insert(loop[captures::outer].test.name);
+      layout.loop_bodies.insert(loop[captures::outer].body.name);
+    }
 }
 
 /// The schema has no place for the names, ranges and guards of dynamic sizes, so they are metadata.

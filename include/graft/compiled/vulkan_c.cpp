@@ -1,7 +1,6 @@
 // The C interface of <graft/vulkan/runtime.h>, over the C++ runtime. It is all of graft::vulkan_c.
 #include <graft/vulkan/runtime.h>
 #include <graft/vulkan/runtime.hpp>
-#include <graft/vulkan/runtime/host_runner.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -316,7 +315,7 @@ private:
   }
 
   const vulkan::gvk::method& method_;
-  vulkan::detail::host_runner runner_;
+  vulkan::host_runner runner_;
   std::vector<std::optional<vulkan::host_output>> inputs_;
   std::optional<output_list> outputs_;
 };

@@ -4,6 +4,13 @@
 
 namespace graft::inline v0::tensor {
 
+namespace detail {
+
+inline constexpr auto is_one_integer = guard<"it is one integer">(
+    [](auto m) { return is_integer(m.type(m.root()).element) && m.type(m.root()).count() == 1; });
+
+} // namespace detail
+
 /// A counter is a buffer of one integer. It goes if nothing but such counters depends on it in any
 /// method, unless it is among the `preserved` of freeze. Its value is then lost to the caller, so
 /// no pipeline holds this.
@@ -23,7 +30,8 @@ struct drop_unread_counters : pass<"drop-unread-counters"> {
       for (auto& function : trial.functions) {
         tensor_graph& g = function.second;
         g = convert(g, [&](conversion<domain>& step, node_id n) {
-          if (sets_counter(g, n) && !needed.contains(g.get_if<set_state_op>(n)->name))
+          const auto setter = match_at(g, {n, 0}, sets_counter);
+          if (setter && !needed.contains((*setter)[captures::outer].name))
             changed = true;
           else
             step.copy(n);
@@ -40,12 +48,8 @@ struct drop_unread_counters : pass<"drop-unread-counters"> {
   }
 
 private:
-  static bool sets_counter(const tensor_graph& g, node_id n) {
-    if (!g.is<set_state_op>(n))
-      return false;
-    const tensor_type& type = g.type_of(g.operand(n, 0));
-    return is_integer(type.element) && type.count() == 1;
-  }
+  static constexpr auto sets_counter =
+      set_state[captures::outer](where(any, detail::is_one_integer));
 };
 
 }

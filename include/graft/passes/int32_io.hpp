@@ -1,6 +1,6 @@
 // Lets a model take and return int32 in the place of int64, which GPUs lack.
 #pragma once
-#include <graft/passes/methods.hpp>
+#include <graft/passes/detail/ports.hpp>
 #include <graft/passes/value_range.hpp>
 
 namespace graft::inline v0::tensor {
@@ -11,27 +11,21 @@ struct int32_io : pass<"int32-io"> {
   using needs = list<functional>;
 
   static bool run(tensor_module& m) {
-    const bool has_narrowed = detail::convert_methods(m, narrow_input);
-    return detail::convert_methods(m, narrow_output) || has_narrowed;
+    const bool has_narrowed = detail::convert_ports(m, {.input = narrow_input});
+    return detail::convert_ports(m, {.output = narrow_output}) || has_narrowed;
   }
 
 private:
-  static bool narrow_input(conversion<domain>& c, node_id n) {
-    const auto* input = c.from.get_if<input_op<domain>>(n);
-    if (input == nullptr || input->type.element != dtype::int64)
-      return c.copy(n), false;
-    const expr narrow(c.to, c.to.input(input->name, input->type.with(dtype::int32)));
-    c.map(n, narrow.cast(dtype::int64).id());
-    return true;
+  static expr narrow_input(const detail::port_site& port) {
+    return port.type().element == dtype::int64
+               ? port.input(port.type().with(dtype::int32)).cast(dtype::int64)
+               : expr();
   }
 
-  static bool narrow_output(conversion<domain>& c, node_id n) {
-    const auto* output = c.from.get_if<output_op>(n);
-    if (output == nullptr || c.from.type_of(c.from.operand(n, 0)).element != dtype::int64 ||
-        !provably_fits(c.from, c.from.operand(n, 0), dtype::int32))
-      return c.copy(n), false;
-    c.to.output(output->name, expr(c.to, c.operands(n)[0]).cast(dtype::int32));
-    return true;
+  static expr narrow_output(const detail::port_site& port, const expr& result) {
+    const bool fits =
+        result.element() == dtype::int64 && provably_fits(port.from, port.old, dtype::int32);
+    return fits ? result.cast(dtype::int32) : expr();
   }
 };
 

@@ -1,6 +1,6 @@
 // Lets a quantized model take and return its integers, as an NPU does.
 #pragma once
-#include <graft/passes/methods.hpp>
+#include <graft/passes/detail/ports.hpp>
 #include <graft/passes/rules.hpp>
 
 namespace graft::inline v0::tensor {
@@ -24,33 +24,42 @@ struct integer_io : pass<"integer-io"> {
   /// The ports that `run` changes.
   static std::vector<port> ports_of(const tensor_graph& g) {
     std::vector<port> all;
-    for (const node_id n : g.schedule())
-      if (const std::optional<port> found = port_at(g, n))
+    for (std::size_t i = 0; const value input : g.inputs())
+      if (const std::optional<port> found = input_port(g, input, g.input_name(i++)))
+        all.push_back(*found);
+    for (std::size_t i = 0; const value result : g.outputs())
+      if (const std::optional<port> found = output_port(g, result, g.output_name(i++)))
         all.push_back(*found);
     return all;
   }
 
-  static bool run(tensor_module& m) { return detail::convert_methods(m, step); }
-
-private:
-  /// Of the quantize or dequantize `n`, whose integers are `integers`.
-  static std::optional<port> parameters(const tensor_graph& g, node_id n, value integers,
-                                        const std::string& name) {
-    const auto scale = scalar_of(g, g.operand(n, 1)), zero_point = scalar_of(g, g.operand(n, 2));
-    if (!scale || !zero_point)
-      return std::nullopt;
-    return port{name, g.type_of(integers).element, float(*scale), std::int64_t(*zero_point)};
+  /// Each end gets the inverse of its conversion, which a backend cancels with that.
+  static bool run(tensor_module& m) {
+    return detail::convert_ports(m, {take_integers, give_integers});
   }
 
-  static std::optional<port> port_at(const tensor_graph& g, node_id n) {
-    if (const auto* output = g.get_if<output_op>(n)) {
-      const value source = rules::look_through(g, g.operand(n, 0), any_op<view_like>(captures::x));
-      return g.is<dequantize_op>(source) ? parameters(g, source, g.operand(source, 0), output->name)
-                                         : std::nullopt;
-    }
-    const auto* input = g.get_if<input_op<domain>>(n);
+private:
+  /// The pattern has captured the scale as `y` and the zero point as `z`.
+  static std::optional<port> parameters(const auto& m, value integers, const std::string& name) {
+    const auto scale = scalar_of(m.graph(), m[captures::y]);
+    const auto zero_point = scalar_of(m.graph(), m[captures::z]);
+    if (!scale || !zero_point)
+      return std::nullopt;
+    return port{name, m.type(integers).element, float(*scale), std::int64_t(*zero_point)};
+  }
+
+  static std::optional<port> output_port(const tensor_graph& g, value result,
+                                         const std::string& name) {
+    using captures::x, captures::y, captures::z;
+    const auto m =
+        match_at(g, rules::look_through(g, result, any_op<view_like>(x)), dequantize(x, y, z));
+    return m ? parameters(*m, (*m)[x], name) : std::nullopt;
+  }
+
+  static std::optional<port> input_port(const tensor_graph& g, value input,
+                                        const std::string& name) {
     std::optional<port> agreed;
-    for (values open(input != nullptr ? 1 : 0, value{n, 0}); !open.empty();) {
+    for (values open{input}; !open.empty();) {
       const value next = open.back();
       open.pop_back();
       for (const node_id user : g.users(next)) {
@@ -58,8 +67,8 @@ private:
           open.push_back({user, 0});
           continue;
         }
-        const auto found =
-            g.is<quantize_op>(user) ? parameters(g, user, {user, 0}, input->name) : std::nullopt;
+        const auto m = match_at(g, {user, 0}, quantize(any, captures::y, captures::z));
+        const auto found = m ? parameters(*m, m->root(), name) : std::nullopt;
         if (!found || (agreed && agreed != found))
           return std::nullopt;
         agreed = found;
@@ -68,22 +77,25 @@ private:
     return agreed;
   }
 
-  /// Each end gets the inverse of its conversion, which a backend cancels with that.
-  static bool step(conversion<domain>& c, node_id n) {
-    const std::optional<port> found = port_at(c.from, n);
+  static expr converted(const expr& x, const auto& op, const port& by) {
+    const expr step = make_scalar(x.graph(), dtype::float32, double(by.scale));
+    return x.apply(op, step, make_scalar(x.graph(), dtype::int32, by.zero_point));
+  }
+
+  static expr take_integers(const detail::port_site& site) {
+    const std::optional<port> found = input_port(site.from, site.old, site.name);
     if (!found)
-      return c.copy(n), false;
-    const auto& [name, element, scale, zero_point] = *found;
-    const expr step = make_scalar(c.to, dtype::float32, double(scale));
-    const expr zero = make_scalar(c.to, dtype::int32, zero_point);
-    if (const auto* input = c.from.get_if<input_op<domain>>(n)) {
-      const expr integers(c.to, c.to.input(name, input->type.with(element)));
-      c.map(n, integers.apply(dequantize_op{input->type.element, {}}, step, zero).id());
-    } else {
-      const quantize_op rounding{element, lowest_integer(element), highest_integer(element), {}};
-      c.to.output(name, expr(c.to, c.operands(n)[0]).apply(rounding, step, zero));
-    }
-    return true;
+      return {};
+    return converted(site.input(site.type().with(found->element)),
+                     dequantize_op{site.type().element, {}}, *found);
+  }
+
+  static expr give_integers(const detail::port_site& site, const expr& result) {
+    const std::optional<port> found = output_port(site.from, site.old, site.name);
+    if (!found)
+      return {};
+    const dtype to = found->element;
+    return converted(result, quantize_op{to, lowest_integer(to), highest_integer(to), {}}, *found);
   }
 };
 

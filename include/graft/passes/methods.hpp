@@ -29,23 +29,4 @@ inline std::vector<std::string> methods_of(const tensor_module& m) {
   return names;
 }
 
-namespace detail {
-
-/// Converts each method. `step` says whether it changed its node, and this whether any did.
-inline bool convert_methods(tensor_module& m, bool (*step)(conversion<domain>&, node_id)) {
-  bool changed = false;
-  for (const std::string& name : methods_of(m)) {
-    tensor_graph& g = m.function(name);
-    g = convert(g, [&](conversion<domain>& c, node_id n) { changed |= step(c, n); });
-  }
-  return changed;
-}
-
-inline bool has_port_of(dtype element, const tensor_graph& g) {
-  const auto has_it = [&](value v) { return g.type_of(v).element == element; };
-  return std::ranges::any_of(g.inputs(), has_it) || std::ranges::any_of(g.outputs(), has_it);
-}
-
-} // namespace detail
-
 }

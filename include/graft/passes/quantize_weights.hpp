@@ -67,11 +67,13 @@ inline void check_exemptions(const std::vector<std::string>& names, const tensor
   for (const std::string& name : names) {
     bool is_known = false;
     std::string example;
-    for (const auto& [function, g] : m.functions)
-      for (const node_id n : g.schedule()) {
+    for (const auto& [function, g] : m.functions) {
+      for (const node_id n : g.schedule())
         is_known = is_known || names_layer(name, g.origin_of(n).module_path);
-        example = g.is<linear_op>(n) || g.is<conv_op>(n) ? g.origin_of(n).module_path : example;
-      }
+      for (const auto layer : matches(
+               g, one_of(words::linear(any, any, maybe(any)), words::conv(any, any, maybe(any)))))
+        example = g.origin_of(layer.root()).module_path;
+    }
     if (!is_known)
       fail("no layer is called '", name,
            "', so it cannot stay in float; give a module path or part of one",

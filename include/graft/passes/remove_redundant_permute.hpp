@@ -85,11 +85,11 @@ inline constexpr rule compose_within_reshape{
 
 /// Whether permuting `v` adds no work: it is a constant, or a permute that merges or cancels.
 inline bool absorbs_permute(const tensor_graph& g, value v, const int_list& axes) {
-  const auto* earlier = g.get_if<permute_op>(v);
+  const int_list* earlier = detail::permutation_at(g, v);
   if (earlier == nullptr)
     return constant_of(g, v) != nullptr;
-  return earlier->axes.size() == axes.size() &&
-         (g.use_count(v) == 1 || earlier->axes == inverse_permutation(axes));
+  return earlier->size() == axes.size() &&
+         (g.use_count(v) == 1 || *earlier == inverse_permutation(axes));
 }
 
 inline constexpr auto operands_absorb_it =

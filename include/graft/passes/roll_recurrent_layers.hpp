@@ -6,11 +6,11 @@
 namespace graft::inline v0::tensor {
 namespace detail {
 
-inline bool is_long_layer(const node_in_module& site) {
-  const tensor_operation& op = site.op();
-  return (op.is<rnn_op>() || op.is<gru_op>() || op.is<lstm_op>()) &&
-         !is_short(site.graph.type_of({site.node, 0}).size(0));
-}
+inline constexpr auto has_many_steps =
+    guard<"it is too long to unroll">([](auto m) { return !is_short(m.type(m.root()).size(0)); });
+
+inline constexpr auto long_layer =
+    where(any_op<recurrent>(many(captures::xs, maybe(any))), has_many_steps);
 
 inline exprs layer_as_loop(const node_in_module& site, const exprs& operands) {
   const decompose::recurrent_layer layer(site.op(), operands);
@@ -48,7 +48,7 @@ struct roll_recurrent_layers : pass<"roll-recurrent-layers"> {
   using needs = list<functional>;
 
   static bool run(tensor_module& m) {
-    return detail::replace_in_module(m, detail::is_long_layer, detail::layer_as_loop);
+    return detail::replace_in_module(m, detail::long_layer, detail::layer_as_loop);
   }
 };
 

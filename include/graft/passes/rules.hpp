@@ -24,6 +24,12 @@ inline value unexpanded(const tensor_graph& g, value v) {
   return g.is<expand_op>(v) ? g.operand(v, 0) : v;
 }
 
+/// Null unless `n` is a permute.
+inline const int_list* permutation_at(const tensor_graph& g, node_id n) {
+  const auto* op = g.get_if<permute_op>(n);
+  return op != nullptr ? &op->axes : nullptr;
+}
+
 /// Whether `v` is a constant, expanded or not, whose elements are all what its dtype makes of the
 /// number that `text` spells. The sign of a zero counts.
 inline bool is_everywhere(const tensor_graph& g, value v, std::string_view text) {

@@ -7,7 +7,7 @@ namespace detail {
 
 /// Whether `v` is a constant, or quantised weights behind their operator.
 inline bool is_stored(const tensor_graph& g, value v) {
-  const auto is_constant = [&](value each) { return !each || g.is<constant_op>(each); };
+  const auto is_constant = [&](value each) { return !each || constant_of(g, each) != nullptr; };
   return is_constant(v) ||
          (g.op(v).has<decompresses>() && std::ranges::all_of(g.operands(v), is_constant));
 }
@@ -22,13 +22,7 @@ inline expr copy_stored(const tensor_graph& from, value v, tensor_graph& to) {
 
 /// The operands of a loop that are the same in each round, and are stored or unused.
 inline std::set<std::size_t> needless_operands(const node_in_module& loop) {
-  std::size_t first = 0;
-  if (const auto* counted = loop.op().get_if<for_loop_op>())
-    first = counted->carried + counted->sequences;
-  else if (const auto* tested = loop.op().get_if<while_loop_op>())
-    first = tested->carried;
-  else
-    return {};
+  const auto first = static_cast<std::size_t>(*ask<looping>(loop.op(), graft::detail::no_options));
   std::set<std::size_t> needless;
   for (std::size_t i = first; i < loop.graph.operand_count(loop.node); ++i) {
     const auto reads_it = [&](const std::string& name) {
@@ -76,7 +70,8 @@ struct sink_constants : pass<"sink-constants"> {
       return !detail::needless_operands(loop).empty();
     };
     return m.functions.size() > 1 &&
-           detail::replace_in_module(m, has_any, detail::without_needless_operands);
+           detail::replace_in_module(m, detail::any_loop, detail::without_needless_operands,
+                                     has_any);
   }
 };
 

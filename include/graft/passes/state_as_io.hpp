@@ -39,9 +39,11 @@ private:
     std::map<std::string, tensor_type> used;
     std::map<node_id, std::string> reads;
     std::map<std::string, value> written;
+    std::set<node_id> done;
     for (const auto m : matches(g, state[outer]()))
       used[reads[m.root()] = m[outer].name] = m.type(outer);
     for (const auto m : matches(g, set_state[outer](x))) {
+      done.insert(m.root());
       written[m[outer].name] = m[x];
       used[m[outer].name] = m.type(x);
     }
@@ -57,8 +59,10 @@ private:
       return is_taken ? "self." + name : name;
     };
     conversion<domain> c(g);
-    for (const value input : g.inputs())
+    for (const value input : g.inputs()) {
       c.copy(input);
+      done.insert(input);
+    }
     std::map<std::string, value> given;
     for (const auto& [name, type] : used)
       given[name] = c.to.input(port_name(name), type);
@@ -66,7 +70,7 @@ private:
       c.to.set_provenance(g.provenance_of(n));
       if (reads.contains(n))
         c.map(n, given[reads[n]]);
-      else if (!g.is<set_state_op>(n) && !g.is<input_op<domain>>(n))
+      else if (!done.contains(n))
         c.copy(n);
     }
     c.to.set_provenance({});

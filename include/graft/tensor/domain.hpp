@@ -98,6 +98,18 @@ struct view_like : trait<"view"> {};
 /// It widens stored weights, so it is never folded.
 struct decompresses : trait<"decompresses"> {};
 
+namespace detail {
+
+/// The operator of `n`, for a caller that knows which it is.
+template <class Op> const Op& op_at(const tensor_graph& g, node_id n) {
+  const Op* op = g.get_if<Op>(n);
+  if (op == nullptr)
+    fail(g.where(n), " is taken for ", Op::signature.name);
+  return *op;
+}
+
+} // namespace detail
+
 /// The sizes as they are in this run.
 inline std::int64_t actual(const tensor_evaluation& run, const size_expr& size) {
   return value_of(size, run.state().sizes);

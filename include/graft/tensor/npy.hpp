@@ -126,11 +126,16 @@ inline array read_npy(const std::filesystem::path& path) {
   }
 }
 
+/// Gives the bytes of a `.npy` file to `out`, in pieces.
+inline void write_npy(const array& data, const byte_sink& out) {
+  out(bytes_of(detail::npy_header(data)));
+  out(data.contiguous().bytes());
+}
+
 /// Version 1, in C order and this machine's byte order. It is written whole, or this fails.
 inline void write_npy(const array& data, const std::filesystem::path& path) {
   atomic_file file(path);
-  file.write(detail::npy_header(data));
-  file.write(data.contiguous().bytes());
+  write_npy(data, [&](std::span<const std::byte> bytes) { file.write(bytes); });
   file.commit();
 }
 

@@ -2,5 +2,6 @@
 #pragma once
 #include <graft/vulkan/runtime/buffer.hpp>
 #include <graft/vulkan/runtime/device.hpp>
+#include <graft/vulkan/runtime/host_runner.hpp>
 #include <graft/vulkan/runtime/model.hpp>
 #include <graft/vulkan/runtime/pipeline_cache.hpp>

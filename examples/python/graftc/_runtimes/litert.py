@@ -37,12 +37,12 @@ class LiteRT(Runtime):
             raise Refusal(f"LiteRT failed in {method.name}: {cause}") from cause
         except ValueError:  # After the run, the binding cannot read an output without elements.
             details = runner.get_output_details()
-            if all(detail["shape"].all() for detail in details.values()):
+            if all(tensor["shape"].all() for tensor in details.values()):
                 raise
-            results = {name: self._read(detail, method) for name, detail in details.items()}
+            results = {name: self._read(tensor, method) for name, tensor in details.items()}
         return [results[port.name] for port in method.outputs]
 
-    def _read(self, detail: dict[str, Any], method: Signature) -> Array:
-        if not detail["shape"].all():
-            return np.empty(detail["shape"], detail["dtype"])
-        return self._interpreter.get_tensor(detail["index"], self.signatures.index(method))
+    def _read(self, tensor: dict[str, Any], method: Signature) -> Array:
+        if not tensor["shape"].all():
+            return np.empty(tensor["shape"], tensor["dtype"])
+        return self._interpreter.get_tensor(tensor["index"], self.signatures.index(method))

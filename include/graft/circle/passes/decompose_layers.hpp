@@ -77,10 +77,8 @@ inline constexpr rule update_slices{"update-slices", scatter(x, y, z), by<detail
 inline constexpr rule scatter_by_choosing{"scatter-by-choosing", scatter(x, y, z),
                                           by<detail::scatter_by_choosing>};
 
-template <class Op>
 inline constexpr auto has_no_image_kernel = guard<"no kernel for images does this">([](auto m) {
-  return !detail::image_kernel(m.template options<target>(),
-                               *m.graph().template get_if<Op>(m.root()), m.type(x));
+  return !detail::image_kernel(m.template options<target>(), m[outer], m.type(x));
 });
 
 inline constexpr auto lacks_groups = guard<"the runtime's convolution has no groups">(
@@ -88,12 +86,10 @@ inline constexpr auto lacks_groups = guard<"the runtime's convolution has no gro
 
 inline constexpr auto own_decomposition = only_if(decompose_by_interface, has_no_kernel);
 inline constexpr auto split_groups = only_if(split_conv, lacks_groups);
-inline constexpr auto spread_and_convolve =
-    only_if(decompose_conv_transpose, has_no_image_kernel<conv_transpose_op>);
-inline constexpr auto max_of_slices = only_if(decompose_max_pool, has_no_image_kernel<max_pool_op>);
-inline constexpr auto mean_of_slices =
-    only_if(decompose_avg_pool, has_no_image_kernel<avg_pool_op>);
-inline constexpr auto resize_by_takes = only_if(decompose_resize, has_no_image_kernel<resize_op>);
+inline constexpr auto spread_and_convolve = only_if(decompose_conv_transpose, has_no_image_kernel);
+inline constexpr auto max_of_slices = only_if(decompose_max_pool, has_no_image_kernel);
+inline constexpr auto mean_of_slices = only_if(decompose_avg_pool, has_no_image_kernel);
+inline constexpr auto resize_by_takes = only_if(decompose_resize, has_no_image_kernel);
 
 } // namespace rules
 

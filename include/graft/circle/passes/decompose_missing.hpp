@@ -22,8 +22,8 @@ inline constexpr auto sort_floats_instead = only_if(sort_in_limbs, sorts_floats)
 
 inline constexpr auto lacks_top_k =
     guard<"the runtime has no kernel for it, or none for a dynamic count">([](auto m) {
-      return could_be_run(m) || (!m.template options<target>()->computed_top_k &&
-                                 !m.graph().template get_if<top_k_op>(m.root())->k.is_static());
+      return could_be_run(m) ||
+             (!m.template options<target>()->computed_top_k && !m[outer].k.is_static());
     });
 
 inline constexpr auto sort_by_comparing = only_if(top_k_by_comparing, lacks_top_k);

@@ -33,8 +33,6 @@ inline const sizes_op* untold_sizes_at(const tensor_graph& g, node_id n) {
 /// Those of all the callees, each once.
 inline std::vector<dimensions> untold_sizes(const node_in_module& call) {
   std::vector<dimensions> found;
-  if (!call.op().is<while_loop_op>() && !call.op().is<cond_op>())
-    return found;
   for (const std::string& name : call.op().callees())
     for (const tensor_graph& g = call.callee({name}); const node_id n : g.schedule())
       if (const sizes_op* op = untold_sizes_at(g, n);
@@ -73,13 +71,15 @@ struct hoist_sizes : pass<"hoist-sizes"> {
   using needs = list<lowered>;
 
   static bool run(tensor::tensor_module& m) {
+    using captures::xs;
+    const auto call = one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
     const auto needs_sizes = [](const detail::node_in_module& call) {
       return !detail::untold_sizes(call).empty();
     };
     bool changed = false;
     // Each turn takes them one call further out.
     while (m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, needs_sizes, detail::with_sizes_passed))
+           tensor::detail::replace_in_module(m, call, detail::with_sizes_passed, needs_sizes))
       changed = true;
     return changed;
   }

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/circle/passes/lower_sym_size.hpp>
 #include <graft/circle/shared_outputs.hpp>
+#include <graft/passes/detail/ports.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -17,15 +18,13 @@ struct isolate_outputs : pass<"isolate-outputs"> {
     const auto is_shared = [&](value v) { return detail::is_shared_output(runtime, g, v); };
     if (std::ranges::none_of(g.outputs(), is_shared))
       return false;
-    g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
-      if (!g.is<output_op>(n) || !is_shared(g.operand(n, 0)))
-        return void(step.copy(n));
-      const value result = g.operand(n, 0);
-      const auto* maker = detail::builtin_at(g, result);
-      const tensor::expr x(step.to, step[result]);
-      step.to.add(g.op(n),
-                  detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{}).id());
-    });
+    const auto copied = [&](const tensor::detail::port_site& port, const tensor::expr& x) {
+      const auto* maker = detail::builtin_at(g, port.old);
+      return is_shared(port.old)
+                 ? detail::make_reshape(x, x.shape(), maker ? maker->result_grid() : grid{})
+                 : tensor::expr();
+    };
+    tensor::detail::convert_ports(g, {.output = copied});
     rewrite<rules::compute_sizes>(g, c);
     return true;
   }

@@ -34,7 +34,8 @@ inline dimensions rounds_for(const size_expr& steps) {
 class loop_nest {
 public:
   loop_nest(const target& runtime, const node_in_module& site)
-      : runtime_(runtime), site_(site), op_(*site.op().get_if<for_loop_op>()),
+      : runtime_(runtime), site_(site),
+        op_(tensor::detail::op_at<for_loop_op>(site.graph, site.node)),
         body_(tensor::detail::type_of_callee(site.graph, site.node, 0)),
         steps_(site.graph.type_of(site.graph.operand(site.node, op_.carried)).size(0)),
         rounds_(rounds_for(steps_)) {}
@@ -186,13 +187,12 @@ inline exprs cast_like(exprs all, const tensor_graph& g, const values& others) {
   return all;
 }
 
-inline bool is_narrow_loop(const node_in_module& site) {
-  const tensor_graph& g = site.graph;
+inline constexpr auto has_narrow_values = guard<"it takes or gives a narrow dtype">([](auto m) {
+  const tensor_graph& g = m.graph();
   const auto is_narrow = [&](value v) { return widened_type(g.type_of(v)) != g.type_of(v); };
-  return (site.op().is<for_loop_op>() || site.op().is<while_loop_op>()) &&
-         (std::ranges::any_of(g.operands(site.node), is_narrow) ||
-          std::ranges::any_of(g.results(site.node), is_narrow));
-}
+  return std::ranges::any_of(g.operands(m.root()), is_narrow) ||
+         std::ranges::any_of(g.results(m.root()), is_narrow);
+});
 
 inline exprs widened_loop(const node_in_module& loop, const exprs& operands) {
   const auto widen = [&](const function_ref& f) {
@@ -218,16 +218,14 @@ struct lower_loops : pass<"lower-loops"> {
 
   static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
     using detail::node_in_module, tensor::detail::replace_in_module;
-    const auto is_counted = [](const node_in_module& site) {
-      return site.op().is<tensor::for_loop_op>();
-    };
     const auto as_nest = [&](const node_in_module& loop, const detail::exprs& operands) {
       return detail::loop_nest(c.options.get<target>(), loop).lower(operands);
     };
     if (m.functions.size() == 1)
       return false;
-    const bool widened = replace_in_module(m, detail::is_narrow_loop, detail::widened_loop);
-    return replace_in_module(m, is_counted, as_nest) || widened;
+    const auto narrow_loop = where(tensor::detail::any_loop, detail::has_narrow_values);
+    const bool widened = replace_in_module(m, narrow_loop, detail::widened_loop);
+    return replace_in_module(m, tensor::words::for_loop(many(captures::xs)), as_nest) || widened;
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 #include <graft/circle/passes/lower_loops.hpp>
 #include <graft/circle/passes/lower_sym_size.hpp>
+#include <graft/passes/detail/ports.hpp>
 
 namespace graft::inline v0::circle {
 
@@ -10,13 +11,12 @@ namespace detail {
 /// The attribute of a function that is called only if its loop has a first round.
 inline constexpr std::string_view entered_attribute = "entered";
 
-inline bool may_have_no_round(const node_in_module& site) {
-  return site.op().is<while_loop_op>() && !site.graph.attributes.contains(entered_attribute);
-}
+inline constexpr auto may_have_no_round = guard<"it is not known to have a first round">(
+    [](auto m) { return !m.graph().attributes.contains(entered_attribute); });
 
 // while_loop(x) → cond(test(x), while_loop(x), x)
 inline exprs loop_within_a_branch(const node_in_module& site, const exprs& operands) {
-  const while_loop_op& loop = *site.op().get_if<while_loop_op>();
+  const auto& loop = tensor::detail::op_at<while_loop_op>(site.graph, site.node);
   const std::vector<tensor_type> types = types_of_all(operands);
   const auto entered = [&](tensor_graph& g, const exprs& inputs) {
     g.attributes[std::string(entered_attribute)] = "true";
@@ -63,12 +63,10 @@ inline expr with_stated_shape(const expr& x) {
 inline bool state_output_shapes(tensor_graph& g) {
   if (std::ranges::all_of(g.outputs(), [&](value v) { return states_its_shape(g, v); }))
     return false;
-  g = convert(g, [&](conversion<tensor::domain>& step, node_id n) {
-    if (!g.is<output_op>(n) || states_its_shape(g, g.operand(n, 0)))
-      return void(step.copy(n));
-    step.to.add(g.op(n), with_stated_shape({step.to, step[g.operand(n, 0)]}).id());
-  });
-  return true;
+  const auto stated = [](const tensor::detail::port_site& port, const expr& result) {
+    return states_its_shape(port.from, port.old) ? expr() : with_stated_shape(result);
+  };
+  return tensor::detail::convert_ports(g, {.output = stated});
 }
 
 } // namespace detail
@@ -89,9 +87,10 @@ struct enter_loops : pass<"enter-loops"> {
   using needs = list<tensor::functional>;
 
   static bool run(tensor::tensor_module& m, context<tensor::domain>& c) {
+    const auto unentered =
+        where(tensor::words::while_loop(many(captures::xs)), detail::may_have_no_round);
     return !c.options.get<target>()->sound_control_flow && m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, detail::may_have_no_round,
-                                             detail::loop_within_a_branch);
+           tensor::detail::replace_in_module(m, unentered, detail::loop_within_a_branch);
   }
 };
 
@@ -115,9 +114,8 @@ struct size_branches : pass<"size-branches"> {
       return false;
     std::set<std::string> second_branches;
     for (const auto& [name, g] : m.functions)
-      for (const node_id n : g.schedule())
-        if (const auto* choice = g.get_if<tensor::cond_op>(n))
-          second_branches.insert(choice->on_false.name);
+      for (const auto choice : matches(g, tensor::words::cond[captures::outer](many(captures::xs))))
+        second_branches.insert(choice[captures::outer].on_false.name);
     bool changed = false;
     for (const std::string& name : second_branches)
       changed |= detail::state_output_shapes(m.function(name));

@@ -63,6 +63,16 @@ inline rewrite_result look_up_rows(const target& runtime, const take_op& op, con
   return scaled_codes(runtime, y.graph(), centered(*rows), ids).reshape(y.shape());
 }
 
+inline constexpr auto is_computed =
+    guard<"it is no constant">([](auto m) { return constant_of(m.graph(), m.root()) == nullptr; });
+
+inline bool has_integer_activations(const tensor_graph& g) {
+  const auto found =
+      matches(g, one_of(tensor::words::quantize(any, any, any),
+                        tensor::words::dequantize(where(any, is_computed), any, any)));
+  return found.begin() != found.end();
+}
+
 inline rewrite_result expand_exactly(const target& runtime, const root_expr& y) {
   tensor_graph& g = y.graph();
   const quantized_weights given = weights_of(y);
@@ -78,12 +88,9 @@ inline rewrite_result expand_exactly(const target& runtime, const root_expr& y) 
   if (!tensor::detail::is_byte(given.codes.element()))
     return decline("the codes have more than 8 bits");
   const centered_weights w = centered(given);
-  const auto is_rounding = [&](node_id n) {
-    return g.is<quantize_op>(n) || (g.is<dequantize_op>(n) && !constant_of(g, g.operand(n, 0)));
-  };
   const bool is_direct = w.bits == 8 && (runtime->per_channel_dequantize ||
                                          w.codes.size() <= tensor::detail::small_constant);
-  if (y.op().is<dequantize_op>() && (is_direct || std::ranges::any_of(g.schedule(), is_rounding)))
+  if (y.op().is<dequantize_op>() && (is_direct || has_integer_activations(g)))
     return decline("one operator does it, or an integer layer may take the weights");
   const bool as_int4 = w.bits == 4 && runtime->weights.int4;
   const bool fits_tensor = !w.has_blocks() && tensor::detail::are_steps(w.scales) &&

@@ -17,7 +17,7 @@ struct widen_ports : pass<"widen-ports"> {
       return changed;
     for (const std::string& name : tensor::methods_of(m)) {
       tensor::tensor_graph& g = m.function(name);
-      if (!tensor::detail::has_port_of(dtype::bfloat16, g))
+      if (!has_narrow_port(g))
         continue;
       g = convert(g, step);
       changed = true;
@@ -26,6 +26,12 @@ struct widen_ports : pass<"widen-ports"> {
   }
 
 private:
+  static bool has_narrow_port(const tensor::tensor_graph& g) {
+    const auto is_narrow = [&](value v) { return g.type_of(v).element == dtype::bfloat16; };
+    return std::ranges::any_of(g.inputs(), is_narrow) ||
+           std::ranges::any_of(g.outputs(), is_narrow);
+  }
+
   static void step(conversion<tensor::domain>& c, node_id n) {
     using tensor::expr;
     const auto* input = c.from.get_if<input_op<tensor::domain>>(n);

@@ -53,6 +53,11 @@ inline std::vector<expr> lstm_step(const expr& input, const std::vector<expr>& s
   return {weights.projection.is_present() ? h.apply(linear_op{}, weights.projection) : h, cell};
 }
 
+inline auto step_of(detail::recurrence::cell_kind cell) {
+  constexpr std::array in_the_order_of_kinds{tanh_step, relu_step, gru_step, lstm_step};
+  return in_the_order_of_kinds[cell];
+}
+
 /// An `rnn`, a `gru` or an `lstm`, with its operands by their roles.
 struct recurrent_layer {
   bool reverse = false;
@@ -63,17 +68,11 @@ struct recurrent_layer {
   cell_weights weights;
 
   recurrent_layer(const tensor_operation& op, const std::vector<expr>& operands) {
-    if (const auto* plain = op.get_if<rnn_op>()) {
-      reverse = plain->reverse;
-      step = plain->relu ? relu_step : tanh_step;
-    } else if (const auto* gated = op.get_if<gru_op>()) {
-      reverse = gated->reverse;
-      step = gru_step;
-    } else {
-      reverse = op.get_if<lstm_op>()->reverse;
-    }
-    const bool has_cell = op.is<lstm_op>();
-    const auto rest = operands.begin() + (has_cell ? 3 : 2);
+    const detail::recurrence kind = *ask<detail::recurrent>(op, graft::detail::no_options);
+    reverse = kind.reverse;
+    step = step_of(kind.cell);
+    const bool has_cell = kind.cell == detail::recurrence::lstm;
+    const auto rest = operands.begin() + 1 + static_cast<std::ptrdiff_t>(kind.states());
     states.assign(operands.begin() + 1, rest);
     input_weight = rest[0];
     input_bias = rest[2];

@@ -159,7 +159,7 @@ inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
                                        by<decompose::largest_along_last>};
 
 /// top_k(x) → the argmax of what is left, k times; or each element's rank; or a sorting network
-inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k(x),
+inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k[outer](x),
                                          by<decompose::rank_by_comparing>};
 
 /// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)

@@ -140,7 +140,8 @@ inline expr resample(const resize_op& op, const expr& x) {
 namespace decompositions {
 
 /// resize(x) → Σ weights[t]·take(x, indices[t]), along each spatial axis
-inline constexpr rule decompose_resize{"decompose-resize", resize(x), by<decompose::resample>};
+inline constexpr rule decompose_resize{"decompose-resize", resize[outer](x),
+                                       by<decompose::resample>};
 
 } // namespace decompositions
 

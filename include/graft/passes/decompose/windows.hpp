@@ -115,11 +115,11 @@ inline expr convolve_with_gaps(const conv_transpose_op& op, const expr& x, const
 namespace decompositions {
 
 /// max_pool(x) → the maximum of one slice for each tap
-inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool(x),
+inline constexpr rule decompose_max_pool{"decompose-max-pool", max_pool[outer](x),
                                          by<decompose::window_maxima>};
 
 /// avg_pool(x) → the sum of those slices, over the number that are not padding
-inline constexpr rule decompose_avg_pool{"decompose-avg-pool", avg_pool(x),
+inline constexpr rule decompose_avg_pool{"decompose-avg-pool", avg_pool[outer](x),
                                          by<decompose::window_means>};
 
 /// max_pool_indices(x) → the position of the best tap so far, tap after tap
@@ -128,7 +128,7 @@ inline constexpr rule decompose_pool_indices{"decompose-pool-indices", max_pool_
 
 /// conv_transpose(x, w) → conv(x with stride - 1 zeros after each element, mirrored w)
 inline constexpr rule decompose_conv_transpose{"decompose-conv-transpose",
-                                               conv_transpose(x, w, maybe(any)),
+                                               conv_transpose[outer](x, w, maybe(any)),
                                                by<decompose::convolve_with_gaps>};
 
 } // namespace decompositions

@@ -1,5 +1,6 @@
 // Runs a module on calibration inputs, and sums XᵀX over the input rows of each linear layer.
 #pragma once
+#include <graft/passes/detail/ports.hpp>
 #include <graft/passes/detail/weight_uses.hpp>
 #include <graft/tensor/interpreter.hpp>
 
@@ -15,10 +16,11 @@ public:
     const tensor_graph& g = m.function(method_);
     std::map<value, std::size_t> places;
     probe_.function(method_) = convert(g, [&](conversion<domain>& c, node_id n) {
-      if (g.is<output_op>(n) || g.is<set_state_op>(n))
+      if (is_sink(g, n))
         return;
       c.copy(n);
-      const lazy_array* data = g.is<linear_op>(n) ? constant_of(g, g.operand(n, 1)) : nullptr;
+      const auto layer = match_at(g, {n, 0}, words::linear(any, captures::w, maybe(any)));
+      const lazy_array* data = layer ? constant_of(g, (*layer)[captures::w]) : nullptr;
       const auto weight = data != nullptr ? weights.position_of(*data) : std::nullopt;
       if (!weight || !wanted[*weight])
         return;

@@ -106,11 +106,13 @@ struct node_in_module {
   }
 };
 
+using site_test = std::function<bool(const node_in_module&)>;
+using site_action = std::function<exprs(const node_in_module&, const exprs&)>;
+
 /// Replaces each node that `is_wanted`, callers first, by what `replace` makes of its operands.
 /// Then erases the branches that nothing calls. Says whether it did either.
-inline bool
-replace_in_module(tensor_module& m, bool (*is_wanted)(const node_in_module&),
-                  const std::function<exprs(const node_in_module&, const exprs&)>& replace) {
+inline bool replace_sites(tensor_module& m, const site_test& is_wanted,
+                          const site_action& replace) {
   std::vector<std::string> waiting = methods_of(m);
   std::erase_if(waiting, [&](const std::string& name) {
     return name != "forward" && m.function(name).attributes.contains(branch_attribute);
@@ -138,5 +140,17 @@ replace_in_module(tensor_module& m, bool (*is_wanted)(const node_in_module&),
   const auto is_unused = [&](const auto& function) { return !reached.contains(function.first); };
   return std::erase_if(m.functions, is_unused) > 0 || changed;
 }
+
+/// The same where the pattern matches. `is_wanted` is for a condition that a guard cannot test,
+/// such as one on the callees.
+bool replace_in_module(tensor_module& m, pattern auto wanted, const site_action& replace,
+                       const site_test& is_wanted = {}) {
+  const auto matches_here = [&](const node_in_module& site) {
+    return match_at(site.graph, {site.node, 0}, wanted) && (!is_wanted || is_wanted(site));
+  };
+  return replace_sites(m, matches_here, replace);
+}
+
+inline constexpr auto any_loop = any_op<looping>(many(captures::xs));
 
 }

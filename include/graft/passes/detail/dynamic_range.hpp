@@ -7,13 +7,13 @@ namespace graft::inline v0::tensor::detail::dynamic_range {
 
 using namespace captures;
 
+inline constexpr auto is_float =
+    guard<"it is a float">([](auto m) { return is_floating(m.type(m.root()).element); });
+
 /// What holds the same numbers in the same order.
-inline expr bare(expr v) {
-  while (v.graph().is<reshape_op>(v.id()) ||
-         (v.graph().is<cast_op>(v.id()) && is_floating(v.element()) &&
-          is_floating(rules::operand_of(v).element())))
-    v = rules::operand_of(v);
-  return v;
+inline expr bare(const expr& v) {
+  const auto between_floats = where(cast(where(x, is_float)), is_float);
+  return {v.graph(), rules::look_through(v.graph(), v, one_of(reshape(x), between_floats))};
 }
 
 /// Likewise for integers that any dtype on the way holds, once they are known to be such.

@@ -80,7 +80,7 @@ struct quantized_weights {
 /// The weights that `rules::any_weights` has matched.
 inline quantized_weights weights_of(expr v) {
   const tensor_graph& g = v.graph();
-  v = g.is<cast_op>(v.id()) ? rules::operand_of(v) : v;
+  v = {v.graph(), rules::look_through(g, v, words::cast(captures::x))};
   const auto data = [&](std::size_t i) { return *constant_of(g, g.operand(v.id(), i)); };
   quantized_weights found{data(0), data(1).get(), data(2).get(), data(0).shape()};
   if (const auto* blocks = g.get_if<dequantize_blocks_op>(v.id())) {
@@ -90,7 +90,7 @@ inline quantized_weights weights_of(expr v) {
     return found;
   }
   int_list counts(found.block.size(), 1);
-  if (const auto axis = g.get_if<dequantize_op>(v.id())->axis)
+  if (const auto axis = op_at<dequantize_op>(g, v.id()).axis)
     counts[*axis] = std::exchange(found.block[*axis], 1);
   found.scales = found.scales.reshaped(counts);
   found.zero_points = found.zero_points.reshaped(counts);

@@ -18,12 +18,6 @@ inline bool lets_permutes_sink(const tensor_graph& g, node_id n, const option_se
          match_at(g, {n, 0}, others);
 }
 
-/// Null unless `n` is a permute.
-inline const int_list* permutation_at(const tensor_graph& g, node_id n) {
-  const auto* op = g.get_if<permute_op>(n);
-  return op != nullptr ? &op->axes : nullptr;
-}
-
 /// The permutations that would cancel if they were applied to a value and sunk from there.
 struct canceling_permutes : backward_analysis<"tensor.canceling-permutes", std::set<int_list>> {
   static fact transfer(const tensor_graph& g, node_id user, std::size_t, variadic<fact> results,

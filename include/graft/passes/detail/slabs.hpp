@@ -29,6 +29,8 @@ struct slab {
   }
 };
 
+// Each of these is absent where the operator mixes the positions of that axis.
+
 inline expr elementwise_slab(const root_expr& y, const slab& part) {
   std::vector<expr> operands = y.operands();
   for (expr& x : operands)
@@ -48,8 +50,48 @@ inline expr reshape_slab(const root_expr& y, const slab& part) {
   return {};
 }
 
-/// The slab is one of output channels.
-inline expr convolution_slab(conv_op op, const root_expr& y, const slab& part) {
+inline expr permute_slab(const permute_op& op, const root_expr& y, const slab& part) {
+  return y.on({part.along(op.axes[part.axis]).of(y.operand(0))});
+}
+
+/// The leading `count` operands have the axis as a batch axis. The others stay whole.
+inline expr batch_slab(const root_expr& y, const slab& part, std::size_t count = 1) {
+  std::vector<expr> operands = y.operands();
+  for (std::size_t i = 0; i < std::min(count, operands.size()); ++i)
+    operands[i] = part.of(operands[i]);
+  return y.on(operands);
+}
+
+inline expr slab_before_axis(const root_expr& y, const slab& part) {
+  const interfaces::axis_roles roles = *y.ask<interfaces::axes>(y.operand(0).type());
+  return part.axis < roles.axis ? batch_slab(y, part, roles.operands) : expr();
+}
+
+inline expr reduce_slab(const reduce_op& op, const root_expr& y, const slab& part) {
+  return !op.axes.empty() && part.axis < op.axes.front() ? batch_slab(y, part) : expr();
+}
+
+inline expr pad_slab(const pad_op& op, const root_expr& y, const slab& part) {
+  return op.before[part.axis] == 0 && op.after[part.axis] == 0 ? batch_slab(y, part) : expr();
+}
+
+/// An operator without weights treats the channels apart too.
+inline expr window_slab(const root_expr& y, const slab& part) {
+  return part.axis == 0 || (part.axis == 1 && y.operands().size() == 1) ? batch_slab(y, part)
+                                                                        : expr();
+}
+
+inline expr batch_norm_slab(const root_expr& y, const slab& part) {
+  std::vector<expr> operands = y.operands();
+  operands[0] = part.of(operands[0]);
+  for (std::size_t i = 1; part.axis == 1 && i < operands.size(); ++i)
+    operands[i] = part.along(0).of(operands[i]);
+  return y.on(operands);
+}
+
+/// The slab is one of output channels, as is the next one.
+inline expr convolution_slab(const conv_op& whole, const root_expr& y, const slab& part) {
+  conv_op op = whole;
   expr x = y.operand(0);
   if (op.groups > 1) {
     const auto groups = part.scaled(y.size(1), op.groups);
@@ -62,40 +104,11 @@ inline expr convolution_slab(conv_op op, const root_expr& y, const slab& part) {
   return x.apply(op, weight, part.along(0).of(y.operand(2)));
 }
 
-/// How many of the leading operands have the axis as a batch axis. The others stay whole.
-inline std::size_t operands_with_axis(const root_expr& y, std::int64_t axis) {
-  const tensor_operation& op = y.op();
-  if (const auto* reduced = op.get_if<reduce_op>())
-    return !reduced->axes.empty() && axis < reduced->axes.front() ? 1 : 0;
-  if (const auto* margins = op.get_if<pad_op>())
-    return margins->before[axis] == 0 && margins->after[axis] == 0 ? 1 : 0;
-  if (op.has<interfaces::spatial>() || op.is<batch_norm_op>())
-    return axis == 0 || (axis == 1 && y.operands().size() == 1) ? 1 : 0;
-  const auto roles = y.ask<interfaces::axes>(y.operand(0).type());
-  return roles && axis < roles->axis ? roles->operands : 0;
-}
-
-/// Absent if the operator mixes the positions of that axis in a way that is not known here.
-inline expr slab_of(const root_expr& y, const slab& part) {
-  const tensor_operation& op = y.op();
-  if (op.has<elementwise>())
-    return elementwise_slab(y, part);
-  if (op.is<reshape_op>())
-    return reshape_slab(y, part);
-  if (const auto* order = op.get_if<permute_op>())
-    return y.on({part.along(order->axes[part.axis]).of(y.operand(0))});
-  if (const auto* layer = op.get_if<conv_op>(); layer != nullptr && part.axis == 1)
-    return convolution_slab(*layer, y, part);
-
-  std::vector<expr> operands = y.operands();
-  const auto* transposed = op.get_if<conv_transpose_op>();
-  if (part.axis == 1 && transposed != nullptr && transposed->groups == 1)
-    return y.on({operands[0], part.of(operands[1]), part.along(0).of(operands[2])});
-  const bool has_parameters = part.axis == 1 && op.is<batch_norm_op>();
-  const std::size_t sliced = has_parameters ? operands.size() : operands_with_axis(y, part.axis);
-  for (std::size_t i = 0; i < std::min(sliced, operands.size()); ++i)
-    operands[i] = part.along(has_parameters && i > 0 ? 0 : part.axis).of(operands[i]);
-  return sliced > 0 ? y.on(operands) : expr();
+inline expr transposed_convolution_slab(const conv_transpose_op& op, const root_expr& y,
+                                        const slab& part) {
+  if (op.groups != 1)
+    return {};
+  return y.on({y.operand(0), part.of(y.operand(1)), part.along(0).of(y.operand(2))});
 }
 
 }

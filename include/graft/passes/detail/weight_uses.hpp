@@ -6,37 +6,16 @@
 
 namespace graft::inline v0::tensor::detail {
 
-/// In rising order of the care that they need.
-enum class weight_role : std::uint8_t {
-  matrix, ///< Of a linear layer.
-  filter, ///< Of any other layer that sums.
-  table,  ///< Of an embedding.
-  other,  ///< No weight of a layer.
-};
-
-struct weight_use {
-  weight_role role;
-  /// A channel has one position on each of these axes.
-  int_list channel_axes{0};
-
-  bool operator==(const weight_use&) const = default;
-};
-
 inline weight_use use_of(const tensor_graph& g, node_id user, std::size_t operand) {
+  const tensor_operation& op = g.op(user);
   const std::int64_t rank = g.type_of(g.operand(user, operand)).rank();
-  if (g.is<linear_op>(user) && operand == 1)
-    return {weight_role::matrix};
-  if (const auto* lookup = g.get_if<take_op>(user); lookup && lookup->axis == 0 && rank == 2)
-    return {weight_role::table};
-  if (g.op(user).has<interfaces::spatial>() && operand == 1)
-    return {weight_role::filter, {g.is<conv_transpose_op>(user) ? 1 : 0}};
-  if (const auto* product = g.get_if<matmul_op>(user)) {
-    const bool sums_last = operand == 0 ? !product->transpose_a : product->transpose_b;
-    return {weight_role::filter, spliced(axis_range(0, rank), rank - (sums_last ? 1 : 2), 1)};
-  }
-  const bool is_recurrent = g.is<rnn_op>(user) || g.is<gru_op>(user) || g.is<lstm_op>(user);
-  const std::size_t states = g.is<lstm_op>(user) ? 2 : 1;
-  return {is_recurrent && operand > states && rank == 2 ? weight_role::filter : weight_role::other};
+  if (const std::optional<weight_use> own =
+          ask<weighted>(op, graft::detail::no_options, operand, rank))
+    return *own;
+  const std::optional<recurrence> layer = ask<recurrent>(op, graft::detail::no_options);
+  const bool is_filter = layer ? operand > layer->states() && rank == 2
+                               : op.has<interfaces::spatial>() && operand == 1;
+  return {is_filter ? weight_role::filter : weight_role::other};
 }
 
 struct float_weight {

@@ -1,6 +1,6 @@
 // Branches, loops, and what an export keeps of Python's checks and of training.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -42,6 +42,7 @@ struct cond_op {
 /// the rules for those of a `cond`.
 struct while_loop_op {
   static constexpr op_signature signature{.name = "while_loop", .variadic = true, .pure = true};
+  using traits = list<detail::looping>;
   BOOST_HANA_DEFINE_STRUCT(while_loop_op, (function_ref, test), (function_ref, body),
                            (std::int64_t, carried));
 
@@ -59,6 +60,7 @@ struct while_loop_op {
     }
     return {arguments.begin(), arguments.begin() + carried};
   }
+  std::int64_t implement(detail::looping) const { return carried; }
 };
 
 /// Calls `body` once for each position along axis 0 of the `sequences` operands that follow the
@@ -67,6 +69,7 @@ struct while_loop_op {
 /// stacked.
 struct for_loop_op {
   static constexpr op_signature signature{.name = "for_loop", .variadic = true, .pure = true};
+  using traits = list<detail::looping>;
   BOOST_HANA_DEFINE_STRUCT(for_loop_op, (function_ref, body), (std::int64_t, carried),
                            (std::int64_t, sequences), (std::vector<tensor_type>, rows));
 
@@ -106,6 +109,7 @@ struct for_loop_op {
     }
     return results;
   }
+  std::int64_t implement(detail::looping) const { return carried + sequences; }
 };
 
 /// Stops the run unless every element is true.

@@ -1,7 +1,7 @@
 // Operators that read or write at computed positions. An index outside 0..size-1 is an error.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/lines.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -19,7 +19,7 @@ inline void check_indices(const tensor_type& indices, const tensor_type& x, std:
 /// The indices, of any rank, take the place of `axis`: an embedding, or `index_select`.
 struct take_op {
   static constexpr op_signature signature{.name = "take", .operands = 2, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(take_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x, const tensor_type& indices) const {
@@ -32,6 +32,9 @@ struct take_op {
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static interfaces::numerics implement(interfaces::precision) {
     return {interfaces::numerics::selects, 1};
+  }
+  detail::weight_use implement(detail::weighted, std::size_t, std::int64_t rank) const {
+    return {axis == 0 && rank == 2 ? detail::weight_role::table : detail::weight_role::other};
   }
 };
 

@@ -1,8 +1,8 @@
 // Matrix products, and the layers that are made of them.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/gemm.hpp>
 #include <graft/tensor/kernels/lines.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -15,7 +15,7 @@ inline array transposed(const array& x) { return x.moved(x.rank() - 1, x.rank() 
 /// [..., m, k] times [..., k, n]. The leading axes broadcast. A flag swaps an operand's last two.
 struct matmul_op {
   static constexpr op_signature signature{.name = "matmul", .operands = 2, .pure = true};
-  using traits = list<interfaces::precision, interfaces::neutral>;
+  using traits = list<interfaces::precision, interfaces::neutral, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(matmul_op, (bool, transpose_a), (bool, transpose_b));
 
   tensor_type infer(const tensor_type& a, const tensor_type& b) const {
@@ -40,13 +40,19 @@ struct matmul_op {
   static std::optional<array> implement(interfaces::neutral, std::size_t, dtype element) {
     return array::scalar(element, 0);
   }
+  detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t rank) const {
+    const bool sums_last = operand == 0 ? !transpose_a : transpose_b;
+    return {detail::weight_role::filter,
+            spliced(axis_range(0, rank), rank - (sums_last ? 1 : 2), 1)};
+  }
 };
 
 /// `x` [..., in] times the transpose of `weight` [out, in], plus `bias` [out].
 struct linear_op {
   static constexpr op_signature signature{
       .name = "linear", .operands = 2, .optional = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision, interfaces::neutral>;
+  using traits =
+      list<interfaces::axes, interfaces::precision, interfaces::neutral, detail::weighted>;
 
   static tensor_type infer(const tensor_type& x, const tensor_type& weight,
                            const tensor_type* bias) {
@@ -64,6 +70,9 @@ struct linear_op {
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
   static std::optional<array> implement(interfaces::neutral, std::size_t operand, dtype element) {
     return operand < 2 ? std::optional(array::scalar(element, 0)) : std::nullopt;
+  }
+  static detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t) {
+    return {operand == 1 ? detail::weight_role::matrix : detail::weight_role::other};
   }
 };
 

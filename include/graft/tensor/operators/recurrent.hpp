@@ -3,8 +3,8 @@
 // `x` is [time, batch, in] and `h` is [batch, hidden]. The results are `h` at every step and then
 // the final states. With `reverse` the steps run from last to first.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/gemm.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -61,7 +61,7 @@ inline array gate(const array& gates, std::int64_t number, std::int64_t count) {
 struct rnn_op {
   static constexpr op_signature signature{
       .name = "rnn", .operands = 4, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(rnn_op, (bool, reverse), (bool, relu));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -77,13 +77,16 @@ struct rnn_op {
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {relu ? detail::recurrence::relu : detail::recurrence::tanh, reverse};
+  }
 };
 
 /// A GRU layer. The gates are reset, update and new.
 struct gru_op {
   static constexpr op_signature signature{
       .name = "gru", .operands = 4, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(gru_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -103,6 +106,9 @@ struct gru_op {
     return detail::run_cell({x, h, w_ih, w_hh, b_ih, b_hh}, reverse, step);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {detail::recurrence::gru, reverse};
+  }
 };
 
 /// An LSTM layer. The gates are input, forget, cell and output. `w_hr` projects `h` to another size
@@ -110,7 +116,7 @@ struct gru_op {
 struct lstm_op {
   static constexpr op_signature signature{
       .name = "lstm", .operands = 5, .optional = 3, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::recurrent>;
   BOOST_HANA_DEFINE_STRUCT(lstm_op, (bool, reverse));
 
   static std::vector<tensor_type> infer(const tensor_type& x, const tensor_type& h,
@@ -142,6 +148,9 @@ struct lstm_op {
     return results;
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::recurrence implement(detail::recurrent) const {
+    return {detail::recurrence::lstm, reverse};
+  }
 };
 
 /// This header's operators, for a `registry`.

@@ -1,8 +1,8 @@
 // Convolutions and pools over [batch, channels, spatial axes...]. Each list of settings has one
 // entry for each spatial axis.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/windows.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -78,7 +78,7 @@ struct conv_op {
 struct conv_transpose_op {
   static constexpr op_signature signature{
       .name = "conv_transpose", .operands = 2, .optional = 1, .pure = true};
-  using traits = list<interfaces::spatial, interfaces::precision>;
+  using traits = list<interfaces::spatial, interfaces::precision, detail::weighted>;
   BOOST_HANA_DEFINE_STRUCT(conv_transpose_op, (int_list, stride), (int_list, pad_before),
                            (int_list, pad_after), (int_list, dilation), (std::int64_t, groups));
 
@@ -103,6 +103,10 @@ struct conv_transpose_op {
                                        groups);
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::weighted; }
+  static detail::weight_use implement(detail::weighted, std::size_t operand, std::int64_t) {
+    return operand == 1 ? detail::weight_use{detail::weight_role::filter, {1}}
+                        : detail::weight_use{detail::weight_role::other};
+  }
 };
 
 /// The maximum of each window. The padding is never the maximum.

@@ -69,7 +69,9 @@ public:
 
   const tensor_graph& graph() const { return scope_.graph; }
   /// `n` must be such an operator.
-  template <operator_type Op> const Op& op(node_id n) const { return *graph().get_if<Op>(n); }
+  template <operator_type Op> const Op& op(node_id n) const {
+    return tensor::detail::op_at<Op>(graph(), n);
+  }
   const tensor_type& result_type(node_id n) const { return graph().type_of({n, 0}); }
   const tensor_type& operand_type(node_id n, std::size_t i) const {
     return graph().type_of(graph().operand(n, i));

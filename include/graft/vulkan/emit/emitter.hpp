@@ -25,13 +25,12 @@ public:
         states_[m[captures::outer].name] = &m[captures::outer];
     const std::vector<std::string> methods = tensor::methods_of(module);
     for (const auto& [function, g] : module.functions)
-      for (const node_id n : g.schedule())
-        if (function == name || std::ranges::count(methods, function) == 0) {
-          if (const auto* state = g.get_if<tensor::state_op>(n))
-            ++mentions_[state->name];
-          else if (const auto* setter = g.get_if<tensor::set_state_op>(n))
-            ++mentions_[setter->name];
-        }
+      if (function == name || std::ranges::count(methods, function) == 0) {
+        for (const auto m : matches(g, tensor::words::state[captures::outer]()))
+          ++mentions_[m[captures::outer].name];
+        for (const auto m : matches(g, tensor::words::set_state[captures::outer](any)))
+          ++mentions_[m[captures::outer].name];
+      }
   }
 
   gvk::method emit() && {

@@ -35,7 +35,9 @@ public:
     return materialization_at(graph(), kernel_.root) ? graph().operand(kernel_.root, 0)
                                                      : kernel_.root;
   }
-  template <operator_type Op> const Op& op() const { return *graph().get_if<Op>(node()); }
+  template <operator_type Op> const Op& op() const {
+    return tensor::detail::op_at<Op>(graph(), node());
+  }
 
   /// `none` if it is absent.
   value operand(std::size_t i) const { return graph().operand(node(), i); }

@@ -1,5 +1,6 @@
 // How each operator becomes GLSL.
 #pragma once
+#include <graft/passes/detail/ports.hpp>
 #include <graft/vulkan/glsl/index.hpp>
 #include <graft/vulkan/glsl/place.hpp>
 #include <graft/vulkan/glsl/scalars.hpp>
@@ -97,9 +98,7 @@ inline bool is_source(const tensor_graph& g, node_id n) {
           g.is<tensor::state_op>(n));
 }
 
-inline bool is_sink(const tensor_graph& g, node_id n) {
-  return g.result_count(n) == 0 && (g.is_input_or_output(n) || g.is<tensor::set_state_op>(n));
-}
+using tensor::detail::is_sink;
 
 /// A constant that is written into the shader.
 inline bool is_literal(const tensor_graph& g, value v) {

@@ -1,5 +1,6 @@
 // Finds the states whose new value can be made in their own memory.
 #pragma once
+#include <graft/engine.hpp>
 #include <graft/vulkan/emit/fusion.hpp>
 #include <graft/vulkan/ops/write_box.hpp>
 
@@ -8,14 +9,15 @@
 
 namespace graft::inline v0::vulkan::detail {
 
+inline constexpr auto any_write = write_box(any, any, maybe(any));
+
 /// Kernels run in the order of the schedule, but copies come last.
 class state_planner {
 public:
   explicit state_planner(const kernel_graph& all) : all_(all), graph_(all.graph) {
     for (const node_id sink : sinks_of(graph_))
       delivered_.insert(delivered_by(graph_, sink));
-    if (std::ranges::none_of(graph_.schedule(),
-                             [&](node_id n) { return graph_.is<write_box_op>(n); }))
+    if (const auto writes = matches(graph_, any_write); writes.begin() == writes.end())
       return;
     for (std::size_t now = 0; const node_id n : graph_.schedule()) {
       const std::size_t turn = turns_[n] = all.is_copy(n) ? graph_.size() : ++now;
@@ -28,21 +30,22 @@ public:
   /// The values in memory from the state to what `setter` gives it, if only writes to boxes lie
   /// between them, and each comes after all that read what it overwrites. Else nothing.
   values versions_before(node_id setter) const {
+    using captures::outer, tensor::words::reshape, tensor::words::set_state, tensor::words::state;
     values versions;
     for (value v = graph_.operand(setter, 0);; v = graph_.operand(v, 0)) {
       if (all_.is_in_memory(v))
         versions.insert(versions.begin(), v);
-      if (!graph_.is<write_box_op>(v) && !graph_.is<materialize_op>(v) &&
-          !graph_.is<tensor::reshape_op>(v))
+      if (!match_at(graph_, v, one_of(any_write, materialize(any), reshape(any))))
         break;
     }
-    const auto* state =
-        versions.size() < 2 ? nullptr : graph_.get_if<tensor::state_op>(versions[0]);
-    if (state == nullptr || state->name != graph_.get_if<tensor::set_state_op>(setter)->name)
+    const auto read =
+        versions.size() < 2 ? std::nullopt : match_at(graph_, versions[0], state[outer]());
+    const auto written = match_at(graph_, {setter, 0}, set_state[outer](any));
+    if (!read || (*read)[outer].name != (*written)[outer].name)
       return {};
     for (std::size_t i = 1; i < versions.size(); ++i)
       if (delivered_.count(versions[i]) > (i + 1 == versions.size() ? 1U : 0U) ||
-          (graph_.is<write_box_op>(versions[i]) &&
+          (match_at(graph_, versions[i], any_write) &&
            !may_overwrite(versions[i], std::span(versions).first(i))))
         return {};
     return versions;

@@ -58,7 +58,7 @@ inline product_shape conv_shape(const run_conv_op& op, const tensor_type& x, con
 }
 
 inline std::optional<product_shape> tiled_conv(const tensor_graph& g, node_id n, const profile&) {
-  const run_conv_op& op = *g.get_if<run_conv_op>(n);
+  const auto& op = tensor::detail::op_at<run_conv_op>(g, n);
   return op.is_depthwise()
              ? std::nullopt
              : std::optional(conv_shape(op, g.type_of(g.operand(n, 0)), g.type_of({n, 0})));

@@ -16,7 +16,7 @@ inline void dispatch_vector_product(kernel& k, launch_context& work, const produ
 }
 
 inline product_shape linear_shape(const tensor_graph& g, node_id n) {
-  const run_linear_op& op = *g.get_if<run_linear_op>(n);
+  const auto& op = tensor::detail::op_at<run_linear_op>(g, n);
   const tensor_type& x = g.type_of(g.operand(n, 0));
   const size_expr groups = g.type_of(g.operand(n, 1)).size(0);
   const size_expr rows =

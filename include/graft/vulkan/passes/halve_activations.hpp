@@ -12,8 +12,10 @@ inline bool follows_weights(const tensor_graph& g, const fused_kernel& kernel,
   const node_id anchor = kernel.anchor();
   if (anchor != no_node && g.is<tensor::reduce_op>(anchor))
     return false;
-  if (anchor != no_node && (g.is<run_linear_op>(anchor) || g.is<run_conv_op>(anchor)) &&
-      y.fact<tensor::constness>(g.operand(anchor, 1)))
+  using captures::w;
+  const auto with_weights = one_of(run_linear(any, w, maybe(any)), run_conv(any, w, maybe(any)));
+  if (const auto layer = match_at(g, {anchor, 0}, with_weights);
+      layer && y.fact<tensor::constness>((*layer)[w]))
     return true;
   return std::ranges::any_of(kernel.reads, [&](value v) { return is_halved(g, v); });
 }

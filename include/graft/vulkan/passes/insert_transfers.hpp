@@ -1,5 +1,6 @@
 // Has the runtime move each method's inputs to the device, and its outputs back.
 #pragma once
+#include <graft/passes/detail/ports.hpp>
 #include <graft/vulkan/passes/rules.hpp>
 
 namespace graft::inline v0::vulkan {
@@ -11,18 +12,18 @@ struct insert_transfers : pass<"insert-transfers"> {
   static bool run(tensor_module& m) {
     if (!requires_backend_transfers(m))
       return false;
-    for (const std::string& name : tensor::methods_of(m))
-      m.function(name) = convert(m.function(name), add_transfer);
+    tensor::detail::convert_ports(m, {uploaded, downloaded});
     m.attributes[std::string(detail::transfers_attribute)] = "false";
     return true;
   }
 
 private:
-  static void add_transfer(conversion<tensor::domain>& c, node_id n) {
-    if (const auto* output = c.from.get_if<output_op>(n))
-      c.to.output(output->name, c.to.add(download_op{}, c[c.from.operand(n, 0)]));
-    else if (const value copied = c.copy(n); c.from.is<input_op<tensor::domain>>(n))
-      c.map(n, c.to.add(upload_op{}, copied));
+  static tensor::expr uploaded(const tensor::detail::port_site& port) {
+    return port.input(port.type()).apply(upload_op{});
+  }
+
+  static tensor::expr downloaded(const tensor::detail::port_site&, const tensor::expr& result) {
+    return result.apply(download_op{});
   }
 };
 

@@ -58,7 +58,8 @@ inline expr through_pack(const expr& table) {
 inline rewrite_result take_from_pack(const root_expr& y, const expr& table, const expr& ids) {
   tensor_graph& g = y.graph();
   const auto multiplies = [&](node_id user) {
-    return g.is<tensor::linear_op>(user) && g.operand(user, 1) == table.id();
+    const auto m = match_at(g, {user, 0}, tensor::words::linear(any, captures::w, maybe(any)));
+    return m && (*m)[captures::w] == table.id();
   };
   if (std::ranges::none_of(g.users(table.id()), multiplies) ||
       table.type().count().fixed() <= tensor::detail::small_constant)

@@ -39,40 +39,64 @@ inline std::vector<tensor::detail::slab> slabs_for(const tensor::expr& x, std::i
   return all;
 }
 
+/// The batch if there are several images, and else the channels.
+inline std::int64_t slab_axis(const tensor::expr& y) {
+  return y.size(0).known().value_or(1) > 1 ? 0 : 1;
+}
+
+/// `y` as a concatenation of slabs. They are as narrow as it needs, and as the operands need that
+/// are `cut` too.
+inline tensor::rewrite_result
+joined_slabs(const profile& target, const tensor::root_expr& y,
+             const std::vector<tensor::expr>& cut,
+             const std::function<tensor::expr(const tensor::detail::slab&)>& slab_of) {
+  if (y.graph().result_count(y.id()) != 1 || y.rank() < 2)
+    return decline("it gives no single image");
+  double bindings = bindings_for(y, target);
+  for (const tensor::expr& operand : cut)
+    bindings = std::max(bindings, bindings_for(operand, target));
+  std::vector<tensor::expr> parts;
+  for (const tensor::detail::slab& part : slabs_for(y, slab_axis(y), bindings))
+    if (!parts.emplace_back(slab_of(part)).is_present())
+      return decline("a slab of its result does not follow from slabs of its operands");
+  if (parts.empty())
+    return decline("it fits a binding, or cannot be cut");
+  return make_concat(parts, slab_axis(y));
+}
+
 } // namespace detail
 
 namespace rules {
 
-inline rewrite_result in_slabs(const profile& target, const root_expr& y) {
-  if (y.graph().result_count(y.id()) != 1 || y.rank() < 2 || y.op().is<dequantize_op>())
-    return decline("it gives no single image");
-  const std::int64_t axis = y.size(0).known().value_or(1) > 1 ? 0 : 1;
-  const auto* layer = y.op().get_if<conv_op>();
-  const bool reads_all_channels =
-      axis == 1 && ((layer != nullptr && layer->groups == 1) || y.op().is<conv_transpose_op>());
-  double bindings = vulkan::detail::bindings_for(y, target);
-  for (const expr& operand : y.operands())
-    if (!reads_all_channels)
-      bindings = std::max(bindings, vulkan::detail::bindings_for(operand, target));
-  std::vector<expr> parts;
-  for (const tensor::detail::slab& part : vulkan::detail::slabs_for(y, axis, bindings))
-    if (!parts.emplace_back(slab_of(y, part)).is_present())
-      return decline("a slab of its result does not follow from slabs of its operands");
-  return parts.empty() ? rewrite_result(decline("it fits a binding, or cannot be cut"))
-                       : make_concat(parts, axis);
+/// `Op` is the operator, for a `SlabOf` that takes it.
+template <auto SlabOf, class... Op>
+rewrite_result in_slabs(const profile& target, const Op&... op, const root_expr& y) {
+  return vulkan::detail::joined_slabs(
+      target, y, y.operands(),
+      [&](const tensor::detail::slab& part) { return SlabOf(op..., y, part); });
 }
 
-inline rewrite_result sum_over_slabs(const profile& target, const root_expr& y, const expr& input,
-                                     const expr& weight, const expr& addend) {
-  const bool is_transposed = y.op().is<conv_transpose_op>();
-  const auto* plain = y.op().get_if<conv_op>();
-  if ((is_transposed ? y.op().get_if<conv_transpose_op>()->groups : plain->groups) != 1)
+/// Without groups, each slab of the output channels reads all of the input.
+template <auto SlabOf, class Op>
+rewrite_result in_output_channels(const profile& target, const Op& op, const root_expr& y) {
+  if (vulkan::detail::slab_axis(y) != 1)
+    return decline("its batch is cut instead");
+  return vulkan::detail::joined_slabs(
+      target, y, op.groups == 1 ? std::vector<expr>() : y.operands(),
+      [&](const tensor::detail::slab& part) { return SlabOf(op, y, part); });
+}
+
+/// `WeightAxis` is the one that has the input channels.
+template <class Op, std::int64_t WeightAxis>
+rewrite_result sum_over_slabs(const profile& target, const Op& op, const root_expr& y,
+                              const expr& input, const expr& weight, const expr& addend) {
+  if (op.groups != 1)
     return decline("it has groups");
   expr total;
   for (const tensor::detail::slab& part :
        vulkan::detail::slabs_for(input, 1, vulkan::detail::bindings_for(input, target))) {
-    const expr term = y.on({part.of(input), part.along(is_transposed ? 0 : 1).of(weight),
-                            total.is_present() ? expr() : addend});
+    const expr term = y.on(
+        {part.of(input), part.along(WeightAxis).of(weight), total.is_present() ? expr() : addend});
     total = total.is_present() ? total + term : term;
   }
   return total.is_present() ? rewrite_result(total) : decline("its input fits a binding");
@@ -101,20 +125,51 @@ inline rewrite_result slab_of_parts(const profile& target, const slice_op& cut,
 inline constexpr rule read_slabs{"read-slabs", slice[outer](as(y, concat[inner](many(xs)))),
                                  by<slab_of_parts>(outer, inner, y)};
 
-// f(x) → concat(f(x[:a]), f(x[a:]))
-inline constexpr rule compute_in_slabs{"compute-in-slabs", any_op<>(any, many(xs, maybe(any))),
-                                       by<in_slabs>};
+// f(x) → concat(f(x[:a]), f(x[a:])), with the slabs of x that each operator needs
+inline constexpr rule elementwise_in_slabs{"elementwise-in-slabs",
+                                           any_op<elementwise>(any, many(xs)),
+                                           by<in_slabs<tensor::detail::elementwise_slab>>};
+inline constexpr rule reshape_in_slabs{"reshape-in-slabs", reshape(any),
+                                       by<in_slabs<tensor::detail::reshape_slab>>};
+inline constexpr rule permute_in_slabs{"permute-in-slabs", permute(any),
+                                       by<in_slabs<tensor::detail::permute_slab, permute_op>>};
+inline constexpr rule reduce_in_slabs{"reduce-in-slabs", reduce(any),
+                                      by<in_slabs<tensor::detail::reduce_slab, reduce_op>>};
+inline constexpr rule pad_in_slabs{"pad-in-slabs", pad(any),
+                                   by<in_slabs<tensor::detail::pad_slab, pad_op>>};
+inline constexpr rule normalize_in_slabs{"normalize-in-slabs", batch_norm(many(xs, maybe(any))),
+                                         by<in_slabs<tensor::detail::batch_norm_slab>>};
+inline constexpr rule windows_in_slabs{"windows-in-slabs",
+                                       any_op<interfaces::spatial>(any, many(xs, maybe(any))),
+                                       by<in_slabs<tensor::detail::window_slab>>};
+inline constexpr rule lines_in_slabs{"lines-in-slabs",
+                                     any_op<interfaces::axes>(any, many(xs, maybe(any))),
+                                     by<in_slabs<tensor::detail::slab_before_axis>>};
+
+// conv(x, w) → concat(conv(x, w[:a]), conv(x, w[a:]))
+inline constexpr rule filters_in_slabs{
+    "filters-in-slabs", conv(any, any, maybe(any)),
+    by<in_output_channels<tensor::detail::convolution_slab, conv_op>>};
+inline constexpr rule transposed_filters_in_slabs{
+    "transposed-filters-in-slabs", conv_transpose(any, any, maybe(any)),
+    by<in_output_channels<tensor::detail::transposed_convolution_slab, conv_transpose_op>>};
 
 // conv(x, w) → conv(x[:a], w[:a]) + conv(x[a:], w[a:])
-inline constexpr rule convolve_slabs{
-    "convolve-slabs", one_of(conv(any, any, maybe(any)), conv_transpose(any, any, maybe(any))),
-    by<sum_over_slabs>};
+inline constexpr rule convolve_slabs{"convolve-slabs", conv(any, any, maybe(any)),
+                                     by<sum_over_slabs<conv_op, 1>>};
+inline constexpr rule convolve_transposed_slabs{"convolve-transposed-slabs",
+                                                conv_transpose(any, any, maybe(any)),
+                                                by<sum_over_slabs<conv_transpose_op, 0>>};
 
 } // namespace rules
 
 struct split_large_activations
-    : functional_rewrite<"split-large-activations", rules::read_slabs, rules::compute_in_slabs,
-                         rules::convolve_slabs> {
+    : functional_rewrite<"split-large-activations", rules::read_slabs, rules::elementwise_in_slabs,
+                         rules::reshape_in_slabs, rules::permute_in_slabs, rules::reduce_in_slabs,
+                         rules::pad_in_slabs, rules::normalize_in_slabs, rules::filters_in_slabs,
+                         rules::transposed_filters_in_slabs, rules::windows_in_slabs,
+                         rules::lines_in_slabs, rules::convolve_slabs,
+                         rules::convolve_transposed_slabs> {
   static constexpr std::string_view summary = "Computes images beyond one binding in slabs";
 
   /// The kernels of a convolution grow with the square of its slabs. So a function is left alone

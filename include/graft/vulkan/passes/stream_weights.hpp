@@ -28,11 +28,12 @@ inline rewrite_result stream_pack(const packs_for_few_rows& wanted, const root_e
   tensor_graph& g = pack.graph();
   if (pack.rank() != 6 || !wanted.hashes.contains(constant_of(g, pack)->hash()))
     return decline("no layer of a few rows has these weights");
-  const auto multiplies = [&](node_id user) {
-    return g.is<run_linear_op>(user) && g.operand(user, 1) == pack.id() &&
-           g.type_of({user, 0}).element == dtype::float32;
+  const auto suits = [&](node_id user) {
+    using captures::w;
+    const auto layer = where(run_linear(any, w, maybe(any)), rules::is_float32);
+    const auto m = match_at(g, {user, 0}, one_of(layer, unpack(w)));
+    return m && (*m)[w] == pack.id();
   };
-  const auto suits = [&](node_id user) { return multiplies(user) || g.is<unpack_op>(user); };
   if (!std::ranges::all_of(g.users(pack.id()), suits))
     return decline("it is no pack of float32 linear layers alone");
   const streamed_op op{pack.size(1).fixed(), pack.size(3).fixed()};

@@ -49,22 +49,22 @@ inline std::optional<int_list> reshaped_axes(const int_list& axes, const dimensi
 }
 
 inline box_view box_of(const expr& v) {
-  const tensor_graph& g = v.graph();
-  const auto* cut = g.get_if<tensor::slice_op>(v.id());
-  const auto* turn = g.get_if<tensor::permute_op>(v.id());
-  if ((cut != nullptr && cut->step == 1) || turn != nullptr || g.is<tensor::reshape_op>(v.id())) {
-    const expr x = rules::operand_of(v);
-    box_view box = box_of(x);
-    const std::optional<int_list> axes = turn != nullptr ? tensor::reorder(box.axes, turn->axes)
-                                         : cut != nullptr
-                                             ? box.axes
-                                             : reshaped_axes(box.axes, x.shape(), v.shape());
-    if (axes && (cut == nullptr || box.axes[cut->axis] >= 0)) {
+  using captures::outer, tensor::words::permute, tensor::words::reshape, tensor::words::slice;
+  if (const auto m = match_at(v.graph(), v, slice.with<"step", 1>[outer](any))) {
+    const tensor::slice_op& cut = (*m)[outer];
+    if (box_view box = box_of(rules::operand_of(v)); box.axes[cut.axis] >= 0) {
+      box.starts[box.axes[cut.axis]] += cut.start;
+      box.sizes[box.axes[cut.axis]] = cut.length;
+      return box;
+    }
+  } else if (const auto turn = match_at(v.graph(), v, permute[outer](any))) {
+    box_view box = box_of(rules::operand_of(v));
+    box.axes = tensor::reorder(box.axes, (*turn)[outer].axes);
+    return box;
+  } else if (match_at(v.graph(), v, reshape(any))) {
+    box_view box = box_of(rules::operand_of(v));
+    if (const auto axes = reshaped_axes(box.axes, rules::operand_of(v).shape(), v.shape())) {
       box.axes = *axes;
-      if (cut != nullptr) {
-        box.starts[box.axes[cut->axis]] += cut->start;
-        box.sizes[box.axes[cut->axis]] = cut->length;
-      }
       return box;
     }
   }

@@ -84,6 +84,14 @@ inline size_bindings match_inputs(const gvk::method& method, std::span<const ten
   return sizes;
 }
 
+/// Fails unless each has the bytes that its shape takes. They must have matched the method.
+inline void expect_whole(const gvk::method& method, std::span<const host_input> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    if (inputs[i].bytes.size() != inputs[i].info.bytes())
+      fail(port_name("input", i, method.inputs[i]), " has ", inputs[i].bytes.size(),
+           " bytes, but its shape takes ", inputs[i].info.bytes());
+}
+
 template <class Input> std::vector<tensor_info> infos_of(std::span<const Input> inputs) {
   std::vector<tensor_info> infos;
   infos.reserve(inputs.size());

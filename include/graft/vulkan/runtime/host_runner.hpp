@@ -11,19 +11,23 @@
 #include <utility>
 #include <vector>
 
-namespace graft::inline v0::vulkan::detail {
+namespace graft::inline v0::vulkan {
 
-/// For a file without transfers, it is the caller that binds buffers, and it keeps them for the
-/// next run. The model must not run after its runner is gone, unless it has forgotten its buffers.
+/// Runs any file from host memory. For one that was compiled without its transfers, it binds
+/// buffers of its own, and keeps them for the next run. It must not outlive the model. Call
+/// `model::forget_buffers` if the model is to run after the runner has gone.
 class host_runner {
 public:
   host_runner(device on, model& owner) : on_(std::move(on)), owner_(owner) {}
 
-  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view method) {
+  /// As `model::run` from host memory, and fails as that does for the inputs.
+  std::vector<host_output> run(std::span<const host_input> inputs, std::string_view method = {}) {
     if (!owner_.program().requires_backend_transfers)
       return owner_.run(inputs, method);
 
-    const std::vector<tensor_info> output_infos = owner_.output_infos(infos_of(inputs), method);
+    const std::vector<tensor_info> output_infos =
+        owner_.output_infos(detail::infos_of(inputs), method);
+    detail::expect_whole(owner_.method(method), inputs);
     buffers_.resize(std::max(buffers_.size(), inputs.size() + output_infos.size()));
     std::vector<device_input> bound;
     for (const auto& [info, bytes] : inputs) {

@@ -74,10 +74,7 @@ public:
     detail::method_runner& runner = runners_[position_of(name)];
     const gvk::method& chosen = runner.method();
     const size_bindings sizes = detail::match_inputs(chosen, detail::infos_of(inputs));
-    for (std::size_t i = 0; i < inputs.size(); ++i)
-      if (inputs[i].bytes.size() != inputs[i].info.bytes())
-        fail(detail::port_name("input", i, chosen.inputs[i]), " has ", inputs[i].bytes.size(),
-             " bytes, but its shape takes ", inputs[i].info.bytes());
+    detail::expect_whole(chosen, inputs);
 
     runner.prepare(sizes, {});
     for (std::size_t i = 0; i < inputs.size(); ++i)
