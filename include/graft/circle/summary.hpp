@@ -99,18 +99,7 @@ inline std::map<std::string, std::size_t> operators_in(const checked_table& root
   return counts;
 }
 
-inline tensor::model_summary summarize_file(const mapped_file& bytes) {
-  const std::string_view identifier = bytes.size() < 8 ? "" : bytes.text().substr(4, 4);
-  if (identifier != "CIR0" && identifier != "TFL3")
-    fail("this is neither a Circle nor a TFLite file; a .pt2 or a .graft must keep its own ending");
-  // The weights of a larger file lie outside the FlatBuffer.
-  const std::span tables(reinterpret_cast<const std::uint8_t*>(bytes.bytes().data()),
-                         std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
-  constexpr flatbuffers::uoffset_t most_depth = 64, most_tables = 1 << 24;
-  checked_file file{tables,
-                    flatbuffers::Verifier(tables.data(), tables.size(), most_depth, most_tables)};
-  const checked_table root(file, flatbuffers::GetRoot<flatbuffers::Table>(tables.data()));
-
+inline tensor::model_summary model_in(const checked_table& root, std::uint64_t file_size) {
   tensor::model_summary model{root.text(slot::model::description), methods_in(root),
                               operators_in(root)};
   const std::vector<checked_table> buffers = root.children(slot::model::buffers);
@@ -118,7 +107,7 @@ inline tensor::model_summary summarize_file(const mapped_file& bytes) {
   for (const checked_table& buffer : buffers) {
     const auto offset = buffer.number<std::uint64_t>(slot::buffer::offset);
     const auto outside = buffer.number<std::uint64_t>(slot::buffer::size);
-    require_intact(offset <= bytes.size() && outside <= bytes.size() - offset);
+    require_intact(offset <= file_size && outside <= file_size - offset);
     weights += buffer.byte_count(slot::buffer::data) + outside;
   }
   std::map<std::string, std::string> metadata;
@@ -139,7 +128,17 @@ inline tensor::model_summary summarize_file(const mapped_file& bytes) {
 /// The signatures, operators and size of the weights of a Circle or TFLite file. Dynamic sizes have
 /// names and ranges only if graft wrote it. Fails if the file is of another kind, or is damaged.
 inline tensor::model_summary summarize(const mapped_file& bytes) {
-  return detail::summarize_file(bytes);
+  const std::string_view identifier = bytes.size() < 8 ? "" : bytes.text().substr(4, 4);
+  if (identifier != "CIR0" && identifier != "TFL3")
+    fail("this is neither a Circle nor a TFLite file; a .pt2 or a .graft must keep its own ending");
+  // The weights of a larger file lie outside the FlatBuffer.
+  const std::span tables(reinterpret_cast<const std::uint8_t*>(bytes.bytes().data()),
+                         std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  constexpr flatbuffers::uoffset_t most_depth = 64, most_tables = 1 << 24;
+  detail::checked_file file{
+      tables, flatbuffers::Verifier(tables.data(), tables.size(), most_depth, most_tables)};
+  const detail::checked_table root(file, flatbuffers::GetRoot<flatbuffers::Table>(tables.data()));
+  return detail::model_in(root, bytes.size());
 }
 
 }

@@ -111,9 +111,6 @@ inline replacement fold_into(const expr& layer, const channel_map& map) {
 
 namespace rules {
 
-inline constexpr auto is_float = guard<"it computes in floating point">(
-    [](auto m) { return is_floating(m.type(m.root()).element); });
-
 constexpr auto with_constant_weights(auto word) {
   return word(any, constant(any), maybe(constant(any)));
 }

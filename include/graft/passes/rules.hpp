@@ -90,6 +90,9 @@ value look_through(const tensor_graph& g, value v, auto layer) {
 inline constexpr auto keeps_type =
     guard<"the result has the type of x">([](auto m) { return m.type(m.root()) == m.type(x); });
 
+inline constexpr auto is_float = guard<"it computes in floating point">(
+    [](auto m) { return is_floating(m.type(m.root()).element); });
+
 inline constexpr auto is_float32 =
     guard<"it is float32">([](auto m) { return m.type(m.root()).element == dtype::float32; });
 

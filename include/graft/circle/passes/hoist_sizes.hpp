@@ -72,14 +72,15 @@ struct hoist_sizes : pass<"hoist-sizes"> {
 
   static bool run(tensor::tensor_module& m) {
     using captures::xs;
-    const auto call = one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
+    const auto any_call =
+        one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
     const auto needs_sizes = [](const detail::node_in_module& call) {
       return !detail::untold_sizes(call).empty();
     };
     bool changed = false;
     // Each turn takes them one call further out.
     while (m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, call, detail::with_sizes_passed, needs_sizes))
+           tensor::detail::replace_in_module(m, any_call, detail::with_sizes_passed, needs_sizes))
       changed = true;
     return changed;
   }

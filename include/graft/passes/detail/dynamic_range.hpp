@@ -6,9 +6,7 @@
 namespace graft::inline v0::tensor::detail::dynamic_range {
 
 using namespace captures;
-
-inline constexpr auto is_float =
-    guard<"it is a float">([](auto m) { return is_floating(m.type(m.root()).element); });
+using rules::is_float;
 
 /// What holds the same numbers in the same order.
 inline expr bare(const expr& v) {

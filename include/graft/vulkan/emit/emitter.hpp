@@ -20,17 +20,18 @@ public:
                  program_builder& program, const std::string& name)
       : module_(module), graph_(module.function(name)), kernels_(kernels), profile_(target),
         method_(program, name), guards_(tensor::guards_of(graph_)) {
-    for (const auto& [unused, g] : module.functions)
-      for (const auto m : matches(g, tensor::words::state[captures::outer]()))
-        states_[m[captures::outer].name] = &m[captures::outer];
+    using captures::outer;
     const std::vector<std::string> methods = tensor::methods_of(module);
-    for (const auto& [function, g] : module.functions)
-      if (function == name || std::ranges::count(methods, function) == 0) {
-        for (const auto m : matches(g, tensor::words::state[captures::outer]()))
-          ++mentions_[m[captures::outer].name];
-        for (const auto m : matches(g, tensor::words::set_state[captures::outer](any)))
-          ++mentions_[m[captures::outer].name];
+    for (const auto& [function, g] : module.functions) {
+      const bool may_run = function == name || std::ranges::count(methods, function) == 0;
+      for (const auto m : matches(g, tensor::words::state[outer]())) {
+        states_[m[outer].name] = &m[outer];
+        mentions_[m[outer].name] += may_run ? 1 : 0;
       }
+      if (may_run)
+        for (const auto m : matches(g, tensor::words::set_state[outer](any)))
+          ++mentions_[m[outer].name];
+    }
   }
 
   gvk::method emit() && {
