@@ -151,6 +151,8 @@ def declarations_in(compound: Element) -> Iterator[Declaration]:
         yield declaration_of(compound, name, code)
     elif kind in CLASSES and compound.get("prot") == "public":
         bases = [base.text or "" for base in compound.findall("basecompoundref[@prot='public']")]
+        # Doxygen drops the parentheses of a computed base, so that it cannot be shown.
+        bases = [base for base in bases if not base.startswith("decltype")]
         access = "public " if kind == "class" else ""
         heritage = " : " + ", ".join(access + base for base in bases) if bases else ""
         code = f"{template_head(compound)}{kind} {own_name}{heritage}"
