@@ -28547,6 +28547,16 @@ struct recurrence {
 
 struct recurrent : op_interface<"tensor.recurrent", recurrence()> {};
 
+struct normalization {
+  std::int64_t axis;
+  /// An element that changes nothing for the others of its line, if there is one.
+  std::optional<double> ignored{};
+};
+
+/// The operator scales or shifts each line along one axis by statistics of that line, as softmax
+/// and layer norm do. It is given the rank.
+struct normalizing : op_interface<"tensor.normalizing", normalization(std::int64_t)> {};
+
 /// The operator is a loop. It answers with the first of the operands that are the same in each
 /// round.
 struct looping : op_interface<"tensor.loop", std::int64_t()> {};
@@ -30296,7 +30306,7 @@ struct batch_norm_op {
 struct layer_norm_op {
   static constexpr op_signature signature{
       .name = "layer_norm", .operands = 1, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(layer_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight,
@@ -30311,13 +30321,16 @@ struct layer_norm_op {
         .to(x.element());
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  static detail::normalization implement(detail::normalizing, std::int64_t rank) {
+    return {rank - 1};
+  }
 };
 
 /// Gives each line along the last axis a mean square of 1.
 struct rms_norm_op {
   static constexpr op_signature signature{
       .name = "rms_norm", .operands = 1, .optional = 1, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(rms_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight) {
@@ -30330,6 +30343,9 @@ struct rms_norm_op {
         .to(x.element());
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  static detail::normalization implement(detail::normalizing, std::int64_t rank) {
+    return {rank - 1};
+  }
 };
 
 /// This header's operators, for a `registry`.
@@ -30812,6 +30828,8 @@ inline constexpr op<lstm_op> lstm;
 
 // Operators that combine or rank the elements along axes.
 
+#include <cmath>
+
 namespace graft::inline v0::tensor {
 
 namespace detail {
@@ -30933,7 +30951,7 @@ struct top_k_op {
 /// zeros instead of NaN.
 struct softmax_op {
   static constexpr op_signature signature{.name = "softmax", .operands = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(softmax_op, (std::int64_t, axis), (bool, safe));
 
   tensor_type infer(const tensor_type& x) const {
@@ -30946,12 +30964,15 @@ struct softmax_op {
   }
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::normalization implement(detail::normalizing, std::int64_t) const {
+    return {axis, -HUGE_VAL};
+  }
 };
 
 /// x - log(sum(exp(x))) along `axis`, for floats.
 struct log_softmax_op {
   static constexpr op_signature signature{.name = "log_softmax", .operands = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(log_softmax_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x) const { return softmax_op{axis, false}.infer(x); }
@@ -30963,6 +30984,9 @@ struct log_softmax_op {
   }
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::normalization implement(detail::normalizing, std::int64_t) const {
+    return {axis, -HUGE_VAL};
+  }
 };
 
 /// This header's operators, for a `registry`.
@@ -33012,6 +33036,9 @@ value look_through(const tensor_graph& g, value v, auto layer) {
 inline constexpr auto keeps_type =
     guard<"the result has the type of x">([](auto m) { return m.type(m.root()) == m.type(x); });
 
+inline constexpr auto is_float = guard<"it computes in floating point">(
+    [](auto m) { return is_floating(m.type(m.root()).element); });
+
 inline constexpr auto is_float32 =
     guard<"it is float32">([](auto m) { return m.type(m.root()).element == dtype::float32; });
 
@@ -34381,10 +34408,23 @@ inline rewrite_result rank_by_comparing(const top_k_op& op, const root_expr& y, 
   return std::vector{x.apply(gather_op{op.axis}, order), order};
 }
 
+/// Each element less the greatest of its line, in the dtype in which it is summed.
+inline expr below_top(const expr& x, const expr& top) {
+  const dtype wide = accumulator_of(x.element());
+  return x.cast(wide) - top.cast(wide);
+}
+
+inline expr softmax_by_sum(const softmax_op& op, const expr& x) {
+  const expr top = x.reduce(reduction::max, {op.axis}, true);
+  const expr weights = below_top(x, top).apply(unary::exp);
+  const expr shares = (weights / weights.reduce(reduction::sum, {op.axis}, true)).cast(x.element());
+  return op.safe ? detail::equals(top, -infinity).choose(0, shares) : shares;
+}
+
 inline expr log_softmax_by_sum(const log_softmax_op& op, const expr& x) {
-  const expr shifted = x - x.reduce(reduction::max, {op.axis}, true);
-  return shifted -
-         shifted.apply(unary::exp).reduce(reduction::sum, {op.axis}, true).apply(unary::log);
+  const expr shifted = below_top(x, x.reduce(reduction::max, {op.axis}, true));
+  const expr total = shifted.apply(unary::exp).reduce(reduction::sum, {op.axis}, true);
+  return (shifted - total.apply(unary::log)).cast(x.element());
 }
 
 inline expr guarded_softmax(const softmax_op& op, const expr& x) {
@@ -34431,6 +34471,10 @@ inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k[outer](x),
                                          by<decompose::rank_by_comparing>};
 
+/// softmax(x) → e / sum(e), where e = exp(x - max(x))
+inline constexpr rule decompose_softmax{"decompose-softmax", softmax(x),
+                                        by<decompose::softmax_by_sum>};
+
 /// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
 inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
                                             by<decompose::log_softmax_by_sum>};
@@ -34446,6 +34490,9 @@ inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x)
 /// Leaves only the plain softmax along the last axis.
 inline constexpr rule_list<decompose_safe_softmax, softmax_along_last, decompose_log_softmax>
     softmaxes;
+
+/// Leaves no softmax of any kind, but only reductions and elementwise functions.
+inline constexpr rule_list<decompose_softmax, decompose_log_softmax> softmaxes_by_sums;
 
 } // namespace decompositions
 
@@ -35482,9 +35529,6 @@ inline replacement fold_into(const expr& layer, const channel_map& map) {
 
 namespace rules {
 
-inline constexpr auto is_float = guard<"it computes in floating point">(
-    [](auto m) { return is_floating(m.type(m.root()).element); });
-
 constexpr auto with_constant_weights(auto word) {
   return word(any, constant(any), maybe(constant(any)));
 }
@@ -36331,9 +36375,7 @@ struct fuse_dequantize
 namespace graft::inline v0::tensor::detail::dynamic_range {
 
 using namespace captures;
-
-inline constexpr auto is_float =
-    guard<"it is a float">([](auto m) { return is_floating(m.type(m.root()).element); });
+using rules::is_float;
 
 /// What holds the same numbers in the same order.
 inline expr bare(const expr& v) {
@@ -50087,6 +50129,15 @@ inline expr argmax(const node& n, const argmax_op& op) {
   return n[0].filled_with_first(op.axis).apply(op);
 }
 
+inline expr normalize(node n) {
+  const auto [axis, ignored] =
+      *ask<tensor::detail::normalizing>(n.op, graft::detail::no_options, n[0].rank());
+  if (!ignored)
+    return each_of_batch(n, axis, axis + 1);
+  n.operands[0].data = n[0].filled(axis, *ignored);
+  return n.repeated();
+}
+
 /// Equals keep their order, so padding that ties with the last element comes after it. The largest
 /// float may be NaN.
 inline expr top_k(const node& n, const top_k_op& op) {
@@ -50205,15 +50256,13 @@ inline expr rebuilt(const node& n) {
     return argmax(n, *it);
   if (const auto* it = op.get_if<top_k_op>())
     return top_k(n, *it);
-  if (const auto* it = op.get_if<softmax_op>())
-    return n[0].filled(it->axis, -infinity).apply(*it);
-  if (const auto* it = op.get_if<log_softmax_op>())
-    return n[0].filled(it->axis, -infinity).apply(*it);
+  if (op.has<tensor::detail::normalizing>())
+    return normalize(n);
   if (const auto* it = op.get_if<matmul_op>())
     return matmul(n, *it);
   if (op.has<interfaces::spatial>())
     return each_of_batch(n, 1, n[0].rank());
-  if (op.is<layer_norm_op>() || op.is<rms_norm_op>() || op.is<bitcast_op>())
+  if (op.is<bitcast_op>())
     return each_of_batch(n, n[0].rank() - 1, n[0].rank());
   if (op.is<batch_norm_op>() || op.is<quantize_op>() || op.is<dequantize_op>())
     return each_of_batch(n, 0, 0);
@@ -58646,14 +58695,15 @@ struct hoist_sizes : pass<"hoist-sizes"> {
 
   static bool run(tensor::tensor_module& m) {
     using captures::xs;
-    const auto call = one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
+    const auto any_call =
+        one_of(tensor::words::while_loop(many(xs)), tensor::words::cond(many(xs)));
     const auto needs_sizes = [](const detail::node_in_module& call) {
       return !detail::untold_sizes(call).empty();
     };
     bool changed = false;
     // Each turn takes them one call further out.
     while (m.functions.size() > 1 &&
-           tensor::detail::replace_in_module(m, call, detail::with_sizes_passed, needs_sizes))
+           tensor::detail::replace_in_module(m, any_call, detail::with_sizes_passed, needs_sizes))
       changed = true;
     return changed;
   }
@@ -60809,18 +60859,7 @@ inline std::map<std::string, std::size_t> operators_in(const checked_table& root
   return counts;
 }
 
-inline tensor::model_summary summarize_file(const mapped_file& bytes) {
-  const std::string_view identifier = bytes.size() < 8 ? "" : bytes.text().substr(4, 4);
-  if (identifier != "CIR0" && identifier != "TFL3")
-    fail("this is neither a Circle nor a TFLite file; a .pt2 or a .graft must keep its own ending");
-  // The weights of a larger file lie outside the FlatBuffer.
-  const std::span tables(reinterpret_cast<const std::uint8_t*>(bytes.bytes().data()),
-                         std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
-  constexpr flatbuffers::uoffset_t most_depth = 64, most_tables = 1 << 24;
-  checked_file file{tables,
-                    flatbuffers::Verifier(tables.data(), tables.size(), most_depth, most_tables)};
-  const checked_table root(file, flatbuffers::GetRoot<flatbuffers::Table>(tables.data()));
-
+inline tensor::model_summary model_in(const checked_table& root, std::uint64_t file_size) {
   tensor::model_summary model{root.text(slot::model::description), methods_in(root),
                               operators_in(root)};
   const std::vector<checked_table> buffers = root.children(slot::model::buffers);
@@ -60828,7 +60867,7 @@ inline tensor::model_summary summarize_file(const mapped_file& bytes) {
   for (const checked_table& buffer : buffers) {
     const auto offset = buffer.number<std::uint64_t>(slot::buffer::offset);
     const auto outside = buffer.number<std::uint64_t>(slot::buffer::size);
-    require_intact(offset <= bytes.size() && outside <= bytes.size() - offset);
+    require_intact(offset <= file_size && outside <= file_size - offset);
     weights += buffer.byte_count(slot::buffer::data) + outside;
   }
   std::map<std::string, std::string> metadata;
@@ -60849,7 +60888,17 @@ inline tensor::model_summary summarize_file(const mapped_file& bytes) {
 /// The signatures, operators and size of the weights of a Circle or TFLite file. Dynamic sizes have
 /// names and ranges only if graft wrote it. Fails if the file is of another kind, or is damaged.
 inline tensor::model_summary summarize(const mapped_file& bytes) {
-  return detail::summarize_file(bytes);
+  const std::string_view identifier = bytes.size() < 8 ? "" : bytes.text().substr(4, 4);
+  if (identifier != "CIR0" && identifier != "TFL3")
+    fail("this is neither a Circle nor a TFLite file; a .pt2 or a .graft must keep its own ending");
+  // The weights of a larger file lie outside the FlatBuffer.
+  const std::span tables(reinterpret_cast<const std::uint8_t*>(bytes.bytes().data()),
+                         std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1));
+  constexpr flatbuffers::uoffset_t most_depth = 64, most_tables = 1 << 24;
+  detail::checked_file file{
+      tables, flatbuffers::Verifier(tables.data(), tables.size(), most_depth, most_tables)};
+  const detail::checked_table root(file, flatbuffers::GetRoot<flatbuffers::Table>(tables.data()));
+  return detail::model_in(root, bytes.size());
 }
 
 }
@@ -66173,17 +66222,18 @@ public:
                  program_builder& program, const std::string& name)
       : module_(module), graph_(module.function(name)), kernels_(kernels), profile_(target),
         method_(program, name), guards_(tensor::guards_of(graph_)) {
-    for (const auto& [unused, g] : module.functions)
-      for (const auto m : matches(g, tensor::words::state[captures::outer]()))
-        states_[m[captures::outer].name] = &m[captures::outer];
+    using captures::outer;
     const std::vector<std::string> methods = tensor::methods_of(module);
-    for (const auto& [function, g] : module.functions)
-      if (function == name || std::ranges::count(methods, function) == 0) {
-        for (const auto m : matches(g, tensor::words::state[captures::outer]()))
-          ++mentions_[m[captures::outer].name];
-        for (const auto m : matches(g, tensor::words::set_state[captures::outer](any)))
-          ++mentions_[m[captures::outer].name];
+    for (const auto& [function, g] : module.functions) {
+      const bool may_run = function == name || std::ranges::count(methods, function) == 0;
+      for (const auto m : matches(g, tensor::words::state[outer]())) {
+        states_[m[outer].name] = &m[outer];
+        mentions_[m[outer].name] += may_run ? 1 : 0;
       }
+      if (may_run)
+        for (const auto m : matches(g, tensor::words::set_state[outer](any)))
+          ++mentions_[m[outer].name];
+    }
   }
 
   gvk::method emit() && {
@@ -71427,39 +71477,13 @@ inline rewrite_result scan_in_stages(const profile& target, const tensor::scan_o
       .cast(x.element());
 }
 
-inline rewrite_result softmax_by_reductions(const profile& target, const tensor::softmax_op& op,
-                                            const expr& x) {
-  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
-    return fills_the_device();
-  const expr top = x.reduce(reduction::max, {op.axis}, true);
-  const expr weights = (widened(x) - widened(top)).apply(tensor::unary::exp);
-  const expr shares = (weights / weights.reduce(reduction::sum, {op.axis}, true)).cast(x.element());
-  return op.safe ? tensor::detail::equals(top, -HUGE_VAL).choose(0, shares) : shares;
-}
-
-inline rewrite_result log_softmax_by_reductions(const profile& target,
-                                                const tensor::log_softmax_op& op, const expr& x) {
-  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
-    return fills_the_device();
-  return tensor::decompose::log_softmax_by_sum(op, widened(x)).cast(x.element());
-}
-
-inline rewrite_result layer_norm_by_reductions(const profile& target,
-                                               const tensor::layer_norm_op& op, const expr& x,
+/// As in the kernel, differences from the first element keep the digits of a line far from 0.
+inline rewrite_result layer_norm_by_reductions(const tensor::layer_norm_op& op, const expr& x,
                                                const expr& weight, const expr& bias) {
-  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1 ||
-      x.shape().back().range().low == 0)
-    return fills_the_device();
-  // As in the kernel, differences from the first element keep the digits of a line far from 0.
+  if (x.shape().back().range().low == 0)
+    return decline("its lines may have no first element");
   const expr near_zero = widened(x) - widened(x.slice(x.rank() - 1, 0, 1));
   return tensor::decompose::layer_norm_by_means(op, near_zero, weight, bias).cast(x.element());
-}
-
-inline rewrite_result rms_norm_by_reduction(const profile& target, const tensor::rms_norm_op& op,
-                                            const expr& x, const expr& weight) {
-  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1)
-    return fills_the_device();
-  return tensor::decompose::rms_norm_by_mean(op, x, weight);
 }
 
 } // namespace detail
@@ -71478,25 +71502,35 @@ inline constexpr rule argmax_in_stages{"argmax-in-stages", argmax(any),
 inline constexpr rule scan_in_stages{"scan-in-stages", scan(any),
                                      by<vulkan::detail::scan_in_stages>};
 
-// softmax(x) → e / sum(e), where e = exp(x - max(x)), so that the reductions are cut; and likewise
-// the others
-inline constexpr rule softmax_by_reductions{"softmax-by-reductions", softmax(any),
-                                            by<vulkan::detail::softmax_by_reductions>};
-inline constexpr rule log_softmax_by_reductions{"log-softmax-by-reductions", log_softmax(any),
-                                                by<vulkan::detail::log_softmax_by_reductions>};
+// layer_norm(x) → the means of x - its first element
 inline constexpr rule layer_norm_by_reductions{"layer-norm-by-reductions",
                                                layer_norm(any, maybe(any), maybe(any)),
                                                by<vulkan::detail::layer_norm_by_reductions>};
-inline constexpr rule rms_norm_by_reduction{"rms-norm-by-reduction", rms_norm(any, maybe(any)),
-                                            by<vulkan::detail::rms_norm_by_reduction>};
+
+inline constexpr auto has_few_long_lines = guard<"its lines are few and long">([](auto m) {
+  const tensor_type& type = m.type(m.root());
+  const auto lines =
+      ask<tensor::detail::normalizing>(m.graph().op(m.root()), m.options(), type.rank());
+  return vulkan::detail::for_reductions(m.template options<profile>())
+             .parts_of(type, {lines->axis}) != 1;
+});
+
+template <const auto& Rule>
+inline constexpr auto if_few_and_long = only_if(Rule, has_few_long_lines);
+
+/// Softmaxes and norms become reductions, which are then cut.
+template <const auto&... Rules>
+functional_rewrite<"split-long-lines", reduce_in_stages, argmax_in_stages, scan_in_stages,
+                   if_few_and_long<Rules>...>
+    split_long_lines_by(rule_list<Rules...>);
+
+inline constexpr auto normalizations =
+    decompositions::softmaxes_by_sums +
+    rule_list<layer_norm_by_reductions, decompositions::decompose_rms_norm>{};
 
 } // namespace rules
 
-struct split_long_lines
-    : functional_rewrite<"split-long-lines", rules::reduce_in_stages, rules::argmax_in_stages,
-                         rules::scan_in_stages, rules::softmax_by_reductions,
-                         rules::log_softmax_by_reductions, rules::layer_norm_by_reductions,
-                         rules::rms_norm_by_reduction> {
+struct split_long_lines : decltype(rules::split_long_lines_by(rules::normalizations)) {
   static constexpr std::string_view summary =
       "Gives a few long reductions, softmaxes, norms or scans many workgroups";
 };

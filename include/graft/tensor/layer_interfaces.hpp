@@ -36,6 +36,16 @@ struct recurrence {
 
 struct recurrent : op_interface<"tensor.recurrent", recurrence()> {};
 
+struct normalization {
+  std::int64_t axis;
+  /// An element that changes nothing for the others of its line, if there is one.
+  std::optional<double> ignored{};
+};
+
+/// The operator scales or shifts each line along one axis by statistics of that line, as softmax
+/// and layer norm do. It is given the rank.
+struct normalizing : op_interface<"tensor.normalizing", normalization(std::int64_t)> {};
+
 /// The operator is a loop. It answers with the first of the operands that are the same in each
 /// round.
 struct looping : op_interface<"tensor.loop", std::int64_t()> {};

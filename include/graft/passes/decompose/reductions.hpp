@@ -112,10 +112,23 @@ inline rewrite_result rank_by_comparing(const top_k_op& op, const root_expr& y, 
   return std::vector{x.apply(gather_op{op.axis}, order), order};
 }
 
+/// Each element less the greatest of its line, in the dtype in which it is summed.
+inline expr below_top(const expr& x, const expr& top) {
+  const dtype wide = accumulator_of(x.element());
+  return x.cast(wide) - top.cast(wide);
+}
+
+inline expr softmax_by_sum(const softmax_op& op, const expr& x) {
+  const expr top = x.reduce(reduction::max, {op.axis}, true);
+  const expr weights = below_top(x, top).apply(unary::exp);
+  const expr shares = (weights / weights.reduce(reduction::sum, {op.axis}, true)).cast(x.element());
+  return op.safe ? detail::equals(top, -infinity).choose(0, shares) : shares;
+}
+
 inline expr log_softmax_by_sum(const log_softmax_op& op, const expr& x) {
-  const expr shifted = x - x.reduce(reduction::max, {op.axis}, true);
-  return shifted -
-         shifted.apply(unary::exp).reduce(reduction::sum, {op.axis}, true).apply(unary::log);
+  const expr shifted = below_top(x, x.reduce(reduction::max, {op.axis}, true));
+  const expr total = shifted.apply(unary::exp).reduce(reduction::sum, {op.axis}, true);
+  return (shifted - total.apply(unary::log)).cast(x.element());
 }
 
 inline expr guarded_softmax(const softmax_op& op, const expr& x) {
@@ -162,6 +175,10 @@ inline constexpr rule top_k_along_last{"top-k-along-last", top_k(x),
 inline constexpr rule top_k_by_comparing{"top-k-by-comparing", top_k[outer](x),
                                          by<decompose::rank_by_comparing>};
 
+/// softmax(x) → e / sum(e), where e = exp(x - max(x))
+inline constexpr rule decompose_softmax{"decompose-softmax", softmax(x),
+                                        by<decompose::softmax_by_sum>};
+
 /// log_softmax(x) → y - log(sum(exp(y))), where y = x - max(x)
 inline constexpr rule decompose_log_softmax{"decompose-log-softmax", log_softmax(x),
                                             by<decompose::log_softmax_by_sum>};
@@ -177,6 +194,9 @@ inline constexpr rule softmax_along_last{"softmax-along-last", one_of(softmax(x)
 /// Leaves only the plain softmax along the last axis.
 inline constexpr rule_list<decompose_safe_softmax, softmax_along_last, decompose_log_softmax>
     softmaxes;
+
+/// Leaves no softmax of any kind, but only reductions and elementwise functions.
+inline constexpr rule_list<decompose_softmax, decompose_log_softmax> softmaxes_by_sums;
 
 } // namespace decompositions
 

@@ -252,6 +252,15 @@ inline expr argmax(const node& n, const argmax_op& op) {
   return n[0].filled_with_first(op.axis).apply(op);
 }
 
+inline expr normalize(node n) {
+  const auto [axis, ignored] =
+      *ask<tensor::detail::normalizing>(n.op, graft::detail::no_options, n[0].rank());
+  if (!ignored)
+    return each_of_batch(n, axis, axis + 1);
+  n.operands[0].data = n[0].filled(axis, *ignored);
+  return n.repeated();
+}
+
 /// Equals keep their order, so padding that ties with the last element comes after it. The largest
 /// float may be NaN.
 inline expr top_k(const node& n, const top_k_op& op) {
@@ -370,15 +379,13 @@ inline expr rebuilt(const node& n) {
     return argmax(n, *it);
   if (const auto* it = op.get_if<top_k_op>())
     return top_k(n, *it);
-  if (const auto* it = op.get_if<softmax_op>())
-    return n[0].filled(it->axis, -infinity).apply(*it);
-  if (const auto* it = op.get_if<log_softmax_op>())
-    return n[0].filled(it->axis, -infinity).apply(*it);
+  if (op.has<tensor::detail::normalizing>())
+    return normalize(n);
   if (const auto* it = op.get_if<matmul_op>())
     return matmul(n, *it);
   if (op.has<interfaces::spatial>())
     return each_of_batch(n, 1, n[0].rank());
-  if (op.is<layer_norm_op>() || op.is<rms_norm_op>() || op.is<bitcast_op>())
+  if (op.is<bitcast_op>())
     return each_of_batch(n, n[0].rank() - 1, n[0].rank());
   if (op.is<batch_norm_op>() || op.is<quantize_op>() || op.is<dequantize_op>())
     return each_of_batch(n, 0, 0);

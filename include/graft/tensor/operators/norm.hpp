@@ -1,7 +1,7 @@
 // Normalisations. Their statistics and weights may have another floating-point dtype than `x`.
 #pragma once
-#include <graft/tensor/interfaces.hpp>
 #include <graft/tensor/kernels/lines.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 
 namespace graft::inline v0::tensor {
 
@@ -60,7 +60,7 @@ struct batch_norm_op {
 struct layer_norm_op {
   static constexpr op_signature signature{
       .name = "layer_norm", .operands = 1, .optional = 2, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(layer_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight,
@@ -75,13 +75,16 @@ struct layer_norm_op {
         .to(x.element());
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  static detail::normalization implement(detail::normalizing, std::int64_t rank) {
+    return {rank - 1};
+  }
 };
 
 /// Gives each line along the last axis a mean square of 1.
 struct rms_norm_op {
   static constexpr op_signature signature{
       .name = "rms_norm", .operands = 1, .optional = 1, .pure = true};
-  using traits = list<interfaces::precision>;
+  using traits = list<interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(rms_norm_op, (double, epsilon));
 
   static tensor_type infer(const tensor_type& x, const tensor_type* weight) {
@@ -94,6 +97,9 @@ struct rms_norm_op {
         .to(x.element());
   }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  static detail::normalization implement(detail::normalizing, std::int64_t rank) {
+    return {rank - 1};
+  }
 };
 
 /// This header's operators, for a `registry`.

@@ -1,7 +1,10 @@
 // Operators that combine or rank the elements along axes.
 #pragma once
 #include <graft/tensor/kernels/lines.hpp>
+#include <graft/tensor/layer_interfaces.hpp>
 #include <graft/tensor/ranges.hpp>
+
+#include <cmath>
 
 namespace graft::inline v0::tensor {
 
@@ -124,7 +127,7 @@ struct top_k_op {
 /// zeros instead of NaN.
 struct softmax_op {
   static constexpr op_signature signature{.name = "softmax", .operands = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(softmax_op, (std::int64_t, axis), (bool, safe));
 
   tensor_type infer(const tensor_type& x) const {
@@ -137,12 +140,15 @@ struct softmax_op {
   }
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::normalization implement(detail::normalizing, std::int64_t) const {
+    return {axis, -HUGE_VAL};
+  }
 };
 
 /// x - log(sum(exp(x))) along `axis`, for floats.
 struct log_softmax_op {
   static constexpr op_signature signature{.name = "log_softmax", .operands = 1, .pure = true};
-  using traits = list<interfaces::axes, interfaces::precision>;
+  using traits = list<interfaces::axes, interfaces::precision, detail::normalizing>;
   BOOST_HANA_DEFINE_STRUCT(log_softmax_op, (std::int64_t, axis));
 
   tensor_type infer(const tensor_type& x) const { return softmax_op{axis, false}.infer(x); }
@@ -154,6 +160,9 @@ struct log_softmax_op {
   }
   auto implement(interfaces::axes, const tensor_type&) const { return interfaces::axes::of(*this); }
   static auto implement(interfaces::precision) { return interfaces::numerics::approximate; }
+  detail::normalization implement(detail::normalizing, std::int64_t) const {
+    return {axis, -HUGE_VAL};
+  }
 };
 
 /// This header's operators, for a `registry`.

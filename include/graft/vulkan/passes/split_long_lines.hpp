@@ -111,39 +111,13 @@ inline rewrite_result scan_in_stages(const profile& target, const tensor::scan_o
       .cast(x.element());
 }
 
-inline rewrite_result softmax_by_reductions(const profile& target, const tensor::softmax_op& op,
-                                            const expr& x) {
-  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
-    return fills_the_device();
-  const expr top = x.reduce(reduction::max, {op.axis}, true);
-  const expr weights = (widened(x) - widened(top)).apply(tensor::unary::exp);
-  const expr shares = (weights / weights.reduce(reduction::sum, {op.axis}, true)).cast(x.element());
-  return op.safe ? tensor::detail::equals(top, -HUGE_VAL).choose(0, shares) : shares;
-}
-
-inline rewrite_result log_softmax_by_reductions(const profile& target,
-                                                const tensor::log_softmax_op& op, const expr& x) {
-  if (for_reductions(target).parts_of(x.type(), {op.axis}) == 1)
-    return fills_the_device();
-  return tensor::decompose::log_softmax_by_sum(op, widened(x)).cast(x.element());
-}
-
-inline rewrite_result layer_norm_by_reductions(const profile& target,
-                                               const tensor::layer_norm_op& op, const expr& x,
+/// As in the kernel, differences from the first element keep the digits of a line far from 0.
+inline rewrite_result layer_norm_by_reductions(const tensor::layer_norm_op& op, const expr& x,
                                                const expr& weight, const expr& bias) {
-  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1 ||
-      x.shape().back().range().low == 0)
-    return fills_the_device();
-  // As in the kernel, differences from the first element keep the digits of a line far from 0.
+  if (x.shape().back().range().low == 0)
+    return decline("its lines may have no first element");
   const expr near_zero = widened(x) - widened(x.slice(x.rank() - 1, 0, 1));
   return tensor::decompose::layer_norm_by_means(op, near_zero, weight, bias).cast(x.element());
-}
-
-inline rewrite_result rms_norm_by_reduction(const profile& target, const tensor::rms_norm_op& op,
-                                            const expr& x, const expr& weight) {
-  if (for_reductions(target).parts_of(x.type(), {x.rank() - 1}) == 1)
-    return fills_the_device();
-  return tensor::decompose::rms_norm_by_mean(op, x, weight);
 }
 
 } // namespace detail
@@ -162,25 +136,35 @@ inline constexpr rule argmax_in_stages{"argmax-in-stages", argmax(any),
 inline constexpr rule scan_in_stages{"scan-in-stages", scan(any),
                                      by<vulkan::detail::scan_in_stages>};
 
-// softmax(x) → e / sum(e), where e = exp(x - max(x)), so that the reductions are cut; and likewise
-// the others
-inline constexpr rule softmax_by_reductions{"softmax-by-reductions", softmax(any),
-                                            by<vulkan::detail::softmax_by_reductions>};
-inline constexpr rule log_softmax_by_reductions{"log-softmax-by-reductions", log_softmax(any),
-                                                by<vulkan::detail::log_softmax_by_reductions>};
+// layer_norm(x) → the means of x - its first element
 inline constexpr rule layer_norm_by_reductions{"layer-norm-by-reductions",
                                                layer_norm(any, maybe(any), maybe(any)),
                                                by<vulkan::detail::layer_norm_by_reductions>};
-inline constexpr rule rms_norm_by_reduction{"rms-norm-by-reduction", rms_norm(any, maybe(any)),
-                                            by<vulkan::detail::rms_norm_by_reduction>};
+
+inline constexpr auto has_few_long_lines = guard<"its lines are few and long">([](auto m) {
+  const tensor_type& type = m.type(m.root());
+  const auto lines =
+      ask<tensor::detail::normalizing>(m.graph().op(m.root()), m.options(), type.rank());
+  return vulkan::detail::for_reductions(m.template options<profile>())
+             .parts_of(type, {lines->axis}) != 1;
+});
+
+template <const auto& Rule>
+inline constexpr auto if_few_and_long = only_if(Rule, has_few_long_lines);
+
+/// Softmaxes and norms become reductions, which are then cut.
+template <const auto&... Rules>
+functional_rewrite<"split-long-lines", reduce_in_stages, argmax_in_stages, scan_in_stages,
+                   if_few_and_long<Rules>...>
+    split_long_lines_by(rule_list<Rules...>);
+
+inline constexpr auto normalizations =
+    decompositions::softmaxes_by_sums +
+    rule_list<layer_norm_by_reductions, decompositions::decompose_rms_norm>{};
 
 } // namespace rules
 
-struct split_long_lines
-    : functional_rewrite<"split-long-lines", rules::reduce_in_stages, rules::argmax_in_stages,
-                         rules::scan_in_stages, rules::softmax_by_reductions,
-                         rules::log_softmax_by_reductions, rules::layer_norm_by_reductions,
-                         rules::rms_norm_by_reduction> {
+struct split_long_lines : decltype(rules::split_long_lines_by(rules::normalizations)) {
   static constexpr std::string_view summary =
       "Gives a few long reductions, softmaxes, norms or scans many workgroups";
 };
