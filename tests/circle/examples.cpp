@@ -46,6 +46,23 @@ void check_in_each_profile(const tensor_module& source, observer<domain>& watchi
   }
 }
 
+/// Every profile has SOFTMAX, so no Circle pass lists this decomposition.
+void check_softmax_by_sum(observer<domain>& watching) {
+  const tensor_module before = parse_lowered(R"(
+    %x = input : float32[3,4]
+    %half = input : float16[3,4]
+    %y = softmax(%x) {axis=0, safe=true}
+    %z = softmax(%half) {axis=1}
+    output %y
+    output %z)");
+  tensor_module after = before;
+  context<domain> c;
+  c.observers = {&watching};
+  run<pipeline<rewrite_pass<"by-sums", decompositions::decompose_softmax>>>(after, c);
+  CHECK(text_of(after).find("softmax") == std::string::npos);
+  check_same_results(before, after);
+}
+
 } // namespace
 
 TEST_CASE("each Circle pass turns its examples into what they say, and every rule passes") {
@@ -63,6 +80,7 @@ TEST_CASE("each Circle pass turns its examples into what they say, and every rul
     CHECK_NOTHROW(check_in_each_profile(parse_lowered(text), tally));
   }
   check_in_each_profile(doubling(), tally);
+  check_softmax_by_sum(tally);
   tally.check_all_fired(circle_passes().passes(), all_passes().passes());
   tally.check_all_passed("circle");
 
